@@ -1,0 +1,3 @@
+from holdtrue.cli.main import main
+
+main()
