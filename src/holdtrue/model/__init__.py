@@ -1,0 +1,1 @@
+"""The vocabulary: records, errors, limits, dates and places. Standard library only."""

@@ -1,0 +1,91 @@
+"""Find the repository around a folder, and the project it is known as, without running git."""
+
+from __future__ import annotations
+
+import json
+import os
+
+from holdtrue.model.home import PROJECT_FOLDER, state_path
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+
+class Checkout:
+    """A working tree. `common` is the git folder that all its worktrees share, or "" for a plain folder."""
+
+    __slots__ = ("common", "root")
+
+    def __init__(self, root: str, common: str = "") -> None:
+        self.root = root
+        self.common = common
+
+    def fingerprint(self) -> str:
+        """What stays the same when the repository is renamed, and differs for a new one at its path."""
+        if not self.common:
+            return f"folder:{self.root}"
+        # File systems reuse inodes, so add the time of a file that git writes once and leaves alone.
+        born = modified_at(os.path.join(self.common, "description"))
+        return f"{os.stat(self.common).st_ino}:{born or self.common}"
+
+
+def modified_at(path: str) -> int:
+    try:
+        return os.stat(path).st_mtime_ns
+    except OSError:
+        return 0
+
+
+def starting_folder(*others: str | None) -> str:
+    """Where to look for the project when none is given: the client's word, else the working directory."""
+    for folder in (os.environ.get("CLAUDE_PROJECT_DIR"), *others):
+        if folder and os.path.isdir(folder):
+            return folder
+    try:
+        return os.getcwd()
+    except OSError:  # the working directory was deleted
+        return os.sep
+
+
+def locate(start: str, home: str) -> Checkout | None:
+    """The nearest folder at or above `start` that is a repository or has a project tree."""
+    folder = os.path.realpath(start)
+    homes = (os.path.realpath(home), os.path.realpath(os.path.expanduser(f"~/{PROJECT_FOLDER}")))
+    plain = None
+    while True:
+        if folder not in homes and (common := _common_folder(folder)):
+            return Checkout(folder, common)
+        tree = os.path.join(folder, PROJECT_FOLDER)
+        if plain is None and tree not in homes and os.path.isdir(tree):
+            plain = Checkout(folder)
+        folder, name = os.path.split(folder)
+        if not name:
+            return plain
+
+
+def known_projects(home: str) -> dict[str, Any]:
+    """The registry that `store.projects` keeps: `checkouts` by fingerprint, and `projects` by id."""
+    try:
+        with open(state_path(home, "projects.json"), encoding="utf-8") as file:
+            registry = json.load(file)
+        return {"checkouts": dict(registry["checkouts"]), "projects": dict(registry["projects"])}
+    except (OSError, ValueError, KeyError, TypeError):
+        return {"checkouts": {}, "projects": {}}
+
+
+def _common_folder(root: str) -> str:
+    git = os.path.join(root, ".git")
+    if os.path.isfile(git):  # a worktree or a submodule
+        git = os.path.join(root, _first_line(git).removeprefix("gitdir:").strip())
+    if not os.path.isfile(os.path.join(git, "HEAD")):
+        return ""
+    return os.path.realpath(os.path.join(git, _first_line(os.path.join(git, "commondir"))))
+
+
+def _first_line(path: str) -> str:
+    try:
+        with open(path, "rb") as file:
+            return os.fsdecode(file.readline(4096).replace(b"\0", b"")).strip()
+    except OSError:
+        return ""

@@ -1,0 +1,94 @@
+"""A record, and the words that describe its kind and its life."""
+
+import hashlib
+import os
+import re
+from dataclasses import dataclass, replace
+from typing import Literal, Self
+
+from holdtrue.model.result import Result
+from holdtrue.model.text import one_line, shorten
+
+Actor = Literal["user", "agent", "hook"]
+Kind = Literal["memory", "page", "source", "line", "edge"]
+Trust = Literal["trusted", "change_waiting", "quarantined"]
+
+TYPES = ("preference", "decision", "fact", "procedure", "project", "note")
+# Other tools' names for a type, with the scope that each implies.
+TYPE_ALIASES = {
+    "user": ("preference", "user"),
+    "feedback": ("preference", "project"),
+    "reference": ("fact", ""),
+}
+SCOPES = ("user", "global", "project")
+VISIBILITIES = ("private", "project", "team")
+
+_ID_ALPHABET = "0123456789abcdefghjkmnpqrstvwxyz"
+_ID_LENGTH = 10
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Record(Result):
+    """A memory, or a page, a section of a raw file, a line or an edge. docs/format.md describes the fields."""
+
+    id: str
+    kind: Kind = "memory"
+    title: str = ""
+    type: str = ""
+    scope: str = ""
+    project: str = ""
+    visibility: str = ""
+    status: str = "active"
+    unreviewed: bool = False
+    tags: tuple[str, ...] = ()
+    aliases: tuple[str, ...] = ()
+    links: tuple[str, ...] = ()
+    source: str = ""
+    author: str = ""
+    thread: str = ""
+    position: int = 0
+    heading: str = ""
+    date_captured: str = ""
+    updated_at: str = ""
+    supersedes: tuple[str, ...] = ()
+    superseded_by: str = ""
+    archived_at: str = ""
+    review_after: str = ""
+    expires_at: str = ""
+    review_note: str = ""
+    anchors: tuple[str, ...] = ()
+    enforce: tuple[str, ...] = ()
+    text: str = ""
+
+    @property
+    def name(self) -> str:
+        """The title that was given, or one derived from the opening words."""
+        if self.title:
+            return self.title
+        opening = self.text.strip().lstrip("#>*- \t")[:200].split("\n", 1)[0]
+        return shorten(re.split(r"[.!?](?:\s|$)|。", one_line(opening))[0], 48) or self.id
+
+    @property
+    def archived(self) -> bool:
+        return self.status == "archived"
+
+    def archive(self, at: str, successor: str = "") -> Self:
+        return replace(self, status="archived", archived_at=self.archived_at or at, superseded_by=successor)
+
+    def restore(self) -> Self:
+        return replace(self, status="active", archived_at="", superseded_by="")
+
+
+def new_id() -> str:
+    return _spell(os.urandom(_ID_LENGTH))
+
+
+def id_from(seed: str) -> str:
+    """The same id for the same seed, such as the path of a file that has no id of its own."""
+    return _spell(hashlib.sha256(seed.encode(errors="surrogatepass")).digest()[:_ID_LENGTH])
+
+
+def _spell(noise: bytes) -> str:
+    # A letter comes first, so that no YAML reader takes an id for a number.
+    letters = _ID_ALPHABET[10:]
+    return letters[noise[0] % len(letters)] + "".join(_ID_ALPHABET[byte % 32] for byte in noise[1:])

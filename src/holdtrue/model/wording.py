@@ -1,0 +1,34 @@
+"""What a memory's wording says about it: its type, and whether it holds for every task."""
+
+import re
+
+from holdtrue.model.records import Record
+
+# A choice that was made, usually among alternatives.
+_DECISION = re.compile(
+    r"\b(?:decid(?:ed|e)|decision|chose|chosen|agreed|settled on|opted|adopted|picked|went with|go(?:ing)? with"
+    r"|(?:switched|moved|migrated)\b.{0,60}\bto|we(?:'ll| will) use|let's use)\b",
+    re.I,
+)
+# The speaker's taste, or an instruction that is meant to last.
+_PREFERENCE = re.compile(
+    r"\b(?:prefers?|preference|(?:I|user) (?:\w+ )?(?:like|love|hate|dislike|want|avoid)s?|I(?:'d| would) rather"
+    r"|my favou?rite|from now on)\b|^(?:please )?(?:always|never|avoid|don't|do not)\b",
+    re.I,
+)
+# A condition, a path or a piece of code ties a preference to some tasks, whose queries will find it.
+_TIED_TO_A_TASK = re.compile(r"^(?:when|while|if|for|in)\b|\b(?:only (?:when|for|in)|when working)\b|\w/\w+[./]", re.I)
+
+
+def guess_type(text: str) -> str:
+    opening = text[:400].strip().replace("’", "'")
+    if _DECISION.search(opening):
+        return "decision"
+    return "preference" if _PREFERENCE.search(opening) else "fact"
+
+
+def is_standing(record: Record) -> bool:
+    """Whether this is a preference that holds for every task, which no query would find."""
+    if record.type != "preference" or record.project or record.unreviewed:
+        return False
+    return "standing" in record.tags or not _TIED_TO_A_TASK.search(record.text[:400].strip())

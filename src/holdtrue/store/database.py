@@ -1,0 +1,57 @@
+"""Opening SQLite files that may be shared, damaged, or on a disk that can't be written."""
+
+import sqlite3
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+SIDE_FILES = ("", "-wal", "-shm")
+
+
+def connect(path: Path | str, options: str = "") -> sqlite3.Connection:
+    target = f"{path.as_uri()}?{options}" if isinstance(path, Path) else path
+    db = sqlite3.connect(target, uri=True, timeout=30, isolation_level=None, check_same_thread=False)
+    db.execute("PRAGMA temp_store = MEMORY")
+    return db
+
+
+def snapshot(path: Path) -> sqlite3.Connection:
+    """A private copy in memory of a database that can't be written; empty if it can't be read either."""
+    copy = connect(":memory:")
+    for options in ("mode=ro", "immutable=1"):  # the first needs shared memory, but sees the whole log
+        try:
+            source = connect(path, options) if path.exists() else connect(":memory:")
+            try:
+                source.execute("PRAGMA schema_version")
+                source.backup(copy)
+            finally:
+                source.close()
+        except sqlite3.Error:
+            continue
+        break
+    return copy
+
+
+@contextmanager
+def transaction(db: sqlite3.Connection) -> Iterator[None]:
+    db.execute("BEGIN IMMEDIATE")
+    try:
+        yield
+        db.execute("COMMIT")
+    except BaseException:
+        if db.in_transaction:
+            db.execute("ROLLBACK")
+        raise
+
+
+def scrub(db: sqlite3.Connection) -> None:
+    """Leave no trace of deleted rows in the file or its log."""
+    db.execute("VACUUM")
+    db.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+
+
+def is_damage(error: sqlite3.Error) -> bool:
+    code = getattr(error, "sqlite_errorcode", 0)
+    if code == sqlite3.SQLITE_IOERR_SHORT_READ or "no such table" in str(error) or "decode" in str(error):
+        return True
+    return code & 0xFF in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)

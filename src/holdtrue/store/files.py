@@ -1,0 +1,93 @@
+"""Reading and writing single files: any encoding in, durably out."""
+
+import codecs
+import os
+import stat
+import sys
+from contextlib import suppress
+from pathlib import Path
+
+from holdtrue.model.errors import UnreadableError
+
+_BYTE_ORDER_MARKS = (
+    (codecs.BOM_UTF32_LE, "utf-32"),
+    (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF8, "utf-8-sig"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+)
+# Never follow a link, and never wait on a pipe.
+_SAFE_READ = sum(getattr(os, flag, 0) for flag in ("O_RDONLY", "O_NOFOLLOW", "O_NONBLOCK", "O_BINARY"))
+
+
+def decode(data: bytes) -> str:
+    """Text from a file as editors save it: UTF-8, UTF-16 or UTF-32, or else Windows-1252."""
+    for encoding in _likely_encodings(data):
+        with suppress(UnicodeDecodeError):
+            return data.decode(encoding)
+    raise UnreadableError("It is not text in a known encoding.", "Save it as UTF-8.")
+
+
+def _likely_encodings(data: bytes) -> tuple[str, ...]:
+    for mark, encoding in _BYTE_ORDER_MARKS:
+        if data.startswith(mark):
+            return (encoding,)
+    even, odd = data[0:32:2], data[1:32:2]
+    if odd.count(0) * 2 > len(odd) and 0 not in even:
+        return ("utf-16-le",)
+    if even.count(0) * 2 > len(even) and 0 not in odd:
+        return ("utf-16-be",)
+    return ("utf-8", "cp1252")
+
+
+def unix_lines(text: str) -> str:
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def read_bounded(path: Path | str, limit: int) -> bytes:
+    """The bytes of an ordinary file of at most `limit` bytes. A missing file raises FileNotFoundError."""
+    if os.path.islink(path):
+        raise UnreadableError("It is a symbolic link, which is never followed.", "Put a copy in its place.")
+    try:
+        with open(os.open(path, _SAFE_READ), "rb") as file:
+            status = os.fstat(file.fileno())
+            if not stat.S_ISREG(status.st_mode):
+                raise UnreadableError("It is not an ordinary file.", "Remove it.")
+            if status.st_size > limit:
+                raise UnreadableError(f"It is {status.st_size:,} bytes; the limit is {limit:,}.", "Split it.")
+            return file.read()
+    except FileNotFoundError:
+        raise
+    except OSError as error:
+        raise UnreadableError(f"It can't be read: {error.strerror}.", "Check its permissions.") from error
+
+
+def write(path: Path, data: bytes, *, sync: bool = True) -> None:
+    with open(path, "wb") as file:
+        file.write(data)
+        if sync:
+            file.flush()
+            os.fsync(file.fileno())
+
+
+def replace(path: Path, data: bytes) -> None:
+    """Give a file new content, wholly or not at all. For files outside the store's transactions."""
+    temporary = path.with_name(f".{path.name}.{os.urandom(4).hex()}.tmp")
+    try:
+        write(temporary, data)
+        with suppress(FileNotFoundError):
+            os.chmod(temporary, stat.S_IMODE(path.stat().st_mode))
+        os.replace(temporary, path)
+    finally:
+        temporary.unlink(missing_ok=True)
+    sync_folder(path.parent)
+
+
+def sync_folder(folder: Path) -> None:
+    """Make a rename durable. Windows has no such call."""
+    if sys.platform != "win32":
+        descriptor = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)

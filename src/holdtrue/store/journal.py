@@ -1,0 +1,154 @@
+"""The journal: revisions, approvals, the change log, machine-local state, and unfinished writes.
+
+They share one SQLite file so that a single fsync commits them all together. Unlike the index, it
+is not derived from anything.
+"""
+
+import json
+import sqlite3
+from collections.abc import Collection, Iterator
+from dataclasses import astuple, dataclass, field
+from typing import Any
+
+from holdtrue.model.result import Result
+from holdtrue.store import database
+
+SCHEMA = """
+CREATE TABLE IF NOT EXISTS revisions (
+    number INTEGER PRIMARY KEY, id TEXT, tree TEXT, path TEXT, at TEXT, actor TEXT, digest TEXT, content TEXT);
+CREATE INDEX IF NOT EXISTS revisions_by_id ON revisions (id, number);
+CREATE TABLE IF NOT EXISTS approvals (tree TEXT, id TEXT, digest TEXT, PRIMARY KEY (tree, id, digest)) WITHOUT ROWID;
+CREATE TABLE IF NOT EXISTS log (
+    number INTEGER PRIMARY KEY, at TEXT, actor TEXT, action TEXT, id TEXT, detail TEXT);
+CREATE TABLE IF NOT EXISTS state (shelf TEXT, key TEXT, value TEXT, PRIMARY KEY (shelf, key));
+CREATE TABLE IF NOT EXISTS intents (number INTEGER PRIMARY KEY, root TEXT, path TEXT, expected TEXT, data BLOB);
+"""
+
+
+@dataclass(frozen=True, slots=True)
+class Revision:
+    """A version of a file that this machine wrote, approved or saw edited by hand."""
+
+    id: str
+    tree: str
+    path: str
+    at: str
+    actor: str
+    digest: str
+    content: str
+
+
+@dataclass(frozen=True, slots=True)
+class LogEntry(Result):
+    """A change and who made it. It names ids and holds no memory text."""
+
+    at: str
+    actor: str
+    action: str
+    id: str
+    detail: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Intent:
+    """A file about to be replaced by `data`, or deleted if that is None."""
+
+    root: str
+    path: str
+    expected: str  # the digest of what is there now, or "" for no file
+    data: bytes | None
+
+
+@dataclass(slots=True)
+class Changes:
+    """Everything that one commit adds to the journal."""
+
+    intents: dict[tuple[str, str], Intent] = field(default_factory=dict)
+    revisions: list[Revision] = field(default_factory=list)
+    approvals: list[tuple[str, str, str]] = field(default_factory=list)  # tree key, id, digest
+    log: list[LogEntry] = field(default_factory=list)
+    state: dict[tuple[str, str], Any] = field(default_factory=dict)  # None deletes
+    erased: list[str] = field(default_factory=list)  # ids whose revisions and approvals go
+
+    def __bool__(self) -> bool:
+        return any((self.intents, self.revisions, self.approvals, self.log, self.state, self.erased))
+
+
+class Journal:
+    def __init__(self, db: sqlite3.Connection) -> None:
+        self.db = db
+        db.execute("PRAGMA synchronous = FULL")
+        db.execute("PRAGMA cache_size = -1000")
+
+    def create(self) -> None:
+        self.db.execute("PRAGMA journal_mode = WAL")
+        self.db.executescript(f"BEGIN IMMEDIATE; {SCHEMA} PRAGMA user_version = 1; COMMIT;")
+
+    def exists(self) -> bool:
+        return bool(self.db.execute("PRAGMA user_version").fetchone()[0])
+
+    def commit(self, changes: Changes) -> None:
+        """Once this returns, the changes survive a crash."""
+        many = self.db.executemany
+        with database.transaction(self.db):
+            many("DELETE FROM revisions WHERE id = ?", [(id,) for id in changes.erased])
+            many("DELETE FROM approvals WHERE id = ?", [(id,) for id in changes.erased])
+            many("INSERT INTO intents VALUES (NULL, ?, ?, ?, ?)", map(astuple, changes.intents.values()))
+            many("INSERT INTO revisions VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)", map(astuple, changes.revisions))
+            many("INSERT OR IGNORE INTO approvals VALUES (?, ?, ?)", changes.approvals)
+            many("INSERT INTO log VALUES (NULL, ?, ?, ?, ?, ?)", map(astuple, changes.log))
+            for place, value in changes.state.items():
+                self.db.execute("DELETE FROM state WHERE shelf = ? AND key = ?", place)
+                if value is not None:
+                    self.db.execute("INSERT INTO state VALUES (?, ?, ?)", (*place, json.dumps(value)))
+
+    def intents(self) -> list[Intent]:
+        rows = self.db.execute("SELECT root, path, expected, data FROM intents ORDER BY number")
+        return [Intent(*row) for row in rows]
+
+    def has_intents(self) -> bool:
+        return self.db.execute("SELECT 1 FROM intents LIMIT 1").fetchone() is not None
+
+    def clear_intents(self) -> None:
+        # No fsync: carrying out an intent twice does no harm.
+        self.db.execute("PRAGMA synchronous = NORMAL")
+        try:
+            self.db.execute("DELETE FROM intents")
+        finally:
+            self.db.execute("PRAGMA synchronous = FULL")
+
+    def revisions(self, id: str) -> list[Revision]:
+        """Oldest first."""
+        return self._revisions("id = ? ORDER BY number", id)
+
+    def latest(self, id: str, tree: str) -> Revision | None:
+        return next(iter(self._revisions("id = ? AND tree = ? ORDER BY number DESC LIMIT 1", id, tree)), None)
+
+    def _revisions(self, condition: str, *values: str) -> list[Revision]:
+        query = f"SELECT id, tree, path, at, actor, digest, content FROM revisions WHERE {condition}"
+        return [Revision(*row) for row in self.db.execute(query, values)]
+
+    def is_approved(self, tree: str, id: str, digest: str) -> bool:
+        query = "SELECT 1 FROM approvals WHERE tree = ? AND id = ? AND digest = ?"
+        return self.db.execute(query, (tree, id, digest)).fetchone() is not None
+
+    def log(self, limit: int = -1, ids: Collection[str] = ()) -> list[LogEntry]:
+        """Newest first."""
+        condition = f"WHERE id IN ({', '.join('?' * len(ids))})" if ids else ""
+        query = f"SELECT at, actor, action, id, detail FROM log {condition} ORDER BY number DESC LIMIT ?"
+        return [LogEntry(*row) for row in self.db.execute(query, (*ids, limit))]
+
+    def get(self, shelf: str, key: str) -> Any:
+        """A piece of machine-local state, or None. Each feature has its own shelf."""
+        row = self.db.execute("SELECT value FROM state WHERE shelf = ? AND key = ?", (shelf, key)).fetchone()
+        return json.loads(row[0]) if row else None
+
+    def shelf(self, shelf: str) -> Iterator[tuple[str, Any]]:
+        """Everything on a shelf, oldest first."""
+        rows = self.db.execute("SELECT key, value FROM state WHERE shelf = ? ORDER BY rowid", (shelf,))
+        return ((key, json.loads(value)) for key, value in rows.fetchall())
+
+    def state_holding(self, text: str) -> list[tuple[str, str]]:
+        """The shelf and key of all state that has this text in it."""
+        query = "SELECT shelf, key FROM state WHERE instr(value, ?)"
+        return self.db.execute(query, (json.dumps(text)[1:-1],)).fetchall()

@@ -1,0 +1,23 @@
+"""Memories and wiki pages: one record for each Markdown file."""
+
+from holdtrue.model import limits
+from holdtrue.model.records import Kind
+from holdtrue.model.text import digest
+from holdtrue.store import files, markdown
+from holdtrue.store.kinds.reading import Reader, Version
+from holdtrue.store.trees import Tree
+
+
+def version(tree: Tree, path: str, content: str) -> Version:
+    kind: Kind = "page" if path.startswith("wiki/") else "memory"
+    # Line ends are left out of the digest, since git may convert them on checkout.
+    return Version(markdown.parse(content, tree, path, kind), digest(files.unix_lines(content)), content)
+
+
+def _read(tree: Tree, path: str, data: bytes) -> list[Version]:
+    return [version(tree, path, files.decode(data))] if data.strip() else []
+
+
+READERS = tuple(
+    Reader(folder, (".md", ".markdown"), limits.NOTE_FILE_BYTES, _read) for folder in markdown.FOLDERS.values()
+)

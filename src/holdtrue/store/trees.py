@@ -1,0 +1,67 @@
+"""The three kinds of tree. A record's visibility is the tree that it lies in."""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+from holdtrue.model.errors import HoldtrueError, UnreadableError
+from holdtrue.model.home import FORMAT, PROJECT_FOLDER
+from holdtrue.store import files
+from holdtrue.store.projects import Project
+
+FORMAT_FILE = "format"
+TEAMS_FOLDER = "teams"
+
+
+@dataclass(frozen=True, slots=True)
+class Tree:
+    visibility: str
+    root: Path
+    key: str = "private"  # what approvals are bound to; a project's worktrees and clones share it
+    project: str = ""  # the label of the project whose repository holds the tree
+
+    @property
+    def shared(self) -> bool:
+        return self.visibility != "private"
+
+    def path(self, relative: str) -> Path:
+        """A path in this tree, refusing one that `..` or a symbolic link leads out of it."""
+        path = self.root / relative
+        inside = os.path.join(os.path.realpath(self.root), "")
+        if not os.path.realpath(path).startswith(inside) or (self.shared and self.root.is_symlink()):
+            raise HoldtrueError(
+                "outside_tree",
+                f"{path} leads out of its tree.",
+                "Replace the link with a real file or folder.",
+            )
+        return path
+
+    def format(self) -> int:
+        try:
+            return int(files.decode(files.read_bounded(self.root / FORMAT_FILE, 100)))
+        except (FileNotFoundError, UnreadableError, ValueError):
+            return FORMAT
+
+    def require_known_format(self) -> None:
+        if (found := self.format()) > FORMAT:
+            raise HoldtrueError(
+                "newer_format",
+                f"{self.root} is in format {found}; this Holdtrue reads up to {FORMAT}. Nothing was changed.",
+                "Upgrade Holdtrue.",
+            )
+
+
+def project_tree(project: Project) -> Tree:
+    return Tree("project", project.root / PROJECT_FOLDER, f"project:{project.id}", project.label)
+
+
+def team_tree(home: Path, name: str) -> Tree:
+    return Tree("team", home / TEAMS_FOLDER / name, f"team:{name}")
+
+
+def team_trees(home: Path) -> list[Tree]:
+    try:
+        entries = sorted(os.scandir(home / TEAMS_FOLDER), key=lambda entry: entry.name)
+    except OSError:
+        return []
+    return [team_tree(home, e.name) for e in entries if e.is_dir(follow_symlinks=False) and e.name[0] != "."]
