@@ -1,0 +1,105 @@
+"""The table of records, and the ways to look one up."""
+
+import json
+import sqlite3
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from holdtrue.index import entry
+from holdtrue.index.eligibility import View
+from holdtrue.index.entry import Entry
+from holdtrue.model.text import digest, fold
+from holdtrue.store.trees import Tree
+
+SCHEMA = """
+CREATE TABLE trees (number INTEGER PRIMARY KEY, root TEXT, key TEXT, UNIQUE (root, key));
+CREATE TABLE records (
+    row INTEGER PRIMARY KEY AUTOINCREMENT, tree INT, kind TEXT, trust TEXT, until TEXT, project TEXT, type TEXT,
+    id TEXT, path TEXT, title TEXT, claim TEXT, captured TEXT, updated TEXT, thread TEXT, position INT,
+    standing INT, attention INT, digest TEXT, data TEXT);
+CREATE INDEX records_by_id ON records (id);
+CREATE INDEX records_by_path ON records (tree, path);
+CREATE INDEX records_by_title ON records (title) WHERE title != '';
+CREATE INDEX records_by_claim ON records (claim);
+CREATE INDEX records_by_time ON records (updated);
+CREATE INDEX records_standing ON records (updated) WHERE standing;
+CREATE INDEX records_needing_attention ON records (updated) WHERE attention;
+CREATE TABLE tags (tag TEXT, row INT, PRIMARY KEY (tag, row)) WITHOUT ROWID;
+CREATE INDEX tags_by_row ON tags (row);
+"""
+NEWEST_FIRST = "r.updated DESC, r.row DESC"
+
+
+def claim_key(text: str) -> str:
+    """Equal for texts that differ only in case, spacing or a final full stop."""
+    return digest(fold(text).removesuffix("."))[:16]
+
+
+class Catalog:
+    def __init__(self, db: sqlite3.Connection) -> None:
+        self.db = db
+
+    def tree_number(self, tree: Tree) -> int:
+        place = (str(tree.root), tree.key)
+        select = "SELECT number FROM trees WHERE root = ? AND key = ?"
+        if not (found := self.db.execute(select, place).fetchone()):
+            self.db.execute("INSERT OR IGNORE INTO trees VALUES (NULL, ?, ?)", place)
+            found = self.db.execute(select, place).fetchone()
+        return int(found[0])
+
+    def select(
+        self, view: View, where: str = "1", values: Sequence[Any] = (), order: str = "", limit: int = -1
+    ) -> Iterator[Entry]:
+        """Eligible records that meet a condition. For the modules of `index`, where all SQL lives."""
+        query = (
+            f"SELECT {entry.COLUMNS} FROM records r WHERE ({where}) AND {view.condition()} "
+            f"{f'ORDER BY {order}' if order else ''} LIMIT ?"
+        )
+        for row, tree, path, trust, version, data in self.db.execute(query, (*values, limit)).fetchall():
+            yield Entry(row, view.trees[tree], path, trust, version, entry.decode(data))
+
+    def get(self, view: View, id: str) -> Entry | None:
+        """Where trees share an id, a trusted record comes before a quarantined one, and the home's first."""
+        return next(self.select(view, "r.id = ?", (id,), "r.trust = 'quarantined', r.tree", 1), None)
+
+    def titled(self, view: View, title: str) -> list[Entry]:
+        """Records with this given title, case and white space aside."""
+        return list(self.select(view, "r.title = ? AND r.title != ''", (fold(title),), "r.row DESC"))
+
+    def saying(self, view: View, text: str) -> list[Entry]:
+        """Records with exactly this text, case and white space aside."""
+        return list(self.select(view, "r.claim = ?", (claim_key(text),), "r.row"))
+
+    def newest(self, view: View, limit: int = -1, *, tags: Sequence[str] = (), type: str = "") -> list[Entry]:
+        where = ["r.row IN (SELECT row FROM tags WHERE tag = ?)"] * len(tags) + ["? IN ('', r.type)"]
+        return list(self.select(view, " AND ".join(where), (*map(fold, tags), type), NEWEST_FIRST, limit))
+
+    def standing(self, view: View, limit: int = -1) -> list[Entry]:
+        """The user's preferences that hold for every task, newest first."""
+        return list(self.select(view, "r.standing", (), NEWEST_FIRST, limit))
+
+    def needing_attention(self, view: View) -> list[Entry]:
+        """All that an inbox might hold: what is untrusted or unreviewed, or has rules, a note or a date due."""
+        return list(self.select(view, "r.attention", (), "r.updated"))
+
+    def all(self, view: View) -> Iterator[Entry]:
+        """Every eligible record, a page at a time."""
+        last = 0
+        while page := list(self.select(view, "r.row > ?", (last,), "r.row", 1000)):
+            yield from page
+            last = page[-1].row
+
+    def first(self, view: View, rows: Sequence[int], limit: int) -> list[Entry]:
+        """The first `limit` of these rows that are eligible, in the order given."""
+        found: list[Entry] = []
+        start, size = 0, limit
+        while start < len(rows) and len(found) < limit:
+            batch = rows[start : start + size]
+            where = "r.row IN (SELECT value FROM json_each(?))"
+            by_row = {entry.row: entry for entry in self.select(view, where, (json.dumps(batch),))}
+            found += [by_row[row] for row in batch if row in by_row]
+            start, size = start + size, size * 2
+        return found[:limit]
+
+    def count(self, view: View) -> int:
+        return int(self.db.execute(f"SELECT count(*) FROM records r WHERE {view.condition()}").fetchone()[0])

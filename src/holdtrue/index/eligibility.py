@@ -1,0 +1,77 @@
+"""The one place that decides which records count: for recall, briefs, gates, hubs and all else."""
+
+from dataclasses import dataclass, replace
+from typing import Self
+
+from holdtrue.index.entry import Entry
+from holdtrue.model.records import Kind
+from holdtrue.store.projects import Project
+from holdtrue.store.trees import Tree
+
+
+@dataclass(frozen=True, slots=True)
+class View:
+    """What one reader sees. As made, that is the trusted memories that hold today."""
+
+    trees: dict[int, Tree]  # by their number in the index
+    today: str
+    project: Project | None
+    kinds: tuple[Kind, ...] = ("memory",)
+    retired: bool = False  # archived and expired records too
+    quarantined: bool = False  # for the inbox and for lookup by id, never for a query
+    local: bool = False  # only what applies here: the user's records and this project's
+
+    def of(self, *kinds: Kind) -> Self:
+        return replace(self, kinds=kinds)
+
+    def with_retired(self) -> Self:
+        return replace(self, retired=True)
+
+    def with_quarantined(self) -> Self:
+        return replace(self, quarantined=True)
+
+    def only_here(self) -> Self:
+        return replace(self, local=True)
+
+    def only_in(self, tree: Tree) -> Self:
+        return replace(self, trees={number: t for number, t in self.trees.items() if t.root == tree.root})
+
+    def condition(self) -> str:
+        """SQL that is true of the eligible rows of `records r`. The `+` keeps SQLite off weak indexes."""
+        parts = [f"+r.tree IN ({','.join(map(str, self.trees))})", f"+r.kind IN ({_quoted(self.kinds)})"]
+        if not self.quarantined:
+            parts.append("r.trust != 'quarantined'")
+        if not self.retired:
+            parts.append(f"r.until > '{self.today}'")
+        if self.local:
+            keys = (*self.project.keys, self.project.name) if self.project else ()
+            parts.append(f"r.project IN ({_quoted(('', *keys))})")
+        return " AND ".join(parts)
+
+    def applies_here(self, entry: Entry) -> bool:
+        label = entry.record.project
+        return not label or bool(self.project and self.project.owns(label))
+
+    def state(self, entry: Entry) -> str:
+        """What a packet reports as `recall.state`."""
+        record = entry.record
+        if entry.trust == "quarantined":
+            return "quarantined"
+        if record.archived:
+            return "archived"
+        if record.expires_at and record.expires_at[:10] < self.today:
+            return "expired"
+        if entry.trust == "change_waiting":
+            return "change_waiting"
+        if record.unreviewed:
+            return "unreviewed"
+        return "review_due" if record.review_after and record.review_after[:10] <= self.today else "ready"
+
+
+def until(archived: bool, expires_at: str) -> str:
+    """A string that sorts after every day on which a record holds, its day of expiry included."""
+    return "" if archived else f"{expires_at[:10]}~"
+
+
+def _quoted(words: tuple[str, ...]) -> str:
+    return ",".join("'{}'".format(word.replace("'", "''")) for word in words)

@@ -1,0 +1,40 @@
+"""A record as the index has it: with its place, and whether it is trusted."""
+
+import json
+import os
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from holdtrue.model.records import Record, Trust
+from holdtrue.store.trees import Tree
+
+COLUMNS = "r.row, r.tree, r.path, r.trust, r.digest, r.data"
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    """With `trust` at "change_waiting", `record` is the approved version and `digest` the file's."""
+
+    row: int
+    tree: Tree
+    path: str
+    trust: Trust
+    digest: str
+    record: Record
+
+    @property
+    def file(self) -> Path:
+        return Path(os.path.join(self.tree.root, self.path))
+
+
+def decode(data: str) -> Record:
+    fields: dict[str, Any] = {
+        k: tuple(value) if type(value) is list else value for k, value in json.loads(data).items()
+    }
+    return Record(**fields)
+
+
+def encode(record: Record) -> str:
+    values = ((key, getattr(record, key)) for key in Record.__slots__)
+    return json.dumps({key: value for key, value in values if value}, ensure_ascii=False, separators=(",", ":"))

@@ -1,0 +1,226 @@
+"""A store with its index: opening them, keeping them in step, and committing plans to both."""
+
+import os
+import sqlite3
+import threading
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
+from pathlib import Path
+
+from holdtrue.index import catalog, survey
+from holdtrue.index.catalog import Catalog
+from holdtrue.index.entry import Entry
+from holdtrue.index.indexer import Indexer
+from holdtrue.index.parts import PARTS
+from holdtrue.model.errors import StoreError
+from holdtrue.model.home import FORMAT
+from holdtrue.model.result import Problem
+from holdtrue.model.text import digest
+from holdtrue.store import database, files, transaction
+from holdtrue.store.journal import Intent, Journal
+from holdtrue.store.kinds import READERS, reader_for
+from holdtrue.store.lock import PATIENCE_SECONDS, BusyError, Lock
+from holdtrue.store.plan import Plan
+from holdtrue.store.projects import Projects
+from holdtrue.store.trees import FORMAT_FILE, Tree
+
+_READER_PATIENCE = 2.0  # seconds; after that a recall answers from the index as it is
+
+
+class Library:
+    def __init__(self, home: Path) -> None:
+        self.home = Tree("private", home)
+        self.home.require_known_format()
+        self.read_only = not _prepare(home)
+        self.projects = Projects(home)
+        self.lock = Lock(home / "state" / "lock")
+        self.mutex = threading.RLock()  # one operation at a time, for callers with threads
+        self.journal = self._open_journal()
+        self._open_index()
+
+    @property
+    def index_path(self) -> Path:
+        """Named for its schema, so that two installed versions never fight over one file."""
+        return self.home.root / "cache" / f"index-{digest(_schema() + str([r.place for r in READERS]))[:8]}.db"
+
+    def close(self) -> None:
+        self.catalog.db.close()
+        self.journal.db.close()
+
+    def numbered(self, trees: Iterable[Tree]) -> dict[int, Tree]:
+        if not self.read_only and _inode(self._index_file) != self._index_inode:  # deleted, or rebuilt
+            self.catalog.db.close()
+            self._open_index()
+        return {self.catalog.tree_number(tree): tree for tree in trees}
+
+    def refresh(self, trees: Sequence[Tree], *, whole: bool = False) -> None:
+        """Catch up with hand edits and with a writer that died. Takes the lock only if there are any."""
+        numbered = self.numbered(trees)
+        db = self.catalog.db
+        whole = whole or not survey.is_large(db)
+        found = {number: survey.survey(db, number, tree, whole=whole) for number, tree in numbered.items()}
+        if not any(found.values()) and not self.journal.has_intents():
+            return
+        with suppress(BusyError), self._locked(_READER_PATIENCE):
+            if not self.read_only:
+                transaction.recover(self.journal, lambda intents: self._reindex(trees, intents))
+            for number, findings in found.items():
+                paths = survey.changed(db, number, numbered[number], findings.paths)
+                self._indexer(numbered[number]).update(paths, findings.folders)
+
+    def recheck(self, entries: Iterable[Entry]) -> bool:
+        """Reindex those of these records whose files have changed, and say whether any had."""
+        by_tree: dict[Tree, set[str]] = {}
+        for entry in entries:
+            by_tree.setdefault(entry.tree, set()).add(entry.path)
+        return any([self.recheck_paths(tree, paths) for tree, paths in by_tree.items()])  # noqa: C419
+
+    def recheck_paths(self, tree: Tree, paths: Collection[str]) -> bool:
+        if changed := survey.changed(self.catalog.db, self.catalog.tree_number(tree), tree, paths):
+            with suppress(BusyError), self._locked(_READER_PATIENCE):
+                self._indexer(tree).update(changed, {})
+        return bool(changed)
+
+    def rejudge(self, tree: Tree, paths: Collection[str]) -> None:
+        """Index files again although they are unchanged, as after an approval."""
+        with self.lock.hold():
+            self._indexer(tree).update(paths, {}, force=True)
+
+    def commit(self, plan: Plan) -> None:
+        """Carry out a plan. The caller holds the lock, and refreshed under it."""
+        trees = list(plan.trees.values())
+        if plan.changes:
+            transaction.commit(self.journal, plan.changes)
+        if intents := list(plan.changes.intents.values()):
+            # The write is durable now. If the disk refuses the rest, the next refresh finishes it.
+            with suppress(OSError, sqlite3.Error):
+                transaction.finish(self.journal, intents, lambda done: self._reindex(trees, done, own=True))
+        for tree, paths in plan.approved.items():
+            self.rejudge(tree, [p for p in paths if (str(tree.root), p) not in plan.changes.intents])
+
+    def problems(self, trees: Sequence[Tree]) -> list[Problem]:
+        select = "SELECT path, line, cause, remedy FROM problems WHERE tree = ? ORDER BY path"
+        return [
+            Problem(str(tree.root / path), *rest)
+            for number, tree in self.numbered(trees).items()
+            for path, *rest in self.catalog.db.execute(select, (number,))
+        ]
+
+    def discard_index(self) -> None:
+        """Start again from an empty index, which the next refresh fills."""
+        self.catalog.db.close()
+        if self.read_only:
+            self._use(database.connect(":memory:"))
+            return
+        with self.lock.hold():
+            if _inode(self._index_file) == self._index_inode:  # unless another process got here first
+                for path in self.index_path.parent.glob("index-*"):
+                    path.unlink(missing_ok=True)
+            self._open_index()
+
+    def fall_back_to_memory(self) -> None:
+        """Go on answering from a copy of the index, when the disk takes no more writes."""
+        self.read_only = True
+        self.journal = self._open_journal()
+        self._open_index()
+
+    @contextmanager
+    def exclusive(self) -> Iterator[None]:
+        if self.read_only and _prepare(self.home.root):  # the disk has room again
+            self.read_only = False
+            self.journal = self._open_journal()
+            self._open_index()
+        if self.read_only:
+            raise StoreError(
+                "read_only",
+                f"{self.home.root} can't be written; nothing was saved.",
+                "Free some space, or check its permissions.",
+            )
+        with self.lock.hold():
+            yield
+
+    def _locked(self, patience: float = PATIENCE_SECONDS) -> AbstractContextManager[None]:
+        """The lock, unless all that we change is a copy in memory."""
+        return nullcontext() if self.read_only else self.lock.hold(patience)
+
+    def _indexer(self, tree: Tree) -> Indexer:
+        return Indexer(self.catalog.db, self.journal, self.home, self.catalog.tree_number(tree), tree)
+
+    def _reindex(self, trees: Sequence[Tree], intents: Sequence[Intent], *, own: bool = False) -> None:
+        for tree in trees:
+            paths = {i.path for i in intents if i.root == str(tree.root) and reader_for(i.path)}
+            # Our own write changes its folder's stamp. Noting the new one saves listing the folder again.
+            folders = {os.path.dirname(path) for path in paths if "/" in path} if own else set()
+            for path in (*paths, *folders):
+                survey.settle(os.path.join(tree.root, path))
+            stamps = {folder: survey.stamp(os.path.join(tree.root, folder)) for folder in folders}
+            self._indexer(tree).update(paths, stamps, force=True)
+
+    def _open_journal(self) -> Journal:
+        path = self.home.root / "history" / "journal.db"
+        try:
+            journal = Journal(database.snapshot(path) if self.read_only else database.connect(path))
+            if not journal.exists():
+                with self._locked():
+                    journal.create()
+        except sqlite3.Error as error:
+            if database.is_damage(error) or self.read_only:
+                raise StoreError(
+                    "journal_damaged",
+                    f"{path} is damaged. The memories themselves are not affected.",
+                    "Restore a backup, or move that file away to go on without history and approvals.",
+                ) from error
+            self.read_only = True
+            return self._open_journal()
+        return journal
+
+    def _open_index(self) -> None:
+        self._index_file = str(path := self.index_path)
+        if self.read_only:
+            self._use(database.snapshot(path))
+            return
+        path.parent.mkdir(exist_ok=True)
+        self.catalog = Catalog(database.connect(path))
+        self._index_inode = _inode(self._index_file)
+        try:
+            self._use(self.catalog.db)
+        except sqlite3.Error as error:
+            self.discard_index() if database.is_damage(error) else self.fall_back_to_memory()
+
+    def _use(self, db: sqlite3.Connection) -> None:
+        db.execute("PRAGMA synchronous = NORMAL")
+        db.execute("PRAGMA cache_size = -8000")
+        if not db.execute("PRAGMA user_version").fetchone()[0]:
+            with self._locked():
+                if not db.execute("PRAGMA user_version").fetchone()[0]:
+                    db.execute("PRAGMA journal_mode = WAL")
+                    db.executescript(f"BEGIN IMMEDIATE; {_schema()} PRAGMA user_version = 1; COMMIT;")
+        self.catalog = Catalog(db)
+
+
+def _schema() -> str:
+    return catalog.SCHEMA + survey.SCHEMA + "".join(part.SCHEMA for part in PARTS)
+
+
+def _inode(path: str) -> int:
+    try:
+        return os.stat(path).st_ino
+    except OSError:
+        return 0
+
+
+def _prepare(home: Path) -> bool:
+    """Make the home on first use, and say whether it can be written."""
+    try:
+        if not (home / FORMAT_FILE).exists():
+            home.mkdir(0o700, parents=True, exist_ok=True)
+            with suppress(PermissionError):
+                home.chmod(0o700)
+            files.replace(home / FORMAT_FILE, b"%d\n" % FORMAT)
+        for folder in ("memories", "wiki", "raw", "state", "history", "cache"):
+            (home / folder).mkdir(0o700, exist_ok=True)
+    except OSError:
+        if not home.is_dir():
+            raise
+        return False
+    return all(os.access(home / folder, os.W_OK) for folder in ("state", "history", "cache"))

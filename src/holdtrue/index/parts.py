@@ -1,0 +1,23 @@
+"""The parts of the index. Each is a module with tables of its own, kept in step with the records."""
+
+import sqlite3
+from collections.abc import Sequence
+from importlib import import_module
+from importlib.util import find_spec
+from typing import Protocol, cast
+
+from holdtrue.model.records import Record
+
+
+class Part(Protocol):
+    SCHEMA: str
+
+    def add(self, db: sqlite3.Connection, records: Sequence[tuple[int, Record]]) -> None:
+        """Take in new rows. Quarantined records are never offered, so they sway nothing."""
+
+    def remove(self, db: sqlite3.Connection, rows: Sequence[int]) -> None:
+        """Forget rows, some of which may never have been offered. Row numbers are not reused."""
+
+
+_MODULES = [f"holdtrue.index.{name}" for name in ("postings", "vectors", "graph", "reminders", "claims")]
+PARTS = tuple(cast(Part, import_module(name)) for name in _MODULES if find_spec(name))

@@ -1,0 +1,123 @@
+"""Noticing hand edits: which files differ from what the index last saw.
+
+A small store is looked at whole. In a large one that would cost more than the recall, so a survey
+checks the folders, which change when a file is added, renamed or deleted, and a slice of the files.
+"""
+
+import os
+import random
+import sqlite3
+import time
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import dataclass, field
+
+from holdtrue.store.kinds import READERS, reader_for
+from holdtrue.store.trees import Tree
+
+SCHEMA = """
+CREATE TABLE files (
+    number INTEGER PRIMARY KEY, tree INT, folder TEXT, path TEXT, inode TEXT, stamp TEXT, digest TEXT,
+    UNIQUE (tree, path));
+CREATE TABLE folders (tree INT, path TEXT, stamp TEXT, PRIMARY KEY (tree, path));
+CREATE TABLE problems (tree INT, path TEXT, line INT, cause TEXT, remedy TEXT, id TEXT, PRIMARY KEY (tree, path));
+"""
+SMALL_STORE = 2_000
+_SLICE = 24
+# File times tick coarsely, so a second edit within one tick could look like no edit at all.
+_TICK_NS = 20_000_000
+UNSETTLED = "unsettled"
+
+
+@dataclass(slots=True)
+class Findings:
+    paths: set[str] = field(default_factory=set)
+    folders: dict[str, str] = field(default_factory=dict)  # new stamps; "" for a folder that is gone
+
+    def __bool__(self) -> bool:
+        return bool(self.paths or self.folders)
+
+
+def stamp(path: str) -> str:
+    """Changes whenever the file or folder does; "" if there is none."""
+    try:
+        status = os.lstat(path)
+    except OSError:
+        return ""
+    if 0 <= time.time_ns() - status.st_mtime_ns < _TICK_NS:
+        return UNSETTLED
+    return f"{status.st_ino}:{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}"
+
+
+def settle(path: str) -> None:
+    """Date something that we just wrote a tick earlier, so that any later edit changes its stamp."""
+    with suppress(OSError):
+        moment = time.time_ns() - _TICK_NS
+        os.utime(path, ns=(moment, moment))
+
+
+def is_large(db: sqlite3.Connection) -> bool:
+    return db.execute("SELECT 1 FROM files LIMIT 1 OFFSET ?", (SMALL_STORE,)).fetchone() is not None
+
+
+def survey(db: sqlite3.Connection, number: int, tree: Tree, *, whole: bool) -> Findings:
+    findings = Findings()
+    _survey_folders(db, number, tree, findings)
+    select = "SELECT path, stamp FROM files WHERE +tree = ?"
+    if whole:
+        rows = db.execute(select, (number,))
+    else:
+        start = random.randint(0, db.execute("SELECT max(number) FROM files").fetchone()[0] or 0)
+        rows = db.execute(f"{select} AND number BETWEEN ? AND ?", (number, start - _SLICE, start))
+    findings.paths.update(_edited(tree, rows))
+    # Files that stand alone in a tree are in no folder that is watched.
+    findings.paths.update(changed(db, number, tree, [r.place for r in READERS if "." in r.place]))
+    return findings
+
+
+def changed(db: sqlite3.Connection, number: int, tree: Tree, paths: Iterable[str]) -> list[str]:
+    """Those of these paths that differ from what the index saw."""
+    select = "SELECT stamp FROM files WHERE tree = ? AND path = ?"
+    return _edited(tree, ((p, (db.execute(select, (number, p)).fetchone() or ("",))[0]) for p in paths))
+
+
+def _edited(tree: Tree, seen: Iterable[tuple[str, str]]) -> list[str]:
+    root = os.path.join(tree.root, "")
+    return [path for path, was in seen if was == UNSETTLED or stamp(root + path) != was]
+
+
+def _survey_folders(db: sqlite3.Connection, number: int, tree: Tree, findings: Findings) -> None:
+    seen = dict(db.execute("SELECT path, stamp FROM folders WHERE tree = ?", (number,)))
+    pending = {*seen, *(reader.place for reader in READERS if "." not in reader.place)}
+    while pending:
+        folder = pending.pop()
+        now = stamp(os.path.join(tree.root, folder))
+        if now == seen.get(folder, "") != UNSETTLED:
+            continue
+        findings.folders[folder] = now
+        present, subfolders = _list(tree, folder)
+        pending |= subfolders - seen.keys() - findings.folders.keys()
+        known = set(db.execute("SELECT path, inode FROM files WHERE +tree = ? AND folder = ?", (number, folder)))
+        findings.paths.update(path for path, _ in present ^ known if reader_for(path))
+
+
+def _list(tree: Tree, folder: str) -> tuple[set[tuple[str, str]], set[str]]:
+    """A folder's files with their inodes, and its subfolders, without a stat of any."""
+    path = os.path.join(tree.root, folder)
+    present: set[tuple[str, str]] = set()
+    subfolders: set[str] = set()
+    if os.path.realpath(path) != os.path.normpath(os.path.join(os.path.realpath(tree.root), folder)):
+        return present, subfolders  # a symbolic link
+    with suppress(OSError):
+        for item in os.scandir(path):
+            if item.name.startswith(".") or not _is_unicode(item.name):
+                continue
+            if item.is_dir(follow_symlinks=False):
+                subfolders.add(f"{folder}/{item.name}")
+            else:
+                present.add((f"{folder}/{item.name}", str(item.inode())))
+    return present, subfolders
+
+
+def _is_unicode(name: str) -> bool:
+    return name.isascii() or not any("\ud800" <= character <= "\udfff" for character in name)
