@@ -1,0 +1,5 @@
+from holdtrue.ops.session import Session
+
+
+class Lines(Session):
+    pass

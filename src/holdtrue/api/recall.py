@@ -1,0 +1,7 @@
+from holdtrue.ops import recall
+from holdtrue.ops.session import Session
+
+
+class Recall(Session):
+    brief = recall.brief
+    recall = recall.recall

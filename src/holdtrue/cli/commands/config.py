@@ -1,0 +1,40 @@
+import click
+
+from holdtrue.cli import console
+from holdtrue.ops.config import Configuration, config_get, config_set
+
+
+@click.group()
+def command() -> None:
+    """Read or change settings.
+
+    \b
+    holdtrue config set writes auto
+    """
+
+
+@command.command()
+@click.argument("key", required=False)
+@console.common
+def get(key: str | None) -> None:
+    """Show one setting, or all."""
+    console.report(config_get(console.session(), key), render)
+
+
+@command.command("set")
+@click.argument("key")
+@click.argument("value")
+@click.option("--shared", is_flag=True, help="Write it to the project's settings, for everyone who approves them.")
+@console.common
+def set_(key: str, value: str, shared: bool) -> None:
+    """Change a setting."""
+    console.report(config_set(console.session(), key, value, shared=shared), render)
+
+
+def render(result: Configuration) -> None:
+    for setting in result.settings:
+        value = f'"{setting.value}"' if isinstance(setting.value, str) else str(setting.value).lower()
+        console.say(f"{setting.key} = {value}", (f"  # {setting.origin}", "dim"))
+    console.say_problems(result.problems)
+    if result.note:
+        console.say(result.note)

@@ -1,0 +1,28 @@
+import click
+
+from holdtrue.cli import console
+from holdtrue.ops.lifecycle import Forgotten, forget
+
+
+@click.command()
+@click.argument("id")
+@console.dry_run
+@console.common
+def command(id: str, dry_run: bool) -> None:
+    """Archive a memory: out of recall, and restorable.
+
+    \b
+    holdtrue forget k3v9x0q2ab
+    """
+    console.report(forget(console.session(), id, dry_run=dry_run), render)
+
+
+def render(result: Forgotten) -> None:
+    if not result.existed:
+        console.say(f"No memory has the id {result.id}. Find its id with `holdtrue recall`.")
+    elif not result.forgotten:
+        console.say(f"{result.id} was already archived.")
+    elif result.dry_run:
+        console.say(f"Would archive {result.id}.")
+    else:
+        console.say(f"Archived {result.id}. `holdtrue review restore {result.id}` brings it back.")

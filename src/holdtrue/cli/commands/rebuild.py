@@ -1,0 +1,22 @@
+import click
+
+from holdtrue.cli import console
+from holdtrue.ops.validate import Rebuilt, rebuild
+
+
+@click.command()
+@console.common
+def command() -> None:
+    """Make the index afresh from the files.
+
+    \b
+    holdtrue rebuild
+    """
+    with console.progress("Rebuilding"):
+        result = rebuild(console.session())
+    console.report(result, render)
+
+
+def render(result: Rebuilt) -> None:
+    console.say_problems(result.problems)
+    console.say(f"Indexed {result.records:,} record(s).")

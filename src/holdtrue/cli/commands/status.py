@@ -1,0 +1,29 @@
+import click
+
+from holdtrue.cli import console
+from holdtrue.ops.status import Status, status
+
+
+@click.command()
+@console.common
+def command() -> None:
+    """Show the store's state, and what to do next.
+
+    \b
+    holdtrue status --json
+    """
+    console.report(status(console.session()), render)
+
+
+def render(result: Status) -> None:
+    project = result.project
+    rows = {
+        "home": f"{result.home} (format {result.schema['format']}{', read-only' if result.read_only else ''})",
+        "project": f"{project.name} at {project.path}" if project else "none",
+        "memories": f"{result.memories:,}, and {result.waiting:,} waiting in the inbox",
+        **result.tiers,
+    }
+    for label, value in rows.items():
+        console.say((f"{label:10}", "dim"), value)
+    console.say_problems(result.validation.problems)
+    console.say((f"{'next':10}", "dim"), result.next_action)

@@ -1,0 +1,103 @@
+"""The entry point: grouped help, commands loaded on demand, and errors without tracebacks."""
+
+import io
+import os
+import sys
+from importlib import import_module
+from importlib.util import find_spec
+
+import click
+
+from holdtrue import __version__
+from holdtrue.model.errors import HoldtrueError, unexpected
+from holdtrue.model.result import compact
+from holdtrue.model.text import inert
+
+GROUPS = {
+    "Start": ("setup", "demo", "init", "status"),
+    "Remember and recall": (
+        "remember",
+        "recall",
+        "show",
+        "edit",
+        "history",
+        "why",
+        "forget",
+        "purge",
+        "lines",
+    ),
+    "Keep it true": ("review", "consolidate", "stale", "rules", "receipt", "serve"),
+    "Link and import": ("link", "unlink", "graph", "ingest", "import", "export"),
+    "Agents": ("connect", "disconnect", "mcp"),
+    "Share": ("sync", "team-sync", "snapshot", "set-visibility"),
+    "Maintain": ("semantic", "backup", "validate", "migrate", "rebuild", "config", "completion"),
+}
+
+
+def _module(name: str) -> str:
+    return f"holdtrue.cli.commands.{'import_' if name == 'import' else name.replace('-', '_')}"
+
+
+class Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return [name for names in GROUPS.values() for name in names if find_spec(_module(name))]
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if not any(cmd_name in names for names in GROUPS.values()) or not find_spec(_module(cmd_name)):
+            return None
+        command: click.Command = import_module(_module(cmd_name)).command
+        command.name = cmd_name
+        return command
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        for title, names in GROUPS.items():
+            commands = [(name, self.get_command(ctx, name)) for name in names]
+            with formatter.section(title):
+                formatter.write_dl([(f"{name:14}", c.get_short_help_str(70)) for name, c in commands if c])
+
+
+@click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
+@click.version_option(__version__, prog_name="holdtrue")
+def holdtrue() -> None:
+    """Local memory for coding agents.
+
+    \b
+    holdtrue remember "Releases ship on Tuesday mornings"
+    holdtrue recall "when do releases ship?"
+    """
+
+
+def main() -> None:
+    _use_utf8()
+    try:
+        sys.exit(holdtrue.main(prog_name="holdtrue", standalone_mode=False))
+    except click.exceptions.NoArgsIsHelpError as error:
+        click.echo(error.format_message())
+    except click.ClickException as error:
+        where = error.ctx.command_path if isinstance(error, click.UsageError) and error.ctx else "holdtrue"
+        _fail(HoldtrueError("usage", error.format_message(), f"See `{where} --help`."))
+    except click.Abort:
+        sys.exit(130)
+    except HoldtrueError as error:
+        _fail(error)
+    except Exception as error:
+        if os.environ.get("HOLDTRUE_DEBUG"):
+            raise
+        _fail(unexpected(error))
+
+
+def _fail(error: HoldtrueError) -> None:
+    if "--json" in sys.argv:
+        click.echo(compact(error.to_json()).encode(errors="replace"))
+    else:
+        click.echo(inert(f"error [{error.code}]: {error.cause}\n{error.next_step}"), err=True)
+    sys.exit(error.exit_status)
+
+
+def _use_utf8() -> None:
+    if sys.getfilesystemencoding() != "utf-8" and "utf8" not in sys._xoptions:
+        # a legacy locale misreads arguments and file names alike
+        os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.orig_argv[1:]])
+    for stream in (sys.stdin, sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="replace")

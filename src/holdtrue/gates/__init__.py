@@ -1,0 +1,1 @@
+"""What a write must get past: secrets, duplicates and conflicts."""

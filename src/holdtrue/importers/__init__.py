@@ -1,0 +1,1 @@
+"""One small module for each kind of thing that can be imported."""

@@ -1,0 +1,25 @@
+"""The session that tools act in, and the argument types that they share."""
+
+from dataclasses import dataclass
+
+from holdtrue.ops.session import Session
+
+Words = list[str] | str | None
+"""A list, or a single or comma-separated string."""
+
+
+@dataclass(slots=True)
+class _Connection:
+    session: Session | None = None
+    folder: str | None = None  # the client's first root
+
+
+connection = _Connection()
+
+
+def session() -> Session:
+    """Opened on first use, so that a store that can't be opened is a tool's error and not a dead server."""
+    if connection.session is None:
+        connection.session = Session(actor="agent", surface="mcp")
+    connection.session.folder = connection.folder
+    return connection.session

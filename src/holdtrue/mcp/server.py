@@ -1,0 +1,88 @@
+"""The server: seven tools, compact schemas, and errors in one form."""
+
+import inspect
+from importlib import import_module
+from importlib.util import find_spec
+from typing import Any
+
+from mcp import types
+from mcp.server import MCPServer
+from mcp.server.mcpserver import Context
+from mcp.server.mcpserver.exceptions import ToolError
+from pydantic import ValidationError
+
+from holdtrue import __version__
+from holdtrue.mcp import roots
+from holdtrue.model.errors import HoldtrueError, shown, unexpected
+from holdtrue.model.result import compact
+
+TOOLS = ("status", "recall", "remember", "link", "ingest", "review", "admin")
+_INSTRUCTIONS = (
+    "Holdtrue is the user's memory across conversations. Call `status`, then `recall` with no query once, unless a "
+    "hook gave you the brief. `recall` before reading widely or asking the user to repeat something."
+)
+
+
+class Server(MCPServer[None]):
+    def __init__(self) -> None:
+        super().__init__("holdtrue", instructions=_INSTRUCTIONS, version=__version__, log_level="WARNING")
+        self._arguments: dict[str, list[str]] = {}
+        for name in TOOLS:
+            if not find_spec(f"holdtrue.mcp.tools.{name}"):
+                continue
+            module = import_module(f"holdtrue.mcp.tools.{name}")
+            tool = getattr(module, name)
+            description = " ".join(inspect.cleandoc(tool.__doc__).split())
+            self.add_tool(tool, description=description, annotations=module.ANNOTATIONS, structured_output=False)
+
+    async def list_tools(self) -> list[types.Tool]:
+        tools = await super().list_tools()
+        for tool in tools:
+            properties = {name: _lean(schema) for name, schema in tool.input_schema["properties"].items()}
+            required = {"required": names} if (names := tool.input_schema.get("required")) else {}
+            tool.input_schema = {"type": "object", "properties": properties, **required}
+        return tools
+
+    async def call_tool(
+        self, name: str, arguments: dict[str, Any], context: Context[None, Any] | None = None
+    ) -> types.CallToolResult | types.InputRequiredResult:
+        given = {key: value for key, value in arguments.items() if value is not None}
+        try:
+            await self._refuse_unknown(name, given)
+            if context and (question := await roots.learn(context)):
+                return question
+            return await super().call_tool(name, given, context)
+        except (ToolError, HoldtrueError) as error:
+            text = compact(_explained(error).to_json())
+            return types.CallToolResult(content=[types.TextContent(type="text", text=text)], is_error=True)
+
+    async def _refuse_unknown(self, name: str, given: dict[str, Any]) -> None:
+        """A misspelt argument that was ignored would save or answer the wrong thing."""
+        if not self._arguments:
+            self._arguments = {tool.name: list(tool.input_schema["properties"]) for tool in await self.list_tools()}
+        if name not in self._arguments:
+            raise HoldtrueError("bad_tool", f"There is no tool {shown(name)}.", f"Use: {', '.join(TOOLS)}.")
+        for key in given.keys() - self._arguments[name]:
+            known = ", ".join(self._arguments[name]) or "none"
+            raise HoldtrueError("bad_argument", f"{name} has no argument {shown(key)}.", f"Its arguments: {known}.")
+
+
+def _lean(schema: dict[str, Any]) -> dict[str, Any]:
+    """A parameter's schema without what costs the agent tokens and tells it nothing."""
+    options = [option for option in schema.get("anyOf", ()) if option.get("type") != "null"]
+    lean = {key: value for key, value in schema.items() if key not in ("title", "anyOf") and value}
+    return {**lean, **(options[0] if len(options) == 1 else {"anyOf": options} if options else {})}
+
+
+def _explained(error: BaseException) -> HoldtrueError:
+    while isinstance(error, ToolError) and error.__cause__:
+        error = error.__cause__
+    if isinstance(error, ValidationError):
+        faults = {str(fault["loc"][0]): fault["msg"] for fault in error.errors()}
+        cause = " ".join(f"{name}: {message}." for name, message in faults.items())
+        return HoldtrueError("bad_argument", cause, "Correct it, and call the tool again.")
+    return error if isinstance(error, HoldtrueError) else unexpected(error)
+
+
+def serve() -> None:
+    Server().run()

@@ -1,0 +1,57 @@
+"""Taking a memory out of recall, and bringing it back. Neither destroys anything."""
+
+from dataclasses import dataclass
+
+from holdtrue.model.errors import HoldtrueError
+from holdtrue.model.result import Result
+from holdtrue.ops.session import Session, operation
+
+
+@dataclass(frozen=True, slots=True)
+class Forgotten(Result):
+    id: str
+    forgotten: bool
+    existed: bool
+    replaced_by: str = ""
+    dry_run: bool | None = None
+
+    @property
+    def ok(self) -> bool:
+        return self.existed
+
+
+@dataclass(frozen=True, slots=True)
+class Restored(Result):
+    id: str
+    restored: bool
+
+
+@operation
+def forget(session: Session, id: str, *, replaced_by: str | None = None, dry_run: bool = False) -> Forgotten:
+    """Archive a memory or page. With `replaced_by`, queries and links that led to it lead there instead."""
+    with session.writing(dry_run=dry_run) as plan:
+        entry = session.find(id)
+        if entry is None:
+            return Forgotten(id[:80], forgotten=False, existed=False)
+        session.require_changeable(plan, entry)
+        record = entry.record
+        successor = session.require(replaced_by).record.id if replaced_by else record.superseded_by
+        if successor == record.id:
+            raise HoldtrueError("bad_successor", "A memory can't replace itself.", "Name another one.")
+        archived = record.archive(plan.now, successor)
+        if archived != record:
+            plan.save(entry.tree, archived, "archived", entry.path)
+        plan.enforce(archived)
+        return Forgotten(record.id, not record.archived, True, successor, dry_run or None)
+
+
+@operation
+def restore(session: Session, id: str) -> Restored:
+    """Make an archived memory or page active again."""
+    with session.writing() as plan:
+        entry = session.require(id)
+        session.require_changeable(plan, entry)
+        if entry.record.archived:
+            plan.save(entry.tree, entry.record.restore(), "restored", entry.path)
+            plan.enforce(entry.record.restore())
+        return Restored(entry.record.id, entry.record.archived)

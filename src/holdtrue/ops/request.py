@@ -1,0 +1,125 @@
+"""What `remember` was asked to save: checked, redacted, and placed in a tree."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+from holdtrue.gates.secrets import Redactor
+from holdtrue.guard.rules import parse_rule
+from holdtrue.model import dates, limits
+from holdtrue.model.errors import HoldtrueError, one_of
+from holdtrue.model.records import SCOPES, TYPE_ALIASES, TYPES, VISIBILITIES, Record, new_id
+from holdtrue.model.result import Result
+from holdtrue.model.text import Strings, as_list, one_line
+from holdtrue.model.wording import guess_type
+from holdtrue.ops.session import Session
+from holdtrue.store.trees import Tree
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Request(Result):
+    """Empty fields were not given. For `enforce`, None is not given and () clears the rules."""
+
+    text: str
+    id: str = ""
+    title: str = ""
+    type: str = ""
+    scope: str = ""
+    visibility: str = ""
+    tags: tuple[str, ...] = ()
+    aliases: tuple[str, ...] = ()
+    links: tuple[str, ...] = ()
+    supersedes: tuple[str, ...] = ()
+    crystallizes: tuple[str, ...] = ()
+    review_after: str = ""
+    expires_at: str = ""
+    enforce: tuple[str, ...] | None = None
+    source: str = ""
+    learned: bool = False
+    force: bool = False
+
+    @classmethod
+    def checked(cls, text: str, enforce: Strings = None, **given: Any) -> "Request":
+        """Refuse what is malformed or too large, and put the rest in its usual form."""
+        if not text.strip() and not given.get("id"):
+            raise HoldtrueError("empty_text", "There is nothing to remember.", "Give the memory as `text`.")
+        values = {key: value for key, value in given.items() if value}
+        for key, value in values.items():
+            if key in ("tags", "aliases", "links", "supersedes", "crystallizes"):
+                values[key] = limits.check_list(key, as_list(value))
+            elif key in ("review_after", "expires_at"):
+                values[key] = dates.argument(key, str(value))
+            elif key in _CHOICES:
+                values[key] = one_of(key, value, _CHOICES[key])
+            elif isinstance(value, str):
+                values[key] = limits.check_title(one_line(value)) if key == "title" else limits.check_text(key, value)
+        if "tags" in values:
+            values["tags"] = as_list(tag.removeprefix("#") for tag in values["tags"])
+        if values.get("type") in TYPE_ALIASES:
+            values["type"], implied = TYPE_ALIASES[values["type"]]
+            values.setdefault("scope", implied)
+        return cls(text=limits.check_text("text", text), enforce=_rules(enforce), **values)
+
+    def redacted(self, redactor: Redactor) -> "Request":
+        return replace(self, **{key: redactor.value(getattr(self, key)) for key in _FREE_TEXT})
+
+
+_CHOICES = {"type": (*TYPES, *TYPE_ALIASES), "scope": SCOPES, "visibility": VISIBILITIES}
+_FREE_TEXT = ("text", "title", "tags", "aliases", "links", "enforce", "source")
+
+
+def _rules(enforce: Strings) -> tuple[str, ...] | None:
+    if enforce is None:
+        return None
+    rules: list[str] = []
+    if isinstance(enforce, str):  # a comma parts two rules only where a rule follows it
+        for part in enforce.split(","):
+            if rules and part.partition(":")[0].lower().split()[-1:] not in (
+                ["command"],
+                ["write"],
+                ["read"],
+            ):
+                rules[-1] += f",{part}"
+            else:
+                rules.append(part)
+    checked = limits.check_list("rules", as_list(rules or enforce))
+    return as_list("{} {}: {}".format(*parse_rule(rule)) for rule in checked)
+
+
+def place(session: Session, request: Request, now: str) -> tuple[Tree, Record]:
+    """The new memory that a request describes, and the tree that it belongs in."""
+    tagged = (session.library.projects.named(tag[5:]) for tag in request.tags if tag.lower().startswith("proj:"))
+    named = next(filter(None, tagged), None)
+    if named and not (session.project and session.project.id == named.id) and named.root.is_dir():
+        session = session.at(named.root)
+    type = request.type or guess_type(request.text)
+    project = session.project
+    if request.scope == "project" and not project:
+        raise HoldtrueError("no_project", "This is not inside a project.", "Give `project`, an absolute path.")
+    if request.scope in ("user", "global") and request.visibility == "project":
+        raise HoldtrueError(
+            "bad_scope",
+            "A memory in a project's tree applies to that project.",
+            "Drop `scope` or `visibility`.",
+        )
+    by_default = type != "preference" or named is not None or request.visibility == "project"
+    local = project if request.scope == "project" or (by_default and not request.scope) else None
+    tree = session.tree(request.visibility or ("project" if local and session.project_tree else "private"))
+    record = Record(
+        id=new_id(),
+        text=request.text,
+        title=request.title,
+        type=type,
+        scope="project" if local else "user",
+        project=local.label if local else "",
+        visibility=tree.visibility,
+        tags=request.tags,
+        aliases=request.aliases,
+        links=request.links,
+        source=request.source,
+        date_captured=now,
+        updated_at=now,
+        review_after=request.review_after,
+        expires_at=request.expires_at,
+        enforce=request.enforce or (),
+    )
+    return tree, record

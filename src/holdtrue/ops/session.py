@@ -1,0 +1,213 @@
+"""Who is acting, in which project, on which trees. Every operation takes a session first."""
+
+import copy
+import functools
+import os
+import sqlite3
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Concatenate, ParamSpec, Self, TypeVar
+
+from holdtrue.index.catalog import Catalog
+from holdtrue.index.eligibility import View
+from holdtrue.index.entry import Entry
+from holdtrue.index.library import Library
+from holdtrue.model import dates
+from holdtrue.model.checkout import starting_folder
+from holdtrue.model.errors import HoldtrueError, StoreError, shown
+from holdtrue.model.home import FORMAT, home_path
+from holdtrue.model.records import Actor
+from holdtrue.store import database
+from holdtrue.store.journal import Journal
+from holdtrue.store.plan import Plan
+from holdtrue.store.projects import Project
+from holdtrue.store.settings import Settings
+from holdtrue.store.trees import Tree, project_tree, team_trees
+
+Folder = str | os.PathLike[str]
+Progress = Callable[[int, int], None]
+"""Told how many of how many steps are done."""
+
+
+class Session:
+    def __init__(
+        self,
+        home: Folder | None = None,
+        *,
+        project: Folder | None = None,
+        actor: Actor = "user",
+        surface: str = "cli",
+        folder: str | None = None,
+    ) -> None:
+        """`folder` is where a client says it works; `project` overrules it."""
+        self.home = Path(os.path.abspath(os.path.expanduser(home)) if home else home_path())
+        self.actor = actor
+        self.surface = surface
+        self.folder = folder
+        with explained():
+            self.library = Library(self.home)
+            self._given = self.library.projects.given(project) if project else None
+
+    def close(self) -> None:
+        self.library.close()
+
+    def at(self, project: Folder | None) -> Self:
+        """This session for one operation: in `project` if given, else in the current project."""
+        session = copy.copy(self)
+        session._given = self.library.projects.given(project) if project else self.project
+        return session
+
+    def acting_as(self, actor: Actor) -> Self:
+        session = copy.copy(self)
+        session.actor = actor
+        return session
+
+    @property
+    def project(self) -> Project | None:
+        return self._given or self.library.projects.around(starting_folder(self.folder))
+
+    @property
+    def catalog(self) -> Catalog:
+        return self.library.catalog
+
+    @property
+    def journal(self) -> Journal:
+        return self.library.journal
+
+    @property
+    def settings(self) -> Settings:
+        return Settings.load(self.journal, self.library.home, self.project_tree)
+
+    @property
+    def project_tree(self) -> Tree | None:
+        """The current project's tree, once `init` was run there."""
+        return self._tree_of(project) if (project := self.project) else None
+
+    def trees(self) -> list[Tree]:
+        """The home, this project's tree, the teams', and other projects'."""
+        here = self.project
+        others = [p for p in self.library.projects.all() if not here or p.id != here.id]
+        shared = [self.project_tree, *team_trees(self.home), *map(self._tree_of, others)]
+        return [self.library.home, *(tree for tree in shared if tree and tree.format() <= FORMAT)]
+
+    def tree(self, visibility: str) -> Tree:
+        """The tree that records of this visibility are written to."""
+        if visibility == "private":
+            return self.library.home
+        if visibility == "project":
+            if tree := self.project_tree:
+                return tree
+            raise HoldtrueError("no_project_tree", "There is no .holdtrue/ here.", "Run `holdtrue init` first.")
+        name = self.settings["team"]
+        teams = [tree for tree in team_trees(self.home) if name in ("", tree.root.name)]
+        if len(teams) == 1:
+            return teams[0]
+        if names := ", ".join(tree.root.name for tree in team_trees(self.home)):
+            raise HoldtrueError("which_team", f"The teams are: {names}.", "Run `holdtrue config set team NAME`.")
+        raise HoldtrueError("no_team", "There is no team tree.", "Run `holdtrue team-sync REMOTE` first.")
+
+    def view(self) -> View:
+        """The memories that hold today, as last indexed."""
+        return View(self.library.numbered(self.trees()), dates.today(), self.project)
+
+    def refresh(self, *, whole: bool = False) -> View:
+        """Catch up with hand edits, then give the view. `whole` looks at every file of a large store."""
+        view = self.view()
+        self.library.refresh(list(view.trees.values()), whole=whole)
+        return view
+
+    @contextmanager
+    def writing(self, *, dry_run: bool = False) -> Iterator[Plan]:
+        """Hold the lock over an up-to-date index, and commit the plan if the block ends well."""
+        with self.library.exclusive():
+            self.refresh()
+            plan = Plan(self.library.home, self.actor)
+            yield plan
+            if not dry_run:
+                self.library.commit(plan)
+
+    def find(self, name: str, view: View | None = None) -> Entry | None:
+        """The memory or page with this id, or else the only one with this title, in whatever state."""
+        view = view or self.view().of("memory", "page").with_retired().with_quarantined()
+        entry = self.catalog.get(view, name.strip())
+        if not entry:
+            titled = [e for e in self.catalog.titled(view, name) if e.trust != "quarantined"]
+            best = [e for e in titled if view.applies_here(e) and not e.record.archived] or titled
+            entry = best[0] if len(best) == 1 else None
+        return self.find(name, view) if entry and self.library.recheck([entry]) and self._moved(entry, view) else entry
+
+    def require(self, name: str) -> Entry:
+        if entry := self.find(name):
+            return entry
+        raise HoldtrueError("not_found", f"No memory has the id {shown(name)}.", "Find its id with `recall`.")
+
+    def require_user(self, what: str) -> None:
+        if self.actor != "user":
+            raise HoldtrueError(
+                "user_only",
+                f"Only the user can {what}.",
+                "Ask them to do it with `holdtrue` or in the viewer.",
+            )
+
+    def require_changeable(self, plan: Plan, entry: Entry) -> None:
+        """Refuse a change to a record that is not approved, or an agent's change to one that has rules."""
+        id = entry.record.id
+        if entry.record.enforce or id in plan.rules_in_force():
+            self.require_user(f"change {id}, which carries enforced rules")
+        if entry.trust != "trusted":
+            raise HoldtrueError(
+                "not_approved",
+                f"The file of {id} came through git and is not approved.",
+                "The user can approve or reject it with `holdtrue review`.",
+            )
+
+    def _moved(self, entry: Entry, view: View) -> bool:
+        return not self.catalog.first(view, [entry.row], 1)
+
+    def _tree_of(self, project: Project) -> Tree | None:
+        tree = project_tree(project)
+        return tree if tree.root != self.home and tree.root.is_dir() and not tree.root.is_symlink() else None
+
+
+@contextmanager
+def explained() -> Iterator[None]:
+    """Turn what the disk refuses into an error with a next step."""
+    try:
+        yield
+    except (OSError, sqlite3.Error) as error:
+        full = getattr(error, "errno", 0) in (28, 122) or "full" in str(error)
+        if full:
+            raise StoreError("disk_full", "The disk is full.", "Free some space, then try again.") from error
+        raise StoreError(
+            "io", f"The disk refused: {error}.", "Check the path, its permissions and the free space."
+        ) from error
+    except UnicodeEncodeError as error:
+        raise HoldtrueError("bad_text", "An argument has a broken character.", "Send it as UTF-8.") from error
+
+
+P = ParamSpec("P")
+R = TypeVar("R")
+
+
+def operation(function: Callable[Concatenate[Session, P], R]) -> Callable[Concatenate[Session, P], R]:
+    """Make a function safe to offer on any surface: one at a time, self-repairing, and with clear errors."""
+
+    @functools.wraps(function)
+    def run(session: Session, /, *args: P.args, **kwargs: P.kwargs) -> R:
+        library = session.library
+        with library.mutex, explained():
+            try:
+                return function(session, *args, **kwargs)
+            except sqlite3.Error as error:
+                if library.lock.held:  # the outermost operation starts again
+                    raise
+                if database.is_damage(error):
+                    library.discard_index()
+                elif library.read_only:
+                    raise
+                else:
+                    library.fall_back_to_memory()
+            return function(session, *args, **kwargs)
+
+    return run

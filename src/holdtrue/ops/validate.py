@@ -1,0 +1,87 @@
+"""Checking the files, and rebuilding what is derived from them."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from holdtrue.gates.secrets import Redactor
+from holdtrue.guard.rules import parse_rule
+from holdtrue.index.entry import Entry
+from holdtrue.model.errors import HoldtrueError
+from holdtrue.model.result import ALWAYS, Problem, Result
+from holdtrue.ops.session import Session, operation
+from holdtrue.store import files
+from holdtrue.store.frontmatter import Document
+from holdtrue.store.trees import team_trees
+
+
+@dataclass(frozen=True, slots=True)
+class Validation(Result):
+    valid: bool
+    checked: int
+    findings: tuple[Problem, ...] = field(metadata=ALWAYS)
+
+    @property
+    def ok(self) -> bool:
+        return self.valid
+
+
+@dataclass(frozen=True, slots=True)
+class Rebuilt(Result):
+    records: int
+    problems: tuple[Problem, ...]
+
+
+def unreadable(session: Session) -> list[Problem]:
+    """The files and trees that can't be understood, as last indexed."""
+    problems = session.library.problems(session.trees()) + session.settings.problems
+    for tree in filter(None, (session.project_tree, *team_trees(session.home))):
+        try:
+            tree.require_known_format()
+        except HoldtrueError as error:
+            problems.append(Problem(str(tree.root), 1, error.cause, error.next_step))
+    return problems
+
+
+@operation
+def validate(session: Session) -> Validation:
+    """Read every file, and name each fault with its line and remedy."""
+    view = session.refresh(whole=True).of("memory", "page").with_retired().with_quarantined()
+    findings = unreadable(session)
+    checked = 0
+    for entry in session.catalog.all(view):
+        checked += 1
+        findings += _faults(entry)
+    return Validation(not findings, checked, tuple(findings))
+
+
+@operation
+def rebuild(session: Session) -> Rebuilt:
+    """Make the index afresh from the files."""
+    with session.library.exclusive():
+        session.library.discard_index()
+        view = session.refresh(whole=True)
+    everything = view.of("memory", "page", "source", "line").with_retired()
+    return Rebuilt(session.catalog.count(everything), tuple(unreadable(session)))
+
+
+def _faults(entry: Entry) -> Iterator[Problem]:
+    content = files.decode(entry.file.read_bytes())
+    document, path = Document.parse(content), str(entry.file)
+    claimed = str(document.fields.get("visibility", "")).lower()
+    if claimed not in ("", entry.tree.visibility):
+        yield Problem(
+            path,
+            document.line_of("visibility"),
+            f"Its `visibility` disagrees with its location, which makes it {entry.tree.visibility}.",
+            "Remove the field, or move the memory with `holdtrue set-visibility`.",
+        )
+    for rule in entry.record.enforce:
+        try:
+            parse_rule(rule)
+        except HoldtrueError as error:
+            yield Problem(path, document.line_of("enforce"), "A rule in `enforce` is malformed.", error.next_step)
+    redactor = Redactor()
+    if (clean := redactor(content)) != content:
+        pairs = zip(content.split("\n"), clean.split("\n"), strict=False)
+        line = next(number for number, (was, now) in enumerate(pairs, 1) if was != now)
+        yield Problem(path, line, f"It holds a secret: {', '.join(redactor.kinds)}.", "Remove it, and rotate it.")

@@ -1,0 +1,1 @@
+"""From a question to a packet: ranking, time, budgets and the brief."""

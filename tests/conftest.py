@@ -1,0 +1,136 @@
+"""Every test gets a home of its own, and works outside any repository unless it asks for one."""
+
+import asyncio
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from holdtrue import Holdtrue
+
+settings.register_profile(
+    "quick",
+    derandomize=True,
+    deadline=None,
+    max_examples=60,
+    database=None,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("quick")
+
+BIN = Path(sys.executable).parent
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path, monkeypatch):
+    """The store's home. HOME, the working directory and git's identity are isolated with it."""
+    for name in list(os.environ):
+        if name.startswith(("HOLDTRUE_", "CLAUDE", "CODEX_", "GEMINI_", "CURSOR_", "XDG_")):
+            monkeypatch.delenv(name)
+    for folder in ("user", "cwd"):
+        (tmp_path / folder).mkdir()
+    monkeypatch.setenv("HOME", str(tmp_path / "user"))
+    monkeypatch.setenv("HOLDTRUE_HOME", str(tmp_path / "home"))
+    monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
+    for role in ("AUTHOR", "COMMITTER"):
+        monkeypatch.setenv(f"GIT_{role}_NAME", "Test")
+        monkeypatch.setenv(f"GIT_{role}_EMAIL", "test@example.test")
+    monkeypatch.chdir(tmp_path / "cwd")
+    return tmp_path / "home"
+
+
+@pytest.fixture
+def store(home):
+    with Holdtrue(home) as opened:
+        yield opened
+
+
+@pytest.fixture
+def git():
+    """git(folder, *arguments) runs git, and returns what it printed."""
+
+    def run(folder, *arguments):
+        done = subprocess.run(["git", *map(str, arguments)], cwd=folder, capture_output=True, text=True)
+        assert done.returncode == 0, done.stderr
+        return done.stdout.strip()
+
+    return run
+
+
+@pytest.fixture
+def make_repo(tmp_path, git):
+    """make_repo(name, {path: text}) is a repository with one commit on main."""
+
+    def make(name="repo", files=None):
+        root = tmp_path / name
+        root.mkdir(parents=True)
+        git(root, "init", "-q", "-b", "main")
+        for path, text in (files or {"README.md": name}).items():
+            (root / path).parent.mkdir(parents=True, exist_ok=True)
+            (root / path).write_text(text)
+        git(root, "add", "-A")
+        git(root, "commit", "-qm", "Start")
+        return root
+
+    return make
+
+
+@pytest.fixture
+def repo(make_repo, monkeypatch):
+    """A repository that is also the working directory."""
+    root = make_repo()
+    monkeypatch.chdir(root)
+    return root
+
+
+@pytest.fixture
+def cli():
+    """cli(*arguments) runs the installed command. With --json, the reply is in `.json`."""
+
+    def run(*arguments, env=None, **options):
+        done = subprocess.run(
+            [BIN / "holdtrue", *map(str, arguments)],
+            capture_output=True,
+            encoding="utf-8",
+            env={**os.environ, **(env or {})},
+            timeout=120,
+            **options,
+        )
+        assert "Traceback" not in done.stderr
+        assert "[internal]" not in done.stderr, done.stderr
+        done.json = json.loads(done.stdout) if "--json" in arguments else None
+        return done
+
+    return run
+
+
+@pytest.fixture
+def call():
+    """call(tool, **arguments) goes through the SDK's client. It returns the JSON reply, or {"error": ...}."""
+    from mcp import Client
+
+    from holdtrue.mcp import agent
+    from holdtrue.mcp.server import Server
+
+    server = Server()
+
+    async def ask(tool, arguments):
+        async with Client(server) as client:
+            return await client.call_tool(tool, arguments)
+
+    def run(tool, /, **arguments):
+        result = asyncio.run(ask(tool, arguments))
+        (block,) = result.content
+        reply = json.loads(block.text)
+        assert result.is_error == ("error" in reply)
+        assert reply.get("error", {}).get("code") != "internal", reply
+        return reply
+
+    yield run
+    if agent.connection.session:
+        agent.connection.session.close()
+    agent.connection.__init__()
