@@ -1,5 +1,8 @@
+from holdtrue.ops import inbox
 from holdtrue.ops.session import Session
 
 
 class Upkeep(Session):
-    pass
+    approve = inbox.approve
+    reject = inbox.reject
+    inbox = inbox.inbox

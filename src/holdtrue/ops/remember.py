@@ -9,6 +9,7 @@ from holdtrue.model.errors import HoldtrueError
 from holdtrue.model.records import Record, id_from
 from holdtrue.model.result import Result, compact
 from holdtrue.model.text import Strings, as_list, shorten
+from holdtrue.ops.candidates import Candidate
 from holdtrue.ops.request import Request, place
 from holdtrue.ops.session import Folder, Session, operation
 from holdtrue.store import proposals
@@ -17,16 +18,6 @@ from holdtrue.store.projects import project_key
 from holdtrue.store.trees import Tree
 
 _EXCERPT = 200
-
-
-@dataclass(frozen=True, slots=True)
-class Candidate(Result):
-    """A stored memory that stands in the way of a new one."""
-
-    id: str
-    title: str
-    text: str
-    reason: str = ""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -97,11 +88,23 @@ def remember(
         return plan_request(session, plan, request)
 
 
-def plan_request(session: Session, plan: Plan, request: Request) -> Remembered:
+def plan_proposal(
+    session: Session, plan: Plan, proposal: proposals.Proposal, supersedes: tuple[str, ...], force: bool
+) -> Remembered:
+    """Save what the user approved. A new memory keeps the proposal's id."""
+    request = Request.checked(**proposal.request)
+    request = replace(request, supersedes=as_list((*request.supersedes, *supersedes)), force=request.force or force)
+    if not (proposal.project or request.scope or request.id):  # made outside any project, wherever we are now
+        request = replace(request, scope="user")
+    return plan_request(session, plan, request, proposal.id)
+
+
+def plan_request(session: Session, plan: Plan, request: Request, new_id: str = "") -> Remembered:
     """Add to `plan` whatever the request comes to: a new memory, a revision, a proposal, or nothing."""
     redactor = Redactor()
     request = request.redacted(redactor)
     tree, record = place(session, request, plan.now)
+    record = replace(record, id=new_id or record.id)
     revised = session.require(request.id) if request.id else _same_title(session, tree, record, request)
     retired = [entry for entry in map(session.require, request.supersedes) if entry != revised]
     touched = [revised, *retired] if revised else retired
@@ -133,16 +136,24 @@ def plan_request(session: Session, plan: Plan, request: Request) -> Remembered:
     )
 
 
-def propose(session: Session, plan: Plan, request: Request, origin: str, redacted: tuple[str, ...]) -> Remembered:
+def propose(
+    session: Session, plan: Plan, request: Request, origin: str, redacted: tuple[str, ...], capture: str = ""
+) -> Remembered:
     """Put a redacted request in the inbox. The same request twice is one proposal."""
     arguments = replace(request, learned=False).to_json()
     project = str(session.project.root) if session.project else ""
+    label = session.project.label if session.project else ""
+    id = id_from(compact([label, arguments]))
+    while session.journal.revisions(id):  # it was approved once before, and that memory has the id
+        id = id_from(id)
     proposal = proposals.Proposal(
-        id=id_from(compact([project, arguments])),
+        id=id,
         request=arguments,
         origin=origin,
         at=plan.now,
         project=project,
+        label=label,
+        capture=capture,
         warning=injection.warning(f"{request.title}\n{request.text}"),
         redacted=redacted,
     )

@@ -1,0 +1,169 @@
+"""Everything that waits for a decision, gathered from the journal, the rulebook and the index."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Any
+
+from holdtrue.index.eligibility import View
+from holdtrue.index.entry import Entry
+from holdtrue.model.result import Result, compact
+from holdtrue.model.text import digest
+from holdtrue.ops.session import Session
+from holdtrue.store import proposals, rulebook
+from holdtrue.store.projects import project_key
+from holdtrue.store.proposals import Proposal
+
+DECLINED = "declined_rules"  # the shelf of rule changes that the user turned down: id -> version
+_ORIGINS = {
+    "learned": "An agent found this out by itself.",
+    "capture": "Captured from a conversation.",
+    "rule": "An agent asks for these rules.",
+}
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Item(Result):
+    """One thing in the inbox. `version` changes whenever what the user would be agreeing to does."""
+
+    id: str
+    kind: str  # proposal, rule, quarantined, changed, settings, unreviewed, note or due
+    reason: str = ""
+    title: str = ""
+    text: str = ""
+    type: str = ""
+    project: str = ""
+    at: str = ""
+    replaces: tuple[str, ...] = ()
+    diff: str = ""
+    rules: tuple[str, ...] = ()  # what is in force once it is approved
+    rules_in_force: tuple[str, ...] = ()
+    warning: str = ""
+    version: str = ""
+
+    @property
+    def has_rules(self) -> bool:
+        return bool(self.rules or self.rules_in_force)
+
+
+@dataclass(frozen=True, slots=True)
+class Waiting:
+    """An item, and the thing that it stands for: None for rules whose record is gone."""
+
+    item: Item
+    subject: Proposal | Entry | None
+    here: bool = True  # whether it bears on the current project
+
+
+def gather(session: Session, view: View, *, declined: bool = False) -> list[Waiting]:
+    """Proposals, then rules, then what asks for a second look. `declined` adds rule changes that were turned down."""
+    book = rulebook.load(session.home)
+    view = view.of("memory", "page", "edge").with_retired()
+    entries = {entry.record.id: entry for entry in session.catalog.needing_attention(view)}
+    found = [_proposed(session, view, book, proposal) for proposal in proposals.waiting(session.journal)]
+    found += [
+        rule
+        for rule in _rule_changes(session, view, book, entries)
+        if declined or session.journal.get(DECLINED, rule.item.id) != rule.item.version
+    ]
+    found += filter(None, (_flagged(view, book, entry) for entry in entries.values()))
+    once: dict[str, Waiting] = {}
+    for waiting in found:
+        once.setdefault(waiting.item.id, waiting)
+    return list(once.values())
+
+
+def _in_force(book: dict[str, Any], id: str) -> tuple[str, ...]:
+    return tuple(book[id]["rules"]) if id in book else ()
+
+
+def _proposed(session: Session, view: View, book: dict[str, Any], proposal: Proposal) -> Waiting:
+    request = proposal.request
+    names = filter(None, (request.get("id"), *request.get("supersedes", ())))
+    touched = [entry.record for name in names if (entry := session.catalog.get(view, name))]
+    in_force = tuple(rule for record in touched for rule in _in_force(book, record.id) or record.enforce)
+    item = Item(
+        id=proposal.id,
+        kind="rule" if proposal.rules or in_force else "proposal",
+        reason=_ORIGINS.get(proposal.origin, ""),
+        title=request.get("title", ""),
+        text=proposal.text,
+        type=request.get("type", ""),
+        project=proposal.label.rpartition("@")[0],
+        at=proposal.at,
+        replaces=tuple(record.id for record in touched),
+        diff=_diff(touched[0].text, proposal.text) if touched and proposal.text else "",
+        rules=proposal.rules,
+        rules_in_force=in_force,
+        warning=proposal.warning,
+        version=proposal.id,
+    )
+    here = not proposal.label or bool(view.project and view.project.owns(proposal.label))
+    return Waiting(item, proposal, here)
+
+
+def _diff(before: str, after: str) -> str:
+    from holdtrue.ops.history import diff  # a brief seldom needs difflib
+
+    return diff(before, after)
+
+
+def _rule_changes(session: Session, view: View, book: dict[str, Any], entries: dict[str, Entry]) -> Iterator[Waiting]:
+    """Wherever the files and the rulebook disagree. The book holds until the user decides."""
+    for id in dict.fromkeys([*(id for id, entry in entries.items() if entry.record.enforce), *book]):
+        entry, in_force = entries.get(id) or session.catalog.get(view, id), _in_force(book, id)
+        if entry is None:
+            reason = "Its file is deleted, broken or on another branch. Approving releases its rules."
+            item = Item(id=id, kind="rule", reason=reason, title=book[id]["title"], rules_in_force=in_force)
+            here = not book[id]["project"] or bool(view.project and view.project.owns(f"@{book[id]['project']}"))
+            yield Waiting(replace(item, version=digest(compact(in_force))), None, here)
+        elif reason := _rule_change(view, entry, book.get(id)):
+            rules = () if view.state(entry) in ("archived", "expired") else entry.record.enforce
+            version = digest(compact([rules, in_force, entry.record.project]))
+            item = replace(_item(entry, "rule", reason), rules=rules, rules_in_force=in_force, version=version)
+            yield Waiting(item, entry, view.applies_here(entry))
+
+
+def _rule_change(view: View, entry: Entry, page: dict[str, Any] | None) -> str:
+    record, state = entry.record, view.state(entry)
+    if state in ("archived", "expired"):
+        return f"It is {state}. Approving releases its rules." if page else ""
+    if not page:
+        return "Its rules are not in force until they are approved."
+    if not record.enforce:
+        return "Its rules were taken out of the file. Approving releases them."
+    if set(record.enforce) != set(page["rules"]):
+        return "Its rules were changed in the file. The earlier ones hold until this is approved."
+    same_project = page["project"] == project_key(record.project) or bool(
+        view.project and view.project.owns(record.project) and view.project.owns(f"@{page['project']}")
+    )
+    return "" if same_project else "The file now names another project for its rules."
+
+
+def _flagged(view: View, book: dict[str, Any], entry: Entry) -> Waiting | None:
+    record, state = entry.record, view.state(entry)
+    if state == "unreviewed":
+        item = _item(entry, "unreviewed", "An agent saved this by itself.")
+    elif state == "review_due":
+        item = _item(entry, "due", f"Its review was due on {record.review_after[:10]}.")
+    elif state == "ready" and record.review_note:
+        item = _item(entry, "note", "")
+    else:
+        return None
+    item = replace(item, reason=f"{item.reason} {record.review_note}".strip())
+    rules = _in_force(book, record.id)
+    return Waiting(replace(item, rules=rules, rules_in_force=rules), entry, view.applies_here(entry))
+
+
+def _item(entry: Entry, kind: str, reason: str) -> Item:
+    record = entry.record
+    return Item(
+        id=record.id,
+        kind=kind,
+        reason=reason,
+        title=record.name,
+        text=record.text,
+        type=record.type,
+        project=record.project.partition("@")[0],
+        at=record.updated_at,
+        version=entry.digest,
+    )
