@@ -1,5 +1,15 @@
+from holdtrue.ops import lines
 from holdtrue.ops.session import Session
 
 
 class Lines(Session):
-    pass
+    lines_add = lines.add
+    lines_touch = lines.touch
+    lines_list = lines.list_lines
+    lines_search = lines.search
+    lines_prune = lines.prune
+    lines_import = lines.import_lines
+    lines_archive = lines.archive
+    lines_remove = lines.remove
+    lines_supersede = lines.supersede
+    lines_promote = lines.promote

@@ -4,13 +4,15 @@ import os
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from typing import Any, TypeVar
+from typing import Any, BinaryIO, TypeVar
 
 import click
 
+from holdtrue.model.errors import HoldtrueError, UnreadableError
 from holdtrue.model.result import Problem, Result, compact
 from holdtrue.model.text import inert
 from holdtrue.ops.session import Progress, Session
+from holdtrue.store.files import decode
 
 R = TypeVar("R", bound=Result)
 F = TypeVar("F", bound=Callable[..., Any])
@@ -42,6 +44,17 @@ def session() -> Session:
     opened = Session(project=context.meta.get("--project"))
     context.call_on_close(opened.close)
     return opened
+
+
+def read_text(file: BinaryIO, limit: int) -> str:
+    """Text from a file or standard input, in any usual encoding. More than `limit` bytes is refused unread."""
+    data = file.read(limit + 1)
+    if len(data) > limit:
+        raise HoldtrueError("too_large", f"The input is over the limit of {limit:,} bytes.", "Shorten or split it.")
+    try:
+        return decode(data)
+    except UnreadableError as error:
+        raise HoldtrueError("bad_text", error.cause, error.remedy) from None
 
 
 def joined(values: Iterable[str]) -> str | None:

@@ -10,13 +10,13 @@ from holdtrue.index.catalog import claim_key
 from holdtrue.index.eligibility import until
 from holdtrue.index.parts import PARTS
 from holdtrue.model import dates
-from holdtrue.model.errors import UnreadableError
+from holdtrue.model.errors import HoldtrueError, UnreadableError
 from holdtrue.model.records import Record, Trust
 from holdtrue.model.text import digest, fold
 from holdtrue.model.wording import is_standing
 from holdtrue.store import database, files
 from holdtrue.store.journal import Journal
-from holdtrue.store.kinds import reader_for
+from holdtrue.store.kinds import lines, reader_for
 from holdtrue.store.kinds.reading import Version
 from holdtrue.store.plan import Plan
 from holdtrue.store.projects import project_key
@@ -32,6 +32,7 @@ class Indexer:
         self._home = home
         self._number = number
         self._tree = tree
+        self._checked: set[str] = set()
 
     def update(self, paths: Collection[str], folders: dict[str, str], *, force: bool = False) -> None:
         """Index these files as they are now. `force` judges them again even if their bytes are the same."""
@@ -63,12 +64,12 @@ class Indexer:
 
     def _reread(self, path: str, force: bool) -> list[Version]:
         """Drop what the index has from a file, and return what the file holds, unless it is unchanged."""
-        reader, place = reader_for(path), (self._number, path)
+        reader, place = reader_for(path, self._tree), (self._number, path)
         file = os.path.join(self._tree.root, path)
         stamp, content, problem = survey.stamp(file), None, None
         try:
             inode = str(os.lstat(file).st_ino)
-            content = files.read_bounded(file, reader.max_bytes) if reader else None
+            content = files.read_bounded(self._inside(path), reader.max_bytes) if reader else None
         except OSError:
             reader = None
         except UnreadableError as error:
@@ -78,7 +79,8 @@ class Indexer:
         if was:
             self._db.execute("DELETE FROM files WHERE tree = ? AND path = ?", place)
         if reader:
-            row = (self._number, os.path.dirname(path), path, inode, stamp, now)
+            folder = os.path.dirname(path) if path.startswith(f"{reader.place}/") else ""
+            row = (self._number, folder, path, inode, stamp, now)
             self._db.execute("INSERT INTO files VALUES (NULL, ?, ?, ?, ?, ?, ?)", row)
         if was and now and was[0] == now and not force:
             return []
@@ -91,6 +93,17 @@ class Indexer:
         except UnreadableError as error:
             self._report(path, error)
             return []
+
+    def _inside(self, path: str) -> str:
+        """A file's path, unless a symbolic link among its folders leads out of the tree."""
+        folder = os.path.dirname(path)
+        if folder not in self._checked:
+            try:
+                self._tree.path(path if path in lines.paths_in(self._tree) else f"{folder or '.'}/-")
+            except HoldtrueError as error:
+                raise UnreadableError("A symbolic link leads it out of its tree.", error.next_step) from None
+            self._checked.add(folder)
+        return os.path.join(self._tree.root, path)
 
     def _drop(self, path: str) -> None:
         place = (self._number, path)
@@ -112,8 +125,8 @@ class Indexer:
     def _add(self, seen: Plan, path: str, version: Version) -> tuple[int, Record] | None:
         """Add one record, and return it with its row if it may be searched."""
         id = version.record.id
-        select = "SELECT path FROM records WHERE id = ? AND +tree = ?"
-        if other := self._db.execute(select, (id, self._number)).fetchone():
+        select = "SELECT path FROM records WHERE id = ? AND +tree = ? AND (kind != 'line' OR path = ?)"
+        if other := self._db.execute(select, (id, self._number, path)).fetchone():
             if version.content:
                 remedy = "Delete one of the two, or remove the `id` line from the copy."
                 self._report(path, UnreadableError(f"It repeats the id {id} of {other[0]}.", remedy, 2), id)

@@ -18,7 +18,7 @@ from holdtrue.model.result import Problem
 from holdtrue.model.text import digest
 from holdtrue.store import database, files, transaction
 from holdtrue.store.journal import Intent, Journal
-from holdtrue.store.kinds import READERS, reader_for
+from holdtrue.store.kinds import READERS, lines, reader_for
 from holdtrue.store.lock import PATIENCE_SECONDS, BusyError, Lock
 from holdtrue.store.plan import Plan
 from holdtrue.store.projects import Projects
@@ -65,8 +65,7 @@ class Library:
             if not self.read_only:
                 transaction.recover(self.journal, lambda intents: self._reindex(trees, intents))
             for number, findings in found.items():
-                paths = survey.changed(db, number, numbered[number], findings.paths)
-                self._indexer(numbered[number]).update(paths, findings.folders)
+                self._indexer(numbered[number]).update(findings.paths, findings.folders)
 
     def recheck(self, entries: Iterable[Entry]) -> bool:
         """Reindex those of these records whose files have changed, and say whether any had."""
@@ -148,9 +147,11 @@ class Library:
 
     def _reindex(self, trees: Sequence[Tree], intents: Sequence[Intent], *, own: bool = False) -> None:
         for tree in trees:
-            paths = {i.path for i in intents if i.root == str(tree.root) and reader_for(i.path)}
+            paths = {i.path for i in intents if i.root == str(tree.root) and reader_for(i.path, tree)}
             # Our own write changes its folder's stamp. Noting the new one saves listing the folder again.
-            folders = {os.path.dirname(path) for path in paths if "/" in path} if own else set()
+            folders = (
+                {os.path.dirname(path) for path in paths - {lines.paths_in(tree)[0]} if "/" in path} if own else set()
+            )
             for path in (*paths, *folders):
                 survey.settle(os.path.join(tree.root, path))
             stamps = {folder: survey.stamp(os.path.join(tree.root, folder)) for folder in folders}

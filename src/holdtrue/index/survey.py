@@ -12,13 +12,14 @@ from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field
 
-from holdtrue.store.kinds import READERS, reader_for
+from holdtrue.store.kinds import READERS, lines, reader_for
 from holdtrue.store.trees import Tree
 
 SCHEMA = """
 CREATE TABLE files (
     number INTEGER PRIMARY KEY, tree INT, folder TEXT, path TEXT, inode TEXT, stamp TEXT, digest TEXT,
     UNIQUE (tree, path));
+CREATE INDEX files_alone ON files (tree) WHERE folder = '';
 CREATE TABLE folders (tree INT, path TEXT, stamp TEXT, PRIMARY KEY (tree, path));
 CREATE TABLE problems (tree INT, path TEXT, line INT, cause TEXT, remedy TEXT, id TEXT, PRIMARY KEY (tree, path));
 """
@@ -70,8 +71,7 @@ def survey(db: sqlite3.Connection, number: int, tree: Tree, *, whole: bool) -> F
         start = random.randint(0, db.execute("SELECT max(number) FROM files").fetchone()[0] or 0)
         rows = db.execute(f"{select} AND number BETWEEN ? AND ?", (number, start - _SLICE, start))
     findings.paths.update(_edited(tree, rows))
-    # Files that stand alone in a tree are in no folder that is watched.
-    findings.paths.update(changed(db, number, tree, [r.place for r in READERS if "." in r.place]))
+    findings.paths.update(_survey_line_file(db, number, tree))
     return findings
 
 
@@ -79,6 +79,15 @@ def changed(db: sqlite3.Connection, number: int, tree: Tree, paths: Iterable[str
     """Those of these paths that differ from what the index saw."""
     select = "SELECT stamp FROM files WHERE tree = ? AND path = ?"
     return _edited(tree, ((p, (db.execute(select, (number, p)).fetchone() or ("",))[0]) for p in paths))
+
+
+def _survey_line_file(db: sqlite3.Connection, number: int, tree: Tree) -> list[str]:
+    """The line file stands alone, in no folder that is watched, and a setting can move it."""
+    path = lines.paths_in(tree)[0]
+    if not tree.shared:
+        return changed(db, number, tree, [path])
+    select = "SELECT path FROM files WHERE tree = ? AND path != ? AND folder = '' "
+    return [*changed(db, number, tree, [path]), *(former for (former,) in db.execute(select, (number, path)))]
 
 
 def _edited(tree: Tree, seen: Iterable[tuple[str, str]]) -> list[str]:

@@ -6,6 +6,7 @@ from typing import Any
 from holdtrue.model.errors import HoldtrueError, UnreadableError
 from holdtrue.model.result import ALWAYS, Problem, Result
 from holdtrue.model.text import digest
+from holdtrue.ops import lines
 from holdtrue.ops.session import Session, operation
 from holdtrue.store import files, settings
 from holdtrue.store.plan import Plan
@@ -64,6 +65,8 @@ def config_set(session: Session, key: str, value: settings.Value, *, shared: boo
         plan.write(tree, settings.FILE, content.encode())
         plan.changes.approvals.append((tree.key, settings.APPROVAL_ID, settings.approval_digest(content)))
         plan.log("configured", key)
+    if key == "lines.max_lines" and (pruned := lines.prune(session).pruned):
+        note += f"The oldest {len(pruned)} line(s) were pruned."
     return Configuration((SettingValue(key, checked, str(tree.root / settings.FILE)),), note)
 
 

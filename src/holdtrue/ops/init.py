@@ -6,6 +6,7 @@ from holdtrue.model.errors import HoldtrueError
 from holdtrue.model.home import FORMAT
 from holdtrue.model.result import Result
 from holdtrue.ops.session import Folder, Session, operation
+from holdtrue.store.kinds import lines
 from holdtrue.store.transaction import STAGING
 from holdtrue.store.trees import FORMAT_FILE, project_tree
 
@@ -35,6 +36,8 @@ def init(session: Session, *, project: Folder | None = None) -> Initialized:
         for name, content in _FILES.items():
             if plan.read(tree, name) is None:
                 plan.write(tree, name, content.encode())
+        if plan.changes and not tree.root.exists():
+            plan.changes.approvals.append((tree.key, *lines.KEPT_HERE))
     for folder in ("memories", "wiki", "raw"):
         tree.path(folder).mkdir(exist_ok=True)
     return Initialized(here.name, str(tree.root), bool(plan.changes))

@@ -20,6 +20,7 @@ from holdtrue.model.home import FORMAT, home_path
 from holdtrue.model.records import Actor
 from holdtrue.store import database
 from holdtrue.store.journal import Journal
+from holdtrue.store.kinds import lines
 from holdtrue.store.plan import Plan
 from holdtrue.store.projects import Project
 from holdtrue.store.settings import Settings
@@ -77,12 +78,12 @@ class Session:
 
     @property
     def settings(self) -> Settings:
-        return Settings.load(self.journal, self.library.home, self.project_tree)
+        return Settings.load(self.journal, self.library.home, self._plain_tree_of(self.project))
 
     @property
     def project_tree(self) -> Tree | None:
         """The current project's tree, once `init` was run there."""
-        return self._tree_of(project) if (project := self.project) else None
+        return self._tree_of(self.project)
 
     def trees(self) -> list[Tree]:
         """The home, this project's tree, the teams', and other projects'."""
@@ -165,9 +166,15 @@ class Session:
     def _moved(self, entry: Entry, view: View) -> bool:
         return not self.catalog.first(view, [entry.row], 1)
 
-    def _tree_of(self, project: Project) -> Tree | None:
-        tree = project_tree(project)
-        return tree if tree.root != self.home and tree.root.is_dir() and not tree.root.is_symlink() else None
+    def _plain_tree_of(self, project: Project | None) -> Tree | None:
+        tree = project_tree(project) if project else None
+        return tree if tree and tree.root.is_dir() and tree.root != self.home and not tree.root.is_symlink() else None
+
+    def _tree_of(self, project: Project | None) -> Tree | None:
+        if tree := self._plain_tree_of(project):
+            settings = Settings.load(self.journal, self.library.home, tree)
+            return lines.relocated(tree, settings["lines.path"], settings["lines.metadata_path"])
+        return None
 
 
 @contextmanager

@@ -47,15 +47,15 @@ class Document:
         if not opening or not closing:
             if opening and _LOOKS_LIKE_A_KEY.match(content, opening.end()):
                 raise UnreadableError("The front matter never ends.", "Close it with a line of `---`.")
-            _refuse_conflicts(content)
+            refuse_conflicts(content)
             return cls(body=_trim(content), _newline="\r\n" if "\r\n" in content else "\n")
         header, body = unix_lines(content[opening.end() : closing.start()]), content[closing.end() :]
-        _refuse_conflicts(content[: closing.start()])
+        refuse_conflicts(content[: closing.start()])
         fields, spans = _read_plain(header) or _read_yaml(header)
         if fields.get("verbatim") == "true":
             body = (body if opening[1] == "\n" else unix_lines(body)).removesuffix("\n")
         else:
-            _refuse_conflicts(content)
+            refuse_conflicts(content)
             body = _trim(body)
         return cls(fields, body, header, spans, opening[1])
 
@@ -90,7 +90,7 @@ def _trim(body: str) -> str:
     return body[body.rfind("\n", 0, len(body) - len(body.lstrip())) + 1 :]
 
 
-def _refuse_conflicts(content: str) -> None:
+def refuse_conflicts(content: str) -> None:
     if marker := _CONFLICT_MARKER.search(content):
         line = content.count("\n", 0, marker.start()) + 1
         raise UnreadableError("It has git conflict markers.", "Keep one side and delete the markers.", line)

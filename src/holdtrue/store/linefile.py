@@ -1,0 +1,114 @@
+"""A line file and its sidecar, read from a plan, changed in memory, and written back to it."""
+
+import json
+from collections.abc import Collection
+from typing import Any
+
+from holdtrue.model import limits
+from holdtrue.model.errors import HoldtrueError, UnreadableError
+from holdtrue.model.text import digest
+from holdtrue.store import files
+from holdtrue.store.kinds import lines as kind
+from holdtrue.store.kinds.lines import handle_of
+from holdtrue.store.plan import Plan
+from holdtrue.store.trees import Tree
+
+
+class LineFile:
+    """`lines` is oldest first. `notes` holds provenance and tombstones, by handle."""
+
+    def __init__(self, plan: Plan, tree: Tree, path: str, sidecar: str) -> None:
+        self.plan, self.tree, self.path, self._sidecar = plan, tree, path, sidecar
+        data = plan.read(tree, path) or b""
+        try:
+            self.lines = kind.split(data)
+        except UnreadableError as error:
+            raise HoldtrueError("unreadable", f"{tree.root / path}:{error.line}: {error.cause}", error.remedy) from None
+        self._newline = "\r\n" if b"\r" in data else "\n"
+        self._damaged = b""
+        self.notes = self._read_notes()
+        self._as_read = (list(self.lines), self._sidecar_text())
+
+    def facts(self) -> list[int]:
+        """The positions of the non-blank lines, oldest first."""
+        return [position for position, line in enumerate(self.lines) if line.strip()]
+
+    def text_of(self, handle: str) -> str | None:
+        return next((line.strip() for line in reversed(self.lines) if line.strip() and handle_of(line) == handle), None)
+
+    def note(self, handle: str, **changes: Any) -> dict[str, Any]:
+        """Update what the sidecar says of a fact. None removes a key."""
+        note = {"handle": handle, "created_at": self.plan.now, **self.notes.get(handle, {}), **changes}
+        self.notes[handle] = {key: value for key, value in note.items() if value is not None}
+        self.notes[handle]["updated_at"] = self.plan.now
+        return self.notes[handle]
+
+    def append(self, text: str, *, dedupe: bool) -> None:
+        if dedupe:
+            self.drop(handle_of(text))
+        self.lines.append(text)
+        self.note(handle_of(text), state="active", text=None, disposition=None)
+        self.plan.approve(self.tree, self.path, kind.version(self.tree, self.path, text))
+
+    def drop(self, handle: str) -> int:
+        """Remove every repeat of a fact, and say how many there were."""
+        before = len(self.lines)
+        self.lines = [line for line in self.lines if not line.strip() or handle_of(line) != handle]
+        return before - len(self.lines)
+
+    def move_to_end(self, positions: Collection[int]) -> None:
+        """Make these lines the newest, keeping their order among themselves."""
+        moved = set(positions)
+        order = sorted(range(len(self.lines)), key=lambda position: position in moved)
+        self.lines = [self.lines[position] for position in order]
+
+    def prune(self, cap: int) -> list[str]:
+        """Remove the oldest facts past `cap`, and return them. The sidecar keeps the last `cap` of them."""
+        oldest = set(self.facts()[:-cap])
+        pruned = [self.lines[position].strip() for position in sorted(oldest)]
+        self.lines = [line for position, line in enumerate(self.lines) if position not in oldest]
+        for text in pruned:
+            if self.text_of(handle_of(text)) is None:
+                self.note(handle_of(text), state="pruned", text=text)
+        gone = sorted((n for n in self.notes.values() if n.get("state") == "pruned"), key=_time_of)
+        for note in gone[:-cap]:
+            del self.notes[note["handle"]]
+        return pruned
+
+    def save(self, *, trim_blank_lines: bool) -> None:
+        """Add whatever changed to the plan. Reading alone rewrites nothing."""
+        if self.lines != self._as_read[0]:
+            kept = [line for line in self.lines if line.strip() or not trim_blank_lines]
+            data = "".join(line + self._newline for line in kept).encode()
+            if len(data) > limits.NOTE_FILE_BYTES:
+                cause = f"The line file would be {len(data):,} bytes; the limit is {limits.NOTE_FILE_BYTES:,}."
+                raise HoldtrueError("too_large", cause, "Save long text with `remember`.")
+            self.plan.write(self.tree, self.path, data)
+            self.plan.changes.approvals.append((self.tree.key, *kind.KEPT_HERE))
+        if (sidecar := self._sidecar_text()) != self._as_read[1]:
+            if self._damaged:
+                self.plan.write(self.tree, f"lines.{digest(self._damaged)[:6]}.bak", self._damaged)
+            self.plan.write(self.tree, self._sidecar, sidecar.encode())
+
+    def _sidecar_text(self) -> str:
+        # An entry a line, each with its comma, so that git's union of two sidecars is still JSON.
+        entries = "".join(f"{json.dumps(note, ensure_ascii=False)},\n" for note in self.notes.values())
+        return f'{{"entries": [\n{entries}{{}}]}}\n'
+
+    def _read_notes(self) -> dict[str, dict[str, Any]]:
+        data = self.plan.read(self.tree, self._sidecar)
+        try:
+            entries = [entry for entry in json.loads(files.decode(data))["entries"] if entry] if data else []
+            if not all(isinstance(source, dict) for entry in entries for source in entry.get("provenance", [])):
+                raise TypeError("provenance")
+            notes: dict[str, dict[str, Any]] = {}
+            for entry in entries:  # after a merge, the later of two notes on a handle holds
+                notes[entry["handle"]] = max(entry, notes.get(entry["handle"], entry), key=_time_of)
+            return notes
+        except (UnreadableError, ValueError, KeyError, TypeError, AttributeError, RecursionError):
+            self._damaged = data or b""
+            return {}
+
+
+def _time_of(note: dict[str, Any]) -> str:
+    return str(note.get("updated_at", ""))
