@@ -1,0 +1,41 @@
+import click
+
+from holdtrue.cli import console
+from holdtrue.ops.graph import Shown, show
+
+
+@click.command()
+@click.argument("id")
+@console.common
+def command(id: str) -> None:
+    """Show a memory or page with its links, backlinks and similar memories.
+
+    \b
+    holdtrue show k3v9x0q2ab
+    holdtrue show "Release runbook"
+    """
+    console.report(show(console.session(), id), render)
+
+
+def render(result: Shown) -> None:
+    console.say((result.title, "bold"), (f"  {result.id}", "dim"))
+    if record := result.memory:
+        facts = (record.type or record.kind, record.visibility, result.state, record.updated_at[:10])
+        console.say((" · ".join((*facts, *(f"#{tag}" for tag in record.tags))), "dim"))
+        console.say(f"\n{record.text}\n")
+        details = {
+            "Source": record.source,
+            "Supersedes": ", ".join(record.supersedes),
+            "Replaced by": record.superseded_by,
+            "Rules": "; ".join(record.enforce),
+            "Paths": "; ".join(f"{edge.rel} {edge.target}" for edge in result.paths),
+            "Unresolved": "; ".join(result.unresolved),
+        }
+        for label, value in details.items():
+            if value:
+                console.say((f"{label}: ", "bold"), value)
+    for label, related in (("Links", result.links), ("Backlinks", result.backlinks), ("Similar", result.similar)):
+        if related:
+            console.say((label, "bold"))
+        for other in related:
+            console.say((f"  {other.id}  ", "dim"), other.title, (f"  {other.rel}".rstrip(), "cyan"))

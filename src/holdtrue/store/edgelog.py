@@ -1,0 +1,37 @@
+"""Appending to the edge log as part of a plan."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from holdtrue.model.records import Record, new_id
+from holdtrue.model.result import compact
+from holdtrue.store.journal import Journal
+from holdtrue.store.kinds import edges
+from holdtrue.store.kinds.edges import Edge
+from holdtrue.store.plan import Plan
+from holdtrue.store.trees import Tree
+
+_WRITER = ("edges", "writer")  # its shelf and key in the journal
+
+
+def writer(journal: Journal, plan: Plan) -> str:
+    """This machine's pseudonym: random, so it says nothing of the person or the host."""
+    name = journal.get(*_WRITER) or plan.changes.state.get(_WRITER)
+    if not name:
+        plan.put(*_WRITER, name := new_id())
+    return str(name)
+
+
+def append(plan: Plan, tree: Tree, entries: Sequence[Edge]) -> list[Record]:
+    """Add entries that have passed the secret gate to the plan's one file in this tree."""
+    begun = (path for root, path in plan.changes.intents if root == str(tree.root))
+    path = next((p for p in begun if p.startswith(f"{edges.FOLDER}/")), "") or edges.file_name(plan.now)
+    if tree.project:  # the location says it, in every clone
+        entries = [replace(edge, project="") for edge in entries]
+    lines = "".join(f"{compact(edge)}\n" for edge in entries)
+    plan.write(tree, path, (plan.read(tree, path) or b"") + lines.encode())
+    versions = [edge.version(tree) for edge in entries]
+    for version in versions:
+        plan.approve(tree, path, version)
+        plan.log("unlinked" if version.record.supersedes else "linked", version.record.id)
+    return [version.record for version in versions]
