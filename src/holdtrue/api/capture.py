@@ -1,5 +1,7 @@
+from holdtrue.ops import connect
 from holdtrue.ops.session import Session
 
 
 class Capture(Session):
-    pass
+    disconnect = connect.disconnect
+    connect = connect.connect

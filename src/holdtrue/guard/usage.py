@@ -13,10 +13,11 @@ from holdtrue.model.home import state_path, switched_off
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator
+    from collections.abc import Iterator, Sequence
     from typing import Any
 
 HALF_RING_BYTES = 1_000_000
+EDGE_WORDS = 3  # enough of a text's start or end to recognise what is left of it after a cut
 
 
 def ledger_paths(home: str) -> tuple[str, str]:
@@ -57,3 +58,21 @@ def events(home: str) -> Iterator[dict[str, Any]]:
                 continue
             if isinstance(event, dict) and "at" in event and "event" in event:
                 yield event
+
+
+def fingerprint(text: str) -> dict[str, Any]:
+    """What a receipt needs to find an injected text in a transcript. It holds checksums, and none of the text."""
+    found = words(text)
+    head, tail = checksum(found[:EDGE_WORDS]), checksum(found[-EDGE_WORDS:])
+    return {"fingerprint": {"words": len(found), "all": checksum(found), "head": head, "tail": tail}}
+
+
+def words(text: str) -> list[str]:
+    """A text apart from what clients change on the way: white space, and the escaping of angle brackets."""
+    return text.replace("&lt;", "<").replace("&gt;", ">").split()
+
+
+def checksum(words: Sequence[str]) -> int:
+    import zlib
+
+    return zlib.crc32(" ".join(words).encode(errors="replace"))

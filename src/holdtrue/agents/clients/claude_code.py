@@ -1,0 +1,27 @@
+from pathlib import Path
+
+from holdtrue.agents.client import SERVER_NAME, Client, Launch, folder_from
+from holdtrue.agents.entries import Server
+
+EVENTS = (
+    ("SessionStart", "session-start"),
+    ("SubagentStart", "session-start"),
+    ("UserPromptSubmit", "prompt"),
+    ("PreToolUse", "pre-tool"),
+    ("PostToolUse", "post-tool"),
+    ("SessionEnd", "session-end"),
+)
+
+
+def client(launch: Launch) -> Client:
+    folder = folder_from("CLAUDE_CONFIG_DIR", Path.home() / ".claude")
+    state = folder_from("CLAUDE_CONFIG_DIR", Path.home()) / ".claude.json"
+    return Client(
+        title="Claude Code",
+        program="claude",
+        folder=folder,
+        server=Server(state, ("mcpServers", SERVER_NAME), {"type": "stdio", **launch.server()}),
+        hooks=launch.hooks("claude-code", folder / "settings.json", EVENTS),
+        reads_skills=True,
+        advice="Hooks run in a folder once you have accepted its trust dialog.",
+    )

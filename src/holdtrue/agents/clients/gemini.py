@@ -1,0 +1,33 @@
+import sys
+from pathlib import Path
+
+from holdtrue.agents.client import HOOK_SECONDS, SERVER_NAME, Client, Launch
+from holdtrue.agents.entries import Hook, Server
+
+EVENTS = (
+    ("SessionStart", "session-start"),
+    ("BeforeAgent", "prompt"),
+    ("BeforeTool", "pre-tool"),
+    ("AfterTool", "post-tool"),
+    ("SessionEnd", "session-end"),
+)
+# Gemini blocks every tool when a hook's program is missing, as it is once Holdtrue is uninstalled.
+_NEVER_FAILING = "& {}; exit 0" if sys.platform == "win32" else "{} || true"
+
+
+def client(launch: Launch) -> Client:
+    settings = Path.home() / ".gemini" / "settings.json"
+
+    def hook(theirs: str, ours: str) -> Hook:
+        command = _NEVER_FAILING.format(launch.hook("gemini", ours))
+        return Hook(settings, theirs, {"type": "command", "command": command, "timeout": HOOK_SECONDS[ours] * 1000})
+
+    return Client(
+        title="Gemini CLI",
+        program="gemini",
+        folder=settings.parent,
+        server=Server(settings, ("mcpServers", SERVER_NAME), launch.server()),
+        hooks=tuple(hook(*names) for names in EVENTS),
+        reads_skills=True,
+        advice="Hooks and MCP servers run only in folders that you trust.",
+    )

@@ -1,0 +1,122 @@
+"""What Holdtrue puts in a client's settings. Each entry can add itself any number of times, and take itself out."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from holdtrue.agents.document import Document, Keys
+
+_OUR_COMMAND = re.compile(r"""holdtrue-hook(?:\.exe)?["']? [\w-]+ [\w-]+(?: \|\| true|; exit 0)?$""")
+
+
+@dataclass(frozen=True, slots=True)
+class Server:
+    """The MCP server. What the user added to its entry stays."""
+
+    file: Path
+    keys: Keys
+    value: dict[str, Any]
+
+    def add(self, document: Document) -> None:
+        found = document.get(self.keys, dict)
+        if found is None:
+            document.put(self.keys, self.value)
+            document.notes["replaced"] = None
+            return
+        changes = _differences(found, self.value)
+        if changes:  # an entry of the user's own making, unless there is already a note
+            document.notes.setdefault("replaced", [(keys, old) for keys, old, _ in changes])
+        for keys, _, new in changes:
+            document.put((*self.keys, *keys), new)
+
+    def drop(self, document: Document) -> None:
+        if document.get(self.keys, dict) is None:
+            return
+        replaced = document.notes.get("replaced")
+        if not replaced:
+            document.remove(self.keys)
+        for keys, old in reversed(replaced or ()):
+            if old is not None:
+                document.put((*self.keys, *keys), old)
+            elif document.get((*self.keys, *keys)) is not None:
+                document.remove((*self.keys, *keys))
+
+
+def _differences(found: dict[str, Any], wanted: dict[str, Any]) -> list[tuple[Keys, Any, Any]]:
+    changes: list[tuple[Keys, Any, Any]] = []
+    for key, new in wanted.items():
+        old = found.get(key)
+        if isinstance(old, dict) and isinstance(new, dict):
+            changes += [((key, *keys), was, now) for keys, was, now in _differences(old, new)]
+        elif old != new:
+            changes.append(((key,), old, new))
+    return changes
+
+
+@dataclass(frozen=True, slots=True)
+class Hook:
+    """A handler for one event. It goes last, because Codex trusts hooks by their position."""
+
+    file: Path
+    event: str
+    handler: dict[str, Any]
+    grouped: bool = True
+
+    @property
+    def keys(self) -> Keys:
+        return ("hooks", self.event, 0)
+
+    @property
+    def value(self) -> dict[str, Any]:
+        return {"hooks": [self.handler]} if self.grouped else self.handler
+
+    def add(self, document: Document) -> None:
+        if not (places := self._ours(document)):
+            document.put(("hooks", self.event, len(self._listed(document))), self.value)
+        for place in places:
+            if document.get((*place, "command")) != self.handler["command"]:
+                document.put((*place, "command"), self.handler["command"])
+
+    def drop(self, document: Document) -> None:
+        for place in reversed(self._ours(document)):
+            alone = len(place) > len(self.keys) and len(document.get(place[:-1])) == 1
+            document.remove(place[:-2] if alone else place)
+
+    def _listed(self, document: Document) -> list[Any]:
+        return document.get(("hooks", self.event), list) or []
+
+    def _ours(self, document: Document) -> list[Keys]:
+        places: list[Keys] = []
+        for index, item in enumerate(self._listed(document)):
+            if _is_ours(item):
+                places.append(("hooks", self.event, index))
+            elif isinstance(item, dict) and isinstance(item.get("hooks"), list):
+                inner = (number for number, handler in enumerate(item["hooks"]) if _is_ours(handler))
+                places += [("hooks", self.event, index, "hooks", number) for number in inner]
+        return places
+
+
+def _is_ours(handler: object) -> bool:
+    return isinstance(handler, dict) and bool(_OUR_COMMAND.search(str(handler.get("command", ""))))
+
+
+@dataclass(frozen=True, slots=True)
+class Required:
+    """A setting that the file must have. It goes again only if we added it, and it is all that is left."""
+
+    file: Path
+    keys: Keys
+    value: Any
+
+    def add(self, document: Document) -> None:
+        if document.get(self.keys) is None:
+            document.put(self.keys, self.value)
+            document.notes["required"] = True
+
+    def drop(self, document: Document) -> None:
+        if document.notes.get("required") and list(document.data()) == [self.keys[0]]:
+            document.remove(self.keys)
+
+
+Entry = Server | Hook | Required

@@ -1,0 +1,52 @@
+import textwrap
+
+import click
+
+from holdtrue.cli import console
+from holdtrue.ops.connect import Connection, connect
+
+# For each action: how it reads in a preview, and once it is done.
+_WORDS = {
+    "create": ("Would create", "Created"),
+    "update": ("Would change", "Changed"),
+    "delete": ("Would delete", "Deleted"),
+    "unchanged": ("No change to", "No change to"),
+}
+
+
+@click.command()
+@click.argument("agent")
+@click.option("--hooks", is_flag=True, help="Add the hooks too: the brief, rules, reminders and capture.")
+@click.option("--skill", is_flag=True, help="Install the skill file too.")
+@click.option("--write", is_flag=True, help="Apply the change. Without this, it is only shown.")
+@console.common
+def command(agent: str, hooks: bool, skill: bool, write: bool) -> None:
+    """Add Holdtrue to one agent's settings.
+
+    With hooks: claude-code, codex, gemini, cursor. MCP only: vscode, copilot, windsurf, devin, zed, opencode,
+    opencode-2, claude-desktop.
+
+    \b
+    holdtrue connect claude-code --hooks
+    holdtrue connect claude-code --hooks --write
+    """
+    console.report(connect(console.session(), agent, hooks=hooks, skill=skill, write=write), render)
+
+
+def render(result: Connection) -> None:
+    render_changes(result, entries=not result.written)
+    if result.next_step:
+        console.say(result.next_step)
+
+
+def render_changes(result: Connection, *, entries: bool = False) -> None:
+    console.say((result.title, "bold"))
+    for change in result.changes:
+        if change.problem:
+            console.say(("  Left alone ", "yellow"), f"{change.path}: {change.problem}")
+            if change.entry:
+                console.say("  Or merge this into it by hand:")
+        else:
+            console.say(f"  {_WORDS[change.action][result.written]} {change.path}")
+        if change.entry and (entries or change.problem):
+            console.say((textwrap.indent(change.entry, "    "), "green"))
