@@ -1,9 +1,20 @@
-"""Enforced rules, such as `deny command: git push --force`."""
+"""Enforced rules, such as `deny command: git push --force`, and the book of those in force."""
 
-from holdtrue.model.errors import HoldtrueError, shown
+from __future__ import annotations
+
+import json
+import time
+
+from holdtrue.model.errors import HoldtrueError, StoreError, shown
+from holdtrue.model.home import state_path
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
 
 VERDICTS = ("ask", "deny")
 SUBJECTS = ("command", "write", "read")
+BOOK = "rules.json"
 
 
 def parse_rule(text: str) -> tuple[str, str, str]:
@@ -19,3 +30,25 @@ def parse_rule(text: str) -> tuple[str, str, str]:
             'Write "[ask|deny] command|write|read: PATTERN", such as "deny command: git push --force".',
         )
     return words[0], words[1], pattern.strip()
+
+
+def read_book(home: str) -> dict[str, Any]:
+    """The rules in force, by the id of the record that carries them. `store.rulebook` describes an entry."""
+    path = state_path(home, BOOK)
+    try:
+        with open(path, "rb") as file:
+            book = dict(json.loads(file.read()))
+        if all(isinstance(entry["rules"], list) for entry in book.values()):
+            return book
+    except (FileNotFoundError, NotADirectoryError):
+        return {}
+    except (ValueError, TypeError, KeyError):
+        pass
+    raise StoreError(
+        "rules_damaged", f"{path} is damaged.", "Delete it, then approve the rules again with `holdtrue review`."
+    )
+
+
+def has_lapsed(entry: dict[str, Any]) -> bool:
+    """Whether the memory that carries these rules was due to expire before today."""
+    return "" < entry.get("expires_at", "") < time.strftime("%Y-%m-%d", time.gmtime())

@@ -1,30 +1,35 @@
 """The rules in force on this machine: what the user approved, whatever the files say since.
 
 A broken, edited or deleted file therefore switches nothing off. The book is one small JSON file,
-which the tool-call hook reads directly: {id: {"title", "project", "rules"}}, where `project` is the
-key of the project that the rules hold in, or "" for everywhere.
+with an `entry` for each record's id, which the tool-call hook reads directly.
 """
 
 import json
 from pathlib import Path
 from typing import Any
 
-from holdtrue.model.errors import StoreError
+from holdtrue.guard.rules import BOOK, read_book
+from holdtrue.model.records import Record
+from holdtrue.model.text import one_line, shorten
+from holdtrue.store.projects import project_key
 
-PATH = "state/rules.json"
+PATH = f"state/{BOOK}"
+_REASON_CHARS = 300
+
+
+def entry(record: Record) -> dict[str, Any]:
+    """`project` is the key of the project that the rules hold in, or "" for everywhere."""
+    return {
+        "title": record.name,
+        "project": project_key(record.project),
+        "rules": list(record.enforce),
+        "reason": shorten(one_line(record.text), _REASON_CHARS),
+        "expires_at": record.expires_at[:10],
+    }
 
 
 def load(home: Path) -> dict[str, Any]:
-    try:
-        return dict(json.loads((home / PATH).read_bytes()))
-    except FileNotFoundError:
-        return {}
-    except (ValueError, TypeError) as error:
-        raise StoreError(
-            "rules_damaged",
-            f"{home / PATH} is damaged.",
-            "Delete it, then approve the rules again with `holdtrue review`.",
-        ) from error
+    return read_book(str(home))
 
 
 def dump(book: dict[str, Any]) -> bytes:

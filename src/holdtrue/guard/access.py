@@ -1,0 +1,245 @@
+"""The files that a call reads and writes, as far as its words say."""
+
+from __future__ import annotations
+
+import os
+import re
+
+from holdtrue.guard import patches
+from holdtrue.guard.call import Call
+from holdtrue.guard.globs import alternatives, has_wildcard
+from holdtrue.guard.script import calls, fed, resolve
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterable, Iterator
+
+READ, WRITE = "read", "write"
+_MOST_MATCHES = 2_000  # of one wildcard
+
+
+def _names(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+# Each operand is a file that is shown or loaded, whether or not it exists yet.
+_READERS = _names("cat tac bat less more head tail nl cut sort uniq wc diff cmp strings xxd od base64 source .")
+# Each operand is changed in place.
+_WRITERS = _names("tee touch truncate mkdir rmdir unlink shred sponge vi vim nvim nano ed black isort gzip gunzip")
+# The same, and for a folder all that is in it.
+_REMOVERS = _names("rm rimraf trash")
+_OWNERS = _names("chmod chown chgrp")
+# Their operands are words or names, and no file's content is seen.
+_BLIND = _names(
+    """echo printf ls tree stat file test [ du cd pushd which type realpath readlink dirname basename export
+    sudo env xargs time timeout nice nohup command eval"""
+)
+# They rewrite their operands only when told to.
+_IN_PLACE_FLAGS = frozenset(["--write", "--fix", "--in-place"])
+# Git's subcommands that show a file's content.
+_GIT_READERS = _names("show diff blame annotate cat-file")
+# In code given on the command line: its strings, and the calls that would change a file.
+_STRING = r"""(?<=["'])[^"'\s]{1,300}(?=["'])"""
+_CHANGES_FILES = r"""["'][wa]b?\+?["']|(?<!out\.)(?<!err\.)write|unlink|remove|rmtree|rmSync|rename|truncate"""
+
+
+class Access:
+    """A read or a write of an absolute path. A `deep` one reaches what is below it too, within the name filters."""
+
+    __slots__ = ("deep", "kind", "only", "path", "skip")
+
+    def __init__(self, kind: str, path: str, deep: bool = False, only: Iterable[str] = (), skip: Iterable[str] = ()):
+        self.kind = kind
+        self.path = path
+        self.deep = deep
+        self.only = tuple(only)
+        self.skip = tuple(skip)
+
+
+def accesses(call: Call) -> list[Access]:
+    found = [
+        Access(WRITE if ">" in operator else READ, word, False) for operator, word in call.command.redirects if word
+    ]
+    found += _SPECIAL.get(call.program, _ordinary)(call)
+    return [
+        Access(access.kind, path, access.deep, access.only, access.skip)
+        for access in found
+        if access.path and "\n" not in access.path
+        for path in expand(access.path, call.folder)
+    ]
+
+
+def expand(word: str, folder: str) -> Iterator[str]:
+    """The absolute paths that a word stands for: itself, and what its braces and wildcards match."""
+    for alternative in alternatives(word):
+        yield (path := resolve(alternative, folder))
+        if has_wildcard(alternative):
+            from glob import escape, iglob
+            from itertools import islice
+
+            pattern = resolve(alternative, escape(folder))
+            yield from (match for match in islice(iglob(pattern), _MOST_MATCHES) if match != path)
+
+
+def _each(kind: str, words: Iterable[str], deep: bool = False) -> list[Access]:
+    return [Access(kind, word, deep) for word in words]
+
+
+def _ordinary(call: Call) -> list[Access]:
+    program, operands = call.program, call.operands
+    if program in _REMOVERS or program in _OWNERS:
+        return _each(WRITE, operands, program in _REMOVERS or "--recursive" in call.flags)
+    if program in _BLIND:
+        return []
+    written = _each(WRITE, call.given("--output", "--output-document"))
+    if program in _WRITERS or call.flags & _IN_PLACE_FLAGS:
+        return written + _each(WRITE, operands)
+    if program in _READERS:
+        return written + _each(READ, operands)
+    # Any other program may read an argument that is a file, as in `curl -d @.env`.
+    words = (word.rpartition("@")[2] for word in (*operands, *(value for _, value in call.values)))
+    return written + _each(READ, [word for word in words if os.path.isfile(resolve(word, call.folder))])
+
+
+def _copy(call: Call) -> list[Access]:
+    sources, targets = call.operands, call.given("--target-directory")
+    into_folder = bool(targets) or len(sources) > 2
+    if not targets:
+        sources, targets = sources[:-1], sources[-1:]
+    found = _each(READ, sources, deep=call.program != "mv")
+    if call.program == "mv":
+        found += _each(WRITE, sources, deep=True)
+    for target in targets:
+        if not (into_folder or target.endswith("/") or os.path.isdir(resolve(target, call.folder))):
+            found.append(Access(WRITE, target))
+            continue
+        for source in sources:
+            name = os.path.basename(source if call.program == "rsync" else source.rstrip("/"))
+            found.append(Access(WRITE, os.path.join(target, name), os.path.isdir(resolve(source, call.folder))))
+    return found
+
+
+def _after_pattern(call: Call, *flags: str) -> list[str]:
+    """The files of a program whose first operand is a pattern or a script, unless one of `flags` gave that."""
+    return call.operands if call.flags.intersection(flags) else call.operands[1:]
+
+
+def _search(call: Call) -> list[Access]:
+    deep = "--recursive" in call.flags
+    paths = _after_pattern(call, "--regexp", "--file") or (["."] if deep else [])
+    only, skip = call.given("--include"), call.given("--exclude", "--exclude-dir")
+    return [Access(READ, path, deep, only, skip) for path in paths] + _each(READ, call.given("--file"))
+
+
+def _stream_editor(call: Call) -> list[Access]:
+    files = _after_pattern(call, "--expression", "--file", "-f")
+    if call.program == "sed" and call.operands[:1] == [""]:  # `sed -i '' SCRIPT`, as on macOS
+        files = files[1:]
+    in_place = "--in-place" in call.flags or "inplace" in call.given("-i") or (call.program == "yq" and "-i" in call.flags)
+    return _each(READ, files) + (_each(WRITE, files) if in_place else [])
+
+
+def _interpreter(call: Call) -> list[Access]:
+    if call.program in ("perl", "ruby") and "-i" in call.flags:
+        return _each(READ, call.operands) + _each(WRITE, call.operands)
+    if "-m" in call.flags:  # the module is a call of its own
+        return []
+    code = inline_code(call)
+    strings = re.findall(_STRING, code)[:_MOST_MATCHES] if code else []
+    paths = [word for word in strings if "/" in word or "." in word or os.path.isfile(resolve(word, call.folder))]
+    read = [path for path in paths if os.path.isfile(resolve(path, call.folder))]
+    written = paths if code and re.search(_CHANGES_FILES, code) else []
+    return _ordinary(call) + _each(READ, read) + _each(WRITE, written)
+
+
+def inline_code(call: Call) -> str:
+    """The program that an interpreter is given on its command line or its standard input."""
+    return "\n".join(call.given("-c", "-e", "-E", "-p", "--eval", "--print")) or fed(call)
+
+
+def _git(call: Call) -> list[Access]:
+    subcommand, *paths = call.operands or [""]
+    if subcommand in ("apply", "am"):
+        return _patch(call)
+    if subcommand == "mv":
+        return _copy(Call(["mv", "--", *paths], call.folder))
+    if subcommand in _GIT_READERS or (subcommand == "log" and call.flags & {"-p", "--patch"}):
+        return _each(READ, [path.rpartition(":")[2] for path in paths])
+    if subcommand == "grep":
+        return _each(READ, paths if "-e" in call.flags else paths[1:])
+    if subcommand == "checkout" and "--" not in call.words:  # what is not on disk is a branch
+        paths = [path for path in paths if "." in path or os.path.exists(resolve(path, call.folder))]
+    index_only = call.flags & {"--staged", "--dry-run"} and "--worktree" not in call.flags
+    return _each(WRITE, paths, deep=True) if subcommand in ("rm", "restore", "checkout", "clean") and not index_only else []
+
+
+def _patch(call: Call) -> list[Access]:
+    if call.flags & {"--check", "--dry-run", "--stat"} and "--apply" not in call.flags:
+        return []
+    feeder = call.command.feeder
+    files = [*call.operands, *call.given("--input"), *(word for op, word in call.command.redirects if op == "<")]
+    files += feeder.words[1:] if feeder and feeder.words[:1] == ["cat"] else []
+    texts = [fed(call), *call.operands, *(patches.text_of(resolve(file, call.folder)) for file in files)]
+    paths = [path for text in texts for path in patches.paths(text)]
+    if call.program == "patch":
+        paths += call.operands[:1] + call.given("--output")
+    return _each(WRITE, [os.path.join(*call.given("--directory"), path) for path in paths])
+
+
+def _find(call: Call) -> list[Access]:
+    """What `find` finds is treated as its action, or the `xargs` after it, treats a file."""
+    if "-delete" in call.words:
+        return _found(call.words, [WRITE])
+    runs = next((at for at, word in enumerate(call.words) if word.startswith(("-exec", "-ok"))), 0)
+    return _found(call.words[:runs], _kinds(call.words[runs + 1 :], call.folder)) if runs else []
+
+
+def _xargs(call: Call) -> list[Access]:
+    feeder = call.command.feeder
+    if not feeder or feeder.words[:1] not in (["find"], ["ls"]):
+        return []
+    return _found(feeder.words, _kinds([*call.words, "{}"], call.folder))
+
+
+def _kinds(words: list[str], folder: str) -> list[str]:
+    """Whether a command reads or writes the `{}` among its words."""
+    from shlex import join
+
+    found = (access for call in calls(join(words), folder) for access in accesses(call))
+    return sorted({access.kind for access in found if os.path.basename(access.path) == "{}"})
+
+
+def _found(words: list[str], kinds: list[str]) -> list[Access]:
+    end = next((at for at, word in enumerate(words) if word.startswith(("-", "(", "!"))), len(words))
+    negated = "!" in words or "-not" in words
+    only = [] if negated else [words[at + 1] for at, word in enumerate(words[:-1]) if word in ("-name", "-iname")]
+    return [Access(kind, start, True, only) for kind in kinds for start in words[1:end] or ["."]]
+
+
+def _archiver(call: Call) -> list[Access]:
+    if call.program == "tar" and call.words[1:] and not call.words[1].startswith("-"):
+        call = Call(["tar", f"-{call.words[1]}", *call.words[2:]], call.folder)
+    if call.program == "unzip" or "--extract" in call.flags:
+        return _each(WRITE, call.given("-d", "--directory"))
+    archive = call.operands[:1] if call.program == "zip" else call.given("--file")
+    packed = [Access(READ, path, True, skip=call.given("--exclude")) for path in call.operands]
+    return _each(WRITE if call.program == "zip" or "--create" in call.flags else READ, archive) + packed
+
+
+def _dd(call: Call) -> list[Access]:
+    kinds = {"if=": READ, "of=": WRITE}
+    return [Access(kinds[word[:3]], word[3:]) for word in call.operands if word[:3] in kinds]
+
+
+_SPECIAL: dict[str, Callable[[Call], list[Access]]] = {
+    **dict.fromkeys(["cp", "mv", "ln", "install", "rsync", "scp"], _copy),
+    **dict.fromkeys(["grep", "rg", "ag"], _search),
+    **dict.fromkeys(["sed", "awk", "jq", "yq"], _stream_editor),
+    **dict.fromkeys(["python", "node", "perl", "ruby"], _interpreter),
+    **dict.fromkeys(["patch", "apply_patch"], _patch),
+    **dict.fromkeys(["tar", "zip", "unzip"], _archiver),
+    "git": _git,
+    "find": _find,
+    "xargs": _xargs,
+    "dd": _dd,
+}

@@ -1,0 +1,128 @@
+"""Path patterns, read much as `.gitignore` reads them.
+
+A pattern with no slash matches a name at any depth; any other starts at the project's root, or at `/`
+or `~`. `*` stays within a name, and `**` crosses folders. What matches a folder matches all that is in it.
+"""
+
+from __future__ import annotations
+
+import os
+import sys
+
+_IGNORES_CASE = sys.platform in ("darwin", "win32")  # as their file systems do by default
+_MOST_ALTERNATIVES = 256
+_MOST_ENTRIES = 5_000  # looked at below one folder, nearest first
+
+
+class Glob:
+    """A pattern, placed at a root. Each of its `forms` is the names of an absolute path."""
+
+    __slots__ = ("forms",)
+
+    def __init__(self, pattern: str, root: str) -> None:
+        self.forms: list[list[str]] = []
+        base = [name.replace("[", "[[]") for name in names(root)]
+        for alternative in alternatives(pattern.strip("\"'")):
+            expanded = os.path.expanduser(alternative)
+            if os.path.isabs(expanded):
+                self.forms += [names(expanded), names(_real_start(expanded)), base + names(expanded)]
+            elif "/" in expanded.rstrip("/") or expanded == ".":
+                self.forms.append(base + names(expanded))
+            else:
+                self.forms.append([*base, "**", *names(expanded)])
+
+    def covers(self, path: str) -> bool:
+        return any(len(form) in _reached(form, names(path)) for form in self.forms)
+
+    def starts_below(self, folder: str) -> bool:
+        """Whether the pattern names a place inside this folder outright, as `db/migrations/**` does for `db`."""
+        above = names(folder)
+        return any("**" not in form[: len(above) + 1] and bool(_reached(form, above)) for form in self.forms)
+
+    def exists_below(self, folder: str, only: tuple[str, ...] = (), skip: tuple[str, ...] = ()) -> bool:
+        """Whether something that is in the folder now matches, among the names that the filters let through."""
+        folders, budget = [folder], _MOST_ENTRIES
+        for current in folders:
+            if budget < 0:
+                break
+            if not any(_reached(form, names(current)) for form in self.forms):
+                continue
+            entries = [entry for entry in _entries(current) if not any(_fits(entry.name, name) for name in skip)]
+            budget -= len(entries)
+            for entry in entries:
+                if (not only or any(_fits(entry.name, name) for name in only)) and self.covers(entry.path):
+                    return True
+                if entry.is_dir(follow_symlinks=False) and entry.name != ".git":
+                    folders.append(entry.path)
+        return False
+
+
+def names(path: str) -> list[str]:
+    path = path.lower() if _IGNORES_CASE else path
+    return [name for name in path.replace(os.sep, "/").split("/") if name not in ("", ".")]
+
+
+def within(path: str, folder: str) -> bool:
+    above = names(folder)
+    return names(path)[: len(above)] == above
+
+
+def has_wildcard(word: str) -> bool:
+    return "*" in word or "?" in word or "[" in word
+
+
+def alternatives(word: str) -> list[str]:
+    """`a/{b,c}` is `a/b` and `a/c`."""
+    done: list[str] = []
+    pending = [word]
+    while pending and len(done) + len(pending) <= _MOST_ALTERNATIVES:
+        word = pending.pop()
+        end = word.find("}")
+        start = word.rfind("{", 0, max(end, 0))
+        if start < 0 or "," not in word[start:end]:
+            done.append(word)
+        else:
+            pending += [word[:start] + choice + word[end + 1 :] for choice in word[start + 1 : end].split(",")]
+    return list(dict.fromkeys(done + pending))
+
+
+def _reached(form: list[str], path: list[str]) -> set[int]:
+    """How many names of the form the path can use up. Once all are, the rest of the path lies inside a match."""
+    reached = _past_stars(form, {0})
+    for name in path:
+        if not reached or len(form) in reached:
+            break
+        reached = _past_stars(form, {at + (form[at] != "**") for at in reached if _fits(name, form[at])})
+    return reached
+
+
+def _past_stars(form: list[str], reached: set[int]) -> set[int]:
+    for at, wanted in enumerate(form):
+        if wanted == "**" and at in reached:
+            reached.add(at + 1)
+    return reached
+
+
+def _fits(name: str, wanted: str) -> bool:
+    if name == wanted or wanted in ("*", "**"):  # a folder may really be called `[id]`
+        return True
+    if not has_wildcard(wanted):
+        return False
+    if wanted[0] == "*" and not has_wildcard(wanted[1:]):
+        return name.endswith(wanted[1:])
+    from fnmatch import fnmatchcase
+
+    return fnmatchcase(name, wanted)
+
+
+def _real_start(pattern: str) -> str:
+    """The pattern with links resolved, since `/tmp` may really be `/private/tmp`."""
+    return os.path.realpath(pattern.replace("\0", ""))
+
+
+def _entries(folder: str) -> list[os.DirEntry[str]]:
+    try:
+        with os.scandir(folder) as entries:
+            return list(entries)
+    except OSError:
+        return []

@@ -1,0 +1,61 @@
+"""Which project a path lies in, read from the registry that `store.projects` keeps. Git is not run."""
+
+from __future__ import annotations
+
+import os
+
+from holdtrue.guard.globs import within
+from holdtrue.model.checkout import Checkout, known_projects, locate
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import Any
+
+
+class Places:
+    def __init__(self, home: str, folder: str, register: Callable[[str], object]) -> None:
+        """`folder` is where the agent works. `register` adds a checkout that the registry has not seen."""
+        self.home = home
+        self.folder = os.path.realpath(folder)
+        self._register = register
+        self._registry = known_projects(home)
+        self._located: dict[str, Checkout | None] = {}
+        self._registered: set[str] = set()
+        self.here = self.around(self.folder)
+
+    def around(self, folder: str) -> Checkout | None:
+        if folder not in self._located:
+            self._located[folder] = locate(folder, self.home) or self._plain_project(folder)
+        return self._located[folder]
+
+    def holding(self, path: str) -> list[Checkout]:
+        """The checkout that a path is in, and the agent's own if the path is in that too, or in none."""
+        nearest = self.around(path if os.path.isdir(path) else os.path.dirname(path))
+        found = [nearest] if nearest else []
+        if self.here and (not nearest or (nearest.root != self.here.root and within(nearest.root, self.here.root))):
+            found.append(self.here)
+        return found
+
+    def keys(self, checkout: Checkout) -> set[str]:
+        """All that a memory's or a rule's `project` may say to mean this checkout."""
+        if checkout.fingerprint() not in self._registry["checkouts"] and checkout.root not in self._registered:
+            self._registered.add(checkout.root)
+            self._register(checkout.root)
+            self._registry = known_projects(self.home)
+        id, project = self._project(checkout)
+        return {id, project["name"], *project["commits"], *project["remotes"]} if project else set()
+
+    def name(self) -> str:
+        """The name of the agent's project, if it is a known one."""
+        return str(self._project(self.here)[1].get("name", "")) if self.here else ""
+
+    def _project(self, checkout: Checkout) -> tuple[str, dict[str, Any]]:
+        id = self._registry["checkouts"].get(checkout.fingerprint(), {}).get("project", "")
+        return id, self._registry["projects"].get(id, {})
+
+    def _plain_project(self, folder: str) -> Checkout | None:
+        """A folder with no repository is a project once it was named as one."""
+        checkouts = (Checkout(project["root"]) for project in self._registry["projects"].values())
+        known = (c for c in checkouts if c.fingerprint() in self._registry["checkouts"])
+        return next((checkout for checkout in known if within(folder, checkout.root)), None)

@@ -1,0 +1,159 @@
+"""What well-known programs make of their arguments. Keys are a program, or a program and its subcommand."""
+
+# Programs whose first operand says what they do: `git log push` is no push.
+WITH_SUBCOMMANDS = frozenset(
+    """git gh npm pnpm yarn bun pip uv poetry pipx cargo go docker podman docker-compose kubectl helm terraform tofu
+    pulumi aws gcloud az brew apt apt-get systemctl holdtrue""".split()  # noqa: SIM905
+)
+
+# Programs whose long options have one dash, so that `-delete` is not six flags.
+ONE_DASH = frozenset(["find", "terraform", "tofu", "go", "java", "openssl", "ffmpeg", "xcodebuild", "sqlite3"])
+
+# Options that take a value, which is then neither an operand nor a flag, whatever it looks like.
+VALUED = {
+    "git": "-C -c --git-dir --work-tree --namespace",
+    "git commit": "-m -F -C -c --message --file --author --date",
+    "git tag": "-m -F --message",
+    "git merge": "-m -s -X",
+    "git stash": "-m --message",
+    "git push": "-o --push-option --repo",
+    "git log": "-S -G -n --grep --author",
+    "git grep": "-e -f -A -B -C",
+    "git checkout": "-b -B",
+    "git restore": "-s --source",
+    "git clean": "-e --exclude",
+    "grep": "-e -f -m -A -B -C --regexp --file --include --exclude --exclude-dir",
+    "rg": "-e -f -m -A -B -C -g -t -T -r --regexp --file --glob --type --replace",
+    "sed": "-e -f --expression --file",
+    "awk": "-F -v -f -i",
+    "perl": "-e -E -I -M",
+    "ruby": "-e -I -r",
+    "python": "-c -m -W -X",
+    "node": "-e -p -r --eval --print",
+    "head": "-n -c",
+    "tail": "-n -c",
+    "cut": "-d -f -c -b",
+    "sort": "-o -k -t --output",
+    "cp": "-t -S --target-directory",
+    "mv": "-t -S --target-directory",
+    "ln": "-t -S --target-directory",
+    "install": "-t -m -o -g --target-directory",
+    "rsync": "-e --exclude --include",
+    "touch": "-d -r -t",
+    "truncate": "-s -r --size",
+    "mkdir": "-m",
+    "tar": "-f -C --file --directory --exclude",
+    "unzip": "-d",
+    "curl": "-o -X -H -d -F -T -u --output --request --header --data",
+    "wget": "-O -P --output-document",
+    "patch": "-p -i -d -o --input --directory",
+    "kubectl": "-n --namespace --context --kubeconfig",
+    "make": "-C -f",
+}
+
+# Short flags and other spellings, with the long flags that they stand for.
+_FORCE = "-f=--force"
+_RECURSIVE = "-r=--recursive -R=--recursive"
+_TARGET = "-t=--target-directory"
+SYNONYMS = {
+    "git push": f"{_FORCE} -d=--delete -u=--set-upstream -n=--dry-run",
+    "git commit": "-n=--no-verify -a=--all -m=--message -s=--signoff -F=--file",
+    "git branch": f"{_FORCE} -d=--delete -D=--delete,--force -m=--move -M=--move,--force",
+    "git tag": f"{_FORCE} -d=--delete",
+    "git clean": f"{_FORCE} -n=--dry-run",
+    "git checkout": _FORCE,
+    "git switch": f"{_FORCE} --discard-changes=--force",
+    "git restore": "-S=--staged -W=--worktree",
+    "git add": f"{_FORCE} -A=--all -u=--update -p=--patch",
+    "git rm": f"{_FORCE} -n=--dry-run",
+    "git rebase": "-i=--interactive",
+    "git worktree": _FORCE,
+    "rm": f"{_FORCE} {_RECURSIVE}",
+    "cp": f"{_FORCE} {_RECURSIVE} {_TARGET} -a=--archive,--recursive",
+    "mv": f"{_FORCE} {_TARGET}",
+    "ln": f"{_FORCE} {_TARGET} -s=--symbolic",
+    "install": _TARGET,
+    "chmod": "-R=--recursive",
+    "chown": "-R=--recursive",
+    "chgrp": "-R=--recursive",
+    "grep": f"{_RECURSIVE} -e=--regexp -f=--file",
+    "rg": "-e=--regexp -f=--file",
+    "sed": "-i=--in-place -e=--expression -f=--file",
+    "sort": "-o=--output",
+    "tar": "-f=--file -C=--directory -x=--extract -c=--create",
+    "patch": "-i=--input -d=--directory -o=--output",
+    "curl": "-o=--output -X=--request -k=--insecure -d=--data",
+    "wget": "-O=--output-document",
+    "kill": "-KILL=-9 -SIGKILL=-9",
+    "npm": f"{_FORCE} -g=--global -D=--save-dev",
+    "pnpm": "-g=--global -D=--save-dev",
+    "pip": "-U=--upgrade -e=--editable -r=--requirement",
+    "docker": f"{_FORCE} -a=--all -v=--volumes",
+    "docker-compose": "-v=--volumes",
+    "kubectl": "-n=--namespace -A=--all-namespaces -f=--filename",
+    "helm": "-n=--namespace",
+    "apt": "-y=--yes",
+    "apt-get": "-y=--yes",
+}
+
+# Other names of one program or subcommand.
+ALIASES = {
+    "egrep": "grep",
+    "fgrep": "grep",
+    "gsed": "sed",
+    "gawk": "awk",
+    "nodejs": "node",
+    "npm i": "install",
+    "npm add": "install",
+    "npm rm": "uninstall",
+    "npm remove": "uninstall",
+    "npm run-script": "run",
+    "pnpm i": "install",
+    "bun i": "install",
+}
+
+# Programs that run the rest of their arguments: their options that take a value, and how many operands come first.
+WRAPPERS = {
+    "sudo": ("-u -g -h -p -C -D -R -T -U --user --group --chdir", 0),
+    "doas": ("-u -C", 0),
+    "env": ("-u -C --unset --chdir", 0),
+    "command": ("", 0),
+    "builtin": ("", 0),
+    "exec": ("-a", 0),
+    "time": ("-f -o", 0),
+    "nohup": ("", 0),
+    "setsid": ("", 0),
+    "busybox": ("", 0),
+    "caffeinate": ("-t -w", 0),
+    "nice": ("-n --adjustment", 0),
+    "ionice": ("-c -n", 0),
+    "stdbuf": ("-i -o -e", 0),
+    "strace": ("-e -o -p -s", 0),
+    "timeout": ("-s -k --signal --kill-after", 1),
+    "flock": ("-w -E", 1),
+    "xargs": ("-I -L -n -P -d -a -E -s", 0),
+    "npx": ("-p --package", 0),
+    "bunx": ("", 0),
+    "uvx": ("--from --with -p --python", 0),
+    "uv run": ("--with --project --directory --package --group --extra --env-file -p --python", 0),
+    "uv tool": ("--from --with -p --python", 1),
+    "pipx run": ("--spec", 0),
+    "poetry run": ("", 0),
+    "pipenv run": ("", 0),
+    "pdm run": ("", 0),
+    "conda run": ("-n -p --name --prefix", 0),
+    "bundle exec": ("", 0),
+    "npm exec": ("-w --package", 0),
+    "pnpm exec": ("", 0),
+    "pnpm dlx": ("", 0),
+    "yarn dlx": ("", 0),
+    "direnv exec": ("", 1),
+}
+
+# Wrappers that join the rest of their arguments, and hand them to a shell.
+SCRIPT_WRAPPERS = {
+    "eval": ("", 0),
+    "watch": ("-n --interval", 0),
+    "ssh": ("-i -p -l -o -F -J -L -R", 1),
+}
+SHELLS = frozenset(["sh", "bash", "zsh", "dash", "ksh", "fish", "su"])

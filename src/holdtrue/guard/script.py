@@ -1,0 +1,131 @@
+"""Every call that a script makes, through wrappers and nested shells, with the folder that it runs in."""
+
+from __future__ import annotations
+
+import os
+
+from holdtrue.guard import programs, shell
+from holdtrue.guard.call import Call
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+# The options with which a program, or what it wraps, runs in another folder.
+_FOLDER_OPTIONS = {"git": ("-C",), "make": ("-C",), "env": ("-C", "--chdir"), "uv": ("--directory",)}
+_FIND_RUNS = ("-exec", "-execdir", "-ok", "-okdir")
+
+
+def calls(script: str, folder: str, variables: dict[str, str] | None = None) -> list[Call]:
+    """A wrapper is listed before what it wraps, so that a rule may name either."""
+    if variables is None:
+        variables = {name: value for name, value in os.environ.items() if name not in ("PWD", "OLDPWD")}
+    found: list[Call] = []
+    visited: dict[tuple[int, ...], list[str]] = {(): [folder]}  # by subshell; the last is the current folder
+    for command in shell.read(script, variables):
+        scope = command.scope
+        if scope not in visited:
+            visited[scope] = [next(visited[scope[:n]] for n in range(len(scope), -1, -1) if scope[:n] in visited)[-1]]
+        trail = visited[scope]
+        layers = list(_layers(Call(command.words, trail[-1], command), variables))
+        found += layers
+        if layers[-1].command is command:
+            _move(trail, layers[-1])
+    return found
+
+
+def resolve(word: str, folder: str) -> str:
+    """The absolute path that a word names. An unknown start, such as `$(pwd)/`, is taken for the folder."""
+    if word.startswith(("$", "`")) and "/" in word:
+        start = max(word.rfind(")/"), word.rfind("`/"), 0)
+        word = word[word.index("/", start) + 1 :]
+    return os.path.normpath(os.path.join(folder, os.path.expanduser(word)))
+
+
+def fed(call: Call) -> str:
+    """What a call gets on its standard input, where the script spells that out."""
+    feeder = call.command.feeder
+    if call.command.text or not feeder or not feeder.words:
+        return call.command.text
+    if feeder.words[0] in ("echo", "printf"):
+        words = [word for word in feeder.words[1:] if word not in ("-n", "-e") and not word.startswith("%")]
+        return " ".join(words).replace("\\n", "\n")
+    return feeder.text
+
+
+def _move(trail: list[str], call: Call) -> None:
+    if call.program == "popd" or (call.program == "cd" and call.operands == ["-"]):
+        del trail[max(len(trail) - 1, 1) :]
+    elif call.program in ("cd", "pushd"):
+        target = call.operands[0] if call.operands else "~"
+        if not target.startswith(("$(", "`")) or "/" in target:
+            trail.append(resolve(target, trail[-1]))
+
+
+def _layers(call: Call, variables: dict[str, str]) -> Iterator[Call]:
+    if call.program in ("git", "make"):
+        for folder in call.given("-C") if call.action != "git commit" or call.words[1] == "-C" else ():
+            call.folder = resolve(folder, call.folder)
+    yield call
+    if script := _script(call):
+        yield from calls(script, call.folder, variables)
+    elif call.program == "find":
+        for words in _run_by_find(call.words):
+            yield from _layers(Call(words, call.folder), variables)
+    elif wrapped := _wrapped(call):
+        yield from _layers(wrapped, variables)
+
+
+def _script(call: Call) -> str:
+    """The script that a call hands to a shell, if any."""
+    if call.program in programs.SCRIPT_WRAPPERS:
+        return " ".join(_after_options(call.words[1:], *programs.SCRIPT_WRAPPERS[call.program]))
+    if call.program in programs.SHELLS or (call.program == "env" and "-S" in call.words[1:2]):
+        for at, word in enumerate(call.words):
+            if word in ("-S", "--command") or (word[:1] == "-" and word[1:].isalpha() and "c" in word):
+                return next((later for later in call.words[at + 1 :] if not later.startswith("-")), "")
+        return fed(call)
+    if call.action == "git submodule" and "foreach" in call.words:
+        return " ".join(_after_options(call.words[call.words.index("foreach") + 1 :], "", 0))
+    return ""
+
+
+def _wrapped(call: Call) -> Call | None:
+    words = call.words
+    if call.program == "python" and "-m" in call.flags and "-m" in words:
+        rest = words[words.index("-m") + 1 :]
+    elif (name := " ".join([call.program, *words[1:2]])) in programs.WRAPPERS:
+        rest = _after_options(words[2:], *programs.WRAPPERS[name])
+    elif call.program in programs.WRAPPERS and name not in ("command -v", "command -V"):
+        rest = _after_options(words[1:], *programs.WRAPPERS[call.program])
+    else:
+        return None
+    if not rest:
+        return None
+    folder, options = call.folder, words[: len(words) - len(rest)]
+    for option in _FOLDER_OPTIONS.get(call.program, ()):
+        if option in options[:-1]:
+            folder = resolve(options[options.index(option) + 1], folder)
+    return Call(rest + fed(call).split() if call.program == "xargs" else rest, folder, call.command)
+
+
+def _after_options(words: list[str], valued: str, operands: int) -> list[str]:
+    """What is left after a wrapper's own options, assignments and operands."""
+    at = 0
+    while at < len(words):
+        word = words[at]
+        if word.startswith("-"):
+            at += word in valued.split() or (word[1:].isalpha() and f"-{word[-1]}" in valued.split())
+        elif not ("=" in word and word.partition("=")[0].isidentifier()):
+            if not operands:
+                break
+            operands -= 1
+        at += 1
+    return words[at:]
+
+
+def _run_by_find(words: list[str]) -> Iterator[list[str]]:
+    for start, word in enumerate(words):
+        if word in _FIND_RUNS:
+            end = next((at for at in range(start, len(words)) if words[at] in (";", "+")), len(words))
+            yield words[start + 1 : end]
