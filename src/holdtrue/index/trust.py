@@ -1,30 +1,50 @@
 """Whether a version of a record is trusted, and what is served while it is not."""
 
+import re
 from contextlib import suppress
+from dataclasses import replace
+from functools import lru_cache
+from pathlib import Path
+from weakref import WeakKeyDictionary
 
+from holdtrue.index.catalog import Catalog
+from holdtrue.index.eligibility import View
+from holdtrue.index.entry import Entry
 from holdtrue.model.errors import UnreadableError
 from holdtrue.model.records import Record, Trust
-from holdtrue.store import git
+from holdtrue.store.edits import Edits
 from holdtrue.store.journal import Journal
-from holdtrue.store.kinds import notes
+from holdtrue.store.kinds import lines, notes, reader_for
 from holdtrue.store.kinds.reading import Version
 from holdtrue.store.plan import Plan
 from holdtrue.store.trees import Tree
+
+# Lines are typed into their file, and sources dropped into raw/: neither has another way in that would approve it.
+_ADDED_BY_HAND = ("line", "source")
+_OUR_ID = re.compile(r"[a-z][0-9a-z]{9}")
+_looks: WeakKeyDictionary[Plan, Edits] = WeakKeyDictionary()  # git is asked once for a batch of one tree's files
 
 
 def judge(journal: Journal, plan: Plan, tree: Tree, path: str, version: Version) -> tuple[Trust, Record]:
     """Trust is local and bound to the content. An approval that this implies is added to `plan`."""
     record = version.record
-    if not tree.shared or journal.is_approved(tree.key, record.id, version.digest):
+    if not tree.shared:
         return "trusted", record
-    approved = last_approved(journal, tree, record.id)
-    if approved is None:
+    latest = journal.latest(record.id, tree.key) if version.content else None
+    if latest and reader_for(latest.path) != reader_for(path):  # a page was approved as a page, not as a memory
         return "quarantined", record
-    if record.enforce == approved.enforce and _uncommitted(tree, path):
+    if journal.is_approved(tree.key, record.id, version.digest):
+        return "trusted", record
+    approved = last_approved(journal, tree, record.id) if latest else None
+    if _typed_here(journal, _looks.setdefault(plan, Edits(tree)), tree, path, record, approved):
         plan.changes.approvals.append((tree.key, record.id, version.digest))
         return "trusted", record
-    # A teammate's change waits, but what they retire leaves recall at once.
-    return "change_waiting", approved.archive(record.archived_at) if record.archived else approved
+    if approved is None:
+        return "quarantined", record
+    if record.archived:  # a teammate's change waits, but what they retire leaves recall at once
+        successor = record.superseded_by if _OUR_ID.fullmatch(record.superseded_by) else ""
+        approved = approved.archive(record.archived_at, successor)
+    return "change_waiting", approved
 
 
 def last_approved(journal: Journal, tree: Tree, id: str) -> Record | None:
@@ -34,13 +54,36 @@ def last_approved(journal: Journal, tree: Tree, id: str) -> Record | None:
     return None
 
 
-def _uncommitted(tree: Tree, path: str) -> bool:
-    """Whether the file was edited in the working tree, rather than brought by a commit or a merge."""
-    status = git.ask(tree.root, "status", "--porcelain", "--", path) or ""
-    return status[1:2] in ("M", "?") or (status[:1] in ("M", "A", "R") and not _merging(tree))
+def untrusted(catalog: Catalog, view: View) -> list[Entry]:
+    """The records of the view that are quarantined or have a change waiting, in the order of their files."""
+    view = view.with_retired().with_quarantined()
+    return list(catalog.select(view, "r.attention AND r.trust != 'trusted'", (), "r.tree, r.path, r.row"))
 
 
-def _merging(tree: Tree) -> bool:
-    heads = ("MERGE_HEAD", "CHERRY_PICK_HEAD", "REBASE_HEAD", "SQUASH_MSG")
-    paths = git.ask(tree.root, "rev-parse", *(word for head in heads for word in ("--git-path", head))) or ""
-    return any((tree.root / path).exists() for path in paths.splitlines())
+def checkouts(catalog: Catalog, tree: Tree) -> list[Tree]:
+    """The tree in every worktree and clone that the index has seen. They share their approvals."""
+    roots = catalog.db.execute("SELECT root FROM trees WHERE key = ?", (tree.key,))
+    return [replace(tree, root=Path(root)) for (root,) in roots]
+
+
+def _typed_here(journal: Journal, edits: Edits, tree: Tree, path: str, record: Record, approved: Record | None) -> bool:
+    """Whether this is the user's uncommitted edit, made on top of nothing that still waits for them."""
+    if approved is None and record.kind not in _ADDED_BY_HAND:
+        return False
+    if record.enforce != (approved.enforce if approved else ()) or (base := edits.base(path)) is None:
+        return False
+    if approved is None and not edits.additions_are_own(journal):
+        return False
+    try:
+        committed = _digests(tree, lines.FILE if record.kind == "line" else path, base)
+    except UnreadableError:
+        return False
+    # Lines stand alone. In any other file, words move between records as it is edited.
+    beneath = {record.id} & committed.keys() if record.kind == "line" else committed
+    return all(journal.is_approved(tree.key, id, committed[id]) for id in beneath)
+
+
+@lru_cache(maxsize=1)  # a file's records are judged one after another
+def _digests(tree: Tree, path: str, data: bytes) -> dict[str, str]:
+    reader = reader_for(path)
+    return {v.record.id: v.digest for v in reader.read(tree, path, data)} if reader and data else {}

@@ -2,8 +2,9 @@
 
 import os
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Any
 
 from holdtrue.model import limits
@@ -11,11 +12,14 @@ from holdtrue.model.errors import HoldtrueError, UnreadableError, shown
 from holdtrue.model.result import Problem
 from holdtrue.model.text import digest
 from holdtrue.store import files
-from holdtrue.store.journal import Journal
+from holdtrue.store.edits import Edits
+from holdtrue.store.journal import Changes, Journal
 from holdtrue.store.trees import Tree
 
 FILE = "config.toml"
 APPROVAL_ID = "settings"
+_IN_FORCE = "settings_in_force"  # a shelf: each project's settings as last approved
+_FROM_GIT = "settings_from_git"  # a shelf: the digest of those that wait, so that git is asked once
 
 Value = str | int | bool
 _TRUTH = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
@@ -30,8 +34,15 @@ def _always(value: Value) -> bool:
 
 
 def _stays_inside(value: Value) -> bool:
-    parts = str(value).replace("\\", "/").split("/")
-    return parts[0] == ".holdtrue" and ".." not in parts
+    """A repository may move the line files within its tree, but not onto anything else that the tree holds."""
+    return (
+        re.fullmatch(r"\.holdtrue/(?!(?:memories|wiki|raw|edges)/)[^.].*\.(?:txt|json)", str(value), re.I) is not None
+    )
+
+
+def _in_project(path: str) -> bool:
+    parts = [part.lower().rstrip(" ") for part in path.replace("\\", "/").split("/")]
+    return parts[-1] not in ("", ".") and not ({"..", ".git"} & set(parts) or re.search(r"^[/\\~]|[:\0-\x1f]", path))
 
 
 @dataclass(frozen=True, slots=True)
@@ -78,6 +89,14 @@ SETTINGS = {
 }
 
 
+@dataclass(frozen=True, slots=True)
+class Waiting:
+    """A project's settings file as it was approved, which still holds, and as it is now. No file is ""."""
+
+    approved: str
+    content: str
+
+
 @dataclass(slots=True)
 class Settings:
     """The settings in force, where each came from, and what was wrong with the files."""
@@ -85,7 +104,7 @@ class Settings:
     values: dict[str, Value] = field(default_factory=dict)
     origins: dict[str, str] = field(default_factory=dict)
     problems: list[Problem] = field(default_factory=list)
-    waiting: str = ""  # the project's settings file, when it changed and is not yet approved
+    waiting: Waiting | None = None
 
     def __getitem__(self, key: str) -> Any:
         return self.values.get(key, SETTINGS[key].default)
@@ -97,17 +116,15 @@ class Settings:
             path = os.path.join(tree.root, FILE)
             try:
                 content = read_file(tree)
-                if tree.shared and not journal.is_approved(tree.key, APPROVAL_ID, approval_digest(content)):
-                    settings.waiting = content
-                else:
+                if tree.shared and (waiting := _waiting(journal, tree, content)):
+                    settings.waiting, content = waiting, waiting.approved
+                if content:
                     settings._take(tree, parse(content))
-            except FileNotFoundError:
-                continue
             except UnreadableError as error:
                 settings.problems.append(Problem(path, error.line, error.cause, error.remedy))
         return settings
 
-    def _take(self, tree: Tree, pairs: dict[str, object]) -> None:
+    def _take(self, tree: Tree, pairs: Mapping[str, object]) -> None:
         path = os.path.join(tree.root, FILE)
         for key, raw in pairs.items():
             try:
@@ -129,6 +146,10 @@ def checked(key: str, raw: object, *, in_repository: bool) -> Value:
         value = setting.read(raw)
     except ValueError as error:
         raise HoldtrueError("bad_setting", f"{key} can't be {shown(raw)}.", f"Make it {error}.") from None
+    if key.endswith("path") and not _in_project(str(value)):
+        raise HoldtrueError(
+            "bad_setting", f"{key} can't be {shown(raw)}.", "Name a file inside the project, relative to its root."
+        )
     if in_repository and not setting.repository_may(value):
         raise HoldtrueError(
             "bad_setting",
@@ -139,14 +160,50 @@ def checked(key: str, raw: object, *, in_repository: bool) -> Value:
 
 
 def read_file(tree: Tree) -> str:
-    return files.decode(files.read_bounded(os.path.join(tree.root, FILE), limits.TEXT_BYTES))
+    try:
+        return files.decode(files.read_bounded(os.path.join(tree.root, FILE), limits.TEXT_BYTES))
+    except FileNotFoundError:
+        return ""
+
+
+def approve(changes: Changes, tree: Tree, content: str) -> None:
+    """Put this version of a project's settings in force, now and whenever the file has it again."""
+    changes.approvals.append((tree.key, APPROVAL_ID, approval_digest(content)))
+    changes.state[_IN_FORCE, tree.key] = content
+
+
+def _waiting(journal: Journal, tree: Tree, content: str) -> Waiting | None:
+    """The change that waits, unless the user approved this content before or has just typed it."""
+    in_force, version = journal.get(_IN_FORCE, tree.key) or "", approval_digest(content)
+    if content == in_force:
+        return None
+    if journal.get(_FROM_GIT, tree.key) == version and not journal.is_approved(tree.key, APPROVAL_ID, version):
+        return Waiting(in_force, content)
+    changes = Changes()
+    own = journal.is_approved(tree.key, APPROVAL_ID, version) or _typed_here(journal, tree, in_force)
+    if own:
+        approve(changes, tree, content)
+    changes.state[_FROM_GIT, tree.key] = None if own else version
+    journal.commit(changes)
+    return None if own else Waiting(in_force, content)
+
+
+def _typed_here(journal: Journal, tree: Tree, in_force: str) -> bool:
+    edits = Edits(tree)
+    base = edits.base(FILE)
+    if base is None:
+        return False
+    if not base:
+        return bool(in_force) or edits.additions_are_own(journal)
+    return journal.is_approved(tree.key, APPROVAL_ID, approval_digest(files.decode(base)))
 
 
 def approval_digest(content: str) -> str:
     return digest(files.unix_lines(content))
 
 
-def parse(content: str) -> dict[str, object]:
+@lru_cache(maxsize=64)  # every view of the store reads each project's settings
+def parse(content: str) -> Mapping[str, object]:
     """The file's values by dotted key. Raises UnreadableError."""
     import tomllib
 
