@@ -12,6 +12,7 @@ from holdtrue.index.catalog import Catalog
 from holdtrue.index.entry import Entry
 from holdtrue.index.indexer import Indexer
 from holdtrue.index.parts import PARTS
+from holdtrue.index.watcher import Watcher
 from holdtrue.model.errors import StoreError
 from holdtrue.model.home import FORMAT
 from holdtrue.model.result import Problem
@@ -28,7 +29,10 @@ _READER_PATIENCE = 2.0  # seconds; after that a recall answers from the index as
 
 
 class Library:
-    def __init__(self, home: Path) -> None:
+    def __init__(self, home: Path, *, watch: bool = False) -> None:
+        """`watch` is for a process that lives long."""
+        self._watch = watch
+        self._watchers: dict[Tree, Watcher] = {}
         self.home = Tree("private", home)
         self.home.require_known_format()
         self.read_only = not _prepare(home)
@@ -44,6 +48,8 @@ class Library:
         return self.home.root / "cache" / f"index-{digest(_schema() + str([r.place for r in READERS]))[:8]}.db"
 
     def close(self) -> None:
+        for watcher in self._watchers.values():
+            watcher.stop()
         self.catalog.db.close()
         self.journal.db.close()
 
@@ -59,6 +65,11 @@ class Library:
         db = self.catalog.db
         whole = whole or not survey.is_large(db)
         found = {number: survey.survey(db, number, tree, whole=whole) for number, tree in numbered.items()}
+        if self._watch and not whole:
+            for number, tree in numbered.items():
+                if tree not in self._watchers:
+                    self._watchers[tree] = Watcher(self.index_path, number, tree)
+                found[number].paths.update(survey.changed(db, number, tree, self._watchers[tree].take()))
         if not any(found.values()) and not self.journal.has_intents():
             return
         with suppress(BusyError), self._locked(_READER_PATIENCE):

@@ -5,7 +5,6 @@ checks the folders, which change when a file is added, renamed or deleted, and a
 """
 
 import os
-import random
 import sqlite3
 import time
 from collections.abc import Iterable
@@ -64,15 +63,17 @@ def is_large(db: sqlite3.Connection) -> bool:
 def survey(db: sqlite3.Connection, number: int, tree: Tree, *, whole: bool) -> Findings:
     findings = Findings()
     _survey_folders(db, number, tree, findings)
-    select = "SELECT path, stamp FROM files WHERE +tree = ?"
-    if whole:
-        rows = db.execute(select, (number,))
-    else:
-        start = random.randint(0, db.execute("SELECT max(number) FROM files").fetchone()[0] or 0)
-        rows = db.execute(f"{select} AND number BETWEEN ? AND ?", (number, start - _SLICE, start))
-    findings.paths.update(_edited(tree, rows))
+    last = db.execute("SELECT max(number) FROM files").fetchone()[0] or 0
+    start, count = (0, last + 1) if whole else (time.time_ns() // 1000 % (last + 1), _SLICE)
+    findings.paths.update(edited_among(db, number, tree, start, count))
     findings.paths.update(_survey_line_file(db, number, tree))
     return findings
+
+
+def edited_among(db: sqlite3.Connection, number: int, tree: Tree, start: int, count: int) -> list[str]:
+    """The files that differ from what the index saw, among a run of its file numbers."""
+    select = "SELECT path, stamp FROM files WHERE +tree = ? AND number >= ? AND number < ?"
+    return _edited(tree, db.execute(select, (number, start, start + count)).fetchall())
 
 
 def changed(db: sqlite3.Connection, number: int, tree: Tree, paths: Iterable[str]) -> list[str]:
@@ -119,7 +120,7 @@ def _list(tree: Tree, folder: str) -> tuple[set[tuple[str, str]], set[str]]:
         return present, subfolders  # a symbolic link
     with suppress(OSError):
         for item in os.scandir(path):
-            if item.name.startswith(".") or not _is_unicode(item.name):
+            if item.name.startswith(".") or not is_unicode(item.name):
                 continue
             if item.is_dir(follow_symlinks=False):
                 subfolders.add(f"{folder}/{item.name}")
@@ -128,5 +129,5 @@ def _list(tree: Tree, folder: str) -> tuple[set[tuple[str, str]], set[str]]:
     return present, subfolders
 
 
-def _is_unicode(name: str) -> bool:
+def is_unicode(name: str) -> bool:
     return name.isascii() or not any("\ud800" <= character <= "\udfff" for character in name)

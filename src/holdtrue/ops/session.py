@@ -47,7 +47,7 @@ class Session:
         self.surface = surface
         self.folder = folder
         with explained():
-            self.library = Library(self.home)
+            self.library = Library(self.home, watch=surface in ("mcp", "viewer"))
             self._given = self.library.projects.given(project) if project else None
 
     def close(self) -> None:

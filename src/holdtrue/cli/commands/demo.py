@@ -1,0 +1,68 @@
+import os
+import shlex
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import click
+
+from holdtrue.cli import console
+from holdtrue.store import git
+
+_CODE = "def retry_delay(attempt):\n    return min(2 ** attempt, 30)\n"
+
+
+@click.command()
+def command() -> None:
+    """Show the main job, with real calls in a throwaway store.
+
+    \b
+    holdtrue demo
+    """
+    with tempfile.TemporaryDirectory(prefix="holdtrue-demo-", ignore_cleanup_errors=True) as folder:
+        demo = _Demo(Path(folder))
+        demo.step("Remember what was decided, and ask for it in other words.")
+        old = demo.run("remember", "Releases ship on Tuesday mornings").split()[1]
+        demo.run("remember", "I prefer short answers with the command first")
+        demo.run("recall", "when do we release?")
+        demo.step("A contradiction is not saved until someone settles it.")
+        demo.run("remember", "Releases ship on Thursday afternoons")
+        demo.run("remember", "Releases ship on Thursday afternoons", "--supersedes", old)
+        demo.step("Secrets never reach the disk.")
+        demo.run("remember", "The test database is postgres://app:hunter2pass@db.example.test/app")
+        demo.step("Rules are enforced when an agent calls a tool.")
+        demo.run("remember", "Never force-push", "--enforce", "deny command: git push --force")
+        demo.run("rules", "test", "cd app && git push origin main -f")
+        if demo.commit("Add retries", "retry.py", _CODE):
+            demo.step("Memories are checked against the code.")
+            demo.run("remember", "`retry_delay` in retry.py caps the wait at 30 seconds")
+            demo.run("recall", "how long do retries wait?")
+            demo.commit("Rename retry_delay", "retry.py", _CODE.replace("retry_delay", "backoff"))
+            demo.step("A commit renames the function.")
+            demo.run("recall", "how long do retries wait?")
+        demo.step("The store is now deleted. `holdtrue setup` connects your own to your agents.")
+
+
+class _Demo:
+    def __init__(self, folder: Path) -> None:
+        self._project = folder / "shop"
+        self._project.mkdir()
+        git.ask(self._project, "init", "--quiet")
+        self._env = {**os.environ, "HOLDTRUE_HOME": str(folder / "home"), "CLAUDE_PROJECT_DIR": str(self._project)}
+
+    def step(self, text: str) -> None:
+        console.say("\n", (f"# {text}", "cyan"))
+
+    def run(self, *arguments: str) -> str:
+        console.say((f"$ holdtrue {shlex.join(arguments)}", "bold"))
+        call = [sys.executable, "-m", "holdtrue", *arguments]
+        done = subprocess.run(call, cwd=self._project, env=self._env, capture_output=True, encoding="utf-8")
+        console.say((done.stdout + done.stderr).rstrip())
+        return done.stdout
+
+    def commit(self, message: str, name: str, content: str) -> bool:
+        (self._project / name).write_text(content)
+        git.ask(self._project, "add", name)
+        options = ("-c", "user.name=Demo", "-c", "user.email=demo@example.test", "-c", "commit.gpgsign=false")
+        return git.ask(self._project, *options, "commit", "--no-verify", "--message", message) is not None
