@@ -1,0 +1,1 @@
+"""Holdtrue's speed beside its peers', in one run: `python -m benchmarks.speed --data DIR`."""
