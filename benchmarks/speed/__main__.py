@@ -76,7 +76,9 @@ async def measure_servers(products, work, corpus, calls, starts):
                 await timed(client, product, "recall", {"query": question})
         for title, text in corpus.memories(max(calls // 2, 2), seed=time.time_ns()):
             for client, product in zip(clients, products, strict=True):
-                await timed(client, product, "remember", {"title": title, product.text_key: text, **dict(product.extra)})
+                await timed(
+                    client, product, "remember", {"title": title, product.text_key: text, **dict(product.extra)}
+                )
 
 
 def measure_processes(product, work, corpus, calls):

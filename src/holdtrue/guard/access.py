@@ -135,7 +135,9 @@ def _stream_editor(call: Call) -> list[Access]:
     files = _after_pattern(call, "--expression", "--file", "-f")
     if call.program == "sed" and call.operands[:1] == [""]:  # `sed -i '' SCRIPT`, as on macOS
         files = files[1:]
-    in_place = "--in-place" in call.flags or "inplace" in call.given("-i") or (call.program == "yq" and "-i" in call.flags)
+    in_place = (
+        "--in-place" in call.flags or "inplace" in call.given("-i") or (call.program == "yq" and "-i" in call.flags)
+    )
     return _each(READ, files) + (_each(WRITE, files) if in_place else [])
 
 
@@ -170,7 +172,11 @@ def _git(call: Call) -> list[Access]:
     if subcommand == "checkout" and "--" not in call.words:  # what is not on disk is a branch
         paths = [path for path in paths if "." in path or os.path.exists(resolve(path, call.folder))]
     index_only = call.flags & {"--staged", "--dry-run"} and "--worktree" not in call.flags
-    return _each(WRITE, paths, deep=True) if subcommand in ("rm", "restore", "checkout", "clean") and not index_only else []
+    return (
+        _each(WRITE, paths, deep=True)
+        if subcommand in ("rm", "restore", "checkout", "clean") and not index_only
+        else []
+    )
 
 
 def _patch(call: Call) -> list[Access]:

@@ -128,18 +128,27 @@ class Library:
                     path.unlink(missing_ok=True)
             self._open_index()
 
-    def fall_back_to_memory(self) -> None:
-        """Go on answering from a copy of the index, when the disk takes no more writes."""
-        self.read_only = True
+    def repair(self, error: Exception) -> bool:
+        """Do what can be done about an error, and say whether it is worth trying again."""
+        if isinstance(error, sqlite3.Error) and database.is_damage(error):
+            self.discard_index()
+        elif database.is_unwritable(error) and not self.read_only:
+            self._reopen(read_only=True)  # go on answering, from a copy in memory
+        else:
+            return False
+        return True
+
+    def _reopen(self, *, read_only: bool) -> None:
+        self.catalog.db.close()
+        self.journal.db.close()
+        self.read_only = read_only
         self.journal = self._open_journal()
         self._open_index()
 
     @contextmanager
     def exclusive(self) -> Iterator[None]:
         if self.read_only and _prepare(self.home.root):  # the disk has room again
-            self.read_only = False
-            self.journal = self._open_journal()
-            self._open_index()
+            self._reopen(read_only=False)
         if self.read_only:
             raise StoreError(
                 "read_only",
@@ -197,7 +206,8 @@ class Library:
         try:
             self._use(self.catalog.db)
         except sqlite3.Error as error:
-            self.discard_index() if database.is_damage(error) else self.fall_back_to_memory()
+            if not self.repair(error):
+                raise
 
     def _use(self, db: sqlite3.Connection) -> None:
         db.execute("PRAGMA synchronous = NORMAL")

@@ -63,7 +63,8 @@ def config_set(session: Session, key: str, value: settings.Value, *, shared: boo
         table[name] = checked
         content = document.as_string()
         plan.write(tree, settings.FILE, content.encode())
-        plan.changes.approvals.append((tree.key, settings.APPROVAL_ID, settings.approval_digest(content)))
+        if shared:
+            settings.approve(plan.changes, tree, content)
         plan.log("configured", key)
     if key == "lines.max_lines" and (pruned := lines.prune(session).pruned):
         note += f"The oldest {len(pruned)} line(s) were pruned."

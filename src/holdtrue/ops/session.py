@@ -183,8 +183,7 @@ def explained() -> Iterator[None]:
     try:
         yield
     except (OSError, sqlite3.Error) as error:
-        full = getattr(error, "errno", 0) in (28, 122) or "full" in str(error)
-        if full:
+        if database.is_full(error):
             raise StoreError("disk_full", "The disk is full.", "Free some space, then try again.") from error
         raise StoreError(
             "io", f"The disk refused: {error}.", "Check the path, its permissions and the free space."
@@ -206,15 +205,10 @@ def operation(function: Callable[Concatenate[Session, P], R]) -> Callable[Concat
         with library.mutex, explained():
             try:
                 return function(session, *args, **kwargs)
-            except sqlite3.Error as error:
-                if library.lock.held:  # the outermost operation starts again
+            except (OSError, sqlite3.Error) as error:
+                # Inside a write, it is the outermost operation that starts again.
+                if library.lock.held or not library.repair(error):
                     raise
-                if database.is_damage(error):
-                    library.discard_index()
-                elif library.read_only:
-                    raise
-                else:
-                    library.fall_back_to_memory()
             return function(session, *args, **kwargs)
 
     return run

@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass
 
+from holdtrue.guard import failures
 from holdtrue.model.home import FORMAT
 from holdtrue.model.result import Problem, Result
-from holdtrue.ops import validate
+from holdtrue.ops import inbox, validate
 from holdtrue.ops.session import Folder, Session, operation
-from holdtrue.store import proposals
 
 _PROBLEMS_SHOWN = 10
 
@@ -37,6 +37,7 @@ class Status(Result):
     memories: int
     waiting: int
     tiers: dict[str, str]
+    hook_failures: tuple[str, ...]
     next_action: str
 
 
@@ -48,7 +49,7 @@ def status(session: Session, *, project: Folder | None = None) -> Status:
     problems = validate.unreadable(session)
     here = session.project
     memories = session.catalog.count(view)
-    waiting = len(proposals.waiting(session.journal))
+    waiting = inbox.count(session, view)
     if problems:
         next_action = f"Repair {problems[0].path}, line {problems[0].line}. {problems[0].remedy}"
     elif waiting:
@@ -65,5 +66,6 @@ def status(session: Session, *, project: Folder | None = None) -> Status:
         memories=memories,
         waiting=waiting,
         tiers={"lexical": "on"},
+        hook_failures=tuple(failures.recent(session.home)),
         next_action=next_action,
     )

@@ -8,6 +8,7 @@ from holdtrue.guard.rules import parse_rule
 from holdtrue.index.entry import Entry
 from holdtrue.model.errors import HoldtrueError
 from holdtrue.model.result import ALWAYS, Problem, Result
+from holdtrue.ops.screening import screened
 from holdtrue.ops.session import Session, operation
 from holdtrue.store import files
 from holdtrue.store.frontmatter import Document
@@ -39,18 +40,19 @@ def unreadable(session: Session) -> list[Problem]:
             tree.require_known_format()
         except HoldtrueError as error:
             problems.append(Problem(str(tree.root), 1, error.cause, error.next_step))
-    return problems
+    return screened(session, problems)
 
 
 @operation
 def validate(session: Session) -> Validation:
     """Read every file, and name each fault with its line and remedy."""
     view = session.refresh(whole=True).of("memory", "page").with_retired().with_quarantined()
-    findings = unreadable(session)
+    faults: list[Problem] = []
     checked = 0
     for entry in session.catalog.all(view):
         checked += 1
-        findings += _faults(entry)
+        faults += _faults(entry)
+    findings = unreadable(session) + screened(session, faults)
     return Validation(not findings, checked, tuple(findings))
 
 

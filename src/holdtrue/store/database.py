@@ -1,11 +1,10 @@
 """Opening SQLite files that may be shared, damaged, or on a disk that can't be written."""
 
+import errno
 import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-
-SIDE_FILES = ("", "-wal", "-shm")
 
 
 def connect(path: Path | str, options: str = "") -> sqlite3.Connection:
@@ -48,6 +47,16 @@ def scrub(db: sqlite3.Connection) -> None:
     """Leave no trace of deleted rows in the file or its log."""
     db.execute("VACUUM")
     db.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+
+
+def is_full(error: Exception) -> bool:
+    out_of_space = getattr(error, "errno", 0) in (errno.ENOSPC, errno.EDQUOT)
+    return out_of_space or getattr(error, "sqlite_errorcode", 0) == sqlite3.SQLITE_FULL
+
+
+def is_unwritable(error: Exception) -> bool:
+    refusals = (sqlite3.SQLITE_READONLY, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_CANTOPEN)
+    return is_full(error) or getattr(error, "sqlite_errorcode", 0) & 0xFF in refusals
 
 
 def is_damage(error: sqlite3.Error) -> bool:

@@ -10,7 +10,6 @@ from holdtrue.store import files, markdown, rulebook
 from holdtrue.store.journal import Changes, Intent, LogEntry, Revision
 from holdtrue.store.kinds import notes
 from holdtrue.store.kinds.reading import Version
-from holdtrue.store.projects import project_key
 from holdtrue.store.trees import Tree
 
 
@@ -92,8 +91,7 @@ class Plan:
         """Make the rules in force for a record those that it now carries: none, if it is archived."""
         book = self.rules_in_force()
         if record.enforce and not record.archived:
-            project = project_key(record.project)
-            book[record.id] = {"title": record.name, "project": project, "rules": list(record.enforce)}
+            book[record.id] = rulebook.entry(record)
         elif book.pop(record.id, None) is None:
             return
         self.write(self.home, rulebook.PATH, rulebook.dump(book))

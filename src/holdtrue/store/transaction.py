@@ -40,8 +40,9 @@ def recover(journal: Journal, reindex: Reindex) -> None:
     """Finish a transaction whose writer died."""
     if journal.has_intents():
         intents = [intent for intent in journal.intents() if os.path.isdir(intent.root)]
-        _stage(intents)
-        finish(journal, intents, reindex)
+        undone = [intent for intent in intents if current_digest(Path(intent.root, intent.path)) != _outcome(intent)]
+        _stage(undone)
+        finish(journal, undone, lambda done: reindex([*intents, *done]))
 
 
 def current_digest(path: Path) -> str:
@@ -49,6 +50,10 @@ def current_digest(path: Path) -> str:
         return digest(path.read_bytes())
     except FileNotFoundError:
         return ""
+
+
+def _outcome(intent: Intent) -> str:
+    return "" if intent.data is None else digest(intent.data)
 
 
 def _staged(intent: Intent, number: int) -> Path:
@@ -96,7 +101,7 @@ def _apply(intent: Intent, staged: Path) -> Intent | None:
     target = Path(intent.root, intent.path)
     found = current_digest(target)
     copy = None
-    if found and found != intent.expected and (intent.data is None or found != digest(intent.data)):
+    if found and found not in (intent.expected, _outcome(intent)):
         beside = target.with_name(f"{target.stem}.conflict-{found[:6]}{target.suffix}")
         files.replace(beside, target.read_bytes())
         copy = Intent(intent.root, beside.relative_to(intent.root).as_posix(), "", None)

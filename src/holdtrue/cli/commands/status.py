@@ -25,5 +25,7 @@ def render(result: Status) -> None:
     }
     for label, value in rows.items():
         console.say((f"{label:10}", "dim"), value)
+    for failure in result.hook_failures:
+        console.say((f"{'hook':10}", "yellow"), failure)
     console.say_problems(result.validation.problems)
     console.say((f"{'next':10}", "dim"), result.next_action)

@@ -7,7 +7,7 @@ from pathlib import Path
 from holdtrue.model import limits
 from holdtrue.model.records import Record
 from holdtrue.model.text import digest, fold
-from holdtrue.store import files, git
+from holdtrue.store import files
 from holdtrue.store.frontmatter import refuse_conflicts
 from holdtrue.store.kinds.reading import Reader, Version
 from holdtrue.store.trees import Tree
@@ -67,12 +67,6 @@ def version(tree: Tree, path: str, text: str) -> Version:
         text=text.strip(),
     )
     return Version(record, digest(fold(text)))
-
-
-def is_committed(tree: Tree, path: str, handle: str) -> bool:
-    """Whether a line is in the last commit, as opposed to typed into the working copy since."""
-    committed = git.ask(tree.root, "show", f"HEAD:./{path}") or ""
-    return any(handle_of(line) == handle for line in committed.removeprefix("\ufeff").split("\n"))
 
 
 def _read(tree: Tree, path: str, data: bytes) -> list[Version]:
