@@ -68,17 +68,20 @@ def _lines():
     yield "Commands take `--json`, which prints what MCP would, and `--project PATH`. They exit 0 when done, 1 when"
     yield "nothing was saved or there are findings, and 2 on bad input."
     yield from _command_lines()
-    yield "\n## MCP tools\n\nEach answers with one text block of compact JSON. A list argument also takes a comma-separated"
+    yield "\n## MCP tools\n"
+    yield "Each answers with one text block of compact JSON. A list argument also takes a comma-separated"
     yield 'string. Bad input is a tool error: `{"error": {"code", "cause", "next_step"}}`.'
     for tool in tools():
         arguments = ", ".join(f"`{name}`" for name in tool.input_schema["properties"]) or "none"
         yield f"\n### `{tool.name}`\n\n{tool.description}\n\nArguments: {arguments}."
-    yield "\n## Python\n\n`Holdtrue(home=None, *, project=None)` acts as the user. Each method returns a frozen dataclass with"
+    yield "\n## Python\n"
+    yield "`Holdtrue(home=None, *, project=None)` acts as the user. Each method returns a frozen dataclass with"
     yield "`to_json()`, and raises `HoldtrueError` (`code`, `cause`, `next_step`). Other attributes are internal.\n"
     yield "| method | |\n|---|---|"
     for name, parameters, doc in methods():
         yield _row(f"`{name}({', '.join(p.name for p in parameters)})`", " ".join(doc.split("\n\n")[0].split()))
-    yield "\n## Settings\n\nTOML, in the home's `config.toml`. A project's `.holdtrue/config.toml` (`config set --shared`) may set"
+    yield "\n## Settings\n"
+    yield "TOML, in the home's `config.toml`. A project's `.holdtrue/config.toml` (`config set --shared`) may set"
     yield 'only `lines.*` and `writes = "ask"`, and a change that arrives through git waits for approval.\n'
     yield "| setting | default | |\n|---|---|---|"
     yield from (_row(f"`{key}`", f"`{json.dumps(s.default)}`", s.meaning) for key, s in SETTINGS.items())
