@@ -1,0 +1,77 @@
+import sys
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+
+import click
+
+from holdtrue.cli import console
+from holdtrue.ops.stale import Finding, StaleReport, accept_line_rewrite, accept_rewrite, stale, stale_files
+
+
+@click.command()
+@click.argument("files", nargs=-1, type=click.Path(readable=False), metavar="[FILE]...")
+@click.option("--fix", is_flag=True, help="Show the commit that broke each, and offer a rewrite.")
+@click.option("--yes", is_flag=True, help="With --fix, accept every rewrite without asking.")
+@console.common
+def command(files: tuple[str, ...], fix: bool, yes: bool) -> None:
+    """List what the code no longer bears out; exit 1 on any.
+
+    It checks this project's memories, or the FILEs, which needs no store.
+
+    \b
+    holdtrue stale
+    holdtrue stale AGENTS.md
+    holdtrue stale --fix
+    """
+    if yes and not fix:
+        raise click.UsageError("--yes goes with --fix.")
+    accept: Callable[[Finding], bool]
+    if files:
+        check = partial(stale_files, *files, fix=fix, project=click.get_current_context().meta.get("--project"))
+        accept = accept_line_rewrite
+    else:
+        session = console.session()
+        check, accept = partial(stale, session, fix=fix), partial(accept_rewrite, session)
+    result = check()
+    offers = [finding for finding in result.findings if finding.rewrite]
+    if offers and (yes or (sys.stdin.isatty() and not console.wants_json())):
+        saved = sum((yes or _agrees(finding)) and accept(finding) for finding in offers)
+        result = replace(check(), rewritten=saved)
+    console.report(result, partial(render, fix=fix))
+
+
+def _agrees(finding: Finding) -> bool:
+    _say_finding(finding)
+    return click.confirm("Save this rewrite?")
+
+
+def render(result: StaleReport, *, fix: bool) -> None:
+    for finding in result.findings:
+        _say_finding(finding)
+        if fix and finding.id and not finding.rewrite:
+            console.say((f"  Revise it with `holdtrue edit {finding.id}`, or `holdtrue forget {finding.id}`.", "dim"))
+    if result.rewritten is not None:
+        console.say(f"{result.rewritten:,} rewritten.")
+    if result.commit:
+        console.say(f"{result.references_checked:,} reference(s) checked, {len(result.findings):,} finding(s).")
+    if any(finding.rewrite for finding in result.findings):
+        console.say("Add --yes to save the rewrites.")
+    elif result.findings and not fix:
+        console.say("Add --fix to see the commits that broke them, and rewrites.")
+    if result.note:
+        console.say((result.note, "yellow"))
+
+
+def _say_finding(finding: Finding) -> None:
+    console.say((finding.id or f"{finding.file}:{finding.line}", "yellow"), finding.title and f" {finding.title}")
+    for lost in finding.stale_paths:
+        now = f", now {lost.successor}" if lost.successor else ""
+        console.say(f"  {lost.kind} ", (f"{lost.path} {lost.symbol}".strip(), "bold"), f": {lost.evidence}{now}")
+    for place in finding.changed:
+        console.say("  anchor ", (place, "bold"), ": its definition has changed")
+    for commit in finding.commits:
+        console.say(f"  broken by {commit}")
+    for old, new in zip(finding.text.split("\n"), finding.rewrite.split("\n"), strict=True):
+        if old != new:
+            console.say_diff(f"- {old}\n+ {new}")

@@ -1,0 +1,111 @@
+"""From a text to its marks."""
+
+import math
+import re
+import shutil
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+from holdtrue.codecheck import anchors
+from holdtrue.codecheck.anchors import Anchor
+from holdtrue.codecheck.claims import claims
+from holdtrue.codecheck.findings import Finding, Reference
+from holdtrue.codecheck.kinds import KINDS
+from holdtrue.codecheck.marks import Marks, Verified
+from holdtrue.codecheck.memo import Memo
+from holdtrue.codecheck.process import UndecidedError
+from holdtrue.codecheck.repository import Repository
+from holdtrue.codecheck.subject import Subject
+
+_UNDECIDED = Finding("undecided")
+
+
+class Checked(NamedTuple):
+    reference: Reference
+    finding: Finding
+
+
+def has_git() -> bool:
+    return bool(shutil.which("git"))
+
+
+def references(subject: Subject) -> list[Reference]:
+    """Every mention of something checkable, anchors first."""
+    said = list(claims(subject.text))
+    asserted = set(re.findall(r"\w+", " ".join(claim.text for claim in said)))
+    disclaimed = set(re.findall(r"\w+", subject.text)) - asserted
+    pinned = [a for a in map(Anchor.parse, subject.anchors) if a and a.is_of(subject.keys) and a.name not in disclaimed]
+    found = [Reference("anchor", a.name, str(a), max(subject.text.find(a.name), 0)) for a in pinned]
+    covered = {anchor.name for anchor in pinned}
+    for claim in () if subject.anchors_only else said:
+        for kind in KINDS.values():
+            for reference in kind.find(claim):
+                detail = subject.folder if reference.kind == "file" else reference.detail
+                if reference.name not in covered:
+                    found.append(reference._replace(at=claim.start + reference.at, detail=detail))
+    return found
+
+
+class Checker:
+    def __init__(self, memo: Memo, deadline: float = math.inf) -> None:
+        self._memo = memo
+        self._repo = Repository(memo, deadline)
+
+    def mark_all(self, subjects: Mapping[str, Subject]) -> dict[str, Marks]:
+        """Every text gets a glance at recent history before any gets the rest, so that none starves another."""
+        marks: dict[str, Marks] = {}
+        waiting = dict(subjects)
+        for glancing in (True, False):
+            self._repo.history.glance(glancing)
+            for id, subject in list(waiting.items()):
+                try:
+                    marks[id] = self._mark(subject)
+                    del waiting[id]
+                except _PartlyCheckedError as error:
+                    marks[id] = error.marks
+        return marks
+
+    def check(self, subject: Subject) -> list[Checked]:
+        findings: dict[str, Finding] = {}
+        checked = []
+        for reference in references(subject):
+            if reference.question not in findings:
+                findings[reference.question] = self._finding(reference)
+            checked.append(Checked(reference, findings[reference.question]))
+        return checked
+
+    def summary(self, checked: Sequence[Checked]) -> Marks:
+        findings = {reference.question: finding for reference, finding in checked}.values()
+        states = [finding.state for finding in findings]
+        stale = tuple(dict.fromkeys(finding.stale for finding in findings if finding.stale))
+        changed = tuple(finding.place for finding in findings if finding.place)
+        holds = "held" in states and set(states) <= {"held", "silent"}
+        return Marks(Verified(self._memo.head[:12], states.count("held")) if holds else None, stale, changed)
+
+    def _mark(self, subject: Subject) -> Marks:
+        def work_out() -> dict[str, Any]:
+            checked = self.check(subject)
+            if any(finding is _UNDECIDED for _, finding in checked):
+                raise _PartlyCheckedError(self.summary(checked))
+            return self.summary(checked).to_json()
+
+        return Marks.from_json(self._memo.answer(subject.question, work_out))
+
+    def _finding(self, reference: Reference) -> Finding:
+        check = anchors.check if reference.kind == "anchor" else KINDS[reference.kind].check
+
+        def work_out() -> list[Any]:
+            self._repo.git.check_clock()
+            return check(self._repo, reference).to_json()
+
+        try:
+            return Finding.from_json(self._memo.answer(reference.question, work_out))
+        except UndecidedError:
+            return _UNDECIDED
+
+
+class _PartlyCheckedError(Exception):
+    """What is known so far. It may show a loss, never verifies, and is not cached."""
+
+    def __init__(self, marks: Marks) -> None:
+        self.marks = marks

@@ -1,0 +1,141 @@
+"""Which parts of a text are claims about the tree.
+
+History, prohibitions, examples and URLs are not. They are blanked rather than cut out, so that every
+reference keeps its place in the text.
+"""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+_URL = re.compile(
+    r"(?<![\w.+-])(?:[a-z][a-z+]{1,10}://|www\.|git@|(?:[\w-]+\.){1,4}(?:com|org|net|io|dev)/)[^\s<>`)\]]*"
+)
+_OUTSIDE_LINK = re.compile(r"\[[^\[\]\n]{1,200}\](?=\((?:https?:)?//)")  # its label speaks of another site
+_SPAN = re.compile(r"``[^`\n]{1,300}``|`[^`\n]{1,300}`")
+_CODE_WORD = re.compile(r"(?<![\w./-])[\w-]*+(?:(?<=\w)\.\w|/)[\w./-]*")  # `old` in old/a.py is no cue
+_FENCE = re.compile(r"\s*(```+|~~~+)\s*([\w-]*)[^`]*$")
+_SHELLS = {"", "sh", "bash", "zsh", "shell", "console", "shell-session", "powershell", "make", "text"}
+_ITEM = re.compile(r"\s*(?:[-*+|]|\d+[.)])\s")
+_SENTENCE_END = re.compile(r"(?<!e\.g)(?<!i\.e)(?<!etc)[.!?;](?=\s)|。")
+_TURN = re.compile(r"\b(?:because|since|so|now)\b")
+
+# The clause tells of the past or of a plan. "Is removed" and "is used to" are the present, and stay.
+_PRESENT = r"(?<!\bis )(?<!\bare )(?<!\bbe )(?<!\bgets )(?<!\bget )"
+_NOT_NOW = re.compile(
+    rf"\b(?:{_PRESENT}(?:dropped|removed|deleted|renamed|moved|migrated|replaced|switched|upgraded|bumped|merged into"
+    r"|used to|we used|split into)|was|were|had|formerly|former|previously|originally|historically|no longer|anymore"
+    r"|any more|(?:is|are) (?:replaced by|renamed to|gone|dead|unused|unsupported)|deprecated|obsolete|retired|stopped"
+    r"|ditched|abandoned|superseded|got rid|went away|became|replaces|supersedes|until \w*\d|back (?:in|when)|the old"
+    r"|(?:not|n['’]t) (?:exist|supported|allowed|used|needed|required)|banned|forbidden|prohibited|off.limits"
+    r"|(?:must|should) (?:not|never) be|plan(?:ned|s)? to|todo|upstream|(?:other|another|their) (?:repo|project)\w*)\b"
+    r"|n['’]t exist",
+    re.I,
+)
+# What follows is forbidden, denied, hypothetical, or yet to be made.
+_NOT_SO = re.compile(
+    r"n['’]t\b|\b(?:not|never|no|nor|cannot|dont|avoid|without|stop|instead of|rather than|unlike|away from|if|unless"
+    r"|e\.g|for example|for instance|such as|suppose|imagine|your|bring back"
+    r"|(?:create|generate|rename|remove|delete|drop)(?= (?:a |an |the |X)))\b",
+    re.I,
+)
+# ... up to where the sentence says what holds after all.
+_AFTER_ALL = re.compile(
+    r"\b(?:but|because|since)\b|[,:—–-] +(?:and |so |then |we |always |please )*(?:use|prefer|run|call|see|edit|go)\b",
+    re.I,
+)
+# A heading or lead-in under which nothing is a claim.
+_DISCLAIMING = re.compile(
+    r"\W*(?:change ?log|changes|history|release notes|migrat\w+|upgrad\w+|breaking|removed|deprecat\w+|don['’]?ts?"
+    r"|do not|never|avoid|forbidden|anti-?patterns|roadmap|v?\d+\.\d+\.\d+)\b",
+    re.I,
+)
+_IGNORE = "holdtrue: ignore"
+
+
+class Claim(NamedTuple):
+    text: str
+    start: int
+
+    def quoted(self, at: int) -> bool:
+        """Whether this position is inside a code span."""
+        return any(span.start() < at < span.end() for span in _SPAN.finditer(self.text, max(at - 4000, 0), at + 400))
+
+
+def without_urls(text: str) -> str:
+    return _URL.sub(_blank, _OUTSIDE_LINK.sub(_blank, text))
+
+
+def claims(text: str) -> Iterator[Claim]:
+    """The sentences and commands of a text, with whatever they don't assert blanked."""
+    for start, block, is_command in _blocks(without_urls(text)):
+        if is_command:
+            command = re.split(r"(?:^|\s)#", block)[0].replace("`", " ")
+            yield Claim(f"`{command.rstrip()[:300]}`", start - 1)
+            continue
+        masked, at = _masked(block), 0
+        for end in [*(match.end() for match in _SENTENCE_END.finditer(masked)), len(block)]:
+            if (kept := _asserted(block[at:end], masked[at:end])).strip():
+                yield Claim(kept, start + at)
+            at = end
+
+
+def _masked(block: str) -> str:
+    return _CODE_WORD.sub(lambda m: m[0] if m[0].startswith(("e.g", "i.e")) else _cover(m), _SPAN.sub(_cover, block))
+
+
+def _cover(match: re.Match[str]) -> str:
+    word = match[0].rstrip(".")
+    return "X" * len(word) + match[0][len(word) :]
+
+
+def _asserted(sentence: str, masked: str) -> str:
+    masked = masked.replace("\n", " ")
+    if cue := _NOT_NOW.search(masked):
+        end = max((turn.start() for turn in _TURN.finditer(masked, 0, cue.start())), default=0)
+        sentence = "" if masked[end : cue.start()].split()[1:] in ([], ["it"], ["is"], ["it", "is"]) else sentence[:end]
+    letters, at = list(sentence), 0
+    while cue := _NOT_SO.search(masked, at, len(sentence)):
+        turn = _AFTER_ALL.search(masked, cue.end(), len(sentence))
+        at = turn.start() if turn else len(sentence)
+        letters[cue.start() : at] = " " * (at - cue.start())
+    return "".join(letters)
+
+
+def _blocks(text: str) -> Iterator[tuple[int, str, bool]]:
+    """Paragraphs, list items and the lines of shell fences: where each starts, its text, and which it is."""
+    muted_level, muted_next = 0, False
+    for start, block, is_command in _pieces(text):
+        level = 0 if is_command else len(block) - len(block.lstrip("#"))
+        if level and (not muted_level or level <= muted_level):
+            muted_level = level if _DISCLAIMING.match(block) and len(block) < 60 else 0
+        follows = is_command or bool(_ITEM.match(block))
+        if not (muted_level or (muted_next and follows) or _IGNORE in block):
+            yield start, block, is_command
+        if not follows:  # a lead-in whose end is disclaimed passes that on to its list or its commands
+            lead = block.rstrip(" *_\r\n")
+            muted_next = lead.endswith(":") and not _asserted(lead, _masked(lead)).endswith(":")
+
+
+def _pieces(text: str) -> Iterator[tuple[int, str, bool]]:
+    fence, shell, start, at = "", False, 0, 0
+    for line in text.splitlines(keepends=True):
+        marker = _FENCE.match(line)
+        alone = bool(fence or marker or not line.strip() or line.startswith("#"))
+        if alone or _ITEM.match(line):
+            if at > start:
+                yield start, text[start:at], False
+            start = at + len(line) * alone
+        if marker and not fence:
+            fence, shell = marker[1], marker[2].lower() in _SHELLS
+        elif marker and marker[1].startswith(fence):
+            fence = ""
+        elif alone and line.strip() and (shell or not fence):
+            yield at, line, bool(fence)
+        at += len(line)
+    if at > start:
+        yield start, text[start:], False
+
+
+def _blank(match: re.Match[str]) -> str:
+    return " " * len(match[0])

@@ -1,0 +1,86 @@
+"""Running git against a clock."""
+
+import math
+import os
+import subprocess
+import threading
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+
+from holdtrue.store import git
+
+# A partial clone would fetch what it lacks; no check may use the network.
+_ENVIRONMENT = {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "", "GIT_FLUSH": "0", "LC_ALL": "C"}
+
+
+class UndecidedError(Exception):
+    """The evidence is not all in: time ran out, or git failed. Nothing is concluded, and nothing is cached."""
+
+
+class Git:
+    def __init__(self, root: str, deadline: float = math.inf) -> None:
+        """`deadline` is a reading of `time.monotonic`."""
+        self.root = root
+        self.deadline = deadline
+
+    def check_clock(self) -> None:
+        if time.monotonic() >= self.deadline:
+            raise UndecidedError
+
+    def run(self, *arguments: str, feed: bytes = b"", fine: Sequence[int] = (0,)) -> bytes:
+        """What git prints. Names from a memory go in `feed` or after `--`, where they can't be options."""
+        with self._started(arguments) as process:
+            output, _ = process.communicate(feed)
+        if process.returncode not in fine:
+            raise UndecidedError
+        return output
+
+    def fields(self, *arguments: str) -> list[str]:
+        """The output of a command that was given `-z`."""
+        return os.fsdecode(self.run(*arguments)).split("\0")[:-1]
+
+    def stream(self, *arguments: str) -> Iterator[bytes]:
+        """What git prints, as it comes. Closing the iterator ends git."""
+        with self._started(arguments) as process:
+            assert process.stdout
+            while chunk := os.read(process.stdout.fileno(), 1 << 16):
+                yield chunk
+                self.check_clock()
+            if process.wait():
+                raise UndecidedError
+
+    def blobs(self, names: Sequence[str]) -> list[bytes]:
+        """The contents of objects, given by id or as `commit:path`. One that is missing is empty."""
+        feed = b"".join(os.fsencode(name).replace(b"\n", b"?") + b"\n" for name in names)
+        output, contents, at = self.run("cat-file", "--batch", feed=feed), [], 0
+        for _ in names:
+            end = output.index(b"\n", at)
+            size = output[at:end].rpartition(b" ")[2]
+            at = end + 1
+            contents.append(output[at : at + int(size)] if size.isdigit() else b"")
+            at += int(size) + 1 if size.isdigit() else 0
+        return contents
+
+    @contextmanager
+    def _started(self, arguments: Sequence[str]) -> Iterator[subprocess.Popen[bytes]]:
+        self.check_clock()
+        try:
+            process = subprocess.Popen(
+                [*git.COMMAND, *arguments],
+                cwd=self.root,
+                env={**git.environment(), **_ENVIRONMENT},
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.DEVNULL,
+            )
+        except (OSError, ValueError) as error:
+            raise UndecidedError from error
+        alarm = threading.Timer(min(self.deadline - time.monotonic(), threading.TIMEOUT_MAX), process.kill)
+        alarm.start()
+        with suppress(BrokenPipeError), process:
+            try:
+                yield process
+            finally:
+                alarm.cancel()
+                process.kill()

@@ -1,0 +1,110 @@
+"""A walk back through the history of HEAD, which any process can break off and any other take up.
+
+It follows first parents, so a branch that was never merged is no part of it. What it notes is cached in
+*stretches*, each filed under its newest commit and naming the commit at which the next one starts.
+After a new commit or a change of branch, only the way to the nearest known stretch is walked.
+"""
+
+import re
+from collections.abc import Callable, Generator, Iterator
+from contextlib import closing
+from dataclasses import dataclass
+from typing import Any
+
+from holdtrue.codecheck.cache import Cache
+from holdtrue.codecheck.process import Git, UndecidedError
+
+_LOG = (
+    *("-c", "core.quotePath=false", "-c", "log.showRoot=false", "-c", "log.diffMerges=separate"),
+    *("log", "--first-parent", "-m", "--format=%x01%H %P", "--no-abbrev"),
+    *("--no-renames", "--no-color", "--no-show-signature", "--no-ext-diff", "--no-textconv", "--no-notes"),
+)
+_HEADER = re.compile(rb"^\x01([0-9a-f]+) ?([0-9a-f]*).*\n", re.M)
+_GLANCE = 100  # commits; most losses are recent, so every question gets this far before any goes further
+_STRETCH = 2_000  # commits
+
+
+@dataclass(frozen=True, slots=True)
+class Quest:
+    """What a walk is for. `notes` turns what git prints of one commit into lines of tab-separated fields."""
+
+    name: str
+    options: tuple[str, ...]
+    notes: Callable[[bytes], list[str]]
+    last_file: Callable[[bytes], str] | None = None  # lets a commit too large for one allowance be split
+
+
+class Walk:
+    def __init__(self, quest: Quest, git: Git, cache: Cache, head: str) -> None:
+        self.glancing = False
+        self._quest = quest
+        self._git = git
+        self._cache = cache
+        self._head = head
+
+    def lines(self, needle: str) -> Iterator[list[str]]:
+        """The fields of each note that holds `needle`, newest first. The last field is the commit."""
+        for notes in self.stretches():
+            at = 0
+            while (found := notes.find(needle, at)) >= 0:
+                at = notes.index("\n", found + len(needle))
+                yield notes[notes.rindex("\n", 0, found + 1) + 1 : at].split("\t")
+
+    def stretches(self) -> Iterator[str]:
+        """The notes of each stretch, with a line break before and after every one."""
+        start = self._head
+        while start:
+            self._git.check_clock()
+            stretch = self._cache.get(self._key(start))
+            if not stretch and self.glancing and start != self._head:
+                raise UndecidedError
+            stretch = stretch or self._walk(start)
+            yield f"\n{stretch['notes']}"
+            start = stretch["next"]
+
+    def _key(self, start: str) -> str:
+        return f"{self._quest.name}:{start}"
+
+    def _walk(self, start: str) -> dict[str, Any]:
+        """Note as much as time allows. `start` is a commit, and after a space the file to go on from."""
+        commit, _, file = start.partition(" ")
+        extent = (f"--skip-to={file}", "-1") if file else (f"-{_GLANCE if start == self._head else _STRETCH}",)
+        notes: list[str] = []
+        following, count = start, 0
+        with closing(self._commits(*extent, commit, "--")) as commits:
+            for commit, onward, output in commits:
+                notes += [f"{note}\t{commit}\n" for note in self._quest.notes(output)]
+                following, count = onward, count + 1
+                if self._cache.has(self._key(following)):
+                    break
+        if following == start:
+            raise UndecidedError
+        stretch = {"notes": "".join(notes), "next": following, "commits": count}
+        after = self._cache.get(self._key(following))
+        if after and count + after["commits"] <= _GLANCE:  # or every new commit would lengthen the chain
+            stretch = {**after, "notes": "".join(notes) + after["notes"], "commits": count + after["commits"]}
+        self._cache.put(self._key(start), stretch)
+        return stretch
+
+    def _commits(self, *extent: str) -> Generator[tuple[str, str, bytes], None, None]:
+        """Each commit, where the walk goes on after it, and what git printed. It ends early if git does."""
+        pending = bytearray()
+        try:
+            for chunk in self._git.stream(*_LOG, *self._quest.options, *extent):
+                searched = max(len(pending) - 1, 0)
+                pending += chunk
+                if (cut := pending.rfind(b"\n\x01", searched)) >= 0:
+                    yield from _split(bytes(pending[: cut + 1]))
+                    del pending[: cut + 1]
+        except UndecidedError:
+            for commit, _, output in _split(bytes(pending)):
+                if self._quest.last_file and (file := self._quest.last_file(output)):
+                    yield commit, f"{commit} {file}", output
+            return
+        yield from _split(bytes(pending))
+
+
+def _split(output: bytes) -> Iterator[tuple[str, str, bytes]]:
+    parts = _HEADER.split(output)
+    for at in range(1, len(parts), 3):
+        yield parts[at].decode(), parts[at + 1].decode(), parts[at + 2]
