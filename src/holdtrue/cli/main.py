@@ -1,5 +1,7 @@
 """The entry point: grouped help, commands loaded on demand, and errors without tracebacks."""
 
+import atexit
+import gc
 import io
 import os
 import sys
@@ -69,6 +71,8 @@ def holdtrue() -> None:
 
 def main() -> None:
     _use_utf8()
+    gc.set_threshold(50_000)  # start-up makes many objects and no garbage
+    atexit.register(gc.freeze)  # and there is no point in collecting at exit
     try:
         sys.exit(holdtrue.main(prog_name="holdtrue", standalone_mode=False))
     except click.exceptions.NoArgsIsHelpError as error:

@@ -23,7 +23,7 @@ CREATE TABLE folders (tree INT, path TEXT, stamp TEXT, PRIMARY KEY (tree, path))
 CREATE TABLE problems (tree INT, path TEXT, line INT, cause TEXT, remedy TEXT, id TEXT, PRIMARY KEY (tree, path));
 """
 SMALL_STORE = 2_000
-_SLICE = 24
+_SLICE = 8
 # File times tick coarsely, so a second edit within one tick could look like no edit at all.
 _TICK_NS = 20_000_000
 UNSETTLED = "unsettled"

@@ -48,7 +48,8 @@ class Session:
         self.folder = folder
         with explained():
             self.library = Library(self.home, watch=surface in ("mcp", "viewer"))
-            self._given = self.library.projects.given(project) if project else None
+            # The project once it is settled, which may be that there is none; else empty.
+            self._settled: tuple[Project | None, ...] = (self.library.projects.given(project),) if project else ()
 
     def close(self) -> None:
         self.library.close()
@@ -56,7 +57,7 @@ class Session:
     def at(self, project: Folder | None) -> Self:
         """This session for one operation: in `project` if given, else in the current project."""
         session = copy.copy(self)
-        session._given = self.library.projects.given(project) if project else self.project
+        session._settled = (self.library.projects.given(project) if project else self.project,)
         return session
 
     def acting_as(self, actor: Actor) -> Self:
@@ -66,7 +67,7 @@ class Session:
 
     @property
     def project(self) -> Project | None:
-        return self._given or self.library.projects.around(starting_folder(self.folder))
+        return self._settled[0] if self._settled else self.library.projects.around(starting_folder(self.folder))
 
     @property
     def catalog(self) -> Catalog:
@@ -110,7 +111,8 @@ class Session:
 
     def view(self) -> View:
         """The memories that hold today, as last indexed."""
-        return View(self.library.numbered(self.trees()), dates.today(), self.project)
+        session = self if self._settled else self.at(None)
+        return View(self.library.numbered(session.trees()), dates.today(), session.project)
 
     def refresh(self, *, whole: bool = False) -> View:
         """Catch up with hand edits, then give the view. `whole` looks at every file of a large store."""
@@ -173,8 +175,9 @@ class Session:
     def _tree_of(self, project: Project | None) -> Tree | None:
         if tree := self._plain_tree_of(project):
             settings = Settings.load(self.journal, self.library.home, tree)
-            return lines.relocated(tree, settings["lines.path"], settings["lines.metadata_path"])
-        return None
+            if settings.values:
+                return lines.relocated(tree, settings["lines.path"], settings["lines.metadata_path"])
+        return tree
 
 
 @contextmanager
