@@ -5,7 +5,6 @@ import shlex
 import shutil
 import sys
 import sysconfig
-from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -14,8 +13,17 @@ from holdtrue.agents.entries import Entry, Hook, Server
 from holdtrue.model.errors import StoreError
 
 SERVER_NAME = "holdtrue"
-# Long enough for a first index of a large store. Every other hook answers in well under a second.
+# The start allows for a first index of a large store. The end only starts a child, and Codex gives it no more.
 HOOK_SECONDS = {"session-start": 30, "prompt": 10, "pre-tool": 10, "post-tool": 10, "session-end": 3}
+TOOL_EVENTS = ("pre-tool", "post-tool")
+_USUAL_EVENTS = (
+    ("SessionStart", "session-start"),
+    ("SubagentStart", "session-start"),
+    ("UserPromptSubmit", "prompt"),
+    ("PreToolUse", "pre-tool"),
+    ("PostToolUse", "post-tool"),
+    ("SessionEnd", "session-end"),
+)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -59,11 +67,16 @@ class Launch:
         assignments = [f"{name}={value}" for name, value in self.environment.items()]
         return shlex.join([*(["env", *assignments] if assignments else []), _program("holdtrue-hook"), agent, event])
 
-    def hooks(self, agent: str, file: Path, events: Iterable[tuple[str, str]]) -> tuple[Hook, ...]:
-        """Handlers in Claude Code's form, for pairs of the client's name for an event and ours."""
+    def hooks(self, agent: str, file: Path, tools: str) -> tuple[Hook, ...]:
+        """The events and handlers of Claude Code, which Codex shares."""
         return tuple(
-            Hook(file, theirs, {"type": "command", "command": self.hook(agent, ours), "timeout": HOOK_SECONDS[ours]})
-            for theirs, ours in events
+            Hook(
+                file,
+                theirs,
+                {"type": "command", "command": self.hook(agent, ours), "timeout": HOOK_SECONDS[ours]},
+                tools if ours in TOOL_EVENTS else "",
+            )
+            for theirs, ours in _USUAL_EVENTS
         )
 
 

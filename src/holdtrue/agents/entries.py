@@ -61,6 +61,7 @@ class Hook:
     file: Path
     event: str
     handler: dict[str, Any]
+    tools: str = ""  # a matcher, so that other tools don't pay for the hook
     grouped: bool = True
 
     @property
@@ -69,7 +70,8 @@ class Hook:
 
     @property
     def value(self) -> dict[str, Any]:
-        return {"hooks": [self.handler]} if self.grouped else self.handler
+        matcher = {"matcher": self.tools} if self.tools else {}
+        return {**matcher, "hooks": [self.handler]} if self.grouped else {**self.handler, **matcher}
 
     def add(self, document: Document) -> None:
         if not (places := self._ours(document)):

@@ -1,7 +1,10 @@
-from holdtrue.ops import connect
+from holdtrue.ops import capture, connect, receipt
 from holdtrue.ops.session import Session
 
 
 class Capture(Session):
     disconnect = connect.disconnect
     connect = connect.connect
+    propose_memories = capture.propose_memories
+    captures = capture.captures
+    receipt = receipt.receipt

@@ -3,14 +3,7 @@ from pathlib import Path
 from holdtrue.agents.client import SERVER_NAME, Client, Launch, folder_from
 from holdtrue.agents.entries import Server
 
-EVENTS = (
-    ("SessionStart", "session-start"),
-    ("SubagentStart", "session-start"),
-    ("UserPromptSubmit", "prompt"),
-    ("PreToolUse", "pre-tool"),
-    ("PostToolUse", "post-tool"),
-    ("SessionEnd", "session-end"),
-)
+_TOOLS = "Bash|PowerShell|Read|Grep|Edit|MultiEdit|Write|NotebookEdit"
 
 
 def client(launch: Launch) -> Client:
@@ -21,7 +14,7 @@ def client(launch: Launch) -> Client:
         program="claude",
         folder=folder,
         server=Server(state, ("mcpServers", SERVER_NAME), {"type": "stdio", **launch.server()}),
-        hooks=launch.hooks("claude-code", folder / "settings.json", EVENTS),
+        hooks=launch.hooks("claude-code", folder / "settings.json", _TOOLS),
         reads_skills=True,
         advice="Hooks run in a folder once you have accepted its trust dialog.",
     )

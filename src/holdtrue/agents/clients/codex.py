@@ -1,7 +1,6 @@
 from pathlib import Path
 
 from holdtrue.agents.client import SERVER_NAME, Client, Launch, folder_from
-from holdtrue.agents.clients.claude_code import EVENTS
 from holdtrue.agents.entries import Server
 
 
@@ -14,7 +13,7 @@ def client(launch: Launch) -> Client:
         program="codex",
         folder=folder,
         server=Server(folder / "config.toml", ("mcp_servers", SERVER_NAME), server),
-        hooks=launch.hooks("codex", folder / "hooks.json", EVENTS),
+        hooks=launch.hooks("codex", folder / "hooks.json", "Bash|apply_patch"),
         reads_skills=True,
         advice="Codex skips hooks until you trust them: start it and accept the review, or use /hooks.",
     )

@@ -3,13 +3,13 @@ from pathlib import Path
 from holdtrue.agents.client import HOOK_SECONDS, SERVER_NAME, Client, Launch
 from holdtrue.agents.entries import Hook, Required, Server
 
-EVENTS = (
-    ("sessionStart", "session-start"),
-    ("beforeSubmitPrompt", "prompt"),
-    ("beforeShellExecution", "pre-tool"),  # the only event for which Cursor enforces "ask"
-    ("preToolUse", "pre-tool"),
-    ("postToolUse", "post-tool"),
-    ("sessionEnd", "session-end"),
+# There is no prompt hook, since Cursor's takes no context.
+_EVENTS = (
+    ("sessionStart", "session-start", ""),
+    ("beforeShellExecution", "pre-tool", ""),  # unlike preToolUse, it can ask
+    ("preToolUse", "pre-tool", "Read|Grep|Write|Edit|StrReplace|Delete"),
+    ("postToolUse", "post-tool", "Shell|Read|Write|Edit|StrReplace"),
+    ("sessionEnd", "session-end", ""),
 )
 
 
@@ -17,8 +17,8 @@ def client(launch: Launch) -> Client:
     folder = Path.home() / ".cursor"
     file = folder / "hooks.json"
     hooks = (
-        Hook(file, theirs, {"command": launch.hook("cursor", ours), "timeout": HOOK_SECONDS[ours]}, grouped=False)
-        for theirs, ours in EVENTS
+        Hook(file, theirs, {"command": launch.hook("cursor", ours), "timeout": HOOK_SECONDS[ours]}, tools, False)
+        for theirs, ours, tools in _EVENTS
     )
     return Client(
         title="Cursor",

@@ -1,0 +1,19 @@
+"""Cursor: `~/.cursor/projects/<folder>/agent-transcripts/<id>/<id>.jsonl`. It does not show what hooks added."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from holdtrue.capture.transcripts.reading import Row, Transcript, inside, table, texts
+
+
+def recognises(row: Row) -> bool:
+    return "role" in row and "message" in row and "type" not in row
+
+
+def read(rows: Iterable[Row]) -> Transcript:
+    said = (text for row in rows if row.get("role") == "user" for text in texts(table(row, "message").get("content")))
+    return Transcript(turns=[query.strip() for text in said for query in inside("user_query", text)])
+
+
+def sub_agents(path: Path) -> Iterable[Path]:
+    return ()
