@@ -1,7 +1,11 @@
-from holdtrue.ops import recall
+from holdtrue.ops import recall, semantic, why
 from holdtrue.ops.session import Session
 
 
 class Recall(Session):
     brief = recall.brief
     recall = recall.recall
+    why = why.why
+    semantic_setup = semantic.setup
+    semantic_status = semantic.semantic_status
+    semantic_off = semantic.semantic_off

@@ -1,49 +1,121 @@
-"""The inverted index: for each term, the records that have it."""
+"""The inverted index: for each term, the places that have it and how much it counts there.
+
+A term's postings are packed arrays in a few blocks. Reading a common term is then a copy, and a
+write touches one small block for each of its terms.
+"""
 
 import sqlite3
-from collections import Counter
-from collections.abc import Sequence
+from array import array
+from bisect import bisect_left
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
+from holdtrue.index import places
 from holdtrue.index.terms import terms
 from holdtrue.model.records import Record
 
-SCHEMA = """
-CREATE TABLE postings (term TEXT, row INT, weight INT, length INT, PRIMARY KEY (term, row)) WITHOUT ROWID;
-CREATE TABLE vocabulary (term TEXT PRIMARY KEY, records INT) WITHOUT ROWID;
-CREATE TABLE term_lists (row INTEGER PRIMARY KEY, length INT, terms TEXT);
-CREATE TABLE totals (records INT, length INT);
-INSERT INTO totals VALUES (0, 0);
+SCHEMA = f"""-- terms, version 2
+{places.SCHEMA}
+CREATE TABLE postings (term TEXT, block INT, places BLOB, counts BLOB, PRIMARY KEY (term, block)) WITHOUT ROWID;
+CREATE TABLE vocabulary (term TEXT PRIMARY KEY, backwards TEXT) WITHOUT ROWID;
+CREATE INDEX vocabulary_backwards ON vocabulary (backwards);
+CREATE TABLE totals (records INT);
+INSERT INTO totals VALUES (0);
 """
-_NAME_WEIGHT = 2  # a word in a title, alias or tag counts as two in the body
+AUTHOR = "@"  # marks a term of the author's name
+ONCE = 24  # the count of a term that occurs once in a text of usual length
+_USUAL_LENGTH = 16
+_LENGTH_POWER = 0.3  # a power law needs no average, so a count holds however the store grows
+_NAME_WEIGHT = 2  # a word in a title, heading or alias counts as two in the body
+_BLOCK_BITS = places.SEAT_BITS + 10
+
+
+class Postings(NamedTuple):
+    places: "array[int]"  # ascending
+    counts: bytearray
+
+    def count_at(self, place: int) -> int:
+        at = bisect_left(self.places, place)
+        return self.counts[at] if at < len(self.places) and self.places[at] == place else 0
+
+    def put(self, place: int, count: int) -> None:
+        """Set a place's count; 0 takes the place out."""
+        at = bisect_left(self.places, place)
+        if at < len(self.places) and self.places[at] == place:
+            del self.places[at], self.counts[at]
+        if count:
+            self.places.insert(at, place)
+            self.counts.insert(at, count)
+
+
+def read(db: sqlite3.Connection, term: str) -> Postings:
+    return _joined(db.execute("SELECT places, counts FROM postings WHERE term = ? ORDER BY block", (term,)).fetchall())
+
+
+def size(db: sqlite3.Connection) -> int:
+    return int(db.execute("SELECT records FROM totals").fetchone()[0])
+
+
+def weigh(record: Record) -> tuple[dict[str, int], int]:
+    """How much each term counts in a record, and the length of its text."""
+    found = Counter(terms(record.text))
+    length = found.total()
+    scale = ONCE / (max(length, 4) / _USUAL_LENGTH) ** _LENGTH_POWER
+    counts = {term: count * scale for term, count in found.items()}
+    for weight, names in ((_NAME_WEIGHT, (record.title, record.heading, *record.aliases)), (1, record.tags)):
+        for term in set(terms(" ".join(names))):
+            counts[term] = counts.get(term, 0) + weight * ONCE
+    counts.update({AUTHOR + term: ONCE for term in terms(record.author)})
+    return {term: max(1, min(255, round(count))) for term, count in counts.items()}, length
 
 
 def add(db: sqlite3.Connection, records: Sequence[tuple[int, Record]]) -> None:
-    postings, lists = [], []
+    changes: dict[tuple[str, int], dict[int, int]] = defaultdict(dict)
+    lists = []
     for row, record in records:
         if record.kind == "edge":
             continue
-        weights = Counter(terms(f"{record.text} {record.author}"))
-        length = weights.total()
-        for term in terms(" ".join((record.title, record.heading, *record.aliases, *record.tags))):
-            weights[term] += _NAME_WEIGHT
-        postings += [(term, row, weight, length) for term, weight in weights.items()]
-        lists.append((row, length, " ".join(weights)))
-    db.executemany("INSERT INTO postings VALUES (?, ?, ?, ?)", sorted(postings))
-    db.executemany("INSERT INTO term_lists VALUES (?, ?, ?)", lists)
-    _count(db, Counter(posting[0] for posting in postings), len(lists), sum(row[1] for row in lists))
+        counts, length = weigh(record)
+        place = places.assign(db, row, record, length)
+        for term, count in counts.items():
+            changes[term, place >> _BLOCK_BITS][place] = count
+        lists.append((row, "\n".join(counts)))
+    db.executemany("INSERT INTO term_lists VALUES (?, ?)", lists)
+    _apply(db, changes, len(lists))
 
 
 def remove(db: sqlite3.Connection, rows: Sequence[int]) -> None:
-    for row in rows:
-        for length, listed in db.execute("SELECT length, terms FROM term_lists WHERE row = ?", (row,)).fetchall():
-            words = listed.split()
-            db.execute("DELETE FROM term_lists WHERE row = ?", (row,))
-            db.executemany("DELETE FROM postings WHERE term = ? AND row = ?", [(word, row) for word in words])
-            _count(db, dict.fromkeys(words, -1), -1, -length)
-            db.executemany("DELETE FROM vocabulary WHERE term = ? AND records = 0", [(word,) for word in words])
+    changes: dict[tuple[str, int], dict[int, int]] = defaultdict(dict)
+    select = "SELECT place, terms FROM places JOIN term_lists USING (row) WHERE row = ?"
+    known = [found for row in rows for found in db.execute(select, (row,))]
+    for place, listed in known:
+        for term in listed.split("\n"):
+            changes[term, place >> _BLOCK_BITS][place] = 0
+    for table in ("places", "term_lists"):
+        db.executemany(f"DELETE FROM {table} WHERE row = ?", [(row,) for row in rows])
+    _apply(db, changes, -len(known))
 
 
-def _count(db: sqlite3.Connection, words: dict[str, int], records: int, length: int) -> None:
-    upsert = "INSERT INTO vocabulary VALUES (?, ?) ON CONFLICT DO UPDATE SET records = records + excluded.records"
-    db.executemany(upsert, words.items())
-    db.execute("UPDATE totals SET records = records + ?, length = length + ?", (records, length))
+def _apply(db: sqlite3.Connection, changes: Mapping[tuple[str, int], dict[int, int]], records: int) -> None:
+    for key in sorted(changes):
+        term, here = key[0], "term = ? AND block = ?"
+        before = db.execute(f"SELECT places, counts FROM postings WHERE {here}", key).fetchall()
+        block = _joined(before)
+        for place, count in changes[key].items():
+            block.put(place, count)
+        if not block.places:
+            db.execute(f"DELETE FROM postings WHERE {here}", key)
+            if not db.execute("SELECT 1 FROM postings WHERE term = ?", (term,)).fetchone():
+                db.execute("DELETE FROM vocabulary WHERE term = ?", (term,))
+            continue
+        db.execute("REPLACE INTO postings VALUES (?, ?, ?, ?)", (*key, block.places.tobytes(), block.counts))
+        if not before and not term.startswith(AUTHOR):
+            db.execute("INSERT OR IGNORE INTO vocabulary VALUES (?, ?)", (term, term[::-1]))
+    if records:
+        db.execute("UPDATE totals SET records = records + ?", (records,))
+
+
+def _joined(blocks: Sequence[tuple[bytes, bytes]]) -> Postings:
+    packed, counts = zip(*blocks, strict=True) if blocks else ((), ())
+    return Postings(array("I", b"".join(packed)), bytearray().join(counts))

@@ -1,19 +1,22 @@
-"""BM25 over the inverted index, at a cost that does not grow with the store."""
+"""BM25 over the inverted index, at a cost that hardly grows with the store."""
 
-import json
 import math
-from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
+from holdtrue.index import places, postings
 from holdtrue.index.catalog import Catalog
 from holdtrue.index.eligibility import View
 from holdtrue.index.entry import Entry
+from holdtrue.index.postings import ONCE, Postings
 
-K1, B = 1.2, 0.4
-_MAX_TERMS = 32
-_POSTINGS_READ = 4_000  # the rarest terms are read whole; the rest only rescore what those found
-_RESCORED = 200
+_K1 = 0.9
+GAIN = tuple(count * (_K1 + 1) / (count + _K1 * ONCE) for count in range(256))
+"""What each count adds to a score: 1 for a single mention, and less for each further one."""
+ALLOWANCE = 1_500  # postings read one by one: the rarest terms' are, and commoner terms rescore what those found
+MAX_TERMS = 32
+_RESCORED = 120
+_IMAGINED_RECORDS = 20  # in a store of three, a word in all three is not yet known to be common
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,32 +28,56 @@ class Match:
 
 def search(catalog: Catalog, view: View, terms: Iterable[str], limit: int) -> list[Match]:
     """The eligible records that best match some of the terms."""
-    db = catalog.db
-    wanted = set(terms)
-    records, length = db.execute("SELECT records, length FROM totals").fetchone()
-    query = "SELECT term, records FROM vocabulary WHERE term IN (SELECT value FROM json_each(?)) ORDER BY 2, 1"
-    counts = db.execute(query, (json.dumps(list(wanted)),)).fetchall()
-    average = length / records if length else 1
-    scores: dict[int, float] = defaultdict(float)
-    covered: dict[int, float] = defaultdict(float)
-    whole = (len(wanted) - len(counts)) * _rarity(records, 1)
-    allowance = _POSTINGS_READ
-    for term, count in counts[:_MAX_TERMS]:
-        select = "SELECT row, weight, length FROM postings WHERE term = ?"
-        if count <= allowance or not scores:
-            postings = db.execute(f"{select} ORDER BY row DESC LIMIT ?", (term, allowance))
-            allowance -= count
-        else:
-            best = json.dumps(sorted(scores, key=scores.__getitem__, reverse=True)[:_RESCORED])
-            postings = db.execute(f"{select} AND row IN (SELECT value FROM json_each(?))", (term, best))
-        rarity = _rarity(records, count)
-        whole += rarity
-        for row, weight, size in postings:
-            scores[row] += rarity * weight * (K1 + 1) / (weight + K1 * (1 - B + B * size / average))
-            covered[row] += rarity
-    ranked = sorted(scores, key=scores.__getitem__, reverse=True)
-    return [Match(e, scores[e.row], covered[e.row] / whole) for e in catalog.first(view, ranked, limit)]
+    records = postings.size(catalog.db)
+    lists = sorted((postings.read(catalog.db, term) for term in sorted(set(terms))), key=lambda p: len(p.places))
+    weighted = [(rarity(records, len(found.places)), found) for found in lists]
+    whole = sum(weight for weight, _ in weighted)
+    weighted = [pair for pair in weighted if pair[1].places][:MAX_TERMS]
+    scores = accumulate(weighted, max(ALLOWANCE, limit))
+    best = {p.row: p.place for p in places.first(catalog, view, places.Filter(), ranked(scores), limit)}
+    return [
+        Match(entry, scores[place], sum(weight for weight, found in weighted if found.count_at(place)) / whole)
+        for entry in catalog.first(view, list(best), limit)
+        for place in (best[entry.row],)
+    ]
 
 
-def _rarity(records: int, count: int) -> float:
-    return math.log(1 + (records - count + 0.5) / (count + 0.5))
+def rarity(records: int, count: int) -> float:
+    return math.log(1 + (records + _IMAGINED_RECORDS - count) / (max(count, 1) + 0.5))
+
+
+def ranked(scores: dict[int, float]) -> list[int]:
+    return sorted(scores, key=scores.__getitem__, reverse=True)
+
+
+def accumulate(weighted: Sequence[tuple[float, Postings]], allowance: int) -> dict[int, float]:
+    """Scores by place, for enough places that the best are among them."""
+    scores: dict[int, float] = {}
+    common = []
+    for weight, found in sorted(weighted, key=lambda pair: len(pair[1].places)):
+        if len(found.places) > allowance:
+            common.append((weight, found))
+            continue
+        allowance -= len(found.places)
+        so_far = scores.get
+        for place, count in zip(found.places, found.counts, strict=True):
+            scores[place] = so_far(place, 0.0) + weight * GAIN[count]
+    if common:
+        # Ties are many among the rare terms' places, so those that also have a common term are asked for.
+        lists = [found for _, found in common]
+        rescored = {*ranked(scores)[:_RESCORED], *_shared(lists), *_shared(lists, set(scores))}
+        for weight, found in common:
+            for place in rescored:
+                scores[place] = scores.get(place, 0.0) + weight * GAIN[found.count_at(place)]
+    return scores
+
+
+def _shared(lists: Sequence[Postings], among: set[int] | None = None) -> list[int]:
+    """The newest of the places that have as many of these terms as any has, taking the rarest first."""
+    if among is None:
+        among, lists = set(lists[0].places), lists[1:]
+    for found in lists:
+        if len(among) <= _RESCORED // 2:
+            break
+        among = among.intersection(found.places) or among
+    return sorted(among)[-_RESCORED // 2 :]

@@ -1,107 +1,152 @@
 """Answering a question, fetching a memory, or giving the brief."""
 
+from collections.abc import Sequence
+from dataclasses import replace
+
 from holdtrue.guard import usage
 from holdtrue.index.eligibility import View
-from holdtrue.index.entry import Entry
-from holdtrue.index.search import search
-from holdtrue.index.terms import terms
-from holdtrue.model import limits
+from holdtrue.index.places import Filter
+from holdtrue.model import dates, limits
 from holdtrue.model.errors import HoldtrueError, one_of
-from holdtrue.model.result import compact
-from holdtrue.model.text import Strings, as_list, fold
+from holdtrue.model.records import TYPE_ALIASES, TYPES
+from holdtrue.model.text import Strings, as_list, one_line, shorten
+from holdtrue.ops import semantic
+from holdtrue.ops.inbox import for_brief
 from holdtrue.ops.session import Folder, Session, operation
+from holdtrue.recall import answer, habits
 from holdtrue.recall import brief as briefs
+from holdtrue.recall.answer import Answer
 from holdtrue.recall.brief import Brief
-from holdtrue.recall.packet import BUDGETS, Item, Packet, fit
-from holdtrue.store import proposals
+from holdtrue.recall.budget import BUDGETS, Selected, fit
+from holdtrue.recall.finder import Finder, Found, Request
+from holdtrue.recall.packet import Packet, Time, total_chars
+from holdtrue.recall.signals import Hit
+
+_RETRIES = 3  # rankings, when the files of the hits keep turning out to have been edited
 
 
 @operation
 def recall(
-    session: Session,
+    store: Session,
     /,
     query: str = "",
     *,
     budget: str = "small",
     mode: str | None = None,
+    as_of: str | None = None,
     memory_type: str | None = None,
     tags: Strings = None,
     id: str | None = None,
     full: bool = False,
     limit: int | None = None,
+    spread: int | None = None,
+    session: str | None = None,
     project: Folder | None = None,
 ) -> Packet | Brief:
-    """The memories that answer a question, within a budget. With no query, tags or id: the brief."""
-    limits.check_text("query", query)
-    cap = BUDGETS[one_of("budget", budget, tuple(BUDGETS))]
-    if limit is not None and limit < 1:
-        raise HoldtrueError("bad_limit", f"The limit is {limit}.", "Make it 1 or more, or leave it out.")
-    session = session.at(project)
-    if (mode and one_of("mode", mode, ("brief",))) or not (query.strip() or id or tags or memory_type):
-        result: Packet | Brief = brief(session)
+    """The memories that answer a question, within a budget. With no query, filter or id: the brief.
+
+    Without `limit` the weak tail is cut. `spread` is how many steps association may take from the
+    direct hits, and recalls with the same `session` prime each other.
+    """
+    request = Request(
+        query=limits.check_text("query", query or ""),
+        budget=BUDGETS[one_of("budget", budget or "small", tuple(BUDGETS))],
+        wanted=Filter(limits.check_list("tags", as_list(tags)), _type(memory_type)),
+        as_of=dates.argument("as_of", as_of)[:10],
+        limit=_at_least("limit", limit, 1),
+        spread=1 if spread is None else _at_least("spread", spread, 0) or 0,
+        session=session or "",
+    )
+    store = store.at(project)
+    asks = request.query.strip() or id or request.as_of or request.wanted != Filter()
+    if (mode and one_of("mode", mode, ("brief",))) or not asks:
+        result: Packet | Brief = brief(store)
         return result
-    view = session.refresh()
+    view = store.refresh()
     if id:
-        return _given(session, Packet(recall_capsule="One memory.", items=(_item(view, session.require(id)),)))
-    if query.strip():
-        wanted = set(map(fold, as_list(tags)))
-        matches = search(session.catalog, view, terms(query), 200 if wanted or memory_type else limit or 10)
-        entries = [
-            m.entry
-            for m in matches
-            if wanted <= set(map(fold, m.entry.record.tags)) and memory_type in (None, m.entry.record.type)
-        ][: limit or 10]
-    else:
-        entries = session.catalog.newest(view, limit or 20, tags=as_list(tags), type=memory_type or "")
+        return _by_id(store, view, request, id)
+    found = find(store, view, request)
+    reason = "" if found.question else "newest first"
+    selected = _selected(store, found, reason)
+    wanted = found.question.terms if found.question else ()
+    said = Answer(request.budget, found.total, _time(found), found.close_call)
+    packet, size = fit(selected, wanted, request.budget, said.assemble, full=full)
+    given = found.hits[: len(packet.context_packet)]
+    good = [hit.id for hit in given if found.question and hit.via == "direct" and hit.kept][:4]
+    primes = habits.session_key(session) if session else None
+    _note(store, "recall", [hit.id for hit in given], size, good=good or None, primes=primes)
+    return packet
 
-    def assemble(items: list[Item]) -> Packet:
-        capsule = f"{len(items)} found." if items else "Nothing on record answers this."
-        return Packet(recall_capsule=capsule, items=tuple(items), has_more=len(items) < len(entries))
 
-    return _given(session, fit([_item(view, entry) for entry in entries], query, cap, assemble, full=full))
+def find(session: Session, view: View, request: Request) -> Found:
+    """The hits for a request, from files as they are now: a large store is not swept whole before each recall."""
+    for _ in range(_RETRIES):
+        meaning = semantic.meaning(session) if request.query.strip() else None
+        found = Finder(session.catalog, session.journal, view, habits.Habits(str(session.home)), meaning).find(request)
+        if not session.library.recheck(hit.entry for hit in found.hits):
+            break
+    return found
 
 
 @operation
 def brief(session: Session, *, record: bool = True) -> Brief:
     """The brief. A hook passes `record=False`, and notes the delivery itself with what the client told it."""
     view = session.refresh()
-    waiting = [f"[{proposal.id}] {proposal.text}" for proposal in proposals.waiting(session.journal)]
-    result = briefs.brief(session.catalog, view, waiting, 0)
+    waiting, backlog = for_brief(session, view)
+    for _ in range(_RETRIES):
+        result, entries = briefs.brief(session.catalog, view, waiting, backlog)
+        if not session.library.recheck(entries):
+            break
     if record:
         _note(session, "brief", result.ids, len(result.brief), cut=result.left_out > 0)
     return result
 
 
-def _item(view: View, entry: Entry) -> Item:
-    record, state = entry.record, view.state(entry)
-    if state == "quarantined":
-        return Item(id=record.id, title="", text="", recall={"state": state})
-    return Item(
-        id=record.id,
-        type=record.type,
-        title=record.name,
-        text=record.text,
-        tags=record.tags,
-        source=record.source,
-        updated_at=record.updated_at[:10],
-        via="direct",
-        recall={"state": state},
-    )
-
-
-def _given(session: Session, packet: Packet) -> Packet:
-    _note(session, "recall", [item.id for item in packet.items], len(compact(packet)))
+def _by_id(session: Session, view: View, request: Request, id: str) -> Packet:
+    everything = view.of("memory", "page", "line", "source").with_retired().with_quarantined()
+    entry = session.find(limits.check_text("id", id), everything) or session.require(id)
+    finder = Finder(session.catalog, session.journal, view, habits.Habits(str(session.home)), None)
+    found = finder.fetch(request, entry)
+    selected = _selected(session, found, "asked for by id")
+    packet = Answer(request.budget, found.total, _time(found)).assemble(selected)
+    _note(session, "recall", [hit.id for hit in found.hits if hit.entry.trust != "quarantined"], total_chars(packet))
     return packet
 
 
-def _note(session: Session, event: str, ids: object, chars: int, **details: object) -> None:
-    project = session.project.name if session.project else ""
-    usage.record(
-        str(session.home),
-        event,
-        surface=session.surface,
-        project=project,
-        ids=ids,
-        tokens=chars // 4,
-        **details,
+def _selected(session: Session, found: Found, reason: str) -> list[Selected]:
+    selected = [answer.select(found.time, hit, found.question, reason) for hit in found.hits]
+    return selected
+
+
+def _time(found: Found) -> Time | None:
+    if not (period := found.period):
+        return None
+    no_history = any(hit.id in found.time.guessed for hit in found.hits)
+    note = "This machine has no history of then: the files' dates and present words were used." if no_history else ""
+    return Time(
+        phrase=shorten(one_line(period.phrase), 60),
+        as_of=period.end if period.moment else "",
+        start="" if period.moment else period.start,
+        end="" if period.moment else period.end,
+        fell_back=found.fell_back or None,
+        no_history=no_history or None,
+        note="Nothing good is on record for that time, so this answers for the present." if found.fell_back else note,
     )
+
+
+def _type(given: str | None) -> str:
+    type = one_of("memory_type", given, (*TYPES, *TYPE_ALIASES, "line")) if given else ""
+    return TYPE_ALIASES[type][0] if type in TYPE_ALIASES else type
+
+
+def _at_least(name: str, value: int | None, least: int) -> int | None:
+    if value is not None and value < least:
+        raise HoldtrueError(f"bad_{name}", f"The {name} is {value}.", f"Make it {least} or more, or leave it out.")
+    return value
+
+
+def _note(session: Session, event: str, ids: Sequence[str], chars: int, **details: object) -> None:
+    if session.surface != "viewer":  # its search runs on every key, and reaches no agent
+        project = session.project.name if session.project else ""
+        tokens = (chars + 3) // 4
+        usage.record(str(session.home), event, surface=session.surface, project=project, ids=ids, tokens=tokens, **details)

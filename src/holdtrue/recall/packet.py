@@ -1,101 +1,134 @@
-"""The reply to a recall, and how it is made to fit its budget."""
+"""The reply to a recall."""
 
-import re
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field, replace
+import json
+from dataclasses import dataclass, field
 from typing import Any
 
-from holdtrue.index.terms import terms
-from holdtrue.model.result import Result, compact
-from holdtrue.model.text import shorten
+from holdtrue.model.result import Result
 
-BUDGETS = {"micro": 1_400, "small": 3_600, "medium": 8_000, "large": 20_000}
-_WIDTHS = (
-    4_000,
-    2_000,
-    1_000,
-    600,
-    400,
-    280,
-    200,
-    140,
-    100,
-)  # excerpts shorten through these before items go
+_encode = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Item(Result):
+    """A memory, a line, or a page or section of a document."""
+
     id: str
     type: str = ""
-    title: str
-    text: str
+    title: str = ""
+    text: str = ""
     truncated: bool | None = None
     body_chars: int | None = None
     tags: tuple[str, ...] = ()
     source: str = ""
+    author: str = ""
     project: str = ""  # only when it is another project's
     path: str = ""
     heading: str = ""
     updated_at: str = ""
     confidence: str = ""
+    match: str = ""
     via: str = ""
     recall: dict[str, str] = field(default_factory=dict)
+    superseded_by: str = ""
+    verified: Result | None = None
+    stale_paths: tuple[Result, ...] = ()
+    changed: tuple[Result, ...] = ()
+
+    def to_json(self) -> dict[str, Any]:
+        # A packet is measured several times as it is fitted, so this avoids the general walk.
+        data = {key: value for key in Item.__slots__ if (value := getattr(self, key))}
+        if self.tags:
+            data["tags"] = list(self.tags)
+        if self.verified:
+            data["verified"] = self.verified.to_json()
+        for key in data.keys() & {"stale_paths", "changed"}:
+            data[key] = [mark.to_json() for mark in data[key]]
+        return data
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Reference(Result):
+    """An item's place in the ranking across memories and documents. `name` is its id, and `see` where it is."""
+
+    kind: str
+    name: str
+    title: str
+    why_selected: str
+    rank: int = 0
+    signals: dict[str, float] = field(default_factory=dict)
+    see: str = ""
+
+    def to_json(self) -> dict[str, Any]:
+        return {key: value for key in Reference.__slots__ if (value := getattr(self, key))}
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Time(Result):
+    """How `as_of` or a time phrase was read."""
+
+    phrase: str = ""
+    as_of: str = ""
+    start: str = ""
+    end: str = ""
+    fell_back: bool | None = None  # nothing good held then, so the answer is the present's
+    no_history: bool | None = None  # the files' dates and present words stood in for it
+    note: str = ""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Packet(Result):
+    """In JSON, `items` is `memory.items` and `pages` is `wiki.pages`."""
+
     recall_capsule: str
     items: tuple[Item, ...] = ()
     pages: tuple[Item, ...] = ()
-    context_packet: tuple[dict[str, Any], ...] = ()
+    context_packet: tuple[Reference, ...] = ()
+    time: Time | None = None
     agent_guidance: str = ""
     has_more: bool = False
     follow_up: str = ""
 
+    @property
+    def ranked(self) -> list[Item]:
+        """Memories and pages together, the best first."""
+        items, pages = iter(self.items), iter(self.pages)
+        return [next(pages if ref.see.startswith("wiki") else items) for ref in self.context_packet]
+
     def to_json(self) -> dict[str, Any]:
-        data = Result.to_json(self)
-        sections = {"memory": {"items": data.pop("items", [])}}
-        if pages := data.pop("pages", None):
-            sections["wiki"] = {"pages": pages}
-        return with_report({"recall_capsule": data.pop("recall_capsule"), **sections, **data})
+        data = {
+            "recall_capsule": self.recall_capsule,
+            "memory": {"items": [item.to_json() for item in self.items]},
+            "wiki": {"pages": [page.to_json() for page in self.pages]} if self.pages else None,
+            "context_packet": [reference.to_json() for reference in self.context_packet] or None,
+            "time": self.time.to_json() if self.time else None,
+            "agent_guidance": self.agent_guidance or None,
+            "has_more": self.has_more,
+            "follow_up": self.follow_up or None,
+        }
+        return with_report({key: value for key, value in data.items() if value is not None})
 
 
 def with_report(data: dict[str, Any]) -> dict[str, Any]:
     """Add `budget_report`, whose total counts the report itself."""
-    report: dict[str, Any] = {
-        key: _size(len(compact(data[key]))) for key in ("memory", "wiki", "context_packet") if key in data
-    }
-    data["budget_report"] = report
-    total = 0
-    while total != (total := len(compact(data))) or "packet_total" not in report:
+    sections = {key: length(data[key]) for key in ("memory", "wiki", "context_packet", "brief") if key in data}
+    rest = length(data | dict.fromkeys(sections, 0)) - len(sections) + sum(sections.values())
+    report = {key: _size(chars) for key, chars in sections.items()}
+    total = -1
+    while "packet_total" not in report or report["packet_total"]["chars"] != total:
         report["packet_total"] = _size(total)
-    return data
+        total = rest + len(',"budget_report":') + length(report)
+    return {**data, "budget_report": report}
+
+
+def length(data: object) -> int:
+    """The characters that plain data takes in a reply."""
+    return len(_encode(data))
+
+
+def total_chars(reply: Result) -> int:
+    return int(reply.to_json()["budget_report"]["packet_total"]["chars"])
 
 
 def _size(chars: int) -> dict[str, int]:
     return {"chars": chars, "tokens": (chars + 3) // 4}
-
-
-def fit(items: Sequence[Item], query: str, cap: int, assemble: Callable[[list[Item]], Packet], *, full: bool) -> Packet:
-    """The fullest packet within `cap`: excerpts shorten first, then the lowest items go."""
-    wanted = set(terms(query))
-    for count in range(min(len(items), cap // 200), 0, -1):
-        widths: Sequence[int] = (10**6,) if full and count > 1 else (cap, *(w for w in _WIDTHS if w < cap))
-        for width in widths if count == min(len(items), cap // 200) or count == 1 else widths[-1:]:
-            packet = assemble([excerpted(item, wanted, width) for item in items[:count]])
-            if len(compact(packet)) <= cap:
-                return packet
-    bare = [replace(excerpted(i, wanted, 40), tags=(), source="", title=shorten(i.title, 40)) for i in items[:1]]
-    packet = assemble(bare)
-    return packet if len(compact(packet)) <= cap else assemble([])
-
-
-def excerpted(item: Item, wanted: set[str], width: int) -> Item:
-    """The item with its text cut to `width` characters around the sentence that best matches."""
-    if len(item.text) <= width:
-        return item
-    sentences = re.finditer(r"[^\n.!?。]{1,200}[.!?。]*", item.text)
-    best = max(sentences, key=lambda sentence: len(wanted.intersection(terms(sentence[0]))), default=None)
-    start = min(best.start(), len(item.text) - width + 1) if best and best.end() > width else 0
-    text = shorten(("…" if start else "") + item.text[start:].lstrip(), width)
-    return replace(item, text=text, truncated=True, body_chars=len(item.text))

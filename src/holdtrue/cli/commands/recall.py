@@ -5,24 +5,31 @@ import click
 from holdtrue.cli import console
 from holdtrue.ops.recall import recall
 from holdtrue.recall.brief import Brief
-from holdtrue.recall.packet import Packet
+from holdtrue.recall.packet import Item, Packet
+
+_COLOURS = {"strong": "green", "moderate": "cyan", "weak": "yellow"}
 
 
 @click.command()
 @click.argument("query", nargs=-1)
 @click.option("--budget", default="small", help="micro, small (default), medium or large.")
 @click.option("--mode", help="brief: what an agent gets at the start of a session.")
+@click.option("--as-of", metavar="YYYY-MM-DD", help="What held on that day, in the words it had then.")
 @click.option("--memory-type", help="Only memories of this type.")
 @click.option("--tags", multiple=True, help="All must match. With no query, list the newest.")
 @click.option("--id", help="Fetch one memory whole.")
 @click.option("--full", is_flag=True, help="Whole bodies, within the budget.")
 @click.option("--limit", type=int, help="The best N, weak ones included.")
+@click.option("--spread", type=int, help="Steps that association may take: 0 for direct hits only. Default 1.")
+@click.option("--session", help="Recalls with the same name prime each other.")
 @console.common
 def command(query: tuple[str, ...], tags: tuple[str, ...], **options: Any) -> None:
     """Ask a question, or with none get the brief.
 
     \b
     holdtrue recall "which port does staging use?"
+    holdtrue recall "what did we decide last month?"
+    holdtrue recall staging port --as-of 2026-03-01
     """
     console.report(recall(console.session(), " ".join(query), tags=console.joined(tags), **options), render)
 
@@ -31,7 +38,31 @@ def render(result: Packet | Brief) -> None:
     if isinstance(result, Brief):
         console.say(result.brief)
         return
-    for item in result.items:
-        console.say((item.title, "bold"), (f"  {item.id}", "dim"))
-        console.say(f"  {item.text}")
+    for item in result.ranked:
+        _render_item(item)
+    if time := result.time:
+        span = f"As of {time.as_of}." if time.as_of else f"From {time.start} to {time.end}."
+        console.say((f"{span} {time.note}".strip(), "dim"))
     console.say((result.recall_capsule, "dim"))
+    if result.has_more:
+        console.say(("There is more: raise --budget or --limit.", "dim"))
+
+
+def _render_item(item: Item) -> None:
+    state = item.recall["state"]
+    facts = (item.type, item.path, item.project and f"from {item.project}", item.via != "direct" and item.via)
+    console.say(
+        (item.title or item.id, "bold"),
+        (f"  {item.confidence}", _COLOURS.get(item.confidence, "dim")),
+        (f"  {state}" if state != "ready" else "", "yellow"),
+        ("  " + " · ".join(fact for fact in (*facts, item.updated_at, item.id) if fact), "dim"),
+    )
+    for line in item.text.split("\n"):
+        console.say(f"  {line}")
+    data = item.to_json()
+    for key, label in (("stale_paths", "stale"), ("changed", "changed")):
+        for mark in data.get(key, ()):
+            console.say((f"  {label}: {' '.join(map(str, mark.values()))}", "red"))
+    if item.verified:
+        console.say((f"  verified against the code at {data['verified']['commit']}", "green"))
+    console.say()

@@ -11,25 +11,36 @@ async def recall(
     query: str = "",
     budget: str = "small",
     mode: str = "",
+    as_of: str = "",
     memory_type: str = "",
     tags: agent.Words = None,
     id: str = "",
     full: bool = False,
     limit: int | None = None,
+    spread: int | None = None,
+    session: str = "",
     project: str = "",
 ) -> str:
-    """Search what the user and team decided. With no query: the brief; get it once unless a hook gave it."""
+    """Search what the user and team decided; to save, use `remember`. No query (or mode=brief) gives the brief: get it
+    once, unless a hook gave it. Before reading widely or asking the user to repeat something, ask a plain question
+    with budget=micro (or small, medium, large). An empty packet means nothing is on record. Verify weak, semantic-only
+    and stale hits. `as_of` (YYYY-MM-DD) or "last month" in the query asks about the past. `id` fetches one memory
+    whole; `full` gives whole bodies; `tags` must all match, and alone list the newest; `limit` gives the best N, weak
+    ones too; spread=0 follows no links; recalls with one `session` prime each other. `project` is an absolute path."""
     return compact(
         ops.recall(
             agent.session(),
             query,
             budget=budget,
             mode=mode,
-            memory_type=memory_type or None,
+            as_of=as_of,
+            memory_type=memory_type,
             tags=tags,
             id=id,
             full=full,
             limit=limit,
+            spread=spread,
+            session=session,
             project=project,
         )
     )

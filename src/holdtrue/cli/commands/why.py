@@ -1,0 +1,38 @@
+from typing import Any
+
+import click
+
+from holdtrue.cli import console
+from holdtrue.ops.why import Why, why
+
+
+@click.command()
+@click.argument("query")
+@click.argument("id")
+@click.option("--budget", default="small", help="The budget that the recall had.")
+@click.option("--add-alias", is_flag=True, help="Save the query's wording as an alias of the memory.")
+@console.common
+def command(query: str, id: str, **options: Any) -> None:
+    """Explain why a memory did or did not come back for a query.
+
+    \b
+    holdtrue why "when do we deploy?" k3v9x2m7qa
+    """
+    console.report(why(console.session(), query, id, **options), render)
+
+
+def render(result: Why) -> None:
+    if result.alias_added:
+        console.say(("The alias was added.", "green"))
+    console.say((result.title or result.id, "bold"), ": ", result.reason)
+    signals = [f"{name} {value}" for name, value in result.signals.items()]
+    for label, values in (
+        ("has", result.matched_words),
+        ("lacks", result.missing_words),
+        ("signals", signals),
+        ("behind", result.outranked_by),
+    ):
+        if values:
+            console.say((f"  {label:8}", "dim"), ", ".join(values))
+    if result.next_step:
+        console.say(result.next_step)

@@ -1,0 +1,60 @@
+"""What earlier recalls gave, read from the end of the usage ledger."""
+
+import json
+import os
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import cached_property
+from typing import Any
+
+from holdtrue.guard import usage
+from holdtrue.model.text import digest
+
+_RECENT_BYTES = 64_000  # some hundreds of recalls
+_RECENT_EVENTS = 12
+_OFTEN = 3
+
+
+def session_key(session: str) -> str:
+    """The ledger holds no text of the caller's."""
+    return digest(session)[:12]
+
+
+class Habits:
+    def __init__(self, home: str) -> None:
+        self._home = home
+
+    def primed(self, session: str) -> list[str]:
+        """What this session's last few recalls found, the latest first."""
+        events = self._having(f'"primes":"{session_key(session)}"')
+        return list(dict.fromkeys(id for _, event in zip(range(3), events, strict=False) for id in event.get("good", ())))
+
+    def companions(self, id: str) -> list[str]:
+        """What was a good hit beside this one often, and in most of its recent recalls that had company."""
+        groups = [good for event in self._having(json.dumps(id)) if id in (good := event.get("good", ())) and good[1:]]
+        counts = Counter(other for group in groups for other in group if other != id)
+        return [other for other, count in counts.most_common(2) if count >= max(_OFTEN, len(groups) / 2)]
+
+    def _having(self, mark: str) -> Iterator[dict[str, Any]]:
+        """The latest events with this in them. Searching the bytes spares parsing all the others."""
+        recent, wanted = self._recent, mark.encode()
+        end = len(recent)
+        for _ in range(_RECENT_EVENTS):
+            if (at := recent.rfind(wanted, 0, end)) < 0:
+                return
+            end = max(0, recent.rfind(b"\n", 0, at))
+            with suppress(ValueError):
+                stop = recent.find(b"\n", at)
+                if isinstance(event := json.loads(recent[end : stop if stop > 0 else None]), dict):
+                    yield event
+
+    @cached_property
+    def _recent(self) -> bytes:
+        recent = b""
+        for path in reversed(usage.ledger_paths(self._home)):
+            if (room := _RECENT_BYTES - len(recent)) > 0:
+                with suppress(OSError), open(path, "rb") as file:
+                    file.seek(max(0, file.seek(0, os.SEEK_END) - room))
+                    recent = file.read() + recent
+        return recent

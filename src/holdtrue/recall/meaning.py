@@ -1,0 +1,76 @@
+"""Signals from models: nearness in meaning, and a cross-encoder's second opinion."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from holdtrue.index.places import SEAT_MASK
+from holdtrue.index.terms import terms
+from holdtrue.inference.files import ModelError
+from holdtrue.inference.model import Floats, Model
+from holdtrue.recall.excerpt import excerpt
+from holdtrue.recall.signals import Hit
+from holdtrue.recall.space import Space
+
+_QUERY_CHARS = 1_000
+_RERANKED_CHARS = 600
+_ALIKE = 0.72  # the cosine from which two memories are about one thing
+
+
+@dataclass(frozen=True, slots=True)
+class Nearness:
+    """How near each record is to one query."""
+
+    space: Space
+    vector: Floats
+    ranked: list[int]
+
+    def signals(self, places: Sequence[int]) -> dict[int, dict[str, float]]:
+        beside = {place + step for place in places if place & SEAT_MASK for step in (-1, 1)}
+        cosines = self.space.cosines(self.vector, list({*places, *beside}))
+        usual = sum(cosines.values()) / (len(cosines) or 1)  # stands in for a record that is not yet embedded
+        found = {}
+        for place in places:
+            own = cosines.get(place, usual)
+            found[place] = {
+                "meaning": own,
+                "meaning_before": cosines.get(place - 1, own),
+                "meaning_after": cosines.get(place + 1, own),
+            }
+        return found
+
+
+@dataclass(frozen=True, slots=True)
+class Meaning:
+    space: Space
+    reranker: Model | None
+
+    def near(self, text: str) -> Nearness | None:
+        try:
+            vector = self.space.model.embed([text[:_QUERY_CHARS]])[0]
+        except ModelError:
+            return None
+        return Nearness(self.space, vector, self.space.nearest(vector))
+
+    def alike(self, place: int, limit: int) -> list[int]:
+        """The places of other records that say much the same as this one."""
+        if (vector := self.space.vector(place)) is None:
+            return []
+        nearest = [other for other in self.space.nearest(vector)[: limit + 1] if other != place]
+        cosines = self.space.cosines(vector, nearest)
+        return [other for other in nearest if cosines[other] >= _ALIKE]
+
+    def rerank(self, text: str, hits: list[Hit], count: int, weights: dict[str, float]) -> None:
+        """Add the cross-encoder's opinion of the best `count` hits. The rest get its lowest."""
+        if not self.reranker or len(hits) < 2:
+            return
+        hits.sort(key=lambda hit: -hit.candidate.score)
+        wanted, pairs = set(terms(text)), []
+        for record in (hit.entry.record for hit in hits[:count]):
+            passage = excerpt(record.text, wanted, _RERANKED_CHARS)
+            pairs.append((text[:_QUERY_CHARS], ": ".join(filter(None, (record.author, record.title, passage)))))
+        try:
+            opinions = self.reranker.logits(pairs)[:, -1].tolist()
+        except ModelError:
+            return
+        for hit, opinion in zip(hits, opinions + [min(opinions)] * len(hits), strict=False):
+            hit.candidate.add({"reranker": opinion}, weights)

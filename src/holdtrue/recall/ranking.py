@@ -1,0 +1,127 @@
+"""From a question to ranked hits: gather candidates cheaply, score them, and read only the best."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
+
+from holdtrue.index import places, search
+from holdtrue.index.places import SEAT_MASK, Filter, Placed
+from holdtrue.recall import confidence, lexical, question, weights
+from holdtrue.recall.past import Present
+from holdtrue.recall.period import Period
+from holdtrue.recall.question import Question
+from holdtrue.recall.signals import Candidate, Hit
+
+if TYPE_CHECKING:
+    from holdtrue.recall.meaning import Meaning, Nearness
+
+_SEEDS = 30  # candidates from words, and as many from meaning
+_SEEDS_WITH_NEIGHBOURS = 14
+_READ = 12
+_RERANKED = 20
+_FILTERED_ALLOWANCE = 30_000  # a filter may pass over most of what the rarest words find
+# Added to a score. Each settles a close call and no more.
+_NUDGES = {"elsewhere": -0.8, "unreviewed": -0.2, "inherited": -0.5, "primed": 0.5}
+
+
+@dataclass(frozen=True, slots=True)
+class Ranking:
+    question: Question
+    hits: list[Hit]
+
+
+@dataclass(frozen=True, slots=True)
+class Ranker:
+    time: Present
+    wanted: Filter
+    period: Period | None = None  # what was captured in it is favoured
+    meaning: Meaning | None = None
+    primed: Collection[str] = ()
+
+    def rank(self, text: str, count: int) -> Ranking:
+        """At least the best `count` hits, where there are so many, each judged."""
+        asked = question.read(self.time.catalog.db, text, self.time.earlier_words())
+        near = self.meaning.near(asked.subject) if self.meaning else None
+        reranks = bool(near and self.meaning and self.meaning.reranker)
+        scale = weights.RERANKED if reranks else weights.SEMANTIC if near else weights.LEXICAL
+        count = max(count, _RERANKED if reranks else _READ)
+        for breadth in (1, 8, 64):  # wider only when most of the best have been retired
+            seeds = breadth * max(_SEEDS, 2 * count)
+            candidates = self._score(asked, self._gather(asked, near, seeds), near, scale)
+            hits = self._read(asked, candidates, count, scale)
+            if len(hits) >= count or len(candidates) < seeds:
+                break
+        if reranks and self.meaning:
+            self.meaning.rerank(text, hits, _RERANKED, scale)
+        hits.sort(key=lambda hit: (hit.candidate.score, hit.entry.record.updated_at, hit.id), reverse=True)
+        confidence.judge(asked, hits, self.time.view, semantic=near is not None)
+        return Ranking(asked, hits)
+
+    def _gather(self, asked: Question, near: Nearness | None, seeds: int) -> list[Placed]:
+        catalog, view = self.time.catalog, self.time.view.with_retired()
+        narrow = self.wanted != Filter() or self.period or seeds > 4 * _SEEDS
+        allowance = _FILTERED_ALLOWANCE if narrow else search.ALLOWANCE
+        scores = search.accumulate([(word.weight, word.found) for word in asked.words], allowance)
+        found: dict[int, Placed] = {}
+        beside: list[int] = []
+        for order in (search.ranked(scores), near.ranked if near else []):
+            best = places.first(catalog, view, self.wanted, order, seeds)
+            favoured = []
+            if len(best) == seeds and view.project:  # so that other projects can't crowd this one out
+                favoured += places.first(catalog, view.only_here(), self.wanted, order[: 20 * seeds], _READ)
+            if len(best) == seeds and self.period:
+                within = replace(self.wanted, captured=(self.period.start, self.period.end))
+                favoured += places.first(catalog, view, within, order, _READ)
+            found.update((placed.place, placed) for placed in best + favoured)
+            threaded = [p.place for p in best[:_SEEDS_WITH_NEIGHBOURS] + favoured if p.place & SEAT_MASK]
+            beside += [place + step for place in threaded for step in (1, -1, 2)]
+        beside = [place for place in dict.fromkeys(beside) if place not in found]
+        return [*found.values(), *places.first(catalog, view, self.wanted, beside, len(beside))]
+
+    def _score(
+        self, asked: Question, gathered: list[Placed], near: Nearness | None, scale: dict[str, float]
+    ) -> list[Candidate]:
+        spots = [placed.place for placed in gathered]
+        matches = lexical.Matches(asked, spots)
+        meanings = near.signals(spots) if near else {}
+        here = self.time.view.project
+        candidates = []
+        for placed in gathered:
+            candidate = Candidate(placed.place, placed.row, matches.masks.get(placed.place, 0))
+            signals = matches.signals(placed) | meanings.get(placed.place, {})
+            if self.period and not self.period.moment:
+                signals |= self.period.signals(placed.captured)
+            candidate.add(signals, scale)
+            if here and placed.project not in ("", here.name, *here.keys):
+                candidate.add({"elsewhere": 1.0}, _NUDGES)
+            candidates.append(candidate)
+        return sorted(candidates, key=lambda candidate: -candidate.score)
+
+    def _read(self, asked: Question, candidates: list[Candidate], count: int, scale: dict[str, float]) -> list[Hit]:
+        wording = lexical.Wording(asked)
+        hits: dict[str, Hit] = {}
+        for start in range(0, len(candidates), count):
+            batch = {candidate.row: candidate for candidate in candidates[start : start + count]}
+            for entry in self.time.catalog.first(self.time.view.with_retired(), list(batch), count):
+                resolved = self.time.resolve(entry)
+                if not resolved or not self.wanted.admits(resolved[0].record):
+                    continue
+                hit = Hit(resolved[0], batch[entry.row], resolved[1])
+                record, inherited = hit.entry.record, hit.via != "direct"
+                hit.candidate.add(wording.signals(entry.record if inherited else record, hit.candidate.matched), scale)
+                nudges = {"inherited": inherited, "unreviewed": record.unreviewed, "primed": hit.id in self.primed}
+                hit.candidate.add({name: 1.0 for name, applies in nudges.items() if applies}, _NUDGES)
+                hits[hit.id] = _better(hits[hit.id], hit) if hit.id in hits else hit
+            if len(hits) >= count:
+                break
+        return list(hits.values())
+
+
+def _better(one: Hit, other: Hit) -> Hit:
+    """Of two ways to one record, the better. It is a direct hit if its own words matched too."""
+    best = max(one, other, key=lambda hit: hit.candidate.score)
+    if any(hit.via == "direct" and hit.candidate.matched for hit in (one, other)):
+        best.via = "direct"
+    return best

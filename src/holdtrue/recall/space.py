@@ -1,0 +1,116 @@
+"""Every passage's vector, in memory, kept in step with the index."""
+
+import sqlite3
+import time
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from holdtrue.index import vectors
+from holdtrue.inference.model import Floats, Model
+
+Ints = NDArray[np.int64]
+_STEP = 8  # passages embedded between looks at the clock
+_LONG_STEP = 256
+_RESCORED = 1_500  # past this many, sign bits choose which vectors are compared in full
+
+
+class Space:
+    def __init__(self, home: Path, db: sqlite3.Connection, model: Model) -> None:
+        self.db = db
+        self.model = model
+        self.cache = vectors.Cache(home, model.fingerprint)
+        self.pending: list[tuple[int, int, int]] = []  # the row, place and key of passages with no vector yet
+        self._last_row = 0
+        self._width = model.embed([""]).shape[1]
+        # These are in step, and in order of place. A vector is stored as bytes, scaled to fill their range.
+        self._places: Ints = np.zeros(0, np.int64)
+        self._slots: Ints = np.zeros(0, np.int64)  # where each one's vector is, since vectors are only appended
+        self._bytes = bytearray()
+        self._signs: NDArray[np.uint64] = np.zeros((-(-self._width // 64), 0), np.uint64)
+
+    def catch_up(self, seconds: float | None, progress: Callable[[int, int], None] | None = None) -> int:
+        """Embed what is new, newest first, for about so long or until done. Returns how many passages it did."""
+        if added := vectors.since(self.db, self._last_row):
+            self._last_row = added[-1][0]
+            self._drop([place for _, place, _ in added])  # a place may have had another record before
+            self.pending += self._take(added, self.cache.get([key for _, _, key in added]))
+        started, total = time.monotonic(), len(self.pending)
+        step = _LONG_STEP if seconds is None else _STEP
+        done, made = list[tuple[int, int, int]](), dict[int, bytes]()
+        try:
+            while self.pending and (seconds is None or time.monotonic() - started < seconds):
+                batch = self.pending[-step:]
+                texts = vectors.texts(self.db, {row for row, _, _ in batch})
+                made |= self._embed({key: texts[key] for _, _, key in batch if key in texts and key not in made})
+                done += [passage for passage in batch if passage[2] in texts]
+                del self.pending[-step:]
+                if progress:
+                    progress(total - len(self.pending), total)
+        finally:
+            self._take(done, made)
+        return len(done)
+
+    def nearest(self, vector: Floats) -> list[int]:
+        """Places, the nearest first."""
+        chosen = np.arange(len(self._places))
+        if len(chosen) > _RESCORED:
+            apart = np.zeros(len(chosen), np.uint16)
+            for column, word in zip(self._signs, self._signs_of(vector[None])[:, 0], strict=True):
+                apart += np.bitwise_count(column ^ word)
+            chosen = np.argpartition(apart, _RESCORED)[:_RESCORED]
+        order = np.argsort(-(self._unit(chosen) @ vector), kind="stable")
+        return list(dict.fromkeys(self._places[chosen[order]].tolist()))
+
+    def cosines(self, vector: Floats, places: Sequence[int]) -> dict[int, float]:
+        """For each of these places that has vectors, the nearest one's cosine."""
+        chosen = self._of(places)
+        cosines = self._unit(chosen) @ vector
+        order = np.argsort(cosines)
+        return dict(zip(self._places[chosen[order]].tolist(), cosines[order].tolist(), strict=True))
+
+    def vector(self, place: int) -> Floats | None:
+        return next(iter(self._unit(self._of([place]))), None)
+
+    def _embed(self, texts: dict[int, str]) -> dict[int, bytes]:
+        found = self.cache.get(list(texts))  # another process may have got here first
+        if missing := [key for key in texts if key not in found]:
+            floats = self.model.embed([texts[key] for key in missing])
+            scaled = np.rint(floats * 127 / np.abs(floats).max(axis=1, keepdims=True)).astype(np.int8)
+            self.cache.put(made := dict(zip(missing, map(np.ndarray.tobytes, scaled), strict=True)))
+            found |= made
+        return found
+
+    def _take(self, passages: list[tuple[int, int, int]], found: dict[int, bytes]) -> list[tuple[int, int, int]]:
+        """Add the passages whose vectors were found, and return the others."""
+        if have := [(place, found[key]) for _, place, key in passages if len(found.get(key, b"")) == self._width]:
+            packed, first = b"".join(vector for _, vector in have), len(self._bytes) // self._width
+            self._bytes += packed
+            self._places = np.concatenate([self._places, [place for place, _ in have]])
+            self._slots = np.concatenate([self._slots, np.arange(first, first + len(have))])
+            self._signs = np.hstack([self._signs, self._signs_of(np.frombuffer(packed, np.int8).reshape(len(have), -1))])
+            self._keep(np.argsort(self._places, kind="stable"))
+        return [passage for passage in passages if len(found.get(passage[2], b"")) != self._width]
+
+    def _drop(self, places: list[int]) -> None:
+        if len(self._places) and len(gone := self._of(places)):
+            self._keep(np.delete(np.arange(len(self._places)), gone))
+
+    def _keep(self, chosen: Ints) -> None:
+        self._places, self._slots = self._places[chosen], self._slots[chosen]
+        self._signs = np.take(self._signs, chosen, axis=1)
+
+    def _of(self, places: Sequence[int]) -> Ints:
+        starts, ends = (np.searchsorted(self._places, places, side).tolist() for side in ("left", "right"))
+        return np.array([at for start, end in zip(starts, ends, strict=True) for at in range(start, end)], np.int64)
+
+    def _unit(self, chosen: Ints) -> Floats:
+        found = np.frombuffer(self._bytes, np.int8).reshape(-1, self._width)[self._slots[chosen]].astype(np.float32)
+        found /= np.sqrt(np.einsum("ij,ij->i", found, found))[:, None]
+        return found
+
+    def _signs_of(self, rows: Floats | NDArray[np.int8]) -> NDArray[np.uint64]:
+        bits = np.pad(rows > 0, ((0, 0), (0, -self._width % 64)))
+        return np.ascontiguousarray(np.packbits(bits, axis=1).view(np.uint64).T)
