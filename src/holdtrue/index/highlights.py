@@ -16,6 +16,8 @@ def key_memories(catalog: Catalog, view: View, limit: int) -> list[Entry]:
     eligible = f"SELECT row FROM records r WHERE {view.condition()} AND NOT standing"
     recent = f"{eligible} ORDER BY {NEWEST_FIRST} LIMIT {_RECENT}"
     best = f"r.row IN (SELECT row FROM records r WHERE row IN ({recent}) ORDER BY {order} LIMIT {limit})"
-    ruled = catalog.select(view, "r.attention AND NOT r.standing AND json_type(data, '$.enforce') NOT NULL", (), order, limit)
+    ruled = catalog.select(
+        view, "r.attention AND NOT r.standing AND json_type(data, '$.enforce') NOT NULL", (), order, limit
+    )
     found = {entry.row: entry for entry in (*ruled, *catalog.select(view, best, (), order))}
     return sorted(found.values(), key=lambda entry: entry.record.unreviewed)[:limit]

@@ -2,7 +2,6 @@
 
 import json
 import sqlite3
-from os.path import commonprefix
 
 from holdtrue.index.terms import is_unspaced
 
@@ -38,7 +37,7 @@ def is_slip(typed: str, meant: str) -> bool:
     if abs(len(typed) - len(meant)) > 1 or typed == meant or typed[0] != meant[0]:
         return False
     short, long = sorted((typed, meant), key=len)
-    at = len(commonprefix((short, long)))
+    at = next((at for at, letter in enumerate(short) if letter != long[at]), len(short))
     if len(short) < len(long):
         return short[at:] == long[at + 1 :] and (long[at] == long[at - 1] or len(short) > _SHORTEST_PART)
     if short[at + 1 :] == long[at + 1 :]:

@@ -112,7 +112,7 @@ class Cache:
 
     def _delete(self) -> bool:
         try:
-            for suffix in database.SIDE_FILES:
+            for suffix in ("", "-wal", "-shm"):
                 Path(f"{self.path}{suffix}").unlink(missing_ok=True)
         except OSError:
             return False

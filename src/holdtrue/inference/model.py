@@ -43,7 +43,8 @@ class Model:
     def embed(self, texts: Sequence[str]) -> Floats:
         """A vector of length 1 for each text: the mean of its tokens'."""
         vectors = self._outputs(texts)
-        return (vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-9)).astype(np.float32)
+        vectors /= np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-9)
+        return vectors
 
     def logits(self, pairs: Sequence[tuple[str, str]]) -> Floats:
         """A cross-encoder's output for each pair of texts, a column for each of its labels."""

@@ -1,7 +1,6 @@
 """Answering a question, fetching a memory, or giving the brief."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from holdtrue.guard import usage
 from holdtrue.index.eligibility import View
@@ -10,7 +9,7 @@ from holdtrue.model import dates, limits
 from holdtrue.model.errors import HoldtrueError, one_of
 from holdtrue.model.records import TYPE_ALIASES, TYPES
 from holdtrue.model.text import Strings, as_list, one_line, shorten
-from holdtrue.ops import semantic
+from holdtrue.ops import checks, semantic
 from holdtrue.ops.inbox import for_brief
 from holdtrue.ops.session import Folder, Session, operation
 from holdtrue.recall import answer, habits
@@ -20,7 +19,6 @@ from holdtrue.recall.brief import Brief
 from holdtrue.recall.budget import BUDGETS, Selected, fit
 from holdtrue.recall.finder import Finder, Found, Request
 from holdtrue.recall.packet import Packet, Time, total_chars
-from holdtrue.recall.signals import Hit
 
 _RETRIES = 3  # rankings, when the files of the hits keep turning out to have been edited
 
@@ -114,8 +112,9 @@ def _by_id(session: Session, view: View, request: Request, id: str) -> Packet:
 
 
 def _selected(session: Session, found: Found, reason: str) -> list[Selected]:
-    selected = [answer.select(found.time, hit, found.question, reason) for hit in found.hits]
-    return selected
+    """Each hit as an item and a reference, marked by what the code says of it. Today's code can't judge the past."""
+    marks = {} if found.time.is_past else checks.marks(session, (hit.entry for hit in found.hits))
+    return [answer.select(found.time, hit, found.question, reason, marks.get(hit.id)) for hit in found.hits]
 
 
 def _time(found: Found) -> Time | None:
@@ -149,4 +148,6 @@ def _note(session: Session, event: str, ids: Sequence[str], chars: int, **detail
     if session.surface != "viewer":  # its search runs on every key, and reaches no agent
         project = session.project.name if session.project else ""
         tokens = (chars + 3) // 4
-        usage.record(str(session.home), event, surface=session.surface, project=project, ids=ids, tokens=tokens, **details)
+        usage.record(
+            str(session.home), event, surface=session.surface, project=project, ids=ids, tokens=tokens, **details
+        )

@@ -79,9 +79,14 @@ def _explain(session: Session, view: View, request: Request, entry: Entry) -> Wh
     matched = [word.written for word in words if any(term in has or AUTHOR + term in has for term in word.terms)]
     obstacle = _obstacle(found, view, entry)
     if hit and returned:
-        reason = f"It came back, as number {rank}: {answer.why_selected(hit, found.question) if found.question else 'listed'}."
+        how = answer.why_selected(hit, found.question) if found.question else "listed by its date"
+        reason = f"It came back, as number {rank}: {how}."
     elif hit and not obstacle:
-        cut = "past what this budget gives" if hit.kept else "and explains too little of the query to escape the weak tail"
+        cut = (
+            "past what this budget gives"
+            if hit.kept
+            else "and explains too little of the query to escape the weak tail"
+        )
         reason = f"It ranks {rank}, {cut}."
     else:
         reason = obstacle or ("Many others match better." if matched else "It has none of the query's words.")

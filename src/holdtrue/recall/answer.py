@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from holdtrue.codecheck.marks import Marks
 from holdtrue.model.text import shorten
 from holdtrue.recall.budget import BUDGETS, Budget, Selected
 from holdtrue.recall.packet import Item, Packet, Reference, Time
@@ -22,7 +23,7 @@ _ASSOCIATIONS = {
 }
 
 
-def select(time: Present, hit: Hit, question: Question | None, reason: str = "") -> Selected:
+def select(time: Present, hit: Hit, question: Question | None, reason: str, marks: Marks | None) -> Selected:
     """`reason` is for what no question found: a listing, or a lookup by id."""
     entry, record = hit.entry, hit.entry.record
     view, state = time.view, time.state(entry)
@@ -48,6 +49,10 @@ def select(time: Present, hit: Hit, question: Question | None, reason: str = "")
         recall={"state": state},
         superseded_by=record.superseded_by[:64] if state == "archived" else "",
     )
+    if marks:
+        item = replace(item, verified=marks.verified, stale_paths=marks.stale_paths, changed=marks.changed)
+        if (marks.stale_paths or marks.changed) and item.confidence == "strong":
+            item = replace(item, confidence="moderate")
     signals = {"chance": hit.chance, "words": hit.signal("coverage"), "meaning": hit.signal("meaning")}
     return item, Reference(
         kind=record.kind,
@@ -127,7 +132,9 @@ class Answer:
         steps = []
         if len(given) < self.found:
             larger = next((name for name, budget in BUDGETS.items() if budget.cap > self.budget.cap), "")
-            steps.append(f"More with budget={larger} or a higher `limit`." if larger else "Narrow it, or raise `limit`.")
+            steps.append(
+                f"More with budget={larger} or a higher `limit`." if larger else "Narrow it, or raise `limit`."
+            )
         if cut := next((item for item in given if item.truncated), None):
             steps.append(f"Whole text: recall id={cut.id}.")
         return " ".join(steps)

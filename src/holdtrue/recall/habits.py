@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import cached_property
+from itertools import islice
 from typing import Any
 
 from holdtrue.guard import usage
@@ -28,7 +29,7 @@ class Habits:
     def primed(self, session: str) -> list[str]:
         """What this session's last few recalls found, the latest first."""
         events = self._having(f'"primes":"{session_key(session)}"')
-        return list(dict.fromkeys(id for _, event in zip(range(3), events, strict=False) for id in event.get("good", ())))
+        return list(dict.fromkeys(id for event in islice(events, 3) for id in event.get("good", ())))
 
     def companions(self, id: str) -> list[str]:
         """What was a good hit beside this one often, and in most of its recent recalls that had company."""

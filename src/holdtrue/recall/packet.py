@@ -4,6 +4,7 @@ import json
 from dataclasses import dataclass, field
 from typing import Any
 
+from holdtrue.codecheck.marks import StalePath, Verified
 from holdtrue.model.result import Result
 
 _encode = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
@@ -31,19 +32,19 @@ class Item(Result):
     via: str = ""
     recall: dict[str, str] = field(default_factory=dict)
     superseded_by: str = ""
-    verified: Result | None = None
-    stale_paths: tuple[Result, ...] = ()
-    changed: tuple[Result, ...] = ()
+    verified: Verified | None = None
+    stale_paths: tuple[StalePath, ...] = ()
+    changed: tuple[str, ...] = ()
 
     def to_json(self) -> dict[str, Any]:
         # A packet is measured several times as it is fitted, so this avoids the general walk.
         data = {key: value for key in Item.__slots__ if (value := getattr(self, key))}
-        if self.tags:
-            data["tags"] = list(self.tags)
+        for key in data.keys() & {"tags", "changed"}:
+            data[key] = list(data[key])
         if self.verified:
             data["verified"] = self.verified.to_json()
-        for key in data.keys() & {"stale_paths", "changed"}:
-            data[key] = [mark.to_json() for mark in data[key]]
+        if self.stale_paths:
+            data["stale_paths"] = [path.to_json() for path in self.stale_paths]
         return data
 
 
@@ -113,7 +114,7 @@ def with_report(data: dict[str, Any]) -> dict[str, Any]:
     """Add `budget_report`, whose total counts the report itself."""
     sections = {key: length(data[key]) for key in ("memory", "wiki", "context_packet", "brief") if key in data}
     rest = length(data | dict.fromkeys(sections, 0)) - len(sections) + sum(sections.values())
-    report = {key: _size(chars) for key, chars in sections.items()}
+    report: dict[str, dict[str, int]] = {key: _size(chars) for key, chars in sections.items()}
     total = -1
     while "packet_total" not in report or report["packet_total"]["chars"] != total:
         report["packet_total"] = _size(total)

@@ -15,7 +15,10 @@ _DAY = rf"{_YEAR}-\d\d-\d\d|(?:{_ORDINAL} (?:of )?{_MONTH}|{_MONTH} {_ORDINAL})(
 _UNIT = "day|week|month|quarter|year"
 _MONTHS_IN = {"month": 1, "quarter": 3, "year": 12}
 _NUMBERS = {
-    **{"a": 1, "an": 1, "a couple of": 2, "a few": 3},
+    "a": 1,
+    "an": 1,
+    "a couple of": 2,
+    "a few": 3,
     **{
         word: number
         for number, word in enumerate("one two three four five six seven eight nine ten eleven twelve".split(), 1)  # noqa: SIM905
@@ -99,7 +102,10 @@ def _lately(today: date, count: str, unit: str) -> Span:
 _PHRASES: tuple[tuple[str, Callable[..., Span]], ...] = (
     (rf"(?:on|as of) (?:the )?({_DAY})", _day),
     (rf"(?:in|during|as of) ({_MONTH})(?:,? (?:of )?({_YEAR}))?(?! \d)", _month),
-    (rf"(?:in|during|as of) ({_YEAR})(?! ?(?:ms|px|[kmg]b|bytes)\b)", lambda _, y: _calendar(date(int(y), 1, 1), "year", 0)),
+    (
+        rf"(?:in|during|as of) ({_YEAR})(?! ?(?:ms|px|[kmg]b|bytes)\b)",
+        lambda _, y: _calendar(date(int(y), 1, 1), "year", 0),
+    ),
     (rf"(?:as of )?({_COUNT}) ({_UNIT})s? ago", _ago),
     (rf"(?:(?:in|over|during) )?the (?:last|past) (?:({_COUNT}) )?({_UNIT})s?(?! of\b)", _lately),
     (

@@ -90,7 +90,9 @@ class Space:
             self._bytes += packed
             self._places = np.concatenate([self._places, [place for place, _ in have]])
             self._slots = np.concatenate([self._slots, np.arange(first, first + len(have))])
-            self._signs = np.hstack([self._signs, self._signs_of(np.frombuffer(packed, np.int8).reshape(len(have), -1))])
+            self._signs = np.hstack(
+                [self._signs, self._signs_of(np.frombuffer(packed, np.int8).reshape(len(have), -1))]
+            )
             self._keep(np.argsort(self._places, kind="stable"))
         return [passage for passage in passages if len(found.get(passage[2], b"")) != self._width]
 

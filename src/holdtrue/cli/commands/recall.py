@@ -59,10 +59,11 @@ def _render_item(item: Item) -> None:
     )
     for line in item.text.split("\n"):
         console.say(f"  {line}")
-    data = item.to_json()
-    for key, label in (("stale_paths", "stale"), ("changed", "changed")):
-        for mark in data.get(key, ()):
-            console.say((f"  {label}: {' '.join(map(str, mark.values()))}", "red"))
+    for gone in item.stale_paths:
+        moved = f", now {gone.successor}" if gone.successor else ""
+        console.say((f"  stale: {gone.path} {gone.symbol}".rstrip() + f" ({gone.reason}{moved})", "red"))
+    for anchor in item.changed:
+        console.say((f"  changed since: {anchor}", "yellow"))
     if item.verified:
-        console.say((f"  verified against the code at {data['verified']['commit']}", "green"))
+        console.say((f"  verified against the code at {item.verified.commit}", "green"))
     console.say()
