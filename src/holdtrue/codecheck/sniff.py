@@ -3,13 +3,13 @@
 import re
 
 # Punctuation or case that prose lacks: a span, a path, snake_case, a call, $NAME, a.b, .name, camelCase.
-_SHAPES = re.compile(r"[`/\\_$]|\w\(|\.\w|[a-z][A-Z]|\w==\d")
+_SHAPES = re.compile(r"[`/\\_$]|\w\(|\.\w|[a-z][A-Z]|\w[=@]")
 # Every plain word that some kind of reference can start from.
 _WORDS = frozenset(
     """make just npm pnpm yarn bun poetry uv pdm pipenv pip cargo python python3 node nodejs go golang rust java jdk
     ruby makefile dockerfile justfile gemfile procfile jenkinsfile use uses using depend depends rely relies
     dependency library package crate function method class struct interface trait enum script target recipe
-    variable""".split()  # noqa: SIM905
+    variable var env export constant helper decorator component hook""".split()  # noqa: SIM905
 )
 _PUNCTUATION = str.maketrans(dict.fromkeys(".,;:!?()[]\"'*", " "))
 

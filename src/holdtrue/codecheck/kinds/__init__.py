@@ -5,7 +5,7 @@ from typing import Protocol
 
 from holdtrue.codecheck.claims import Claim
 from holdtrue.codecheck.findings import Finding, Reference
-from holdtrue.codecheck.kinds import files, symbols
+from holdtrue.codecheck.kinds import dependencies, environment, files, managers, runtimes, scripts, symbols, targets
 from holdtrue.codecheck.repository import Repository
 
 
@@ -16,4 +16,13 @@ class Kind(Protocol):
     def check(self, repo: Repository, reference: Reference) -> Finding: ...
 
 
-KINDS: dict[str, Kind] = {"file": files, "symbol": symbols}
+KINDS: dict[str, Kind] = {
+    "file": files,
+    "symbol": symbols,
+    "script": scripts,
+    "target": targets,
+    "dependency": dependencies,
+    "env": environment,
+    "runtime": runtimes,
+    "package_manager": managers,
+}
