@@ -7,7 +7,7 @@ import re
 
 from holdtrue.guard import patches
 from holdtrue.guard.call import Call
-from holdtrue.guard.globs import alternatives, has_wildcard
+from holdtrue.guard.globs import Glob, alternatives, has_wildcard
 from holdtrue.guard.script import calls, fed, resolve
 
 TYPE_CHECKING = False
@@ -54,6 +54,20 @@ class Access:
         self.deep = deep
         self.only = tuple(only)
         self.skip = tuple(skip)
+
+    def resolved(self) -> list[Access]:
+        """This access with the links among its folders followed, and again with a final link followed too."""
+        folder, name = os.path.split(self.path)
+        path = os.path.join(os.path.realpath(folder), name)
+        paths = [path, os.path.realpath(path)] if os.path.islink(path) else [path]
+        return [Access(self.kind, path, self.deep, self.only, self.skip) for path in paths]
+
+    def reaches(self, glob: Glob) -> bool:
+        if glob.covers(self.path):
+            return True
+        if self.deep and self.kind == WRITE and not self.only and glob.starts_below(self.path):
+            return True
+        return self.deep and glob.exists_below(self.path, self.only, self.skip)
 
 
 def accesses(call: Call) -> list[Access]:

@@ -109,8 +109,14 @@ def program_name(word: str) -> str:
 
 
 def _like(word: str, wanted: str) -> bool:
-    if "*" not in wanted and "?" not in wanted:
-        return word == wanted or ("/" in word + wanted and os.path.normpath(word) == os.path.normpath(wanted))
-    from fnmatch import fnmatchcase
+    if word == wanted:
+        return True
+    if "*" in wanted or "?" in wanted:
+        from fnmatch import fnmatchcase
 
-    return word == wanted or fnmatchcase(word, wanted) if wanted.strip("*/") or wanted == "*" else word == wanted
+        return wanted != "/*" and fnmatchcase(word, wanted)  # `rm -rf /*` names one command, not every path
+    return bool(word and wanted) and _as_path(word) == _as_path(wanted)
+
+
+def _as_path(word: str) -> str:
+    return os.path.normpath(os.path.expanduser(word))

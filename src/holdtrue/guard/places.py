@@ -30,19 +30,20 @@ class Places:
         return self._located[folder]
 
     def holding(self, path: str) -> list[Checkout]:
-        """The checkout that a path is in, and the agent's own if the path is in that too, or in none."""
+        """The checkout that a path is in, then the agent's own if that is another."""
         nearest = self.around(path if os.path.isdir(path) else os.path.dirname(path))
-        found = [nearest] if nearest else []
-        if self.here and (not nearest or (nearest.root != self.here.root and within(nearest.root, self.here.root))):
-            found.append(self.here)
-        return found
+        return list({checkout.root: checkout for checkout in (nearest, self.here) if checkout}.values())
+
+    def working_in(self, folder: str) -> list[Checkout]:
+        """The projects whose rules bind a command. Outside any, and in a submodule, that is the agent's own."""
+        found = self.holding(os.path.realpath(folder))
+        return [checkout for checkout in found if within(found[0].root, checkout.root)]
 
     def keys(self, checkout: Checkout) -> set[str]:
         """All that a memory's or a rule's `project` may say to mean this checkout."""
         if checkout.fingerprint() not in self._registry["checkouts"] and checkout.root not in self._registered:
             self._registered.add(checkout.root)
             self._register(checkout.root)
-            self._registry = known_projects(self.home)
         id, project = self._project(checkout)
         return {id, project["name"], *project["commits"], *project["remotes"]} if project else set()
 
@@ -51,6 +52,8 @@ class Places:
         return str(self._project(self.here)[1].get("name", "")) if self.here else ""
 
     def _project(self, checkout: Checkout) -> tuple[str, dict[str, Any]]:
+        if checkout.fingerprint() not in self._registry["checkouts"]:
+            self._registry = known_projects(self.home)
         id = self._registry["checkouts"].get(checkout.fingerprint(), {}).get("project", "")
         return id, self._registry["projects"].get(id, {})
 

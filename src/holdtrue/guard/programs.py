@@ -49,6 +49,7 @@ VALUED = {
     "patch": "-p -i -d -o --input --directory",
     "kubectl": "-n --namespace --context --kubeconfig",
     "make": "-C -f",
+    "holdtrue": "--project --id --title --type --scope --visibility --tags --aliases --links --supersedes --enforce",
 }
 
 # Short flags and other spellings, with the long flags that they stand for.

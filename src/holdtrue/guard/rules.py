@@ -51,4 +51,4 @@ def read_book(home: str) -> dict[str, Any]:
 
 def has_lapsed(entry: dict[str, Any]) -> bool:
     """Whether the memory that carries these rules was due to expire before today."""
-    return "" < entry.get("expires_at", "") < time.strftime("%Y-%m-%d", time.gmtime())
+    return "" < str(entry.get("expires_at", "")) < time.strftime("%Y-%m-%d", time.gmtime())

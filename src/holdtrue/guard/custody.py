@@ -1,0 +1,86 @@
+"""What only the user may do. The command line acts as the user, so an agent's shell must ask first."""
+
+from __future__ import annotations
+
+import os
+
+from holdtrue.guard import patches
+from holdtrue.guard.access import WRITE, Access, inline_code
+from holdtrue.guard.call import Call
+from holdtrue.guard.globs import Glob, names, within
+from holdtrue.model.home import PROJECT_FOLDER
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+# Commands that are the user's whatever they are given. `serve` prints a token that acts as the user.
+_USERS_OWN = ("review approve", "rules release", "config set", "purge", "set-visibility", "disconnect", "serve")
+# Commands that change the memory that they name.
+_CHANGE_A_MEMORY = ("forget", "edit", "review archive", "review forget", "review reject", "review restore")
+_RULE_LABELS = ("asks-for-a-person", "refuses-a-write")
+_KEPT_IN_THE_HOME = "./{state,history,config.toml}"
+_FOLDERS_WITH_RULES = frozenset([PROJECT_FOLDER, "memories", "edges", "teams"])
+_CLIENT_SETTINGS = ("settings.json", "settings.local.json", "hooks.json")
+
+
+def acting_as_user(call: Call, book: dict[str, Any]) -> str:
+    """What the call would do in the user's name, or "" if nothing."""
+    if call.program == "python" and "Holdtrue" in (code := inline_code(call)) and "import" in code:
+        return "use Holdtrue's Python interface"
+    if call.program != "holdtrue" or call.flags & {"--help", "--dry-run"}:
+        return ""
+    verbs = [verb for verb in (*_USERS_OWN, *_CHANGE_A_MEMORY) if verb in _openings(call)]
+    if verbs and verbs[0] in _USERS_OWN:
+        return f"run `holdtrue {verbs[0]}`"
+    if call.action == "holdtrue backup" and "--restore" in call.flags:
+        return "restore a backup"
+    given = [*call.operands, *(value for _, value in call.values)]
+    if "--enforce" in call.flags or (call.action.endswith("link") and any(map(_is_rule_label, given))):
+        return "set or clear enforced rules"
+    named = [name for value in call.given("--id", "--title", "--supersedes") for name in (value, *value.split(","))]
+    if verbs or call.flags & {"--restore", "--apply"}:
+        named += given
+    return "change a memory that carries rules" if any(_may_name(name, book) for name in named) else ""
+
+
+def editing(access: Access, home: str, book: dict[str, Any]) -> str:
+    """What of the user's a write would change, or "" if nothing. `home` has its links resolved."""
+    if access.kind != WRITE:
+        return ""
+    path = access.path
+    if access.reaches(Glob(_KEPT_IN_THE_HOME, home)):
+        return "edit Holdtrue's approvals, history or settings"
+    if (within(path, home) or PROJECT_FOLDER in names(path)) and _carries_rules(access, book):
+        return "edit a file that carries rules"
+    if os.path.basename(path) in _CLIENT_SETTINGS and "holdtrue-hook" in patches.text_of(path):
+        return "edit the settings that connect Holdtrue's hooks"
+    return ""
+
+
+def _openings(call: Call) -> tuple[str, str]:
+    """The subcommand, alone and with its action. An option's value between the two is passed over."""
+    first, *rest = [word.lower() for word in call.operands] or [""]
+    actions = (word for word in rest if f"{first} {word}" in (*_USERS_OWN, *_CHANGE_A_MEMORY))
+    return first, f"{first} {next(actions, '')}"
+
+
+def _is_rule_label(word: str) -> bool:
+    return "-".join(word.lower().replace("_", " ").split()) in _RULE_LABELS
+
+
+def _may_name(word: str, book: dict[str, Any]) -> bool:
+    """Whether a word is a rule-carrying memory's id or title, or an expansion that could give one."""
+    name = word.casefold().split()
+    unknown = word.startswith(("$", "`"))
+    return any(unknown or name in ([id.casefold()], entry["title"].casefold().split()) for id, entry in book.items())
+
+
+def _carries_rules(access: Access, book: dict[str, Any]) -> bool:
+    if os.path.isdir(access.path):
+        return bool(book) and access.deep and os.path.basename(access.path) in _FOLDERS_WITH_RULES
+    text = patches.text_of(access.path)
+    if access.path.endswith(".jsonl"):
+        return any(f'"{label}"' in text for label in _RULE_LABELS)
+    header = text.partition("\n---")[0]
+    return "\nenforce:" in header or any(id in os.path.basename(access.path) or f"id: {id}" in header for id in book)

@@ -1,0 +1,43 @@
+"""The entry point. Whatever goes wrong inside, the agent goes on: the failure is logged and the exit status is 0."""
+
+from __future__ import annotations
+
+import json
+import os
+import sys
+
+from holdtrue.hooks import clients
+from holdtrue.hooks.event import Event
+from holdtrue.model.home import home_path
+
+EVENTS = ("session-start", "prompt", "pre-tool", "post-tool", "session-end")
+_USAGE = f"""usage: holdtrue-hook AGENT EVENT
+  AGENT  {", ".join(clients.NAMES)}
+  EVENT  {", ".join(EVENTS)}
+The client sends its event as JSON on standard input. `holdtrue connect AGENT --hooks` sets this up."""
+
+
+def main() -> int:
+    arguments = sys.argv[1:]
+    if arguments in (["-h"], ["--help"]):
+        print(_USAGE)
+        return 0
+    if len(arguments) != 2 or arguments[0] not in clients.NAMES or arguments[1] not in EVENTS:
+        print(_USAGE, file=sys.stderr)
+        return 1  # to every client, 2 means "block the call"
+    agent, name = arguments
+    client, reply = clients.named(agent), None
+    try:
+        event = Event.read(agent, home_path(), sys.stdin.buffer.read())
+        client = event.client
+        if not event.is_repeat:
+            module = __import__(f"holdtrue.hooks.{name.replace('-', '_')}", fromlist=["answer"])
+            reply = module.answer(event)
+    except Exception as error:
+        if os.environ.get("HOLDTRUE_DEBUG"):
+            raise
+        from holdtrue.guard import failures
+
+        failures.record(home_path(), f"{agent} {name}", error)
+    sys.stdout.write(json.dumps(reply) if reply else client.silence)
+    return 0

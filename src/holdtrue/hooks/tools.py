@@ -1,0 +1,53 @@
+"""From a client's tool call to what it does."""
+
+from __future__ import annotations
+
+from holdtrue.guard import access, patches
+from holdtrue.guard.access import Access
+from holdtrue.guard.script import resolve
+from holdtrue.guard.verdict import Action
+from holdtrue.hooks.clients.base import DELETE, PATCH, READ, SHELL, as_text
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from holdtrue.hooks.event import Event
+
+# The arguments in which the clients' tools name the folder that a command runs in, a file, or files by pattern.
+_FOLDER_KEYS = ("dir_path", "directory", "workdir", "working_directory")
+_PATH_KEYS = ("file_path", "notebook_path", "absolute_path", "target_file", "path", "dir_path")
+_PATTERN_KEYS = ("include", "paths", "glob")
+
+
+def action_of(event: Event) -> Action | None:
+    """None for a tool that neither runs a command nor touches a file."""
+    kind, arguments = event.client.tool(event)
+    folder = event.folder
+    if not kind:
+        return None
+    if kind == SHELL:
+        folder = resolve(next(iter(_texts(arguments, _FOLDER_KEYS)), "."), folder)
+        return Action(folder, _command(arguments))
+    named = patches.paths(_command(arguments)) if kind == PATCH else _texts(arguments, _PATH_KEYS)
+    paths = [resolve(name, folder) for name in named]
+    if kind == READ:
+        start = paths[0] if paths else folder
+        paths += [path for pattern in _texts(arguments, _PATTERN_KEYS) for path in access.expand(pattern, start)]
+    how = access.READ if kind == READ else access.WRITE
+    return Action(folder, touched=[Access(how, path, deep=kind == DELETE) for path in paths])
+
+
+def _command(arguments: dict[str, Any]) -> str:
+    command = arguments.get("command")
+    if isinstance(command, list):
+        from shlex import join
+
+        return join(map(as_text, command))
+    return as_text(command)
+
+
+def _texts(arguments: dict[str, Any], keys: tuple[str, ...]) -> list[str]:
+    values = [arguments.get(key) for key in keys]
+    flat = [item for value in values for item in (value if isinstance(value, list) else [value])]
+    return list(filter(None, map(as_text, flat)))
