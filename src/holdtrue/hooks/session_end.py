@@ -1,6 +1,6 @@
 """At the end of a conversation: propose what the user said that is worth keeping.
 
-Clients give this hook a second or so. It therefore hands the transcript to a detached process, which ends with its work.
+Clients give this hook a second or so. It hands the transcript to a detached process, which ends with its work.
 """
 
 import json

@@ -28,7 +28,7 @@ CREATE TABLE constraints (term TEXT, row INT, subject TEXT, id TEXT, project TEX
     PRIMARY KEY (term, row, subject)) WITHOUT ROWID;
 CREATE INDEX constraints_by_row ON constraints (row);
 """
-_ANCHOR = r"(.+?):\d+ .*?(?:@(\w+))?"
+_ANCHOR = r"(.+?):\d+ [^@]*(?:@(\w+))?.*"  # path:line symbol @root-commit
 _ROWS_PER_TERM = 100  # the newest; an older constraint is still found by its rarer words
 
 
