@@ -11,7 +11,7 @@ import pytest
 from holdtrue.guard import failures, usage
 from holdtrue.recall.brief import CLOSING
 
-SAMPLES = Path(__file__).parents[1] / "samples"
+SAMPLES = Path(__file__).parent / "samples"
 HOOK = Path(sys.executable).parent / "holdtrue-hook"
 AGENTS = {"claude-code": "claude-code", "codex": "codex", "gemini-cli": "gemini"}
 EVENTS = {
@@ -112,6 +112,7 @@ def test_a_failure_is_logged_for_status_and_the_agent_goes_on(store, hook, home,
     call = {"tool_name": "Bash", "tool_input": {"command": "holdtrue purge a"}}
     assert hook("codex", "pre-tool", raw=json.dumps(call).encode()) is not None
     assert len(failures.recent(home)) == 2
+    (home / "state/rules.json").unlink()
     assert "gemini pre-tool" in cli("status").stdout
 
 
@@ -131,8 +132,10 @@ def test_tool_hooks_load_nothing_heavy(event, repo, store):
     assert not {"dataclasses", "pathlib", "typing", "subprocess", "holdtrue.ops.session"} & set(loaded)
 
 
-def test_session_end_proposes_from_a_detached_process(repo, store, home):
-    transcript = SAMPLES / "claude-code/transcript-headless.jsonl"
+def test_session_end_proposes_from_a_detached_process(repo, store, home, tmp_path):
+    transcript = tmp_path / "transcript.jsonl"
+    turn = {"type": "user", "promptSource": "typed", "message": {"content": "From now on always use uv."}}
+    transcript.write_text(json.dumps(turn) + "\n")
     payload = json.dumps({"session_id": "s", "cwd": str(repo), "transcript_path": str(transcript)})
     done = subprocess.run([HOOK, "claude-code", "session-end"], input=payload, capture_output=True, text=True)
     assert (done.returncode, done.stdout) == (0, "")

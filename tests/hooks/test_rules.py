@@ -174,7 +174,11 @@ def test_a_projects_rule_holds_in_its_worktrees_and_clones_only(project, store, 
     git(tmp_path, "clone", project, "clone")
     other = make_repo("other")
     for command in ("make deploy", "touch db/a"):
-        assert [decide(command, cwd=tmp_path / name) for name in ("worktree", "clone", "other")] == ["deny", "deny", None]
+        assert [decide(command, cwd=tmp_path / name) for name in ("worktree", "clone", "other")] == [
+            "deny",
+            "deny",
+            None,
+        ]
         assert decide(f"cd '{project}' && {command}", cwd=other) == "deny"
         assert decide(f"cd {other} && {command}") is None
     assert decide(tool="Write", file_path=str(project / "db/a"), cwd=other) == "deny"

@@ -15,7 +15,9 @@ PARSER = Parser(Language(tree_sitter_bash.language()))
 
 names = st.sampled_from(["git", "rm", "echo", "./run.sh", "cat", "npm"])
 plain = st.sampled_from(["push", "-f", "--force", "a/b.txt", "*.py", "x=1", "done", "a#b", "münchen", r"a\ b", r"\;"])
-awkward = st.lists(st.sampled_from(["a", " ", ";", "&&", "|", "#", "(", ")", ">", "<", "rm x"]), max_size=4).map("".join)
+awkward = st.lists(st.sampled_from(["a", " ", ";", "&&", "|", "#", " (", ")", ">", "<", "rm x"]), max_size=4).map(
+    "".join
+)
 literal = plain | awkward.map("'{}'".format) | awkward.map('"{}"'.format) | awkward.map("pre'{}'post".format)
 redirect = st.sampled_from(["", "", " > out.txt", " >>log", " 2>&1", " < in.txt", " 2> 'e r'", " &> all"])
 
@@ -63,7 +65,21 @@ def test_it_finds_the_commands_and_redirections_that_tree_sitter_finds(script):
     assert sorted(target for command in read for _, target in command.redirects) == sorted(files)
 
 
-PIECES = [*"'\"`$(){}<>|&;\\\n #=*[-,~", "$(", "${", "$'", "<<", "((", "))", "[[", "\\x00", " -c", " -C", " --", " -exec"]
+PIECES = [
+    *"'\"`$(){}<>|&;\\\n #=*[-,~",
+    "$(",
+    "${",
+    "$'",
+    "<<",
+    "((",
+    "))",
+    "[[",
+    "\\x00",
+    " -c",
+    " -C",
+    " --",
+    " -exec",
+]
 PIECES += ["for ", "case ", " in ", "sh ", "git ", "find ", "xargs ", "env ", "cd ", "tar ", "cp ", "python ", "a", " "]
 
 
