@@ -1,0 +1,67 @@
+"""Runs one client against the scripted model, in namespaces where only loopback exists.
+
+`run` starts this file as the first process of those namespaces. Every orphan becomes its child, so it can tell
+what the client left behind, and nothing outlives it.
+"""
+
+import fcntl
+import json
+import os
+import socket
+import struct
+import subprocess
+import sys
+import threading
+import time
+from contextlib import suppress
+from pathlib import Path
+
+from tests.e2e.model import Model
+
+UNSHARE = ["unshare", "--map-root-user", "--net", "--pid", "--fork", "--kill-child", "--mount-proc"]
+MACHINE_SETTINGS = ("/etc/claude-code", "/etc/codex", "/etc/gemini-cli")  # hidden, where they exist
+CLIENT_SECONDS = 240
+ORPHAN_SECONDS = 60
+SIOCSIFFLAGS, IFF_UP = 0x8914, 1
+
+
+def run(command, environment, folder, steps):
+    """What the client printed, its exit `status`, the model's `requests`, and our processes still `running`."""
+    job = json.dumps({"command": command, "environment": environment, "folder": str(folder), "steps": steps})
+    root = Path(__file__).parents[2]
+    done = subprocess.run(
+        [*UNSHARE, sys.executable, "-m", "tests.e2e.sandbox"], input=job, cwd=root, capture_output=True, text=True
+    )
+    assert done.returncode == 0, done.stderr
+    return json.loads(done.stdout)
+
+
+def inside(command, environment, folder, steps):
+    assert [name for _, name in socket.if_nameindex() if name.startswith(("e", "w", "v"))] == []
+    with socket.socket() as control:
+        fcntl.ioctl(control, SIOCSIFFLAGS, struct.pack("16sH22x", b"lo", IFF_UP))
+    for settings in filter(os.path.isdir, MACHINE_SETTINGS):
+        subprocess.run(["mount", "-t", "tmpfs", "none", settings], check=True)
+    model = Model(steps)
+    threading.Thread(target=model.serve_forever, daemon=True).start()
+    done = subprocess.run(
+        command, env=environment, cwd=folder, stdin=subprocess.DEVNULL, capture_output=True, timeout=CLIENT_SECONDS
+    )
+    deadline = time.monotonic() + ORPHAN_SECONDS
+    while ours() and time.monotonic() < deadline:
+        time.sleep(0.1)
+    output = (done.stdout + done.stderr).decode(errors="replace")
+    return {"status": done.returncode, "output": output, "requests": model.requests, "running": ours()}
+
+
+def ours():
+    found = []
+    for path in Path("/proc").glob("[0-9]*/cmdline"):
+        with suppress(OSError):
+            words = path.read_text().split("\0")
+            found += [words] if any(Path(word).name.startswith("holdtrue") for word in words[:6]) else []
+    return found
+
+
+if __name__ == "__main__":
+    print(json.dumps(inside(**json.load(sys.stdin))))
