@@ -1,4 +1,4 @@
-from holdtrue.ops import graph, graph_formats, link, transfer
+from holdtrue.ops import export, graph, graph_formats, ingest, link, pages, transfer
 from holdtrue.ops.session import Session
 
 
@@ -9,5 +9,8 @@ class Graph(Session):
     network = graph.network
     graph = graph.graph
     export_graph = graph_formats.export_graph
+    ingest = ingest.ingest
+    save_page = pages.save_page
     import_path = transfer.import_path
-    export = transfer.export
+    export_to = export.export_to
+    export = export.export

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
+from holdtrue.index.citations import changed_sources
 from holdtrue.index.eligibility import View
 from holdtrue.index.entry import Entry
 from holdtrue.index.graph import Arc, Graph, Link, linked
@@ -47,6 +48,7 @@ class Shown(Result):
     similar: tuple[Related, ...] = field(default=(), metadata=ALWAYS)
     paths: tuple[PathEdge, ...] = ()
     unresolved: tuple[str, ...] = ()
+    changed_sources: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -104,6 +106,7 @@ def show(session: Session, id: str, *, project: Folder | None = None) -> Shown:
         similar=_related(Link(other, "", True) for other in _similar(session, view, entry)),
         paths=tuple(dict.fromkeys(PathEdge(arc.rel, arc.target) for arc in loose_ends if arc.rel in PATH_LABELS)),
         unresolved=tuple(dict.fromkeys(arc.target for arc in loose_ends if arc.rel not in PATH_LABELS)),
+        changed_sources=changed_sources(session.catalog, view, entry),
     )
 
 

@@ -1,33 +1,48 @@
-"""Importing memories, and exporting them."""
+"""Importing what people already have."""
 
-from collections import Counter
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from holdtrue.gates.secrets import Redactor
-from holdtrue.importers import jsonl
-from holdtrue.importers.source import Draft, Skipped
-from holdtrue.model.errors import HoldtrueError, UnreadableError
-from holdtrue.model.records import TYPE_ALIASES, TYPES
-from holdtrue.model.result import Result
-from holdtrue.model.wording import guess_type
+from holdtrue import importers
+from holdtrue.importers import detect, instructions
+from holdtrue.importers.items import Caveat, Draft, DraftEdge, DraftFile, DraftLine, Item, Skipped
+from holdtrue.importers.source import Source
+from holdtrue.model.checkout import locate
+from holdtrue.model.errors import HoldtrueError, UnreadableError, one_of, shown
+from holdtrue.model.records import VISIBILITIES
+from holdtrue.model.result import ALWAYS, Result
+from holdtrue.model.text import as_list, fold
+from holdtrue.ops.intake import notes, others
+from holdtrue.ops.intake.batch import Batch, Tally
+from holdtrue.ops.intake.placement import Placement
 from holdtrue.ops.session import Folder, Progress, Session, operation
-from holdtrue.store import markdown
-from holdtrue.store.kinds import notes
-from holdtrue.store.plan import Plan
+from holdtrue.store import git
 
-_TRANSACTION_SIZE = 2_000
+_TRANSACTION_SIZE = 2_000  # large enough to share an fsync, small enough that other writers get their turn
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, kw_only=True)
 class Imported(Result):
     format: str
     imported: int
     unchanged: int
-    skipped: tuple[Skipped, ...]
-    redacted: tuple[str, ...]
-    dry_run: bool | None
+    updated: int = 0
+    archived: int = 0  # of those imported
+    edges: int = 0  # entries of the edge log; links in text need none
+    project: str = ""
+    trees: dict[str, int] = field(default_factory=dict)  # how many records went to each
+    rules_waiting: tuple[str, ...] = ()
+    skipped: tuple[Skipped, ...] = field(default=(), metadata=ALWAYS)
+    warnings: tuple[Caveat, ...] = ()
+    redacted: tuple[str, ...] = ()
+    dry_run: bool | None = None
+
+    @property
+    def ok(self) -> bool:
+        return bool(self.imported or self.unchanged or self.updated or self.edges or not self.skipped)
 
 
 @operation
@@ -35,70 +50,142 @@ def import_path(
     session: Session,
     path: Folder,
     *,
+    format: str | None = None,
+    visibility: str | None = None,
     project: Folder | None = None,
     dry_run: bool = False,
     progress: Progress | None = None,
 ) -> Imported:
-    """Import what is at `path`. The source is left untouched, and importing it again doubles nothing."""
+    """Import the file or folder at `path`. The source is left untouched, and importing it again doubles nothing."""
     session.require_user("import")
-    session = session.at(project)
+    format = one_of("format", format, tuple(importers.FORMATS)) if format else ""
+    found = _existing(session, path)
+    session = session.at(project or _project_of(session, found))
+    here = session.project
+    source = Source(found, here if here and found.is_relative_to(here.root) else None, forced=bool(format))
+    reading = detect.read(source, format)
+    if not reading.formats:
+        formats = ", ".join(importers.FORMATS)
+        step = f"Name a folder of notes, or give `--format`: {formats}. Documents can be dropped in raw/."
+        raise HoldtrueError("unknown_format", f"Nothing in {shown(path, 200)} is in a known format.", step)
+    asked = one_of("visibility", visibility, VISIBILITIES) if visibility else ""
+    placement = Placement(session, asked, shareable=reading.formats == ["jsonl"] or _is_public(source))
+    run = _Run(session, placement, dry_run, progress)
+    items = reading.items if "jsonl" in reading.formats else run.without_twins(reading.items)
+    run.save(items)
+    tally = run.tally
+    return Imported(
+        format=", ".join(reading.formats),
+        imported=tally.counts["imported"],
+        unchanged=tally.counts["unchanged"],
+        updated=tally.counts["updated"],
+        archived=tally.counts["archived"],
+        edges=tally.counts["edges"],
+        project=here.name if here else "",
+        trees=dict(tally.trees),
+        rules_waiting=tuple(tally.rules_waiting),
+        skipped=(*(item for item in items if isinstance(item, Skipped)), *tally.skipped),
+        warnings=(*(item for item in items if isinstance(item, Caveat)), *tally.warnings),
+        redacted=as_list((*tally.private.kinds, *tally.shared.kinds)),
+        dry_run=dry_run or None,
+    )
+
+
+def _existing(session: Session, path: Folder) -> Path:
     try:
-        found = list(jsonl.read(Path(path)))
-    except (OSError, UnreadableError) as error:
-        raise HoldtrueError("bad_source", f"{path} can't be read: {error}", "Check the path.") from error
-    drafts = [item for item in found if isinstance(item, Draft)]
-    redactor = Redactor()
-    outcomes: Counter[bool] = Counter()
-    seen: set[str] = set()
-    for start in range(0, len(drafts), _TRANSACTION_SIZE):
-        with session.writing(dry_run=dry_run) as plan:
-            view = session.view().of("memory", "page").with_retired()
-            for draft in drafts[start : start + _TRANSACTION_SIZE]:
-                new = draft.record.id not in seen and not session.catalog.get(view, draft.record.id)
-                seen.add(draft.record.id)
-                outcomes[new] += 1
-                if new:
-                    _save(session, plan, draft, redactor)
-        if progress:
-            progress(outcomes.total(), len(drafts))
-    skipped = tuple(item for item in found if isinstance(item, Skipped))
-    return Imported("jsonl", outcomes[True], outcomes[False], skipped, redactor.kinds, dry_run or None)
+        found = Path(os.path.expanduser(path)).resolve(strict=True)
+    except (OSError, ValueError, RuntimeError) as error:
+        cause = f"{shown(path, 200)} can't be read: {getattr(error, 'strerror', error)}."
+        raise HoldtrueError("bad_source", cause, "Check the path.") from error
+    own = (tree.root.resolve() for tree in session.trees())
+    if any(
+        found == root or found.is_relative_to(root / "memories") or found.is_relative_to(root / "wiki") for root in own
+    ):
+        raise HoldtrueError("bad_source", f"{found} is part of this store.", "Its files are found without importing.")
+    return found
 
 
-def _save(session: Session, plan: Plan, draft: Draft, redactor: Redactor) -> None:
-    record = redactor.record(draft.record)
-    type, implied = TYPE_ALIASES.get(record.type, (record.type, ""))
-    if record.kind == "memory" and type not in TYPES:
-        type = "note" if type else guess_type(record.text)
-    scope = record.scope or implied or ("user" if type == "preference" else "project")
-    project = record.project or (session.project.label if session.project and scope == "project" else "")
-    captured = record.date_captured or plan.now
-    record = replace(
-        record,
-        type=type,
-        scope="project" if project else "user",
-        project=project,
-        date_captured=captured,
-        updated_at=record.updated_at or captured,
+def _project_of(session: Session, found: Path) -> str | None:
+    """Outside any project, a repository's instructions still belong to that repository, not to every task."""
+    if session.project or not (found.is_dir() or instructions.is_instructions(found)):
+        return None
+    checkout = locate(str(found if found.is_dir() else found.parent), str(session.home))
+    at_its_root = checkout and (not found.is_dir() or any(map(instructions.is_instructions, found.iterdir())))
+    return checkout.root if checkout and at_its_root else None
+
+
+def _is_public(source: Source) -> bool:
+    """Whether the source is already part of the project's repository, so that sharing it tells nobody more."""
+    if not source.project:
+        return False
+    return not git.ask(
+        source.project.root, "ls-files", "-oi", "--exclude-standard", "--directory", "--", str(source.path)
     )
-    tree, path = session.library.home, markdown.file_name(record)
-    for at, content in draft.earlier:
-        plan.approve(tree, path, notes.version(tree, path, redactor(content)), at)
-    plan.save(tree, record, "imported", path, at=record.updated_at)
 
 
-@operation
-def export(session: Session) -> list[str]:
-    """Every trusted memory and page as a line of JSON, archived ones and past revisions included."""
-    session.require_user("export")
-    return list(_lines(session))
+@dataclass(slots=True)
+class _Run:
+    """An import, saved as a few large transactions."""
+
+    session: Session
+    placement: Placement
+    dry_run: bool
+    progress: Progress | None
+    tally: Tally = field(default_factory=Tally)
+
+    @contextmanager
+    def batch(self) -> Iterator[Batch]:
+        with self.session.writing(dry_run=self.dry_run) as plan:
+            view = self.session.view().of("memory", "page").with_retired().with_quarantined()
+            yield Batch(self.session, plan, view, self.placement, self.tally)
+
+    def without_twins(self, items: list[Item]) -> list[Item]:
+        """The items, with the ids that the store or an earlier rule file already gave to the same things."""
+        drafts = [item for item in items if isinstance(item, Draft)]
+        own = {draft.record.id for draft in drafts}
+        claims: dict[str, str] = {}
+        ids: dict[str, str] = {}
+        with self.batch() as batch:
+            for draft in drafts:
+                record = draft.record
+                with suppress(HoldtrueError):  # reported when it is saved
+                    id = notes.twin(batch, draft, own)
+                    ids[record.id] = id if record.title else claims.setdefault(fold(record.text), id)
+        ids = {old: new for old, new in ids.items() if old != new}
+        return [_renamed(item, ids) for item in items] if ids else items
+
+    def save(self, items: Sequence[Item]) -> None:
+        singles = [item for item in items if isinstance(item, Draft | DraftFile)]
+        for start in range(0, len(singles), _TRANSACTION_SIZE):
+            with self.batch() as batch:
+                for done, item in enumerate(singles[start : start + _TRANSACTION_SIZE], start):
+                    self._save_one(batch, item)
+                    if self.progress:
+                        self.progress(done + 1, len(singles))
+        edges = [item for item in items if isinstance(item, DraftEdge)]
+        lines = [item for item in items if isinstance(item, DraftLine)]
+        if edges or lines:
+            with self.batch() as batch:
+                others.save_edges(batch, edges)
+                others.save_lines(batch, lines)
+
+    def _save_one(self, batch: Batch, item: Draft | DraftFile) -> None:
+        try:
+            notes.save(batch, item) if isinstance(item, Draft) else others.save_file(batch, item)
+        except UnreadableError as error:
+            self.tally.skipped.append(Skipped(item.origin, f"{error.cause} {error.remedy}"))
+        except HoldtrueError as error:
+            self.tally.skipped.append(Skipped(item.origin, str(error)))
 
 
-def _lines(session: Session) -> Iterator[str]:
-    view = session.refresh(whole=True).of("memory", "page").with_retired()
-    entries = sorted(
-        session.catalog.all(view), key=lambda e: (e.record.date_captured, e.record.thread, e.record.position)
-    )
-    for entry in entries:
-        earlier = [(revision.at, revision.content) for revision in session.journal.revisions(entry.record.id)[:-1]]
-        yield jsonl.line(entry.record, earlier)
+def _renamed(item: Item, ids: dict[str, str]) -> Item:
+    def new(id: str) -> str:
+        return ids.get(id, id)
+
+    if isinstance(item, DraftEdge):
+        return replace(item, edge=replace(item.edge, subject=new(item.edge.subject), target=new(item.edge.target)))
+    if not isinstance(item, Draft):
+        return item
+    old = item.record
+    record = replace(old, id=new(old.id), superseded_by=new(old.superseded_by), links=tuple(map(new, old.links)))
+    return replace(item, record=replace(record, supersedes=tuple(map(new, old.supersedes))))

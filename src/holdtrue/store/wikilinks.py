@@ -42,6 +42,11 @@ def targets(text: str) -> list[str]:
     return list(dict.fromkeys(filter(None, found)))
 
 
+def prose(text: str) -> str:
+    """The text without its code, comments and link targets."""
+    return re.sub(_INLINE, " ", _without_code_blocks(text))
+
+
 def wiki_target(link: str) -> str:
     """The name in `[[Name#heading|label]]`, given with or without its brackets; "" for an attachment."""
     name = link.strip().removeprefix("[[").removesuffix("]]").partition("|")[0].removesuffix("\\")

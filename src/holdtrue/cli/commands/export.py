@@ -1,18 +1,23 @@
-from typing import TextIO
-
 import click
 
 from holdtrue.cli import console
-from holdtrue.ops.transfer import export
+from holdtrue.ops.export import Exported, export, export_to
 
 
 @click.command()
-@click.argument("file", type=click.File("w", encoding="utf-8", atomic=True), default="-")
+@click.argument("file", type=click.Path(dir_okay=False, allow_dash=True), default="-")
 @console.common
-def command(file: TextIO) -> None:
-    """Write every memory as JSON Lines.
+def command(file: str) -> None:
+    """Write the whole store as JSON Lines, private memories included.
 
     \b
     holdtrue export memories.jsonl
     """
-    file.writelines(f"{line}\n" for line in export(console.session()))
+    if file == "-":
+        click.echo("".join(f"{line}\n" for line in export(console.session())).encode(), nl=False)
+    else:
+        console.report(export_to(console.session(), file), render)
+
+
+def render(result: Exported) -> None:
+    console.say(f"Exported {result.records:,} records to {result.path}.")

@@ -25,6 +25,7 @@ def render(result: Shown) -> None:
         console.say(f"\n{record.text}\n")
         details = {
             "Source": record.source,
+            "Changed since it was written": ", ".join(result.changed_sources),
             "Supersedes": ", ".join(record.supersedes),
             "Replaced by": record.superseded_by,
             "Rules": "; ".join(record.enforce),

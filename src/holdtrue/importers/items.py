@@ -1,0 +1,71 @@
+"""What importers give back. An empty `visibility`, `scope` or `project` means that the source doesn't say."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from holdtrue.model.records import Record
+from holdtrue.model.result import Result
+from holdtrue.store.kinds.edges import Edge
+
+
+@dataclass(frozen=True, slots=True)
+class Draft:
+    """A memory or page to be. Its id comes from the source, so that a second import finds the first."""
+
+    record: Record
+    origin: str  # the file or line, for reports
+    wordings: tuple[tuple[str, str], ...] = ()  # the time and text of its past versions
+    revisions: tuple[tuple[str, str], ...] = ()  # or, from an export, their time and whole file
+    revised_at: str = ""  # when the present version was written, if an export says
+    template: str = ""  # a file whose unknown keys and comments are kept
+    path: str = ""  # where it lay in its tree
+    team: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class DraftEdge:
+    edge: Edge
+    origin: str
+    visibility: str = ""
+    team: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class DraftLine:
+    """A fact for the line file. `note` is its entry in the sidecar; a retired fact has only that."""
+
+    text: str
+    origin: str
+    note: dict[str, Any] = field(default_factory=dict)
+    project: str = ""
+    visibility: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class DraftFile:
+    """A document for raw/."""
+
+    path: str
+    data: bytes
+    origin: str
+    project: str = ""
+    visibility: str = ""
+    team: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Skipped(Result):
+    origin: str
+    reason: str
+
+
+@dataclass(frozen=True, slots=True)
+class Caveat(Result):
+    """Something was imported, but not all of it as written."""
+
+    origin: str
+    reason: str
+
+
+Keepable = Draft | DraftEdge | DraftLine | DraftFile
+Item = Keepable | Skipped | Caveat

@@ -1,0 +1,1 @@
+"""Putting what the importers found into the store."""

@@ -1,0 +1,40 @@
+"""One transaction of an import, and the running count."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+
+from holdtrue.gates.secrets import Redactor
+from holdtrue.importers.items import Caveat, Skipped
+from holdtrue.index.eligibility import View
+from holdtrue.ops.intake.placement import Placement
+from holdtrue.ops.session import Session
+from holdtrue.store.plan import Plan
+from holdtrue.store.trees import Tree
+
+
+@dataclass(slots=True)
+class Tally:
+    counts: Counter[str] = field(default_factory=Counter)  # by the field of `Imported`
+    trees: Counter[str] = field(default_factory=Counter)
+    skipped: list[Skipped] = field(default_factory=list)
+    warnings: list[Caveat] = field(default_factory=list)
+    rules_waiting: list[str] = field(default_factory=list)
+    placed: dict[str, Tree] = field(default_factory=dict)  # by id, for the edges that follow
+    private: Redactor = field(default_factory=Redactor)
+    shared: Redactor = field(default_factory=lambda: Redactor(shared=True))
+
+    def redactor(self, tree: Tree) -> Redactor:
+        return self.shared if tree.shared else self.private
+
+    def count(self, what: str, tree: Tree) -> None:
+        self.counts[what] += 1
+        self.trees[tree.visibility] += 1
+
+
+@dataclass(frozen=True, slots=True)
+class Batch:
+    session: Session
+    plan: Plan
+    view: View  # memories and pages in any state
+    placement: Placement
+    tally: Tally
