@@ -1,0 +1,1 @@
+"""HTML that the viewer and `snapshot` share: templates, styles, Markdown and diffs."""

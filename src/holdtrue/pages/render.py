@@ -1,0 +1,57 @@
+"""The template environment. Everything that a template prints is escaped unless it is `Markup`."""
+
+import re
+from pathlib import Path
+from urllib.parse import quote
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+
+from holdtrue.model.records import Record
+from holdtrue.model.text import inert, shorten
+from holdtrue.pages import diffs, markdown
+
+STATIC = Path(__file__).parent / "static"
+_EXCERPT = 220
+_MARKUP = re.compile(r"[\[`*#>|\\~\n]")  # text without any of these needs no parsing to be read
+
+
+def environment(*folders: Path) -> Environment:
+    """The shared templates, and those in `folders`."""
+    templates = Environment(
+        loader=FileSystemLoader([*folders, Path(__file__).parent / "templates"]),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        auto_reload=False,
+    )
+    templates.filters.update(
+        diff_rows=diffs.rows,
+        excerpt=excerpt,
+        inert=inert,
+        number="{:,}".format,
+        counted=counted,
+        segment=segment,
+        shorten=shorten,
+    )
+    templates.tests["opening_of"] = is_opening
+    return templates
+
+
+def excerpt(text: str) -> str:
+    opening = text[: _EXCERPT * 2]
+    return shorten(markdown.plain(opening) if _MARKUP.search(opening) else opening, _EXCERPT)
+
+
+def is_opening(title: str, text: str) -> bool:
+    """Whether this is the title that the text would get if it had none."""
+    return title == Record(id="", text=text).name and not text.startswith("#")
+
+
+def counted(number: int, one: str, many: str = "") -> str:
+    return f"{number:,} {one if number == 1 else many or one + 's'}"
+
+
+def segment(text: str) -> str:
+    """Text as one part of a URL's path."""
+    return quote(text, safe="")

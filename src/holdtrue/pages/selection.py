@@ -1,0 +1,81 @@
+"""Which records a snapshot publishes, and in what words."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
+
+from holdtrue.gates.secrets import Redactor
+from holdtrue.index.catalog import Catalog
+from holdtrue.index.eligibility import View
+from holdtrue.index.entry import Entry
+from holdtrue.index.graph import Graph
+from holdtrue.model.records import id_from
+from holdtrue.model.text import slug
+from holdtrue.pages import markdown
+from holdtrue.pages.site import Article
+from holdtrue.store.trees import Tree
+
+
+class Selection:
+    """What goes into the site, in words that name no private memory that stays out of it."""
+
+    def __init__(self, catalog: Catalog, view: View, home: Tree, *, shared: bool, private: bool) -> None:
+        self.redactor = Redactor(shared=True)
+        self._graph = Graph(catalog, view)
+        self.entries = {
+            entry.row: entry
+            for entry in catalog.all(view.only_here())
+            if entry.record.kind == "page" or private or (shared and entry.tree.shared)
+        }
+        at_home = catalog.all(view.only_in(home).of("memory").with_retired())
+        self._withheld = {entry.row for entry in at_home} - self.entries.keys()
+        self._titles = {row: self._title(entry) for row, entry in self.entries.items()}
+
+    def article(self, row: int) -> Article:
+        record, title = self.entries[row].record, self._titles[row]
+        text = self.redactor(record.text)
+        return Article(
+            file=f"read/{self._file(row)}",
+            kind=record.kind,
+            type=record.type if record.kind == "memory" else "page",
+            title=title,
+            words=self._plain(row, text),
+            html=markdown.html(text, partial(self._locate, row), title=title),
+            tags=tuple(self._label(row, tag) for tag in record.tags),
+            updated_at=record.updated_at[:10],
+        )
+
+    def links(self) -> Iterator[tuple[int, int]]:
+        for arc in self._graph.all():
+            if arc.tail and arc.head and arc.tail != arc.head and {arc.tail.row, arc.head.row} <= self.entries.keys():
+                yield arc.tail.row, arc.head.row
+
+    def _title(self, entry: Entry) -> str:
+        """A title may hold a link, and so may the opening words that stand in for one."""
+        record = entry.record
+        if record.title:
+            return self._label(entry.row, record.title)
+        return replace(record, text=self._plain(entry.row, self.redactor(record.text))).name
+
+    def _label(self, row: int, text: str) -> str:
+        return self._plain(row, self.redactor(text)) if "[" in text else self.redactor(text)
+
+    def _plain(self, row: int, text: str) -> str:
+        return markdown.plain(text, lambda target: None if self._target(row, target) is None else "")
+
+    def _file(self, row: int) -> str:
+        entry = self.entries[row]
+        readable = slug(self._titles[row].encode("ascii", "ignore").decode(), 40) or entry.record.kind
+        return f"{readable}-{id_from(f'{entry.tree.key}:{entry.record.id}')}.html"
+
+    def _locate(self, origin: int, target: str) -> str | None:
+        row = self._target(origin, target)
+        return None if row is None else self._file(row) if row in self.entries else ""
+
+    def _target(self, origin: int, target: str) -> int | None:
+        """The row that a link leads to: 0 if there is none, and None if the link names a withheld memory."""
+        resolver = self._graph.resolver
+        source = resolver.node(origin)
+        if not (node := source and resolver.named(target, source)):
+            return 0
+        return None if node.row in self._withheld else resolver.current(node).row
