@@ -1,0 +1,1 @@
+"""The viewer: a web server on loopback that acts as the user."""

@@ -1,0 +1,26 @@
+"""The viewer as an ASGI application: its routes, behind the gate."""
+
+from pathlib import Path
+
+from starlette.applications import Starlette
+from starlette.routing import Mount
+from starlette.staticfiles import StaticFiles
+from starlette.types import ASGIApp
+
+from holdtrue.ops.session import Session
+from holdtrue.pages.render import environment
+from holdtrue.web.routes import changes, graph, inbox, memory, overview, receipts, search, stale
+from holdtrue.web.security import Access, Gate
+from holdtrue.web.visit import Site, not_found
+
+_PARTS = (overview, search, memory, changes, inbox, stale, graph, receipts)
+
+
+def application(session: Session, slow_session: Session, access: Access) -> ASGIApp:
+    static = StaticFiles(packages=[("holdtrue.web", "static"), ("holdtrue.pages", "static")])
+    routes = [route for part in _PARTS for route in part.routes]
+    app = Starlette(routes=[Mount("/static", static), *routes, not_found])
+    templates = environment(Path(__file__).parent / "templates")
+    app.state.site = Site(session, access.root, templates)
+    app.state.slow_site = Site(slow_session, access.root, templates)
+    return Gate(app, access)

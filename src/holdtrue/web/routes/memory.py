@@ -1,0 +1,63 @@
+"""A memory's page, and its revisions."""
+
+from collections.abc import Iterable
+
+from starlette.responses import Response
+
+from holdtrue.index.entry import Entry
+from holdtrue.model import dates
+from holdtrue.model.errors import HoldtrueError
+from holdtrue.ops import checks, graph, history, overview
+from holdtrue.pages import markdown
+from holdtrue.pages.render import segment
+from holdtrue.web.visit import Routes, Visit
+
+routes = Routes()
+_REVISIONS = 10
+
+
+def path_of(id: str) -> str:
+    return f"/memory/{segment(id)}"
+
+
+@routes.get("/memory/{id}")
+def memory(visit: Visit) -> Response:
+    session = visit.session
+    if passage := overview.passage(session, visit["id"]):
+        return visit.page("passage.html", entry=passage, body=markdown.html(passage.record.text))
+    shown = graph.show(session, visit["id"])
+    entry = session.require(shown.id)
+    record = entry.record
+    addresses = {name: visit.address(path_of(id)) for name, id in overview.destinations(session, entry).items()}
+    revisions = history.history(session, shown.id).revisions[::-1]
+    day = dates.argument("as_of", visit["as_of"])[:10]
+    number = visit.number("page")
+    return visit.page(
+        "memory.html",
+        entry=entry,
+        shown=shown,
+        body=markdown.html(record.text, lambda name: addresses.get(name, ""), title=record.name),
+        marks=checks.marks(session, [entry]).get(record.id),
+        earlier=_entries(visit, record.supersedes[:_REVISIONS]),
+        successors=_entries(visit, filter(None, [record.superseded_by])),
+        then=next((revision for revision in revisions if revision.at[:10] <= day), None),
+        revisions=revisions[(number - 1) * _REVISIONS : number * _REVISIONS],
+        latest=len(revisions),
+        number=number,
+    )
+
+
+@routes.get("/memory/{id}/revision/{revision}")
+def revision(visit: Visit) -> Response:
+    session, number = visit.session, visit.number("revision")
+    now = history.source(session, visit["id"])
+    revisions = session.journal.revisions(now.id)
+    if number > len(revisions):
+        raise HoldtrueError("not_found", f"There is no revision {number}.", "Choose one from the memory's history.")
+    wanted = revisions[number - 1]
+    change = history.diff(now.content, wanted.content)
+    return visit.page("revision.html", entry=session.require(now.id), number=number, wanted=wanted, diff=change)
+
+
+def _entries(visit: Visit, ids: Iterable[str]) -> list[Entry]:
+    return [entry for entry in map(visit.session.find, ids) if entry and entry.trust != "quarantined"]

@@ -1,0 +1,55 @@
+"""What the code no longer bears out, and the commit that did it."""
+
+from starlette.responses import Response
+
+from holdtrue.model.errors import HoldtrueError
+from holdtrue.model.text import digest
+from holdtrue.ops import history
+from holdtrue.ops.stale import Finding, StaleReport, accept_rewrite, stale
+from holdtrue.web.visit import Routes, Visit
+
+routes = Routes(slow=True)
+_PAGE_SIZE = 20
+_FRESH_SECONDS = 60  # the code can change while the store does not
+
+
+def _report(visit: Visit, seconds: float = _FRESH_SECONDS) -> StaleReport:
+    visit.session.refresh()
+    return visit.site.kept("stale", lambda: stale(visit.session, fix=True), seconds=seconds)
+
+
+@routes.get("/stale")
+def findings(visit: Visit) -> Response:
+    report, number = _report(visit), visit.number("page")
+    listed = report.findings[(number - 1) * _PAGE_SIZE : number * _PAGE_SIZE]
+    return visit.page(
+        "stale.html",
+        report=report,
+        findings=[(finding, history.diff(finding.text, finding.rewrite), _offer(finding)) for finding in listed],
+        number=number,
+        more=len(report.findings) > number * _PAGE_SIZE,
+    )
+
+
+@routes.get("/stale/tile")
+def tile(visit: Visit) -> Response:
+    """The overview loads this after it is on screen."""
+    return visit.page("stale_tile.html", report=_report(visit))
+
+
+@routes.post("/stale/check")
+def check_again(visit: Visit) -> Response:
+    _report(visit, seconds=0)
+    return visit.redirect("/stale")
+
+
+@routes.post("/stale")
+def rewrite(visit: Visit) -> Response:
+    finding = next((finding for finding in _report(visit).findings if _offer(finding) == visit["offer"]), None)
+    if not (finding and accept_rewrite(visit.session, finding)):
+        raise HoldtrueError("outdated", "That rewrite no longer applies.", "Look at the stale memories again.")
+    return visit.redirect("/stale", done="saved")
+
+
+def _offer(finding: Finding) -> str:
+    return digest(repr((finding.id, finding.text, finding.rewrite)))

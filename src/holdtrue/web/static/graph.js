@@ -1,0 +1,118 @@
+// The graph, laid out by d3-force and drawn as SVG. Every node is an ordinary link.
+const holder = document.querySelector(".graph");
+const { nodes, edges, centre } = JSON.parse(holder.dataset.graph);
+const filters = document.getElementById("filters");
+const svg = d3.select(holder).select("svg");
+const canvas = svg.append("g");
+
+const LABEL_CHARACTERS = 30;
+const LAYOUT_STEPS = 300;
+const IN_TEXT = "links-to"; // most edges have this label, so it shows only up close or on hover
+const label = (node) => (node.title.length > LABEL_CHARACTERS ? `${node.title.slice(0, LABEL_CHARACTERS - 1)}…` : node.title);
+const radius = (node) => Math.min(5 + 1.8 * Math.sqrt(node.near.size - 1), 16);
+
+const springs = d3.forceLink(edges).id((node) => node.id).distance(80);
+const simulation = d3.forceSimulation(nodes).force("link", springs).stop();
+for (const node of nodes) node.near = new Set([node]);
+for (const { source, target } of edges) {
+  source.near.add(target);
+  target.near.add(source);
+}
+const shape = Math.sqrt(holder.clientWidth / holder.clientHeight);
+simulation
+  .force("charge", d3.forceManyBody().strength(-420))
+  .force("collide", d3.forceCollide(26))
+  .force("x", d3.forceX().strength(0.06 / shape))
+  .force("y", d3.forceY().strength(0.06 * shape))
+  .tick(LAYOUT_STEPS);
+
+const edge = canvas.selectAll(".edge").data(edges).join("g").attr("class", "edge");
+const line = edge.append("line").attr("marker-end", (link) => (link.rel === "relates-to" ? null : "url(#arrow)"));
+const edgeLabel = edge.append("text").attr("dy", "0.3em").text((link) => link.rel);
+
+const node = canvas.selectAll(".node").data(nodes).join("a")
+  .attr("class", (found) => (found.id === centre ? "node centre" : "node"))
+  .attr("href", (found) => found.href)
+  .attr("data-type", (found) => found.type)
+  .attr("aria-label", (found) => found.title);
+node.append("title").text((found) => `${found.title} (${found.type})`);
+node.append("circle").attr("r", radius);
+node.append("text").attr("y", radius).attr("dy", "1.15em").text(label);
+
+function draw() {
+  node.attr("transform", ({ x, y }) => `translate(${x},${y})`);
+  line.each(function ({ source, target }) {
+    const reach = 1 - (radius(target) + 2) / (Math.hypot(target.x - source.x, target.y - source.y) || 1);
+    d3.select(this).attr("x1", source.x).attr("y1", source.y)
+      .attr("x2", source.x + (target.x - source.x) * reach).attr("y2", source.y + (target.y - source.y) * reach);
+  });
+  edgeLabel.attr("x", ({ source, target }) => (source.x + target.x) / 2).attr("y", ({ source, target }) => (source.y + target.y) / 2);
+}
+
+// Show as many labels as fit without overlapping: the best connected nodes' first, the edges' last.
+function declutter() {
+  const { k } = d3.zoomTransform(svg.node());
+  const taken = [];
+  const fits = (x, y, width) => {
+    const free = !taken.some((box) => Math.abs(box.y - y) < 15 && Math.abs(box.x - x) < (box.width + width) / 2);
+    return free && taken.push({ x, y, width });
+  };
+  const shown = nodes.filter((found) => found.shown);
+  const rank = (found) => (found.id === centre ? Infinity : found.near.size);
+  for (const found of d3.sort(shown, (one) => -rank(one))) {
+    found.labelled = fits(found.x * k, (found.y + radius(found)) * k + 10, label(found).length * 6.6);
+  }
+  node.classed("crowded", (found) => !found.labelled);
+  edge.classed("crowded", ({ source, target, rel, shown }) => !(shown && k > (rel === IN_TEXT ? 2 : 0.6) && fits((source.x + target.x) * k / 2, (source.y + target.y) * k / 2, rel.length * 5.5)));
+}
+
+function spotlight(chosen) {
+  const words = filters.elements.find.value.trim().toLowerCase();
+  canvas.classed("spotlight", Boolean(chosen || words));
+  node.classed("lit", (found) => (chosen ? chosen.near.has(found) : words && found.title.toLowerCase().includes(words)));
+  edge.classed("lit", ({ source, target }) => source === chosen || target === chosen);
+}
+
+function applyFilters() {
+  const chosen = new FormData(filters);
+  for (const found of nodes) found.shown = chosen.getAll("type").includes(found.type);
+  for (const link of edges) link.shown = link.source.shown && link.target.shown && ["", link.rel].includes(chosen.get("rel"));
+  if (chosen.get("rel")) {
+    const ends = new Set(edges.filter((link) => link.shown).flatMap((link) => [link.source, link.target]));
+    for (const found of nodes) found.shown = ends.has(found);
+  }
+  for (const drawn of [node, edge]) drawn.attr("display", (found) => (found.shown ? null : "none"));
+  spotlight(null);
+  declutter();
+}
+
+const zoom = d3.zoom().scaleExtent([0.05, 5]).on("end", declutter).on("zoom", ({ transform }) => {
+  canvas.attr("transform", transform).style("--shrink", 1 / transform.k);
+});
+
+function fit() {
+  const [left, right] = d3.extent(nodes, (found) => found.x);
+  const [top, bottom] = d3.extent(nodes, (found) => found.y);
+  const { clientWidth: width, clientHeight: height } = holder;
+  const scale = Math.min(1.4, Math.max(width - 190, 50) / (right - left || 1), Math.max(height - 90, 50) / (bottom - top || 1));
+  svg.call(zoom.transform, d3.zoomIdentity.translate(width / 2, height / 2).scale(scale).translate(-(left + right) / 2, -(top + bottom) / 2));
+}
+
+const drag = d3.drag().clickDistance(4)
+  .on("drag", (event, found) => {
+    Object.assign(found, { fx: event.x, fy: event.y });
+    simulation.alpha(0.12).restart();
+  });
+
+node.call(drag).on("pointerenter focus", (_, found) => spotlight(found)).on("pointerleave blur", () => spotlight(null));
+simulation.alphaMin(0.02).on("tick", draw).on("end", declutter);
+filters.addEventListener("input", applyFilters);
+filters.addEventListener("submit", (event) => event.preventDefault());
+d3.selectAll("[data-zoom]").on("click", ({ currentTarget }) => {
+  const factor = Number(currentTarget.dataset.zoom);
+  return factor ? svg.call(zoom.scaleBy, factor) : fit();
+});
+svg.call(zoom);
+draw();
+applyFilters();
+fit();

@@ -1,0 +1,139 @@
+"""One request: what was asked, and the ways to answer it."""
+
+import os
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any, TypeVar
+from urllib.parse import parse_qsl, urlencode
+
+from jinja2 import Environment
+from starlette.concurrency import run_in_threadpool
+from starlette.requests import Request
+from starlette.responses import HTMLResponse, RedirectResponse, Response
+from starlette.routing import Route
+
+from holdtrue.model import limits
+from holdtrue.model.errors import HoldtrueError, shown, unexpected
+from holdtrue.ops import inbox, overview
+from holdtrue.ops.session import Session, operation
+from holdtrue.store.files import unix_lines
+
+T = TypeVar("T")
+_FORM_BYTES = 4 * limits.NOTE_FILE_BYTES  # a whole file, percent-encoded
+_STATUSES = {"not_found": 404, "outdated": 409, "internal": 500, "busy": 503}
+
+
+@dataclass(slots=True)
+class Site:
+    """What all requests share."""
+
+    session: Session
+    root: str
+    templates: Environment
+    _kept: dict[str, tuple[object, float, Any]] = field(default_factory=dict)
+
+    def kept(self, name: str, compute: Callable[[], T], *, seconds: float = float("inf")) -> T:
+        """A result that takes a pass over the store, kept until the store changes or it is `seconds` old."""
+        version, at, value = self._kept.get(name, (None, 0.0, None))
+        if version != (now := overview.version(self.session)) or time.monotonic() - at > seconds:
+            value = compute()
+            self._kept[name] = now, time.monotonic(), value
+        result: T = value
+        return result
+
+
+@dataclass(frozen=True, slots=True)
+class Visit:
+    site: Site
+    values: dict[str, str]  # from the path, and the form or the query
+
+    @property
+    def session(self) -> Session:
+        return self.site.session
+
+    def __getitem__(self, name: str) -> str:
+        return self.values.get(name, "")
+
+    def number(self, name: str, default: int = 1) -> int:
+        text = self[name] or str(default)
+        if not (text.isascii() and text.isdecimal() and len(text) < 8 and int(text)):
+            raise HoldtrueError("bad_number", f"The {name} is {shown(text)}.", "Give a whole number from 1.")
+        return int(text)
+
+    def waiting(self) -> int:
+        """How much is in the inbox. A change to the project's settings reaches it without touching the index."""
+        return self.site.kept("waiting", lambda: inbox.count(self.session, self.session.view()), seconds=5)
+
+    def page(self, template: str, error: HoldtrueError | None = None, /, **values: object) -> Response:
+        """A page, headed by `error` if there is one."""
+        waiting, project = 0, ""
+        if template != "error.html":  # which has to render when the store can't be read
+            waiting, project = self.waiting(), self.session.project.name if self.session.project else "Your memory"
+        frame = {"site": "Holdtrue", "root": self.site.root, "visit": self, "waiting": waiting, "project": project}
+        html = self.site.templates.get_template(template).render(**frame, error=error, **values)
+        return HTMLResponse(html.encode(errors="replace"), _STATUSES.get(error.code, 400) if error else 200)
+
+    def address(self, path: str, **query: object) -> str:
+        given = urlencode({name: value for name, value in query.items() if value})
+        return f"{self.site.root}{path}{'?' if given else ''}{given}"
+
+    def redirect(self, path: str, **query: object) -> Response:
+        return RedirectResponse(self.address(path, **query), 303)
+
+
+Handler = Callable[[Visit], Response]
+H = TypeVar("H", bound=Handler)
+
+
+class Routes(list[Route]):
+    """A module's routes. Handlers run one at a time, off the event loop, and only a POST may change anything."""
+
+    def __init__(self, *, slow: bool = False) -> None:
+        """`slow` handlers have a session of their own, so that other pages never wait for them."""
+        self._site = "slow_site" if slow else "site"
+
+    def get(self, path: str) -> Callable[[H], H]:
+        return lambda handler: self._add(path, handler, "GET")
+
+    def post(self, path: str) -> Callable[[H], H]:
+        return lambda handler: self._add(path, handler, "POST")
+
+    def _add(self, path: str, handler: H, method: str) -> H:
+        self.append(_route(path, handler, method, self._site))
+        return handler
+
+
+def _route(path: str, handler: Handler, method: str, lane: str = "site") -> Route:
+    async def endpoint(request: Request) -> Response:
+        site: Site = getattr(request.app.state, lane)
+        visit = Visit(site, {})
+        try:
+            given = await _form(request) if method == "POST" else dict(request.query_params)
+            visit = Visit(site, {**given, **request.path_params})
+            return await run_in_threadpool(operation(lambda _: handler(visit)), site.session)
+        except HoldtrueError as error:
+            return visit.page("error.html", error)
+        except Exception as error:
+            if os.environ.get("HOLDTRUE_DEBUG"):
+                raise
+            return visit.page("error.html", unexpected(error))
+
+    return Route(path, endpoint, methods=[method])
+
+
+async def _form(request: Request) -> dict[str, str]:
+    body = bytearray()
+    async for chunk in request.stream():
+        body += chunk
+        if len(body) > _FORM_BYTES:
+            raise HoldtrueError("too_large", f"The form is over {_FORM_BYTES:,} bytes.", "Go back and shorten it.")
+    fields = parse_qsl(body.decode(errors="replace"), keep_blank_values=True)
+    return {name: unix_lines(value) for name, value in fields}
+
+
+def _no_such_page(visit: Visit) -> Response:
+    raise HoldtrueError("not_found", "There is no such page.", "Choose one from the menu.")
+
+
+not_found = _route("/{rest:path}", _no_such_page, "GET")
