@@ -1,0 +1,37 @@
+import click
+
+from holdtrue.cli import console
+from holdtrue.ops.sync import Synced, sync
+
+
+@click.command()
+@click.argument("remote", required=False)
+@console.dry_run
+@console.common
+def command(remote: str | None, dry_run: bool) -> None:
+    """Sync private memories between your own devices.
+
+    REMOTE is a git repository that is yours alone. It is remembered. Approvals, history and settings stay here.
+
+    \b
+    holdtrue sync git@example.com:me/memory.git
+    holdtrue sync
+    """
+    console.report(sync(console.session(), remote, dry_run=dry_run), render)
+
+
+def render(result: Synced) -> None:
+    for tree in result.trees:
+        console.say((tree.name, "bold"), f"  {tree.remote}")
+    pulled, pushed = ("Would pull", "push") if result.dry_run else ("Pulled", "pushed")
+    console.say(f"{pulled} {result.pulled} file(s), and {pushed} {result.pushed}.")
+    for conflict in result.conflicts:
+        kept = f"the other version is {conflict.copy}" if conflict.copy else "one side deleted it; the edit is kept"
+        console.say(("Changed on both sides: ", "yellow"), f"{conflict.path}; {kept}.")
+    for path in result.skipped:
+        console.say(("Left out: ", "yellow"), f"{path} is a link, is too large, or has a name that can't travel.")
+    console.say_problems(result.findings)
+    if result.waiting:
+        console.say(f"{result.waiting} record(s) wait for your approval.")
+    if result.next_step:
+        console.say(result.next_step)

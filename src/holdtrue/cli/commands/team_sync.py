@@ -1,0 +1,23 @@
+import click
+
+from holdtrue.cli import console
+from holdtrue.cli.commands.sync import render
+from holdtrue.ops.sync import team_sync
+
+
+@click.command()
+@click.argument("remote", required=False)
+@click.option("--name", help="The team's name on this machine; by default, the repository's.")
+@console.dry_run
+@console.common
+def command(remote: str | None, name: str | None, dry_run: bool) -> None:
+    """Join a team, or pull, merge and push its memories.
+
+    REMOTE is the team's git repository, or its name; without it, every team is synced. Nothing is pushed while
+    a private record or a secret would be shared.
+
+    \b
+    holdtrue team-sync git@example.com:acme/memory.git
+    holdtrue team-sync --dry-run
+    """
+    console.report(team_sync(console.session(), remote, name=name, dry_run=dry_run), render)
