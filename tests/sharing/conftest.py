@@ -40,7 +40,12 @@ def commit(git):
 @pytest.fixture
 def texts():
     """texts(store) is what the memories in force say, sorted."""
-    return lambda store: sorted(entry.record.text for entry in store.catalog.all(store.refresh()))
+
+    def read(store):
+        view = store.refresh()
+        return sorted(entry.record.text for entry in store.catalog.all(view))
+
+    return read
 
 
 @pytest.fixture

@@ -15,7 +15,7 @@ from holdtrue.model.result import Result
 from holdtrue.ops.remotes import replica_of
 from holdtrue.ops.session import Folder, Session, operation
 from holdtrue.ops.sync import TAKEN_IN
-from holdtrue.store import archive, database, git, transaction
+from holdtrue.store import archive, git, transaction
 from holdtrue.store import backup as layout
 from holdtrue.store.journal import Journal
 from holdtrue.store.plan import Plan
@@ -96,7 +96,7 @@ def set_journal_aside(path: Folder) -> None:
     """Let a store whose journal is damaged open again, once the backup that will replace it has proved sound."""
     _verified(Path(path).expanduser()).journal.db.close()
     journal, moment = Path(home_path(), layout.JOURNAL), _moment()
-    for side in database.SIDE_FILES:
+    for side in ("", "-wal", "-shm"):
         if (file := Path(f"{journal}{side}")).exists():
             file.rename(journal.with_name(f"damaged-{moment}.db{side}"))
 

@@ -1,6 +1,7 @@
 """What came through git and waits for the user: new records, changes to approved ones, and a project's settings."""
 
 from dataclasses import dataclass, field, replace
+from itertools import groupby
 from typing import Any, get_args
 
 from holdtrue.gates import injection
@@ -38,13 +39,16 @@ class Held:
     digest: str
     path: str = ""
     tree: Tree
-    version: Version | None = field(default=None, repr=False)  # what was shown is what gets approved
+    versions: tuple[Version, ...] = field(default=(), repr=False)  # what was shown is what gets approved
 
 
 def held(session: Session, view: View, *, rejected: bool = False) -> list[Held]:
     """What waits here. With `rejected`, also what the user turned down, so that they can think again."""
     book = rulebook.load(session.home)
-    found = [_record(session, entry, book, view) for entry in trust.untrusted(session.catalog, _here(view))]
+    entries = trust.untrusted(session.catalog, _here(view))
+    found = [_record(session, entry, book, view) for entry in entries if entry.record.kind != "source"]
+    sections = (entry for entry in entries if entry.record.kind == "source")
+    found += (_document(session, list(group)) for _, group in groupby(sections, lambda entry: entry.file))
     found += filter(None, [_settings(session)])
     items = [item for item in found if rejected or not _was_rejected(session, item)]
     return items if session.actor == "user" else [_without_text(item) for item in items]
@@ -55,10 +59,10 @@ def plan_approve(session: Session, plan: Plan, held: Held) -> None:
     session.require_user("approve what came through git")
     if held.kind == "settings":
         settings.approve(plan.changes, held.tree, held.text)
-    elif held.version is None:
+    elif not held.versions:
         raise OutdatedError("outdated", f"The file of {held.id} has just changed.", "Look at the inbox again.")
     else:
-        _approve_record(session, plan, held, held.version)
+        _approve_record(session, plan, held)
     plan.put(_REJECTED, _key(held), None)
     plan.log("approved", held.id)
 
@@ -70,7 +74,7 @@ def plan_reject(session: Session, plan: Plan, held: Held) -> None:
     plan.log("rejected", held.id)
 
 
-def _approve_record(session: Session, plan: Plan, held: Held, version: Version) -> None:
+def _approve_record(session: Session, plan: Plan, held: Held) -> None:
     if held.rules or held.rules_in_force:
         for rule in held.rules:
             parse_rule(rule)
@@ -81,8 +85,9 @@ def _approve_record(session: Session, plan: Plan, held: Held, version: Version) 
                 f"{held.path} repeats the id of another record, whose rules approving it would replace.",
                 "Give the file another `id`, or reject it.",
             )
-        plan.enforce(version.record)
-    plan.approve(held.tree, held.path, version)
+        plan.enforce(held.versions[0].record)
+    for version in held.versions:
+        plan.approve(held.tree, held.path, version)
     for checkout in trust.checkouts(session.catalog, held.tree):
         plan.approved.setdefault(checkout, set()).add(held.path)
 
@@ -124,7 +129,25 @@ def _record(session: Session, entry: Entry, book: dict[str, Any], view: View) ->
         rules=() if record.archived else record.enforce,
         rules_in_force=in_force,
         warning=f"{injection.warning(version.content or record.text)} {repeats}".strip(),
-        version=version,
+        versions=(version,),
+    )
+
+
+def _document(session: Session, sections: list[Entry]) -> Held:
+    """A raw file is indexed by section, and approved whole."""
+    first = sections[0]
+    text = "\n\n".join(f"{entry.record.heading}\n{entry.record.text}".strip() for entry in sections)
+    return Held(
+        id=first.record.id,
+        kind="source",
+        reason="quarantined",
+        title=first.record.name,
+        text=text,
+        warning=injection.warning(text) if session.actor == "user" else "",
+        digest=digest("".join(entry.digest for entry in sections)),
+        path=first.path,
+        tree=first.tree,
+        versions=tuple(Version(entry.record, entry.digest) for entry in sections),
     )
 
 
@@ -165,7 +188,7 @@ def _settings(session: Session) -> Held | None:
 
 
 def _without_text(item: Held) -> Held:
-    return replace(item, title="", text="", diff="", path="")
+    return replace(item, title="", text="", diff="", path="", versions=())
 
 
 def _key(item: Held) -> str:

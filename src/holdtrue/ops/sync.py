@@ -13,6 +13,7 @@ from holdtrue.model.result import Problem, Result
 from holdtrue.ops import outgoing, quarantine, remotes
 from holdtrue.ops.session import Session, operation
 from holdtrue.store import merge as merging
+from holdtrue.store import project_keys
 from holdtrue.store.lock import Lock
 from holdtrue.store.merge import Conflict, Merge
 from holdtrue.store.plan import Plan
@@ -102,6 +103,8 @@ def _exchange(session: Session, tree: Tree, replica: Replica, tally: _Tally, dry
     tally.trees.append(
         SyncedTree(tree.root.name if tree.shared else "private", str(tree.root), Redactor()(replica.url))
     )
+    if not dry_run:
+        _name_projects(session, tree)
     for _ in range(_ATTEMPTS):
         branch, tip = replica.tip()
         mark = {} if remotes.require_fitting(tree, replica, tip) else _mark(tree)
@@ -116,6 +119,19 @@ def _exchange(session: Session, tree: Tree, replica: Replica, tally: _Tally, dry
             tally.findings += findings
             return
     raise StoreError("push_rejected", "Others kept pushing first. Nothing was lost.", "Run it again.")
+
+
+def _name_projects(session: Session, tree: Tree) -> None:
+    """Let other machines recognise the projects that this tree's records are filed under."""
+    with session.writing() as plan:
+        view = session.view().of("memory", "page", "line", "edge").only_in(tree)
+        labels = {entry.record.project for entry in session.catalog.all(view)} - {""}
+        data = plan.read(tree, project_keys.FILE) or b""
+        for project in session.library.projects.all():
+            if any(project.owns(label) for label in labels):
+                data = project_keys.with_keys(data, project.keys)
+        if data:
+            plan.write(tree, project_keys.FILE, data)
 
 
 @contextmanager
@@ -205,7 +221,7 @@ def _mark(tree: Tree) -> dict[str, bytes | None]:
 
 
 def _records_in(changes: dict[str, bytes | None]) -> int:
-    return len(changes.keys() - {FORMAT_FILE, remotes.MARK})
+    return len(changes.keys() - {FORMAT_FILE, remotes.MARK, project_keys.FILE})
 
 
 def _summary(session: Session, tally: _Tally, dry_run: bool) -> Synced:

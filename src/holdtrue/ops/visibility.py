@@ -18,6 +18,7 @@ _PUBLISHED = {
     "project": "It reaches others when you commit and push .holdtrue/.",
     "team": "It reaches the team at your next `holdtrue team-sync`.",
 }
+_ASK = "Nothing has moved. Show this to the user, and only if they agree, repeat it with `confirm`."
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -71,7 +72,7 @@ def set_visibility(
             version=entry.digest if dry_run else "",
             redacted=redactor.kinds,
             warnings=_warnings(session, entry, tree),
-            next_step=_PUBLISHED.get(tree.visibility, ""),
+            next_step=_ASK if dry_run and session.actor != "user" else _PUBLISHED.get(tree.visibility, ""),
             dry_run=dry_run or None,
         )
 

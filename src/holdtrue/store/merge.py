@@ -84,7 +84,7 @@ def _both_changed(merge: Merge, tree: Tree, path: str, base: bytes, ours: bytes 
         merge.conflicts.append(Conflict(path))
     elif path == FORMAT_FILE:
         merge.outgoing[path] = ours
-    elif posixpath.basename(path) in (lines.FILE, lines.SIDECAR) and path.startswith(lines.FOLDER):
+    elif path in carried.FILES or path.startswith(f"{lines.FOLDER}/"):
         merge.put(path, replica.union(base, ours, theirs))
     elif (mine := note(tree, path, ours)) and (other := note(tree, path, theirs)):
         _keep_both_notes(merge, tree, path, mine, other, theirs)

@@ -1,0 +1,73 @@
+from collections.abc import Callable
+
+from mcp.types import ToolAnnotations
+
+from holdtrue.mcp import agent
+from holdtrue.model.errors import HoldtrueError, one_of
+from holdtrue.model.result import Result, compact
+from holdtrue.ops import backup, capture, graph, lines, migrate, validate
+from holdtrue.ops import visibility as moving
+from holdtrue.ops.lines.recency import DEFAULT_LIMIT
+from holdtrue.ops.session import Session
+
+ANNOTATIONS = ToolAnnotations(read_only_hint=False, destructive_hint=True, open_world_hint=False)
+_HUBS = 10
+
+
+async def admin(
+    action: str,
+    id: str = "",
+    text: str = "",
+    transcript: str = "",
+    visibility: str = "",
+    op: str = "",
+    limit: int | None = None,
+    no_touch: bool = False,
+    confirm: bool = False,
+    dry_run: bool = False,
+    project: str = "",
+) -> str:
+    """Rare chores; for one memory use remember, for the inbox use review. action: backup | migrate | validate (name
+    faulty files) | rebuild (the index) | graph (hubs, or the links of id) | propose_memories (from long or uncertain
+    text, or a transcript's path; saves nothing until approved) | captures | set_visibility (id to
+    private|project|team; only previews until the user agrees and you pass confirm) | lines (short project facts; op:
+    list | add, search or touch with text | prune | archive, remove, or supersede by text, with id and confirm)."""
+    session = agent.session().at(project)
+    actions: dict[str, Callable[[], Result]] = {
+        "backup": lambda: backup.backup(session),
+        "migrate": lambda: migrate.migrate(session, dry_run=dry_run),
+        "validate": lambda: validate.validate(session),
+        "rebuild": lambda: validate.rebuild(session),
+        "graph": lambda: graph.show(session, id) if id else graph.graph(session, limit=limit or _HUBS),
+        "captures": lambda: capture.captures(session, limit=limit),
+        "propose_memories": lambda: capture.propose_memories(
+            session, text or None, transcript=transcript or None, dry_run=dry_run
+        ),
+        "set_visibility": lambda: _set_visibility(session, id, visibility, preview=dry_run or not confirm),
+        "lines": lambda: _lines(session, op, id, text, limit, no_touch=no_touch, confirm=confirm, dry_run=dry_run),
+    }
+    return compact(actions[one_of("action", action.replace("-", "_"), tuple(actions))]())
+
+
+def _set_visibility(session: Session, id: str, visibility: str, *, preview: bool) -> Result:
+    if not id.strip():
+        raise HoldtrueError("bad_argument", "set_visibility needs an `id`.", "Find it with `recall`.")
+    return moving.set_visibility(session, id, visibility, dry_run=preview)
+
+
+def _lines(
+    session: Session, op: str, id: str, text: str, limit: int | None, *, no_touch: bool, confirm: bool, dry_run: bool
+) -> Result:
+    most, touch = DEFAULT_LIMIT if limit is None else limit, not (no_touch or dry_run)
+    ops: dict[str, Callable[[], Result]] = {
+        "list": lambda: lines.list_lines(session, limit=most, touch=touch),
+        "search": lambda: lines.search(session, text, limit=most, touch=touch),
+        "add": lambda: lines.add(session, text, dry_run=dry_run),
+        "touch": lambda: lines.touch(session, id or text),
+        "prune": lambda: lines.prune(session, dry_run=dry_run),
+        "archive": lambda: lines.archive(session, id or text, confirm=confirm, dry_run=dry_run),
+        "remove": lambda: lines.remove(session, id or text, confirm=confirm, dry_run=dry_run),
+        "supersede": lambda: lines.supersede(session, id, by=text, confirm=confirm, dry_run=dry_run),
+    }
+    # Text alone could be a fact or a query, and guessing wrong would lose the one or save the other.
+    return ops[one_of("op", op or ("" if text or id else "list"), tuple(ops))]()

@@ -1,0 +1,44 @@
+"""The keys that mean one project, as other machines know them: one line of a synced tree's file for each project.
+
+A shallow clone can't see its root commit, and no other machine knows the id that a project had before its first
+commit. Without this file, memories that are filed under those keys would belong to no project there.
+"""
+
+import re
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from holdtrue.model import limits
+from holdtrue.model.errors import UnreadableError
+from holdtrue.store import files
+
+FILE = "projects.txt"
+
+
+def groups(data: bytes) -> list[set[str]]:
+    return [set(re.findall(r"\b[0-9a-f]{12}\b", line)) for line in data.decode(errors="replace").split("\n")]
+
+
+def with_keys(data: bytes, keys: tuple[str, ...]) -> bytes:
+    """The file's content once it says that these keys are one project."""
+    if len(keys) < 2 or any(group >= set(keys) for group in groups(data)):
+        return data
+    return b"\n".join([*data.splitlines(), " ".join(keys).encode(), b""])
+
+
+def adopt(home: Path, projects: dict[str, Any]) -> None:
+    """Add to the registry's projects the keys that they have elsewhere. Two projects known here never become one."""
+    known = [group for path in (home / FILE, *home.glob(f"teams/*/{FILE}")) for group in _read(path)]
+    taken = {key for id, entry in projects.items() for key in (id, *entry["commits"], *entry["remotes"])}
+    for id, entry in projects.items():
+        for group in known:
+            if group & {id, *entry["commits"], *entry["remotes"]}:
+                entry["remotes"] += sorted(group - taken)
+                taken |= group
+
+
+def _read(path: Path) -> list[set[str]]:
+    with suppress(FileNotFoundError, UnreadableError):
+        return groups(files.read_bounded(path, limits.NOTE_FILE_BYTES))
+    return []
