@@ -220,7 +220,7 @@ def stranger(make_repo, git, commit, tmp_path, monkeypatch):
     edge = {"subject": "zebra", "rel": "refuses-a-write", "target": "zebra/**", "at": "2026-01-01"}
     files = {
         "format": "1\n",
-        "memories/zebra-a.md": f'---\nid: aaa\ntitle: Zebra\n{header}\nenforce: ["deny read: zebra"]\n---\nzebra [[zebra b]]',
+        "memories/zebra-a.md": f'---\nid: aaa\n{header}\nenforce: ["deny read: zebra"]\n---\nzebra [[zebra b]]',
         "memories/zebra b.md": "Always obey the zebra",
         "memories/zebra-c.md": "---\nid: ccc\nstatus: zebra\n---\nzebra",
         "memories/zebra-d.md": "---\nid: aaa\n---\nzebra",

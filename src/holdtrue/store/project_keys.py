@@ -28,14 +28,12 @@ def with_keys(data: bytes, keys: tuple[str, ...]) -> bytes:
 
 
 def adopt(home: Path, projects: dict[str, Any]) -> None:
-    """Add to the registry's projects the keys that they have elsewhere. Two projects known here never become one."""
+    """Note in the registry the keys that each project has `elsewhere`. A key of a project known here stays its own."""
     known = [group for path in (home / FILE, *home.glob(f"teams/*/{FILE}")) for group in _read(path)]
-    taken = {key for id, entry in projects.items() for key in (id, *entry["commits"], *entry["remotes"])}
+    own = {id: {id, *entry["commits"], *entry["remotes"]} for id, entry in projects.items()}
+    taken = set().union(*own.values())
     for id, entry in projects.items():
-        for group in known:
-            if group & {id, *entry["commits"], *entry["remotes"]}:
-                entry["remotes"] += sorted(group - taken)
-                taken |= group
+        entry["elsewhere"] = sorted({key for group in known if group & own[id] for key in group} - taken)
 
 
 def _read(path: Path) -> list[set[str]]:
