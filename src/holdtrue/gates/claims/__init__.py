@@ -1,0 +1,1 @@
+"""Reading English sentences as claims (a subject, a relation and values), and comparing them."""

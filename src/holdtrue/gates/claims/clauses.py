@@ -1,0 +1,74 @@
+"""Cutting a text into clauses, each in the plainest wording that means the same."""
+
+import re
+from collections.abc import Iterator
+
+# Wordings that only dress a claim, and their plain forms. They apply in order.
+_PLAINER = tuple(
+    (re.compile(pattern, re.I), plain)
+    for pattern, plain in (
+        (r"\b(?:can't|cannot|won't)", "can not"),
+        (r"n't\b", " not"),
+        (r"\blet's\b", "we"),
+        (r"'re\b|(?<=\bi)'m\b|(?<=\bit)'s\b", " is"),
+        (r"'ve\b", " have"),
+        (r"'(?:s|ll|d)\b", ""),
+        # when the speaker changed their mind, as against when the claim applies
+        (
+            r"\b(?:from now on|going forward|these days|any ?more|by default|at the moment|for now|right now"
+            r"|last (?:week|month|year|sprint)|yesterday|as of \w+(?: \d+)?|since \w+(?: \d+)?$)\b,?",
+            "",
+        ),
+        (r"^\W*(?:actually|note|update|correction|decision|decided|fact|rule|reminder|fyi|important) ?[:,]", ""),
+        (r"^\s*(?:please )?(?:remember|note|make sure|ensure|be sure) (?:that|to)\b", ""),
+        (r"^\s*it is (?:now )?(not )?(?:fine|ok|okay|safe|allowed|acceptable) to\b", r"we \1"),
+        (r"\b(?:(?:have|has) )?(?:decided|agreed|opted|chose) to\b|\b(?:have|has|needs?) to\b", "will"),
+        (r"^\s*we (?:decided|agreed) that\b", ""),
+        (r"\b(?:(?:go|goes|going|went) with|(?:settled|standardi[sz]ed|decided) on|opted for)\b", "use"),
+        (r"\b(?:stopped|quit|stop) using\b", "not use"),
+        (r"\bmust have\b", "require"),
+        (r"\bin charge of\b", "responsible for"),
+        (r"\b(?:has |have )?(?:taken|took|takes) over\b(.{1,80}?)(?: from\b.*)?$", r"owns \1"),
+        (r"\b(?:turned|switched) (on|off)\b", r"\1"),
+        (r"\b(is|are) (?:now )?on(?= (?:for|in)\b|\s*$)", r"\1 enabled"),
+        (r"\b(is|are) (?:now )?off(?= (?:for|in)\b|\s*$)", r"\1 disabled"),
+        (r"\b(?:takes? place|(?:is|are) held|(?:is|are) scheduled(?: for)?)\b", "happens"),
+        (r"\bgo(?:es)? out\b", "ship"),
+        (r"\bgets? (?=\w+ed\b)", "is "),
+        (r",? (?:and |but )?(?:rather than|in place of)\b|(?:,| and| but) (?:not|never)\b", " instead of"),
+        (r"\b(?:at most|up to|no more than)\b", "maximum"),
+        (r"\bat least\b", "minimum"),
+    )
+)
+_FENCE = re.compile(r"^(```|~~~).*?(?:^\1|\Z)", re.M | re.S)
+_SENTENCE_END = re.compile(r"(?<=[.!?;])\s+|\n+")
+_BULLET = re.compile(r"^\s*(?:[-*+>]|\d+[.)])\s+")
+# What follows these explains a claim, and is not part of it.
+_ASIDE = re.compile(r",? (?:because|so that|due to)\b|, (?:so|since|which|as)\b| [-–—]+ | \(|—")
+_CONJUNCTION = re.compile(r",? (?:and|but|whereas) |, ")
+
+
+def sentences(text: str) -> Iterator[tuple[str, bool]]:
+    """Each part of the text, and whether it asserts something. Code, headings, questions and asides do not."""
+    for fence in _FENCE.finditer(text):
+        yield fence[0], False
+    for sentence in _SENTENCE_END.split(_FENCE.sub("", text).replace("’", "'")):
+        sentence = _BULLET.sub("", sentence).strip().rstrip(".;!")
+        if sentence.startswith(("#", "|")) or sentence.endswith("?"):
+            yield sentence, False
+        elif sentence:
+            main, *asides = _ASIDE.split(sentence, 1)
+            yield main, True
+            yield from ((aside, False) for aside in asides)
+
+
+def plainly(sentence: str) -> str:
+    for pattern, plain in _PLAINER:
+        sentence = pattern.sub(plain, sentence)
+    return sentence.strip()
+
+
+def halves(sentence: str) -> Iterator[tuple[str, str]]:
+    """Each way to cut a sentence at a conjunction."""
+    for joint in _CONJUNCTION.finditer(sentence):
+        yield sentence[: joint.start()], sentence[joint.end() :]

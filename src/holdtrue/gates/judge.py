@@ -1,0 +1,93 @@
+"""The duplicate and conflict gates: what a new memory is to a stored one."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from holdtrue.gates.claims.compare import contradiction, repeats
+from holdtrue.gates.claims.reading import Claim, Reading, read
+from holdtrue.gates.claims.tokens import Token, tokenize
+from holdtrue.index.catalog import claim_key
+from holdtrue.model.records import Record
+
+_SIMILAR = 0.6  # the share of their words that two texts have in common
+# Titles that differ only in these name one thing at two times, not two things.
+_AGES = frozenset(("old", "new", "current", "updated", "latest", "the", "our", "my"))
+
+
+@dataclass(frozen=True, slots=True)
+class Verdict:
+    """`extends`: the new memory says all that the stored one does, and a little more."""
+
+    kind: Literal["duplicate", "conflict", "extends", "similar", "unrelated"]
+    reason: str = ""
+
+
+def judge(new: Record, old: Record) -> Verdict:
+    ours, theirs = read(new.text), read(old.text)
+    topics = _topic(new, ours), _topic(old, theirs)
+    titles_differ = all(topics) and _keys(topics[0]) != _keys(topics[1])
+    if titles_differ and (_siblings(*topics, new, old) or all(c.leans for c in (*ours.claims, *theirs.claims))):
+        return Verdict("unrelated")
+    if claim_key(new.text) == claim_key(old.text):
+        return Verdict("duplicate", "the same text")
+    if _says_no_more(ours, theirs):
+        return Verdict("duplicate", "the same claim")
+    if reason := _conflict(ours, theirs, titles_differ):
+        return Verdict("conflict", reason)
+    if overlap(ours, theirs) < _SIMILAR:
+        return Verdict("unrelated")
+    return Verdict("extends" if _says_no_more(theirs, ours) else "similar")
+
+
+def overlap(one: Reading, other: Reading) -> float:
+    return len(one.keys & other.keys) / (len(one.keys | other.keys) or 1)
+
+
+def says_no_more(one: Record, other: Record) -> bool:
+    """Whether nothing of `one` would be lost by keeping only `other`."""
+    return claim_key(one.text) == claim_key(other.text) or _says_no_more(read(one.text), read(other.text))
+
+
+def _says_no_more(ours: Reading, theirs: Reading) -> bool:
+    if not (ours.whole and ours.claims):
+        return False
+    if len(ours.claims) > 1 and any(claim.leans for claim in ours.claims):  # steps mean something by their order
+        remaining = iter(theirs.claims)
+        return all(any(repeats(a, b) for b in remaining) for a in ours.claims)
+    return all(any(repeats(a, b) for b in theirs.claims if not a.leans or b is theirs.claims[0]) for a in ours.claims)
+
+
+def _conflict(ours: Reading, theirs: Reading, titles_differ: bool) -> str:
+    """A later sentence is read in the light of the first: "the port is 80" may be about anything."""
+    if not (ours.claims and theirs.claims):
+        return ""
+    same_topic = not titles_differ and _subject(ours.claims[0]) == _subject(theirs.claims[0])
+    for a_place, a in enumerate(ours.claims):
+        if any(repeats(a, b) for b in theirs.claims):
+            continue
+        for b_place, b in enumerate(theirs.claims):
+            in_context = (a_place and b_place) or (titles_differ and (a.leans or b.leans))
+            if (same_topic or not in_context) and (reason := contradiction(a, b)):
+                return reason
+    return ""
+
+
+def _subject(claim: Claim) -> set[str]:
+    return claim.keys("subject") or claim.keys()
+
+
+def _keys(tokens: list[Token]) -> set[str]:
+    return {token.key for token in tokens}
+
+
+def _topic(record: Record, reading: Reading) -> list[Token]:
+    """What a title says that the text does not."""
+    return [t for t in tokenize(record.title) if t.key not in reading.keys and t.word not in _AGES]
+
+
+def _siblings(ours: list[Token], theirs: list[Token], new: Record, old: Record) -> bool:
+    """Titles such as "C++ style" and "C# style", or "Run 1" and "Run 2", name two things of one sort."""
+    one, other = tokenize(new.title), tokenize(old.title)
+    own = [t for t in ours if t.key not in _keys(other)], [t for t in theirs if t.key not in _keys(one)]
+    marked = all(any(t.kind == "number" or not t.word.isalpha() for t in tokens) for tokens in own)
+    return all(own) and (marked or one[-1].key == other[-1].key)
