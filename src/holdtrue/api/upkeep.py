@@ -1,4 +1,4 @@
-from holdtrue.ops import inbox
+from holdtrue.ops import audit, consolidate, explain, inbox, sweep
 from holdtrue.ops.session import Session
 
 
@@ -6,3 +6,11 @@ class Upkeep(Session):
     approve = inbox.approve
     reject = inbox.reject
     inbox = inbox.inbox
+    explain = explain.explain
+    profile = audit.profile
+    log = audit.log
+    audit = audit.audit
+    apply_suggestion = consolidate.apply_suggestion
+    dismiss_suggestion = consolidate.dismiss_suggestion
+    consolidate = consolidate.consolidate
+    sweep = sweep.sweep

@@ -8,9 +8,8 @@ from holdtrue.index.eligibility import View
 from holdtrue.model.errors import HoldtrueError, one_of, shown
 from holdtrue.model.result import ALWAYS, Result
 from holdtrue.model.text import Strings, as_list, one_line, shorten
-from holdtrue.ops import settle
 from holdtrue.ops.session import Session, operation
-from holdtrue.ops.settle import Decision, Terms
+from holdtrue.ops.decisions import Decision, Terms
 from holdtrue.ops.waiting import Item, Waiting, gather
 from holdtrue.store import proposals
 from holdtrue.store.proposals import Proposal
@@ -54,12 +53,12 @@ def inbox(session: Session, *, limit: int | None = None) -> Inbox:
 
 
 def count(session: Session, view: View) -> int:
-    return len(gather(session, view))
+    return len(gather(session.acting_as("hook"), view))
 
 
 def for_brief(session: Session, view: View) -> tuple[list[str], int]:
     """A line for each proposal or rule that bears on this project, and how much else is in the inbox."""
-    found = gather(session, view)
+    found = gather(session.acting_as("hook"), view)
     lines = [_line(w.item) for w in found if w.here and w.item.kind in ("proposal", "rule")]
     return lines, len(found) - len(lines)
 
@@ -88,6 +87,8 @@ def approve(
     `supersedes` or `force` settles a proposal's conflict. `to="lines"` saves a proposal as a line, which for
     one with a warning takes `acknowledge`.
     """
+    from holdtrue.ops import settle  # a brief reads the inbox, and must not wait for the gates to load
+
     to_lines = one_of("destination", to or "memories", ("memories", "lines")) == "lines"
     terms = Terms(to_lines, as_list(supersedes), force, dry_run)
     with session.library.exclusive():
@@ -112,6 +113,8 @@ def reject(
 
     `all` takes only proposals.
     """
+    from holdtrue.ops import settle
+
     with session.library.exclusive():
         chosen, skipped = _choose(session, as_list(ids), all, seen or {})
         if all:

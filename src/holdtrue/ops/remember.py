@@ -1,44 +1,27 @@
 """Saving a memory, through the gates."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from holdtrue.gates import injection
+from holdtrue.gates.judge import judge, says_no_more
 from holdtrue.gates.secrets import Redactor
 from holdtrue.index.entry import Entry
 from holdtrue.model.errors import HoldtrueError
 from holdtrue.model.records import Record, id_from
-from holdtrue.model.result import Result, compact
-from holdtrue.model.text import Strings, as_list, shorten
-from holdtrue.ops.candidates import Candidate
-from holdtrue.ops.request import Request, place
+from holdtrue.model.result import compact
+from holdtrue.model.text import Strings, as_list, fold
+from holdtrue.ops import candidates, saving
+from holdtrue.ops.candidates import Neighbour
+from holdtrue.ops.replies import Remembered
+from holdtrue.ops.request import Request, place, revise, same_project
+from holdtrue.ops.saving import Write
 from holdtrue.ops.session import Folder, Session, operation
+from holdtrue.ops.sweep import sweep_if_due
 from holdtrue.store import proposals
 from holdtrue.store.plan import Plan
-from holdtrue.store.projects import project_key
 from holdtrue.store.trees import Tree
 
-_EXCERPT = 200
-
-
-@dataclass(frozen=True, slots=True, kw_only=True)
-class Remembered(Result):
-    action: str  # created, updated, consolidated, proposed, duplicate or conflict
-    id: str
-    title: str = ""
-    type: str = ""
-    scope: str = ""
-    visibility: str = ""
-    replaced: str = ""
-    supersedes: tuple[str, ...] = ()
-    redacted: tuple[str, ...] = ()
-    duplicate_candidates: tuple[Candidate, ...] = ()
-    conflict_candidates: tuple[Candidate, ...] = ()
-    warning: str = ""
-    next_step: str = ""
-
-    @property
-    def ok(self) -> bool:
-        return self.action not in ("duplicate", "conflict")
+__all__ = ["Remembered", "plan_proposal", "plan_request", "propose", "remember"]
 
 
 @operation
@@ -85,14 +68,17 @@ def remember(
     )
     session = session.at(project)
     with session.writing(dry_run=dry_run) as plan:
-        return plan_request(session, plan, request)
+        reply = plan_request(session, plan, request)
+    if dry_run:
+        return replace(reply, dry_run=True)
+    return replace(reply, swept=sweep_if_due(session)) if reply.action == "created" else reply
 
 
 def plan_proposal(
     session: Session, plan: Plan, proposal: proposals.Proposal, supersedes: tuple[str, ...], force: bool
 ) -> Remembered:
     """Save what the user approved. A new memory keeps the proposal's id."""
-    request = Request.checked(**proposal.request)
+    request = Request.checked(**{"text": "", **proposal.request})
     request = replace(request, supersedes=as_list((*request.supersedes, *supersedes)), force=request.force or force)
     if not (proposal.project or request.scope or request.id):  # made outside any project, wherever we are now
         request = replace(request, scope="user")
@@ -103,37 +89,20 @@ def plan_request(session: Session, plan: Plan, request: Request, new_id: str = "
     """Add to `plan` whatever the request comes to: a new memory, a revision, a proposal, or nothing."""
     redactor = Redactor()
     request = request.redacted(redactor)
-    tree, record = place(session, request, plan.now)
-    record = replace(record, id=new_id or record.id)
-    revised = session.require(request.id) if request.id else _same_title(session, tree, record, request)
-    retired = [entry for entry in map(session.require, request.supersedes) if entry != revised]
-    touched = [revised, *retired] if revised else retired
-    for entry in touched:
-        session.require_changeable(plan, entry)
-    if revised:
-        tree, record = revised.tree, _revise(revised.record, request, plan.now)
-    elif not (request.force or retired or request.enforce) and (refusal := _gates(session, record)):
-        return replace(refusal, redacted=redactor.kinds)
-    if origin := _must_wait(session, request, record, touched):
-        return propose(session, plan, request, origin, redactor.kinds)
+    write = _resolve(session, plan, request, new_id)
+    nearby = _nearby(session, write)
+    if not (request.force or write.retired):
+        write = _consolidating(session, plan, request, write, nearby)
+        nearby = [neighbour for neighbour in nearby if neighbour.entry not in write.retired]
+        if refusal := _refusal(nearby):
+            return replace(refusal, redacted=redactor.kinds)
+    if origin := _must_wait(session, request, write):
+        return propose(session, plan, _pinned(request, write), origin, redactor.kinds)
     if request.learned:
-        tree, record = session.library.home, replace(record, unreviewed=True, visibility="private")
-    sharing = Redactor(shared=True)
-    record = sharing.record(record) if tree.shared else record
-    record = _save(plan, tree, record, revised, retired)
-    if request.enforce is not None:
-        plan.enforce(record)
-    return Remembered(
-        action="updated" if revised else "created",
-        id=record.id,
-        title=record.name,
-        type=record.type,
-        scope=record.scope,
-        visibility=tree.visibility,
-        replaced=shorten(revised.record.text, _EXCERPT) if revised else "",
-        supersedes=tuple(entry.record.id for entry in retired),
-        redacted=redactor.kinds + sharing.kinds,
-    )
+        record = replace(write.record, unreviewed=True, visibility="private")
+        write = replace(write, tree=plan.home, record=record)
+    reply = saving.save(session, plan, write, nearby)
+    return replace(reply, redacted=as_list((*redactor.kinds, *reply.redacted)))
 
 
 def propose(
@@ -167,73 +136,96 @@ def propose(
     )
 
 
-def _same_title(session: Session, tree: Tree, record: Record, request: Request) -> Entry | None:
-    if not request.title:
+def _resolve(session: Session, plan: Plan, request: Request, new_id: str) -> Write:
+    """Find the memories that a request names, and refuse to touch those that this actor may not."""
+    revised = session.require(request.id) if request.id else None
+    if revised is None:
+        tree, record = place(session, request, plan.now)
+        record = replace(record, id=new_id or record.id)
+        revised = _same_title(session, tree, record)
+        if not revised and request.learned and (own := _same_title(session, plan.home, record)):
+            revised = own if own.record.unreviewed else None  # where `writes = "auto"` put the last one
+    retired = _named(session, request.supersedes, revised)
+    for entry in filter(None, (revised, *retired)):
+        session.require_changeable(plan, entry)
+    if revised:
+        tree, record = revised.tree, revise(session, revised.record, request, plan.now)
+    in_force = plan.rules_in_force().get(record.id, {}).get("rules")
+    # Rules typed into the file by hand still wait; approved ones follow their memory's title and scope.
+    sets_rules = request.enforce is not None or (not record.archived and in_force == list(record.enforce))
+    return Write(tree, record, revised, retired, _named(session, request.crystallizes, revised), sets_rules)
+
+
+def _named(session: Session, names: tuple[str, ...], but: Entry | None) -> tuple[Entry, ...]:
+    entries = {entry.record.id: entry for entry in map(session.require, names) if entry != but}
+    for id, entry in entries.items():
+        if entry.trust == "quarantined":
+            raise HoldtrueError("not_approved", f"{id} is not approved.", "The user can approve it in the inbox.")
+    return tuple(entries.values())
+
+
+def _same_title(session: Session, tree: Tree, record: Record) -> Entry | None:
+    if not record.title:
         return None
-    for entry in session.catalog.titled(session.view().only_in(tree), request.title):
-        if entry.record.type == record.type and _same_project(session, entry.record, record):
+    for entry in session.catalog.titled(session.view().only_in(tree), record.title):
+        if entry.record.type == record.type and same_project(session, entry.record, record):
             return session.find(entry.record.id)
     return None
 
 
-def _same_project(session: Session, one: Record, other: Record) -> bool:
-    if project_key(one.project) == project_key(other.project):
-        return True
-    project = session.library.projects.named(other.project)
-    return bool(project and project.owns(one.project))
+def _nearby(session: Session, write: Write) -> list[Neighbour]:
+    """A revision answers only for what is new in it: not for its earlier text, nor for a clash already settled."""
+    before = write.revised.record if write.revised else None
+    if before and (before.text == write.record.text or before.archived):
+        return []
+    named = {entry.record.id for entry in (*write.touched, *write.sources)}
+    found = candidates.neighbours(session, write.record, named)
+    settled = ("duplicate", "conflict")
+    return [n for n in found if not before or judge(before, n.entry.record).kind not in settled]
 
 
-def _revise(old: Record, request: Request, now: str) -> Record:
-    if request.visibility not in ("", old.visibility):
-        raise HoldtrueError("bad_visibility", f"{old.id} is {old.visibility}.", "Move it with `set-visibility`.")
-    renamed = bool(old.title and request.title and request.title.casefold() != old.title.casefold())
-    return replace(
-        old,
-        text=request.text if request.text.strip() else old.text,
-        title=request.title or old.title,
-        type=request.type or old.type,
-        tags=request.tags or old.tags,
-        aliases=as_list((*old.aliases, *request.aliases, old.title if renamed else "")),
-        links=as_list((*old.links, *request.links)),
-        review_after=request.review_after or old.review_after,
-        expires_at=request.expires_at or old.expires_at,
-        enforce=old.enforce if request.enforce is None else request.enforce,
-        unreviewed=False,
-        updated_at=now,
-    )
+def _consolidating(session: Session, plan: Plan, request: Request, write: Write, nearby: list[Neighbour]) -> Write:
+    """With `auto.consolidate`, a new memory supersedes near-duplicates, where that loses nothing."""
+    close = [n.entry for n in nearby if n.verdict.kind in ("duplicate", "extends")]
+    if not close or write.revised or request.learned or request.enforce or not session.settings["auto.consolidate"]:
+        return write
+    record, absorbed = write.record, []
+    for entry in close:
+        old = entry.record
+        free = entry.trust == "trusted" and not old.enforce and old.id not in plan.rules_in_force()
+        beside = entry.tree == write.tree and old.type == record.type and same_project(session, old, record)
+        if free and beside and fold(old.text) != fold(record.text) and says_no_more(old, record):
+            record = saving.absorbing(record, old)
+            absorbed.append(entry)
+    return replace(write, record=record, retired=tuple(absorbed), consolidates=bool(absorbed))
 
 
-def _gates(session: Session, record: Record) -> Remembered | None:
-    twins = [
-        entry.record
-        for entry in session.catalog.saying(session.view(), record.text)
-        if not entry.record.project or _same_project(session, entry.record, record)
-    ]
-    if not twins:
-        return None
-    return Remembered(
-        action="duplicate",
-        id=twins[0].id,
-        duplicate_candidates=tuple(Candidate(t.id, t.name, shorten(t.text, _EXCERPT)) for t in twins[:5]),
-        next_step="Not saved. Revise that memory by its `id`, or pass `force` to keep both.",
-    )
+def _refusal(nearby: list[Neighbour]) -> Remembered | None:
+    if twins := candidates.listed(nearby, "duplicate"):
+        next_step = "Not saved. Revise that memory by its `id`, or pass `force` to keep both."
+        return Remembered(action="duplicate", id=twins[0].id, duplicate_candidates=twins, next_step=next_step)
+    if rivals := candidates.listed(nearby, "conflict"):
+        next_step = "Not saved. The user decides: `supersedes` replaces the stored memory, and `force` keeps both."
+        return Remembered(action="conflict", id=rivals[0].id, conflict_candidates=rivals, next_step=next_step)
+    return None
 
 
-def _must_wait(session: Session, request: Request, record: Record, touched: list[Entry]) -> str:
+def _must_wait(session: Session, request: Request, write: Write) -> str:
     """Why this write needs the user's approval, or "" if it does not."""
-    if request.enforce and session.actor != "user":
+    if request.enforce and (session.actor != "user" or request.learned):
         return "rule"
     if not request.learned:
         return ""
-    users_own = record.type == "preference" or any(not entry.record.unreviewed for entry in touched)
-    return "learned" if users_own or session.settings["writes"] == "ask" else ""
+    users_own = any(entry.tree.shared or not entry.record.unreviewed for entry in write.touched)
+    needs_a_look = write.record.type == "preference" or injection.warning(f"{request.title}\n{request.text}")
+    return "learned" if users_own or needs_a_look or session.settings["writes"] == "ask" else ""
 
 
-def _save(plan: Plan, tree: Tree, record: Record, revised: Entry | None, retired: list[Entry]) -> Record:
-    record = replace(record, supersedes=as_list((*record.supersedes, *(e.record.id for e in retired))))
-    plan.save(tree, record, "updated" if revised else "created", revised.path if revised else "")
-    for entry in retired:
-        archived = entry.record.archive(plan.now, record.id)
-        plan.save(entry.tree, archived, "superseded", entry.path)
-        plan.enforce(archived)
-    return record
+def _pinned(request: Request, write: Write) -> Request:
+    """A proposal names what it would replace by id, so that the inbox shows it and approval can't hit another."""
+    return replace(
+        request,
+        id=write.revised.record.id if write.revised else "",
+        supersedes=tuple(entry.record.id for entry in write.retired),
+        crystallizes=tuple(entry.record.id for entry in write.sources),
+    )

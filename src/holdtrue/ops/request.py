@@ -12,7 +12,10 @@ from holdtrue.model.result import Result
 from holdtrue.model.text import Strings, as_list, one_line
 from holdtrue.model.wording import guess_type
 from holdtrue.ops.session import Session
+from holdtrue.store.projects import project_key
 from holdtrue.store.trees import Tree
+
+NO_DATE = "none"  # clears a date in a revision
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -47,7 +50,7 @@ class Request(Result):
             if key in ("tags", "aliases", "links", "supersedes", "crystallizes"):
                 values[key] = limits.check_list(key, as_list(value))
             elif key in ("review_after", "expires_at"):
-                values[key] = dates.argument(key, str(value))
+                values[key] = NO_DATE if str(value).lower() == NO_DATE else dates.argument(key, str(value))
             elif key in _CHOICES:
                 values[key] = one_of(key, value, _CHOICES[key])
             elif isinstance(value, str):
@@ -93,14 +96,7 @@ def place(session: Session, request: Request, now: str) -> tuple[Tree, Record]:
         session = session.at(named.root)
     type = request.type or guess_type(request.text)
     project = session.project
-    if request.scope == "project" and not project:
-        raise HoldtrueError("no_project", "This is not inside a project.", "Give `project`, an absolute path.")
-    if request.scope in ("user", "global") and request.visibility == "project":
-        raise HoldtrueError(
-            "bad_scope",
-            "A memory in a project's tree applies to that project.",
-            "Drop `scope` or `visibility`.",
-        )
+    _check_scope(session, request.scope, request.visibility)
     by_default = type != "preference" or named is not None or request.visibility == "project"
     local = project if request.scope == "project" or (by_default and not request.scope) else None
     tree = session.tree(request.visibility or ("project" if local and session.project_tree else "private"))
@@ -118,8 +114,64 @@ def place(session: Session, request: Request, now: str) -> tuple[Tree, Record]:
         source=request.source,
         date_captured=now,
         updated_at=now,
-        review_after=request.review_after,
-        expires_at=request.expires_at,
+        review_after=_date(request.review_after),
+        expires_at=_date(request.expires_at),
         enforce=request.enforce or (),
     )
     return tree, record
+
+
+def revise(session: Session, old: Record, request: Request, now: str) -> Record:
+    """The next revision of a memory. Writing one counts as reviewing it."""
+    if request.visibility not in ("", old.visibility) and not (request.learned and old.unreviewed):
+        raise HoldtrueError("bad_visibility", f"{old.id} is {old.visibility}.", "Move it with `set-visibility`.")
+    project = old.project
+    if request.scope in ("user", "global") or (request.scope and not project):
+        _check_scope(session, request.scope, old.visibility)
+        project = session.project.label if request.scope == "project" and session.project else ""
+    renamed = bool(old.title and request.title and request.title.casefold() != old.title.casefold())
+    old = reviewed(old, now)
+    return replace(
+        old,
+        text=request.text if request.text.strip() else old.text,
+        title=request.title or old.title,
+        type=request.type or old.type,
+        scope="project" if project else "user",
+        project=project,
+        tags=request.tags or old.tags,
+        aliases=as_list((*old.aliases, *request.aliases, old.title if renamed else "")),
+        links=as_list((*old.links, *request.links)),
+        source=request.source or old.source,
+        review_after=_date(request.review_after or old.review_after),
+        expires_at=_date(request.expires_at or old.expires_at),
+        enforce=old.enforce if request.enforce is None else request.enforce,
+        updated_at=now,
+    )
+
+
+def reviewed(record: Record, now: str) -> Record:
+    """The record once somebody has looked at it: no note, no flag, and no review date that has come."""
+    review_after = record.review_after if record.review_after[:10] > now[:10] else ""
+    return replace(record, unreviewed=False, review_note="", review_after=review_after)
+
+
+def same_project(session: Session, one: Record, other: Record) -> bool:
+    if project_key(one.project) == project_key(other.project):
+        return True
+    project = session.library.projects.named(other.project)
+    return bool(project and project.owns(one.project))
+
+
+def _check_scope(session: Session, scope: str, visibility: str) -> None:
+    if scope == "project" and not session.project:
+        raise HoldtrueError("no_project", "This is not inside a project.", "Give `project`, an absolute path.")
+    if scope in ("user", "global") and visibility == "project":
+        raise HoldtrueError(
+            "bad_scope",
+            "A memory in a project's tree applies to that project.",
+            "Drop `scope`, or keep the memory private.",
+        )
+
+
+def _date(given: str) -> str:
+    return "" if given == NO_DATE else given

@@ -7,37 +7,19 @@ from holdtrue.guard.rules import parse_rule
 from holdtrue.index.entry import Entry
 from holdtrue.model.records import Record
 from holdtrue.model.result import Result
-from holdtrue.ops.candidates import Candidate
+from holdtrue.ops import quarantine
+from holdtrue.ops.decisions import Decision, Terms
+from holdtrue.ops.lines.recency import plan_add
+from holdtrue.ops.link import plan_retraction
+from holdtrue.ops.quarantine import Held
+from holdtrue.ops.remember import plan_proposal
+from holdtrue.ops.replies import Candidate, Contradiction
+from holdtrue.ops.request import reviewed
 from holdtrue.ops.session import Session
 from holdtrue.ops.waiting import DECLINED, Item, Waiting
 from holdtrue.store import proposals
 from holdtrue.store.plan import Plan
 from holdtrue.store.proposals import Proposal
-
-
-@dataclass(frozen=True, slots=True)
-class Terms:
-    """How the user wants proposals saved."""
-
-    to_lines: bool
-    supersedes: tuple[str, ...]
-    force: bool
-    dry_run: bool
-
-
-@dataclass(frozen=True, slots=True)
-class Decision(Result):
-    id: str
-    action: str  # approved, released, rejected, archived, duplicate, or conflict, which stays in the inbox
-    saved_as: str = ""  # the memory or line that a proposal became
-    rules: tuple[str, ...] = ()  # now in force
-    released: tuple[str, ...] = ()
-    candidates: tuple[Candidate, ...] = ()
-    next_step: str = ""
-
-    @property
-    def ok(self) -> bool:
-        return self.action != "conflict"
 
 
 def approve(session: Session, chosen: Sequence[Waiting], terms: Terms) -> tuple[Decision, ...]:
@@ -46,7 +28,8 @@ def approve(session: Session, chosen: Sequence[Waiting], terms: Terms) -> tuple[
         decisions = [_approve_record(session, plan, w) for w in chosen if not isinstance(w.subject, Proposal)]
     for waiting in chosen:
         if isinstance(waiting.subject, Proposal):
-            decisions.append(_approve_proposal(session, waiting.subject, waiting.item, terms))
+            save = _approve_as_line if terms.to_lines else _approve_proposal
+            decisions.append(save(_where_proposed(session, waiting.subject), waiting.subject, waiting.item, terms))
     return tuple(decisions)
 
 
@@ -62,7 +45,9 @@ def _approved(item: Item, saved_as: str = "") -> Decision:
 
 def _approve_record(session: Session, plan: Plan, waiting: Waiting) -> Decision:
     item, entry = waiting.item, waiting.subject
-    if item.kind == "rule":
+    if isinstance(entry, Held):
+        quarantine.plan_approve(session, plan, entry)
+    elif item.kind == "rule":
         for rule in item.rules:  # a hand-written one may be malformed
             parse_rule(rule)
         record = entry.record if isinstance(entry, Entry) else Record(id=item.id)
@@ -75,16 +60,7 @@ def _approve_record(session: Session, plan: Plan, waiting: Waiting) -> Decision:
     return _approved(item)
 
 
-def reviewed(record: Record, now: str) -> Record:
-    """The record once somebody has looked at it: no note, no flag, and no review date that has come."""
-    review_after = record.review_after if record.review_after[:10] > now[:10] else ""
-    return replace(record, unreviewed=False, review_note="", review_after=review_after)
-
-
 def _approve_proposal(session: Session, proposal: Proposal, item: Item, terms: Terms) -> Decision:
-    from holdtrue.ops.remember import plan_proposal  # a brief reads the inbox, and must not load the gates
-
-    session = _where_proposed(session, proposal)
     with session.writing(dry_run=terms.dry_run) as plan:
         # Unless its rules were shown, a proposal may do no more than the agent that made it could.
         author = session if item.has_rules or terms.supersedes else session.acting_as("agent")
@@ -96,7 +72,17 @@ def _approve_proposal(session: Session, proposal: Proposal, item: Item, terms: T
         plan.log("approved", proposal.id, proposal.origin)
     if saved.action == "duplicate":
         return Decision(item.id, "duplicate", saved.id, candidates=saved.duplicate_candidates)
-    return _approved(item, saved.id)
+    kept = item.rules or (item.rules_in_force if saved.action == "updated" else ())
+    return replace(_approved(replace(item, rules=kept), saved.id), possible_contradictions=saved.possible_contradictions)
+
+
+def _approve_as_line(session: Session, proposal: Proposal, item: Item, terms: Terms) -> Decision:
+    source = proposal.request.get("source") or f"proposal:{proposal.id}"
+    with session.writing(dry_run=terms.dry_run) as plan:
+        handle = plan_add(session, plan, proposal.text, source_ref=source, reviewer=plan.actor, capture=proposal.capture)
+        proposals.remove(plan, proposal.id)
+        plan.log("approved", proposal.id, f"as the line {handle}")
+    return _approved(item, handle)
 
 
 def _where_proposed(session: Session, proposal: Proposal) -> Session:
@@ -110,6 +96,10 @@ def _reject(session: Session, plan: Plan, waiting: Waiting) -> Decision:
     item, subject = waiting.item, waiting.subject
     if isinstance(subject, Proposal):
         proposals.reject(plan, subject)
+    elif isinstance(subject, Held):
+        quarantine.plan_reject(session, plan, subject)
+    elif isinstance(subject, Entry) and subject.record.kind == "edge" and not item.rules_in_force:
+        plan_retraction(session, plan, [subject])  # such an edge is nothing but its rule
     elif item.kind == "rule":
         plan.put(DECLINED, item.id, item.version)
         plan.log("rules declined", item.id)

@@ -8,9 +8,13 @@ from holdtrue.index.eligibility import View
 from holdtrue.index.entry import Entry
 from holdtrue.model.result import Result, compact
 from holdtrue.model.text import digest
+from holdtrue.ops import quarantine
+from holdtrue.ops.history import diff
+from holdtrue.ops.quarantine import Held
+from holdtrue.model.records import Record
+from holdtrue.ops.request import same_project
 from holdtrue.ops.session import Session
 from holdtrue.store import proposals, rulebook
-from holdtrue.store.projects import project_key
 from holdtrue.store.proposals import Proposal
 
 DECLINED = "declined_rules"  # the shelf of rule changes that the user turned down: id -> version
@@ -18,6 +22,12 @@ _ORIGINS = {
     "learned": "An agent found this out by itself.",
     "capture": "Captured from a conversation.",
     "rule": "An agent asks for these rules.",
+}
+_HELD = {
+    "quarantined": ("quarantined", "It came through git, and is not used until it is approved."),
+    "changed": ("changed", "It was changed through git. The approved text is served meanwhile."),
+    "archived": ("changed", "It was archived through git, and has left recall."),
+    "settings": ("settings", "These settings came through git, and don't apply until they are approved."),
 }
 
 
@@ -50,16 +60,17 @@ class Waiting:
     """An item, and the thing that it stands for: None for rules whose record is gone."""
 
     item: Item
-    subject: Proposal | Entry | None
+    subject: Proposal | Held | Entry | None
     here: bool = True  # whether it bears on the current project
 
 
 def gather(session: Session, view: View, *, declined: bool = False) -> list[Waiting]:
-    """Proposals, then rules, then what asks for a second look. `declined` adds rule changes that were turned down."""
+    """Proposals, what came through git, rules, then what wants a second look. `declined` adds what was turned down."""
     book = rulebook.load(session.home)
     view = view.of("memory", "page", "edge").with_retired()
     entries = {entry.record.id: entry for entry in session.catalog.needing_attention(view)}
     found = [_proposed(session, view, book, proposal) for proposal in proposals.waiting(session.journal)]
+    found += map(_held, quarantine.held(session, view, rejected=declined))
     found += [
         rule
         for rule in _rule_changes(session, view, book, entries)
@@ -91,7 +102,7 @@ def _proposed(session: Session, view: View, book: dict[str, Any], proposal: Prop
         project=proposal.label.rpartition("@")[0],
         at=proposal.at,
         replaces=tuple(record.id for record in touched),
-        diff=_diff(touched[0].text, proposal.text) if touched and proposal.text else "",
+        diff=diff(touched[0].text, proposal.text) if touched and proposal.text else "",
         rules=proposal.rules,
         rules_in_force=in_force,
         warning=proposal.warning,
@@ -101,10 +112,23 @@ def _proposed(session: Session, view: View, book: dict[str, Any], proposal: Prop
     return Waiting(item, proposal, here)
 
 
-def _diff(before: str, after: str) -> str:
-    from holdtrue.ops.history import diff  # a brief seldom needs difflib
-
-    return diff(before, after)
+def _held(held: Held) -> Waiting:
+    kind, reason = _HELD[held.reason]
+    item = Item(
+        id=held.id,
+        kind=kind,
+        reason=reason,
+        title=held.title,
+        text=held.text,
+        type=held.kind,
+        project=held.tree.project.partition("@")[0],
+        diff=held.diff,
+        rules=held.rules,
+        rules_in_force=held.rules_in_force,
+        warning=held.warning,
+        version=held.digest,
+    )
+    return Waiting(item, held)
 
 
 def _rule_changes(session: Session, view: View, book: dict[str, Any], entries: dict[str, Entry]) -> Iterator[Waiting]:
@@ -112,18 +136,18 @@ def _rule_changes(session: Session, view: View, book: dict[str, Any], entries: d
     for id in dict.fromkeys([*(id for id, entry in entries.items() if entry.record.enforce), *book]):
         entry, in_force = entries.get(id) or session.catalog.get(view, id), _in_force(book, id)
         if entry is None:
-            reason = "Its file is deleted, broken or on another branch. Approving releases its rules."
+            reason = "Its file is deleted, broken, not approved or on another branch. Approving releases its rules."
             item = Item(id=id, kind="rule", reason=reason, title=book[id]["title"], rules_in_force=in_force)
             here = not book[id]["project"] or bool(view.project and view.project.owns(f"@{book[id]['project']}"))
             yield Waiting(replace(item, version=digest(compact(in_force))), None, here)
-        elif reason := _rule_change(view, entry, book.get(id)):
+        elif entry.trust == "trusted" and (reason := _rule_change(session, view, entry, book.get(id))):
             rules = () if view.state(entry) in ("archived", "expired") else entry.record.enforce
             version = digest(compact([rules, in_force, entry.record.project]))
             item = replace(_item(entry, "rule", reason), rules=rules, rules_in_force=in_force, version=version)
             yield Waiting(item, entry, view.applies_here(entry))
 
 
-def _rule_change(view: View, entry: Entry, page: dict[str, Any] | None) -> str:
+def _rule_change(session: Session, view: View, entry: Entry, page: dict[str, Any] | None) -> str:
     record, state = entry.record, view.state(entry)
     if state in ("archived", "expired"):
         return f"It is {state}. Approving releases its rules." if page else ""
@@ -133,14 +157,13 @@ def _rule_change(view: View, entry: Entry, page: dict[str, Any] | None) -> str:
         return "Its rules were taken out of the file. Approving releases them."
     if set(record.enforce) != set(page["rules"]):
         return "Its rules were changed in the file. The earlier ones hold until this is approved."
-    same_project = page["project"] == project_key(record.project) or bool(
-        view.project and view.project.owns(record.project) and view.project.owns(f"@{page['project']}")
-    )
-    return "" if same_project else "The file now names another project for its rules."
+    return "" if same_project(session, Record(id="", project=f"@{page['project']}"), record) else "The file now names another project for its rules."
 
 
 def _flagged(view: View, book: dict[str, Any], entry: Entry) -> Waiting | None:
     record, state = entry.record, view.state(entry)
+    if record.kind == "edge":
+        return None
     if state == "unreviewed":
         item = _item(entry, "unreviewed", "An agent saved this by itself.")
     elif state == "review_due":

@@ -1,0 +1,34 @@
+"""What the user may say of an inbox item, and what came of it."""
+
+from dataclasses import dataclass
+
+from holdtrue.model.result import Result
+from holdtrue.ops.replies import Candidate, Contradiction
+
+
+@dataclass(frozen=True, slots=True)
+class Terms:
+    """How the user wants proposals saved."""
+
+    to_lines: bool
+    supersedes: tuple[str, ...]
+    force: bool
+    dry_run: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Decision(Result):
+    id: str
+    action: str  # approved, released, rejected, archived, duplicate, or conflict, which stays in the inbox
+    saved_as: str = ""  # the memory or line that a proposal became
+    rules: tuple[str, ...] = ()  # now in force
+    released: tuple[str, ...] = ()
+    candidates: tuple[Candidate, ...] = ()
+    possible_contradictions: tuple[Contradiction, ...] = ()
+    next_step: str = ""
+
+    @property
+    def ok(self) -> bool:
+        return self.action != "conflict"
+
+

@@ -1,0 +1,52 @@
+"""What `remember` answers."""
+
+from dataclasses import dataclass
+
+from holdtrue.model.result import Result
+
+EXCERPT = 200
+
+
+@dataclass(frozen=True, slots=True)
+class Candidate(Result):
+    """A stored memory that stands in the way of a new one, or close to it."""
+
+    id: str
+    title: str
+    text: str
+    reason: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Contradiction(Result):
+    name: str  # the memory's id
+    title: str
+    probability: float
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Remembered(Result):
+    action: str  # created, updated, consolidated, proposed, duplicate or conflict
+    id: str
+    title: str = ""
+    type: str = ""
+    scope: str = ""
+    visibility: str = ""
+    unreviewed: bool | None = None
+    replaced: str = ""
+    supersedes: tuple[str, ...] = ()
+    crystallizes: tuple[str, ...] = ()
+    anchors: tuple[str, ...] = ()
+    redacted: tuple[str, ...] = ()
+    duplicate_candidates: tuple[Candidate, ...] = ()
+    conflict_candidates: tuple[Candidate, ...] = ()
+    possible_contradictions: tuple[Contradiction, ...] = ()
+    similar: tuple[Candidate, ...] = ()
+    swept: tuple[str, ...] = ()  # archived by `auto.sweep` after this write
+    warning: str = ""
+    next_step: str = ""
+    dry_run: bool | None = None
+
+    @property
+    def ok(self) -> bool:
+        return self.action not in ("duplicate", "conflict")
