@@ -73,7 +73,7 @@ def _conflict(ours: Reading, theirs: Reading, titles_differ: bool) -> str:
 
 
 def _subject(claim: Claim) -> set[str]:
-    return claim.keys("subject") or claim.keys()
+    return claim.words("subject") or claim.words()
 
 
 def _keys(tokens: list[Token]) -> set[str]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from holdtrue.index.entry import Entry
 from holdtrue.model.errors import HoldtrueError, shown
 from holdtrue.model.result import ALWAYS, Result
-from holdtrue.model.text import as_list
+from holdtrue.model.text import Strings, as_list
 from holdtrue.ops import saving
 from holdtrue.ops.remember import remember
 from holdtrue.ops.session import Progress, Session, operation
@@ -39,8 +39,13 @@ class Applied(Result):
         return self.action in ("applied", "dismissed")
 
 
-def is_suggestion(id: str) -> bool:
-    return id.strip().startswith(PREFIX)
+def names_suggestion(ids: Strings) -> bool:
+    """Whether these ids name an item of the plan, rather than things in the inbox."""
+    named = as_list(ids)
+    found = any(id.startswith(PREFIX) for id in named)
+    if found and len(named) > 1:
+        raise HoldtrueError("one_item", "Items of the plan are decided one at a time.", "Give a single id.")
+    return found
 
 
 @operation
@@ -50,7 +55,9 @@ def consolidate(session: Session, *, limit: int | None = None, progress: Progres
     listed = items[: limit or (None if session.actor == "user" else _AGENT_ITEMS)]
     next_step = "Put each item to the user on its own; `approve` applies it, and `reject` dismisses it for good."
     counts = dict(Counter(item.kind for item in items))
-    return Consolidation(len(items), counts, tuple(listed), len(listed) < len(items) or None, next_step if items else "")
+    return Consolidation(
+        len(items), counts, tuple(listed), len(listed) < len(items) or None, next_step if items else ""
+    )
 
 
 @operation

@@ -19,7 +19,7 @@ class Terms:
 @dataclass(frozen=True, slots=True)
 class Decision(Result):
     id: str
-    action: str  # approved, released, rejected, archived, duplicate, or conflict, which stays in the inbox
+    action: str  # approved, released, rejected, archived, duplicate, or else conflict or not_approved: it still waits
     saved_as: str = ""  # the memory or line that a proposal became
     rules: tuple[str, ...] = ()  # now in force
     released: tuple[str, ...] = ()
@@ -29,6 +29,4 @@ class Decision(Result):
 
     @property
     def ok(self) -> bool:
-        return self.action != "conflict"
-
-
+        return self.action not in ("conflict", "not_approved")

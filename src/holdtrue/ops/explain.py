@@ -119,7 +119,9 @@ def _proposed(proposal: proposals.Proposal) -> Explanation:
 
 def _origin(session: Session, entry: Entry) -> Origin:
     record, changes = entry.record, session.journal.log(ids=[entry.record.id])
-    made = changes[-1] if changes and changes[-1].action in ("created", "consolidated", "proposed", "imported") else None
+    made = (
+        changes[-1] if changes and changes[-1].action in ("created", "consolidated", "proposed", "imported") else None
+    )
     how = "came through git" if entry.tree.shared else "a file added by hand"
     return Origin(
         at=record.date_captured,

@@ -8,8 +8,8 @@ from holdtrue.index.eligibility import View
 from holdtrue.model.errors import HoldtrueError, one_of, shown
 from holdtrue.model.result import ALWAYS, Result
 from holdtrue.model.text import Strings, as_list, one_line, shorten
-from holdtrue.ops.session import Session, operation
 from holdtrue.ops.decisions import Decision, Terms
+from holdtrue.ops.session import Session, operation
 from holdtrue.ops.waiting import Item, Waiting, gather
 from holdtrue.store import proposals
 from holdtrue.store.proposals import Proposal
@@ -50,6 +50,15 @@ def inbox(session: Session, *, limit: int | None = None) -> Inbox:
         next_step = "List these for the user, and act only on their reply. Rules and what came through git need "
         next_step += "`holdtrue review` in their own terminal."
     return Inbox(len(items), counts, tuple(listed), len(listed) < len(items) or None, next_step if items else "")
+
+
+@operation
+def look_up(session: Session, ids: Strings) -> tuple[Item, ...]:
+    """These items in full, to show before approving them. Refuses any that can't be approved from here."""
+    items = tuple(waiting.item for waiting in _choose(session, as_list(ids), False, {})[0])
+    for item in items:
+        _require_in_person(session, item)
+    return items
 
 
 def count(session: Session, view: View) -> int:

@@ -1,19 +1,17 @@
 """What approving or rejecting does to each kind of inbox item. ops/inbox.py has checked who may."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from holdtrue.guard.rules import parse_rule
 from holdtrue.index.entry import Entry
 from holdtrue.model.records import Record
-from holdtrue.model.result import Result
 from holdtrue.ops import quarantine
 from holdtrue.ops.decisions import Decision, Terms
 from holdtrue.ops.lines.recency import plan_add
 from holdtrue.ops.link import plan_retraction
 from holdtrue.ops.quarantine import Held
 from holdtrue.ops.remember import plan_proposal
-from holdtrue.ops.replies import Candidate, Contradiction
 from holdtrue.ops.request import reviewed
 from holdtrue.ops.session import Session
 from holdtrue.ops.waiting import DECLINED, Item, Waiting
@@ -63,7 +61,7 @@ def _approve_record(session: Session, plan: Plan, waiting: Waiting) -> Decision:
 def _approve_proposal(session: Session, proposal: Proposal, item: Item, terms: Terms) -> Decision:
     with session.writing(dry_run=terms.dry_run) as plan:
         # Unless its rules were shown, a proposal may do no more than the agent that made it could.
-        author = session if item.has_rules or terms.supersedes else session.acting_as("agent")
+        author = session if item.has_rules else session.acting_as("agent")
         saved = plan_proposal(author, plan, proposal, terms.supersedes, terms.force)
         if saved.action == "conflict":
             next_step = f"It still waits. Run `holdtrue review approve {item.id}` with `--supersedes ID` or `--force`."
@@ -73,13 +71,17 @@ def _approve_proposal(session: Session, proposal: Proposal, item: Item, terms: T
     if saved.action == "duplicate":
         return Decision(item.id, "duplicate", saved.id, candidates=saved.duplicate_candidates)
     kept = item.rules or (item.rules_in_force if saved.action == "updated" else ())
-    return replace(_approved(replace(item, rules=kept), saved.id), possible_contradictions=saved.possible_contradictions)
+    return replace(
+        _approved(replace(item, rules=kept), saved.id), possible_contradictions=saved.possible_contradictions
+    )
 
 
 def _approve_as_line(session: Session, proposal: Proposal, item: Item, terms: Terms) -> Decision:
     source = proposal.request.get("source") or f"proposal:{proposal.id}"
     with session.writing(dry_run=terms.dry_run) as plan:
-        handle = plan_add(session, plan, proposal.text, source_ref=source, reviewer=plan.actor, capture=proposal.capture)
+        handle = plan_add(
+            session, plan, proposal.text, source_ref=source, reviewer=plan.actor, capture=proposal.capture
+        )
         proposals.remove(plan, proposal.id)
         plan.log("approved", proposal.id, f"as the line {handle}")
     return _approved(item, handle)

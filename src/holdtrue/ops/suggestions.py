@@ -76,7 +76,9 @@ def _of_pair(newer: Entry, older: Entry, pair: Pair) -> Suggestion | None:
 
 def _can_stand_for(kept: Entry, merged: Entry) -> bool:
     """Nobody may lose the memory by a merge: not a teammate, another project, or the guard."""
-    reaches = (kept.tree == merged.tree or not merged.tree.shared) and bool(merged.record.project or not kept.record.project)
+    reaches = (kept.tree == merged.tree or not merged.tree.shared) and bool(
+        merged.record.project or not kept.record.project
+    )
     as_sure = merged.record.unreviewed or not kept.record.unreviewed
     return reaches and as_sure and not merged.record.enforce and says_no_more(merged.record, kept.record)
 
@@ -95,7 +97,7 @@ def _clusters(session: Session, view: View, live: Sequence[Entry], compared: Seq
     """Memories tied by their words or by links, unless a principle was already drawn from them."""
     places = {entry.row: place for place, entry in enumerate(live)}
     ties = [(p.newer, p.older) for p in compared if p.akin and p.verdict.kind in ("similar", "unrelated")]
-    distilled = set()
+    distilled: set[int] = set()
     for arc in Graph(session.catalog, view).all():
         if arc.tail and arc.head and arc.tail.row in places and arc.head.row in places:
             ties.append((places[arc.tail.row], places[arc.head.row]))

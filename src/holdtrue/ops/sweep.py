@@ -7,7 +7,6 @@ from datetime import date, timedelta
 
 from holdtrue.guard import usage
 from holdtrue.index import ages
-from holdtrue.index.eligibility import View
 from holdtrue.index.entry import Entry
 from holdtrue.index.graph import Graph
 from holdtrue.model import dates

@@ -6,12 +6,12 @@ from typing import Any
 
 from holdtrue.index.eligibility import View
 from holdtrue.index.entry import Entry
+from holdtrue.model.records import Record
 from holdtrue.model.result import Result, compact
 from holdtrue.model.text import digest
 from holdtrue.ops import quarantine
 from holdtrue.ops.history import diff
 from holdtrue.ops.quarantine import Held
-from holdtrue.model.records import Record
 from holdtrue.ops.request import same_project
 from holdtrue.ops.session import Session
 from holdtrue.store import proposals, rulebook
@@ -157,7 +157,11 @@ def _rule_change(session: Session, view: View, entry: Entry, page: dict[str, Any
         return "Its rules were taken out of the file. Approving releases them."
     if set(record.enforce) != set(page["rules"]):
         return "Its rules were changed in the file. The earlier ones hold until this is approved."
-    return "" if same_project(session, Record(id="", project=f"@{page['project']}"), record) else "The file now names another project for its rules."
+    return (
+        ""
+        if same_project(session, Record(id="", project=f"@{page['project']}"), record)
+        else "The file now names another project for its rules."
+    )
 
 
 def _flagged(view: View, book: dict[str, Any], entry: Entry) -> Waiting | None:

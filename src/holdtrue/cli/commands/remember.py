@@ -5,8 +5,8 @@ import click
 
 from holdtrue.cli import console
 from holdtrue.model.limits import TEXT_BYTES
+from holdtrue.model.text import one_line
 from holdtrue.ops.remember import Remembered, remember
-from holdtrue.store.files import decode
 
 _LISTS = ("tags", "aliases", "links", "supersedes", "crystallizes")
 
@@ -23,8 +23,8 @@ _LISTS = ("tags", "aliases", "links", "supersedes", "crystallizes")
 @click.option("--links", multiple=True, help="Ids or titles of related memories.")
 @click.option("--supersedes", multiple=True, help="Archive these memories in its favour.")
 @click.option("--crystallizes", multiple=True, help="The memories that this principle sums up.")
-@click.option("--review-after", metavar="DATE", help="Ask for a review from this day on.")
-@click.option("--expires-at", metavar="DATE", help="The last day on which it holds.")
+@click.option("--review-after", metavar="DATE", help="Ask for a review from this day on; `none` clears it.")
+@click.option("--expires-at", metavar="DATE", help="The last day on which it holds; `none` clears it.")
 @click.option("--enforce", multiple=True, metavar="RULE", help='Such as "deny write: db/**". "" clears the rules.')
 @click.option("--learned", is_flag=True, help="An agent found this out by itself.")
 @click.option("--force", is_flag=True, help="Save it despite a duplicate or a conflict.")
@@ -38,7 +38,7 @@ def command(text: str, enforce: tuple[str, ...], **options: Any) -> None:
     holdtrue remember "Never force-push" --enforce "deny command: git push --force"
     """
     if text == "-":
-        text = decode(sys.stdin.buffer.read(TEXT_BYTES * 16)).rstrip("\r\n")
+        text = console.read_text(sys.stdin.buffer, 4 * TEXT_BYTES).rstrip("\r\n")
     options |= {key: console.joined(options[key]) for key in _LISTS}
     rules = ",".join(enforce) if enforce else None
     console.report(remember(console.session(), text, enforce=rules, **options), render)
@@ -48,13 +48,20 @@ def render(result: Remembered) -> None:
     where = f"  ({result.type}, {result.scope} scope, {result.visibility})" if result.type else ""
     console.say((result.action, "green" if result.ok else "yellow"), f" {result.id}  {result.title}", (where, "dim"))
     for candidate in (*result.duplicate_candidates, *result.conflict_candidates):
-        console.say(f"  {candidate.id}  {candidate.text}  ", (candidate.reason, "dim"))
+        console.say(f"  {candidate.id}  {one_line(candidate.text)}  ", (candidate.reason, "dim"))
+    for doubt in result.possible_contradictions:
+        console.say(("  may contradict: ", "yellow"), f"{doubt.name}  {doubt.title} ({doubt.probability:.2f})")
+    for candidate in result.similar:
+        console.say(("  similar: ", "dim"), f"{candidate.id}  {candidate.title}")
     details = {
         "replaced: ": result.replaced,
         "supersedes: ": ", ".join(result.supersedes),
+        "crystallizes: ": ", ".join(result.crystallizes),
+        "anchors: ": ", ".join(result.anchors),
+        "swept: ": ", ".join(result.swept),
         "redacted: ": ", ".join(result.redacted),
         "warning: ": result.warning,
-        "": result.next_step,
+        "": "Dry run: nothing was changed." if result.dry_run else result.next_step,
     }
     for label, detail in details.items():
         if detail:

@@ -52,11 +52,11 @@ def _spelt(claim: Claim) -> tuple[object, ...]:
 
 def _apart(claim: Claim, other: Claim) -> list[Token]:
     """The terms that only `claim` has. "The package manager" adds nothing to "use pnpm"."""
-    known = other.keys() | {verb_key(other)}
-    if not other.keys("subject") and other.relation in relations.CHOICES:
+    known = other.words() | {verb_key(other)}
+    if not other.words("subject") and other.relation in relations.CHOICES:
         known |= {key(noun) for term in other.terms for kind in kinds_of(term) for noun in kind.nouns.split()}
     if any(term.kind == "number" for term in other.terms):  # "listens on 8080" is "listens on port 8080"
-        known |= {"port", "version"} - claim.keys("subject")
+        known |= {"port", "version"} - claim.words("subject")
     return [term for term in claim.terms if term.key not in known]
 
 
@@ -66,7 +66,7 @@ def _same_relation(one: Claim, other: Claim) -> bool:
     pair = {one.relation, other.relation}
     if pair <= {"use", "prefer"} or pair <= {"like", "prefer"}:
         return True
-    return all(a.relation in relations.LIGHT or verb_key(a) in b.keys() for a, b in ((one, other), (other, one)))
+    return all(a.relation in relations.LIGHT or verb_key(a) in b.words() for a, b in ((one, other), (other, one)))
 
 
 def _reversed(one: Claim, other: Claim) -> bool:
@@ -80,24 +80,24 @@ def _reversed(one: Claim, other: Claim) -> bool:
 
 
 def _retires(claim: Claim, other: Claim) -> bool:
-    values = other.keys() - other.keys("subject", *grammar.CIRCUMSTANCES)
-    if not claim.retired or other.negated or not claim.retired <= values | other.keys("subject"):
+    values = other.words() - other.words("subject", *grammar.CIRCUMSTANCES)
+    if not claim.retired or other.negated or not claim.retired <= values | other.words("subject"):
         return False
-    if not claim.retired & values or (not claim.negated and claim.keys("object") & values - claim.retired):
+    if not claim.retired & values or (not claim.negated and claim.words("object") & values - claim.retired):
         return False
-    topic = claim.keys("subject", *grammar.CIRCUMSTANCES)
-    their_topic = other.keys("subject", *grammar.CIRCUMSTANCES)
+    topic = claim.words("subject", *grammar.CIRCUMSTANCES)
+    their_topic = other.words("subject", *grammar.CIRCUMSTANCES)
     if topic:
-        return topic <= other.keys() | {verb_key(other)} or not their_topic
+        return topic <= other.words() | {verb_key(other)} or not their_topic
     if claim.relation == "change" or _same_relation(claim, other):
         return other.relation not in relations.MANY
-    return bool(claim.retired & other.keys("with"))
+    return bool(claim.retired & other.words("with"))
 
 
 def _changed_value(new: Claim, old: Claim, ours: list[Token], theirs: list[Token]) -> str:
     related = _same_relation(new, old)
     # A change or a copula leaves the relation unsaid: "standup moved to 10" answers "standup starts at 9".
-    unsaid = {"change", "be"} & {new.relation, old.relation} and new.keys("subject") and old.keys("subject")
+    unsaid = {"change", "be"} & {new.relation, old.relation} and new.words("subject") and old.words("subject")
     if not (ours and theirs and (related or unsaid)):
         return ""
     slots = [(_in(ours, role), _in(theirs, role)) for role in dict.fromkeys(term.role for term in ours)]
@@ -149,11 +149,11 @@ def _takes_one(claim: Claim, value: list[Token]) -> bool:
     """Whether the slot that this value fills has room for no other."""
     role, relation = value[0].role, claim.relation
     if relation in relations.CHOICES:
-        return role == "object" and relation != "require" and bool(claim.keys("for"))
+        return role == "object" and relation != "require" and bool(claim.words("for"))
     if role == "object":
         sole = relations.SOLE_AGENT | relations.SOLE_NAMED_AGENT | {"be", "change"}
-        return relation in sole and bool(claim.keys("subject"))
-    return bool(claim.keys("subject", "object")) or relation not in relations.LIGHT
+        return relation in sole and bool(claim.words("subject"))
+    return bool(claim.words("subject", "object")) or relation not in relations.LIGHT
 
 
 def _identifies(claim: Claim) -> bool:

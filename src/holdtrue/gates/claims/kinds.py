@@ -64,25 +64,26 @@ MONTHS = "january february march april may june july august september october no
 DAY_PARTS = "morning afternoon evening noon midnight"
 
 _HOUR, _DAY = 3_600, 86_400
+_SIZES: dict[str, dict[str, float]] = {
+    "duration": {
+        "ms millisecond": 0.001,
+        "s sec second": 1,
+        "min minute": 60,
+        "h hr hour": _HOUR,
+        "d day night": _DAY,
+        "week": 7 * _DAY,
+        "month": 30 * _DAY,
+        "quarter": 90 * _DAY,
+        "year": 365 * _DAY,
+    },
+    "size": {"byte": 1, "kb kib": 2**10, "mb mib": 2**20, "gb gib": 2**30, "tb tib": 2**40},
+    "share": {"% percent": 1},
+    "count": {"time": 1},
+}
 # Each unit's dimension and size, so that "5 minutes" equals "300 seconds".
 UNITS = {
     name: (dimension, size)
-    for dimension, sizes in {
-        "duration": {
-            "ms millisecond": 0.001,
-            "s sec second": 1,
-            "min minute": 60,
-            "h hr hour": _HOUR,
-            "d day night": _DAY,
-            "week": 7 * _DAY,
-            "month": 30 * _DAY,
-            "quarter": 90 * _DAY,
-            "year": 365 * _DAY,
-        },
-        "size": {"byte": 1, "kb kib": 2**10, "mb mib": 2**20, "gb gib": 2**30, "tb tib": 2**40},
-        "share": {"% percent": 1},
-        "count": {"time": 1},
-    }.items()
+    for dimension, sizes in _SIZES.items()
     for names, size in sizes.items()
     for name in names.split()
 }

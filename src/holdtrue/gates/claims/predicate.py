@@ -53,7 +53,11 @@ def _is_participle(token: Token) -> bool:
     if token.kind != "word":
         return False
     stated = word in relations.STATES or word in ("optional", "unnecessary") or word in relations.UNCHANGED_PARTICIPLES
-    return stated or relations.is_past(word) or (word.endswith("ing") and word != "staging" and bool(relations.lemma(word)))
+    return (
+        stated
+        or relations.is_past(word)
+        or (word.endswith("ing") and word != "staging" and bool(relations.lemma(word)))
+    )
 
 
 def _verb_group(tokens: list[Token]) -> int | None:

@@ -28,7 +28,7 @@ class Claim:
     event: bool = False  # it happened, and so stays true whatever happens next
     leans: bool = False  # it has no subject of its own, so its memory's title may supply one
 
-    def keys(self, *roles: str) -> set[str]:
+    def words(self, *roles: str) -> set[str]:
         return {term.key for term in self.terms if not roles or term.role in roles}
 
 
@@ -51,7 +51,7 @@ def read(text: str) -> Reading:
             claims.append(_opaque(tokenize(part)))
     kept = tuple(claim for claim in claims if claim.terms or claim.retired)
     whole = len(text) <= _CHARACTERS_READ and len(parts) <= _PARTS_READ
-    return Reading(kept, whole, frozenset().union(*(claim.keys() | claim.retired for claim in kept)))
+    return Reading(kept, whole, frozenset().union(*(claim.words() | claim.retired for claim in kept)))
 
 
 def _clauses(sentence: str) -> Iterator[list[Token]]:
@@ -83,7 +83,11 @@ def _claim(tokens: list[Token], previous: Claim | None) -> Claim:
     denied = (verb in relations.DENIALS) != any(term.word in ("no", "not") for term in rest[:1])
     relation = relations.DENIALS.get(verb) or relations.SAME.get(verb) or relations.STATES.get(verb) or verb
     claim = Claim(
-        (*subject, *(term for term in rest if term.role != "instead" and term != rest[0]._replace(word="no")), *setting),
+        (
+            *subject,
+            *(term for term in rest if term.role != "instead" and term != rest[0]._replace(word="no")),
+            *setting,
+        ),
         relation,
         negated=found.negated != denied,
         retired=frozenset(term.key for term in rest if term.role == "instead"),
@@ -166,11 +170,13 @@ def _turned(claim: Claim, found: Predicate) -> Claim:
     equates = relation == "be" and named and found.rest[0].word in grammar.DEFINITE
     active = not claim.passive or found.verb in relations.STATES
     acts = relation in relations.SOLE_AGENT or (relation in relations.SOLE_NAMED_AGENT and named)
-    if (equates or (acts and active)) and claim.keys("subject"):
+    if (equates or (acts and active)) and claim.words("subject"):
         party = [t._replace(role="object", kind="name") for t in claim.terms if t.role == "subject"]
         claim = replace(claim, terms=(*_subject(t for t in claim.terms if t.role != "subject"), *party))
     elif acts:
-        claim = replace(claim, terms=tuple(t._replace(role="object", kind="name") if t.role == "by" else t for t in claim.terms))
+        claim = replace(
+            claim, terms=tuple(t._replace(role="object", kind="name") if t.role == "by" else t for t in claim.terms)
+        )
     noun = next((t for t in claim.terms if t.role == "subject" and t.word in relations.AGENT_NOUNS), None)
     if noun and relation == "be" and any(t.role == "object" and t.kind == "name" for t in claim.terms):
         terms = tuple(term for term in claim.terms if term != noun)
@@ -213,7 +219,7 @@ def _dropped(claim: Claim) -> Claim:
     """ "We no longer use X" retires X, whatever it was used for."""
     objects = [term for term in claim.terms if term.role == "object"]
     if claim.relation == "use" and claim.negated and objects and all(t.kind == "name" or kinds_of(t) for t in objects):
-        return replace(claim, retired=claim.retired | claim.keys("object"))
+        return replace(claim, retired=claim.retired | claim.words("object"))
     return claim
 
 

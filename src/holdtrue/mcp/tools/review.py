@@ -1,0 +1,68 @@
+from collections.abc import Callable
+
+from mcp.types import ToolAnnotations
+
+from holdtrue.mcp import agent, consent
+from holdtrue.model.errors import HoldtrueError, one_of
+from holdtrue.model.result import Result, compact
+from holdtrue.model.text import as_list
+from holdtrue.ops import audit, consolidate, explain, inbox, lifecycle, receipt
+from holdtrue.ops.decisions import Decision
+from holdtrue.ops.session import Session, explained
+
+ANNOTATIONS = ToolAnnotations(read_only_hint=False, destructive_hint=True, open_world_hint=False)
+_DECLINED = "The user did not approve it, and it still waits. Don't ask again unless they bring it up."
+_NEED_AN_ID = ("approve", "reject", "explain", "archive", "restore", "forget")
+
+
+async def review(
+    answer: consent.Answer,
+    action: str = "inbox",
+    id: agent.Words = None,
+    replaced_by: str = "",
+    to: str = "",
+    limit: int = 0,
+    project: str = "",
+) -> str:
+    """Look after stored memories; to find one, use recall. action: inbox (what waits for the user) | approve,
+    reject (an inbox or plan id, only on the user's reply; to="lines" saves a line; rules and quarantined records
+    are the user's alone) | explain (origin, lineage, checks, use) | profile (what is known of the user) | audit
+    (health) | log | forget, archive (out of recall; replaced_by merges) | restore | consolidate (a read-only plan;
+    get one approval per item) | receipt (what reached agents)."""
+    with explained():
+        session = agent.session().at(project)
+    named, most = id if isinstance(id, str) else ",".join(id or ()), max(limit, 0) or None
+    actions: dict[str, Callable[[], Result]] = {
+        "inbox": lambda: inbox.inbox(session, limit=most),
+        "approve": lambda: _approve(session, named, to, replaced_by, consent.given(answer)),
+        "reject": lambda: _reject(session, named),
+        "profile": lambda: audit.profile(session, limit=most),
+        "audit": lambda: audit.audit(session),
+        "log": lambda: audit.log(session, named, limit=most),
+        "explain": lambda: explain.explain(session, named),
+        "archive": lambda: lifecycle.forget(session, named, replaced_by=replaced_by),
+        "restore": lambda: lifecycle.restore(session, named),
+        "forget": lambda: lifecycle.forget(session, named, replaced_by=replaced_by),
+        "consolidate": lambda: consolidate.consolidate(session, limit=most),
+        "receipt": lambda: receipt.receipt(session, sessions=most, memory=named),
+    }
+    action = one_of("action", action, tuple(actions))
+    if action in _NEED_AN_ID and not as_list(named):
+        raise HoldtrueError("missing_id", f"`{action}` needs an `id`.", "Find it with action `inbox`, or `recall`.")
+    return compact(actions[action]())
+
+
+def _approve(session: Session, ids: str, to: str, keep: str, consented: bool | None) -> Result:
+    if consolidate.names_suggestion(ids):
+        return consolidate.apply_suggestion(session, ids, keep=keep)
+    if consented is False:
+        return inbox.Decided(tuple(Decision(id, "not_approved", next_step=_DECLINED) for id in as_list(ids)))
+    if consented:
+        return inbox.approve(session.acting_as("user"), ids, to=to, acknowledge=True)
+    return inbox.approve(session, ids, to=to)
+
+
+def _reject(session: Session, ids: str) -> Result:
+    if consolidate.names_suggestion(ids):
+        return consolidate.dismiss_suggestion(session, ids)
+    return inbox.reject(session, ids)
