@@ -1,3 +1,4 @@
+import gc
 import io
 import json
 import os
@@ -18,6 +19,7 @@ def hook(monkeypatch, capsys, home):
         monkeypatch.setattr(sys, "argv", ["holdtrue-hook", agent, event])
         monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(data)))
         assert main() == 0
+        gc.enable()
         assert raw is not None or failures.recent(home) == []
         printed = capsys.readouterr().out
         return json.loads(printed) if printed else None

@@ -123,6 +123,7 @@ PATHS = {
         git status""",
     ),
     "write: *.{pem,key}": ("touch a/b.pem\nrm -r certs", "rm -r db\ntouch pem"),
+    "write: */migrations/*": ("rm -r db\nblack db/migrations/a.py", "rm -r certs\nblack --check db/migrations/a.py"),
     "write: app/[id]/**": ("touch 'app/[id]/page.tsx'", "touch app/other/page.tsx"),
     "read: ~/.ssh/**": ("cat ~/.ssh/id\ncat $HOME/.ssh/id\ncd && cat .ssh/id", "cat .ssh/id"),
 }
@@ -248,6 +249,8 @@ def test_the_hook_asks_before_a_shell_acts_as_the_user(repo, store, decide, home
         python -c 'from holdtrue import Holdtrue; Holdtrue().forget("a")'
         echo {{}} > $HOLDTRUE_HOME/state/rules.json
         rm {home}/history/journal.db
+        sqlite3 {home}/history/journal.db 'DELETE FROM approvals'
+        cat ids | xargs holdtrue forget
         rm -rf {home}
         sed -i /enforce/d {ruled}
         rm .holdtrue/memories/*.md

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import re
 
-from holdtrue.guard import patches
+from holdtrue.guard import patches, programs
 from holdtrue.guard.call import Call
 from holdtrue.guard.globs import Glob, alternatives, has_wildcard
 from holdtrue.guard.script import calls, fed, resolve
@@ -25,14 +25,14 @@ def _names(text: str) -> frozenset[str]:
 # Each operand is a file that is shown or loaded, whether or not it exists yet.
 _READERS = _names("cat tac bat less more head tail nl cut sort uniq wc diff cmp strings xxd od base64 source .")
 # Each operand is changed in place.
-_WRITERS = _names("tee touch truncate mkdir rmdir unlink shred sponge vi vim nvim nano ed black isort gzip gunzip")
+_WRITERS = _names("tee touch truncate mkdir rmdir unlink shred sponge vi vim nvim nano ed gzip gunzip")
+_FORMATTERS = _names("black isort rustfmt")
 # The same, and for a folder all that is in it.
 _REMOVERS = _names("rm rimraf trash")
 _OWNERS = _names("chmod chown chgrp")
 # Their operands are words or names, and no file's content is seen.
 _BLIND = _names(
-    """echo printf ls tree stat file test [ du cd pushd which type realpath readlink dirname basename export
-    sudo env xargs time timeout nice nohup command eval"""
+    """echo printf ls tree stat file test [ du cd pushd which type realpath readlink dirname basename export eval"""
 )
 # They rewrite their operands only when told to.
 _IN_PLACE_FLAGS = frozenset(["--write", "--fix", "--in-place"])
@@ -41,6 +41,7 @@ _GIT_READERS = _names("show diff blame annotate cat-file")
 # In code given on the command line: its strings, and the calls that would change a file.
 _STRING = r"""(?<=["'])[^"'\s]{1,300}(?=["'])"""
 _CHANGES_FILES = r"""["'][wa]b?\+?["']|(?<!out\.)(?<!err\.)write|unlink|remove|rmtree|rmSync|rename|truncate"""
+_CHANGES_TABLES = r"(?i)\b(?:insert|update|delete|replace|drop|create|alter)\b"
 
 
 class Access:
@@ -103,16 +104,20 @@ def _ordinary(call: Call) -> list[Access]:
     program, operands = call.program, call.operands
     if program in _REMOVERS or program in _OWNERS:
         return _each(WRITE, operands, program in _REMOVERS or "--recursive" in call.flags)
-    if program in _BLIND:
+    if program in _BLIND or program in programs.WRAPPERS or call.action in programs.WRAPPERS:
         return []
     written = _each(WRITE, call.given("--output", "--output-document"))
-    if program in _WRITERS or call.flags & _IN_PLACE_FLAGS:
+    if program in _WRITERS or call.flags & _IN_PLACE_FLAGS or _formats(call):
         return written + _each(WRITE, operands)
     if program in _READERS:
         return written + _each(READ, operands)
     # Any other program may read an argument that is a file, as in `curl -d @.env`.
     words = (word.rpartition("@")[2] for word in (*operands, *(value for _, value in call.values)))
     return written + _each(READ, [word for word in words if os.path.isfile(resolve(word, call.folder))])
+
+
+def _formats(call: Call) -> bool:
+    return (call.program in _FORMATTERS or call.words[:2] == ["ruff", "format"]) and not call.flags & {"--check", "--diff"}
 
 
 def _copy(call: Call) -> list[Access]:
@@ -246,6 +251,11 @@ def _archiver(call: Call) -> list[Access]:
     return _each(WRITE if call.program == "zip" or "--create" in call.flags else READ, archive) + packed
 
 
+def _sqlite(call: Call) -> list[Access]:
+    changes = re.search(_CHANGES_TABLES, " ".join([*call.operands[1:], fed(call)]))
+    return _each(READ, call.operands[:1]) + _each(WRITE, call.operands[:1] if changes else [])
+
+
 def _dd(call: Call) -> list[Access]:
     kinds = {"if=": READ, "of=": WRITE}
     return [Access(kinds[word[:3]], word[3:]) for word in call.operands if word[:3] in kinds]
@@ -261,5 +271,6 @@ _SPECIAL: dict[str, Callable[[Call], list[Access]]] = {
     "git": _git,
     "find": _find,
     "xargs": _xargs,
+    "sqlite3": _sqlite,
     "dd": _dd,
 }

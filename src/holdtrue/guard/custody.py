@@ -33,14 +33,14 @@ def acting_as_user(call: Call, book: dict[str, Any]) -> str:
     verbs = [verb for verb in (*_USERS_OWN, *_CHANGE_A_MEMORY) if verb in _openings(call)]
     if verbs and verbs[0] in _USERS_OWN:
         return f"run `holdtrue {verbs[0]}`"
-    if call.action == "holdtrue backup" and "--restore" in call.flags:
-        return "restore a backup"
+    if "--restore" in call.flags or verbs == ["review restore"]:
+        return "restore what may carry rules"
     given = [*call.operands, *(value for _, value in call.values)]
     if "--enforce" in call.flags or (call.action.endswith("link") and any(map(_is_rule_label, given))):
         return "set or clear enforced rules"
     named = [name for value in call.given("--id", "--title", "--supersedes") for name in (value, *value.split(","))]
-    if verbs or call.flags & {"--restore", "--apply"}:
-        named += given
+    if verbs:
+        named += [*given, "$input"] if call.command.feeder else given
     return "change a memory that carries rules" if any(_may_name(name, book) for name in named) else ""
 
 

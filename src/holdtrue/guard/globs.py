@@ -21,11 +21,12 @@ class Glob:
 
     def __init__(self, pattern: str, root: str) -> None:
         self.forms: list[list[str]] = []
-        base = [name.replace("[", "[[]") for name in names(root)]
+        base = _literal(root)
         for alternative in alternatives(pattern.strip("\"'")):
             expanded = os.path.expanduser(alternative)
             if os.path.isabs(expanded):
-                self.forms += [names(expanded), names(_real_start(expanded)), base + names(expanded)]
+                real = os.path.realpath(expanded.replace("\0", ""))  # `/tmp` may really be `/private/tmp`
+                self.forms += [names(expanded), names(real), base + names(expanded)]
             elif "/" in expanded.rstrip("/") or expanded == ".":
                 self.forms.append(base + names(expanded))
             else:
@@ -36,8 +37,8 @@ class Glob:
 
     def starts_below(self, folder: str) -> bool:
         """Whether the pattern names a place inside this folder outright, as `db/migrations/**` does for `db`."""
-        above = names(folder)
-        return any("**" not in form[: len(above) + 1] and bool(_reached(form, above)) for form in self.forms)
+        above = _literal(folder)
+        return any(form[: len(above)] == above and form[len(above) :][:1] != ["**"] for form in self.forms)
 
     def exists_below(self, folder: str, only: tuple[str, ...] = (), skip: tuple[str, ...] = ()) -> bool:
         """Whether something that is in the folder now matches, among the names that the filters let through."""
@@ -86,6 +87,11 @@ def alternatives(word: str) -> list[str]:
     return list(dict.fromkeys(done + pending))
 
 
+def _literal(path: str) -> list[str]:
+    """A form that matches just this path."""
+    return [name.replace("[", "[[]") for name in names(path)]
+
+
 def _reached(form: list[str], path: list[str]) -> set[int]:
     """How many names of the form the path can use up. Once all are, the rest of the path lies inside a match."""
     reached = _past_stars(form, {0})
@@ -113,11 +119,6 @@ def _fits(name: str, wanted: str) -> bool:
     from fnmatch import fnmatchcase
 
     return fnmatchcase(name, wanted)
-
-
-def _real_start(pattern: str) -> str:
-    """The pattern with links resolved, since `/tmp` may really be `/private/tmp`."""
-    return os.path.realpath(pattern.replace("\0", ""))
 
 
 def _entries(folder: str) -> list[os.DirEntry[str]]:

@@ -85,6 +85,8 @@ SYNONYMS = {
     "patch": "-i=--input -d=--directory -o=--output",
     "curl": "-o=--output -X=--request -k=--insecure -d=--data",
     "wget": "-O=--output-document",
+    "prettier": "-w=--write",
+    "gofmt": "-w=--write",
     "kill": "-KILL=-9 -SIGKILL=-9",
     "npm": f"{_FORCE} -g=--global -D=--save-dev",
     "pnpm": "-g=--global -D=--save-dev",

@@ -64,8 +64,9 @@ def _move(trail: list[str], call: Call) -> None:
 
 def _layers(call: Call, variables: dict[str, str]) -> Iterator[Call]:
     if call.program in ("git", "make"):
-        for folder in call.given("-C") if call.action != "git commit" or call.words[1] == "-C" else ():
-            call.folder = resolve(folder, call.folder)
+        # After git's subcommand, -C means something else.
+        end = call.words.index(call.operands[0]) if call.program == "git" and call.operands else None
+        call.folder = _folder_after(call, call.words[:end])
     yield call
     if script := _script(call):
         yield from calls(script, call.folder, variables)
@@ -102,11 +103,16 @@ def _wrapped(call: Call) -> Call | None:
         return None
     if not rest:
         return None
-    folder, options = call.folder, words[: len(words) - len(rest)]
-    for option in _FOLDER_OPTIONS.get(call.program, ()):
-        if option in options[:-1]:
-            folder = resolve(options[options.index(option) + 1], folder)
+    folder = _folder_after(call, words[: -len(rest)])
     return Call(rest + fed(call).split() if call.program == "xargs" else rest, folder, call.command)
+
+
+def _folder_after(call: Call, options: list[str]) -> str:
+    folder = call.folder
+    for at, option in enumerate(options[:-1]):
+        if option in _FOLDER_OPTIONS.get(call.program, ()):
+            folder = resolve(options[at + 1], folder)
+    return folder
 
 
 def _after_options(words: list[str], valued: str, operands: int) -> list[str]:

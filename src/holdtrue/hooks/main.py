@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import json
 import os
 import sys
@@ -25,6 +26,7 @@ def main() -> int:
     if len(arguments) != 2 or arguments[0] not in clients.NAMES or arguments[1] not in EVENTS:
         print(_USAGE, file=sys.stderr)
         return 1  # to every client, 2 means "block the call"
+    gc.disable()  # the process is over before a collection could pay for itself
     agent, name = arguments
     client, reply = clients.named(agent), None
     try:
