@@ -117,7 +117,10 @@ def _ordinary(call: Call) -> list[Access]:
 
 
 def _formats(call: Call) -> bool:
-    return (call.program in _FORMATTERS or call.words[:2] == ["ruff", "format"]) and not call.flags & {"--check", "--diff"}
+    return (call.program in _FORMATTERS or call.words[:2] == ["ruff", "format"]) and not call.flags & {
+        "--check",
+        "--diff",
+    }
 
 
 def _copy(call: Call) -> list[Access]:
