@@ -132,3 +132,20 @@ def test_this_user_may_move_the_file_within_the_project_only(store, repo):
     with pytest.raises(HoldtrueError):
         store.config_set("lines.path", "../facts.txt") and store.lines_add("Escapes")
     assert not (repo.parent / "facts.txt").exists()
+
+
+@pytest.mark.parametrize(("disposition", "stays"), [("retain", True), ("revoke", False), ("delete", False)])
+def test_purging_a_capture_takes_a_disposition_for_its_lines(store, home, cli, disposition, stays):
+    captured = store.propose_memories("Remember that the VPN must be on for staging.")
+    assert cli("review", "approve", captured.proposals[0].id, "--to", "lines").returncode == 0
+    with pytest.raises(HoldtrueError, match="--disposition"):
+        store.purge(captured.capture)
+    (handle,) = store.purge(captured.capture, disposition=disposition).lines
+    assert bool(store.lines_list().entries) == stays
+    assert json.loads((home / "lines.json").read_text())["entries"][0]["provenance"][0]["disposition"] == disposition
+    assert store.captures().captures[0].purged["lines"] == [handle]
+
+
+def test_a_purged_line_leaves_no_trace(store, home):
+    store.purge(store.lines_add("The codename is zanzibarquux").handle)
+    assert not any(b"zanzibarquux" in path.read_bytes() for path in home.rglob("*") if path.is_file())

@@ -1,67 +1,116 @@
-"""Erasing a memory for good."""
+"""Erasing a memory, line, proposal or capture for good."""
 
+import os
 from dataclasses import dataclass, replace
 
-from holdtrue.model.errors import HoldtrueError, shown
+from holdtrue.model.errors import HoldtrueError, one_of, shown
 from holdtrue.model.records import Record
 from holdtrue.model.result import Result
+from holdtrue.ops import capture, semantic
+from holdtrue.ops.lines.opened import OpenLines
+from holdtrue.ops.lines.tombstones import DISPOSITIONS, dispose
 from holdtrue.ops.session import Session, operation
 from holdtrue.store import database, git, proposals
 from holdtrue.store.frontmatter import Document
+from holdtrue.store.kinds.lines import handle_of
 from holdtrue.store.plan import Plan
 from holdtrue.store.trees import Tree
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, kw_only=True)
 class Purged(Result):
     id: str
-    purged: bool
-    files: tuple[str, ...]
-    revisions: int
-    may_remain_in: tuple[str, ...]
+    purged: bool = False
+    files: tuple[str, ...] = ()
+    revisions: int = 0
+    disposition: str = ""
+    lines: tuple[str, ...] = ()  # the handles that the disposition was applied to
+    may_remain_in: tuple[str, ...] = ()
 
 
 @operation
-def purge(session: Session, id: str, *, dry_run: bool = False) -> Purged:
-    """Erase a memory's text from files, history, index and ledgers. Git and backups may still hold it."""
+def purge(
+    session: Session, id: str, *, disposition: str | None = None, by: str | None = None, dry_run: bool = False
+) -> Purged:
+    """Erase a text from files, history, index and ledgers. Git and backups may still hold it.
+
+    For a capture that lines came from, `disposition` says what becomes of them.
+    """
     session.require_user("purge a memory")
     with session.writing(dry_run=dry_run) as plan:
-        entry = session.find(id)
-        id = entry.record.id if entry else id
-        revisions = session.journal.revisions(id)
-        if not entry and not revisions and not proposals.get(session.journal, id):
-            raise HoldtrueError("not_found", f"No memory has the id {shown(id)}.", "Find its id with `recall`.")
-        if entry:
-            plan.write(entry.tree, entry.path, None)
-        plan.enforce(replace(entry.record, enforce=()) if entry else Record(id=id))
-        plan.changes.erased.append(id)
-        _erase_state(session, plan, id, {Document.parse(revision.content).body for revision in revisions})
-        plan.log("purged", id)
+        if session.journal.get(capture.SHELF, id):
+            result = _purge_capture(session, plan, id, disposition, by or "")
+        elif id.startswith("lm_"):
+            result = _purge_line(session, plan, id)
+        else:
+            result = _purge_memory(session, plan, id)
+        plan.changes.erased.append(result.id)
+        plan.log("purged", result.id, result.disposition)
     if not dry_run:
-        scrub(session)
-    places = (
-        *_in_git(entry.tree if entry else session.library.home),
-        "any backup, export or snapshot made before now",
-    )
-    return Purged(id, not dry_run, (str(entry.file),) if entry else (), len(revisions), places)
+        _scrub(session)
+    places = (*filter(None, map(_in_git, plan.trees.values())), "any backup, export or snapshot made before now")
+    changed = (os.path.normpath(os.path.join(*place)) for place in plan.changes.intents)
+    return replace(result, purged=not dry_run, files=tuple(changed), may_remain_in=places)
 
 
-def scrub(session: Session) -> None:
+def unsaved_edit(id: str) -> str:
+    """Where in the home an edit that could not be saved is kept."""
+    return f"state/unsaved-{id}.md"
+
+
+def _purge_memory(session: Session, plan: Plan, name: str) -> Purged:
+    entry = session.find(name)
+    id = entry.record.id if entry else name
+    revisions = session.journal.revisions(id)
+    if not entry and not revisions and not proposals.get(session.journal, id):
+        raise HoldtrueError("not_found", f"No memory has the id {shown(id)}.", "Find its id with `recall`.")
+    if entry:
+        plan.write(entry.tree, entry.path, None)
+    plan.write(plan.home, unsaved_edit(id), None)
+    plan.enforce(Record(id=id))
+    proposals.remove(plan, id)
+    texts = {Document.parse(revision.content).body for revision in revisions}
+    for text in filter(None, texts):
+        for shelf, key in session.journal.state_holding(text):
+            plan.put(shelf, key, None)
+    if entry and entry.record.source in map(handle_of, texts):  # it was promoted from a line
+        file = OpenLines(session, plan)
+        file.notes.pop(entry.record.source, None)
+        file.close()
+    return Purged(id=id, revisions=len(revisions))
+
+
+def _purge_line(session: Session, plan: Plan, handle: str) -> Purged:
+    file = OpenLines(session, plan)
+    file.held.clear()
+    file.drop(file.handle(handle))
+    file.notes.pop(handle, None)
+    file.close()
+    return Purged(id=handle)
+
+
+def _purge_capture(session: Session, plan: Plan, id: str, disposition: str | None, by: str) -> Purged:
+    chosen = one_of("disposition", disposition, tuple(DISPOSITIONS)) if disposition else ""
+    kept = session.journal.get(capture.SHELF, id)
+    for proposal in kept.get("proposals", ()):
+        proposals.remove(plan, proposal)
+    file = OpenLines(session, plan)
+    handles = dispose(file, id, chosen, by)
+    file.close()
+    purged = {"at": plan.now, "disposition": chosen, "lines": handles}
+    plan.put(capture.SHELF, id, {**kept, "proposals": [], "purged": {k: value for k, value in purged.items() if value}})
+    return Purged(id=id, disposition=chosen, lines=handles)
+
+
+def _scrub(session: Session) -> None:
     """Remove what deleted text leaves behind in the databases' free pages and logs."""
     with session.library.exclusive():
         database.scrub(session.journal.db)
         session.library.discard_index()
         session.refresh()
+        semantic.erase_unused(session)
 
 
-def _erase_state(session: Session, plan: Plan, id: str, texts: set[str]) -> None:
-    proposals.remove(plan, id)
-    for text in filter(None, texts):
-        for shelf, key in session.journal.state_holding(text):
-            plan.put(shelf, key, None)
-
-
-def _in_git(tree: Tree) -> tuple[str, ...]:
-    if (tree.shared or (tree.root / ".git").exists()) and (top := git.ask(tree.root, "rev-parse", "--show-toplevel")):
-        return (f"the git history of {top.strip()}, its remotes and its clones",)
-    return ()
+def _in_git(tree: Tree) -> str:
+    top = git.ask(tree.root, "rev-parse", "--show-toplevel")
+    return f"the git history of {top.strip()}, its remotes and its clones" if top else ""

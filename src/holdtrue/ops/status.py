@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from holdtrue.guard import failures
 from holdtrue.model.home import FORMAT
 from holdtrue.model.result import Problem, Result
-from holdtrue.ops import inbox, validate
+from holdtrue.ops import inbox, semantic, validate
 from holdtrue.ops.session import Folder, Session, operation
+from holdtrue.store import rulebook
 
 _PROBLEMS_SHOWN = 10
 
@@ -49,7 +50,7 @@ def status(session: Session, *, project: Folder | None = None) -> Status:
     problems = validate.unreadable(session)
     here = session.project
     memories = session.catalog.count(view)
-    waiting = inbox.count(session, view)
+    waiting = 0 if any(problem.path.endswith(rulebook.PATH) for problem in problems) else inbox.count(session, view)
     if problems:
         next_action = f"Repair {problems[0].path}, line {problems[0].line}. {problems[0].remedy}"
     elif waiting:
@@ -65,7 +66,7 @@ def status(session: Session, *, project: Folder | None = None) -> Status:
         project=ProjectStatus(here.name, here.id, str(here.root), bool(session.project_tree)) if here else None,
         memories=memories,
         waiting=waiting,
-        tiers={"lexical": "on"},
+        tiers=semantic.tiers(session),
         hook_failures=tuple(failures.recent(session.home)),
         next_action=next_action,
     )

@@ -8,9 +8,10 @@ from holdtrue.guard.rules import parse_rule
 from holdtrue.index.entry import Entry
 from holdtrue.model.errors import HoldtrueError
 from holdtrue.model.result import ALWAYS, Problem, Result
+from holdtrue.ops import semantic
 from holdtrue.ops.screening import screened
-from holdtrue.ops.session import Session, operation
-from holdtrue.store import files
+from holdtrue.ops.session import Progress, Session, operation
+from holdtrue.store import files, rulebook
 from holdtrue.store.frontmatter import Document
 from holdtrue.store.trees import team_trees
 
@@ -40,6 +41,10 @@ def unreadable(session: Session) -> list[Problem]:
             tree.require_known_format()
         except HoldtrueError as error:
             problems.append(Problem(str(tree.root), 1, error.cause, error.next_step))
+    try:
+        rulebook.load(session.home)
+    except HoldtrueError as error:
+        problems.append(Problem(f"{session.home}/{rulebook.PATH}", 1, "It is damaged.", error.next_step))
     return screened(session, problems)
 
 
@@ -57,11 +62,12 @@ def validate(session: Session) -> Validation:
 
 
 @operation
-def rebuild(session: Session) -> Rebuilt:
-    """Make the index afresh from the files."""
+def rebuild(session: Session, *, progress: Progress | None = None) -> Rebuilt:
+    """Make the index afresh from the files, and finish its embeddings."""
     with session.library.exclusive():
         session.library.discard_index()
         view = session.refresh(whole=True)
+    semantic.catch_up(session, progress)
     everything = view.of("memory", "page", "source", "line").with_retired()
     return Rebuilt(session.catalog.count(everything), tuple(unreadable(session)))
 

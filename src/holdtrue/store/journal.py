@@ -149,6 +149,6 @@ class Journal:
         return ((key, json.loads(value)) for key, value in rows.fetchall())
 
     def state_holding(self, text: str) -> list[tuple[str, str]]:
-        """The shelf and key of all state that has this text in it."""
+        """The shelf and key of all state that has this text as a value."""
         query = "SELECT shelf, key FROM state WHERE instr(value, ?)"
-        return self.db.execute(query, (json.dumps(text)[1:-1],)).fetchall()
+        return self.db.execute(query, (json.dumps(text),)).fetchall()

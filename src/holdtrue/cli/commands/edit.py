@@ -4,6 +4,7 @@ from holdtrue.cli import console
 from holdtrue.gates.secrets import Redactor
 from holdtrue.model.errors import HoldtrueError
 from holdtrue.ops.history import Edited, edit, source
+from holdtrue.ops.purge import unsaved_edit
 
 
 @click.command()
@@ -21,7 +22,7 @@ def command(id: str) -> None:
     try:
         console.report(edit(session, before.id, content, version=before.version), render)
     except HoldtrueError as error:
-        kept = session.home / "state" / f"unsaved-{before.id}.md"
+        kept = session.home / unsaved_edit(before.id)
         kept.write_text(Redactor()(content), encoding="utf-8")
         error.next_step += f" Your text is kept in {kept}."
         raise

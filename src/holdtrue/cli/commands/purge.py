@@ -1,23 +1,30 @@
+from typing import Any
+
 import click
 
 from holdtrue.cli import console
+from holdtrue.ops.lines.tombstones import DISPOSITIONS
 from holdtrue.ops.purge import Purged, purge
 
 
 @click.command()
 @click.argument("id")
+@click.option("--disposition", help=f"For lines that came from a capture: {', '.join(DISPOSITIONS)}.")
+@click.option("--by", help="What supersedes those lines.")
 @console.dry_run
 @console.common
-def command(id: str, dry_run: bool) -> None:
-    """Erase a memory for good, with its history.
+def command(id: str, **options: Any) -> None:
+    """Erase a memory, line or capture for good.
 
     \b
     holdtrue purge k3v9x0q2ab --dry-run
     """
-    console.report(purge(console.session(), id, dry_run=dry_run), render)
+    console.report(purge(console.session(), id, **options), render)
 
 
 def render(result: Purged) -> None:
     console.say(f"{'Erased' if result.purged else 'Would erase'} {result.id} and {result.revisions} revision(s).")
+    for handle in result.lines:
+        console.say(f"  {handle}: {result.disposition}")
     for place in result.may_remain_in:
         console.say(f"  It may remain in {place}.")

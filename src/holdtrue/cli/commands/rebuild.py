@@ -12,8 +12,8 @@ def command() -> None:
     \b
     holdtrue rebuild
     """
-    with console.progress("Rebuilding"):
-        result = rebuild(console.session())
+    with console.progress("Rebuilding") as progress:
+        result = rebuild(console.session(), progress=progress)
     console.report(result, render)
 
 

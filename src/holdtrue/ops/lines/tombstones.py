@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from holdtrue.gates.secrets import Redactor
-from holdtrue.model.errors import HoldtrueError, one_of
+from holdtrue.model.errors import HoldtrueError
 from holdtrue.ops.lines.opened import Lines, OpenLines, opened
 from holdtrue.ops.lines.recency import put, require_confirmation
 from holdtrue.ops.remember import plan_request
@@ -58,7 +58,7 @@ def promote(session: Session, line: str, *, title: str | None = None, dry_run: b
         return replace(bury(file, handle, "superseded", by=saved.id), action="promoted", memory=saved.id)
 
 
-def dispose(file: OpenLines, capture: str, disposition: str | None, by: str) -> tuple[str, ...]:
+def dispose(file: OpenLines, capture: str, disposition: str, by: str) -> tuple[str, ...]:
     """Apply a purged capture's disposition to the lines that came from it, and return their handles."""
     sources = [
         (h, s) for h, note in file.notes.items() for s in note.get("provenance", ()) if s.get("capture") == capture
@@ -68,11 +68,13 @@ def dispose(file: OpenLines, capture: str, disposition: str | None, by: str) -> 
         raise HoldtrueError(
             "no_disposition", cause, f"Say what becomes of them: --disposition {'|'.join(DISPOSITIONS)}."
         )
+    if sources and disposition == "supersede" and not by:
+        raise HoldtrueError("no_successor", "Nothing replaces the line.", "Give --by.")
     for handle, source in sources:
-        source["disposition"] = chosen = one_of("disposition", disposition or "", tuple(DISPOSITIONS))
+        source["disposition"] = disposition
         file.note(handle)
-        if state := DISPOSITIONS[chosen]:
-            bury(file, handle, state, reason=f"its capture was purged: {chosen}", by=by)
+        if state := DISPOSITIONS[disposition]:
+            bury(file, handle, state, reason=f"its capture was purged: {disposition}", by=by)
     return tuple(dict(sources))
 
 
