@@ -58,7 +58,7 @@ def sections_of(catalog: Catalog, view: View, file: RawFile, start: int = 1, lim
 
 
 def citing_pages(catalog: Catalog, view: View) -> list[Entry]:
-    found = []
+    found: list[Entry] = []
     for number in view.trees:
         found += catalog.select(view.of("page"), "r.tree = ? AND r.path > 'wiki/' AND r.path < 'wiki0'", (number,))
     return [page for page in found if cited_by(page.record)]

@@ -18,6 +18,7 @@ from holdtrue.model.text import as_list, fold
 from holdtrue.ops.intake import notes, others
 from holdtrue.ops.intake.batch import Batch, Tally
 from holdtrue.ops.intake.placement import Placement
+from holdtrue.ops.semantic import catch_up
 from holdtrue.ops.session import Folder, Progress, Session, operation
 from holdtrue.store import git
 
@@ -73,6 +74,8 @@ def import_path(
     run = _Run(session, placement, dry_run, progress)
     items = reading.items if "jsonl" in reading.formats else run.without_twins(reading.items)
     run.save(items)
+    if not dry_run:
+        catch_up(session, progress)
     tally = run.tally
     return Imported(
         format=", ".join(reading.formats),
