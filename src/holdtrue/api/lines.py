@@ -1,8 +1,9 @@
-from holdtrue.ops import lines
+from holdtrue.ops import lines, snapshot
 from holdtrue.ops.session import Session
 
 
 class Lines(Session):
+    snapshot = snapshot.snapshot
     lines_add = lines.add
     lines_touch = lines.touch
     lines_list = lines.list_lines

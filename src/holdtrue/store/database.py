@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+SIDE_FILES = ("", "-wal", "-shm")  # the endings of the files that make up one database
+
 
 def connect(path: Path | str, options: str = "") -> sqlite3.Connection:
     target = f"{path.as_uri()}?{options}" if isinstance(path, Path) else path

@@ -43,20 +43,16 @@ def render(record: Record, tree: Tree, path: str, previous: str = "") -> str:
     """The file for `record`. Only what differs from the `previous` content is touched."""
     document = Document.parse(previous)
     changes: dict[str, Value] = {}
-    before = _record(document, tree, path, record.kind) if "id" in document.fields else _BLANK
+    before = _record(document, tree, path, record.kind) if previous else _BLANK
     for key in _KEYS:
-        if (value := getattr(record, key)) != getattr(before, key):
-            changes[key] = value
-    if before is _BLANK and previous:  # a hand-written note keeps its own spelling of what is unchanged
-        was = _record(document, tree, path, record.kind)
-        for key in document.fields.keys() & _KEYS:
+        # A file that gains an id must also state what had only been implied.
+        unstated = "id" not in document.fields and key not in document.fields
+        if unstated or getattr(record, key) != getattr(before, key):
             changes[key] = getattr(record, key)
-            if changes[key] == getattr(was, key):
-                del changes[key]
     if tree.project:
         changes.pop("project", None)  # the location says it, in every clone
-    if not document.fields.get("visibility"):
-        changes.pop("visibility", None)
+    if "visibility" in changes or document.fields.get("visibility", tree.visibility) != tree.visibility:
+        changes["visibility"] = tree.visibility
     return document.render(changes, record.text)
 
 

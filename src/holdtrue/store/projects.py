@@ -8,7 +8,8 @@ either exists. The registry remembers them by the checkout's fingerprint, so git
 import json
 import os
 import re
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -17,7 +18,7 @@ from holdtrue.model.checkout import Checkout, known_projects, locate, modified_a
 from holdtrue.model.errors import HoldtrueError, shown
 from holdtrue.model.home import state_path
 from holdtrue.model.text import digest, slug
-from holdtrue.store import files, git
+from holdtrue.store import files, git, project_keys
 from holdtrue.store.lock import BusyError, Lock
 
 _KEY_LENGTH = 12
@@ -82,6 +83,18 @@ class Projects:
             )
         return self.around(folder) or self._identify(Checkout(os.path.realpath(folder)))
 
+    def learn(self) -> None:
+        """Take in the keys that a sync has brought."""
+        with self._updating():
+            project_keys.adopt(Path(self._home), self._registry["projects"])
+
+    @contextmanager
+    def _updating(self) -> Iterator[None]:
+        with self._lock.hold(10):
+            self._registry = known_projects(self._home)
+            yield
+            files.replace(self._path, json.dumps(self._registry, indent=1).encode())
+
     def _current(self) -> dict[str, Any]:
         if (written_at := modified_at(str(self._path))) != self._read_at:
             self._registry, self._read_at = known_projects(self._home), written_at
@@ -89,7 +102,7 @@ class Projects:
 
     def _project(self, id: str, root: str = "") -> Project:
         entry = self._registry["projects"][id]
-        keys = tuple(dict.fromkeys([*entry["commits"], *entry["remotes"], id]))
+        keys = tuple(dict.fromkeys([*entry["commits"], *entry["remotes"], id, *entry.get("elsewhere", ())]))
         return Project(id, entry["name"], Path(root or entry["root"]), keys)
 
     def _identify(self, checkout: Checkout) -> Project:
@@ -97,10 +110,8 @@ class Projects:
         seen = self._current()["checkouts"].get(fingerprint)
         if not seen or seen["stamp"] != _stamp(checkout, seen["unborn"]):
             try:
-                with self._lock.hold(10):
-                    self._registry = known_projects(self._home)
+                with self._updating():
                     self._register(checkout)
-                    files.replace(self._path, json.dumps(self._registry, indent=1).encode())
             except (OSError, BusyError):  # a read-only store still knows the project while it runs
                 self._register(checkout)
             seen = self._registry["checkouts"][fingerprint]
@@ -119,6 +130,7 @@ class Projects:
         unborn = not origin.commits
         seen = {"project": id, "stamp": _stamp(checkout, unborn), "unborn": unborn}
         self._registry["checkouts"][checkout.fingerprint()] = seen
+        project_keys.adopt(Path(self._home), projects)
 
     def _recognise(self, checkout: Checkout, origin: "_Origin") -> str | None:
         checkouts, projects = self._registry["checkouts"], self._registry["projects"]
