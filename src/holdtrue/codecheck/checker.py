@@ -31,7 +31,7 @@ def has_git() -> bool:
 
 def references(subject: Subject) -> list[Reference]:
     """Every mention of something checkable, anchors first."""
-    said = list(claims(subject.text))
+    said = list(claims(subject.text, subject.folder))
     asserted = set(re.findall(r"\w+", " ".join(claim.text for claim in said)))
     disclaimed = set(re.findall(r"\w+", subject.text)) - asserted
     pinned = [a for a in map(Anchor.parse, subject.anchors) if a and a.is_of(subject.keys) and a.name not in disclaimed]
@@ -40,9 +40,8 @@ def references(subject: Subject) -> list[Reference]:
     for claim in () if subject.anchors_only else said:
         for kind in KINDS.values():
             for reference in kind.find(claim):
-                detail = subject.folder if reference.kind == "file" else reference.detail
                 if reference.name not in covered:
-                    found.append(reference._replace(at=claim.start + reference.at, detail=detail))
+                    found.append(reference._replace(at=claim.start + reference.at))
     return found
 
 

@@ -5,13 +5,16 @@ reference keeps its place in the text.
 """
 
 import re
+from bisect import bisect_right
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 _URL = re.compile(
     r"(?<![\w.+-])(?:[a-z][a-z+]{1,10}://|www\.|git@|(?:[\w-]+\.){1,4}(?:com|org|net|io|dev)/)[^\s<>`)\]]*"
 )
-_OUTSIDE_LINK = re.compile(r"\[[^\[\]\n]{1,200}\](?=\((?:https?:)?//)")  # its label speaks of another site
+# Its label speaks of another site, unless it only names a package whose page that is.
+_OUTSIDE_LINK = re.compile(r"\[(?!`(@?[a-z\d/-]+)`\]\([^)\s]*/\1[#)])[^\[\]\n]{1,200}\](?=\((?:https?:)?//)")
 _SPAN = re.compile(r"``[^`\n]{1,300}``|`[^`\n]{1,300}`")
 _CODE_WORD = re.compile(r"(?<![\w./-])[\w-]*+(?:(?<=\w)\.\w|/)[\w./-]*")  # `old` in old/a.py is no cue
 _FENCE = re.compile(r"\s*(```+|~~~+)\s*([\w-]*)[^`]*$")
@@ -34,11 +37,12 @@ _NOT_NOW = re.compile(
 )
 # What follows is forbidden, denied, hypothetical, or yet to be made.
 _NOT_SO = re.compile(
-    r"n['’]t\b|\b(?:not|never|no|nor|cannot|dont|avoid|without|stop|instead of|rather than|unlike|away from|if|unless"
-    r"|e\.g|for example|for instance|such as|suppose|imagine|your|bring back"
+    r"n['’]t\b|\b(?:not|never|no|nor|cannot|dont|avoid|without|stop|instead of|rather than|unlike|away from"
+    r"|e\.g|for example|for instance|such as|suppose|imagine|bring back|if(?= .{1,80} (?:exists|present|missing|absent))"
     r"|(?:create|generate|rename|remove|delete|drop)(?= (?:a |an |the |X)))\b",
     re.I,
 )
+_THE_READERS = re.compile(r"\byour(?: [^\s:]+){1,2}", re.I)  # "your own `app.py`" is in another repository
 # ... up to where the sentence says what holds after all.
 _AFTER_ALL = re.compile(
     r"\b(?:but|because|since)\b|[,:—–-] +(?:and |so |then |we |always |please )*(?:use|prefer|run|call|see|edit|go)\b",
@@ -46,37 +50,45 @@ _AFTER_ALL = re.compile(
 )
 # A heading or lead-in under which nothing is a claim.
 _DISCLAIMING = re.compile(
-    r"\W*(?:change ?log|changes|history|release notes|migrat\w+|upgrad\w+|breaking|removed|deprecat\w+|don['’]?ts?"
-    r"|do not|never|avoid|forbidden|anti-?patterns|roadmap|v?\d+\.\d+\.\d+)\b",
+    r"\W*(?:change ?log|changes|history|release notes|migrating|upgrading|(?:\w+ )?(?:migration|upgrade) guide|breaking"
+    r"|removed|deprecat\w+|don['’]?ts?|do not|never|avoid|forbidden|anti-?patterns|roadmap|version \d+\.\d+|v?\d+\.\d+\.\d+)\b",
     re.I,
 )
-_IGNORE = "holdtrue: ignore"
+_UNDERLINED = re.compile(r"(?:[=~^*-]{3,}\s+)?(.+)\n([=~^*-])\2{2,}\s*$")
+# A paragraph that asks to be left alone, or a note on an earlier version in reStructuredText.
+_SKIPPED = re.compile(r"holdtrue: ignore|^ *\.\. (?:version\w+|deprecated)::", re.M)
 
 
 class Claim(NamedTuple):
     text: str
     start: int
+    folder: str = ""  # of the document that makes it
 
     def quoted(self, at: int) -> bool:
         """Whether this position is inside a code span."""
-        return any(span.start() < at < span.end() for span in _SPAN.finditer(self.text, max(at - 4000, 0), at + 400))
+        return bisect_right(_span_edges(self.text), at) % 2 == 1
+
+
+@lru_cache(maxsize=1)
+def _span_edges(text: str) -> list[int]:
+    return [edge for span in _SPAN.finditer(text) for edge in span.span()]
 
 
 def without_urls(text: str) -> str:
     return _URL.sub(_blank, _OUTSIDE_LINK.sub(_blank, text))
 
 
-def claims(text: str) -> Iterator[Claim]:
+def claims(text: str, folder: str = "") -> Iterator[Claim]:
     """The sentences and commands of a text, with whatever they don't assert blanked."""
     for start, block, is_command in _blocks(without_urls(text)):
         if is_command:
             command = re.split(r"(?:^|\s)#", block)[0].replace("`", " ")
-            yield Claim(f"`{command.rstrip()[:300]}`", start - 1)
+            yield Claim(f"`{command.rstrip()[:300]}`", start - 1, folder)
             continue
         masked, at = _masked(block), 0
         for end in [*(match.end() for match in _SENTENCE_END.finditer(masked)), len(block)]:
             if (kept := _asserted(block[at:end], masked[at:end])).strip():
-                yield Claim(kept, start + at)
+                yield Claim(kept, start + at, folder)
             at = end
 
 
@@ -99,6 +111,8 @@ def _asserted(sentence: str, masked: str) -> str:
         turn = _AFTER_ALL.search(masked, cue.end(), len(sentence))
         at = turn.start() if turn else len(sentence)
         letters[cue.start() : at] = " " * (at - cue.start())
+    for match in _THE_READERS.finditer(masked, 0, len(sentence)):
+        letters[match.start() : match.end()] = _blank(match)
     return "".join(letters)
 
 
@@ -106,15 +120,22 @@ def _blocks(text: str) -> Iterator[tuple[int, str, bool]]:
     """Paragraphs, list items and the lines of shell fences: where each starts, its text, and which it is."""
     muted_level, muted_next = 0, False
     for start, block, is_command in _pieces(text):
-        level = 0 if is_command else len(block) - len(block.lstrip("#"))
+        level, title = (0, "") if is_command else _heading(block)
         if level and (not muted_level or level <= muted_level):
-            muted_level = level if _DISCLAIMING.match(block) and len(block) < 60 else 0
+            muted_level = level if _DISCLAIMING.match(title) and len(title) < 60 else 0
         follows = is_command or bool(_ITEM.match(block))
-        if not (muted_level or (muted_next and follows) or _IGNORE in block):
+        if not (muted_level or (muted_next and follows) or _SKIPPED.search(block)):
             yield start, block, is_command
         if not follows:  # a lead-in whose end is disclaimed passes that on to its list or its commands
-            lead = block.rstrip(" *_\r\n")
-            muted_next = lead.endswith(":") and not _asserted(lead, _masked(lead)).endswith(":")
+            lead = _SENTENCE_END.split(_masked(block.rstrip(" *_\r\n")))[-1]
+            muted_next = lead.endswith(":") and not _asserted(lead, lead).endswith(":")
+
+
+def _heading(block: str) -> tuple[int, str]:
+    """The level and title of a heading. Any other block has level 0."""
+    if underlined := _UNDERLINED.match(block):
+        return "=-~^*".index(underlined[2]) + 1, underlined[1]
+    return len(block) - len(block.lstrip("#")), block
 
 
 def _pieces(text: str) -> Iterator[tuple[int, str, bool]]:

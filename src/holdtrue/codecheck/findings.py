@@ -18,7 +18,7 @@ class Reference(NamedTuple):
 
 
 class Finding(NamedTuple):
-    state: str  # held, gone, changed, silent or hidden
+    state: str  # held, gone, changed, silent, hidden or undecided
     stale: StalePath | None = None
     place: str = ""  # of a changed definition
     renamed_to: str = ""  # an anchored symbol's new name

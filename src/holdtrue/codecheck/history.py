@@ -20,7 +20,7 @@ _MANIFEST = re.compile(
     r"|\.(?:mk|just)$|requirements(?:[^/]*|/[^/]+)\.(?:txt|in)$"
 )
 _RAW = re.compile(rb"^:\d+ \d+ ([0-9a-f]+) [0-9a-f]+ ([DM])\t([^\"\n].*)", re.M)
-_FILE_HEADER = re.compile(rb"^index ([0-9a-f]+)\.\..*\n--- a/([^\t\n]+).*\n", re.M)
+_FILE_HEADER = re.compile(rb"\nindex ([0-9a-f]+)\.\..*\n--- a/([^\t\n]+).*(?=\n)")
 _REMOVED_LINE = re.compile(rb"\n-(.{0,300})")
 _CAPITALS = re.compile(r"\b[A-Z][A-Z0-9_]{2,}\b")
 
@@ -130,10 +130,10 @@ def _name_notes(output: bytes) -> list[str]:
     return notes
 
 
-def _last_file(output: bytes) -> str:
-    """The file that git was printing, if it got past the first."""
-    headers = _FILE_HEADER.findall(output)
-    return os.fsdecode(headers[-1][1]) if len(headers) > 1 else ""
+def _last_file(output: bytes) -> tuple[int, str]:
+    """The file that git is printing, if it has got past the first."""
+    headers = list(_FILE_HEADER.finditer(output))
+    return (headers[-1].start(), os.fsdecode(headers[-1][2])) if len(headers) > 1 else (0, "")
 
 
 _FILES = Quest("files", ("--raw",), _file_notes)

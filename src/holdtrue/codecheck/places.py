@@ -14,7 +14,7 @@ _OPAQUE_ENDINGS = (
 # Folders of samples and of other people's code. Their names (app.py, my_func) recur in any tutorial.
 _INCIDENTAL = frozenset(
     """test tests __tests__ testdata spec fixtures __fixtures__ example examples sample samples demo demos doc docs
-    benchmarks templates vendor node_modules third_party""".split()  # noqa: SIM905
+    benchmarks templates vendor node_modules third_party .holdtrue""".split()  # noqa: SIM905
 )
 
 

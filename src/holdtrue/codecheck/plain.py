@@ -79,7 +79,7 @@ class PlainSource:
             body.append(line)
         name = match[match.lastindex or 0]
         tokens = [token for token in re.findall(r"\w+|[^\w\s]", "\n".join(body)) if token != name]
-        return Definition(self._code.count("\n", 0, start) + 1, (), fingerprint(tokens))
+        return Definition(self._code.count("\n", 0, start) + 1, (), fingerprint(tokens), bool(match[3]))
 
 
 def _indent(line: str) -> int:

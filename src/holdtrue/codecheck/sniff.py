@@ -2,8 +2,8 @@
 
 import re
 
-# Punctuation or case that prose lacks: a span, a path, snake_case, a call, $NAME, a.b, .name, camelCase.
-_SHAPES = re.compile(r"[`/\\_$]|\w\(|\.\w|[a-z][A-Z]|\w[=@]")
+# Punctuation or case that prose lacks: a span, a path, a link, snake_case, a call, $NAME, a.b, .name, camelCase.
+_SHAPES = re.compile(r"[`/\\_$]|[\w\]]\(|\.\w|[a-z][A-Z]|\w[=@]")
 # Every plain word that some kind of reference can start from.
 _WORDS = frozenset(
     """make just npm pnpm yarn bun poetry uv pdm pipenv pip cargo python python3 node nodejs go golang rust java jdk

@@ -10,6 +10,7 @@ class Definition(NamedTuple):
     line: int
     owners: tuple[str, ...]  # the classes or types that it belongs to
     digest: str  # of its tokens, leaving out its own name, comments and layout
+    is_value: bool = False  # a variable, constant or field, and not a function or a type
 
 
 class Source(Protocol):

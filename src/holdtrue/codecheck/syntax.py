@@ -65,7 +65,7 @@ class ParsedSource:
             if self._text(node) == name and (whole := _defined_by(node)):
                 line = self._data.count(b"\n", 0, node.start_byte) + 1
                 tokens = (token for token in self._tokens(whole) if token != name)
-                found.append(Definition(line, tuple(self._owners(whole)), fingerprint(tokens)))
+                found.append(Definition(line, tuple(self._owners(whole)), fingerprint(tokens), _is_value(whole)))
         return found
 
     def is_sound(self) -> bool:
@@ -133,6 +133,16 @@ def _is_function(node: Node | None) -> bool:
     return bool(node and any(word in node.type for word in _FUNCTION_WORDS))
 
 
+def _value(variable: Node) -> Node | None:
+    return variable.child_by_field_name("value") or variable.child_by_field_name("right")
+
+
+def _is_value(whole: Node) -> bool:
+    if whole.type in _VARIABLES:
+        return not _is_function(_value(whole))
+    return any(word in whole.type for word in ("field", "property", "variant", "const_", "constant", "static"))
+
+
 def _defined_by(name: Node) -> Node | None:
     """The whole definition that this node names, if it names one."""
     target, member = name, False
@@ -155,7 +165,7 @@ def _defined_by(name: Node) -> Node | None:
 
 def _is_lasting(variable: Node, target: Node, *, member: bool) -> bool:
     """False for a function's local variable, and for a name that `require` only brings in."""
-    value = variable.child_by_field_name("value") or variable.child_by_field_name("right")
+    value = _value(variable)
     if value and (value.text or b"").startswith(b"require("):
         return False
     if _is_function(value) or (member and (target.text or b"").startswith((b"self.", b"this."))):

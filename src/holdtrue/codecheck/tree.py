@@ -16,6 +16,7 @@ from holdtrue.store.files import read_bounded
 
 _SURVEYED = 500  # paths; `stat` on this many takes about 1.5 ms, which every cached answer of absence pays
 _ALARM_SECONDS = 120  # in a larger tree an edit can go unseen, so a finding is looked at again after this long
+_LITTER = (".pyc", ".DS_Store")  # keeps a folder on disk after git has emptied it
 _FILE_BYTES = 4_000_000
 _KEPT_BYTES = 64_000_000
 
@@ -29,11 +30,18 @@ class Tree:
         self._kept = 0
 
     def has(self, path: str) -> bool:
-        """Whether a file or folder is on disk, inside the checkout."""
-        found = os.path.lexists(f"{self._root}/{path}") and self._inside(posixpath.dirname(path))
-        if found:
-            self._memo.watch(path)
-        return found
+        """Whether a file, or a folder with a file in it, is on disk and inside the checkout."""
+        place = f"{self._root}/{path}"
+        if not os.path.lexists(place) or not self._inside(posixpath.dirname(path)):
+            return False
+        self._memo.watch(path)
+        if os.path.islink(place) or not os.path.isdir(place):
+            return True
+        for folder, _, names in os.walk(place):
+            if any(not name.endswith(_LITTER) for name in names):
+                self._memo.watch(os.path.relpath(folder, self._root))
+                return True
+        return False
 
     def read(self, path: str) -> bytes:
         """A file's bytes. It is empty if missing, huge, or reached through a link that leaves the checkout."""

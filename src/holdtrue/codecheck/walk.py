@@ -16,12 +16,13 @@ from holdtrue.codecheck.process import Git, UndecidedError
 
 _LOG = (
     *("-c", "core.quotePath=false", "-c", "log.showRoot=false", "-c", "log.diffMerges=separate"),
-    *("log", "--first-parent", "-m", "--format=%x01%H %P", "--no-abbrev"),
+    *("-c", "core.bigFileThreshold=400k", "log", "--first-parent", "-m", "--format=%x01%H %P", "--no-abbrev"),
     *("--no-renames", "--no-color", "--no-show-signature", "--no-ext-diff", "--no-textconv", "--no-notes"),
 )
 _HEADER = re.compile(rb"^\x01([0-9a-f]+) ?([0-9a-f]*).*\n", re.M)
 _GLANCE = 100  # commits; most losses are recent, so every question gets this far before any goes further
 _STRETCH = 2_000  # commits
+_PART = 32_000  # bytes; noting more at once would overrun the allowance
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,7 +32,8 @@ class Quest:
     name: str
     options: tuple[str, ...]
     notes: Callable[[bytes], list[str]]
-    last_file: Callable[[bytes], str] | None = None  # lets a commit too large for one allowance be split
+    # Where the last file starts in that output, and its path. With it, a large commit is walked in parts.
+    last_file: Callable[[bytes], tuple[int, str]] | None = None
 
 
 class Walk:
@@ -96,12 +98,20 @@ class Walk:
                 if (cut := pending.rfind(b"\n\x01", searched)) >= 0:
                     yield from _split(bytes(pending[: cut + 1]))
                     del pending[: cut + 1]
+                elif len(pending) > _PART:
+                    yield from self._part(pending)
         except UndecidedError:
-            for commit, _, output in _split(bytes(pending)):
-                if self._quest.last_file and (file := self._quest.last_file(output)):
-                    yield commit, f"{commit} {file}", output
+            yield from self._part(pending)
             return
         yield from _split(bytes(pending))
+
+    def _part(self, pending: bytearray) -> Iterator[tuple[str, str, bytes]]:
+        """Take the files that are complete out of a commit that git is still printing."""
+        for commit, _, output in _split(bytes(pending)):
+            end, file = self._quest.last_file(output) if self._quest.last_file else (0, "")
+            if file:
+                del pending[-len(output) : end - len(output)]
+                yield commit, f"{commit} {file}", output[:end]
 
 
 def _split(output: bytes) -> Iterator[tuple[str, str, bytes]]:

@@ -1,7 +1,8 @@
 """Listing everything that the code no longer bears out, in the store or in a file, and mending it."""
 
 import os
-from collections.abc import Iterable, Sequence
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -20,7 +21,8 @@ from holdtrue.ops.checks import anchors_for, open_memo, subjects_of
 from holdtrue.ops.session import Folder, Progress, Session, explained, operation
 from holdtrue.store import files, git
 
-_NO_CHECKOUT = "Nothing was checked: that takes git, and a repository with a commit."
+_NO_CHECKOUT = "Nothing was checked: that takes git, and a repository that it can read, with a commit."
+_UNDECIDED = "Git could not read all of history, as in a partial clone, so some references were not checked."
 _SHALLOW = "This clone is shallow, so earlier removals can't be seen. Run `git fetch --unshallow`."
 
 
@@ -61,19 +63,19 @@ def stale(
     session = session.at(project)
     view, here = session.refresh(whole=True).of("memory", "page", "line"), session.project
     memo = open_memo(session, here)
-    if not here or not memo or not has_git():
+    if not here or not memo or not _is_readable(memo):
         return StaleReport(note=_NO_CHECKOUT)
     entries = {entry.record.id: entry for entry in session.catalog.all(view.only_here())}
     subjects = subjects_of(here, entries.values())
-    checker, findings, count = Checker(memo), [], 0
+    checker, findings, states = Checker(memo), [], Counter[str]()
     for done, (id, subject) in enumerate(subjects.items()):
         checked = checker.check(subject)
-        count += _decided(checked)
+        states.update(finding.state for _, finding in checked)
         if finding := _finding(checker, checked, Finding(id=id, title=entries[id].record.name)):
             findings.append(_with_fix(finding, memo, checked, subject.text, 0) if fix else finding)
         if progress:
             progress(done + 1, len(subjects))
-    return _report(memo, len(subjects), count, findings)
+    return _report(memo, len(subjects), states, findings)
 
 
 @operation
@@ -95,19 +97,21 @@ def stale_files(*paths: Folder, fix: bool = False, project: Folder | None = None
     """Check documents against the repository that each lies in, or else the current one. It needs no store."""
     checkers: dict[str, tuple[Memo, Checker]] = {}
     findings: list[Finding] = []
-    count, memo = 0, None
+    states, memo = Counter[str](), None
     for path in [os.fspath(given) for given in paths]:
         text = _read(path)
         memo, folder = _checkout_of(path, project)
         if not memo.head:
             return StaleReport(note=_NO_CHECKOUT)
+        if memo.root not in checkers and not _is_readable(memo):
+            raise HoldtrueError("git_failed", f"Git can't read {memo.root}.", "Run `git status` there to see why.")
         memo, checker = checkers.setdefault(memo.root, (memo, Checker(memo)))
         checked = checker.check(Subject(text, folder=folder))
-        count += _decided(checked)
+        states.update(finding.state for _, finding in checked)
         for number, (start, line, on_line) in rewrite.by_line(text, checked).items():
             if finding := _finding(checker, on_line, Finding(file=path, line=number)):
                 findings.append(_with_fix(finding, memo, on_line, line, start, folder) if fix else finding)
-    return _report(memo, len(paths), count, findings) if memo else StaleReport()
+    return _report(memo, len(paths), states, findings) if memo else StaleReport()
 
 
 def accept_line_rewrite(finding: Finding) -> bool:
@@ -120,6 +124,11 @@ def accept_line_rewrite(finding: Finding) -> bool:
         lines[at] = lines[at].replace(finding.text.encode(), finding.rewrite.encode(), 1)
         files.replace(path, b"\n".join(lines))
     return True
+
+
+def _is_readable(memo: Memo) -> bool:
+    """Git refuses, for one, a repository that another user owns."""
+    return git.ask(memo.root, "cat-file", "-e", memo.head) is not None
 
 
 def _read(path: str) -> str:
@@ -145,10 +154,6 @@ def _checkout_of(path: str, project: Folder | None) -> tuple[Memo, str]:
     raise HoldtrueError("no_repository", cause, "Run this where git is installed, in a checkout or with --project.")
 
 
-def _decided(checked: Iterable[Checked]) -> int:
-    return sum(finding.state in ("held", "gone", "changed") for _, finding in checked)
-
-
 def _finding(checker: Checker, checked: Sequence[Checked], where: Finding) -> Finding | None:
     marks = checker.summary(checked)
     return (
@@ -168,11 +173,11 @@ def _with_fix(
     return finding if offered == text else replace(finding, text=text, rewrite=offered)
 
 
-def _report(memo: Memo, checked: int, references: int, findings: list[Finding]) -> StaleReport:
+def _report(memo: Memo, checked: int, states: Counter[str], findings: list[Finding]) -> StaleReport:
     return StaleReport(
         commit=memo.head[:12],
         checked=checked,
-        references_checked=references,
+        references_checked=states["held"] + states["changed"] + states["gone"],
         findings=tuple(findings),
-        note=_SHALLOW if memo.shallow else "",
+        note=_SHALLOW if memo.shallow else _UNDECIDED if states["undecided"] else "",
     )

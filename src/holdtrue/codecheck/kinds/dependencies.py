@@ -15,13 +15,16 @@ _PACKAGE = r"(?:@[\w.-]+/)?[A-Za-z](?:[\w./-]{0,100}\w)?"
 _NOUNS = "package|library|crate|dependency"
 # The text says that it is a dependency.
 _DECLARED = re.compile(
-    rf"\b(?i:depends? on|dependency(?: is| on|:))(?: the)? `?({_PACKAGE})"
-    rf"|(?:\bthe |`)({_PACKAGE})`? (?:{_NOUNS})\b|\b(?:{_NOUNS}) `({_PACKAGE})`"
+    rf"\b(?i:depends? on|dependency(?: is| on|:))(?: the)? `*({_PACKAGE})"
+    rf"|`({_PACKAGE})`+ (?:{_NOUNS})\b|\b(?:{_NOUNS}) `({_PACKAGE})`"
     rf"|(?<![\w@./-])({_PACKAGE})(?:`? is a (?:\w+ )?dependency|==\d|@[\^~]?\d)"
     rf"|\b(?i:uses?|using) `({_PACKAGE})`"
 )
 # It might be one: "we use lodash", or a lone word in a code span.
-_POSSIBLE = re.compile(rf"\b(?i:uses?|using|rel(?:y|ies) on) +({_PACKAGE})|`(@[\w.-]+/[\w.-]+|[a-z][a-z\d-]+)`")
+_POSSIBLE = re.compile(
+    rf"\b(?i:the) (?!standard )({_PACKAGE}) (?:{_NOUNS})\b|\b(?i:uses?|using|rel(?:y|ies) on) +(?!the )({_PACKAGE})"
+    r"|`(@[\w.-]+/[\w.-]+|[a-z][a-z\d-]+)`"
+)
 _ENGLISH = frozenset(("the", "a", "an", "it", "this", "that", "of", "them", "only", "our", "same", "its", "to", "for"))
 # Where a project has none of these at its top, "we use X" is not about a dependency, and git is spared.
 _TOP_MANIFESTS = ("package.json", "pyproject.toml", "requirements.txt", "Pipfile", "Cargo.toml", "go.mod")

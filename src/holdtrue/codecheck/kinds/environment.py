@@ -19,6 +19,7 @@ _AMBIENT = re.compile(
     r"(?:PATH|HOME|USER|SHELL|PWD|EDITOR|TERM|LANG|TMPDIR|NODE_ENV|NODE_OPTIONS|NO_COLOR|JAVA_HOME|VIRTUAL_ENV"
     r"|GO[A-Z\d]+|PYTHON[A-Z]+|\w+_PROXY|(?:LC|LD|XDG|GIT|GITHUB|CGO|CARGO|RUST|NPM|PIP|UV|DOCKER|AWS)_\w+)"
 )
+_SETTINGS_READERS = ("BaseSettings", "env_prefix", "AutomaticEnv", "envconfig", "auto_envvar_prefix")
 
 
 def find(claim: Claim) -> Iterator[Reference]:
@@ -51,8 +52,9 @@ def _kind(name: str, path: str, source: Source) -> str:
 
 def _may_be_composed(repo: Repository, name: str) -> bool:
     """Settings libraries read APP_PORT for a field `port`, so the whole name need not be written anywhere."""
-    readers = ("BaseSettings", "env_prefix", "AutomaticEnv", "envconfig", "auto_envvar_prefix")
-    field = name.partition("_")[2].lower() or name.lower()
-    return any(
-        field.encode() in repo.tree.read(path).lower() for word in readers for path in repo.tree.mentioning(word)
-    )
+    prefix, _, field = name.partition("_")
+    for source in (repo.source(path) for word in _SETTINGS_READERS for path in repo.tree.mentioning(word)):
+        has_prefix = any(map(source.spells, (prefix, f"{prefix}_", prefix.lower(), f"{prefix.lower()}_")))
+        if source.spells(name.lower()) or (field and has_prefix and source.spells(field.lower())):
+            return True
+    return False

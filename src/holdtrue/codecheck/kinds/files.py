@@ -19,18 +19,26 @@ _ENDINGS = frozenset(
     mod sum gradle properties tf mk ipynb example env""".split()  # noqa: SIM905
 )
 _BARE_NAMES = frozenset(("Makefile", "Dockerfile", "justfile", "Justfile", "Gemfile", "Procfile", "Jenkinsfile"))
+# Any project has these, so one that was deleted deep in the tree is unlikely to be the one meant.
+_COMMONPLACE = re.compile(
+    r"(?:index|main|app|mod|lib|setup|__init__|package|[jt]sconfig|pyproject|requirements|Cargo|go|README)\.\w+"
+    r"|\..*|\w+file"
+)
+_EXACT = "./"  # starts the `detail` of a link or a path like ./build.sh, which mean one place only
 # Prose with a slash or a dot in it: and/or, 24/7, CI/CD, Node.js.
 _PROSE = re.compile(r"and/or|either/or|read/write|s?he/s?he|w/o?|n/a|[\d./-]+|(?:[A-Z]\w*/)+[A-Z]\w*|[A-Z][a-z]+\.js")
 
 
 def find(claim: Claim) -> Iterator[Reference]:
     for match in _SPACED.finditer(claim.text):
-        yield Reference("file", match[1], at=match.start(1))
+        yield Reference("file", match[1], claim.folder, match.start(1))
     for match in _WORD.finditer(_SPACED.sub(lambda span: " " * len(span[0]), claim.text)):
         word = match[1].rstrip(".")
         is_call = claim.text.startswith("(", match.end())
-        if is_path(word) and not is_call and (not _PROSE.fullmatch(word) or claim.quoted(match.start())):
-            yield Reference("file", word, at=match.start(1))
+        is_link = claim.text.endswith("](", 0, match.start()) and not word.startswith("/")
+        if is_link or (is_path(word) and not is_call and (not _PROSE.fullmatch(word) or claim.quoted(match.start()))):
+            exact = _EXACT if is_link or word.startswith(("./", "../")) else ""
+            yield Reference("file", word, exact + claim.folder, match.start(1))
 
 
 def is_path(word: str) -> bool:
@@ -44,21 +52,26 @@ def is_path(word: str) -> bool:
 def locate(repo: Repository, reference: Reference) -> list[str]:
     """The paths on disk that a reference can mean: as written, or else any that ends that way."""
     spellings = _spellings(reference)
-    exact = [path for path in spellings if repo.tree.has(path)]
-    return exact or [path for tail in spellings[-1:] for path in repo.tree.ending_with(tail)]
+    if exact := [path for path in spellings if repo.tree.has(path)]:
+        return exact
+    longer = [path for tail in spellings[-1:] for path in repo.tree.ending_with(tail)]
+    return [] if reference.detail.startswith(_EXACT) else longer
 
 
 def check(repo: Repository, reference: Reference) -> Finding:
     """`detail` is the folder of the document that makes the reference."""
-    if locate(repo, reference):
+    spellings, found = _spellings(reference), locate(repo, reference)
+    is_bare = "/" not in reference.name.rstrip("/")
+    if any(path in spellings or (is_bare and not places.is_incidental(path)) for path in found):
         return HELD
-    spellings = _spellings(reference)
     if any(map(repo.tree.hides, spellings)):
         return HIDDEN
     for spelling in spellings:
         for former in repo.history.deleted(spelling):
-            if lost := _meant(spelling, former.path, reference.name):
+            if lost := _meant(spelling, former.path, exactly=bool(found) or reference.detail.startswith(_EXACT)):
                 return _loss(repo, reference, lost, former)
+    if found:  # nothing was ever at that very path, so it is short for a longer one
+        return HELD
     return repo.never_had if spellings else SILENT
 
 
@@ -67,11 +80,11 @@ def _spellings(reference: Reference) -> list[str]:
     return list(dict.fromkeys(filter(None, paths)))
 
 
-def _meant(spelling: str, path: str, written: str) -> str:
+def _meant(spelling: str, path: str, *, exactly: bool) -> str:
     """The file or folder within a deleted path that was meant, if any."""
     if f"{path}/".startswith(f"{spelling}/"):
         return spelling
-    is_tail = path.endswith(f"/{spelling}") and not written.startswith("./")
+    is_tail = path.endswith(f"/{spelling}") and not exactly and not _COMMONPLACE.fullmatch(spelling)
     distinctive = not places.is_incidental(path) or "/" in spelling or "test" in spelling.lower()
     return path if is_tail and distinctive else ""
 

@@ -12,12 +12,16 @@ from holdtrue.codecheck.repository import Repository
 from holdtrue.codecheck.source import Source
 
 NAME = re.compile(r"(?<![\w/\\$-])(?<!\w\.)[A-Za-z_]\w*+(?:(?:\.|::|#)[A-Za-z_]\w*+)*+(?![/\\]|-\w)")
-NOUNS = "function|method|class|struct|interface|trait|enum|constant|helper|decorator|component|hook"
+_NOUNS = "function|method|class|struct|interface|trait|enum|constant|helper|decorator|component|hook"
 _SEPARATOR = re.compile(r"\.|::|#")
 _CODE_SHAPE = re.compile(r"[a-zA-Z\d]_+[a-zA-Z\d]|^_+[a-z]|^[a-z]{2,}[A-Z][a-z]")  # not iPhone, macOS or GitHub
-_NOUN_BEFORE = re.compile(rf"(?:\b(?:{NOUNS}) `?|:(?:func|meth|class|attr|data|exc):`[~.]*)$")
-_NOUN_AFTER = re.compile(rf"`? (?:{NOUNS})\b")
+_NOUN_BEFORE = re.compile(rf"(?:\b(?:{_NOUNS}) `*|:(?:func|meth|class|attr|data|exc):`[~.]*)$")
+_NOUN_AFTER = re.compile(rf"`* (?:{_NOUNS})\b")
 _SHORTEST = 3
+# A lone word in a code span may be a function, or as well a branch, a label or a command. It never verifies, and
+# is lost only if a function or type had that name and no code has the word any more. Short words are too common.
+_LONE_WORD = "?"
+_SHORTEST_LONE_WORD = 5
 
 
 def find(claim: Claim) -> Iterator[Reference]:
@@ -28,6 +32,8 @@ def find(claim: Claim) -> Iterator[Reference]:
             continue  # a name in capitals is the environment's to check; a dunder is the language's
         if is_call or (not is_path(match[0].partition(":")[0]) and _is_symbol(claim, match, name)):
             yield Reference("symbol", name, owners[-1] if owners else "", match.end() - len(name))
+        elif len(name) >= _SHORTEST_LONE_WORD and not owners and _is_span(claim, match) and not is_path(name):
+            yield Reference("symbol", name, _LONE_WORD, match.start())
 
 
 def is_introduced(text: str, start: int, end: int) -> bool:
@@ -38,29 +44,37 @@ def is_introduced(text: str, start: int, end: int) -> bool:
 def _is_symbol(claim: Claim, match: re.Match[str], name: str) -> bool:
     if _CODE_SHAPE.search(name):
         return True
-    before, after = claim.text[max(match.start() - 2, 0) : match.start()], claim.text[match.end() : match.end() + 1]
-    if before.rstrip("~.").endswith("`") and after == "`":
+    if _is_span(claim, match):
         return name != match[0] or name != name.lower() or is_introduced(claim.text, *match.span())
     return name[1:] != name[1:].lower() and is_introduced(claim.text, *match.span())
+
+
+def _is_span(claim: Claim, match: re.Match[str]) -> bool:
+    before = claim.text[max(match.start() - 2, 0) : match.start()]
+    return before.rstrip("~.").endswith("`") and claim.text.startswith("`", match.end())
 
 
 def check(repo: Repository, reference: Reference) -> Finding:
     """`detail` is the class, module or object that the text puts before the name."""
     name, owner = reference.name, reference.detail
+    if owner == _LONE_WORD:
+        is_around = any(repo.source(path).spells(name) for path in repo.tree.mentioning(name))
+        return SILENT if is_around or repo.tree.ending_with(name) or repo.tree.has(name) else _loss(repo, name, owner)
     in_use = False
     for path in repo.tree.mentioning(name):
         source = repo.source(path)
-        if source.definitions(name) and _belongs(owner, path, source):
+        if _defined(name, owner, path, source):
             return HELD
         in_use = in_use or source.uses(name)
-    if in_use:  # it comes from a library, or is defined in a way that no parser sees
-        repo.tree.doubt_later()
-        return SILENT
+    return SILENT if in_use else _loss(repo, name, owner)  # in use, it may come from a library
+
+
+def _loss(repo: Repository, name: str, owner: str) -> Finding:
     if repo.tree.is_sparse():
         return HIDDEN
     for former, source in repo.versions_with(name):
         telling = not places.is_incidental(former.path) or name.lower().startswith("test")
-        if telling and source.definitions(name) and _belongs(owner, former.path, source):
+        if telling and _defined(name, owner, former.path, source):
             if repo.tree.hides(former.path) or repo.tree.ignores(former.path):
                 return HIDDEN
             repo.tree.doubt_later(former.path)
@@ -81,6 +95,9 @@ def new_name(name: str, before: Source, after: Source) -> str:
     return twins[0] if len(twins) == 1 else ""
 
 
-def _belongs(owner: str, path: str, source: Source) -> bool:
-    """Whether a definition in this file can be the owner's, so that `json.loads` is not a local `loads`."""
+def _defined(name: str, owner: str, path: str, source: Source) -> bool:
+    """Whether a file defines the name in a way that fits its owner, so that `json.loads` is not a local `loads`."""
+    found = source.definitions(name)
+    if owner == _LONE_WORD or not found:
+        return any(not definition.is_value for definition in found)
     return not owner or owner.lower() in path.lower() or source.spells(owner) or source.spells(owner.title())
