@@ -1,6 +1,6 @@
 """How well recall ranks, and how well it knows when to say nothing. All of it goes through the public `recall`.
 
-    python -m benchmarks.recall_quality --data FOLDER [--tiers lexical semantic reranked]
+python -m benchmarks.recall_quality --data FOLDER [--tiers lexical semantic reranked]
 """
 
 import argparse
@@ -15,7 +15,15 @@ from benchmarks.recall_sets import Ask, Store
 from holdtrue import Holdtrue
 
 RANKING = ("hit@1", "hit@5", "hit@10", "recall@10")
-JUDGEMENT = ("precision", "recall", "strict precision", "strong right", "strong given", "empty, no answer", "empty, other store")
+JUDGEMENT = (
+    "precision",
+    "recall",
+    "strict precision",
+    "strong right",
+    "strong given",
+    "empty, no answer",
+    "empty, other store",
+)
 _STRANGERS = 60  # questions put to each store from another
 
 
@@ -38,7 +46,9 @@ def judgement(home: Holdtrue, store: Store, ask: Ask) -> Iterator[tuple[str, flo
     for name, given in (("precision", everything - store.unjudged), ("strict precision", everything)):
         if name == "precision" or store.unjudged:
             yield name, len(given & ask.gold) / len(given) if given else not ask.gold
-    strong = [item.source in ask.gold for item in items if item.confidence == "strong" and item.source not in store.unjudged]
+    strong = [
+        item.source in ask.gold for item in items if item.confidence == "strong" and item.source not in store.unjudged
+    ]
     yield from (("strong right", right) for right in strong)
     if ask.gold:
         yield "recall", len(everything & ask.gold) / len(ask.gold)
@@ -76,7 +86,9 @@ def table(results: dict[tuple[str, ...], dict[str, list[float]]], columns: tuple
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--data", type=Path, help="holds locomo/, prefeval/ and precisionmembench/")
-    parser.add_argument("--tiers", nargs="+", choices=("lexical", "semantic", "reranked"), default=["lexical", "semantic"])
+    parser.add_argument(
+        "--tiers", nargs="+", choices=("lexical", "semantic", "reranked"), default=["lexical", "semantic"]
+    )
     parser.add_argument("--sets", nargs="+", help="only these")
     parser.add_argument("--reranker", help="a folder or name, instead of the default")
     parser.add_argument("--work", type=Path, help="keep the stores and their embeddings here between runs")

@@ -1,9 +1,9 @@
-from holdtrue.ops import recall, semantic, why
+from holdtrue.ops import brief, recall, semantic, why
 from holdtrue.ops.session import Session
 
 
 class Recall(Session):
-    brief = recall.brief
+    brief = brief.brief
     recall = recall.recall
     why = why.why
     semantic_setup = semantic.setup

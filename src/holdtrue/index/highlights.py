@@ -1,23 +1,24 @@
 """The memories that matter most to a brief."""
 
-from holdtrue.index.catalog import NEWEST_FIRST, Catalog
+from holdtrue.index.catalog import Catalog
 from holdtrue.index.eligibility import View
 from holdtrue.index.entry import Entry
 
+# It has all that eligibility asks, so a project's memories are counted without reading them.
+SCHEMA = "CREATE INDEX records_by_project ON records (project, type, updated, row, kind, tree, trust, until);"
 # What an agent can least work out from the code comes first.
 _TYPES = ("preference", "decision", "project", "procedure", "fact", "note")
-_RECENT = 5_000  # rows looked through for them, so that a large store costs no more
+_NEWEST = "r.updated DESC, r.row DESC"
 
 
 def key_memories(catalog: Catalog, view: View, limit: int) -> list[Entry]:
     """Rules, then this project's memories, then the user's; by type, and newest first. No standing preferences."""
-    by_type = " ".join(f"WHEN '{type}' THEN {rank}" for rank, type in enumerate(_TYPES))
-    order = f"r.project = '', CASE r.type {by_type} END, {NEWEST_FIRST}"
-    eligible = f"SELECT row FROM records r WHERE {view.condition()} AND NOT standing"
-    recent = f"{eligible} ORDER BY {NEWEST_FIRST} LIMIT {_RECENT}"
-    best = f"r.row IN (SELECT row FROM records r WHERE row IN ({recent}) ORDER BY {order} LIMIT {limit})"
-    ruled = catalog.select(
-        view, "r.attention AND NOT r.standing AND json_type(data, '$.enforce') NOT NULL", (), order, limit
-    )
-    found = {entry.row: entry for entry in (*ruled, *catalog.select(view, best, (), order))}
-    return sorted(found.values(), key=lambda entry: entry.record.unreviewed)[:limit]
+    ruled = "SELECT row FROM records WHERE attention AND NOT standing AND json_type(data, '$.enforce') NOT NULL"
+    found = {entry.row: entry for entry in catalog.select(view.only_here(), f"r.row IN ({ruled})", (), _NEWEST, limit)}
+    for keys in ((*view.project.keys, view.project.name) if view.project else (), ("",)):
+        for type in _TYPES:
+            where, room = "r.project = ? AND r.type = ? AND NOT r.standing", max(0, limit - len(found))
+            entries = [entry for key in keys for entry in catalog.select(view, where, (key, type), _NEWEST, room)]
+            entries.sort(key=lambda entry: entry.record.updated_at, reverse=True)
+            found |= {entry.row: entry for entry in entries[:room]}
+    return sorted(found.values(), key=lambda entry: entry.record.unreviewed)

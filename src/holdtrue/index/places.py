@@ -27,6 +27,8 @@ SEAT_BITS = 8
 SEAT_MASK = (1 << SEAT_BITS) - 1
 _MARGIN = 3  # empty seats at both ends of a run, so that no neighbour is ever in another
 _SEATS = SEAT_MASK - 2 * _MARGIN
+FIRST_SEAT = _MARGIN + 1
+_CLOSING_CHARS = 120
 # Words that place something in time, as the answer to "when?" does.
 _TIME_WORD = (
     r"\b(?:yesterday|today|tonight|tomorrow|ago|recently|(?:last|next|this|past|every) (?:\w+ )?"
@@ -43,6 +45,7 @@ class Placed(NamedTuple):
     row: int
     length: int
     asks: bool  # it ends in a question
+    replies: bool  # the one before it does
     dated: bool  # it says when
     captured: str
     project: str  # its key
@@ -74,7 +77,8 @@ class Filter:
 def assign(db: sqlite3.Connection, row: int, record: Record, length: int) -> int:
     place = _free_place(db, record)
     dated = re.search(_TIME_WORD, record.text[:2_000].lower()) is not None
-    db.execute("INSERT INTO places VALUES (?, ?, ?, ?, ?)", (place, row, length, record.text.endswith("?"), dated))
+    asks = any(mark in record.text[-_CLOSING_CHARS:] for mark in "?？")
+    db.execute("INSERT INTO places VALUES (?, ?, ?, ?, ?)", (place, row, length, asks, dated))
     return place
 
 
@@ -103,7 +107,8 @@ def first(catalog: Catalog, view: View, wanted: Filter, places: Sequence[int], l
     """The first `limit` of these places that hold an eligible record, in the order given."""
     where, values = wanted.condition()
     query = (
-        "SELECT p.place, p.row, p.length, p.asks, p.dated, r.captured, r.project FROM json_each(?) j "
+        f"SELECT p.place, p.row, p.length, p.asks, p.place & {SEAT_MASK} AND EXISTS "
+        "(SELECT 1 FROM places WHERE place = p.place - 1 AND asks), p.dated, r.captured, r.project FROM json_each(?) j "
         "CROSS JOIN places p ON p.place = j.value CROSS JOIN records r ON r.row = p.row "
         f"WHERE {where} AND {view.condition()} LIMIT ?"
     )

@@ -11,12 +11,13 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from holdtrue.index import places
+from holdtrue.index import highlights, places
 from holdtrue.index.terms import terms
 from holdtrue.model.records import Record
 
-SCHEMA = f"""-- terms, version 2
+SCHEMA = f"""-- terms, version 3
 {places.SCHEMA}
+{highlights.SCHEMA}
 CREATE TABLE postings (term TEXT, block INT, places BLOB, counts BLOB, PRIMARY KEY (term, block)) WITHOUT ROWID;
 CREATE TABLE vocabulary (term TEXT PRIMARY KEY, backwards TEXT) WITHOUT ROWID;
 CREATE INDEX vocabulary_backwards ON vocabulary (backwards);

@@ -1,8 +1,5 @@
 """Answering a question, fetching a memory, or giving the brief."""
 
-from collections.abc import Sequence
-
-from holdtrue.guard import usage
 from holdtrue.index.eligibility import View
 from holdtrue.index.places import Filter
 from holdtrue.model import dates, limits
@@ -10,17 +7,15 @@ from holdtrue.model.errors import HoldtrueError, one_of
 from holdtrue.model.records import TYPE_ALIASES, TYPES
 from holdtrue.model.text import Strings, as_list, one_line, shorten
 from holdtrue.ops import checks, semantic
-from holdtrue.ops.inbox import for_brief
+from holdtrue.ops.brief import RETRIES, brief, note_delivery
 from holdtrue.ops.session import Folder, Session, operation
 from holdtrue.recall import answer, habits
-from holdtrue.recall import brief as briefs
 from holdtrue.recall.answer import Answer
 from holdtrue.recall.brief import Brief
 from holdtrue.recall.budget import BUDGETS, Selected, fit
 from holdtrue.recall.finder import Finder, Found, Request
-from holdtrue.recall.packet import Packet, Time, total_chars
-
-_RETRIES = 3  # rankings, when the files of the hits keep turning out to have been edited
+from holdtrue.recall.packet import Packet, Time
+from holdtrue.recall.report import total_chars
 
 
 @operation
@@ -72,32 +67,18 @@ def recall(
     given = found.hits[: len(packet.context_packet)]
     good = [hit.id for hit in given if found.question and hit.via == "direct" and hit.kept][:4]
     primes = habits.session_key(session) if session else None
-    _note(store, "recall", [hit.id for hit in given], size, good=good or None, primes=primes)
+    note_delivery(store, "recall", [hit.id for hit in given], size, good=good or None, primes=primes)
     return packet
 
 
 def find(session: Session, view: View, request: Request) -> Found:
     """The hits for a request, from files as they are now: a large store is not swept whole before each recall."""
-    for _ in range(_RETRIES):
+    for _ in range(RETRIES):
         meaning = semantic.meaning(session) if request.query.strip() else None
         found = Finder(session.catalog, session.journal, view, habits.Habits(str(session.home)), meaning).find(request)
         if not session.library.recheck(hit.entry for hit in found.hits):
             break
     return found
-
-
-@operation
-def brief(session: Session, *, record: bool = True) -> Brief:
-    """The brief. A hook passes `record=False`, and notes the delivery itself with what the client told it."""
-    view = session.refresh()
-    waiting, backlog = for_brief(session, view)
-    for _ in range(_RETRIES):
-        result, entries = briefs.brief(session.catalog, view, waiting, backlog)
-        if not session.library.recheck(entries):
-            break
-    if record:
-        _note(session, "brief", result.ids, len(result.brief), cut=result.left_out > 0)
-    return result
 
 
 def _by_id(session: Session, view: View, request: Request, id: str) -> Packet:
@@ -107,7 +88,9 @@ def _by_id(session: Session, view: View, request: Request, id: str) -> Packet:
     found = finder.fetch(request, entry)
     selected = _selected(session, found, "asked for by id")
     packet = Answer(request.budget, found.total, _time(found)).assemble(selected)
-    _note(session, "recall", [hit.id for hit in found.hits if hit.entry.trust != "quarantined"], total_chars(packet))
+    note_delivery(
+        session, "recall", [hit.id for hit in found.hits if hit.entry.trust != "quarantined"], total_chars(packet)
+    )
     return packet
 
 
@@ -142,12 +125,3 @@ def _at_least(name: str, value: int | None, least: int) -> int | None:
     if value is not None and value < least:
         raise HoldtrueError(f"bad_{name}", f"The {name} is {value}.", f"Make it {least} or more, or leave it out.")
     return value
-
-
-def _note(session: Session, event: str, ids: Sequence[str], chars: int, **details: object) -> None:
-    if session.surface != "viewer":  # its search runs on every key, and reaches no agent
-        project = session.project.name if session.project else ""
-        tokens = (chars + 3) // 4
-        usage.record(
-            str(session.home), event, surface=session.surface, project=project, ids=ids, tokens=tokens, **details
-        )

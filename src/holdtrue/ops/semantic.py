@@ -13,7 +13,6 @@ from holdtrue.inference import files
 from holdtrue.inference.files import ModelError
 from holdtrue.model.home import switched_off
 from holdtrue.model.result import Result
-from holdtrue.ops.config import config_set
 from holdtrue.ops.session import Folder, Progress, Session, operation
 
 if TYPE_CHECKING:
@@ -56,7 +55,7 @@ def setup(
             wanted = (session.settings[key] or default) if given is True else str(given)
             name = files.download(session.home, wanted, progress)
             _try_out(_load(session.home, name), tier)
-            config_set(session, key, name)
+            _configure(session, key, name)
     embedded = catch_up(session, progress)
     return Semantic(tiers(session), embedded)
 
@@ -72,7 +71,7 @@ def semantic_status(session: Session) -> Semantic:
 def semantic_off(session: Session) -> Semantic:
     """Go back to lexical recall. The models and embeddings stay on disk."""
     for key in ("semantic.model", "semantic.reranker"):
-        config_set(session, key, "")
+        _configure(session, key, "")
     return Semantic(tiers(session))
 
 
@@ -130,6 +129,12 @@ def erase_unused(session: Session) -> None:
     if space := _spaces.pop(session.library, None):
         space.cache.close()
     vectors.erase_unused(session.home, session.catalog.db)
+
+
+def _configure(session: Session, key: str, value: str) -> None:
+    from holdtrue.ops.config import config_set  # late, since every recall imports this module
+
+    config_set(session, key, value)
 
 
 def _in_use(name: str) -> str:

@@ -10,7 +10,7 @@ from holdtrue.index.eligibility import View
 from holdtrue.index.entry import Entry
 from holdtrue.model.result import Result
 from holdtrue.model.text import inert, one_line, shorten
-from holdtrue.recall.packet import length, with_report
+from holdtrue.recall.report import length, with_report
 
 CAP = 4_000
 OPENING = "# Holdtrue brief"
@@ -24,7 +24,7 @@ _WAITING = "## Waiting for the user's OK\nList these for the user, and act only 
 _FRAME = 720  # characters kept for the guidance, the counts and the JSON around the text
 # Room that a section may take while later ones still have something to say.
 _WAITING_ROOM, _STANDING_ROOM, _INDEX_ROOM = 800, 1_400, 450
-_MOST = 100  # more lines than this never fit
+_MOST = 80  # more lines than this never fit
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,10 +37,9 @@ class Brief(Result):
         return with_report({"brief": self.brief, "left_out": self.left_out, "has_more": self.left_out > 0})
 
 
-def brief(catalog: Catalog, view: View, waiting: Sequence[str], backlog: int) -> tuple[Brief, list[Entry]]:
+def compose(catalog: Catalog, view: View, waiting: Sequence[str], backlog: int) -> tuple[Brief, list[Entry]]:
     """The brief, and all that it names. `waiting` has a line for each proposal or rule; `backlog` counts the rest."""
-    view = view.only_here()
-    standing, others = catalog.standing(view, _MOST), highlights.key_memories(catalog, view, _MOST)
+    standing, others = catalog.standing(view.only_here(), _MOST), highlights.key_memories(catalog, view, _MOST)
     page = _Page(CAP - _FRAME)
     asked = page.section(_WAITING, [f"- {shorten(one_line(line), 160)}" for line in waiting[:_MOST]], _WAITING_ROOM)
     wanted = sum(length(_line(entry)) for entry in others[:20]) + 40
@@ -50,7 +49,7 @@ def brief(catalog: Catalog, view: View, waiting: Sequence[str], backlog: int) ->
     key = others[: page.section("## Key memories", [_line(entry) for entry in others[:40]], page.room - reserve)]
     rest = others[len(key) :] + standing[len(given) :]
     index = rest[: page.section("## Also on record", [_title(entry) for entry in rest], page.room)]
-    left_out = max(0, catalog.count(view) - len(given) - len(key) - len(index))
+    left_out = max(0, catalog.count(view.only_here()) - len(given) - len(key) - len(index))
     notes = []
     if backlog := backlog + len(waiting) - asked:
         notes.append(f"Review backlog: {backlog} more in the inbox (`holdtrue review inbox`).")

@@ -5,7 +5,8 @@ from dataclasses import dataclass, replace
 
 from holdtrue.model.text import shorten
 from holdtrue.recall.excerpt import excerpt
-from holdtrue.recall.packet import Item, Packet, Reference, length, total_chars
+from holdtrue.recall.packet import Item, Packet, Reference
+from holdtrue.recall.report import length, total_chars
 
 
 @dataclass(frozen=True, slots=True)

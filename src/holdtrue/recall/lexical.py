@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from itertools import pairwise
 
-from holdtrue.index.places import SEAT_BITS, SEAT_MASK, Placed
+from holdtrue.index.places import FIRST_SEAT, SEAT_BITS, SEAT_MASK, Placed
 from holdtrue.index.search import GAIN
 from holdtrue.index.terms import forms, terms, tokens
 from holdtrue.model.records import Record
@@ -55,6 +55,10 @@ class Matches:
             signals["nearby"] = self.share((mask(place - 2, 0) | mask(place + 2, 0)) & ~(own | before | after))
             signals["length"] = math.log(min(placed.length + 1, _LONG) / _LONG)
             signals["asks"] = float(placed.asks)
+            signals["answers"] = signals["before"] * placed.replies
+            signals["opens"] = float(place & SEAT_MASK == FIRST_SEAT)
+            own |= before | after
+        signals["together"] = self.share(own) ** 2
         return signals
 
     def share(self, mask: int) -> float:

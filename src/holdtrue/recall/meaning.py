@@ -2,8 +2,9 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from operator import itemgetter
 
-from holdtrue.index.places import SEAT_MASK
+from holdtrue.index.places import SEAT_BITS, SEAT_MASK
 from holdtrue.index.terms import terms
 from holdtrue.inference.files import ModelError
 from holdtrue.inference.model import Floats, Model
@@ -28,6 +29,7 @@ class Nearness:
         beside = {place + step for place in places if place & SEAT_MASK for step in (-1, 1)}
         cosines = self.space.cosines(self.vector, list({*places, *beside}))
         usual = sum(cosines.values()) / (len(cosines) or 1)  # stands in for a record that is not yet embedded
+        best_of_run = {place >> SEAT_BITS: cosine for place, cosine in sorted(cosines.items(), key=itemgetter(1))}
         found = {}
         for place in places:
             own = cosines.get(place, usual)
@@ -35,6 +37,7 @@ class Nearness:
                 "meaning": own,
                 "meaning_before": cosines.get(place - 1, own),
                 "meaning_after": cosines.get(place + 1, own),
+                "meaning_thread": best_of_run.get(place >> SEAT_BITS, own),
             }
         return found
 

@@ -1,13 +1,11 @@
 """The reply to a recall."""
 
-import json
 from dataclasses import dataclass, field
 from typing import Any
 
 from holdtrue.codecheck.marks import StalePath, Verified
 from holdtrue.model.result import Result
-
-_encode = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
+from holdtrue.recall.report import with_report
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -108,28 +106,3 @@ class Packet(Result):
             "follow_up": self.follow_up or None,
         }
         return with_report({key: value for key, value in data.items() if value is not None})
-
-
-def with_report(data: dict[str, Any]) -> dict[str, Any]:
-    """Add `budget_report`, whose total counts the report itself."""
-    sections = {key: length(data[key]) for key in ("memory", "wiki", "context_packet", "brief") if key in data}
-    rest = length(data | dict.fromkeys(sections, 0)) - len(sections) + sum(sections.values())
-    report: dict[str, dict[str, int]] = {key: _size(chars) for key, chars in sections.items()}
-    total = -1
-    while "packet_total" not in report or report["packet_total"]["chars"] != total:
-        report["packet_total"] = _size(total)
-        total = rest + len(',"budget_report":') + length(report)
-    return {**data, "budget_report": report}
-
-
-def length(data: object) -> int:
-    """The characters that plain data takes in a reply."""
-    return len(_encode(data))
-
-
-def total_chars(reply: Result) -> int:
-    return int(reply.to_json()["budget_report"]["packet_total"]["chars"])
-
-
-def _size(chars: int) -> dict[str, int]:
-    return {"chars": chars, "tokens": (chars + 3) // 4}

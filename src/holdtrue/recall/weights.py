@@ -1,22 +1,32 @@
 """The fitted numbers. `python -m benchmarks.fit_ranking` prints them, and docs/ranking.md says what each means."""
 
-LEXICAL = {
-    "words": 6.0,
-    "coverage": 2.0,
-    "before": 4.0,
-    "after": 2.0,
-    "nearby": 2.0,
-    "thread": 5.0,
-    "author": 2.0,
-    "length": 0.6,
-    "asks": -0.5,
-    "says_when": 1.5,
-    "in_period": 3.0,
-    "after_period": 1.5,
-    "named": 1.5,
-    "phrase": 0.5,
+# Each signal's weight in a score: with words alone, with the embedding model, and with the reranker too.
+_RANKING = {
+    "words": (4.9, 1.9, 1.9),
+    "coverage": (2.7, 1.5, 1.5),
+    "together": (0.0, 1.9, 1.9),
+    "phrase": (0.8, 0.6, 0.6),
+    "named": (2.3, 1.5, 1.5),
+    "author": (3.1, 2.8, 2.8),
+    "says_when": (2.2, 2.1, 2.1),
+    "in_period": (4.2, 4.5, 4.5),
+    "after_period": (2.2, 2.0, 2.0),
+    "before": (5.0, 2.7, 2.7),
+    "answers": (3.4, 2.2, 2.2),
+    "after": (3.5, 0.8, 0.8),
+    "nearby": (4.6, 3.8, 3.8),
+    "thread": (3.8, 0.7, 0.7),
+    "length": (0.26, 0.47, 0.47),
+    "asks": (-0.54, -0.58, -0.58),
+    "opens": (0.74, 0.28, 0.28),
+    "meaning": (0.0, 6.0, 6.0),
+    "meaning_before": (0.0, 1.8, 1.8),
+    "meaning_after": (0.0, 1.8, 1.8),
+    "meaning_thread": (0.0, 4.9, 4.9),
+    "reranker": (0.0, 0.0, 0.4),
 }
-SEMANTIC = {**LEXICAL, "meaning": 9.0, "meaning_before": 2.0, "meaning_after": 1.0}
-RERANKED = {**SEMANTIC, "reranker": 0.4}
-LEXICAL_CHANCE = {"bias": -4.0, "share": 3.5, "explained": 4.0, "named": 1.0, "strangers": -2.0}
-SEMANTIC_CHANCE = {**LEXICAL_CHANCE, "bias": -5.0, "meaning": 2.0}
+LEXICAL, SEMANTIC, RERANKED = ({name: row[tier] for name, row in _RANKING.items()} for tier in range(3))
+
+# The log odds that a hit is right.
+LEXICAL_CHANCE = {"bias": -3.1, "share": 3.8, "explained": 0.9, "named": 1.7, "strangers": -1.5}
+SEMANTIC_CHANCE = {"bias": -3.6, "share": 3.8, "explained": 0.0, "named": 1.2, "strangers": -0.9, "meaning": 3.0}

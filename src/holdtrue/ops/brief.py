@@ -1,0 +1,31 @@
+"""Giving the brief. A session-start hook waits for this, so it imports nothing of ranking."""
+
+from collections.abc import Sequence
+
+from holdtrue.guard import usage
+from holdtrue.ops.inbox import for_brief
+from holdtrue.ops.session import Session, operation
+from holdtrue.recall.brief import Brief, compose
+
+RETRIES = 3  # answers made, when the files that they rest on keep turning out to have been edited
+
+
+@operation
+def brief(session: Session, *, record: bool = True) -> Brief:
+    """The brief. A hook passes `record=False`, and notes the delivery itself with what the client told it."""
+    view = session.refresh()
+    waiting, backlog = for_brief(session, view)
+    for _ in range(RETRIES):
+        result, entries = compose(session.catalog, view, waiting, backlog)
+        if not session.library.recheck(entries):
+            break
+    if record:
+        note_delivery(session, "brief", result.ids, len(result.brief), cut=result.left_out > 0)
+    return result
+
+
+def note_delivery(session: Session, event: str, ids: Sequence[str], chars: int, **details: object) -> None:
+    if session.surface != "viewer":  # its search runs on every key, and reaches no agent
+        project = session.project.name if session.project else ""
+        details |= {"surface": session.surface, "project": project, "ids": ids, "tokens": (chars + 3) // 4}
+        usage.record(str(session.home), event, **details)
