@@ -4,16 +4,34 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from holdtrue.capture import cues, typed
-from holdtrue.capture.cues import Strength
-from holdtrue.capture.words import FILLER, pattern
+from holdtrue.capture import typed
+from holdtrue.capture.cues import conventions, decisions, orders, tastes, vetoes, words
+from holdtrue.capture.cues.words import Strength, pattern
 from holdtrue.model.wording import guess_type
 
 _LONGEST = 600  # characters; a longer "sentence" is a paste
-_OPENING_FILLER = pattern(rf"^(?:{FILLER}\b(?![-'.]\w)[\s,:;!.–—-]*)+")
+_SHORTEST = 12  # bytes, so that a few Chinese characters are enough
+# Each way of saying something lasting, with the type of memory that it makes. Of equal strengths, the first wins.
+_CUES = ((decisions, "decision"), (orders, "preference"), (tastes, "preference"), (conventions, "preference"))
+
+_OPENING_FILLER = pattern(rf"^(?:{words.FILLER}\b(?![-'.]\w)[\s,:;!.–—-]*)+")
 # Where a lasting clause is joined to a task: "add the index, and from now on name them ix_...".
-_JOINT = pattern(rf"(?:[,;] (?:and|but|also|oh and)|;| [-–—]| and),? (?=(?:please )?(?:{cues.LASTING}|remember that))")
+_JOINT = pattern(
+    rf"(?:[,;] (?:and|but|also|oh and)|;| [-–—]| and),? (?=(?:please )?(?:{orders.LASTING},? \w|remember that))"
+)
+# A sentence that belongs to the one before it.
 _GIVES_THE_REASON = pattern(r"^(?:because|that'?s because|it'?s because|the reason|otherwise|reason:)")
+_INSISTS = pattern(r"^(?:always|ever|every (?:single )?time|no exceptions|from now on|remember (?:that|this))\W*$")
+
+_ASKS = r"^(?:now |next,? |first,? |(?:can|could) you (?:please )?|let'?s |help me |I (?:want|need) you to )?"
+_SPECIFIES = pattern(
+    rf"{_ASKS}{words.CREATE}\b|^(?:I (?:want|need)|I'd like|we need) an?\b|^you are an?\b|^you are \w+ing\b",
+    r"^(?:(?:your |the )?(?:task|goal)|requirements|acceptance criteria|spec|constraints)\b",
+)
+_SETS_A_TASK = pattern(rf"{_ASKS}{words.WORK}\b")
+# In the specification of something new, only a rule about the way of working outlasts it.
+_WAY_OF_WORKING = pattern(rf"\b(?:{words.CRAFT}|{words.PROJECT}|I|we|me|use|commit|push|run|ask|merge|deploy)\b")
+_ABOUT_THE_PROJECT = pattern(rf"\b(?:{words.PROJECT}|we|our)\b|(?<!from )\bhere\b")
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,15 +43,34 @@ class Statement:
 
 def statements(turn: str) -> Iterator[Statement]:
     clauses = [clause for sentence in typed.sentences(turn) for clause in _clauses(sentence)]
-    needed = _strength_needed([typed.masked(clause) for clause in clauses])
-    asked = False
-    for clause, following in zip(clauses, [*clauses[1:], ""], strict=False):
-        request = cues.ASKS_TO_REMEMBER.match(typed.masked(clause))
-        said = clause[request.end() :] if request else clause
-        if type := _lasting_type(clause, said, needed, asked or bool(request)):
-            text = f"{_tidy(said)} {following}" if _GIVES_THE_REASON.match(following) else _tidy(said)
-            yield Statement(text, type, bool(cues.ABOUT_THE_PROJECT.search(typed.masked(said))))
-        asked = bool(request) and clause.endswith(":") and not said  # "Remember this:", and it follows
+    setting = _Setting([typed.masked(clause) for clause in clauses])
+    listing = False  # after "Remember this:"
+    for number, clause in enumerate(clauses):
+        following = clauses[number + 1] if number + 1 < len(clauses) else ""
+        said = _what_to_remember(clause)
+        listing = listing or (not said and clause.endswith(":"))
+        if not _could_last(clause, said):
+            continue
+        insisted = _INSISTS.match(following)
+        asked = said != clause or insisted or (listing and not _SETS_A_TASK.match(clause))
+        if type := _asked_type(said) if asked else _implied_type(typed.masked(said), setting):
+            text = f"{_tidy(said)} {following}" if insisted or _GIVES_THE_REASON.match(following) else _tidy(said)
+            yield Statement(text, type, bool(_ABOUT_THE_PROJECT.search(typed.masked(said))))
+
+
+class _Setting:
+    """What the rest of a turn shows about its rules: they may be only for the work that it asks for."""
+
+    def __init__(self, clauses: list[str]) -> None:
+        first = clauses[0] if len(clauses) > 1 else ""
+        self.limited = any(vetoes.FOR_THIS_WORK.match(clause) for clause in clauses)
+        self.specifies = bool(_SPECIFIES.match(first))
+        self.sets_a_task = self.specifies or bool(_SETS_A_TASK.match(first))
+
+    def needs(self, sentence: str) -> Strength:
+        if self.limited or (self.specifies and not _WAY_OF_WORKING.search(sentence)):
+            return Strength.EXPLICIT
+        return Strength.STATED if self.sets_a_task else Strength.IMPLIED
 
 
 def _clauses(sentence: str) -> Iterator[str]:
@@ -44,32 +81,34 @@ def _clauses(sentence: str) -> Iterator[str]:
     yield from filter(None, (_OPENING_FILLER.sub("", " ".join(part.replace("**", "").split())) for part in parts))
 
 
-def _strength_needed(clauses: list[str]) -> Strength:
-    """The rest of a turn can show that its rules are only for the work at hand."""
-    if any(cues.FOR_THIS_WORK.match(clause) for clause in clauses):
-        return Strength.EXPLICIT
-    return Strength.STATED if len(clauses) > 1 and cues.SETS_A_TASK.match(clauses[0]) else Strength.IMPLIED
+def _what_to_remember(clause: str) -> str:
+    """The clause without its request to remember, if it has one."""
+    masked = typed.masked(clause)
+    before, after = orders.ASKS_TO_REMEMBER.match(masked), orders.ASKS_AFTERWARDS.search(masked)
+    return clause[before.end() if before else 0 : after.start() if after else None]
 
 
-def _lasting_type(clause: str, said: str, needed: Strength, asked: bool) -> str:
-    """The type of memory that a clause would make, or "" if it should make none."""
-    whole, words = typed.masked(clause), typed.masked(said)
-    if len(words.split()) < 3 or words.endswith(":") or cues.PASSING.search(words):
+def _could_last(clause: str, said: str) -> bool:
+    whole = typed.masked(clause)
+    too_little = len(said.encode()) < _SHORTEST or said.endswith(":") or _INSISTS.match(said)
+    asks = vetoes.QUESTION.search(whole) and not vetoes.POLITE_ORDER.match(whole)
+    return not (too_little or asks or vetoes.PASSING.search(typed.masked(said)))
+
+
+def _asked_type(said: str) -> str:
+    return _implied_type(typed.masked(said), _Setting([])) or guess_type(said)
+
+
+def _implied_type(sentence: str, setting: _Setting) -> str:
+    """The type of memory that a sentence would make, or "" if it should make none."""
+    if any(veto.search(sentence) for veto in (vetoes.UNDECIDED, vetoes.SOMEONE_ELSE, vetoes.ANECDOTE)):
         return ""
-    if cues.QUESTION.search(whole) and not cues.POLITE_ORDER.match(whole):
-        return ""
-    if asked:
-        return guess_type(said)
-    if any(veto.search(words) for veto in (cues.UNDECIDED, cues.SOMEONE_ELSE, cues.ANECDOTE)):
-        return ""
-    if cues.POINTS_AT_THE_SCREEN.search(words):
-        needed = Strength.EXPLICIT
-    found = [cue.type for cue in cues.CUES if cue.strength >= needed and cue.wording.search(words)]
-    return "decision" if "decision" in found else next(iter(found), "")
+    strength, type = max(((cue.strength(sentence), type) for cue, type in _CUES), key=lambda found: found[0])
+    return type if strength >= setting.needs(sentence) else ""
 
 
 def _tidy(said: str) -> str:
-    text = re.sub(r"(?i)^(?:can|could|would|will) you (?:please )?", "", said).rstrip("?,; ")
+    text = re.sub(r"(?i)^(?:can|could|would|will) you (?:please )?(?=\w)", "", said).rstrip("?,; ") or said
     first = text.split()[0].rstrip(",:")
     text = text[0].upper() + text[1:] if first.replace("'", "").isalpha() and first.islower() else text
     return text if text.endswith((".", "!", "。")) else f"{text}."

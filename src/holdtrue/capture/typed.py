@@ -14,6 +14,7 @@ _OURS = re.compile(
     rf".*?(?:{re.escape(CLOSING)}|End of the Holdtrue reminder\.|\Z)",
     re.S | re.M,
 )
+_BROKEN = re.compile("[\ud800-\udfff]")  # half of a character that a client cut in two
 _FENCED = re.compile(r'(```|~~~|""").*?(?:\1|\Z)', re.S)
 # A line that is quoted, code, a program's output, or an item of our brief.
 _NOT_PROSE = re.compile(
@@ -41,8 +42,9 @@ _WRAPPED_AT = 60  # a line this long that ends without a stop was probably wrapp
 
 
 def sentences(turn: str) -> list[str]:
-    text = _OURS.sub("\n", _without_tags(turn.replace("\r\n", "\n")))
-    return [sentence for line in _own_lines(_FENCED.sub("\n", text)) for sentence in _split(line)]
+    text = _OURS.sub("\n", _without_tags(_BROKEN.sub("\ufffd", turn).replace("\r\n", "\n")))
+    # A fenced block becomes one quoted line, so that it still counts as the paste that was announced.
+    return [sentence for line in _own_lines(_FENCED.sub("\n>\n\n", text)) for sentence in _split(line)]
 
 
 def masked(sentence: str) -> str:

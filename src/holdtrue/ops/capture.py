@@ -14,6 +14,7 @@ from holdtrue.model.errors import HoldtrueError, shown
 from holdtrue.model.records import id_from
 from holdtrue.model.result import ALWAYS, Result
 from holdtrue.model.text import as_list, digest
+from holdtrue.ops.candidates import already_stored
 from holdtrue.ops.remember import propose
 from holdtrue.ops.request import Request
 from holdtrue.ops.session import Folder, Session, operation
@@ -173,7 +174,7 @@ def _here(session: Session, proposal: proposals.Proposal) -> bool:
 def _known(session: Session, text: str) -> str:
     if proposals.was_rejected(session.journal, text):
         return "rejected before"
-    return "already stored" if session.catalog.saying(session.view().only_here(), text) else ""
+    return "already stored" if already_stored(session, text) else ""
 
 
 def _keep(session: Session, plan: Plan, capture: Capture) -> None:

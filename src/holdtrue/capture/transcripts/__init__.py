@@ -13,8 +13,8 @@ class Format(Protocol):
 
     def read(self, rows: Iterable[Row]) -> Transcript: ...
 
-    def sub_agents(self, path: Path) -> Iterable[Path]:
-        """The transcripts of sub-agents whose hooks name this one."""
+    def evidence(self, path: Path, subagent: str) -> list[Path]:
+        """The files that show what a hook delivered, given the transcript that the client named to it."""
 
 
 FORMATS: dict[str, Format] = {"claude-code": claude_code, "codex": codex, "gemini": gemini, "cursor": cursor}
@@ -32,13 +32,11 @@ def read(path: Path, agent: str) -> Transcript:
     return transcript
 
 
-def injections(path: Path) -> list[str] | None:
-    """What hooks really got to the model and its sub-agents, or None if the transcript can't tell."""
+def injections(path: Path, subagent: str = "") -> list[str] | None:
+    """What hooks really got to the model, or to one of its sub-agents, or None if the transcript can't tell."""
     try:
         agent = agent_of(path) if path.is_file() else ""
-        if agent in ("", "cursor"):
-            return None
-        paths = [path, *sorted(FORMATS[agent].sub_agents(path))]
-        return [text for each in paths for text in read(each, agent).injections]
+        paths = FORMATS[agent].evidence(path, subagent) if agent else []
+        return [text for each in paths for text in read(each, agent).injections] if paths else None
     except (OSError, ValueError):
         return None

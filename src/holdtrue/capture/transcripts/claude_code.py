@@ -6,7 +6,14 @@ from pathlib import Path
 from holdtrue.capture.transcripts.reading import Row, Transcript, listed, table, texts
 
 _NOT_TYPED = ("isMeta", "isCompactSummary", "isSidechain", "isVisibleInTranscriptOnly", "toolUseResult")
-_SUMMARY = "This session is being continued from a previous conversation"
+# Records of the user's shell and slash commands carry no flag, and neither did summaries in older versions.
+_MADE_BY_THE_CLIENT = (
+    "<bash-",
+    "<command-",
+    "<local-command-",
+    "<task-notification",
+    "This session is being continued",
+)
 
 
 def recognises(row: Row) -> bool:
@@ -17,15 +24,19 @@ def read(rows: Iterable[Row]) -> Transcript:
     transcript = Transcript()
     for row in rows:
         if row.get("type") == "user" and _is_typed(row):
-            parts = texts(table(row, "message").get("content"))
-            transcript.turns += [text for text in ["\n\n".join(parts)] if text and not text.startswith(_SUMMARY)]
+            text = "\n\n".join(texts(table(row, "message").get("content")))
+            if text and not text.lstrip().startswith(_MADE_BY_THE_CLIENT):
+                transcript.turns.append(text)
         elif row.get("type") == "attachment":
             transcript.injections += _injections(row)
     return transcript
 
 
-def sub_agents(path: Path) -> Iterable[Path]:
-    return (path.with_suffix("") / "subagents").glob("*.jsonl")
+def evidence(path: Path, subagent: str) -> list[Path]:
+    """A sub-agent's hooks name the parent's transcript, but what it got is in its own."""
+    if not subagent or path.parent.name == "subagents":
+        return [path]
+    return [path.with_suffix("") / "subagents" / Path(f"agent-{subagent}.jsonl").name]
 
 
 def _is_typed(row: Row) -> bool:

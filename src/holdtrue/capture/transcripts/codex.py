@@ -31,9 +31,9 @@ def read(rows: Iterable[Row]) -> Transcript:
     return transcript
 
 
-def sub_agents(path: Path) -> Iterable[Path]:
-    """None: a sub-agent's hooks name its own transcript."""
-    return ()
+def evidence(path: Path, subagent: str) -> list[Path]:
+    """A sub-agent's hooks name its own transcript."""
+    return [path]
 
 
 def _parts(message: Row) -> list[tuple[object, str]]:

@@ -1,4 +1,4 @@
-"""Cursor: `~/.cursor/projects/<folder>/agent-transcripts/<id>/<id>.jsonl`. It does not show what hooks added."""
+"""Cursor: `~/.cursor/projects/<folder>/agent-transcripts/<id>/<id>.jsonl`."""
 
 from collections.abc import Iterable
 from pathlib import Path
@@ -15,5 +15,6 @@ def read(rows: Iterable[Row]) -> Transcript:
     return Transcript(turns=[query.strip() for text in said for query in inside("user_query", text)])
 
 
-def sub_agents(path: Path) -> Iterable[Path]:
-    return ()
+def evidence(path: Path, subagent: str) -> list[Path]:
+    """None: nothing in it marks what a hook added."""
+    return []

@@ -38,9 +38,10 @@ def read(rows: Iterable[Row]) -> Transcript:
     return transcript
 
 
-def sub_agents(path: Path) -> Iterable[Path]:
+def evidence(path: Path, subagent: str) -> list[Path]:
+    """A sub-agent's hooks look just like its parent's, so any of the conversation's files may hold a delivery."""
     session = string(next(rows(path), {}).get("sessionId"))
-    return (path.parent / session).glob("*.jsonl") if session.replace("-", "").isalnum() else ()
+    return [path, *sorted((path.parent / session).glob("*.jsonl") if session.replace("-", "").isalnum() else ())]
 
 
 def _drop_compression(messages: dict[str, Row], removed: set[str]) -> None:
