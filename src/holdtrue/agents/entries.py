@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from holdtrue.agents.document import Document, Keys
+from holdtrue.model.text import digest
 
 _OUR_COMMAND = re.compile(r"""holdtrue-hook(?:\.exe)?["']? [\w-]+ [\w-]+(?: \|\| true|; exit 0)?$""")
 
@@ -105,7 +106,7 @@ def _is_ours(handler: object) -> bool:
 
 @dataclass(frozen=True, slots=True)
 class Required:
-    """A setting that the file must have. It goes again only if we added it, and it is all that is left."""
+    """A setting that the file must have. It goes again if we added it, and the user has added nothing since."""
 
     file: Path
     keys: Keys
@@ -113,12 +114,15 @@ class Required:
 
     def add(self, document: Document) -> None:
         if document.get(self.keys) is None:
+            document.notes["required"] = self._the_rest(document)
             document.put(self.keys, self.value)
-            document.notes["required"] = True
 
     def drop(self, document: Document) -> None:
-        if document.notes.get("required") and list(document.data()) == [self.keys[0]]:
+        if document.get(self.keys) is not None and document.notes.get("required") == self._the_rest(document):
             document.remove(self.keys)
+
+    def _the_rest(self, document: Document) -> str:
+        return digest(repr({key: value for key, value in document.data().items() if key != self.keys[0]}))
 
 
 Entry = Server | Hook | Required

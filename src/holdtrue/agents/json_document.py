@@ -68,10 +68,10 @@ class JsonDocument(Document):
         if node.comma is not None:
             self._splice(node.comma, node.comma + 1, "")
         start = len(self.text[: node.lead].rstrip(_SPACE))
-        follows = self.text[node.end :].lstrip(" \t")
-        if "\n" in self.text[start : node.lead] and not follows.startswith(("\r", "\n")):
-            previous_line = self.text[self.text.rfind("\n", 0, start) + 1 : start]
-            start = node.lead if "//" in previous_line else start  # or what follows would join a comment
+        previous = max((child.end for child in parent.children if child.end <= start), default=parent.start)
+        after_a_comment = "//" in self.text[previous:start].rpartition("\n")[2]
+        if after_a_comment and not self.text[node.end :].lstrip(" \t").startswith(("\r", "\n")):
+            start = node.lead  # or what follows would join the comment
         self._splice(start, node.end, "")
         if node.comma is None and len(parent.children) > 1 and (comma := parent.children[-2].comma):
             self._splice(comma, comma + 1, "")

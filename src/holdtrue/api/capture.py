@@ -1,4 +1,4 @@
-from holdtrue.ops import capture, connect, receipt
+from holdtrue.ops import capture, connect, receipt, setup
 from holdtrue.ops.session import Session
 
 
@@ -8,3 +8,4 @@ class Capture(Session):
     propose_memories = capture.propose_memories
     captures = capture.captures
     receipt = receipt.receipt
+    setup = setup.setup

@@ -30,6 +30,7 @@ class Injection(Result):
     at: str
     surface: str
     agent: str = ""
+    subagent: str = ""
     memories: tuple[str, ...] | str = field(metadata=ALWAYS)
     tokens: int | str
     cut: bool | str | None = None
@@ -40,6 +41,7 @@ class Injection(Result):
 class RuleCheck(Result):
     at: str
     verdict: str  # ask or deny
+    rule: str
     memories: tuple[str, ...] | str
 
 
@@ -140,7 +142,7 @@ class _Reader:
             recalls=len(of["recall"]),
             guard_reminders=tuple(map(self._injection, of["guard"])),
             code_reminders=tuple(map(self._injection, of["code"])),
-            rule_checks=tuple(RuleCheck(_time(e), str(e.get("verdict", UNKNOWN)), _memories(e)) for e in of["rule"]),
+            rule_checks=tuple(map(_rule_check, of["rule"])),
             memories=tuple(self._given(id, count) for id, count in counts.most_common()),
         )
 
@@ -149,6 +151,7 @@ class _Reader:
             at=_time(event),
             surface=str(event.get("surface", UNKNOWN)),
             agent=str(event.get("agent", "")),
+            subagent=str(event.get("subagent", "")),
             memories=_memories(event),
             tokens=event.get("tokens", UNKNOWN),
             cut=event.get("cut", UNKNOWN if event["event"] == "brief" else None),
@@ -156,16 +159,16 @@ class _Reader:
         )
 
     @cached_property
-    def _sent(self) -> dict[str, list[Event]]:
-        """By transcript, all that was injected into it, whichever session that falls in."""
-        sent: dict[str, list[Event]] = {}
+    def _sent(self) -> dict[tuple[Path, str], list[Event]]:
+        """All that was injected into each conversation, whichever session that falls in."""
+        sent: dict[tuple[Path, str], list[Event]] = {}
         for event in filter(_is_checkable, self.events):
-            sent.setdefault(event["transcript"], []).append(event)
+            sent.setdefault(_receiver(event), []).append(event)
         return sent
 
     def _delivery(self, event: Event) -> str:
-        if _is_checkable(event) and (sent := self._sent.pop(event["transcript"], None)):
-            received = transcripts.injections(Path(event["transcript"]))
+        if _is_checkable(event) and (sent := self._sent.pop(_receiver(event), None)):
+            received = transcripts.injections(*_receiver(event))
             if received is not None:
                 verdicts = delivery.judge([each["fingerprint"] for each in sent], received)
                 self.verdicts.update(zip(map(id, sent), verdicts, strict=True))
@@ -184,6 +187,10 @@ class _Reader:
         )
 
 
+def _rule_check(event: Event) -> RuleCheck:
+    return RuleCheck(_time(event), str(event.get("verdict", UNKNOWN)), str(event.get("rule", "")), _memories(event))
+
+
 def _is_dated(event: Event) -> bool:
     return isinstance(event["at"], int | float) and 0 <= event["at"] < 2**36
 
@@ -192,6 +199,10 @@ def _is_checkable(event: Event) -> bool:
     marks = event.get("fingerprint")
     complete = isinstance(marks, dict) and all(isinstance(marks.get(key), int) for key in _FINGERPRINT)
     return complete and isinstance(event.get("transcript"), str) and event["event"] != "rule"
+
+
+def _receiver(event: Event) -> tuple[Path, str]:
+    return Path(event["transcript"]), str(event.get("subagent", ""))
 
 
 def _ids(event: Event) -> tuple[str, ...]:

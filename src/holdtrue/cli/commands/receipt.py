@@ -43,9 +43,8 @@ def _render_sitting(sitting: Sitting) -> None:
         for injection in injections:
             _render_injection(label, injection)
     for check in sitting.rule_checks:
-        console.say(
-            f"  {_clock(check.at)} rule {_VERDICTS.get(check.verdict, check.verdict)}: {_named(check.memories)}"
-        )
+        outcome = _VERDICTS.get(check.verdict, check.verdict)
+        console.say(f"  {_clock(check.at)} rule {outcome} ({check.rule or UNKNOWN}): {_named(check.memories)}")
     console.say(f"  Recalls: {sitting.recalls}")
     for given in sitting.memories:
         console.say(f"  {given.count:>3} x ", (given.id, "cyan"), f" {given.title or '(no longer stored)'}")
