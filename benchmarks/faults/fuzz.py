@@ -5,7 +5,6 @@ import random
 import signal
 import time
 from contextlib import suppress
-from datetime import date
 from pathlib import Path
 
 from holdtrue.capture import transcripts
@@ -29,6 +28,11 @@ def front_matter(text):
     record = markdown.parse(content, tree, "memories/a.md")
     archived = markdown.render(record.archive("2026-01-01"), tree, "memories/a.md", content)
     assert markdown.parse(archived, tree, "memories/a.md").archived
+
+
+def shell(text):
+    with suppress(RecursionError):  # the guard takes this as too deep to read, and asks the user
+        script.calls(text, "/")
 
 
 def secrets(text):
@@ -63,12 +67,12 @@ TARGETS = {
         "2026-03-14  14 March  enforce:   <<<<<<<   verbatim: true\n  %YAML  position: ",
     ),
     "shell": (
-        lambda text: script.calls(text, "/"),
+        shell,
         "git   push   --force  $(  ${  $((  <<EOF\n  \nEOF\n  &&  ||  sudo   bash -c   eval   xargs   find . -exec   "
         "cd   env   2>&1  <(  case x in   esac  for x in   do   done  $'  {a,b}  x=  $x  rm -rf ",
     ),
     "time_phrases": (
-        lambda text: period.read(text, date(2026, 3, 31)),
+        lambda text: period.read(text, "2026-03-31"),
         "last   this   week  month  quarter  year  ago  in   on   as of   March   31   2025  0000  -02-30  yesterday  "
         "3 weeks   back then  days   originally",
     ),

@@ -66,22 +66,30 @@ class Document:
         """The file with these fields set, those with an empty value removed, and this body."""
         exact = body != _trim(body) or bool(_CONFLICT_MARKER.search(body))
         changes = {**changes, "verbatim": exact}
-        header, spans = self._header, self._spans
-        if header.lstrip().startswith("{"):  # one flow mapping has no lines to splice
-            header = "".join(f"{json.dumps(key)}: {json.dumps(value)}\n" for key, value in self.fields.items())
-            spans = _read_yaml(header)[1]
-        indent = re.match(" *", header[header.rfind("\n", 0, s.start) + 1 :]) if (s := _first(spans)) else None
-        for key in sorted(changes.keys() & spans.keys(), key=lambda key: -spans[key].start):
-            header = _splice(header, spans[key], _entry(key, changes[key]))
-        for key, value in changes.items():
-            if value and key not in spans:
-                header += f"{indent[0] if indent else ''}{_entry(key, value)}\n"
+        header = _edited(self._header, self._spans, changes)
+        if self._header and not self._reads_back(header, changes):
+            # YAML that has no lines to splice, such as one flow mapping, is written out afresh.
+            kept = {key: value for key, value in self.fields.items() if key not in changes}
+            header = _edited("".join(f"{_flow(key)}: {_flow(value)}\n" for key, value in kept.items()), {}, changes)
         content = f"---\n{header}---\n{body}\n"
         return content if "\r" in body else content.replace("\n", self._newline)
 
+    def _reads_back(self, header: str, changes: Mapping[str, Value]) -> bool:
+        try:
+            fields, _ = _read_plain(header) or _read_yaml(header)
+        except UnreadableError:
+            return False
+        untouched = all(fields.get(key) == value for key, value in self.fields.items() if key not in changes)
+        return untouched and all(bool(fields.get(key)) == bool(value) for key, value in changes.items())
 
-def _first(spans: dict[str, _Span]) -> _Span | None:
-    return next(iter(spans.values()), None)
+
+def _edited(header: str, spans: dict[str, _Span], changes: Mapping[str, Value]) -> str:
+    first = min((span.start for span in spans.values()), default=0)
+    indent = header[header.rfind("\n", 0, first) + 1 : first]
+    for key in sorted(changes.keys() & spans.keys(), key=lambda key: -spans[key].start):
+        header = _splice(header, spans[key], _entry(key, changes[key]))
+    added = (_entry(key, value) for key, value in changes.items() if value and key not in spans)
+    return header + "".join(f"{indent}{entry}\n" for entry in added)
 
 
 def _trim(body: str) -> str:
@@ -104,11 +112,15 @@ def _splice(header: str, span: _Span, entry: str) -> str:
 
 
 def _entry(key: str, value: Value) -> str:
-    if not value:
-        return ""
-    if isinstance(value, tuple):
-        return f"{key}: [{', '.join(map(_scalar, value))}]"
-    return f"{key}: {_scalar(value) if isinstance(value, str) else json.dumps(value)}"
+    return f"{key}: {_flow(value)}" if value else ""
+
+
+def _flow(value: object) -> str:
+    if isinstance(value, dict):
+        return f"{{{', '.join(f'{_flow(key)}: {_flow(item)}' for key, item in value.items())}}}"
+    if isinstance(value, list | tuple):
+        return f"[{', '.join(map(_flow, value))}]"
+    return _scalar(value) if isinstance(value, str) else json.dumps(value)
 
 
 def _scalar(text: str) -> str:
