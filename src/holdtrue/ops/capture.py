@@ -24,6 +24,8 @@ from holdtrue.store.plan import Plan
 SHELF = "captures"
 _SEEN = "captured"  # by transcript, digests of the turns already read. It outlives a purged capture
 _LISTED = 20
+_TO_APPROVE = "Nothing is saved yet. Show these to the user, who can approve them in `holdtrue review`."
+_NOTHING_FOUND = "Nothing new here will still hold next month. To save something anyway, use `remember`."
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -85,9 +87,10 @@ def propose_memories(
         raise HoldtrueError("bad_input", "There must be one thing to read.", "Give either `text` or `transcript`.")
     session = session.at(project)
     if text and not transcript:
-        turn = Redactor()(limits.check_text("text", text))
+        capture = Capture(id=id_from(f"capture {Redactor()(limits.check_text('text', text))}"))
+        capture, requests = _heard(session, capture, [text])
         with session.writing(dry_run=dry_run) as plan:
-            return _capture(session, plan, Capture(id=id_from(f"capture {turn}")), [text])
+            return _propose(session, plan, capture, requests)
     path = Path(os.path.expanduser(transcript or ""))
     if not os.path.isfile(path):
         raise HoldtrueError(
@@ -120,49 +123,55 @@ def captures(session: Session, *, limit: int | None = None) -> Captures:
 
 
 def _from_transcript(session: Session, agent: str, path: Path, session_id: str, dry_run: bool) -> Captured:
-    id = id_from(f"capture {os.path.realpath(path)}")
+    """The slow part runs before the lock is taken. What another process proposes meanwhile is found waiting."""
+    capture = Capture(id=id_from(f"capture {os.path.realpath(path)}"), agent=agent, session=Redactor()(session_id))
     turns = {digest(Redactor()(turn))[:12]: turn for turn in transcripts.read(path, agent).turns}
+    seen = set(session.journal.get(_SEEN, capture.id) or ())
+    capture, requests = _heard(session, capture, [turn for key, turn in turns.items() if key not in seen])
     with session.writing(dry_run=dry_run) as plan:
-        seen = session.journal.get(_SEEN, id) or []
-        for key in seen:
-            turns.pop(key, None)
-        if turns:
-            plan.put(_SEEN, id, [*seen, *turns])
-        return _capture(session, plan, Capture(id=id, agent=agent, session=Redactor()(session_id)), turns.values())
+        if turns.keys() - seen:
+            plan.put(_SEEN, capture.id, sorted(seen.union(turns)))
+        return _propose(session, plan, capture, requests)
 
 
-def _capture(session: Session, plan: Plan, capture: Capture, turns: Iterable[str]) -> Captured:
+def _heard(session: Session, capture: Capture, turns: Iterable[str]) -> tuple[Capture, list[Request]]:
+    """What will last from these turns, past the secret gate, and the capture with the kinds that the gate removed."""
+    from holdtrue.capture.statements import statements  # its patterns take a while to compile
+
     redactor = Redactor()
+    requests = [
+        Request.checked(
+            statement.text,
+            type=statement.type,
+            scope="project" if statement.about_the_project and session.project else "",
+            source=f"said in {capture.agent}" if capture.agent else "",
+        )
+        for turn in turns
+        for statement in statements(redactor(turn))
+    ]
+    return replace(capture, redacted=redactor.kinds), requests
+
+
+def _propose(session: Session, plan: Plan, capture: Capture, requests: Iterable[Request]) -> Captured:
     waiting = {claim_key(proposal.text) for proposal in proposals.waiting(session.journal) if _here(session, proposal)}
     made, skipped = [], []
-    for request in _requests(session, map(redactor, turns), capture):
+    for request in requests:
         if reason := "already proposed" if claim_key(request.text) in waiting else _known(session, request.text):
             skipped.append(Skipped(request.text, reason))
             continue
         waiting.add(claim_key(request.text))
-        kinds = tuple(kind for kind in redactor.kinds if f":{kind}]" in request.text)
+        kinds = tuple(kind for kind in capture.redacted if f":{kind}]" in request.text)
         reply = propose(session, plan, request, "capture", kinds, capture=capture.id)
         made.append(Proposed(id=reply.id, text=request.text, type=request.type, redacted=kinds, warning=reply.warning))
     if made:
-        _keep(session, plan, replace(capture, proposals=tuple(made), redacted=redactor.kinds))
+        _keep(session, plan, replace(capture, proposals=tuple(made)))
     return Captured(
         capture=capture.id if made else "",
         proposals=tuple(made),
         skipped=tuple(dict.fromkeys(skipped)),
-        redacted=redactor.kinds,
-        next_step="Nothing is saved yet. Show these to the user, who can approve them in `holdtrue review`."
-        if made
-        else "Nothing new here will still hold next month. To save something anyway, use `remember`.",
+        redacted=capture.redacted,
+        next_step=_TO_APPROVE if made else _NOTHING_FOUND,
     )
-
-
-def _requests(session: Session, turns: Iterable[str], capture: Capture) -> Iterable[Request]:
-    from holdtrue.capture.statements import statements  # its patterns take a while to compile
-
-    source = f"said in {capture.agent}" if capture.agent else ""
-    for statement in (statement for turn in turns for statement in statements(turn)):
-        scope = "project" if statement.about_the_project and session.project else ""
-        yield Request.checked(statement.text, type=statement.type, scope=scope, source=source)
 
 
 def _here(session: Session, proposal: proposals.Proposal) -> bool:

@@ -80,8 +80,13 @@ class Receipt(Result):
 
 
 @operation
-def receipt(session: Session, *, sessions: int | None = None, memory: str | None = None) -> Receipt:
-    """The last few sessions. With `memory`, every session that received it, showing only the events that gave it."""
+def receipt(
+    session: Session, *, sessions: int | None = None, memory: str | None = None, titles: int | None = None
+) -> Receipt:
+    """The last few sessions. With `memory`, every session that received it, showing only the events that gave it.
+
+    `titles` bounds how many of each session's memories have their title looked up.
+    """
     if sessions is not None and sessions < 1:
         raise HoldtrueError("bad_sessions", f"There can't be {sessions} sessions.", "Ask for 1 or more.")
     session.refresh()
@@ -91,7 +96,7 @@ def receipt(session: Session, *, sessions: int | None = None, memory: str | None
     if id:
         groups = [group for group in groups if any(id in _ids(event) for event in group)]
     shown = groups[: sessions or (len(groups) if id else _DEFAULT_SESSIONS)]
-    reader = _Reader(session, events, id)
+    reader = _Reader(session, events, id, titles)
     note = "" if groups else "No agent has received it." if id else "No agent has received anything yet."
     return Receipt(
         sessions=tuple(map(reader.sitting, shown)),
@@ -122,8 +127,10 @@ def _grouped(events: Sequence[Event]) -> list[list[Event]]:
 
 
 class _Reader:
-    def __init__(self, session: Session, events: Sequence[Event], only: str) -> None:
-        self.session = session
+    def __init__(self, session: Session, events: Sequence[Event], only: str, titles: int | None) -> None:
+        self.catalog = session.catalog
+        self.view = session.view().of("memory", "page", "source", "line", "edge").with_retired()
+        self.titles = titles
         self.events = events
         self.only = only
         self.verdicts: dict[int, str] = {}
@@ -143,7 +150,7 @@ class _Reader:
             guard_reminders=tuple(map(self._injection, of["guard"])),
             code_reminders=tuple(map(self._injection, of["code"])),
             rule_checks=tuple(map(_rule_check, of["rule"])),
-            memories=tuple(self._given(id, count) for id, count in counts.most_common()),
+            memories=tuple(self._given(id, count, rank) for rank, (id, count) in enumerate(counts.most_common())),
         )
 
     def _injection(self, event: Event) -> Injection:
@@ -174,10 +181,9 @@ class _Reader:
                 self.verdicts.update(zip(map(id, sent), verdicts, strict=True))
         return self.verdicts.get(id(event), "unverified")
 
-    def _given(self, id: str, count: int) -> Given:
+    def _given(self, id: str, count: int, rank: int) -> Given:
         """The title is looked up now. The ledger holds no text, so a purged memory has none."""
-        view = self.session.view().of("memory", "page", "source", "line", "edge").with_retired()
-        entry = self.session.catalog.get(view, id)
+        entry = self.catalog.get(self.view, id) if self.titles is None or rank < self.titles else None
         return Given(
             id=id,
             title=entry.record.name if entry else "",

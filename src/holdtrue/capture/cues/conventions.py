@@ -39,7 +39,8 @@ _MUST = (
 )
 _DONE = any_of(
     """stored, represented, written, kept, named, cut, squashed, merged, deployed, tagged, reviewed, formatted, signed,
-    cherry-picked, versioned, pinned, prefixed, managed, generated, edited, committed, published, in [A-Z]+\\b, \\w*case"""
+    cherry-picked, versioned, pinned, prefixed, managed, generated, edited, committed, published,
+    in (?-i:[A-Z]+), \\w*case"""
 )
 _GOES = (
     r"(?:go(?:es)? (?:in|under|through|into|to|out)|belongs?|lives?|follows?|uses?|stays?|happens? (?:on|every|from)"
