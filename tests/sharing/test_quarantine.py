@@ -57,6 +57,7 @@ def test_a_change_waits_with_its_diff_and_an_archived_memory_leaves_at_once(stor
 def test_rules_outlive_their_file_until_released(store, repo, cap, commit, texts, how):
     id = store.remember("No force pushes", enforce=[RULE]).id
     file = store.find(id).file
+    commit(repo)
     file.unlink() if how == "deleted" else file.write_text("---\nid: [\n---\n")
     commit(repo)
     assert (texts(store), list(rulebook.load(store.home))) == (["The cap is 30 s"], [id])

@@ -28,6 +28,16 @@ def test_a_move_keeps_the_id_the_history_the_project_and_hand_written_keys(store
     assert not store.set_visibility(id, "private").moved
 
 
+def test_a_link_to_a_private_record_stays_in_the_home(store, repo):
+    salary = store.remember("It is modest", title="My salary").id
+    id = store.remember("Invoices go out on Fridays", links=["My salary", "Roadmap"]).id
+    store.init()
+    store.set_visibility(id, "project")
+    assert store.find(id).record.links == ("Roadmap",)
+    assert [link.id for link in store.show(id).links] == [salary]
+    assert not (repo / ".holdtrue/edges").exists()
+
+
 def test_a_note_without_front_matter_keeps_its_id_and_title(store, repo):
     store.init()
     (store.home / "memories/Deploy notes.md").write_text("Deploys need two reviewers")

@@ -94,6 +94,8 @@ def _sync_all(session: Session, trees: list[Tree], url: str, dry_run: bool) -> S
                     _exchange(session, tree, replica, tally, dry_run)
             except HoldtrueError as error:
                 failures.append(error)
+    if not dry_run:
+        session.library.projects.learn()
     if failures:
         raise failures[0]
     return _summary(session, tally, dry_run)

@@ -7,10 +7,10 @@ from holdtrue.index.entry import Entry
 from holdtrue.model.errors import HoldtrueError, one_of
 from holdtrue.model.records import VISIBILITIES, Record
 from holdtrue.model.result import Result
-from holdtrue.ops.link import resolve
+from holdtrue.ops import private_links
 from holdtrue.ops.session import Folder, Session, operation
 from holdtrue.store import files, markdown, wikilinks
-from holdtrue.store.frontmatter import Document
+from holdtrue.store.frontmatter import Document, Value
 from holdtrue.store.plan import Plan
 from holdtrue.store.trees import Tree
 
@@ -63,7 +63,7 @@ def set_visibility(
             raise HoldtrueError("outdated", f"{record.id} changed after the preview.", "Preview it again.")
         _require_movable(session, entry, tree)
         redactor = Redactor(shared=tree.shared)
-        path, content = _move(plan, entry, tree, redactor)
+        path, content = _move(session, plan, entry, tree, redactor)
         return replace(
             result,
             moved=not dry_run,
@@ -96,19 +96,22 @@ def _require_movable(session: Session, entry: Entry, tree: Tree) -> None:
         )
 
 
-def _move(plan: Plan, entry: Entry, tree: Tree, redactor: Redactor) -> tuple[str, str]:
+def _move(session: Session, plan: Plan, entry: Entry, tree: Tree, redactor: Redactor) -> tuple[str, str]:
     """Write the file in its new tree, with its comments and unknown keys, and delete the old one."""
-    record = redactor.record(entry.record)
+    record = redactor.record(private_links.kept_home(session, plan, entry.record) if tree.shared else entry.record)
     if tree.project:
         record = replace(record, scope="project", project=tree.project)
     path = entry.path  # a page's relative links lean on its path
     if record.name != entry.record.name or redactor(path) != path or plan.read(tree, path) is not None:
         path = markdown.file_name(record)
     document = Document.parse(files.decode(plan.read(entry.tree, entry.path) or b""))
-    placed = {"project": "" if tree.project else record.project, "visibility": "", "scope": record.scope}
-    # The id and title of a hand-written note come from its path, so they are written down before it moves.
-    named = {} if "id" in document.fields else {"id": record.id, "title": record.title}
-    content = redactor(document.render({**named, **placed}, document.body))
+    changes: dict[str, Value] = {"scope": record.scope, "visibility": tree.visibility}
+    changes["project"] = "" if tree.project else record.project  # in a project's tree, the location says it
+    if record.links != entry.record.links:
+        changes["links"] = record.links
+    if "id" not in document.fields:  # a hand-written note has its id and title from the path that it leaves
+        changes |= {"id": record.id, "title": record.title}
+    content = redactor(document.render(changes, document.body))
     saved = plan.save_content(tree, path, content, f"made {tree.visibility}")
     plan.write(entry.tree, entry.path, None)
     if record.id in plan.rules_in_force():
@@ -122,13 +125,12 @@ def _warnings(session: Session, entry: Entry, tree: Tree) -> tuple[str, ...]:
     if tree.project and not record.project:
         warnings.append("It will apply in this project only.")
     if tree.shared and (private := _private_names(session, record)):
-        warnings.append(f"Its links name private records, whose names others will read: {', '.join(private)}.")
+        warnings.append(f"Its text links to private records, whose names others will read: {', '.join(private)}.")
     if entry.tree.shared:
         warnings.append(f"If it was ever pushed, it stays in the git history of the {entry.tree.visibility} tree.")
     return tuple(warnings)
 
 
 def _private_names(session: Session, record: Record) -> list[str]:
-    names = dict.fromkeys([*wikilinks.targets(record.text), *map(wikilinks.wiki_target, record.links)])
-    found = {name: resolve(session, name) for name in names if name}
-    return [name for name, to in found.items() if to and not to.tree.shared and to.record.id not in (name, record.id)]
+    found = {name: private_links.private_target(session, name) for name in wikilinks.targets(record.text)}
+    return [name for name, target in found.items() if target and target.record.id not in (name, record.id)]

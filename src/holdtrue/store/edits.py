@@ -60,8 +60,8 @@ class Edits:
 
     @cached_property
     def _in_git(self) -> bool:
-        root = self._tree.root
-        return any(os.path.lexists(folder / ".git") for folder in (root, *root.parents))
+        places = (folder / ".git" for folder in (self._tree.root, *self._tree.root.parents))
+        return any(os.path.isfile(place) or os.path.isfile(place / "HEAD") for place in places)
 
     @cached_property
     def _came_by_git(self) -> bool:
