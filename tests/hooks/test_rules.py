@@ -31,6 +31,10 @@ COMMANDS = {
         time { git push -f; }
         F=--force; git push $F
         uv run git push -f
+        docker compose exec -u root app git push -f
+        flock lock -c 'git push -f'
+        trap 'git push -f' EXIT
+        python -c "import subprocess; subprocess.run(['git', 'push', '-f'])"
         git submodule foreach 'git push -f'""",
         """git push --force-with-lease
         echo "git push --force"
@@ -42,6 +46,7 @@ COMMANDS = {
         git push -o --force
         git push # --force
         grep -r "git push --force" .
+        python -c "print('git push -f')"
         command -v git push -f""",
     ),
     "rm -rf": ("rm -fr a\nrm -R -f a\nrm a --recursive --force\nsudo rm -rfv a", "rm -r a\nrm -- -rf\ngit rm -rf a"),
@@ -55,6 +60,7 @@ COMMANDS = {
     "kubectl delete -n prod": ("kubectl --namespace=prod delete pod a", "kubectl delete pod a -n dev"),
     "curl | sh": ("curl -s example.test | sudo sh", "curl example.test"),
     "psql *prod*": ("psql -h db.prod.example.test", "psql dev"),
+    "./deploy.sh": ("bash -x scripts/deploy.sh", "cat deploy.sh"),
     "sudo": ("ls && sudo ls", "ls"),
 }
 
@@ -77,6 +83,7 @@ PATHS = {
         find . -name '*.sql' -delete
         find db -type f -exec rm {} +
         find db -type f | xargs rm
+        git ls-files -z db | xargs -0 rm
         dd if=app.py of=db/migrations/1.sql
         rm "$(git rev-parse --show-toplevel)/db/migrations/1.sql"
         echo x > shortcut/1.sql
@@ -273,6 +280,7 @@ def test_the_hook_asks_before_a_shell_acts_as_the_user(repo, store, decide, home
 
 def test_a_script_too_deep_to_read_is_asked_about(decide):
     assert decide("echo " + "$(" * 5_000) == "ask"
+    assert decide("eval $(" * 25 + "ls" + ")" * 25) == "ask"
 
 
 def test_the_rules_command(repo, cli):

@@ -8,7 +8,7 @@ import re
 from holdtrue.guard import patches, programs
 from holdtrue.guard.call import Call
 from holdtrue.guard.globs import Glob, alternatives, has_wildcard
-from holdtrue.guard.script import calls, fed, resolve
+from holdtrue.guard.script import calls, fed, inline_code, resolve
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -25,7 +25,8 @@ def _names(text: str) -> frozenset[str]:
 # Each operand is a file that is shown or loaded, whether or not it exists yet.
 _READERS = _names("cat tac bat less more head tail nl cut sort uniq wc diff cmp strings xxd od base64 source .")
 # Each operand is changed in place.
-_WRITERS = _names("tee touch truncate mkdir rmdir unlink shred sponge vi vim nvim nano ed gzip gunzip")
+_WRITERS = _names("tee touch truncate mkdir rmdir unlink shred sponge gzip gunzip")
+_EDITORS = _names("vi vim nvim nano ed")
 _FORMATTERS = _names("black isort rustfmt")
 # The same, and for a folder all that is in it.
 _REMOVERS = _names("rm rimraf trash")
@@ -109,6 +110,8 @@ def _ordinary(call: Call) -> list[Access]:
     written = _each(WRITE, call.given("--output", "--output-document"))
     if program in _WRITERS or call.flags & _IN_PLACE_FLAGS or _formats(call):
         return written + _each(WRITE, operands)
+    if program in _EDITORS:
+        return _each(READ, operands) + _each(WRITE, operands)
     if program in _READERS:
         return written + _each(READ, operands)
     # Any other program may read an argument that is a file, as in `curl -d @.env`.
@@ -176,11 +179,6 @@ def _interpreter(call: Call) -> list[Access]:
     return _ordinary(call) + _each(READ, read) + _each(WRITE, written)
 
 
-def inline_code(call: Call) -> str:
-    """The program that an interpreter is given on its command line or its standard input."""
-    return "\n".join(call.given("-c", "-e", "-E", "-p", "--eval", "--print")) or fed(call)
-
-
 def _git(call: Call) -> list[Access]:
     subcommand, *paths = call.operands or [""]
     if subcommand in ("apply", "am"):
@@ -189,6 +187,8 @@ def _git(call: Call) -> list[Access]:
         return _copy(Call(["mv", "--", *paths], call.folder))
     if subcommand in _GIT_READERS or (subcommand == "log" and call.flags & {"-p", "--patch"}):
         return _each(READ, [path.rpartition(":")[2] for path in paths])
+    if subcommand == "stash" and "--" in call.words:
+        return _each(WRITE, call.words[call.words.index("--") + 1 :], deep=True)
     if subcommand == "grep":
         return _each(READ, paths if "-e" in call.flags else paths[1:])
     if subcommand == "checkout" and "--" not in call.words:  # what is not on disk is a branch
@@ -223,17 +223,21 @@ def _find(call: Call) -> list[Access]:
 
 
 def _xargs(call: Call) -> list[Access]:
-    feeder = call.command.feeder
-    if not feeder or feeder.words[:1] not in (["find"], ["ls"]):
+    lister = call.command.feeder.words if call.command.feeder else []
+    if lister[:2] == ["git", "ls-files"]:
+        lister = lister[1:]
+    if lister[:1] not in (["find"], ["ls"], ["ls-files"]):
         return []
-    return _found(feeder.words, _kinds([*call.words, "{}"], call.folder))
+    starts = lister if lister[0] == "find" else [word for word in lister if not word.startswith("-")]
+    return _found(starts, _kinds([*call.words, "{}"], call.folder))
 
 
 def _kinds(words: list[str], folder: str) -> list[str]:
     """Whether a command reads or writes the `{}` among its words."""
     from shlex import join
 
-    found = (access for call in calls(join(words), folder) for access in accesses(call))
+    direct = (call for call in calls(join(words), folder) if call.program not in ("find", "xargs"))
+    found = (access for call in direct for access in accesses(call))
     return sorted({access.kind for access in found if os.path.basename(access.path) == "{}"})
 
 
@@ -268,7 +272,7 @@ _SPECIAL: dict[str, Callable[[Call], list[Access]]] = {
     **dict.fromkeys(["cp", "mv", "ln", "install", "rsync", "scp"], _copy),
     **dict.fromkeys(["grep", "rg", "ag"], _search),
     **dict.fromkeys(["sed", "awk", "jq", "yq"], _stream_editor),
-    **dict.fromkeys(["python", "node", "perl", "ruby"], _interpreter),
+    **dict.fromkeys(programs.INTERPRETERS, _interpreter),
     **dict.fromkeys(["patch", "apply_patch"], _patch),
     **dict.fromkeys(["tar", "zip", "unzip"], _archiver),
     "git": _git,

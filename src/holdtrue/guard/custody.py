@@ -5,9 +5,10 @@ from __future__ import annotations
 import os
 
 from holdtrue.guard import patches
-from holdtrue.guard.access import WRITE, Access, inline_code
+from holdtrue.guard.access import WRITE, Access
 from holdtrue.guard.call import Call
 from holdtrue.guard.globs import Glob, names, within
+from holdtrue.guard.script import inline_code
 from holdtrue.model.home import PROJECT_FOLDER
 
 TYPE_CHECKING = False

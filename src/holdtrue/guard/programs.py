@@ -124,6 +124,8 @@ WRAPPERS = {
     "builtin": ("", 0),
     "exec": ("-a", 0),
     "time": ("-f -o", 0),
+    "coproc": ("", 0),
+    "parallel": ("-j", 0),
     "nohup": ("", 0),
     "setsid": ("", 0),
     "busybox": ("", 0),
@@ -151,6 +153,9 @@ WRAPPERS = {
     "pnpm dlx": ("", 0),
     "yarn dlx": ("", 0),
     "direnv exec": ("", 1),
+    "docker exec": ("-e -u -w --env --user --workdir", 1),
+    "docker compose exec": ("-e -u -w --env --user --workdir", 1),
+    "kubectl exec": ("-c -n --container --namespace", 1),
 }
 
 # Wrappers that join the rest of their arguments, and hand them to a shell.
@@ -159,4 +164,6 @@ SCRIPT_WRAPPERS = {
     "watch": ("-n --interval", 0),
     "ssh": ("-i -p -l -o -F -J -L -R", 1),
 }
-SHELLS = frozenset(["sh", "bash", "zsh", "dash", "ksh", "fish", "su"])
+SHELLS = frozenset(["sh", "bash", "zsh", "dash", "ksh", "fish"])
+TAKE_A_SCRIPT = SHELLS | {"su", "flock", "script"}  # after -c
+INTERPRETERS = ("python", "node", "perl", "ruby")

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 
 from holdtrue.guard import programs, shell
 from holdtrue.guard.call import Call
@@ -14,24 +15,14 @@ if TYPE_CHECKING:
 # The options with which a program, or what it wraps, runs in another folder.
 _FOLDER_OPTIONS = {"git": ("-C",), "make": ("-C",), "env": ("-C", "--chdir"), "uv": ("--directory",)}
 _FIND_RUNS = ("-exec", "-execdir", "-ok", "-okdir")
+# In Python, JavaScript, Perl or Ruby: a call that starts a process, and its command if that is spelt out.
+_STARTS_A_PROCESS = r"""\b(?:system|run|call|check_\w+|[Pp]open|exec\w*|spawn\w*)\(\[?(["'][^()\n]*)"""
+_MOST_NESTED = 500  # scripts within scripts, whose number can double with each level
 
 
-def calls(script: str, folder: str, variables: dict[str, str] | None = None) -> list[Call]:
-    """A wrapper is listed before what it wraps, so that a rule may name either."""
-    if variables is None:
-        variables = {name: value for name, value in os.environ.items() if name not in ("PWD", "OLDPWD")}
-    found: list[Call] = []
-    visited: dict[tuple[int, ...], list[str]] = {(): [folder]}  # by subshell; the last is the current folder
-    for command in shell.read(script, variables):
-        scope = command.scope
-        if scope not in visited:
-            visited[scope] = [next(visited[scope[:n]] for n in range(len(scope), -1, -1) if scope[:n] in visited)[-1]]
-        trail = visited[scope]
-        layers = list(_layers(Call(command.words, trail[-1], command), variables))
-        found += layers
-        if layers[-1].command is command:
-            _move(trail, layers[-1])
-    return found
+def calls(script: str, folder: str) -> list[Call]:
+    """A wrapper is listed before what it wraps, so that a rule may name either. Raises RecursionError if too deep."""
+    return _Walk().script(script, folder)
 
 
 def resolve(word: str, folder: str) -> str:
@@ -53,6 +44,50 @@ def fed(call: Call) -> str:
     return feeder.text
 
 
+def inline_code(call: Call) -> str:
+    """The program that an interpreter is given on its command line or its standard input."""
+    return "\n".join(call.given("-c", "-e", "-E", "-p", "--eval", "--print")) or fed(call)
+
+
+class _Walk:
+    def __init__(self) -> None:
+        self.variables = {name: value for name, value in os.environ.items() if name not in ("PWD", "OLDPWD")}
+        self.nested = 0
+
+    def script(self, script: str, folder: str) -> list[Call]:
+        found: list[Call] = []
+        trails: dict[tuple[int, ...], list[str]] = {(): [folder]}  # the folders that each subshell has been in
+        for command in shell.read(script, self.variables):
+            scopes = (command.scope[:depth] for depth in range(len(command.scope), -1, -1))
+            inherited = next(trails[scope] for scope in scopes if scope in trails)
+            trail = trails.setdefault(command.scope, inherited[-1:])
+            found += self.layers(Call(command.words, trail[-1], command))
+            if found[-1].command is command:
+                _move(trail, found[-1])
+        return found
+
+    def layers(self, call: Call) -> Iterator[Call]:
+        if call.program in ("git", "make"):
+            # After git's subcommand, -C means something else.
+            end = call.words.index(call.operands[0]) if call.program == "git" and call.operands else None
+            call.folder = _folder_after(call, call.words[:end])
+        yield call
+        if script := _script(call):
+            self.descend()
+            yield from self.script(script, call.folder)
+        elif call.program == "find":
+            for words in _run_by_find(call.words):
+                self.descend()
+                yield from self.layers(Call(words, call.folder))
+        elif wrapped := _wrapped(call):
+            yield from self.layers(wrapped)
+
+    def descend(self) -> None:
+        self.nested += 1
+        if self.nested > _MOST_NESTED:
+            raise RecursionError
+
+
 def _move(trail: list[str], call: Call) -> None:
     if call.program == "popd" or (call.program == "cd" and call.operands == ["-"]):
         del trail[max(len(trail) - 1, 1) :]
@@ -62,43 +97,31 @@ def _move(trail: list[str], call: Call) -> None:
             trail.append(resolve(target, trail[-1]))
 
 
-def _layers(call: Call, variables: dict[str, str]) -> Iterator[Call]:
-    if call.program in ("git", "make"):
-        # After git's subcommand, -C means something else.
-        end = call.words.index(call.operands[0]) if call.program == "git" and call.operands else None
-        call.folder = _folder_after(call, call.words[:end])
-    yield call
-    if script := _script(call):
-        yield from calls(script, call.folder, variables)
-    elif call.program == "find":
-        for words in _run_by_find(call.words):
-            yield from _layers(Call(words, call.folder), variables)
-    elif wrapped := _wrapped(call):
-        yield from _layers(wrapped, variables)
-
-
 def _script(call: Call) -> str:
     """The script that a call hands to a shell, if any."""
     if call.program in programs.SCRIPT_WRAPPERS:
         return " ".join(_after_options(call.words[1:], *programs.SCRIPT_WRAPPERS[call.program]))
-    if call.program in programs.SHELLS or (call.program == "env" and "-S" in call.words[1:2]):
+    if call.program in programs.TAKE_A_SCRIPT or call.words[:2] == ["env", "-S"]:
         for at, word in enumerate(call.words):
             if word in ("-S", "--command") or (word[:1] == "-" and word[1:].isalpha() and "c" in word):
                 return next((later for later in call.words[at + 1 :] if not later.startswith("-")), "")
-        return fed(call)
+        return fed(call) if call.program in programs.SHELLS else ""
+    if call.program in programs.INTERPRETERS and (code := inline_code(call)):
+        return "\n".join(re.sub(r"""["',\[\]]""", " ", run) for run in re.findall(_STARTS_A_PROCESS, code))
     if call.action == "git submodule" and "foreach" in call.words:
         return " ".join(_after_options(call.words[call.words.index("foreach") + 1 :], "", 0))
-    return ""
+    return call.operands[0] if call.program == "trap" and call.operands else ""
 
 
 def _wrapped(call: Call) -> Call | None:
-    words = call.words
+    words = [call.program, *call.words[1:]]
+    length = next((count for count in (3, 2, 1) if " ".join(words[:count]) in programs.WRAPPERS), 0)
     if call.program == "python" and "-m" in call.flags and "-m" in words:
         rest = words[words.index("-m") + 1 :]
-    elif (name := " ".join([call.program, *words[1:2]])) in programs.WRAPPERS:
-        rest = _after_options(words[2:], *programs.WRAPPERS[name])
-    elif call.program in programs.WRAPPERS and name not in ("command -v", "command -V"):
-        rest = _after_options(words[1:], *programs.WRAPPERS[call.program])
+    elif call.program in programs.SHELLS:  # `bash deploy.sh` runs deploy.sh
+        rest = _after_options(words[1:], "-o -O", 0)
+    elif length and words[:2] not in (["command", "-v"], ["command", "-V"]):
+        rest = _after_options(words[length:], *programs.WRAPPERS[" ".join(words[:length])])
     else:
         return None
     if not rest:
