@@ -247,6 +247,8 @@ def test_the_hook_asks_before_a_shell_acts_as_the_user(repo, store, decide, home
         holdtrue forget {id}
         holdtrue forget $(cat id)
         holdtrue review archive {id}
+        holdtrue review reject a,{id}
+        holdtrue consolidate --apply plan-a
         holdtrue history {id} --restore 1
         holdtrue rules release {id}
         holdtrue unlink a db --rel refuses-a-write

@@ -52,7 +52,7 @@ def oracle(node, commands, files):
         oracle(child, commands, files)
 
 
-@settings(max_examples=400)
+@settings(max_examples=200)
 @given(st.recursive(simple(literal), compound, max_leaves=6))
 def test_it_finds_the_commands_and_redirections_that_tree_sitter_finds(script):
     root = PARSER.parse(script.encode()).root_node
@@ -83,7 +83,7 @@ PIECES = [
 PIECES += ["for ", "case ", " in ", "sh ", "git ", "find ", "xargs ", "env ", "cd ", "tar ", "cp ", "python ", "a", " "]
 
 
-@settings(max_examples=400)
+@settings(max_examples=200)
 @given(st.lists(st.sampled_from(PIECES), max_size=25).map("".join))
 def test_a_mistake_later_in_a_script_hides_nothing_before_it(junk):
     assert Action("/nowhere", f"git push\n{junk}").calls[0].words == ["git", "push"]

@@ -39,10 +39,11 @@ def acting_as_user(call: Call, book: dict[str, Any]) -> str:
     given = [*call.operands, *(value for _, value in call.values)]
     if "--enforce" in call.flags or (call.action.endswith("link") and any(map(_is_rule_label, given))):
         return "set or clear enforced rules"
-    named = [name for value in call.given("--id", "--title", "--supersedes") for name in (value, *value.split(","))]
-    if verbs:
-        named += [*given, "$input"] if call.command.feeder else given
-    return "change a memory that carries rules" if any(_may_name(name, book) for name in named) else ""
+    targets = [*call.given("--id", "--title", "--supersedes"), *(given if verbs else ())]
+    unseen = "--apply" in call.flags or (verbs and call.command.feeder)  # an item of a plan, or ids from a pipe
+    if book and (unseen or any(_may_name(word, book) for word in targets)):
+        return "change a memory that carries rules"
+    return ""
 
 
 def editing(access: Access, home: str, book: dict[str, Any]) -> str:
@@ -72,9 +73,9 @@ def _is_rule_label(word: str) -> bool:
 
 def _may_name(word: str, book: dict[str, Any]) -> bool:
     """Whether a word is a rule-carrying memory's id or title, or an expansion that could give one."""
-    name = word.casefold().split()
-    unknown = word.startswith(("$", "`"))
-    return any(unknown or name in ([id.casefold()], entry["title"].casefold().split()) for id, entry in book.items())
+    spellings = [name.casefold().split() for name in (word, *word.split(","))]
+    known = (name.casefold().split() for id, entry in book.items() for name in (id, entry["title"]))
+    return word.startswith(("$", "`")) or any(name in spellings for name in known)
 
 
 def _carries_rules(access: Access, book: dict[str, Any]) -> bool:

@@ -45,7 +45,8 @@ class Places:
             self._registered.add(checkout.root)
             self._register(checkout.root)
         id, project = self._project(checkout)
-        return {id, project["name"], *project["commits"], *project["remotes"]} if project else set()
+        keys = (key for field in ("commits", "remotes", "elsewhere") for key in project.get(field, ()))
+        return {id, project["name"], *keys} if project else set()
 
     def name(self) -> str:
         """The name of the agent's project, if it is a known one."""
