@@ -85,7 +85,7 @@ def test_other_projects_do_not_stand_in_the_way(store, make_repo):
 def test_the_rival_is_found_among_many_that_share_its_words(store, tmp_path):
     lines = [f'{{"text": "Service s{n} listens on port {7000 + n}"}}' for n in range(300)]
     (tmp_path / "many.jsonl").write_text("\n".join(lines))
-    store.import_(tmp_path / "many.jsonl")
+    store.import_path(tmp_path / "many.jsonl")
     (rival,) = store.remember("Service s17 listens on port 80").conflict_candidates
     assert rival.text == "Service s17 listens on port 7017"
     assert store.remember("Service s999 listens on port 80").action == "created"

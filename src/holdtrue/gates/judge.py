@@ -4,12 +4,14 @@ from dataclasses import dataclass
 from typing import Literal
 
 from holdtrue.gates.claims.compare import contradiction, repeats
+from holdtrue.gates.claims.grammar import SETTINGS
 from holdtrue.gates.claims.reading import Claim, Reading, read
-from holdtrue.gates.claims.tokens import Token, tokenize
+from holdtrue.gates.claims.tokens import Token, kinds_of, tokenize
 from holdtrue.index.catalog import claim_key
 from holdtrue.model.records import Record
 
 _SIMILAR = 0.6  # the share of their words that two texts have in common
+_FRAGMENT = 6  # words
 # Titles that differ only in these name one thing at two times, not two things.
 _AGES = frozenset(("old", "new", "current", "updated", "latest", "the", "our", "my"))
 
@@ -26,7 +28,7 @@ def judge(new: Record, old: Record) -> Verdict:
     ours, theirs = read(new.text), read(old.text)
     topics = _topic(new, ours), _topic(old, theirs)
     titles_differ = all(topics) and _keys(topics[0]) != _keys(topics[1])
-    if titles_differ and (_siblings(*topics, new, old) or all(c.leans for c in (*ours.claims, *theirs.claims))):
+    if titles_differ and (_siblings(*topics, new, old) or _needs_a_title(ours, theirs)):
         return Verdict("unrelated")
     if claim_key(new.text) == claim_key(old.text):
         return Verdict("duplicate", "the same text")
@@ -41,6 +43,15 @@ def judge(new: Record, old: Record) -> Verdict:
 
 def overlap(one: Reading, other: Reading) -> float:
     return len(one.keys & other.keys) / (len(one.keys | other.keys) or 1)
+
+
+def about_different_things(one: Record, other: Record) -> bool:
+    """One relation, of two subjects: "images live in S3", "invoices live in Postgres". Models call that a clash."""
+    ours, theirs = read(one.text), read(other.text)
+    if len(ours.claims) != 1 or len(theirs.claims) != 1:
+        return False
+    a, b = ours.claims[0], theirs.claims[0]
+    return a.relation == b.relation and bool(a.words("subject") - b.said and b.words("subject") - a.said)
 
 
 def says_no_more(one: Record, other: Record) -> bool:
@@ -66,10 +77,15 @@ def _conflict(ours: Reading, theirs: Reading, titles_differ: bool) -> str:
         if any(repeats(a, b) for b in theirs.claims):
             continue
         for b_place, b in enumerate(theirs.claims):
-            in_context = (a_place and b_place) or (titles_differ and (a.leans or b.leans))
+            in_context = (a_place and b_place) or ((a_place or b_place) and (a.leans or b.leans))
             if (same_topic or not in_context) and (reason := contradiction(a, b)):
                 return reason
     return ""
+
+
+def _needs_a_title(ours: Reading, theirs: Reading) -> bool:
+    """Bodies such as "Postgres" or "See above" are no claims by themselves."""
+    return all(not claim.relation and len(claim.terms) < _FRAGMENT for claim in (*ours.claims, *theirs.claims))
 
 
 def _subject(claim: Claim) -> set[str]:
@@ -89,5 +105,10 @@ def _siblings(ours: list[Token], theirs: list[Token], new: Record, old: Record) 
     """Titles such as "C++ style" and "C# style", or "Run 1" and "Run 2", name two things of one sort."""
     one, other = tokenize(new.title), tokenize(old.title)
     own = [t for t in ours if t.key not in _keys(other)], [t for t in theirs if t.key not in _keys(one)]
-    marked = all(any(t.kind == "number" or not t.word.isalpha() for t in tokens) for tokens in own)
+    marked = all(any(map(_singles_out, tokens)) for tokens in own)
     return all(own) and (marked or one[-1].key == other[-1].key)
+
+
+def _singles_out(token: Token) -> bool:
+    """A number, a symbol, a technology or an environment."""
+    return not token.word.replace("-", "").isalpha() or bool(kinds_of(token)) or token.word in SETTINGS

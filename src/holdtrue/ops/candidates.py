@@ -4,7 +4,8 @@ import os
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
-from holdtrue.gates.judge import Verdict, judge
+from holdtrue.gates.claims.grammar import SYNONYMS
+from holdtrue.gates.judge import Verdict, about_different_things, judge
 from holdtrue.index.entry import Entry
 from holdtrue.index.search import search
 from holdtrue.index.terms import terms
@@ -34,7 +35,9 @@ def neighbours(session: Session, record: Record, apart_from: Collection[str] = (
     if record.project and not (view.project and view.project.owns(record.project)):
         view = replace(view, project=session.library.projects.named(record.project))
     view = view.only_here()
-    matches = search(session.catalog, view, terms(record.text[:_SEARCHED_CHARACTERS]), _COMPARED)
+    opening = record.text[:_SEARCHED_CHARACTERS]
+    usual_spellings = " ".join(SYNONYMS.get(word, "") for word in opening.lower().split())
+    matches = search(session.catalog, view, terms(f"{opening} {usual_spellings}"), _COMPARED)
     entries = {e.row: e for e in (*session.catalog.saying(view, record.text), *(m.entry for m in matches))}
     found = []
     for entry in entries.values():
@@ -67,6 +70,7 @@ def possible_contradictions(session: Session, record: Record, found: Sequence[Ne
     model = session.settings["semantic.nli"] if found and not switched_off("NLI") else ""
     words = set(terms(record.text)) if model else set()
     stored = [neighbour.entry.record for neighbour in found if words]
+    stored = [other for other in stored if not about_different_things(record, other)]
     near = [r for r in stored if len(words.intersection(terms(r.text))) >= _SHARED_WORDS * len(words)][:_LISTED]
     if not near:
         return ()

@@ -26,22 +26,33 @@ _PLAINER = tuple(
         (r"^\s*we (?:decided|agreed) that\b", ""),
         (r"\b(?:(?:go|goes|going|went) with|(?:settled|standardi[sz]ed|decided) on|opted for)\b", "use"),
         (r"\b(?:stopped|quit|stop) using\b", "not use"),
+        (r"\b(?:drop|end|remove)(?:p?e?d)? support for\b", "not support"),
         (r"\bmust have\b", "require"),
         (r"\bin charge of\b", "responsible for"),
         (r"\b(?:has |have )?(?:taken|took|takes) over\b(.{1,80}?)(?: from\b.*)?$", r"owns \1"),
-        (r"\b(?:turned|switched) (on|off)\b", r"\1"),
+        (r"\b(?:turn|switch)(?:ed)? on\b", "enabled"),
+        (r"\b(?:turn|switch)(?:ed)? off\b", "disabled"),
+        (
+            r"\b(?:is|are) (?:now )?(?:called|named)\b(?! (?:by|from|when|on|in|with|after|before|for|once)\b)",
+            "name is",
+        ),
+        (r"\bis on[ -]call\b", "is the on-call"),
+        (r"\b(?:better|more) than\b(?! \d)", "over"),
+        (r"\b(before|after) (?:you|we|I)\b", r"\1"),
         (r"\b(is|are) (?:now )?on(?= (?:for|in)\b|\s*$)", r"\1 enabled"),
         (r"\b(is|are) (?:now )?off(?= (?:for|in)\b|\s*$)", r"\1 disabled"),
         (r"\b(?:takes? place|(?:is|are) held|(?:is|are) scheduled(?: for)?)\b", "happens"),
         (r"\bgo(?:es)? out\b", "ship"),
-        (r"\bgets? (?=\w+ed\b)", "is "),
+        (r"\bgets? (?=(?:\w+ed|reset|run|built|rebuilt|sent)\b)", "is "),
         (r",? (?:and |but )?(?:rather than|in place of)\b|(?:,| and| but) (?:not|never)\b", " instead of"),
         (r"\b(?:at most|up to|no more than)\b", "maximum"),
         (r"\bat least\b", "minimum"),
     )
 )
 _FENCE = re.compile(r"^(```|~~~).*?(?:^\1|\Z)", re.M | re.S)
-_SENTENCE_END = re.compile(r"(?<=[.!?;])\s+|\n+")
+_SENTENCE_END = re.compile(r"(?<=[.!?;])\s+")
+_QUOTED = re.compile(r"`[^`]*`|\[\[[^\]]*]]")
+_MARKUP = re.compile(r"[<>{}\[\]→]")
 _BULLET = re.compile(r"^\s*(?:[-*+>]|\d+[.)])\s+")
 # What follows these explains a claim, and is not part of it.
 _ASIDE = re.compile(r",? (?:because|so that|due to)\b|, (?:so|since|which|as)\b| [-–—]+ | \(|—")
@@ -52,13 +63,14 @@ def sentences(text: str) -> Iterator[tuple[str, bool]]:
     """Each part of the text, and whether it asserts something. Code, headings, questions and asides do not."""
     for fence in _FENCE.finditer(text):
         yield fence[0], False
-    for sentence in _SENTENCE_END.split(_FENCE.sub("", text).replace("’", "'")):
-        sentence = _BULLET.sub("", sentence).strip().rstrip(".;!")
-        if sentence.startswith(("#", "|")) or sentence.endswith("?"):
-            yield sentence, False
-        elif sentence:
-            main, *asides = _ASIDE.split(sentence, 1)
-            yield main, True
+    for line in _FENCE.sub("", text).replace("’", "'").splitlines():
+        if line.lstrip().startswith(("#", "|")):
+            yield line, False
+            continue
+        for sentence in _SENTENCE_END.split(_BULLET.sub("", line)):
+            main, *asides = _ASIDE.split(sentence.strip().rstrip(".;!"), maxsplit=1)
+            if main:
+                yield main, not (sentence.endswith("?") or _MARKUP.search(_QUOTED.sub("", main)))
             yield from ((aside, False) for aside in asides)
 
 

@@ -5,6 +5,7 @@ things. If it lies in their values, they disagree when those values compete for 
 """
 
 from functools import cache
+from string import digits
 
 from holdtrue.gates.claims import grammar, kinds, relations
 from holdtrue.gates.claims.reading import Claim, verb_key
@@ -16,6 +17,8 @@ _NUMERIC = kinds.TIMES | kinds.MEASURES | {"number"}
 
 def repeats(new: Claim, old: Claim) -> bool:
     """Whether `new` says nothing that `old` does not."""
+    if new.said.isdisjoint(old.said):
+        return False
     if not (new.relation and old.relation) or len(new.terms) > _REORDERED_TERMS:
         return _spelt(new) == _spelt(old)
     added, omitted = _apart(new, old), _apart(old, new)
@@ -23,13 +26,15 @@ def repeats(new: Claim, old: Claim) -> bool:
         return False
     if not _same_relation(new, old) or new.event != old.event:
         return False
-    # Leaving out a time or a place says less. Leaving out anything else, or anything under a denial, says more.
-    return not omitted or (not new.negated and all(term.role in (*kinds.TIMES, "in") for term in omitted))
+    # Leaving out a time says less. Leaving out anything else, or anything under a denial, says more.
+    return not omitted or (not new.negated and all(term.role in kinds.TIMES for term in omitted))
 
 
 def contradiction(new: Claim, old: Claim) -> str:
     """Why both can't hold, or ""."""
     if not (new.relation and old.relation) or new.event or old.event:
+        return ""
+    if new.said.isdisjoint(old.said) and not _same_relation(new, old):
         return ""
     if _retires(new, old) or _retires(old, new):
         return "one retires a value that the other gives"
@@ -40,6 +45,7 @@ def contradiction(new: Claim, old: Claim) -> str:
         denied, affirmed = (ours, theirs) if new.negated else (theirs, ours)
         # A denial covers the narrower cases, but "no default exports" is silent on exports at large.
         covers = not denied and not any(term.role == "object" for term in affirmed)
+        covers = covers and not (new.words("object") & old.words("for") or old.words("object") & new.words("for"))
         return "one denies the other" if covers and _same_relation(new, old) else ""
     if new.negated or any(term.role in grammar.CIRCUMSTANCES for term in (*ours, *theirs)):
         return ""
@@ -53,8 +59,9 @@ def _spelt(claim: Claim) -> tuple[object, ...]:
 def _apart(claim: Claim, other: Claim) -> list[Token]:
     """The terms that only `claim` has. "The package manager" adds nothing to "use pnpm"."""
     known = other.words() | {verb_key(other)}
-    if not other.words("subject") and other.relation in relations.CHOICES:
-        known |= {key(noun) for term in other.terms for kind in kinds_of(term) for noun in kind.nouns.split()}
+    nouns = {key(noun) for term in other.terms for kind in kinds_of(term) for noun in kind.nouns.split()}
+    bare = not other.words("subject") and other.relation in relations.CHOICES
+    known |= nouns if bare else nouns - claim.words("subject", *grammar.CIRCUMSTANCES)
     if any(term.kind == "number" for term in other.terms):  # "listens on 8080" is "listens on port 8080"
         known |= {"port", "version"} - claim.words("subject")
     return [term for term in claim.terms if term.key not in known]
@@ -91,6 +98,8 @@ def _retires(claim: Claim, other: Claim) -> bool:
         return topic <= other.words() | {verb_key(other)} or not their_topic
     if claim.relation == "change" or _same_relation(claim, other):
         return other.relation not in relations.MANY
+    if claim.negated and other.relation == "support" and not their_topic:  # "we dropped Python 3.9"
+        return True
     return bool(claim.retired & other.words("with"))
 
 
@@ -121,7 +130,7 @@ def _compete(ours: list[Token], theirs: list[Token], new: Claim, old: Claim, cer
     verbs = {new.relation, old.relation}
     if shapes[0] | shapes[1] <= _NUMERIC:
         if shapes[0] | shapes[1] == {"count", "number"} or shapes[0] == shapes[1]:
-            return not verbs & relations.MANY or (certain and shapes[0] <= kinds.MEASURES)
+            return not verbs & relations.MANY or (certain and shapes[0] <= kinds.MEASURES | {"frequency", "time"})
         return False
     if len(ours) == len(theirs) == 1 and _opposite(ours[0].key, theirs[0].key):
         return certain and not (verbs - {"like"}) & relations.MANY
@@ -132,11 +141,11 @@ def _compete(ours: list[Token], theirs: list[Token], new: Claim, old: Claim, cer
     if all(known):
         shared = known[0] & known[1]
         alike = shared or {k.nouns.split()[0] for k in known[0]} & {k.nouns.split()[0] for k in known[1]}
-        if len(ours) == len(theirs) == 1 and any(kind.exclusive for kind in shared):
+        if len(ours) == len(theirs) == 1 and any(kind.exclusive or verbs == {"prefer"} for kind in shared):
             return True
         if not alike and not _identifies(new):
             return False
-    if not single:
+    if not single or (_numbered_alike(ours[0], theirs[0]) and not _identifies(new)):
         return False
     named = [all(term.kind in ("name", "number") or kinds_of(term) for term in terms) for terms in (ours, theirs)]
     if all(named):
@@ -153,13 +162,19 @@ def _takes_one(claim: Claim, value: list[Token]) -> bool:
     if role == "object":
         sole = relations.SOLE_AGENT | relations.SOLE_NAMED_AGENT | {"be", "change"}
         return relation in sole and bool(claim.words("subject"))
-    return bool(claim.words("subject", "object")) or relation not in relations.LIGHT
+    if relation == "be" and claim.words("object"):  # what "is available on iOS" may be so elsewhere too
+        return False
+    if not claim.passive and claim.words("subject") and relation not in relations.LIGHT:
+        return relation in (relations.DESTINATIONS if role == "to" else relations.VERBS)
+    return bool(claim.words("subject", "object")) or relation not in relations.LIGHT - {"place"}
 
 
 def _identifies(claim: Claim) -> bool:
     """Whether the subject is a property, such as "the default branch"."""
     words = [term.word for term in claim.terms if term.role == "subject"]
-    return claim.relation in ("be", "change") and bool(words) and words[-1] in grammar.PROPERTIES
+    if claim.relation not in ("be", "change") or not words:
+        return False
+    return words[-1] in grammar.PROPERTIES or "_" in words[-1] or words[0] in grammar.SINGLING
 
 
 def _is_noun(terms: list[Token]) -> bool:
@@ -168,6 +183,12 @@ def _is_noun(terms: list[Token]) -> bool:
         return True
     describes = term.word in grammar.ADJECTIVES or term.word.endswith(grammar.ADJECTIVE_ENDINGS)
     return len(terms) == 1 and term.kind == "word" and (bool(kinds_of(term)) or not describes)
+
+
+def _numbered_alike(one: Token, other: Token) -> bool:
+    """Such as "item3" and "item4": two of a series."""
+    series = one.word.rstrip(digits)
+    return series.isalpha() and series == other.word.rstrip(digits)
 
 
 def _opposite(one: str, other: str) -> bool:

@@ -44,7 +44,7 @@ ROLES = grouped(
         "below": "below",
         "without": "without",
         "when": "when whenever if unless while where",
-        "instead": "instead over than",
+        "instead": "instead over",
     }
 )
 # These roles say when a claim applies. Claims that differ in them are about different circumstances.
@@ -72,6 +72,7 @@ SYNONYMS = grouped(
         "authentication": "auth",
         "dependency": "deps",
         "colour": "color colors",
+        "favourite": "favorite",
         "licence": "license licensed",
         "postgres": "postgresql pg",
         "kubernetes": "k8s",
@@ -94,9 +95,12 @@ PROPERTIES = words(
     engine framework runtime manager runner formatter linter backend broker strategy style type owner lead contact
     maintainer default day time date count length width threshold target model image channel ids id encoding"""
 )
+# These single one thing out, so that any noun after them is a property.
+SINGLING = words("default primary favourite favorite preferred")
 # A value that describes, rather than identifies: many such hold at once. Most are known by their endings.
 ADJECTIVES = words(
     """slow fast big small large new old good bad fine safe open free ready flaky hard easy high low huge unique
-    secret empty full short long clean dirty down up out live public private cheap simple complex strict fragile"""
+    secret empty full short long clean dirty down up out live public private cheap simple complex strict fragile
+    alpha beta"""
 )
 ADJECTIVE_ENDINGS = ("ed", "ing", "able", "ible", "ive", "al", "ous", "ful", "less", "ic", "ant", "ent", "ly", "ary")

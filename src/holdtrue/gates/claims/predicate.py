@@ -71,7 +71,7 @@ def _verb_group(tokens: list[Token]) -> int | None:
     if words[0] in ("i", "we", "you", "they", "he", "she", "it"):
         return 1
     end = next((at for at, word in enumerate(words) if at and grammar.ROLES.get(word) == "when"), len(words))
-    auxiliary = next((at for at in range(1, end) if words[at] in _AUXILIARIES and tokens[at].kind == "word"), None)
+    auxiliary = next((at for at in range(1, end) if words[at] not in _BEFORE_A_VERB and _is_auxiliary(tokens, at)), 0)
     if auxiliary:
         return auxiliary
     score, at = max(((_verb_score(tokens, at), -at) for at in range(1, end - 1)), default=(0, 0))
@@ -89,6 +89,12 @@ def _is_order(words: list[str], at: int) -> bool:
     return word in relations.ORDERS and not {"is", "are"} & set(words[at + 1 : at + 3])
 
 
+def _reads_as_object(token: Token, after: Token) -> bool:
+    """As in "run tests first" and "retry failed jobs"."""
+    describes = relations.is_past(token.word) and after.kind == "word" and after.word not in grammar.ROLES
+    return describes or relations.lemma(token.word) in relations.OFTEN_NOUNS
+
+
 def _verb_score(tokens: list[Token], at: int) -> int:
     """How much a word looks like the verb. Most English verbs are nouns too, so its neighbours decide."""
     token, after = tokens[at], tokens[at + 1]
@@ -97,6 +103,8 @@ def _verb_score(tokens: list[Token], at: int) -> int:
     if not before or token.kind != "word" or not word.isalpha() or word.endswith(("ing", "ss")):
         return 0
     if any(w in grammar.DETERMINERS or w in grammar.ROLES for w in (before.word, word)) or word in _BEFORE_A_VERB:
+        return 0
+    if at == 1 and before.word in relations.VERBS and _reads_as_object(token, after):
         return 0
     known = bool(relations.lemma(word))
     plural = before.word.endswith("s") and not before.word.endswith(("ss", "us"))

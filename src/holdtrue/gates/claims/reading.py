@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import islice
 
 from holdtrue.gates.claims import clauses, grammar, kinds, predicate, relations
@@ -16,7 +16,7 @@ _LONGEST_CLAUSE = 300
 _EMPTY = grammar.FILLERS | grammar.DETERMINERS | {",", "(", ")", "me"}
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Claim:
     """With no `relation`, the clause was not understood, and can only be repeated, never contradicted."""
 
@@ -30,6 +30,10 @@ class Claim:
 
     def words(self, *roles: str) -> set[str]:
         return {term.key for term in self.terms if not roles or term.role in roles}
+
+    @cached_property
+    def said(self) -> frozenset[str]:
+        return frozenset(self.words()) | self.retired
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,7 +55,7 @@ def read(text: str) -> Reading:
             claims.append(_opaque(tokenize(part)))
     kept = tuple(claim for claim in claims if claim.terms or claim.retired)
     whole = len(text) <= _CHARACTERS_READ and len(parts) <= _PARTS_READ
-    return Reading(kept, whole, frozenset().union(*(claim.words() | claim.retired for claim in kept)))
+    return Reading(kept, whole, frozenset().union(*(claim.said for claim in kept)))
 
 
 def _clauses(sentence: str) -> Iterator[list[Token]]:
@@ -92,7 +96,7 @@ def _claim(tokens: list[Token], previous: Claim | None) -> Claim:
         negated=found.negated != denied,
         retired=frozenset(term.key for term in rest if term.role == "instead"),
         passive=found.passive,
-        event=found.past and not found.passive and relation not in ("use", "prefer"),
+        event=found.past and not found.passive and relation not in relations.LASTING,
         leans=not found.subject or any(token.word in ":=" for token in clause),
     )
     return _dropped(_changed(_turned(claim, found), found))
@@ -101,15 +105,18 @@ def _claim(tokens: list[Token], previous: Claim | None) -> Claim:
 def _fronted(tokens: list[Token]) -> tuple[list[Token], list[Token]]:
     """Take off a circumstance that comes first: "In staging, ..." or "Billing: ..."."""
     for at, token in enumerate(tokens[:10]):
-        fronts = token.word == ":" or (token.word == "," and tokens[0].word in grammar.ROLES)
-        if fronts and at and predicate.find(tokens[at + 1 :]):
+        fronts = token.word == ":" or (token.word in (",", "we", "i") and tokens[0].word in grammar.ROLES)
+        rest = tokens[at + (not token.word.isalpha()) :]
+        if fronts and at and predicate.find(rest):
             terms = (term for term in _with_roles(tokens[:at]) if term.word not in grammar.OURSELVES)
-            return [term if term.role in kinds.TIMES else term._replace(role="for") for term in terms], tokens[at + 1 :]
+            return [term if term.role in kinds.TIMES else term._replace(role="for") for term in terms], rest
     return [], tokens
 
 
 def _property(tokens: list[Token]) -> Predicate | None:
-    """A note without a verb, such as "staging port 8443"."""
+    """A note without a verb, such as "staging port 8443" or "no semicolons"."""
+    if len(tokens) > 1 and tokens[0].word == "no":
+        return Predicate([], "use", tokens[1:], True, False, False)
     if len(tokens) > 2 and tokens[-2].word in grammar.PROPERTIES and tokens[-1].kind in ("number", *kinds.MEASURES):
         return Predicate(tokens[:-1], "be", tokens[-1:], False, False, False)
     return None
@@ -134,6 +141,8 @@ def _with_roles(tokens: list[Token]) -> list[Token]:
                 if role == "instead" and following.kind in ("number", *kinds.MEASURES) and token.word != "instead":
                     role = "above"
         elif token.word not in _EMPTY and token.word != "instead" and not _means_here(token, tokens[at - 1]):
+            if at and tokens[at - 1].word in ("a", "an", "every", "each") and token.kind == "word":
+                token = token._replace(kind="class")  # "is a bottleneck" describes; it does not say which
             terms.append(_term(token, role, None if fresh else terms[-1], following))
             fresh = False
     return terms
@@ -182,7 +191,7 @@ def _turned(claim: Claim, found: Predicate) -> Claim:
         terms = tuple(term for term in claim.terms if term != noun)
         return replace(claim, terms=terms, relation=relations.AGENT_NOUNS[noun.word])
     if relation in relations.CHOICES:  # "use X to build" and "use X as the queue" give its purpose
-        return replace(claim, terms=_recast(claim.terms, **{"to": "for", "as": "for"}))
+        return replace(claim, terms=_recast(claim.terms, **{"to": "for", "as": "for", "in": "for"}))
     return claim
 
 
@@ -218,7 +227,8 @@ def _announces(found: Predicate, roles: set[str]) -> bool:
 def _dropped(claim: Claim) -> Claim:
     """ "We no longer use X" retires X, whatever it was used for."""
     objects = [term for term in claim.terms if term.role == "object"]
-    if claim.relation == "use" and claim.negated and objects and all(t.kind == "name" or kinds_of(t) for t in objects):
+    named = [term.kind in ("name", "number") or kinds_of(term) for term in objects]
+    if claim.relation == "use" and claim.negated and named and all(named):
         return replace(claim, retired=claim.retired | claim.words("object"))
     return claim
 

@@ -45,26 +45,30 @@ STATES = grouped({"require": "mandatory necessary compulsory", "own": "responsib
 AGENT_NOUNS = {"owner": "own", "maintainer": "maintain", "lead": "lead", "leader": "lead"}
 
 # These add nothing to their subject and value: "the queue is Kafka", "we use Kafka as the queue".
-LIGHT = words("be use place happen change run")
+LIGHT = words("be use place happen change run listen")
 # One party at a time does these to a thing, so the thing is the subject and the party is the value.
 SOLE_AGENT = words("own lead maintain")
 # The same, but only when the party has a name: any module may "handle errors".
-SOLE_NAMED_AGENT = words("handle manage")
+SOLE_NAMED_AGENT = words("handle manage approve")
 # These give a subject a new value, and may name the old one.
 CHANGES = words(
     """move switch migrate change upgrade downgrade bump raise lower increase decrease reduce shorten extend rename
     port rewrite convert set reschedule postpone transfer hand reassign push update"""
 )
-REPLACEMENTS = words("replace swap supersede succeed")
+REPLACEMENTS = words("replace swap supersede")
 # These hold of many values at once: what reads from Postgres may read from Redis too.
 MANY = words(
     """support accept include have read talk depend connect integrate call import export expose emit provide offer
     cover know speak see check work review watch monitor mention handle mirror sync receive consume produce serve
-    hold show print add fix visit meet join attend test respect allow enable validate notify skip like link
-    learn play try contribute appear apply fail crash load fetch access"""
+    hold show print add fix visit join attend test respect allow enable validate notify skip like link
+    learn play try contribute appear apply fail crash load fetch access translate relate refer"""
 )
 # These take many objects, but one for each purpose, and one of each exclusive kind.
 CHOICES = words("use prefer require")
+# An active subject has one destination under these. Under others it may have several: "writes to".
+DESTINATIONS = words("go point deploy log bind report")
+# Said in the past tense, these still describe the present.
+LASTING = words("use prefer enable allow")
 
 # Other verbs that are common in notes on software. Knowing them helps to tell where a subject ends.
 OTHERS = words(
@@ -72,12 +76,14 @@ OTHERS = words(
     install format lint log track publish generate deliver rotate poll cache hash encrypt compile target pin
     approve follow cost charge bill pay open close point bind wait time make cut create delete remove stop
     indent wrap sort tag bundle render parse answer reply explain ask give get become do bring leave back scale
-    document force-push edit modify touch mock throw schedule trigger route report eat drink"""
+    document force-push edit modify touch mock throw schedule trigger route report eat drink meet"""
 )
 VERBS = frozenset({*SAME, *DENIALS, *LIGHT, *SOLE_AGENT, *SOLE_NAMED_AGENT, *CHANGES, *REPLACEMENTS, *MANY, *OTHERS})
 VERBS -= {"be", "optional", "unnecessary"}
 # A sentence that opens with one of these is an order, since they are seldom nouns.
 ORDERS = words("use prefer favour favor avoid keep write put add send make give ask explain install set pin respond")
+# After a verb, these are more often its object: "run tests", "sign commits".
+OFTEN_NOUNS = words("test log release commit build change check call request report link import export migrate tag")
 
 IRREGULAR = grouped(
     {
@@ -128,4 +134,5 @@ def lemma(word: str) -> str:
 
 
 def is_past(word: str) -> bool:
-    return (word.endswith("ed") and not word.endswith("eed")) or (word in IRREGULAR and word not in ("has", "goes"))
+    regular = len(word) > 3 and word.endswith("ed") and not word.endswith("eed")
+    return regular or (word in IRREGULAR and word not in ("has", "goes"))

@@ -9,7 +9,9 @@ import Stemmer
 from holdtrue.gates.claims import kinds
 from holdtrue.gates.claims.grammar import SYNONYMS
 
-_TOKEN = re.compile(r"`[^`]{1,80}`|[$€£~./-]{0,2}\w+(?:(?:[-./:@=]+|,(?=\d{3}))\w+)*(?:\+\+|[#%/])?|[^\w\s\"'*.!“”`]")
+_TOKEN = re.compile(
+    r"`[^`]{1,80}`|\[\[[^\]]{1,300}]]|[$€£~./-]{0,2}\w+(?:(?:[-./:@]+|,(?=\d{3}))\w+)*(?:\+\+|[#%/])?|[^\w\s\"'*.!“”`]"
+)
 _NUMBER = re.compile(r"[$€£v]?(-?\d[\d,]{0,20}(?:\.\d{1,9}){0,3})(?:st|nd|rd|th)?-?([a-z%]*)")
 _CLOCK = re.compile(r"(\d\d?)(?::(\d\d))?([ap]m)?")
 _DATE = re.compile(r"\d{4}-\d\d-\d\d")
@@ -26,7 +28,7 @@ _stemmer = Stemmer.Stemmer("english")
 class Token(NamedTuple):
     word: str  # in lower case
     key: str  # equal for all spellings and inflections
-    kind: str = "word"  # or name, number, label, one of kinds.TIMES or one of kinds.MEASURES
+    kind: str = "word"  # or name, number, label, class, one of kinds.TIMES or one of kinds.MEASURES
     role: str = ""  # subject, object, or the role that a preposition gives it
 
 
@@ -65,6 +67,8 @@ def tokenize(clause: str) -> list[Token]:
 @lru_cache(maxsize=20_000)
 def _token(written: str, first: bool) -> Token:
     word = written.strip("`").casefold()
+    if word.startswith(("[[", "--")):
+        return Token(word, word, "label")  # one link or flag never rules out another
     if (day := word.removesuffix("s")) in _CALENDAR and (day not in ("may", "march") or written.istitle()):
         return Token(word, day, _CALENDAR[day])
     if word in kinds.FREQUENCIES:
