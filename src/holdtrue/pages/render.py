@@ -1,6 +1,7 @@
 """The template environment. Everything that a template prints is escaped unless it is `Markup`."""
 
 import re
+from functools import cache
 from pathlib import Path
 from urllib.parse import quote
 
@@ -15,6 +16,7 @@ _EXCERPT = 220
 _MARKUP = re.compile(r"[\[`*#>|\\~\n]")  # text without any of these needs no parsing to be read
 
 
+@cache
 def environment(*folders: Path) -> Environment:
     """The shared templates, and those in `folders`."""
     templates = Environment(

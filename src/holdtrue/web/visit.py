@@ -33,10 +33,10 @@ class Site:
     templates: Environment
     _kept: dict[str, tuple[object, float, Any]] = field(default_factory=dict)
 
-    def kept(self, name: str, compute: Callable[[], T], *, seconds: float = float("inf")) -> T:
-        """A result that takes a pass over the store, kept until the store changes or it is `seconds` old."""
+    def kept(self, name: str, compute: Callable[[], T], *, of: object = None, seconds: float = float("inf")) -> T:
+        """A result that takes a pass over the store, kept until the store or `of` changes, or for `seconds`."""
         version, at, value = self._kept.get(name, (None, 0.0, None))
-        if version != (now := overview.version(self.session)) or time.monotonic() - at > seconds:
+        if version != (now := (of, overview.version(self.session))) or time.monotonic() - at > seconds:
             value = compute()
             self._kept[name] = now, time.monotonic(), value
         result: T = value

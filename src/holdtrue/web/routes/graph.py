@@ -27,7 +27,9 @@ def picture(visit: Visit) -> Response:
     whole = summary(visit)
     centre = visit["id"] or (whole.hubs[0].id if whole.hubs and whole.nodes > NODES else "")
     depth = min(visit.number("depth", 2), _DEEPEST)
-    network = graph.network(session, centre or None, depth=depth, limit=NODES)
+    network = visit.site.kept(
+        "network", lambda: graph.network(session, centre or None, depth=depth, limit=NODES), of=(centre, depth)
+    )
     return visit.page(
         "graph.html",
         whole=whole,

@@ -59,8 +59,10 @@ function declutter() {
   };
   const shown = nodes.filter((found) => found.shown);
   const rank = (found) => (found.id === centre ? Infinity : found.near.size);
+  const covers = (x, y, width) => shown.some((other) => Math.abs(other.y * k - y) < 9 && Math.abs(other.x * k - x) < width / 2);
   for (const found of d3.sort(shown, (one) => -rank(one))) {
-    found.labelled = fits(found.x * k, (found.y + radius(found)) * k + 10, label(found).length * 6.6);
+    const box = [found.x * k, (found.y + radius(found)) * k + 10, label(found).length * 6.6];
+    found.labelled = (rank(found) > 3 || !covers(...box)) && fits(...box);
   }
   node.classed("crowded", (found) => !found.labelled);
   edge.classed("crowded", ({ source, target, rel, shown }) => !(shown && k > (rel === IN_TEXT ? 2 : 0.6) && fits((source.x + target.x) * k / 2, (source.y + target.y) * k / 2, rel.length * 5.5)));
@@ -94,7 +96,7 @@ function fit() {
   const [left, right] = d3.extent(nodes, (found) => found.x);
   const [top, bottom] = d3.extent(nodes, (found) => found.y);
   const { clientWidth: width, clientHeight: height } = holder;
-  const scale = Math.min(1.4, Math.max(width - 190, 50) / (right - left || 1), Math.max(height - 90, 50) / (bottom - top || 1));
+  const scale = Math.min(1.4, Math.max(width - 190, width * 0.7) / (right - left || 1), Math.max(height - 90, 50) / (bottom - top || 1));
   svg.call(zoom.transform, d3.zoomIdentity.translate(width / 2, height / 2).scale(scale).translate(-(left + right) / 2, -(top + bottom) / 2));
 }
 

@@ -94,6 +94,12 @@ async function loadLate(placeholder) {
   if (response.ok) placeholder.replaceWith(...page.body.children);
 }
 
+// A page that holds nothing of the reader's catches up when they come back to it.
+function reloadOnReturn() {
+  if (!document.hidden && !document.activeElement.value) location.reload();
+}
+
+if (document.querySelector("[data-current]")) document.addEventListener("visibilitychange", reloadOnReturn);
 localizeTimes();
 all("[data-load]").forEach(loadLate);
 all("form[data-live]").forEach(searchAsYouType);

@@ -1,0 +1,115 @@
+"""How long each of the viewer's pages takes at 10,000 memories, and how large it is, beside a recall."""
+
+import argparse
+import http.client
+import itertools
+import json
+import os
+import random
+import statistics
+import subprocess
+import tempfile
+import time
+from pathlib import Path
+from urllib.parse import quote, urlsplit
+
+from benchmarks.speed.stores import BIN, Corpus, environment, run
+from holdtrue import Holdtrue
+
+PROPOSALS, RECALLS = 30, 200
+
+
+def fill(store, work, corpus, count):
+    """Every other memory links to an earlier one. Early ones are favoured, which makes hubs."""
+    draw, titles, lines = random.Random(0), [], []
+    for number, (title, text) in enumerate(corpus.memories(count)):
+        link = f" See [[{titles[int(number * draw.random() ** 3)]}]]." if number % 2 else ""
+        lines.append(json.dumps({"title": title, "text": text + link, "tags": [f"topic-{number % 50}"]}))
+        titles.append(title)
+    (work / "memories.jsonl").write_text("\n".join(lines))
+    store.import_path(work / "memories.jsonl")
+    for _, text in corpus.memories(PROPOSALS, seed=2):
+        store.acting_as("agent").remember(text, learned=True, force=True)
+    return [store.require(title).record.id for title in draw.sample(titles, 50)]
+
+
+def milliseconds(action, *arguments):
+    started = time.perf_counter()
+    result = action(*arguments)
+    return (time.perf_counter() - started) * 1000, result
+
+
+def client(url):
+    address = urlsplit(url)
+    connection = http.client.HTTPConnection(address.netloc)
+
+    def get(path):
+        connection.close()  # the server drops an idle connection
+        connection.request("GET", path, headers={"Cookie": address.query.replace("token", "holdtrue")})
+        response = connection.getresponse()
+        assert response.status == 200, path
+        return len(response.read())
+
+    return get
+
+
+def measure(store, get, questions, ids, rounds):
+    hub = store.graph().hubs[0]
+    pages = {
+        "overview": ["/"],
+        "search": [f"/search?q={quote(question)}" for question in questions],
+        "list": [f"/search?page={number}" for number in range(1, 400, 20)],
+        "memory": [f"/memory/{id}" for id in ids],
+        f"memory with {hub.degree} links": [f"/memory/{hub.id}"],
+        "edit": [f"/memory/{id}/edit" for id in ids],
+        "inbox": ["/inbox"],
+        "stale": ["/stale"],
+        "graph": ["/graph"],
+        "receipts": ["/receipts"],
+    }
+    print("| page | median | times a recall | first after a write | largest |\n|---|---|---|---|---|")
+    for name, paths in pages.items():
+        get(paths[0])
+        store.remember(f"A write before the {name} page.", force=True)
+        first, _ = milliseconds(get, paths[0])
+        times, sizes, recalls = [], [], []
+        for path, question in zip(itertools.cycle(paths), questions[:rounds]):  # in turns, to meet the same noise
+            recalls.append(milliseconds(store.recall, question)[0])
+            elapsed, size = milliseconds(get, path)
+            times.append(elapsed)
+            sizes.append(size)
+        median, recall = statistics.median(times), statistics.median(recalls)
+        print(f"| {name} | {median:.0f} ms | {median / recall:.1f} | {first:,.0f} ms | {max(sizes) / 1000:.0f} kB |")
+    print(f"A recall, called in process: {recall:.1f} ms")
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--data", type=Path, required=True, help="the folder that holds locomo/")
+    parser.add_argument("--memories", type=int, default=10_000)
+    parser.add_argument("--rounds", type=int, default=25)
+    options = parser.parse_args()
+    corpus = Corpus(options.data)
+    with tempfile.TemporaryDirectory() as temporary:
+        work = Path(temporary)
+        env = environment(work, HOLDTRUE_HOME=str(work / "home"))
+        os.environ.update(env)
+        (project := work / "project").mkdir()
+        run(["git", "init", "-q"], env, cwd=project)
+        identity = ["-c", "user.name=Benchmark", "-c", "user.email=benchmark@example.test"]
+        run(["git", *identity, "commit", "--allow-empty", "-m", "Start"], env, cwd=project)
+        command = [BIN / "holdtrue", "serve", "--port", "0", "--json"]
+        with Holdtrue(project=project) as store:
+            ids = fill(store, work, corpus, options.memories)
+            for question in corpus.questions[-RECALLS:]:
+                store.recall(question)
+            with subprocess.Popen(command, cwd=project, env=env, stdout=subprocess.PIPE) as server:
+                try:
+                    get = client(json.loads(server.stdout.readline())["url"])
+                    measure(store, get, corpus.questions, ids, options.rounds)
+                finally:
+                    server.terminate()
+
+
+if __name__ == "__main__":
+    main()
