@@ -40,6 +40,7 @@ def split(text: str) -> Iterator[Claim]:
     for block, following in zip(blocks, [*blocks[1:], None], strict=False):
         if block.type == "heading":
             heading, lead = one_line(block.children[0].content).strip("*_: "), ""
+            heading = "" if heading.lower().endswith(".md") else heading  # the file's own name
         elif block.type == "paragraph" and following and _introduces(_written(block, lines), following):
             lead = one_line(_written(block, lines))
         elif block.type != "hr":

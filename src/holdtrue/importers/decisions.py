@@ -1,5 +1,7 @@
 """Decision records in the Nygard, MADR and home-made styles: `ADR-n`, status and supersession are kept."""
 
+import os
+import posixpath
 import re
 from collections import defaultdict
 from collections.abc import Iterator
@@ -81,19 +83,20 @@ def _read_one(source: Source, file: Path) -> Iterator[Item]:
         type="decision",
         title=shorten(": ".join(filter(None, (label, title))), limits.TITLE_CHARS),
         aliases=as_list((label, title if label else "", *record.aliases)),
-        supersedes=tuple(name for value in record.supersedes for name in _references(value) or [value]),
-        superseded_by=next(iter(_references(record.superseded_by)), record.superseded_by),
+        supersedes=tuple(name for value in record.supersedes for name in _references(value, file.parent) or [value]),
+        superseded_by=next(iter(_references(record.superseded_by, file.parent)), record.superseded_by),
     )
     note.extras.pop("original_type", None)
     stated = f"{header.get('status') or ''}\n{_labelled(record.text, 'status')}"
     if not header.keys() & {"date", "created"}:
         _date(note, _labelled(record.text, r"(?:decision |creation )?date|created|decided(?: on)?"), stated)
-    _apply_status(note, stated)
+    _apply_status(note, stated, file.parent)
     yield from note.items()
 
 
 def _labelled(text: str, label: str) -> str:
     """The value under a heading, after `Label:`, or in a table's row or column."""
+    text = text.replace("\xa0", " ")
     name = rf"[*_]*(?:{label})[*_]*"
     patterns = (
         rf"^(?:#+[ \t]*{name}:?[*_ \t#]*|{name}:?[*_ \t]*(?:\n[=-]{{3,}})?)\n+"
@@ -124,7 +127,7 @@ def _date(note: notes.Note, written: str, stated: str) -> None:
         note.caveats.append(f"The date of the file is used, since {error}.")
 
 
-def _apply_status(note: notes.Note, stated: str) -> None:
+def _apply_status(note: notes.Note, stated: str, folder: Path) -> None:
     record = note.record
     opening = re.split(r"^##", record.text, maxsplit=1, flags=re.M)[0]
     links = _labelled(record.text, "links|related|more information")
@@ -136,11 +139,11 @@ def _apply_status(note: notes.Note, stated: str) -> None:
     retired = status.retirement(said)
     is_open = any(s.meaning == "open" for s in said) and not any(s.meaning == "holds" for s in said)
     whole = [s for s in said if not s.partly]
-    successors = [name for s in whole if retired and s.meaning == "retired" for name in _references(s.rest)]
+    successors = [name for s in whole if retired and s.meaning == "retired" for name in _references(s.rest, folder)]
     # What is only proposed, or was turned down, has replaced nothing.
     in_effect = bool(successors) if retired else not is_open
-    replaced = [name for s in whole if s.meaning == "replaces" and in_effect for name in _references(s.rest)]
-    related = [name for s in said if s.partly for name in _references(s.rest) if name.startswith("ADR-")]
+    replaced = [name for s in whole if s.meaning == "replaces" and in_effect for name in _references(s.rest, folder)]
+    related = [name for s in said if s.partly for name in _references(s.rest, folder) if name.startswith("ADR-")]
     tags = [f"partly-{s.word}" for s in said if s.partly and s.meaning == "retired"]
     tags += [retired.word] if retired else [s.word for s in said if s.meaning == "open" and is_open]
     day = _DAY.search(retired.rest) if retired else None
@@ -162,7 +165,11 @@ def _is_day(text: str) -> bool:
         return False
 
 
-def _references(text: str) -> list[str]:
+def _references(text: str, folder: Path) -> list[str]:
     """The records that a phrase names: by link if it has any, else by number."""
     linked = wikilinks.targets(text) or re.findall(r"([^\s/()<>\[\]]+\.md)\b", text)
-    return linked or [f"ADR-{int(number)}" for number in _REFERENCE.findall(text)]
+    names = [posixpath.basename(target) for target in linked]
+    # A link outlives a change of its file's name, since the number stays.
+    renamed = [None if os.path.exists(folder / name) else _NUMBER_IN_NAME.match(name) for name in names]
+    found = [f"ADR-{int(number[1])}" if number else name for name, number in zip(names, renamed, strict=True)]
+    return found or [f"ADR-{int(number)}" for number in _REFERENCE.findall(text)]

@@ -17,7 +17,7 @@ from holdtrue.store.kinds.edges import GOVERNS, Edge
 
 # Upper case, as the clients want them: a vault's note on Claude is not an instruction.
 _FILES = re.compile(
-    r"/(?:(?:CLAUDE|AGENTS?|GEMINI)(?:\.local|\.override)?\.md|\.(?:cursor|windsurf|cline)rules|copilot-instructions\.md"
+    r"/(?:(?:CLAUDE|AGENTS?|GEMINI)(?:\.local|\.override)?\.(?:md|MD)|\.(?:cursor|windsurf|cline)rules|copilot-instructions\.md"
     r"|[^/]+\.instructions\.md|[^/]+\.mdc|(?:\.(?:claude|cursor|windsurf)/rules|\.clinerules)/.+\.md)$"
 )
 _USER_FOLDERS = (".claude", ".codex", ".gemini", ".cursor")  # in the home, their files hold in every project
@@ -47,8 +47,8 @@ def claims_in(source: Source, file: Path, text: str, scope: str, visibility: str
     name, date = source.name(file), source.modified(file)
     for claim in claims.split(text):
         origin = f"{name}:{claim.line}"
-        if re.fullmatch(r"@\S+", claim.text):
-            yield Skipped(origin, f"It includes another file. Import {shorten(claim.text[1:], 80)} too.")
+        if included := re.fullmatch(r"(?:.*: )?@([^\s:]+\.\w+)", claim.text):
+            yield Skipped(origin, f"It includes another file. Import {shorten(included[1], 80)} too.")
         elif _BOILERPLATE.match(claim.text) or not re.search(r"\w", claim.text):
             yield Skipped(origin, "It makes no claim.")
         elif (size := len(claim.text.encode())) > limits.TEXT_BYTES:
@@ -61,7 +61,7 @@ def claims_in(source: Source, file: Path, text: str, scope: str, visibility: str
                 type="procedure" if claim.steps else "preference" if is_order else guess_type(claim.text),
                 scope=scope,
                 visibility=visibility,
-                tags=as_list([slug(claim.heading)] if fold(claim.heading) != fold(file.name) else []),
+                tags=as_list([slug(claim.heading)]),
                 source=name,
                 date_captured=date,
             )

@@ -13,7 +13,7 @@ from holdtrue.importers.items import Caveat, Draft, DraftEdge, DraftFile, DraftL
 from holdtrue.importers.source import Source
 from holdtrue.model import dates, limits
 from holdtrue.model.errors import HoldtrueError, UnreadableError, shown
-from holdtrue.model.records import Record, id_from
+from holdtrue.model.records import TYPE_ALIASES, TYPES, Record, id_from
 from holdtrue.store import files, markdown
 from holdtrue.store.kinds.edges import Edge
 
@@ -71,12 +71,17 @@ def _read_one(source: Source, file: Path) -> Iterator[Item]:
         except (HoldtrueError, UnreadableError) as error:
             yield Skipped(origin, error.cause)
             continue
+        except json.JSONDecodeError as error:
+            yield Skipped(origin, f"It is not JSON, from column {error.colno}: {error.msg}.")
+            continue
         except (ValueError, TypeError, KeyError, AttributeError, RecursionError) as error:
             yield Skipped(origin, f"It is not a valid record: {str(error)[:200]}.")
             continue
         if isinstance(item, Draft):
             unknown |= data.keys() - _KNOWN
             record = item.record
+            if record.kind == "memory" and record.type not in ("", *TYPES, *TYPE_ALIASES):
+                unknown.add(f"type: {record.type}")
             threads[record.thread] += 1
             if not record.id:
                 repeats[seed := json.dumps(record.to_json())] += 1
@@ -85,7 +90,9 @@ def _read_one(source: Source, file: Path) -> Iterator[Item]:
             item = replace(item, record=record)
         yield item
     if unknown:
-        yield Caveat(source.name(file), f"These keys are not used: {shown(', '.join(sorted(unknown)), 200)}.")
+        yield Caveat(
+            source.name(file), f"These are not known, and were left out: {shown(', '.join(sorted(unknown)), 200)}."
+        )
 
 
 def _values(content: str) -> Iterator[tuple[int, Any]]:
@@ -116,7 +123,7 @@ def _item(data: dict[str, Any], origin: str) -> Keepable:
             content = base64.b64decode(_text(data, "base64"), validate=True)
             return DraftFile(_text(data, "path"), content, origin, project, visibility, team)
         case "line":
-            return DraftLine(_memory_text(data), origin, dict(data.get("note", {})), project, visibility)
+            return DraftLine(_memory_text(data), origin, _line_note(data.get("note", {})), project, visibility)
     return Draft(
         _record(data),
         origin,
@@ -133,6 +140,14 @@ def _text(data: dict[str, Any], key: str) -> str:
         raise ValueError(f"`{key}` should be text")
     value.encode()  # refuses half of a surrogate pair
     return value
+
+
+def _line_note(note: dict[str, Any]) -> dict[str, Any]:
+    for key in ("handle", "state", "text", "updated_at"):
+        _text(note, key)
+    if not all(isinstance(source, dict) for source in note.get("provenance", [])):
+        raise ValueError("`provenance` should be a list of objects")
+    return {**note, "access_count": int(note.get("access_count", 0))}
 
 
 def _memory_text(data: dict[str, Any]) -> str:

@@ -78,7 +78,7 @@ def read(source: Source, file: Path, given: Mapping[str, Any] | None = None) -> 
     values["aliases"] = as_list((*values.get("aliases", ()), _text(header.get("id"))))
     values.setdefault("date_captured", values.get("updated_at") or source.modified(file))
     if values.get("type") not in (*TYPES, *TYPE_ALIASES):
-        header["type"], values["type"] = values.get("type", ""), "note"
+        header["type"], values["type"] = values.get("type", ""), "note"  # kept as `original_type`
     if _is_retired(header) or values.get("superseded_by") or values.get("archived_at"):
         values["status"] = "archived"
     record = Record(id=source.id(file), title=title, text=text or title, source=origin, **values)

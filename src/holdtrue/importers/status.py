@@ -1,6 +1,7 @@
 """What a status says about whether a record still holds, however it is worded or misspelt."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 from difflib import get_close_matches
 from typing import Literal
@@ -25,6 +26,11 @@ _PARTLY = re.compile(r"\b(?:part(?:ly|ial|ially|s)?|mostly|largely|some|sections
 _NOT_YET = re.compile(r"\b(?:not|never|if|when|unless|until|once|be|may|might|will|would)\b(?:\W+\w+){0,2}\W*$")
 _NOTHING = re.compile(r"\W*by\W*(?:n/?a|none|nothing|null|tbd)?\W*$|\s*:\W*(?:n/?a|none|no|false|nothing|null)?\W*$")
 _CLAUSE_ENDS = re.compile(r"\n|[.;]\s+(?=[A-Z][a-z]+ )(?![^\[]*\])|<br\s*/?>")
+_WRAPPED = re.compile(r"\b(by|of|supersedes|replaces)[:*_ ]*\n\s*(?:[-*] +)?(?=[\[\d#]|ADR)", re.I)
+_CHOICES = re.compile(r"ed\W*[|/]\W*\w+ed\W*[|/]\W*\w+ed\b", re.I)
+_FILLER = re.compile(
+    r"th(?:is|e)|it|adr|decision|record|document|status|is|was|has|been|now|since|later|in|on|as|of|part\w*|\w+ly"
+)
 _LINK = re.compile(r"\[\[[^\]]*\]\]|\[[^\]]*\]\([^)]*\)|\w+://\S+")
 
 
@@ -39,13 +45,13 @@ class Statement:
 def statements(status: str) -> list[Statement]:
     """What a status says, in order. Struck-out words, and words in the titles of links, say nothing."""
     found = []
-    for clause in _CLAUSE_ENDS.split(re.sub(r"~~.*?~~|<!--.*?-->", "", status[:2000], flags=re.S)):
+    for clause in _clauses(status[:2000]):
         plain = _LINK.sub(lambda link: "0" * len(link[0]), clause)
         words = [(m, word) for m in re.finditer(r"[A-Za-z]{5,14}", plain) if (word := _status_word(m[0].lower()))]
         for (match, word), end in zip(words, [*(m.start() for m, _ in words[1:]), len(clause)], strict=False):
             before, after = plain[: match.start()].lower(), plain[match.end() : end].lower()
             meaning = "retired" if _WORDS[word] == "replaces" and re.match(r"\W*by\b", after) else _WORDS[word]
-            if not _NOT_YET.search(before) and not _NOTHING.match(after):
+            if _is_about_the_record(before) and not _NOT_YET.search(before) and not _NOTHING.match(after):
                 partly = bool(_PARTLY.search(f"{before[-30:]} {after[:20]}"))
                 found.append(Statement(meaning, word, partly, clause[match.end() : end]))
     return found
@@ -63,6 +69,19 @@ def retirement(said: list[Statement]) -> Statement | None:
         if statement.meaning == "retired" and not statement.partly:
             return statement
     return None
+
+
+def _clauses(status: str) -> Iterator[str]:
+    status = re.sub(r"~~.*?~~|<!--.*?-->|^\s*[-*] \[ \][^\n]*", "", status, flags=re.S | re.M)
+    for clause in _CLAUSE_ENDS.split(_WRAPPED.sub(r"\1 ", status)):
+        # A template's list of choices says nothing, except through the one that is marked.
+        yield " ".join(re.findall(r"\*\*(\w+)\*\*", clause)) if _CHOICES.search(clause) else clause
+
+
+def _is_about_the_record(before: str) -> bool:
+    """Whether a status word after these words speaks of the record, and not of "the old script"."""
+    phrase = re.split(r"[,;:(>–—→]| - |\b(?:and|but|then)\b", before)[-1]
+    return sum(not _FILLER.fullmatch(word) and word not in _WORDS for word in re.findall(r"[a-z]+", phrase)) <= 1
 
 
 def _status_word(word: str) -> str:

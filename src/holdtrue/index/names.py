@@ -27,7 +27,7 @@ class Node(NamedTuple):
     project: str
     until: str = "~"
     successor: str = ""
-    names: tuple[str, ...] = ()  # the title first
+    names: tuple[str, ...] = ()  # the title first, or "" for none
     places: tuple[str, ...] = ()  # where it was imported from, if it was; then where it lies
 
 
@@ -47,12 +47,12 @@ def describe(record: Record, path: str) -> tuple[list[str], list[str]]:
     imported = record.source.lower().endswith(NOTE_SUFFIXES) and "://" not in record.source
     places = [without_suffix(place) for place in ([record.source, path] if imported else [path])]
     stems = [posixpath.basename(place).removesuffix(f"-{record.id}") for place in places]
-    return list(dict.fromkeys((record.name, *record.aliases, *stems))), places
+    return list(dict.fromkeys((record.title, record.name, *record.aliases, *stems))), places
 
 
 def keys(id: str, names: Iterable[str], places: Iterable[str]) -> set[str]:
     """The keys of every link that could mean a record."""
-    found = {loose(name) for name in names}
+    found = {loose(name) for name in names if name}
     found.update(key(name) for name in (*names, *places) if "/" in name or "." in name)
     return found | {key(id)}
 
@@ -118,7 +118,16 @@ def _rank(node: Node, target: str, origin: Node) -> tuple[Any, ...]:
     near = node.project == origin.project and (origin.kind != "page" or folder == own_folder)
     same_import = folder.partition("/")[0] == own_folder.partition("/")[0]
     elsewhere = (node.project != origin.project, not node.until, not same_import)
-    return (match, not near, *elsewhere, is_alias, folder != own_folder, folder.count("/"), node.id)
+    return (
+        match,
+        node.row == origin.row,
+        not near,
+        *elsewhere,
+        is_alias,
+        folder != own_folder,
+        folder.count("/"),
+        node.id,
+    )
 
 
 def _match(node: Node, target: str, origin: Node) -> tuple[int, bool]:

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from holdtrue.index.citations import changed_sources
 from holdtrue.index.eligibility import View
@@ -111,10 +111,10 @@ def show(session: Session, id: str, *, project: Folder | None = None) -> Shown:
 
 
 @operation
-def graph(session: Session, *, limit: int = 10, project: Folder | None = None) -> Overview:
+def graph(session: Session, *, limit: int = 10, shared: bool = False, project: Folder | None = None) -> Overview:
     """The `limit` best-linked memories and pages, and as many of the links that lead nowhere yet."""
     session = session.at(project)
-    view = session.refresh().of("memory", "page")
+    view = _view(session, shared)
     whole = _Edges.among(view, Graph(session.catalog, view).all())
     hubs = whole.vertices(session, view, whole.best_linked()[: _checked(limit)])
     dangling = sorted(whole.unresolved)
@@ -123,11 +123,17 @@ def graph(session: Session, *, limit: int = 10, project: Folder | None = None) -
 
 @operation
 def network(
-    session: Session, id: str | None = None, *, depth: int = 2, limit: int | None = None, project: Folder | None = None
+    session: Session,
+    id: str | None = None,
+    *,
+    depth: int = 2,
+    limit: int | None = None,
+    shared: bool = False,
+    project: Folder | None = None,
 ) -> Network:
     """Nodes and edges to draw or export: those within `depth` links of `id`, or else all, the best-linked first."""
     session = session.at(project)
-    view = session.refresh().of("memory", "page")
+    view = _view(session, shared)
     most = None if limit is None else _checked(limit)
     if id:
         rows, arcs = _within(session, view, _require(session, id), depth, most)
@@ -190,6 +196,12 @@ def _within(session: Session, view: View, start: Entry, depth: int, most: int | 
                 distances[end.row] = distances[row] + 1
                 rows.append(end.row)
     return rows, arcs
+
+
+def _view(session: Session, shared: bool) -> View:
+    """With `shared`, nothing private is read, so no title, edge or count can give it away."""
+    view = session.refresh().of("memory", "page")
+    return replace(view, trees={number: tree for number, tree in view.trees.items() if tree.shared or not shared})
 
 
 def _require(session: Session, name: str) -> Entry:

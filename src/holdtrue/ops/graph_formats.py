@@ -20,11 +20,12 @@ def export_graph(
     *,
     depth: int = 2,
     limit: int | None = None,
+    shared: bool = False,
     project: Folder | None = None,
 ) -> str:
     """The graph, or the part around `id`, as JSON, GraphML or Mermaid."""
     write = {"json": compact, "graphml": _graphml, "mermaid": _mermaid}[one_of("format", format, FORMATS)]
-    return write(network(session, id, depth=depth, limit=limit, project=project))
+    return write(network(session, id, depth=depth, limit=limit, shared=shared, project=project))
 
 
 def _graphml(graph: Network) -> str:

@@ -212,13 +212,14 @@ def _label(rel: str) -> str:
 
 def _inside_project(session: Session, glob: str) -> str:
     """A path or glob, made relative to the project's root."""
+    is_folder = glob.endswith(("/", "\\"))
     if session.project and Path(glob).is_relative_to(session.project.root):
         glob = Path(glob).relative_to(session.project.root).as_posix()
     path = posixpath.normpath(glob.replace("\\", "/"))
     if re.match(r"/|~/|\.\.(?:/|$)|[A-Za-z]:/", path) or not path.isprintable():
         step = "Give a path or glob relative to its root, such as db/migrations/**."
         raise HoldtrueError("bad_path", f"{shown(glob)} is not a path inside the project.", step)
-    return "**" if path == "." else f"{path}/**" if glob.endswith("/") else path
+    return "**" if path == "." else f"{path}/**" if is_folder else path
 
 
 def _tree_for(session: Session, plan: Plan, wanted: _Wanted, visibility: str | None) -> Tree:

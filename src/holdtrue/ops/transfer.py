@@ -11,7 +11,7 @@ from holdtrue.importers import detect, instructions
 from holdtrue.importers.items import Caveat, Draft, DraftEdge, DraftFile, DraftLine, Item, Skipped
 from holdtrue.importers.source import Source
 from holdtrue.model.checkout import locate
-from holdtrue.model.errors import HoldtrueError, UnreadableError, one_of, shown
+from holdtrue.model.errors import HoldtrueError, one_of, shown
 from holdtrue.model.records import VISIBILITIES
 from holdtrue.model.result import ALWAYS, Result
 from holdtrue.model.text import as_list, fold
@@ -70,9 +70,10 @@ def import_path(
         step = f"Name a folder of notes, or give `--format`: {formats}. Documents can be dropped in raw/."
         raise HoldtrueError("unknown_format", f"Nothing in {shown(path, 200)} is in a known format.", step)
     asked = one_of("visibility", visibility, VISIBILITIES) if visibility else ""
-    placement = Placement(session, asked, shareable=reading.formats == ["jsonl"] or _is_public(source))
+    placement = Placement(session, asked, shareable=reading.formats == ["jsonl"] or source.project is not None)
     run = _Run(session, placement, dry_run, progress)
-    items = reading.items if "jsonl" in reading.formats else run.without_twins(reading.items)
+    items = _ignored_kept_private(source, reading.items)
+    items = items if "jsonl" in reading.formats else run.without_twins(items)
     run.save(items)
     if not dry_run:
         catch_up(session, progress)
@@ -117,13 +118,20 @@ def _project_of(session: Session, found: Path) -> str | None:
     return checkout.root if checkout and at_its_root else None
 
 
-def _is_public(source: Source) -> bool:
-    """Whether the source is already part of the project's repository, so that sharing it tells nobody more."""
-    if not source.project:
-        return False
-    return not git.ask(
-        source.project.root, "ls-files", "-oi", "--exclude-standard", "--directory", "--", str(source.path)
-    )
+def _ignored_kept_private(source: Source, items: list[Item]) -> list[Item]:
+    """The items, with those from files that git ignores marked as private."""
+    arguments = ("ls-files", "-oiz", "--exclude-standard", "--directory")
+    listed = git.ask(source.project.root, *arguments) if source.project else ""
+    ignored = tuple(filter(None, (listed or "").split("\0")))
+
+    def private(item: Item) -> Item:
+        if isinstance(item, Draft):
+            return replace(item, record=replace(item.record, visibility=item.record.visibility or "private"))
+        if isinstance(item, DraftLine) and not item.visibility and source.project:
+            return replace(item, visibility="private", project=source.project.label)
+        return item
+
+    return [private(item) if item.origin.startswith(ignored) else item for item in items]
 
 
 @dataclass(slots=True)
@@ -162,7 +170,8 @@ class _Run:
         for start in range(0, len(singles), _TRANSACTION_SIZE):
             with self.batch() as batch:
                 for done, item in enumerate(singles[start : start + _TRANSACTION_SIZE], start):
-                    self._save_one(batch, item)
+                    with self.tally.skipping(item.origin):
+                        notes.save(batch, item) if isinstance(item, Draft) else others.save_file(batch, item)
                     if self.progress:
                         self.progress(done + 1, len(singles))
         edges = [item for item in items if isinstance(item, DraftEdge)]
@@ -171,14 +180,6 @@ class _Run:
             with self.batch() as batch:
                 others.save_edges(batch, edges)
                 others.save_lines(batch, lines)
-
-    def _save_one(self, batch: Batch, item: Draft | DraftFile) -> None:
-        try:
-            notes.save(batch, item) if isinstance(item, Draft) else others.save_file(batch, item)
-        except UnreadableError as error:
-            self.tally.skipped.append(Skipped(item.origin, f"{error.cause} {error.remedy}"))
-        except HoldtrueError as error:
-            self.tally.skipped.append(Skipped(item.origin, str(error)))
 
 
 def _renamed(item: Item, ids: dict[str, str]) -> Item:

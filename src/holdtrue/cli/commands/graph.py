@@ -10,8 +10,9 @@ from holdtrue.ops.graph_formats import FORMATS, export_graph
 @click.option("--format", type=click.Choice(FORMATS, case_sensitive=False), help="Export the nodes and edges.")
 @click.option("--depth", type=click.IntRange(0), default=2, help="With ID: how many links away to go.")
 @click.option("--limit", type=click.IntRange(1), help="How many hubs (10), or nodes in an export (all).")
+@click.option("--shared", is_flag=True, help="Leave out all that is private.")
 @console.common
-def command(id: str | None, format: str | None, depth: int, limit: int | None) -> None:
+def command(id: str | None, format: str | None, depth: int, limit: int | None, shared: bool) -> None:
     """List the hubs and unresolved links, or export the graph.
 
     With ID, export only what lies around that memory.
@@ -22,9 +23,9 @@ def command(id: str | None, format: str | None, depth: int, limit: int | None) -
     holdtrue graph ADR-7 --format mermaid
     """
     if format or id:
-        console.say(export_graph(console.session(), format or "json", id, depth=depth, limit=limit))
+        console.say(export_graph(console.session(), format or "json", id, depth=depth, limit=limit, shared=shared))
     else:
-        console.report(graph(console.session(), limit=limit or 10), render)
+        console.report(graph(console.session(), limit=limit or 10, shared=shared), render)
 
 
 def render(result: Overview) -> None:

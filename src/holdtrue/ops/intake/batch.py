@@ -1,11 +1,14 @@
 """One transaction of an import, and the running count."""
 
 from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 from holdtrue.gates.secrets import Redactor
 from holdtrue.importers.items import Caveat, Skipped
 from holdtrue.index.eligibility import View
+from holdtrue.model.errors import HoldtrueError, UnreadableError
 from holdtrue.ops.intake.placement import Placement
 from holdtrue.ops.session import Session
 from holdtrue.store.plan import Plan
@@ -25,6 +28,14 @@ class Tally:
 
     def redactor(self, tree: Tree) -> Redactor:
         return self.shared if tree.shared else self.private
+
+    @contextmanager
+    def skipping(self, origin: str) -> Iterator[None]:
+        """Report what can't be saved, and go on with the rest."""
+        try:
+            yield
+        except (HoldtrueError, UnreadableError) as error:
+            self.skipped.append(Skipped(origin, error.cause))
 
     def count(self, what: str, tree: Tree) -> None:
         self.counts[what] += 1

@@ -10,7 +10,7 @@ from holdtrue.index.entry import Entry
 from holdtrue.model import limits
 from holdtrue.model.errors import HoldtrueError
 from holdtrue.model.records import TYPE_ALIASES, TYPES, Record
-from holdtrue.model.text import digest, fold
+from holdtrue.model.text import as_list, digest, fold
 from holdtrue.model.wording import guess_type
 from holdtrue.ops.intake.batch import Batch
 from holdtrue.ops.intake.placement import checked_path
@@ -93,7 +93,8 @@ def _update(batch: Batch, draft: Draft, entry: Entry, record: Record) -> None:
         tally.skipped.append(Skipped(draft.origin, f"It differs from {stored.id}, which was changed here and is kept."))
     else:
         kept = {name: getattr(stored, name) for name in ("scope", "project", "visibility", "date_captured")}
-        record = redactor.record(replace(record, updated_at=batch.plan.now, **kept))
+        aliases = as_list((*record.aliases, *stored.aliases, stored.title if stored.title != record.title else ""))
+        record = redactor.record(replace(record, updated_at=batch.plan.now, aliases=aliases, **kept))
         version = _version(entry.tree, entry.path, record, redactor(draft.template))
         _write(batch, draft, entry.tree, entry.path, [(batch.plan.now, version)])
         tally.count("updated", entry.tree)

@@ -65,9 +65,10 @@ def save_lines(batch: Batch, drafts: Sequence[DraftLine]) -> None:
     for draft in drafts:
         scope = "user" if draft.visibility and not draft.project else "project"
         place = batch.placement.of(scope=scope, project=draft.project, visibility=draft.visibility)
-        if place not in opened:
-            opened[place] = _line_file(batch, place)
-        _add_line(batch, opened[place], draft)
+        with batch.tally.skipping(draft.origin):
+            if place not in opened:
+                opened[place] = _line_file(batch, place)
+            _add_line(batch, opened[place], draft)
     settings = batch.session.settings
     for file in opened.values():
         file.save(trim_blank_lines=settings["lines.trim_blank_lines"])
