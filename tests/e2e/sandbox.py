@@ -37,7 +37,7 @@ def run(command, environment, folder, steps):
 
 
 def inside(command, environment, folder, steps):
-    assert [name for _, name in socket.if_nameindex() if name.startswith(("e", "w", "v"))] == []
+    assert os.getpid() == 1, "only `run` may start this"
     with socket.socket() as control:
         fcntl.ioctl(control, SIOCSIFFLAGS, struct.pack("16sH22x", b"lo", IFF_UP))
     for settings in filter(os.path.isdir, MACHINE_SETTINGS):

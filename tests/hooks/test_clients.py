@@ -1,6 +1,7 @@
 """Each client's own form of reply, with the events that the real clients sent."""
 
 import json
+import os
 import subprocess
 import sys
 import time
@@ -143,3 +144,11 @@ def test_session_end_proposes_from_a_detached_process(repo, store, home, tmp_pat
     while "use uv" not in str(store.inbox()) and not failures.recent(home) and time.monotonic() < deadline:
         time.sleep(0.1)
     assert "use uv" in str(store.inbox()), failures.recent(home)
+
+
+def test_a_legacy_locale_changes_no_verdict(repo, store):
+    store.remember("A rule", enforce="deny write: Đà Nẵng/**")
+    call = json.dumps({"tool_name": "Write", "tool_input": {"file_path": "Đà Nẵng/a"}}, ensure_ascii=False)
+    environment = {**os.environ, "LC_ALL": "C", "PYTHONCOERCECLOCALE": "0", "PYTHONUTF8": "0"}
+    done = subprocess.run([HOOK, "claude-code", "pre-tool"], input=call.encode(), capture_output=True, env=environment)
+    assert refusal("claude-code", Containing("Đà Nẵng")) == json.loads(done.stdout)

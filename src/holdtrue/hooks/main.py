@@ -26,6 +26,8 @@ def main() -> int:
     if len(arguments) != 2 or arguments[0] not in clients.NAMES or arguments[1] not in EVENTS:
         print(_USAGE, file=sys.stderr)
         return 1  # to every client, 2 means "block the call"
+    if sys.getfilesystemencoding() != "utf-8" and "utf8" not in sys._xoptions:  # it would misread file names
+        os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.orig_argv[1:]])
     gc.disable()  # the process is over before a collection could pay for itself
     agent, name = arguments
     client, reply = clients.named(agent), None
