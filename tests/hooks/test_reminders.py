@@ -78,13 +78,22 @@ CONSTRAINTS = {
     "When you change the schema, always regenerate the client": "change the schema to add a column",
     "Secrets must not be committed": "commit the secrets file too",
 }
-UNRELATED = ["thanks", "deploy the docs", "fix the failing test", "commit this", "what port does staging listen on?"]
+UNRELATED = [
+    "thanks",
+    "restart PostgreSQL",
+    "modify the header",
+    "deploy the docs",
+    "fix the failing test",
+    "commit this",
+    "what port does staging listen on?",
+]
 
 
 def test_a_prompt_is_reminded_only_of_a_constraint_that_it_strongly_matches(repo, store, say):
     ids = {prompt: store.remember(text).id for text, prompt in CONSTRAINTS.items()}
     store.remember("Staging listens on port 8080")
     store.remember("Always write tests")
+    store.remember("Always store timestamps as UTC in PostgreSQL, and never modify them")
     assert {prompt: [id for id in ids.values() if id in say(prompt)] for prompt in ids} == {
         prompt: [id] for prompt, id in ids.items()
     }

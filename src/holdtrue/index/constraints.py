@@ -27,6 +27,8 @@ _BOUNDARY = r"[.!?;:](?:\s|$)|[\n。(]| [-—] |\b(?:because|since|so that|other
 _GENERIC = """never always avoid must mustn shouldn may forbidden prohibited banned allowed limits required mandatory
     make sure ever please use run add write get keep put let need want without unless instead first every directly
     repo repository project code file new user prefer"""
+# Words that make no subject by themselves, as in "never change it".
+_VAGUE = "change edit modify touch update remove delete create skip forget try work fix check test need know think"
 _OPENING_CHARS = 1_000  # of a memory: a constraint that matters is stated early
 _MOST_SUBJECTS = 6
 _LONGEST_SUBJECT = 12
@@ -34,6 +36,7 @@ _PROMPT_CHARS = 2_000  # read at each end of a long prompt, whose middle is some
 _PASSAGE_TERMS = 30  # words that are further apart than this are not about one thing
 
 _generic = frozenset(terms(_GENERIC))
+_vague = frozenset(terms(_VAGUE))
 
 
 def subjects(record: Record) -> list[tuple[str, ...]]:
@@ -42,9 +45,10 @@ def subjects(record: Record) -> list[tuple[str, ...]]:
         return []
     found = []
     for clause, forbids in _clauses(record):
-        subject = tuple(dict.fromkeys(term for term in terms(clause) if term not in _generic))
+        # In lower case, "PostgreSQL" is one word of the subject and not three.
+        subject = tuple(dict.fromkeys(term for term in terms(clause.lower()) if term not in _generic))
         # One word is enough for "never use eval", but "always test" would match every other prompt.
-        if len(subject) > (0 if forbids else 1):
+        if len(subject) > 1 or (subject and forbids and subject[0] not in _vague):
             found.append(subject[:_LONGEST_SUBJECT])
     return list(dict.fromkeys(found))[:_MOST_SUBJECTS]
 

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from holdtrue.model.records import Record
 
 SCHEMA = """
--- reminders, version 1
+-- reminders, version 2
 CREATE TABLE path_hints (key TEXT, row INT, id TEXT, project TEXT, glob TEXT, origin TEXT);
 CREATE INDEX path_hints_by_key ON path_hints (key);
 CREATE INDEX path_hints_by_row ON path_hints (row);
