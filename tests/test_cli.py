@@ -44,7 +44,7 @@ def test_the_shell_completes_commands(cli):
 
 def test_the_demo_does_the_main_job_and_leaves_nothing(cli, home):
     shown = cli("demo").stdout
-    for expected in ("conflict", "url_password", "deny", "verified", "stale"):
+    for expected in ("conflict", "url_password", "deny", "anchors: retry.py", "removed"):
         assert expected in shown
     assert "error" not in shown
     assert not home.exists()

@@ -40,6 +40,7 @@ def command() -> None:
             demo.run("recall", "how long do retries wait?")
             demo.commit("Rename retry_delay", "retry.py", _CODE.replace("retry_delay", "backoff"))
             demo.step("A commit renames the function.")
+            demo.run("stale")
             demo.run("recall", "how long do retries wait?")
         demo.step("The store is now deleted. `holdtrue setup` connects your own to your agents.")
 
