@@ -56,6 +56,14 @@ def test_a_half_typed_word_finds_the_memory(ask, store):
     assert [id in ask(f"/search?q={typed}").text for typed in ("r", "Rol", "rollba", "rox")] == [True] * 3 + [False]
 
 
+def test_pages_sources_and_lines_open_from_a_search(ask, store, home, cli):
+    (home / "wiki" / "guide.md").write_text("# Guide\n\nThe heron fishes at dawn.")
+    (home / "raw" / "paper.md").write_text("# Paper\n\nA heron stands still.")
+    cli("lines", "add", "The heron is grey.")
+    hits = re.findall(r'class="title" href="([^"]+)"', ask("/search?q=heron").text)
+    assert [bool(re.search(r"<article.*heron", ask(href).text)) for href in hits] == [True] * 3
+
+
 def test_a_date_gives_what_was_believed_then(ask, store, tmp_path):
     load(store, tmp_path, [{"title": "Port", "text": "Staging listens on 8443.", "date": "2025-03-01"}])
     id = store.remember("Staging listens on 9443.", id=store.show("Port").id).id
@@ -115,6 +123,29 @@ def test_rules_that_were_not_shown_are_not_released_or_approved(ask, store):
     assert (reply.status, "git fetch" in reply.text, store.inbox().count) == (409, True, 1)
 
 
+def test_a_conflicting_proposal_can_replace_the_memory(ask, store):
+    store.acting_as("agent").remember("Releases ship on Thursday afternoons", learned=True)
+    old = store.remember("Releases ship on Tuesday mornings", force=True).id
+    form = fields(ask("/inbox"))
+    assert f'name="supersedes" value="{old}"' in ask("/inbox", form | {"approve": "yes"}).text
+    ask("/inbox", form | {"supersedes": old})
+    assert (store.show(old).state, store.inbox().count) == ("archived", 0)
+
+
+def test_a_teammates_change_is_shown_as_a_diff(ask, store, repo, git):
+    store.init()
+    id = store.remember("The cap is 30 seconds.").id
+    file = Path(store.source(id).path)
+    file.write_text(file.read_text().replace("30 seconds", "60 seconds"))
+    git(repo, "add", "-A")
+    git(repo, "commit", "-qm", "Raise the cap")
+    reply = ask("/inbox")
+    assert "<del>30</del>" in reply.text
+    assert "60 seconds" not in ask(f"/memory/{id}").text
+    ask("/inbox", fields(reply) | {"approve": "yes"})
+    assert store.show(id).memory.text == "The cap is 60 seconds."
+
+
 def test_a_merge_does_not_offer_private_text_to_a_shared_memory(ask, store):
     store.init()
     shared = store.remember("Staging needs the VPN.").id
@@ -142,7 +173,7 @@ def test_a_stale_memory_names_the_commit_and_takes_the_rewrite(ask, store, repo,
 def test_pages_do_not_grow_with_the_store(ask, store, tmp_path):
     notes = [{"title": f"Note {n}", "text": f"Fact {n} about the [[Hub]]."} for n in range(400)]
     load(store, tmp_path, [{"title": "Hub", "text": "The middle."}, *notes])
-    assert ask("/memory/Hub").text.count(">Note ") <= 48
+    assert ask("/memory/Hub").text.count(">Note ") <= 33
     assert "Around" in (graph := ask("/graph").text)
     assert graph.count("Note ") == 149
     listed = [re.findall(r'class="title" href="([^"]+)"', ask(f"/search?page={n}").text) for n in range(1, 18)]

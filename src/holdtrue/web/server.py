@@ -2,7 +2,7 @@
 
 import os
 import socket
-from contextlib import closing, suppress
+from contextlib import suppress
 
 import uvicorn
 
@@ -27,17 +27,19 @@ class Viewer:
             application(self._session, self._slow_session, access),
             ws="none",
             lifespan="off",
-            log_level="error",
+            log_level="error" if os.environ.get("HOLDTRUE_DEBUG") else "critical",
             access_log=False,  # it would print the token and every query
             proxy_headers=False,
             server_header=False,
-            timeout_graceful_shutdown=2,
         )
         self._server = uvicorn.Server(config)
 
     def run(self) -> None:
-        with self._socket, closing(self._session), closing(self._slow_session), suppress(KeyboardInterrupt):
+        with self._socket, suppress(KeyboardInterrupt):
             self._server.run([self._socket])
+        for session in (self._session, self._slow_session):
+            with session.library.mutex:  # after a second Ctrl+C, a handler may still be using it
+                session.close()
 
     def stop(self) -> None:
         self._server.should_exit = True
