@@ -293,3 +293,17 @@ def test_a_new_teammate_reads_and_approves_200_memories_in_one_pass(make_repo, c
     assert all(f"Fact number {n}." in listing for n in range(200))
     assert cli("review", "approve", "--all").returncode == 0
     assert (len(texts(store)), kinds(store)) == (200, [])
+
+
+def test_lines_typed_and_files_dropped_here_are_the_users_and_a_teammates_wait(store, repo, cap, commit):
+    def found():
+        return sorted(entry.record.text for entry in store.catalog.all(store.refresh().of("line", "source")))
+
+    (repo / ".holdtrue/lines.txt").write_text("Their line\n")
+    (repo / ".holdtrue/raw/theirs.md").write_text("# One\nFirst part\n\n# Two\nSecond part")
+    commit(repo)
+    (repo / ".holdtrue/lines.txt").write_text("Their line\nMy line\n")
+    (repo / ".holdtrue/raw/mine.txt").write_text("My notes")
+    assert (found(), kinds(store)) == (["My line", "My notes"], ["quarantined"] * 2)
+    store.approve(all=True)
+    assert found() == ["First part", "My line", "My notes", "Second part", "Their line"]

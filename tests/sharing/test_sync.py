@@ -69,6 +69,8 @@ def test_an_addition_a_correction_and_a_retraction_reach_everyone(team, texts, r
     assert texts(a) == texts(b) == texts(c) == []
     assert records(root(a)) == records(root(b)) == records(root(c))
     assert git(root(c), "status", "--porcelain") == ""
+    assert git(root(c), "log", "--diff-filter=D", "--format=%H") == ""
+    assert a.migrate().migrated == ()
 
 
 def test_edits_on_all_sides_keep_every_version_and_ask(team, texts, records):
@@ -182,7 +184,8 @@ def test_a_kill_in_mid_sync_loses_nothing_and_approves_nothing(person, bare, tex
     b.remember("Marek owns billing", id=mine)
 
     assert subprocess.run([sys.executable, "-c", KILLED_SYNC, b.home, step]).returncode == -9
-    (root(b) / ".git/packed-refs.lock").touch() if step == "settle" else None
+    if step == "settle":  # as if git had been killed too
+        (root(b) / ".git/HEAD.lock").touch()
     assert texts(b) == ["Marek owns billing", "The cap is 10"]
     a.remember("The cap is 30", id=theirs)
     a.team_sync()
@@ -317,4 +320,23 @@ def test_a_project_is_the_same_on_another_device(person, bare, make_repo, git, c
     devices[saver].sync(remote)
     other = devices[1 - saver]
     other.sync(remote)
+    other = other.at(other.project.root)
     assert [entry.record.id for entry in other.catalog.all(other.refresh().only_here())] == [id]
+
+
+def test_a_memory_from_before_the_first_commit_finds_its_project_on_a_teammates_machine(
+    person, bare, git, commit, tmp_path
+):
+    git(tmp_path, "init", "-q", "shop")
+    remote, founder, teammate = bare(), person("founder", tmp_path / "shop"), person("teammate")
+    founder.team_sync(remote)
+    id = founder.remember("The queue is Redis", visibility="team").id
+    (tmp_path / "shop/README.md").write_text("shop")
+    commit(tmp_path / "shop")
+    founder.at(tmp_path / "shop").team_sync()
+    teammate.team_sync(remote)
+    teammate.approve(id)
+    git(tmp_path, "clone", "-q", "shop", "theirs")
+    git(tmp_path / "theirs", "remote", "remove", "origin")
+    there = teammate.at(tmp_path / "theirs")
+    assert [entry.record.id for entry in there.catalog.all(there.refresh().only_here())] == [id]

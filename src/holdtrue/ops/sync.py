@@ -106,15 +106,15 @@ def _exchange(session: Session, tree: Tree, replica: Replica, tally: _Tally, dry
         SyncedTree(tree.root.name if tree.shared else "private", str(tree.root), Redactor()(replica.url))
     )
     if not dry_run:
-        _name_projects(session, tree)
+        _describe(session, tree)
     for _ in range(_ATTEMPTS):
         branch, tip = replica.tip()
-        mark = {} if remotes.require_fitting(tree, replica, tip) else _mark(tree)
+        mark = {} if remotes.require_fitting(tree, replica, tip) else {remotes.MARK: f"{tree.visibility}\n".encode()}
         merge = _pull(session, tree, replica, branch, tip, dry_run)
-        tally.pulled += _records_in(merge.incoming)
+        tally.pulled += _records_in(merge.incoming) - sum(bool(conflict.copy) for conflict in merge.conflicts)
         tally.conflicts += merge.conflicts
         findings = outgoing.findings(session, tree, merge.outgoing) if tree.shared else []
-        changes = {} if findings else {**merge.outgoing, **(mark if merge.outgoing or not tip else {})}
+        changes = {} if findings else {**merge.outgoing, **(mark if merge.outgoing else {})}
         if dry_run or not changes or _push(replica, branch, tip, changes):
             tally.pushed += _records_in(changes)
             tally.skipped += (str(tree.root / path).encode(errors="replace").decode() for path in merge.skipped)
@@ -123,9 +123,11 @@ def _exchange(session: Session, tree: Tree, replica: Replica, tally: _Tally, dry
     raise StoreError("push_rejected", "Others kept pushing first. Nothing was lost.", "Run it again.")
 
 
-def _name_projects(session: Session, tree: Tree) -> None:
-    """Let other machines recognise the projects that this tree's records are filed under."""
+def _describe(session: Session, tree: Tree) -> None:
+    """Tell other machines the tree's format, and how to recognise the projects that its records are filed under."""
     with session.writing() as plan:
+        if plan.read(tree, FORMAT_FILE) is None:
+            plan.write(tree, FORMAT_FILE, b"%d\n" % FORMAT)
         view = session.view().of("memory", "page", "line", "edge").only_in(tree)
         labels = {entry.record.project for entry in session.catalog.all(view)} - {""}
         data = plan.read(tree, project_keys.FILE) or b""
@@ -216,10 +218,6 @@ def _push(replica: Replica, branch: str, tip: str, changes: dict[str, bytes | No
         ) from None
     replica.settle(commit, branch)
     return True
-
-
-def _mark(tree: Tree) -> dict[str, bytes | None]:
-    return {remotes.MARK: f"{tree.visibility}\n".encode(), FORMAT_FILE: b"%d\n" % FORMAT}
 
 
 def _records_in(changes: dict[str, bytes | None]) -> int:

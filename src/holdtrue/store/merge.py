@@ -119,8 +119,8 @@ def _keep_both_notes(merge: Merge, tree: Tree, path: str, mine: Version, other: 
 def _copy_of(version: Version) -> Record:
     id = version.record.id
     ask = (
-        f"{id} was changed on both sides of a sync, and this is the other version. To keep only this one, run "
-        f"`holdtrue review archive {id}` and approve this; to keep only that one, reject this."
+        f"{id} was changed on both sides of a sync, and this is the other version. Reject this to keep only {id}; "
+        f"or approve it, and archive {id} if that no longer holds."
     )
     return replace(version.record, id=id_from(f"{id}:{version.digest}"), review_note=ask)
 
