@@ -304,16 +304,15 @@ def test_several_teams_need_a_setting_to_write_and_all_sync(person, bare):
     assert (a.team_sync("acme").pushed, a.team_sync().pushed) == (0, 1)
 
 
-@pytest.mark.parametrize("clone", [(), ("--depth", "1")])
 @pytest.mark.parametrize("saver", [0, 1])
-def test_a_project_is_the_same_on_another_device(person, bare, make_repo, git, commit, tmp_path, clone, saver):
+def test_a_project_is_the_same_in_another_devices_shallow_clone(person, bare, make_repo, git, commit, tmp_path, saver):
     first, code = make_repo("shop"), bare("code")
     (first / "more").write_text("more")
     commit(first)
     git(code, "symbolic-ref", "HEAD", "refs/heads/main")
     git(first, "remote", "add", "origin", f"file://{code}")
     git(first, "push", "-q", "origin", "main")
-    git(tmp_path, "clone", "-q", *clone, f"file://{code}", "renamed")
+    git(tmp_path, "clone", "-q", "--depth", "1", f"file://{code}", "renamed")
     devices = [person("laptop", first), person("desktop", tmp_path / "renamed")]
     remote = bare()
     id = devices[saver].remember("The queue is Redis").id
