@@ -65,11 +65,12 @@ def _symbols(text: str, paths: set[str]) -> Iterator[str]:
     """Names that are written or introduced as code. An ordinary word is none, even if a function has it."""
     for match in symbols.NAME.finditer(text):
         head, _, rest = match[0].replace("#", "::").partition("::")
-        parts = (rest if rest and files.is_path(head) else match[0]).replace("#", ".").replace("::", ".").split(".")
+        in_file = bool(rest) and files.is_path(head)
+        parts = (rest if in_file else match[0]).replace("#", ".").replace("::", ".").split(".")
         before, after = text[max(match.start() - 2, 0) : match.start()], text[match.end() : match.end() + 200]
         place = re.match(r" (?:is defined in|lives in|in) `?([^\s`]*\w)", after)
         shaped = len(parts) > 1 or "_" in match[0] or match[0][1:] != match[0][1:].lower() or after.startswith("(")
-        marked = before.endswith(("`", ":", "#")) or symbols.is_introduced(text, *match.span())
+        marked = in_file or before.endswith(("`", ":", "#")) or symbols.is_introduced(text, *match.span())
         if match[0] not in paths and (shaped or marked or (place and place[1] in paths)):
             yield ".".join(parts[-2:])
 

@@ -20,9 +20,6 @@ class Cache:
         self._loaded: dict[str, Any] = {}
         self._swept = False
 
-    def has(self, key: str) -> bool:
-        return key in self._loaded or bool(self._folder and os.access(self._path(key), os.F_OK))
-
     def get(self, key: str) -> Any:
         if key not in self._loaded and self._folder:
             with suppress(OSError, ValueError), open(self._path(key), "rb") as file:

@@ -1,16 +1,15 @@
 """From a text to its marks."""
 
 import math
+import os
 import re
-import shutil
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
-from holdtrue.codecheck import anchors
+from holdtrue.codecheck import anchors, kinds
 from holdtrue.codecheck.anchors import Anchor
 from holdtrue.codecheck.claims import claims
 from holdtrue.codecheck.findings import Finding, Reference
-from holdtrue.codecheck.kinds import KINDS
 from holdtrue.codecheck.marks import Marks, Verified
 from holdtrue.codecheck.memo import Memo
 from holdtrue.codecheck.process import UndecidedError
@@ -26,7 +25,9 @@ class Checked(NamedTuple):
 
 
 def has_git() -> bool:
-    return bool(shutil.which("git"))
+    return any(
+        os.path.isfile(os.path.join(folder, name)) for folder in os.get_exec_path() for name in ("git", "git.exe")
+    )
 
 
 def references(subject: Subject) -> list[Reference]:
@@ -38,7 +39,7 @@ def references(subject: Subject) -> list[Reference]:
     found = [Reference("anchor", a.name, str(a), max(subject.text.find(a.name), 0)) for a in pinned]
     covered = {anchor.name for anchor in pinned}
     for claim in () if subject.anchors_only else said:
-        for kind in KINDS.values():
+        for kind in kinds.cued_by(claim.text):
             for reference in kind.find(claim):
                 if reference.name not in covered:
                     found.append(reference._replace(at=claim.start + reference.at))
@@ -91,7 +92,7 @@ class Checker:
         return Marks.from_json(self._memo.answer(subject.question, work_out))
 
     def _finding(self, reference: Reference) -> Finding:
-        check = anchors.check if reference.kind == "anchor" else KINDS[reference.kind].check
+        check = anchors.check if reference.kind == "anchor" else kinds.named(reference.kind).check
 
         def work_out() -> list[Any]:
             self._repo.git.check_clock()

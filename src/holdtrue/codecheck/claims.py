@@ -14,11 +14,12 @@ _URL = re.compile(
     r"(?<![\w.+-])(?:[a-z][a-z+]{1,10}://|www\.|git@|(?:[\w-]+\.){1,4}(?:com|org|net|io|dev)/)[^\s<>`)\]]*"
 )
 # Its label speaks of another site, unless it only names a package whose page that is.
-_OUTSIDE_LINK = re.compile(r"\[(?!`(@?[a-z\d/-]+)`\]\([^)\s]*/\1[#)])[^\[\]\n]{1,200}\](?=\((?:https?:)?//)")
+_OUTSIDE_LINK = r"\[(?!`(@?[a-z\d/-]+)`\]\([^)\s]*/\1[#)])[^\[\]\n]{1,200}\](?=\((?:https?:)?//)"
 _SPAN = re.compile(r"``[^`\n]{1,300}``|`[^`\n]{1,300}`")
 _CODE_WORD = re.compile(r"(?<![\w./-])[\w-]*+(?:(?<=\w)\.\w|/)[\w./-]*")  # `old` in old/a.py is no cue
 _FENCE = re.compile(r"\s*(```+|~~~+)\s*([\w-]*)[^`]*$")
 _SHELLS = {"", "sh", "bash", "zsh", "shell", "console", "shell-session", "powershell", "make", "text"}
+_ORDERS = ("run ", "runs ", "with ", "via ", "using ", "use ")
 _ITEM = re.compile(r"\s*(?:[-*+|]|\d+[.)])\s")
 _SENTENCE_END = re.compile(r"(?<!e\.g)(?<!i\.e)(?<!etc)[.!?;](?=\s)|。")
 _TURN = re.compile(r"\b(?:because|since|so|now)\b")
@@ -32,27 +33,25 @@ _NOT_NOW = re.compile(
     r"|ditched|abandoned|superseded|got rid|went away|became|replaces|supersedes|until \w*\d|back (?:in|when)|the old"
     r"|(?:not|n['’]t) (?:exist|supported|allowed|used|needed|required)|banned|forbidden|prohibited|off.limits"
     r"|(?:must|should) (?:not|never) be|plan(?:ned|s)? to|todo|upstream|(?:other|another|their) (?:repo|project)\w*)\b"
-    r"|n['’]t exist",
-    re.I,
+    r"|n['’]t exist"
 )
 # What follows is forbidden, denied, hypothetical, or yet to be made.
 _NOT_SO = re.compile(
     r"n['’]t\b|\b(?:not|never|no|nor|cannot|dont|avoid|without|stop|instead of|rather than|unlike|away from"
-    r"|e\.g|for example|for instance|such as|suppose|imagine|bring back|if(?= .{1,80} (?:exists|present|missing|absent))"
-    r"|(?:create|generate|rename|remove|delete|drop)(?= (?:a |an |the |X)))\b",
-    re.I,
+    r"|e\.g|for example|for instance|such as|suppose|imagine|bring back"
+    r"|if(?= .{1,80} (?:exists|present|missing|absent))"
+    r"|(?:create|generate|rename|remove|delete|drop)(?= (?:a |an |the |X)))\b"
 )
-_THE_READERS = re.compile(r"\byour(?: [^\s:]+){1,2}", re.I)  # "your own `app.py`" is in another repository
+_THE_READERS = re.compile(r"\byour(?: [^\s:]+){1,2}")  # "your own `app.py`" is in another repository
 # ... up to where the sentence says what holds after all.
-_AFTER_ALL = re.compile(
-    r"\b(?:but|because|since)\b|[,:—–-] +(?:and |so |then |we |always |please )*(?:use|prefer|run|call|see|edit|go)\b",
-    re.I,
+_AFTER_ALL = (
+    r"\b(?:but|because|since)\b|[,:—–-] +(?:and |so |then |we |always |please )*(?:use|prefer|run|call|see|edit|go)\b"
 )
 # A heading or lead-in under which nothing is a claim.
-_DISCLAIMING = re.compile(
-    r"\W*(?:change ?log|changes|history|release notes|migrating|upgrading|(?:\w+ )?(?:migration|upgrade) guide|breaking"
-    r"|removed|deprecat\w+|don['’]?ts?|do not|never|avoid|forbidden|anti-?patterns|roadmap|version \d+\.\d+|v?\d+\.\d+\.\d+)\b",
-    re.I,
+_DISCLAIMING = (
+    r"(?i)\W*(?:change ?log|changes|history|release notes|migrating|upgrading|(?:\w+ )?(?:migration|upgrade) guide"
+    r"|breaking|removed|deprecat\w+|don['’]?ts?|do not|never|avoid|forbidden|anti-?patterns|roadmap"
+    r"|version \d+\.\d+|v?\d+\.\d+\.\d+)\b"
 )
 _UNDERLINED = re.compile(r"(?:[=~^*-]{3,}\s+)?(.+)\n([=~^*-])\2{2,}\s*$")
 # A paragraph that asks to be left alone, or a note on an earlier version in reStructuredText.
@@ -68,6 +67,10 @@ class Claim(NamedTuple):
         """Whether this position is inside a code span."""
         return bisect_right(_span_edges(self.text), at) % 2 == 1
 
+    def is_command(self, at: int) -> bool:
+        """Whether what starts here is quoted as code, or follows a word like "run"."""
+        return self.quoted(at) or self.text[max(at - 8, 0) : at].lower().endswith(_ORDERS)
+
 
 @lru_cache(maxsize=1)
 def _span_edges(text: str) -> list[int]:
@@ -75,7 +78,9 @@ def _span_edges(text: str) -> list[int]:
 
 
 def without_urls(text: str) -> str:
-    return _URL.sub(_blank, _OUTSIDE_LINK.sub(_blank, text))
+    if "/" not in text and "www." not in text:
+        return text
+    return _URL.sub(_blank, re.sub(_OUTSIDE_LINK, _blank, text) if "](" in text else text)
 
 
 def claims(text: str, folder: str = "") -> Iterator[Claim]:
@@ -93,7 +98,9 @@ def claims(text: str, folder: str = "") -> Iterator[Claim]:
 
 
 def _masked(block: str) -> str:
-    return _CODE_WORD.sub(lambda m: m[0] if m[0].startswith(("e.g", "i.e")) else _cover(m), _SPAN.sub(_cover, block))
+    """The prose in lower case, with code covered so that no cue is found in it. Every letter keeps its place."""
+    lower = _SPAN.sub(_cover, block.replace("İ", "i").lower())
+    return _CODE_WORD.sub(lambda word: word[0] if word[0].startswith(("e.g", "i.e")) else _cover(word), lower)
 
 
 def _cover(match: re.Match[str]) -> str:
@@ -108,7 +115,7 @@ def _asserted(sentence: str, masked: str) -> str:
         sentence = "" if masked[end : cue.start()].split()[1:] in ([], ["it"], ["is"], ["it", "is"]) else sentence[:end]
     letters, at = list(sentence), 0
     while cue := _NOT_SO.search(masked, at, len(sentence)):
-        turn = _AFTER_ALL.search(masked, cue.end(), len(sentence))
+        turn = re.compile(_AFTER_ALL).search(masked, cue.end(), len(sentence))
         at = turn.start() if turn else len(sentence)
         letters[cue.start() : at] = " " * (at - cue.start())
     for match in _THE_READERS.finditer(masked, 0, len(sentence)):
@@ -122,7 +129,7 @@ def _blocks(text: str) -> Iterator[tuple[int, str, bool]]:
     for start, block, is_command in _pieces(text):
         level, title = (0, "") if is_command else _heading(block)
         if level and (not muted_level or level <= muted_level):
-            muted_level = level if _DISCLAIMING.match(title) and len(title) < 60 else 0
+            muted_level = level if re.match(_DISCLAIMING, title) and len(title) < 60 else 0
         follows = is_command or bool(_ITEM.match(block))
         if not (muted_level or (muted_next and follows) or _SKIPPED.search(block)):
             yield start, block, is_command

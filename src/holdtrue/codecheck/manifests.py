@@ -2,11 +2,9 @@
 
 import json
 import posixpath
-import tomllib
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass
 from fnmatch import fnmatchcase
-from typing import Any
+from typing import Any, NamedTuple
 
 from holdtrue.codecheck import places
 from holdtrue.codecheck.findings import HIDDEN, Finding, gone
@@ -21,8 +19,7 @@ _BATCH = 32  # earlier versions that are read, and cached, together
 _MALFORMED = (ValueError, TypeError, AttributeError, RecursionError)
 
 
-@dataclass(frozen=True, slots=True)
-class Manifests:
+class Manifests(NamedTuple):
     """One sort of declaration. Each reader is filed under a glob for the end of a path."""
 
     name: str
@@ -91,14 +88,16 @@ def _is_own(path: str) -> bool:
 
 
 def from_json(text: str, *paths: str) -> list[Any]:
-    return dig(json.loads(text), *paths)
+    return _dig(json.loads(text), *paths)
 
 
 def from_toml(text: str, *paths: str) -> list[Any]:
-    return dig(tomllib.loads(text), *paths)
+    import tomllib
+
+    return _dig(tomllib.loads(text), *paths)
 
 
-def dig(data: Any, *paths: str) -> list[Any]:
+def _dig(data: Any, *paths: str) -> list[Any]:
     """What lies at these dotted paths, where `*` is any key: a table's keys, a list's items, or a value."""
     found: list[Any] = []
     for path in paths:

@@ -13,10 +13,10 @@ _BY_KEYWORD = rf"(?<![\w.])(?:{_KEYWORDS})[ \t*]+(?:\([^()\n]*\) *|self\.)?(?!(?
 # A C-like header: perhaps some types, a name, its parameters, and then a body.
 _BY_SHAPE = r"^[ \t]*(?:[\w:<>\[\],*&?]+[ \t]+){0,6}[*&]*(?:\w+::)?(\w+)[ \t]*\([^;(){}]{0,400}\)[\w \t]{0,40}\s?\{"
 _CONSTANT = r"^[ \t]*(?:[a-z]+[ \t]+){0,4}([A-Z][A-Z0-9_]+)[ \t]*(?::[\w ]*)?=(?!=)"
-_DEFINITION = re.compile(f"{_BY_KEYWORD}|{_BY_SHAPE}|{_CONSTANT}", re.M)
+_DEFINITION = f"(?m){_BY_KEYWORD}|{_BY_SHAPE}|{_CONSTANT}"
 # Looser, for lines taken out of a diff: any name that opens a line, after words that may be modifiers.
-_CANDIDATE = re.compile(
-    rf"{_BY_KEYWORD}|^[ \t]*(?:[\w<>\[\],?*()]+ ){{0,6}}[*#]?(?:\w+\.){{0,3}}(\w+)(?= ?[(=:<?;]|,?$| +[\w*\[])", re.M
+_CANDIDATE = (
+    rf"(?m){_BY_KEYWORD}|^[ \t]*(?:[\w<>\[\],?*()]+ ){{0,6}}[*#]?(?:\w+\.){{0,3}}(\w+)(?= ?[(=:<?;]|,?$| +[\w*\[])"
 )
 _CONTROL = frozenset(("if", "for", "foreach", "while", "switch", "catch", "return", "using", "lock", "function"))
 
@@ -38,7 +38,7 @@ _DATA = frozenset(("json", "yml", "yaml", "toml", "ini", "cfg", "xml", "csv", "e
 
 def candidates(lines: str) -> set[str]:
     """The names that these lines might define, in any language."""
-    return {keyword or leading for keyword, leading in _CANDIDATE.findall(lines)}
+    return {keyword or leading for keyword, leading in re.findall(_CANDIDATE, lines)}
 
 
 class PlainSource:
@@ -66,7 +66,7 @@ class PlainSource:
     @cached_property
     def _matches(self) -> list[re.Match[str]]:
         bare = "" if self._ending in _DATA else re.sub(_STRING, lambda match: _blank(match[0]), self._code)
-        return [match for match in _DEFINITION.finditer(bare) if match[match.lastindex or 0] not in _CONTROL]
+        return [match for match in re.finditer(_DEFINITION, bare) if match[match.lastindex or 0] not in _CONTROL]
 
     def _definition(self, match: re.Match[str]) -> Definition:
         """It runs for as long as lines are indented further than its first, or only open or close it."""

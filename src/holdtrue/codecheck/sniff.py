@@ -16,3 +16,8 @@ _PUNCTUATION = str.maketrans(dict.fromkeys(".,;:!?()[]\"'*", " "))
 
 def may_name_code(text: str) -> bool:
     return bool(_SHAPES.search(text)) or not _WORDS.isdisjoint(text.lower().translate(_PUNCTUATION).split())
+
+
+def may_name_a_file(text: str) -> bool:
+    """A source file has an ending or a folder."""
+    return bool(re.search(r"\w\.[a-z]|\w/\w", text))

@@ -9,7 +9,7 @@ from typing import Any
 
 from holdtrue.codecheck import places
 from holdtrue.codecheck.memo import Memo
-from holdtrue.codecheck.process import Git, UndecidedError
+from holdtrue.codecheck.process import Git
 from holdtrue.model.errors import UnreadableError
 from holdtrue.model.home import PROJECT_FOLDER
 from holdtrue.store.files import read_bounded
@@ -68,6 +68,7 @@ class Tree:
         state = [self._memo.head, self._memo.stamp("/")]
         saved = self._memo.cache.get(key)
         done, found = (saved["done"], saved["found"]) if saved and saved["state"] == state else (0, [])
+        begun = done
         yield from found
         try:
             for path in code[done:]:
@@ -76,9 +77,9 @@ class Tree:
                 if needle in self._bytes(path):
                     found = [*found, path]
                     yield path
-        except UndecidedError:
-            self._memo.cache.put(key, {"state": state, "done": done, "found": found})
-            raise
+        finally:
+            if done > begun:
+                self._memo.cache.put(key, {"state": state, "done": done, "found": found})
         self.rely_on_absence()
 
     def rely_on_absence(self) -> None:

@@ -8,8 +8,7 @@ After a new commit or a change of branch, only the way to the nearest known stre
 import re
 from collections.abc import Callable, Generator, Iterator
 from contextlib import closing
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from holdtrue.codecheck.cache import Cache
 from holdtrue.codecheck.process import Git, UndecidedError
@@ -25,8 +24,7 @@ _STRETCH = 2_000  # commits
 _PART = 32_000  # bytes; noting more at once would overrun the allowance
 
 
-@dataclass(frozen=True, slots=True)
-class Quest:
+class Quest(NamedTuple):
     """What a walk is for. `notes` turns what git prints of one commit into lines of tab-separated fields."""
 
     name: str
@@ -73,11 +71,12 @@ class Walk:
         extent = (f"--skip-to={file}", "-1") if file else (f"-{_GLANCE if start == self._head else _STRETCH}",)
         notes: list[str] = []
         following, count = start, 0
+        known = set(self._cache.get(self._key("starts")) or ())
         with closing(self._commits(*extent, commit, "--")) as commits:
             for commit, onward, output in commits:
                 notes += [f"{note}\t{commit}\n" for note in self._quest.notes(output)]
                 following, count = onward, count + 1
-                if self._cache.has(self._key(following)):
+                if following in known:
                     break
         if following == start:
             raise UndecidedError
@@ -86,6 +85,7 @@ class Walk:
         if after and count + after["commits"] <= _GLANCE:  # or every new commit would lengthen the chain
             stretch = {**after, "notes": "".join(notes) + after["notes"], "commits": count + after["commits"]}
         self._cache.put(self._key(start), stretch)
+        self._cache.put(self._key("starts"), [*known, start])
         return stretch
 
     def _commits(self, *extent: str) -> Generator[tuple[str, str, bytes], None, None]:

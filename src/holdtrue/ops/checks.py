@@ -7,7 +7,7 @@ from contextlib import suppress
 
 from holdtrue.codecheck.marks import Marks, StalePath, Verified
 from holdtrue.codecheck.memo import Memo
-from holdtrue.codecheck.sniff import may_name_code
+from holdtrue.codecheck.sniff import may_name_a_file, may_name_code
 from holdtrue.codecheck.subject import Subject
 from holdtrue.index.entry import Entry
 from holdtrue.model.checkout import locate
@@ -26,7 +26,7 @@ _ANCHORING_SECONDS = 5
 def marks(session: Session, entries: Iterable[Entry]) -> dict[str, Marks]:
     """The marks of those entries that have any, by id. All share one time allowance, so call it once a recall."""
     started = time.monotonic()
-    entries = [entry for entry in entries if entry.record.anchors or may_name_code(entry.record.text)]
+    entries = list(filter(is_worth_a_look, entries))
     project = session.project if entries else None
     subjects = subjects_of(project, entries) if project else {}
     memo = open_memo(session, project) if subjects else None
@@ -45,7 +45,7 @@ def marks(session: Session, entries: Iterable[Entry]) -> dict[str, Marks]:
 
 def anchors_for(session: Session, text: str) -> tuple[str, ...]:
     """An anchor for each symbol that the text names together with the file that defines it."""
-    if switched_off("ANCHORS") or "." not in text.rstrip(".") or not may_name_code(text):
+    if switched_off("ANCHORS") or not may_name_a_file(text):
         return ()
     project = session.project
     if not project or not (memo := open_memo(session, project)):
@@ -58,6 +58,10 @@ def anchors_for(session: Session, text: str) -> tuple[str, ...]:
         repo = Repository(memo, time.monotonic() + _ANCHORING_SECONDS)
         return tuple(map(str, anchors.take(repo, text, project.keys[0])))
     return ()
+
+
+def is_worth_a_look(entry: Entry) -> bool:
+    return bool(entry.record.anchors) or may_name_code(entry.record.text)
 
 
 def open_memo(session: Session, project: Project | None) -> Memo | None:

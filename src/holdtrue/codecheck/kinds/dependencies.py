@@ -1,13 +1,12 @@
 """Dependencies, in npm's, Python's, Cargo's and Go's manifests."""
 
 import re
-import tomllib
 from collections.abc import Iterable, Iterator
 
 from holdtrue.codecheck.claims import Claim
 from holdtrue.codecheck.findings import HELD, SILENT, Finding, Reference
 from holdtrue.codecheck.history import is_manifest
-from holdtrue.codecheck.manifests import Manifests, dig, from_json, from_toml
+from holdtrue.codecheck.manifests import Manifests, from_json, from_toml
 from holdtrue.codecheck.marks import StalePath
 from holdtrue.codecheck.repository import Repository
 
@@ -52,8 +51,7 @@ def _requirements(lines: Iterable[object]) -> Iterator[str]:
 
 
 def _cargo(text: str) -> Iterator[str]:
-    data = tomllib.loads(text)
-    return map(_normal, dig(data, *_CARGO_TABLES, *(f"{table}.*.package" for table in _CARGO_TABLES)))
+    return map(_normal, from_toml(text, *_CARGO_TABLES, *(f"{table}.*.package" for table in _CARGO_TABLES)))
 
 
 def _go(text: str) -> Iterator[str]:

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 
 from holdtrue.codecheck.claims import Claim
 from holdtrue.codecheck.findings import HELD, SILENT, Finding, Reference
-from holdtrue.codecheck.kinds.dependencies import DEPENDENCIES
 from holdtrue.codecheck.manifests import Manifests, from_json, from_toml
 from holdtrue.codecheck.marks import StalePath
 from holdtrue.codecheck.repository import Repository
@@ -30,24 +29,18 @@ _COMMANDS = frozenset(
     prune publish rebuild remove rm set store uninstall unlink up update upgrade version why workspaces x
     """.split()  # noqa: SIM905
 )
-_AFTER_AN_ORDER = re.compile(r"\b(?:run|runs|with|via|using) $", re.I)
 
 
 def find(claim: Claim) -> Iterator[Reference]:
     for match in _NODE.finditer(claim.text):
         tool, run, name = match.groups()
         short = name in _NPM_SHORT if tool == "npm" else tool != "bun" and name not in _COMMANDS
-        if run or (short and (name in _NPM_SHORT or is_command(claim, match.start()))):
+        if run or (short and (name in _NPM_SHORT or claim.is_command(match.start()))):
             yield Reference("script", name, "node" if tool == "npm" else "node or program", match.start(3))
     for match in _PYTHON.finditer(claim.text):
         yield Reference("script", match[1], "python or program", match.start(1))
     for match in _INTRODUCED.finditer(claim.text):
         yield Reference("script", match[1], "node or file", match.start(1))
-
-
-def is_command(claim: Claim, at: int) -> bool:
-    """Whether what starts here is quoted as code, or follows a word like "run"."""
-    return claim.quoted(at) or bool(_AFTER_AN_ORDER.search(claim.text, max(at - 8, 0), at))
 
 
 def check(repo: Repository, reference: Reference) -> Finding:
@@ -56,8 +49,14 @@ def check(repo: Repository, reference: Reference) -> Finding:
     scripts = _SCRIPTS[ecosystem]
     if name in scripts.names(repo):
         return HELD
-    if otherwise == "program" and (name in DEPENDENCIES.names(repo) or repo.tree.has(f"node_modules/.bin/{name}")):
+    if otherwise == "program" and _is_a_program(repo, name):
         return SILENT
     if otherwise == "file" and any(f"/{name}." in f"/{path}." for path in repo.tree.files()):
         return SILENT
     return scripts.loss(repo, StalePath(name, "script", "removed"), lambda names: name in names)
+
+
+def _is_a_program(repo: Repository, name: str) -> bool:
+    from holdtrue.codecheck.kinds.dependencies import DEPENDENCIES
+
+    return name in DEPENDENCIES.names(repo) or repo.tree.has(f"node_modules/.bin/{name}")

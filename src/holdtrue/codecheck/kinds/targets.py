@@ -6,7 +6,6 @@ from fnmatch import fnmatchcase
 
 from holdtrue.codecheck.claims import Claim
 from holdtrue.codecheck.findings import HELD, SILENT, Finding, Reference
-from holdtrue.codecheck.kinds.scripts import is_command
 from holdtrue.codecheck.manifests import Manifests
 from holdtrue.codecheck.marks import StalePath
 from holdtrue.codecheck.repository import Repository
@@ -51,7 +50,7 @@ def find(claim: Claim) -> Iterator[Reference]:
     for match in _COMMAND.finditer(claim.text):
         words = list(re.finditer(r"\S+", match[2]))
         opens_the_text = claim.start + match.start() == 0
-        if words[0][0] in _ENGLISH or not (is_command(claim, match.start()) or opens_the_text or "-" in words[0][0]):
+        if words[0][0] in _ENGLISH or not (claim.is_command(match.start()) or opens_the_text or "-" in words[0][0]):
             continue
         several = match[1] == "make" and claim.quoted(match.start())  # after a recipe come its arguments
         for word in words if several else words[:1]:
