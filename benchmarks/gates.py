@@ -1,6 +1,6 @@
-"""What a write costs as the store grows, and how much of that is the gates.
+"""What a write costs as the store grows, and how much of that is the gates. Times are CPU time, so fsyncs are left out.
 
-python -m benchmarks.gates [--sizes 1000 10000]
+python -m benchmarks.gates [--sizes 1000 10000] [--plan]
 """
 
 import argparse
@@ -34,13 +34,19 @@ def sentence(chance: random.Random) -> str:
 def milliseconds(act: Callable[[str], object], chance: random.Random) -> float:
     times = []
     for text in [sentence(chance) for _ in range(WRITES)]:
-        start = time.perf_counter()
+        start = time.process_time()
         act(text)
-        times.append(time.perf_counter() - start)
+        times.append(time.process_time() - start)
     return 1000 * statistics.median(times)
 
 
-def measure(size: int) -> str:
+def plan_seconds(store: Holdtrue) -> str:
+    start = time.process_time()
+    store.consolidate()
+    return f"{time.process_time() - start:7.1f}"
+
+
+def measure(size: int, plan: bool) -> str:
     chance = random.Random(size)
     with tempfile.TemporaryDirectory() as folder, Holdtrue(Path(folder, "home")) as store:
         source = Path(folder, "memories.jsonl")
@@ -48,17 +54,17 @@ def measure(size: int) -> str:
         store.import_path(source)
         gates = milliseconds(lambda text: neighbours(store, Record(id="", text=text)), chance)
         write = milliseconds(store.remember, chance)
-        start = time.perf_counter()
-        store.consolidate()
-        return f"{size:>8,} {gates:9.1f} {write:9.1f} {time.perf_counter() - start:7.1f}"
+        return f"{size:>8,} {gates:9.1f} {write:9.1f} {plan_seconds(store) if plan else ''}"
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--sizes", type=int, nargs="+", default=(1_000, 10_000))
-    print("memories  gates ms  write ms  plan s")
-    for size in parser.parse_args().sizes:
-        print(measure(size), flush=True)
+    parser.add_argument("--plan", action="store_true", help="also time the consolidation plan")
+    options = parser.parse_args()
+    print("memories  gates ms  write ms" + "  plan s" * options.plan)
+    for size in options.sizes:
+        print(measure(size, options.plan), flush=True)
 
 
 if __name__ == "__main__":

@@ -1,5 +1,6 @@
 """Section by section, what happens to a write."""
 
+import os
 import subprocess
 import sys
 from pathlib import Path
@@ -91,6 +92,15 @@ def test_the_rival_is_found_among_many_that_share_its_words(store, tmp_path):
     assert store.remember("Service s999 listens on port 80").action == "created"
 
 
+def test_a_rival_tool_is_found_with_no_word_in_common(store):
+    for name in "abcdefghijkl":
+        store.remember(f"Use tool-{name}", force=True)
+    old = store.remember("We use yarn")
+    for name in "mnopqrstuvwx":
+        store.remember(f"Use tool-{name}", force=True)
+    assert store.remember("We use pnpm").conflict_candidates[0].id == old.id
+
+
 def test_eight_processes_with_rival_bodies_make_eight_revisions(store):
     command = [Path(sys.executable).parent / "holdtrue", "remember", "--title", "Port"]
     running = [subprocess.Popen([*command, f"The port is 80{n}"], stdout=subprocess.DEVNULL) for n in range(8)]
@@ -156,3 +166,18 @@ def test_a_broken_inference_model_leaves_writes_working(store, tmp_path, damage)
     store.remember("The office is quiet in the morning")
     reply = store.remember("The office gets loud in the morning")
     assert (reply.action, reply.possible_contradictions) == ("created", ())
+
+
+@pytest.mark.skipif("NLI_MODEL" not in os.environ, reason="needs NLI_MODEL: a folder from scripts/export_onnx.py")
+def test_the_inference_model_notes_what_the_rules_miss(store, monkeypatch):
+    store.config_set("semantic.nli", os.environ["NLI_MODEL"])
+    old = store.remember("The office is quiet in the morning")
+    monkeypatch.setenv("HOLDTRUE_NLI", "off")
+    assert store.remember("The office gets very loud in the morning", dry_run=True).possible_contradictions == ()
+    monkeypatch.delenv("HOLDTRUE_NLI")
+    new = store.remember("The office gets very loud in the morning")
+    (doubt,) = new.possible_contradictions
+    assert (new.action, doubt.name, doubt.probability >= 0.9) == ("created", old.id, True)
+    assert [(item.id, item.kind) for item in store.inbox().items] == [(new.id, "note")]
+    store.approve(new.id)
+    assert store.inbox().count == 0

@@ -78,9 +78,10 @@ def test_all_leaves_rules_and_warnings(store, call, cli, home):
         (lambda text: "\n".join(line for line in text.split("\n") if "enforce" not in line and RULE not in line), []),
         (lambda text: text.replace("status: active", "").replace("---\n", "---\nstatus: archived\n", 1), []),
         (lambda text: text.replace("---\n", "---\n[broken\n", 1), []),
+        (lambda text: text.replace("---\n", "---\nexpires_at: 2999-01-01\n", 1), [RULE]),
         (None, []),
     ],
-    ids=["changed", "removed", "archived", "broken", "deleted"],
+    ids=["changed", "removed", "archived", "broken", "dated", "deleted"],
 )
 def test_rules_hold_until_the_user_approves_what_a_file_says(store, call, home, change, afterwards):
     id = store.remember("Never force-push", enforce=RULE).id

@@ -4,13 +4,14 @@ from dataclasses import dataclass
 from typing import Literal
 
 from holdtrue.gates.claims.compare import contradiction, repeats
-from holdtrue.gates.claims.grammar import SETTINGS
+from holdtrue.gates.claims.grammar import SETTINGS, SYNONYMS
 from holdtrue.gates.claims.reading import Claim, Reading, read
 from holdtrue.gates.claims.tokens import Token, kinds_of, tokenize
 from holdtrue.index.catalog import claim_key
 from holdtrue.model.records import Record
 
 _SIMILAR = 0.6  # the share of their words that two texts have in common
+_SEARCHED_CLAIMS = 3
 _FRAGMENT = 6  # words
 # Titles that differ only in these name one thing at two times, not two things.
 _AGES = frozenset(("old", "new", "current", "updated", "latest", "the", "our", "my"))
@@ -25,7 +26,11 @@ class Verdict:
 
 
 def judge(new: Record, old: Record) -> Verdict:
-    ours, theirs = read(new.text), read(old.text)
+    return judge_read(new, read(new.text), old, read(old.text))
+
+
+def judge_read(new: Record, ours: Reading, old: Record, theirs: Reading) -> Verdict:
+    """The same, for a caller that has kept the readings."""
     topics = _topic(new, ours), _topic(old, theirs)
     titles_differ = all(topics) and _keys(topics[0]) != _keys(topics[1])
     if titles_differ and (_siblings(*topics, new, old) or _needs_a_title(ours, theirs)):
@@ -36,13 +41,21 @@ def judge(new: Record, old: Record) -> Verdict:
         return Verdict("duplicate", "the same claim")
     if reason := _conflict(ours, theirs, titles_differ):
         return Verdict("conflict", reason)
-    if overlap(ours, theirs) < _SIMILAR:
+    if _overlap(ours, theirs) < _SIMILAR:
         return Verdict("unrelated")
     return Verdict("extends" if _says_no_more(theirs, ours) else "similar")
 
 
-def overlap(one: Reading, other: Reading) -> float:
+def _overlap(one: Reading, other: Reading) -> float:
     return len(one.keys & other.keys) / (len(one.keys | other.keys) or 1)
+
+
+def search_words(text: str) -> str:
+    """Words that a duplicate or a rival may have and this text lacks: usual spellings, and competing tools."""
+    claims = read(text).claims[:_SEARCHED_CLAIMS]
+    spellings = [SYNONYMS[term.word] for claim in claims for term in claim.terms if term.word in SYNONYMS]
+    bare = [term for claim in claims if not claim.subject for term in claim.terms]
+    return " ".join([*spellings, *(kind.members for term in bare for kind in kinds_of(term) if kind.exclusive)])
 
 
 def about_different_things(one: Record, other: Record) -> bool:
@@ -51,7 +64,7 @@ def about_different_things(one: Record, other: Record) -> bool:
     if len(ours.claims) != 1 or len(theirs.claims) != 1:
         return False
     a, b = ours.claims[0], theirs.claims[0]
-    return a.relation == b.relation and bool(a.words("subject") - b.said and b.words("subject") - a.said)
+    return a.relation == b.relation and bool(a.subject - b.said and b.subject - a.said)
 
 
 def says_no_more(one: Record, other: Record) -> bool:
@@ -88,8 +101,8 @@ def _needs_a_title(ours: Reading, theirs: Reading) -> bool:
     return all(not claim.relation and len(claim.terms) < _FRAGMENT for claim in (*ours.claims, *theirs.claims))
 
 
-def _subject(claim: Claim) -> set[str]:
-    return claim.words("subject") or claim.words()
+def _subject(claim: Claim) -> frozenset[str]:
+    return claim.subject or claim.said
 
 
 def _keys(tokens: list[Token]) -> set[str]:

@@ -4,8 +4,8 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
-from holdtrue.gates.claims.reading import read
-from holdtrue.gates.judge import Verdict, judge
+from holdtrue.gates.claims.reading import Reading, read
+from holdtrue.gates.judge import Verdict, judge_read
 from holdtrue.model.records import Record
 from holdtrue.model.text import fold
 
@@ -29,15 +29,17 @@ def pairs(records: Sequence[Record], progress: Callable[[int, int], None] | None
     """Each memory with the earlier ones that share most of its rarer words."""
     having: dict[str, list[int]] = defaultdict(list)
     words: list[frozenset[str]] = []
+    readings: list[Reading] = []
     for place, record in enumerate(records):
-        own = read(record.text).keys | {f"#{fold(tag)}" for tag in record.tags}
+        readings.append(read(record.text))
+        own = readings[place].keys | {f"#{fold(tag)}" for tag in record.tags}
         lists = sorted((having[word] for word in sorted(own) if having[word]), key=len)
         telling = [places for places in lists if len(places) <= _COMMON] or lists[:2]
         counts = Counter(earlier for places in telling for earlier in places[-_COMMON:])
         for earlier in sorted(counts, key=lambda at: -len(own & words[at]) / len(own | words[at]))[:_COMPARED]:
             shared = len(own & words[earlier])
             akin = shared >= 2 and shared >= _AKIN * len(own | words[earlier])
-            yield Pair(place, earlier, judge(record, records[earlier]), akin)
+            yield Pair(place, earlier, judge_read(record, readings[place], records[earlier], readings[earlier]), akin)
         words.append(own)
         for word in own:
             having[word].append(place)

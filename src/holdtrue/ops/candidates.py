@@ -4,8 +4,7 @@ import os
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
-from holdtrue.gates.claims.grammar import SYNONYMS
-from holdtrue.gates.judge import Verdict, about_different_things, judge
+from holdtrue.gates.judge import Verdict, about_different_things, judge, search_words
 from holdtrue.index.entry import Entry
 from holdtrue.index.search import search
 from holdtrue.index.terms import terms
@@ -16,7 +15,7 @@ from holdtrue.ops.replies import EXCERPT, Candidate, Contradiction
 from holdtrue.ops.request import same_project
 from holdtrue.ops.session import Session
 
-_COMPARED = 10
+_COMPARED = 8
 _SEARCHED_CHARACTERS = 1_000
 _LISTED = 5
 _SHARED_WORDS = 0.3  # the share of a new memory's words that one must have to be shown to the model
@@ -35,9 +34,9 @@ def neighbours(session: Session, record: Record, apart_from: Collection[str] = (
     if record.project and not (view.project and view.project.owns(record.project)):
         view = replace(view, project=session.library.projects.named(record.project))
     view = view.only_here()
-    opening = record.text[:_SEARCHED_CHARACTERS]
-    usual_spellings = " ".join(SYNONYMS.get(word, "") for word in opening.lower().split())
-    matches = search(session.catalog, view, terms(f"{opening} {usual_spellings}"), _COMPARED)
+    words = terms(f"{record.text[:_SEARCHED_CHARACTERS]} {search_words(record.text)}")
+    matches = search(session.catalog, view, words, _COMPARED)
+    matches = matches[:_LISTED] + [match for match in matches[_LISTED:] if match.coverage >= _SHARED_WORDS]
     entries = {e.row: e for e in (*session.catalog.saying(view, record.text), *(m.entry for m in matches))}
     found = []
     for entry in entries.values():

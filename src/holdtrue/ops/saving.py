@@ -7,7 +7,7 @@ from holdtrue.gates.secrets import Redactor
 from holdtrue.index.entry import Entry
 from holdtrue.model.records import Record
 from holdtrue.model.text import as_list, shorten
-from holdtrue.ops import candidates
+from holdtrue.ops import candidates, private_links
 from holdtrue.ops.candidates import Neighbour
 from holdtrue.ops.checks import anchors_for
 from holdtrue.ops.link import plan_edge
@@ -38,7 +38,9 @@ class Write:
 
 def save(session: Session, plan: Plan, write: Write, nearby: Sequence[Neighbour]) -> Remembered:
     redactor = Redactor(shared=True)
-    record = redactor.record(write.record) if write.tree.shared else write.record
+    record = (
+        redactor.record(private_links.kept_home(session, plan, write.record)) if write.tree.shared else write.record
+    )
     doubts = candidates.possible_contradictions(session, record, nearby)
     note = ", ".join(f"{doubt.name} ({doubt.probability:.2f})" for doubt in doubts)
     record = replace(

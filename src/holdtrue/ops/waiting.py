@@ -142,7 +142,7 @@ def _rule_changes(session: Session, view: View, book: dict[str, Any], entries: d
             yield Waiting(replace(item, version=digest(compact(in_force))), None, here)
         elif entry.trust == "trusted" and (reason := _rule_change(session, view, entry, book.get(id))):
             rules = () if view.state(entry) in ("archived", "expired") else entry.record.enforce
-            version = digest(compact([rules, in_force, entry.record.project]))
+            version = digest(compact([rules, in_force, entry.record.project, entry.record.expires_at]))
             item = replace(_item(entry, "rule", reason), rules=rules, rules_in_force=in_force, version=version)
             yield Waiting(item, entry, view.applies_here(entry))
 
@@ -155,6 +155,8 @@ def _rule_change(session: Session, view: View, entry: Entry, page: dict[str, Any
         return "Its rules are not in force until they are approved."
     if not record.enforce:
         return "Its rules were taken out of the file. Approving releases them."
+    if record.expires_at[:10] != page.get("expires_at", ""):
+        return "Its expiry date was changed in the file. The earlier one holds until this is approved."
     if set(record.enforce) != set(page["rules"]):
         return "Its rules were changed in the file. The earlier ones hold until this is approved."
     return (

@@ -8,7 +8,7 @@ from functools import cache
 from string import digits
 
 from holdtrue.gates.claims import grammar, kinds, relations
-from holdtrue.gates.claims.reading import Claim, verb_key
+from holdtrue.gates.claims.reading import Claim
 from holdtrue.gates.claims.tokens import Token, key, kinds_of
 
 _REORDERED_TERMS = 8  # in a longer claim, the same words in another order may well say something else
@@ -17,7 +17,7 @@ _NUMERIC = kinds.TIMES | kinds.MEASURES | {"number"}
 
 def repeats(new: Claim, old: Claim) -> bool:
     """Whether `new` says nothing that `old` does not."""
-    if new.said.isdisjoint(old.said):
+    if new.said.isdisjoint(old.said) or not new.may_be_about(old):
         return False
     if not (new.relation and old.relation) or len(new.terms) > _REORDERED_TERMS:
         return _spelt(new) == _spelt(old)
@@ -38,6 +38,8 @@ def contradiction(new: Claim, old: Claim) -> str:
         return ""
     if _retires(new, old) or _retires(old, new):
         return "one retires a value that the other gives"
+    if not (new.may_be_about(old) and old.may_be_about(new)):
+        return ""
     ours, theirs = _apart(new, old), _apart(old, new)
     if any(term.role == "subject" for term in (*ours, *theirs)) or _reversed(new, old):
         return ""
@@ -58,12 +60,11 @@ def _spelt(claim: Claim) -> tuple[object, ...]:
 
 def _apart(claim: Claim, other: Claim) -> list[Token]:
     """The terms that only `claim` has. "The package manager" adds nothing to "use pnpm"."""
-    known = other.words() | {verb_key(other)}
-    nouns = {key(noun) for term in other.terms for kind in kinds_of(term) for noun in kind.nouns.split()}
-    bare = not other.words("subject") and other.relation in relations.CHOICES
-    known |= nouns if bare else nouns - claim.words("subject", *grammar.CIRCUMSTANCES)
+    known = other.words() | {other.verb}
+    bare = not other.subject and other.relation in relations.CHOICES
+    known |= other.sorts if bare else other.sorts - claim.words("subject", *grammar.CIRCUMSTANCES)
     if any(term.kind == "number" for term in other.terms):  # "listens on 8080" is "listens on port 8080"
-        known |= {"port", "version"} - claim.words("subject")
+        known |= {"port", "version"} - claim.subject
     return [term for term in claim.terms if term.key not in known]
 
 
@@ -73,7 +74,7 @@ def _same_relation(one: Claim, other: Claim) -> bool:
     pair = {one.relation, other.relation}
     if pair <= {"use", "prefer"} or pair <= {"like", "prefer"}:
         return True
-    return all(a.relation in relations.LIGHT or verb_key(a) in b.words() for a, b in ((one, other), (other, one)))
+    return all(a.relation in relations.LIGHT or a.verb in b.words() for a, b in ((one, other), (other, one)))
 
 
 def _reversed(one: Claim, other: Claim) -> bool:
@@ -87,15 +88,17 @@ def _reversed(one: Claim, other: Claim) -> bool:
 
 
 def _retires(claim: Claim, other: Claim) -> bool:
+    if not claim.retired or other.negated:
+        return False
     values = other.words() - other.words("subject", *grammar.CIRCUMSTANCES)
-    if not claim.retired or other.negated or not claim.retired <= values | other.words("subject"):
+    if not claim.retired <= values | other.subject:
         return False
     if not claim.retired & values or (not claim.negated and claim.words("object") & values - claim.retired):
         return False
     topic = claim.words("subject", *grammar.CIRCUMSTANCES)
     their_topic = other.words("subject", *grammar.CIRCUMSTANCES)
     if topic:
-        return topic <= other.words() | {verb_key(other)} or not their_topic
+        return topic <= other.words() | {other.verb} or not their_topic
     if claim.relation == "change" or _same_relation(claim, other):
         return other.relation not in relations.MANY
     if claim.negated and other.relation == "support" and not their_topic:  # "we dropped Python 3.9"
@@ -106,7 +109,7 @@ def _retires(claim: Claim, other: Claim) -> bool:
 def _changed_value(new: Claim, old: Claim, ours: list[Token], theirs: list[Token]) -> str:
     related = _same_relation(new, old)
     # A change or a copula leaves the relation unsaid: "standup moved to 10" answers "standup starts at 9".
-    unsaid = {"change", "be"} & {new.relation, old.relation} and new.words("subject") and old.words("subject")
+    unsaid = {"change", "be"} & {new.relation, old.relation} and new.subject and old.subject
     if not (ours and theirs and (related or unsaid)):
         return ""
     slots = [(_in(ours, role), _in(theirs, role)) for role in dict.fromkeys(term.role for term in ours)]
@@ -161,10 +164,10 @@ def _takes_one(claim: Claim, value: list[Token]) -> bool:
         return role == "object" and relation != "require" and bool(claim.words("for"))
     if role == "object":
         sole = relations.SOLE_AGENT | relations.SOLE_NAMED_AGENT | {"be", "change"}
-        return relation in sole and bool(claim.words("subject"))
+        return relation in sole and bool(claim.subject)
     if relation == "be" and claim.words("object"):  # what "is available on iOS" may be so elsewhere too
         return False
-    if not claim.passive and claim.words("subject") and relation not in relations.LIGHT:
+    if not claim.passive and claim.subject and relation not in relations.LIGHT:
         return relation in (relations.DESTINATIONS if role == "to" else relations.VERBS)
     return bool(claim.words("subject", "object")) or relation not in relations.LIGHT - {"place"}
 

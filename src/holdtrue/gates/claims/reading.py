@@ -35,6 +35,24 @@ class Claim:
     def said(self) -> frozenset[str]:
         return frozenset(self.words()) | self.retired
 
+    @cached_property
+    def subject(self) -> frozenset[str]:
+        return frozenset(self.words("subject"))
+
+    @cached_property
+    def verb(self) -> str:
+        """The relation as a word, which another claim may hold as a noun: "we deploy" and "deploys happen"."""
+        return key(self.relation)
+
+    @cached_property
+    def sorts(self) -> frozenset[str]:
+        """What its values are called: pnpm is a package manager."""
+        return frozenset(key(noun) for term in self.terms for kind in kinds_of(term) for noun in kind.nouns.split())
+
+    def may_be_about(self, other: "Claim") -> bool:
+        """Whether the other claim has, or implies, every word of this one's subject."""
+        return all(word in other.said or word == other.verb or word in other.sorts for word in self.subject)
+
 
 @dataclass(frozen=True, slots=True)
 class Reading:
@@ -179,7 +197,7 @@ def _turned(claim: Claim, found: Predicate) -> Claim:
     equates = relation == "be" and named and found.rest[0].word in grammar.DEFINITE
     active = not claim.passive or found.verb in relations.STATES
     acts = relation in relations.SOLE_AGENT or (relation in relations.SOLE_NAMED_AGENT and named)
-    if (equates or (acts and active)) and claim.words("subject"):
+    if (equates or (acts and active)) and claim.subject:
         party = [t._replace(role="object", kind="name") for t in claim.terms if t.role == "subject"]
         claim = replace(claim, terms=(*_subject(t for t in claim.terms if t.role != "subject"), *party))
     elif acts:
@@ -231,8 +249,3 @@ def _dropped(claim: Claim) -> Claim:
     if claim.relation == "use" and claim.negated and named and all(named):
         return replace(claim, retired=claim.retired | claim.words("object"))
     return claim
-
-
-def verb_key(claim: Claim) -> str:
-    """The relation as a word, which another claim may hold as a noun: "we deploy" and "deploys happen"."""
-    return key(claim.relation)
