@@ -38,15 +38,13 @@ class Edits:
 
     def _base(self, path: str) -> bytes | None:
         state = self._states.get(posixpath.normpath(self._prefix + path))
-        if state is None and self._ask("check-ignore", "-q", "--", path, literal=False) is not None:
-            state = "??"
-        if state is None or "U" in state or (state[0] not in " ?" and self._merging):
+        if state is None or "U" in state or (state[0] not in " ?!" and self._merging):
             return None
         if self._was_committed(path, self._ask("hash-object", "--", path)):
             return None
         if state in ("MM", "AM") and self._was_committed(path, self._ask("rev-parse", f":./{path}")):
             return git.ask_bytes(self._tree.root, "cat-file", "blob", f":./{path}")
-        return b"" if state[0] in "?A" else git.ask_bytes(self._tree.root, "cat-file", "blob", f"HEAD:./{path}")
+        return b"" if state[0] in "?!A" else git.ask_bytes(self._tree.root, "cat-file", "blob", f"HEAD:./{path}")
 
     def _was_committed(self, path: str, blob: str | None) -> bool:
         """Whether some commit has exactly this content in the tree, under any name."""
@@ -55,8 +53,8 @@ class Edits:
         search = ("log", "-1", "--full-history", "-m", "-s", "--format=%H", f"--find-object={blob.strip()}")
         return self._ask(*search, *_HISTORY, "--", ".", path) != ""
 
-    def _ask(self, *arguments: str, literal: bool = True) -> str | None:
-        return git.ask(self._tree.root, *(() if literal else ("--no-literal-pathspecs",)), *arguments)
+    def _ask(self, *arguments: str) -> str | None:
+        return git.ask(self._tree.root, *arguments)
 
     @cached_property
     def _in_git(self) -> bool:
@@ -74,8 +72,8 @@ class Edits:
     @cached_property
     def _states(self) -> dict[str, str]:
         """The two letters of `git status` for each path that differs from HEAD, from the repository's root."""
-        places = (".", *lines.paths_in(self._tree))
-        status = self._ask("status", "--porcelain", "-z", "--no-renames", "--untracked-files=all", "--", *places) or ""
+        every_file = ("--no-renames", "--untracked-files=all", "--ignored")
+        status = self._ask("status", "--porcelain", "-z", *every_file, "--", ".", *lines.paths_in(self._tree)) or ""
         return {line[3:]: line[:2] for line in status.split("\0") if line}
 
     @cached_property
