@@ -5,23 +5,31 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from holdtrue.capture import typed
-from holdtrue.capture.cues import conventions, decisions, orders, tastes, vetoes, words
+from holdtrue.capture.cues import conventions, decisions, markers, orders, tastes, vetoes, words
 from holdtrue.capture.cues.words import Strength, pattern
 from holdtrue.model.wording import guess_type
 
 _LONGEST = 600  # characters; a longer "sentence" is a paste
 _SHORTEST = 12  # bytes, so that a few Chinese characters are enough
 # Each way of saying something lasting, with the type of memory that it makes. Of equal strengths, the first wins.
-_CUES = ((decisions, "decision"), (orders, "preference"), (tastes, "preference"), (conventions, "preference"))
+_CUES = (
+    (decisions.strength, "decision"),
+    (markers.strength, "preference"),
+    (orders.strength, "preference"),
+    (tastes.strength, "preference"),
+    (conventions.strength, "preference"),
+)
 
 _OPENING_FILLER = pattern(rf"^(?:{words.FILLER}\b(?![-'.]\w)[\s,:;!.–—-]*)+")
 # Where a lasting clause is joined to a task: "add the index, and from now on name them ix_...".
 _JOINT = pattern(
-    rf"(?:[,;] (?:and|but|also|oh and)|;| [-–—]| and),? (?=(?:please )?(?:{orders.LASTING},? \w|remember that))"
+    rf"(?:[,;] (?:and|but|also|oh and)|;| [-–—]| and),? (?=(?:please )?(?:{markers.OPENS_A_RULE},? \w|remember that))"
 )
 # A sentence that belongs to the one before it.
 _GIVES_THE_REASON = pattern(r"^(?:because|that'?s because|it'?s because|the reason|otherwise|reason:)")
 _INSISTS = pattern(r"^(?:always|ever|every (?:single )?time|no exceptions|from now on|remember (?:that|this))\W*$")
+# What follows such an opening is its condition or its reason, where a "might" or a story does no harm.
+_IS_FIRM = pattern(rf"(?:always|never)\b|{markers.OPENS_A_RULE}")
 
 _ASKS = r"^(?:now |next,? |first,? |(?:can|could) you (?:please )?|let'?s |help me |I (?:want|need) you to )?"
 _SPECIFIES = pattern(
@@ -84,7 +92,7 @@ def _clauses(sentence: str) -> Iterator[str]:
 def _what_to_remember(clause: str) -> str:
     """The clause without its request to remember, if it has one."""
     masked = typed.masked(clause)
-    before, after = orders.ASKS_TO_REMEMBER.match(masked), orders.ASKS_AFTERWARDS.search(masked)
+    before, after = markers.ASKS_TO_REMEMBER.match(masked), markers.ASKS_AFTERWARDS.search(masked)
     return clause[before.end() if before else 0 : after.start() if after else None]
 
 
@@ -92,7 +100,10 @@ def _could_last(clause: str, said: str) -> bool:
     whole = typed.masked(clause)
     too_little = len(said.encode()) < _SHORTEST or said.endswith(":") or _INSISTS.match(said)
     asks = vetoes.QUESTION.search(whole) and not vetoes.POLITE_ORDER.match(whole)
-    return not (too_little or asks or vetoes.PASSING.search(typed.masked(said)))
+    limits = (
+        (vetoes.PASSING, vetoes.HOLLOW) if _IS_FIRM.match(said) else (vetoes.PASSING, vetoes.HOLLOW, vetoes.A_MOMENT)
+    )
+    return not (too_little or asks or any(veto.search(typed.masked(said)) for veto in limits))
 
 
 def _asked_type(said: str) -> str:
@@ -101,9 +112,10 @@ def _asked_type(said: str) -> str:
 
 def _implied_type(sentence: str, setting: _Setting) -> str:
     """The type of memory that a sentence would make, or "" if it should make none."""
-    if any(veto.search(sentence) for veto in (vetoes.UNDECIDED, vetoes.SOMEONE_ELSE, vetoes.ANECDOTE)):
+    opening = " ".join(sentence.split()[:6]) if _IS_FIRM.match(sentence) else sentence
+    if any(veto.search(opening) for veto in (vetoes.UNDECIDED, vetoes.SOMEONE_ELSE, vetoes.ANECDOTE)):
         return ""
-    strength, type = max(((cue.strength(sentence), type) for cue, type in _CUES), key=lambda found: found[0])
+    strength, type = max(((cue(sentence), type) for cue, type in _CUES), key=lambda found: found[0])
     return type if strength >= setting.needs(sentence) else ""
 
 

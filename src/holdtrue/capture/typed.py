@@ -10,7 +10,7 @@ from holdtrue.recall.brief import CLOSING, OPENING
 _CLIENT_TAG = re.compile(r"<([a-z]+(?:[-_][a-z]+)+|INSTRUCTIONS|skill)(?:\s[^<>]{0,300})?>")
 # Our own brief or reminder pasted back, perhaps without its heading mark or its end.
 _OURS = re.compile(
-    rf"(?:^[\W_]*|#+ )(?:{OPENING.lstrip('# ')}|Holdtrue reminder)(?=[ \t]*(?:$|\\n|#))"
+    rf"(?:^[^\w\n]{{0,8}}|# )(?:{OPENING.lstrip('# ')}|Holdtrue reminder)(?=[ \t]*(?:$|\\n|#))"
     rf".*?(?:{re.escape(CLOSING)}|End of the Holdtrue reminder\.|\Z)",
     re.S | re.M,
 )
@@ -18,26 +18,29 @@ _BROKEN = re.compile("[\ud800-\udfff]")  # half of a character that a client cut
 _FENCED = re.compile(r'(```|~~~|""").*?(?:\1|\Z)', re.S)
 # A line that is quoted, code, a program's output, or an item of our brief.
 _NOT_PROSE = re.compile(
-    r"""^(?:\s*(?:[>$|+@{}]|//|/\*|\#|--\s|File\s"|Traceback\b|\[?\d{2,4}[-:/]\d\d|\[[A-Z]+\]|\S+:\d+:
+    r"""^(?:\s*(?:[>$|+{}]|@@|@\S+$|//|/\*|\#|--\s|File\s"|Traceback\b|\[?\d{2,4}[-:/]\d\d|\[[A-Z]+\]|\S+:\d+:
     |(?:WARN(?:ING)?|ERROR|INFO|DEBUG|FATAL|FAIL(?:ED)?)\b|npm\s(?:ERR|WARN)
     |(?i:\w*error|\w*exception|\w*warning|fatal|hint|remote|assistant):)
     |(?:\ {4}|\t)\s*[^\s*\d-])
-    |\[[a-z][a-z0-9]{9}\]|[{;]\s*$""",
+    |\[[a-z][a-z0-9]{9}\]|(?:\{|[)\]];|=.{0,80};)\s*$""",
     re.X,
 )
 # Words before a colon which say that the rest is someone else's, or material to work on.
 _INTRODUCES_A_PASTE = re.compile(
-    r"""(?:\b(?:says?|said|wrote|writes|reads|replied|commented|printed|prints|outputs?|logs?|error|trace|message
-    |summari[sz]e|translate|proofread|rewrite|rephrase|reword|explain|pasted?|pasting|quote|excerpt|e-?mail|ticket
-    |readme|docs?|article|thread|transcript|snippet|found\sthis|got\sthis|from\s(?:the|a|an|slack))\b
-    |\b(?:add|append|insert|put|write|review|check|fix|edit|read)\s(?:this|these|the\sfollowing)\b)
-    [^:.!?\n]{0,60}:(?:\s|$)""",
+    r"""\b(?:says?|said|wrote|writes|reads|replied|commented|printed|prints|summari[sz]e|translate|proofread|rewrite
+    |rephrase|reword|explain|pasted?|pasting|(?:found|got)\sthis|copied\sfrom
+    |(?:add|append|insert|put|write|review|check|fix|edit|read)\s(?:this|these|the\sfollowing)
+    |(?:the|this|an?|my|his|her|their)\s(?:\w+\s)?(?:output|logs?|error|trace|message|quote|excerpt|e-?mail|ticket
+    |issue|readme|docs?|article|thread|transcript|snippet|prompt|text|file|comment|guide))\b[^:.!?\n]{0,60}:(?:\s|$)""",
     re.I | re.X,
 )
 _ADDRESSES_THE_AGENT = re.compile(r"\b(?:remember|from now on|going forward|always|never|rules?|I said)\b", re.I)
 _BULLET = re.compile(r"^\s*(?:[-*•]|\d{1,2}[.)])\s+")
-_SENTENCE_END = re.compile(r"(?<=[.!?])(?<!\be\.g\.)(?<!\bi\.e\.)(?<!\bvs\.)(?<!\betc\.)(?<!\s\.)\s+|(?<=[。！？])")
-_QUOTED = re.compile(r"""`[^`\n]*`|"[^"\n]*"|“[^”\n]*”|(?<!\w)'[^'\n]{8,}'(?!\w)""")
+_ABBREVIATIONS = ("e.g", "i.e", "vs", "etc", "cf", "approx", "incl", "Dr", "Mr", "Ms", "Mrs")
+_SENTENCE_END = re.compile(
+    "(?<=[.!?])" + "".join(rf"(?<!\b{re.escape(short)}\.)" for short in _ABBREVIATIONS) + r"(?<!\s\.)\s+|(?<=[。！？])"
+)
+_QUOTED = re.compile(r"""`[^`\n]*`|"[^"\n]*"|“[^“”\n]*”|(?<!\w)'[^'\n]{8,}'(?!\w)""")
 _WRAPPED_AT = 60  # a line this long that ends without a stop was probably wrapped
 
 

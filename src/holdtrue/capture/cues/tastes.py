@@ -4,7 +4,7 @@ from holdtrue.capture.cues import words
 from holdtrue.capture.cues.words import ADVERBS, CLAUSE, CRAFT, NOT, Strength, any_of, pattern
 
 # After a verb of liking, these show a reaction to what was just done: "I like the new layout".
-_A_REACTION = r"(?!(?:the|it(?! when)|that|how|where|what|your|you\W*$|not to think|my)\b)"
+_A_REACTION = r"(?!(?:the|it(?! when)|that|how|where|what|your|you\W*$|to (?:ask|say|admit|bother|think)|my)\b)"
 _LIKING = any_of(
     rf"""like, love, enjoy, hate, dislike, despise, detest, avoid, value, appreciate, can(?:'?t|not) stand,
     {NOT} (?:really |much )?(?:like|care for|enjoy|trust), refuse to, swear by, lean towards?"""
@@ -15,8 +15,10 @@ _VERDICT = any_of(
 )
 _TASTE = pattern(
     rf"{CLAUSE}(?:I|we) {ADVERBS}(?:prefer|favou?r) (?!not to think)\S",
+    r"^I(?:'d| would) (?:prefer|like|rather)\b.*\byou (?:always|never)\b",
+    r"^I\b.*\b(?:and|but|so) (?:\w+ly )?(?:prefer|avoid)\b|\bas far as I'm concerned\b",
     rf"{CLAUSE}(?:I|we) {ADVERBS}{_LIKING} {_A_REACTION}\S",
-    rf"{CLAUSE}I(?:'d| would) (?:always|generally|usually|never) \w",
+    rf"{CLAUSE}I(?:'d| would) (?:always|generally|usually|never) (?!have|\w+ed|seen|felt)\w",
     rf"{CLAUSE}I(?:'m| am) {ADVERBS}(?:not )?{ADVERBS}"
     r"(?:an? (?:big |huge )?fan of|allergic to|averse to|keen on|partial to"
     rf"|(?:more|most) (?:comfortable|productive|familiar)|a stickler|an? \S+ (?:user|person)\b) ?{_A_REACTION}",
@@ -32,10 +34,12 @@ _TASTE = pattern(
 )
 # Wishes, which last only when they are about things in general.
 _WISH = pattern(
-    rf"^I(?:'d| would) {ADVERBS}(?:rather|prefer) (?!not\W*$|to (?:wait|start|finish|see))",
+    rf"^I(?:'d| would) {ADVERBS}(?:rather|prefer) (?!not\W*$|an? |to (?:wait|start|finish|see))",
     rf"^I(?:'d like| would like| want| expect| {NOT} (?:want|need)) (?:to see )?"
     r"(?:(?!an?\b|to\b|some|more|you)\S+ ){0,2}"
-    rf"{CRAFT}\b(?! for\b)",
+    rf"(?:{CRAFT}|responses)\b(?! (?:for|of|on)\b)",
+    r"^I(?:'d like| want| expect| need) (?:every|all (?:new|future|my|our|your))\b",
+    r"^I(?:'m| am) on (?:an? )?(?:\w+ )?(?:mac(?:os|book)?|windows|linux|ubuntu|debian|fedora|arch|nixos|wsl)\b",
     r"^I (?:mostly |mainly |only )?(?:use|work (?:on|in|with)|develop (?:on|in)|code in) (?!an?\b)",
 )
 

@@ -29,7 +29,7 @@ SOMEONE_ELSE = pattern(
     r"^(?:he|she|they|people|everyone else|someone|somebody|others|apparently|according to|(?:most|many|some) \w+)\b",
     r"\b(?:(?:last|old|previous|former) (?:job|team|company|place|employer|project)|other teams?|(?:I|we) used to)\b",
     r"^(?!(?:I|we|always|never|don'?t|do|when|whenever|if|unless|from|going)\b)(?:[\w'.-]+ ){1,5}"
-    r"(?:says?|said|thinks?|told|claims?|suggest(?:s|ed)|recommends?|insists?|believes?|argues?|wants?)\b",
+    r"(?:says|said|thinks|told|claims|suggest(?:s|ed)|recommends|insists|believes|argues|wants)\b",
     r"^I (?:read|heard|saw|was told)\b(?: \w+)? that\b|^(?:in|at) (?-i:[A-Z])\w+,? (?:they|people|\w+s are)\b",
 )
 _THIS_WORK = (
@@ -39,16 +39,21 @@ FOR_THIS_WORK = pattern(
     rf"\b(?:for|in|during|on) (?:the rest of )?{_THIS_WORK}\b",
     r"\b(?:for now|for the moment|for the time being|just this once|this time|for today)\b",
 )
-# A limit in time, or a state that won't outlast the day.
+# A limit in time or place.
 PASSING = pattern(
     FOR_THIS_WORK.pattern,
+    r"\bwhile \w+ing this\b|\b(?:in|for) this (?:file|function|method|class|script|test|loop|case|commit|page|job)\b",
     r"(?<!from )\b(?:today|tonight|tomorrow|this (?:afternoon|evening|week(?:end)?|sprint)|next week|right now)\b"
     r"(?!,? (?:we|I)(?:'ve)? (?:decided|agreed|chose|settled))(?!.*\band we\b)",
-    r"\b(?:temporar(?:il)?y|at the moment|end of (?:the )?(?:day|week)"
-    r"|(?:until|till) (?:\d|I(?! say)\b|lunch|\w+day\b|then)"
-    r"|while (?:I|we|you)(?:'m|'re)? (?:debug|test|work|do|fix)\w*|when you(?:'re| are) (?:done|finished)|yet\W*$"
-    r"|not now|I (?:already|just) \w+ed|after (?:your|the) (?:change|fix))",
+    r"\b(?:temporar(?:il)?y|at the moment|not now|end of (?:the )?(?:day|week)"
+    r"|(?:until|till) (?:\d|lunch|\w+day\b|then))",
+    r"\bin (?:an?|a few|\d+|five|ten|twenty) (?:min|minutes?|hours?|bit|sec)\W*$",
     r"\b(?:demo|meeting|call|standup|stand-up|lunch) (?:is |starts )?(?:at|in|to|until) \d",
+)
+# A moment in the present work, unless the sentence says that it comes round again: "always test when you're done".
+A_MOMENT = pattern(
+    r"\b(?:(?:until|till) I\b(?! say)|while (?:I|we|you)(?:'m|'re)? (?:debug|test|work|do|fix)\w*|yet\W*$"
+    r"|when you(?:'re| are) (?:done|finished)|I (?:already|just) \w+ed|after (?:your|the) (?:change|fix))"
 )
 # A report of what happened, or a complaint.
 ANECDOTE = pattern(
@@ -57,4 +62,10 @@ ANECDOTE = pattern(
     r"\b(?:that'?s|which is|here'?s) the (?:bug|problem|issue)\b|\bthat explains\b|\bwhich (?:seems|looks) "
     r"(?:wrong|odd)",
     r"\bI (?:hate|love|like) (?:mondays?|fridays?|computers|everything|to think|when (?:that|this) happens)\b",
+)
+# It makes sense only beside what came before: "never do that again".
+HOLLOW = pattern(
+    r"^(?:[^,]{0,16}, )?[^,]*\b(?:do|use) (?:it|that|this|the same)"
+    r"(?: again| way| like th(?:is|at)| th(?:is|at) way)?\W*$",
+    r"^(?:it|that|this) (?:didn't|did not|wasn't|worked|failed|broke)\b",
 )

@@ -81,8 +81,10 @@ POINTING = pattern(
     r"\bthat (?:one|way|file|function|test|line|version|approach|name|change|option|idea|method|branch|commit|button)",
     r"\b(?:the|your) (?:first|second|third|last(?! (?:two|three))|other|latter|former|previous|simpler|same|wrong) \w",
     r"\b(?:your|the) (?:\w+ )?(?:suggestion|idea|plan|proposal|fix)\b(?! of record)|\byour (?:approach|version)",
-    r"\b(?:option|plan|approach|variant) [a-d1-4]\b|\b(?:what you|you just|above|below)\b(?! \d)",
-    r"^[^,;]*\b(?:with|use|prefer|like|love|hate|keep|do|fix|want) (?:it|that|them|both)\b(?! (?:when|if|you|we)\b)",
+    r"\b(?:option|plan|approach|variant) [a-d1-4]\b(?![,:] the)|\b"
+    r"(?:what you|you just|(?<!and )(?<!or )(?:above|below))\b(?! \d)",
+    r"^[^,;]*\b(?:with|use|prefer|like|love|hate|keep|do|fix|want) "
+    r"(?:it|that|them|both|yours|mine|either|whatever|what)\b(?! (?:when|if|you|we)\b)",
 )
 # Words that pick out particular things, which a statement about things in general has none of.
 PARTICULAR = pattern(r"\b(?:the|it|them|that|here|there|now|existing|remaining|unused|again|too|first|yet|please do)\b")
@@ -90,7 +92,8 @@ PARTICULAR = pattern(r"\b(?:the|it|them|that|here|there|now|existing|remaining|u
 NAMED = re.compile(r"(?<=\s)(?!I\b|\w+day\b)[A-Z]\w|\w[._/]\w|[a-z]\d|\bv?\d+\.\d")
 SOFTWARE = pattern(
     rf"\b(?:{CRAFT}|{PARTS}|api|cli|orm|ci|db|database|cache|queue|framework|library|backend|frontend|stack|build|auth"
-    r"|support|licen[cs]e|architecture|\w*repo|linter|formatter|package|runtime|server|storage|hosting|\w+services?)\b"
+    r"|support|licen[cs]e|architecture|\w*repo|linter|formatter|package|runtime|server|storage|hosting|branch"
+    r"|test|schema|version|protocol|format|language|tool|editor|pipeline|deploy|release|\w+services?)\b"
 )
 # Words that open a sentence and add nothing to it.
 FILLER = any_of(
