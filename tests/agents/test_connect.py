@@ -8,6 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from holdtrue import Holdtrue
 from holdtrue.agents import jsonc
 from holdtrue.agents.client import Launch
 from holdtrue.agents.clients import CLIENTS
@@ -141,6 +142,15 @@ def test_the_users_own_entry_is_updated_and_comes_back(store, agent, path, own):
     assert Path(servers["holdtrue"]["command"]).is_file()
     store.disconnect(agent)
     assert read(file) == before
+
+
+@pytest.mark.parametrize("agent", ["gemini", "codex"])
+def test_connecting_another_store_moves_the_server_and_the_hooks(store, agent):
+    store.connect(agent, hooks=True, write=True)
+    with Holdtrue(Path.home() / ".holdtrue") as usual:
+        changes = usual.connect(agent, hooks=True, write=True).changes
+    assert {change.action for change in changes} == {"update"}
+    assert not any("HOLDTRUE_HOME" in Path(change.path).read_text() for change in changes)
 
 
 def test_a_moved_installation_is_followed_without_doubling(store):

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from holdtrue.agents.entries import Entry, Hook, Server
+from holdtrue.agents.entries import HOME_VARIABLE, Entry, Hook, Server
 from holdtrue.model.errors import StoreError
 
 SERVER_NAME = "holdtrue"
@@ -53,7 +53,7 @@ class Launch:
 
     @property
     def environment(self) -> dict[str, str]:
-        return {} if self.home == Path.home() / ".holdtrue" else {"HOLDTRUE_HOME": str(self.home)}
+        return {} if self.home == Path.home() / ".holdtrue" else {HOME_VARIABLE: str(self.home)}
 
     def server(self, **more: Any) -> dict[str, Any]:
         """The MCP entry in the form that most clients share."""

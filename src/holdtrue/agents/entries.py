@@ -8,6 +8,7 @@ from typing import Any
 from holdtrue.agents.document import Document, Keys
 from holdtrue.model.text import digest
 
+HOME_VARIABLE = "HOLDTRUE_HOME"
 _OUR_COMMAND = re.compile(r"""holdtrue-hook(?:\.exe)?["']? [\w-]+ [\w-]+(?: \|\| true|; exit 0)?$""")
 
 
@@ -26,10 +27,13 @@ class Server:
             document.notes["replaced"] = None
             return
         changes = _differences(found, self.value)
+        for key in ("env", "environment"):  # the server and the hooks must not end up in different stores
+            if key not in self.value and isinstance(found.get(key), dict) and HOME_VARIABLE in found[key]:
+                changes.append(((key, HOME_VARIABLE), found[key][HOME_VARIABLE], None))
         if changes:  # an entry of the user's own making, unless there is already a note
             document.notes.setdefault("replaced", [(keys, old) for keys, old, _ in changes])
         for keys, _, new in changes:
-            document.put((*self.keys, *keys), new)
+            self._set(document, keys, new)
 
     def drop(self, document: Document) -> None:
         if document.get(self.keys, dict) is None:
@@ -38,10 +42,13 @@ class Server:
         if not replaced:
             document.remove(self.keys)
         for keys, old in reversed(replaced or ()):
-            if old is not None:
-                document.put((*self.keys, *keys), old)
-            elif document.get((*self.keys, *keys)) is not None:
-                document.remove((*self.keys, *keys))
+            self._set(document, keys, old)
+
+    def _set(self, document: Document, keys: Keys, value: Any) -> None:
+        if value is not None:
+            document.put((*self.keys, *keys), value)
+        elif document.get((*self.keys, *keys)) is not None:
+            document.remove((*self.keys, *keys))
 
 
 def _differences(found: dict[str, Any], wanted: dict[str, Any]) -> list[tuple[Keys, Any, Any]]:

@@ -8,7 +8,8 @@ ASKS_TO_REMEMBER = pattern(
     + any_of(
         rf"""remember(?! (?:to|when|how|what|why|where|me|if|whether)\b), (?:keep|bear) in mind,
         (?:{NOT}|never) forget(?= that|:|,| we\b| I\b| our\b| the \w+(?: \w+)? (?:is|are|has|needs|must|only)\b),
-        (?:make|take) a note(?: of)?, note (?:for later|for next time|for (?:the )?future(?: \w+s)?|to self|this down|down),
+        (?:make|take) a note(?: of)?,
+        note (?:for later|for next time|for (?:the )?future(?: \w+s)?|to self|this down|down),
         (?:save|store|note|memori[sz]e) this(?: (?:to|in|as a) memory| for later)?(?=:), for the record,
         (?:add|commit|save) (?:this )?to (?:your )?memory, (?:it's )?worth (?:remembering|knowing),
         (?:fyi |heads up )?for (?:future reference|next time|the future|future sessions),
