@@ -58,6 +58,15 @@ def test_a_proposal_that_has_come_to_conflict_still_waits(store, cli):
     assert (waiting(store), store.explain(rival).state) == ({}, "archived")
 
 
+def test_one_proposal_that_cannot_be_saved_does_not_hold_up_the_rest(store):
+    target = store.remember("The attic is dusty").id
+    orphan = store.remember("The attic is clean", id=target, learned=True).id
+    store.remember("The cellar is damp", learned=True)
+    file_of(store, target).unlink()
+    assert [decision.action for decision in store.approve(all=True).decisions] == ["not_approved", "approved"]
+    assert waiting(store) == {orphan: "proposal"}
+
+
 def test_all_leaves_rules_and_warnings(store, call, cli, home):
     rule = call("remember", text="Never force-push", enforce=RULE)["id"]
     warned = call("remember", text=INJECTION, learned=True)["id"]

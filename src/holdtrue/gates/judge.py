@@ -111,7 +111,8 @@ def _keys(tokens: list[Token]) -> set[str]:
 
 def _topic(record: Record, reading: Reading) -> list[Token]:
     """What a title says that the text does not."""
-    return [t for t in tokenize(record.title) if t.key not in reading.keys and t.word not in _AGES]
+    said = {term.word if term.kind == "count" else term.key for claim in reading.claims for term in claim.terms}
+    return [t for t in tokenize(record.title) if t.key not in said and t.word not in _AGES]
 
 
 def _siblings(ours: list[Token], theirs: list[Token], new: Record, old: Record) -> bool:

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from holdtrue.guard.rules import parse_rule
 from holdtrue.index.entry import Entry
+from holdtrue.model.errors import HoldtrueError, StoreError
 from holdtrue.model.records import Record
 from holdtrue.ops import quarantine
 from holdtrue.ops.decisions import Decision, Terms
@@ -24,10 +25,15 @@ def approve(session: Session, chosen: Sequence[Waiting], terms: Terms) -> tuple[
     """Records are approved together. Each proposal is a write of its own, so that the gates see those before it."""
     with session.writing(dry_run=terms.dry_run) as plan:
         decisions = [_approve_record(session, plan, w) for w in chosen if not isinstance(w.subject, Proposal)]
+    save = _approve_as_line if terms.to_lines else _approve_proposal
     for waiting in chosen:
-        if isinstance(waiting.subject, Proposal):
-            save = _approve_as_line if terms.to_lines else _approve_proposal
-            decisions.append(save(_where_proposed(session, waiting.subject), waiting.subject, waiting.item, terms))
+        if isinstance(proposal := waiting.subject, Proposal):
+            try:
+                decisions.append(save(_where_proposed(session, proposal), proposal, waiting.item, terms))
+            except HoldtrueError as error:  # such as one whose project is gone, which must not hold up the rest
+                if len(chosen) == 1 or isinstance(error, StoreError):
+                    raise
+                decisions.append(Decision(proposal.id, "not_approved", next_step=str(error)))
     return tuple(decisions)
 
 

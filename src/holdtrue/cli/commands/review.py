@@ -51,7 +51,7 @@ def inbox_(limit: int | None) -> None:
 @console.dry_run
 @console.common
 def approve(ids: tuple[str, ...], supersedes: tuple[str, ...], yes: bool, **options: Any) -> None:
-    """Approve inbox items, or apply an item of the consolidation plan."""
+    """Approve inbox items, or apply an item of the plan."""
     session, named = console.session(), console.joined(ids)
     if names_suggestion(named):
         console.report(apply_suggestion(session, ids[0], dry_run=options["dry_run"]), consolidate.render_applied)
@@ -77,7 +77,7 @@ def _confirm_rules(session: Session, ids: str | None) -> dict[str, str]:
 @console.dry_run
 @console.common
 def reject(ids: tuple[str, ...], all: bool, dry_run: bool) -> None:
-    """Turn down inbox items, or dismiss an item of the consolidation plan."""
+    """Turn down inbox items, or dismiss an item of the plan."""
     session, named = console.session(), console.joined(ids)
     if names_suggestion(named):
         console.report(dismiss_suggestion(session, ids[0], dry_run=dry_run), consolidate.render_applied)
