@@ -159,6 +159,7 @@ def test_a_merge_does_not_offer_private_text_to_a_shared_memory(ask, store):
 def test_a_stale_memory_names_the_commit_and_takes_the_rewrite(ask, store, repo, git):
     id = store.remember("The intro is in `./README.md`.").id
     assert "verified" in ask(f"/memory/{id}").text
+    assert "Nothing is stale" in ask("/stale").text
     git(repo, "mv", "README.md", "INTRO.md")
     git(repo, "commit", "-qm", "Rename the intro")
     assert "INTRO.md" in ask(f"/memory/{id}").text

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from holdtrue.model.errors import HoldtrueError
-from holdtrue.ops.snapshot import MARKER, snapshot
+from holdtrue.ops.snapshot import MARKER
 
 
 @pytest.fixture
@@ -35,7 +35,7 @@ def test_by_default_only_the_wiki_is_published(site, cli):
 
 
 def test_private_memories_are_in_no_link_name_or_count(site, store, tmp_path):
-    assert snapshot(store, site, include_memories=True).memories == 2
+    assert store.snapshot(site, include_memories=True).memories == 2
     assert not re.search(f"(?i)zebra|{re.escape(str(tmp_path))}", everything(site))
     assert "2 memories" in (site / "memories.html").read_text()
     (guide,) = site.glob("read/guide-*")
@@ -48,16 +48,16 @@ def test_private_memories_are_in_no_link_name_or_count(site, store, tmp_path):
 
 def test_a_private_memory_stays_unnamed_once_archived_or_merged(site, store):
     store.forget("Zebra deal", replaced_by="Runbook")
-    assert snapshot(store, site, include_memories=True).memories == 2
+    assert store.snapshot(site, include_memories=True).memories == 2
     assert "zebra" not in everything(site).lower()
 
 
 def test_a_second_snapshot_removes_what_the_first_one_revealed(site, store):
-    assert snapshot(store, site, include_private_memories=True).memories == 3
+    assert store.snapshot(site, include_private_memories=True).memories == 3
     (site / "CNAME").write_text("docs.example.test")
-    assert snapshot(store, site, dry_run=True).removed == 4
+    assert store.snapshot(site, dry_run=True).removed == 4
     assert "Zebra terms" in everything(site)
-    snapshot(store, site)
+    store.snapshot(site)
     assert "zebra" not in everything(site).lower()
     assert (site / "CNAME").exists()
 
@@ -66,7 +66,7 @@ def test_what_is_not_approved_is_not_published(site, store, repo, git):
     (repo / ".holdtrue/memories/theirs.md").write_text("A stranger's words.")
     git(repo, "add", "-A")
     git(repo, "commit", "-qm", "Add a memory")
-    snapshot(store, site, include_private_memories=True)
+    store.snapshot(site, include_private_memories=True)
     assert "stranger" not in everything(site)
 
 
@@ -76,7 +76,7 @@ def test_a_folder_of_other_files_is_never_touched(site, store, home, repo):
     (repo / "kept.html").write_text("mine")
     for folder in (repo, repo / "README.md", home / "wiki" / "site", site):
         with pytest.raises(HoldtrueError) as refusal:
-            snapshot(store, folder)
+            store.snapshot(folder)
         assert refusal.value.code == "bad_folder"
     assert (repo / "kept.html").read_text() == "mine"
     assert not (repo / "index.html").exists()

@@ -4,7 +4,7 @@ from starlette.responses import Response
 
 from holdtrue.model.errors import HoldtrueError
 from holdtrue.ops import inbox
-from holdtrue.ops.settle import Decision
+from holdtrue.ops.decisions import Decision
 from holdtrue.web.visit import Routes, Visit
 
 routes = Routes()

@@ -5,17 +5,21 @@ from starlette.responses import Response
 from holdtrue.model.errors import HoldtrueError
 from holdtrue.model.text import digest
 from holdtrue.ops import history
+from holdtrue.ops.checks import open_memo
 from holdtrue.ops.stale import Finding, StaleReport, accept_rewrite, stale
 from holdtrue.web.visit import Routes, Visit
 
 routes = Routes(slow=True)
 _PAGE_SIZE = 20
-_FRESH_SECONDS = 60  # the code can change while the store does not
+_FRESH_SECONDS = 60  # the code can change with no commit
 
 
 def _report(visit: Visit, seconds: float = _FRESH_SECONDS) -> StaleReport:
     visit.session.refresh()
-    return visit.site.kept("stale", lambda: stale(visit.session, fix=True), seconds=seconds)
+    checkout = open_memo(visit.session, visit.session.project)
+    return visit.site.kept(
+        "stale", lambda: stale(visit.session, fix=True), of=checkout and checkout.head, seconds=seconds
+    )
 
 
 @routes.get("/stale")
