@@ -37,7 +37,7 @@ def pdf(*pages, password=None):
         page.replace_contents(stream)
         font = named(Type=NameObject("/Font"), Subtype=NameObject("/Type1"), BaseFont=NameObject("/Helvetica"))
         page[NameObject("/Resources")] = named(Font=named(F1=font))
-    writer.add_outline_item("Limits", writer.pages[-1])
+    writer.add_outline_item(title="Limits", page_number=len(pages) - 1)
     if password:
         writer.encrypt(password)
     writer.write(file := io.BytesIO())
@@ -64,6 +64,7 @@ def test_a_dropped_file_is_found_with_its_location(store, home, name, data, head
     file.write_bytes(data)
     hit = pages(store, "quokka")[0]
     assert (hit["path"], hit["heading"]) == (f"raw/{name}", heading)
+    assert store.show(hit["id"]).memory.heading == heading
     assert not store.recall("quokka").to_json()["memory"]["items"]
     assert file.read_bytes() == data
 

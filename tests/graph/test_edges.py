@@ -103,7 +103,9 @@ def test_bad_input(store, arguments, code):
 def test_a_decision_label_must_be_unique(store):
     one = store.remember("Boats float", type="decision", aliases="ADR-007").id
     assert store.link("adr 7", "X").subject == one
-    store.remember("Clocks tick", type="decision", aliases="ADR-7")
+    store.remember("ADR-7 was hard to agree", type="decision", force=True)
+    assert store.link("ADR-7", "Y").subject == one
+    store.remember("Clocks tick", type="decision", title="ADR-7: Clocks")
     with pytest.raises(HoldtrueError, match="2 decisions"):
         store.link("ADR-7", "X")
 

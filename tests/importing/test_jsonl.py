@@ -44,8 +44,10 @@ def test_lines_get_the_default_visibility_unless_they_say_otherwise(store, folde
     store.init()
     lines = [{"text": "A fact"}, {"text": "A taste", "type": "preference"}]
     lines += [{"text": v, "visibility": v} for v in ("private", "team")] + [{"text": "Far", "project": "other"}]
+    lines += [{"text": "I love painting", "thread": "chat", "visibility": "private"}]
     store.import_path(folder("in", {"m.jsonl": jsonl(*lines)}))
     assert {text for text, record in stored().items() if record.visibility != "private"} == {"A fact"}
+    assert [entry.record.text for entry in store.catalog.standing(store.view())] == ["A taste"]
 
 
 @pytest.mark.parametrize(

@@ -33,7 +33,7 @@ class Claim:
 
 def split(text: str) -> Iterator[Claim]:
     """One claim for each rule, list item or table row. Steps stay together, and code stays with its lead-in."""
-    text = re.sub(r"<!--.*?-->", lambda comment: "\n" * comment[0].count("\n"), text, flags=re.S)
+    text = re.sub(r"<!--(?:(?!<!--).)*?-->", lambda comment: "\n" * comment[0].count("\n"), text, flags=re.S)
     lines = text.split("\n")
     blocks = SyntaxTreeNode(block_parser().parse(text)).children
     heading = lead = ""

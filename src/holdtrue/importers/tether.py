@@ -26,7 +26,7 @@ _COLUMNS = {"title", "body", "created_at", "device_id"}
 def pick(source: Source, offered: list[Path]) -> list[Path]:
     likely = [file for file in offered if file.suffix in (*_DATABASES, ".json") and source.path in (file, file.parent)]
     stores = [file for file in likely if source.forced or _is_store(source, file)]
-    beside = {f"{file}{ending}" for file in stores for ending in ("", "-wal", "-shm")}
+    beside = {f"{file}{ending}" for file in stores for ending in database.SIDE_FILES}
     return [file for file in offered if str(file) in beside]
 
 

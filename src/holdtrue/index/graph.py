@@ -16,7 +16,7 @@ from holdtrue.store import wikilinks
 from holdtrue.store.kinds.edges import GOVERNS, PATH_LABELS, RELATES_TO
 
 SCHEMA = """
--- graph 2
+-- graph 3
 CREATE TABLE nodes (row INTEGER PRIMARY KEY, successor TEXT, names TEXT, places TEXT);
 CREATE INDEX nodes_by_successor ON nodes (successor) WHERE successor != '';
 CREATE TABLE names (key TEXT, row INT, PRIMARY KEY (key, row)) WITHOUT ROWID;

@@ -14,6 +14,7 @@ from holdtrue.store.wikilinks import NOTE_SUFFIXES, without_suffix
 
 # How a name matches, best first.
 _BY_PATH, _EXACTLY, _IN_ANY_CASE, _BY_SLUG, _BY_FILE_NAME, _NOT_AT_ALL = range(6)
+DECISION_LABEL = re.compile(r"[#\[ ]*adr[ _#-]{0,2}0*(\d{1,9})(?=$|[\]:.)]|\s+[–—-]|\s+(?-i:[A-Z]))", re.I)
 _WORD = re.compile(r"[^\W_]+[+#]*")  # C++ is not C#
 _COLUMNS = "r.row, r.id, r.kind, r.project, r.until, n.successor, n.names, n.places"
 
@@ -47,7 +48,13 @@ def describe(record: Record, path: str) -> tuple[list[str], list[str]]:
     imported = record.source.lower().endswith(NOTE_SUFFIXES) and "://" not in record.source
     places = [without_suffix(place) for place in ([record.source, path] if imported else [path])]
     stems = [posixpath.basename(place).removesuffix(f"-{record.id}") for place in places]
-    return list(dict.fromkeys((record.title, record.name, *record.aliases, *stems))), places
+    return list(dict.fromkeys((record.title, record.name, *record.aliases, *_labels(record), *stems))), places
+
+
+def _labels(record: Record) -> list[str]:
+    """The `ADR-n` that a decision carries at the start of its title or text, or as an alias or a tag."""
+    carriers = (record.title, record.text, *record.aliases, *record.tags) if record.type == "decision" else ()
+    return [f"ADR-{match[1]}" for match in map(DECISION_LABEL.match, carriers) if match]
 
 
 def keys(id: str, names: Iterable[str], places: Iterable[str]) -> set[str]:

@@ -205,8 +205,9 @@ def _view(session: Session, shared: bool) -> View:
 
 
 def _require(session: Session, name: str) -> Entry:
-    entry = session.find(name) or resolve(session, name.strip())
-    return session.require(entry.record.id if entry else name)
+    """Sections of raw files and lines have no links, but recall gives their ids, so they can be shown too."""
+    entry = session.find(name) or session.catalog.get(session.view().of("source", "line"), name.strip())
+    return entry or resolve(session, name.strip()) or session.require(name)
 
 
 def _checked(limit: int) -> int:

@@ -9,7 +9,7 @@ from pathlib import Path
 from holdtrue.gates.secrets import Redactor
 from holdtrue.index.entry import Entry
 from holdtrue.index.graph import Graph
-from holdtrue.index.names import Node, Resolver
+from holdtrue.index.names import DECISION_LABEL, Node, Resolver
 from holdtrue.model import limits
 from holdtrue.model.errors import HoldtrueError, one_of, shown
 from holdtrue.model.records import VISIBILITIES, new_id
@@ -23,7 +23,6 @@ from holdtrue.store.projects import project_key
 from holdtrue.store.trees import Tree
 from holdtrue.store.wikilinks import wiki_target
 
-_DECISION_LABEL = re.compile(r"adr[ _-]?0*(\d{1,9})", re.I)
 _LABEL_CHARS = 64
 _PUBLISHED = {
     "private": "Never: it is private, and travels only by your own `sync`.",
@@ -162,9 +161,8 @@ def resolve(session: Session, name: str) -> Entry | None:
     view = session.view().of("memory", "page").with_retired()
     resolver = Resolver(session.catalog, view)
     here = project_key(session.project.label) if session.project else ""
-    if label := _DECISION_LABEL.fullmatch(name):
-        spellings = {f"adr{gap}{label[1].zfill(width)}" for gap in ("-", "") for width in range(1, 6)}
-        rows = {node.row for spelling in spellings for node in resolver.candidates(spelling)}
+    if label := DECISION_LABEL.fullmatch(name):
+        rows = {node.row for node in resolver.candidates(f"adr-{label[1]}")}
         found = [e for e in session.catalog.first(view, sorted(rows), len(rows)) if e.record.type == "decision"]
         return _only_decision(name, [entry for entry in found if view.applies_here(entry)] or found)
     node = resolver.named(name, Node(0, "", "edge", here))

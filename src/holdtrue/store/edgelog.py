@@ -24,7 +24,9 @@ def writer(journal: Journal, plan: Plan) -> str:
 
 def append(plan: Plan, tree: Tree, entries: Sequence[Edge]) -> list[Record]:
     """Add entries that have passed the secret gate to the plan's one file in this tree."""
-    begun = (path for root, path in plan.changes.intents if root == str(tree.root))
+    begun = (
+        path for (root, path), intent in plan.changes.intents.items() if root == str(tree.root) and not intent.expected
+    )
     path = next((p for p in begun if p.startswith(f"{edges.FOLDER}/")), "") or edges.file_name(plan.now)
     if tree.project:  # the location says it, in every clone
         entries = [replace(edge, project="") for edge in entries]

@@ -63,6 +63,8 @@ def _placed(batch: Batch, draft: Draft) -> tuple[Tree, Record]:
     type, implied = TYPE_ALIASES.get(record.type, (record.type, ""))
     if record.kind == "memory" and type not in TYPES:
         type = "note" if type else guess_type(record.text)
+        if type == "preference" and record.thread:  # a speaker's taste, which must not become the user's standing one
+            type = "fact"
     tagged = (tag[5:] for tag in record.tags if tag.lower().startswith("proj:"))
     label = record.project or next((name for name in tagged if name and batch.placement.project_named(name)), "")
     scope = record.scope or ("project" if label else implied) or ("user" if type == "preference" else "project")
