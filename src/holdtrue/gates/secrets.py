@@ -66,6 +66,9 @@ _NOT_A_SECRET = (
     r"""|(?:none|null|true|false)\W*$|os\.|process\.env|[\w.]+\()"""
 )
 
+# Fields whose values we make or check ourselves. Some are shaped a little like addresses.
+_NOT_FREE_TEXT = {"id", "kind", "project", "anchors", "visibility", "status", "date_captured", "updated_at"}
+
 
 @cache
 def _compiled(pattern: str) -> re.Pattern[str]:
@@ -99,8 +102,7 @@ class Redactor:
         return self(value) if value and isinstance(value, str) else value
 
     def record(self, record: Record) -> Record:
-        skipped = ("id", "kind", "project", "anchors")  # ours, and shaped a little like addresses
-        names = (field.name for field in fields(record) if field.name not in skipped)
+        names = (field.name for field in fields(record) if field.name not in _NOT_FREE_TEXT)
         return replace(record, **{name: self.value(getattr(record, name)) for name in names})
 
     def _replace(self, kind: str, pattern: str, text: str) -> str:

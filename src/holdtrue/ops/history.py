@@ -1,15 +1,17 @@
 """A memory's revisions, and editing its file."""
 
 import difflib
-from dataclasses import dataclass, field
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 
 from holdtrue.gates.secrets import Redactor
 from holdtrue.guard.rules import parse_rule
 from holdtrue.index.entry import Entry
-from holdtrue.model.errors import HoldtrueError, shown
+from holdtrue.model.errors import HoldtrueError, UnreadableError, shown
 from holdtrue.model.result import ALWAYS, Result
+from holdtrue.model.text import fold
 from holdtrue.ops.session import Session, operation
-from holdtrue.store import files
+from holdtrue.store import files, markdown
 from holdtrue.store.frontmatter import Document
 from holdtrue.store.plan import Plan
 from holdtrue.store.trees import Tree
@@ -114,7 +116,17 @@ def edit(session: Session, id: str, content: str, *, version: str | None = None)
             raise OutdatedError("outdated", f"{entry.record.id} changed while you edited it.", "Edit it again.")
         if content == _content(entry):
             return Edited(entry.record.id, changed=False)
-        return _replace(plan, entry.tree, entry.path, entry.record.id, content, "updated")
+        return _replace(plan, entry.tree, entry.path, entry.record.id, _with_former_title(entry, content), "updated")
+
+
+def _with_former_title(entry: Entry, content: str) -> str:
+    """A changed title stays as an alias, so that links to it still resolve."""
+    former = entry.record.title
+    with suppress(UnreadableError):  # saving it will say what is wrong
+        record = markdown.parse(content, entry.tree, entry.path, entry.record.kind)
+        if former and fold(former) not in map(fold, (record.title, *record.aliases)):
+            return markdown.render(replace(record, aliases=(*record.aliases, former)), entry.tree, entry.path, content)
+    return content
 
 
 def _content(entry: Entry) -> str:

@@ -7,6 +7,7 @@ from holdtrue.gates.secrets import Redactor
 from holdtrue.guard.rules import parse_rule
 from holdtrue.index.entry import Entry
 from holdtrue.model.errors import HoldtrueError
+from holdtrue.model.records import TYPE_ALIASES, TYPES
 from holdtrue.model.result import ALWAYS, Problem, Result
 from holdtrue.ops import semantic
 from holdtrue.ops.screening import screened
@@ -83,6 +84,10 @@ def _faults(entry: Entry) -> Iterator[Problem]:
             f"Its `visibility` disagrees with its location, which makes it {entry.tree.visibility}.",
             "Remove the field, or move the memory with `holdtrue set-visibility`.",
         )
+    type = str(document.fields.get("type", "")).strip().lower()
+    if entry.record.kind == "memory" and type not in ("", *TYPES, *TYPE_ALIASES):
+        cause = "Its `type` is unknown, so it is read as a note."
+        yield Problem(path, document.line_of("type"), cause, f"Use one of: {', '.join(TYPES)}.")
     for rule in entry.record.enforce:
         try:
             parse_rule(rule)

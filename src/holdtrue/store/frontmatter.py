@@ -20,7 +20,7 @@ _CONFLICT_MARKER = re.compile(r"^(?:<{7}|>{7})(?: |\r?$)", re.M)
 _PLAIN = re.compile(r"[^\W\d_](?:[\w./@+()'-]| (?=[\w(]))*|\d{4}-\d\d-\d\d(?:T\d\d:\d\d:\d\dZ)?")
 _NOT_A_STRING = {"true", "false", "yes", "no", "on", "off", "null", "y", "n"}
 _UNPRINTABLE = re.compile("[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]")
-_PLAIN_LINE = re.compile(rf"([a-z_]+): ({_PLAIN.pattern}|\d+|\"[ !#-\[\]-~]*\")\n")
+_PLAIN_LINE = re.compile(r"([a-z_]+): (\[(.+)\]|\"([ !#-\[\]-~]*)\"|\d+|(.+))\n")
 
 
 @dataclass(frozen=True, slots=True)
@@ -133,9 +133,12 @@ def _read_plain(header: str) -> tuple[dict[str, Any], dict[str, _Span]] | None:
     """Read the `key: value` lines that we write ourselves, at a tenth of the YAML parser's cost."""
     fields, spans, position = {}, {}, 0
     while match := _PLAIN_LINE.match(header, position):
-        if match[1] in fields or match[2].lower() == "null":
+        key, value, listed, quoted, bare = match.groups()
+        words = listed.split(", ") if listed else [bare] if bare else []
+        if key in fields or not all(_PLAIN.fullmatch(word) and word.lower() != "null" for word in words):
             return None
-        fields[match[1]], spans[match[1]] = match[2].strip('"'), _Span(position, match.end(2))
+        fields[key] = words if listed else value if quoted is None else quoted
+        spans[key] = _Span(position, match.end(2))
         position = match.end()
     return (fields, spans) if position == len(header) else None
 
@@ -168,7 +171,9 @@ class _Events:
         spans: dict[str, _Span] = {}
         first = next(e for e in self._events if _name(e) not in ("StreamStart", "DocumentStart"))
         if _name(first) not in ("MappingStart", "StreamEnd"):
-            raise UnreadableError("The front matter is not a list of keys.", "Write `key: value` lines.", 2)
+            raise UnreadableError(
+                "The front matter is not a list of keys.", "Write `key: value` lines, with an ordinary space.", 2
+            )
         for event in self._until("MappingEnd"):
             key = re.sub(r"[\s-]+|(?<=[a-z])(?=[A-Z])", "_", str(self._value(event, 1)).strip()).lower()
             if key in fields:
