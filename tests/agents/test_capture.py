@@ -30,6 +30,7 @@ def texts(result):
         ("From now on, run the linter before you commit.", None, "preference"),
         ("Fix the test, and from now on use `uv run`", "From now on use `uv run`.", "preference"),
         ("ok thanks. also, i prefer small commits", "I prefer small commits.", "preference"),
+        ("The user prefers short answers.", None, "preference"),
         ("We chose SQLite. Because it needs no server.", None, "decision"),
     ],
 )

@@ -16,6 +16,7 @@ _VERDICT = any_of(
 _TASTE = pattern(
     rf"{CLAUSE}(?:I|we) {ADVERBS}(?:prefer|favou?r) (?!not to think)\S",
     r"^I(?:'d| would) (?:prefer|like|rather)\b.*\byou (?:always|never)\b",
+    rf"^(?:the )?user {ADVERBS}(?:prefers|likes|dislikes|hates|avoids) {_A_REACTION}",  # as an agent would report it
     r"^I\b.*\b(?:and|but|so) (?:\w+ly )?(?:prefer|avoid)\b|\bas far as I'm concerned\b",
     rf"{CLAUSE}(?:I|we) {ADVERBS}{_LIKING} {_A_REACTION}\S",
     rf"{CLAUSE}I(?:'d| would) (?:always|generally|usually|never) (?!have|\w+ed|seen|felt)\w",
