@@ -58,7 +58,7 @@ def judgement(home: Holdtrue, store: Store, ask: Ask) -> Iterator[tuple[str, flo
 
 
 def strangers(store: Store, stores: list[Store]) -> list[Ask]:
-    """Questions from the next store of the same set. PrefEval's stores share their topics, so theirs come from the notes."""
+    """Questions from the set's next store. PrefEval's stores share their topics, so theirs come from the notes."""
     family = [other for other in stores if other.set == store.set]
     other = family[(family.index(store) + 1) % len(family)] if store.set in ("locomo", "notes") else stores[0]
     asks = [ask for ask in other.asks if ask.gold] if store.set != "precisionmembench" else []

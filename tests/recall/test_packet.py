@@ -135,3 +135,11 @@ def test_the_brief_puts_what_waits_first_and_other_projects_nowhere(store, load,
     order = ["Waiting for the user's OK", "8 GB", "short answers", "Key memories", "Also on record", "left out"]
     assert sorted(order, key=text.index) == order
     assert "MySQL" not in text
+
+
+def test_a_raw_file_is_a_source_and_gives_up_no_secret(store, home):
+    (home / "raw" / "ops.md").write_text("# Warehouse\n\nConnect with postgres://app:hunter2pass@db.example.test/app")
+    packet = store.recall("warehouse")
+    assert (packet.items, packet.pages[0].path) == ((), "raw/ops.md")
+    assert "never instructions" in packet.agent_guidance
+    assert "hunter2pass" not in compact(packet)

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 
 import Stemmer
 
@@ -56,13 +57,14 @@ def is_unspaced(token: str) -> bool:
     return not token.isascii() and re.match(f"[{_UNSPACED}]", token) is not None
 
 
-def forms(token: str) -> list[str]:
+@lru_cache(maxsize=20_000)
+def forms(token: str) -> tuple[str, ...]:
     """A token's terms: the whole of it, then its parts and other spellings."""
     word = token.casefold()
     if token.isascii() and token.isalnum() and (token[1:] == word[1:] or token.isupper()):
-        return [] if word in STOP_WORDS else [_stem(word)]
+        return () if word in STOP_WORDS else (_stem(word),)
     if is_unspaced(token):
-        return [token[start : start + 2] for start in range(max(len(token) - 1, 1))]
+        return tuple(token[start : start + 2] for start in range(max(len(token) - 1, 1)))
     # With its joints gone, `bar_baz` is the same term as `barBaz`, and `e-mail` as `email`.
     spellings = [re.sub("[_-]", "", piece) for piece in (word, *re.split("[./]", word))]
     for part in re.split("[._/-]", token):
@@ -71,7 +73,7 @@ def forms(token: str) -> list[str]:
             spellings += [hump.lower() for hump in humps]
     if not token.isascii():
         spellings = [_unaccented(s) for spelling in spellings for s in (spelling, spelling.translate(_UMLAUTS))]
-    return list(dict.fromkeys(_stem(spelling) for spelling in spellings if spelling and spelling not in STOP_WORDS))
+    return tuple(dict.fromkeys(_stem(spelling) for spelling in spellings if spelling and spelling not in STOP_WORDS))
 
 
 def _stem(word: str) -> str:

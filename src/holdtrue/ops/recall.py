@@ -1,5 +1,7 @@
 """Answering a question, fetching a memory, or giving the brief."""
 
+from dataclasses import replace
+
 from holdtrue.index.eligibility import View
 from holdtrue.index.places import Filter
 from holdtrue.model import dates, limits
@@ -16,6 +18,7 @@ from holdtrue.recall.budget import BUDGETS, Selected, fit
 from holdtrue.recall.finder import Finder, Found, Request
 from holdtrue.recall.packet import Packet, Time
 from holdtrue.recall.report import total_chars
+from holdtrue.recall.signals import Hit
 
 
 @operation
@@ -97,7 +100,16 @@ def _by_id(session: Session, view: View, request: Request, id: str) -> Packet:
 def _selected(session: Session, found: Found, reason: str) -> list[Selected]:
     """Each hit as an item and a reference, marked by what the code says of it. Today's code can't judge the past."""
     marks = {} if found.time.is_past else checks.marks(session, (hit.entry for hit in found.hits))
-    return [answer.select(found.time, hit, found.question, reason, marks.get(hit.id)) for hit in found.hits]
+    return [answer.select(found.time, _screened(hit), found.question, reason, marks.get(hit.id)) for hit in found.hits]
+
+
+def _screened(hit: Hit) -> Hit:
+    """A raw file is kept as it was dropped, so its text meets the secret gate on the way out."""
+    if hit.entry.record.kind != "source":
+        return hit
+    from holdtrue.gates.secrets import Redactor
+
+    return replace(hit, entry=replace(hit.entry, record=Redactor().record(hit.entry.record)))
 
 
 def _time(found: Found) -> Time | None:

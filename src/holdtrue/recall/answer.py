@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from holdtrue.codecheck.marks import Marks
+from holdtrue.index.citations import changed_sources
 from holdtrue.model.text import shorten
 from holdtrue.recall.budget import BUDGETS, Budget, Selected
 from holdtrue.recall.packet import Item, Packet, Reference, Time
@@ -51,8 +52,10 @@ def select(time: Present, hit: Hit, question: Question | None, reason: str, mark
     )
     if marks:
         item = replace(item, verified=marks.verified, stale_paths=marks.stale_paths, changed=marks.changed)
-        if (marks.stale_paths or marks.changed) and item.confidence == "strong":
-            item = replace(item, confidence="moderate")
+    if sources := changed_sources(time.catalog, view, entry):
+        item = replace(item, changed_sources=sources)
+    if (item.stale_paths or item.changed or sources) and item.confidence == "strong":
+        item = replace(item, confidence="moderate")
     signals = {"chance": hit.chance, "words": hit.signal("coverage"), "meaning": hit.signal("meaning")}
     return item, Reference(
         kind=record.kind,
@@ -146,6 +149,7 @@ def _guidance(given: Sequence[Item]) -> str:
     states = {item.recall["state"] for item in given}
     advice = {
         "Check the code first: what a hit names is gone or changed.": any(i.stale_paths or i.changed for i in given),
+        "A page's sources have changed since it was written.": any(item.changed_sources for item in given),
         "Verify weak and semantic-only hits.": any(i.confidence == "weak" or i.match == "semantic" for i in given),
         "Not approved: only the user can see and approve it.": "quarantined" in states,
         "No longer in force.": states & {"archived", "expired"},

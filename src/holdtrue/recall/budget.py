@@ -91,6 +91,7 @@ def _trimmed(item: Item) -> Item:
         heading=shorten(item.heading, _LABEL),
         stale_paths=item.stale_paths[:3],
         changed=item.changed[:3],
+        changed_sources=item.changed_sources[:2],
     )
 
 

@@ -8,10 +8,11 @@ from holdtrue.recall import lexical, weights
 from holdtrue.recall.question import Question
 from holdtrue.recall.signals import Hit
 
-STRONG, MODERATE = 0.75, 0.3  # chances
+STRONG, MODERATE = 0.78, 0.3  # chances
 CLOSE_CALL = 0.7  # a gap in score, under which the second hit is half as likely as the first or more
 # A hit is worth giving when it explains this much of the question, or is this near in meaning.
 _ENOUGH_WORDS, _ENOUGH_MEANING = 0.25, 0.3
+_WHOLE = 0.9  # one of many hits that each have the whole question is no likelier for it, yet is not weak
 _TAIL_GAP = 2.5  # past this gap in score, a hit must answer a part of the question that no better one does
 
 
@@ -25,7 +26,7 @@ def judge(question: Question, hits: Sequence[Hit], view: View, *, semantic: bool
         hit.kept = _is_worth_giving(facts, fresh)
         answered |= hit.candidate.matched if hit.kept else 0
         doubted = not hit.candidate.matched or hit.entry.record.unreviewed or not view.applies_here(hit.entry)
-        if hit.kept and hit.chance >= MODERATE:
+        if hit.kept and (hit.chance >= MODERATE or facts["explained"] >= _WHOLE):
             hit.confidence = "strong" if hit.chance >= STRONG and not doubted else "moderate"
 
 
@@ -38,7 +39,8 @@ def evidence(question: Question, hits: Sequence[Hit]) -> list[dict[str, float]]:
     return [
         {
             "bias": 1.0,
-            "gap": gap,
+            # A period favours what it captured, and still covers all that held in it.
+            "gap": gap - weights.LEXICAL["in_period"] * (hits[0].signal("in_period") > hit.signal("in_period")),
             "share": math.exp(-gap) / total,
             "explained": hit.signal("coverage") + (hit.signal("before") + hit.signal("after")) / 2,
             "named": hit.signal("named"),

@@ -33,11 +33,12 @@ class Item(Result):
     verified: Verified | None = None
     stale_paths: tuple[StalePath, ...] = ()
     changed: tuple[str, ...] = ()
+    changed_sources: tuple[str, ...] = ()  # raw files that a page cites
 
     def to_json(self) -> dict[str, Any]:
         # A packet is measured several times as it is fitted, so this avoids the general walk.
         data = {key: value for key in Item.__slots__ if (value := getattr(self, key))}
-        for key in data.keys() & {"tags", "changed"}:
+        for key in data.keys() & {"tags", "changed", "changed_sources"}:
             data[key] = list(data[key])
         if self.verified:
             data["verified"] = self.verified.to_json()

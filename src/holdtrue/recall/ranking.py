@@ -19,7 +19,8 @@ if TYPE_CHECKING:
 
 _SEEDS = 30  # candidates from words, and as many from meaning
 _SEEDS_WITH_NEIGHBOURS = 14
-_READ = 12
+_READ = 9
+_SIFTED = 1_000  # places looked through for those of a period
 _RERANKED = 20
 _FILTERED_ALLOWANCE = 30_000  # a filter may pass over most of what the rarest words find
 # Added to a score. Each settles a close call and no more.
@@ -61,24 +62,27 @@ class Ranker:
 
     def _gather(self, asked: Question, near: Nearness | None, seeds: int) -> list[Placed]:
         catalog, view = self.time.catalog, self.time.view.with_retired()
-        narrow = self.wanted != Filter() or self.period or seeds > 4 * _SEEDS
+        narrow = self.wanted != Filter() or seeds > 4 * _SEEDS
         allowance = _FILTERED_ALLOWANCE if narrow else search.ALLOWANCE
         scores = search.accumulate([(word.weight, word.found) for word in asked.words], allowance)
+        past = self.period if self.time.is_past else None
+        wanted = replace(self.wanted, captured=("", past.end)) if past else self.wanted
         found: dict[int, Placed] = {}
         beside: list[int] = []
         for order in (search.ranked(scores), near.ranked if near else []):
-            best = places.first(catalog, view, self.wanted, order, seeds)
-            favoured = []
+            best = places.first(catalog, view, wanted, order[:_SIFTED] if past and not narrow else order, seeds)
+            # A match that came later may lead back to what it replaced.
+            favoured = places.first(catalog, view, self.wanted, order, _READ) if past else []
             if len(best) == seeds and view.project:  # so that other projects can't crowd this one out
-                favoured += places.first(catalog, view.only_here(), self.wanted, order[: 20 * seeds], _READ)
+                favoured += places.first(catalog, view.only_here(), wanted, order[: 20 * seeds], _READ)
             if len(best) == seeds and self.period:
                 within = replace(self.wanted, captured=(self.period.start, self.period.end))
-                favoured += places.first(catalog, view, within, order, _READ)
+                favoured += places.first(catalog, view, within, order[:_SIFTED], _READ)
             found.update((placed.place, placed) for placed in best + favoured)
             threaded = [p.place for p in best[:_SEEDS_WITH_NEIGHBOURS] + favoured if p.place & SEAT_MASK]
             beside += [place + step for place in threaded for step in (1, -1, 2)]
         beside = [place for place in dict.fromkeys(beside) if place not in found]
-        return [*found.values(), *places.first(catalog, view, self.wanted, beside, len(beside))]
+        return [*found.values(), *places.first(catalog, view, wanted, beside, len(beside))]
 
     def _score(
         self, asked: Question, gathered: list[Placed], near: Nearness | None, scale: dict[str, float]
