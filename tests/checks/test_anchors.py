@@ -135,3 +135,12 @@ def test_a_prohibited_symbol_is_anchored_but_its_loss_is_no_alarm(code):
     assert code.anchors(id)
     code.commit({"net.py": None})
     assert code.verdict(id) == "unmarked"
+
+
+def test_an_anchor_lapses_when_its_symbol_is_edited_out_by_hand(code):
+    code.commit({"net.py": RETRY})
+    id = code.remember("retry_call in net.py backs off")
+    code.commit({"net.py": RETRY.replace("retry_call", "try_again")})
+    file = code.store.find(id).file
+    file.write_text(file.read_text().replace("retry_call in", "try_again in"))
+    assert code.verdict(id) == "verified"

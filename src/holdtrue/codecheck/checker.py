@@ -3,12 +3,12 @@
 import math
 import os
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from holdtrue.codecheck import anchors, kinds
 from holdtrue.codecheck.anchors import Anchor
-from holdtrue.codecheck.claims import claims
+from holdtrue.codecheck.claims import Claim, claims
 from holdtrue.codecheck.findings import Finding, Reference
 from holdtrue.codecheck.marks import Marks, Verified
 from holdtrue.codecheck.memo import Memo
@@ -33,9 +33,7 @@ def has_git() -> bool:
 def references(subject: Subject) -> list[Reference]:
     """Every mention of something checkable, anchors first."""
     said = list(claims(subject.text, subject.folder))
-    asserted = set(re.findall(r"\w+", " ".join(claim.text for claim in said)))
-    disclaimed = set(re.findall(r"\w+", subject.text)) - asserted
-    pinned = [a for a in map(Anchor.parse, subject.anchors) if a and a.is_of(subject.keys) and a.name not in disclaimed]
+    pinned = list(_pinned(subject, said))
     found = [Reference("anchor", a.name, str(a), max(subject.text.find(a.name), 0)) for a in pinned]
     covered = {anchor.name for anchor in pinned}
     for claim in () if subject.anchors_only else said:
@@ -44,6 +42,15 @@ def references(subject: Subject) -> list[Reference]:
                 if reference.name not in covered:
                     found.append(reference._replace(at=claim.start + reference.at))
     return found
+
+
+def _pinned(subject: Subject, said: Sequence[Claim]) -> Iterator[Anchor]:
+    """This repository's anchors, but for those whose symbol is only prohibited, or was edited out of the text."""
+    asserted = set(re.findall(r"\w+", " ".join(claim.text for claim in said)))
+    for anchor in filter(None, map(Anchor.parse, subject.anchors)):
+        set_by_hand = not anchor.digest and anchor.name not in subject.text
+        if anchor.is_of(subject.keys) and (anchor.name in asserted or set_by_hand):
+            yield anchor
 
 
 class Checker:

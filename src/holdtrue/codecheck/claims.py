@@ -33,14 +33,15 @@ _NOT_NOW = re.compile(
     r"|ditched|abandoned|superseded|got rid|went away|became|replaces|supersedes|until \w*\d|back (?:in|when)|the old"
     r"|(?:not|n['’]t) (?:exist|supported|allowed|used|needed|required)|banned|forbidden|prohibited|off.limits"
     r"|(?:must|should) (?:not|never) be|plan(?:ned|s)? to|todo|upstream|(?:other|another|their) (?:repo|project)\w*)\b"
-    r"|n['’]t exist"
+    r"|\b(?:lived|ended|existed|contained|avoided|(?:in|before) 20\d\d)\b|n['’]t exist|X (?:->|→) X"
 )
 # What follows is forbidden, denied, hypothetical, or yet to be made.
 _NOT_SO = re.compile(
-    r"n['’]t\b|\b(?:not|never|no|nor|cannot|dont|avoid|without|stop|instead of|rather than|unlike|away from"
+    r"(?![a-z'’]{3,5} forget)(?:n['’]t\b|\b(?:not|never|no|nor|cannot|dont|avoid|without|stop"
+    r"|instead of|rather than|unlike|away from"
     r"|e\.g|for example|for instance|such as|suppose|imagine|bring back"
     r"|if(?= .{1,80} (?:exists|present|missing|absent))"
-    r"|(?:create|generate|rename|remove|delete|drop)(?= (?:a |an |the |X)))\b"
+    r"|(?:create|generate|rename|remove|delete|drop)(?= (?:a |an |the |X)))\b)"
 )
 _THE_READERS = re.compile(r"\byour(?: [^\s:]+){1,2}")  # "your own `app.py`" is in another repository
 # ... up to where the sentence says what holds after all.

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from holdtrue.codecheck import places, plain
 from holdtrue.codecheck.memo import Memo
 from holdtrue.codecheck.process import Git
+from holdtrue.codecheck.tree import Tree
 from holdtrue.codecheck.walk import Quest, Walk
 
 UNCOMMITTED = ""
@@ -45,9 +46,10 @@ def is_manifest(path: str) -> bool:
 
 
 class History:
-    def __init__(self, memo: Memo, git: Git) -> None:
+    def __init__(self, memo: Memo, git: Git, tree: Tree) -> None:
         self._memo = memo
         self._git = git
+        self._tree = tree
         self._files = Walk(_FILES, git, memo.cache, memo.head)
         self._names = Walk(_NAMES, git, memo.cache, memo.head)
 
@@ -95,7 +97,12 @@ class History:
 
     @cached_property
     def _uncommitted(self) -> list[Change]:
-        return self._diff(UNCOMMITTED)
+        def work_out() -> list[Change]:
+            self._tree.rely_on_absence()
+            return self._diff(UNCOMMITTED)
+
+        changes = self._memo.answer("uncommitted", work_out) if self._tree.is_watched_whole() else work_out()
+        return [Change(*change) for change in changes]
 
     def _diff(self, commit: str) -> list[Change]:
         fields = self.compare(commit, "--no-renames", "--")

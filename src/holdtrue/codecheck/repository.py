@@ -20,7 +20,7 @@ class Repository:
         self.memo = memo
         self.git = Git(memo.root, deadline)
         self.tree = Tree(memo, self.git)
-        self.history = History(memo, self.git)
+        self.history = History(memo, self.git, self.tree)
         self._sources: dict[str, Source] = {}
         self._blobs: dict[str, bytes] = {}
 

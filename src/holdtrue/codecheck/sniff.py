@@ -9,7 +9,7 @@ _WORDS = frozenset(
     """make just npm pnpm yarn bun poetry uv pdm pipenv pip cargo python python3 node nodejs go golang rust java jdk
     ruby makefile dockerfile justfile gemfile procfile jenkinsfile use uses using depend depends rely relies
     dependency library package crate function method class struct interface trait enum script target recipe
-    variable var env export constant helper decorator component hook""".split()  # noqa: SIM905
+    chose variable var env export constant helper decorator component hook""".split()  # noqa: SIM905
 )
 _PUNCTUATION = str.maketrans(dict.fromkeys(".,;:!?()[]\"'*", " "))
 

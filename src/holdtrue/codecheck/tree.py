@@ -89,8 +89,11 @@ class Tree:
     def doubt_later(self, *paths: str) -> None:
         """Have a finding looked at again when these paths change, and soon if the tree is too large to watch."""
         self._memo.watch(*paths)
-        if len(self._paths) > _SURVEYED:
+        if not self.is_watched_whole():
             self._memo.expire(time.time() + _ALARM_SECONDS)
+
+    def is_watched_whole(self) -> bool:
+        return len(self._paths) <= _SURVEYED
 
     def hides(self, path: str = "") -> bool:
         """Whether a submodule or a sparse checkout keeps this path, or with none any path, out of sight."""

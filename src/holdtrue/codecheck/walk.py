@@ -43,24 +43,41 @@ class Walk:
         self._head = head
 
     def lines(self, needle: str) -> Iterator[list[str]]:
-        """The fields of each note that holds `needle`, newest first. The last field is the commit."""
-        for notes in self.stretches():
-            at = 0
-            while (found := notes.find(needle, at)) >= 0:
-                at = notes.index("\n", found + len(needle))
-                yield notes[notes.rindex("\n", 0, found + 1) + 1 : at].split("\t")
+        """The fields of each note that holds `needle`, newest first. The last field is the commit.
+
+        The run of stretches that lack it is remembered, or rereading them would come to fill every allowance.
+        """
+        notes, first = self._stretch(self._head)
+        yield from _holding(notes, needle)
+        key = self._key(f"without:{needle}")
+        skips: dict[str, str] = self._cache.get(key) or {}
+        start = clear = first
+        try:
+            while start:
+                notes, following = ("", skips[start]) if start in skips else self._stretch(start)
+                if clear == start and needle not in notes:
+                    clear = following
+                yield from _holding(notes, needle)
+                start = following
+        finally:
+            if clear != first and skips != {first: clear}:
+                self._cache.put(key, {first: clear})
 
     def stretches(self) -> Iterator[str]:
-        """The notes of each stretch, with a line break before and after every one."""
+        """All the notes, a stretch at a time."""
         start = self._head
         while start:
-            self._git.check_clock()
-            stretch = self._cache.get(self._key(start))
-            if not stretch and self.glancing and start != self._head:
-                raise UndecidedError
-            stretch = stretch or self._walk(start)
-            yield f"\n{stretch['notes']}"
-            start = stretch["next"]
+            notes, start = self._stretch(start)
+            yield notes
+
+    def _stretch(self, start: str) -> tuple[str, str]:
+        """Its notes, with a line break before and after every one, and where the next one starts."""
+        self._git.check_clock()
+        stretch = self._cache.get(self._key(start))
+        if not stretch and self.glancing and start != self._head:
+            raise UndecidedError
+        stretch = stretch or self._walk(start)
+        return f"\n{stretch['notes']}", stretch["next"]
 
     def _key(self, start: str) -> str:
         return f"{self._quest.name}:{start}"
@@ -112,6 +129,13 @@ class Walk:
             if file:
                 del pending[-len(output) : end - len(output)]
                 yield commit, f"{commit} {file}", output[:end]
+
+
+def _holding(notes: str, needle: str) -> Iterator[list[str]]:
+    at = 0
+    while (found := notes.find(needle, at)) >= 0:
+        at = notes.index("\n", found + len(needle))
+        yield notes[notes.rindex("\n", 0, found + 1) + 1 : at].split("\t")
 
 
 def _split(output: bytes) -> Iterator[tuple[str, str, bytes]]:

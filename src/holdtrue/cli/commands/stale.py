@@ -50,7 +50,7 @@ def render(result: StaleReport, *, fix: bool) -> None:
     for finding in result.findings:
         _say_finding(finding)
         if fix and finding.id and not finding.rewrite:
-            console.say((f"  Revise it with `holdtrue edit {finding.id}`, or `holdtrue forget {finding.id}`.", "dim"))
+            console.say((f"  Revise it with `holdtrue remember --id {finding.id} TEXT`, or forget it.", "dim"))
     if result.rewritten is not None:
         console.say(f"{result.rewritten:,} rewritten.")
     if result.commit:

@@ -20,7 +20,7 @@ KINDS = {
     "symbol": ("symbols", ""),
     "script": ("scripts", f"{_MANAGERS}|hatch|script"),
     "target": ("targets", "[Mm]ake|just"),
-    "dependency": ("dependencies", r"(?i)\bus[ei]|\brel[yi]|depend|package|library|crate|==|@|`[a-z\d-]+`"),
+    "dependency": ("dependencies", r"(?i)\bus[ei]|\brel[yi]|chose|depend|package|library|crate|==|@|`[a-z\d-]+`"),
     "env": ("environment", r"[A-Z][A-Z\d_]{2}"),
     "runtime": ("runtimes", r"(?i)(?:python|node|go|rust|java|jdk|ruby).{0,20}\d"),
     "package_manager": ("managers", f"(?i){_MANAGERS}|pipenv"),

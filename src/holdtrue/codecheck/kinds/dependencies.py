@@ -21,7 +21,8 @@ _DECLARED = re.compile(
 )
 # It might be one: "we use lodash", or a lone word in a code span.
 _POSSIBLE = re.compile(
-    rf"\b(?i:the) (?!standard )({_PACKAGE}) (?:{_NOUNS})\b|\b(?i:uses?|using|rel(?:y|ies) on) +(?!the )({_PACKAGE})"
+    rf"\b(?i:the) (?!standard )({_PACKAGE}) (?:{_NOUNS})\b"
+    rf"|\b(?i:uses?|using|chose|rel(?:y|ies) on) +(?!the )({_PACKAGE})"
     r"|`(@[\w.-]+/[\w.-]+|[a-z][a-z\d-]+)`"
 )
 _ENGLISH = frozenset(("the", "a", "an", "it", "this", "that", "of", "them", "only", "our", "same", "its", "to", "for"))

@@ -38,7 +38,7 @@ _FIELD = Manifests(
 def find(claim: Claim) -> Iterator[Reference]:
     for match in _MENTION.finditer(claim.text):
         group = match.lastindex or 0
-        rest = claim.text[match.end() :].split()
+        rest = claim.text[match.end() : match.end() + 20].split()
         names_a_package = group == 2 and rest and claim.quoted(match.end()) and rest[0][0] not in "`-&#"
         if not names_a_package:
             yield Reference("package_manager", match[group].lower(), at=match.start(group))

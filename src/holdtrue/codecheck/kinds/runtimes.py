@@ -17,7 +17,9 @@ _MENTION = re.compile(
     r"(?<![\w./-])((?i:python|node(?:\.?js)?|golang|rust|java|jdk|ruby)|Go|go(?= ?1\.))"
     r"`? ?(?:version )?(?:>= ?)?`?v?(\d{1,3}(?:\.\d{1,3}){0,2})(?![\d%]|\.?\d| (?:times|of|is down))"
 )
-_OF_A_RANGE = re.compile(r"\b(?:support\w*|compatible|works? (?:on|with)|test(?:s|ed)? (?:on|against)|at least)", re.I)
+_OF_A_RANGE = re.compile(
+    r"(?i)\b(?:support\w*|compatible|works? (?:on|with)|test(?:s|ed)? (?:on|against)|at least|minimum)"
+)
 _BOUND = re.compile(r"(>=|<=|==|!=|~=|[<>^~=]?) *v?(\d{1,6}(?:\.\d{1,6})*)")
 _COMPARISONS = {">=": operator.ge, ">": operator.ge, "<=": operator.le, "<": operator.lt, "!=": operator.ne}
 
@@ -78,9 +80,10 @@ _RUNTIMES = Manifests(
 
 
 def find(claim: Claim) -> Iterator[Reference]:
+    of_a_range = _OF_A_RANGE.search(claim.text)
     for match in _MENTION.finditer(claim.text):
         runtime = _ALIASES.get(match[1].lower(), match[1].lower())
-        among = _OF_A_RANGE.search(claim.text) or re.match(r"\+| or (?:later|newer|above)", claim.text[match.end() :])
+        among = of_a_range or claim.text.startswith(("+", " or later", " or newer", " or above"), match.end())
         yield Reference("runtime", f"{runtime} {match[2]}", "among others" if among else "", match.start())
 
 
