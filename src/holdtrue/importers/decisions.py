@@ -25,12 +25,12 @@ _REFERENCE = re.compile(
 _DAY = re.compile(r"\d{4}-\d\d-\d\d")
 # Outside the status, only a sentence about the record itself, or a banner, speaks of its standing.
 _ABOUT_ITSELF = re.compile(
-    r"^\W*(?:\w+\W+)?this (?:adr|decision(?: record)?|record|document)\b"
+    r"^\W{0,12}(?:\w{1,20}\W{1,6})?this (?:adr|decision(?: record)?|record|document)\b"
     r"((?: (?:is|was|has|been|now|fully|in part|part\w+|hereby))* (?:super|repla|depre|obsol)\w+.*)",
     re.I | re.M,
 )
 _BANNER = re.compile(
-    r"^\W*((?:part\w+ )?(?:super[sc]\w+|replace[ds]|deprecated|obsolete)(?:[\W_]*$|[ _-]by\b.*|[*_]*:.*| \[.*))",
+    r"^\W{0,12}((?:part\w+ )?(?:super[sc]\w+|replace[ds]|deprecated|obsolete)(?:[\W_]*$|[ _-]by\b.*|[*_]*:.*| \[.*))",
     re.I | re.M,
 )
 
@@ -97,11 +97,11 @@ def _read_one(source: Source, file: Path) -> Iterator[Item]:
 def _labelled(text: str, label: str) -> str:
     """The value under a heading, after `Label:`, or in a table's row or column."""
     text = text.replace("\xa0", " ")
-    name = rf"[*_]*(?:{label})[*_]*"
+    name = rf"[*_]{{0,3}}(?:{label})[*_]{{0,3}}"
     patterns = (
         rf"^(?:#+[ \t]*{name}:?[*_ \t#]*|{name}:?[*_ \t]*(?:\n[=-]{{3,}})?)\n+"
         rf"((?:(?!#|\*\*\w+:?\*\*:?$|.+\n[=-]{{3,}}$).*\n?){{1,12}})",
-        rf"^[#>*+\- \t]*{name}[ \t]*:[*_ \t]*(.+)",
+        rf"^[#>*+\- \t]{{0,12}}{name}[ \t]*:[*_ \t]*(.+)",
         rf"^\|?[ \t]*{name}:?[*_ \t]*\|(?!.*\n[ \t|:]*---)(.+)",
     )
     found = filter(None, (re.search(pattern, text, re.I | re.M) for pattern in patterns))
