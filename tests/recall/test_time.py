@@ -93,3 +93,8 @@ def test_without_history_the_packet_says_so(store, load, home, tmp_path, ago):
     with Holdtrue(tmp_path / "clone") as clone:
         packet = clone.recall("staging", as_of=ago(50))
     assert (packet.items[0].text, packet.time.no_history) == ("Staging listens on 9443", True)
+
+
+def test_the_phrase_stays_dropped_when_it_falls_back(load, texts):
+    load("Kafka carries the events", "Payroll ran twice last March 3, in a leap year")
+    assert texts("kafka last year") == texts("kafka on March 3 2020") == ["Kafka carries the events"]

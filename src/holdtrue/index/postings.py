@@ -15,7 +15,7 @@ from holdtrue.index import highlights, places
 from holdtrue.index.terms import terms
 from holdtrue.model.records import Record
 
-SCHEMA = f"""-- terms, version 3
+SCHEMA = f"""-- terms, version 4
 {places.SCHEMA}
 {highlights.SCHEMA}
 CREATE TABLE postings (term TEXT, block INT, places BLOB, counts BLOB, PRIMARY KEY (term, block)) WITHOUT ROWID;

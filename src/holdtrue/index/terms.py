@@ -14,6 +14,7 @@ STOP_WORDS = frozenset(
     than that the their theirs them then there these they this those through to too under until up us ve very was
     we were what when where which while who whom why will with would you your yours""".split()  # noqa: SIM905
 )
+_ACRONYMS = ("IT", "US", "WHO")  # in capitals, these are subjects after all
 # English inflections that a stemmer can't undo. Forms that are words in their own right (left, saw) are left out.
 _IRREGULAR = dict(
     pair.split(":")
@@ -62,7 +63,7 @@ def forms(token: str) -> tuple[str, ...]:
     """A token's terms: the whole of it, then its parts and other spellings."""
     word = token.casefold()
     if token.isascii() and token.isalnum() and (token[1:] == word[1:] or token.isupper()):
-        return () if word in STOP_WORDS else (_stem(word),)
+        return () if word in STOP_WORDS and token not in _ACRONYMS else (_stem(word),)
     if is_unspaced(token):
         return tuple(token[start : start + 2] for start in range(max(len(token) - 1, 1)))
     # With its joints gone, `bar_baz` is the same term as `barBaz`, and `e-mail` as `email`.

@@ -79,8 +79,10 @@ class Finder:
             found = self._rank(request, time, text, period)
         if not period or not period.phrase or any(hit.confidence != "weak" for hit in found.hits):
             return found
-        # "The trip in March" may have been written down in April, so the phrase becomes ordinary words.
-        present = self._rank(request, self._time(request, None), request.query, period)
+        if not found.question:  # an empty listing is an answer
+            return found
+        # "The trip in March" may have been written down in April.
+        present = self._rank(request, self._time(request, None), text, period)
         better = any(hit.confidence != "weak" for hit in present.hits) or _lead(present) >= _lead(found)
         return replace(present, fell_back=True) if better else found
 

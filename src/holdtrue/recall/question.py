@@ -72,9 +72,9 @@ def read(db: sqlite3.Connection, text: str, earlier: Mapping[int, Record] | None
 
 
 def _is_name(token: str, text: str) -> bool:
-    if token.islower():
+    if token == token.lower():
         return "_" in token
-    return token.isascii() and not token.isdigit() and not re.search(r"(?:^|[.!?:])\W*$", text[: text.find(token)][-9:])
+    return token.isascii() and not re.search(r"(?:^|[.!?:])\W*$", text[: text.find(token)][-9:])
 
 
 class _Reader:
