@@ -197,6 +197,8 @@ def test_purge_leaves_no_trace(store, home):
     id = store.remember("The codename is zanzibarquux", title="Codename zanzibarquux").id
     store.remember("The codename is still zanzibarquux", id=id)
     store.recall("codename")
+    store.remember("The codename is zanzibarquux, and more", id=id, learned=True)
+    (home / "memories/copy.md").write_bytes(file_of(home, id).read_bytes())
     assert not store.purge(id, dry_run=True).purged
     assert store.purge(id).revisions == 2
     assert b"zanzibarquux" not in everything_in(home)
@@ -219,6 +221,19 @@ def test_export_then_import_loses_nothing(store, tmp_path):
         assert other.import_path(tmp_path / "all.jsonl").imported == 2
         assert other.import_path(tmp_path / "all.jsonl").imported == 0
         assert sorted(other.export()) == sorted(store.export())
+
+
+def test_a_memory_with_a_rule_edge_is_the_users_alone(store, repo, call):
+    id = store.remember("Migrations are append only").id
+    store.link(id, "db/**", rel="refuses-a-write")
+    assert call("remember", text="Migrations are free", id=id)["error"]["code"] == "user_only"
+
+
+def test_only_an_active_memory_can_replace_another(store):
+    old = store.remember("Staging listens on port 8443").id
+    new = store.remember("Staging listens on port 9443", supersedes=old).id
+    with pytest.raises(HoldtrueError, match="active"):
+        store.forget(new, replaced_by=old)
 
 
 def test_the_agent_can_only_propose_rules_and_never_touch_them(store, call):

@@ -20,6 +20,7 @@ from holdtrue.store.kinds import lines, reader_for
 from holdtrue.store.kinds.reading import Version
 from holdtrue.store.plan import Plan
 from holdtrue.store.projects import project_key
+from holdtrue.store.secrets import Redactor
 from holdtrue.store.trees import Tree
 
 _BATCH = 5_000
@@ -122,6 +123,10 @@ class Indexer:
         latest = self._journal.latest(version.record.id, self._tree.key) if version.content else None
         return latest is not None and latest.path == path
 
+    def _is_known(self, version: Version) -> bool:
+        latest = self._journal.latest(version.record.id, self._tree.key)
+        return latest is not None and latest.content == version.content
+
     def _add(self, seen: Plan, path: str, version: Version) -> tuple[int, Record] | None:
         """Add one record, and return it with its row if it may be searched."""
         id = version.record.id
@@ -132,6 +137,8 @@ class Indexer:
                 self._report(path, UnreadableError(f"It repeats the id {id} of {other[0]}.", remedy, 2), id)
             return None
         verdict, record = trust.judge(self._journal, seen, self._tree, path, version)
+        if record.kind in ("memory", "page", "line") and not (version.content and self._is_known(version)):
+            record = Redactor().record(record)  # what was typed into a file has passed no gate
         if not (record.date_captured and record.updated_at):
             dated = record.date_captured or record.updated_at or self._modified(path)
             record = replace(record, date_captured=dated, updated_at=record.updated_at or dated)

@@ -116,6 +116,13 @@ class Library:
             for path, *rest in self.catalog.db.execute(select, (number,))
         ]
 
+    def copies(self, entry: Entry) -> list[str]:
+        """The other files in a record's tree that repeat its id."""
+        place = (self.catalog.tree_number(entry.tree), entry.record.id)
+        return [
+            path for (path,) in self.catalog.db.execute("SELECT path FROM problems WHERE tree = ? AND id = ?", place)
+        ]
+
     def discard_index(self) -> None:
         """Start again from an empty index, which the next refresh fills."""
         self.catalog.db.close()

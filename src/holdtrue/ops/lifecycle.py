@@ -35,14 +35,19 @@ def forget(session: Session, id: str, *, replaced_by: str | None = None, dry_run
             return Forgotten(id[:80], forgotten=False, existed=False)
         session.require_changeable(plan, entry)
         record = entry.record
-        successor = session.require(replaced_by).record.id if replaced_by else record.superseded_by
-        if successor == record.id:
-            raise HoldtrueError("bad_successor", "A memory can't replace itself.", "Name another one.")
+        successor = _successor(session, replaced_by, record.id) if replaced_by else record.superseded_by
         archived = record.archive(plan.now, successor)
         if archived != record:
             plan.save(entry.tree, archived, "archived", entry.path)
         plan.enforce(archived)
         return Forgotten(record.id, not record.archived, True, successor, dry_run or None)
+
+
+def _successor(session: Session, name: str, replaced: str) -> str:
+    entry = session.require(name)
+    if entry.record.id == replaced or entry.record.archived or entry.trust == "quarantined":
+        raise HoldtrueError("bad_successor", f"{entry.record.id} can't replace it.", "Name another, active memory.")
+    return entry.record.id
 
 
 @operation

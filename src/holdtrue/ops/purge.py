@@ -3,14 +3,17 @@
 import os
 from dataclasses import dataclass, replace
 
+from holdtrue.index import graph
+from holdtrue.index.entry import Entry
 from holdtrue.model.errors import HoldtrueError, one_of, shown
 from holdtrue.model.records import Record
 from holdtrue.model.result import Result
+from holdtrue.model.text import as_list
 from holdtrue.ops import capture, semantic
 from holdtrue.ops.lines.opened import OpenLines
 from holdtrue.ops.lines.tombstones import DISPOSITIONS, dispose
 from holdtrue.ops.session import Session, operation
-from holdtrue.store import database, git, proposals
+from holdtrue.store import database, git, proposals, rulebook
 from holdtrue.store.frontmatter import Document
 from holdtrue.store.kinds.lines import handle_of
 from holdtrue.store.plan import Plan
@@ -25,6 +28,7 @@ class Purged(Result):
     revisions: int = 0
     disposition: str = ""
     lines: tuple[str, ...] = ()  # the handles that the disposition was applied to
+    rules_kept: tuple[str, ...] = ()  # edges from it that still enforce a rule
     may_remain_in: tuple[str, ...] = ()
 
 
@@ -48,7 +52,8 @@ def purge(
         plan.log("purged", result.id, result.disposition)
     if not dry_run:
         _scrub(session)
-    places = (*filter(None, map(_in_git, plan.trees.values())), "any backup, export or snapshot made before now")
+    in_git = filter(None, map(_in_git, plan.trees.values()))
+    places = (*result.may_remain_in, *in_git, "any backup, export or snapshot made before now")
     changed = (os.path.normpath(os.path.join(*place)) for place in plan.changes.intents)
     return replace(result, purged=not dry_run, files=tuple(changed), may_remain_in=places)
 
@@ -62,13 +67,16 @@ def _purge_memory(session: Session, plan: Plan, name: str) -> Purged:
     entry = session.find(name)
     id = entry.record.id if entry else name
     revisions = session.journal.revisions(id)
-    if not entry and not revisions and not proposals.get(session.journal, id):
+    if not entry and not session.journal.log(1, [id]) and not revisions:
         raise HoldtrueError("not_found", f"No memory has the id {shown(id)}.", "Find its id with `recall`.")
     if entry:
-        plan.write(entry.tree, entry.path, None)
+        for path in (entry.path, *session.library.copies(entry)):
+            plan.write(entry.tree, path, None)
     plan.write(plan.home, unsaved_edit(id), None)
     plan.enforce(Record(id=id))
-    proposals.remove(plan, id)
+    for proposal in proposals.waiting(session.journal):
+        if id in (proposal.id, proposal.request.get("id")):
+            proposals.remove(plan, proposal.id)
     texts = {Document.parse(revision.content).body for revision in revisions}
     for text in filter(None, texts):
         for shelf, key in session.journal.state_holding(text):
@@ -77,7 +85,15 @@ def _purge_memory(session: Session, plan: Plan, name: str) -> Purged:
         file = OpenLines(session, plan)
         file.notes.pop(entry.record.source, None)
         file.close()
-    return Purged(id=id, revisions=len(revisions))
+    edges = tuple(rulebook.carriers(plan.rules_in_force(), id))
+    return Purged(id=id, revisions=len(revisions), rules_kept=edges, may_remain_in=_mentions(session, entry))
+
+
+def _mentions(session: Session, entry: Entry | None) -> tuple[str, ...]:
+    """Other records are not ours to rewrite, but their links may spell out the title."""
+    view = session.view().of("memory", "page").with_retired()
+    links = graph.neighbours(session.catalog, view, entry) if entry and entry.record.title else []
+    return as_list(f"the links of {link.entry.file}" for link in links if not link.outgoing)
 
 
 def _purge_line(session: Session, plan: Plan, handle: str) -> Purged:

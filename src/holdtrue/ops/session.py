@@ -18,7 +18,7 @@ from holdtrue.model.checkout import starting_folder
 from holdtrue.model.errors import HoldtrueError, StoreError, shown
 from holdtrue.model.home import FORMAT, home_path
 from holdtrue.model.records import Actor
-from holdtrue.store import database
+from holdtrue.store import database, rulebook
 from holdtrue.store.journal import Journal
 from holdtrue.store.kinds import lines
 from holdtrue.store.plan import Plan
@@ -156,7 +156,7 @@ class Session:
     def require_changeable(self, plan: Plan, entry: Entry) -> None:
         """Refuse a change to a record that is not approved, or an agent's change to one that has rules."""
         id = entry.record.id
-        if entry.record.enforce or id in plan.rules_in_force():
+        if entry.record.enforce or rulebook.carriers(plan.rules_in_force(), id):
             self.require_user(f"change {id}, which carries enforced rules")
         if entry.trust != "trusted":
             raise HoldtrueError(
@@ -191,6 +191,8 @@ def explained() -> Iterator[None]:
         raise StoreError(
             "io", f"The disk refused: {error}.", "Check the path, its permissions and the free space."
         ) from error
+    except OverflowError as error:
+        raise HoldtrueError("too_large", "A number is too large.", "Give a smaller one.") from error
     except UnicodeEncodeError as error:
         raise HoldtrueError("bad_text", "An argument has a broken character.", "Send it as UTF-8.") from error
 

@@ -10,6 +10,7 @@ from holdtrue.store import files, markdown, rulebook
 from holdtrue.store.journal import Changes, Intent, LogEntry, Revision
 from holdtrue.store.kinds import notes
 from holdtrue.store.kinds.reading import Version
+from holdtrue.store.secrets import Redactor
 from holdtrue.store.trees import Tree
 
 
@@ -79,7 +80,9 @@ class Plan:
             self.changes.approvals.append((tree.key, id, version.digest))
             self.approved.setdefault(tree, set()).add(path)
         if version.content:
-            revision = Revision(id, tree.key, path, at or self.now, self.actor, version.digest, version.content)
+            revision = Revision(
+                id, tree.key, path, at or self.now, self.actor, version.digest, _without_secrets(tree, path, version)
+            )
             self.changes.revisions.append(revision)
 
     def rules_in_force(self) -> dict[str, Any]:
@@ -102,3 +105,13 @@ class Plan:
 
     def log(self, action: str, id: str, detail: str = "") -> None:
         self.changes.log.append(LogEntry(self.now, self.actor, action, id, detail))
+
+
+def _without_secrets(tree: Tree, path: str, version: Version) -> str:
+    """A file as the history keeps it. One that was edited by hand has passed no gate."""
+    redactor = Redactor()
+    content = redactor(version.content)
+    try:
+        return notes.version(tree, path, content).content if redactor.kinds else content
+    except UnreadableError:  # a placeholder's bracket broke the YAML
+        return markdown.render(redactor.record(version.record), tree, path)

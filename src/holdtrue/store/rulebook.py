@@ -25,7 +25,13 @@ def entry(record: Record) -> dict[str, Any]:
         "rules": list(record.enforce),
         "reason": shorten(one_line(record.text), _REASON_CHARS),
         "expires_at": record.expires_at[:10],
+        **({"subject": record.links[0]} if record.kind == "edge" else {}),
     }
+
+
+def carriers(book: dict[str, Any], id: str) -> list[str]:
+    """The entries that hold a memory's rules: its own, and those of the edges that start from it."""
+    return [key for key, entry in book.items() if id in (key, entry.get("subject"))]
 
 
 def load(home: Path) -> dict[str, Any]:

@@ -26,5 +26,7 @@ def render(result: Purged) -> None:
     console.say(f"{'Erased' if result.purged else 'Would erase'} {result.id} and {result.revisions} revision(s).")
     for handle in result.lines:
         console.say(f"  {handle}: {result.disposition}")
+    for edge in result.rules_kept:
+        console.say(f"  Its edge still enforces a rule; `holdtrue rules release {edge}` ends that.")
     for place in result.may_remain_in:
         console.say(f"  It may remain in {place}.")
