@@ -27,6 +27,9 @@ def verdict(stored, new):
         ("The cache TTL is 300 seconds", "The cache TTL is 5 minutes", "duplicate"),
         ("Priya owns search", "Search is owned by Priya", "duplicate"),
         ("Never commit to main", "Do not commit to main", "duplicate"),
+        ("Run lint before tests", "Run lint after tests", "conflict"),
+        ("Timeout must be > 5s", "Timeout must be less than 5 seconds", "conflict"),
+        ("服务端口是8080", "服务端口是9090", "conflict"),
         ("We use Jest", "We migrated from Jest to Vitest", "conflict"),
         ("Prefer tabs over spaces", "Prefer spaces over tabs", "conflict"),
         ("The app supports Python 3.9", "The app no longer supports Python 3.9", "conflict"),
@@ -45,6 +48,7 @@ def test_wording_does_not_hide_a_claim(stored, new, kind):
         ("Use tabs in Go", "Use spaces in Python"),
         ("Use tabs in Go", "Use tabs"),
         ("Deployed v1.2 on Monday", "Deployed v1.3 on Tuesday"),
+        ("Use git branch -d for cleanup", "Use git branch -D for cleanup"),
         ("Check ticket 12", "Check ticket 13"),
         ("We use SQLite", "We use SQLite because it needs no server"),
         ("Stop the app. Run the script.", "Run the script. Stop the app."),
@@ -52,7 +56,7 @@ def test_wording_does_not_hide_a_claim(stored, new, kind):
         ("Assert that a < b", "Assert that a > b"),
         ("x " * 3000 + "one", "x " * 3000 + "two"),
     ],
-    ids=range(11),
+    ids=lambda text: text[:20],
 )
 def test_what_may_also_be_true_is_let_through(stored, new):
     assert verdict(stored, new) not in ("duplicate", "conflict")
@@ -71,7 +75,7 @@ def test_the_development_pairs_keep_their_score():
 @given(st.lists(sentences | st.text(max_size=60), min_size=2, max_size=8))
 def test_any_text_repeats_itself_and_is_never_in_conflict_with_itself(texts):
     for text in texts:
-        assert verdict(text, f"  {text.lower()} ") == "duplicate" or text.lower().casefold() != text.casefold()
+        assert verdict(text, f"  {text} ") == "duplicate"
         assert verdict(f"{text}\nMore follows", f"{text}\nMore follows here too") != "conflict"
     assert verdict("\n".join(texts), texts[0]) != "conflict"
 

@@ -71,6 +71,19 @@ def test_titles_that_name_different_things_keep_memories_apart(store, titles, bo
     assert [reply.action for reply in replies] == ["created", "created"]
 
 
+def test_a_guessed_type_does_not_split_a_title(store, repo):
+    first = store.remember("We decided to use Redis for queues", title="Queue")
+    for text in ("Queues run on RabbitMQ", "I prefer SQS"):
+        assert store.remember(text, title="Queue").id == first.id
+    assert store.remember("Drain it, then restart", title="Queue", type="procedure").action == "created"
+
+
+@pytest.mark.parametrize("arguments", [{"text": None}, {"tags": [1]}, {"title": 5}, {"enforce": 5}])
+def test_an_argument_of_the_wrong_type_is_a_clear_error(store, arguments):
+    with pytest.raises(HoldtrueError, match="Give it as text"):
+        store.remember(**{"text": "Fine", **arguments})
+
+
 def test_another_title_does_not_hide_a_conflict(store):
     store.remember("Releases ship on Tuesday", title="Cadence")
     assert store.remember("Releases ship on Friday", title="Shipping plan").action == "conflict"

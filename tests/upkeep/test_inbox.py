@@ -128,6 +128,7 @@ def test_a_proposal_cannot_reach_rules_that_came_after_it(store, call, home):
 def test_a_rejected_rule_edge_is_retracted(store, repo, call, home):
     subject = store.remember("Migrations are append-only").id
     call("link", subject=subject, target="db/**", rel="refuses-a-write")
+    assert store.inbox().items[0].title == "Migrations are append-only"
     store.reject(list(waiting(store)))
     assert (waiting(store), store.explain(subject).paths) == ({}, ())
     call("link", subject=subject, target="db/**", rel="refuses-a-write")
@@ -184,7 +185,10 @@ def test_a_client_without_forms_passes_on_the_users_reply(store, call):
     assert store.explain(id).origin.approved_by == "agent"
 
 
-@pytest.mark.parametrize("arguments", [{"action": "purge"}, {"action": "approve"}, {"action": "approve", "id": "x"}])
+@pytest.mark.parametrize(
+    "arguments",
+    [{"action": "purge"}, {"action": "forget", "id": "a,b"}, {"action": "approve"}, {"action": "approve", "id": "x"}],
+)
 def test_bad_input_names_a_next_step(call, arguments):
     assert call("review", **arguments)["error"]["next_step"]
 

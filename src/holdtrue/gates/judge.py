@@ -1,5 +1,6 @@
 """The duplicate and conflict gates: what a new memory is to a stored one."""
 
+import re
 from dataclasses import dataclass
 from typing import Literal
 
@@ -11,6 +12,7 @@ from holdtrue.index.catalog import claim_key
 from holdtrue.model.records import Record
 
 _SIMILAR = 0.6  # the share of their words that two texts have in common
+_FLAG = re.compile(r"(?<![\w-])-[A-Za-z]+")
 _SEARCHED_CLAIMS = 3
 _FRAGMENT = 6  # words
 # Titles that differ only in these name one thing at two times, not two things.
@@ -35,7 +37,7 @@ def judge_read(new: Record, ours: Reading, old: Record, theirs: Reading) -> Verd
     titles_differ = all(topics) and _keys(topics[0]) != _keys(topics[1])
     if titles_differ and (_siblings(*topics, new, old) or _needs_a_title(ours, theirs)):
         return Verdict("unrelated")
-    if claim_key(new.text) == claim_key(old.text):
+    if _same_text(new, old):
         return Verdict("duplicate", "the same text")
     if _says_no_more(ours, theirs):
         return Verdict("duplicate", "the same claim")
@@ -69,7 +71,12 @@ def about_different_things(one: Record, other: Record) -> bool:
 
 def says_no_more(one: Record, other: Record) -> bool:
     """Whether nothing of `one` would be lost by keeping only `other`."""
-    return claim_key(one.text) == claim_key(other.text) or _says_no_more(read(one.text), read(other.text))
+    return _same_text(one, other) or _says_no_more(read(one.text), read(other.text))
+
+
+def _same_text(one: Record, other: Record) -> bool:
+    """Case and spacing aside, except in a command's flags."""
+    return claim_key(one.text) == claim_key(other.text) and _FLAG.findall(one.text) == _FLAG.findall(other.text)
 
 
 def _says_no_more(ours: Reading, theirs: Reading) -> bool:

@@ -1,5 +1,6 @@
 """Looking over the whole store: what it knows of the user, how healthy it is, and what changed."""
 
+import sys
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -136,7 +137,7 @@ def audit(session: Session, *, progress: Progress | None = None) -> Audit:
 @operation
 def log(session: Session, id: str | None = None, *, limit: int | None = None) -> Log:
     """Every change and who made it, in the store or to one memory."""
-    view, limit = session.refresh().of("memory", "page").with_retired(), limit or _LOGGED
+    view, limit = session.refresh().of("memory", "page").with_retired(), min(limit or _LOGGED, sys.maxsize - 1)
     named = session.find(id) if id else None
     found = session.journal.log(limit + 1, [named.record.id if named else id.strip()] if id else ())
     changes = []

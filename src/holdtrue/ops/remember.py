@@ -142,7 +142,7 @@ def _resolve(session: Session, plan: Plan, request: Request, new_id: str) -> Wri
     if revised is None:
         tree, record = place(session, request, plan.now)
         record = replace(record, id=new_id or record.id)
-        revised = _same_title(session, tree, record)
+        revised = _same_title(session, tree, record) or _same_title_as_any_type(session, request, plan.now)
         if not revised and request.learned and (own := _same_title(session, plan.home, record)):
             revised = own if own.record.unreviewed else None  # where `writes = "auto"` put the last one
     retired = _named(session, request.supersedes, revised)
@@ -170,6 +170,15 @@ def _same_title(session: Session, tree: Tree, record: Record) -> Entry | None:
     for entry in session.catalog.titled(session.view().only_in(tree), record.title):
         if entry.record.type == record.type and same_project(session, entry.record, record):
             return session.find(entry.record.id)
+    return None
+
+
+def _same_title_as_any_type(session: Session, request: Request, now: str) -> Entry | None:
+    """A type that was only guessed from the wording does not make another memory of a title."""
+    titled = session.catalog.titled(session.view(), request.title) if request.title and not request.type else []
+    for type in dict.fromkeys(entry.record.type for entry in titled):
+        if entry := _same_title(session, *place(session, replace(request, type=type), now)):
+            return entry
     return None
 
 

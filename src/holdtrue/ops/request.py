@@ -1,12 +1,13 @@
 """What `remember` was asked to save: checked, redacted, and placed in a tree."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Any
 
 from holdtrue.gates.secrets import Redactor
 from holdtrue.guard.rules import parse_rule
 from holdtrue.model import dates, limits
-from holdtrue.model.errors import HoldtrueError, one_of
+from holdtrue.model.errors import HoldtrueError, one_of, shown
 from holdtrue.model.records import SCOPES, TYPE_ALIASES, TYPES, VISIBILITIES, Record, new_id
 from holdtrue.model.result import Result
 from holdtrue.model.text import Strings, as_list, one_line
@@ -43,11 +44,12 @@ class Request(Result):
     @classmethod
     def checked(cls, text: str, enforce: Strings = None, **given: Any) -> "Request":
         """Refuse what is malformed or too large, and put the rest in its usual form."""
+        values = {key: _as_text(key, value) for key, value in given.items() if value}
+        text, enforce = _as_text("text", text), None if enforce is None else _as_text("enforce", enforce)
         if not text.strip() and not given.get("id"):
             raise HoldtrueError("empty_text", "There is nothing to remember.", "Give the memory as `text`.")
-        values = {key: value for key, value in given.items() if value}
         for key, value in values.items():
-            if key in ("tags", "aliases", "links", "supersedes", "crystallizes"):
+            if key in _LISTS:
                 values[key] = limits.check_list(key, as_list(value))
             elif key in ("review_after", "expires_at"):
                 values[key] = NO_DATE if str(value).lower() == NO_DATE else dates.argument(key, str(value))
@@ -67,7 +69,21 @@ class Request(Result):
 
 
 _CHOICES = {"type": (*TYPES, *TYPE_ALIASES), "scope": SCOPES, "visibility": VISIBILITIES}
+_LISTS = ("tags", "aliases", "links", "supersedes", "crystallizes")
 _FREE_TEXT = ("text", "title", "tags", "aliases", "links", "enforce", "source")
+
+
+def _as_text(key: str, value: Any) -> Any:
+    """Python callers can pass anything. A date may be a `date`, and a list any iterable of text."""
+    if isinstance(value, str) or key in ("learned", "force", "review_after", "expires_at"):
+        return value
+    many = key in (*_LISTS, "enforce")
+    if many and isinstance(value, Iterable):
+        items = list(value)
+        if all(isinstance(item, str) for item in items):
+            return items
+    wanted = "text, or a list of text" if many else "text"
+    raise HoldtrueError("bad_argument", f"`{key}` can't be {shown(value)}.", f"Give it as {wanted}.")
 
 
 def _rules(enforce: Strings) -> tuple[str, ...] | None:

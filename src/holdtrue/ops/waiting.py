@@ -144,6 +144,8 @@ def _rule_changes(session: Session, view: View, book: dict[str, Any], entries: d
             rules = () if view.state(entry) in ("archived", "expired") else entry.record.enforce
             version = digest(compact([rules, in_force, entry.record.project, entry.record.expires_at]))
             item = replace(_item(entry, "rule", reason), rules=rules, rules_in_force=in_force, version=version)
+            if entry.record.kind == "edge" and (subject := session.catalog.get(view, entry.record.links[0])):
+                item = replace(item, title=subject.record.name, text=subject.record.text)  # the rule's reason
             yield Waiting(item, entry, view.applies_here(entry))
 
 

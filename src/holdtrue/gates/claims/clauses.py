@@ -46,11 +46,15 @@ _PLAINER = tuple(
         (r"\bgets? (?=(?:\w+ed|reset|run|built|rebuilt|sent)\b)", "is "),
         (r",? (?:and |but )?(?:rather than|in place of)\b|(?:,| and| but) (?:not|never)\b", " instead of"),
         (r"\b(?:at most|up to|no more than)\b", "maximum"),
+        (r"\b(?:more|greater|higher|longer) than(?= \d)", "above"),
+        (r"\b(?:less than|fewer than|lower than|shorter than|under)(?= \d)", "below"),
+        (r"(?<=\w)[是为為は] ?(\d[\d.:]*)(?:です)?。?$", r" is \1"),  # the copula in Chinese and Japanese
         (r"\bat least\b", "minimum"),
     )
 )
 _FENCE = re.compile(r"^(```|~~~).*?(?:^\1|\Z)", re.M | re.S)
 _SENTENCE_END = re.compile(r"(?<=[.!?;])\s+")
+_COMPARISON = re.compile(r" ([<>]) ?(?=\d)")
 _QUOTED = re.compile(r"`[^`]*`|\[\[[^\]]*]]")
 _MARKUP = re.compile(r"[<>{}\[\]→]")
 _BULLET = re.compile(r"^\s*(?:[-*+>]|\d+[.)])\s+")
@@ -67,11 +71,15 @@ def sentences(text: str) -> Iterator[tuple[str, bool]]:
         if line.lstrip().startswith(("#", "|")):
             yield line, False
             continue
-        for sentence in _SENTENCE_END.split(_BULLET.sub("", line)):
+        for sentence in _SENTENCE_END.split(_COMPARISON.sub(_in_words, _BULLET.sub("", line))):
             main, *asides = _ASIDE.split(sentence.strip().rstrip(".;!"), maxsplit=1)
             if main:
                 yield main, not (sentence.endswith("?") or _MARKUP.search(_QUOTED.sub("", main)))
             yield from ((aside, False) for aside in asides)
+
+
+def _in_words(comparison: re.Match[str]) -> str:
+    return " above " if comparison[1] == ">" else " below "
 
 
 def plainly(sentence: str) -> str:

@@ -41,8 +41,11 @@ def contradiction(new: Claim, old: Claim) -> str:
     if not (new.may_be_about(old) and old.may_be_about(new)):
         return ""
     ours, theirs = _apart(new, old), _apart(old, new)
-    if any(term.role == "subject" for term in (*ours, *theirs)) or _reversed(new, old):
+    if any(term.role == "subject" for term in (*ours, *theirs)):
         return ""
+    if _reversed(new, old):
+        alike = not (ours or theirs or new.negated or old.negated) and _same_relation(new, old)
+        return "one reverses the other" if alike and _opposed(new, old) - {"from", "to"} else ""
     if new.negated != old.negated:
         denied, affirmed = (ours, theirs) if new.negated else (theirs, ours)
         # A denial covers the narrower cases, but "no default exports" is silent on exports at large.
@@ -79,12 +82,21 @@ def _same_relation(one: Claim, other: Claim) -> bool:
 
 def _reversed(one: Claim, other: Claim) -> bool:
     """The same words in opposite roles: "A calls B" and "B calls A", or "before" for "after"."""
-    roles = {term.key: term.role for term in other.terms}
-    moves = {(term.role, roles[term.key]) for term in one.terms if roles.get(term.key, term.role) != term.role}
-    if any({*move} in grammar.OPPOSED_ROLES for move in moves):
-        return True
+    moves = _moves(one, other)
     same_frame = one.relation == other.relation != "be" and one.passive == other.passive
-    return same_frame and any(move[::-1] in moves for move in moves)
+    return bool(_opposed(one, other)) or (same_frame and any(move[::-1] in moves for move in moves))
+
+
+def _moves(one: Claim, other: Claim) -> set[tuple[str, str]]:
+    """The two roles of each word that has another role in the other claim."""
+    if {(term.key, term.role) for term in one.terms} == {(term.key, term.role) for term in other.terms}:
+        return set()
+    roles = {term.key: term.role for term in other.terms}
+    return {(term.role, roles[term.key]) for term in one.terms if roles.get(term.key, term.role) != term.role}
+
+
+def _opposed(one: Claim, other: Claim) -> set[str]:
+    return {role for move in _moves(one, other) if {*move} in grammar.OPPOSED_ROLES for role in move}
 
 
 def _retires(claim: Claim, other: Claim) -> bool:

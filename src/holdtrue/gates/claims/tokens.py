@@ -67,8 +67,10 @@ def tokenize(clause: str) -> list[Token]:
 @lru_cache(maxsize=20_000)
 def _token(written: str, first: bool) -> Token:
     word = written.strip("`").casefold()
-    if word.startswith(("[[", "--")):
-        return Token(word, word, "label")  # one link or flag never rules out another
+    if word.startswith("[["):  # one link or flag never rules out another
+        return Token(word, word, "label")
+    if word.startswith("-") and word.lstrip("-")[:1].isalpha():
+        return Token(word, written.strip("`"), "label")  # -d is not -D
     if (day := word.removesuffix("s")) in _CALENDAR and (day not in ("may", "march") or written.istitle()):
         return Token(word, day, _CALENDAR[day])
     if word in kinds.FREQUENCIES:

@@ -12,7 +12,8 @@ from holdtrue.ops.session import Session, explained
 
 ANNOTATIONS = ToolAnnotations(read_only_hint=False, destructive_hint=True, open_world_hint=False)
 _DECLINED = "The user did not approve it, and it still waits. Don't ask again unless they bring it up."
-_NEED_AN_ID = ("approve", "reject", "explain", "archive", "restore", "forget")
+_TAKE_ONE_ID = ("explain", "archive", "restore", "forget")
+_NEED_AN_ID = ("approve", "reject", *_TAKE_ONE_ID)
 
 
 async def review(
@@ -49,6 +50,8 @@ async def review(
     action = one_of("action", action, tuple(actions))
     if action in _NEED_AN_ID and not as_list(named):
         raise HoldtrueError("missing_id", f"`{action}` needs an `id`.", "Find it with action `inbox`, or `recall`.")
+    if action in _TAKE_ONE_ID and len(as_list(named)) > 1:
+        raise HoldtrueError("one_id", f"`{action}` takes one id.", "Call it once for each.")
     return compact(actions[action]())
 
 
