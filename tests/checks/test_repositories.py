@@ -203,3 +203,14 @@ def test_a_hooks_environment_does_not_redirect_the_checks(code, make_repo, monke
     code.commit({"a.py": None})
     monkeypatch.setitem(os.environ, "GIT_DIR", str(make_repo("other") / ".git"))
     assert marks(code.store, [entry])[entry.record.id].stale_paths
+
+
+@pytest.mark.parametrize("new_home", ["a0/m.py", "z/deep/new.py"])
+def test_a_move_in_a_tree_too_large_to_watch_raises_no_alarm(code, new_home):
+    code.commit({f"a{n}/m.py": "x = 1" for n in range(510)} | {"z/deep/a.py": "def load_all(): ..."})
+    id = code.remember("Call load_all first")
+    assert code.verdict(id) == "verified"
+    code.write({"z/deep/a.py": "", new_home: "def load_all(): ..."})
+    assert code.verdict(id) == "verified"
+    code.write({new_home: ""})
+    assert code.verdict(id) == "stale_paths"

@@ -113,7 +113,7 @@ def _without_file(repo: Repository, anchor: Anchor) -> Finding:
         return repo.never_had
     if repo.tree.ignores(anchor.path):
         return SILENT
-    repo.tree.doubt_later(anchor.path)
+    repo.tree.confirm_loss(anchor.path)
     stale = StalePath(anchor.path, "anchor", "removed", anchor.symbol, renames.successor(repo, former))
     return gone(stale, f"{anchor.path} was {'renamed' if stale.successor else 'removed'}", former.commit)
 

@@ -46,7 +46,7 @@ class Cache:
         return f"{self._folder}{os.sep}{digest(key)}"
 
     def _prepare(self) -> None:
-        """Make the folder, and once a day drop what was written long ago."""
+        """Make the folder, and once a day drop what has long gone unused."""
         if self._swept:
             return
         self._swept = True
@@ -56,5 +56,5 @@ class Cache:
             self.put("swept", now)
             with os.scandir(self._folder) as entries:
                 for entry in entries:
-                    if now - entry.stat().st_mtime > _KEEP_SECONDS:
+                    if now - max(entry.stat().st_mtime, entry.stat().st_atime) > _KEEP_SECONDS:
                         os.unlink(entry.path)

@@ -15,6 +15,7 @@ from holdtrue.codecheck.memo import Memo
 from holdtrue.codecheck.process import UndecidedError
 from holdtrue.codecheck.repository import Repository
 from holdtrue.codecheck.subject import Subject
+from holdtrue.codecheck.tree import OutdatedError
 
 _UNDECIDED = Finding("undecided")
 
@@ -103,7 +104,10 @@ class Checker:
 
         def work_out() -> list[Any]:
             self._repo.git.check_clock()
-            return check(self._repo, reference).to_json()
+            try:
+                return check(self._repo, reference).to_json()
+            except OutdatedError:
+                return check(self._repo, reference).to_json()
 
         try:
             return Finding.from_json(self._memo.answer(reference.question, work_out))

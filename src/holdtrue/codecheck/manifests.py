@@ -59,7 +59,7 @@ class Manifests(NamedTuple):
             if had(names):
                 if repo.tree.is_sparse() or repo.tree.hides(former.path) or repo.tree.ignores(former.path):
                     return HIDDEN
-                repo.tree.doubt_later(former.path)
+                repo.tree.confirm_loss(former.path)
                 return gone(stale, f"it left {former.path}", former.commit)
         return repo.never_had
 

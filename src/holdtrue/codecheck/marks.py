@@ -8,6 +8,8 @@ from holdtrue.model.result import Result
 
 @dataclass(frozen=True, slots=True)
 class Verified(Result):
+    """At this commit, so many named things are in place, and none is gone."""
+
     commit: str
     references_checked: int
 
@@ -27,6 +29,8 @@ class StalePath(Result):
 
 @dataclass(frozen=True, slots=True)
 class Marks(Result):
+    """False when there is no mark."""
+
     verified: Verified | None = None
     stale_paths: tuple[StalePath, ...] = ()
     changed: tuple[str, ...] = ()  # `path:line symbol` of each anchored definition that differs now

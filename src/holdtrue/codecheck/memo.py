@@ -9,7 +9,7 @@ from holdtrue.codecheck.cache import Cache
 from holdtrue.model.checkout import Checkout
 from holdtrue.model.text import digest
 
-_VERSION = 1  # raise it when a check would answer differently
+_VERSION = 2  # raise it when a check would answer differently
 _WHOLE_TREE = "/"  # stands among the watched paths for "nothing in the tree has changed"
 
 
@@ -48,6 +48,9 @@ class Memo:
             self._open.pop()
         self.cache.put(f"{self.root}:{question}", entry)
         return entry["answer"]
+
+    def forget(self, question: str) -> None:
+        self.cache.put(f"{self.root}:{question}", None)
 
     def watch(self, *paths: str) -> None:
         for entry in self._open:

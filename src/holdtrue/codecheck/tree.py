@@ -21,6 +21,10 @@ _FILE_BYTES = 4_000_000
 _KEPT_BYTES = 64_000_000
 
 
+class OutdatedError(Exception):
+    """What was cached of the tree is too old to raise an alarm on, and has been dropped."""
+
+
 class Tree:
     def __init__(self, memo: Memo, git: Git) -> None:
         self._memo = memo
@@ -28,6 +32,7 @@ class Tree:
         self._root = memo.root
         self._contents: dict[str, bytes] = {}
         self._kept = 0
+        self._opened_at = time.time()
 
     def has(self, path: str) -> bool:
         """Whether a file, or a folder with a file in it, is on disk and inside the checkout."""
@@ -65,9 +70,9 @@ class Tree:
         """The source and configuration files that hold a word. A search cut short goes on next time."""
         code, needle = self._code, word.encode()
         key = f"{self._root}:search:{word}"
-        state = [self._memo.head, self._memo.stamp("/")]
+        listed_at = self._listing["at"]
         saved = self._memo.cache.get(key)
-        done, found = (saved["done"], saved["found"]) if saved and saved["state"] == state else (0, [])
+        done, found = (saved["done"], saved["found"]) if saved and saved["listed_at"] == listed_at else (0, [])
         begun = done
         yield from found
         try:
@@ -79,18 +84,29 @@ class Tree:
                     yield path
         finally:
             if done > begun:
-                self._memo.cache.put(key, {"state": state, "done": done, "found": found})
+                self._memo.cache.put(key, {"listed_at": listed_at, "done": done, "found": found})
         self.rely_on_absence()
 
     def rely_on_absence(self) -> None:
         _ = self._listing
         self._memo.watch_tree()
 
-    def doubt_later(self, *paths: str) -> None:
-        """Have a finding looked at again when these paths change, and soon if the tree is too large to watch."""
-        self._memo.watch(*paths)
-        if not self.is_watched_whole():
-            self._memo.expire(time.time() + _ALARM_SECONDS)
+    def confirm_loss(self, path: str) -> None:
+        """To be called before an alarm about something that was in `path`.
+
+        A tree too large to watch may have been listed and searched before the change, when what is missed here
+        had not yet turned up elsewhere. Then that is forgotten, and the check has to start again.
+        """
+        self._memo.watch(path)
+        if self.is_watched_whole():
+            return
+        listed_at = self._listing["at"]
+        if listed_at < min(max(self._changed_at(path), time.time() - _ALARM_SECONDS), self._opened_at):
+            self._memo.forget("listing")
+            for derived in ("_listing", "_paths", "_code"):
+                vars(self).pop(derived, None)
+            raise OutdatedError
+        self._memo.expire(listed_at + _ALARM_SECONDS)
 
     def is_watched_whole(self) -> bool:
         return len(self._paths) <= _SURVEYED
@@ -138,7 +154,7 @@ class Tree:
                 files[path] = None
         self._memo.survey(["", *_with_folders(list(files))[:_SURVEYED]])
         self._memo.watch_tree()
-        return {"files": list(files), "hidden": hidden, "sparse": sparse}
+        return {"files": list(files), "hidden": hidden, "sparse": sparse, "at": time.time()}
 
     def _bytes(self, path: str) -> bytes:
         if path in self._contents:
@@ -151,6 +167,13 @@ class Tree:
             self._contents[path] = data
             self._kept += len(data)
         return data
+
+    def _changed_at(self, path: str) -> float:
+        """For a file that is gone, when the nearest folder that is left changed."""
+        try:
+            return os.lstat(f"{self._root}/{path}").st_ctime
+        except OSError:
+            return self._changed_at(posixpath.dirname(path)) if path else 0
 
     def _inside(self, folder: str) -> bool:
         return not folder or os.path.realpath(f"{self._root}/{folder}").startswith(self._root + os.sep)

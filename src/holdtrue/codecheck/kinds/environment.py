@@ -39,7 +39,7 @@ def check(repo: Repository, reference: Reference) -> Finding:
         if source.uses(name) and not places.is_incidental(former.path):
             if repo.tree.hides(former.path) or repo.tree.ignores(former.path) or _may_be_composed(repo, name):
                 return HIDDEN
-            repo.tree.doubt_later(former.path)
+            repo.tree.confirm_loss(former.path)
             stale = StalePath(name, _kind(name, former.path, source), "removed")
             return gone(stale, f"it left {former.path}", former.commit)
     return repo.never_had

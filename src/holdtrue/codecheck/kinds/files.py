@@ -92,7 +92,7 @@ def _meant(spelling: str, path: str, *, exactly: bool) -> str:
 def _loss(repo: Repository, reference: Reference, lost: str, former: Former) -> Finding:
     if repo.tree.ignores(former.path):  # it is made by a build, or kept by each person
         return SILENT
-    repo.tree.doubt_later(lost)
+    repo.tree.confirm_loss(lost)
     successor, rest = renames.successor(repo, former), former.path[len(lost) :]
     if rest:  # a folder went where this file of it went
         successor = successor.removesuffix(rest) if successor.endswith(rest) else ""

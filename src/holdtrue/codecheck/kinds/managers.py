@@ -57,7 +57,7 @@ def check(repo: Repository, reference: Reference) -> Finding:
     for lock in family[name]:
         for former in repo.history.deleted(lock):
             if not places.is_incidental(former.path):
-                repo.tree.doubt_later(former.path)
+                repo.tree.confirm_loss(former.path)
                 return gone(stale, f"{former.path} was removed", former.commit)
     return _FIELD.loss(repo, stale, lambda names: name in names)
 

@@ -77,7 +77,7 @@ def _loss(repo: Repository, name: str, owner: str) -> Finding:
         if telling and _defined(name, owner, former.path, source):
             if repo.tree.hides(former.path) or repo.tree.ignores(former.path):
                 return HIDDEN
-            repo.tree.doubt_later(former.path)
+            repo.tree.confirm_loss(former.path)
             successor = new_name(name, source, repo.source(former.path))
             stale = StalePath(name, "symbol", "renamed" if successor else "removed", successor=successor)
             return gone(stale, f"its definition left {former.path}", former.commit)
