@@ -149,3 +149,10 @@ def test_purging_a_capture_takes_a_disposition_for_its_lines(store, home, cli, d
 def test_a_purged_line_leaves_no_trace(store, home):
     store.purge(store.lines_add("The codename is zanzibarquux").handle)
     assert not any(b"zanzibarquux" in path.read_bytes() for path in home.rglob("*") if path.is_file())
+
+
+def test_repeats_from_a_merge_count_once_and_forget_takes_a_handle(store, home):
+    (home / "lines.txt").write_text("one\ntwo\nOne\n")
+    newest, _ = store.lines_list(touch=False).entries
+    assert store.forget(newest.handle).forgotten
+    assert (home / "lines.txt").read_text() == "two\n"

@@ -111,3 +111,11 @@ def test_symbolic_links_never_lead_out_of_a_tree(store, home, tmp_path):
     assert store.recall("mascot").items == ()
     with pytest.raises(HoldtrueError, match="leads out"):
         store.remember("Anything")
+
+
+def test_a_damaged_journal_stops_writes_but_not_recall(cli, home):
+    cli("remember", "Staging listens on port 8443")
+    (home / "history/journal.db").write_bytes(b"junk" * 999)
+    assert "8443" in cli("recall", "staging port").stdout
+    assert not cli("status", "--json").json["ready"]
+    assert cli("remember", "Anything", "--json").json["error"]["code"] == "journal_damaged"

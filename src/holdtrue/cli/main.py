@@ -11,7 +11,7 @@ from importlib.util import find_spec
 import click
 
 from holdtrue import __version__
-from holdtrue.model.errors import HoldtrueError, unexpected
+from holdtrue.model.errors import HoldtrueError, StoreError, unexpected
 from holdtrue.model.result import compact
 from holdtrue.model.text import inert
 
@@ -79,11 +79,14 @@ def main() -> None:
         click.echo(error.format_message())
     except click.ClickException as error:
         where = error.ctx.command_path if isinstance(error, click.UsageError) and error.ctx else "holdtrue"
-        _fail(HoldtrueError("usage", error.format_message(), f"See `{where} --help`."))
+        hint = " Put `--` before text that begins with a dash." if isinstance(error, click.NoSuchOption) else ""
+        _fail(HoldtrueError("usage", error.format_message(), f"See `{where} --help`.{hint}"))
     except click.Abort:
         sys.exit(130)
     except HoldtrueError as error:
         _fail(error)
+    except OSError as error:
+        _fail(StoreError("io", f"The system refused: {error}.", "Check the path, its permissions and the free space."))
     except Exception as error:
         if os.environ.get("HOLDTRUE_DEBUG"):
             raise

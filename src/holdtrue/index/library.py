@@ -39,6 +39,7 @@ class Library:
         self.projects = Projects(home)
         self.lock = Lock(home / "state" / "lock")
         self.mutex = threading.RLock()  # one operation at a time, for callers with threads
+        self.fault: Problem | None = None
         self.journal = self._open_journal()
         self._open_index()
 
@@ -110,7 +111,7 @@ class Library:
 
     def problems(self, trees: Sequence[Tree]) -> list[Problem]:
         select = "SELECT path, line, cause, remedy FROM problems WHERE tree = ? ORDER BY path"
-        return [
+        return ([self.fault] if self.fault else []) + [
             Problem(str(tree.root / path), *rest)
             for number, tree in self.numbered(trees).items()
             for path, *rest in self.catalog.db.execute(select, (number,))
@@ -156,6 +157,8 @@ class Library:
     def exclusive(self) -> Iterator[None]:
         if self.read_only and _prepare(self.home.root):  # the disk has room again
             self._reopen(read_only=False)
+        if self.fault:
+            raise StoreError("journal_damaged", f"{self.fault.path}: {self.fault.cause}", self.fault.remedy)
         if self.read_only:
             raise StoreError(
                 "read_only",
@@ -185,21 +188,24 @@ class Library:
             self._indexer(tree).update(paths, stamps, force=True)
 
     def _open_journal(self) -> Journal:
+        """Without a journal that can be written, recall goes on from a copy in memory, or an empty one."""
         path = self.home.root / "history" / "journal.db"
+        self.fault = None
         try:
-            journal = Journal(database.snapshot(path) if self.read_only else database.connect(path))
-            if not journal.exists():
-                with self._locked():
-                    journal.create()
+            return self._ready(database.snapshot(path) if self.read_only else database.connect(path))
         except sqlite3.Error as error:
-            if database.is_damage(error) or self.read_only:
-                raise StoreError(
-                    "journal_damaged",
-                    f"{path} is damaged. The memories themselves are not affected.",
-                    "Restore a backup, or move that file away to go on without history and approvals.",
-                ) from error
             self.read_only = True
-            return self._open_journal()
+            if not database.is_damage(error):
+                return self._ready(database.snapshot(path))
+        remedy = "Move it away, then restore a backup or go on without history and approvals."
+        self.fault = Problem(str(path), 1, "It is damaged, so nothing can be saved. The memories are whole.", remedy)
+        return self._ready(database.connect(":memory:"))
+
+    def _ready(self, db: sqlite3.Connection) -> Journal:
+        journal = Journal(db)
+        if not journal.exists():
+            with self._locked():
+                journal.create()
         return journal
 
     def _open_index(self) -> None:

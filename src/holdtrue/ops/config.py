@@ -43,12 +43,14 @@ def config_get(session: Session, key: str | None = None) -> Configuration:
 
 
 @operation
-def config_set(session: Session, key: str, value: settings.Value, *, shared: bool = False) -> Configuration:
+def config_set(
+    session: Session, key: str, value: settings.Value, *, shared: bool = False, dry_run: bool = False
+) -> Configuration:
     """Change a setting for this user, or with `shared` in the project's own settings file."""
     session.require_user("change settings")
     checked = settings.checked(key, value, in_repository=shared)
     tree = session.tree("project" if shared else "private")
-    with session.writing() as plan:
+    with session.writing(dry_run=dry_run) as plan:
         if shared and session.settings.waiting:
             raise HoldtrueError(
                 "not_approved",
@@ -66,8 +68,12 @@ def config_set(session: Session, key: str, value: settings.Value, *, shared: boo
         if shared:
             settings.approve(plan.changes, tree, content)
         plan.log("configured", key)
-    if key == "lines.max_lines" and (pruned := lines.prune(session).pruned):
-        note += f"The oldest {len(pruned)} line(s) were pruned."
+    if key == "lines.max_lines" and (over := lines.list_lines(session, touch=False).total - int(checked)) > 0:
+        note += f"The oldest {over} line(s) {'would be' if dry_run else 'were'} pruned."
+    if dry_run:
+        note = f"Dry run: nothing was changed. {note}".strip()
+    elif key == "lines.max_lines":
+        lines.prune(session)
     return Configuration((SettingValue(key, checked, str(tree.root / settings.FILE)),), note)
 
 

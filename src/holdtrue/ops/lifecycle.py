@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from holdtrue.model.errors import HoldtrueError
 from holdtrue.model.result import Result
+from holdtrue.ops import lines
 from holdtrue.ops.session import Session, operation
 
 
@@ -28,7 +29,11 @@ class Restored(Result):
 
 @operation
 def forget(session: Session, id: str, *, replaced_by: str | None = None, dry_run: bool = False) -> Forgotten:
-    """Archive a memory or page. With `replaced_by`, queries and links that led to it lead there instead."""
+    """Archive a memory, page or line. With `replaced_by`, queries and links that led to it lead there instead."""
+    if session.find(id, session.refresh().of("line")):
+        return Forgotten(
+            id, lines.archive(session, id, confirm=True, dry_run=dry_run).ok, True, dry_run=dry_run or None
+        )
     with session.writing(dry_run=dry_run) as plan:
         entry = session.find(id)
         if entry is None:

@@ -1,9 +1,10 @@
 """Erasing a memory, line, proposal or capture for good."""
 
 import os
+import shutil
 from dataclasses import dataclass, replace
 
-from holdtrue.index import graph
+from holdtrue.index import graph, trust
 from holdtrue.index.entry import Entry
 from holdtrue.model.errors import HoldtrueError, one_of, shown
 from holdtrue.model.records import Record
@@ -90,10 +91,13 @@ def _purge_memory(session: Session, plan: Plan, name: str) -> Purged:
 
 
 def _mentions(session: Session, entry: Entry | None) -> tuple[str, ...]:
-    """Other records are not ours to rewrite, but their links may spell out the title."""
+    """What is not ours to rewrite: links that may spell out the title, and copies in other checkouts."""
     view = session.view().of("memory", "page").with_retired()
     links = graph.neighbours(session.catalog, view, entry) if entry and entry.record.title else []
-    return as_list(f"the links of {link.entry.file}" for link in links if not link.outgoing)
+    others = trust.checkouts(session.catalog, entry.tree) if entry else []
+    copies = (tree.root / entry.path for tree in others if entry and tree.root != entry.tree.root)
+    linking = (f"the links of {link.entry.file}" for link in links if not link.outgoing)
+    return as_list((*linking, *(str(copy) for copy in copies if copy.exists())))
 
 
 def _purge_line(session: Session, plan: Plan, handle: str) -> Purged:
@@ -125,6 +129,7 @@ def _scrub(session: Session) -> None:
         session.library.discard_index()
         session.refresh()
         semantic.erase_unused(session)
+        shutil.rmtree(session.home / "cache" / "checks", ignore_errors=True)  # it has the names that were checked
 
 
 def _in_git(tree: Tree) -> str:

@@ -143,6 +143,8 @@ class Session:
     def require(self, name: str) -> Entry:
         if entry := self.find(name):
             return entry
+        if name.startswith("lm_"):
+            raise HoldtrueError("not_a_memory", f"{shown(name)} is a line.", "Change it with `holdtrue lines`.")
         raise HoldtrueError("not_found", f"No memory has the id {shown(name)}.", "Find its id with `recall`.")
 
     def require_user(self, what: str) -> None:

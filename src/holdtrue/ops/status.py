@@ -58,7 +58,7 @@ def status(session: Session, *, project: Folder | None = None) -> Status:
     else:
         next_action = "Read the brief: `recall` with no query." if memories else "Save a first memory with `remember`."
     return Status(
-        ready=True,
+        ready=session.library.fault is None,
         home=str(session.home),
         read_only=session.library.read_only or None,
         schema={"format": session.library.home.format(), "supported": FORMAT},

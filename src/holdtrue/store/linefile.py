@@ -56,6 +56,12 @@ class LineFile:
         self.lines = [line for line in self.lines if not line.strip() or handle_of(line) != handle]
         return before - len(self.lines)
 
+    def fold_repeats(self) -> None:
+        """Keep the newest copy of each fact."""
+        newest = {handle_of(self.lines[position]): position for position in self.facts()}.values()
+        repeats = set(self.facts()) - set(newest)
+        self.lines = [line for position, line in enumerate(self.lines) if position not in repeats]
+
     def move_to_end(self, positions: Collection[int]) -> None:
         """Make these lines the newest, keeping their order among themselves."""
         moved = set(positions)

@@ -25,10 +25,11 @@ def get(key: str | None) -> None:
 @click.argument("key")
 @click.argument("value")
 @click.option("--shared", is_flag=True, help="Write it to the project's settings, for everyone who approves them.")
+@console.dry_run
 @console.common
-def set_(key: str, value: str, shared: bool) -> None:
+def set_(key: str, value: str, shared: bool, dry_run: bool) -> None:
     """Change a setting."""
-    console.report(config_set(console.session(), key, value, shared=shared), render)
+    console.report(config_set(console.session(), key, value, shared=shared, dry_run=dry_run), render)
 
 
 def render(result: Configuration) -> None:

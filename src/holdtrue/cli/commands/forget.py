@@ -24,5 +24,7 @@ def render(result: Forgotten) -> None:
         console.say(f"{result.id} was already archived.")
     elif result.dry_run:
         console.say(f"Would archive {result.id}.")
+    elif result.id.startswith("lm_"):
+        console.say(f"Archived {result.id}. Its text is in the sidecar, and `holdtrue lines add` brings it back.")
     else:
         console.say(f"Archived {result.id}. `holdtrue review restore {result.id}` brings it back.")

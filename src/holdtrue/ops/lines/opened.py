@@ -62,8 +62,11 @@ class OpenLines(LineFile):
         self.held = {entry.record.id for entry in session.catalog.all(view) if entry.trust == "quarantined"}
 
     def visible(self) -> list[int]:
-        """The positions of the approved facts, oldest first."""
-        return [position for position in self.facts() if handle_of(self.lines[position]) not in self.held]
+        """The positions of the approved facts, oldest first. Of repeats, as a merge leaves, only the newest."""
+        approved = [position for position in self.facts() if handle_of(self.lines[position]) not in self.held]
+        if self.settings["lines.dedupe"]:
+            return sorted({handle_of(self.lines[position]): position for position in approved}.values())
+        return approved
 
     def handle(self, name: str) -> str:
         """The handle that a handle or a fact's text means, whether the fact is present or retired."""
@@ -84,13 +87,12 @@ class OpenLines(LineFile):
 
     def report(self, action: str, positions: Iterable[int] = (), **details: Any) -> Lines:
         recency = {position: rank for rank, position in enumerate(reversed(self.facts()), 1)}
-        visible = len(self.visible())
         return Lines(
             action=action,
             path=os.path.normpath(self.tree.root / self.path),
             entries=tuple(self._line(self.lines[p].strip(), recency[p]) for p in sorted(positions, reverse=True)),
-            total=visible,
-            quarantined=len(recency) - visible or None,
+            total=len(self.visible()),
+            quarantined=len(self.held) or None,
             dry_run=self._dry_run or None,
             **details,
         )

@@ -110,6 +110,8 @@ def require_confirmation(confirmed: bool) -> None:
 
 
 def _prune(file: OpenLines) -> tuple[str, ...]:
+    if file.settings["lines.dedupe"]:
+        file.fold_repeats()
     pruned = file.prune(file.settings["lines.max_lines"])
     for text in pruned:
         file.plan.log("line_pruned", handle_of(text))
