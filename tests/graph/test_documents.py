@@ -123,6 +123,7 @@ def test_a_page_cites_its_source_and_is_flagged_when_that_changes(store, repo, c
     report = call("ingest")
     assert (report["changed"], report["outdated_pages"][0]["id"]) == ([step["source"]], saved["id"])
     assert store.show(saved["id"]).changed_sources == (step["source"],)
+    assert pages(store, "wombat")[0]["changed_sources"] == [step["source"]]
     assert call("ingest", **page)["action"] == "updated"
     assert call("ingest")["changed"] == []
     source.unlink()
