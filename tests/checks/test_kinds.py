@@ -44,6 +44,7 @@ LOSSES = [
     ("Start it with `uv run serve`", pyproject("scripts.serve='a:b'"), pyproject(""), "script"),
     ("Ship with `make -j4 deploy ENV=prod`", *MAKE, "target"),
     ("Don't forget to run `make deploy`", *MAKE, "target"),
+    ("Setup\n~~~~~\n\nNot a.py but b.py", {"a.py": "a", "b.py": "b"}, {"a.py": None, "b.py": None}, "file"),
     ("Run make deploy on Tuesdays", *MAKE, "target"),
     ("Ship with `just ship prod`", {"justfile": "ship env='a':\n  x\n"}, {"justfile": "ship := 'a'\n"}, "target"),
     ("We use lodash for cloning", *LODASH, "dependency"),

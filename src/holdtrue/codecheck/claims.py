@@ -35,18 +35,21 @@ _NOT_NOW = re.compile(
     r"|(?:must|should) (?:not|never) be|plan(?:ned|s)? to|todo|upstream|(?:other|another|their) (?:repo|project)\w*)\b"
     r"|\b(?:lived|ended|existed|contained|avoided|(?:in|before) 20\d\d)\b|n['’]t exist|X (?:->|→) X"
 )
-# What follows is forbidden, denied, hypothetical, or yet to be made.
+# What follows is forbidden, denied or hypothetical.
 _NOT_SO = re.compile(
     r"(?![a-z'’]{3,5} forget)(?:n['’]t\b|\b(?:not|never|no|nor|cannot|dont|avoid|without|stop"
     r"|instead of|rather than|unlike|away from"
     r"|e\.g|for example|for instance|such as|suppose|imagine|bring back"
-    r"|if(?= .{1,80} (?:exists|present|missing|absent))"
-    r"|(?:create|generate|rename|remove|delete|drop)(?= (?:a |an |the |X)))\b)"
+    r"|if(?= .{1,80} (?:exists|present|missing|absent)))\b)"
 )
-_THE_READERS = re.compile(r"\byour(?: [^\s:]+){1,2}")  # "your own `app.py`" is in another repository
 # ... up to where the sentence says what holds after all.
 _AFTER_ALL = (
     r"\b(?:but|because|since)\b|[,:—–-] +(?:and |so |then |we |always |please )*(?:use|prefer|run|call|see|edit|go)\b"
+)
+# "Your own `app.py`" is in another repository, and "create a file `app.py`" is not there yet.
+_NOT_HERE = re.compile(
+    r"\byour(?: [^\s:]+){1,2}"
+    r"|\b(?:create|generate|rename|remove|delete|drop)(?: [a-z]+){0,4} X+(?:(?:,|,? and|,? or| to) X+)*"
 )
 # A heading or lead-in under which nothing is a claim.
 _DISCLAIMING = (
@@ -119,7 +122,7 @@ def _asserted(sentence: str, masked: str) -> str:
         turn = re.compile(_AFTER_ALL).search(masked, cue.end(), len(sentence))
         at = turn.start() if turn else len(sentence)
         letters[cue.start() : at] = " " * (at - cue.start())
-    for match in _THE_READERS.finditer(masked, 0, len(sentence)):
+    for match in _NOT_HERE.finditer(masked, 0, len(sentence)):
         letters[match.start() : match.end()] = _blank(match)
     return "".join(letters)
 
@@ -149,7 +152,8 @@ def _heading(block: str) -> tuple[int, str]:
 def _pieces(text: str) -> Iterator[tuple[int, str, bool]]:
     fence, shell, start, at = "", False, 0, 0
     for line in text.splitlines(keepends=True):
-        marker = _FENCE.match(line)
+        underlines = not fence and at > start and not line.strip("~\r\n")  # a heading in reStructuredText
+        marker = None if underlines else _FENCE.match(line)
         alone = bool(fence or marker or not line.strip() or line.startswith("#"))
         if alone or _ITEM.match(line):
             if at > start:
