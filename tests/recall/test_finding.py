@@ -155,7 +155,7 @@ def test_filters_reach_past_better_matches(load, texts):
         *(f"cache cache {n}" for n in range(200)),
         {"text": "One long note on a cache", "tags": ["a", "b"], "type": "note"},
     )
-    assert texts("cache", tags="a,b") == texts("cache", memory_type="note") == ["One long note on a cache"]
+    assert texts("cache", tags="a,#b") == texts("cache", memory_type="note") == ["One long note on a cache"]
     assert texts("cache", tags="a,c") == []
 
 
@@ -242,7 +242,7 @@ def test_why_explains_and_offers_an_alias(store, load, texts, cli):
 
 
 @pytest.mark.parametrize(
-    "options", [{"budget": "huge"}, {"limit": 0}, {"spread": -1}, {"as_of": "soon"}, {"memory_type": "x"}, {"id": "no"}]
+    "options", [{"budget": "huge"}, {"limit": 0}, {"mode": "brief", "as_of": "2024-01-01"}, {"spread": -1}, {"as_of": "soon"}, {"memory_type": "x"}, {"id": "no"}]
 )
 def test_bad_arguments_are_refused_with_a_next_step(store, options):
     with pytest.raises(HoldtrueError) as refused:

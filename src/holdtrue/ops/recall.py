@@ -47,7 +47,7 @@ def recall(
     request = Request(
         query=limits.check_text("query", query or ""),
         budget=BUDGETS[one_of("budget", budget or "small", tuple(BUDGETS))],
-        wanted=Filter(limits.check_list("tags", as_list(tags)), _type(memory_type)),
+        wanted=Filter(tuple(tag.removeprefix("#") for tag in limits.check_list("tags", as_list(tags))), _type(memory_type)),
         as_of=dates.argument("as_of", as_of)[:10],
         limit=_at_least("limit", limit, 1),
         spread=1 if spread is None else _at_least("spread", spread, 0) or 0,
@@ -56,6 +56,8 @@ def recall(
     store = store.at(project)
     asks = request.query.strip() or id or request.as_of or request.wanted != Filter()
     if (mode and one_of("mode", mode, ("brief",))) or not asks:
+        if request.as_of:
+            raise HoldtrueError("bad_mode", "The brief is always today's.", "Leave out `mode` to list what held then.")
         result: Packet | Brief = brief(store)
         return result
     view = store.refresh()

@@ -8,7 +8,7 @@ from holdtrue.recall import lexical, weights
 from holdtrue.recall.question import Question
 from holdtrue.recall.signals import Hit
 
-STRONG, MODERATE = 0.78, 0.3  # chances
+_STRONG_LEXICAL, _STRONG_SEMANTIC, MODERATE = 0.76, 0.79, 0.3  # chances
 CLOSE_CALL = 0.7  # a gap in score, under which the second hit is half as likely as the first or more
 # A hit is worth giving when it explains this much of the question, or is this near in meaning.
 _ENOUGH_WORDS, _ENOUGH_MEANING = 0.25, 0.3
@@ -19,6 +19,7 @@ _TAIL_GAP = 2.5  # past this gap in score, a hit must answer a part of the quest
 def judge(question: Question, hits: Sequence[Hit], view: View, *, semantic: bool) -> None:
     """Set each hit's chance and confidence, and whether it is kept when no `limit` was given."""
     scale = weights.SEMANTIC_CHANCE if semantic else weights.LEXICAL_CHANCE
+    strong = _STRONG_SEMANTIC if semantic else _STRONG_LEXICAL
     answered = 0
     for hit, facts in zip(hits, evidence(question, hits), strict=True):
         hit.chance = 1 / (1 + math.exp(-sum([weight * facts[name] for name, weight in scale.items()])))
@@ -27,7 +28,7 @@ def judge(question: Question, hits: Sequence[Hit], view: View, *, semantic: bool
         answered |= hit.candidate.matched if hit.kept else 0
         doubted = not hit.candidate.matched or hit.entry.record.unreviewed or not view.applies_here(hit.entry)
         if hit.kept and (hit.chance >= MODERATE or facts["explained"] >= _WHOLE):
-            hit.confidence = "strong" if hit.chance >= STRONG and not doubted else "moderate"
+            hit.confidence = "strong" if hit.chance >= strong and not doubted else "moderate"
 
 
 def evidence(question: Question, hits: Sequence[Hit]) -> list[dict[str, float]]:
