@@ -242,7 +242,16 @@ def test_why_explains_and_offers_an_alias(store, load, texts, cli):
 
 
 @pytest.mark.parametrize(
-    "options", [{"budget": "huge"}, {"limit": 0}, {"mode": "brief", "as_of": "2024-01-01"}, {"spread": -1}, {"as_of": "soon"}, {"memory_type": "x"}, {"id": "no"}]
+    "options",
+    [
+        {"budget": "huge"},
+        {"limit": 0},
+        {"mode": "brief", "as_of": "2024-01-01"},
+        {"spread": -1},
+        {"as_of": "soon"},
+        {"memory_type": "x"},
+        {"id": "no"},
+    ],
 )
 def test_bad_arguments_are_refused_with_a_next_step(store, options):
     with pytest.raises(HoldtrueError) as refused:

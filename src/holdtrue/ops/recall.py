@@ -47,7 +47,9 @@ def recall(
     request = Request(
         query=limits.check_text("query", query or ""),
         budget=BUDGETS[one_of("budget", budget or "small", tuple(BUDGETS))],
-        wanted=Filter(tuple(tag.removeprefix("#") for tag in limits.check_list("tags", as_list(tags))), _type(memory_type)),
+        wanted=Filter(
+            tuple(tag.removeprefix("#") for tag in limits.check_list("tags", as_list(tags))), _type(memory_type)
+        ),
         as_of=dates.argument("as_of", as_of)[:10],
         limit=_at_least("limit", limit, 1),
         spread=1 if spread is None else _at_least("spread", spread, 0) or 0,
