@@ -2,6 +2,7 @@
 
 import pytest
 
+from holdtrue import HoldtrueError
 from holdtrue.store.secrets import Redactor
 
 NOISE = "q7Zr2LmX9vB4nK8sD1fG6hJ3cV5bN0aW7eR2tY4u"
@@ -83,4 +84,10 @@ def test_a_secret_typed_into_a_file_goes_no_further(store, home):
 def test_an_address_is_replaced_only_where_it_would_be_shared(store, repo):
     store.init()
     assert store.remember("Mail ops@example.test on failure").redacted == ("email",)
+    assert store.remember("Mail ops@example.test on failure").action == "duplicate"
     assert store.remember("Bills go to pay@example.test", visibility="private").redacted == ()
+
+
+def test_a_rule_that_redaction_would_disarm_is_refused(store):
+    with pytest.raises(HoldtrueError, match="never match"):
+        store.remember("Keep out of production", enforce="deny command: mysql --password=abc123")

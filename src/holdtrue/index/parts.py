@@ -2,10 +2,9 @@
 
 import sqlite3
 from collections.abc import Sequence
-from importlib import import_module
-from importlib.util import find_spec
-from typing import Protocol, cast
+from typing import Protocol
 
+from holdtrue.index import graph, postings, reminders, vectors
 from holdtrue.model.records import Record
 
 
@@ -19,5 +18,4 @@ class Part(Protocol):
         """Forget rows, some of which may never have been offered. Row numbers are not reused."""
 
 
-_MODULES = [f"holdtrue.index.{name}" for name in ("postings", "vectors", "graph", "reminders", "claims")]
-PARTS = tuple(cast(Part, import_module(name)) for name in _MODULES if find_spec(name))
+PARTS: tuple[Part, ...] = (postings, vectors, graph, reminders)

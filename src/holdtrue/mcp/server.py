@@ -1,8 +1,6 @@
 """The server: seven tools, compact schemas, and errors in one form."""
 
 import inspect
-from importlib import import_module
-from importlib.util import find_spec
 from typing import Any
 
 from mcp import types
@@ -13,10 +11,11 @@ from pydantic import ValidationError
 
 from holdtrue import __version__
 from holdtrue.mcp import roots
+from holdtrue.mcp.tools import admin, ingest, link, recall, remember, review, status
 from holdtrue.model.errors import HoldtrueError, shown, unexpected
 from holdtrue.model.result import compact
 
-TOOLS = ("status", "recall", "remember", "link", "ingest", "review", "admin")
+TOOLS = {tool.__name__.rpartition(".")[2]: tool for tool in (status, recall, remember, link, ingest, review, admin)}
 _INSTRUCTIONS = (
     "Holdtrue is the user's memory across conversations. Call `status`, then `recall` with no query once, unless a "
     "hook gave you the brief. `recall` before reading widely or asking the user to repeat something."
@@ -27,10 +26,7 @@ class Server(MCPServer[None]):
     def __init__(self) -> None:
         super().__init__("holdtrue", instructions=_INSTRUCTIONS, version=__version__, log_level="WARNING")
         self._arguments: dict[str, list[str]] = {}
-        for name in TOOLS:
-            if not find_spec(f"holdtrue.mcp.tools.{name}"):
-                continue
-            module = import_module(f"holdtrue.mcp.tools.{name}")
+        for name, module in TOOLS.items():
             tool = getattr(module, name)
             description = " ".join(inspect.cleandoc(tool.__doc__).split())
             self.add_tool(tool, description=description, annotations=module.ANNOTATIONS, structured_output=False)

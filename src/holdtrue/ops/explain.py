@@ -74,10 +74,14 @@ def explain(session: Session, id: str) -> Explanation:
     view = session.refresh()
     if proposal := proposals.get(session.journal, id.strip()):
         return _proposed(proposal)
-    entry = session.require(id)
+    line = session.find(id, view.of("line"))
+    entry = line or session.require(id)
     record, state = entry.record, view.state(entry)
     if state == "quarantined" and session.actor != "user":
         return Explanation(id=record.id, state=state)
+    if line:
+        origin = Origin(at=record.date_captured, how="a line", path=str(entry.file))
+        return Explanation(id=record.id, state=state, text=record.text, origin=origin, use=_use(session, record.id))
     linked = show(session, record.id)
     inbox = gather(session.acting_as("hook"), view)
     return Explanation(

@@ -90,6 +90,8 @@ def plan_request(session: Session, plan: Plan, request: Request, new_id: str = "
     redactor = Redactor()
     request = request.redacted(redactor)
     write = _resolve(session, plan, request, new_id)
+    if write.tree.shared and not request.learned and (public := request.redacted(redactor.sharing())) != request:
+        request, write = public, _resolve(session, plan, public, new_id)  # the gates must see what will be stored
     nearby = _nearby(session, write)
     if not (request.force or write.retired):
         write = _consolidating(session, plan, request, write, nearby)

@@ -94,6 +94,12 @@ class Plan:
         """Make the rules in force for a record those that it now carries: none, if it is archived."""
         book = self.rules_in_force()
         if record.enforce and not record.archived:
+            if any("[REDACTED:" in rule for rule in record.enforce):
+                raise HoldtrueError(
+                    "bad_rule",
+                    "A rule holds a secret, or an address that would be shared. Without it, the rule would never match.",
+                    "Write `*` in its place.",
+                )
             book[record.id] = rulebook.entry(record)
         elif book.pop(record.id, None) is None:
             return

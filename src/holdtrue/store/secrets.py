@@ -6,7 +6,7 @@ Every pattern starts at a literal or a word's edge and has bounded repeats, so n
 import re
 from dataclasses import fields, replace
 from functools import cache
-from typing import Any
+from typing import Any, Self
 
 from holdtrue.model.records import Record
 
@@ -97,6 +97,11 @@ class Redactor:
     @property
     def kinds(self) -> tuple[str, ...]:
         return tuple(self._found)
+
+    def sharing(self) -> Self:
+        """From here on, replace email addresses too."""
+        self._shapes = (*_SHAPES, _EMAIL)
+        return self
 
     def __call__(self, text: str) -> str:
         lowered = text.lower()

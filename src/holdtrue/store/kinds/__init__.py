@@ -1,14 +1,10 @@
 """One reader for each kind of file that a tree can hold."""
 
-from importlib import import_module
-from importlib.util import find_spec
-
-from holdtrue.store.kinds import lines
+from holdtrue.store.kinds import edges, lines, notes, sources
 from holdtrue.store.kinds.reading import Reader
 from holdtrue.store.trees import Tree
 
-_MODULES = [f"holdtrue.store.kinds.{name}" for name in ("notes", "sources", "edges", "lines")]
-READERS: tuple[Reader, ...] = tuple(r for name in _MODULES if find_spec(name) for r in import_module(name).READERS)
+READERS: tuple[Reader, ...] = (*notes.READERS, *sources.READERS, *edges.READERS, *lines.READERS)
 
 
 def reader_for(path: str, tree: Tree | None = None) -> Reader | None:
