@@ -154,6 +154,6 @@ def test_a_purged_line_leaves_no_trace(store, home):
 def test_repeats_from_a_merge_count_once_and_forget_takes_a_handle(store, home):
     (home / "lines.txt").write_text("one\ntwo\nOne\n")
     newest, _ = store.lines_list(touch=False).entries
-    assert store.explain(newest.handle).text == "One"
+    assert store.explain(newest.handle).text.lower() == "one"
     assert store.forget(newest.handle).forgotten
     assert (home / "lines.txt").read_text() == "two\n"

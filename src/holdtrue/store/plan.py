@@ -97,7 +97,7 @@ class Plan:
             if any("[REDACTED:" in rule for rule in record.enforce):
                 raise HoldtrueError(
                     "bad_rule",
-                    "A rule holds a secret, or an address that would be shared. Without it, the rule would never match.",
+                    "A rule holds a secret, or an address that would be shared. Redacted, it would never match.",
                     "Write `*` in its place.",
                 )
             book[record.id] = rulebook.entry(record)
