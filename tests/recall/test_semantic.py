@@ -1,5 +1,6 @@
 """The embedding tier, with the real model."""
 
+import os
 import shutil
 import sqlite3
 from contextlib import closing
@@ -103,3 +104,18 @@ def test_setup_refuses_what_is_not_the_model_asked_for(store, model_folder, tmp_
         with pytest.raises(HoldtrueError, match="model"):
             store.semantic_setup(**options)
     assert store.settings["semantic.reranker"] == ""
+
+
+def test_a_missing_reranker_leaves_the_embedding_tier_on(semantic, load, texts, tmp_path):
+    load(RELEASES, *OTHERS)
+    semantic.config_set("semantic.reranker", str(tmp_path / "gone"))
+    assert texts("when do we deploy?") == [RELEASES]
+    assert semantic.semantic_status().tiers["rerank"].startswith("off: ")
+
+
+@pytest.mark.skipif("RERANKER_FOLDER" not in os.environ, reason="needs a folder from scripts/export_onnx.py")
+def test_the_reranker_adds_its_opinion(semantic, load):
+    load({"id": "release", "text": RELEASES}, *OTHERS)
+    assert semantic.semantic_setup(rerank=os.environ["RERANKER_FOLDER"]).tiers["rerank"] == "on"
+    explained = semantic.why("which day do releases ship?", "release")
+    assert (explained.rank, explained.signals["reranker"] > 0) == (1, True)
