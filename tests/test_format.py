@@ -10,11 +10,11 @@ from hypothesis import assume, example, given, settings
 from hypothesis import strategies as st
 
 from holdtrue import Holdtrue, Record
-from holdtrue.gates.secrets import Redactor
 from holdtrue.model.errors import UnreadableError
 from holdtrue.model.text import as_list, one_line
 from holdtrue.store import markdown
 from holdtrue.store.frontmatter import Document
+from holdtrue.store.secrets import Redactor
 from holdtrue.store.trees import Tree
 
 TREE = Tree("private", Path("/nowhere"))

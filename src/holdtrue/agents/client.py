@@ -5,12 +5,12 @@ import shlex
 import shutil
 import sys
 import sysconfig
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from holdtrue.agents.entries import HOME_VARIABLE, Entry, Hook, Server
 from holdtrue.model.errors import StoreError
+from holdtrue.model.frozen import frozen
 
 SERVER_NAME = "holdtrue"
 # The start allows for a first index of a large store. The end only starts a child, and Codex gives it no more.
@@ -26,7 +26,7 @@ _USUAL_EVENTS = (
 )
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
+@frozen(kw_only=True)
 class Client:
     title: str
     folder: Path  # where it keeps its settings
@@ -45,7 +45,7 @@ class Client:
         return self.folder / "skills" / SERVER_NAME / "SKILL.md"
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Launch:
     """Programs are named by absolute path, and an unusual home is spelt out: clients pass on little environment."""
 

@@ -1,18 +1,18 @@
 """What Holdtrue puts in a client's settings. Each entry can add itself any number of times, and take itself out."""
 
 import re
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from holdtrue.agents.document import Document, Keys
+from holdtrue.model.frozen import frozen
 from holdtrue.model.text import digest
 
 HOME_VARIABLE = "HOLDTRUE_HOME"
 _OUR_COMMAND = re.compile(r"""holdtrue-hook(?:\.exe)?["']? [\w-]+ [\w-]+(?: \|\| true|; exit 0)?$""")
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Server:
     """The MCP server. What the user added to its entry stays."""
 
@@ -62,7 +62,7 @@ def _differences(found: dict[str, Any], wanted: dict[str, Any]) -> list[tuple[Ke
     return changes
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Hook:
     """A handler for one event. It goes last, because Codex trusts hooks by their position."""
 
@@ -111,7 +111,7 @@ def _is_ours(handler: object) -> bool:
     return isinstance(handler, dict) and bool(_OUR_COMMAND.search(str(handler.get("command", ""))))
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Required:
     """A setting that the file must have. It goes again if we added it, and the user has added nothing since."""
 

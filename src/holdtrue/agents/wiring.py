@@ -4,7 +4,6 @@ import json
 import os
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
 from importlib import resources
 from pathlib import Path
 from typing import Any
@@ -13,13 +12,14 @@ from holdtrue.agents.document import Document
 from holdtrue.agents.entries import Entry
 from holdtrue.agents.json_document import JsonDocument
 from holdtrue.model.errors import UnreadableError
+from holdtrue.model.frozen import frozen
 from holdtrue.model.text import digest
 from holdtrue.store import files
 
 _LARGEST_FILE = 200_000_000  # Claude Code keeps its history of projects beside its servers
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Edit:
     """A file's text before and after, None being no file, and the notes that will undo the change."""
 

@@ -2,11 +2,11 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 from holdtrue.capture import typed
 from holdtrue.capture.cues import conventions, decisions, markers, orders, tastes, vetoes, words
 from holdtrue.capture.cues.words import Strength, pattern
+from holdtrue.model.frozen import frozen
 from holdtrue.model.wording import guess_type
 
 _LONGEST = 600  # characters; a longer "sentence" is a paste
@@ -42,7 +42,7 @@ _WAY_OF_WORKING = pattern(rf"\b(?:{words.CRAFT}|{words.PROJECT}|I|we|me|use|comm
 _ABOUT_THE_PROJECT = pattern(rf"\b(?:{words.PROJECT}|we|our)\b|(?<!from )\bhere\b")
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Statement:
     text: str  # in the person's own words
     type: str

@@ -1,12 +1,12 @@
 """What the checks say about one text."""
 
-from dataclasses import dataclass
 from typing import Any, Self
 
+from holdtrue.model.frozen import frozen
 from holdtrue.model.result import Result
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Verified(Result):
     """At this commit, so many named things are in place, and none is gone."""
 
@@ -14,7 +14,7 @@ class Verified(Result):
     references_checked: int
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class StalePath(Result):
     """Something that the repository once had, and no longer has."""
 
@@ -27,7 +27,7 @@ class StalePath(Result):
     commit: str = ""  # the one that broke it, unless the change is uncommitted
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Marks(Result):
     """False when there is no mark."""
 

@@ -1,1 +1,1 @@
-"""What a write must get past: secrets, duplicates and conflicts."""
+"""What a write must get past: duplicates, conflicts and text that is shaped like an injection."""

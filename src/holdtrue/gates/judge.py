@@ -1,7 +1,6 @@
 """The duplicate and conflict gates: what a new memory is to a stored one."""
 
 import re
-from dataclasses import dataclass
 from typing import Literal
 
 from holdtrue.gates.claims.compare import contradiction, repeats
@@ -9,6 +8,7 @@ from holdtrue.gates.claims.grammar import SETTINGS, SYNONYMS
 from holdtrue.gates.claims.reading import Claim, Reading, read
 from holdtrue.gates.claims.tokens import Token, kinds_of, tokenize
 from holdtrue.index.catalog import claim_key
+from holdtrue.model.frozen import frozen
 from holdtrue.model.records import Record
 
 _SIMILAR = 0.6  # the share of their words that two texts have in common
@@ -19,7 +19,7 @@ _FRAGMENT = 6  # words
 _AGES = frozenset(("old", "new", "current", "updated", "latest", "the", "our", "my"))
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Verdict:
     """`extends`: the new memory says all that the stored one does, and a little more."""
 

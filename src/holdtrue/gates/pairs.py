@@ -2,10 +2,10 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
 
 from holdtrue.gates.claims.reading import Reading, read
 from holdtrue.gates.judge import Verdict, judge_read
+from holdtrue.model.frozen import frozen
 from holdtrue.model.records import Record
 from holdtrue.model.text import fold
 
@@ -15,7 +15,7 @@ _AKIN = 0.2  # the share of their words and tags that memories on one theme have
 _CLUSTER = range(3, 13)
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Pair:
     """Places in the list of records, which runs from oldest to newest."""
 

@@ -2,11 +2,11 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from textwrap import dedent
 
 from markdown_it.tree import SyntaxTreeNode
 
+from holdtrue.model.frozen import frozen
 from holdtrue.model.text import one_line
 from holdtrue.store.wikilinks import block_parser
 
@@ -23,7 +23,7 @@ _MARKER = re.compile(r"^\s*(?:[-*+]|\d+[.)])\s+(?:\[[ xX]\]\s+)?")
 _FEW_WORDS = 4
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Claim:
     text: str
     heading: str

@@ -1,14 +1,15 @@
 """What importers give back. An empty `visibility`, `scope` or `project` means that the source doesn't say."""
 
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import Any
 
+from holdtrue.model.frozen import frozen
 from holdtrue.model.records import Record
 from holdtrue.model.result import Result
 from holdtrue.store.kinds.edges import Edge
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Draft:
     """A memory or page to be. Its id comes from the source, so that a second import finds the first."""
 
@@ -22,7 +23,7 @@ class Draft:
     team: str = ""
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class DraftEdge:
     edge: Edge
     origin: str
@@ -30,7 +31,7 @@ class DraftEdge:
     team: str = ""
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class DraftLine:
     """A fact for the line file. `note` is its entry in the sidecar; a retired fact has only that."""
 
@@ -41,7 +42,7 @@ class DraftLine:
     visibility: str = ""
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class DraftFile:
     """A document for raw/."""
 
@@ -53,13 +54,13 @@ class DraftFile:
     team: str = ""
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Skipped(Result):
     origin: str
     reason: str
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Caveat(Result):
     """Something was imported, but not all of it as written."""
 

@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from difflib import get_close_matches
 from typing import Literal
+
+from holdtrue.model.frozen import frozen
 
 Meaning = Literal["retired", "replaces", "open", "holds"]
 
@@ -34,7 +35,7 @@ _FILLER = re.compile(
 _LINK = re.compile(r"\[\[[^\]]*\]\]|\[[^\]]*\]\([^)]*\)|\w+://\S+")
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Statement:
     meaning: Meaning
     word: str  # as it should be spelt

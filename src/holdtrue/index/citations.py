@@ -5,11 +5,11 @@ A page's `source` field lists them with the version that was read: `raw/plan.pdf
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
 
 from holdtrue.index.catalog import Catalog
 from holdtrue.index.eligibility import View
 from holdtrue.index.entry import Entry
+from holdtrue.model.frozen import frozen
 from holdtrue.model.records import Record
 from holdtrue.model.text import digest
 from holdtrue.store.trees import Tree
@@ -17,7 +17,7 @@ from holdtrue.store.trees import Tree
 _CITATION = r"(?:^|(?<=[;,] ))(raw/.+?)(?: \(([0-9a-f]{8})\))?(?=[;,] raw/|$)"
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class RawFile:
     tree: Tree
     path: str

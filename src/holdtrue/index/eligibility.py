@@ -1,15 +1,16 @@
 """The one place that decides which records count: for recall, briefs, gates, hubs and all else."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Self
 
 from holdtrue.index.entry import Entry
+from holdtrue.model.frozen import frozen
 from holdtrue.model.records import Kind
 from holdtrue.store.projects import Project
 from holdtrue.store.trees import Tree
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class View:
     """What one reader sees. As made, that is the trusted memories that hold today."""
 

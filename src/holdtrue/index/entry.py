@@ -2,17 +2,17 @@
 
 import json
 import os
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from holdtrue.model.frozen import frozen
 from holdtrue.model.records import Record, Trust
 from holdtrue.store.trees import Tree
 
 COLUMNS = "r.row, r.tree, r.path, r.trust, r.digest, r.data"
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Entry:
     """With `trust` at "change_waiting", `record` is the approved version and `digest` the file's."""
 
@@ -36,5 +36,5 @@ def decode(data: str) -> Record:
 
 
 def encode(record: Record) -> str:
-    values = ((key, getattr(record, key)) for key in Record.__slots__)
+    values = ((key, getattr(record, key)) for key in Record.__dataclass_fields__)
     return json.dumps({key: value for key, value in values if value}, ensure_ascii=False, separators=(",", ":"))

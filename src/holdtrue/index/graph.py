@@ -3,7 +3,6 @@
 import json
 import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from holdtrue.index import names
@@ -11,6 +10,7 @@ from holdtrue.index.catalog import Catalog
 from holdtrue.index.eligibility import View, until
 from holdtrue.index.entry import Entry
 from holdtrue.index.names import Node, Resolver
+from holdtrue.model.frozen import frozen
 from holdtrue.model.records import Record
 from holdtrue.store import wikilinks
 from holdtrue.store.kinds.edges import GOVERNS, PATH_LABELS, RELATES_TO
@@ -36,7 +36,7 @@ _RETRACTED = """EXISTS (SELECT 1 FROM retractions x JOIN records taker ON taker.
     AND json_extract(taker.data, '$.links') = json_extract(records.data, '$.links'))"""
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Link:
     entry: Entry
     rel: str

@@ -137,7 +137,7 @@ class Indexer:
                 self._report(path, UnreadableError(f"It repeats the id {id} of {other[0]}.", remedy, 2), id)
             return None
         verdict, record = trust.judge(self._journal, seen, self._tree, path, version)
-        if record.kind in ("memory", "page", "line") and not (version.content and self._is_known(version)):
+        if record.kind != "edge" and not (version.content and self._is_known(version)):
             record = Redactor().record(record)  # what was typed into a file has passed no gate
         if not (record.date_captured and record.updated_at):
             dated = record.date_captured or record.updated_at or self._modified(path)

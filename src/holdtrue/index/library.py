@@ -1,18 +1,19 @@
 """A store with its index: opening them, keeping them in step, and committing plans to both."""
 
+from __future__ import annotations
+
 import os
 import sqlite3
 import threading
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from holdtrue.index import catalog, survey
 from holdtrue.index.catalog import Catalog
 from holdtrue.index.entry import Entry
-from holdtrue.index.indexer import Indexer
 from holdtrue.index.parts import PARTS
-from holdtrue.index.watcher import Watcher
 from holdtrue.model.errors import StoreError
 from holdtrue.model.home import FORMAT
 from holdtrue.model.result import Problem
@@ -21,9 +22,13 @@ from holdtrue.store import database, files, transaction
 from holdtrue.store.journal import Intent, Journal
 from holdtrue.store.kinds import READERS, lines, reader_for
 from holdtrue.store.lock import PATIENCE_SECONDS, BusyError, Lock
-from holdtrue.store.plan import Plan
 from holdtrue.store.projects import Projects
 from holdtrue.store.trees import FORMAT_FILE, Tree
+
+if TYPE_CHECKING:  # a recall that finds nothing changed needs none of these
+    from holdtrue.index.indexer import Indexer
+    from holdtrue.index.watcher import Watcher
+    from holdtrue.store.plan import Plan
 
 _READER_PATIENCE = 2.0  # seconds; after that a recall answers from the index as it is
 
@@ -40,6 +45,7 @@ class Library:
         self.lock = Lock(home / "state" / "lock")
         self.mutex = threading.RLock()  # one operation at a time, for callers with threads
         self.fault: Problem | None = None
+        self._journal_path = home / "history" / "journal.db"
         self.journal = self._open_journal()
         self._open_index()
 
@@ -68,9 +74,7 @@ class Library:
         found = {number: survey.survey(db, number, tree, whole=whole) for number, tree in numbered.items()}
         if self._watch and not whole:
             for number, tree in numbered.items():
-                if tree not in self._watchers:
-                    self._watchers[tree] = Watcher(self.index_path, number, tree)
-                found[number].paths.update(survey.changed(db, number, tree, self._watchers[tree].take()))
+                found[number].paths.update(survey.changed(db, number, tree, self._watcher(number, tree).take()))
         if not any(found.values()) and not self.journal.has_intents():
             return
         with suppress(BusyError), self._locked(_READER_PATIENCE):
@@ -146,6 +150,14 @@ class Library:
             return False
         return True
 
+    def set_journal_aside(self, name: str) -> None:
+        """Keep a damaged journal under another name, and start an empty one."""
+        with self.lock.hold():
+            for side in database.SIDE_FILES:
+                with suppress(FileNotFoundError):
+                    os.rename(f"{self._journal_path}{side}", self._journal_path.with_name(name + side))
+        self._reopen(read_only=False)
+
     def _reopen(self, *, read_only: bool) -> None:
         self.catalog.db.close()
         self.journal.db.close()
@@ -172,7 +184,16 @@ class Library:
         """The lock, unless all that we change is a copy in memory."""
         return nullcontext() if self.read_only else self.lock.hold(patience)
 
+    def _watcher(self, number: int, tree: Tree) -> Watcher:
+        if tree not in self._watchers:
+            from holdtrue.index.watcher import Watcher
+
+            self._watchers[tree] = Watcher(self.index_path, number, tree)
+        return self._watchers[tree]
+
     def _indexer(self, tree: Tree) -> Indexer:
+        from holdtrue.index.indexer import Indexer
+
         return Indexer(self.catalog.db, self.journal, self.home, self.catalog.tree_number(tree), tree)
 
     def _reindex(self, trees: Sequence[Tree], intents: Sequence[Intent], *, own: bool = False) -> None:
@@ -189,15 +210,14 @@ class Library:
 
     def _open_journal(self) -> Journal:
         """Without a journal that can be written, recall goes on from a copy in memory, or an empty one."""
-        path = self.home.root / "history" / "journal.db"
-        self.fault = None
+        path, self.fault = self._journal_path, None
         try:
             return self._ready(database.snapshot(path) if self.read_only else database.connect(path))
         except sqlite3.Error as error:
             self.read_only = True
             if not database.is_damage(error):
                 return self._ready(database.snapshot(path))
-        remedy = "Move it away, then restore a backup or go on without history and approvals."
+        remedy = "Run `holdtrue backup --restore ARCHIVE`, or move it away and go on without history and approvals."
         self.fault = Problem(str(path), 1, "It is damaged, so nothing can be saved. The memories are whole.", remedy)
         return self._ready(database.connect(":memory:"))
 

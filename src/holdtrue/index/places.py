@@ -8,12 +8,12 @@ import json
 import re
 import sqlite3
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from holdtrue.index.catalog import Catalog
 from holdtrue.index.eligibility import View
 from holdtrue.index.entry import Entry
+from holdtrue.model.frozen import frozen
 from holdtrue.model.records import Record
 from holdtrue.model.text import fold
 
@@ -51,7 +51,7 @@ class Placed(NamedTuple):
     project: str  # its key
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Filter:
     """What a caller asked for, on top of what is eligible."""
 

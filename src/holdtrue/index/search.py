@@ -2,13 +2,13 @@
 
 import math
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 
 from holdtrue.index import places, postings
 from holdtrue.index.catalog import Catalog
 from holdtrue.index.eligibility import View
 from holdtrue.index.entry import Entry
 from holdtrue.index.postings import ONCE, Postings
+from holdtrue.model.frozen import frozen
 
 _K1 = 0.9
 GAIN = tuple(count * (_K1 + 1) / (count + _K1 * ONCE) for count in range(256))
@@ -19,7 +19,7 @@ _RESCORED = 120
 _IMAGINED_RECORDS = 20  # in a store of three, a word in all three is not yet known to be common
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Match:
     entry: Entry
     score: float

@@ -3,9 +3,10 @@
 import hashlib
 import os
 import re
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Literal, Self
 
+from holdtrue.model.frozen import frozen
 from holdtrue.model.result import Result
 from holdtrue.model.text import one_line, shorten
 
@@ -27,7 +28,7 @@ _ID_ALPHABET = "0123456789abcdefghjkmnpqrstvwxyz"
 _ID_LENGTH = 10
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
+@frozen(kw_only=True)
 class Record(Result):
     """A memory, or a page, a section of a raw file, a line or an edge. docs/format.md describes the fields."""
 

@@ -2,8 +2,10 @@
 
 import json
 import os
-from dataclasses import dataclass, fields, is_dataclass
+from dataclasses import fields, is_dataclass
 from typing import Any
+
+from holdtrue.model.frozen import frozen
 
 ALWAYS = {"always": True}
 """Field metadata for a key that is kept even when it is empty."""
@@ -30,7 +32,7 @@ class Result:
         return data
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Problem(Result):
     """Something wrong with a file, and what to do about it."""
 

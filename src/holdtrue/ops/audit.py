@@ -3,8 +3,9 @@
 import sys
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import field
 
+from holdtrue.model.frozen import frozen
 from holdtrue.model.records import Record
 from holdtrue.model.result import ALWAYS, Problem, Result
 from holdtrue.model.text import one_line, shorten
@@ -25,7 +26,7 @@ _LOGGED = 50
 _ARCHIVING = ("archived", "superseded", "merged", "auto-consolidated", "swept")
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
+@frozen(kw_only=True)
 class Profile(Result):
     """Lists run from newest to oldest."""
 
@@ -38,7 +39,7 @@ class Profile(Result):
     has_more: bool | None
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
+@frozen(kw_only=True)
 class Audit(Result):
     healthy: bool
     memories: int
@@ -58,7 +59,7 @@ class Audit(Result):
         return self.healthy
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Change(Result):
     at: str
     actor: str
@@ -69,7 +70,7 @@ class Change(Result):
     undo: str
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Log(Result):
     entries: tuple[Change, ...] = field(metadata=ALWAYS)  # newest first
     has_more: bool | None

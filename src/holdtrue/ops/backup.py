@@ -5,12 +5,12 @@ import re
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, nullcontext
-from dataclasses import dataclass
 from pathlib import Path
 
 from holdtrue.model import dates
 from holdtrue.model.errors import HoldtrueError
-from holdtrue.model.home import FORMAT, home_path
+from holdtrue.model.frozen import frozen
+from holdtrue.model.home import FORMAT
 from holdtrue.model.result import Result
 from holdtrue.ops.remotes import replica_of
 from holdtrue.ops.session import Folder, Session, operation
@@ -22,7 +22,7 @@ from holdtrue.store.plan import Plan
 from holdtrue.store.trees import FORMAT_FILE, project_tree, team_trees
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class BackedUp(Result):
     path: str
     files: int
@@ -30,7 +30,7 @@ class BackedUp(Result):
     skipped: tuple[str, ...]  # links and oversized files
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
+@frozen(kw_only=True)
 class RestoredBackup(Result):
     restored: bool
     made_at: str
@@ -42,7 +42,7 @@ class RestoredBackup(Result):
     dry_run: bool | None = None
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class _Contents:
     made_at: str
     synced: dict[str, str]  # by tree, the remote's commit that its files stood on
@@ -71,7 +71,9 @@ def restore_backup(session: Session, path: Folder, *, dry_run: bool = False) -> 
     """Verify an archive, back up what is here, then make the home equal to the archive in one transaction."""
     session.require_user("restore a backup")
     contents = _verified(Path(path).expanduser())
-    with closing(contents.journal.db), session.library.exclusive():
+    if session.library.fault and not dry_run:  # only now that what will replace it has proved sound
+        session.library.set_journal_aside(f"damaged-{_moment()}.db")
+    with closing(contents.journal.db), nullcontext() if dry_run else session.library.exclusive():
         session.refresh()
         plan = Plan(session.library.home, session.actor)
         _plan_home(session, plan, contents)
@@ -90,15 +92,6 @@ def restore_backup(session: Session, path: Folder, *, dry_run: bool = False) -> 
         previous=previous,
         dry_run=dry_run or None,
     )
-
-
-def set_journal_aside(path: Folder) -> None:
-    """Let a store whose journal is damaged open again, once the backup that will replace it has proved sound."""
-    _verified(Path(path).expanduser()).journal.db.close()
-    journal, moment = Path(home_path(), layout.JOURNAL), _moment()
-    for side in ("", "-wal", "-shm"):
-        if (file := Path(f"{journal}{side}")).exists():
-            file.rename(journal.with_name(f"damaged-{moment}.db{side}"))
 
 
 def _moment() -> str:

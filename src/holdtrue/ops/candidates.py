@@ -2,12 +2,13 @@
 
 import os
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from holdtrue.gates.judge import Verdict, about_different_things, judge, search_words
 from holdtrue.index.entry import Entry
 from holdtrue.index.search import search
 from holdtrue.index.terms import terms
+from holdtrue.model.frozen import frozen
 from holdtrue.model.home import switched_off
 from holdtrue.model.records import Record
 from holdtrue.model.text import shorten
@@ -22,7 +23,7 @@ _SHARED_WORDS = 0.3  # the share of a new memory's words that one must have to b
 _CONTRADICTS = 0.9
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Neighbour:
     entry: Entry
     verdict: Verdict

@@ -2,15 +2,15 @@
 
 import os
 from collections.abc import Iterable
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from pathlib import Path
 from typing import Any
 
 from holdtrue.capture import transcripts
-from holdtrue.gates.secrets import Redactor
 from holdtrue.index.catalog import claim_key
 from holdtrue.model import limits
 from holdtrue.model.errors import HoldtrueError, shown
+from holdtrue.model.frozen import frozen
 from holdtrue.model.records import id_from
 from holdtrue.model.result import ALWAYS, Result
 from holdtrue.model.text import as_list, digest
@@ -20,6 +20,7 @@ from holdtrue.ops.request import Request
 from holdtrue.ops.session import Folder, Session, operation
 from holdtrue.store import proposals
 from holdtrue.store.plan import Plan
+from holdtrue.store.secrets import Redactor
 
 SHELF = "captures"
 _SEEN = "captured"  # by transcript, digests of the turns already read. It outlives a purged capture
@@ -28,7 +29,7 @@ _TO_APPROVE = "Nothing is saved yet. Show these to the user, who can approve the
 _NOTHING_FOUND = "Nothing new here will still hold next month. To save something anyway, use `remember`."
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
+@frozen(kw_only=True)
 class Proposed(Result):
     id: str
     text: str = ""
@@ -38,13 +39,13 @@ class Proposed(Result):
     warning: str = ""
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Skipped(Result):
     text: str
     reason: str
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
+@frozen(kw_only=True)
 class Captured(Result):
     capture: str = ""
     proposals: tuple[Proposed, ...] = field(default=(), metadata=ALWAYS)
@@ -53,7 +54,7 @@ class Captured(Result):
     next_step: str = ""
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
+@frozen(kw_only=True)
 class Capture(Result):
     """Where some proposals came from. It keeps no conversation text."""
 
@@ -67,7 +68,7 @@ class Capture(Result):
     purged: dict[str, Any] | None = None
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Captures(Result):
     captures: tuple[Capture, ...] = field(metadata=ALWAYS)  # newest first
     has_more: bool = False

@@ -1,9 +1,10 @@
 """Reading and changing settings."""
 
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import Any
 
 from holdtrue.model.errors import HoldtrueError, UnreadableError
+from holdtrue.model.frozen import frozen
 from holdtrue.model.result import ALWAYS, Problem, Result
 from holdtrue.model.text import digest
 from holdtrue.ops import lines
@@ -13,14 +14,14 @@ from holdtrue.store.plan import Plan
 from holdtrue.store.trees import Tree
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class SettingValue(Result):
     key: str
     value: settings.Value = field(metadata=ALWAYS)
     origin: str = "default"
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Configuration(Result):
     settings: tuple[SettingValue, ...]
     note: str = ""

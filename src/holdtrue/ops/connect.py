@@ -1,7 +1,6 @@
 """Connecting an agent client to this store, and undoing that."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -12,6 +11,7 @@ from holdtrue.agents.clients import CLIENTS, OTHER_NAMES
 from holdtrue.agents.entries import Entry
 from holdtrue.agents.wiring import Edit
 from holdtrue.model.errors import HoldtrueError, UnreadableError, one_of
+from holdtrue.model.frozen import frozen
 from holdtrue.model.result import Result
 from holdtrue.ops.session import Session, operation
 
@@ -20,7 +20,7 @@ SHELF = "connections"  # by file: what disconnecting must know to put it back as
 _Planner = Callable[[dict[str, Any]], Edit]
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
+@frozen(kw_only=True)
 class FileChange(Result):
     path: str
     action: str  # create, update, delete, unchanged or left_alone
@@ -28,7 +28,7 @@ class FileChange(Result):
     problem: str = ""
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
+@frozen(kw_only=True)
 class Connection(Result):
     agent: str
     title: str

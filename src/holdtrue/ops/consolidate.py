@@ -1,10 +1,11 @@
 """The consolidation plan: reading it, and applying or dismissing one item at a time."""
 
 from collections import Counter
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 
 from holdtrue.index.entry import Entry
 from holdtrue.model.errors import HoldtrueError, shown
+from holdtrue.model.frozen import frozen
 from holdtrue.model.result import ALWAYS, Result
 from holdtrue.model.text import Strings, as_list
 from holdtrue.ops import saving
@@ -16,7 +17,7 @@ from holdtrue.store.plan import Plan
 _AGENT_ITEMS = 15
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Consolidation(Result):
     count: int
     counts: dict[str, int]  # by kind
@@ -25,7 +26,7 @@ class Consolidation(Result):
     next_step: str = ""
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Applied(Result):
     id: str
     action: str  # applied, dismissed, or the `duplicate` or `conflict` that kept a principle from being saved

@@ -1,12 +1,11 @@
 """What the user may say of an inbox item, and what came of it."""
 
-from dataclasses import dataclass
-
+from holdtrue.model.frozen import frozen
 from holdtrue.model.result import Result
 from holdtrue.ops.replies import Candidate, Contradiction
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Terms:
     """How the user wants proposals saved."""
 
@@ -16,7 +15,7 @@ class Terms:
     dry_run: bool
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Decision(Result):
     id: str
     action: str  # approved, released, rejected, archived, duplicate, or else conflict or not_approved: it still waits

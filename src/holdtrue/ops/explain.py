@@ -1,10 +1,9 @@
 """Why a memory is there, and how far to trust it."""
 
-from dataclasses import dataclass
-
 from holdtrue.guard import usage
 from holdtrue.index.entry import Entry
 from holdtrue.model import dates
+from holdtrue.model.frozen import frozen
 from holdtrue.model.result import Result
 from holdtrue.ops.checks import Marks, marks
 from holdtrue.ops.graph import PathEdge, Related, show
@@ -13,7 +12,7 @@ from holdtrue.ops.waiting import gather
 from holdtrue.store import proposals
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
+@frozen(kw_only=True)
 class Origin(Result):
     at: str
     by: str = ""  # user, agent or hook, where this machine saw it made
@@ -25,21 +24,21 @@ class Origin(Result):
     path: str = ""
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Relative(Result):
     id: str
     title: str
     state: str
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Lineage(Result):
     revisions: int
     supersedes: tuple[Relative, ...]  # nearest first
     superseded_by: tuple[Relative, ...]
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Use(Result):
     """As far back as the usage ledger goes."""
 
@@ -48,7 +47,7 @@ class Use(Result):
     events: dict[str, int]
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
+@frozen(kw_only=True)
 class Explanation(Result):
     id: str
     state: str  # as in a packet, or "proposed"

@@ -3,7 +3,6 @@
 import os
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
 from pathlib import Path
 
 from holdtrue.importers import jsonl
@@ -12,6 +11,7 @@ from holdtrue.index.eligibility import View
 from holdtrue.index.entry import Entry
 from holdtrue.model import limits
 from holdtrue.model.errors import UnreadableError
+from holdtrue.model.frozen import frozen
 from holdtrue.model.result import Result
 from holdtrue.ops.session import Folder, Session, operation
 from holdtrue.store import files, markdown
@@ -22,7 +22,7 @@ from holdtrue.store.plan import Plan
 from holdtrue.store.trees import Tree
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Exported(Result):
     path: str
     records: int

@@ -11,6 +11,7 @@ from holdtrue.index.graph import Arc, Graph, Link, linked
 from holdtrue.index.search import search
 from holdtrue.index.terms import terms
 from holdtrue.model.errors import HoldtrueError
+from holdtrue.model.frozen import frozen
 from holdtrue.model.records import Record
 from holdtrue.model.result import ALWAYS, Result
 from holdtrue.ops.link import resolve
@@ -21,7 +22,7 @@ _SIMILAR = 8
 _LIKENESS_CHARS = 2_000  # how much of a text is compared
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Related(Result):
     id: str
     title: str
@@ -30,13 +31,13 @@ class Related(Result):
     rel: str = ""
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class PathEdge(Result):
     rel: str
     target: str
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
+@frozen(kw_only=True)
 class Shown(Result):
     id: str
     title: str = ""
@@ -51,7 +52,7 @@ class Shown(Result):
     changed_sources: tuple[str, ...] = ()
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Vertex(Result):
     id: str
     title: str
@@ -67,7 +68,7 @@ class Connection(Result):
     target: str
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Overview(Result):
     nodes: int
     edges: int
@@ -76,7 +77,7 @@ class Overview(Result):
     unresolved_links: tuple[Connection, ...] = ()
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Network(Result):
     nodes: tuple[Vertex, ...] = field(metadata=ALWAYS)
     edges: tuple[Connection, ...] = field(metadata=ALWAYS)
@@ -150,7 +151,7 @@ def network(
     return Network(nodes, edges, len(rows) > len(nodes) or None)
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class _Edges:
     """Distinct edges whose ends the reader can open."""
 

@@ -2,22 +2,23 @@
 
 import difflib
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 
-from holdtrue.gates.secrets import Redactor
 from holdtrue.guard.rules import parse_rule
 from holdtrue.index.entry import Entry
 from holdtrue.model.errors import HoldtrueError, UnreadableError, shown
+from holdtrue.model.frozen import frozen
 from holdtrue.model.result import ALWAYS, Result
 from holdtrue.model.text import fold
 from holdtrue.ops.session import Session, operation
 from holdtrue.store import files, markdown
 from holdtrue.store.frontmatter import Document
 from holdtrue.store.plan import Plan
+from holdtrue.store.secrets import Redactor
 from holdtrue.store.trees import Tree
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Revised(Result):
     revision: int
     at: str
@@ -26,13 +27,13 @@ class Revised(Result):
     diff: str
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class History(Result):
     id: str
     revisions: tuple[Revised, ...] = field(metadata=ALWAYS)  # oldest first
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Source(Result):
     """A memory's whole file, and the `version` that an edit of it is made against."""
 
@@ -42,7 +43,7 @@ class Source(Result):
     content: str
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Edited(Result):
     id: str
     changed: bool

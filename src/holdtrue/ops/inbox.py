@@ -2,10 +2,11 @@
 
 from collections import Counter
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import field
 
 from holdtrue.index.eligibility import View
 from holdtrue.model.errors import HoldtrueError, one_of, shown
+from holdtrue.model.frozen import frozen
 from holdtrue.model.result import ALWAYS, Result
 from holdtrue.model.text import Strings, as_list, one_line, shorten
 from holdtrue.ops.decisions import Decision, Terms
@@ -19,7 +20,7 @@ _AGENT_ITEMS = 25
 _AGENT_TEXT = 400
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Inbox(Result):
     count: int
     counts: dict[str, int]  # by kind
@@ -28,7 +29,7 @@ class Inbox(Result):
     next_step: str = ""
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Decided(Result):
     decisions: tuple[Decision, ...] = field(metadata=ALWAYS)
     skipped: tuple[str, ...] = ()  # what `all` left for the user to look at

@@ -3,21 +3,22 @@
 import re
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import field
 
 from holdtrue.gates import injection
-from holdtrue.gates.secrets import Redactor
 from holdtrue.index import citations
 from holdtrue.index.citations import RawFile
 from holdtrue.index.eligibility import View
 from holdtrue.index.search import search
 from holdtrue.index.terms import terms
+from holdtrue.model.frozen import frozen
 from holdtrue.model.records import Record
 from holdtrue.model.result import ALWAYS, Problem, Result
 from holdtrue.model.text import Strings, fold, one_line, shorten
 from holdtrue.model.wording import guess_type
 from holdtrue.ops.pages import require_sources
 from holdtrue.ops.session import Folder, Session, operation
+from holdtrue.store.secrets import Redactor
 
 _FILES_PLANNED = 3
 _FILES_LISTED = 20
@@ -41,7 +42,7 @@ _CHECKS = (
 )
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class PageRef(Result):
     title: str
     type: str = ""
@@ -49,7 +50,7 @@ class PageRef(Result):
     changed_sources: tuple[str, ...] = ()
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Step(Result):
     """The plan for one raw file."""
 
@@ -60,14 +61,14 @@ class Step(Result):
     warning: str
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Passage(Result):
     source: str
     heading: str
     text: str
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
+@frozen(kw_only=True)
 class Ingestion(Result):
     new: tuple[str, ...] = field(metadata=ALWAYS)
     changed: tuple[str, ...] = field(metadata=ALWAYS)

@@ -1,8 +1,7 @@
 """Giving a project a tree of its own."""
 
-from dataclasses import dataclass
-
 from holdtrue.model.errors import HoldtrueError
+from holdtrue.model.frozen import frozen
 from holdtrue.model.home import FORMAT
 from holdtrue.model.result import Result
 from holdtrue.ops.session import Folder, Session, operation
@@ -17,7 +16,7 @@ _FILES = {
 }
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Initialized(Result):
     project: str
     tree: str

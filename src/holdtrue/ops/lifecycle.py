@@ -1,14 +1,13 @@
 """Taking a memory out of recall, and bringing it back. Neither destroys anything."""
 
-from dataclasses import dataclass
-
 from holdtrue.model.errors import HoldtrueError
+from holdtrue.model.frozen import frozen
 from holdtrue.model.result import Result
 from holdtrue.ops import lines
 from holdtrue.ops.session import Session, operation
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Forgotten(Result):
     id: str
     forgotten: bool
@@ -21,7 +20,7 @@ class Forgotten(Result):
         return self.existed
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Restored(Result):
     id: str
     restored: bool

@@ -3,15 +3,15 @@
 import posixpath
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 
-from holdtrue.gates.secrets import Redactor
 from holdtrue.index.entry import Entry
 from holdtrue.index.graph import Graph
 from holdtrue.index.names import DECISION_LABEL, Node, Resolver
 from holdtrue.model import limits
 from holdtrue.model.errors import HoldtrueError, one_of, shown
+from holdtrue.model.frozen import frozen
 from holdtrue.model.records import VISIBILITIES, new_id
 from holdtrue.model.result import Result
 from holdtrue.model.text import one_line, slug
@@ -20,6 +20,7 @@ from holdtrue.store import edgelog
 from holdtrue.store.kinds.edges import PATH_LABELS, RELATES_TO, RULES, Edge
 from holdtrue.store.plan import Plan
 from holdtrue.store.projects import project_key
+from holdtrue.store.secrets import Redactor
 from holdtrue.store.trees import Tree
 from holdtrue.store.wikilinks import wiki_target
 
@@ -31,7 +32,7 @@ _PUBLISHED = {
 }
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
+@frozen(kw_only=True)
 class Linked(Result):
     action: str  # linked, proposed, exists, retracted or not_linked
     subject: str
@@ -49,7 +50,7 @@ class Linked(Result):
         return self.action != "not_linked"
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class _Wanted:
     """An edge that was asked for. An end that names a record is given by its id, which survives a new title."""
 

@@ -1,7 +1,8 @@
 """Bringing trees up to the current format."""
 
-from dataclasses import dataclass, field
+from dataclasses import field
 
+from holdtrue.model.frozen import frozen
 from holdtrue.model.home import FORMAT
 from holdtrue.model.result import ALWAYS, Result
 from holdtrue.ops.backup import backup
@@ -10,7 +11,7 @@ from holdtrue.store.plan import Plan
 from holdtrue.store.trees import FORMAT_FILE, Tree, team_trees
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Migrated(Result):
     format: int
     migrated: tuple[str, ...] = field(metadata=ALWAYS)  # the trees that were, or would be, upgraded

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator, Mapping
 
-from holdtrue.gates.secrets import Redactor
 from holdtrue.model.errors import UnreadableError
 from holdtrue.model.result import Problem
 from holdtrue.ops.session import Session
 from holdtrue.store import files
 from holdtrue.store.frontmatter import Document
 from holdtrue.store.kinds import notes, reader_for
+from holdtrue.store.secrets import Redactor
 from holdtrue.store.trees import Tree
 
 _MOVE = "Take it out of the team's folder, or share it with `holdtrue set-visibility ID team`."

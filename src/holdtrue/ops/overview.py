@@ -1,13 +1,12 @@
 """Looking through the store by eye: counts, lists, and where a record's links lead."""
 
-from dataclasses import dataclass
-
 from holdtrue.index import browse
 from holdtrue.index.entry import Entry
 from holdtrue.index.names import Resolver
 from holdtrue.index.search import search
 from holdtrue.index.terms import terms
 from holdtrue.model import limits
+from holdtrue.model.frozen import frozen
 from holdtrue.model.result import Result
 from holdtrue.model.text import Strings, as_list, fold
 from holdtrue.ops.session import Session, operation
@@ -17,7 +16,7 @@ _TAGS = 40
 _RETIRED_SEARCHED = 1_000  # of the best matches, which include active records
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Census(Result):
     types: dict[str, int]
     tags: tuple[str, ...]

@@ -1,27 +1,28 @@
 """Saving a wiki page that cites raw files."""
 
 import posixpath
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 
 from holdtrue.gates import injection
-from holdtrue.gates.secrets import Redactor
 from holdtrue.index import citations
 from holdtrue.index.citations import RawFile
 from holdtrue.index.eligibility import View
 from holdtrue.model import limits
 from holdtrue.model.errors import HoldtrueError, one_of, shown
+from holdtrue.model.frozen import frozen
 from holdtrue.model.records import Record, new_id
 from holdtrue.model.result import Result
 from holdtrue.model.text import Strings, as_list, one_line
 from holdtrue.ops.session import Folder, Session, operation
 from holdtrue.store import markdown
+from holdtrue.store.secrets import Redactor
 from holdtrue.store.trees import Tree
 
 FOLDERS = {"source": "sources", "concept": "concepts", "entity": "entities"}  # under wiki/, by type
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
+@frozen(kw_only=True)
 class SavedPage(Result):
     action: str  # created or updated
     id: str

@@ -2,11 +2,12 @@
 
 import os
 import shutil
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from holdtrue.index import graph, trust
 from holdtrue.index.entry import Entry
 from holdtrue.model.errors import HoldtrueError, one_of, shown
+from holdtrue.model.frozen import frozen
 from holdtrue.model.records import Record
 from holdtrue.model.result import Result
 from holdtrue.model.text import as_list
@@ -21,7 +22,7 @@ from holdtrue.store.plan import Plan
 from holdtrue.store.trees import Tree
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
+@frozen(kw_only=True)
 class Purged(Result):
     id: str
     purged: bool = False

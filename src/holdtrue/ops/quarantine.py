@@ -1,6 +1,6 @@
 """What came through git and waits for the user: new records, changes to approved ones, and a project's settings."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from itertools import groupby
 from typing import Any, get_args
 
@@ -10,6 +10,7 @@ from holdtrue.index import trust
 from holdtrue.index.eligibility import View
 from holdtrue.index.entry import Entry
 from holdtrue.model.errors import HoldtrueError, UnreadableError
+from holdtrue.model.frozen import frozen
 from holdtrue.model.records import Kind, Record, id_from
 from holdtrue.model.text import digest
 from holdtrue.ops.history import OutdatedError, diff
@@ -23,7 +24,7 @@ from holdtrue.store.trees import Tree
 _REJECTED = "rejected_versions"  # a shelf of digests
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
+@frozen(kw_only=True)
 class Held:
     """One thing to approve or reject. For anyone but the user, it has no text: only an id and what it is."""
 

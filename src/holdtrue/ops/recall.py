@@ -111,7 +111,7 @@ def _screened(hit: Hit) -> Hit:
     """A raw file is kept as it was dropped, so its text meets the secret gate on the way out."""
     if hit.entry.record.kind != "source":
         return hit
-    from holdtrue.gates.secrets import Redactor
+    from holdtrue.store.secrets import Redactor
 
     return replace(hit, entry=replace(hit.entry, record=Redactor().record(hit.entry.record)))
 

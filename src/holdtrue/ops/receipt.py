@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import field
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -11,6 +11,7 @@ from holdtrue.capture import delivery, transcripts
 from holdtrue.guard import usage
 from holdtrue.model import dates
 from holdtrue.model.errors import HoldtrueError
+from holdtrue.model.frozen import frozen
 from holdtrue.model.home import switched_off
 from holdtrue.model.result import ALWAYS, Result
 from holdtrue.ops.session import Session, operation
@@ -23,7 +24,7 @@ _FINGERPRINT = ("words", "all", "head", "tail")
 Event = dict[str, Any]
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
+@frozen(kw_only=True)
 class Injection(Result):
     """A brief or a reminder. `cut` says that we left memories out; `delivery` what the client then did."""
 
@@ -37,7 +38,7 @@ class Injection(Result):
     delivery: str  # whole, truncated, missing or unverified
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class RuleCheck(Result):
     at: str
     verdict: str  # ask or deny
@@ -45,7 +46,7 @@ class RuleCheck(Result):
     memories: tuple[str, ...] | str
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
+@frozen(kw_only=True)
 class Given(Result):
     id: str
     title: str = ""
@@ -54,7 +55,7 @@ class Given(Result):
     forget: str
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
+@frozen(kw_only=True)
 class Sitting(Result):
     """One session: events in one project with no gap over 30 minutes."""
 
@@ -71,7 +72,7 @@ class Sitting(Result):
     memories: tuple[Given, ...]
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
+@frozen(kw_only=True)
 class Receipt(Result):
     sessions: tuple[Sitting, ...] = field(metadata=ALWAYS)  # newest first
     memory: str = ""

@@ -4,7 +4,6 @@ from dataclasses import replace
 
 from holdtrue.gates import injection
 from holdtrue.gates.judge import judge, says_no_more
-from holdtrue.gates.secrets import Redactor
 from holdtrue.index.entry import Entry
 from holdtrue.model.errors import HoldtrueError
 from holdtrue.model.records import Record, id_from
@@ -19,6 +18,7 @@ from holdtrue.ops.session import Folder, Session, operation
 from holdtrue.ops.sweep import sweep_if_due
 from holdtrue.store import proposals
 from holdtrue.store.plan import Plan
+from holdtrue.store.secrets import Redactor
 from holdtrue.store.trees import Tree
 
 __all__ = ["Remembered", "plan_proposal", "plan_request", "propose", "remember"]

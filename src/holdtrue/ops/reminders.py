@@ -2,13 +2,13 @@
 
 import os
 from collections.abc import Container, Sequence
-from dataclasses import dataclass
 
 from holdtrue.guard.globs import Glob, within
 from holdtrue.index import reminders
 from holdtrue.index.eligibility import View
 from holdtrue.index.entry import Entry
 from holdtrue.index.graph import governing
+from holdtrue.model.frozen import frozen
 from holdtrue.model.result import Result
 from holdtrue.model.text import inert, one_line, shorten
 from holdtrue.ops.checks import marks
@@ -22,7 +22,7 @@ _LINE_CHARS = 400
 _CAUTIONS = {"unreviewed": "not reviewed by the user", "review_due": "due for review"}
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Reminder(Result):
     """`text` is empty when there is nothing to say."""
 

@@ -1,13 +1,12 @@
 """What `remember` answers."""
 
-from dataclasses import dataclass
-
+from holdtrue.model.frozen import frozen
 from holdtrue.model.result import Result
 
 EXCERPT = 200
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Candidate(Result):
     """A stored memory that stands in the way of a new one, or close to it."""
 
@@ -17,14 +16,14 @@ class Candidate(Result):
     reason: str = ""
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Contradiction(Result):
     name: str  # the memory's id
     title: str
     probability: float
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
+@frozen(kw_only=True)
 class Remembered(Result):
     action: str  # created, updated, consolidated, proposed, duplicate or conflict
     id: str

@@ -1,25 +1,26 @@
 """What `remember` was asked to save: checked, redacted, and placed in a tree."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
-from holdtrue.gates.secrets import Redactor
 from holdtrue.guard.rules import parse_rule
 from holdtrue.model import dates, limits
 from holdtrue.model.errors import HoldtrueError, one_of, shown
+from holdtrue.model.frozen import frozen
 from holdtrue.model.records import SCOPES, TYPE_ALIASES, TYPES, VISIBILITIES, Record, new_id
 from holdtrue.model.result import Result
 from holdtrue.model.text import Strings, as_list, one_line
 from holdtrue.model.wording import guess_type
 from holdtrue.ops.session import Session
 from holdtrue.store.projects import project_key
+from holdtrue.store.secrets import Redactor
 from holdtrue.store.trees import Tree
 
 NO_DATE = "none"  # clears a date in a revision
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
+@frozen(kw_only=True)
 class Request(Result):
     """Empty fields were not given. For `enforce`, None is not given and () clears the rules."""
 

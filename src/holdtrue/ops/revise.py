@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 
-from holdtrue.gates.secrets import Redactor
 from holdtrue.index.entry import Entry
 from holdtrue.model.errors import HoldtrueError
 from holdtrue.model.text import as_list, fold
@@ -11,6 +10,7 @@ from holdtrue.ops.history import Edited, OutdatedError
 from holdtrue.ops.request import Request
 from holdtrue.ops.session import Session, operation
 from holdtrue.store.plan import Plan
+from holdtrue.store.secrets import Redactor
 
 
 def as_seen(session: Session, id: str, version: str) -> Entry:

@@ -1,7 +1,7 @@
 """The rules in force: listing them, trying a call against them, and releasing one."""
 
 import os
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 
 from holdtrue.guard.access import READ, WRITE, Access
 from holdtrue.guard.places import Places
@@ -11,13 +11,14 @@ from holdtrue.guard.verdict import Action, judge
 from holdtrue.model import limits
 from holdtrue.model.checkout import starting_folder
 from holdtrue.model.errors import HoldtrueError, shown
+from holdtrue.model.frozen import frozen
 from holdtrue.model.records import Record
 from holdtrue.model.result import ALWAYS, Result
 from holdtrue.ops.session import Session, operation
 from holdtrue.store import rulebook
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
+@frozen(kw_only=True)
 class Rule(Result):
     id: str
     title: str
@@ -27,12 +28,12 @@ class Rule(Result):
     expires_at: str
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Rules(Result):
     rules: tuple[Rule, ...] = field(metadata=ALWAYS)
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Match(Result):
     verdict: str
     rule: str
@@ -40,7 +41,7 @@ class Match(Result):
     reason: str
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Verdict(Result):
     verdict: str  # "deny", "ask", or "allow" when there is no objection
     matches: tuple[Match, ...]
@@ -50,7 +51,7 @@ class Verdict(Result):
         return not self.matches
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Released(Result):
     id: str
     released: tuple[str, ...]

@@ -1,10 +1,10 @@
 """Carrying out a write that has passed the gates."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
-from holdtrue.gates.secrets import Redactor
 from holdtrue.index.entry import Entry
+from holdtrue.model.frozen import frozen
 from holdtrue.model.records import Record
 from holdtrue.model.text import as_list, shorten
 from holdtrue.ops import candidates, private_links
@@ -14,12 +14,13 @@ from holdtrue.ops.link import plan_edge
 from holdtrue.ops.replies import EXCERPT, Remembered
 from holdtrue.ops.session import Session
 from holdtrue.store.plan import Plan
+from holdtrue.store.secrets import Redactor
 from holdtrue.store.trees import Tree
 
 DERIVED_FROM = "derived-from"
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Write:
     """A memory as it will be saved, and the stored ones that this touches."""
 

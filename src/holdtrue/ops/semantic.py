@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 from weakref import WeakKeyDictionary
@@ -11,6 +10,7 @@ from holdtrue.index import vectors
 from holdtrue.index.library import Library
 from holdtrue.inference import files
 from holdtrue.inference.files import ModelError
+from holdtrue.model.frozen import frozen
 from holdtrue.model.home import switched_off
 from holdtrue.model.result import Result
 from holdtrue.ops.session import Folder, Progress, Session, operation
@@ -31,7 +31,7 @@ _MOST_LABELS = 16  # a wider output is a vector
 _spaces: WeakKeyDictionary[Library, Space] = WeakKeyDictionary()
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Semantic(Result):
     tiers: dict[str, str]
     embedded: int | None = None  # passages

@@ -1,10 +1,11 @@
 """Connecting every installed agent at once, and fetching the embedding model."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 
 from holdtrue.agents.client import Client, Launch
 from holdtrue.agents.clients import CLIENTS
 from holdtrue.model.errors import HoldtrueError
+from holdtrue.model.frozen import frozen
 from holdtrue.model.home import switched_off
 from holdtrue.model.result import ALWAYS, Result
 from holdtrue.ops import semantic
@@ -12,7 +13,7 @@ from holdtrue.ops.connect import Connection, connect
 from holdtrue.ops.session import Progress, Session, operation
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
+@frozen(kw_only=True)
 class Setup(Result):
     agents: tuple[Connection, ...] = field(metadata=ALWAYS)
     model: str  # ready, skipped, to_fetch or unavailable

@@ -1,10 +1,10 @@
 """Publishing the wiki, and the memories that the user chooses, as a static site."""
 
 import os
-from dataclasses import dataclass
 from pathlib import Path
 
 from holdtrue.model.errors import HoldtrueError
+from holdtrue.model.frozen import frozen
 from holdtrue.model.result import Result
 from holdtrue.ops.session import Folder, Session, operation
 from holdtrue.store import files
@@ -12,7 +12,7 @@ from holdtrue.store import files
 MARKER = ".holdtrue-snapshot"  # lists the files that a snapshot wrote, so that the next one removes only those
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
+@frozen(kw_only=True)
 class Snapshot(Result):
     path: str
     pages: int

@@ -3,7 +3,7 @@
 import os
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from pathlib import Path
 
 from holdtrue.codecheck import rewrite
@@ -11,22 +11,23 @@ from holdtrue.codecheck.checker import Checked, Checker, has_git
 from holdtrue.codecheck.marks import StalePath
 from holdtrue.codecheck.memo import Memo
 from holdtrue.codecheck.subject import Subject
-from holdtrue.gates.secrets import Redactor
 from holdtrue.model import limits
 from holdtrue.model.checkout import locate
 from holdtrue.model.errors import HoldtrueError, UnreadableError, shown
+from holdtrue.model.frozen import frozen
 from holdtrue.model.home import home_path
 from holdtrue.model.result import ALWAYS, Result
 from holdtrue.ops.checks import anchors_for, is_worth_a_look, open_memo, subjects_of
 from holdtrue.ops.session import Folder, Progress, Session, explained, operation
 from holdtrue.store import files, git
+from holdtrue.store.secrets import Redactor
 
 _NO_CHECKOUT = "Nothing was checked: that takes git, and a repository that it can read, with a commit."
 _UNDECIDED = "Git could not read all of history, as in a partial clone, so some references were not checked."
 _SHALLOW = "This clone is shallow, so earlier removals can't be seen. Run `git fetch --unshallow`."
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
+@frozen(kw_only=True)
 class Finding(Result):
     """A record, or a line of a file, that the code contradicts."""
 
@@ -41,7 +42,7 @@ class Finding(Result):
     rewrite: str = ""
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
+@frozen(kw_only=True)
 class StaleReport(Result):
     commit: str = ""
     checked: int = 0  # records or files

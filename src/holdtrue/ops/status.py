@@ -1,8 +1,7 @@
 """The store's state in one answer, with the safe next action."""
 
-from dataclasses import dataclass
-
 from holdtrue.guard import failures
+from holdtrue.model.frozen import frozen
 from holdtrue.model.home import FORMAT
 from holdtrue.model.result import Problem, Result
 from holdtrue.ops import inbox, semantic, validate
@@ -12,7 +11,7 @@ from holdtrue.store import rulebook
 _PROBLEMS_SHOWN = 10
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class ProjectStatus(Result):
     name: str
     id: str
@@ -20,14 +19,14 @@ class ProjectStatus(Result):
     initialized: bool
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Health(Result):
     valid: bool
     count: int
     problems: tuple[Problem, ...]
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
+@frozen(kw_only=True)
 class Status(Result):
     ready: bool
     home: str

@@ -1,13 +1,13 @@
 """What could be tidied in a store: the items of a consolidation plan."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 
 from holdtrue.gates.judge import says_no_more
 from holdtrue.gates.pairs import Pair, clusters, pairs
 from holdtrue.index.eligibility import View
 from holdtrue.index.entry import Entry
 from holdtrue.index.graph import Graph
+from holdtrue.model.frozen import frozen
 from holdtrue.model.records import id_from
 from holdtrue.model.result import Result
 from holdtrue.model.text import one_line, shorten
@@ -20,7 +20,7 @@ PREFIX = "plan-"
 DISMISSED = "dismissed_suggestions"  # a shelf: a suggestion's id -> its kind and its memories' ids
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
+@frozen(kw_only=True)
 class Suggestion(Result):
     id: str  # the same for the same memories, whenever the plan is made
     kind: str  # merge, conflict, stale, expired or cluster

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import field
 from datetime import date, timedelta
 
 from holdtrue.guard import usage
@@ -11,6 +11,7 @@ from holdtrue.index.entry import Entry
 from holdtrue.index.graph import Graph
 from holdtrue.model import dates
 from holdtrue.model.errors import HoldtrueError
+from holdtrue.model.frozen import frozen
 from holdtrue.model.home import switched_off
 from holdtrue.model.result import ALWAYS, Result
 from holdtrue.model.wording import is_standing
@@ -23,7 +24,7 @@ _LOOKED_AT = 300  # the next sweep goes on from there
 _SHELF = "sweep"
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Swept(Result):
     archived: tuple[str, ...] = field(metadata=ALWAYS)
     dry_run: bool | None = None

@@ -6,8 +6,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from holdtrue.gates.secrets import Redactor
 from holdtrue.model.errors import HoldtrueError, StoreError
+from holdtrue.model.frozen import frozen
 from holdtrue.model.home import FORMAT
 from holdtrue.model.result import Problem, Result
 from holdtrue.ops import outgoing, quarantine, remotes
@@ -18,6 +18,7 @@ from holdtrue.store.lock import Lock
 from holdtrue.store.merge import Conflict, Merge
 from holdtrue.store.plan import Plan
 from holdtrue.store.replica import GitError, Replica
+from holdtrue.store.secrets import Redactor
 from holdtrue.store.trees import FORMAT_FILE, Tree, team_trees
 
 TAKEN_IN = "sync_taken_in"
@@ -26,7 +27,7 @@ TAKEN_IN = "sync_taken_in"
 _ATTEMPTS = 5  # a push loses only to another one that landed since our fetch
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class SyncedTree(Result):
     name: str
     path: str
@@ -43,7 +44,7 @@ class _Tally:
     findings: list[Problem] = field(default_factory=list)
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
+@frozen(kw_only=True)
 class Synced(Result):
     ready: bool  # false when `findings` kept something from being pushed
     pulled: int

@@ -12,6 +12,7 @@ from holdtrue.importers.items import Caveat, Draft, DraftEdge, DraftFile, DraftL
 from holdtrue.importers.source import Source
 from holdtrue.model.checkout import locate
 from holdtrue.model.errors import HoldtrueError, one_of, shown
+from holdtrue.model.frozen import frozen
 from holdtrue.model.records import VISIBILITIES
 from holdtrue.model.result import ALWAYS, Result
 from holdtrue.model.text import as_list, fold
@@ -25,7 +26,7 @@ from holdtrue.store import git
 _TRANSACTION_SIZE = 2_000  # large enough to share an fsync, small enough that other writers get their turn
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
+@frozen(kw_only=True)
 class Imported(Result):
     format: str
     imported: int

@@ -1,12 +1,12 @@
 """Checking the files, and rebuilding what is derived from them."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import field
 
-from holdtrue.gates.secrets import Redactor
 from holdtrue.guard.rules import parse_rule
 from holdtrue.index.entry import Entry
 from holdtrue.model.errors import HoldtrueError
+from holdtrue.model.frozen import frozen
 from holdtrue.model.records import TYPE_ALIASES, TYPES
 from holdtrue.model.result import ALWAYS, Problem, Result
 from holdtrue.ops import semantic
@@ -14,10 +14,11 @@ from holdtrue.ops.screening import screened
 from holdtrue.ops.session import Progress, Session, operation
 from holdtrue.store import files, rulebook
 from holdtrue.store.frontmatter import Document
+from holdtrue.store.secrets import Redactor
 from holdtrue.store.trees import team_trees
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Validation(Result):
     valid: bool
     checked: int
@@ -28,7 +29,7 @@ class Validation(Result):
         return self.valid
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Rebuilt(Result):
     records: int
     problems: tuple[Problem, ...]

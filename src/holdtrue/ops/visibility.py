@@ -1,10 +1,10 @@
 """Moving a memory or page to another tree, which is the only way that its visibility changes."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
-from holdtrue.gates.secrets import Redactor
 from holdtrue.index.entry import Entry
 from holdtrue.model.errors import HoldtrueError, one_of
+from holdtrue.model.frozen import frozen
 from holdtrue.model.records import VISIBILITIES, Record
 from holdtrue.model.result import Result
 from holdtrue.ops import private_links
@@ -12,6 +12,7 @@ from holdtrue.ops.session import Folder, Session, operation
 from holdtrue.store import files, markdown, wikilinks
 from holdtrue.store.frontmatter import Document, Value
 from holdtrue.store.plan import Plan
+from holdtrue.store.secrets import Redactor
 from holdtrue.store.trees import Tree
 
 _PUBLISHED = {
@@ -21,7 +22,7 @@ _PUBLISHED = {
 _ASK = "Nothing has moved. Show this to the user, and only if they agree, repeat it with `confirm`."
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
+@frozen(kw_only=True)
 class Moved(Result):
     id: str
     title: str

@@ -1,11 +1,12 @@
 """Everything that waits for a decision, gathered from the journal, the rulebook and the index."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 from holdtrue.index.eligibility import View
 from holdtrue.index.entry import Entry
+from holdtrue.model.frozen import frozen
 from holdtrue.model.records import Record
 from holdtrue.model.result import Result, compact
 from holdtrue.model.text import digest
@@ -31,7 +32,7 @@ _HELD = {
 }
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
+@frozen(kw_only=True)
 class Item(Result):
     """One thing in the inbox. `version` changes whenever what the user would be agreeing to does."""
 
@@ -55,7 +56,7 @@ class Item(Result):
         return bool(self.rules or self.rules_in_force)
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Waiting:
     """An item, and the thing that it stands for: None for rules whose record is gone."""
 

@@ -1,7 +1,7 @@
 """Why a memory did or did not come back for a query."""
 
 import shlex
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 
 from holdtrue.index.eligibility import View
 from holdtrue.index.entry import Entry
@@ -9,6 +9,7 @@ from holdtrue.index.places import Filter
 from holdtrue.index.postings import AUTHOR, weigh
 from holdtrue.model import limits
 from holdtrue.model.errors import HoldtrueError, one_of
+from holdtrue.model.frozen import frozen
 from holdtrue.model.result import Result
 from holdtrue.model.text import one_line
 from holdtrue.ops import recall as recalls
@@ -21,7 +22,7 @@ from holdtrue.recall.finder import Found, Request
 _DEEPEST = 80  # hits looked at for one that did not come back
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
+@frozen(kw_only=True)
 class Why(Result):
     id: str
     title: str = ""

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 
-from holdtrue.gates.secrets import Redactor
 from holdtrue.index.catalog import Catalog
 from holdtrue.index.eligibility import View
 from holdtrue.index.entry import Entry
@@ -13,6 +12,7 @@ from holdtrue.model.records import id_from
 from holdtrue.model.text import slug
 from holdtrue.pages import markdown
 from holdtrue.pages.site import Article
+from holdtrue.store.secrets import Redactor
 from holdtrue.store.trees import Tree
 
 

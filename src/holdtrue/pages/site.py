@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from markupsafe import Markup
 
+from holdtrue.model.frozen import frozen
 from holdtrue.pages.render import STATIC, environment
 
 
@@ -21,7 +22,7 @@ class Article:
     updated_at: str
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Section:
     name: str
     kind: str

@@ -2,10 +2,11 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from holdtrue.codecheck.marks import Marks
 from holdtrue.index.citations import changed_sources
+from holdtrue.model.frozen import frozen
 from holdtrue.model.text import shorten
 from holdtrue.recall.budget import BUDGETS, Budget, Selected
 from holdtrue.recall.packet import Item, Packet, Reference, Time
@@ -84,7 +85,7 @@ def _match(hit: Hit) -> str:
     return "hybrid" if hit.signal("meaning") >= _NEAR else "lexical"
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Answer:
     """All that a packet says besides its items, which depend on what fits."""
 

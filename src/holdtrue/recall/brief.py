@@ -1,13 +1,13 @@
 """The brief: what an agent should know before it is asked anything."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Any
 
 from holdtrue.index import highlights
 from holdtrue.index.catalog import Catalog
 from holdtrue.index.eligibility import View
 from holdtrue.index.entry import Entry
+from holdtrue.model.frozen import frozen
 from holdtrue.model.result import Result
 from holdtrue.model.text import inert, one_line, shorten
 from holdtrue.recall.report import length, with_report
@@ -27,7 +27,7 @@ _WAITING_ROOM, _STANDING_ROOM, _INDEX_ROOM = 800, 1_400, 450
 _MOST = 80  # more lines than this never fit
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Brief(Result):
     brief: str
     ids: tuple[str, ...]

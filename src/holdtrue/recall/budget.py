@@ -1,15 +1,16 @@
 """Making a packet fit its budget: excerpts shorten first, then the lowest items go."""
 
 from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
+from holdtrue.model.frozen import frozen
 from holdtrue.model.text import shorten
 from holdtrue.recall.excerpt import excerpt
 from holdtrue.recall.packet import Item, Packet, Reference
 from holdtrue.recall.report import length, total_chars
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Budget:
     name: str
     cap: int  # characters, for the whole reply

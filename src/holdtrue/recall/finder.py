@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import islice
 from typing import TYPE_CHECKING
 
@@ -12,6 +12,7 @@ from holdtrue.index.eligibility import View
 from holdtrue.index.entry import Entry
 from holdtrue.index.places import Filter
 from holdtrue.index.terms import terms
+from holdtrue.model.frozen import frozen
 from holdtrue.recall import association
 from holdtrue.recall import period as periods
 from holdtrue.recall.budget import SMALLEST_ITEM, Budget
@@ -32,7 +33,7 @@ _LISTED = 20
 _LISTING_LOOKS_AT = 5_000  # records, to find those that held at a past time
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
+@frozen(kw_only=True)
 class Request:
     query: str
     budget: Budget
@@ -48,7 +49,7 @@ class Request:
         return self.budget.cap // SMALLEST_ITEM
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Found:
     hits: list[Hit]  # those to give, the best first
     total: int  # with the good ones that there was no place for
@@ -60,7 +61,7 @@ class Found:
     fell_back: bool = False
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Finder:
     catalog: Catalog
     journal: Journal

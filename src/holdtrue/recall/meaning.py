@@ -1,13 +1,13 @@
 """Signals from models: nearness in meaning, and a cross-encoder's second opinion."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from operator import itemgetter
 
 from holdtrue.index.places import SEAT_BITS, SEAT_MASK
 from holdtrue.index.terms import terms
 from holdtrue.inference.files import ModelError
 from holdtrue.inference.model import Floats, Model
+from holdtrue.model.frozen import frozen
 from holdtrue.recall.excerpt import excerpt
 from holdtrue.recall.signals import Hit
 from holdtrue.recall.space import Space
@@ -17,7 +17,7 @@ _RERANKED_CHARS = 600
 _ALIKE = 0.72  # the cosine from which two memories are about one thing
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Nearness:
     """How near each record is to one query."""
 
@@ -42,7 +42,7 @@ class Nearness:
         return found
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Meaning:
     space: Space
     reranker: Model | None

@@ -1,14 +1,15 @@
 """The reply to a recall."""
 
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import Any
 
 from holdtrue.codecheck.marks import StalePath, Verified
+from holdtrue.model.frozen import frozen
 from holdtrue.model.result import Result
 from holdtrue.recall.report import with_report
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
+@frozen(kw_only=True)
 class Item(Result):
     """A memory, a line, or a page or section of a document."""
 
@@ -37,7 +38,7 @@ class Item(Result):
 
     def to_json(self) -> dict[str, Any]:
         # A packet is measured several times as it is fitted, so this avoids the general walk.
-        data = {key: value for key in Item.__slots__ if (value := getattr(self, key))}
+        data = {key: value for key in Item.__dataclass_fields__ if (value := getattr(self, key))}
         for key in data.keys() & {"tags", "changed", "changed_sources"}:
             data[key] = list(data[key])
         if self.verified:
@@ -47,7 +48,7 @@ class Item(Result):
         return data
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
+@frozen(kw_only=True)
 class Reference(Result):
     """An item's place in the ranking across memories and documents. `name` is its id, and `see` where it is."""
 
@@ -60,10 +61,10 @@ class Reference(Result):
     see: str = ""
 
     def to_json(self) -> dict[str, Any]:
-        return {key: value for key in Reference.__slots__ if (value := getattr(self, key))}
+        return {key: value for key in Reference.__dataclass_fields__ if (value := getattr(self, key))}
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
+@frozen(kw_only=True)
 class Time(Result):
     """How `as_of` or a time phrase was read."""
 
@@ -76,7 +77,7 @@ class Time(Result):
     note: str = ""
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
+@frozen(kw_only=True)
 class Packet(Result):
     """In JSON, `items` is `memory.items` and `pages` is `wiki.pages`."""
 

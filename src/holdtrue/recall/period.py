@@ -2,10 +2,10 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
 from datetime import date, timedelta
 
 from holdtrue.model import dates
+from holdtrue.model.frozen import frozen
 
 _MONTHS = "january february march april may june july august september october november december".split()  # noqa: SIM905
 _MONTH = rf"(?:{'|'.join(_MONTHS)}|jan|feb|mar|apr|jun|jul|aug|sept?|oct|nov|dec)"
@@ -32,7 +32,7 @@ _WRITTEN_UP_WITHIN = timedelta(days=10)
 Span = tuple[date, date]
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Period:
     start: str
     end: str

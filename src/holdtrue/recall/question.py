@@ -4,11 +4,11 @@ import re
 import sqlite3
 from array import array
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
 
 from holdtrue.index import postings, search, spelling
 from holdtrue.index.postings import AUTHOR, Postings
 from holdtrue.index.terms import forms, is_unspaced, tokens
+from holdtrue.model.frozen import frozen
 from holdtrue.model.records import Record
 from holdtrue.recall.wording import EVERYDAY
 
@@ -22,7 +22,7 @@ _GUESSED = 12  # unknown words whose relatives are looked for
 _ASKS_WHEN = re.compile(r"\bwhen\b|\bhow long\b|\b(?:what|which) (?:day|date|time|month|year)\b", re.I)
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Word:
     written: str
     terms: Mapping[str, float]  # its own term and its relatives, with how far each stands in for it
@@ -31,7 +31,7 @@ class Word:
     name: bool  # written with a capital in mid-sentence, or as an identifier
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Question:
     text: str
     words: tuple[Word, ...]  # those that the index has

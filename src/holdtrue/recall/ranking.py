@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Collection
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from holdtrue.index import places, search
 from holdtrue.index.places import SEAT_MASK, Filter, Placed
+from holdtrue.model.frozen import frozen
 from holdtrue.recall import confidence, lexical, question, weights
 from holdtrue.recall.past import Present
 from holdtrue.recall.period import Period
@@ -27,13 +28,13 @@ _FILTERED_ALLOWANCE = 30_000  # a filter may pass over most of what the rarest w
 _NUDGES = {"elsewhere": -0.8, "unreviewed": -0.2, "inherited": -0.5, "primed": 0.5}
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Ranking:
     question: Question
     hits: list[Hit]
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Ranker:
     time: Present
     wanted: Filter

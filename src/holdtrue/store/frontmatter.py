@@ -3,11 +3,12 @@
 import json
 import re
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import Any
 
 from holdtrue.model import limits
 from holdtrue.model.errors import UnreadableError
+from holdtrue.model.frozen import frozen
 from holdtrue.store.files import unix_lines
 
 Value = str | int | bool | tuple[str, ...]
@@ -23,7 +24,7 @@ _UNPRINTABLE = re.compile("[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]")
 _PLAIN_LINE = re.compile(r"([a-z_]+): (\[(.+)\]|\"([ !#-\[\]-~]*)\"|\d+|(.+))\n")
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class _Span:
     """Where a key and its value stand in the header."""
 
@@ -31,7 +32,7 @@ class _Span:
     end: int
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Document:
     fields: dict[str, Any] = field(default_factory=dict)  # strings, lists and maps; keys in snake case
     body: str = ""

@@ -10,6 +10,7 @@ from collections.abc import Collection, Iterator
 from dataclasses import astuple, dataclass, field
 from typing import Any
 
+from holdtrue.model.frozen import frozen
 from holdtrue.model.result import Result
 from holdtrue.store import database
 
@@ -25,7 +26,7 @@ CREATE TABLE IF NOT EXISTS intents (number INTEGER PRIMARY KEY, root TEXT, path 
 """
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Revision:
     """A version of a file that this machine wrote, approved or saw edited by hand."""
 
@@ -38,7 +39,7 @@ class Revision:
     content: str
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class LogEntry(Result):
     """A change and who made it. It names ids and holds no memory text."""
 
@@ -49,7 +50,7 @@ class LogEntry(Result):
     detail: str = ""
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Intent:
     """A file about to be replaced by `data`, or deleted if that is None."""
 

@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 from holdtrue.model.errors import UnreadableError
+from holdtrue.model.frozen import frozen
 from holdtrue.model.records import Record, id_from
 from holdtrue.model.result import Result
 from holdtrue.model.text import digest
@@ -18,7 +19,7 @@ from holdtrue.store.trees import FORMAT_FILE, Tree
 _CLOCK_FIELDS = ("updated_at", "archived_at")
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Conflict(Result):
     """A file that both sides changed. Without a `copy`, one side deleted it, and the other's change was kept."""
 

@@ -10,12 +10,12 @@ import os
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from holdtrue.model.checkout import Checkout, known_projects, locate, modified_at
 from holdtrue.model.errors import HoldtrueError, shown
+from holdtrue.model.frozen import frozen
 from holdtrue.model.home import state_path
 from holdtrue.model.text import digest, slug
 from holdtrue.store import files, git, project_keys
@@ -24,7 +24,7 @@ from holdtrue.store.lock import BusyError, Lock
 _KEY_LENGTH = 12
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Project:
     id: str
     name: str
@@ -158,7 +158,7 @@ class Projects:
         return None
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class _Origin:
     """What git says of where a repository came from."""
 

@@ -1,8 +1,8 @@
 """Proposals: what would be remembered if the user agreed. They wait in the journal, not in a tree."""
 
-from dataclasses import dataclass
 from typing import Any
 
+from holdtrue.model.frozen import frozen
 from holdtrue.model.result import Result
 from holdtrue.model.text import digest, fold
 from holdtrue.store.journal import Journal
@@ -12,7 +12,7 @@ SHELF = "proposals"
 _REJECTED = "rejected"  # keyed by digest, so that nothing of a rejected text is kept
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
+@frozen(kw_only=True)
 class Proposal(Result):
     id: str
     request: dict[str, Any]  # the arguments of `remember`, past the secret gate

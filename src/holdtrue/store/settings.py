@@ -9,6 +9,7 @@ from typing import Any
 
 from holdtrue.model import limits
 from holdtrue.model.errors import HoldtrueError, UnreadableError, shown
+from holdtrue.model.frozen import frozen
 from holdtrue.model.result import Problem
 from holdtrue.model.text import digest
 from holdtrue.store import files
@@ -45,7 +46,7 @@ def _in_project(path: str) -> bool:
     return parts[-1] not in ("", ".") and not ({"..", ".git"} & set(parts) or re.search(r"^[/\\~]|[:\0-\x1f]", path))
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Setting:
     default: Value
     meaning: str
@@ -89,7 +90,7 @@ SETTINGS = {
 }
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Waiting:
     """A project's settings file as it was approved, which still holds, and as it is now. No file is ""."""
 

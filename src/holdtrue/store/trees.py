@@ -1,10 +1,10 @@
 """The three kinds of tree. A record's visibility is the tree that it lies in."""
 
 import os
-from dataclasses import dataclass
 from pathlib import Path
 
 from holdtrue.model.errors import HoldtrueError, UnreadableError
+from holdtrue.model.frozen import frozen
 from holdtrue.model.home import FORMAT, PROJECT_FOLDER
 from holdtrue.store import files
 from holdtrue.store.projects import Project
@@ -13,7 +13,7 @@ FORMAT_FILE = "format"
 TEAMS_FOLDER = "teams"
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Tree:
     visibility: str
     root: Path

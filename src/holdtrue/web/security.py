@@ -1,12 +1,14 @@
 """Who may talk to the viewer: the holder of its token, through its own host and from its own pages."""
 
 import secrets
-from dataclasses import dataclass, field
+from dataclasses import field
 
 from starlette.datastructures import MutableHeaders
 from starlette.requests import Request
 from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from holdtrue.model.frozen import frozen
 
 ADDRESS = "127.0.0.1"
 _COOKIE = "holdtrue"
@@ -23,7 +25,7 @@ HEADERS = {
 }
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Access:
     """The secrets of one run of the viewer.
 

@@ -15,6 +15,7 @@ from starlette.routing import Route
 
 from holdtrue.model import limits
 from holdtrue.model.errors import HoldtrueError, shown, unexpected
+from holdtrue.model.frozen import frozen
 from holdtrue.ops import inbox, overview
 from holdtrue.ops.session import Session, operation
 from holdtrue.store.files import unix_lines
@@ -43,7 +44,7 @@ class Site:
         return result
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Visit:
     site: Site
     values: dict[str, str]  # from the path, and the form or the query

@@ -1,8 +1,8 @@
 import click
 
 from holdtrue.cli import console
-from holdtrue.model.errors import HoldtrueError, StoreError
-from holdtrue.ops.backup import BackedUp, RestoredBackup, backup, restore_backup, set_journal_aside
+from holdtrue.model.errors import HoldtrueError
+from holdtrue.ops.backup import BackedUp, RestoredBackup, backup, restore_backup
 
 
 @click.command()
@@ -27,14 +27,7 @@ def command(path: str | None, restore: str | None, dry_run: bool) -> None:
     if path or not restore:
         cause = "A restore takes no PATH." if restore else "--dry-run previews a restore; a backup changes nothing."
         raise HoldtrueError("usage", cause, "Use `holdtrue backup --restore ARCHIVE [--dry-run]`.")
-    try:
-        session = console.session()
-    except StoreError as error:
-        if error.code != "journal_damaged" or dry_run:
-            raise
-        set_journal_aside(restore)
-        session = console.session()
-    console.report(restore_backup(session, restore, dry_run=dry_run), render_restored)
+    console.report(restore_backup(console.session(), restore, dry_run=dry_run), render_restored)
 
 
 def render(result: BackedUp) -> None:

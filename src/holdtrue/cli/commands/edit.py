@@ -1,10 +1,10 @@
 import click
 
 from holdtrue.cli import console
-from holdtrue.gates.secrets import Redactor
 from holdtrue.model.errors import HoldtrueError
 from holdtrue.ops.history import Edited, edit, source
 from holdtrue.ops.purge import unsaved_edit
+from holdtrue.store.secrets import Redactor
 
 
 @click.command()

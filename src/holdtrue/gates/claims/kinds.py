@@ -1,9 +1,9 @@
 """Kinds of value. Two values of one kind compete for a slot, and two of different kinds never do."""
 
-from dataclasses import dataclass
+from holdtrue.model.frozen import frozen
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Kind:
     nouns: str  # what such a thing is called
     members: str  # a hyphen may also be written as a space

@@ -8,6 +8,7 @@ from itertools import islice
 from holdtrue.gates.claims import clauses, grammar, kinds, predicate, relations
 from holdtrue.gates.claims.predicate import Predicate
 from holdtrue.gates.claims.tokens import Token, key, kinds_of, tokenize
+from holdtrue.model.frozen import frozen
 
 # The gates read the opening of a long text, so that a write's cost has a bound.
 _CHARACTERS_READ = 4_000
@@ -54,7 +55,7 @@ class Claim:
         return all(word in other.said or word == other.verb or word in other.sorts for word in self.subject)
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Reading:
     claims: tuple[Claim, ...]
     whole: bool  # nothing of the text was left unread

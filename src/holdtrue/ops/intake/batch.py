@@ -5,13 +5,14 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
-from holdtrue.gates.secrets import Redactor
 from holdtrue.importers.items import Caveat, Skipped
 from holdtrue.index.eligibility import View
 from holdtrue.model.errors import HoldtrueError, UnreadableError
+from holdtrue.model.frozen import frozen
 from holdtrue.ops.intake.placement import Placement
 from holdtrue.ops.session import Session
 from holdtrue.store.plan import Plan
+from holdtrue.store.secrets import Redactor
 from holdtrue.store.trees import Tree
 
 
@@ -42,7 +43,7 @@ class Tally:
         self.trees[tree.visibility] += 1
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Batch:
     session: Session
     plan: Plan

@@ -1,8 +1,7 @@
 """Which project and tree an imported record belongs to. Nothing is shared that its source kept private."""
 
-from dataclasses import dataclass
-
 from holdtrue.model.errors import HoldtrueError
+from holdtrue.model.frozen import frozen
 from holdtrue.ops.session import Session
 from holdtrue.store.projects import Project
 from holdtrue.store.trees import Tree, team_trees
@@ -10,7 +9,7 @@ from holdtrue.store.trees import Tree, team_trees
 _NAME_BYTES = 255
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Place:
     tree: Tree
     project: str  # its label, or "" for what applies everywhere

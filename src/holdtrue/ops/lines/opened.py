@@ -3,10 +3,11 @@
 import os
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import Any
 
 from holdtrue.model.errors import HoldtrueError, shown
+from holdtrue.model.frozen import frozen
 from holdtrue.model.result import ALWAYS, Result
 from holdtrue.model.text import digest, fold
 from holdtrue.ops.session import Session
@@ -18,7 +19,7 @@ from holdtrue.store.plan import Plan
 ACCESS_SHELF = "line_access"
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Line(Result):
     text: str
     handle: str
@@ -29,7 +30,7 @@ class Line(Result):
     provenance: tuple[dict[str, Any], ...] = field(metadata=ALWAYS)
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
+@frozen(kw_only=True)
 class Lines(Result):
     action: str
     path: str

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from typing import Any
 
-from holdtrue.gates.secrets import Redactor
 from holdtrue.model import limits
 from holdtrue.model.errors import HoldtrueError
 from holdtrue.model.text import one_line
@@ -11,6 +10,7 @@ from holdtrue.ops.lines.opened import Lines, OpenLines, opened
 from holdtrue.ops.session import Session, operation
 from holdtrue.store.kinds.lines import handle_of
 from holdtrue.store.plan import Plan
+from holdtrue.store.secrets import Redactor
 
 DEFAULT_LIMIT = 20
 

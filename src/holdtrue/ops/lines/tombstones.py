@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 
-from holdtrue.gates.secrets import Redactor
 from holdtrue.model.errors import HoldtrueError
 from holdtrue.ops.lines.opened import Lines, OpenLines, opened
 from holdtrue.ops.lines.recency import put, require_confirmation
@@ -10,6 +9,7 @@ from holdtrue.ops.remember import plan_request
 from holdtrue.ops.request import Request
 from holdtrue.ops.session import Session, operation
 from holdtrue.store.kinds.lines import handle_of
+from holdtrue.store.secrets import Redactor
 
 # What becomes of a line when the capture that it came from is purged: its new state, if it leaves the file.
 DISPOSITIONS = {

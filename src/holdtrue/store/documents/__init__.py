@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from importlib import import_module
 
 from holdtrue.model.errors import UnreadableError
+from holdtrue.model.frozen import frozen
 from holdtrue.model.text import one_line, shorten
 
 _MODULES = {
@@ -19,7 +20,7 @@ _SECTION_CHARS = 2_400  # a longer section is searched in parts, so that a hit p
 _HEADING_CHARS = 200
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Section:
     heading: str  # where it is in the document
     text: str

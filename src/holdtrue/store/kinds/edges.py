@@ -6,11 +6,11 @@ it retracts, so clocks don't matter. An entry's name is a hash of what it says, 
 
 import json
 import re
-from dataclasses import dataclass
 from typing import Any, Self
 
 from holdtrue.model import dates, limits
 from holdtrue.model.errors import UnreadableError
+from holdtrue.model.frozen import frozen
 from holdtrue.model.records import Record, id_from, new_id
 from holdtrue.model.result import Result, compact
 from holdtrue.model.text import digest
@@ -28,7 +28,7 @@ _REQUIRED = ("subject", "rel", "target", "at")
 _OPTIONAL = ("writer", "nonce", "project")
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
+@frozen(kw_only=True)
 class Edge(Result):
     """An entry of the log. With `retracts`, it takes back those entries of the same edge."""
 

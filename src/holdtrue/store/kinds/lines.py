@@ -1,10 +1,10 @@
 """The line file: one fact for each non-blank line."""
 
 import os
-from dataclasses import dataclass
 from pathlib import Path
 
 from holdtrue.model import limits
+from holdtrue.model.frozen import frozen
 from holdtrue.model.records import Record
 from holdtrue.model.text import digest, fold
 from holdtrue.store import files
@@ -17,7 +17,7 @@ FOLDER = "lines"  # in the home: a subfolder for each project that has no tree y
 KEPT_HERE = ("lines", "kept here")  # the approval that says this machine works on a tree's line file
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class RelocatedTree(Tree):
     """A project's tree whose settings put the line files elsewhere in the project."""
 

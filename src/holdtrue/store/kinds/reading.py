@@ -1,13 +1,13 @@
 """What every reader of a kind of file looks like."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 
+from holdtrue.model.frozen import frozen
 from holdtrue.model.records import Record
 from holdtrue.store.trees import Tree
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Version:
     """A record as one file has it now. Approval is bound to the `digest`."""
 
@@ -16,7 +16,7 @@ class Version:
     content: str = ""  # the whole file, for kinds that keep a history
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Reader:
     """Reads the files under one folder of a tree, or one file. `read` raises UnreadableError."""
 

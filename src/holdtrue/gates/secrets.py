@@ -1,3 +1,0 @@
-from holdtrue.store.secrets import Redactor
-
-__all__ = ["Redactor"]
