@@ -157,3 +157,18 @@ def test_repeats_from_a_merge_count_once_and_forget_takes_a_handle(store, home):
     assert store.explain(newest.handle).text.lower() == "one"
     assert store.forget(newest.handle).forgotten
     assert (home / "lines.txt").read_text() == "two\n"
+
+
+@pytest.mark.parametrize(
+    ("key", "path"),
+    [
+        ("lines.path", ".holdtrue/lines.json"),
+        ("lines.metadata_path", ".holdtrue/lines.txt"),
+        ("lines.path", "./.holdtrue/config.toml"),
+        ("lines.path", ".holdtrue//memories/a.txt"),
+        ("lines.metadata_path", ".Holdtrue/edges/a.json"),
+    ],
+)
+def test_the_line_files_never_land_on_each_other_or_on_the_tree(store, key, path):
+    with pytest.raises(HoldtrueError, match="can't be"):
+        store.config_set(key, path)

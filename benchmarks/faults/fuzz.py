@@ -10,12 +10,12 @@ from pathlib import Path
 from holdtrue.capture import transcripts
 from holdtrue.capture.statements import statements
 from holdtrue.gates import injection
-from holdtrue.gates.secrets import Redactor
 from holdtrue.guard import script
 from holdtrue.model.errors import HoldtrueError, UnreadableError
 from holdtrue.model.limits import TEXT_BYTES
 from holdtrue.recall import period
 from holdtrue.store import markdown, wikilinks
+from holdtrue.store.secrets import Redactor
 from holdtrue.store.trees import Tree
 
 SLOW_SECONDS = 5

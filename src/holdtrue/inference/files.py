@@ -2,7 +2,6 @@
 
 import os
 import re
-import shutil
 from collections.abc import Callable
 from importlib.util import find_spec
 from pathlib import Path
@@ -58,6 +57,8 @@ def download(home: Path, name: str, progress: Callable[[int, int], None] | None 
     if not _HUB_NAME.fullmatch(name):
         cause = f"{shown(name, 200)} is neither a folder nor a model's name."
         raise HoldtrueError("bad_model", cause, f"Give a folder, or a Hugging Face name such as {EMBEDDER}.")
+    import shutil
+
     from holdtrue.inference.hub import fetch
 
     fetched = {file: fetch(name, (file,), None) for file in ("tokenizer.json", "config.json")}

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 from holdtrue.guard import usage
-from holdtrue.ops.inbox import for_brief
 from holdtrue.ops.session import Session, operation
 from holdtrue.recall.brief import Brief, compose
 
@@ -13,6 +12,8 @@ RETRIES = 3  # answers made, when the files that they rest on keep turning out t
 @operation
 def brief(session: Session, *, record: bool = True) -> Brief:
     """The brief. A hook passes `record=False`, and notes the delivery itself with what the client told it."""
+    from holdtrue.ops.inbox import for_brief  # late, since every recall imports this module
+
     view = session.refresh()
     waiting, backlog = for_brief(session, view)
     for _ in range(RETRIES):

@@ -6,7 +6,6 @@ from holdtrue.index import places
 from holdtrue.index.catalog import Catalog
 from holdtrue.index.eligibility import View
 from holdtrue.index.entry import Entry
-from holdtrue.index.revised import revised_after
 from holdtrue.model.errors import UnreadableError
 from holdtrue.model.records import Record
 from holdtrue.recall.period import Period
@@ -89,7 +88,7 @@ class Past(Present):
 
     def earlier_words(self) -> dict[int, Record]:
         found = {}
-        for id in revised_after(self._journal, self._period.end, _REWORDED):
+        for id in self._journal.revised_after(self._period.end, _REWORDED):
             entry = self.catalog.get(self.view.with_retired(), id)
             then = self.version(entry) if entry else None
             if entry and then and (place := places.place_of(self.catalog.db, entry.row)):

@@ -16,8 +16,10 @@ from holdtrue.store import database
 
 SCHEMA = """
 CREATE TABLE IF NOT EXISTS revisions (
-    number INTEGER PRIMARY KEY, id TEXT, tree TEXT, path TEXT, at TEXT, actor TEXT, digest TEXT, content TEXT);
+    number INTEGER PRIMARY KEY, id TEXT, tree TEXT, path TEXT, at TEXT, actor TEXT, digest TEXT, content TEXT,
+    follows_another INT);
 CREATE INDEX IF NOT EXISTS revisions_by_id ON revisions (id, number);
+CREATE INDEX IF NOT EXISTS rewordings ON revisions (at, id) WHERE follows_another;
 CREATE TABLE IF NOT EXISTS approvals (tree TEXT, id TEXT, digest TEXT, PRIMARY KEY (tree, id, digest)) WITHOUT ROWID;
 CREATE TABLE IF NOT EXISTS log (
     number INTEGER PRIMARY KEY, at TEXT, actor TEXT, action TEXT, id TEXT, detail TEXT);
@@ -95,7 +97,10 @@ class Journal:
             many("DELETE FROM revisions WHERE id = ?", [(id,) for id in changes.erased])
             many("DELETE FROM approvals WHERE id = ?", [(id,) for id in changes.erased])
             many("INSERT INTO intents VALUES (NULL, ?, ?, ?, ?)", map(astuple, changes.intents.values()))
-            many("INSERT INTO revisions VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)", map(astuple, changes.revisions))
+            follows = "EXISTS (SELECT 1 FROM revisions WHERE id = ?1)"
+            many(
+                f"INSERT INTO revisions VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, {follows})", map(astuple, changes.revisions)
+            )
             many("INSERT OR IGNORE INTO approvals VALUES (?, ?, ?)", changes.approvals)
             many("INSERT INTO log VALUES (NULL, ?, ?, ?, ?, ?)", map(astuple, changes.log))
             for place, value in changes.state.items():
@@ -124,6 +129,11 @@ class Journal:
 
     def latest(self, id: str, tree: str) -> Revision | None:
         return next(iter(self._revisions("id = ? AND tree = ? ORDER BY number DESC LIMIT 1", id, tree)), None)
+
+    def revised_after(self, day: str, limit: int) -> list[str]:
+        """The ids of records that got a further revision after a day, the latest first."""
+        query = "SELECT id FROM revisions WHERE follows_another AND at > ? || '~' GROUP BY +id ORDER BY max(at) DESC"
+        return [id for (id,) in self.db.execute(f"{query} LIMIT ?", (day, limit))]
 
     def _revisions(self, condition: str, *values: str) -> list[Revision]:
         query = f"SELECT id, tree, path, at, actor, digest, content FROM revisions WHERE {condition}"

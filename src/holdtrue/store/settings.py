@@ -1,6 +1,7 @@
 """Settings: TOML in the home and in a project's tree, over the defaults."""
 
 import os
+import posixpath
 import re
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
@@ -44,6 +45,18 @@ def _stays_inside(value: Value) -> bool:
 def _in_project(path: str) -> bool:
     parts = [part.lower().rstrip(" ") for part in path.replace("\\", "/").split("/")]
     return parts[-1] not in ("", ".") and not ({"..", ".git"} & set(parts) or re.search(r"^[/\\~]|[:\0-\x1f]", path))
+
+
+def _misplaced(path: str, *, sidecar: bool) -> str:
+    """The remedy, if one of the line files would leave the project, or overwrite the other or a file of the tree."""
+    plain = posixpath.normpath(path.replace("\\", "/")).lower()
+    if not _in_project(path):
+        return "Name a file inside the project, relative to its root."
+    if plain.endswith(".json") != sidecar:
+        return "The sidecar's name must end in .json, and the line file's must not."
+    if plain.partition("/")[0] == ".holdtrue" and not _stays_inside(plain):
+        return "In .holdtrue/, name a .txt or .json file outside memories/, wiki/, raw/ and edges/."
+    return ""
 
 
 @frozen
@@ -147,10 +160,8 @@ def checked(key: str, raw: object, *, in_repository: bool) -> Value:
         value = setting.read(raw)
     except ValueError as error:
         raise HoldtrueError("bad_setting", f"{key} can't be {shown(raw)}.", f"Make it {error}.") from None
-    if key.endswith("path") and not _in_project(str(value)):
-        raise HoldtrueError(
-            "bad_setting", f"{key} can't be {shown(raw)}.", "Name a file inside the project, relative to its root."
-        )
+    if key.endswith("path") and (remedy := _misplaced(str(value), sidecar=key == "lines.metadata_path")):
+        raise HoldtrueError("bad_setting", f"{key} can't be {shown(raw)}.", remedy)
     if in_repository and not setting.repository_may(value):
         raise HoldtrueError(
             "bad_setting",

@@ -34,7 +34,7 @@ async def admin(
     list | add, search or touch with text | prune | archive, remove, or supersede by text, with id and confirm)."""
     session = agent.session().at(project)
     actions: dict[str, Callable[[], Result]] = {
-        "backup": lambda: backup.backup(session),
+        "backup": lambda: _backup(session, dry_run=dry_run),
         "migrate": lambda: migrate.migrate(session, dry_run=dry_run),
         "validate": lambda: validate.validate(session),
         "rebuild": lambda: validate.rebuild(session),
@@ -47,6 +47,12 @@ async def admin(
         "lines": lambda: _lines(session, op, id, text, limit, no_touch=no_touch, confirm=confirm, dry_run=dry_run),
     }
     return compact(actions[one_of("action", action.replace("-", "_"), tuple(actions))]())
+
+
+def _backup(session: Session, *, dry_run: bool) -> Result:
+    if dry_run:
+        raise HoldtrueError("bad_argument", "A backup has no preview: it only adds an archive.", "Leave out `dry_run`.")
+    return backup.backup(session)
 
 
 def _set_visibility(session: Session, id: str, visibility: str, *, preview: bool) -> Result:
