@@ -25,4 +25,5 @@ e2e: $(VENV)/.installed
 	$(BIN)/pytest --override-ini addopts=--import-mode=importlib tests/e2e
 
 docs: $(VENV)/.installed
-	$(BIN)/python scripts/reference.py
+	$(BIN)/python -m scripts.reference
+	$(BIN)/python -m scripts.names

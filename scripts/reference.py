@@ -19,6 +19,7 @@ _ENVIRONMENT = {
     "HOLDTRUE_SEMANTIC=off": "Lexical recall only.",
     "HOLDTRUE_NLI=off": "No inference model on writes.",
     "HOLDTRUE_ANCHORS=off": "Take and check no anchors.",
+    "HOLDTRUE_CHECKS_MS": "The time that the code checks of one recall share; 150 by default.",
     "HOLDTRUE_USAGE=off": "Keep no usage ledger, and so no receipts.",
     "HOLDTRUE_DEBUG=1": "Show the traceback of an internal error.",
     "CLAUDE_PROJECT_DIR": "The project, unless one is given.",
@@ -44,7 +45,8 @@ def methods():
     """The operations that `Holdtrue` offers, with their parameters."""
     for name, method in sorted(vars(Holdtrue).items()):
         if not name.startswith("_") and callable(method):
-            yield name, list(inspect.signature(method).parameters.values())[1:], inspect.getdoc(method)
+            parameters = list(inspect.signature(method).parameters.values())
+            yield name, parameters[not isinstance(method, staticmethod) :], getattr(Holdtrue, name)
 
 
 def _row(*cells):
@@ -78,8 +80,9 @@ def _lines():
     yield "`Holdtrue(home=None, *, project=None)` acts as the user. Each method returns a frozen dataclass with"
     yield "`to_json()`, and raises `HoldtrueError` (`code`, `cause`, `next_step`). Other attributes are internal.\n"
     yield "| method | |\n|---|---|"
-    for name, parameters, doc in methods():
-        yield _row(f"`{name}({', '.join(p.name for p in parameters)})`", " ".join(doc.split("\n\n")[0].split()))
+    for name, parameters, method in methods():
+        signature = inspect.Signature([parameter.replace(annotation=parameter.empty) for parameter in parameters])
+        yield _row(f"`{name}{signature}`", " ".join(inspect.getdoc(method).split("\n\n")[0].split()))
     yield "\n## Settings\n"
     yield "TOML, in the home's `config.toml`. A project's `.holdtrue/config.toml` (`config set --shared`) may set"
     yield 'only `lines.*` and `writes = "ask"`, and a change that arrives through git waits for approval.\n'

@@ -8,7 +8,8 @@ import sqlite3
 import subprocess
 import sys
 import tarfile
-from contextlib import closing
+import zlib
+from contextlib import closing, suppress
 from pathlib import Path
 
 import pytest
@@ -104,6 +105,9 @@ def test_a_damaged_archive_is_refused_before_anything_changes(filled, state, tmp
     for at in (*chance.sample(range(10, len(sound)), 30), len(sound) - 1, len(sound) - 6):
         damaged += [sound[:at], sound[:at] + bytes([sound[at] ^ 0xFF]) + sound[at + 1 :]]
     for data in damaged:
+        with suppress(OSError, EOFError, zlib.error):
+            if gzip.decompress(data) == gzip.decompress(sound):  # a changed byte can spell the same run of zeros
+                continue
         (tmp_path / "bad").write_bytes(data)
         with pytest.raises(HoldtrueError) as raised:
             filled.restore_backup(tmp_path / "bad")
