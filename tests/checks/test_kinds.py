@@ -27,6 +27,7 @@ LOSSES = [
     ("Prices come from src/größe.py", {"src/größe.py": "a"}, {"src/größe.py": None}, "file"),
     ("Temp files are deleted by tools/clean.sh", {"tools/clean.sh": "a"}, {"tools/clean.sh": None}, "file"),
     ("Don't use a.py; use b.py", {"a.py": "a", "b.py": "b"}, {"b.py": None}, "file"),
+    ("If the flag is not set, b.py picks one", {"b.py": "b"}, {"b.py": None}, "file"),
     ("We keep b.py because Bash was slow", {"b.py": "b"}, {"b.py": None}, "file"),
     ("Call load_config first", {"a.py": "def load_config(): ..."}, {"a.py": "# load_config\n"}, "symbol"),
     (
@@ -102,6 +103,7 @@ def test_what_is_not_a_claim_raises_no_alarm(code):
         "`old_helper()` no longer exists",
         "src/old.py doesn't exist",
         "There is no src/old.py",
+        "If you don't have `a.py`, `src/old.py` or `b.py`, ask",
         "Use tabs instead of `make deploy`",
         "`make deploy` is forbidden",
         "See https://example.com/src/old.py and [src/old.py](https://example.com/x)",
