@@ -22,6 +22,8 @@ CREATE INDEX records_by_path ON records (tree, path);
 CREATE INDEX records_by_title ON records (title) WHERE title != '';
 CREATE INDEX records_by_claim ON records (claim);
 CREATE INDEX records_by_time ON records (updated);
+CREATE INDEX records_by_capture ON records (captured);
+CREATE INDEX records_of_other_kinds ON records (row) WHERE kind != 'memory';
 CREATE INDEX records_standing ON records (updated) WHERE standing;
 CREATE INDEX records_needing_attention ON records (updated) WHERE attention;
 CREATE TABLE tags (tag TEXT, row INT, PRIMARY KEY (tag, row)) WITHOUT ROWID;
@@ -84,8 +86,8 @@ class Catalog:
 
     def all(self, view: View) -> Iterator[Entry]:
         """Every eligible record, a page at a time."""
-        last = 0
-        while page := list(self.select(view, "r.row > ?", (last,), "r.row", 1000)):
+        last, where = 0, "r.row > ?" if "memory" in view.kinds else "r.row > ? AND r.kind != 'memory'"
+        while page := list(self.select(view, where, (last,), "r.row", 1000)):
             yield from page
             last = page[-1].row
 

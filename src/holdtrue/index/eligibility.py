@@ -46,7 +46,7 @@ class View:
             parts.append(f"r.until > '{self.today}'")
         if self.local:
             keys = (*self.project.keys, self.project.name) if self.project else ()
-            parts.append(f"r.project IN ({_quoted(('', *keys))})")
+            parts.append(f"+r.project IN ({_quoted(('', *keys))})")
         return " AND ".join(parts)
 
     def applies_here(self, entry: Entry) -> bool:

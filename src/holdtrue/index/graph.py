@@ -31,8 +31,8 @@ CREATE INDEX retractions_by_row ON retractions (row);
 LINKS_TO = "links-to"  # the label of a link in the text
 _INHERITED = (GOVERNS, RELATES_TO)  # labels that a successor takes over as the subject, too
 _IN = "IN (SELECT value FROM json_each(?))"
-_RETRACTED = """EXISTS (SELECT 1 FROM retractions x JOIN records taker ON taker.row = x.row WHERE x.entry = records.id
-    AND taker.tree = records.tree AND taker.type = records.type
+_RETRACTED = """EXISTS (SELECT 1 FROM retractions x CROSS JOIN records taker ON taker.row = x.row
+    WHERE x.entry = records.id AND taker.tree = records.tree AND taker.type = records.type
     AND json_extract(taker.data, '$.links') = json_extract(records.data, '$.links'))"""
 
 

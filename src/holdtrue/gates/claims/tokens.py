@@ -22,6 +22,8 @@ _CALENDAR = {
 }
 _NUMBERS = {**{word: number for number, word in enumerate(kinds.NUMBER_WORDS)}, **kinds.LARGER_NUMBERS}
 _PHRASES = {"pull-request", *(member for kind in kinds.KINDS for member in kind.members.split() if "-" in member)}
+_EACH = ("every", "each", "a", "an")
+_OPENERS = {*_EACH, *(phrase[:at] for phrase in _PHRASES for at, mark in enumerate(phrase) if mark == "-")}
 _stemmer = Stemmer.Stemmer("english")
 
 
@@ -111,6 +113,8 @@ def _measure(word: str, amount: float, unit: str) -> Token:
 
 def _join(left: Token, right: Token) -> Token | None:
     """Two tokens that are one value: "30 seconds", "every hour", "2 pm", "GitHub Actions"."""
+    if left.word not in _OPENERS and left.kind not in ("number", "time"):
+        return None
     both = f"{left.word} {right.word}"
     if left.kind == "number":
         if right.word in ("am", "pm"):
@@ -119,11 +123,11 @@ def _join(left: Token, right: Token) -> Token | None:
             return _measure(both, float(left.key), right.word)
     elif left.kind == "time" and right.word in ("am", "pm"):
         return _numeric(left.key + right.word)
-    elif left.word in ("every", "each", "a", "an"):
+    elif left.word in _EACH:
         period = _measure(both, 1, right.word) if _unit(right.word) else right
         if period.kind == "duration":
             return period._replace(kind="duration" if left.word in ("a", "an") else "frequency")
-    for phrase in (f"{left.word}-{right.word}", f"{left.word}-{right.word.removesuffix('s')}"):
-        if phrase in _PHRASES:
+    for last in (right.word, right.word.removesuffix("s")):
+        if (phrase := f"{left.word}-{last}") in _PHRASES:
             return Token(phrase, phrase, left.kind)
     return None
