@@ -45,6 +45,10 @@ def shorten(text: str, width: int) -> str:
     return (head[:space] if space > width * 0.6 else head).rstrip() + "…"
 
 
+def counted(number: int, one: str, many: str = "") -> str:
+    return f"{number:,} {one if number == 1 else many or one + 's'}"
+
+
 def inert(text: str) -> str:
     """The text with anything that could drive a terminal spelt out."""
     return _DRIVES_A_TERMINAL.sub(lambda match: ascii(match[0])[1:-1], text.replace("\r\n", "\n"))

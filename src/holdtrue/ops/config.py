@@ -6,7 +6,7 @@ from typing import Any
 from holdtrue.model.errors import HoldtrueError, UnreadableError
 from holdtrue.model.frozen import frozen
 from holdtrue.model.result import ALWAYS, Problem, Result
-from holdtrue.model.text import digest
+from holdtrue.model.text import counted, digest
 from holdtrue.ops import lines
 from holdtrue.ops.session import Session, operation
 from holdtrue.store import files, settings
@@ -70,7 +70,7 @@ def config_set(
             settings.approve(plan.changes, tree, content)
         plan.log("configured", key)
     if key == "lines.max_lines" and (over := lines.list_lines(session, touch=False).total - int(checked)) > 0:
-        note += f"The oldest {over} line(s) {'would be' if dry_run else 'were'} pruned."
+        note += f"That {'would prune' if dry_run else 'pruned'} {counted(over, 'line')}, the oldest first."
     if dry_run:
         note = f"Dry run: nothing was changed. {note}".strip()
     elif key == "lines.max_lines":

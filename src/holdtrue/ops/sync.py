@@ -10,6 +10,7 @@ from holdtrue.model.errors import HoldtrueError, StoreError
 from holdtrue.model.frozen import frozen
 from holdtrue.model.home import FORMAT
 from holdtrue.model.result import Problem, Result
+from holdtrue.model.text import counted
 from holdtrue.ops import outgoing, quarantine, remotes
 from holdtrue.ops.session import Session, operation
 from holdtrue.store import merge as merging
@@ -204,7 +205,7 @@ def _take_in(session: Session, plan: Plan, tree: Tree, replica: Replica, merge: 
 
 def _push(replica: Replica, branch: str, tip: str, changes: dict[str, bytes | None]) -> bool:
     """False if somebody else pushed first."""
-    commit = replica.commit(tip, changes, f"Sync {_records_in(changes)} file(s)\n")
+    commit = replica.commit(tip, changes, f"Sync {counted(_records_in(changes), 'file')}\n")
     try:
         replica.push(commit, branch)
     except GitError as error:

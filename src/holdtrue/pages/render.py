@@ -8,7 +8,7 @@ from urllib.parse import quote
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from holdtrue.model.records import Record
-from holdtrue.model.text import inert, shorten
+from holdtrue.model.text import counted, inert, shorten
 from holdtrue.pages import diffs, markdown
 
 STATIC = Path(__file__).parent / "static"
@@ -48,10 +48,6 @@ def excerpt(text: str) -> str:
 def is_opening(title: str, text: str) -> bool:
     """Whether this is the title that the text would get if it had none."""
     return title == Record(id="", text=text).name and not text.startswith("#")
-
-
-def counted(number: int, one: str, many: str = "") -> str:
-    return f"{number:,} {one if number == 1 else many or one + 's'}"
 
 
 def segment(text: str) -> str:

@@ -7,7 +7,7 @@ from dataclasses import replace
 from holdtrue.codecheck.marks import Marks
 from holdtrue.index.citations import changed_sources
 from holdtrue.model.frozen import frozen
-from holdtrue.model.text import shorten
+from holdtrue.model.text import counted, shorten
 from holdtrue.recall.budget import BUDGETS, Budget, Selected
 from holdtrue.recall.packet import Item, Packet, Reference, Time
 from holdtrue.recall.past import Present
@@ -118,7 +118,7 @@ class Answer:
         if not given:
             return "What was found doesn't fit this budget." if self.found else "Nothing on record answers this."
         counts = ((len(given) - pages, "memory", "memories"), (pages, "page", "pages"))
-        found = " and ".join(f"{count} {one if count == 1 else many}" for count, one, many in counts if count)
+        found = " and ".join(counted(count, one, many) for count, one, many in counts if count)
         labels = Counter(item.confidence for item in given)
         trust = ", ".join(f"{labels[label]} {label}" for label in ("strong", "moderate", "weak") if labels[label])
         stale = sum(bool(item.stale_paths) for item in given)

@@ -2,6 +2,7 @@ import click
 
 from holdtrue.cli import console
 from holdtrue.model.errors import HoldtrueError
+from holdtrue.model.text import counted
 from holdtrue.ops.backup import BackedUp, RestoredBackup, backup, restore_backup
 
 
@@ -38,9 +39,10 @@ def render(result: BackedUp) -> None:
 
 def render_restored(result: RestoredBackup) -> None:
     verb = "Restored" if result.restored else "Would restore"
-    console.say(f"{verb} the backup of {result.made_at}: {result.written} file(s) written, {result.deleted} deleted.")
+    written = counted(result.written, "file")
+    console.say(f"{verb} the backup of {result.made_at}: {written} written, {result.deleted} deleted.")
     if result.left_to_git:
-        console.say(f"{result.left_to_git} file(s) in .holdtrue/ differ but were committed; git has their versions.")
+        console.say(f"Left as committed, since git has the older versions: {counted(result.left_to_git, 'file')}.")
     if result.other_projects:
         console.say(f"It also has the trees of: {', '.join(result.other_projects)}. Restore it there to get those.")
     if result.previous:

@@ -7,6 +7,7 @@ import click
 
 from holdtrue.cli import console
 from holdtrue.model.limits import NOTE_FILE_BYTES
+from holdtrue.model.text import counted
 from holdtrue.ops import lines
 from holdtrue.ops.lines.opened import Lines
 from holdtrue.ops.lines.recency import DEFAULT_LIMIT
@@ -138,7 +139,7 @@ def render(result: Lines) -> None:
     notes = [
         "dry run" * bool(result.dry_run),
         f"{result.handle} was already {result.action}" * bool(result.already_applied),
-        f"{result.action} {result.handle}: {result.removed} line(s) out" * bool(result.removed),
+        f"{result.action} {result.handle}: {counted(result.removed or 0, 'line')} out" * bool(result.removed),
         f"now memory {result.memory}" * bool(result.memory),
         f"{len(result.pruned)} pruned" * bool(result.pruned),
         f"redacted {', '.join(result.redacted)}" * bool(result.redacted),

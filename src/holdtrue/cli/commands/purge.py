@@ -3,6 +3,7 @@ from typing import Any
 import click
 
 from holdtrue.cli import console
+from holdtrue.model.text import counted
 from holdtrue.ops.lines.tombstones import DISPOSITIONS
 from holdtrue.ops.purge import Purged, purge
 
@@ -23,7 +24,8 @@ def command(id: str, **options: Any) -> None:
 
 
 def render(result: Purged) -> None:
-    console.say(f"{'Erased' if result.purged else 'Would erase'} {result.id} and {result.revisions} revision(s).")
+    revisions = counted(result.revisions, "revision")
+    console.say(f"{'Erased' if result.purged else 'Would erase'} {result.id} and {revisions}.")
     for handle in result.lines:
         console.say(f"  {handle}: {result.disposition}")
     for edge in result.rules_kept:

@@ -1,6 +1,7 @@
 import click
 
 from holdtrue.cli import console
+from holdtrue.model.text import counted
 from holdtrue.ops.validate import Rebuilt, rebuild
 
 
@@ -19,4 +20,4 @@ def command() -> None:
 
 def render(result: Rebuilt) -> None:
     console.say_problems(result.problems)
-    console.say(f"Indexed {result.records:,} record(s).")
+    console.say(f"Indexed {counted(result.records, 'record')}.")

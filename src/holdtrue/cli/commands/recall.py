@@ -51,14 +51,16 @@ def render(result: Packet | Brief) -> None:
 def _render_item(item: Item) -> None:
     state = item.recall["state"]
     facts = (item.type, item.path, item.project and f"from {item.project}", item.via != "direct" and item.via)
+    lines = item.text.split("\n")
+    repeats_text = item.text.startswith(item.title.removesuffix("…")) and lines[0]
+    console.say((lines.pop(0) if repeats_text else item.title or item.id, "bold"))
+    for line in lines:
+        console.say(f"  {line}")
     console.say(
-        (item.title or item.id, "bold"),
         (f"  {item.confidence}", _COLOURS.get(item.confidence, "dim")),
         (f"  {state}" if state != "ready" else "", "yellow"),
         ("  " + " · ".join(fact for fact in (*facts, item.updated_at, item.id) if fact), "dim"),
     )
-    for line in item.text.split("\n"):
-        console.say(f"  {line}")
     for gone in item.stale_paths:
         moved = f", now {gone.successor}" if gone.successor else ""
         console.say((f"  stale: {gone.path} {gone.symbol}".rstrip() + f" ({gone.reason}{moved})", "red"))

@@ -6,6 +6,7 @@ from functools import partial
 import click
 
 from holdtrue.cli import console
+from holdtrue.model.text import counted
 from holdtrue.ops.stale import Finding, StaleReport, accept_line_rewrite, accept_rewrite, stale, stale_files
 
 
@@ -54,7 +55,9 @@ def render(result: StaleReport, *, fix: bool) -> None:
     if result.rewritten is not None:
         console.say(f"{result.rewritten:,} rewritten.")
     if result.commit:
-        console.say(f"{result.references_checked:,} reference(s) checked, {len(result.findings):,} finding(s).")
+        console.say(
+            f"{counted(result.references_checked, 'reference')} checked, {counted(len(result.findings), 'finding')}."
+        )
     if any(finding.rewrite for finding in result.findings):
         console.say("Add --yes to save the rewrites.")
     elif result.findings and not fix:

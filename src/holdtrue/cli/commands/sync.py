@@ -1,6 +1,7 @@
 import click
 
 from holdtrue.cli import console
+from holdtrue.model.text import counted
 from holdtrue.ops.sync import Synced, sync
 
 
@@ -24,7 +25,7 @@ def render(result: Synced) -> None:
     for tree in result.trees:
         console.say((tree.name, "bold"), f"  {tree.remote}")
     pulled, pushed = ("Would pull", "push") if result.dry_run else ("Pulled", "pushed")
-    console.say(f"{pulled} {result.pulled} file(s), and {pushed} {result.pushed}.")
+    console.say(f"{pulled} {counted(result.pulled, 'file')}, and {pushed} {result.pushed}.")
     for conflict in result.conflicts:
         kept = f"the other version is {conflict.copy}" if conflict.copy else "one side deleted it; the edit is kept"
         console.say(("Changed on both sides: ", "yellow"), f"{conflict.path}; {kept}.")
@@ -32,6 +33,6 @@ def render(result: Synced) -> None:
         console.say(("Left out: ", "yellow"), f"{path} is a link, is too large, or has a name that can't travel.")
     console.say_problems(result.findings)
     if result.waiting:
-        console.say(f"{result.waiting} record(s) wait for your approval.")
+        console.say(f"Waiting for your approval: {counted(result.waiting, 'record')}.")
     if result.next_step:
         console.say(result.next_step)

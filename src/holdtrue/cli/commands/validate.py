@@ -1,6 +1,7 @@
 import click
 
 from holdtrue.cli import console
+from holdtrue.model.text import counted
 from holdtrue.ops.validate import Validation, validate
 
 
@@ -17,4 +18,4 @@ def command() -> None:
 
 def render(result: Validation) -> None:
     console.say_problems(result.findings)
-    console.say(f"{result.checked:,} checked, {len(result.findings):,} finding(s).")
+    console.say(f"{result.checked:,} checked, {counted(len(result.findings), 'finding')}.")

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from holdtrue.model.errors import HoldtrueError
+from holdtrue.model.text import counted
 from holdtrue.ops.lines.opened import Lines, OpenLines, opened
 from holdtrue.ops.lines.recency import put, require_confirmation
 from holdtrue.ops.remember import plan_request
@@ -64,7 +65,7 @@ def dispose(file: OpenLines, capture: str, disposition: str, by: str) -> tuple[s
         (h, s) for h, note in file.notes.items() for s in note.get("provenance", ()) if s.get("capture") == capture
     ]
     if sources and not disposition:
-        cause = f"{len(sources)} line(s) came from this capture."
+        cause = f"{counted(len(sources), 'line')} came from this capture."
         raise HoldtrueError(
             "no_disposition", cause, f"Say what becomes of them: --disposition {'|'.join(DISPOSITIONS)}."
         )
