@@ -88,7 +88,7 @@ def _stale(session: Session, live: Sequence[Entry]) -> Iterator[Suggestion]:
     in_git = session.project and (session.project.root / ".git").exists()
     for finding in stale(session).findings if in_git else ():
         if finding.stale_paths and finding.id in by_id:
-            gone = ", ".join(path.path for path in finding.stale_paths)
+            gone = ", ".join(dict.fromkeys(f"{lost.path} {lost.symbol}".strip() for lost in finding.stale_paths))
             reason = f"The repository no longer has {gone}. Applying archives it; `holdtrue stale --fix` rewrites it."
             yield _suggest("stale", reason, [by_id[finding.id]])
 
