@@ -1,6 +1,7 @@
 """BM25 over the inverted index, at a cost that hardly grows with the store."""
 
 import math
+from bisect import bisect_left
 from collections.abc import Iterable, Sequence
 
 from holdtrue.index import places, postings
@@ -66,9 +67,12 @@ def accumulate(weighted: Sequence[tuple[float, Postings]], allowance: int) -> di
         # Ties are many among the rare terms' places, so those that also have a common term are asked for.
         lists = [found for _, found in common]
         rescored = {*ranked(scores)[:_RESCORED], *_shared(lists), *_shared(lists, set(scores))}
-        for weight, found in common:
+        scores |= dict.fromkeys(rescored - scores.keys(), 0.0)
+        for weight, (having, counts) in common:
+            last = len(having) - 1
             for place in rescored:
-                scores[place] = scores.get(place, 0.0) + weight * GAIN[found.count_at(place)]
+                if having[at := bisect_left(having, place, 0, last)] == place:
+                    scores[place] += weight * GAIN[counts[at]]
     return scores
 
 

@@ -1,15 +1,15 @@
 """Asking the user themselves, through the client, before an agent's `approve` takes effect."""
 
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 from mcp.server.mcpserver import Context, Elicit, ElicitationResult, Resolve
 from pydantic import BaseModel, Field
 
 from holdtrue.mcp import agent
 from holdtrue.model.text import as_list, inert
-from holdtrue.ops import inbox
-from holdtrue.ops.consolidate import names_suggestion
-from holdtrue.ops.waiting import Item
+
+if TYPE_CHECKING:
+    from holdtrue.ops.waiting import Item
 
 
 class Consent(BaseModel):
@@ -17,6 +17,9 @@ class Consent(BaseModel):
 
 
 async def _ask(action: str, id: agent.Words, project: str, context: Context[None, Any]) -> Elicit[Consent] | None:
+    from holdtrue.ops import inbox
+    from holdtrue.ops.consolidate import names_suggestion
+
     forms = context.client_capabilities.elicitation if context.client_capabilities else None
     if not forms or (forms.url is not None and forms.form is None):
         return None
@@ -26,7 +29,7 @@ async def _ask(action: str, id: agent.Words, project: str, context: Context[None
     return Elicit(inert("\n\n".join(["Holdtrue: approve this?", *map(_described, items)])), Consent)
 
 
-def _described(item: Item) -> str:
+def _described(item: "Item") -> str:
     replaces = f"It replaces {', '.join(item.replaces)}." if item.replaces else ""
     return "\n".join(filter(None, (item.warning, item.reason, replaces, item.title, item.diff or item.text)))
 

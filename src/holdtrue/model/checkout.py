@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import os
+from functools import lru_cache
 
 from holdtrue.model.home import PROJECT_FOLDER, state_path
 
@@ -51,7 +52,7 @@ def starting_folder(*others: str | None) -> str:
 def locate(start: str, home: str) -> Checkout | None:
     """The nearest folder at or above `start` that is a repository or has a project tree."""
     folder = os.path.realpath(start)
-    homes = (os.path.realpath(home), os.path.realpath(os.path.expanduser(f"~/{PROJECT_FOLDER}")))
+    homes = _real_paths(home, os.path.expanduser(f"~/{PROJECT_FOLDER}"))
     plain = None
     while True:
         if folder not in homes and (common := _common_folder(folder)):
@@ -72,6 +73,11 @@ def known_projects(home: str) -> dict[str, Any]:
         return {"checkouts": dict(registry["checkouts"]), "projects": dict(registry["projects"])}
     except (OSError, ValueError, KeyError, TypeError):
         return {"checkouts": {}, "projects": {}}
+
+
+@lru_cache(maxsize=4)
+def _real_paths(*paths: str) -> tuple[str, ...]:
+    return tuple(map(os.path.realpath, paths))
 
 
 def _common_folder(root: str) -> str:

@@ -19,6 +19,7 @@ from holdtrue.recall.finder import Finder, Found, Request
 from holdtrue.recall.packet import Packet, Time
 from holdtrue.recall.report import total_chars
 from holdtrue.recall.signals import Hit
+from holdtrue.store import database
 
 
 @operation
@@ -82,7 +83,9 @@ def find(session: Session, view: View, request: Request) -> Found:
     """The hits for a request, from files as they are now: a large store is not swept whole before each recall."""
     for _ in range(RETRIES):
         meaning = semantic.meaning(session) if request.query.strip() else None
-        found = Finder(session.catalog, session.journal, view, habits.Habits(str(session.home)), meaning).find(request)
+        finder = Finder(session.catalog, session.journal, view, habits.Habits(str(session.home)), meaning)
+        with database.reading(session.catalog.db):
+            found = finder.find(request)
         if not session.library.recheck(hit.entry for hit in found.hits):
             break
     return found

@@ -30,6 +30,8 @@ BUDGETS = {
 SMALLEST_ITEM = 240  # characters, with its reference
 _NARROWEST = 120  # a shorter excerpt says too little to be worth its place
 _CUT_MARKS = len(',"truncated":true,"body_chars":99999')
+_PLACING = len(',"rank":10,"see":"memory.items[0]"')
+_SECTIONS = len('{"items":[]}{"pages":[]}[]')
 _LABEL = 80
 
 Selected = tuple[Item, Reference]
@@ -42,12 +44,12 @@ def fit(
     """The fullest packet within the cap, and its size. With `full`, an item goes sooner than lose any of its text."""
     widest = budget.cap if full else budget.width
     packet = assemble([(_cut(item, wanted, widest), reference) for item, reference in selected])
-    if (size := total_chars(packet)) <= budget.cap or not selected:
+    sizes = packet.to_json()["budget_report"]
+    if (size := sizes["packet_total"]["chars"]) <= budget.cap or not selected:
         return packet, size
-    spent = sum(length(part.to_json()) for part in (*packet.items, *packet.pages, *packet.context_packet))
-    room = budget.cap - (size - spent)
+    room = budget.cap - (size - sum(sizes[key]["chars"] for key in sizes.keys() - {"packet_total"})) - _SECTIONS
     selected = [(_trimmed(item), replace(reference, signals={})) for item, reference in selected]
-    frames = [length(replace(item, text="").to_json()) + length(ref.to_json()) + 40 for item, ref in selected]
+    frames = [length([item.to_json() | {"text": ""}, reference.to_json()]) + _PLACING for item, reference in selected]
     texts = [len(item.text) for item, _ in selected]
     while plan := _plan(frames, texts, room, None if full else widest):
         count, width = plan
@@ -83,6 +85,9 @@ def _cut(item: Item, wanted: Collection[str], width: int) -> Item:
 
 def _trimmed(item: Item) -> Item:
     """The item with nothing beside its text that could take a whole budget."""
+    labels = (item.title, item.source, item.author, item.heading, *item.tags)
+    if sum(map(len, labels)) <= _LABEL and not (item.stale_paths or item.changed or item.changed_sources):
+        return item
     return replace(
         item,
         title=shorten(item.title, _LABEL),

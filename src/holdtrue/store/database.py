@@ -45,6 +45,16 @@ def transaction(db: sqlite3.Connection) -> Iterator[None]:
         raise
 
 
+@contextmanager
+def reading(db: sqlite3.Connection) -> Iterator[None]:
+    """Let several queries see one state of the database, and take its lock only once."""
+    db.execute("BEGIN")
+    try:
+        yield
+    finally:
+        db.rollback()
+
+
 def scrub(db: sqlite3.Connection) -> None:
     """Leave no trace of deleted rows in the file or its log."""
     db.execute("VACUUM")

@@ -1,3 +1,5 @@
+import gc
+
 import click
 
 
@@ -8,6 +10,9 @@ def command() -> None:
     \b
     claude mcp add --scope user holdtrue -- holdtrue mcp
     """
+    gc.disable()  # the SDK's import makes many objects and no garbage
     from holdtrue.mcp.server import serve
 
+    gc.freeze()
+    gc.enable()
     serve()

@@ -5,9 +5,6 @@ from mcp.types import ToolAnnotations
 from holdtrue.mcp import agent
 from holdtrue.model.errors import HoldtrueError, one_of
 from holdtrue.model.result import Result, compact
-from holdtrue.ops import backup, capture, graph, lines, migrate, validate
-from holdtrue.ops import visibility as moving
-from holdtrue.ops.lines.recency import DEFAULT_LIMIT
 from holdtrue.ops.session import Session
 
 ANNOTATIONS = ToolAnnotations(read_only_hint=False, destructive_hint=True, open_world_hint=False)
@@ -32,6 +29,8 @@ async def admin(
     text, or a transcript's path; saves nothing until approved) | captures | set_visibility (id to
     private|project|team; only previews until the user agrees and you pass confirm) | lines (short project facts; op:
     list | add, search or touch with text | prune | archive, remove, or supersede by text, with id and confirm)."""
+    from holdtrue.ops import capture, graph, migrate, validate
+
     session = agent.session().at(project)
     actions: dict[str, Callable[[], Result]] = {
         "backup": lambda: _backup(session, dry_run=dry_run),
@@ -50,20 +49,27 @@ async def admin(
 
 
 def _backup(session: Session, *, dry_run: bool) -> Result:
+    from holdtrue.ops import backup
+
     if dry_run:
         raise HoldtrueError("bad_argument", "A backup has no preview: it only adds an archive.", "Leave out `dry_run`.")
     return backup.backup(session)
 
 
 def _set_visibility(session: Session, id: str, visibility: str, *, preview: bool) -> Result:
+    from holdtrue.ops.visibility import set_visibility
+
     if not id.strip():
         raise HoldtrueError("bad_argument", "set_visibility needs an `id`.", "Find it with `recall`.")
-    return moving.set_visibility(session, id, visibility, dry_run=preview)
+    return set_visibility(session, id, visibility, dry_run=preview)
 
 
 def _lines(
     session: Session, op: str, id: str, text: str, limit: int | None, *, no_touch: bool, confirm: bool, dry_run: bool
 ) -> Result:
+    from holdtrue.ops import lines
+    from holdtrue.ops.lines.recency import DEFAULT_LIMIT
+
     most, touch = DEFAULT_LIMIT if limit is None else limit, not (no_touch or dry_run)
     ops: dict[str, Callable[[], Result]] = {
         "list": lambda: lines.list_lines(session, limit=most, touch=touch),

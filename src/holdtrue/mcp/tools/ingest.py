@@ -2,8 +2,6 @@ from mcp.types import ToolAnnotations
 
 from holdtrue.mcp import agent
 from holdtrue.model.result import compact
-from holdtrue.ops import ingest as ops
-from holdtrue.ops.pages import save_page
 
 ANNOTATIONS = ToolAnnotations(read_only_hint=False, destructive_hint=False, open_world_hint=False)
 
@@ -15,6 +13,9 @@ async def ingest(
     With sources (raw/ paths): the first one's text, from section start. With title, text and sources: saves a page
     citing them, or revises the one with that title. type: source|concept|entity. Pages summarise documents; for
     what the user decided use remember."""
+    from holdtrue.ops import ingest as ops
+    from holdtrue.ops.pages import save_page
+
     if title or text:
         return compact(save_page(agent.session(), title, text, sources, type=type, project=project))
     return compact(ops.ingest(agent.session(), sources, start=start, project=project))

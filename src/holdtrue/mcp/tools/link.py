@@ -2,7 +2,6 @@ from mcp.types import ToolAnnotations
 
 from holdtrue.mcp import agent
 from holdtrue.model.result import compact
-from holdtrue.ops import link as ops
 
 ANNOTATIONS = ToolAnnotations(read_only_hint=False, destructive_hint=False, idempotent_hint=True, open_world_hint=False)
 
@@ -14,6 +13,8 @@ async def link(
     replace a memory use remember. rel: relates-to (default), supersedes, derived-from, contradicts, or your own;
     for governs, asks-for-a-person and refuses-a-write, target is a project path or glob, and the last two wait for
     the user."""
+    from holdtrue.ops import link as ops
+
     if retract:
         return compact(ops.unlink(agent.session(), subject, target, rel, project=project))
     return compact(ops.link(agent.session(), subject, target, rel, visibility=visibility, project=project))

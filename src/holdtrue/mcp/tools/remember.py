@@ -2,7 +2,6 @@ from mcp.types import ToolAnnotations
 
 from holdtrue.mcp import agent
 from holdtrue.model.result import compact
-from holdtrue.ops import remember as ops
 
 ANNOTATIONS = ToolAnnotations(read_only_hint=False, destructive_hint=False, open_world_hint=False)
 
@@ -33,6 +32,8 @@ async def remember(
     preference|decision|fact|procedure|project|note. scope: user|project. visibility: private|project|team. Give
     review_after or expires_at (YYYY-MM-DD) for what will age. enforce: rules such as "deny command: git push
     --force" or "ask write: migrations/**", which wait for the user."""
+    from holdtrue.ops import remember as ops
+
     return compact(
         ops.remember(
             agent.session(),

@@ -6,8 +6,6 @@ from holdtrue.mcp import agent, consent
 from holdtrue.model.errors import HoldtrueError, one_of
 from holdtrue.model.result import Result, compact
 from holdtrue.model.text import as_list
-from holdtrue.ops import audit, consolidate, explain, inbox, lifecycle, receipt
-from holdtrue.ops.decisions import Decision
 from holdtrue.ops.session import Session, explained
 
 ANNOTATIONS = ToolAnnotations(read_only_hint=False, destructive_hint=True, open_world_hint=False)
@@ -30,6 +28,8 @@ async def review(
     are the user's alone) | explain (origin, lineage, checks, use) | profile (what is known of the user) | audit
     (health) | log | forget, archive (out of recall; replaced_by merges) | restore | consolidate (a read-only plan;
     get one approval per item) | receipt (what reached agents)."""
+    from holdtrue.ops import audit, consolidate, explain, inbox, lifecycle, receipt
+
     with explained():
         session = agent.session().at(project)
     named, most = id if isinstance(id, str) else ",".join(id or ()), max(limit, 0) or None
@@ -56,6 +56,9 @@ async def review(
 
 
 def _approve(session: Session, ids: str, to: str, keep: str, consented: bool | None) -> Result:
+    from holdtrue.ops import consolidate, inbox
+    from holdtrue.ops.decisions import Decision
+
     if consolidate.names_suggestion(ids):
         return consolidate.apply_suggestion(session, ids, keep=keep)
     if consented is False:
@@ -66,6 +69,8 @@ def _approve(session: Session, ids: str, to: str, keep: str, consented: bool | N
 
 
 def _reject(session: Session, ids: str) -> Result:
+    from holdtrue.ops import consolidate, inbox
+
     if consolidate.names_suggestion(ids):
         return consolidate.dismiss_suggestion(session, ids)
     return inbox.reject(session, ids)
