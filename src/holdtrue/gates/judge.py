@@ -1,6 +1,7 @@
 """The duplicate and conflict gates: what a new memory is to a stored one."""
 
 import re
+from functools import lru_cache
 from typing import Literal
 
 from holdtrue.gates.claims.compare import contradiction, repeats
@@ -17,6 +18,7 @@ _SEARCHED_CLAIMS = 3
 _FRAGMENT = 6  # words
 # Titles that differ only in these name one thing at two times, not two things.
 _AGES = frozenset(("old", "new", "current", "updated", "latest", "the", "our", "my"))
+_title_tokens = lru_cache(maxsize=2_000)(tokenize)
 
 
 @frozen
@@ -119,12 +121,12 @@ def _keys(tokens: list[Token]) -> set[str]:
 def _topic(record: Record, reading: Reading) -> list[Token]:
     """What a title says that the text does not."""
     said = {term.word if term.kind == "count" else term.key for claim in reading.claims for term in claim.terms}
-    return [t for t in tokenize(record.title) if t.key not in said and t.word not in _AGES]
+    return [t for t in _title_tokens(record.title) if t.key not in said and t.word not in _AGES]
 
 
 def _siblings(ours: list[Token], theirs: list[Token], new: Record, old: Record) -> bool:
     """Titles such as "C++ style" and "C# style", or "Run 1" and "Run 2", name two things of one sort."""
-    one, other = tokenize(new.title), tokenize(old.title)
+    one, other = _title_tokens(new.title), _title_tokens(old.title)
     own = [t for t in ours if t.key not in _keys(other)], [t for t in theirs if t.key not in _keys(one)]
     marked = all(any(map(_singles_out, tokens)) for tokens in own)
     return all(own) and (marked or one[-1].key == other[-1].key)

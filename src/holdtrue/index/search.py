@@ -34,7 +34,7 @@ def search(catalog: Catalog, view: View, terms: Iterable[str], limit: int) -> li
     weighted = [(rarity(records, len(found.places)), found) for found in lists]
     whole = sum(weight for weight, _ in weighted)
     weighted = [pair for pair in weighted if pair[1].places][:MAX_TERMS]
-    scores = accumulate(weighted, max(ALLOWANCE, limit))
+    scores = accumulate(weighted, max(ALLOWANCE // 2, limit))
     best = {p.row: p.place for p in places.first(catalog, view, places.Filter(), ranked(scores), limit)}
     return [
         Match(entry, scores[place], sum(weight for weight, found in weighted if found.count_at(place)) / whole)

@@ -80,8 +80,8 @@ def read(text: str) -> Reading:
 def _clauses(sentence: str) -> Iterator[list[Token]]:
     """A sentence is cut at a conjunction only where each side has a subject and a verb."""
     for left, right in clauses.halves(sentence):
-        first, second = tokenize(left), predicate.find(tokenize(right))
-        if second and second.subject and predicate.find(first) and first[0].word not in grammar.ROLES:
+        second = predicate.find(tokenize(right))
+        if second and second.subject and predicate.find(first := tokenize(left)) and first[0].word not in grammar.ROLES:
             yield first
             yield from _clauses(right)
             return
