@@ -15,7 +15,7 @@ _PUNCTUATION = str.maketrans(dict.fromkeys(".,;:!?()[]\"'*", " "))
 
 
 def may_name_code(text: str) -> bool:
-    return bool(_SHAPES.search(text)) or not _WORDS.isdisjoint(text.lower().translate(_PUNCTUATION).split())
+    return not _WORDS.isdisjoint(text.lower().translate(_PUNCTUATION).split()) or bool(_SHAPES.search(text))
 
 
 def may_name_a_file(text: str) -> bool:

@@ -19,6 +19,8 @@ from holdtrue.model.text import fold
 
 SCHEMA = """
 CREATE TABLE places (place INTEGER PRIMARY KEY, row INT UNIQUE, length INT, asks INT, dated INT);
+-- All that is asked of a candidate, in a tenth of the pages that the records take.
+CREATE INDEX records_in_brief ON records (row, tree, kind, trust, until, project, type, captured);
 CREATE TABLE runs (name TEXT, run INT, PRIMARY KEY (name, run)) WITHOUT ROWID;
 CREATE UNIQUE INDEX runs_by_number ON runs (run);
 CREATE TABLE term_lists (row INTEGER PRIMARY KEY, terms TEXT);
@@ -109,7 +111,8 @@ def first(catalog: Catalog, view: View, wanted: Filter, places: Sequence[int], l
     query = (
         f"SELECT p.place, p.row, p.length, p.asks, p.place & {SEAT_MASK} AND EXISTS "
         "(SELECT 1 FROM places WHERE place = p.place - 1 AND asks), p.dated, r.captured, r.project FROM json_each(?) j "
-        "CROSS JOIN places p ON p.place = j.value CROSS JOIN records r ON r.row = p.row "
+        "CROSS JOIN places p ON p.place = j.value CROSS JOIN records r INDEXED BY records_in_brief "
+        "ON r.row = p.row "
         f"WHERE {where} AND {view.condition()} LIMIT ?"
     )
     found: list[Placed] = []

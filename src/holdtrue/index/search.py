@@ -60,9 +60,10 @@ def accumulate(weighted: Sequence[tuple[float, Postings]], allowance: int) -> di
             common.append((weight, found))
             continue
         allowance -= len(found.places)
-        so_far = scores.get
-        for place, count in zip(found.places, found.counts, strict=True):
-            scores[place] = so_far(place, 0.0) + weight * GAIN[count]
+        gains = dict(zip(found.places, map(weight.__mul__, map(GAIN.__getitem__, found.counts)), strict=True))
+        for place in gains.keys() & scores.keys():
+            gains[place] += scores[place]
+        scores |= gains
     if common:
         # Ties are many among the rare terms' places, so those that also have a common term are asked for.
         lists = [found for _, found in common]

@@ -26,8 +26,7 @@ _ANCHORING_SECONDS = 5
 def marks(session: Session, entries: Iterable[Entry]) -> dict[str, Marks]:
     """The marks of those entries that have any, by id. All share one time allowance, so call it once a recall."""
     started = time.monotonic()
-    entries = list(filter(is_worth_a_look, entries))
-    project = session.project if entries else None
+    project = session.project
     subjects = subjects_of(project, entries) if project else {}
     memo = open_memo(session, project) if subjects else None
     if not memo:
@@ -60,10 +59,6 @@ def anchors_for(session: Session, text: str) -> tuple[str, ...]:
     return ()
 
 
-def is_worth_a_look(entry: Entry) -> bool:
-    return bool(entry.record.anchors) or may_name_code(entry.record.text)
-
-
 def open_memo(session: Session, project: Project | None) -> Memo | None:
     """What is known of the project's checkout. None outside git, and before the first commit."""
     checkout = locate(str(project.root), str(session.home)) if project else None
@@ -78,7 +73,7 @@ def subjects_of(project: Project, entries: Iterable[Entry]) -> dict[str, Subject
         record = entry.record
         anchors = () if switched_off("ANCHORS") else record.anchors
         ours = project.owns(record.project) if record.project else entry.tree.root.parent == project.root
-        if entry.trust != "quarantined" and (ours or anchors):
+        if entry.trust != "quarantined" and (anchors or (ours and may_name_code(record.text))):
             subjects[record.id] = Subject(record.text, anchors, project.keys, anchors_only=not ours)
     return subjects
 

@@ -17,7 +17,7 @@ from holdtrue.model.errors import HoldtrueError, UnreadableError, shown
 from holdtrue.model.frozen import frozen
 from holdtrue.model.home import home_path
 from holdtrue.model.result import ALWAYS, Result
-from holdtrue.ops.checks import anchors_for, is_worth_a_look, open_memo, subjects_of
+from holdtrue.ops.checks import anchors_for, open_memo, subjects_of
 from holdtrue.ops.session import Folder, Progress, Session, explained, operation
 from holdtrue.store import files, git
 from holdtrue.store.secrets import Redactor
@@ -67,7 +67,7 @@ def stale(
     if not here or not memo or not _is_readable(memo):
         return StaleReport(note=_NO_CHECKOUT)
     entries = {entry.record.id: entry for entry in session.catalog.all(view.only_here())}
-    subjects = subjects_of(here, filter(is_worth_a_look, entries.values()))
+    subjects = subjects_of(here, entries.values())
     checker, findings, states = Checker(memo), [], Counter[str]()
     for done, (id, subject) in enumerate(subjects.items()):
         checked = checker.check(subject)

@@ -58,7 +58,7 @@ class Meaning:
         """The places of other records that say much the same as this one."""
         if (vector := self.space.vector(place)) is None:
             return []
-        nearest = [other for other in self.space.nearest(vector)[: limit + 1] if other != place]
+        nearest = [other for other in self.space.nearest(vector, few=True)[: limit + 1] if other != place]
         cosines = self.space.cosines(vector, nearest)
         return [other for other in nearest if cosines[other] >= _ALIKE]
 

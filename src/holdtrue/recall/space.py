@@ -15,6 +15,7 @@ Ints = NDArray[np.int64]
 _STEP = 8  # passages embedded between looks at the clock
 _LONG_STEP = 256
 _RESCORED = 1_500  # past this many, sign bits choose which vectors are compared in full
+_FEW = 100
 
 
 class Space:
@@ -29,6 +30,7 @@ class Space:
         self._places: Ints = np.zeros(0, np.int64)
         self._slots: Ints = np.zeros(0, np.int64)  # where each one's vector is, since vectors are only appended
         self._bytes = bytearray()
+        self._lengths: Floats = np.zeros(0, np.float32)  # by slot
         self._signs: NDArray[np.uint64] = np.zeros((-(-self._width // 64), 0), np.uint64)
 
     def catch_up(self, seconds: float | None, progress: Callable[[int, int], None] | None = None) -> int:
@@ -53,26 +55,27 @@ class Space:
             self._take(done, made)
         return len(done)
 
-    def nearest(self, vector: Floats) -> list[int]:
-        """Places, the nearest first."""
-        chosen = np.arange(len(self._places))
-        if len(chosen) > _RESCORED:
+    def nearest(self, vector: Floats, *, few: bool = False) -> list[int]:
+        """Places, the nearest first. `few` is for a caller that wants only the very near."""
+        chosen, most = np.arange(len(self._places)), _FEW if few else _RESCORED
+        if len(chosen) > most:
             apart = np.zeros(len(chosen), np.uint16)
             for column, word in zip(self._signs, self._signs_of(vector[None])[:, 0], strict=True):
                 apart += np.bitwise_count(column ^ word)
-            chosen = np.argpartition(apart, _RESCORED)[:_RESCORED]
-        order = np.argsort(-(self._unit(chosen) @ vector), kind="stable")
+            chosen = np.argsort(apart, kind="stable")[:most]  # a radix sort, and quicker than a partition
+        order = np.argsort(-self._cosines(chosen, vector), kind="stable")
         return list(dict.fromkeys(self._places[chosen[order]].tolist()))
 
     def cosines(self, vector: Floats, places: Sequence[int]) -> dict[int, float]:
         """For each of these places that has vectors, the nearest one's cosine."""
         chosen = self._of(places)
-        cosines = self._unit(chosen) @ vector
+        cosines = self._cosines(chosen, vector)
         order = np.argsort(cosines)
         return dict(zip(self._places[chosen[order]].tolist(), cosines[order].tolist(), strict=True))
 
     def vector(self, place: int) -> Floats | None:
-        return next(iter(self._unit(self._of([place]))), None)
+        found: Floats | None = next(iter(self._stored(self._slots[self._of([place])])), None)
+        return None if found is None else found / np.linalg.norm(found)
 
     def _embed(self, texts: dict[int, str]) -> dict[int, bytes]:
         found = self.cache.get(list(texts))  # another process may have got here first
@@ -90,9 +93,9 @@ class Space:
             self._bytes += packed
             self._places = np.concatenate([self._places, [place for place, _ in have]])
             self._slots = np.concatenate([self._slots, np.arange(first, first + len(have))])
-            self._signs = np.hstack(
-                [self._signs, self._signs_of(np.frombuffer(packed, np.int8).reshape(len(have), -1))]
-            )
+            rows = np.frombuffer(packed, np.int8).reshape(len(have), -1)
+            self._signs = np.hstack([self._signs, self._signs_of(rows)])
+            self._lengths = np.concatenate([self._lengths, np.sqrt(np.einsum("ij,ij->i", rows, rows, dtype="f"))])
             self._keep(np.argsort(self._places, kind="stable"))
         return [passage for passage in passages if len(found.get(passage[2], b"")) != self._width]
 
@@ -108,10 +111,12 @@ class Space:
         starts, ends = (np.searchsorted(self._places, places, side).tolist() for side in ("left", "right"))
         return np.array([at for start, end in zip(starts, ends, strict=True) for at in range(start, end)], np.int64)
 
-    def _unit(self, chosen: Ints) -> Floats:
-        found = np.frombuffer(self._bytes, np.int8).reshape(-1, self._width)[self._slots[chosen]].astype(np.float32)
-        found /= np.sqrt(np.einsum("ij,ij->i", found, found))[:, None]
-        return found
+    def _stored(self, slots: Ints) -> Floats:
+        return np.frombuffer(self._bytes, np.int8).reshape(-1, self._width).take(slots, axis=0).astype(np.float32)
+
+    def _cosines(self, chosen: Ints, vector: Floats) -> Floats:
+        slots = self._slots[chosen]
+        return self._stored(slots) @ vector / self._lengths[slots]
 
     def _signs_of(self, rows: Floats | NDArray[np.int8]) -> NDArray[np.uint64]:
         bits = np.pad(rows > 0, ((0, 0), (0, -self._width % 64)))

@@ -3,9 +3,10 @@
 import re
 from collections.abc import Iterator
 
-# Wordings that only dress a claim, and their plain forms. They apply in order.
+# Wordings that only dress a claim, and their plain forms. They apply in order. Each comes with a first look, which is
+# several times quicker for being made in lower case and from its first letter on.
 _PLAINER = tuple(
-    (re.compile(pattern, re.I), plain)
+    (re.compile(pattern.removeprefix(r"\b")).search, pattern, plain)
     for pattern, plain in (
         (r"\b(?:can't|cannot|won't)", "can not"),
         (r"n't\b", " not"),
@@ -38,7 +39,7 @@ _PLAINER = tuple(
         ),
         (r"\bis on[ -]call\b", "is the on-call"),
         (r"\b(?:better|more) than\b(?! \d)", "over"),
-        (r"\b(before|after) (?:you|we|I)\b", r"\1"),
+        (r"\b(before|after) (?:you|we|i)\b", r"\1"),
         (r"\b(is|are) (?:now )?on(?= (?:for|in)\b|\s*$)", r"\1 enabled"),
         (r"\b(is|are) (?:now )?off(?= (?:for|in)\b|\s*$)", r"\1 disabled"),
         (r"\b(?:takes? place|(?:is|are) held|(?:is|are) scheduled(?: for)?)\b", "happens"),
@@ -83,8 +84,11 @@ def _in_words(comparison: re.Match[str]) -> str:
 
 
 def plainly(sentence: str) -> str:
-    for pattern, plain in _PLAINER:
-        sentence = pattern.sub(plain, sentence)
+    lower = sentence.lower()
+    for may_match, pattern, plain in _PLAINER:
+        if may_match(lower):
+            sentence = re.sub(pattern, plain, sentence, flags=re.I)
+            lower = sentence.lower()
     return sentence.strip()
 
 
