@@ -32,6 +32,7 @@ _NARROWEST = 120  # a shorter excerpt says too little to be worth its place
 _CUT_MARKS = len(',"truncated":true,"body_chars":99999')
 _PLACING = len(',"rank":10,"see":"memory.items[0]"')
 _SECTIONS = len('{"items":[]}{"pages":[]}[]')
+_USUAL_FRAME = 480  # all of a packet but its items; a guess that spares measuring one which is plainly too large
 _LABEL = 80
 
 Selected = tuple[Item, Reference]
@@ -43,11 +44,13 @@ def fit(
 ) -> tuple[Packet, int]:
     """The fullest packet within the cap, and its size. With `full`, an item goes sooner than lose any of its text."""
     widest = budget.cap if full else budget.width
-    packet = assemble([(_cut(item, wanted, widest), reference) for item, reference in selected])
-    sizes = packet.to_json()["budget_report"]
-    if (size := sizes["packet_total"]["chars"]) <= budget.cap or not selected:
-        return packet, size
-    room = budget.cap - (size - sum(sizes[key]["chars"] for key in sizes.keys() - {"packet_total"})) - _SECTIONS
+    room = budget.cap - _USUAL_FRAME
+    if len(selected) <= 2 or sum(_least(item, reference, widest) for item, reference in selected) <= room:
+        packet = assemble([(_cut(item, wanted, widest), reference) for item, reference in selected])
+        sizes = {key: section["chars"] for key, section in packet.to_json()["budget_report"].items()}
+        if (size := sizes.pop("packet_total")) <= budget.cap or not selected:
+            return packet, size
+        room = budget.cap - (size - sum(sizes.values())) - _SECTIONS
     selected = [(_trimmed(item), replace(reference, signals={})) for item, reference in selected]
     frames = [length([item.to_json() | {"text": ""}, reference.to_json()]) + _PLACING for item, reference in selected]
     texts = [len(item.text) for item, _ in selected]
@@ -58,6 +61,11 @@ def fit(
             return packet, size
         room -= max(10, (size - budget.cap) // 4)  # escapes made it longer than planned
     return _barest(selected[0], wanted, budget, assemble)
+
+
+def _least(item: Item, reference: Reference, width: int) -> int:
+    labels = (item.id, item.title, item.updated_at, reference.name, reference.title, reference.why_selected)
+    return SMALLEST_ITEM + sum(map(len, labels)) + min(len(item.text), width)
 
 
 def _plan(frames: list[int], texts: list[int], room: int, widest: int | None) -> tuple[int, int] | None:

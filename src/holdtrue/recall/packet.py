@@ -1,6 +1,8 @@
 """The reply to a recall."""
 
 from dataclasses import field
+from itertools import compress
+from operator import attrgetter
 from typing import Any
 
 from holdtrue.codecheck.marks import StalePath, Verified
@@ -38,7 +40,8 @@ class Item(Result):
 
     def to_json(self) -> dict[str, Any]:
         # A packet is measured several times as it is fitted, so this avoids the general walk.
-        data = {key: value for key in Item.__dataclass_fields__ if (value := getattr(self, key))}
+        values = _item_values(self)
+        data = dict(compress(zip(Item.__dataclass_fields__, values, strict=True), values))
         for key in data.keys() & {"tags", "changed", "changed_sources"}:
             data[key] = list(data[key])
         if self.verified:
@@ -46,6 +49,9 @@ class Item(Result):
         if self.stale_paths:
             data["stale_paths"] = [path.to_json() for path in self.stale_paths]
         return data
+
+
+_item_values = attrgetter(*Item.__dataclass_fields__)
 
 
 @frozen(kw_only=True)

@@ -67,9 +67,8 @@ class Projects:
         """The project that a folder belongs to, if any."""
         if checkout := locate(folder, self._home):
             return self._identify(checkout)
-        within = Path(folder).resolve()
         plain = (p for p in self.all() if Checkout(str(p.root)).fingerprint() in self._registry["checkouts"])
-        return next((project for project in plain if within.is_relative_to(project.root)), None)
+        return next((project for project in plain if Path(folder).resolve().is_relative_to(project.root)), None)
 
     def given(self, argument: str | os.PathLike[str]) -> Project:
         """The project that a `project` argument names."""
