@@ -2,6 +2,7 @@ import argparse
 import asyncio
 import json
 import os
+import random
 import re
 import statistics
 import sys
@@ -64,18 +65,19 @@ async def timed(client, product, tool, arguments):
 
 
 async def measure_servers(products, work, corpus, calls, starts):
-    """The products take turns, so that they all meet the same noise."""
+    """The products take turns, in a random order, so that they all meet the same noise."""
     for _ in range(starts - 1):
         for product in products:
             async with server(product, work, corpus.questions[-1]):
                 pass
     async with AsyncExitStack() as stack:
         clients = [await stack.enter_async_context(server(p, work, corpus.questions[-1])) for p in products]
+        turns, chance = list(zip(clients, products, strict=True)), random.Random(0)
         for question in corpus.questions[:calls]:
-            for client, product in zip(clients, products, strict=True):
+            for client, product in chance.sample(turns, len(turns)):
                 await timed(client, product, "recall", {"query": question})
         for title, text in corpus.memories(max(calls // 2, 2), seed=time.time_ns()):
-            for client, product in zip(clients, products, strict=True):
+            for client, product in chance.sample(turns, len(turns)):
                 await timed(
                     client, product, "remember", {"title": title, product.text_key: text, **dict(product.extra)}
                 )
@@ -127,7 +129,7 @@ def main():
     parser = argparse.ArgumentParser(description="Measure Holdtrue beside tether and Link.")
     parser.add_argument("--data", type=Path, required=True, help="the folder that holds locomo/")
     parser.add_argument("--work", type=Path, help="keep the peers and stores here, to use them again")
-    parser.add_argument("--calls", type=int, default=200)
+    parser.add_argument("--calls", type=int, default=400)
     parser.add_argument("--skip", nargs="*", default=[], choices=["semantic", "large", "link", "processes"])
     options = parser.parse_args()
     corpus = stores.Corpus(options.data)
@@ -139,9 +141,9 @@ def main():
             products.append(stores.holdtrue(work, corpus, 10_000, semantic=True))
         if "large" not in options.skip:
             products.append(stores.holdtrue(work, corpus, 100_000))
-        asyncio.run(measure_servers(products, work, corpus, options.calls, starts=max(options.calls // 40, 1)))
+        asyncio.run(measure_servers(products, work, corpus, options.calls, starts=max(options.calls // 50, 1)))
         if "processes" not in options.skip:
-            measure_processes(products[0], work, corpus, options.calls // 5)
+            measure_processes(products[0], work, corpus, options.calls // 10)
         if "link" not in options.skip:
             asyncio.run(measure_servers([stores.link(work, corpus, 10_000)], work, corpus, calls=3, starts=1))
     report()

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from functools import lru_cache
+from itertools import chain
 
 import Stemmer
 
@@ -44,7 +45,7 @@ _stemmer = Stemmer.Stemmer("english")
 
 def terms(text: str) -> list[str]:
     """Stems of the words, identifiers with their parts, and pairs of characters in scripts without spaces."""
-    return [term for token in tokens(text) for term in forms(token)]
+    return list(chain.from_iterable(map(forms, tokens(text))))
 
 
 def tokens(text: str) -> list[str]:

@@ -87,5 +87,8 @@ class Wording:
 
     def _is_named(self, name: str) -> bool:
         """Whether the question has every word of a title or an alias."""
-        words = [found for token in tokens(name) if (found := forms(token))]
-        return bool(words) and all(w[0] in self._terms or self._terms.issuperset(w[1:] or w) for w in words)
+        named = False
+        for whole, *parts in filter(None, map(forms, tokens(name))):
+            if not (named := whole in self._terms or bool(parts and self._terms.issuperset(parts))):
+                break
+        return named
