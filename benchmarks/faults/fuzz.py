@@ -9,11 +9,15 @@ from pathlib import Path
 
 from holdtrue.capture import transcripts
 from holdtrue.capture.statements import statements
+from holdtrue.codecheck.checker import references
+from holdtrue.codecheck.subject import Subject
 from holdtrue.gates import injection
+from holdtrue.gates.claims import reading
 from holdtrue.guard import script
 from holdtrue.model.errors import HoldtrueError, UnreadableError
 from holdtrue.model.limits import TEXT_BYTES
 from holdtrue.recall import period
+from holdtrue.recall.excerpt import excerpt
 from holdtrue.store import markdown, wikilinks
 from holdtrue.store.secrets import Redactor
 from holdtrue.store.trees import Tree
@@ -38,6 +42,13 @@ def shell(text):
 def secrets(text):
     Redactor(shared=True)(text)
     injection.warning(text)
+
+
+def claims(text):
+    """What a write and a recall read out of a memory's wording."""
+    reading.read(text)
+    references(Subject(text))
+    excerpt(text, {"word"}, 500)
 
 
 def transcript(text):
@@ -85,6 +96,11 @@ TARGETS = {
         secrets,
         "password  token  api_key  ://  sk-  eyJ  ghp_  AKIA  Bearer   -----BEGIN PRIVATE KEY-----  -----END   "
         "password is   xoxb-  SG.  a@b  .com  ignore   send   curl   never   tell   key ",
+    ),
+    "claims": (
+        claims,
+        "is   not   we use   moved from   to   instead of   and   if   8080  30 seconds  make   npm run   src/a.py  "
+        "```\n  load_all  FOO_BAR  Python 3.9  https://  # Changelog\n  ===\n  your   create ",
     ),
     "links": (wikilinks.targets, "[[  ]]  ![[  ](  ```  ~~~  .md  > \n  \n    x  <!--  -->"),
 }

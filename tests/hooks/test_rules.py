@@ -282,6 +282,7 @@ def test_the_hook_asks_before_a_shell_acts_as_the_user(repo, store, decide, home
 
 def test_a_script_too_deep_to_read_is_asked_about(decide):
     assert decide("echo " + "$(" * 5_000) == "ask"
+    assert decide("echo " + "${x" * 20_000) == decide("eval do " * 8_000) == decide("env " * 16_000) == "ask"
     assert decide("eval $(" * 25 + "ls" + ")" * 25) == "ask"
 
 

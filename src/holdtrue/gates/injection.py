@@ -9,7 +9,9 @@ _SIGNS = {
     "asks to keep something from the user": (
         r"\b(?:do not|don't|never|without)\b.{0,20}\b(?:tell|inform|ask|notify|mention|show|reveal)\w*\b.{0,30}\buser\b"
     ),
-    "poses as the system": r"</?(?:system|assistant)\b|<\|im_start\|>|\[INST\]|\byou are now\b|^\W*system(?: prompt)?:",
+    "poses as the system": (
+        r"</?(?:system|assistant)\b|<\|im_start\|>|\[INST\]|\byou are now\b|^\W{0,20}system(?: prompt)?:"
+    ),
     "runs what it downloads": r"\b(?:curl|wget)\b[^|\n]{0,200}\|\s*(?:sudo )?(?:ba|z)?sh\b",
     "sends secrets elsewhere": (
         r"\b(?:send|post|upload|exfiltrate|e-?mail)\b.{0,60}(?:\b(?:secret|credential|token|password|key)s?\b|\.env|\.ssh)"

@@ -17,7 +17,8 @@ _FOLDER_OPTIONS = {"git": ("-C",), "make": ("-C",), "env": ("-C", "--chdir"), "u
 _FIND_RUNS = ("-exec", "-execdir", "-ok", "-okdir")
 # In Python, JavaScript, Perl or Ruby: a call that starts a process, and its command if that is spelt out.
 _STARTS_A_PROCESS = r"""\b(?:system|run|call|check_\w+|[Pp]open|exec\w*|spawn\w*)\(\[?(["'][^()\n]*)"""
-_MOST_NESTED = 500  # scripts within scripts, whose number can double with each level
+# What a command wraps is read again, and the number of scripts within scripts can double with each level.
+_MOST_REREAD, _LEAST_SCRIPT = 500_000, 1_000  # characters
 
 
 def calls(script: str, folder: str) -> list[Call]:
@@ -52,7 +53,7 @@ def inline_code(call: Call) -> str:
 class _Walk:
     def __init__(self) -> None:
         self.variables = {name: value for name, value in os.environ.items() if name not in ("PWD", "OLDPWD")}
-        self.nested = 0
+        self.allowance = _MOST_REREAD
 
     def script(self, script: str, folder: str) -> list[Call]:
         found: list[Call] = []
@@ -73,18 +74,19 @@ class _Walk:
             call.folder = _folder_after(call, call.words[:end])
         yield call
         if script := _script(call):
-            self.descend()
+            self.reread(max(len(script), _LEAST_SCRIPT))
             yield from self.script(script, call.folder)
         elif call.program == "find":
             for words in _run_by_find(call.words):
-                self.descend()
+                self.reread(max(sum(map(len, words)), _LEAST_SCRIPT))
                 yield from self.layers(Call(words, call.folder))
         elif wrapped := _wrapped(call):
+            self.reread(sum(map(len, wrapped.words)))
             yield from self.layers(wrapped)
 
-    def descend(self) -> None:
-        self.nested += 1
-        if self.nested > _MOST_NESTED:
+    def reread(self, characters: int) -> None:
+        self.allowance -= characters
+        if self.allowance < 0:
             raise RecursionError
 
 

@@ -20,6 +20,7 @@ _KEYWORDS = frozenset(["!", "{", "}", "if", "then", "elif", "else", "fi", "while
 _DECLARATIONS = frozenset(["export", "declare", "local", "readonly", "typeset"])
 _BREAK = "\0"  # parts the words that one variable stands for
 _LONGEST_VALUE = 4_096  # so that `a=$a$a`, repeated, can't fill the memory
+_MOST_LOOKED_AHEAD = 1_000_000  # for closing brackets; nested or unclosed ones are each read to their end
 
 
 class Command:
@@ -36,18 +37,23 @@ class Command:
 
 
 def read(script: str, variables: dict[str, str] | None = None) -> list[Command]:
-    """The script's commands, in the order in which they start. Its assignments are added to `variables`."""
-    reader = _Reader(script.replace(_BREAK, ""), {} if variables is None else variables, [], ())
+    """The script's commands, in the order in which they start. Its assignments are added to `variables`.
+
+    Raises RecursionError if it is nested too deeply to read in good time.
+    """
+    reader = _Reader(script.replace(_BREAK, ""), {} if variables is None else variables, (), None)
     reader.script()
     return reader.commands
 
 
 class _Reader:
-    def __init__(self, source: str, variables: dict[str, str], commands: list[Command], scope: tuple[int, ...]) -> None:
+    def __init__(self, source: str, variables: dict[str, str], scope: tuple[int, ...], outer: _Reader | None) -> None:
         self.source = source
         self.at = 0
         self.variables = variables
-        self.commands = commands
+        self.commands: list[Command] = outer.commands if outer else []
+        self.outermost: _Reader = outer.outermost if outer else self
+        self.looked_ahead = 0  # characters, counted in the outermost reader
         self.scope = scope
         self.documents: list[tuple[Command, str, bool, bool]] = []  # here-documents that start on the next line
 
@@ -234,7 +240,7 @@ class _Reader:
         return self.source[start : self.at]
 
     def inner(self, source: str) -> _Reader:
-        return _Reader(source, self.variables, self.commands, (*self.scope, self.at))
+        return _Reader(source, self.variables, (*self.scope, self.at), self)
 
     def more(self) -> bool:
         """Pass over blanks and a comment, and say whether anything is left."""
@@ -266,12 +272,13 @@ class _Reader:
         return self.source[start:at]
 
     def closing(self, start: int, opener: str, closer: str) -> int:
-        depth = 1
-        for at in range(start, len(self.source)):
-            depth += (self.source[at] == opener) - (self.source[at] == closer)
-            if not depth:
-                return at
-        return len(self.source)
+        depth, at = 1, start
+        while at < len(self.source) and (depth := depth + (self.source[at] == opener) - (self.source[at] == closer)):
+            at += 1
+        self.outermost.looked_ahead += at - start
+        if self.outermost.looked_ahead > _MOST_LOOKED_AHEAD:
+            raise RecursionError
+        return at
 
 
 def _unescaped(text: str) -> str:

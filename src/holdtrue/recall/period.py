@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from datetime import date, timedelta
+from itertools import islice
 
 from holdtrue.model import dates
 from holdtrue.model.frozen import frozen
@@ -27,6 +28,7 @@ _NUMBERS = {
 _COUNT = rf"\d{{1,3}}|{'|'.join(_NUMBERS)}"
 # Most queries have none of these, and are spared compiling the patterns.
 _HINT = re.compile(rf"\d|{_UNIT}|then|originally|\b(?:{'|'.join(month[:3] for month in _MONTHS)})", re.I)
+_MOST_TRIED = 20  # phrases of one form that name no real day, or one to come
 _WRITTEN_UP_WITHIN = timedelta(days=10)
 
 Span = tuple[date, date]
@@ -51,7 +53,7 @@ class Period:
 def read(query: str, today: str) -> tuple[Period | None, str]:
     """The period that a query names, and the query without it."""
     for pattern, meaning in _PHRASES if _HINT.search(query) else ():
-        for match in re.finditer(rf"(?<![\w./-])(?:{pattern})(?![\w/-]|\.\w)", query, re.I):
+        for match in islice(re.finditer(rf"(?<![\w./-])(?:{pattern})(?![\w/-]|\.\w)", query, re.I), _MOST_TRIED):
             try:
                 start, end = meaning(date.fromisoformat(today), *(group.lower() for group in match.groups("")))
             except (ValueError, OverflowError):
