@@ -34,7 +34,7 @@ def outcomes(path: Path, nli: str | None) -> Iterator[tuple[dict[str, str], str]
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, default=Path(__file__).parent / "data")
-    parser.add_argument("--half", choices=("held_out", "development"), default="held_out")
+    parser.add_argument("--half", choices=("held_out", "fresh", "development"), default="held_out")
     parser.add_argument("--nli", help="the folder of an inference model in ONNX form")
     parser.add_argument("--misses", action="store_true", help="print each pair that came out wrong")
     options = parser.parse_args()
@@ -44,7 +44,7 @@ def main() -> None:
         counts[pair["label"]][outcome] += 1
         if options.misses and outcome != RIGHT[pair["label"]]:
             print(f"{pair['label']} -> {outcome}: {pair['stored']} | {pair['new']}")
-    for label in RIGHT:
+    for label in counts:
         total = counts[label].total()
         shares = (f"{outcome} {count} ({count / total:.1%})" for outcome, count in counts[label].most_common())
         print(f"{label:10}{total:4} pairs: {', '.join(shares)}")

@@ -16,6 +16,7 @@ _DECLARED = pattern(
     r"\b(?:that'?s|it'?s|is) (?:our|the team'?s?|team|company|house|a hard|a strict|a firm) "
     r"(?:convention|policy|rule|standard|style|requirement)\b|\bby convention\b",
     rf"^(?:in|for|on) {PROJECT},? (?:we|I|all|every)\b|{CLAUSE}{PROJECT} (?:only )?(?:uses|follows|requires|targets)\b",
+    rf"^(?:in|for|on) {PROJECT},? (?:\w+ )?\w+s (?:go|live|belong|use|follow|must)\b",
     r"\b(?:is|are) (?:off[- ]limits|forbidden|banned|prohibited|mandatory|non-negotiable|a no-go)\b",
     r"^(?:our|the) team (?:always|never)\b|^only (?!the\b|you\b)\w+s (?:can|may|should|are allowed)\b",
     r"^it'?s (?:fine|ok(?:ay)?) to\b.*\bbut (?:never|not) in\b",

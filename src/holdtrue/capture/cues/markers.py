@@ -17,7 +17,10 @@ ASKS_TO_REMEMBER = pattern(
     )
     + r"\b(?: this(?=:| for))?(?: for (?:the future|later|next time))?[\s,:-]*(?:that\b)?\s*"
 )
-ASKS_AFTERWARDS = pattern(r"[,;–—-] (?:so |please )?(?:remember (?:that|this|it)|keep (?:that|this|it) in mind)\W*$")
+ASKS_AFTERWARDS = pattern(
+    r"[,;–—-] (?:so |please |just )?(?:remember (?:that|this|it)|(?:keep|bear) (?:that|this|it) in mind"
+    r"|worth (?:remembering|knowing)|for (?:future reference|next time))\W*$"
+)
 
 # These mean it wherever they stand.
 _ANYWHERE = any_of(

@@ -42,7 +42,8 @@ FOR_THIS_WORK = pattern(
 # A limit in time or place.
 PASSING = pattern(
     FOR_THIS_WORK.pattern,
-    r"\bwhile \w+ing this\b|\b(?:in|for) this (?:file|function|method|class|script|test|loop|case|commit|page|job)\b",
+    r"\bwhile \w+ing this\b",
+    r"\b(?:in|for) this (?:file|function|method|class|script|test|loop|case|commit|diff|patch|page|job)\b",
     r"(?<!from )\b(?:today|tonight|tomorrow|this (?:afternoon|evening|week(?:end)?|sprint)|next week|right now)\b"
     r"(?!,? (?:we|I)(?:'ve)? (?:decided|agreed|chose|settled))(?!.*\band we\b)",
     r"\b(?:temporar(?:il)?y|at the moment|not now|end of (?:the )?(?:day|week)"

@@ -63,7 +63,7 @@ def _spelt(claim: Claim) -> tuple[object, ...]:
 
 def _apart(claim: Claim, other: Claim) -> list[Token]:
     """The terms that only `claim` has. "The package manager" adds nothing to "use pnpm"."""
-    known = other.words() | {other.verb}
+    known = other.words() | other.implies(claim)
     bare = not other.subject and other.relation in relations.CHOICES
     known |= other.sorts if bare else other.sorts - claim.words("subject", *grammar.CIRCUMSTANCES)
     if any(term.kind == "number" for term in other.terms):  # "listens on 8080" is "listens on port 8080"

@@ -87,6 +87,14 @@ UNITS = {
     for names, size in sizes.items()
     for name in names.split()
 }
+# The words that only name what a kind of figure measures. A bare number that something was moved to is its version.
+DIMENSIONS = {
+    "duration": ("duration", "length", "long", "period"),
+    "size": ("size",),
+    "count": ("count", "number"),
+    "frequency": ("frequency", "interval", "cadence"),
+    "number": ("version",),
+}
 FREQUENCIES = {
     "hourly": "hour",
     "daily": "day",

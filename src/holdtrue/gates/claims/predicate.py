@@ -35,7 +35,7 @@ def find(tokens: list[Token]) -> Predicate | None:
     past = bool(group & {"was", "were", "did", "had"})
     if copula and not _is_participle(rest[0]):
         return Predicate(subject, "be", rest, negated, False, past)
-    past = past if copula else past or relations.is_past(word)
+    past = past or (relations.is_past(word) and (not copula or "been" in group))
     verb = relations.lemma(word) or word
     return Predicate(subject, verb, rest[1:], negated, copula and not word.endswith("ing"), past)
 

@@ -50,9 +50,17 @@ class Claim:
         """What its values are called: pnpm is a package manager."""
         return frozenset(key(noun) for term in self.terms for kind in kinds_of(term) for noun in kind.nouns.split())
 
+    def implies(self, other: "Claim") -> set[str]:
+        """Words of the other claim that go without saying in this one: its verb, and that 10 MB is a size."""
+        of_its_subject = self.relation in ("be", "change", "last") or self.verb in other.subject
+        if not of_its_subject or any(term.word in grammar.PROPERTIES for term in self.terms if term.role == "subject"):
+            return {self.verb}
+        found = {term.kind for term in self.terms if term.kind != "number" or self.relation == "change"}
+        return {self.verb, *(key(noun) for kind in found for noun in kinds.DIMENSIONS.get(kind, ()))}
+
     def may_be_about(self, other: "Claim") -> bool:
         """Whether the other claim has, or implies, every word of this one's subject."""
-        return all(word in other.said or word == other.verb or word in other.sorts for word in self.subject)
+        return self.subject <= other.said | other.sorts | other.implies(self)
 
 
 @frozen
@@ -205,6 +213,8 @@ def _turned(claim: Claim, found: Predicate) -> Claim:
         claim = replace(
             claim, terms=tuple(t._replace(role="object", kind="name") if t.role == "by" else t for t in claim.terms)
         )
+    elif relation in relations.SOLE_NAMED_AGENT and active:  # what "the parser handles" is one of many things
+        return replace(claim, relation="cover")
     noun = next((t for t in claim.terms if t.role == "subject" and t.word in relations.AGENT_NOUNS), None)
     if noun and relation == "be" and any(t.role == "object" and t.kind == "name" for t in claim.terms):
         terms = tuple(term for term in claim.terms if term != noun)
