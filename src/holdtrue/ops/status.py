@@ -53,7 +53,7 @@ def status(session: Session, *, project: Folder | None = None) -> Status:
     if problems:
         next_action = f"Repair {problems[0].path}, line {problems[0].line}. {problems[0].remedy}"
     elif waiting:
-        next_action = "Show the user what waits in the inbox: `review`, action `inbox`."
+        next_action = "See what waits for the user's decision: `review inbox`."
     else:
         next_action = "Read the brief: `recall` with no query." if memories else "Save a first memory with `remember`."
     return Status(
