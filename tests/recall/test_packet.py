@@ -68,7 +68,7 @@ def test_no_reply_exceeds_its_budget(store, load, ago):
         reply = compact(store.recall(query, budget=budget, limit=limit, full=full, as_of=as_of, tags="all"))
         data = json.loads(reply)
         assert data["budget_report"]["packet_total"]["chars"] == len(reply) <= CAPS[budget]
-        assert data["memory"]["items"] or "y" * 900 in query or (as_of and "yesterday" in query)
+        assert data["memory"]["items"] or "y" * 900 in query
 
     check()
     assert len(compact(store.brief())) <= 4_000

@@ -47,6 +47,7 @@ def test_as_of_gives_the_words_of_that_day(store, load, texts, ago):
     assert texts("staging", as_of=ago(50)) == texts(id="port", as_of=ago(50)) == ["Staging listens on 8443"]
     assert texts("staging originally") == texts(as_of=ago(50)) == ["Staging listens on 8443"]
     assert texts("cluster", as_of=ago(50)) == texts("staging", as_of=ago(101)) == texts("staging") == []
+    assert texts("staging 3 weeks ago", as_of=ago(50)) == ["Staging listens on 8443"]
     assert texts("cluster", as_of=ago(0)) == ["The test cluster is at 9443"]
     assert store.recall("staging", as_of=ago(50)).to_json()["time"] == {"as_of": ago(50)}
 

@@ -72,7 +72,7 @@ class Finder:
     def find(self, request: Request) -> Found:
         period, text = periods.read(request.query, self.view.today)
         if request.as_of:
-            period, text = Period(request.as_of, request.as_of, moment=True), request.query
+            period = Period(request.as_of, request.as_of, moment=True)
         time = self._time(request, period)
         if wanted := _listing(text, request.wanted, period):
             found = self._list(request, time, wanted, period)
