@@ -5,7 +5,7 @@ import json
 from collections.abc import Iterator
 from pathlib import Path
 
-from holdtrue.capture.statements import statements
+from holdtrue.learning.statements import statements
 
 DATA = Path(__file__).parent / "data"
 

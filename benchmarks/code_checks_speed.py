@@ -17,7 +17,7 @@ from pathlib import Path
 
 import holdtrue
 from holdtrue import Holdtrue
-from holdtrue.ops.checks import marks
+from holdtrue.checks.memory_checks import marks
 
 MODULES = 300
 # What each memory must come to once the work is done. The oldest losses are at the far end of history.
@@ -33,8 +33,8 @@ PROSE = "Releases ship on Tuesday mornings"
 
 IN_A_FRESH_PROCESS = """
 import json, sys, time
-from holdtrue.ops.checks import marks
-from holdtrue.ops.session import Session
+from holdtrue.checks.memory_checks import marks
+from holdtrue.session import Session
 session = Session().at(None)
 entries = [session.find(id) for id in sys.argv[1:]]
 started = time.perf_counter()

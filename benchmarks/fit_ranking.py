@@ -18,10 +18,10 @@ from benchmarks.recall_quality import strangers, use_tier
 from benchmarks.recall_sets import Ask, Store
 from holdtrue import Holdtrue
 from holdtrue.index.places import Filter
-from holdtrue.ops.recall import find
 from holdtrue.recall import confidence, weights
 from holdtrue.recall.budget import BUDGETS
 from holdtrue.recall.finder import Request
+from holdtrue.recall.recall import find
 
 TIERS = {
     "lexical": (weights.LEXICAL, weights.LEXICAL_CHANCE),

@@ -14,7 +14,7 @@ from pathlib import Path
 
 from holdtrue import Holdtrue
 from holdtrue.model.records import Record
-from holdtrue.ops.candidates import neighbours
+from holdtrue.writing.gates.candidates import neighbours
 
 SHAPES = (
     "The {} {} service listens on port {n}",

@@ -9,7 +9,7 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from holdtrue import Holdtrue
-from holdtrue.ops.transfer import import_path
+from holdtrue.importing.imports import import_path
 
 NOTES = Path(__file__).parent / "data" / "recall.jsonl"
 

@@ -1,6 +1,8 @@
 """Every test gets a home of its own, and works outside any repository unless it asks for one."""
 
 import asyncio
+import gc
+import io
 import json
 import os
 import subprocess
@@ -11,6 +13,8 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from holdtrue import Holdtrue
+from holdtrue.guard import failures
+from holdtrue.hooks.main import main
 
 settings.register_profile(
     "quick",
@@ -23,6 +27,10 @@ settings.register_profile(
 settings.load_profile("quick")
 
 BIN = Path(sys.executable).parent
+# Read before any test replaces HOME, so that the model is downloaded once.
+HUB_CACHE = os.environ.get("HF_HUB_CACHE") or os.path.join(
+    os.environ.get("HF_HOME") or os.path.expanduser("~/.cache/huggingface"), "hub"
+)
 
 
 @pytest.fixture(autouse=True)
@@ -134,3 +142,80 @@ def call():
     if agent.connection.session:
         agent.connection.session.close()
     agent.connection.__init__()
+
+
+@pytest.fixture
+def hook(monkeypatch, capsys, home):
+    """hook(agent, event, **payload) runs the entry point, and returns its reply or None. It must not fail inside."""
+
+    def run(agent, event, raw=None, **payload):
+        data = json.dumps({"session_id": "s1", "cwd": os.getcwd(), **payload}).encode() if raw is None else raw
+        monkeypatch.setattr(sys, "argv", ["holdtrue-hook", agent, event])
+        monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(data)))
+        assert main() == 0
+        gc.enable()
+        assert raw is not None or failures.recent(home) == []
+        printed = capsys.readouterr().out
+        return json.loads(printed) if printed else None
+
+    return run
+
+
+@pytest.fixture
+def decide(hook):
+    """decide(command) is Claude Code's verdict on a shell command; decide(tool=..., **input), on another tool."""
+
+    def run(command=None, tool="Bash", cwd=None, **arguments):
+        arguments = {"command": command, **arguments}
+        reply = hook("claude-code", "pre-tool", tool_name=tool, tool_input=arguments, cwd=str(cwd or os.getcwd()))
+        return reply["hookSpecificOutput"]["permissionDecision"] if reply else None
+
+    return run
+
+
+@pytest.fixture
+def samples():
+    """Transcripts and settings that the real clients wrote."""
+    return Path(__file__).parent / "samples"
+
+
+@pytest.fixture
+def transcript(tmp_path):
+    """transcript(*turns, injected=[...], name=...) adds to a transcript in Claude Code's format."""
+
+    def write(*turns, injected=(), name="session"):
+        records = [
+            {
+                "type": "attachment",
+                "attachment": {"type": "hook_additional_context", "content": [text]},
+                "rendered": [{"content": f"<system-reminder>\nSessionStart hook context: {text}\n</system-reminder>"}],
+            }
+            for text in injected
+        ]
+        records += [{"type": "user", "promptSource": "typed", "message": {"content": turn}} for turn in turns]
+        path = tmp_path / f"{name}.jsonl"
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with path.open("a") as file:
+            file.writelines(json.dumps(record) + "\n" for record in records)
+        return path
+
+    return write
+
+
+@pytest.fixture(scope="session")
+def model_folder(tmp_path_factory):
+    from holdtrue.inference import files
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("HF_HUB_CACHE", HUB_CACHE)
+        patch.setattr("huggingface_hub.constants.HF_HUB_CACHE", HUB_CACHE)
+        home = tmp_path_factory.mktemp("models")
+        return files.folder(home, files.download(home, files.EMBEDDER))
+
+
+@pytest.fixture
+def semantic(store, model_folder, monkeypatch):
+    """The store, with the real embedding model."""
+    monkeypatch.setenv("HF_HUB_CACHE", HUB_CACHE)
+    store.semantic_setup(model=model_folder)
+    return store

@@ -7,13 +7,11 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
-from holdtrue.capture import transcripts
-from holdtrue.capture.statements import statements
-from holdtrue.codecheck.checker import references
-from holdtrue.codecheck.subject import Subject
-from holdtrue.gates import injection
-from holdtrue.gates.claims import reading
+from holdtrue.checks.checker import references
+from holdtrue.checks.subject import Subject
 from holdtrue.guard import script
+from holdtrue.learning import transcripts
+from holdtrue.learning.statements import statements
 from holdtrue.model.errors import HoldtrueError, UnreadableError
 from holdtrue.model.limits import TEXT_BYTES
 from holdtrue.recall import period
@@ -21,6 +19,8 @@ from holdtrue.recall.excerpt import excerpt
 from holdtrue.store import markdown, wikilinks
 from holdtrue.store.secrets import Redactor
 from holdtrue.store.trees import Tree
+from holdtrue.writing.gates import injection
+from holdtrue.writing.gates.claims import reading
 
 SLOW_SECONDS = 5
 COMMON = [*" \n\t\r\0\\\"'`.,:;=-_/@#$%^&*()[]{}<>|!?é字🚀", "a", "A", "1", "9999", "word "]

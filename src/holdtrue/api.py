@@ -2,45 +2,22 @@
 
 from typing import Self
 
-from holdtrue.ops import (
-    audit,
-    backup,
-    brief,
-    capture,
-    config,
-    connect,
-    consolidate,
-    explain,
-    export,
-    graph,
-    graph_formats,
-    history,
-    inbox,
-    ingest,
-    init,
-    lifecycle,
-    lines,
-    link,
-    migrate,
-    pages,
-    purge,
-    recall,
-    receipt,
-    remember,
-    rules,
-    semantic,
-    setup,
-    snapshot,
-    stale,
-    status,
-    sweep,
-    sync,
-    transfer,
-    validate,
-    visibility,
-    why,
-)
-from holdtrue.ops.session import Folder, Session
+from holdtrue.checks import stale
+from holdtrue.clients import connect, setup
+from holdtrue.config import init, settings
+from holdtrue.documents import ingest, wiki
+from holdtrue.graph import edges, formats, neighbours
+from holdtrue.importing import export, imports
+from holdtrue.inbox import review
+from holdtrue.learning import capture, receipts
+from holdtrue.lines import recency, tombstones
+from holdtrue.recall import brief, recall, why
+from holdtrue.reminders import rules
+from holdtrue.semantic import tiers
+from holdtrue.session import Folder, Session
+from holdtrue.sharing import snapshot, sync, visibility
+from holdtrue.upkeep import audit, backup, consolidate, explain, migrate, purge, status, validate
+from holdtrue.writing import forget, history, promote, remember, sweep
 
 
 class Holdtrue(Session):
@@ -66,8 +43,8 @@ class Holdtrue(Session):
     recall = recall.recall
     brief = brief.brief
     why = why.why
-    forget = lifecycle.forget
-    restore = lifecycle.restore
+    restore = forget.restore
+    forget = forget.forget
     purge = purge.purge
     source = history.source
     edit = history.edit
@@ -75,15 +52,15 @@ class Holdtrue(Session):
     history = history.history
 
     # Links and documents
-    unlink = link.unlink
-    link = link.link
-    show = graph.show
-    network = graph.network
-    graph = graph.graph
-    export_graph = graph_formats.export_graph
+    unlink = edges.unlink
+    link = edges.link
+    show = neighbours.show
+    network = neighbours.network
+    graph = neighbours.graph
+    export_graph = formats.export_graph
     ingest = ingest.ingest
-    save_page = pages.save_page
-    import_path = transfer.import_path
+    save_page = wiki.save_page
+    import_path = imports.import_path
     export_to = export.export_to
     export = export.export
 
@@ -94,9 +71,9 @@ class Holdtrue(Session):
     stale = stale.stale
 
     # Upkeep
-    approve = inbox.approve
-    reject = inbox.reject
-    inbox = inbox.inbox
+    approve = review.approve
+    reject = review.reject
+    inbox = review.inbox
     explain = explain.explain
     profile = audit.profile
     log = audit.log
@@ -115,7 +92,7 @@ class Holdtrue(Session):
     rules = rules.rules
     propose_memories = capture.propose_memories
     captures = capture.captures
-    receipt = receipt.receipt
+    receipt = receipts.receipt
 
     # Sharing
     team_sync = sync.team_sync
@@ -126,25 +103,25 @@ class Holdtrue(Session):
     backup = backup.backup
 
     # Lines
-    lines_add = lines.add
-    lines_touch = lines.touch
-    lines_list = lines.list_lines
-    lines_search = lines.search
-    lines_prune = lines.prune
-    lines_import = lines.import_lines
-    lines_archive = lines.archive
-    lines_remove = lines.remove
-    lines_supersede = lines.supersede
-    lines_promote = lines.promote
+    lines_add = recency.add
+    lines_touch = recency.touch
+    lines_list = recency.list_lines
+    lines_search = recency.search
+    lines_prune = recency.prune
+    lines_import = recency.import_lines
+    lines_archive = tombstones.archive
+    lines_remove = tombstones.remove
+    lines_supersede = tombstones.supersede
+    lines_promote = promote.promote
 
     # The store itself
     init = init.init
     status = status.status
-    config_get = config.config_get
-    config_set = config.config_set
-    semantic_setup = semantic.setup
-    semantic_status = semantic.semantic_status
-    semantic_off = semantic.semantic_off
+    config_get = settings.config_get
+    config_set = settings.config_set
+    semantic_setup = tiers.setup
+    semantic_status = tiers.semantic_status
+    semantic_off = tiers.semantic_off
     migrate = migrate.migrate
     rebuild = validate.rebuild
     validate = validate.validate

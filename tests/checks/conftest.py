@@ -1,6 +1,6 @@
 import pytest
 
-from holdtrue.ops.checks import marks
+from holdtrue.checks.memory_checks import marks
 
 
 class Code:

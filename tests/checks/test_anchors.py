@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from holdtrue.ops.checks import anchors_for
+from holdtrue.checks.memory_checks import anchors_for
 
 RETRY = "import time\n\n\ndef retry_call(task, backoff=True):\n    return task(backoff)\n"
 

@@ -3,12 +3,12 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from holdtrue.codecheck import syntax
-from holdtrue.codecheck.anchors import Anchor
-from holdtrue.codecheck.checker import references
-from holdtrue.codecheck.places import within
-from holdtrue.codecheck.sniff import may_name_code
-from holdtrue.codecheck.subject import Subject
+from holdtrue.checks import syntax
+from holdtrue.checks.anchors import Anchor
+from holdtrue.checks.checker import references
+from holdtrue.checks.places import within
+from holdtrue.checks.sniff import may_name_code
+from holdtrue.checks.subject import Subject
 
 PIECES = """src/a.py|`|```|make|just|run|npm|yarn|install|deploy|load_all|sendMail|FOO_BAR|PORT|=|$|Python|3.9|Node|18
 |use|lodash|the|package|function|not|was|https://a.b/c|.|,|:|(|)|../|#|-|Makefile|é|\0|\r\n|\n|\n\n|env|uv|@|pnpm"""

@@ -7,8 +7,8 @@ import sys
 
 import pytest
 
-from holdtrue.codecheck.process import Git, UndecidedError
-from holdtrue.ops.checks import marks
+from holdtrue.checks.memory_checks import marks
+from holdtrue.checks.process import Git, UndecidedError
 
 BODY = "".join(f"line_{n} = {n}\n" for n in range(30))
 
@@ -146,7 +146,8 @@ def test_prose_and_cached_answers_load_neither_git_nor_a_parser(code, text):
     code.commit({"gone.py": None})
     expected = code.marks(id)
     script = (
-        "import sys; from holdtrue.ops.session import Session; from holdtrue.ops.checks import marks; s = Session();"
+        "import sys; from holdtrue.session import Session; from holdtrue.checks.memory_checks import marks;"
+        "s = Session();"
         f"print(len(marks(s, [s.find('{id}')])), {{'subprocess', 'tree_sitter'}} & set(sys.modules))"
     )
     printed = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout

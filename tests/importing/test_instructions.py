@@ -3,7 +3,7 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from holdtrue.importers import claims
+from holdtrue.importing.sources import claims
 
 CLAUDE = """# CLAUDE.md
 

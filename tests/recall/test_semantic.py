@@ -8,8 +8,8 @@ from contextlib import closing
 import pytest
 
 from holdtrue import Holdtrue, HoldtrueError
-from holdtrue.ops import semantic as tiers
-from holdtrue.recall import space
+from holdtrue.inference import space
+from holdtrue.semantic import tiers
 
 RELEASES = "Releases ship on Tuesday mornings"
 OTHERS = ("Ana owns the billing integration", "Money is kept as integer cents", "Run the linter before you commit")

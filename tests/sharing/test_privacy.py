@@ -6,7 +6,7 @@ from contextlib import suppress
 import pytest
 
 from holdtrue.model.errors import HoldtrueError
-from holdtrue.ops.snapshot import snapshot
+from holdtrue.sharing.snapshot import snapshot
 
 PRIVATE = "zebra"  # in every private title and text, and in nothing that the user typed for others
 HOME_PAGE = "okapi"  # in the home's wiki, which a snapshot publishes and nothing else does

@@ -11,7 +11,7 @@ import click
 from holdtrue.model.errors import HoldtrueError, UnreadableError
 from holdtrue.model.result import Problem, Result, compact
 from holdtrue.model.text import inert
-from holdtrue.ops.session import Progress, Session
+from holdtrue.session import Progress, Session
 from holdtrue.store.files import decode
 
 R = TypeVar("R", bound=Result)

@@ -3,12 +3,12 @@
 from collections.abc import Iterable, Mapping
 
 from holdtrue.cli import console
+from holdtrue.inbox.review import Decided, Inbox
+from holdtrue.inbox.waiting import Item
 from holdtrue.model.text import one_line, shorten
-from holdtrue.ops.audit import Audit, Log, Profile
-from holdtrue.ops.explain import Explanation
-from holdtrue.ops.inbox import Decided, Inbox
-from holdtrue.ops.replies import Candidate
-from holdtrue.ops.waiting import Item
+from holdtrue.upkeep.audit import Audit, Log, Profile
+from holdtrue.upkeep.explain import Explanation
+from holdtrue.writing.replies import Candidate
 
 _LISTED_TEXT = 400
 

@@ -6,10 +6,10 @@ from collections.abc import Mapping
 import click
 
 from holdtrue.cli import console, review_views
+from holdtrue.inbox.review import approve, inbox, reject
+from holdtrue.inbox.waiting import Item
 from holdtrue.model.errors import HoldtrueError
-from holdtrue.ops.inbox import approve, inbox, reject
-from holdtrue.ops.session import Session
-from holdtrue.ops.waiting import Item
+from holdtrue.session import Session
 
 _OF_A_MEMORY = {"a": "it still holds", "r": "archive it"}
 _MEANINGS = {

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from typing import Any
 
     from holdtrue.hooks.clients.base import Reply
-    from holdtrue.ops.session import Session
+    from holdtrue.session import Session
 
 
 class Event:
@@ -55,7 +55,7 @@ class Event:
         """The whole store, which takes several times as long to load as all else here."""
         from contextlib import closing
 
-        from holdtrue.ops.session import Session
+        from holdtrue.session import Session
 
         return closing(Session(self.home, project=project, actor="hook", surface="hook", folder=self.folder))
 

@@ -42,7 +42,7 @@ def _remind(event: Event, checkout: Checkout, files: list[str]) -> Reply | None:
     except (OSError, sqlite3.Error):  # opening the store makes the index again
         hints = []
 
-    from holdtrue.ops.reminders import code_reminder
+    from holdtrue.reminders.moments import code_reminder
 
     with event.open(checkout.root) as session:
         reminder = code_reminder(session, files, given=given)

@@ -20,7 +20,7 @@ def answer(event: Event) -> Reply | None:
     if not _may_match(event, prompt):
         return None
 
-    from holdtrue.ops.reminders import guard_reminder
+    from holdtrue.reminders.moments import guard_reminder
 
     with event.open() as session:
         reminder = guard_reminder(session, prompt)

@@ -32,7 +32,7 @@ def answer(event: Event) -> None:
 
 def capture(agent: str, payload: str) -> None:
     try:
-        from holdtrue.ops.capture import capture_transcript
+        from holdtrue.learning.capture import capture_transcript
 
         event = Event(agent, home_path(), json.loads(payload))
         if os.path.isfile(transcript := event.text("transcript_path")):  # a conversation with no turn has none

@@ -3,7 +3,7 @@
 from holdtrue.hooks import given
 from holdtrue.hooks.clients.base import Reply
 from holdtrue.hooks.event import Event
-from holdtrue.ops.brief import brief
+from holdtrue.recall.brief import brief
 
 
 def answer(event: Event) -> Reply:

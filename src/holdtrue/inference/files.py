@@ -6,7 +6,7 @@ from collections.abc import Callable
 from importlib.util import find_spec
 from pathlib import Path
 
-from holdtrue.model.errors import HoldtrueError, StoreError, shown
+from holdtrue.model.errors import HoldtrueError, ModelError, shown
 
 EMBEDDER = "Xenova/all-MiniLM-L6-v2"
 RERANKER = "cross-encoder/ms-marco-MiniLM-L6-v2"
@@ -21,10 +21,6 @@ _GRAPHS = (
 )
 _HUB_NAME = re.compile(r"\w[\w.-]*/\w[\w.-]*")
 _INSTALL = 'Install the extra, with `pip install ".[semantic]"` in the Holdtrue source folder.'
-
-
-class ModelError(StoreError):
-    """A model is missing or broken."""
 
 
 def no_runtime(package: str) -> ModelError:

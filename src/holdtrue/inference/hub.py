@@ -7,7 +7,7 @@ from typing import Any
 from huggingface_hub import hf_hub_download
 from huggingface_hub.utils.tqdm import tqdm
 
-from holdtrue.inference.files import ModelError
+from holdtrue.model.errors import ModelError
 
 
 def fetch(name: str, choices: Sequence[str], progress: Callable[[int, int], None] | None) -> str:

@@ -13,7 +13,7 @@ import tokenizers
 from numpy.typing import NDArray
 
 from holdtrue.inference import files
-from holdtrue.inference.files import ModelError
+from holdtrue.model.errors import ModelError
 from holdtrue.model.text import digest
 
 Floats = NDArray[np.float32]

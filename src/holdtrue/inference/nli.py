@@ -5,8 +5,8 @@ from pathlib import Path
 
 import numpy as np
 
-from holdtrue.inference.files import ModelError
 from holdtrue.inference.model import load
+from holdtrue.model.errors import ModelError
 
 _CHARACTERS = 600  # of each statement, so that a pair fits the model's window
 

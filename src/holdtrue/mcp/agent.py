@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from holdtrue.ops.session import Session
+from holdtrue.session import Session
 
 Words = list[str] | str | None
 """A list, or a single or comma-separated string."""

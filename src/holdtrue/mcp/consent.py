@@ -9,7 +9,7 @@ from holdtrue.mcp import agent
 from holdtrue.model.text import as_list, inert
 
 if TYPE_CHECKING:
-    from holdtrue.ops.waiting import Item
+    from holdtrue.inbox.waiting import Item
 
 
 class Consent(BaseModel):
@@ -17,15 +17,15 @@ class Consent(BaseModel):
 
 
 async def _ask(action: str, id: agent.Words, project: str, context: Context[None, Any]) -> Elicit[Consent] | None:
-    from holdtrue.ops import inbox
-    from holdtrue.ops.consolidate import names_suggestion
+    from holdtrue.inbox import review
+    from holdtrue.upkeep.consolidate import names_suggestion
 
     forms = context.client_capabilities.elicitation if context.client_capabilities else None
     if not forms or (forms.url is not None and forms.form is None):
         return None
     if action.strip().lower() != "approve" or not as_list(id) or names_suggestion(id):
         return None
-    items = inbox.look_up(agent.session().at(project), id)
+    items = review.look_up(agent.session().at(project), id)
     return Elicit(inert("\n\n".join(["Holdtrue: approve this?", *map(_described, items)])), Consent)
 
 

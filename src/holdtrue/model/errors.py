@@ -27,6 +27,10 @@ class StoreError(HoldtrueError):
     exit_status = 1
 
 
+class ModelError(StoreError):
+    """A model is missing or broken."""
+
+
 class UnreadableError(Exception):
     """A file that can't be understood. It is reported as a problem, and other files go on."""
 

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
-from holdtrue.codecheck.marks import Marks
+from holdtrue.checks.marks import Marks
 from holdtrue.index.citations import changed_sources
 from holdtrue.model.frozen import frozen
 from holdtrue.model.text import counted, shorten

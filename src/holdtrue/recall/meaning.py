@@ -5,12 +5,12 @@ from operator import itemgetter
 
 from holdtrue.index.places import SEAT_BITS, SEAT_MASK
 from holdtrue.index.terms import terms
-from holdtrue.inference.files import ModelError
 from holdtrue.inference.model import Floats, Model
+from holdtrue.inference.space import Space
+from holdtrue.model.errors import ModelError
 from holdtrue.model.frozen import frozen
 from holdtrue.recall.excerpt import excerpt
 from holdtrue.recall.signals import Hit
-from holdtrue.recall.space import Space
 
 _QUERY_CHARS = 1_000
 _RERANKED_CHARS = 600

@@ -5,7 +5,7 @@ from itertools import compress
 from operator import attrgetter
 from typing import Any
 
-from holdtrue.codecheck.marks import StalePath, Verified
+from holdtrue.checks.marks import StalePath, Verified
 from holdtrue.model.frozen import frozen
 from holdtrue.model.result import Result
 from holdtrue.recall.report import with_report

@@ -7,8 +7,8 @@ from starlette.routing import Mount
 from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp
 
-from holdtrue.ops.session import Session
 from holdtrue.pages.render import environment
+from holdtrue.session import Session
 from holdtrue.web.routes import changes, graph, inbox, memory, overview, receipts, search, stale
 from holdtrue.web.security import Access, Gate
 from holdtrue.web.visit import Site, not_found

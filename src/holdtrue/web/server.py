@@ -7,7 +7,7 @@ from contextlib import suppress
 import uvicorn
 
 from holdtrue.model.errors import HoldtrueError
-from holdtrue.ops.session import Folder, Session
+from holdtrue.session import Folder, Session
 from holdtrue.web.app import application
 from holdtrue.web.security import ADDRESS, Access
 

@@ -13,11 +13,12 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse, RedirectResponse, Response
 from starlette.routing import Route
 
+from holdtrue.inbox import review
 from holdtrue.model import limits
 from holdtrue.model.errors import HoldtrueError, shown, unexpected
 from holdtrue.model.frozen import frozen
-from holdtrue.ops import inbox, overview
-from holdtrue.ops.session import Session, operation
+from holdtrue.recall import browsing
+from holdtrue.session import Session, operation
 from holdtrue.store.files import unix_lines
 
 T = TypeVar("T")
@@ -37,7 +38,7 @@ class Site:
     def kept(self, name: str, compute: Callable[[], T], *, of: object = None, seconds: float = float("inf")) -> T:
         """A result that takes a pass over the store, kept until the store or `of` changes, or for `seconds`."""
         version, at, value = self._kept.get(name, (None, 0.0, None))
-        if version != (now := (of, overview.version(self.session))) or time.monotonic() - at > seconds:
+        if version != (now := (of, browsing.version(self.session))) or time.monotonic() - at > seconds:
             value = compute()
             self._kept[name] = now, time.monotonic(), value
         result: T = value
@@ -64,7 +65,7 @@ class Visit:
 
     def waiting(self) -> int:
         """How much is in the inbox. A change to the project's settings reaches it without touching the index."""
-        return self.site.kept("waiting", lambda: inbox.count(self.session, self.session.view()), seconds=5)
+        return self.site.kept("waiting", lambda: review.count(self.session, self.session.view()), seconds=5)
 
     def page(self, template: str, error: HoldtrueError | None = None, /, **values: object) -> Response:
         """A page, headed by `error` if there is one."""

@@ -3,7 +3,7 @@ import click
 from holdtrue.cli import console
 from holdtrue.model.errors import HoldtrueError
 from holdtrue.model.text import counted
-from holdtrue.ops.backup import BackedUp, RestoredBackup, backup, restore_backup
+from holdtrue.upkeep.backup import BackedUp, RestoredBackup, backup, restore_backup
 
 
 @click.command()

@@ -1,7 +1,7 @@
 import click
 
 from holdtrue.cli import console
-from holdtrue.ops.config import Configuration, config_get, config_set
+from holdtrue.config.settings import Configuration, config_get, config_set
 
 
 @click.group()

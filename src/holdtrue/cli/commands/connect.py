@@ -3,7 +3,7 @@ import textwrap
 import click
 
 from holdtrue.cli import console
-from holdtrue.ops.connect import Connection, connect
+from holdtrue.clients.connect import Connection, connect
 
 # For each action: how it reads in a preview, and once it is done.
 _WORDS = {

@@ -1,8 +1,8 @@
 import click
 
 from holdtrue.cli import console, review_views
-from holdtrue.ops.consolidate import Applied, Consolidation, apply_suggestion, consolidate, dismiss_suggestion
-from holdtrue.ops.sweep import Swept, sweep
+from holdtrue.upkeep.consolidate import Applied, Consolidation, apply_suggestion, consolidate, dismiss_suggestion
+from holdtrue.writing.sweep import Swept, sweep
 
 
 @click.command()

@@ -2,7 +2,7 @@ import click
 
 from holdtrue.cli import console
 from holdtrue.cli.commands.connect import render
-from holdtrue.ops.connect import disconnect
+from holdtrue.clients.connect import disconnect
 
 
 @click.command()

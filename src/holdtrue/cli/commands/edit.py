@@ -2,9 +2,9 @@ import click
 
 from holdtrue.cli import console
 from holdtrue.model.errors import HoldtrueError
-from holdtrue.ops.history import Edited, edit, source
-from holdtrue.ops.purge import unsaved_edit
 from holdtrue.store.secrets import Redactor
+from holdtrue.upkeep.purge import unsaved_edit
+from holdtrue.writing.history import Edited, edit, source
 
 
 @click.command()

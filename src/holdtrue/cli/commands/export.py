@@ -1,7 +1,7 @@
 import click
 
 from holdtrue.cli import console
-from holdtrue.ops.export import Exported, export, export_to
+from holdtrue.importing.export import Exported, export, export_to
 
 
 @click.command()

@@ -1,7 +1,7 @@
 import click
 
 from holdtrue.cli import console
-from holdtrue.ops.lifecycle import Forgotten, forget
+from holdtrue.writing.forget import Forgotten, forget
 
 
 @click.command()

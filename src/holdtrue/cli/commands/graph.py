@@ -1,8 +1,8 @@
 import click
 
 from holdtrue.cli import console
-from holdtrue.ops.graph import Overview, graph
-from holdtrue.ops.graph_formats import FORMATS, export_graph
+from holdtrue.graph.formats import FORMATS, export_graph
+from holdtrue.graph.neighbours import Overview, graph
 
 
 @click.command()

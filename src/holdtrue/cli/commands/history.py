@@ -1,7 +1,7 @@
 import click
 
 from holdtrue.cli import console
-from holdtrue.ops.history import History, history, revert
+from holdtrue.writing.history import History, history, revert
 
 
 @click.command()

@@ -1,9 +1,9 @@
 import click
 
 from holdtrue.cli import console
-from holdtrue.importers import FORMATS
+from holdtrue.importing.imports import Imported, import_path
+from holdtrue.importing.sources import FORMATS
 from holdtrue.model.records import VISIBILITIES
-from holdtrue.ops.transfer import Imported, import_path
 
 
 @click.command()

@@ -1,8 +1,8 @@
 import click
 
 from holdtrue.cli import console
-from holdtrue.ops.ingest import Ingestion, Step, ingest
-from holdtrue.ops.pages import FOLDERS, SavedPage, save_page
+from holdtrue.documents.ingest import Ingestion, Step, ingest
+from holdtrue.documents.wiki import FOLDERS, SavedPage, save_page
 
 
 @click.command()

@@ -1,7 +1,7 @@
 import click
 
 from holdtrue.cli import console
-from holdtrue.ops.init import Initialized, init
+from holdtrue.config.init import Initialized, init
 
 
 @click.command()

@@ -6,11 +6,12 @@ from typing import Any
 import click
 
 from holdtrue.cli import console
+from holdtrue.lines import recency, tombstones
+from holdtrue.lines.opened import Lines
+from holdtrue.lines.recency import DEFAULT_LIMIT
 from holdtrue.model.limits import NOTE_FILE_BYTES
 from holdtrue.model.text import counted
-from holdtrue.ops import lines
-from holdtrue.ops.lines.opened import Lines
-from holdtrue.ops.lines.recency import DEFAULT_LIMIT
+from holdtrue.writing.promote import promote as promote_line
 
 _limit = click.option("--limit", type=int, default=DEFAULT_LIMIT, show_default=True, help="At most this many.")
 _touch = click.option("--touch/--no-touch", default=True, help="Whether what is returned becomes the newest.")
@@ -34,7 +35,7 @@ def command() -> None:
 @console.common
 def add(text: str, dry_run: bool) -> None:
     """Add a fact as the newest line."""
-    console.report(lines.add(console.session(), text, dry_run=dry_run), render)
+    console.report(recency.add(console.session(), text, dry_run=dry_run), render)
 
 
 @command.command()
@@ -42,7 +43,7 @@ def add(text: str, dry_run: bool) -> None:
 @console.common
 def touch(line: str) -> None:
     """Make a fact the newest, by its handle or text."""
-    console.report(lines.touch(console.session(), line), render)
+    console.report(recency.touch(console.session(), line), render)
 
 
 @command.command("list")
@@ -51,7 +52,7 @@ def touch(line: str) -> None:
 @console.common
 def list_(**options: Any) -> None:
     """Show the newest facts."""
-    console.report(lines.list_lines(console.session(), **options), render)
+    console.report(recency.list_lines(console.session(), **options), render)
 
 
 @command.command()
@@ -62,7 +63,7 @@ def list_(**options: Any) -> None:
 @console.common
 def search(query: str, **options: Any) -> None:
     """Show the newest facts that contain QUERY."""
-    console.report(lines.search(console.session(), query, **options), render)
+    console.report(recency.search(console.session(), query, **options), render)
 
 
 @command.command()
@@ -70,7 +71,7 @@ def search(query: str, **options: Any) -> None:
 @console.common
 def prune(dry_run: bool) -> None:
     """Remove the oldest facts past lines.max_lines."""
-    console.report(lines.prune(console.session(), dry_run=dry_run), render)
+    console.report(recency.prune(console.session(), dry_run=dry_run), render)
 
 
 @command.command("import")
@@ -86,7 +87,7 @@ def import_(text: str, **options: Any) -> None:
     if text == "-" or os.path.isfile(text):
         with sys.stdin.buffer if text == "-" else Path(text).open("rb") as file:
             text = console.read_text(file, NOTE_FILE_BYTES)
-    console.report(lines.import_lines(console.session(), text, **options), render)
+    console.report(recency.import_lines(console.session(), text, **options), render)
 
 
 @command.command()
@@ -97,7 +98,7 @@ def import_(text: str, **options: Any) -> None:
 @console.common
 def archive(line: str, **options: Any) -> None:
     """Take a fact out, keeping its text in a tombstone."""
-    console.report(lines.archive(console.session(), line, **options), render)
+    console.report(tombstones.archive(console.session(), line, **options), render)
 
 
 @command.command()
@@ -108,7 +109,7 @@ def archive(line: str, **options: Any) -> None:
 @console.common
 def remove(line: str, **options: Any) -> None:
     """Take a fact out, keeping only its handle."""
-    console.report(lines.remove(console.session(), line, **options), render)
+    console.report(tombstones.remove(console.session(), line, **options), render)
 
 
 @command.command()
@@ -120,7 +121,7 @@ def remove(line: str, **options: Any) -> None:
 @console.common
 def supersede(line: str, **options: Any) -> None:
     """Replace a fact."""
-    console.report(lines.supersede(console.session(), line, **options), render)
+    console.report(tombstones.supersede(console.session(), line, **options), render)
 
 
 @command.command()
@@ -130,7 +131,7 @@ def supersede(line: str, **options: Any) -> None:
 @console.common
 def promote(line: str, **options: Any) -> None:
     """Make a line a full memory."""
-    console.report(lines.promote(console.session(), line, **options), render)
+    console.report(promote_line(console.session(), line, **options), render)
 
 
 def render(result: Lines) -> None:

@@ -1,8 +1,8 @@
 import click
 
 from holdtrue.cli import console
+from holdtrue.graph.edges import Linked, link
 from holdtrue.model.records import VISIBILITIES
-from holdtrue.ops.link import Linked, link
 
 _VERBS = {
     "linked": "Linked",

@@ -1,7 +1,7 @@
 import click
 
 from holdtrue.cli import console
-from holdtrue.ops.migrate import Migrated, migrate
+from holdtrue.upkeep.migrate import Migrated, migrate
 
 
 @click.command()

@@ -3,9 +3,9 @@ from typing import Any
 import click
 
 from holdtrue.cli import console
+from holdtrue.lines.tombstones import DISPOSITIONS
 from holdtrue.model.text import counted
-from holdtrue.ops.lines.tombstones import DISPOSITIONS
-from holdtrue.ops.purge import Purged, purge
+from holdtrue.upkeep.purge import Purged, purge
 
 
 @click.command()

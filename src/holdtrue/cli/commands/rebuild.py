@@ -2,7 +2,7 @@ import click
 
 from holdtrue.cli import console
 from holdtrue.model.text import counted
-from holdtrue.ops.validate import Rebuilt, rebuild
+from holdtrue.upkeep.validate import Rebuilt, rebuild
 
 
 @click.command()

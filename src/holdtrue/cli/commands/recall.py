@@ -3,9 +3,9 @@ from typing import Any
 import click
 
 from holdtrue.cli import console
-from holdtrue.ops.recall import recall
-from holdtrue.recall.brief import Brief
+from holdtrue.recall.brief_text import Brief
 from holdtrue.recall.packet import Item, Packet
+from holdtrue.recall.recall import recall
 
 _COLOURS = {"strong": "green", "moderate": "cyan", "weak": "yellow"}
 

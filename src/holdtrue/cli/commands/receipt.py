@@ -1,7 +1,7 @@
 import click
 
 from holdtrue.cli import console
-from holdtrue.ops.receipt import UNKNOWN, Injection, Receipt, Sitting, receipt
+from holdtrue.learning.receipts import UNKNOWN, Injection, Receipt, Sitting, receipt
 
 _COLOURS = {"whole": "green", "truncated": "yellow", "missing": "red", "unverified": "dim"}
 _VERDICTS = {"ask": "asked", "deny": "blocked"}

@@ -6,7 +6,7 @@ import click
 from holdtrue.cli import console
 from holdtrue.model.limits import TEXT_BYTES
 from holdtrue.model.text import one_line
-from holdtrue.ops.remember import Remembered, remember
+from holdtrue.writing.remember import Remembered, remember
 
 _LISTS = ("tags", "aliases", "links", "supersedes", "crystallizes")
 

@@ -4,9 +4,11 @@ import click
 
 from holdtrue.cli import console, review_views, review_walk
 from holdtrue.cli.commands import consolidate, forget, receipt
-from holdtrue.ops import audit, explain, inbox, lifecycle
-from holdtrue.ops.consolidate import apply_suggestion, dismiss_suggestion, names_suggestion
-from holdtrue.ops.session import Session
+from holdtrue.inbox import review
+from holdtrue.session import Session
+from holdtrue.upkeep import audit, explain
+from holdtrue.upkeep.consolidate import apply_suggestion, dismiss_suggestion, names_suggestion
+from holdtrue.writing import forget as lifecycle
 
 _limit = click.option("--limit", type=click.IntRange(1), metavar="N", help="List at most this many.")
 
@@ -29,7 +31,7 @@ def command(context: click.Context) -> None:
     if review_walk.is_interactive():
         review_walk.walk(console.session())
     else:
-        console.report(inbox.inbox(console.session()), review_views.inbox)
+        console.report(review.inbox(console.session()), review_views.inbox)
 
 
 @command.command("inbox")
@@ -37,7 +39,7 @@ def command(context: click.Context) -> None:
 @console.common
 def inbox_(limit: int | None) -> None:
     """List what waits for you."""
-    console.report(inbox.inbox(console.session(), limit=limit), review_views.inbox)
+    console.report(review.inbox(console.session(), limit=limit), review_views.inbox)
 
 
 @command.command()
@@ -58,12 +60,12 @@ def approve(ids: tuple[str, ...], supersedes: tuple[str, ...], yes: bool, **opti
         return
     asks = named and review_walk.is_interactive() and not (yes or options["dry_run"])
     seen = _confirm_rules(session, named) if asks else None
-    result = inbox.approve(session, named, supersedes=console.joined(supersedes), seen=seen, **options)
+    result = review.approve(session, named, supersedes=console.joined(supersedes), seen=seen, **options)
     console.report(result, review_views.decided)
 
 
 def _confirm_rules(session: Session, ids: str | None) -> dict[str, str]:
-    ruled = [item for item in inbox.look_up(session, ids) if item.has_rules]
+    ruled = [item for item in review.look_up(session, ids) if item.has_rules]
     for item in ruled:
         review_views.item(item)
     if ruled and not click.confirm("Approve, with these rules?"):
@@ -82,7 +84,7 @@ def reject(ids: tuple[str, ...], all: bool, dry_run: bool) -> None:
     if names_suggestion(named):
         console.report(dismiss_suggestion(session, ids[0], dry_run=dry_run), consolidate.render_applied)
     else:
-        console.report(inbox.reject(session, named, all=all, dry_run=dry_run), review_views.decided)
+        console.report(review.reject(session, named, all=all, dry_run=dry_run), review_views.decided)
 
 
 @command.command("explain")

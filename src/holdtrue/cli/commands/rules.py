@@ -3,7 +3,7 @@ import shlex
 import click
 
 from holdtrue.cli import console
-from holdtrue.ops.rules import Released, Rules, Verdict, check_rules, release_rules, rules
+from holdtrue.reminders.rules import Released, Rules, Verdict, check_rules, release_rules, rules
 
 _COLOURS = {"deny": "red", "ask": "yellow", "allow": "green"}
 

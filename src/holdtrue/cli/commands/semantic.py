@@ -1,7 +1,7 @@
 import click
 
 from holdtrue.cli import console
-from holdtrue.ops import semantic
+from holdtrue.semantic import tiers
 
 
 @click.group()
@@ -26,7 +26,7 @@ def setup(model: str | None, rerank: str | None, nli: str | None) -> None:
     holdtrue semantic setup --model ./my-onnx-folder
     """
     with console.progress("Setting up") as progress:
-        result = semantic.setup(
+        result = tiers.setup(
             console.session(), model=model, rerank=rerank or rerank == "", nli=nli or nli == "", progress=progress
         )
     console.report(result, render)
@@ -40,7 +40,7 @@ def status() -> None:
     \b
     holdtrue semantic status
     """
-    console.report(semantic.semantic_status(console.session()), render)
+    console.report(tiers.semantic_status(console.session()), render)
 
 
 @command.command()
@@ -51,10 +51,10 @@ def off() -> None:
     \b
     holdtrue semantic off
     """
-    console.report(semantic.semantic_off(console.session()), render)
+    console.report(tiers.semantic_off(console.session()), render)
 
 
-def render(result: semantic.Semantic) -> None:
+def render(result: tiers.Semantic) -> None:
     for tier, state in result.tiers.items():
         console.say(f"{tier:9}", (state, "green" if state == "on" else "dim"))
     if result.embedded:

@@ -3,7 +3,7 @@ import sys
 import click
 
 from holdtrue.cli import console
-from holdtrue.ops.visibility import Moved, set_visibility
+from holdtrue.sharing.visibility import Moved, set_visibility
 
 
 @click.command()

@@ -4,7 +4,7 @@ import click
 
 from holdtrue.cli import console
 from holdtrue.cli.commands.connect import render_changes
-from holdtrue.ops.setup import Setup, setup
+from holdtrue.clients.setup import Setup, setup
 
 _MODEL = {
     "ready": "The embedding model is ready.",

@@ -1,7 +1,7 @@
 import click
 
 from holdtrue.cli import console
-from holdtrue.ops.graph import Shown, show
+from holdtrue.graph.neighbours import Shown, show
 
 
 @click.command()

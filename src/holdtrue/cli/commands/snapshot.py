@@ -1,7 +1,7 @@
 import click
 
 from holdtrue.cli import console
-from holdtrue.ops.snapshot import Snapshot, snapshot
+from holdtrue.sharing.snapshot import Snapshot, snapshot
 
 
 @click.command()

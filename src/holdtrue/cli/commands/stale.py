@@ -5,9 +5,9 @@ from functools import partial
 
 import click
 
+from holdtrue.checks.stale import Finding, StaleReport, accept_line_rewrite, accept_rewrite, stale, stale_files
 from holdtrue.cli import console
 from holdtrue.model.text import counted
-from holdtrue.ops.stale import Finding, StaleReport, accept_line_rewrite, accept_rewrite, stale, stale_files
 
 
 @click.command()

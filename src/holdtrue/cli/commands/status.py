@@ -1,7 +1,7 @@
 import click
 
 from holdtrue.cli import console
-from holdtrue.ops.status import Status, status
+from holdtrue.upkeep.status import Status, status
 
 
 @click.command()

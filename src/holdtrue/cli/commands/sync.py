@@ -2,7 +2,7 @@ import click
 
 from holdtrue.cli import console
 from holdtrue.model.text import counted
-from holdtrue.ops.sync import Synced, sync
+from holdtrue.sharing.sync import Synced, sync
 
 
 @click.command()

@@ -2,7 +2,7 @@ import click
 
 from holdtrue.cli import console
 from holdtrue.cli.commands.sync import render
-from holdtrue.ops.sync import team_sync
+from holdtrue.sharing.sync import team_sync
 
 
 @click.command()

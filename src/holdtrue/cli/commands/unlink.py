@@ -2,7 +2,7 @@ import click
 
 from holdtrue.cli import console
 from holdtrue.cli.commands.link import render
-from holdtrue.ops.link import unlink
+from holdtrue.graph.edges import unlink
 
 
 @click.command()

@@ -2,7 +2,7 @@ import click
 
 from holdtrue.cli import console
 from holdtrue.model.text import counted
-from holdtrue.ops.validate import Validation, validate
+from holdtrue.upkeep.validate import Validation, validate
 
 
 @click.command()

@@ -3,7 +3,7 @@ from typing import Any
 import click
 
 from holdtrue.cli import console
-from holdtrue.ops.why import Why, why
+from holdtrue.recall.why import Why, why
 
 
 @click.command()

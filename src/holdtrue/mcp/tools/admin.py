@@ -5,7 +5,7 @@ from mcp.types import ToolAnnotations
 from holdtrue.mcp import agent
 from holdtrue.model.errors import HoldtrueError, one_of
 from holdtrue.model.result import Result, compact
-from holdtrue.ops.session import Session
+from holdtrue.session import Session
 
 ANNOTATIONS = ToolAnnotations(read_only_hint=False, destructive_hint=True, open_world_hint=False)
 _HUBS = 10
@@ -29,7 +29,9 @@ async def admin(
     text, or a transcript's path; saves nothing until approved) | captures | set_visibility (id to
     private|project|team; only previews until the user agrees and you pass confirm) | lines (short project facts; op:
     list | add, search or touch with text | prune | archive, remove, or supersede by text, with id and confirm)."""
-    from holdtrue.ops import capture, graph, migrate, validate
+    from holdtrue.graph import neighbours
+    from holdtrue.learning import capture
+    from holdtrue.upkeep import migrate, validate
 
     session = agent.session().at(project)
     actions: dict[str, Callable[[], Result]] = {
@@ -37,7 +39,7 @@ async def admin(
         "migrate": lambda: migrate.migrate(session, dry_run=dry_run),
         "validate": lambda: validate.validate(session),
         "rebuild": lambda: validate.rebuild(session),
-        "graph": lambda: graph.show(session, id) if id else graph.graph(session, limit=limit or _HUBS),
+        "graph": lambda: neighbours.show(session, id) if id else neighbours.graph(session, limit=limit or _HUBS),
         "captures": lambda: capture.captures(session, limit=limit),
         "propose_memories": lambda: capture.propose_memories(
             session, text or None, transcript=transcript or None, dry_run=dry_run
@@ -49,7 +51,7 @@ async def admin(
 
 
 def _backup(session: Session, *, dry_run: bool) -> Result:
-    from holdtrue.ops import backup
+    from holdtrue.upkeep import backup
 
     if dry_run:
         raise HoldtrueError("bad_argument", "A backup has no preview: it only adds an archive.", "Leave out `dry_run`.")
@@ -57,7 +59,7 @@ def _backup(session: Session, *, dry_run: bool) -> Result:
 
 
 def _set_visibility(session: Session, id: str, visibility: str, *, preview: bool) -> Result:
-    from holdtrue.ops.visibility import set_visibility
+    from holdtrue.sharing.visibility import set_visibility
 
     if not id.strip():
         raise HoldtrueError("bad_argument", "set_visibility needs an `id`.", "Find it with `recall`.")
@@ -67,19 +69,19 @@ def _set_visibility(session: Session, id: str, visibility: str, *, preview: bool
 def _lines(
     session: Session, op: str, id: str, text: str, limit: int | None, *, no_touch: bool, confirm: bool, dry_run: bool
 ) -> Result:
-    from holdtrue.ops import lines
-    from holdtrue.ops.lines.recency import DEFAULT_LIMIT
+    from holdtrue.lines import recency, tombstones
+    from holdtrue.lines.recency import DEFAULT_LIMIT
 
     most, touch = DEFAULT_LIMIT if limit is None else limit, not (no_touch or dry_run)
     ops: dict[str, Callable[[], Result]] = {
-        "list": lambda: lines.list_lines(session, limit=most, touch=touch),
-        "search": lambda: lines.search(session, text, limit=most, touch=touch),
-        "add": lambda: lines.add(session, text, dry_run=dry_run),
-        "touch": lambda: lines.touch(session, id or text),
-        "prune": lambda: lines.prune(session, dry_run=dry_run),
-        "archive": lambda: lines.archive(session, id or text, confirm=confirm, dry_run=dry_run),
-        "remove": lambda: lines.remove(session, id or text, confirm=confirm, dry_run=dry_run),
-        "supersede": lambda: lines.supersede(session, id, by=text, confirm=confirm, dry_run=dry_run),
+        "list": lambda: recency.list_lines(session, limit=most, touch=touch),
+        "search": lambda: recency.search(session, text, limit=most, touch=touch),
+        "add": lambda: recency.add(session, text, dry_run=dry_run),
+        "touch": lambda: recency.touch(session, id or text),
+        "prune": lambda: recency.prune(session, dry_run=dry_run),
+        "archive": lambda: tombstones.archive(session, id or text, confirm=confirm, dry_run=dry_run),
+        "remove": lambda: tombstones.remove(session, id or text, confirm=confirm, dry_run=dry_run),
+        "supersede": lambda: tombstones.supersede(session, id, by=text, confirm=confirm, dry_run=dry_run),
     }
     # Text alone could be a fact or a query, and guessing wrong would lose the one or save the other.
     return ops[one_of("op", op or ("" if text or id else "list"), tuple(ops))]()

@@ -13,8 +13,8 @@ async def ingest(
     With sources (raw/ paths): the first one's text, from section start. With title, text and sources: saves a page
     citing them, or revises the one with that title. type: source|concept|entity. Pages summarise documents; for
     what the user decided use remember."""
-    from holdtrue.ops import ingest as ops
-    from holdtrue.ops.pages import save_page
+    from holdtrue.documents import ingest as ops
+    from holdtrue.documents.wiki import save_page
 
     if title or text:
         return compact(save_page(agent.session(), title, text, sources, type=type, project=project))

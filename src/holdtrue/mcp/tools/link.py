@@ -13,7 +13,7 @@ async def link(
     replace a memory use remember. rel: relates-to (default), supersedes, derived-from, contradicts, or your own;
     for governs, asks-for-a-person and refuses-a-write, target is a project path or glob, and the last two wait for
     the user."""
-    from holdtrue.ops import link as ops
+    from holdtrue.graph import edges as ops
 
     if retract:
         return compact(ops.unlink(agent.session(), subject, target, rel, project=project))

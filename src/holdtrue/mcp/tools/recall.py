@@ -26,7 +26,7 @@ async def recall(
     and stale hits. `as_of` (YYYY-MM-DD) or "last month" in the query asks about the past. `id` fetches one memory
     whole; `full` gives whole bodies; `tags` must all match, and alone list the newest; `limit` gives the best N, weak
     ones too; spread=0 follows no links; recalls with one `session` prime each other. `project` is an absolute path."""
-    from holdtrue.ops import recall as ops
+    from holdtrue.recall import recall as ops
 
     return compact(
         ops.recall(

@@ -32,7 +32,7 @@ async def remember(
     preference|decision|fact|procedure|project|note. scope: user|project. visibility: private|project|team. Give
     review_after or expires_at (YYYY-MM-DD) for what will age. enforce: rules such as "deny command: git push
     --force" or "ask write: migrations/**", which wait for the user."""
-    from holdtrue.ops import remember as ops
+    from holdtrue.writing import remember as ops
 
     return compact(
         ops.remember(

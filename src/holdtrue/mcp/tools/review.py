@@ -6,7 +6,7 @@ from holdtrue.mcp import agent, consent
 from holdtrue.model.errors import HoldtrueError, one_of
 from holdtrue.model.result import Result, compact
 from holdtrue.model.text import as_list
-from holdtrue.ops.session import Session, explained
+from holdtrue.session import Session, explained
 
 ANNOTATIONS = ToolAnnotations(read_only_hint=False, destructive_hint=True, open_world_hint=False)
 _DECLINED = "The user did not approve it, and it still waits. Don't ask again unless they bring it up."
@@ -28,24 +28,27 @@ async def review(
     are the user's alone) | explain (origin, lineage, checks, use) | profile (what is known of the user) | audit
     (health) | log | forget, archive (out of recall; replaced_by merges) | restore | consolidate (a read-only plan;
     get one approval per item) | receipt (what reached agents)."""
-    from holdtrue.ops import audit, consolidate, explain, inbox, lifecycle, receipt
+    from holdtrue.inbox import review
+    from holdtrue.learning import receipts
+    from holdtrue.upkeep import audit, consolidate, explain
+    from holdtrue.writing import forget
 
     with explained():
         session = agent.session().at(project)
     named, most = id if isinstance(id, str) else ",".join(id or ()), max(limit, 0) or None
     actions: dict[str, Callable[[], Result]] = {
-        "inbox": lambda: inbox.inbox(session, limit=most),
+        "inbox": lambda: review.inbox(session, limit=most),
         "approve": lambda: _approve(session, named, to, replaced_by, consent.given(answer)),
         "reject": lambda: _reject(session, named),
         "profile": lambda: audit.profile(session, limit=most),
         "audit": lambda: audit.audit(session),
         "log": lambda: audit.log(session, named, limit=most),
         "explain": lambda: explain.explain(session, named),
-        "archive": lambda: lifecycle.forget(session, named, replaced_by=replaced_by),
-        "restore": lambda: lifecycle.restore(session, named),
-        "forget": lambda: lifecycle.forget(session, named, replaced_by=replaced_by),
+        "archive": lambda: forget.forget(session, named, replaced_by=replaced_by),
+        "restore": lambda: forget.restore(session, named),
+        "forget": lambda: forget.forget(session, named, replaced_by=replaced_by),
         "consolidate": lambda: consolidate.consolidate(session, limit=most),
-        "receipt": lambda: receipt.receipt(session, sessions=most, memory=named),
+        "receipt": lambda: receipts.receipt(session, sessions=most, memory=named),
     }
     action = one_of("action", action, tuple(actions))
     if action in _NEED_AN_ID and not as_list(named):
@@ -56,8 +59,9 @@ async def review(
 
 
 def _approve(session: Session, ids: str, to: str, keep: str, consented: bool | None) -> Result:
-    from holdtrue.ops import consolidate, inbox
-    from holdtrue.ops.decisions import Decision
+    from holdtrue.inbox import review as inbox
+    from holdtrue.inbox.choices import Decision
+    from holdtrue.upkeep import consolidate
 
     if consolidate.names_suggestion(ids):
         return consolidate.apply_suggestion(session, ids, keep=keep)
@@ -69,7 +73,8 @@ def _approve(session: Session, ids: str, to: str, keep: str, consented: bool | N
 
 
 def _reject(session: Session, ids: str) -> Result:
-    from holdtrue.ops import consolidate, inbox
+    from holdtrue.inbox import review as inbox
+    from holdtrue.upkeep import consolidate
 
     if consolidate.names_suggestion(ids):
         return consolidate.dismiss_suggestion(session, ids)

@@ -5,14 +5,15 @@ from contextlib import contextmanager
 
 from starlette.responses import Response
 
+from holdtrue.graph import neighbours
 from holdtrue.index.entry import Entry
 from holdtrue.model.errors import HoldtrueError
 from holdtrue.model.records import TYPES
-from holdtrue.ops import graph, history, lifecycle, revise
-from holdtrue.ops.history import Edited
 from holdtrue.web.routes.memory import path_of
 from holdtrue.web.routes.search import matches
 from holdtrue.web.visit import Routes, Visit
+from holdtrue.writing import forget, history, revise
+from holdtrue.writing.history import Edited
 
 routes = Routes()
 
@@ -46,7 +47,7 @@ def edit(visit: Visit) -> Response:
 @routes.get("/memory/{id}/merge")
 def merge_form(visit: Visit, error: HoldtrueError | None = None) -> Response:
     session = visit.session
-    shown = graph.show(session, visit["id"])
+    shown = neighbours.show(session, visit["id"])
     kept = session.require(shown.id)
     if not visit["other"]:
         found = matches(visit).items if visit["q"].strip() else shown.similar
@@ -71,14 +72,14 @@ def merge(visit: Visit) -> Response:
 @routes.post("/memory/{id}/archive")
 def archive(visit: Visit) -> Response:
     with _as_seen(visit) as id:
-        lifecycle.forget(visit.session, id)
+        forget.forget(visit.session, id)
     return visit.redirect(path_of(id), done="archived")
 
 
 @routes.post("/memory/{id}/restore")
 def restore(visit: Visit) -> Response:
     with _as_seen(visit) as id:
-        lifecycle.restore(visit.session, id)
+        forget.restore(visit.session, id)
     return visit.redirect(path_of(id), done="restored")
 
 

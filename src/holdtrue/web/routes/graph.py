@@ -4,8 +4,8 @@ import json
 
 from starlette.responses import Response
 
-from holdtrue.ops import graph
-from holdtrue.ops.graph import Network, Overview
+from holdtrue.graph import neighbours
+from holdtrue.graph.neighbours import Network, Overview
 from holdtrue.web.routes.memory import path_of
 from holdtrue.web.visit import Routes, Visit
 
@@ -17,7 +17,7 @@ _DEEPEST = 3
 
 
 def summary(visit: Visit) -> Overview:
-    return visit.site.kept("graph", lambda: graph.graph(visit.session, limit=_HUBS))
+    return visit.site.kept("graph", lambda: neighbours.graph(visit.session, limit=_HUBS))
 
 
 @routes.get("/graph")
@@ -28,7 +28,7 @@ def picture(visit: Visit) -> Response:
     centre = visit["id"] or (whole.hubs[0].id if whole.hubs and whole.nodes > NODES else "")
     depth = min(visit.number("depth", 2), _DEEPEST)
     network = visit.site.kept(
-        "network", lambda: graph.network(session, centre or None, depth=depth, limit=NODES), of=(centre, depth)
+        "network", lambda: neighbours.network(session, centre or None, depth=depth, limit=NODES), of=(centre, depth)
     )
     return visit.page(
         "graph.html",

@@ -2,9 +2,9 @@
 
 from starlette.responses import Response
 
+from holdtrue.inbox import review
+from holdtrue.inbox.choices import Decision
 from holdtrue.model.errors import HoldtrueError
-from holdtrue.ops import inbox
-from holdtrue.ops.decisions import Decision
 from holdtrue.web.visit import Routes, Visit
 
 routes = Routes()
@@ -13,7 +13,7 @@ _PAGE_SIZE = 15
 
 @routes.get("/inbox")
 def waiting(visit: Visit, error: HoldtrueError | None = None, conflict: Decision | None = None) -> Response:
-    found = inbox.inbox(visit.session)
+    found = review.inbox(visit.session)
     items = [item for item in found.items if visit["kind"] in ("", item.kind)] or found.items
     at = min(visit.number("at"), max(len(items), 1))  # the item that has the focus, counted from 1
     first = (at - 1) // _PAGE_SIZE * _PAGE_SIZE
@@ -34,9 +34,9 @@ def decide(visit: Visit) -> Response:
     ids, seen = [visit["id"]], {visit["id"]: visit["version"]}
     try:
         if visit["reject"]:
-            decided = inbox.reject(visit.session, ids, seen=seen)
+            decided = review.reject(visit.session, ids, seen=seen)
         elif visit["approve"] or visit["supersedes"] or visit["force"]:
-            decided = inbox.approve(
+            decided = review.approve(
                 visit.session, ids, seen=seen, supersedes=visit["supersedes"], force=bool(visit["force"])
             )
         else:

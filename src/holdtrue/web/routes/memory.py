@@ -4,13 +4,16 @@ from collections.abc import Iterable
 
 from starlette.responses import Response
 
+from holdtrue.checks import memory_checks
+from holdtrue.graph import neighbours
 from holdtrue.index.entry import Entry
 from holdtrue.model import dates
 from holdtrue.model.errors import HoldtrueError
-from holdtrue.ops import checks, graph, history, overview
 from holdtrue.pages import markdown
 from holdtrue.pages.render import segment
+from holdtrue.recall import browsing
 from holdtrue.web.visit import Routes, Visit
+from holdtrue.writing import history
 
 routes = Routes()
 _REVISIONS = 10
@@ -23,12 +26,12 @@ def path_of(id: str) -> str:
 @routes.get("/memory/{id}")
 def memory(visit: Visit) -> Response:
     session = visit.session
-    if passage := overview.passage(session, visit["id"]):
+    if passage := browsing.passage(session, visit["id"]):
         return visit.page("passage.html", entry=passage, body=markdown.html(passage.record.text))
-    shown = graph.show(session, visit["id"])
+    shown = neighbours.show(session, visit["id"])
     entry = session.require(shown.id)
     record = entry.record
-    addresses = {name: visit.address(path_of(id)) for name, id in overview.destinations(session, entry).items()}
+    addresses = {name: visit.address(path_of(id)) for name, id in browsing.destinations(session, entry).items()}
     revisions = history.history(session, shown.id).revisions[::-1]
     day = dates.argument("as_of", visit["as_of"])[:10]
     number = visit.number("page")
@@ -37,7 +40,7 @@ def memory(visit: Visit) -> Response:
         entry=entry,
         shown=shown,
         body=markdown.html(record.text, lambda name: addresses.get(name, ""), title=record.name),
-        marks=checks.marks(session, [entry]).get(record.id),
+        marks=memory_checks.marks(session, [entry]).get(record.id),
         earlier=_entries(visit, record.supersedes[:_REVISIONS]),
         successors=_entries(visit, filter(None, [record.superseded_by])),
         then=next((revision for revision in revisions if revision.at[:10] <= day), None),

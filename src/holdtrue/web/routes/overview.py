@@ -2,7 +2,8 @@
 
 from starlette.responses import Response
 
-from holdtrue.ops import overview, validate
+from holdtrue.recall import browsing
+from holdtrue.upkeep import validate
 from holdtrue.web.routes.graph import summary
 from holdtrue.web.visit import Routes, Visit
 
@@ -13,12 +14,12 @@ _RECENT = 8
 @routes.get("/")
 def front(visit: Visit) -> Response:
     session = visit.session
-    recent = overview.listing(session, limit=_RECENT)
+    recent = browsing.listing(session, limit=_RECENT)
     return visit.page(
         "overview.html",
         recent=recent,
         view=session.view(),
-        census=visit.site.kept("census", lambda: overview.census(session)),
+        census=visit.site.kept("census", lambda: browsing.census(session)),
         graph=summary(visit),
         problems=validate.unreadable(session),
     )

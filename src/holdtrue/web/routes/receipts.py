@@ -2,7 +2,7 @@
 
 from starlette.responses import Response
 
-from holdtrue.ops.receipt import receipt
+from holdtrue.learning.receipts import receipt
 from holdtrue.web.visit import Routes, Visit
 
 routes = Routes()

@@ -4,9 +4,9 @@ from starlette.responses import Response
 
 from holdtrue.model.errors import HoldtrueError
 from holdtrue.model.records import TYPES
-from holdtrue.ops import overview
-from holdtrue.ops.recall import recall
+from holdtrue.recall import browsing
 from holdtrue.recall.packet import Packet
+from holdtrue.recall.recall import recall
 from holdtrue.web.visit import Routes, Visit
 
 routes = Routes()
@@ -21,7 +21,7 @@ def search(visit: Visit) -> Response:
         found = _recalled(visit) if asks_recall else _listed(visit)
     except HoldtrueError as refusal:
         error = refusal
-    census = visit.site.kept("census", lambda: overview.census(visit.session))
+    census = visit.site.kept("census", lambda: browsing.census(visit.session))
     return visit.page("search.html", error, census=census, types=(*TYPES, "page"), **found)
 
 
@@ -44,7 +44,7 @@ def matches(visit: Visit) -> Packet:
         return packet
 
     packet = ask(visit["q"])
-    if packet.context_packet or (whole := overview.completed(visit.session, visit["q"])) == visit["q"]:
+    if packet.context_packet or (whole := browsing.completed(visit.session, visit["q"])) == visit["q"]:
         return packet
     return ask(whole)
 
@@ -59,9 +59,9 @@ def _listed(visit: Visit) -> dict[str, object]:
     session, number = visit.session, visit.number("page")
     skip = (number - 1) * PAGE_SIZE
     if visit["q"].strip():
-        entries = overview.search_retired(session, visit["q"], type=visit["type"], tags=visit["tag"])[skip:]
+        entries = browsing.search_retired(session, visit["q"], type=visit["type"], tags=visit["tag"])[skip:]
     else:
-        entries = overview.listing(
+        entries = browsing.listing(
             session,
             type=visit["type"],
             tags=visit["tag"],

@@ -2,12 +2,12 @@
 
 from starlette.responses import Response
 
+from holdtrue.checks.memory_checks import open_memo
+from holdtrue.checks.stale import Finding, StaleReport, accept_rewrite, stale
 from holdtrue.model.errors import HoldtrueError
 from holdtrue.model.text import digest
-from holdtrue.ops import history
-from holdtrue.ops.checks import open_memo
-from holdtrue.ops.stale import Finding, StaleReport, accept_rewrite, stale
 from holdtrue.web.visit import Routes, Visit
+from holdtrue.writing import history
 
 routes = Routes(slow=True)
 _PAGE_SIZE = 20

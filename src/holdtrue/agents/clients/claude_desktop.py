@@ -1,8 +1,0 @@
-from holdtrue.agents.client import SERVER_NAME, Client, Launch, desktop_folder
-from holdtrue.agents.entries import Server
-
-
-def client(launch: Launch) -> Client:
-    folder = desktop_folder() / "Claude"
-    server = Server(folder / "claude_desktop_config.json", ("mcpServers", SERVER_NAME), launch.server())
-    return Client(title="Claude Desktop", folder=folder, server=server)

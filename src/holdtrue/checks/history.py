@@ -1,0 +1,149 @@
+"""What the repository once had: its files, the versions of its manifests, and its definitions."""
+
+import os
+import re
+from collections.abc import Iterator
+from functools import cached_property
+from typing import NamedTuple
+
+from holdtrue.checks import places, plain
+from holdtrue.checks.memo import Memo
+from holdtrue.checks.process import Git
+from holdtrue.checks.tree import Tree
+from holdtrue.checks.walk import Quest, Walk
+
+UNCOMMITTED = ""
+
+# Files whose earlier versions are worth noting. Each kind of reference picks its own among them.
+_MANIFEST = re.compile(
+    r"(?:^|/)(?:package\.json|pyproject\.toml|Pipfile|Cargo\.toml|go\.mod|(?:GNUm|M|m)akefile|\.?[Jj]ustfile|\.nvmrc"
+    r"|\.(?:python|node|ruby|java|go)-version|\.tool-versions|\.?mise\.toml|rust-toolchain(?:\.toml)?)$"
+    r"|\.(?:mk|just)$|requirements(?:[^/]*|/[^/]+)\.(?:txt|in)$"
+)
+_RAW = re.compile(rb"^:\d+ \d+ ([0-9a-f]+) [0-9a-f]+ ([DM])\t([^\"\n].*)", re.M)
+_FILE_HEADER = re.compile(rb"\nindex ([0-9a-f]+)\.\..*\n--- a/([^\t\n]+).*(?=\n)")
+_REMOVED_LINE = re.compile(rb"\n-(.{0,300})")
+_CAPITALS = re.compile(r"\b[A-Z][A-Z0-9_]{2,}\b")
+
+
+class Change(NamedTuple):
+    status: str  # A, D or M
+    path: str
+    before: str  # blob ids
+    after: str
+
+
+class Former(NamedTuple):
+    """A version of a file, and the commit that replaced or deleted it."""
+
+    path: str
+    blob: str
+    commit: str
+
+
+def is_manifest(path: str) -> bool:
+    return bool(_MANIFEST.search(path))
+
+
+class History:
+    def __init__(self, memo: Memo, git: Git, tree: Tree) -> None:
+        self._memo = memo
+        self._git = git
+        self._tree = tree
+        self._files = Walk(_FILES, git, memo.cache, memo.head)
+        self._names = Walk(_NAMES, git, memo.cache, memo.head)
+
+    def glance(self, only: bool) -> None:
+        """Keep to recent commits and to what is cached, or stop doing so."""
+        self._files.glancing = self._names.glancing = only
+
+    def deleted(self, tail: str) -> Iterator[Former]:
+        """Deleted files whose path holds these whole names, newest first."""
+        wanted = f"/{tail}/"
+        for change in self.changes(UNCOMMITTED):
+            if change.status == "D" and wanted in f"/{change.path}/":
+                yield Former(change.path, change.before, UNCOMMITTED)
+        for status, *fields in self._files.lines(tail):
+            if status == "D" and wanted in f"/{fields[0]}/":
+                yield Former(*fields)
+
+    def manifests(self) -> Iterator[list[Former]]:
+        """The earlier versions of all manifests, newest first, a stretch of history at a time."""
+        edited = (change for change in self.changes(UNCOMMITTED) if change.status != "A")
+        yield [Former(change.path, change.before, UNCOMMITTED) for change in edited if is_manifest(change.path)]
+        for notes in self._files.stretches():
+            yield [Former(*line.split("\t")) for line in re.findall(r"\nM\t(.*)", notes)]
+
+    def losing(self, name: str) -> Iterator[Former]:
+        """Versions of code that may have defined a name, or read it from the environment. Newest first."""
+        yield from self.edited_code()
+        for _, *fields in self._names.lines(f" {name} "):
+            yield Former(*fields)
+
+    def edited_code(self) -> list[Former]:
+        """HEAD's version of each source file that has uncommitted changes."""
+        edited = (change for change in self.changes(UNCOMMITTED) if change.status != "A")
+        return [Former(change.path, change.before, UNCOMMITTED) for change in edited if places.is_code(change.path)]
+
+    def changes(self, commit: str) -> list[Change]:
+        """How a commit differs from its first parent, or the working tree from HEAD."""
+        return self._uncommitted if commit == UNCOMMITTED else self._diff(commit)
+
+    def compare(self, commit: str, *options: str) -> list[str]:
+        """The fields that git prints for those same differences."""
+        if commit == UNCOMMITTED:
+            return self._git.fields("diff-index", "-z", "--ignore-submodules", self._memo.head, *options)
+        return self._git.fields("diff-tree", "-z", "-r", f"{commit}^", commit, *options)
+
+    @cached_property
+    def _uncommitted(self) -> list[Change]:
+        def work_out() -> list[Change]:
+            self._tree.rely_on_absence()
+            return self._diff(UNCOMMITTED)
+
+        changes = self._memo.answer("uncommitted", work_out) if self._tree.is_watched_whole() else work_out()
+        return [Change(*change) for change in changes]
+
+    def _diff(self, commit: str) -> list[Change]:
+        fields = self.compare(commit, "--no-renames", "--")
+        changes = []
+        for summary, path in zip(fields[::2], fields[1::2], strict=True):
+            *_, before, after, status = summary.split()
+            changes.append(Change(status if status in "AD" else "M", path, before, after))
+        return changes
+
+
+def _file_notes(output: bytes) -> list[str]:
+    """D for each deleted file, and M for each manifest that was changed or deleted."""
+    notes = []
+    for blob, status, name in _RAW.findall(output):
+        path = os.fsdecode(name)
+        if status == b"D":
+            notes.append(f"D\t{path}\t{blob.decode()}")
+        if is_manifest(path):
+            notes.append(f"M\t{path}\t{blob.decode()}")
+    return notes
+
+
+def _name_notes(output: bytes) -> list[str]:
+    """For each file, the names that its removed lines seem to define. A parser has the last word."""
+    notes = []
+    parts = _FILE_HEADER.split(output)
+    for blob, name, patch in zip(parts[1::3], parts[2::3], parts[3::3], strict=True):
+        if places.is_code(path := os.fsdecode(name)):
+            removed = b"\n".join(_REMOVED_LINE.findall(patch)).decode(errors="replace")
+            if names := {*plain.candidates(removed), *_CAPITALS.findall(removed)}:
+                notes.append(f" {' '.join(names)} \t{path}\t{blob.decode()}")
+    return notes
+
+
+def _last_file(output: bytes) -> tuple[int, str]:
+    """The file that git is printing, if it has got past the first."""
+    headers = list(_FILE_HEADER.finditer(output))
+    return (headers[-1].start(), os.fsdecode(headers[-1][2])) if len(headers) > 1 else (0, "")
+
+
+_FILES = Quest("files", ("--raw",), _file_notes)
+_NAMES = Quest(
+    "names", ("--patch", "--unified=0", "--full-index", "--src-prefix=a/", "--dst-prefix=b/"), _name_notes, _last_file
+)

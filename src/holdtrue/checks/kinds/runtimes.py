@@ -1,0 +1,136 @@
+"""Runtime versions: "Python 3.12", "Node 20", "Go 1.22"."""
+
+import operator
+import re
+from collections.abc import Iterable, Iterator
+
+from holdtrue.checks.claims import Claim
+from holdtrue.checks.findings import HELD, SILENT, Finding, Reference
+from holdtrue.checks.manifests import Manifests, Reader, from_json, from_toml
+from holdtrue.checks.marks import StalePath
+from holdtrue.checks.repository import Repository
+
+Version = tuple[int, ...]
+
+_ALIASES = {"nodejs": "node", "node.js": "node", "golang": "go", "jdk": "java"}
+_MENTION = re.compile(
+    r"(?<![\w./-])((?i:python|node(?:\.?js)?|golang|rust|java|jdk|ruby)|Go|go(?= ?1\.))"
+    r"`? ?(?:version )?(?:>= ?)?`?v?(\d{1,3}(?:\.\d{1,3}){0,2})(?![\d%]|\.?\d| (?:times|of|is down))"
+)
+_OF_A_RANGE = re.compile(
+    r"(?i)\b(?:support\w*|compatible|works? (?:on|with)|test(?:s|ed)? (?:on|against)|at least|minimum)"
+)
+_BOUND = re.compile(r"(>=|<=|==|!=|~=|[<>^~=]?) *v?(\d{1,6}(?:\.\d{1,6})*)")
+_COMPARISONS = {">=": operator.ge, ">": operator.ge, "<=": operator.le, "<": operator.lt, "!=": operator.ne}
+
+
+def _pins(runtime: str, values: Iterable[object]) -> Iterator[str]:
+    """A declaration is `runtime pin 3.12` or `runtime range >=3.9`. A pin like `lts/iron` has no number."""
+    for value in values:
+        number = re.search(r"\d+(?:\.\d+)*", str(value))
+        yield f"{_ALIASES.get(runtime, runtime)} pin {number[0] if number else ''}"
+
+
+def _ranges(runtime: str, values: Iterable[object], sign: str = "") -> Iterator[str]:
+    return (f"{runtime} range {sign}{value}" for value in values if isinstance(value, str))
+
+
+def _version_file(runtime: str) -> Reader:
+    return lambda text: _pins(runtime, re.sub(r"#.*", "", text).split())
+
+
+def _tool_versions(text: str) -> Iterator[str]:
+    for tool, *versions in filter(None, map(str.split, re.sub(r"#.*", "", text).split("\n"))):
+        yield from _pins(tool, versions)
+
+
+def _mise(text: str) -> Iterator[str]:
+    for tool in from_toml(text, "tools"):
+        yield from _pins(tool, from_toml(text, f"tools.{tool}"))
+
+
+def _package(text: str) -> list[str]:
+    return [*_ranges("node", from_json(text, "engines.node")), *_pins("node", from_json(text, "volta.node"))]
+
+
+def _go(text: str) -> list[str]:
+    return [
+        *_ranges("go", re.findall(r"(?m)^go +(\S+)", text), ">="),
+        *_pins("go", re.findall(r"(?m)^toolchain +(\S+)", text)),
+    ]
+
+
+_PYTHON_RANGES = ("project.requires-python", "tool.poetry.dependencies.python")
+_RUST_FLOORS = ("package.rust-version", "workspace.package.rust-version")
+_RUNTIMES = Manifests(
+    "runtimes",
+    {
+        **{f".{runtime}-version": _version_file(runtime) for runtime in ("python", "node", "ruby", "java", "go")},
+        ".nvmrc": _version_file("node"),
+        ".tool-versions": _tool_versions,
+        "*mise.toml": _mise,
+        "rust-toolchain": lambda text: _pins("rust", [text]),
+        "rust-toolchain.toml": lambda text: _pins("rust", from_toml(text, "toolchain.channel")),
+        "pyproject.toml": lambda text: _ranges("python", from_toml(text, *_PYTHON_RANGES)),
+        "Cargo.toml": lambda text: _ranges("rust", from_toml(text, *_RUST_FLOORS), ">="),
+        "package.json": _package,
+        "go.mod": _go,
+    },
+)
+
+
+def find(claim: Claim) -> Iterator[Reference]:
+    of_a_range = _OF_A_RANGE.search(claim.text)
+    for match in _MENTION.finditer(claim.text):
+        runtime = _ALIASES.get(match[1].lower(), match[1].lower())
+        among = of_a_range or claim.text.startswith(("+", " or later", " or newer", " or above"), match.end())
+        yield Reference("runtime", f"{runtime} {match[2]}", "among others" if among else "", match.start())
+
+
+def check(repo: Repository, reference: Reference) -> Finding:
+    """With `detail`, the text says that the version is supported, not that it is the one in use."""
+    runtime, number = reference.name.split()
+    version = _version(number)
+
+    def declared(names: Iterable[str], sort: str) -> list[str]:
+        return [name.split(" ", 2)[2] for name in names if name.startswith(f"{runtime} {sort} ")]
+
+    def is_pinned(names: Iterable[str]) -> bool:
+        return any(pin and _agree(version, _version(pin)) for pin in declared(names, "pin"))
+
+    def is_admitted(names: Iterable[str]) -> bool:
+        return any(_admits(spec, version) for spec in declared(names, "range"))
+
+    now = _RUNTIMES.names(repo)
+    pins, ranges = declared(now, "pin"), declared(now, "range")
+    if is_pinned(now) or (is_admitted(now) and (reference.detail or not pins)):
+        return HELD
+    if "" in pins or not (pins or ranges) or (reference.detail and not ranges):
+        return SILENT
+    stale = StalePath(reference.name, "runtime", "replaced", successor=f"{runtime} {[*pins, *ranges][0]}")
+    if is_admitted(now):  # it is still allowed, so only the loss of a pin contradicts the text
+        return _RUNTIMES.loss(repo, stale, is_pinned)
+    return _RUNTIMES.loss(repo, stale, lambda names: is_pinned(names) or (bool(ranges) and is_admitted(names)))
+
+
+def _version(number: str) -> Version:
+    return tuple(int(part[:9]) for part in number.split("."))
+
+
+def _agree(one: Version, other: Version) -> bool:
+    return all(a == b for a, b in zip(one, other, strict=False))
+
+
+def _admits(spec: str, version: Version) -> bool:
+    """Whether some release of `version` meets an npm or Python range. Where in doubt, it does."""
+    choices = (re.sub(r"(\S+) - ", r">=\1 <=", choice) for choice in spec.split("|") if choice.strip())
+    return any(all(_meets(version, sign, _version(n)) for sign, n in _BOUND.findall(choice)) for choice in choices)
+
+
+def _meets(version: Version, sign: str, bound: Version) -> bool:
+    if len(version) < len(bound) and _agree(version, bound):
+        return sign != "<" or any(bound[len(version) :])
+    if sign in _COMPARISONS:
+        return bool(_COMPARISONS[sign](version[: len(bound)], bound))
+    fixed = {"^": 1, "~": 2, "~=": len(bound) - 1}.get(sign, len(bound))
+    return _agree(version, bound[:fixed]) and version[: len(bound)] >= bound

@@ -1,0 +1,122 @@
+"""Answers about a checkout, kept with what they rest on, so that `stat` alone tells whether they still hold."""
+
+import os
+import time
+from collections.abc import Callable, Iterable
+from typing import Any
+
+from holdtrue.checks.cache import Cache
+from holdtrue.model.checkout import Checkout
+from holdtrue.model.text import digest
+
+_VERSION = 2  # raise it when a check would answer differently
+_WHOLE_TREE = "/"  # stands among the watched paths for "nothing in the tree has changed"
+
+
+class Memo:
+    def __init__(self, checkout: Checkout, home: str = "") -> None:
+        self.root = checkout.root
+        self.home = home
+        self.git_folder = _git_folder(checkout.root)
+        self.head = _head(self.git_folder, checkout.common)
+        self.shallow = _stamp(os.path.join(checkout.common, "shallow"))
+        name = digest(f"{_VERSION}:{checkout.common}:{self.shallow}")[:16]
+        self.cache = Cache(home and os.path.join(home, "cache", "checks", name))
+        self._stamps: dict[str, str] = {}
+        self._open: list[dict[str, Any]] = []  # the answers being worked out, outermost first
+
+    def known(self, question: str) -> Any:
+        """The answer, if it was worked out at this commit and nothing that it rests on has changed."""
+        entry = self.cache.get(f"{self.root}:{question}")
+        if not entry or entry["head"] != self.head or 0 < entry["until"] < time.time():
+            return None
+        if any(self.stamp(path) != stamp for path, stamp in entry["watched"].items()):
+            return None
+        self.watch(*entry["watched"])
+        self.expire(entry["until"])
+        return entry["answer"]
+
+    def answer(self, question: str, work_out: Callable[[], Any]) -> Any:
+        """The known answer, or else a new one, which is kept along with whatever was watched meanwhile."""
+        if (answer := self.known(question)) is not None:
+            return answer
+        entry: dict[str, Any] = {"head": self.head, "watched": {}, "until": 0}
+        self._open.append(entry)
+        try:
+            entry["answer"] = work_out()
+        finally:
+            self._open.pop()
+        self.cache.put(f"{self.root}:{question}", entry)
+        return entry["answer"]
+
+    def forget(self, question: str) -> None:
+        self.cache.put(f"{self.root}:{question}", None)
+
+    def watch(self, *paths: str) -> None:
+        for entry in self._open:
+            entry["watched"].update((path, self.stamp(path)) for path in paths)
+
+    def watch_tree(self) -> None:
+        """For an answer that rests on something being nowhere."""
+        self.watch(_WHOLE_TREE)
+
+    def expire(self, moment: float) -> None:
+        for entry in self._open:
+            entry["until"] = min(entry["until"] or moment, moment or entry["until"])
+
+    def survey(self, paths: Iterable[str]) -> None:
+        """Name the files and folders that stand for the whole tree."""
+        self.cache.put(f"{self.root}:survey", list(paths))
+        self._stamps.pop(_WHOLE_TREE, None)
+        self.stamp(_WHOLE_TREE)
+
+    def stamp(self, path: str) -> str:
+        if path not in self._stamps:
+            self._stamps[path] = self._tree_stamp() if path == _WHOLE_TREE else _stamp(f"{self.root}/{path}")
+        return self._stamps[path]
+
+    def _tree_stamp(self) -> str:
+        paths = self.cache.get(f"{self.root}:survey")
+        if paths is None:
+            return "unknown"
+        index = _stamp(os.path.join(self.git_folder, "index"))
+        return digest(index + "".join([_stamp(f"{self.root}/{path}") for path in paths]))
+
+
+def _stamp(path: str) -> str:
+    try:
+        status = os.lstat(path)
+    except (OSError, ValueError):
+        return ""
+    return f"{status.st_mtime_ns}:{status.st_ctime_ns}:{status.st_size}"
+
+
+def _read(*path: str) -> str:
+    try:
+        with open(os.path.join(*path), "rb") as file:
+            return os.fsdecode(file.read()).strip()
+    except (OSError, ValueError):
+        return ""
+
+
+def _git_folder(root: str) -> str:
+    pointer = _read(root, ".git")  # a file in a worktree or a submodule
+    return os.path.join(root, pointer.removeprefix("gitdir:").strip() or ".git")
+
+
+def _head(git_folder: str, common: str) -> str:
+    """The commit that is checked out, or "" if there is none. Git runs only where refs are not files."""
+    head = _read(git_folder, "HEAD")
+    if os.path.isdir(os.path.join(common, "reftable")):
+        from holdtrue.store import git
+
+        head = (git.ask(git_folder, "rev-parse", "--verify", "--quiet", "HEAD") or "").strip()
+    elif head.startswith("ref:"):
+        ref = head[4:].strip()
+        head = _read(common, ref) or _packed(common, ref)
+    return head if len(head) in (40, 64) and not head.strip("0123456789abcdef") else ""
+
+
+def _packed(common: str, ref: str) -> str:
+    before, found, _ = f"{_read(common, 'packed-refs')}\n".partition(f" {ref}\n")
+    return before.rpartition("\n")[2] if found else ""

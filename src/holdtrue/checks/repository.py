@@ -1,0 +1,55 @@
+"""Everything that a check may ask of a checkout."""
+
+import math
+from collections.abc import Iterator
+from itertools import islice
+
+from holdtrue.checks import syntax
+from holdtrue.checks.findings import HIDDEN, SILENT, Finding
+from holdtrue.checks.history import Former, History
+from holdtrue.checks.memo import Memo
+from holdtrue.checks.process import Git
+from holdtrue.checks.source import Source
+from holdtrue.checks.tree import Tree
+
+_VERSIONS = 40  # that are read for one name; a loss further back than that is missed
+
+
+class Repository:
+    def __init__(self, memo: Memo, deadline: float = math.inf) -> None:
+        self.memo = memo
+        self.git = Git(memo.root, deadline)
+        self.tree = Tree(memo, self.git)
+        self.history = History(memo, self.git, self.tree)
+        self._sources: dict[str, Source] = {}
+        self._blobs: dict[str, bytes] = {}
+
+    @property
+    def never_had(self) -> Finding:
+        """What it means that history has no trace of something. A shallow clone can't tell."""
+        return HIDDEN if self.memo.shallow else SILENT
+
+    def source(self, path: str) -> Source:
+        """A file of the working tree, parsed."""
+        return self._parsed(path, path, self.tree.read(path))
+
+    def versions_with(self, name: str, path: str = "") -> Iterator[tuple[Former, Source]]:
+        """Earlier versions of files, or of one, that held a name which a later change touched, newest first."""
+        self.tree.rely_on_absence()
+        return islice(self._versions_with(name, path), _VERSIONS)
+
+    def _versions_with(self, name: str, path: str) -> Iterator[tuple[Former, Source]]:
+        for former in self.history.losing(name):
+            if path not in ("", former.path):
+                continue
+            if former.blob not in self._blobs:
+                wanted = [former.blob] if former.commit else [edited.blob for edited in self.history.edited_code()]
+                self._blobs.update(zip(wanted, self.git.blobs(wanted), strict=True))
+            if name.encode() in self._blobs[former.blob]:
+                yield former, self._parsed(former.blob, former.path, self._blobs[former.blob])
+
+    def _parsed(self, key: str, path: str, data: bytes) -> Source:
+        if key not in self._sources:
+            self.git.check_clock()
+            self._sources[key] = syntax.read(path, data)
+        return self._sources[key]

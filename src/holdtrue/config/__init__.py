@@ -1,0 +1,1 @@
+"""Settings, and giving a project a tree of its own."""

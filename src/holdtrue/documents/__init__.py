@@ -1,0 +1,1 @@
+"""Raw files and the wiki pages that cite them."""

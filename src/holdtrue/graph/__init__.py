@@ -1,0 +1,1 @@
+"""Links between memories and pages: recording edges, and reading the graph."""

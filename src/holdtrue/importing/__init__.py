@@ -1,0 +1,1 @@
+"""Importing what people already have, and exporting it again."""

@@ -1,0 +1,196 @@
+"""Importing what people already have."""
+
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from holdtrue.importing import sources
+from holdtrue.importing.intake import notes, others
+from holdtrue.importing.intake.batch import Batch, Tally
+from holdtrue.importing.intake.placement import Placement
+from holdtrue.importing.items import Caveat, Draft, DraftEdge, DraftFile, DraftLine, Item, Skipped
+from holdtrue.importing.sources import detect, instructions
+from holdtrue.importing.sources.source import Source
+from holdtrue.model.checkout import locate
+from holdtrue.model.errors import HoldtrueError, one_of, shown
+from holdtrue.model.frozen import frozen
+from holdtrue.model.records import VISIBILITIES
+from holdtrue.model.result import ALWAYS, Result
+from holdtrue.model.text import as_list, fold
+from holdtrue.semantic.tiers import catch_up
+from holdtrue.session import Folder, Progress, Session, operation
+from holdtrue.store import git
+
+_TRANSACTION_SIZE = 2_000  # large enough to share an fsync, small enough that other writers get their turn
+
+
+@frozen(kw_only=True)
+class Imported(Result):
+    format: str
+    imported: int
+    unchanged: int
+    updated: int = 0
+    archived: int = 0  # of those imported
+    edges: int = 0  # entries of the edge log; links in text need none
+    project: str = ""
+    trees: dict[str, int] = field(default_factory=dict)  # how many records went to each
+    rules_waiting: tuple[str, ...] = ()
+    skipped: tuple[Skipped, ...] = field(default=(), metadata=ALWAYS)
+    warnings: tuple[Caveat, ...] = ()
+    redacted: tuple[str, ...] = ()
+    dry_run: bool | None = None
+
+    @property
+    def ok(self) -> bool:
+        return bool(self.imported or self.unchanged or self.updated or self.edges or not self.skipped)
+
+
+@operation
+def import_path(
+    session: Session,
+    path: Folder,
+    *,
+    format: str | None = None,
+    visibility: str | None = None,
+    project: Folder | None = None,
+    dry_run: bool = False,
+    progress: Progress | None = None,
+) -> Imported:
+    """Import the file or folder at `path`. The source is left untouched, and importing it again doubles nothing."""
+    session.require_user("import")
+    format = one_of("format", format, tuple(sources.FORMATS)) if format else ""
+    found = _existing(session, path)
+    session = session.at(project or _project_of(session, found))
+    here = session.project
+    source = Source(found, here if here and found.is_relative_to(here.root) else None, forced=bool(format))
+    reading = detect.read(source, format)
+    if not reading.formats:
+        formats = ", ".join(sources.FORMATS)
+        step = f"Name a folder of notes, or give `--format`: {formats}. Documents can be dropped in raw/."
+        raise HoldtrueError("unknown_format", f"Nothing in {shown(path, 200)} is in a known format.", step)
+    asked = one_of("visibility", visibility, VISIBILITIES) if visibility else ""
+    placement = Placement(session, asked, shareable=reading.formats == ["jsonl"] or source.project is not None)
+    run = _Run(session, placement, dry_run, progress)
+    items = _ignored_kept_private(source, reading.items)
+    items = items if "jsonl" in reading.formats else run.without_twins(items)
+    run.save(items)
+    if not dry_run:
+        catch_up(session, progress)
+    tally = run.tally
+    return Imported(
+        format=", ".join(reading.formats),
+        imported=tally.counts["imported"],
+        unchanged=tally.counts["unchanged"],
+        updated=tally.counts["updated"],
+        archived=tally.counts["archived"],
+        edges=tally.counts["edges"],
+        project=here.name if here else "",
+        trees=dict(tally.trees),
+        rules_waiting=tuple(tally.rules_waiting),
+        skipped=(*(item for item in items if isinstance(item, Skipped)), *tally.skipped),
+        warnings=(*(item for item in items if isinstance(item, Caveat)), *tally.warnings),
+        redacted=as_list((*tally.private.kinds, *tally.shared.kinds)),
+        dry_run=dry_run or None,
+    )
+
+
+def _existing(session: Session, path: Folder) -> Path:
+    try:
+        found = Path(os.path.expanduser(path)).resolve(strict=True)
+    except (OSError, ValueError, RuntimeError) as error:
+        cause = f"{shown(path, 200)} can't be read: {getattr(error, 'strerror', error)}."
+        raise HoldtrueError("bad_source", cause, "Check the path.") from error
+    own = (tree.root.resolve() for tree in session.trees())
+    if any(
+        found == root or found.is_relative_to(root / "memories") or found.is_relative_to(root / "wiki") for root in own
+    ):
+        raise HoldtrueError("bad_source", f"{found} is part of this store.", "Its files are found without importing.")
+    return found
+
+
+def _project_of(session: Session, found: Path) -> str | None:
+    """Outside any project, a repository's instructions still belong to that repository, not to every task."""
+    if session.project or not (found.is_dir() or instructions.is_instructions(found)):
+        return None
+    checkout = locate(str(found if found.is_dir() else found.parent), str(session.home))
+    at_its_root = checkout and (not found.is_dir() or any(map(instructions.is_instructions, found.iterdir())))
+    return checkout.root if checkout and at_its_root else None
+
+
+def _ignored_kept_private(source: Source, items: list[Item]) -> list[Item]:
+    """The items, with those from files that git ignores marked as private."""
+    arguments = ("ls-files", "-oiz", "--exclude-standard", "--directory")
+    listed = git.ask(source.project.root, *arguments) if source.project else ""
+    ignored = tuple(filter(None, (listed or "").split("\0")))
+
+    def private(item: Item) -> Item:
+        if isinstance(item, Draft):
+            return replace(item, record=replace(item.record, visibility=item.record.visibility or "private"))
+        if isinstance(item, DraftLine) and not item.visibility and source.project:
+            return replace(item, visibility="private", project=source.project.label)
+        return item
+
+    return [private(item) if item.origin.startswith(ignored) else item for item in items]
+
+
+@dataclass(slots=True)
+class _Run:
+    """An import, saved as a few large transactions."""
+
+    session: Session
+    placement: Placement
+    dry_run: bool
+    progress: Progress | None
+    tally: Tally = field(default_factory=Tally)
+
+    @contextmanager
+    def batch(self) -> Iterator[Batch]:
+        with self.session.writing(dry_run=self.dry_run) as plan:
+            view = self.session.view().of("memory", "page").with_retired().with_quarantined()
+            yield Batch(self.session, plan, view, self.placement, self.tally)
+
+    def without_twins(self, items: list[Item]) -> list[Item]:
+        """The items, with the ids that the store or an earlier rule file already gave to the same things."""
+        drafts = [item for item in items if isinstance(item, Draft)]
+        own = {draft.record.id for draft in drafts}
+        claims: dict[str, str] = {}
+        ids: dict[str, str] = {}
+        with self.batch() as batch:
+            for draft in drafts:
+                record = draft.record
+                with suppress(HoldtrueError):  # reported when it is saved
+                    id = notes.twin(batch, draft, own)
+                    ids[record.id] = id if record.title else claims.setdefault(fold(record.text), id)
+        ids = {old: new for old, new in ids.items() if old != new}
+        return [_renamed(item, ids) for item in items] if ids else items
+
+    def save(self, items: Sequence[Item]) -> None:
+        singles = [item for item in items if isinstance(item, Draft | DraftFile)]
+        for start in range(0, len(singles), _TRANSACTION_SIZE):
+            with self.batch() as batch:
+                for done, item in enumerate(singles[start : start + _TRANSACTION_SIZE], start):
+                    with self.tally.skipping(item.origin):
+                        notes.save(batch, item) if isinstance(item, Draft) else others.save_file(batch, item)
+                    if self.progress:
+                        self.progress(done + 1, len(singles))
+        edges = [item for item in items if isinstance(item, DraftEdge)]
+        lines = [item for item in items if isinstance(item, DraftLine)]
+        if edges or lines:
+            with self.batch() as batch:
+                others.save_edges(batch, edges)
+                others.save_lines(batch, lines)
+
+
+def _renamed(item: Item, ids: dict[str, str]) -> Item:
+    def new(id: str) -> str:
+        return ids.get(id, id)
+
+    if isinstance(item, DraftEdge):
+        return replace(item, edge=replace(item.edge, subject=new(item.edge.subject), target=new(item.edge.target)))
+    if not isinstance(item, Draft):
+        return item
+    old = item.record
+    record = replace(old, id=new(old.id), superseded_by=new(old.superseded_by), links=tuple(map(new, old.links)))
+    return replace(item, record=replace(record, supersedes=tuple(map(new, old.supersedes))))

@@ -1,0 +1,52 @@
+"""One transaction of an import, and the running count."""
+
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+
+from holdtrue.importing.intake.placement import Placement
+from holdtrue.importing.items import Caveat, Skipped
+from holdtrue.index.eligibility import View
+from holdtrue.model.errors import HoldtrueError, UnreadableError
+from holdtrue.model.frozen import frozen
+from holdtrue.session import Session
+from holdtrue.store.plan import Plan
+from holdtrue.store.secrets import Redactor
+from holdtrue.store.trees import Tree
+
+
+@dataclass(slots=True)
+class Tally:
+    counts: Counter[str] = field(default_factory=Counter)  # by the field of `Imported`
+    trees: Counter[str] = field(default_factory=Counter)
+    skipped: list[Skipped] = field(default_factory=list)
+    warnings: list[Caveat] = field(default_factory=list)
+    rules_waiting: list[str] = field(default_factory=list)
+    placed: dict[str, Tree] = field(default_factory=dict)  # by id, for the edges that follow
+    private: Redactor = field(default_factory=Redactor)
+    shared: Redactor = field(default_factory=lambda: Redactor(shared=True))
+
+    def redactor(self, tree: Tree) -> Redactor:
+        return self.shared if tree.shared else self.private
+
+    @contextmanager
+    def skipping(self, origin: str) -> Iterator[None]:
+        """Report what can't be saved, and go on with the rest."""
+        try:
+            yield
+        except (HoldtrueError, UnreadableError) as error:
+            self.skipped.append(Skipped(origin, error.cause))
+
+    def count(self, what: str, tree: Tree) -> None:
+        self.counts[what] += 1
+        self.trees[tree.visibility] += 1
+
+
+@frozen
+class Batch:
+    session: Session
+    plan: Plan
+    view: View  # memories and pages in any state
+    placement: Placement
+    tally: Tally

@@ -1,0 +1,148 @@
+"""Importing memories and pages: once each, with their history, and never over a change made here."""
+
+import posixpath
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from holdtrue.guard.rules import parse_rule
+from holdtrue.importing.intake.batch import Batch
+from holdtrue.importing.intake.placement import checked_path
+from holdtrue.importing.items import Draft, Skipped
+from holdtrue.index.entry import Entry
+from holdtrue.model import limits
+from holdtrue.model.errors import HoldtrueError
+from holdtrue.model.records import TYPE_ALIASES, TYPES, Record
+from holdtrue.model.text import as_list, digest, fold
+from holdtrue.model.wording import guess_type
+from holdtrue.store import markdown
+from holdtrue.store.kinds import notes, reader_for
+from holdtrue.store.kinds.reading import Version
+from holdtrue.store.trees import Tree
+
+SHELF = "imports"  # by id: the digest of what the source said, and of the file that was written from it
+
+
+def save(batch: Batch, draft: Draft) -> None:
+    tally, id = batch.tally, draft.record.id
+    if id in tally.placed:
+        tally.skipped.append(Skipped(draft.origin, f"It repeats an earlier record, {id}."))
+        return
+    tree, record = _placed(batch, draft)
+    if entry := batch.session.catalog.get(batch.view, id):
+        tally.placed[id] = entry.tree
+        _update(batch, draft, entry, record)
+        return
+    record = tally.redactor(tree).record(record)
+    path = _path(batch, tree, record, draft)
+    earlier = list(_history(batch, tree, path, record, draft))
+    version = _version(tree, path, record, tally.redactor(tree)(draft.template))
+    at = draft.revised_at or (max(record.updated_at, record.archived_at) if earlier else record.date_captured)
+    _write(batch, draft, tree, path, [*earlier, (at, version)])
+    tally.placed[id] = tree
+    tally.count("imported", tree)
+    tally.counts["archived"] += record.archived
+
+
+def twin(batch: Batch, draft: Draft, others: set[str]) -> str:
+    """The id under which this is stored already, as when its folder has moved or two rule files agree."""
+    record, catalog = draft.record, batch.session.catalog
+    if catalog.get(batch.view, record.id):
+        return record.id
+    tree, record = _placed(batch, draft)
+    for entry in catalog.saying(batch.view, batch.tally.redactor(tree)(record.text)):
+        stored = entry.record
+        same_file = not record.title or posixpath.basename(stored.source) == posixpath.basename(record.source)
+        if same_file and stored.title == record.title and stored.project == record.project and stored.id not in others:
+            return stored.id
+    return record.id
+
+
+def _placed(batch: Batch, draft: Draft) -> tuple[Tree, Record]:
+    """The record with the defaults that `remember` would give it."""
+    record = draft.record
+    type, implied = TYPE_ALIASES.get(record.type, (record.type, ""))
+    if record.kind == "memory" and type not in TYPES:
+        type = "note" if type else guess_type(record.text)
+        if type == "preference" and record.thread:  # a speaker's taste, which must not become the user's standing one
+            type = "fact"
+    tagged = (tag[5:] for tag in record.tags if tag.lower().startswith("proj:"))
+    label = record.project or next((name for name in tagged if name and batch.placement.project_named(name)), "")
+    scope = record.scope or ("project" if label else implied) or ("user" if type == "preference" else "project")
+    place = batch.placement.of(scope=scope, project=label, visibility=record.visibility, team=draft.team)
+    captured = record.date_captured or record.updated_at or batch.plan.now
+    updated = record.updated_at or captured
+    return place.tree, replace(
+        record,
+        type=type,
+        scope="project" if place.project else "user",
+        project=place.project,
+        visibility=place.tree.visibility,
+        date_captured=captured,
+        updated_at=updated,
+        archived_at=record.archived_at or (updated if record.archived and not draft.revised_at else ""),
+        enforce=tuple("{} {}: {}".format(*parse_rule(rule)) for rule in record.enforce),
+    )
+
+
+def _update(batch: Batch, draft: Draft, entry: Entry, record: Record) -> None:
+    """Follow a source that has changed, unless the memory was changed here too."""
+    tally, stored = batch.tally, entry.record
+    said, written = batch.session.journal.get(SHELF, stored.id) or ("", "")
+    redactor = tally.redactor(entry.tree)
+    if said == _digest(draft) or (not said and fold(redactor(record.text)) == fold(stored.text)):
+        tally.counts["unchanged"] += 1
+    elif written != entry.digest or entry.trust != "trusted" or stored.kind != record.kind:
+        tally.skipped.append(Skipped(draft.origin, f"It differs from {stored.id}, which was changed here and is kept."))
+    else:
+        kept = {name: getattr(stored, name) for name in ("scope", "project", "visibility", "date_captured")}
+        aliases = as_list((*record.aliases, *stored.aliases, stored.title if stored.title != record.title else ""))
+        record = redactor.record(replace(record, updated_at=batch.plan.now, aliases=aliases, **kept))
+        version = _version(entry.tree, entry.path, record, redactor(draft.template))
+        _write(batch, draft, entry.tree, entry.path, [(batch.plan.now, version)])
+        tally.count("updated", entry.tree)
+
+
+def _digest(draft: Draft) -> str:
+    """What the source says, less what changes when it is merely copied."""
+    record = replace(draft.record, source="", date_captured="", updated_at="", archived_at="")
+    return digest(repr((record, draft.template)))[:16]
+
+
+def _path(batch: Batch, tree: Tree, record: Record, draft: Draft) -> str:
+    if draft.path and reader_for(checked_path(draft.path, markdown.FOLDERS[record.kind])):
+        return draft.path if batch.plan.read(tree, draft.path) is None else markdown.file_name(record)
+    return markdown.file_name(record)
+
+
+def _version(tree: Tree, path: str, record: Record, template: str = "") -> Version:
+    content = markdown.render(record, tree, path, template)
+    if (size := len(content.encode())) > limits.NOTE_FILE_BYTES:
+        cause = f"It is {size:,} bytes; the limit is {limits.NOTE_FILE_BYTES:,}."
+        raise HoldtrueError("too_large", cause, "Split it, or drop it in raw/.")
+    return notes.version(tree, path, content)
+
+
+def _history(batch: Batch, tree: Tree, path: str, record: Record, draft: Draft) -> Iterator[tuple[str, Version]]:
+    """The versions before the present one. An archived record was active until it was archived."""
+    redactor = batch.tally.redactor(tree)
+    for at, content in draft.revisions:
+        version = notes.version(tree, path, redactor(content))
+        yield at, replace(version, record=replace(version.record, id=record.id))
+    wordings = list(draft.wordings)
+    if record.archived and not draft.revised_at and record.archived_at > record.date_captured:
+        wordings.append((record.updated_at if wordings else record.date_captured, record.text))
+    for at, text in wordings:
+        yield at, _version(tree, path, replace(record.restore(), text=redactor(text), updated_at=at))
+
+
+def _write(batch: Batch, draft: Draft, tree: Tree, path: str, versions: Sequence[tuple[str, Version]]) -> None:
+    """Rules are written with the memory but not put in force, so they wait in the inbox."""
+    plan, latest = batch.plan, versions[-1][1]
+    record = latest.record
+    plan.write(tree, path, latest.content.encode())
+    for at, version in versions:
+        plan.approve(tree, path, version, at)
+    plan.log("imported", record.id)
+    plan.put(SHELF, record.id, [_digest(draft), latest.digest])
+    if record.enforce and not record.archived and record.id not in plan.rules_in_force():
+        batch.tally.rules_waiting.append(record.id)

@@ -1,0 +1,133 @@
+"""Importing edges, lines and raw files."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+
+from holdtrue.importing.intake.batch import Batch
+from holdtrue.importing.intake.placement import Place, checked_path
+from holdtrue.importing.items import Caveat, DraftEdge, DraftFile, DraftLine, Skipped
+from holdtrue.lines.opened import ACCESS_SHELF, OpenLines
+from holdtrue.model import limits
+from holdtrue.model.errors import HoldtrueError, UnreadableError
+from holdtrue.model.text import one_line
+from holdtrue.store import edgelog, files
+from holdtrue.store.kinds import lines, reader_for
+from holdtrue.store.kinds.edges import RULES, Edge
+from holdtrue.store.linefile import LineFile
+from holdtrue.store.trees import Tree
+
+
+def save_edges(batch: Batch, drafts: Sequence[DraftEdge]) -> None:
+    """An exported entry keeps its identity. Any other is added unless the log has had that edge before."""
+    catalog, tally, logged = batch.session.catalog, batch.tally, batch.view.of("edge")
+    by_tree: dict[Tree, dict[str, Edge]] = defaultdict(dict)
+    for draft in drafts:
+        edge = draft.edge
+        place = _place_of(batch, draft)
+        subject, rel, target = map(tally.shared, (edge.subject, edge.rel, edge.target))
+        edge = replace(edge, subject=subject, rel=rel, target=target, project=place.project)
+        words = edge.version(place.tree).record.text
+        if edge.id in tally.placed or (catalog.get(logged, edge.id) if edge.writer else catalog.saying(logged, words)):
+            continue
+        edge = replace(edge, writer=edge.writer or edgelog.writer(batch.session.journal, batch.plan))
+        by_tree[place.tree][edge.id if draft.edge.writer else words] = edge
+        tally.placed[edge.id] = place.tree
+    for tree, edges in by_tree.items():
+        retracted = {id for edge in edges.values() for id in edge.retracts}
+        edgelog.append(batch.plan, tree, list(edges.values()))
+        tally.counts["edges"] += len(edges)
+        tally.rules_waiting += [
+            e.id for e in edges.values() if e.rel in RULES and not e.retracts and e.id not in retracted
+        ]
+
+
+def _place_of(batch: Batch, draft: DraftEdge) -> Place:
+    """A retraction goes with what it retracts, and an edge with a private end stays in the home."""
+    edge, view = draft.edge, batch.view.of("memory", "page", "edge")
+    scope = "user" if edge.writer and not edge.project else "project"
+    place = batch.placement.of(scope=scope, project=edge.project, visibility=draft.visibility, team=draft.team)
+
+    def tree_of(id: str) -> Tree | None:
+        entry = None if id in batch.tally.placed else batch.session.catalog.get(view, id)
+        return entry.tree if entry else batch.tally.placed.get(id)
+
+    if retracted := next(filter(None, map(tree_of, edge.retracts)), None):
+        return replace(place, tree=retracted)
+    ends = filter(None, map(tree_of, (edge.subject, edge.target)))
+    return replace(place, tree=batch.plan.home) if any(not tree.shared for tree in ends) else place
+
+
+def save_lines(batch: Batch, drafts: Sequence[DraftLine]) -> None:
+    """Facts that the line file has, or has retired, are left as they are."""
+    opened: dict[Place, LineFile] = {}
+    for draft in drafts:
+        scope = "user" if draft.visibility and not draft.project else "project"
+        place = batch.placement.of(scope=scope, project=draft.project, visibility=draft.visibility)
+        with batch.tally.skipping(draft.origin):
+            if place not in opened:
+                opened[place] = _line_file(batch, place)
+            _add_line(batch, opened[place], draft)
+    settings = batch.session.settings
+    for file in opened.values():
+        file.save(trim_blank_lines=settings["lines.trim_blank_lines"])
+        if (count := len(file.facts())) > settings["lines.max_lines"]:
+            reason = f"It has {count:,} facts, so the next `lines add` prunes the oldest. Raise `lines.max_lines`."
+            batch.tally.warnings.append(Caveat(str(file.tree.root / file.path), reason))
+
+
+def _line_file(batch: Batch, place: Place) -> LineFile:
+    session, home = batch.session, batch.plan.home
+    here = session.project.label if session.project else ""
+    if place.project == here and place.tree == (session.project_tree or home):
+        return OpenLines(session, batch.plan)
+    folder = f"{checked_path(f'{lines.FOLDER}/{place.project}', lines.FOLDER)}/" if place.project else ""
+    return LineFile(batch.plan, home, folder + lines.FILE, folder + lines.SIDECAR)
+
+
+def _add_line(batch: Batch, file: LineFile, draft: DraftLine) -> None:
+    redactor = batch.tally.redactor(file.tree)
+    text, note = one_line(redactor(draft.text)), redactor.value(draft.note)
+    handle, state = note.get("handle") or lines.handle_of(text), note.get("state", "active")
+    if handle in file.notes or file.text_of(handle) is not None:
+        batch.tally.counts["unchanged"] += 1
+        return
+    if text.startswith(("<" * 7, ">" * 7)):
+        batch.tally.skipped.append(Skipped(draft.origin, "It is a git conflict marker."))
+        return
+    if state == "active":
+        file.append(text, dedupe=False)
+    elif state != "removed":
+        note["text"] = text
+    if accesses := note.pop("access_count", 0):
+        batch.plan.put(ACCESS_SHELF, f"{file.tree.key}:{handle}", accesses)
+    file.notes[handle] = {**file.note(handle), **{key: value for key, value in note.items() if value}}
+    batch.plan.log("line_imported", handle)
+    batch.tally.count("imported", file.tree)
+    batch.tally.counts["archived"] += state != "active"
+
+
+def save_file(batch: Batch, draft: DraftFile) -> None:
+    """Copy a document into raw/. Text passes the secret gate; a PDF can't be rewritten, and is copied whole."""
+    scope = "project" if draft.project else "user"
+    tree = batch.placement.of(scope=scope, project=draft.project, visibility=draft.visibility, team=draft.team).tree
+    path, data = checked_path(f"raw/{draft.path}", "raw"), draft.data
+    if len(data) > limits.RAW_FILE_BYTES:
+        cause = f"It is {len(data):,} bytes; the limit is {limits.RAW_FILE_BYTES:,}."
+        raise HoldtrueError("too_large", cause, "Split it.")
+    with suppress(UnreadableError):
+        text = files.decode(data)
+        if "\0" not in text and not data.startswith(b"%PDF") and (clean := batch.tally.redactor(tree)(text)) != text:
+            data = clean.encode()
+    if (found := batch.plan.read(tree, path)) == data:
+        batch.tally.counts["unchanged"] += 1
+    elif found is not None:
+        batch.tally.skipped.append(Skipped(draft.origin, f"Another {path} is here already, and is kept."))
+    else:
+        batch.plan.write(tree, path, data)
+        batch.tally.count("imported", tree)
+        if tree.shared and (reader := reader_for(path)):
+            with suppress(UnreadableError):  # `status` names it
+                for version in reader.read(tree, path, data):
+                    batch.plan.approve(tree, path, version)

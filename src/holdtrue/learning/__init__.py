@@ -1,0 +1,1 @@
+"""Learning from conversations: reading transcripts, proposing memories, and receipts."""

@@ -1,0 +1,228 @@
+"""What reached the agents: the usage ledger, grouped into sessions and checked against transcripts."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import field
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from holdtrue.guard import usage
+from holdtrue.learning import delivery, transcripts
+from holdtrue.model import dates
+from holdtrue.model.errors import HoldtrueError
+from holdtrue.model.frozen import frozen
+from holdtrue.model.home import switched_off
+from holdtrue.model.result import ALWAYS, Result
+from holdtrue.session import Session, operation
+
+GAP_SECONDS = 30 * 60
+UNKNOWN = "unknown"
+_DEFAULT_SESSIONS = 3
+_FINGERPRINT = ("words", "all", "head", "tail")
+
+Event = dict[str, Any]
+
+
+@frozen(kw_only=True)
+class Injection(Result):
+    """A brief or a reminder. `cut` says that we left memories out; `delivery` what the client then did."""
+
+    at: str
+    surface: str
+    agent: str = ""
+    subagent: str = ""
+    memories: tuple[str, ...] | str = field(metadata=ALWAYS)
+    tokens: int | str
+    cut: bool | str | None = None
+    delivery: str  # whole, truncated, missing or unverified
+
+
+@frozen
+class RuleCheck(Result):
+    at: str
+    verdict: str  # ask or deny
+    rule: str
+    memories: tuple[str, ...] | str
+
+
+@frozen(kw_only=True)
+class Given(Result):
+    id: str
+    title: str = ""
+    count: int
+    explain: str
+    forget: str
+
+
+@frozen(kw_only=True)
+class Sitting(Result):
+    """One session: events in one project with no gap over 30 minutes."""
+
+    start: str
+    end: str
+    project: str
+    surfaces: tuple[str, ...]
+    agents: tuple[str, ...]
+    briefs: tuple[Injection, ...]
+    recalls: int
+    guard_reminders: tuple[Injection, ...]
+    code_reminders: tuple[Injection, ...]
+    rule_checks: tuple[RuleCheck, ...]
+    memories: tuple[Given, ...]
+
+
+@frozen(kw_only=True)
+class Receipt(Result):
+    sessions: tuple[Sitting, ...] = field(metadata=ALWAYS)  # newest first
+    memory: str = ""
+    has_more: bool = False
+    note: str = ""
+
+
+@operation
+def receipt(
+    session: Session, *, sessions: int | None = None, memory: str | None = None, titles: int | None = None
+) -> Receipt:
+    """The last few sessions. With `memory`, every session that received it, showing only the events that gave it.
+
+    `titles` bounds how many of each session's memories have their title looked up.
+    """
+    if sessions is not None and sessions < 1:
+        raise HoldtrueError("bad_sessions", f"There can't be {sessions} sessions.", "Ask for 1 or more.")
+    session.refresh()
+    events = sorted(filter(_is_dated, usage.events(str(session.home))), key=lambda event: event["at"])
+    groups = _grouped(events)
+    id = _resolve(session, memory, events) if memory else ""
+    if id:
+        groups = [group for group in groups if any(id in _ids(event) for event in group)]
+    shown = groups[: sessions or (len(groups) if id else _DEFAULT_SESSIONS)]
+    reader = _Reader(session, events, id, titles)
+    note = "" if groups else "No agent has received it." if id else "No agent has received anything yet."
+    return Receipt(
+        sessions=tuple(map(reader.sitting, shown)),
+        memory=id,
+        has_more=len(shown) < len(groups),
+        note="HOLDTRUE_USAGE is off, so nothing new is recorded." if switched_off("USAGE") else note,
+    )
+
+
+def _resolve(session: Session, memory: str, events: Sequence[Event]) -> str:
+    """The ledger still knows the id of a memory whose file is gone."""
+    return memory if any(memory in _ids(event) for event in events) else session.require(memory).record.id
+
+
+def _grouped(events: Sequence[Event]) -> list[list[Event]]:
+    """Newest first. An event that names no project joins the work going on at the time."""
+    groups: list[list[Event]] = []
+    running: dict[str, list[Event]] = {}
+    for event in events:
+        running = {name: group for name, group in running.items() if event["at"] - group[-1]["at"] <= GAP_SECONDS}
+        project = str(event.get("project", "")) or next(reversed(running), "")
+        group = running.pop(project, None) or running.pop("", None) or []
+        if not group:
+            groups.append(group)
+        group.append(event)
+        running[project] = group
+    return sorted(groups, key=lambda group: group[-1]["at"], reverse=True)
+
+
+class _Reader:
+    def __init__(self, session: Session, events: Sequence[Event], only: str, titles: int | None) -> None:
+        self.catalog = session.catalog
+        self.view = session.view().of("memory", "page", "source", "line", "edge").with_retired()
+        self.titles = titles
+        self.events = events
+        self.only = only
+        self.verdicts: dict[int, str] = {}
+
+    def sitting(self, group: Sequence[Event]) -> Sitting:
+        events = [event for event in group if not self.only or self.only in _ids(event)]
+        of = {kind: [e for e in events if e["event"] == kind] for kind in ("brief", "recall", "guard", "code", "rule")}
+        counts = Counter(id for event in events for id in _ids(event) if self.only in ("", id))
+        return Sitting(
+            start=_time(group[0]),
+            end=_time(group[-1]),
+            project=next(iter(_distinct(group, "project")), UNKNOWN),
+            surfaces=_distinct(events, "surface") or (UNKNOWN,),
+            agents=_distinct(events, "agent"),
+            briefs=tuple(map(self._injection, of["brief"])),
+            recalls=len(of["recall"]),
+            guard_reminders=tuple(map(self._injection, of["guard"])),
+            code_reminders=tuple(map(self._injection, of["code"])),
+            rule_checks=tuple(map(_rule_check, of["rule"])),
+            memories=tuple(self._given(id, count, rank) for rank, (id, count) in enumerate(counts.most_common())),
+        )
+
+    def _injection(self, event: Event) -> Injection:
+        return Injection(
+            at=_time(event),
+            surface=str(event.get("surface", UNKNOWN)),
+            agent=str(event.get("agent", "")),
+            subagent=str(event.get("subagent", "")),
+            memories=_memories(event),
+            tokens=event.get("tokens", UNKNOWN),
+            cut=event.get("cut", UNKNOWN if event["event"] == "brief" else None),
+            delivery=self._delivery(event),
+        )
+
+    @cached_property
+    def _sent(self) -> dict[tuple[Path, str], list[Event]]:
+        """All that was injected into each conversation, whichever session that falls in."""
+        sent: dict[tuple[Path, str], list[Event]] = {}
+        for event in filter(_is_checkable, self.events):
+            sent.setdefault(_receiver(event), []).append(event)
+        return sent
+
+    def _delivery(self, event: Event) -> str:
+        if _is_checkable(event) and (sent := self._sent.pop(_receiver(event), None)):
+            received = transcripts.injections(*_receiver(event))
+            if received is not None:
+                verdicts = delivery.judge([each["fingerprint"] for each in sent], received)
+                self.verdicts.update(zip(map(id, sent), verdicts, strict=True))
+        return self.verdicts.get(id(event), "unverified")
+
+    def _given(self, id: str, count: int, rank: int) -> Given:
+        """The title is looked up now. The ledger holds no text, so a purged memory has none."""
+        entry = self.catalog.get(self.view, id) if self.titles is None or rank < self.titles else None
+        return Given(
+            id=id,
+            title=entry.record.name if entry else "",
+            count=count,
+            explain=f"holdtrue review explain {id}",
+            forget=f"holdtrue forget {id}",
+        )
+
+
+def _rule_check(event: Event) -> RuleCheck:
+    return RuleCheck(_time(event), str(event.get("verdict", UNKNOWN)), str(event.get("rule", "")), _memories(event))
+
+
+def _is_dated(event: Event) -> bool:
+    return isinstance(event["at"], int | float) and 0 <= event["at"] < 2**36
+
+
+def _is_checkable(event: Event) -> bool:
+    marks = event.get("fingerprint")
+    complete = isinstance(marks, dict) and all(isinstance(marks.get(key), int) for key in _FINGERPRINT)
+    return complete and isinstance(event.get("transcript"), str) and event["event"] != "rule"
+
+
+def _receiver(event: Event) -> tuple[Path, str]:
+    return Path(event["transcript"]), str(event.get("subagent", ""))
+
+
+def _ids(event: Event) -> tuple[str, ...]:
+    return tuple(map(str, event["ids"])) if isinstance(event.get("ids"), list) else ()
+
+
+def _memories(event: Event) -> tuple[str, ...] | str:
+    return _ids(event) if "ids" in event else UNKNOWN
+
+
+def _time(event: Event) -> str:
+    return dates.from_epoch(event["at"])
+
+
+def _distinct(events: Iterable[Event], key: str) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(str(event[key]) for event in events if event.get(key)))

@@ -1,0 +1,105 @@
+"""Cutting a turn down to the person's own sentences, without what a client added or they pasted."""
+
+import re
+from collections.abc import Iterator
+from itertools import pairwise
+
+from holdtrue.recall.brief_text import CLOSING, OPENING
+
+# Clients wrap what they add in tags with two-part names, such as <system-reminder> or <hook_context>.
+_CLIENT_TAG = re.compile(r"<([a-z]+(?:[-_][a-z]+)+|INSTRUCTIONS|skill)(?:\s[^<>]{0,300})?>")
+# Our own brief or reminder pasted back, perhaps without its heading mark or its end.
+_OURS = re.compile(
+    rf"(?:^[^\w\n]{{0,8}}|# )(?:{OPENING.lstrip('# ')}|Holdtrue reminder)(?=[ \t]*(?:$|\\n|#))"
+    rf".*?(?:{re.escape(CLOSING)}|End of the Holdtrue reminder\.|\Z)",
+    re.S | re.M,
+)
+_BROKEN = re.compile("[\ud800-\udfff]")  # half of a character that a client cut in two
+_FENCED = re.compile(r'(```|~~~|""").*?(?:\1|\Z)', re.S)
+# A line that is quoted, code, a program's output, or an item of our brief.
+_NOT_PROSE = re.compile(
+    r"""^(?:\s*(?:[>$|+{}]|@@|@\S+$|//|/\*|\#|--\s|File\s"|Traceback\b|\[?\d{2,4}[-:/]\d\d|\[[A-Z]+\]|\S+:\d+:
+    |(?:WARN(?:ING)?|ERROR|INFO|DEBUG|FATAL|FAIL(?:ED)?)\b|npm\s(?:ERR|WARN)
+    |(?i:\w*error|\w*exception|\w*warning|fatal|hint|remote|assistant):)
+    |(?:\ {4}|\t)\s*[^\s*\d-])
+    |\[[a-z][a-z0-9]{9}\]|(?:\{|[)\]];|=.{0,80};)\s*$""",
+    re.X,
+)
+# Words before a colon which say that the rest is someone else's, or material to work on.
+_INTRODUCES_A_PASTE = re.compile(
+    r"""\b(?:says?|said|wrote|writes|reads|replied|commented|printed|prints|summari[sz]e|translate|proofread|rewrite
+    |rephrase|reword|explain|pasted?|pasting|(?:found|got)\sthis|copied\sfrom
+    |(?:add|append|insert|put|write|review|check|fix|edit|read)\s(?:this|these|the\sfollowing)
+    |(?:the|this|an?|my|his|her|their)\s(?:\w+\s)?(?:output|logs?|error|trace|message|quote|excerpt|e-?mail|ticket
+    |issue|readme|docs?|article|thread|transcript|snippet|prompt|text|file|comment|guide))\b[^:.!?\n]{0,60}:(?:\s|$)""",
+    re.I | re.X,
+)
+_ADDRESSES_THE_AGENT = re.compile(r"\b(?:remember|from now on|going forward|always|never|rules?|I said)\b", re.I)
+_BULLET = re.compile(r"^\s*(?:[-*•]|\d{1,2}[.)])\s+")
+_ABBREVIATIONS = ("e.g", "i.e", "vs", "etc", "cf", "approx", "incl", "Dr", "Mr", "Ms", "Mrs")
+_SENTENCE_END = re.compile(
+    "(?<=[.!?])" + "".join(rf"(?<!\b{re.escape(short)}\.)" for short in _ABBREVIATIONS) + r"(?<!\s\.)\s+|(?<=[。！？])"
+)
+_QUOTED = re.compile(r"""`[^`\n]*`|"[^"\n]*"|“[^“”\n]*”|(?<!\w)'[^'\n]{8,}'(?!\w)""")
+_WRAPPED_AT = 60  # a line this long that ends without a stop was probably wrapped
+
+
+def sentences(turn: str) -> list[str]:
+    text = _OURS.sub("\n", _without_tags(_BROKEN.sub("\ufffd", turn).replace("\r\n", "\n")))
+    # A fenced block becomes one quoted line, so that it still counts as the paste that was announced.
+    return [sentence for line in _own_lines(_FENCED.sub("\n>\n\n", text)) for sentence in _split(line)]
+
+
+def masked(sentence: str) -> str:
+    """The sentence with what it quotes blanked out, at the same length: quoted words are not the speaker's."""
+    return _QUOTED.sub(lambda quoted: "X" * len(quoted[0]), sentence).replace("’", "'")
+
+
+def _without_tags(text: str) -> str:
+    kept, at = [], 0
+    unclosed: set[str] = set()
+    while tag := _CLIENT_TAG.search(text, at):
+        end = -1 if tag[1] in unclosed else text.find(f"</{tag[1]}>", tag.end())
+        if end >= 0:
+            kept.append(text[at : tag.start()] + "\n")
+            at = end + len(tag[1]) + 3
+        elif text[tag.start() - 1 : tag.start()] in ("", "\n"):  # cut short; inside a line, it is a placeholder
+            return "".join(kept) + text[at : tag.start()]
+        else:
+            unclosed.add(tag[1])
+            kept.append(text[at : tag.end()])
+            at = tag.end()
+    return "".join(kept) + text[at:]
+
+
+def _own_lines(text: str) -> Iterator[str]:
+    pasting = pasted = False
+    for line in _unwrapped(text):
+        if not line.strip():  # a paste runs to the end of its first paragraph
+            pasting = pasting and not pasted
+        elif pasting:
+            pasted = True
+        elif not _NOT_PROSE.search(line):
+            line = _BULLET.sub("", line).strip()
+            intro = _INTRODUCES_A_PASTE.search(masked(line))
+            if intro and not _ADDRESSES_THE_AGENT.search(_split(line[: intro.end()])[-1]):
+                pasting, pasted = intro.end() == len(line), False
+                line = line[: intro.end()]
+            yield line
+
+
+def _unwrapped(text: str) -> list[str]:
+    lines: list[list[str]] = []
+    for line in text.split("\n"):
+        last = lines[-1][-1] if lines else ""
+        runs_on = len(last) >= _WRAPPED_AT and (last[-1].isalnum() or last[-1] == ",") and line[:1].islower()
+        if runs_on and not _NOT_PROSE.search(last):
+            lines[-1].append(line)
+        else:
+            lines.append([line])
+    return [" ".join(parts) for parts in lines]
+
+
+def _split(line: str) -> list[str]:
+    cuts = [0, *(end.end() for end in _SENTENCE_END.finditer(masked(line))), len(line)]
+    return [sentence for start, end in pairwise(cuts) if (sentence := line[start:end].strip())]

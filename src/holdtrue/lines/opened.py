@@ -1,0 +1,129 @@
+"""Opening the line file that a session means, and reporting on it."""
+
+import os
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import field
+from typing import Any
+
+from holdtrue.model.errors import HoldtrueError, shown
+from holdtrue.model.frozen import frozen
+from holdtrue.model.result import ALWAYS, Result
+from holdtrue.model.text import digest, fold
+from holdtrue.session import Session
+from holdtrue.store.kinds import lines as kind
+from holdtrue.store.kinds.lines import handle_of
+from holdtrue.store.linefile import LineFile
+from holdtrue.store.plan import Plan
+
+ACCESS_SHELF = "line_access"
+
+
+@frozen
+class Line(Result):
+    text: str
+    handle: str
+    digest: str
+    recency: int  # 1 is the newest
+    access_count: int
+    state: str
+    provenance: tuple[dict[str, Any], ...] = field(metadata=ALWAYS)
+
+
+@frozen(kw_only=True)
+class Lines(Result):
+    action: str
+    path: str
+    handle: str = ""
+    entries: tuple[Line, ...] = field(default=(), metadata=ALWAYS)  # newest first
+    total: int
+    quarantined: int | None = None
+    removed: int | None = None
+    pruned: tuple[str, ...] = ()
+    already_applied: bool | None = None
+    memory: str = ""
+    redacted: tuple[str, ...] = ()
+    dry_run: bool | None = None
+
+
+class OpenLines(LineFile):
+    """The session's line file: the project's once `init` was run there, else one in the home."""
+
+    def __init__(self, session: Session, plan: Plan, *, dry_run: bool = False) -> None:
+        tree = session.project_tree
+        if tree:
+            super().__init__(plan, tree, *kind.paths_in(tree))
+        else:
+            folder = _folder_in_home(session)
+            super().__init__(plan, session.library.home, folder + kind.FILE, folder + kind.SIDECAR)
+        self.session = session
+        self.settings = session.settings
+        self._dry_run = dry_run
+        view = session.view().of("line").only_in(self.tree).with_quarantined()
+        self.held = {entry.record.id for entry in session.catalog.all(view) if entry.trust == "quarantined"}
+
+    def visible(self) -> list[int]:
+        """The positions of the approved facts, oldest first. Of repeats, as a merge leaves, only the newest."""
+        approved = [position for position in self.facts() if handle_of(self.lines[position]) not in self.held]
+        if self.settings["lines.dedupe"]:
+            return sorted({handle_of(self.lines[position]): position for position in approved}.values())
+        return approved
+
+    def handle(self, name: str) -> str:
+        """The handle that a handle or a fact's text means, whether the fact is present or retired."""
+        for handle in (name.strip(), handle_of(name)):
+            if handle not in self.held and (handle in self.notes or self.text_of(handle) is not None):
+                return handle
+        raise HoldtrueError("not_found", f"There is no line {shown(name)}.", "Find its handle with `lines search`.")
+
+    def use(self, positions: list[int]) -> list[int]:
+        """Count an access to these lines and make them the newest. Returns where they now are."""
+        for handle in {handle_of(self.lines[position]) for position in positions}:
+            self.plan.put(ACCESS_SHELF, f"{self.tree.key}:{handle}", self._accesses(handle) + 1)
+        self.move_to_end(positions)
+        return list(range(len(self.lines) - len(positions), len(self.lines)))
+
+    def close(self) -> None:
+        self.save(trim_blank_lines=self.settings["lines.trim_blank_lines"])
+
+    def report(self, action: str, positions: Iterable[int] = (), **details: Any) -> Lines:
+        recency = {position: rank for rank, position in enumerate(reversed(self.facts()), 1)}
+        return Lines(
+            action=action,
+            path=os.path.normpath(self.tree.root / self.path),
+            entries=tuple(self._line(self.lines[p].strip(), recency[p]) for p in sorted(positions, reverse=True)),
+            total=len(self.visible()),
+            quarantined=len(self.held) or None,
+            dry_run=self._dry_run or None,
+            **details,
+        )
+
+    def _line(self, text: str, recency: int) -> Line:
+        handle = handle_of(text)
+        # The sidecar can come through git unapproved, so an agent is told only how many sources there are.
+        sources = tuple(self.notes.get(handle, {}).get("provenance", ()))
+        if self.session.actor != "user" and self.tree.shared:
+            sources = ({"sources": len(sources)},) if sources else ()
+        return Line(text, handle, digest(fold(text)), recency, self._accesses(handle), "active", sources)
+
+    def _accesses(self, handle: str) -> int:
+        key = f"{self.tree.key}:{handle}"
+        return int(self.plan.changes.state.get((ACCESS_SHELF, key)) or self.session.journal.get(ACCESS_SHELF, key) or 0)
+
+
+@contextmanager
+def opened(session: Session, *, dry_run: bool = False) -> Iterator[OpenLines]:
+    with session.writing(dry_run=dry_run) as plan:
+        file = OpenLines(session, plan, dry_run=dry_run)
+        yield file
+        file.close()
+
+
+def _folder_in_home(session: Session) -> str:
+    if not (project := session.project):
+        return ""
+    with suppress(FileNotFoundError):  # the label may have changed since, as at the first commit
+        for name in sorted(os.listdir(session.home / kind.FOLDER)):
+            if project.owns(name):
+                return f"{kind.FOLDER}/{name}/"
+    return f"{kind.FOLDER}/{project.label}/"

@@ -1,0 +1,134 @@
+"""Adding and reading lines. Whatever is used becomes the newest, and the oldest fall off."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from holdtrue.lines.opened import Lines, OpenLines, opened
+from holdtrue.model import limits
+from holdtrue.model.errors import HoldtrueError
+from holdtrue.model.text import one_line
+from holdtrue.session import Session, operation
+from holdtrue.store.kinds.lines import handle_of
+from holdtrue.store.plan import Plan
+from holdtrue.store.secrets import Redactor
+
+DEFAULT_LIMIT = 20
+
+
+@operation
+def add(session: Session, text: str, *, dry_run: bool = False) -> Lines:
+    """Add a fact as the newest line, and prune the oldest past `lines.max_lines`."""
+    with opened(session, dry_run=dry_run) as file:
+        return put(file, "added", [text])
+
+
+@operation
+def import_lines(
+    session: Session,
+    text: str,
+    *,
+    source_ref: str = "",
+    reviewer: str = "",
+    reason: str = "",
+    confirm: bool = False,
+    dry_run: bool = False,
+) -> Lines:
+    """Add reviewed facts, one for each line of `text`, with where they came from and who checked them."""
+    session.require_user("import reviewed lines")
+    if not source_ref.strip() or not reviewer.strip():
+        raise HoldtrueError("no_provenance", "An import needs its provenance.", "Give --source-ref and --reviewer.")
+    require_confirmation(confirm or dry_run)
+    with opened(session, dry_run=dry_run) as file:
+        facts = [line for line in text.splitlines() if line.strip()] or [""]
+        return put(file, "imported", facts, {"source_ref": source_ref, "reviewer": reviewer, "reason": reason})
+
+
+def plan_add(session: Session, plan: Plan, text: str, *, source_ref: str, reviewer: str, capture: str = "") -> str:
+    """Add a reviewed fact as part of a larger write, and return its handle."""
+    file = OpenLines(session, plan)
+    added = put(file, "imported", [text], {"source_ref": source_ref, "reviewer": reviewer, "capture": capture})
+    file.close()
+    return added.handle
+
+
+def put(file: OpenLines, action: str, texts: Sequence[str], source: dict[str, Any] | None = None) -> Lines:
+    redactor = Redactor(shared=file.tree.shared)
+    facts = [one_line(redactor(limits.check_text("line", text))) for text in texts]
+    source = {key: redactor(limits.check_text(key, value)) for key, value in (source or {}).items() if value}
+    for fact in facts:
+        if not fact or fact.startswith(("<" * 7, ">" * 7)):
+            raise HoldtrueError("bad_line", "A line can't be blank or a conflict marker.", "Give the fact as text.")
+        handle = handle_of(fact)
+        file.append(fact, dedupe=file.settings["lines.dedupe"])
+        file.held.discard(handle)
+        known = file.notes[handle].get("provenance", [])
+        if source and not any(source.items() <= other.items() for other in known):
+            file.note(handle, provenance=[*known, {**source, "at": file.plan.now}])
+        file.plan.log(f"line_{action}", handle)
+    pruned = _prune(file)
+    newest = file.facts()[-len({handle_of(fact) for fact in facts}) :]
+    return file.report(action, newest, handle=handle, pruned=pruned, redacted=redactor.kinds)
+
+
+@operation
+def touch(session: Session, line: str) -> Lines:
+    """Make a fact the newest, by its handle or its text."""
+    with opened(session) as file:
+        handle = file.handle(line)
+        found = [position for position in file.visible() if handle_of(file.lines[position]) == handle]
+        if not found:
+            raise HoldtrueError("not_found", f"{handle} is no longer in the file.", "Add it again with `lines add`.")
+        return file.report("touched", file.use(found[-1:]), handle=handle)
+
+
+@operation
+def list_lines(session: Session, *, limit: int = DEFAULT_LIMIT, touch: bool = True) -> Lines:
+    """The newest facts."""
+    return _read(session, "listed", "", limit, touch, case_sensitive=False)
+
+
+@operation
+def search(
+    session: Session, query: str, *, limit: int = DEFAULT_LIMIT, touch: bool = True, case_sensitive: bool = False
+) -> Lines:
+    """The newest facts that contain `query`. They become the newest of all, unless `touch` is false."""
+    if not query.strip():
+        raise HoldtrueError("empty_query", "There is nothing to search for.", "Give some text, or use `lines list`.")
+    return _read(session, "found", query, limit, touch, case_sensitive=case_sensitive)
+
+
+@operation
+def prune(session: Session, *, dry_run: bool = False) -> Lines:
+    """Remove the oldest facts past `lines.max_lines`."""
+    with opened(session, dry_run=dry_run) as file:
+        return file.report("pruned", pruned=_prune(file))
+
+
+def require_confirmation(confirmed: bool) -> None:
+    if not confirmed:
+        raise HoldtrueError("not_confirmed", "Nothing was changed.", "Add --confirm, or --dry-run to preview.")
+
+
+def _prune(file: OpenLines) -> tuple[str, ...]:
+    if file.settings["lines.dedupe"]:
+        file.fold_repeats()
+    pruned = file.prune(file.settings["lines.max_lines"])
+    for text in pruned:
+        file.plan.log("line_pruned", handle_of(text))
+    return tuple(text for text in pruned if handle_of(text) not in file.held)
+
+
+def _read(session: Session, action: str, query: str, limit: int, touch: bool, *, case_sensitive: bool) -> Lines:
+    if limit < 1:
+        raise HoldtrueError("bad_limit", f"The limit is {limit}.", "Make it 1 or more.")
+    spelt = str if case_sensitive else str.casefold
+
+    def matching(file: OpenLines) -> list[int]:
+        return [position for position in file.visible() if spelt(query) in spelt(file.lines[position])][-limit:]
+
+    if touch and not session.library.read_only:
+        with opened(session) as file:
+            return file.report(action, file.use(matching(file)))
+    session.refresh()
+    file = OpenLines(session, Plan(session.library.home, session.actor))
+    return file.report(action, matching(file))

@@ -1,0 +1,159 @@
+"""Answering a question, fetching a memory, or giving the brief."""
+
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from holdtrue.checks import memory_checks
+from holdtrue.index.eligibility import View
+from holdtrue.index.places import Filter
+from holdtrue.model import dates, limits
+from holdtrue.model.errors import HoldtrueError, one_of
+from holdtrue.model.records import TYPE_ALIASES, TYPES
+from holdtrue.model.text import Strings, as_list, one_line, shorten
+from holdtrue.recall import answer, habits
+from holdtrue.recall.answer import Answer
+from holdtrue.recall.brief import RETRIES, brief, note_delivery
+from holdtrue.recall.brief_text import Brief
+from holdtrue.recall.budget import BUDGETS, Selected, fit
+from holdtrue.recall.finder import Finder, Found, Request
+from holdtrue.recall.packet import Packet, Time
+from holdtrue.recall.report import total_chars
+from holdtrue.recall.signals import Hit
+from holdtrue.semantic import tiers
+from holdtrue.session import Folder, Session, operation
+from holdtrue.store import database
+
+if TYPE_CHECKING:
+    from holdtrue.recall.meaning import Meaning
+
+
+@operation
+def recall(
+    store: Session,
+    /,
+    query: str = "",
+    *,
+    budget: str = "small",
+    mode: str | None = None,
+    as_of: str | None = None,
+    memory_type: str | None = None,
+    tags: Strings = None,
+    id: str | None = None,
+    full: bool = False,
+    limit: int | None = None,
+    spread: int | None = None,
+    session: str | None = None,
+    project: Folder | None = None,
+) -> Packet | Brief:
+    """The memories that answer a question, within a budget. With no query, filter or id: the brief.
+
+    Without `limit` the weak tail is cut. `spread` is how many steps association may take from the
+    direct hits, and recalls with the same `session` prime each other.
+    """
+    request = Request(
+        query=limits.check_text("query", query or ""),
+        budget=BUDGETS[one_of("budget", budget or "small", tuple(BUDGETS))],
+        wanted=Filter(
+            tuple(tag.removeprefix("#") for tag in limits.check_list("tags", as_list(tags))), _type(memory_type)
+        ),
+        as_of=dates.argument("as_of", as_of)[:10],
+        limit=_at_least("limit", limit, 1),
+        spread=1 if spread is None else _at_least("spread", spread, 0) or 0,
+        session=session or "",
+    )
+    store = store.at(project)
+    asks = request.query.strip() or id or request.as_of or request.wanted != Filter()
+    if (mode and one_of("mode", mode, ("brief",))) or not asks:
+        if request.as_of:
+            raise HoldtrueError("bad_mode", "The brief is always today's.", "Leave out `mode` to list what held then.")
+        result: Packet | Brief = brief(store)
+        return result
+    view = store.refresh()
+    if id:
+        return _by_id(store, view, request, id)
+    found = find(store, view, request)
+    reason = "" if found.question else "newest first"
+    selected = _selected(store, found, reason)
+    wanted = found.question.terms if found.question else ()
+    said = Answer(request.budget, found.total, _time(found), found.close_call)
+    packet, size = fit(selected, wanted, request.budget, said.assemble, full=full)
+    given = found.hits[: len(packet.context_packet)]
+    good = [hit.id for hit in given if found.question and hit.via == "direct" and hit.kept][:4]
+    primes = habits.session_key(session) if session else None
+    note_delivery(store, "recall", [hit.id for hit in given], size, good=good or None, primes=primes)
+    return packet
+
+
+def find(session: Session, view: View, request: Request) -> Found:
+    """The hits for a request, from files as they are now: a large store is not swept whole before each recall."""
+    for _ in range(RETRIES):
+        meaning = _meaning(session) if request.query.strip() else None
+        finder = Finder(session.catalog, session.journal, view, habits.Habits(str(session.home)), meaning)
+        with database.reading(session.catalog.db):
+            found = finder.find(request)
+        if not session.library.recheck(hit.entry for hit in found.hits):
+            break
+    return found
+
+
+def _meaning(session: Session) -> "Meaning | None":
+    if not (space := tiers.space(session)):
+        return None
+    from holdtrue.recall.meaning import Meaning  # late, since it loads the models' runtime
+
+    return Meaning(space, tiers.reranker(session))
+
+
+def _by_id(session: Session, view: View, request: Request, id: str) -> Packet:
+    everything = view.of("memory", "page", "line", "source").with_retired().with_quarantined()
+    entry = session.find(limits.check_text("id", id), everything) or session.require(id)
+    finder = Finder(session.catalog, session.journal, view, habits.Habits(str(session.home)), None)
+    found = finder.fetch(request, entry)
+    selected = _selected(session, found, "asked for by id")
+    packet = Answer(request.budget, found.total, _time(found)).assemble(selected)
+    note_delivery(
+        session, "recall", [hit.id for hit in found.hits if hit.entry.trust != "quarantined"], total_chars(packet)
+    )
+    return packet
+
+
+def _selected(session: Session, found: Found, reason: str) -> list[Selected]:
+    """Each hit as an item and a reference, marked by what the code says of it. Today's code can't judge the past."""
+    marks = {} if found.time.is_past else memory_checks.marks(session, (hit.entry for hit in found.hits))
+    return [answer.select(found.time, _screened(hit), found.question, reason, marks.get(hit.id)) for hit in found.hits]
+
+
+def _screened(hit: Hit) -> Hit:
+    """A raw file is kept as it was dropped, so its text meets the secret gate on the way out."""
+    if hit.entry.record.kind != "source":
+        return hit
+    from holdtrue.store.secrets import Redactor
+
+    return replace(hit, entry=replace(hit.entry, record=Redactor().record(hit.entry.record)))
+
+
+def _time(found: Found) -> Time | None:
+    if not (period := found.period):
+        return None
+    no_history = any(hit.id in found.time.guessed for hit in found.hits)
+    note = "This machine has no history of then: the files' dates and present words were used." if no_history else ""
+    return Time(
+        phrase=shorten(one_line(period.phrase), 60),
+        as_of=period.end if period.moment else "",
+        start="" if period.moment else period.start,
+        end="" if period.moment else period.end,
+        fell_back=found.fell_back or None,
+        no_history=no_history or None,
+        note="Nothing good is on record for that time, so this answers for the present." if found.fell_back else note,
+    )
+
+
+def _type(given: str | None) -> str:
+    type = one_of("memory_type", given, (*TYPES, *TYPE_ALIASES, "line")) if given else ""
+    return TYPE_ALIASES[type][0] if type in TYPE_ALIASES else type
+
+
+def _at_least(name: str, value: int | None, least: int) -> int | None:
+    if value is not None and value < least:
+        raise HoldtrueError(f"bad_{name}", f"The {name} is {value}.", f"Make it {least} or more, or leave it out.")
+    return value

@@ -1,0 +1,1 @@
+"""Memory that arrives unasked, and the rules as the user sees them."""

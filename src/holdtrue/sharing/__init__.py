@@ -1,0 +1,1 @@
+"""Trees that travel by git: sync, quarantine, visibility and snapshots."""

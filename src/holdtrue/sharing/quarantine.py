@@ -1,0 +1,200 @@
+"""What came through git and waits for the user: new records, changes to approved ones, and a project's settings."""
+
+from dataclasses import field, replace
+from itertools import groupby
+from typing import Any, get_args
+
+from holdtrue.guard.rules import parse_rule
+from holdtrue.index import trust
+from holdtrue.index.eligibility import View
+from holdtrue.index.entry import Entry
+from holdtrue.model.errors import HoldtrueError, UnreadableError
+from holdtrue.model.frozen import frozen
+from holdtrue.model.records import Kind, Record, id_from
+from holdtrue.model.text import digest
+from holdtrue.session import Session
+from holdtrue.store import files, rulebook, settings
+from holdtrue.store.kinds import reader_for
+from holdtrue.store.kinds.reading import Version
+from holdtrue.store.plan import Plan
+from holdtrue.store.trees import Tree
+from holdtrue.writing.gates import injection
+from holdtrue.writing.history import OutdatedError, diff
+
+_REJECTED = "rejected_versions"  # a shelf of digests
+
+
+@frozen(kw_only=True)
+class Held:
+    """One thing to approve or reject. For anyone but the user, it has no text: only an id and what it is."""
+
+    id: str
+    kind: str  # a record's kind, or "settings"
+    reason: str  # "quarantined", "changed", "archived" or "settings"
+    title: str = ""
+    text: str = ""
+    diff: str = ""
+    rules: tuple[str, ...] = ()  # what is in force once it is approved
+    rules_in_force: tuple[str, ...] = ()
+    warning: str = ""
+    digest: str
+    path: str = ""
+    tree: Tree
+    versions: tuple[Version, ...] = field(default=(), repr=False)  # what was shown is what gets approved
+
+
+def held(session: Session, view: View, *, rejected: bool = False) -> list[Held]:
+    """What waits here. With `rejected`, also what the user turned down, so that they can think again."""
+    book = rulebook.load(session.home)
+    entries = trust.untrusted(session.catalog, _here(view))
+    found = [_record(session, entry, book, view) for entry in entries if entry.record.kind != "source"]
+    sections = (entry for entry in entries if entry.record.kind == "source")
+    found += (_document(session, list(group)) for _, group in groupby(sections, lambda entry: entry.file))
+    found += filter(None, [_settings(session)])
+    items = [item for item in found if rejected or not _was_rejected(session, item)]
+    return items if session.actor == "user" else [_without_text(item) for item in items]
+
+
+def plan_approve(session: Session, plan: Plan, held: Held) -> None:
+    """Trust exactly the content that was shown, and put in force the rules that it carries."""
+    session.require_user("approve what came through git")
+    if held.kind == "settings":
+        settings.approve(plan.changes, held.tree, held.text)
+    elif not held.versions:
+        raise OutdatedError("outdated", f"The file of {held.id} has just changed.", "Look at the inbox again.")
+    else:
+        _approve_record(session, plan, held)
+    plan.put(_REJECTED, _key(held), None)
+    plan.log("approved", held.id)
+
+
+def plan_reject(session: Session, plan: Plan, held: Held) -> None:
+    """Stop asking about this content. The shared file stays as it is, and so does whatever was approved before."""
+    session.require_user("reject what came through git")
+    plan.put(_REJECTED, _key(held), True)
+    plan.log("rejected", held.id)
+
+
+def _approve_record(session: Session, plan: Plan, held: Held) -> None:
+    if held.rules or held.rules_in_force:
+        for rule in held.rules:
+            parse_rule(rule)
+        twin = _twin(session, session.view(), held)
+        if twin and twin.enforce and held.id in plan.rules_in_force():
+            raise HoldtrueError(
+                "repeated_id",
+                f"{held.path} repeats the id of another record, whose rules approving it would replace.",
+                "Give the file another `id`, or reject it.",
+            )
+        plan.enforce(held.versions[0].record)
+    for version in held.versions:
+        plan.approve(held.tree, held.path, version)
+    for checkout in trust.checkouts(session.catalog, held.tree):
+        plan.approved.setdefault(checkout, set()).add(held.path)
+
+
+def _here(view: View) -> View:
+    """In a project, other projects' trees are left out: approving all must not reach a stranger's clone."""
+    trees = {
+        number: tree
+        for number, tree in view.trees.items()
+        if tree.shared and not (tree.project and view.project and tree.root.parent != view.project.root)
+    }
+    return replace(view, trees=trees, kinds=get_args(Kind), retired=True, quarantined=True, local=False)
+
+
+def _record(session: Session, entry: Entry, book: dict[str, Any], view: View) -> Held:
+    id, tree = entry.record.id, entry.tree
+    changed = entry.trust == "change_waiting"
+    item = Held(
+        id=id,
+        kind=entry.record.kind,
+        reason=("archived" if entry.record.archived else "changed") if changed else "quarantined",
+        digest=entry.digest,
+        path=entry.path,
+        tree=tree,
+    )
+    version = _version(entry) if session.actor == "user" else None
+    if version is None:
+        return item
+    record = version.record
+    before = session.journal.latest(id, tree.key) if changed else None
+    twin = _twin(session, view, item)
+    in_force = tuple(book[id]["rules"]) if id in book and not (twin and twin.enforce) else ()
+    repeats = "It repeats the id of a record in another tree." if twin else ""
+    return replace(
+        item,
+        title=record.name,
+        text=record.text,
+        diff=diff(before.content, version.content) if before else "",
+        rules=() if record.archived else record.enforce,
+        rules_in_force=in_force,
+        warning=f"{injection.warning(version.content or record.text)} {repeats}".strip(),
+        versions=(version,),
+    )
+
+
+def _document(session: Session, sections: list[Entry]) -> Held:
+    """A raw file is indexed by section, and approved whole."""
+    first = sections[0]
+    text = "\n\n".join(f"{entry.record.heading}\n{entry.record.text}".strip() for entry in sections)
+    return Held(
+        id=first.record.id,
+        kind="source",
+        reason="quarantined",
+        title=first.record.name,
+        text=text,
+        warning=injection.warning(text) if session.actor == "user" else "",
+        digest=digest("".join(entry.digest for entry in sections)),
+        path=first.path,
+        tree=first.tree,
+        versions=tuple(Version(entry.record, entry.digest) for entry in sections),
+    )
+
+
+def _version(entry: Entry) -> Version | None:
+    """The record as its file has it, if that is still what the index saw."""
+    reader = reader_for(entry.path)
+    if entry.record.kind not in ("memory", "page") or not reader:  # these are indexed whole, with no history
+        return Version(entry.record, entry.digest)
+    try:
+        versions = reader.read(entry.tree, entry.path, files.read_bounded(entry.file, reader.max_bytes))
+    except (OSError, UnreadableError):
+        return None
+    return next((version for version in versions if version.digest == entry.digest), None)
+
+
+def _twin(session: Session, view: View, item: Held) -> Record | None:
+    """The trusted record that has this id in another tree."""
+    others = {number: tree for number, tree in view.trees.items() if tree.key != item.tree.key}
+    twin = session.catalog.get(View(others, view.today, None, get_args(Kind), retired=True), item.id)
+    return twin.record if twin else None
+
+
+def _settings(session: Session) -> Held | None:
+    tree = session.project_tree
+    if not tree or not (waiting := session.settings.waiting):
+        return None
+    return Held(
+        id=f"settings-{id_from(tree.key)[:6]}",
+        kind="settings",
+        reason="settings",
+        title="The project's settings",
+        text=waiting.content,
+        diff=diff(waiting.approved, waiting.content),
+        digest=settings.approval_digest(waiting.content),
+        path=settings.FILE,
+        tree=tree,
+    )
+
+
+def _without_text(item: Held) -> Held:
+    return replace(item, title="", text="", diff="", path="", versions=())
+
+
+def _key(item: Held) -> str:
+    return digest(f"{item.tree.key}\n{item.id}\n{item.digest}")
+
+
+def _was_rejected(session: Session, item: Held) -> bool:
+    return bool(session.journal.get(_REJECTED, _key(item)))

@@ -1,0 +1,85 @@
+"""Which remote a tree syncs with, and the checks that keep private memories away from a shared one."""
+
+import os
+import re
+from pathlib import Path
+
+from holdtrue.model.errors import HoldtrueError, shown
+from holdtrue.model.home import FORMAT, PROJECT_FOLDER
+from holdtrue.model.text import digest, slug
+from holdtrue.session import Session
+from holdtrue.sharing.replica import Replica
+from holdtrue.store import git
+from holdtrue.store.trees import FORMAT_FILE, Tree, team_tree, team_trees
+
+MARK = ".holdtrue-tree"
+"""A file that only the remote has. It says whose the repository is: "private" or "team"."""
+
+
+def replica_of(tree: Tree) -> Replica:
+    return Replica(tree.root / ".git", tree.root)
+
+
+def address(remote: str) -> str:
+    """A remote as git should get it: a folder by its absolute path."""
+    if not remote.strip() or remote.startswith("-") or re.search(r"[\0-\x1f]", remote):
+        raise HoldtrueError("bad_remote", f"{shown(remote)} is not a git remote.", "Give its URL or its path.")
+    folder = os.path.expanduser(remote)
+    return os.path.realpath(folder) if os.path.isabs(folder) or ":" not in remote.partition("/")[0] else remote
+
+
+def team_for(home: Path, url: str, name: str | None) -> Tree:
+    """The team that has this remote, or else a new one, named after it."""
+    known = next((tree for tree in team_trees(home) if _same(replica_of(tree).url, url)), None)
+    if name and (name != slug(name) or (known and known.root.name != name)):
+        cause = f"That remote is the team {known.root.name}." if known else f"{shown(name)} can't name a team."
+        raise HoldtrueError("bad_team", cause, "Leave the name out, or use small letters, digits and hyphens.")
+    tree = known or team_tree(home, name or slug(re.split(r"[/:\\]", _bare(url))[-1]) or "team")
+    if not known and not name and replica_of(tree).url:
+        return team_tree(home, f"{tree.root.name}-{digest(url)[:6]}")
+    return tree
+
+
+def require_unshared(session: Session, tree: Tree, url: str) -> None:
+    """Refuse a remote that this machine knows as another tree's, or as a project's."""
+    others = [other for other in (session.library.home, *team_trees(session.home)) if other.root != tree.root]
+    taken = [replica_of(other).url for other in others]
+    for project in () if tree.shared else session.library.projects.all():
+        if not project.root.is_relative_to(session.home):
+            remotes = git.ask(project.root, "config", "--get-regexp", r"^remote\..*\.url$") or ""
+            taken += [str(project.root), *(line.partition(" ")[2] for line in remotes.splitlines())]
+    if any(_same(url, other) for other in taken):
+        raise _wrong_remote(tree)
+
+
+def require_fitting(tree: Tree, replica: Replica, tip: str) -> bool:
+    """Refuse a remote of the other kind or of a newer format. Says whether it has its mark yet."""
+    listing = replica.listing(tip)
+    blobs = replica.read(listing.get(name, "") for name in (MARK, FORMAT_FILE))
+    mark, format = (blobs.get(listing.get(name, ""), b"").strip() for name in (MARK, FORMAT_FILE))
+    of_a_project = not tree.shared and any(path.startswith(f"{PROJECT_FOLDER}/") for path in listing)
+    if of_a_project or mark not in (b"", tree.visibility.encode()):
+        raise _wrong_remote(tree)
+    if format.isdigit() and int(format[:9]) > FORMAT:
+        raise HoldtrueError(
+            "newer_format",
+            f"The remote is in format {int(format[:9])}; this Holdtrue reads up to {FORMAT}. Nothing was changed.",
+            "Upgrade Holdtrue.",
+        )
+    return bool(mark)
+
+
+def _wrong_remote(tree: Tree) -> HoldtrueError:
+    if tree.shared:
+        cause = "That remote holds a person's private memories."
+        return HoldtrueError("wrong_remote", cause, "Give the team's own repository, or use `holdtrue sync`.")
+    cause = "That remote belongs to a team or a project, and `sync` would publish your private memories there."
+    return HoldtrueError("wrong_remote", cause, "Give a repository that is yours alone, or use `holdtrue team-sync`.")
+
+
+def _bare(url: str) -> str:
+    return url.removeprefix("file://").rstrip("/").removesuffix(".git").rstrip("/")
+
+
+def _same(url: str, other: str) -> bool:
+    return bool(url) and _bare(url) == _bare(other)

@@ -1,0 +1,245 @@
+"""Pull, merge and push: the home with the person's own remote, and a team's tree with the team's."""
+
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from holdtrue.model.errors import HoldtrueError, StoreError
+from holdtrue.model.frozen import frozen
+from holdtrue.model.home import FORMAT
+from holdtrue.model.result import Problem, Result
+from holdtrue.model.text import counted
+from holdtrue.session import Session, operation
+from holdtrue.sharing import leaks, quarantine, remotes
+from holdtrue.sharing import merge as merging
+from holdtrue.sharing.merge import Conflict, Merge
+from holdtrue.sharing.replica import GitError, Replica
+from holdtrue.store import project_keys
+from holdtrue.store.lock import Lock
+from holdtrue.store.plan import Plan
+from holdtrue.store.secrets import Redactor
+from holdtrue.store.trees import FORMAT_FILE, Tree, team_trees
+
+TAKEN_IN = "sync_taken_in"
+"""A shelf: by tree, the commit that its files stand on, until HEAD says so too. It is written with the files."""
+
+_ATTEMPTS = 5  # a push loses only to another one that landed since our fetch
+
+
+@frozen
+class SyncedTree(Result):
+    name: str
+    path: str
+    remote: str
+
+
+@dataclass(slots=True)
+class _Tally:
+    trees: list[SyncedTree] = field(default_factory=list)
+    pulled: int = 0
+    pushed: int = 0
+    conflicts: list[Conflict] = field(default_factory=list)
+    skipped: list[str] = field(default_factory=list)
+    findings: list[Problem] = field(default_factory=list)
+
+
+@frozen(kw_only=True)
+class Synced(Result):
+    ready: bool  # false when `findings` kept something from being pushed
+    pulled: int
+    pushed: int
+    conflicts: tuple[Conflict, ...]
+    findings: tuple[Problem, ...]
+    skipped: tuple[str, ...]  # links, oversized files and names that not every system can have
+    waiting: int  # records that came through git and wait for approval
+    trees: tuple[SyncedTree, ...]
+    next_step: str
+    dry_run: bool | None
+
+    @property
+    def ok(self) -> bool:
+        return self.ready
+
+
+@operation
+def sync(session: Session, remote: str | None = None, *, dry_run: bool = False) -> Synced:
+    """Sync private records with a git remote of the user's own, which is remembered."""
+    session.require_user("sync")
+    return _sync_all(session, [session.library.home], remotes.address(remote) if remote else "", dry_run)
+
+
+@operation
+def team_sync(session: Session, remote: str | None = None, *, name: str | None = None, dry_run: bool = False) -> Synced:
+    """Sync every team, the team of this name, or the one at `remote`, joining it if it is new.
+
+    `name` names a new team, or moves the team of that name to this remote.
+    """
+    session.require_user("sync with a team")
+    teams = [tree for tree in team_trees(session.home) if (remote or name) in (None, "", tree.root.name)]
+    if remote and not teams:
+        url = remotes.address(remote)
+        return _sync_all(session, [remotes.team_for(session.home, url, name)], url, dry_run)
+    if not teams:
+        raise HoldtrueError("no_team", "There is no such team here.", "Join one with `holdtrue team-sync REMOTE`.")
+    return _sync_all(session, teams, "", dry_run)
+
+
+def _sync_all(session: Session, trees: list[Tree], url: str, dry_run: bool) -> Synced:
+    tally, failures = _Tally(), []
+    with Lock(session.home / "state" / "sync.lock").hold():
+        for tree in trees:  # one team's outage keeps no other waiting
+            try:
+                tree.require_known_format()
+                with _connected(session, tree, url, dry_run) as replica:
+                    _exchange(session, tree, replica, tally, dry_run)
+            except HoldtrueError as error:
+                failures.append(error)
+    if not dry_run:
+        session.library.projects.learn()
+    if failures:
+        raise failures[0]
+    return _summary(session, tally, dry_run)
+
+
+def _exchange(session: Session, tree: Tree, replica: Replica, tally: _Tally, dry_run: bool) -> None:
+    tally.trees.append(
+        SyncedTree(tree.root.name if tree.shared else "private", str(tree.root), Redactor()(replica.url))
+    )
+    if not dry_run:
+        _describe(session, tree)
+    for _ in range(_ATTEMPTS):
+        branch, tip = replica.tip()
+        mark = {} if remotes.require_fitting(tree, replica, tip) else {remotes.MARK: f"{tree.visibility}\n".encode()}
+        merge = _pull(session, tree, replica, branch, tip, dry_run)
+        tally.pulled += _records_in(merge.incoming) - sum(bool(conflict.copy) for conflict in merge.conflicts)
+        tally.conflicts += merge.conflicts
+        findings = leaks.findings(session, tree, merge.outgoing) if tree.shared else []
+        changes = {} if findings else {**merge.outgoing, **(mark if merge.outgoing else {})}
+        if dry_run or not changes or _push(replica, branch, tip, changes):
+            tally.pushed += _records_in(changes)
+            tally.skipped += (str(tree.root / path).encode(errors="replace").decode() for path in merge.skipped)
+            tally.findings += findings
+            return
+    raise StoreError("push_rejected", "Others kept pushing first. Nothing was lost.", "Run it again.")
+
+
+def _describe(session: Session, tree: Tree) -> None:
+    """Tell other machines the tree's format, and how to recognise the projects that its records are filed under."""
+    with session.writing() as plan:
+        if plan.read(tree, FORMAT_FILE) is None:
+            plan.write(tree, FORMAT_FILE, b"%d\n" % FORMAT)
+        view = session.view().of("memory", "page", "line", "edge").only_in(tree)
+        labels = {entry.record.project for entry in session.catalog.all(view)} - {""}
+        data = plan.read(tree, project_keys.FILE) or b""
+        for project in session.library.projects.all():
+            if any(project.owns(label) for label in labels):
+                data = project_keys.with_keys(data, project.keys)
+        if data:
+            plan.write(tree, project_keys.FILE, data)
+
+
+@contextmanager
+def _connected(session: Session, tree: Tree, url: str, dry_run: bool) -> Iterator[Replica]:
+    """The tree's repository, freshly fetched. A new remote is cloned and checked before anything here changes."""
+    replica = remotes.replica_of(tree)
+    if not url and not replica.url:
+        command = f"team-sync REMOTE --name {tree.root.name}" if tree.shared else "sync REMOTE"
+        raise HoldtrueError("no_remote", f"{tree.root} has no remote yet.", f"Give one: `holdtrue {command}`.")
+    with tempfile.TemporaryDirectory(prefix="sync-", dir=session.home / "cache") as scratch:
+        if url not in ("", replica.url):
+            remotes.require_unshared(session, tree, url)
+            with _reaching(url):
+                clone = Replica.clone(url, Path(scratch), tree.root)
+            remotes.require_fitting(tree, clone, clone.tip()[1])
+            if dry_run:
+                yield clone
+                return
+            replica = clone.install()
+        replica.clear_locks()
+        with _reaching(replica.url):
+            replica.fetch()
+        yield replica
+
+
+@contextmanager
+def _reaching(url: str) -> Iterator[None]:
+    try:
+        yield
+    except GitError as error:
+        cause = Redactor()(f"{url} can't be reached. Git said: {error.said}")
+        raise StoreError("remote_unreachable", cause, "Nothing was lost. Check it, then run this again.") from None
+
+
+def _pull(session: Session, tree: Tree, replica: Replica, branch: str, tip: str, dry_run: bool) -> Merge:
+    """Take in the remote's changes as one transaction."""
+    with session.library.exclusive():
+        session.refresh(whole=True)  # hand edits count as the user's own only while they are uncommitted
+        taken_in = session.journal.get(TAKEN_IN, tree.key)
+        agreed = replica.agreed(tip) if taken_in is None else replica.common(replica.resolve(taken_in), tip)
+        merge = merging.compare(tree, replica, agreed, tip)
+        if not dry_run and (merge.incoming or taken_in is not None or replica.head() != tip):
+            with session.writing() as plan:
+                _take_in(session, plan, tree, replica, merge)
+                plan.put(TAKEN_IN, tree.key, tip)
+            replica.settle(tip, branch)
+            with session.writing() as plan:
+                plan.put(TAKEN_IN, tree.key, None)
+    return merge
+
+
+def _take_in(session: Session, plan: Plan, tree: Tree, replica: Replica, merge: Merge) -> None:
+    for path, data in merge.incoming.items():
+        found = plan.read(tree, path)
+        if merge.blobs.get(path) != (None if found is None else replica.blob_of(found)):
+            raise StoreError("busy", f"{tree.root / path} was edited during the sync.", "Run it again.")
+        plan.write(tree, path, data)
+    for path, source in merge.restated.items():
+        version = merging.note(tree, path, merge.incoming[path] or b"")
+        if version and session.journal.is_approved(tree.key, source.record.id, source.digest):
+            plan.approve(tree, path, version)
+    if merge.incoming:
+        plan.log("synced", tree.key, f"{len(merge.incoming)} files")
+
+
+def _push(replica: Replica, branch: str, tip: str, changes: dict[str, bytes | None]) -> bool:
+    """False if somebody else pushed first."""
+    commit = replica.commit(tip, changes, f"Sync {counted(_records_in(changes), 'file')}\n")
+    try:
+        replica.push(commit, branch)
+    except GitError as error:
+        with _reaching(replica.url):
+            replica.fetch()
+        if replica.tip()[1] != tip:
+            return False
+        raise StoreError(
+            "push_rejected",
+            Redactor()(f"The remote refused the push. Git said: {error.said}"),
+            "Your changes are safe here. Check that you may push to it, then run this again.",
+        ) from None
+    replica.settle(commit, branch)
+    return True
+
+
+def _records_in(changes: dict[str, bytes | None]) -> int:
+    return len(changes.keys() - {FORMAT_FILE, remotes.MARK, project_keys.FILE})
+
+
+def _summary(session: Session, tally: _Tally, dry_run: bool) -> Synced:
+    roots = {tree.path for tree in tally.trees}
+    held = quarantine.held(session.acting_as("hook"), session.refresh())
+    waiting = sum(str(item.tree.root) in roots for item in held)
+    next_step = "Decide what waits with `holdtrue review`." if (waiting or tally.conflicts) and not dry_run else ""
+    return Synced(
+        ready=not tally.findings,
+        pulled=tally.pulled,
+        pushed=tally.pushed,
+        conflicts=tuple(tally.conflicts),
+        findings=tuple(tally.findings),
+        skipped=tuple(tally.skipped),
+        waiting=waiting,
+        trees=tuple(tally.trees),
+        next_step="Nothing is pushed to a team until its findings are put right." if tally.findings else next_step,
+        dry_run=dry_run or None,
+    )

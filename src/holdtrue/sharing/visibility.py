@@ -1,0 +1,137 @@
+"""Moving a memory or page to another tree, which is the only way that its visibility changes."""
+
+from dataclasses import replace
+
+from holdtrue.graph import private_links
+from holdtrue.index.entry import Entry
+from holdtrue.model.errors import HoldtrueError, one_of
+from holdtrue.model.frozen import frozen
+from holdtrue.model.records import VISIBILITIES, Record
+from holdtrue.model.result import Result
+from holdtrue.session import Folder, Session, operation
+from holdtrue.store import files, markdown, wikilinks
+from holdtrue.store.frontmatter import Document, Value
+from holdtrue.store.plan import Plan
+from holdtrue.store.secrets import Redactor
+from holdtrue.store.trees import Tree
+
+_PUBLISHED = {
+    "project": "It reaches others when you commit and push .holdtrue/.",
+    "team": "It reaches the team at your next `holdtrue team-sync`.",
+}
+_ASK = "Nothing has moved. Show this to the user, and only if they agree, repeat it with `confirm`."
+
+
+@frozen(kw_only=True)
+class Moved(Result):
+    id: str
+    title: str
+    moved: bool
+    was: str
+    visibility: str
+    path: str
+    content: str = ""  # the file as it would be written; only in a preview
+    version: str = ""
+    redacted: tuple[str, ...] = ()
+    warnings: tuple[str, ...] = ()
+    next_step: str = ""
+    dry_run: bool | None = None
+
+
+@operation
+def set_visibility(
+    session: Session,
+    id: str,
+    visibility: str,
+    *,
+    project: Folder | None = None,
+    version: str | None = None,
+    dry_run: bool = False,
+) -> Moved:
+    """Move a memory or page, keeping its id and history. `dry_run` previews; `version` refuses any other content."""
+    session = session.at(project)
+    tree = session.tree(one_of("visibility", visibility, VISIBILITIES))
+    with session.writing(dry_run=dry_run) as plan:
+        entry = session.require(id)
+        session.require_changeable(plan, entry)
+        record = entry.record
+        result = Moved(
+            id=record.id, title=record.name, moved=False, was=record.visibility, visibility=tree.visibility, path=""
+        )
+        if entry.tree.root == tree.root:
+            return replace(result, path=str(entry.file), next_step=f"It is {tree.visibility} already.")
+        if version not in (None, entry.digest):
+            raise HoldtrueError("outdated", f"{record.id} changed after the preview.", "Preview it again.")
+        _require_movable(session, entry, tree)
+        redactor = Redactor(shared=tree.shared)
+        path, content = _move(session, plan, entry, tree, redactor)
+        return replace(
+            result,
+            moved=not dry_run,
+            path=str(tree.root / path),
+            content=content if dry_run else "",
+            version=entry.digest if dry_run else "",
+            redacted=redactor.kinds,
+            warnings=_warnings(session, entry, tree),
+            next_step=_ASK if dry_run and session.actor != "user" else _PUBLISHED.get(tree.visibility, ""),
+            dry_run=dry_run or None,
+        )
+
+
+def _require_movable(session: Session, entry: Entry, tree: Tree) -> None:
+    record = entry.record
+    if tree.shared and record.unreviewed:
+        raise HoldtrueError(
+            "unreviewed",
+            f"An agent saved {record.id}, and nobody has reviewed it.",
+            f"The user can approve it first: `holdtrue review approve {record.id}`.",
+        )
+    if tree.project and not session.view().applies_here(entry):
+        raise HoldtrueError("other_project", f"{record.id} belongs to another project.", "Run this in that project.")
+    there = session.view().of("memory", "page").with_retired().with_quarantined().only_in(tree)
+    if session.catalog.get(there, record.id):
+        raise HoldtrueError(
+            "repeated_id",
+            f"The {tree.visibility} tree has a record with the id {record.id} already.",
+            f"Keep one of the two: delete {entry.file} or the other file.",
+        )
+
+
+def _move(session: Session, plan: Plan, entry: Entry, tree: Tree, redactor: Redactor) -> tuple[str, str]:
+    """Write the file in its new tree, with its comments and unknown keys, and delete the old one."""
+    record = redactor.record(private_links.kept_home(session, plan, entry.record) if tree.shared else entry.record)
+    if tree.project:
+        record = replace(record, scope="project", project=tree.project)
+    path = entry.path  # a page's relative links lean on its path
+    if record.name != entry.record.name or redactor(path) != path or plan.read(tree, path) is not None:
+        path = markdown.file_name(record)
+    document = Document.parse(files.decode(plan.read(entry.tree, entry.path) or b""))
+    changes: dict[str, Value] = {"scope": record.scope, "visibility": tree.visibility}
+    changes["project"] = "" if tree.project else record.project  # in a project's tree, the location says it
+    if record.links != entry.record.links:
+        changes["links"] = record.links
+    if "id" not in document.fields:  # a hand-written note has its id and title from the path that it leaves
+        changes |= {"id": record.id, "title": record.title}
+    content = redactor(document.render(changes, document.body))
+    saved = plan.save_content(tree, path, content, f"made {tree.visibility}")
+    plan.write(entry.tree, entry.path, None)
+    if record.id in plan.rules_in_force():
+        plan.enforce(replace(saved, status="active", enforce=tuple(plan.rules_in_force()[record.id]["rules"])))
+    return path, content
+
+
+def _warnings(session: Session, entry: Entry, tree: Tree) -> tuple[str, ...]:
+    record = entry.record
+    warnings = []
+    if tree.project and not record.project:
+        warnings.append("It will apply in this project only.")
+    if tree.shared and (private := _private_names(session, record)):
+        warnings.append(f"Its text links to private records, whose names others will read: {', '.join(private)}.")
+    if entry.tree.shared:
+        warnings.append(f"If it was ever pushed, it stays in the git history of the {entry.tree.visibility} tree.")
+    return tuple(warnings)
+
+
+def _private_names(session: Session, record: Record) -> list[str]:
+    found = {name: private_links.private_target(session, name) for name in wikilinks.targets(record.text)}
+    return [name for name, target in found.items() if target and target.record.id not in (name, record.id)]

@@ -1,0 +1,139 @@
+"""Erasing a memory, line, proposal or capture for good."""
+
+import os
+import shutil
+from dataclasses import replace
+
+from holdtrue.index import graph, trust
+from holdtrue.index.entry import Entry
+from holdtrue.learning import capture
+from holdtrue.lines.opened import OpenLines
+from holdtrue.lines.tombstones import DISPOSITIONS, dispose
+from holdtrue.model.errors import HoldtrueError, one_of, shown
+from holdtrue.model.frozen import frozen
+from holdtrue.model.records import Record
+from holdtrue.model.result import Result
+from holdtrue.model.text import as_list
+from holdtrue.semantic import tiers
+from holdtrue.session import Session, operation
+from holdtrue.store import database, git, proposals, rulebook
+from holdtrue.store.frontmatter import Document
+from holdtrue.store.kinds.lines import handle_of
+from holdtrue.store.plan import Plan
+from holdtrue.store.trees import Tree
+
+
+@frozen(kw_only=True)
+class Purged(Result):
+    id: str
+    purged: bool = False
+    files: tuple[str, ...] = ()
+    revisions: int = 0
+    disposition: str = ""
+    lines: tuple[str, ...] = ()  # the handles that the disposition was applied to
+    rules_kept: tuple[str, ...] = ()  # edges from it that still enforce a rule
+    may_remain_in: tuple[str, ...] = ()
+
+
+@operation
+def purge(
+    session: Session, id: str, *, disposition: str | None = None, by: str | None = None, dry_run: bool = False
+) -> Purged:
+    """Erase a text from files, history, index and ledgers. Git and backups may still hold it.
+
+    For a capture that lines came from, `disposition` says what becomes of them.
+    """
+    session.require_user("purge a memory")
+    with session.writing(dry_run=dry_run) as plan:
+        if session.journal.get(capture.SHELF, id):
+            result = _purge_capture(session, plan, id, disposition, by or "")
+        elif id.startswith("lm_"):
+            result = _purge_line(session, plan, id)
+        else:
+            result = _purge_memory(session, plan, id)
+        plan.changes.erased.append(result.id)
+        plan.log("purged", result.id, result.disposition)
+    if not dry_run:
+        _scrub(session)
+    in_git = filter(None, map(_in_git, plan.trees.values()))
+    places = (*result.may_remain_in, *in_git, "any backup, export or snapshot made before now")
+    changed = (os.path.normpath(os.path.join(*place)) for place in plan.changes.intents)
+    return replace(result, purged=not dry_run, files=tuple(changed), may_remain_in=places)
+
+
+def unsaved_edit(id: str) -> str:
+    """Where in the home an edit that could not be saved is kept."""
+    return f"state/unsaved-{id}.md"
+
+
+def _purge_memory(session: Session, plan: Plan, name: str) -> Purged:
+    entry = session.find(name)
+    id = entry.record.id if entry else name
+    revisions = session.journal.revisions(id)
+    if not entry and not session.journal.log(1, [id]) and not revisions:
+        raise HoldtrueError("not_found", f"No memory has the id {shown(id)}.", "Find its id with `recall`.")
+    if entry:
+        for path in (entry.path, *session.library.copies(entry)):
+            plan.write(entry.tree, path, None)
+    plan.write(plan.home, unsaved_edit(id), None)
+    plan.enforce(Record(id=id))
+    for proposal in proposals.waiting(session.journal):
+        if id in (proposal.id, proposal.request.get("id")):
+            proposals.remove(plan, proposal.id)
+    texts = {Document.parse(revision.content).body for revision in revisions}
+    for text in filter(None, texts):
+        for shelf, key in session.journal.state_holding(text):
+            plan.put(shelf, key, None)
+    if entry and entry.record.source in map(handle_of, texts):  # it was promoted from a line
+        file = OpenLines(session, plan)
+        file.notes.pop(entry.record.source, None)
+        file.close()
+    edges = tuple(rulebook.carriers(plan.rules_in_force(), id))
+    return Purged(id=id, revisions=len(revisions), rules_kept=edges, may_remain_in=_mentions(session, entry))
+
+
+def _mentions(session: Session, entry: Entry | None) -> tuple[str, ...]:
+    """What is not ours to rewrite: links that may spell out the title, and copies in other checkouts."""
+    view = session.view().of("memory", "page").with_retired()
+    links = graph.neighbours(session.catalog, view, entry) if entry and entry.record.title else []
+    others = trust.checkouts(session.catalog, entry.tree) if entry else []
+    copies = (tree.root / entry.path for tree in others if entry and tree.root != entry.tree.root)
+    linking = (f"the links of {link.entry.file}" for link in links if not link.outgoing)
+    return as_list((*linking, *(str(copy) for copy in copies if copy.exists())))
+
+
+def _purge_line(session: Session, plan: Plan, handle: str) -> Purged:
+    file = OpenLines(session, plan)
+    file.held.clear()
+    file.drop(file.handle(handle))
+    file.notes.pop(handle, None)
+    file.close()
+    return Purged(id=handle)
+
+
+def _purge_capture(session: Session, plan: Plan, id: str, disposition: str | None, by: str) -> Purged:
+    chosen = one_of("disposition", disposition, tuple(DISPOSITIONS)) if disposition else ""
+    kept = session.journal.get(capture.SHELF, id)
+    for proposal in kept.get("proposals", ()):
+        proposals.remove(plan, proposal)
+    file = OpenLines(session, plan)
+    handles = dispose(file, id, chosen, by)
+    file.close()
+    purged = {"at": plan.now, "disposition": chosen, "lines": handles}
+    plan.put(capture.SHELF, id, {**kept, "proposals": [], "purged": {k: value for k, value in purged.items() if value}})
+    return Purged(id=id, disposition=chosen, lines=handles)
+
+
+def _scrub(session: Session) -> None:
+    """Remove what deleted text leaves behind in the databases' free pages and logs."""
+    with session.library.exclusive():
+        database.scrub(session.journal.db)
+        session.library.discard_index()
+        session.refresh()
+        tiers.erase_unused(session)
+        shutil.rmtree(session.home / "cache" / "checks", ignore_errors=True)  # it has the names that were checked
+
+
+def _in_git(tree: Tree) -> str:
+    top = git.ask(tree.root, "rev-parse", "--show-toplevel")
+    return f"the git history of {top.strip()}, its remotes and its clones" if top else ""

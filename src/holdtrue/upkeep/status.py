@@ -1,0 +1,73 @@
+"""The store's state in one answer, with the safe next action."""
+
+from holdtrue.guard import failures
+from holdtrue.inbox import review
+from holdtrue.model.frozen import frozen
+from holdtrue.model.home import FORMAT
+from holdtrue.model.result import Problem, Result
+from holdtrue.semantic import tiers as semantic
+from holdtrue.session import Folder, Session, operation
+from holdtrue.store import rulebook
+from holdtrue.upkeep import validate
+
+_PROBLEMS_SHOWN = 10
+
+
+@frozen
+class ProjectStatus(Result):
+    name: str
+    id: str
+    path: str
+    initialized: bool
+
+
+@frozen
+class Health(Result):
+    valid: bool
+    count: int
+    problems: tuple[Problem, ...]
+
+
+@frozen(kw_only=True)
+class Status(Result):
+    ready: bool
+    home: str
+    read_only: bool | None
+    schema: dict[str, int]
+    validation: Health
+    project: ProjectStatus | None
+    memories: int
+    waiting: int
+    tiers: dict[str, str]
+    hook_failures: tuple[str, ...]
+    next_action: str
+
+
+@operation
+def status(session: Session, *, project: Folder | None = None) -> Status:
+    """Whether the store is ready, what is wrong with it, the project, the tiers, and what to do next."""
+    session = session.at(project)
+    view = session.refresh(whole=True)
+    problems = validate.unreadable(session)
+    here = session.project
+    memories = session.catalog.count(view)
+    waiting = 0 if any(problem.path.endswith(rulebook.PATH) for problem in problems) else review.count(session, view)
+    if problems:
+        next_action = f"Repair {problems[0].path}, line {problems[0].line}. {problems[0].remedy}"
+    elif waiting:
+        next_action = "See what waits for the user's decision: `review inbox`."
+    else:
+        next_action = "Read the brief: `recall` with no query." if memories else "Save a first memory with `remember`."
+    return Status(
+        ready=session.library.fault is None,
+        home=str(session.home),
+        read_only=session.library.read_only or None,
+        schema={"format": session.library.home.format(), "supported": FORMAT},
+        validation=Health(not problems, len(problems), tuple(problems[:_PROBLEMS_SHOWN])),
+        project=ProjectStatus(here.name, here.id, str(here.root), bool(session.project_tree)) if here else None,
+        memories=memories,
+        waiting=waiting,
+        tiers=semantic.tiers(session),
+        hook_failures=tuple(failures.recent(session.home)),
+        next_action=next_action,
+    )

@@ -1,0 +1,1 @@
+"""Saving and changing memories: `remember`, its gates, history, forgetting and the sweep."""

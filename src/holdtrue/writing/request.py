@@ -1,0 +1,194 @@
+"""What `remember` was asked to save: checked, redacted, and placed in a tree."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import Any
+
+from holdtrue.guard.rules import parse_rule
+from holdtrue.model import dates, limits
+from holdtrue.model.errors import HoldtrueError, one_of, shown
+from holdtrue.model.frozen import frozen
+from holdtrue.model.records import SCOPES, TYPE_ALIASES, TYPES, VISIBILITIES, Record, new_id
+from holdtrue.model.result import Result
+from holdtrue.model.text import Strings, as_list, one_line
+from holdtrue.model.wording import guess_type
+from holdtrue.session import Session
+from holdtrue.store.projects import project_key
+from holdtrue.store.secrets import Redactor
+from holdtrue.store.trees import Tree
+
+NO_DATE = "none"  # clears a date in a revision
+
+
+@frozen(kw_only=True)
+class Request(Result):
+    """Empty fields were not given. For `enforce`, None is not given and () clears the rules."""
+
+    text: str
+    id: str = ""
+    title: str = ""
+    type: str = ""
+    scope: str = ""
+    visibility: str = ""
+    tags: tuple[str, ...] = ()
+    aliases: tuple[str, ...] = ()
+    links: tuple[str, ...] = ()
+    supersedes: tuple[str, ...] = ()
+    crystallizes: tuple[str, ...] = ()
+    review_after: str = ""
+    expires_at: str = ""
+    enforce: tuple[str, ...] | None = None
+    source: str = ""
+    learned: bool = False
+    force: bool = False
+
+    @classmethod
+    def checked(cls, text: str, enforce: Strings = None, **given: Any) -> "Request":
+        """Refuse what is malformed or too large, and put the rest in its usual form."""
+        values = {key: _as_text(key, value) for key, value in given.items() if value}
+        text, enforce = _as_text("text", text), None if enforce is None else _as_text("enforce", enforce)
+        if not text.strip() and not given.get("id"):
+            raise HoldtrueError("empty_text", "There is nothing to remember.", "Give the memory as `text`.")
+        for key, value in values.items():
+            if key in _LISTS:
+                values[key] = limits.check_list(key, as_list(value))
+            elif key in ("review_after", "expires_at"):
+                values[key] = NO_DATE if str(value).lower() == NO_DATE else dates.argument(key, str(value))
+            elif key in _CHOICES:
+                values[key] = one_of(key, value, _CHOICES[key])
+            elif isinstance(value, str):
+                values[key] = limits.check_title(one_line(value)) if key == "title" else limits.check_text(key, value)
+        if "tags" in values:
+            values["tags"] = as_list(tag.removeprefix("#") for tag in values["tags"])
+        if values.get("type") in TYPE_ALIASES:
+            values["type"], implied = TYPE_ALIASES[values["type"]]
+            values.setdefault("scope", implied)
+        return cls(text=limits.check_text("text", text), enforce=_rules(enforce), **values)
+
+    def redacted(self, redactor: Redactor) -> "Request":
+        return replace(self, **{key: redactor.value(getattr(self, key)) for key in _FREE_TEXT})
+
+
+_CHOICES = {"type": (*TYPES, *TYPE_ALIASES), "scope": SCOPES, "visibility": VISIBILITIES}
+_LISTS = ("tags", "aliases", "links", "supersedes", "crystallizes")
+_FREE_TEXT = ("text", "title", "tags", "aliases", "links", "enforce", "source")
+
+
+def _as_text(key: str, value: Any) -> Any:
+    """Python callers can pass anything. A date may be a `date`, and a list any iterable of text."""
+    if isinstance(value, str) or key in ("learned", "force", "review_after", "expires_at"):
+        return value
+    many = key in (*_LISTS, "enforce")
+    if many and isinstance(value, Iterable):
+        items = list(value)
+        if all(isinstance(item, str) for item in items):
+            return items
+    wanted = "text, or a list of text" if many else "text"
+    raise HoldtrueError("bad_argument", f"`{key}` can't be {shown(value)}.", f"Give it as {wanted}.")
+
+
+def _rules(enforce: Strings) -> tuple[str, ...] | None:
+    if enforce is None:
+        return None
+    rules: list[str] = []
+    if isinstance(enforce, str):  # a comma parts two rules only where a rule follows it
+        for part in enforce.split(","):
+            if rules and part.partition(":")[0].lower().split()[-1:] not in (
+                ["command"],
+                ["write"],
+                ["read"],
+            ):
+                rules[-1] += f",{part}"
+            else:
+                rules.append(part)
+    checked = limits.check_list("rules", as_list(rules or enforce))
+    return as_list("{} {}: {}".format(*parse_rule(rule)) for rule in checked)
+
+
+def place(session: Session, request: Request, now: str) -> tuple[Tree, Record]:
+    """The new memory that a request describes, and the tree that it belongs in."""
+    tagged = (session.library.projects.named(tag[5:]) for tag in request.tags if tag.lower().startswith("proj:"))
+    named = next(filter(None, tagged), None)
+    if named and not (session.project and session.project.id == named.id) and named.root.is_dir():
+        session = session.at(named.root)
+    type = request.type or guess_type(request.text)
+    project = session.project
+    _check_scope(session, request.scope, request.visibility)
+    by_default = type != "preference" or named is not None or request.visibility == "project"
+    local = project if request.scope == "project" or (by_default and not request.scope) else None
+    tree = session.tree(request.visibility or ("project" if local and session.project_tree else "private"))
+    record = Record(
+        id=new_id(),
+        text=request.text,
+        title=request.title,
+        type=type,
+        scope="project" if local else "user",
+        project=local.label if local else "",
+        visibility=tree.visibility,
+        tags=request.tags,
+        aliases=request.aliases,
+        links=request.links,
+        source=request.source,
+        date_captured=now,
+        updated_at=now,
+        review_after=_date(request.review_after),
+        expires_at=_date(request.expires_at),
+        enforce=request.enforce or (),
+    )
+    return tree, record
+
+
+def revise(session: Session, old: Record, request: Request, now: str) -> Record:
+    """The next revision of a memory. Writing one counts as reviewing it."""
+    if request.visibility not in ("", old.visibility) and not (request.learned and old.unreviewed):
+        raise HoldtrueError("bad_visibility", f"{old.id} is {old.visibility}.", "Move it with `set-visibility`.")
+    project = old.project
+    if request.scope in ("user", "global") or (request.scope and not project):
+        _check_scope(session, request.scope, old.visibility)
+        project = session.project.label if request.scope == "project" and session.project else ""
+    renamed = bool(old.title and request.title and request.title.casefold() != old.title.casefold())
+    old = reviewed(old, now)
+    return replace(
+        old,
+        text=request.text if request.text.strip() else old.text,
+        title=request.title or old.title,
+        type=request.type or old.type,
+        scope="project" if project else "user",
+        project=project,
+        tags=request.tags or old.tags,
+        aliases=as_list((*old.aliases, *request.aliases, old.title if renamed else "")),
+        links=as_list((*old.links, *request.links)),
+        source=request.source or old.source,
+        review_after=_date(request.review_after or old.review_after),
+        expires_at=_date(request.expires_at or old.expires_at),
+        enforce=old.enforce if request.enforce is None else request.enforce,
+        updated_at=now,
+    )
+
+
+def reviewed(record: Record, now: str) -> Record:
+    """The record once somebody has looked at it: no note, no flag, and no review date that has come."""
+    review_after = record.review_after if record.review_after[:10] > now[:10] else ""
+    return replace(record, unreviewed=False, review_note="", review_after=review_after)
+
+
+def same_project(session: Session, one: Record, other: Record) -> bool:
+    if project_key(one.project) == project_key(other.project):
+        return True
+    project = session.library.projects.named(other.project)
+    return bool(project and project.owns(one.project))
+
+
+def _check_scope(session: Session, scope: str, visibility: str) -> None:
+    if scope == "project" and not session.project:
+        raise HoldtrueError("no_project", "This is not inside a project.", "Give `project`, an absolute path.")
+    if scope in ("user", "global") and visibility == "project":
+        raise HoldtrueError(
+            "bad_scope",
+            "A memory in a project's tree applies to that project.",
+            "Drop `scope`, or keep the memory private.",
+        )
+
+
+def _date(given: str) -> str:
+    return "" if given == NO_DATE else given

@@ -1,0 +1,57 @@
+"""Markdown and diffs as HTML."""
+
+from html.parser import HTMLParser
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from holdtrue.pages import diffs, markdown
+from holdtrue.writing.history import diff
+
+PIECES = [
+    *"[]()<>!|`*#\"'\\&\n ",
+    *("[[", "]]", "](", "```", "\n\n", "\n[r]: ", "[r]", "|-:|", "word", "note.md", "https://example.test/"),
+    *("<script>", "<img src=x onerror=a>", "javascript:a", "JaVa&#115;cript:a", "data:text/html,a", "//example.test"),
+]
+TAGS = set("p a span em strong s code pre blockquote ul ol li hr br h2 h3 h4 h5 h6 table thead tbody tr th td".split())  # noqa: SIM905
+
+
+class Inspector(HTMLParser):
+    def handle_starttag(self, tag, attributes):
+        assert tag in TAGS
+        assert dict(attributes).keys() <= {"href", "rel", "class", "start"}
+        assert dict(attributes).get("href", "/here").startswith(("/here", "https://"))
+
+
+@given(st.lists(st.lists(st.sampled_from(PIECES), max_size=30).map("".join), min_size=10, max_size=10))
+def test_no_text_makes_active_html(texts):
+    for text in texts:
+        Inspector().feed(markdown.html(text, lambda target: "/here"))
+
+
+@pytest.mark.parametrize(
+    ("text", "target", "words"),
+    [
+        ("[[Plan]]", "Plan", "Plan"),
+        ("![[Plan#Steps|the steps]]", "Plan", "the steps"),
+        ("[[C# style]]", "C# style", "C# style"),
+        ("[it](<sub/My plan.md#top>)", "./sub/My plan.md", "it"),
+        ("[it][r]\n\n[r]: ../plan.md", "../plan.md", "it"),
+        ("`[[Plan]]`", None, "[[Plan]]"),
+    ],
+)
+def test_links_are_resolved_as_the_graph_reads_them(text, target, words):
+    assert ('href="/here"' in markdown.html(text, {target: "/here"}.get)) == bool(target)
+    assert markdown.plain(text) == words
+
+
+LINES = st.lists(st.sampled_from(["a b c", "a x c", "", "- item", "+ more", "@@ -1 +1 @@", "--- x"]), max_size=12)
+
+
+@given(LINES, LINES)
+def test_a_diffs_rows_are_the_lines_that_their_numbers_say(before, after):
+    for row in diffs.rows(diff("\n".join([*before, "."]), "\n".join([*after, "."]))):
+        text = "".join(part for part, _ in row.parts)
+        assert row.old is None or [*before, "."][row.old - 1] == text
+        assert row.new is None or [*after, "."][row.new - 1] == text
