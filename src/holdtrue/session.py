@@ -4,8 +4,8 @@ import copy
 import functools
 import os
 import sqlite3
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 from typing import Concatenate, ParamSpec, Self, TypeVar
 
@@ -18,11 +18,12 @@ from holdtrue.model.checkout import starting_folder
 from holdtrue.model.errors import HoldtrueError, StoreError, shown
 from holdtrue.model.home import FORMAT, home_path
 from holdtrue.model.records import Actor
+from holdtrue.model.result import Problem
 from holdtrue.store import database, rulebook
 from holdtrue.store.journal import Journal
 from holdtrue.store.kinds import lines
 from holdtrue.store.plan import Plan
-from holdtrue.store.projects import Project
+from holdtrue.store.projects import Project, Projects
 from holdtrue.store.settings import Settings
 from holdtrue.store.trees import Tree, project_tree, team_trees
 
@@ -78,6 +79,23 @@ class Session:
         return self.library.journal
 
     @property
+    def home_tree(self) -> Tree:
+        return self.library.home
+
+    @property
+    def projects(self) -> Projects:
+        return self.library.projects
+
+    @property
+    def read_only(self) -> bool:
+        return self.library.read_only
+
+    @property
+    def journal_fault(self) -> Problem | None:
+        """What is wrong with the journal, if it is damaged."""
+        return self.library.fault
+
+    @property
     def settings(self) -> Settings:
         return Settings.load(self.journal, self.library.home, self._plain_tree_of(self.project))
 
@@ -120,12 +138,40 @@ class Session:
         self.library.refresh(list(view.trees.values()), whole=whole)
         return view
 
+    def recheck(self, entries: Iterable[Entry]) -> bool:
+        """Reindex those of these records whose files have changed, and say whether any had."""
+        return self.library.recheck(entries)
+
+    def problems(self, trees: Sequence[Tree]) -> list[Problem]:
+        """The files in these trees that can't be understood."""
+        return self.library.problems(trees)
+
+    def copies(self, entry: Entry) -> list[str]:
+        """The other files in a record's tree that repeat its id."""
+        return self.library.copies(entry)
+
+    def discard_index(self) -> None:
+        """Start again from an empty index, which the next refresh fills."""
+        self.library.discard_index()
+
+    def set_journal_aside(self, name: str) -> None:
+        """Keep a damaged journal under another name, and start an empty one."""
+        self.library.set_journal_aside(name)
+
+    def locked(self) -> AbstractContextManager[None]:
+        """Keep other writers out, for work that spans several plans."""
+        return self.library.exclusive()
+
+    def plan(self) -> Plan:
+        """An empty plan. Only one from `writing` is committed."""
+        return Plan(self.home_tree, self.actor)
+
     @contextmanager
     def writing(self, *, dry_run: bool = False) -> Iterator[Plan]:
         """Hold the lock over an up-to-date index, and commit the plan if the block ends well."""
-        with self.library.exclusive():
+        with self.locked():
             self.refresh()
-            plan = Plan(self.library.home, self.actor)
+            plan = self.plan()
             yield plan
             if not dry_run:
                 self.library.commit(plan)

@@ -18,7 +18,6 @@ from holdtrue.store import files, markdown
 from holdtrue.store.kinds import lines
 from holdtrue.store.kinds.edges import Edge
 from holdtrue.store.linefile import LineFile
-from holdtrue.store.plan import Plan
 from holdtrue.store.trees import Tree
 
 
@@ -85,7 +84,7 @@ def _lines(session: Session, view: View) -> Iterator[DraftLine]:
         trusted.setdefault((entry.tree, entry.path, entry.record.project), set()).add(entry.record.id)
     for (tree, path, project), handles in trusted.items():
         sidecar = lines.paths_in(tree)[1] if tree.shared else path.removesuffix(lines.FILE) + lines.SIDECAR
-        file = LineFile(Plan(session.library.home, session.actor), tree, path, sidecar)
+        file = LineFile(session.plan(), tree, path, sidecar)
         facts = {lines.handle_of(text): text.strip() for text in file.lines if lines.handle_of(text) in handles}
         retired = {h: n.get("text") or h for h, n in file.notes.items() if n.get("state", "active") != "active"}
         for handle, text in {**retired, **facts}.items():

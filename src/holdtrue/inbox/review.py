@@ -101,7 +101,7 @@ def approve(
 
     to_lines = one_of("destination", to or "memories", ("memories", "lines")) == "lines"
     terms = Terms(to_lines, as_list(supersedes), force, dry_run)
-    with session.library.exclusive():
+    with session.locked():
         chosen, skipped = _choose(session, as_list(ids), all, seen or {})
         if all and to_lines:
             chosen = [waiting for waiting in chosen if waiting.item.kind == "proposal"]
@@ -125,7 +125,7 @@ def reject(
     """
     from holdtrue.inbox import settle
 
-    with session.library.exclusive():
+    with session.locked():
         chosen, skipped = _choose(session, as_list(ids), all, seen or {})
         if all:
             chosen = [waiting for waiting in chosen if waiting.item.kind == "proposal"]

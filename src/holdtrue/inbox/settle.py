@@ -96,7 +96,7 @@ def _approve_as_line(session: Session, proposal: Proposal, item: Item, terms: Te
 def _where_proposed(session: Session, proposal: Proposal) -> Session:
     if not proposal.project or (session.project and session.project.owns(proposal.label)):
         return session
-    project = session.library.projects.named(proposal.label)
+    project = session.projects.named(proposal.label)
     return session.at(project.root if project and project.root.is_dir() else proposal.project)
 
 

@@ -126,9 +126,9 @@ def _read(session: Session, action: str, query: str, limit: int, touch: bool, *,
     def matching(file: OpenLines) -> list[int]:
         return [position for position in file.visible() if spelt(query) in spelt(file.lines[position])][-limit:]
 
-    if touch and not session.library.read_only:
+    if touch and not session.read_only:
         with opened(session) as file:
             return file.report(action, file.use(matching(file)))
     session.refresh()
-    file = OpenLines(session, Plan(session.library.home, session.actor))
+    file = OpenLines(session, session.plan())
     return file.report(action, matching(file))

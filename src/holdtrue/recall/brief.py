@@ -18,7 +18,7 @@ def brief(session: Session, *, record: bool = True) -> Brief:
     waiting, backlog = for_brief(session, view)
     for _ in range(RETRIES):
         result, entries = compose(session.catalog, view, waiting, backlog)
-        if not session.library.recheck(entries):
+        if not session.recheck(entries):
             break
     if record:
         note_delivery(session, "brief", result.ids, len(result.brief), cut=result.left_out > 0)

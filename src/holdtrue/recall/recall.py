@@ -91,7 +91,7 @@ def find(session: Session, view: View, request: Request) -> Found:
         finder = Finder(session.catalog, session.journal, view, habits.Habits(str(session.home)), meaning)
         with database.reading(session.catalog.db):
             found = finder.find(request)
-        if not session.library.recheck(hit.entry for hit in found.hits):
+        if not session.recheck(hit.entry for hit in found.hits):
             break
     return found
 

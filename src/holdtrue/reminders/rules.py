@@ -65,7 +65,7 @@ def rules(session: Session) -> Rules:
     found = []
     for id, entry in rulebook.load(session.home).items():
         key = entry["project"]
-        project = session.library.projects.named(key) if key else None
+        project = session.projects.named(key) if key else None
         found += [
             Rule(
                 id=id,
@@ -90,7 +90,7 @@ def check_rules(session: Session, command: str = "", *, read: str | None = None,
     paths = {READ: read, WRITE: write}
     touched = [Access(kind, resolve(limits.check_text("path", path), folder)) for kind, path in paths.items() if path]
     action = Action(folder, limits.check_text("command", command), touched)
-    places = Places(str(session.home), folder, session.library.projects.around)
+    places = Places(str(session.home), folder, session.projects.around)
     objections = judge(action, rulebook.load(session.home), places)
     matches = tuple(Match(o.verdict, o.rule, o.id, o.reason) for o in objections)
     return Verdict(matches[0].verdict if matches else "allow", matches)
@@ -118,5 +118,5 @@ def release_rules(session: Session, id: str, *, dry_run: bool = False) -> Releas
 def _working_folder(session: Session) -> str:
     """The working directory, unless the session was given a project that it is not in."""
     folder = os.path.realpath(starting_folder(session.folder))
-    project, around = session.project, session.library.projects.around(folder)
+    project, around = session.project, session.projects.around(folder)
     return str(project.root) if project and (not around or around.root != project.root) else folder

@@ -42,9 +42,9 @@ def team_for(home: Path, url: str, name: str | None) -> Tree:
 
 def require_unshared(session: Session, tree: Tree, url: str) -> None:
     """Refuse a remote that this machine knows as another tree's, or as a project's."""
-    others = [other for other in (session.library.home, *team_trees(session.home)) if other.root != tree.root]
+    others = [other for other in (session.home_tree, *team_trees(session.home)) if other.root != tree.root]
     taken = [replica_of(other).url for other in others]
-    for project in () if tree.shared else session.library.projects.all():
+    for project in () if tree.shared else session.projects.all():
         if not project.root.is_relative_to(session.home):
             remotes = git.ask(project.root, "config", "--get-regexp", r"^remote\..*\.url$") or ""
             taken += [str(project.root), *(line.partition(" ")[2] for line in remotes.splitlines())]

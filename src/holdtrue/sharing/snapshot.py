@@ -40,7 +40,7 @@ def snapshot(
     earlier = _earlier_files(session, folder)
     view = session.refresh(whole=True).of("memory", "page")
     published = selection.Selection(
-        session.catalog, view, session.library.home, shared=include_memories, private=include_private_memories
+        session.catalog, view, session.home_tree, shared=include_memories, private=include_private_memories
     )
     articles = {row: published.article(row) for row in published.entries}
     links = [(articles[subject], articles[target]) for subject, target in published.links()]

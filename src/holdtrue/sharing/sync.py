@@ -67,7 +67,7 @@ class Synced(Result):
 def sync(session: Session, remote: str | None = None, *, dry_run: bool = False) -> Synced:
     """Sync private records with a git remote of the user's own, which is remembered."""
     session.require_user("sync")
-    return _sync_all(session, [session.library.home], remotes.address(remote) if remote else "", dry_run)
+    return _sync_all(session, [session.home_tree], remotes.address(remote) if remote else "", dry_run)
 
 
 @operation
@@ -97,7 +97,7 @@ def _sync_all(session: Session, trees: list[Tree], url: str, dry_run: bool) -> S
             except HoldtrueError as error:
                 failures.append(error)
     if not dry_run:
-        session.library.projects.learn()
+        session.projects.learn()
     if failures:
         raise failures[0]
     return _summary(session, tally, dry_run)
@@ -133,7 +133,7 @@ def _describe(session: Session, tree: Tree) -> None:
         view = session.view().of("memory", "page", "line", "edge").only_in(tree)
         labels = {entry.record.project for entry in session.catalog.all(view)} - {""}
         data = plan.read(tree, project_keys.FILE) or b""
-        for project in session.library.projects.all():
+        for project in session.projects.all():
             if any(project.owns(label) for label in labels):
                 data = project_keys.with_keys(data, project.keys)
         if data:
@@ -174,7 +174,7 @@ def _reaching(url: str) -> Iterator[None]:
 
 def _pull(session: Session, tree: Tree, replica: Replica, branch: str, tip: str, dry_run: bool) -> Merge:
     """Take in the remote's changes as one transaction."""
-    with session.library.exclusive():
+    with session.locked():
         session.refresh(whole=True)  # hand edits count as the user's own only while they are uncommitted
         taken_in = session.journal.get(TAKEN_IN, tree.key)
         agreed = replica.agreed(tip) if taken_in is None else replica.common(replica.resolve(taken_in), tip)

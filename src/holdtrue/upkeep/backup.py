@@ -59,7 +59,7 @@ def backup(session: Session, path: Folder | None = None) -> BackedUp:
         session.require_user("choose where a backup goes")
     target = _target(session, path)
     session.refresh(whole=True)
-    with nullcontext() if session.library.read_only else session.library.exclusive():
+    with nullcontext() if session.read_only else session.locked():
         found = dict(_files(session))
         copied = {name: file for name, (file, copyable) in found.items() if copyable}
         count = backup_archive.write(target, _members(session, copied), _about(session))
@@ -72,11 +72,11 @@ def restore_backup(session: Session, path: Folder, *, dry_run: bool = False) -> 
     """Verify an archive, back up what is here, then make the home equal to the archive in one transaction."""
     session.require_user("restore a backup")
     contents = _verified(Path(path).expanduser())
-    if session.library.fault and not dry_run:  # only now that what will replace it has proved sound
-        session.library.set_journal_aside(f"damaged-{_moment()}.db")
-    with closing(contents.journal.db), nullcontext() if dry_run else session.library.exclusive():
+    if session.journal_fault and not dry_run:  # only now that what will replace it has proved sound
+        session.set_journal_aside(f"damaged-{_moment()}.db")
+    with closing(contents.journal.db), nullcontext() if dry_run else session.locked():
         session.refresh()
-        plan = Plan(session.library.home, session.actor)
+        plan = session.plan()
         _plan_home(session, plan, contents)
         left_to_git, others = _plan_project(session, plan, contents)
         previous = "" if dry_run else backup(session).path
@@ -133,12 +133,12 @@ def _members(session: Session, copied: dict[str, Path]) -> Iterator[tuple[str, b
 
 
 def _about(session: Session) -> dict[str, object]:
-    trees = (session.library.home, *team_trees(session.home))
+    trees = (session.home_tree, *team_trees(session.home))
     return {
         "format": FORMAT,
         "made_at": dates.now(),
         "synced": {tree.key: replica_of(tree).head() for tree in trees},
-        "projects": {project.label: project.keys for project in session.library.projects.all()},
+        "projects": {project.label: project.keys for project in session.projects.all()},
     }
 
 
@@ -156,7 +156,7 @@ def _verified(path: Path) -> _Contents:
 
 
 def _plan_home(session: Session, plan: Plan, contents: _Contents) -> None:
-    home = session.library.home
+    home = session.home_tree
     wanted = {name: data for name, data in contents.files.items() if not name.startswith(f"{layout.PROJECTS}/")}
     present = [path for path, copyable in layout.home_files(session.home) if copyable]
     for path in dict.fromkeys([*present, *wanted]):
@@ -192,8 +192,8 @@ def _ever_committed(root: Path) -> set[str]:
 def _commit(session: Session, plan: Plan, contents: _Contents) -> None:
     """The restored journal takes the intents, then replaces ours in one step. From there, any process can finish."""
     transaction.commit(contents.journal, plan.changes)
-    session.library.discard_index()  # what it says of trust is about to be wrong
+    session.discard_index()  # what it says of trust is about to be wrong
     contents.journal.db.backup(session.journal.db)
     transaction.finish(session.journal, list(plan.changes.intents.values()), lambda done: None)
-    session.library.discard_index()
+    session.discard_index()
     session.refresh(whole=True)

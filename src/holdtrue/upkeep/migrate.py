@@ -26,7 +26,7 @@ def migrate(session: Session, *, dry_run: bool = False) -> Migrated:
     Format 1 is the first, so all that an older tree lacks is the file that names its format.
     """
     with session.writing(dry_run=dry_run) as plan:
-        trees = [tree for tree in (session.library.home, session.project_tree, *team_trees(session.home)) if tree]
+        trees = [tree for tree in (session.home_tree, session.project_tree, *team_trees(session.home)) if tree]
         for tree in trees:
             tree.require_known_format()
         older = [tree for tree in trees if _is_older(plan, tree)]

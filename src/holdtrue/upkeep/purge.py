@@ -73,7 +73,7 @@ def _purge_memory(session: Session, plan: Plan, name: str) -> Purged:
     if not entry and not session.journal.log(1, [id]) and not revisions:
         raise HoldtrueError("not_found", f"No memory has the id {shown(id)}.", "Find its id with `recall`.")
     if entry:
-        for path in (entry.path, *session.library.copies(entry)):
+        for path in (entry.path, *session.copies(entry)):
             plan.write(entry.tree, path, None)
     plan.write(plan.home, unsaved_edit(id), None)
     plan.enforce(Record(id=id))
@@ -126,9 +126,9 @@ def _purge_capture(session: Session, plan: Plan, id: str, disposition: str | Non
 
 def _scrub(session: Session) -> None:
     """Remove what deleted text leaves behind in the databases' free pages and logs."""
-    with session.library.exclusive():
+    with session.locked():
         database.scrub(session.journal.db)
-        session.library.discard_index()
+        session.discard_index()
         session.refresh()
         tiers.erase_unused(session)
         shutil.rmtree(session.home / "cache" / "checks", ignore_errors=True)  # it has the names that were checked

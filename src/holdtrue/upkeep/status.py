@@ -59,10 +59,10 @@ def status(session: Session, *, project: Folder | None = None) -> Status:
     else:
         next_action = "Read the brief: `recall` with no query." if memories else "Save a first memory with `remember`."
     return Status(
-        ready=session.library.fault is None,
+        ready=session.journal_fault is None,
         home=str(session.home),
-        read_only=session.library.read_only or None,
-        schema={"format": session.library.home.format(), "supported": FORMAT},
+        read_only=session.read_only or None,
+        schema={"format": session.home_tree.format(), "supported": FORMAT},
         validation=Health(not problems, len(problems), tuple(problems[:_PROBLEMS_SHOWN])),
         project=ProjectStatus(here.name, here.id, str(here.root), bool(session.project_tree)) if here else None,
         memories=memories,

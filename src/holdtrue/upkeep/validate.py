@@ -37,7 +37,7 @@ class Rebuilt(Result):
 
 def unreadable(session: Session) -> list[Problem]:
     """The files and trees that can't be understood, as last indexed."""
-    problems = session.library.problems(session.trees()) + session.settings.problems
+    problems = session.problems(session.trees()) + session.settings.problems
     for tree in filter(None, (session.project_tree, *team_trees(session.home))):
         try:
             tree.require_known_format()
@@ -66,8 +66,8 @@ def validate(session: Session) -> Validation:
 @operation
 def rebuild(session: Session, *, progress: Progress | None = None) -> Rebuilt:
     """Make the index afresh from the files, and finish its embeddings."""
-    with session.library.exclusive():
-        session.library.discard_index()
+    with session.locked():
+        session.discard_index()
         view = session.refresh(whole=True)
     tiers.catch_up(session, progress)
     everything = view.of("memory", "page", "source", "line").with_retired()

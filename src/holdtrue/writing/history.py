@@ -93,7 +93,7 @@ def revert(session: Session, id: str, revision: int) -> Edited:
                 "List them with `holdtrue history ID`.",
             )
         wanted = revisions[revision - 1]
-        tree = next((tree for tree in session.trees() if tree.key == wanted.tree), session.library.home)
+        tree = next((tree for tree in session.trees() if tree.key == wanted.tree), session.home_tree)
         place = (entry.tree, entry.path) if entry else (tree, wanted.path)
         return _replace(plan, *place, wanted.id, wanted.content, "reverted")
 

@@ -33,10 +33,10 @@ class Placement:
     def project_named(self, label: str) -> Project | None:
         if not label or (self._here and self._here.owns(label)):
             return self._here
-        return self._session.library.projects.named(label)
+        return self._session.projects.named(label)
 
     def _decide(self, scope: str, label: str, visibility: str, team: str) -> Place:
-        home = self._session.library.home
+        home = self._session.home_tree
         project = None if scope in ("user", "global") else self.project_named(label)
         label = project.label if project else label if scope not in ("user", "global") else ""
         if self._asked and (self._asked.visibility != "project" or (project and project == self._here)):

@@ -92,7 +92,7 @@ def revert(visit: Visit) -> Response:
 @contextmanager
 def _as_seen(visit: Visit) -> Iterator[str]:
     """Hold the lock over a memory that is still as it was shown, rules included."""
-    with visit.session.library.exclusive():
+    with visit.session.locked():
         visit.session.refresh()
         yield revise.as_seen(visit.session, visit["id"], visit["version"]).record.id
 

@@ -33,7 +33,7 @@ def neighbours(session: Session, record: Record, apart_from: Collection[str] = (
     """The memories most like this one, among those that apply where it does. The index finds them."""
     view = session.view()
     if record.project and not (view.project and view.project.owns(record.project)):
-        view = replace(view, project=session.library.projects.named(record.project))
+        view = replace(view, project=session.projects.named(record.project))
     view = view.only_here()
     words = terms(f"{record.text[:_SEARCHED_CHARACTERS]} {search_words(record.text)}")
     matches = search(session.catalog, view, words, _COMPARED)
