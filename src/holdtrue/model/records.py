@@ -59,6 +59,7 @@ class Record(Result):
     review_note: str = ""
     anchors: tuple[str, ...] = ()
     enforce: tuple[str, ...] = ()
+    when: tuple[str, ...] = ()
     text: str = ""
 
     @property

@@ -10,6 +10,7 @@ from holdtrue.model import dates, limits
 from holdtrue.model.errors import HoldtrueError, UnreadableError, shown
 from holdtrue.model.records import TYPE_ALIASES, TYPES, Kind, Record, id_from
 from holdtrue.model.text import as_list, one_line, slug
+from holdtrue.model.when import cue_list
 from holdtrue.model.wording import guess_type
 from holdtrue.store.frontmatter import Document, Value
 from holdtrue.store.trees import Tree
@@ -63,6 +64,8 @@ def _record(document: Document, tree: Tree, path: str, kind: Kind) -> Record:
             try:
                 values[key] = read_field(key, raw)
             except (ValueError, HoldtrueError) as error:
+                if key == "when":  # a note may use this key for something else, and still opens
+                    continue
                 cause = error.cause if isinstance(error, HoldtrueError) else f"`{key}`: {error}."
                 remedy = "Write it as YYYY-MM-DD." if key in _DATES else "Correct or remove it."
                 raise UnreadableError(cause, remedy, document.line_of(key)) from None
@@ -121,7 +124,9 @@ def _read_text(key: str, raw: str) -> str:
 
 
 def _read_list(key: str, raw: Any) -> tuple[str, ...]:
-    if isinstance(raw, str) and key not in ("enforce", "anchors"):  # a command may have a comma in it
+    if isinstance(raw, str) and key == "when":
+        raw = list(cue_list(raw))
+    elif isinstance(raw, str) and key not in ("enforce", "anchors"):  # a command may have a comma in it
         raw = raw.split(",")
     items = []
     for item in raw if isinstance(raw, list) else [raw]:

@@ -43,6 +43,7 @@ def remember(
     review_after: str | None = None,
     expires_at: str | None = None,
     enforce: Strings = None,
+    when: Strings = None,
     learned: bool = False,
     force: bool = False,
     dry_run: bool = False,
@@ -63,6 +64,7 @@ def remember(
         crystallizes=crystallizes,
         review_after=review_after,
         expires_at=expires_at,
+        when=when,
         learned=learned,
         force=force,
     )

@@ -11,13 +11,14 @@ from holdtrue.model.frozen import frozen
 from holdtrue.model.records import SCOPES, TYPE_ALIASES, TYPES, VISIBILITIES, Record, new_id
 from holdtrue.model.result import Result
 from holdtrue.model.text import Strings, as_list, one_line
+from holdtrue.model.when import cue_list
 from holdtrue.model.wording import guess_type
 from holdtrue.session import Session
 from holdtrue.store.projects import project_key
 from holdtrue.store.secrets import Redactor
 from holdtrue.store.trees import Tree
 
-NO_DATE = "none"  # clears a date in a revision
+NO_DATE = "none"  # clears a date, or the cues, in a revision
 
 
 @frozen(kw_only=True)
@@ -38,6 +39,7 @@ class Request(Result):
     review_after: str = ""
     expires_at: str = ""
     enforce: tuple[str, ...] | None = None
+    when: tuple[str, ...] = ()
     source: str = ""
     learned: bool = False
     force: bool = False
@@ -51,7 +53,7 @@ class Request(Result):
             raise HoldtrueError("empty_text", "There is nothing to remember.", "Give the memory as `text`.")
         for key, value in values.items():
             if key in _LISTS:
-                values[key] = limits.check_list(key, as_list(value))
+                values[key] = limits.check_list(key, cue_list(value) if key == "when" else as_list(value))
             elif key in ("review_after", "expires_at"):
                 values[key] = NO_DATE if str(value).lower() == NO_DATE else dates.argument(key, str(value))
             elif key in _CHOICES:
@@ -70,8 +72,8 @@ class Request(Result):
 
 
 _CHOICES = {"type": (*TYPES, *TYPE_ALIASES), "scope": SCOPES, "visibility": VISIBILITIES}
-_LISTS = ("tags", "aliases", "links", "supersedes", "crystallizes")
-_FREE_TEXT = ("text", "title", "tags", "aliases", "links", "enforce", "source")
+_LISTS = ("tags", "aliases", "links", "supersedes", "crystallizes", "when")
+_FREE_TEXT = ("text", "title", "tags", "aliases", "links", "enforce", "when", "source")
 
 
 def _as_text(key: str, value: Any) -> Any:
@@ -134,6 +136,7 @@ def place(session: Session, request: Request, now: str) -> tuple[Tree, Record]:
         review_after=_date(request.review_after),
         expires_at=_date(request.expires_at),
         enforce=request.enforce or (),
+        when=_cues(request.when),
     )
     return tree, record
 
@@ -162,6 +165,7 @@ def revise(session: Session, old: Record, request: Request, now: str) -> Record:
         review_after=_date(request.review_after or old.review_after),
         expires_at=_date(request.expires_at or old.expires_at),
         enforce=old.enforce if request.enforce is None else request.enforce,
+        when=_cues(request.when or old.when),
         updated_at=now,
     )
 
@@ -192,3 +196,7 @@ def _check_scope(session: Session, scope: str, visibility: str) -> None:
 
 def _date(given: str) -> str:
     return "" if given == NO_DATE else given
+
+
+def _cues(given: tuple[str, ...]) -> tuple[str, ...]:
+    return tuple(cue for cue in given if cue.lower() != NO_DATE)

@@ -92,6 +92,7 @@ def absorbing(record: Record, other: Record) -> Record:
         title=record.title or other.title,
         tags=as_list((*record.tags, *other.tags)),
         aliases=as_list((*record.aliases, *other.aliases, title)),
+        when=as_list((*record.when, *other.when)),
         links=as_list(link for link in (*record.links, *other.links) if link not in (record.id, other.id)),
     )
 

@@ -26,6 +26,12 @@ _LISTS = ("tags", "aliases", "links", "supersedes", "crystallizes")
 @click.option("--review-after", metavar="DATE", help="Ask for a review from this day on; `none` clears it.")
 @click.option("--expires-at", metavar="DATE", help="The last day on which it holds; `none` clears it.")
 @click.option("--enforce", multiple=True, metavar="RULE", help='Such as "deny write: db/**". "" clears the rules.')
+@click.option(
+    "--when",
+    multiple=True,
+    metavar="CUE",
+    help='One cue: a phrase, "command: ...", "error: ...", "path: ..." or "never". Repeatable; `none` clears them.',
+)
 @click.option("--learned", is_flag=True, help="An agent found this out by itself.")
 @click.option("--force", is_flag=True, help="Save it despite a duplicate or a conflict.")
 @console.dry_run

@@ -29,6 +29,7 @@ def render(result: Shown) -> None:
             "Supersedes": ", ".join(record.supersedes),
             "Replaced by": record.superseded_by,
             "Rules": "; ".join(record.enforce),
+            "When": "; ".join(record.when),
             "Paths": "; ".join(f"{edge.rel} {edge.target}" for edge in result.paths),
             "Unresolved": "; ".join(result.unresolved),
         }

@@ -25,6 +25,7 @@ _KEYS = {
     "tags": ("tags", "tag"),
     "aliases": ("aliases", "alias"),
     "links": ("links",),
+    "when": ("when",),
     "author": ("author", "authors"),
     "date_captured": ("date_captured", "created", "created_at", "date_created", "creation_date", "date"),
     "updated_at": ("updated_at", "updated", "modified", "date_modified", "last_modified", "lastmod"),

@@ -22,6 +22,7 @@ async def remember(
     review_after: str = "",
     expires_at: str = "",
     enforce: agent.Words = None,
+    when: agent.Words = None,
     learned: bool = False,
     force: bool = False,
 ) -> str:
@@ -31,7 +32,8 @@ async def remember(
     put a conflict or possible contradiction to the user, then settle it with supersedes or force. type:
     preference|decision|fact|procedure|project|note. scope: user|project. visibility: private|project|team. Give
     review_after or expires_at (YYYY-MM-DD) for what will age. enforce: rules such as "deny command: git push
-    --force" or "ask write: migrations/**", which wait for the user."""
+    --force" or "ask write: migrations/**", which wait for the user. when: give two or three cues for when it will
+    matter, such as "adding a column", "command: kubectl edit", "error: too many clients", "path: db/**"."""
     from holdtrue.writing import remember as ops
 
     return compact(
@@ -52,6 +54,7 @@ async def remember(
             review_after=review_after,
             expires_at=expires_at,
             enforce=enforce,
+            when=when,
             learned=learned,
             force=force,
         )
