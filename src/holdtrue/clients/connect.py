@@ -14,8 +14,10 @@ from holdtrue.model.errors import HoldtrueError, UnreadableError, one_of
 from holdtrue.model.frozen import frozen
 from holdtrue.model.result import Result
 from holdtrue.session import Session, operation
+from holdtrue.store.shelves import Shelf, never
 
-SHELF = "connections"  # by file: what disconnecting must know to put it back as it was
+# By file: what disconnecting must know to put it back as it was.
+SHELF: Shelf[dict[str, Any] | None] = Shelf("connections", erase_if=never)
 
 _Planner = Callable[[dict[str, Any]], Edit]
 
@@ -126,9 +128,9 @@ def _left_alone(file: Path, error: UnreadableError | OSError, entry: str = "") -
 
 
 def _notes(session: Session, file: Path) -> dict[str, Any]:
-    return session.journal.get(SHELF, str(file)) or {}
+    return SHELF.get(session.journal, str(file)) or {}
 
 
 def _keep_notes(session: Session, file: Path, notes: dict[str, Any] | None) -> None:
     with session.writing() as plan:
-        plan.put(SHELF, str(file), notes)
+        SHELF.put(plan, str(file), notes)

@@ -18,12 +18,14 @@ from holdtrue.session import Folder, Session, operation
 from holdtrue.store import proposals
 from holdtrue.store.plan import Plan
 from holdtrue.store.secrets import Redactor
+from holdtrue.store.shelves import Shelf, never
 from holdtrue.writing.gates.candidates import already_stored
 from holdtrue.writing.remember import propose
 from holdtrue.writing.request import Request
 
-SHELF = "captures"
-_SEEN = "captured"  # by transcript, digests of the turns already read. It outlives a purged capture
+SHELF: Shelf[dict[str, Any]] = Shelf("captures", erase_if=never)  # a capture keeps ids, and no text
+# By transcript, digests of the turns already read. It outlives a purged capture.
+_SEEN: Shelf[list[str]] = Shelf("captured", erase_if=never)
 _LISTED = 20
 _TO_APPROVE = "Nothing is saved yet. Show these to the user, who can approve them in `holdtrue review`."
 _NOTHING_FOUND = "Nothing new here will still hold next month. To save something anyway, use `remember`."
@@ -118,7 +120,7 @@ def captures(session: Session, *, limit: int | None = None) -> Captures:
     """The captures, newest first, each with its proposals and what became of them."""
     if limit is not None and limit < 1:
         raise HoldtrueError("bad_limit", f"The limit is {limit}.", "Make it 1 or more, or leave it out.")
-    kept = list(session.journal.shelf(SHELF))[::-1]
+    kept = list(SHELF.items(session.journal).items())[::-1]
     listed = tuple(_listed(session, id, data) for id, data in kept[: limit or _LISTED])
     return Captures(listed, has_more=len(listed) < len(kept))
 
@@ -127,11 +129,11 @@ def _from_transcript(session: Session, agent: str, path: Path, session_id: str, 
     """The slow part runs before the lock is taken. What another process proposes meanwhile is found waiting."""
     capture = Capture(id=id_from(f"capture {os.path.realpath(path)}"), agent=agent, session=Redactor()(session_id))
     turns = {digest(Redactor()(turn))[:12]: turn for turn in transcripts.read(path, agent).turns}
-    seen = set(session.journal.get(_SEEN, capture.id) or ())
+    seen = set(_SEEN.get(session.journal, capture.id) or ())
     capture, requests = _heard(session, capture, [turn for key, turn in turns.items() if key not in seen])
     with session.writing(dry_run=dry_run) as plan:
         if turns.keys() - seen:
-            plan.put(_SEEN, capture.id, sorted(seen.union(turns)))
+            _SEEN.put(plan, capture.id, sorted(seen.union(turns)))
         return _propose(session, plan, capture, requests)
 
 
@@ -189,11 +191,11 @@ def _known(session: Session, text: str) -> str:
 
 def _keep(session: Session, plan: Plan, capture: Capture) -> None:
     """A conversation that is resumed adds to its capture. The statements themselves are kept in the proposals."""
-    earlier = session.journal.get(SHELF, capture.id) or {}
+    earlier = SHELF.get(session.journal, capture.id) or {}
     now = replace(capture, at=plan.now, project=session.project.name if session.project else "").to_json()
     now["proposals"] = as_list([*earlier.get("proposals", ()), *(proposal.id for proposal in capture.proposals)])
     now["redacted"] = as_list([*earlier.get("redacted", ()), *capture.redacted])
-    plan.put(SHELF, capture.id, {**earlier, **now})
+    SHELF.put(plan, capture.id, {**earlier, **now})
     plan.log("captured", capture.id)
 
 

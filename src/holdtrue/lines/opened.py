@@ -15,8 +15,9 @@ from holdtrue.store.kinds import lines as kind
 from holdtrue.store.kinds.lines import handle_of
 from holdtrue.store.linefile import LineFile
 from holdtrue.store.plan import Plan
+from holdtrue.store.shelves import Shelf, keyed_by_its_id
 
-ACCESS_SHELF = "line_access"
+ACCESS_SHELF: Shelf[int] = Shelf("line_access", erase_if=keyed_by_its_id)  # counts, by "tree:handle"
 
 
 @frozen
@@ -79,7 +80,7 @@ class OpenLines(LineFile):
     def use(self, positions: list[int]) -> list[int]:
         """Count an access to these lines and make them the newest. Returns where they now are."""
         for handle in {handle_of(self.lines[position]) for position in positions}:
-            self.plan.put(ACCESS_SHELF, f"{self.tree.key}:{handle}", self._accesses(handle) + 1)
+            ACCESS_SHELF.put(self.plan, f"{self.tree.key}:{handle}", self._accesses(handle) + 1)
         self.move_to_end(positions)
         return list(range(len(self.lines) - len(positions), len(self.lines)))
 
@@ -108,7 +109,7 @@ class OpenLines(LineFile):
 
     def _accesses(self, handle: str) -> int:
         key = f"{self.tree.key}:{handle}"
-        return int(self.plan.changes.state.get((ACCESS_SHELF, key)) or self.session.journal.get(ACCESS_SHELF, key) or 0)
+        return ACCESS_SHELF.get(self.session.journal, key, self.plan) or 0
 
 
 @contextmanager

@@ -17,11 +17,12 @@ from holdtrue.store import files, rulebook, settings
 from holdtrue.store.kinds import reader_for
 from holdtrue.store.kinds.reading import Version
 from holdtrue.store.plan import Plan
+from holdtrue.store.shelves import Shelf, never
 from holdtrue.store.trees import Tree
 from holdtrue.writing.gates import injection
 from holdtrue.writing.history import OutdatedError, diff
 
-_REJECTED = "rejected_versions"  # a shelf of digests
+_REJECTED: Shelf[bool] = Shelf("rejected_versions", erase_if=never)  # by digest
 
 
 @frozen(kw_only=True)
@@ -64,14 +65,14 @@ def plan_approve(session: Session, plan: Plan, held: Held) -> None:
         raise OutdatedError("outdated", f"The file of {held.id} has just changed.", "Look at the inbox again.")
     else:
         _approve_record(session, plan, held)
-    plan.put(_REJECTED, _key(held), None)
+    _REJECTED.drop(plan, _key(held))
     plan.log("approved", held.id)
 
 
 def plan_reject(session: Session, plan: Plan, held: Held) -> None:
     """Stop asking about this content. The shared file stays as it is, and so does whatever was approved before."""
     session.require_user("reject what came through git")
-    plan.put(_REJECTED, _key(held), True)
+    _REJECTED.put(plan, _key(held), True)
     plan.log("rejected", held.id)
 
 
@@ -197,4 +198,4 @@ def _key(item: Held) -> str:
 
 
 def _was_rejected(session: Session, item: Held) -> bool:
-    return bool(session.journal.get(_REJECTED, _key(item)))
+    return bool(_REJECTED.get(session.journal, _key(item)))

@@ -20,9 +20,10 @@ from holdtrue.store import project_keys
 from holdtrue.store.lock import Lock
 from holdtrue.store.plan import Plan
 from holdtrue.store.secrets import Redactor
+from holdtrue.store.shelves import Shelf, never
 from holdtrue.store.trees import FORMAT_FILE, Tree, team_trees
 
-TAKEN_IN = "sync_taken_in"
+TAKEN_IN: Shelf[str] = Shelf("sync_taken_in", erase_if=never)
 """A shelf: by tree, the commit that its files stand on, until HEAD says so too. It is written with the files."""
 
 _ATTEMPTS = 5  # a push loses only to another one that landed since our fetch
@@ -176,16 +177,16 @@ def _pull(session: Session, tree: Tree, replica: Replica, branch: str, tip: str,
     """Take in the remote's changes as one transaction."""
     with session.locked():
         session.refresh(whole=True)  # hand edits count as the user's own only while they are uncommitted
-        taken_in = session.journal.get(TAKEN_IN, tree.key)
+        taken_in = TAKEN_IN.get(session.journal, tree.key)
         agreed = replica.agreed(tip) if taken_in is None else replica.common(replica.resolve(taken_in), tip)
         merge = merging.compare(tree, replica, agreed, tip)
         if not dry_run and (merge.incoming or taken_in is not None or replica.head() != tip):
             with session.writing() as plan:
                 _take_in(session, plan, tree, replica, merge)
-                plan.put(TAKEN_IN, tree.key, tip)
+                TAKEN_IN.put(plan, tree.key, tip)
             replica.settle(tip, branch)
             with session.writing() as plan:
-                plan.put(TAKEN_IN, tree.key, None)
+                TAKEN_IN.drop(plan, tree.key)
     return merge
 
 

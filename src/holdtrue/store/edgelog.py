@@ -9,17 +9,18 @@ from holdtrue.store.journal import Journal
 from holdtrue.store.kinds import edges
 from holdtrue.store.kinds.edges import Edge
 from holdtrue.store.plan import Plan
+from holdtrue.store.shelves import Shelf, never
 from holdtrue.store.trees import Tree
 
-_WRITER = ("edges", "writer")  # its shelf and key in the journal
+_SHELF: Shelf[str] = Shelf("edges", erase_if=never)
 
 
 def writer(journal: Journal, plan: Plan) -> str:
     """This machine's pseudonym: random, so it says nothing of the person or the host."""
-    name = journal.get(*_WRITER) or plan.changes.state.get(_WRITER)
+    name = _SHELF.get(journal, "writer", plan)
     if not name:
-        plan.put(*_WRITER, name := new_id())
-    return str(name)
+        _SHELF.put(plan, "writer", name := new_id())
+    return name
 
 
 def append(plan: Plan, tree: Tree, entries: Sequence[Edge]) -> list[Record]:

@@ -150,7 +150,7 @@ class Journal:
         return [LogEntry(*row) for row in self.db.execute(query, (*ids, limit))]
 
     def get(self, shelf: str, key: str) -> Any:
-        """A piece of machine-local state, or None. Each feature has its own shelf."""
+        """An item's JSON, or None. Features read theirs through a `Shelf`."""
         row = self.db.execute("SELECT value FROM state WHERE shelf = ? AND key = ?", (shelf, key)).fetchone()
         return json.loads(row[0]) if row else None
 
@@ -158,8 +158,3 @@ class Journal:
         """Everything on a shelf, oldest first."""
         rows = self.db.execute("SELECT key, value FROM state WHERE shelf = ? ORDER BY rowid", (shelf,))
         return ((key, json.loads(value)) for key, value in rows.fetchall())
-
-    def state_holding(self, text: str) -> list[tuple[str, str]]:
-        """The shelf and key of all state that has this text as a value."""
-        query = "SELECT shelf, key FROM state WHERE instr(value, ?)"
-        return self.db.execute(query, (json.dumps(text),)).fetchall()

@@ -7,9 +7,7 @@ from holdtrue.model.result import Result
 from holdtrue.model.text import digest, fold
 from holdtrue.store.journal import Journal
 from holdtrue.store.plan import Plan
-
-SHELF = "proposals"
-_REJECTED = "rejected"  # keyed by digest, so that nothing of a rejected text is kept
+from holdtrue.store.shelves import Purging, Shelf, never
 
 
 @frozen(kw_only=True)
@@ -33,38 +31,45 @@ class Proposal(Result):
         return tuple(self.request.get("enforce", ()))
 
 
+def _proposal(data: dict[str, Any]) -> Proposal:
+    return Proposal(**{**data, "redacted": tuple(data.get("redacted", ()))})
+
+
+def _is_or_repeats(purging: Purging, id: str, proposal: Proposal) -> bool:
+    return purging.id in (id, proposal.request.get("id")) or proposal.text in purging.texts
+
+
+SHELF: Shelf[Proposal] = Shelf("proposals", read=_proposal, write=Proposal.to_json, erase_if=_is_or_repeats)
+_REJECTED: Shelf[str] = Shelf("rejected", erase_if=never)  # when, by digest: nothing of a rejected text is kept
+
+
 def waiting(journal: Journal) -> list[Proposal]:
     """Oldest first."""
-    return [_proposal(data) for _, data in journal.shelf(SHELF)]
+    return list(SHELF.items(journal).values())
 
 
 def get(journal: Journal, id: str) -> Proposal | None:
-    data = journal.get(SHELF, id)
-    return _proposal(data) if data else None
+    return SHELF.get(journal, id)
 
 
 def add(plan: Plan, proposal: Proposal) -> None:
-    plan.put(SHELF, proposal.id, proposal.to_json())
+    SHELF.put(plan, proposal.id, proposal)
     plan.log("proposed", proposal.id, proposal.origin)
 
 
 def remove(plan: Plan, id: str) -> None:
-    plan.put(SHELF, id, None)
+    SHELF.drop(plan, id)
 
 
 def reject(plan: Plan, proposal: Proposal) -> None:
     remove(plan, proposal.id)
-    plan.put(_REJECTED, _fingerprint(proposal.text), plan.now)
+    _REJECTED.put(plan, _fingerprint(proposal.text), plan.now)
     plan.log("rejected", proposal.id)
 
 
 def was_rejected(journal: Journal, text: str) -> bool:
-    return journal.get(_REJECTED, _fingerprint(text)) is not None
+    return _REJECTED.get(journal, _fingerprint(text)) is not None
 
 
 def _fingerprint(text: str) -> str:
     return digest(fold(text).rstrip(".!"))
-
-
-def _proposal(data: dict[str, Any]) -> Proposal:
-    return Proposal(**{**data, "redacted": tuple(data.get("redacted", ()))})

@@ -163,8 +163,8 @@ def _plan_home(session: Session, plan: Plan, contents: _Contents) -> None:
         plan.write(home, path, wanted.get(path))
     # The next sync then brings in what is newer, rather than taking the older files for edits.
     for key in {*contents.synced, *(tree.key for tree in (home, *team_trees(session.home)))}:
-        if contents.journal.get(TAKEN_IN, key) is None:
-            plan.put(TAKEN_IN, key, contents.synced.get(key, ""))
+        if TAKEN_IN.get(contents.journal, key) is None:
+            TAKEN_IN.put(plan, key, contents.synced.get(key, ""))
     plan.log("restored a backup", "", contents.made_at)
 
 

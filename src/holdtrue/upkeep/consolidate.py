@@ -93,7 +93,7 @@ def dismiss_suggestion(session: Session, id: str, *, dry_run: bool = False) -> A
     """Leave these memories as they are, and never suggest it again."""
     item = _require(session, id)
     with session.writing(dry_run=dry_run) as plan:
-        plan.put(DISMISSED, item.id, {"kind": item.kind, "ids": [memory.id for memory in item.memories]})
+        DISMISSED.put(plan, item.id, {"kind": item.kind, "ids": [memory.id for memory in item.memories]})
         plan.log("dismissed", item.id, item.kind)
     return Applied(item.id, "dismissed", dry_run=dry_run or None)
 

@@ -4,10 +4,11 @@ import os
 import shutil
 from dataclasses import replace
 
+from holdtrue.importing.intake import notes as imported_notes
 from holdtrue.index import graph, trust
 from holdtrue.index.entry import Entry
 from holdtrue.learning import capture
-from holdtrue.lines.opened import OpenLines
+from holdtrue.lines.opened import ACCESS_SHELF, OpenLines
 from holdtrue.lines.tombstones import DISPOSITIONS, dispose
 from holdtrue.model.errors import HoldtrueError, one_of, shown
 from holdtrue.model.frozen import frozen
@@ -20,7 +21,15 @@ from holdtrue.store import database, git, proposals, rulebook
 from holdtrue.store.frontmatter import Document
 from holdtrue.store.kinds.lines import handle_of
 from holdtrue.store.plan import Plan
+from holdtrue.store.shelves import Purging
 from holdtrue.store.trees import Tree
+
+# Every shelf that may hold something of a record. A test fails when one is missing.
+SHELVES = (
+    proposals.SHELF,
+    ACCESS_SHELF,
+    imported_notes.SHELF,
+)
 
 
 @frozen(kw_only=True)
@@ -45,7 +54,7 @@ def purge(
     """
     session.require_user("purge a memory")
     with session.writing(dry_run=dry_run) as plan:
-        if session.journal.get(capture.SHELF, id):
+        if capture.SHELF.get(session.journal, id):
             result = _purge_capture(session, plan, id, disposition, by or "")
         elif id.startswith("lm_"):
             result = _purge_line(session, plan, id)
@@ -77,19 +86,19 @@ def _purge_memory(session: Session, plan: Plan, name: str) -> Purged:
             plan.write(entry.tree, path, None)
     plan.write(plan.home, unsaved_edit(id), None)
     plan.enforce(Record(id=id))
-    for proposal in proposals.waiting(session.journal):
-        if id in (proposal.id, proposal.request.get("id")):
-            proposals.remove(plan, proposal.id)
     texts = {Document.parse(revision.content).body for revision in revisions}
-    for text in filter(None, texts):
-        for shelf, key in session.journal.state_holding(text):
-            plan.put(shelf, key, None)
+    _clear_shelves(session, plan, Purging(id, frozenset(filter(None, texts))))
     if entry and entry.record.source in map(handle_of, texts):  # it was promoted from a line
         file = OpenLines(session, plan)
         file.notes.pop(entry.record.source, None)
         file.close()
     edges = tuple(rulebook.carriers(plan.rules_in_force(), id))
     return Purged(id=id, revisions=len(revisions), rules_kept=edges, may_remain_in=_mentions(session, entry))
+
+
+def _clear_shelves(session: Session, plan: Plan, purging: Purging) -> None:
+    for shelf in SHELVES:
+        shelf.erase(session.journal, plan, purging)
 
 
 def _mentions(session: Session, entry: Entry | None) -> tuple[str, ...]:
@@ -108,19 +117,20 @@ def _purge_line(session: Session, plan: Plan, handle: str) -> Purged:
     file.drop(file.handle(handle))
     file.notes.pop(handle, None)
     file.close()
+    _clear_shelves(session, plan, Purging(handle))
     return Purged(id=handle)
 
 
 def _purge_capture(session: Session, plan: Plan, id: str, disposition: str | None, by: str) -> Purged:
     chosen = one_of("disposition", disposition, tuple(DISPOSITIONS)) if disposition else ""
-    kept = session.journal.get(capture.SHELF, id)
+    kept = capture.SHELF.get(session.journal, id) or {}
     for proposal in kept.get("proposals", ()):
         proposals.remove(plan, proposal)
     file = OpenLines(session, plan)
     handles = dispose(file, id, chosen, by)
     file.close()
     purged = {"at": plan.now, "disposition": chosen, "lines": handles}
-    plan.put(capture.SHELF, id, {**kept, "proposals": [], "purged": {k: value for k, value in purged.items() if value}})
+    capture.SHELF.put(plan, id, {**kept, "proposals": [], "purged": {k: value for k, value in purged.items() if value}})
     return Purged(id=id, disposition=chosen, lines=handles)
 
 

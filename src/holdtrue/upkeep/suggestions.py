@@ -1,6 +1,7 @@
 """What could be tidied in a store: the items of a consolidation plan."""
 
 from collections.abc import Iterator, Sequence
+from typing import Any
 
 from holdtrue.checks.stale import stale
 from holdtrue.index.eligibility import View
@@ -11,13 +12,15 @@ from holdtrue.model.records import id_from
 from holdtrue.model.result import Result
 from holdtrue.model.text import one_line, shorten
 from holdtrue.session import Progress, Session
+from holdtrue.store.shelves import Shelf, never
 from holdtrue.writing.gates.judge import says_no_more
 from holdtrue.writing.gates.pairs import Pair, clusters, pairs
 from holdtrue.writing.replies import EXCERPT, Candidate
 from holdtrue.writing.saving import DERIVED_FROM
 
 PREFIX = "plan-"
-DISMISSED = "dismissed_suggestions"  # a shelf: a suggestion's id -> its kind and its memories' ids
+# By a suggestion's id: its kind and its memories' ids.
+DISMISSED: Shelf[dict[str, Any]] = Shelf("dismissed_suggestions", erase_if=never)
 
 
 @frozen(kw_only=True)
@@ -46,7 +49,7 @@ def suggestions(session: Session, view: View, progress: Progress | None = None) 
         ),
         *_clusters(session, view, live, compared),
     ]
-    dismissed = dict(session.journal.shelf(DISMISSED))
+    dismissed = DISMISSED.items(session.journal)
     groups = [set(value["ids"]) for value in dismissed.values() if value["kind"] == "cluster"]
     return [item for item in found if item.id not in dismissed and not _much_like(item, groups)]
 

@@ -17,9 +17,11 @@ from holdtrue.model.wording import guess_type
 from holdtrue.store import markdown
 from holdtrue.store.kinds import notes, reader_for
 from holdtrue.store.kinds.reading import Version
+from holdtrue.store.shelves import Shelf, keyed_by_its_id
 from holdtrue.store.trees import Tree
 
-SHELF = "imports"  # by id: the digest of what the source said, and of the file that was written from it
+# By id: the digest of what the source said, and of the file that was written from it.
+SHELF: Shelf[list[str]] = Shelf("imports", erase_if=keyed_by_its_id)
 
 
 def save(batch: Batch, draft: Draft) -> None:
@@ -87,7 +89,7 @@ def _placed(batch: Batch, draft: Draft) -> tuple[Tree, Record]:
 def _update(batch: Batch, draft: Draft, entry: Entry, record: Record) -> None:
     """Follow a source that has changed, unless the memory was changed here too."""
     tally, stored = batch.tally, entry.record
-    said, written = batch.session.journal.get(SHELF, stored.id) or ("", "")
+    said, written = SHELF.get(batch.session.journal, stored.id) or ("", "")
     redactor = tally.redactor(entry.tree)
     if said == _digest(draft) or (not said and fold(redactor(record.text)) == fold(stored.text)):
         tally.counts["unchanged"] += 1
@@ -143,6 +145,6 @@ def _write(batch: Batch, draft: Draft, tree: Tree, path: str, versions: Sequence
     for at, version in versions:
         plan.approve(tree, path, version, at)
     plan.log("imported", record.id)
-    plan.put(SHELF, record.id, [_digest(draft), latest.digest])
+    SHELF.put(plan, record.id, [_digest(draft), latest.digest])
     if record.enforce and not record.archived and record.id not in plan.rules_in_force():
         batch.tally.rules_waiting.append(record.id)

@@ -101,7 +101,7 @@ def _add_line(batch: Batch, file: LineFile, draft: DraftLine) -> None:
     elif state != "removed":
         note["text"] = text
     if accesses := note.pop("access_count", 0):
-        batch.plan.put(ACCESS_SHELF, f"{file.tree.key}:{handle}", accesses)
+        ACCESS_SHELF.put(batch.plan, f"{file.tree.key}:{handle}", accesses)
     file.notes[handle] = {**file.note(handle), **{key: value for key, value in note.items() if value}}
     batch.plan.log("line_imported", handle)
     batch.tally.count("imported", file.tree)
