@@ -13,6 +13,7 @@ from holdtrue.index.catalog import Catalog
 from holdtrue.index.eligibility import View
 from holdtrue.index.entry import Entry
 from holdtrue.index.library import Library
+from holdtrue.index.private_parts import PrivateParts
 from holdtrue.model import dates
 from holdtrue.model.checkout import starting_folder
 from holdtrue.model.errors import HoldtrueError, StoreError, shown
@@ -163,15 +164,15 @@ class Session:
         return self.library.exclusive()
 
     def plan(self) -> Plan:
-        """An empty plan. Only one from `writing` is committed."""
+        """An empty plan to read files through. Only one from `writing` is committed."""
         return Plan(self.home_tree, self.actor)
 
     @contextmanager
     def writing(self, *, dry_run: bool = False) -> Iterator[Plan]:
         """Hold the lock over an up-to-date index, and commit the plan if the block ends well."""
         with self.locked():
-            self.refresh()
-            plan = self.plan()
+            view = self.refresh()
+            plan = Plan(self.home_tree, self.actor, PrivateParts(self.catalog, self.journal, view))
             yield plan
             if not dry_run:
                 self.library.commit(plan)

@@ -15,7 +15,6 @@ from holdtrue.model.result import Result
 from holdtrue.model.text import Strings, as_list, one_line
 from holdtrue.session import Folder, Session, operation
 from holdtrue.store import markdown
-from holdtrue.store.secrets import Redactor
 from holdtrue.store.trees import Tree
 from holdtrue.writing.gates import injection
 
@@ -56,7 +55,9 @@ def save_page(
         view = session.view().only_here()
         cited = require_sources(session, view, sources)
         tree = _tree_for(plan.home, cited)
-        pages = session.catalog.titled((view.only_in(tree) if cited else view).of("page"), Redactor()(title))
+        pages = session.catalog.titled(
+            (view.only_in(tree) if cited else view).of("page"), plan.redactor(plan.home)(title)
+        )
         if revised := next(iter(pages), None):
             session.require_changeable(plan, revised)
         elif not cited:
@@ -66,16 +67,16 @@ def save_page(
         versions = citations.cited_by(page) | {file.path: file.version for file in cited}
         source = citations.citation(versions) or page.source
         page = replace(page, title=title, text=text, type=type or page.type, source=source, updated_at=plan.now)
-        page = (redactor := Redactor(shared=tree.shared)).record(page)
-        path = plan.save(tree, page, "updated" if revised else "created", revised.path if revised else _path(page))
+        page = plan.redactor(tree).record(page)  # its file is named for its title
+        saved = plan.save(tree, page, "updated" if revised else "created", revised.path if revised else _path(page))
     return SavedPage(
         action="updated" if revised else "created",
         id=page.id,
         title=page.title,
-        path=path,
+        path=saved.path,
         visibility=tree.visibility,
         sources=tuple(versions),
-        redacted=redactor.kinds,
+        redacted=plan.redacted,
         warning=injection.warning(text),
         dry_run=dry_run or None,
     )

@@ -4,6 +4,7 @@ import os
 import sqlite3
 from collections.abc import Collection
 from dataclasses import replace
+from functools import cached_property
 
 from holdtrue.index import entry, survey, trust
 from holdtrue.index.catalog import claim_key
@@ -14,7 +15,7 @@ from holdtrue.model.errors import HoldtrueError, UnreadableError
 from holdtrue.model.records import Record, Trust
 from holdtrue.model.text import digest, fold
 from holdtrue.model.wording import is_standing
-from holdtrue.store import database, files
+from holdtrue.store import database, files, withheld
 from holdtrue.store.journal import Journal
 from holdtrue.store.kinds import lines, reader_for
 from holdtrue.store.kinds.reading import Version
@@ -62,6 +63,10 @@ class Indexer:
                 part.add(self._db, added)
             if seen.changes:
                 self._journal.commit(seen.changes)
+
+    @cached_property
+    def _withheld(self) -> dict[str, withheld.Withheld]:
+        return withheld.SHELF.items(self._journal)
 
     def _reread(self, path: str, force: bool) -> list[Version]:
         """Drop what the index has from a file, and return what the file holds, unless it is unchanged."""
@@ -139,6 +144,8 @@ class Indexer:
         verdict, record = trust.judge(self._journal, seen, self._tree, path, version)
         if record.kind != "edge" and not (version.content and self._is_known(version)):
             record = Redactor().record(record)  # what was typed into a file has passed no gate
+        if self._tree.shared and (private_parts := self._withheld.get(id)):
+            record = private_parts.added_to(record)
         if not (record.date_captured and record.updated_at):
             dated = record.date_captured or record.updated_at or self._modified(path)
             record = replace(record, date_captured=dated, updated_at=record.updated_at or dated)

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from holdtrue.graph import private_links
+from holdtrue.graph.edges import resolve
 from holdtrue.index.entry import Entry
 from holdtrue.model.errors import HoldtrueError, one_of
 from holdtrue.model.frozen import frozen
@@ -11,8 +11,7 @@ from holdtrue.model.result import Result
 from holdtrue.session import Folder, Session, operation
 from holdtrue.store import files, markdown, wikilinks
 from holdtrue.store.frontmatter import Document, Value
-from holdtrue.store.plan import Plan
-from holdtrue.store.secrets import Redactor
+from holdtrue.store.plan import Plan, Saved
 from holdtrue.store.trees import Tree
 
 _PUBLISHED = {
@@ -63,15 +62,14 @@ def set_visibility(
         if version not in (None, entry.digest):
             raise HoldtrueError("outdated", f"{record.id} changed after the preview.", "Preview it again.")
         _require_movable(session, entry, tree)
-        redactor = Redactor(shared=tree.shared)
-        path, content = _move(session, plan, entry, tree, redactor)
+        saved = _move(plan, entry, tree)
         return replace(
             result,
             moved=not dry_run,
-            path=str(tree.root / path),
-            content=content if dry_run else "",
+            path=str(tree.root / saved.path),
+            content=saved.content if dry_run else "",
             version=entry.digest if dry_run else "",
-            redacted=redactor.kinds,
+            redacted=plan.redacted,
             warnings=_warnings(session, entry, tree),
             next_step=_ASK if dry_run and session.actor != "user" else _PUBLISHED.get(tree.visibility, ""),
             dry_run=dry_run or None,
@@ -97,9 +95,10 @@ def _require_movable(session: Session, entry: Entry, tree: Tree) -> None:
         )
 
 
-def _move(session: Session, plan: Plan, entry: Entry, tree: Tree, redactor: Redactor) -> tuple[str, str]:
+def _move(plan: Plan, entry: Entry, tree: Tree) -> Saved:
     """Write the file in its new tree, with its comments and unknown keys, and delete the old one."""
-    record = redactor.record(private_links.kept_home(session, plan, entry.record) if tree.shared else entry.record)
+    redactor = plan.redactor(tree)
+    record = redactor.record(entry.record)
     if tree.project:
         record = replace(record, scope="project", project=tree.project)
     path = entry.path  # a page's relative links lean on its path
@@ -108,16 +107,13 @@ def _move(session: Session, plan: Plan, entry: Entry, tree: Tree, redactor: Reda
     document = Document.parse(files.decode(plan.read(entry.tree, entry.path) or b""))
     changes: dict[str, Value] = {"scope": record.scope, "visibility": tree.visibility}
     changes["project"] = "" if tree.project else record.project  # in a project's tree, the location says it
-    if record.links != entry.record.links:
-        changes["links"] = record.links
     if "id" not in document.fields:  # a hand-written note has its id and title from the path that it leaves
         changes |= {"id": record.id, "title": record.title}
-    content = redactor(document.render(changes, document.body))
-    saved = plan.save_content(tree, path, content, f"made {tree.visibility}")
+    saved = plan.save_content(tree, path, document.render(changes, document.body), f"made {tree.visibility}")
     plan.write(entry.tree, entry.path, None)
     if record.id in plan.rules_in_force():
-        plan.enforce(replace(saved, status="active", enforce=tuple(plan.rules_in_force()[record.id]["rules"])))
-    return path, content
+        plan.enforce(replace(saved.record, status="active", enforce=tuple(plan.rules_in_force()[record.id]["rules"])))
+    return saved
 
 
 def _warnings(session: Session, entry: Entry, tree: Tree) -> tuple[str, ...]:
@@ -133,5 +129,6 @@ def _warnings(session: Session, entry: Entry, tree: Tree) -> tuple[str, ...]:
 
 
 def _private_names(session: Session, record: Record) -> list[str]:
-    found = {name: private_links.private_target(session, name) for name in wikilinks.targets(record.text)}
-    return [name for name, target in found.items() if target and target.record.id not in (name, record.id)]
+    found = {name: resolve(session, name) for name in wikilinks.targets(record.text)}
+    private = {name: target.record.id for name, target in found.items() if target and not target.tree.shared}
+    return [name for name, id in private.items() if id not in (name, record.id)]

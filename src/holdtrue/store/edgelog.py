@@ -9,6 +9,7 @@ from holdtrue.store.journal import Journal
 from holdtrue.store.kinds import edges
 from holdtrue.store.kinds.edges import Edge
 from holdtrue.store.plan import Plan
+from holdtrue.store.secrets import Redactor
 from holdtrue.store.shelves import Shelf, never
 from holdtrue.store.trees import Tree
 
@@ -24,7 +25,8 @@ def writer(journal: Journal, plan: Plan) -> str:
 
 
 def append(plan: Plan, tree: Tree, entries: Sequence[Edge]) -> list[Record]:
-    """Add entries that have passed the secret gate to the plan's one file in this tree."""
+    """Add entries to the plan's one file in this tree, past the secret gate. No edge holds an email address."""
+    entries = [edge if edge.retracts else _redacted(edge) for edge in entries]
     begun = (
         path for (root, path), intent in plan.changes.intents.items() if root == str(tree.root) and not intent.expected
     )
@@ -38,3 +40,8 @@ def append(plan: Plan, tree: Tree, entries: Sequence[Edge]) -> list[Record]:
         plan.approve(tree, path, version)
         plan.log("unlinked" if version.record.supersedes else "linked", version.record.id)
     return [version.record for version in versions]
+
+
+def _redacted(edge: Edge) -> Edge:
+    redactor = Redactor(shared=True)
+    return replace(edge, subject=redactor(edge.subject), rel=redactor(edge.rel), target=redactor(edge.target))

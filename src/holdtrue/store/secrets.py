@@ -80,6 +80,7 @@ _A_COUNT = r"(?i)token\W+\d{1,6}\W*$"  # of a model's tokens
 
 # Fields whose values we make or check ourselves. Some are shaped a little like addresses.
 _NOT_FREE_TEXT = {"id", "kind", "project", "anchors", "visibility", "status", "date_captured", "updated_at"}
+_FREE_TEXT = tuple(field.name for field in fields(Record) if field.name not in _NOT_FREE_TEXT)
 
 
 @cache
@@ -120,9 +121,15 @@ class Redactor:
             return type(value)(self.value(item) for item in value)
         return self(value) if value and isinstance(value, str) else value
 
-    def record(self, record: Record) -> Record:
-        names = (field.name for field in fields(record) if field.name not in _NOT_FREE_TEXT)
-        return replace(record, **{name: self.value(getattr(record, name)) for name in names})
+    def record(self, record: Record, *, already_stored: Record | None = None) -> Record:
+        """Redact a record's fields, except those that are as they were: archiving doesn't rewrite a teammate's text."""
+        clean = {}
+        for name in _FREE_TEXT:
+            value = getattr(record, name)
+            is_new = not already_stored or value != getattr(already_stored, name)
+            if value and is_new and (redacted := self.value(value)) != value:
+                clean[name] = redacted
+        return replace(record, **clean) if clean else record
 
     def _replace(self, kind: str, pattern: str, text: str) -> str:
         def placeholder(match: re.Match[str]) -> str:

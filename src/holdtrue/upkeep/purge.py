@@ -17,7 +17,7 @@ from holdtrue.model.result import Result
 from holdtrue.model.text import as_list
 from holdtrue.semantic import tiers
 from holdtrue.session import Session, operation
-from holdtrue.store import database, git, proposals, rulebook
+from holdtrue.store import database, git, proposals, rulebook, withheld
 from holdtrue.store.frontmatter import Document
 from holdtrue.store.kinds.lines import handle_of
 from holdtrue.store.plan import Plan
@@ -27,6 +27,7 @@ from holdtrue.store.trees import Tree
 # Every shelf that may hold something of a record. A test fails when one is missing.
 SHELVES = (
     proposals.SHELF,
+    withheld.SHELF,
     ACCESS_SHELF,
     imported_notes.SHELF,
 )

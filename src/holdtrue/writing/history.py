@@ -14,7 +14,6 @@ from holdtrue.session import Session, operation
 from holdtrue.store import files, markdown
 from holdtrue.store.frontmatter import Document
 from holdtrue.store.plan import Plan
-from holdtrue.store.secrets import Redactor
 from holdtrue.store.trees import Tree
 
 
@@ -135,11 +134,10 @@ def _content(entry: Entry) -> str:
 
 
 def _replace(plan: Plan, tree: Tree, path: str, id: str, content: str, action: str) -> Edited:
-    redactor = Redactor(shared=tree.shared)
-    record = plan.save_content(tree, path, redactor(content), action)
+    record = plan.save_content(tree, path, content, action).record
     if record.id != id:
         raise HoldtrueError("bad_record", "A memory's id never changes.", f"Keep the line `id: {id}`.")
     for rule in record.enforce:
         parse_rule(rule)
     plan.enforce(record)
-    return Edited(id, True, redactor.kinds)
+    return Edited(id, True, plan.redacted)

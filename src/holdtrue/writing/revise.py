@@ -8,7 +8,6 @@ from holdtrue.model.errors import HoldtrueError
 from holdtrue.model.text import as_list, fold
 from holdtrue.session import Session, operation
 from holdtrue.store.plan import Plan
-from holdtrue.store.secrets import Redactor
 from holdtrue.writing.history import Edited, OutdatedError
 from holdtrue.writing.request import Request
 
@@ -56,8 +55,7 @@ def merge(session: Session, kept: tuple[str, str], dropped: tuple[str, str], tex
 
 def _plan_revision(session: Session, plan: Plan, entry: Entry, request: Request) -> Edited:
     session.require_changeable(plan, entry)
-    old, redactor = entry.record, Redactor(shared=entry.tree.shared)
-    request = request.redacted(redactor)
+    old, request = entry.record, request.redacted(plan.redactor(entry.tree))
     record = replace(
         old, text=request.text.strip("\n"), title=request.title, type=request.type or old.type, tags=request.tags
     )
@@ -67,4 +65,4 @@ def _plan_revision(session: Session, plan: Plan, entry: Entry, request: Request)
     record = replace(record, aliases=as_list((*old.aliases, former)), unreviewed=False, updated_at=plan.now)
     record = replace(record, anchors=anchors_for(session, record.text))
     plan.save(entry.tree, record, "updated", entry.path)
-    return Edited(old.id, True, redactor.kinds)
+    return Edited(old.id, True, plan.redacted)

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from holdtrue.checks.memory_checks import anchors_for
-from holdtrue.graph import private_links
 from holdtrue.graph.edges import plan_edge
 from holdtrue.index.entry import Entry
 from holdtrue.model.frozen import frozen
@@ -12,7 +11,6 @@ from holdtrue.model.records import Record
 from holdtrue.model.text import as_list, shorten
 from holdtrue.session import Session
 from holdtrue.store.plan import Plan
-from holdtrue.store.secrets import Redactor
 from holdtrue.store.trees import Tree
 from holdtrue.writing.gates import candidates
 from holdtrue.writing.gates.candidates import Neighbour
@@ -39,10 +37,7 @@ class Write:
 
 
 def save(session: Session, plan: Plan, write: Write, nearby: Sequence[Neighbour]) -> Remembered:
-    redactor = Redactor(shared=True)
-    record = (
-        redactor.record(private_links.kept_home(session, plan, write.record)) if write.tree.shared else write.record
-    )
+    record = write.record
     doubts = candidates.possible_contradictions(session, record, nearby)
     note = ", ".join(f"{doubt.name} ({doubt.probability:.2f})" for doubt in doubts)
     record = replace(
@@ -52,7 +47,7 @@ def save(session: Session, plan: Plan, write: Write, nearby: Sequence[Neighbour]
         review_note=f"It may contradict {note}." if doubts else record.review_note,
     )
     action = "updated" if write.revised else "consolidated" if write.consolidates else "created"
-    plan.save(write.tree, record, action, write.revised.path if write.revised else "")
+    record = plan.save(write.tree, record, action, write.revised.path if write.revised else "").record
     if write.sets_rules:
         plan.enforce(record)
     for entry in write.retired:
@@ -71,7 +66,7 @@ def save(session: Session, plan: Plan, write: Write, nearby: Sequence[Neighbour]
         supersedes=tuple(entry.record.id for entry in write.retired),
         crystallizes=tuple(entry.record.id for entry in write.sources),
         anchors=tuple(anchor.partition(" @")[0] for anchor in record.anchors),
-        redacted=redactor.kinds,
+        redacted=plan.redacted,
         possible_contradictions=doubts,
         similar=candidates.listed(nearby, "conflict", "duplicate", "extends", "similar")[:3],
         next_step="Saved. Ask the user whether both hold." if doubts else _next_step(write),
@@ -100,7 +95,7 @@ def absorbing(record: Record, other: Record) -> Record:
 def _anchors(session: Session, record: Record) -> tuple[str, ...]:
     """Taken afresh, unless the memory is about another project than the one whose code is at hand."""
     if record.project and not (session.project and session.project.owns(record.project)):
-        project = session.library.projects.named(record.project)
+        project = session.projects.named(record.project)
         if not (project and project.root.is_dir()):
             return record.anchors
         session = session.at(project.root)

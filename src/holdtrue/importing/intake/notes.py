@@ -139,12 +139,11 @@ def _history(batch: Batch, tree: Tree, path: str, record: Record, draft: Draft) 
 
 def _write(batch: Batch, draft: Draft, tree: Tree, path: str, versions: Sequence[tuple[str, Version]]) -> None:
     """Rules are written with the memory but not put in force, so they wait in the inbox."""
-    plan, latest = batch.plan, versions[-1][1]
-    record = latest.record
-    plan.write(tree, path, latest.content.encode())
-    for at, version in versions:
+    plan, (*earlier, (revised_at, present)) = batch.plan, versions
+    for at, version in earlier:
         plan.approve(tree, path, version, at)
-    plan.log("imported", record.id)
+    latest = plan.save_content(tree, path, present.content, "imported", revised_at)
+    record = latest.record
     SHELF.put(plan, record.id, [_digest(draft), latest.digest])
     if record.enforce and not record.archived and record.id not in plan.rules_in_force():
         batch.tally.rules_waiting.append(record.id)

@@ -1,0 +1,45 @@
+"""The fields of a shared record that name a private one. They are kept in the journal, and not in its file."""
+
+from dataclasses import replace
+from typing import Any
+
+from holdtrue.model.frozen import frozen
+from holdtrue.model.records import Record
+from holdtrue.model.result import Result
+from holdtrue.model.text import as_list
+from holdtrue.store.shelves import Shelf, keyed_by_its_id
+
+
+@frozen
+class Withheld(Result):
+    supersedes: tuple[str, ...] = ()
+    superseded_by: str = ""
+    review_note: str = ""
+
+    def taken_from(self, record: Record) -> Record:
+        return replace(
+            record,
+            supersedes=tuple(id for id in record.supersedes if id not in self.supersedes),
+            superseded_by="" if self.superseded_by else record.superseded_by,
+            review_note="" if self.review_note else record.review_note,
+        )
+
+    def added_to(self, record: Record) -> Record:
+        """What the file itself says comes first, and a record that is active again has no successor."""
+        return replace(
+            record,
+            supersedes=as_list((*record.supersedes, *self.supersedes)),
+            superseded_by=record.superseded_by or (self.superseded_by if record.archived else ""),
+            review_note=record.review_note or self.review_note,
+        )
+
+
+def _read(data: dict[str, Any]) -> Withheld:
+    return Withheld(**{**data, "supersedes": tuple(data.get("supersedes", ()))})
+
+
+def _write(parts: Withheld) -> dict[str, Any] | None:
+    return parts.to_json() or None
+
+
+SHELF: Shelf[Withheld] = Shelf("withheld", read=_read, write=_write, erase_if=keyed_by_its_id)

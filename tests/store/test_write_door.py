@@ -1,0 +1,77 @@
+"""Whatever the route, a shared file names no private record and holds no secret."""
+
+import json
+
+import pytest
+
+from holdtrue import Holdtrue
+
+TOKEN = "ghp_" + "a1B2" * 9
+
+
+@pytest.fixture
+def shared_text(store, repo):
+    store.init()
+    return lambda: "\n".join(f"{p}\n{p.read_text()}" for p in (repo / ".holdtrue").rglob("*") if p.is_file())
+
+
+def test_restoring_a_revision_from_its_private_days_names_nothing_private(store, shared_text):
+    diary = store.remember("The vendor is hard to work with", title="Vendor diary", visibility="private")
+    note = store.remember(
+        "Invoices go to ana@example.test", title="Invoices", links=["Vendor diary"], visibility="private"
+    )
+    store.set_visibility(note.id, "project")
+    store.remember("Invoices go to the finance queue", id=note.id)
+    assert store.revert(note.id, 1).redacted == ("email",)
+    assert "Invoices go to [REDACTED:email]" in shared_text()
+    assert "vendor" not in shared_text().lower()
+    assert diary.id not in shared_text()
+    assert [link.id for link in store.show(note.id).links] == [diary.id]
+
+
+def test_editing_a_shared_file_keeps_a_private_link_at_home(store, shared_text):
+    diary = store.remember("The vendor is hard to work with", title="Vendor diary", visibility="private")
+    note = store.remember("Invoices go to the finance queue", title="Invoices")
+    content = store.source(note.id).content.replace("---\n", f"---\n# {TOKEN}\nlinks: [Vendor diary]\nserves: 4\n", 1)
+    store.edit(note.id, content)
+    assert "serves: 4" in shared_text()
+    assert "Vendor" not in shared_text()
+    assert TOKEN not in shared_text()
+    assert [link.id for link in store.show(note.id).links] == [diary.id]
+
+
+def test_an_imported_link_to_a_private_record_stays_at_home(store, shared_text, tmp_path):
+    store.remember("The vendor is hard to work with", title="Vendor diary", visibility="private")
+    (tmp_path / "in.jsonl").write_text(json.dumps({"text": "Invoices are due in 30 days", "links": ["Vendor diary"]}))
+    store.import_path(tmp_path / "in.jsonl", visibility="project")
+    assert "Invoices are due" in shared_text()
+    assert "Vendor" not in shared_text()
+
+
+@pytest.mark.parametrize(("old_place", "new_place"), [("private", "project"), ("project", "private")])
+def test_lineage_across_trees_holds_here_and_is_not_shared(store, shared_text, home, old_place, new_place):
+    old = store.remember("Staging listens on port 8443", visibility=old_place)
+    new = store.remember("Staging listens on port 9443", visibility=new_place, supersedes=[old.id])
+    assert (old.id if old_place == "private" else new.id) not in shared_text()
+    store.rebuild()
+    with Holdtrue(home) as reopened:
+        assert reopened.require(old.id).record.superseded_by == new.id
+        assert reopened.require(new.id).record.supersedes == (old.id,)
+        assert [item.id for item in reopened.recall("8443").memory.items] == [new.id]
+
+
+def test_a_restored_memory_forgets_its_private_successor(store, shared_text):
+    old = store.remember("Staging listens on port 8443")
+    store.remember("Staging listens on port 9443", visibility="private", supersedes=[old.id])
+    store.restore(old.id)
+    store.forget(old.id)
+    assert store.require(old.id).record.superseded_by == ""
+
+
+def test_archiving_leaves_the_text_of_a_shared_file_alone(store, shared_text, repo):
+    note = store.remember("Ask the billing desk about invoices")
+    (file,) = (repo / ".holdtrue" / "memories").iterdir()
+    file.write_text(file.read_text().replace("the billing desk", "billing@example.test"))
+    store.forget(note.id)
+    assert "billing@example.test" in file.read_text()
+    assert "archived" in file.read_text()
