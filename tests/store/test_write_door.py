@@ -57,7 +57,7 @@ def test_lineage_across_trees_holds_here_and_is_not_shared(store, shared_text, h
     with Holdtrue(home) as reopened:
         assert reopened.require(old.id).record.superseded_by == new.id
         assert reopened.require(new.id).record.supersedes == (old.id,)
-        assert [item.id for item in reopened.recall("8443").memory.items] == [new.id]
+        assert [item["id"] for item in reopened.recall("8443").to_json()["memory"]["items"]] == [new.id]
 
 
 def test_a_restored_memory_forgets_its_private_successor(store, shared_text):
