@@ -14,6 +14,7 @@ from holdtrue.index.terms import terms
 from holdtrue.model.frozen import frozen
 from holdtrue.model.records import Record
 from holdtrue.model.result import ALWAYS, Problem, Result
+from holdtrue.model.sentences import sentences
 from holdtrue.model.text import Strings, fold, one_line, shorten
 from holdtrue.model.wording import guess_type
 from holdtrue.session import Folder, Session, operation
@@ -190,6 +191,8 @@ def _entities(text: str) -> list[str]:
 
 def _claims(text: str) -> list[str]:
     """Sentences that state a decision, then those that state an obligation."""
-    sentences = [one_line(part).lstrip("-*• ") for part in re.split(r"(?<=[.!?])\s+|\n\s*\n|\n(?=\s*[-*•] )", text)]
-    whole = [s for s in sentences if 25 <= len(s) <= 240 and s[0].isupper() and s.endswith(".")]
+    unwrapped = re.sub(r"(?<!\n)\n(?!\s*(?:\n|[-*•] ))", " ", text)  # a PDF's lines end anywhere
+    whole = [
+        s for s in map(one_line, sentences(unwrapped)) if 25 <= len(s) <= 240 and s[0].isupper() and s.endswith(".")
+    ]
     return [s for s in whole if guess_type(s) == "decision"] + [s for s in whole if _OBLIGATION.search(s)]

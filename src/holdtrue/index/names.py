@@ -10,6 +10,7 @@ from holdtrue.index.catalog import Catalog
 from holdtrue.index.eligibility import View
 from holdtrue.model.records import Record
 from holdtrue.model.text import fold
+from holdtrue.model.titles import former_title
 from holdtrue.store.wikilinks import NOTE_SUFFIXES, without_suffix
 
 # How a name matches, best first.
@@ -48,7 +49,8 @@ def describe(record: Record, path: str) -> tuple[list[str], list[str]]:
     imported = record.source.lower().endswith(NOTE_SUFFIXES) and "://" not in record.source
     places = [without_suffix(place) for place in ([record.source, path] if imported else [path])]
     stems = [posixpath.basename(place).removesuffix(f"-{record.id}") for place in places]
-    return list(dict.fromkeys((record.title, record.name, *record.aliases, *_labels(record), *stems))), places
+    former = record.title or former_title(record.text)
+    return list(dict.fromkeys((record.title, record.name, former, *record.aliases, *_labels(record), *stems))), places
 
 
 def _labels(record: Record) -> list[str]:

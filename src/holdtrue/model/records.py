@@ -2,13 +2,12 @@
 
 import hashlib
 import os
-import re
 from dataclasses import replace
 from typing import Literal, Self
 
 from holdtrue.model.frozen import frozen
 from holdtrue.model.result import Result
-from holdtrue.model.text import one_line, shorten
+from holdtrue.model.titles import derived_title
 
 Actor = Literal["user", "agent", "hook"]
 Kind = Literal["memory", "page", "source", "line", "edge"]
@@ -65,10 +64,7 @@ class Record(Result):
     @property
     def name(self) -> str:
         """The title that was given, or one derived from the opening words."""
-        if self.title:
-            return self.title
-        opening = self.text.strip().lstrip("#>*- \t")[:200].split("\n", 1)[0]
-        return shorten(re.split(r"[.!?](?:\s|$)|。", one_line(opening))[0], 48) or self.id
+        return self.title or derived_title(self.text) or self.id
 
     @property
     def archived(self) -> bool:

@@ -3,6 +3,9 @@
 import re
 from collections.abc import Iterator
 
+from holdtrue.model.sentences import spans
+from holdtrue.model.text import one_line
+
 # Wordings that only dress a claim, and their plain forms. They apply in order. Each comes with a first look, which is
 # several times quicker for being made in lower case and from its first letter on.
 _PLAINER = tuple(
@@ -53,29 +56,26 @@ _PLAINER = tuple(
         (r"\bat least\b", "minimum"),
     )
 )
-_FENCE = re.compile(r"^(```|~~~).*?(?:^\1|\Z)", re.M | re.S)
-_SENTENCE_END = re.compile(r"(?<=[.!?;])\s+")
 _COMPARISON = re.compile(r" ([<>]) ?(?=\d)")
 _QUOTED = re.compile(r"`[^`]*`|\[\[[^\]]*]]")
 _MARKUP = re.compile(r"[<>{}\[\]→]")
-_BULLET = re.compile(r"^\s*(?:[-*+>]|\d+[.)])\s+")
 # What follows these explains a claim, and is not part of it.
 _ASIDE = re.compile(r",? (?:because|so that|due to)\b|, (?:so|since|which|as)\b| [-–—]+ | \(|—")
 _CONJUNCTION = re.compile(r",? (?:and|but|whereas) |, ")
 
 
-def sentences(text: str) -> Iterator[tuple[str, bool]]:
+def parts(text: str) -> Iterator[tuple[str, bool]]:
     """Each part of the text, and whether it asserts something. Code, headings, questions and asides do not."""
-    for fence in _FENCE.finditer(text):
-        yield fence[0], False
-    for line in _FENCE.sub("", text).replace("’", "'").splitlines():
-        if line.lstrip().startswith(("#", "|")):
-            yield line, False
+    text = text.replace("’", "'")
+    for start, end in spans(text):
+        line = text[text.rfind("\n", 0, start) + 1 : end].lstrip()
+        if line.startswith(("#", "|", "```", "~~~")):
+            yield text[start:end], False
             continue
-        for sentence in _SENTENCE_END.split(_COMPARISON.sub(_in_words, _BULLET.sub("", line))):
-            main, *asides = _ASIDE.split(sentence.strip().rstrip(".;!"), maxsplit=1)
+        for statement in _COMPARISON.sub(_in_words, one_line(text[start:end])).split("; "):
+            main, *asides = _ASIDE.split(statement.rstrip(".;!"), maxsplit=1)
             if main:
-                yield main, not (sentence.endswith("?") or _MARKUP.search(_QUOTED.sub("", main)))
+                yield main, not (statement.endswith("?") or _MARKUP.search(_QUOTED.sub("", main)))
             yield from ((aside, False) for aside in asides)
 
 

@@ -72,7 +72,7 @@ class Reading:
 
 @lru_cache(maxsize=2_000)
 def read(text: str) -> Reading:
-    parts = list(islice(clauses.sentences(text[:_CHARACTERS_READ]), _PARTS_READ + 1))
+    parts = list(islice(clauses.parts(text[:_CHARACTERS_READ]), _PARTS_READ + 1))
     claims: list[Claim] = []
     for part, asserts in parts[:_PARTS_READ]:
         if asserts and len(part) <= _LONGEST_CLAUSE:
