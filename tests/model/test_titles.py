@@ -34,7 +34,7 @@ def test_a_derived_title_is_plain_and_ends_at_a_word(text, title):
 
 @given(st.lists(st.sampled_from(["alpha", "**beta gamma**", "`delta x`", "[[page]]", "(aside here)"]), min_size=1))
 def test_a_derived_title_has_whole_words_and_no_broken_markup(words):
-    title = derived_title(text := " ".join(words))
+    title = derived_title(text := " ".join(["See", *words]))
     assert len(title) <= 48
     assert not set(title) & set("*`[]")
     assert title.count("(") == title.count(")")
@@ -46,3 +46,10 @@ def test_a_link_to_a_title_as_it_was_once_derived_still_resolves(store):
     target = store.remember("Never add a heavy ORM, e.g. SQLAlchemy").id
     linking = store.remember("Queries are plain SQL: see [[Never add a heavy ORM, e.g]]").id
     assert [link.id for link in store.show(linking).links] == [target]
+
+
+def test_recall_sends_a_title_only_if_it_adds_to_the_text(store):
+    store.remember("**Zebras** are the staging cluster")
+    store.remember("Giraffes are the build farm", title="Giraffes")
+    assert "title" not in store.recall("zebras").to_json()["memory"]["items"][0]
+    assert store.recall("giraffes").to_json()["memory"]["items"][0]["title"] == "Giraffes"

@@ -22,7 +22,9 @@ def derived_title(text: str) -> str:
     """The first sentence as plain text. A long one is cut at a word, outside brackets and quotes."""
     opening = text.strip()[:_OPENING]
     for start, end in spans(opening):
-        sentence = re.sub(r"^(?:```|~~~).*", "", opening[start:end])
+        sentence = re.sub(r"(?m)^\s*(?:```|~~~).*", "", opening[start:end])
+        if re.fullmatch(r"\[\[[^\]]{1,44}]]\.?", sentence):  # without its brackets, the link would lead to itself
+            return sentence.removesuffix(".")
         if title := _without_markup(one_line(sentence)).rstrip(".!?。 "):
             return title if len(title) <= _WIDTH else _cut(title)
     return ""
@@ -30,7 +32,8 @@ def derived_title(text: str) -> str:
 
 def repeats(title: str, text: str) -> bool:
     """Whether a reader who is given this text would learn nothing from this title."""
-    return _without_markup(one_line(text[:_OPENING])).lstrip("#>*- ").startswith(title.removesuffix("…"))
+    words = title.removesuffix("…")
+    return text.startswith(words) or _without_markup(one_line(text[:_OPENING])).lstrip("#>*- ").startswith(words)
 
 
 def former_title(text: str) -> str:

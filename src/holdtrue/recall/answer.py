@@ -37,6 +37,7 @@ def select(time: Present, hit: Hit, question: Question | None, reason: str, mark
         id=record.id,
         type=record.type or record.kind,
         title=record.name,
+        title_is_derived=not record.title,
         text=record.text,
         tags=record.tags,
         source=record.source,

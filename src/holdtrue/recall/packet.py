@@ -8,6 +8,7 @@ from typing import Any
 from holdtrue.checks.marks import StalePath, Verified
 from holdtrue.model.frozen import frozen
 from holdtrue.model.result import Result
+from holdtrue.model.titles import repeats
 from holdtrue.recall.report import with_report
 
 
@@ -37,11 +38,14 @@ class Item(Result):
     stale_paths: tuple[StalePath, ...] = ()
     changed: tuple[str, ...] = ()
     changed_sources: tuple[str, ...] = ()  # raw files that a page cites
+    title_is_derived: bool = False  # then it is sent only beside an excerpt that leaves the opening out
 
     def to_json(self) -> dict[str, Any]:
         # A packet is measured several times as it is fitted, so this avoids the general walk.
         values = _item_values(self)
         data = dict(compress(zip(Item.__dataclass_fields__, values, strict=True), values))
+        if data.pop("title_is_derived", False) and repeats(self.title, self.text):
+            data.pop("title", None)
         for key in data.keys() & {"tags", "changed", "changed_sources"}:
             data[key] = list(data[key])
         if self.verified:

@@ -3,6 +3,7 @@ from typing import Any
 import click
 
 from holdtrue.cli import console
+from holdtrue.model.titles import repeats
 from holdtrue.recall.brief_text import Brief
 from holdtrue.recall.packet import Item, Packet
 from holdtrue.recall.recall import recall
@@ -52,7 +53,7 @@ def _render_item(item: Item) -> None:
     state = item.recall["state"]
     facts = (item.type, item.path, item.project and f"from {item.project}", item.via != "direct" and item.via)
     lines = item.text.split("\n")
-    repeats_text = item.text.startswith(item.title.removesuffix("…")) and lines[0]
+    repeats_text = repeats(item.title, item.text) and lines[0]
     console.say((lines.pop(0) if repeats_text else item.title or item.id, "bold"))
     for line in lines:
         console.say(f"  {line}")
