@@ -11,16 +11,28 @@ from holdtrue.store.shelves import Purging, Shelf, never
 
 
 @frozen(kw_only=True)
+class Evidence(Result):
+    """A moment of a past conversation that a proposal rests on. It never becomes part of the memory."""
+
+    client: str = ""
+    date: str = ""
+    conversation: str = ""  # the id by which the client resumes it
+    text: str  # past the secret gate
+
+
+@frozen(kw_only=True)
 class Proposal(Result):
     id: str
     request: dict[str, Any]  # the arguments of `remember`, past the secret gate
-    origin: str  # "learned", "rule" or "capture"
+    origin: str  # "learned", "rule", "capture" or "conversations"
     at: str
     project: str = ""  # the root of the project that it was made in
     label: str = ""  # that project's label, which outlives a worktree or a move
     capture: str = ""  # the capture that it came from
     warning: str = ""
     redacted: tuple[str, ...] = ()
+    seen: int | None = None  # in how many past conversations
+    evidence: tuple[Evidence, ...] = ()
 
     @property
     def text(self) -> str:
@@ -32,7 +44,8 @@ class Proposal(Result):
 
 
 def _proposal(data: dict[str, Any]) -> Proposal:
-    return Proposal(**{**data, "redacted": tuple(data.get("redacted", ()))})
+    evidence = tuple(Evidence(**each) for each in data.get("evidence", ()))
+    return Proposal(**{**data, "redacted": tuple(data.get("redacted", ())), "evidence": evidence})
 
 
 def _is_or_repeats(purging: Purging, id: str, proposal: Proposal) -> bool:
