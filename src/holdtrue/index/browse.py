@@ -3,6 +3,7 @@
 import sqlite3
 from collections.abc import Sequence
 
+from holdtrue.index import audience
 from holdtrue.index.catalog import NEWEST_FIRST, Catalog
 from holdtrue.index.eligibility import View
 from holdtrue.index.entry import Entry
@@ -37,8 +38,10 @@ def common_tags(catalog: Catalog, view: View, limit: int) -> list[str]:
 
 def completion(catalog: Catalog, opening: str) -> str:
     """The commonest indexed term that starts this way, if any."""
-    query = "SELECT term FROM postings WHERE term BETWEEN ? AND ? GROUP BY 1 ORDER BY sum(length(counts)) DESC LIMIT 1"
-    return str((catalog.db.execute(query, (opening, opening + "\U0010ffff")).fetchone() or ("",))[0])
+    query = "SELECT term FROM postings WHERE term BETWEEN ? AND ? AND +owner IN ('', ?) "
+    query += "GROUP BY 1 ORDER BY sum(length(counts)) DESC, 1 LIMIT 1"
+    found = catalog.db.execute(query, (opening, opening + "\U0010ffff", audience.current().member)).fetchone()
+    return str(found[0]) if found else ""
 
 
 def generation(db: sqlite3.Connection) -> tuple[object, ...]:

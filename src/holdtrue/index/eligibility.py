@@ -3,6 +3,7 @@
 from dataclasses import replace
 from typing import Self
 
+from holdtrue.index import audience
 from holdtrue.index.entry import Entry
 from holdtrue.model.frozen import frozen
 from holdtrue.model.records import Kind
@@ -47,6 +48,8 @@ class View:
         if self.local:
             keys = (*self.project.keys, self.project.name) if self.project else ()
             parts.append(f"+r.project IN ({_quoted(('', *keys))})")
+        if allowed := audience.current().projects:
+            parts.append(f"+r.project IN ({_quoted(('', *allowed))})")
         return " AND ".join(parts)
 
     def applies_here(self, entry: Entry) -> bool:

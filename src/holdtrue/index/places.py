@@ -10,6 +10,7 @@ import sqlite3
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
+from holdtrue.index import audience
 from holdtrue.index.catalog import Catalog
 from holdtrue.index.eligibility import View
 from holdtrue.index.entry import Entry
@@ -86,7 +87,7 @@ def assign(db: sqlite3.Connection, row: int, record: Record, length: int) -> int
 
 def _free_place(db: sqlite3.Connection, record: Record) -> int:
     part, seat = divmod(record.position, _SEATS)
-    name = f"{record.project}\n{record.thread}\n{part}"
+    name = f"{audience.current().member}\n{record.project}\n{record.thread}\n{part}"
     seat = seat + _MARGIN if record.thread and record.position else 0
     if seat:  # two imports may use one thread name; the second then gets a run of its own
         vacant = "SELECT run FROM runs WHERE name = ? AND NOT EXISTS "

@@ -1,7 +1,7 @@
 """The inverted index: for each term, the places that have it and how much it counts there.
 
 A term's postings are packed arrays in a few blocks. Reading a common term is then a copy, and a
-write touches one small block for each of its terms.
+write touches one small block for each of its terms. `owner` is explained in audience.py.
 """
 
 import sqlite3
@@ -11,18 +11,18 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from holdtrue.index import highlights, places
+from holdtrue.index import audience, highlights, places
 from holdtrue.index.terms import terms
 from holdtrue.model.records import Record
 
 SCHEMA = f"""-- terms, version 4
 {places.SCHEMA}
 {highlights.SCHEMA}
-CREATE TABLE postings (term TEXT, block INT, places BLOB, counts BLOB, PRIMARY KEY (term, block)) WITHOUT ROWID;
-CREATE TABLE vocabulary (term TEXT PRIMARY KEY, backwards TEXT) WITHOUT ROWID;
+CREATE TABLE postings (
+    term TEXT, owner TEXT, block INT, places BLOB, counts BLOB, PRIMARY KEY (term, owner, block)) WITHOUT ROWID;
+CREATE TABLE vocabulary (term TEXT, owner TEXT, backwards TEXT, PRIMARY KEY (term, owner)) WITHOUT ROWID;
 CREATE INDEX vocabulary_backwards ON vocabulary (backwards);
-CREATE TABLE totals (records INT);
-INSERT INTO totals VALUES (0);
+CREATE TABLE totals (owner TEXT PRIMARY KEY, records INT) WITHOUT ROWID;
 """
 AUTHOR = "@"  # marks a term of the author's name
 ONCE = 24  # the count of a term that occurs once in a text of usual length
@@ -51,11 +51,17 @@ class Postings(NamedTuple):
 
 
 def read(db: sqlite3.Connection, term: str) -> Postings:
-    return _joined(db.execute("SELECT places, counts FROM postings WHERE term = ? ORDER BY block", (term,)).fetchall())
+    select = "SELECT places, counts FROM postings WHERE term = ? AND owner = ? ORDER BY block"
+    found = _joined(db.execute(select, (term, audience.EVERYONE)).fetchall())
+    if (member := audience.current().member) and (own := db.execute(select, (term, member)).fetchall()):
+        for place, count in zip(*_joined(own), strict=True):
+            found.put(place, count)
+    return found
 
 
 def size(db: sqlite3.Connection) -> int:
-    return int(db.execute("SELECT records FROM totals").fetchone()[0])
+    select = "SELECT total(records) FROM totals WHERE owner IN ('', ?)"
+    return int(db.execute(select, (audience.current().member,)).fetchone()[0])
 
 
 def weigh(record: Record) -> tuple[dict[str, int], int]:
@@ -99,22 +105,24 @@ def remove(db: sqlite3.Connection, rows: Sequence[int]) -> None:
 
 
 def _apply(db: sqlite3.Connection, changes: Mapping[tuple[str, int], dict[int, int]], records: int) -> None:
-    for key in sorted(changes):
-        term, here = key[0], "term = ? AND block = ?"
+    owner = audience.current().member
+    for term, number in sorted(changes):
+        key, here = (term, owner, number), "term = ? AND owner = ? AND block = ?"
         before = db.execute(f"SELECT places, counts FROM postings WHERE {here}", key).fetchall()
         block = _joined(before)
-        for place, count in changes[key].items():
+        for place, count in changes[term, number].items():
             block.put(place, count)
         if not block.places:
             db.execute(f"DELETE FROM postings WHERE {here}", key)
-            if not db.execute("SELECT 1 FROM postings WHERE term = ?", (term,)).fetchone():
-                db.execute("DELETE FROM vocabulary WHERE term = ?", (term,))
+            if not db.execute("SELECT 1 FROM postings WHERE term = ? AND owner = ?", (term, owner)).fetchone():
+                db.execute("DELETE FROM vocabulary WHERE term = ? AND owner = ?", (term, owner))
             continue
-        db.execute("REPLACE INTO postings VALUES (?, ?, ?, ?)", (*key, block.places.tobytes(), block.counts))
+        db.execute("REPLACE INTO postings VALUES (?, ?, ?, ?, ?)", (*key, block.places.tobytes(), block.counts))
         if not before and not term.startswith(AUTHOR):
-            db.execute("INSERT OR IGNORE INTO vocabulary VALUES (?, ?)", (term, term[::-1]))
+            db.execute("INSERT OR IGNORE INTO vocabulary VALUES (?, ?, ?)", (term, owner, term[::-1]))
     if records:
-        db.execute("UPDATE totals SET records = records + ?", (records,))
+        count_up = "INSERT INTO totals VALUES (?, ?) ON CONFLICT DO UPDATE SET records = records + excluded.records"
+        db.execute(count_up, (owner, records))
 
 
 def _joined(blocks: Sequence[tuple[bytes, bytes]]) -> Postings:

@@ -3,6 +3,7 @@
 import json
 import sqlite3
 
+from holdtrue.index import audience
 from holdtrue.index.terms import is_unspaced
 
 _MOST = 6
@@ -26,7 +27,7 @@ def relatives(db: sqlite3.Connection, term: str, *, known: bool) -> dict[str, fl
     if known:
         return {other: _PART for other in found if other != term}
     openings = json.dumps([term[:end] for end in range(_SHORTEST_PART, len(term))])
-    found += [t for (t,) in db.execute("SELECT term FROM json_each(?) JOIN vocabulary ON term = value", (openings,))]
+    found += _terms(db, "term IN (SELECT value FROM json_each(?))", openings, limit=_MOST)
     half = len(term) // 2  # one slip leaves one of the halves whole
     near = _starting(db, term[:half], 200) + _ending(db, term[half + 1 :] if half > 2 else term[half:], 200)
     return dict.fromkeys(found[:_MOST], _PART) | {other: _SLIP for other in near if is_slip(term, other)}
@@ -46,9 +47,13 @@ def is_slip(typed: str, meant: str) -> bool:
 
 
 def _starting(db: sqlite3.Connection, opening: str, limit: int, column: str = "term") -> list[str]:
-    query = f"SELECT term FROM vocabulary WHERE {column} BETWEEN ? AND ? LIMIT ?"
-    return [term for (term,) in db.execute(query, (opening, opening + "\U0010ffff", limit))]
+    return _terms(db, f"{column} BETWEEN ? AND ?", opening, opening + "\U0010ffff", limit=limit)
 
 
 def _ending(db: sqlite3.Connection, ending: str, limit: int) -> list[str]:
     return _starting(db, ending[::-1], limit, "backwards")
+
+
+def _terms(db: sqlite3.Connection, condition: str, *values: str, limit: int) -> list[str]:
+    query = f"SELECT DISTINCT term FROM vocabulary WHERE {condition} AND +owner IN ('', ?) LIMIT ?"
+    return [term for (term,) in db.execute(query, (*values, audience.current().member, limit))]
