@@ -71,9 +71,9 @@ def put(file: OpenLines, action: str, texts: Sequence[str], source: dict[str, An
 
 
 @operation
-def touch(session: Session, line: str) -> Lines:
+def touch(session: Session, line: str, *, dry_run: bool = False) -> Lines:
     """Make a fact the newest, by its handle or its text."""
-    with opened(session) as file:
+    with opened(session, dry_run=dry_run) as file:
         handle = file.handle(line)
         found = [position for position in file.visible() if handle_of(file.lines[position]) == handle]
         if not found:

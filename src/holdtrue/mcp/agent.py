@@ -1,5 +1,6 @@
 """The session that tools act in, and the argument types that they share."""
 
+import threading
 from dataclasses import dataclass
 
 from holdtrue.session import Session
@@ -15,11 +16,13 @@ class _Connection:
 
 
 connection = _Connection()
+_opening = threading.Lock()
 
 
 def session() -> Session:
     """Opened on first use, so that a store that can't be opened is a tool's error and not a dead server."""
-    if connection.session is None:
-        connection.session = Session(actor="agent", surface="mcp")
+    with _opening:
+        if connection.session is None:
+            connection.session = Session(actor="agent", surface="mcp")
     connection.session.folder = connection.folder
     return connection.session

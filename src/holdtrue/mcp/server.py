@@ -3,14 +3,18 @@
 import inspect
 from typing import Any
 
-from mcp import types
-from mcp.server import MCPServer
+import anyio
+from mcp import MCPError, types
+from mcp.server import MCPServer, OutgoingMiddleware
 from mcp.server.mcpserver import Context
 from mcp.server.mcpserver.exceptions import ToolError
+from mcp.server.stdio import stdio_server
+from mcp.shared.message import SessionMessage
 from pydantic import ValidationError
 
 from holdtrue import __version__
-from holdtrue.mcp import roots
+from holdtrue.mcp import answers, roots
+from holdtrue.mcp.calls import Calls
 from holdtrue.mcp.tools import admin, ingest, link, recall, remember, review, status
 from holdtrue.model.errors import HoldtrueError, shown, unexpected
 from holdtrue.model.result import compact
@@ -24,11 +28,18 @@ _INSTRUCTIONS = (
 
 class Server(MCPServer[None]):
     def __init__(self) -> None:
-        super().__init__("holdtrue", instructions=_INSTRUCTIONS, version=__version__, log_level="WARNING")
+        super().__init__(
+            "holdtrue",
+            instructions=_INSTRUCTIONS,
+            version=__version__,
+            log_level="WARNING",
+            middleware=[roots.notice_changes, answers.mend_repeated_calls, OutgoingMiddleware(answers.mend_results)],
+        )
+        self._calls = Calls()
         self._arguments: dict[str, list[str]] = {}
         for name, module in TOOLS.items():
-            tool = getattr(module, name)
-            description = " ".join(inspect.cleandoc(tool.__doc__).split())
+            tool = self._calls.in_thread(getattr(module, name))
+            description = " ".join((inspect.getdoc(tool) or "").split())
             self.add_tool(tool, description=description, annotations=module.ANNOTATIONS, structured_output=False)
 
     async def list_tools(self) -> list[types.Tool]:
@@ -44,30 +55,45 @@ class Server(MCPServer[None]):
     ) -> types.CallToolResult | types.InputRequiredResult:
         given = {key: value for key, value in arguments.items() if value is not None}
         try:
-            await self._refuse_unknown(name, given)
-            if context and (question := await roots.learn(context)):
-                return question
-            return await super().call_tool(name, given, context)
+            with self._calls.counted():
+                await self._refuse_unknown(name, given)
+                if context and (question := await roots.learn(context)):
+                    return question
+                return await super().call_tool(name, given, context)
         except (ToolError, HoldtrueError) as error:
             text = compact(_explained(error).to_json())
             return types.CallToolResult(content=[types.TextContent(type="text", text=text)], is_error=True)
+
+    async def run_stdio_async(self) -> None:
+        """Serve until the input ends and its last calls are answered, which a script that pipes them in relies on."""
+        relay, messages = anyio.create_memory_object_stream[SessionMessage | Exception]()
+        server = self._lowlevel_server
+        async with stdio_server() as (incoming, outgoing), anyio.create_task_group() as tasks, relay:
+            tasks.start_soon(server.run, messages, outgoing, server.create_initialization_options())
+            async for message in incoming:
+                await relay.send(message)
+            await self._calls.answered()
 
     async def _refuse_unknown(self, name: str, given: dict[str, Any]) -> None:
         """A misspelt argument that was ignored would save or answer the wrong thing."""
         if not self._arguments:
             self._arguments = {tool.name: list(tool.input_schema["properties"]) for tool in await self.list_tools()}
         if name not in self._arguments:
-            raise HoldtrueError("bad_tool", f"There is no tool {shown(name)}.", f"Use: {', '.join(TOOLS)}.")
+            error = HoldtrueError("bad_tool", f"There is no tool {shown(name)}.", f"Use: {', '.join(TOOLS)}.")
+            raise MCPError(types.INVALID_PARAMS, str(error), error.to_json())
         for key in given.keys() - self._arguments[name]:
             known = ", ".join(self._arguments[name]) or "none"
             raise HoldtrueError("bad_argument", f"{name} has no argument {shown(key)}.", f"Its arguments: {known}.")
 
 
 def _lean(schema: dict[str, Any]) -> dict[str, Any]:
-    """A parameter's schema without what costs the agent tokens and tells it nothing."""
-    options = [option for option in schema.get("anyOf", ()) if option.get("type") != "null"]
+    """A parameter's schema without what costs the agent tokens and tells it nothing.
+
+    Some clients reject a union, so only its first form is listed. The others are accepted all the same.
+    """
+    first, *_ = schema.get("anyOf", [{}])
     lean = {key: value for key, value in schema.items() if key not in ("title", "anyOf") and value}
-    return {**lean, **(options[0] if len(options) == 1 else {"anyOf": options} if options else {})}
+    return {**lean, **first}
 
 
 def _explained(error: BaseException) -> HoldtrueError:

@@ -5,8 +5,9 @@
 
 import os
 import sys
+import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -31,6 +32,28 @@ else:
 
 class BusyError(StoreError):
     """Another process held the lock for longer than we would wait."""
+
+
+class _Caller(threading.local):
+    raise_if_cancelled: Callable[[], None] | None = None
+
+
+_caller = _Caller()
+
+
+@contextmanager
+def unless_cancelled(raise_if_cancelled: Callable[[], None]) -> Iterator[None]:
+    """Within this block, this thread gives up waiting for a lock as soon as `raise_if_cancelled` raises."""
+    _caller.raise_if_cancelled = raise_if_cancelled
+    try:
+        yield
+    finally:
+        _caller.raise_if_cancelled = None
+
+
+def check_cancelled() -> None:
+    if _caller.raise_if_cancelled:
+        _caller.raise_if_cancelled()
 
 
 class Lock:
@@ -68,3 +91,4 @@ def _wait_for(descriptor: int, patience: float) -> None:
                     "Try again when it is done.",
                 ) from None
             time.sleep(0.002)
+            check_cancelled()

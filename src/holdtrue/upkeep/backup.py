@@ -29,6 +29,7 @@ class BackedUp(Result):
     files: int
     bytes: int
     skipped: tuple[str, ...]  # links and oversized files
+    dry_run: bool | None = None
 
 
 @frozen(kw_only=True)
@@ -53,10 +54,13 @@ class _Contents:
 
 
 @operation
-def backup(session: Session, path: Folder | None = None) -> BackedUp:
+def backup(session: Session, path: Folder | None = None, *, dry_run: bool = False) -> BackedUp:
     """Write the home, the teams' and the projects' trees to one archive: at `path`, or else under the home."""
     if path:
         session.require_user("choose where a backup goes")
+    if dry_run:
+        sizes = [file.stat().st_size for _, (file, copyable) in _files(session) if copyable]
+        return BackedUp(str(path or session.home / layout.FOLDER), len(sizes), sum(sizes), (), dry_run=True)
     target = _target(session, path)
     session.refresh(whole=True)
     with nullcontext() if session.read_only else session.locked():

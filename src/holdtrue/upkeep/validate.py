@@ -33,6 +33,7 @@ class Validation(Result):
 class Rebuilt(Result):
     records: int
     problems: tuple[Problem, ...]
+    dry_run: bool | None = None
 
 
 def unreadable(session: Session) -> list[Problem]:
@@ -64,14 +65,17 @@ def validate(session: Session) -> Validation:
 
 
 @operation
-def rebuild(session: Session, *, progress: Progress | None = None) -> Rebuilt:
-    """Make the index afresh from the files, and finish its embeddings."""
-    with session.locked():
-        session.discard_index()
-        view = session.refresh(whole=True)
-    tiers.catch_up(session, progress)
+def rebuild(session: Session, *, progress: Progress | None = None, dry_run: bool = False) -> Rebuilt:
+    """Make the index afresh from the files, and finish its embeddings. `dry_run` only counts the records."""
+    if dry_run:
+        view = session.refresh()
+    else:
+        with session.locked():
+            session.discard_index()
+            view = session.refresh(whole=True)
+        tiers.catch_up(session, progress)
     everything = view.of("memory", "page", "source", "line").with_retired()
-    return Rebuilt(session.catalog.count(everything), tuple(unreadable(session)))
+    return Rebuilt(session.catalog.count(everything), tuple(unreadable(session)), dry_run or None)
 
 
 def _faults(entry: Entry) -> Iterator[Problem]:

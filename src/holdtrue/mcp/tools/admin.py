@@ -11,7 +11,7 @@ ANNOTATIONS = ToolAnnotations(read_only_hint=False, destructive_hint=True, open_
 _HUBS = 10
 
 
-async def admin(
+def admin(
     action: str,
     id: str = "",
     text: str = "",
@@ -31,14 +31,14 @@ async def admin(
     list | add, search or touch with text | prune | archive, remove, or supersede by text, with id and confirm)."""
     from holdtrue.graph import neighbours
     from holdtrue.learning import capture
-    from holdtrue.upkeep import migrate, validate
+    from holdtrue.upkeep import backup, migrate, validate
 
     session = agent.session().at(project)
     actions: dict[str, Callable[[], Result]] = {
-        "backup": lambda: _backup(session, dry_run=dry_run),
+        "backup": lambda: backup.backup(session, dry_run=dry_run),
         "migrate": lambda: migrate.migrate(session, dry_run=dry_run),
         "validate": lambda: validate.validate(session),
-        "rebuild": lambda: validate.rebuild(session),
+        "rebuild": lambda: validate.rebuild(session, dry_run=dry_run),
         "graph": lambda: neighbours.show(session, id) if id else neighbours.graph(session, limit=limit or _HUBS),
         "captures": lambda: capture.captures(session, limit=limit),
         "propose_memories": lambda: capture.propose_memories(
@@ -48,14 +48,6 @@ async def admin(
         "lines": lambda: _lines(session, op, id, text, limit, no_touch=no_touch, confirm=confirm, dry_run=dry_run),
     }
     return compact(actions[one_of("action", action.replace("-", "_"), tuple(actions))]())
-
-
-def _backup(session: Session, *, dry_run: bool) -> Result:
-    from holdtrue.upkeep import backup
-
-    if dry_run:
-        raise HoldtrueError("bad_argument", "A backup has no preview: it only adds an archive.", "Leave out `dry_run`.")
-    return backup.backup(session)
 
 
 def _set_visibility(session: Session, id: str, visibility: str, *, preview: bool) -> Result:
@@ -77,7 +69,7 @@ def _lines(
         "list": lambda: recency.list_lines(session, limit=most, touch=touch),
         "search": lambda: recency.search(session, text, limit=most, touch=touch),
         "add": lambda: recency.add(session, text, dry_run=dry_run),
-        "touch": lambda: recency.touch(session, id or text),
+        "touch": lambda: recency.touch(session, id or text, dry_run=dry_run),
         "prune": lambda: recency.prune(session, dry_run=dry_run),
         "archive": lambda: tombstones.archive(session, id or text, confirm=confirm, dry_run=dry_run),
         "remove": lambda: tombstones.remove(session, id or text, confirm=confirm, dry_run=dry_run),

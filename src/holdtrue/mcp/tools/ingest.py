@@ -3,10 +3,10 @@ from mcp.types import ToolAnnotations
 from holdtrue.mcp import agent
 from holdtrue.model.result import compact
 
-ANNOTATIONS = ToolAnnotations(read_only_hint=False, destructive_hint=False, open_world_hint=False)
+ANNOTATIONS = ToolAnnotations(read_only_hint=False, destructive_hint=True, open_world_hint=False)
 
 
-async def ingest(
+def ingest(
     sources: agent.Words = None, title: str = "", text: str = "", type: str = "", start: int = 1, project: str = ""
 ) -> str:
     """Use when files land in raw/. With no arguments: what is new or changed, and a plan of wiki pages to write.

@@ -3,10 +3,10 @@ from mcp.types import ToolAnnotations
 from holdtrue.mcp import agent
 from holdtrue.model.result import compact
 
-ANNOTATIONS = ToolAnnotations(read_only_hint=False, destructive_hint=False, idempotent_hint=True, open_world_hint=False)
+ANNOTATIONS = ToolAnnotations(read_only_hint=False, destructive_hint=True, idempotent_hint=True, open_world_hint=False)
 
 
-async def link(
+def link(
     subject: str, target: str, rel: str = "", visibility: str = "", project: str = "", retract: bool = False
 ) -> str:
     """Record or retract a labelled edge between memories, each an id, title or ADR-n. It changes no status: to

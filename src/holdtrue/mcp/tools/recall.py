@@ -6,7 +6,7 @@ from holdtrue.model.result import compact
 ANNOTATIONS = ToolAnnotations(read_only_hint=True, open_world_hint=False)
 
 
-async def recall(
+def recall(
     query: str = "",
     budget: str = "small",
     mode: str = "",

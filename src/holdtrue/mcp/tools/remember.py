@@ -3,10 +3,10 @@ from mcp.types import ToolAnnotations
 from holdtrue.mcp import agent
 from holdtrue.model.result import compact
 
-ANNOTATIONS = ToolAnnotations(read_only_hint=False, destructive_hint=False, open_world_hint=False)
+ANNOTATIONS = ToolAnnotations(read_only_hint=False, destructive_hint=True, open_world_hint=False)
 
 
-async def remember(
+def remember(
     text: str,
     id: str = "",
     title: str = "",

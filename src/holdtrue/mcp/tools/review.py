@@ -14,7 +14,7 @@ _TAKE_ONE_ID = ("explain", "archive", "restore", "forget")
 _NEED_AN_ID = ("approve", "reject", *_TAKE_ONE_ID)
 
 
-async def review(
+def review(
     answer: consent.Answer,
     action: str = "inbox",
     id: agent.Words = None,
