@@ -15,12 +15,12 @@ async def mend_results(message: MCPMessage[Any], send: SendNext) -> Any:
     return _mended(await send(message))
 
 
-async def mend_repeated_calls(request: ServerRequestContext[Any, Any], call_next: CallNext) -> HandlerResult:
-    params = request.params or {}
+async def mend_repeated_calls(ctx: ServerRequestContext[Any, Any], call_next: CallNext) -> HandlerResult:
+    params = ctx.params or {}
     if isinstance(answers := params.get("inputResponses"), dict):
         mended = {question: _mended(answer) for question, answer in answers.items()}
-        request = replace(request, params={**params, "inputResponses": mended})
-    return await call_next(request)
+        ctx = replace(ctx, params={**params, "inputResponses": mended})
+    return await call_next(ctx)
 
 
 def _mended(answer: Any) -> Any:

@@ -42,10 +42,10 @@ async def learn(context: Context[None, Any]) -> types.InputRequiredResult | None
     return None
 
 
-async def notice_changes(message: ServerRequestContext[Any, Any], call_next: CallNext) -> HandlerResult:
-    if message.method == "notifications/roots/list_changed":
+async def notice_changes(ctx: ServerRequestContext[Any, Any], call_next: CallNext) -> HandlerResult:
+    if ctx.method == "notifications/roots/list_changed":
         connection.folder = None
-    return await call_next(message)
+    return await call_next(ctx)
 
 
 def usable(roots: list[Any]) -> list[dict[str, str]]:
