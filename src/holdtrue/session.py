@@ -34,6 +34,8 @@ Progress = Callable[[int, int], None]
 
 
 class Session:
+    member = ""  # in a workspace, the name of who is acting
+
     def __init__(
         self,
         home: Folder | None = None,
@@ -49,12 +51,19 @@ class Session:
         self.surface = surface
         self.folder = folder
         with explained():
-            self.library = Library(self.home, watch=surface in ("mcp", "viewer"))
+            self.library = self._open_library()
             # The project once it is settled, which may be that there is none; else empty.
             self._settled: tuple[Project | None, ...] = (self.library.projects.given(project),) if project else ()
 
+    def _open_library(self) -> Library:
+        return Library(self.home, watch=self.surface in ("mcp", "viewer"))
+
     def close(self) -> None:
         self.library.close()
+
+    def turn(self) -> AbstractContextManager[object]:
+        """Have the library to this session alone, for one operation."""
+        return self.library.mutex
 
     def at(self, project: Folder | None) -> Self:
         """This session for one operation: in `project` if given, else in the current project."""
@@ -84,6 +93,11 @@ class Session:
         return self.library.home
 
     @property
+    def models_home(self) -> Path:
+        """The home that holds the models and their vectors. In a workspace it is the server's, not the member's."""
+        return self.home
+
+    @property
     def projects(self) -> Projects:
         return self.library.projects
 
@@ -111,6 +125,10 @@ class Session:
         others = [p for p in self.library.projects.all() if not here or p.id != here.id]
         shared = [self.project_tree, *team_trees(self.home), *map(self._tree_of, others)]
         return [self.library.home, *(tree for tree in shared if tree and tree.format() <= FORMAT)]
+
+    def usual_tree(self, *, of_project: bool = True) -> Tree:
+        """Where a record goes when no visibility is given."""
+        return (self.project_tree if of_project else None) or self.home_tree
 
     def tree(self, visibility: str) -> Tree:
         """The tree that records of this visibility are written to."""
@@ -256,7 +274,7 @@ def operation(function: Callable[Concatenate[Session, P], R]) -> Callable[Concat
     @functools.wraps(function)
     def run(session: Session, /, *args: P.args, **kwargs: P.kwargs) -> R:
         library = session.library
-        with library.mutex, explained():
+        with session.turn(), explained():
             try:
                 return function(session, *args, **kwargs)
             except (OSError, sqlite3.Error) as error:

@@ -227,7 +227,7 @@ def _tree_for(session: Session, plan: Plan, wanted: _Wanted, visibility: str | N
     being_saved = any(r.id in wanted.unresolved and r.tree == plan.home.key for r in plan.changes.revisions)
     if being_saved or any(not entry.tree.shared for entry in wanted.ends):
         return plan.home
-    return session.tree(asked) if asked else session.project_tree or plan.home
+    return session.tree(asked) if asked else session.usual_tree()
 
 
 def _entries_of(session: Session, wanted: _Wanted) -> list[Entry]:

@@ -56,7 +56,7 @@ class OpenLines(LineFile):
             super().__init__(plan, tree, *kind.paths_in(tree))
         else:
             folder = _folder_in_home(session)
-            super().__init__(plan, session.home_tree, folder + kind.FILE, folder + kind.SIDECAR)
+            super().__init__(plan, session.usual_tree(), folder + kind.FILE, folder + kind.SIDECAR)
         self.session = session
         self.settings = session.settings
         self._dry_run = dry_run

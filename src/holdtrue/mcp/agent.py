@@ -1,6 +1,7 @@
 """The session that tools act in, and the argument types that they share."""
 
 import threading
+from contextvars import ContextVar
 from dataclasses import dataclass
 
 from holdtrue.session import Session
@@ -16,11 +17,15 @@ class _Connection:
 
 
 connection = _Connection()
+remote: ContextVar[Session | None] = ContextVar("remote", default=None)
+"""The session of a call that came to a workspace. Its client's folders and its user are on another machine."""
 _opening = threading.Lock()
 
 
 def session() -> Session:
     """Opened on first use, so that a store that can't be opened is a tool's error and not a dead server."""
+    if member_session := remote.get():
+        return member_session
     with _opening:
         if connection.session is None:
             connection.session = Session(actor="agent", surface="mcp")

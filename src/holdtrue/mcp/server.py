@@ -13,7 +13,7 @@ from mcp.shared.message import SessionMessage
 from pydantic import ValidationError
 
 from holdtrue import __version__
-from holdtrue.mcp import answers, roots
+from holdtrue.mcp import agent, answers, roots
 from holdtrue.mcp.calls import Calls
 from holdtrue.mcp.tools import admin, ingest, link, recall, remember, review, status
 from holdtrue.model.errors import HoldtrueError, shown, unexpected
@@ -27,7 +27,7 @@ _INSTRUCTIONS = (
 
 
 class Server(MCPServer[None]):
-    def __init__(self) -> None:
+    def __init__(self, calls_at_once: int = 1) -> None:
         super().__init__(
             "holdtrue",
             instructions=_INSTRUCTIONS,
@@ -35,7 +35,7 @@ class Server(MCPServer[None]):
             log_level="WARNING",
             middleware=[roots.notice_changes, answers.mend_repeated_calls, OutgoingMiddleware(answers.mend_results)],
         )
-        self._calls = Calls()
+        self._calls = Calls(calls_at_once)
         self._arguments: dict[str, list[str]] = {}
         for name, module in TOOLS.items():
             tool = self._calls.in_thread(getattr(module, name))
@@ -57,7 +57,7 @@ class Server(MCPServer[None]):
         try:
             with self._calls.counted():
                 await self._refuse_unknown(name, given)
-                if context and (question := await roots.learn(context)):
+                if context and not agent.remote.get() and (question := await roots.learn(context)):
                     return question
                 return await super().call_tool(name, given, context)
         except (ToolError, HoldtrueError) as error:

@@ -52,8 +52,8 @@ def setup(
         if given:
             key = _TIERS[tier][0]
             wanted = (session.settings[key] or default) if given is True else str(given)
-            name = files.download(session.home, wanted, progress)
-            _try_out(_load(session.home, name), tier)
+            name = files.download(session.models_home, wanted, progress)
+            _try_out(_load(session.models_home, name), tier)
             _configure(session, key, name)
     embedded = catch_up(session, progress)
     return Semantic(tiers(session), embedded)
@@ -87,7 +87,7 @@ def tiers(session: Session) -> dict[str, str]:
             found[tier] = "off: it needs the semantic tier"
         else:
             try:
-                _try_out(_load(session.home, settings[key]), tier)
+                _try_out(_load(session.models_home, settings[key]), tier)
                 found[tier] = "on"
             except ModelError as error:
                 found[tier] = f"off{', so recall is lexical' if tier == 'semantic' else ''}: {error}"
@@ -119,7 +119,7 @@ def space(session: Session) -> Space | None:
 
 def reranker(session: Session) -> Model | None:
     try:
-        return _load(session.home, name) if (name := session.settings["semantic.reranker"]) else None
+        return _load(session.models_home, name) if (name := session.settings["semantic.reranker"]) else None
     except ModelError:
         return None
 
@@ -128,7 +128,7 @@ def erase_unused(session: Session) -> None:
     """Erase the embeddings of texts that the index no longer has, as after a purge."""
     if space := _spaces.pop(session.library, None):
         space.cache.close()
-    vectors.erase_unused(session.home, session.catalog.db)
+    vectors.erase_unused(session.models_home, session.catalog.db)
 
 
 def _configure(session: Session, key: str, value: str) -> None:
@@ -158,12 +158,12 @@ def _try_out(model: Model, tier: str) -> None:
 
 
 def _space(session: Session, name: str) -> Space:
-    model = _load(session.home, name)
+    model = _load(session.models_home, name)
     from holdtrue.inference.space import Space
 
     space = _spaces.get(session.library)
     if not space or space.db is not session.catalog.db or space.model is not model:
         if space:
             space.cache.close()
-        space = _spaces[session.library] = Space(session.home, session.catalog.db, model)
+        space = _spaces[session.library] = Space(session.models_home, session.catalog.db, model)
     return space

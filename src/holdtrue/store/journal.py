@@ -39,6 +39,7 @@ class Revision:
     actor: str
     digest: str
     content: str
+    member: str = ""  # who it was, in a workspace
 
 
 @frozen
@@ -50,6 +51,7 @@ class LogEntry(Result):
     action: str
     id: str
     detail: str = ""
+    member: str = ""  # who it was, in a workspace
 
 
 @frozen
@@ -77,7 +79,14 @@ class Changes:
         return any((self.intents, self.revisions, self.approvals, self.log, self.state, self.erased))
 
 
+def _row(item: Revision | LogEntry) -> tuple[str, ...]:
+    """Without the member, whom only a workspace's journal has a column for."""
+    return astuple(item)[:-1]
+
+
 class Journal:
+    _member = "''"  # the SQL that gives a row's member
+
     def __init__(self, db: sqlite3.Connection) -> None:
         self.db = db
         db.execute("PRAGMA synchronous = FULL")
@@ -98,11 +107,9 @@ class Journal:
             many("DELETE FROM approvals WHERE id = ?", [(id,) for id in changes.erased])
             many("INSERT INTO intents VALUES (NULL, ?, ?, ?, ?)", map(astuple, changes.intents.values()))
             follows = "EXISTS (SELECT 1 FROM revisions WHERE id = ?1)"
-            many(
-                f"INSERT INTO revisions VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, {follows})", map(astuple, changes.revisions)
-            )
+            many(f"INSERT INTO revisions VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, {follows})", map(_row, changes.revisions))
             many("INSERT OR IGNORE INTO approvals VALUES (?, ?, ?)", changes.approvals)
-            many("INSERT INTO log VALUES (NULL, ?, ?, ?, ?, ?)", map(astuple, changes.log))
+            many("INSERT INTO log VALUES (NULL, ?, ?, ?, ?, ?)", map(_row, changes.log))
             for place, value in changes.state.items():
                 self.db.execute("DELETE FROM state WHERE shelf = ? AND key = ?", place)
                 if value is not None:
@@ -136,7 +143,7 @@ class Journal:
         return [id for (id,) in self.db.execute(f"{query} LIMIT ?", (day, limit))]
 
     def _revisions(self, condition: str, *values: str) -> list[Revision]:
-        query = f"SELECT id, tree, path, at, actor, digest, content FROM revisions WHERE {condition}"
+        query = f"SELECT id, tree, path, at, actor, digest, content, {self._member} FROM revisions WHERE {condition}"
         return [Revision(*row) for row in self.db.execute(query, values)]
 
     def is_approved(self, tree: str, id: str, digest: str) -> bool:
@@ -146,7 +153,9 @@ class Journal:
     def log(self, limit: int = -1, ids: Collection[str] = ()) -> list[LogEntry]:
         """Newest first."""
         condition = f"WHERE id IN ({', '.join('?' * len(ids))})" if ids else ""
-        query = f"SELECT at, actor, action, id, detail FROM log {condition} ORDER BY number DESC LIMIT ?"
+        query = (
+            f"SELECT at, actor, action, id, detail, {self._member} FROM log {condition} ORDER BY number DESC LIMIT ?"
+        )
         return [LogEntry(*row) for row in self.db.execute(query, (*ids, limit))]
 
     def get(self, shelf: str, key: str) -> Any:

@@ -68,6 +68,7 @@ class Change(Result):
     title: str
     detail: str
     undo: str
+    member: str = ""  # in a workspace
 
 
 @frozen
@@ -147,5 +148,7 @@ def log(session: Session, id: str | None = None, *, limit: int | None = None) ->
         restorable = entry and entry.record.archived and change.action in _ARCHIVING
         undo = f"holdtrue review restore {change.id}" if restorable else ""
         title = entry.record.name if entry else ""
-        changes.append(Change(change.at, change.actor, change.action, change.id, title, change.detail, undo))
+        changes.append(
+            Change(change.at, change.actor, change.action, change.id, title, change.detail, undo, change.member)
+        )
     return Log(tuple(changes), len(found) > limit or None)

@@ -108,7 +108,9 @@ class Routes(list[Route]):
 
 def _route(path: str, handler: Handler, method: str, lane: str = "site") -> Route:
     async def endpoint(request: Request) -> Response:
-        site: Site = getattr(request.app.state, lane)
+        site: Site = request.scope.get("site") or getattr(
+            request.app.state, lane
+        )  # a workspace has one for each member
         visit = Visit(site, {})
         try:
             given = await _form(request) if method == "POST" else dict(request.query_params)

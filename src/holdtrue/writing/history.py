@@ -24,6 +24,7 @@ class Revised(Result):
     actor: str
     text: str
     diff: str
+    member: str = ""  # in a workspace
 
 
 @frozen
@@ -72,7 +73,9 @@ def history(session: Session, id: str) -> History:
     return History(
         entry.record.id if entry else id,
         tuple(
-            Revised(number, r.at, r.actor, Document.parse(r.content).body, diff(contents[number - 1], r.content))
+            Revised(
+                number, r.at, r.actor, Document.parse(r.content).body, diff(contents[number - 1], r.content), r.member
+            )
             for number, r in enumerate(revisions, 1)
         ),
     )

@@ -113,7 +113,7 @@ def propose(
     session: Session, plan: Plan, request: Request, origin: str, redacted: tuple[str, ...], capture: str = ""
 ) -> Remembered:
     """Put a redacted request in the inbox. The same request twice is one proposal."""
-    arguments = replace(request, learned=False).to_json()
+    arguments = replace(request, learned=False, author=session.member).to_json()
     project = str(session.project.root) if session.project else ""
     label = session.project.label if session.project else ""
     id = id_from(compact([label, arguments]))

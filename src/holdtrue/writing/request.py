@@ -41,6 +41,7 @@ class Request(Result):
     enforce: tuple[str, ...] | None = None
     when: tuple[str, ...] = ()
     source: str = ""
+    author: str = ""  # the member of a workspace who proposed it
     learned: bool = False
     force: bool = False
 
@@ -118,7 +119,7 @@ def place(session: Session, request: Request, now: str) -> tuple[Tree, Record]:
     _check_scope(session, request.scope, request.visibility)
     by_default = type != "preference" or named is not None or request.visibility == "project"
     local = project if request.scope == "project" or (by_default and not request.scope) else None
-    tree = session.tree(request.visibility or ("project" if local and session.project_tree else "private"))
+    tree = session.tree(request.visibility) if request.visibility else session.usual_tree(of_project=bool(local))
     record = Record(
         id=new_id(),
         text=request.text,
@@ -131,6 +132,7 @@ def place(session: Session, request: Request, now: str) -> tuple[Tree, Record]:
         aliases=request.aliases,
         links=request.links,
         source=request.source,
+        author=request.author or session.member,
         date_captured=now,
         updated_at=now,
         review_after=_date(request.review_after),

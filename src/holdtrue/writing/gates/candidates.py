@@ -77,7 +77,7 @@ def possible_contradictions(session: Session, record: Record, found: Sequence[Ne
     try:
         from holdtrue.inference.nli import contradiction
 
-        probabilities = contradiction(session.home, model, record.text, [other.text for other in near])
+        probabilities = contradiction(session.models_home, model, record.text, [other.text for other in near])
         scored = sorted(zip(near, probabilities, strict=True), key=lambda pair: -pair[1])
     except Exception:
         if os.environ.get("HOLDTRUE_DEBUG"):
