@@ -1,6 +1,10 @@
 """The secret gate."""
 
+import re
+
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from holdtrue import HoldtrueError
 from holdtrue.store.secrets import Redactor
@@ -39,6 +43,29 @@ KEY_BLOCK = "-----BEGIN RSA PRIVATE" + " KEY-----\n{}\n-----END RSA PRIVATE KEY-
         ("postgres://me@corp.test:a/{}@db.test/x", "url_password"),
         ("https://{}@example.test/a/b", "url_password"),
         ("Authorization: Bearer {}", "bearer_token"),
+        ("Authorization: {}", "bearer_token"),
+        ("xai-{0}{0}", "api_token"),
+        ("gsk_{}", "api_token"),
+        ("dckr_pat_{}", "api_token"),
+        ("glrt-{}", "api_token"),
+        ("glc_a+b/{}==", "api_token"),
+        ("AGE-SECRET-KEY-1{}", "api_token"),
+        ("unheardof_live_{}", "api_token"),
+        ("1234567890:AA{}", "api_token"),
+        ("https://discord.com/api/webhooks/1234/{}", "webhook"),
+        ("https://blob.example.test/a?sv=2024&sig={}", "api_token"),
+        ("the API key for staging is {}", "api_token"),
+        ("MAILER_KEY={}", "api_token"),
+        ("SECRET_KEY_BASE={}", "api_token"),
+        ('"auth": "{}"', "api_token"),
+        ("Cookie: session={}", "cookie"),
+        ("cookie: theme=dark; _app={0}; remember={0}", "cookie"),
+        ("Set-Cookie: id={}; HttpOnly", "cookie"),
+        ("JSESSIONID={}", "cookie"),
+        ("sshpass -p {}", "password"),
+        ("redis-cli -h cache -a {}", "password"),
+        ("CREATE USER app WITH PASSWORD '{}'", "password"),
+        ("machine example.test login me password {}", "password"),
     ],
 )
 def test_a_credential_becomes_a_typed_placeholder_once(form, kind):
@@ -60,10 +87,47 @@ def test_a_credential_becomes_a_typed_placeholder_once(form, kind):
         "max_token=4096, PWD=/srv/app, secret: 3rd party vault, sk-learn-compatible-estimators-v2",
         "login(password=password) loads logo@2x.png over ssh deploy@prod.example.test",
         "Token: rotate it every month",
+        "The cache key is 3f2a9c1d8e7b6a5f4e3d2c1b0a9f8e7d and the path is static/3f2a9c1d8e7b6a5f4e3d2c1b.js",
+        f"integrity sha512-{NOISE}, publishable pk_live_{NOISE}, price_1MoBy5LkdIwHu7ixZhnattbh",
+        "Resume session=550e8400-e29b-41d4-a716-446655440000 on worker-550e8400-e29b-41d4-a716-446655440000",
+        "The key is AbstractSingletonProxyFactoryBean, in re_run_all_failed_integration_tests_2024",
+        "Set the cookie SameSite=Lax; Domain=accounts.example.test",
+        "connect(host, password=db_password), token=self.token, api_key=YOUR_API_KEY, password: str",
+        f"https://docs.example.test/d/a_{NOISE}/edit",
     ],
 )
 def test_ordinary_text_is_left_alone(text):
     assert Redactor(shared=True)(text) == text
+
+
+@pytest.mark.parametrize(
+    "form",
+    [
+        "postgresql://app:{}@db.internal/app",
+        "DB_PASSWORD={}",
+        "db:\n  POSTGRES_PASSWORD: {}\n  port: 1",
+        "curl -u admin:{} localhost",
+    ],
+)
+@pytest.mark.parametrize("password", ["staging_password", "secret", "my_token"])
+def test_a_password_that_looks_like_a_placeholder_may_be_real(form, password):
+    assert re.sub(r"\[REDACTED:\w+]", "{}", Redactor()(form.format(password))) == form
+
+
+WORDS = ["password", "token", "key", "Cookie:", "session", "xai-", "sk-", "eyJ", "://", "@", "host.test", "Bearer"]
+PIECES = [*WORDS, *" =:;\"'/.\n", NOISE]
+
+
+@settings(max_examples=1500)
+@given(st.lists(st.sampled_from(PIECES), max_size=12).map("".join))
+def test_redacting_twice_changes_nothing_more(text):
+    once = Redactor(shared=True)(text)
+    assert Redactor(shared=True)(once) == once
+
+
+def test_a_title_that_its_placeholder_makes_too_long_is_still_read(store, home):
+    (home / "memories/login.md").write_text(f"---\nid: login\ntitle: pwd=abc {'long ' * 58}\n---\nThe test login")
+    assert store.recall("test login").items[0].text == "The test login"
 
 
 def test_what_follows_a_secret_is_kept():

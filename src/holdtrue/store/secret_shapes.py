@@ -1,0 +1,206 @@
+"""The shapes of credentials. Every pattern starts at a literal or a word's edge and has bounded repeats.
+
+They are our own, because the scanners that keep such lists are Go programs, or report findings without their
+positions, and this gate runs on every write. docs/format.md compares them with a scanner's rules.
+"""
+
+import re
+from collections.abc import Callable
+from typing import NamedTuple
+
+from holdtrue.store.secret_tokens import UUID, is_opaque, is_token
+
+# Values that only point at a secret: a placeholder, a variable of the shell or of a template, a call.
+_POINTER = (
+    r"""["'`]?(?:\[REDACTED|\$[{(]|\$[A-Z_][A-Z_\d]*\W*$|[<{]|%\(?\w+[%)]|\*+["'`]?$|\.\.\.|os\.|process\.env|[\w.]+\("""
+    r"|(?i:\$(?:[a-z]+_)*(?:password|token|secret|key))\W*$)"
+)
+_NOTHING = r"(?i)(?:\W?(?:none|null|true|false|str|string|required|optional)|['\"]{2})\W*$"
+# `settings.password` and `DB_PASSWORD` name a secret. `staging_password` may be one, except as a call's argument.
+_NAMES_A_SECRET = (
+    r"""["'`]?(?:\w+\.(?:[a-z]+[_.])*(?i:password|token|secret|key)|(?:[A-Z]+_)+(?:PASSWORD|TOKEN|SECRET|KEY))\W*$"""
+)
+_ARGUMENT = r"(?i)(?:[a-z]+_)*(?:password|token|secret|key)$"
+_INSIDE_A_CALL = r"\w\([^()]*$"
+_COUNT_OF_TOKENS = r"(?i)token\W+\d{1,6}\W*$"
+# Keys that open nothing.
+_HARMLESS_KEY = (
+    r"(?i)(?:cache|primary|foreign|pub|public|publishable|idempotency|partition|sort|dedup\w*|host|gpg|pgp|object|s3"
+    r"|kms|redis|row|site|recv|resource)[ _-]?$"
+)
+
+Match = re.Match[str]
+
+
+def _value(match: Match) -> str:
+    return match[match.lastindex or 0]
+
+
+def _text_before(match: Match) -> str:
+    return match.string[max(0, match.start() - 80) : match.start()]
+
+
+def _is_literal(match: Match) -> bool:
+    return not re.match(_POINTER, _value(match))
+
+
+def _is_assigned_secret(match: Match) -> bool:
+    value = _value(match)
+    is_argument = re.match(_ARGUMENT, value) and re.search(_INSIDE_A_CALL, _text_before(match))
+    is_harmless = re.match(_NOTHING, value) or re.match(_NAMES_A_SECRET, value) or re.match(_COUNT_OF_TOKENS, match[0])
+    return _is_literal(match) and not is_argument and not is_harmless
+
+
+def _is_labelled_noise(match: Match) -> bool:
+    is_harmless = match[0].lower().startswith("key") and re.search(_HARMLESS_KEY, _text_before(match))
+    return not is_harmless and "://" not in _value(match) and is_opaque(_value(match))
+
+
+class Shape(NamedTuple):
+    kind: str
+    hints: tuple[str, ...]  # lower-case text, without one of which it can't match
+    pattern: str  # group 1, if there is one, is the secret
+    confirm: Callable[[Match], bool] = _is_literal
+    inside: str = ""  # a pattern for the only stretches of text to search
+
+
+_ALWAYS = ("",)
+_KEY_NAMES = (
+    r"(?:passw(?:or)?d|passphrase|(?<=_)(?:pass|pwd)|(?-i:[Pp]wd)|secret(?:[_-]?(?:access[_-]?)?key)?|token"
+    r"|(?:api|access|account|private)[_-]?key)"
+)
+# After a colon or a space comes prose, unless it is quoted, or is one long word with a digit or symbol in it.
+_UNLIKE_PROSE = r"""(?=["'`]|(?=\S{6})[a-z_-]{0,40}(?:[\d!@#%^&/]|_pass))"""
+_VALUE = (
+    r"""("(?:[^"\\\n]|\\.){1,300}"|'[^'\n]{1,300}'|`[^`\n]{1,300}`"""
+    r"""|[^\s"'`,;=>](?:(?!&\w{1,30}=|[)\]}]+(?!\w))[^\s"'`,;]){2,})"""
+)
+_LABEL = (
+    r"(?:key|token|secret|password|auth|credential|creds|signature|(?<![a-z])(?:sig|pat))s?"
+    r"(?:[_-](?!id|name|file|path|url|arn|hash|fingerprint)[a-z\d]{1,12}){0,2}"
+)
+_THEN = r"""["'`*]{0,3}(?: (?:for|of|in|on)(?: [\w-]{1,20}){1,3}?)?(?: (?:is|was)(?: now)?| to)?[ \t:=>"'`*(]{1,8}"""
+
+_BY_THEIR_OWN_FORM = (
+    Shape(
+        "private_key",
+        ("private key",),
+        r"-----BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----(?:(?!-----)[\s\S]){0,20000}+"
+        r"(?:-----END [A-Z0-9 ]{0,50}-----)?",
+    ),
+    Shape("private_key", ("private-lines:",), r"Private-Lines: \d{1,3}\s{1,2}((?:[\w+/=]{1,80}(?:\r?\n|$)){1,200})"),
+    Shape("private_key", ("ls0tls1crudjti",), r"LS0tLS1CRUdJTi[\w+/]{0,20}?(?:UklWQVRF|UFJJVkFU|SVZBVEUg)[\w+/=]{40,}"),
+    Shape(
+        "url_password",
+        ("://",),
+        r"://(?!\[REDACTED)[^\s:/]{0,200}:(?!\d+[/?#])([^\s/]{1,200}|[^\s@]{1,200})@(?=[\w\[])",
+    ),
+    Shape("url_password", ("://",), r"://([A-Za-z0-9]{32,200})@"),
+    Shape("aws_key", ("akia", "asia", "abia", "acca", "a3t"), r"\b(?:AKIA|ASIA|ABIA|ACCA|A3T[A-Z\d])[0-9A-Z]{16}\b"),
+    Shape("azure_key", ("q~",), r"(?<![\w~.-])[\w~.-]{3}\dQ~[\w~.-]{30,40}"),
+    Shape("google_key", ("aiza", "ya29.", "gocspx-", "1//0"), r"\b(?:AIza|ya29\.|GOCSPX-|1//0)[\w-]{20,}"),
+    Shape("github_token", ("gh", "github_pat_"), r"\b(?:gh[pousr]_[A-Za-z0-9]{20,}|github_pat_\w{20,})"),
+    Shape("gitlab_token", ("glpat-",), r"\bglpat-[\w-]{16,}(?:\.\w{2,}){0,2}"),
+    Shape("slack_token", ("xox", "xapp-"), r"\b(?:xoxe\.)?(?:xox[a-z]|xapp)-[\w%+/-]{10,}"),
+    Shape("slack_webhook", ("hooks.slack.com",), r"hooks\.slack\.com/(?:services|workflows|triggers)/([\w+/]{20,})"),
+    Shape(
+        "webhook",
+        ("webhook", "hooks.zapier"),
+        r"(?:discord(?:app)?\.com/api/webhooks|\.office\.com/webhook\w{0,2}|hooks\.zapier\.com/hooks/catch)"
+        r"/([\w@/-]{12,})",
+    ),
+    Shape(
+        "stripe_key",
+        ("k_live_", "k_test_", "k_prod_", "whsec_"),
+        r"\b(?:[sr]k_(?:live|test|prod)|whsec)_[A-Za-z0-9]{12,}",
+    ),
+    Shape("api_key", ("sk-",), rf"(?<![\w-])sk-(?=[\w-]{{0,60}}?(?:[A-Z]|[a-z0-9]{{16}}|{UUID}))[\w-]{{20,}}"),
+    Shape("jwt", ("eyj",), r"(?<![\w-])(?:[a-z]{1,12}[_-])?eyJ[\w-]{8,}+\.[\w-]{8,}+(?:\.[\w-]+){0,2}\.[\w-]*"),
+    Shape("api_token", (":aa",), r"(?<!\d)\d{8,12}:AA[\w-]{30,}"),  # Telegram
+    Shape("api_token", ("sk",), r"\bSK[\da-fA-F]{32}\b"),  # Twilio
+    Shape("api_token", ("pat",), r"\bpat[A-Za-z\d]{14}\.[\da-f]{64}\b"),  # Airtable
+    Shape("api_token", ("00d",), r"\b00D[A-Za-z\d]{12,15}![\w.-]{40,}"),  # Salesforce
+    Shape("api_token", (".atlasv1.",), r"\b\w{14}\.atlasv1\.[\w=-]{40,}"),  # Terraform
+    Shape("api_token", ("a3-",), r"\bA3(?:-[A-Z\d]{5,11}){5,6}\b"),  # 1Password
+    Shape(
+        "api_token",
+        _ALWAYS,
+        r"(?<![\w/.+-])(?:AstraCS:)?\w[\w.~+/-]{19,}(?<!\.)={0,2}",
+        lambda match: is_token(match[0]),
+    ),
+)
+
+_BY_WHAT_STANDS_BEFORE_THEM = (
+    Shape(
+        "bearer_token",
+        ("bearer ", "authorization"),
+        r"(?i:\bbearer (?=[a-z._~+/-]{0,40}\d)|authorization\W{1,4}(?:basic|token|bearer) )([\w.~+/=-]{16,})",
+    ),
+    Shape(
+        "bearer_token",
+        ("authorization",),
+        r"(?i)authorization\W{1,4}(?:[\w-]{2,12} )?([\w.~+/=-]{8,})",
+        lambda match: is_opaque(match[1]) or match[1].endswith("="),
+    ),
+    Shape(
+        "cookie",
+        ("cookie", " -b "),
+        r"""=([^\s;"'`\[]{12,})(?<![.,)])""",
+        lambda match: _is_literal(match) and (len(match[1]) >= 32 or is_opaque(match[1])),
+        inside=r"(?i)(?:(?<!REDACTED:)cookies?\b|curl [^\n]{0,200}? -b )[^\n]{1,4000}",
+    ),
+    Shape(
+        "cookie",
+        ("sess", "sid="),
+        rf"(?i)(?:sess(?:ion)?(?:_?id)?|(?<![a-z])sid)=(?!{UUID})([\w%.+/-]{{16,}}=*)",
+        lambda match: is_opaque(match[1]),
+    ),
+    Shape(
+        "password",
+        ("pass", "pwd", "secret", "token", "key"),
+        rf"""(?i){_KEY_NAMES}["']?(?:[ \t]{{0,4}}(?::=|=>|=)[ \t]{{0,4}}|\**:\**[ \t]{{0,4}}{_UNLIKE_PROSE}){_VALUE}""",
+        _is_assigned_secret,
+    ),
+    # A line of YAML, whose value may be a plain word.
+    Shape(
+        "password",
+        ("password: ",),
+        r"(?m)(?:(?i:_password)|^[ \t]{0,20}password): (\S{3,100})\r?$",
+        _is_assigned_secret,
+    ),
+    Shape(
+        "password",
+        ("password ", "passphrase ", "secret_access_key ", "--token ", "--api-key "),
+        rf"(?i)(?:pass(?:word|phrase) is:?|--password|--token|--api-key|secret_access_key) {_UNLIKE_PROSE}{_VALUE}",
+        _is_assigned_secret,
+    ),
+    Shape("password", ("<password>",), r"(?i)<password>([^<\n]{1,300})</"),
+    Shape("password", ("machine ",), r"\bmachine \S{1,100}\s{1,9}login \S{1,100}\s{1,9}password (\S{3,})"),  # .netrc
+    Shape(
+        "password", ("identified ", "password '"), r"(?i:identified(?: with \w{1,30})? by|password) ('[^'\n]{1,300}')"
+    ),
+    Shape("password", ("curl ",), r"""\bcurl [^\n]{0,200}?(?:-u|--user)[ =]?["']?[^\s:]{1,100}:([^\s"']{3,})"""),
+    Shape("password", ("mysql",), r"\bmysql\w{0,8} (?:[^\n]{0,200}? )?-p(\S{3,})"),
+    Shape(
+        "password",
+        ("sshpass ", " login "),
+        rf"\b(?:sshpass|(?:docker|podman|az) login(?: [^\n]{{0,200}}?)?) -p {_VALUE}",
+    ),
+    Shape("password", ("redis-cli ",), rf"\bredis-cli (?:[^\n]{{0,200}}? )?(?:-a|--pass) {_VALUE}"),
+    # Noise after a word such as "key", in a setting or a sentence.
+    Shape(
+        "api_token",
+        ("key", "token", "secret", "password", "auth", "cred", "sig", "pat"),
+        rf"(?i){_LABEL}{_THEN}([\w+][\w.~+/%:!|-]{{15,}}(?<![.:!])={{0,2}})",
+        _is_labelled_noise,
+    ),
+)
+CREDENTIALS = (*_BY_THEIR_OWN_FORM, *_BY_WHAT_STANDS_BEFORE_THEM)
+
+# Not an address: a login on a host, or a file such as logo@2x.png.
+EMAIL = Shape(
+    "email",
+    ("@",),
+    r"(?:(?<![\w.+/:-])|(?<=mailto:))(?<!ssh )(?<!scp )(?!git@)[\w.+-]{1,64}@(?!\dx\.)"
+    r"(?:[A-Za-z0-9-]{1,63}\.){1,8}[A-Za-z]{2,24}\b",
+)
