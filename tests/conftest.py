@@ -205,12 +205,13 @@ def transcript(tmp_path):
 @pytest.fixture(scope="session")
 def model_folder(tmp_path_factory):
     from holdtrue.inference import files
+    from holdtrue.inference.download import download
 
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("HF_HUB_CACHE", HUB_CACHE)
         patch.setattr("huggingface_hub.constants.HF_HUB_CACHE", HUB_CACHE)
         home = tmp_path_factory.mktemp("models")
-        return files.folder(home, files.download(home, files.EMBEDDER))
+        return files.folder(home, download(home, files.EMBEDDER))
 
 
 @pytest.fixture

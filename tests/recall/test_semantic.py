@@ -1,6 +1,5 @@
 """The embedding tier, with the real model."""
 
-import os
 import shutil
 import sqlite3
 from contextlib import closing
@@ -8,7 +7,7 @@ from contextlib import closing
 import pytest
 
 from holdtrue import Holdtrue, HoldtrueError
-from holdtrue.inference import space
+from holdtrue.inference import files, space
 from holdtrue.semantic import tiers
 
 RELEASES = "Releases ship on Tuesday mornings"
@@ -39,10 +38,12 @@ def test_exact_words_still_win(semantic, load, texts):
     assert texts("E4012") == ["Error E4012 means that the disk is full"]
 
 
-def test_setup_downloads_by_name(semantic, cli, home):
+def test_the_small_model_downloads_by_name_and_a_later_setup_keeps_it(semantic, cli, home):
     semantic.remember(RELEASES)
-    done = cli("semantic", "setup", "--model", "Xenova/all-MiniLM-L6-v2", "--json")
-    assert (done.json["tiers"]["semantic"], cached(home)) == ("on", 1)
+    done = cli("semantic", "setup", "--model", files.SMALL_EMBEDDER, "--json")
+    assert (done.json["tiers"]["semantic"], done.json["embedded"]) == ("on", 1)
+    semantic.semantic_setup()
+    assert semantic.settings["semantic.model"] == files.SMALL_EMBEDDER
     assert RELEASES in cli("recall", "when do we deploy?", env={"HF_HUB_OFFLINE": "1"}).stdout
 
 
@@ -113,9 +114,8 @@ def test_a_missing_reranker_leaves_the_embedding_tier_on(semantic, load, texts, 
     assert semantic.semantic_status().tiers["rerank"].startswith("off: ")
 
 
-@pytest.mark.skipif("RERANKER_FOLDER" not in os.environ, reason="needs a folder from scripts/export_onnx.py")
 def test_the_reranker_adds_its_opinion(semantic, load):
     load({"id": "release", "text": RELEASES}, *OTHERS)
-    assert semantic.semantic_setup(rerank=os.environ["RERANKER_FOLDER"]).tiers["rerank"] == "on"
+    assert semantic.semantic_setup(rerank=True).tiers["rerank"] == "on"
     explained = semantic.why("which day do releases ship?", "release")
     assert (explained.rank, explained.signals["reranker"] > 0) == (1, True)

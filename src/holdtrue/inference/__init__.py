@@ -1,1 +1,1 @@
-"""Small local models on ONNX Runtime. Importing a module here, other than `files`, needs the `semantic` extra."""
+"""Small local models on ONNX Runtime. Only `files` and `download` can be imported without the `semantic` extra."""

@@ -1,25 +1,23 @@
-"""Where a model's files are, and fetching them. Only `download` uses the network."""
+"""Which models are the defaults, and where a model's files are."""
 
 import os
 import re
-from collections.abc import Callable
-from importlib.util import find_spec
 from pathlib import Path
 
-from holdtrue.model.errors import HoldtrueError, ModelError, shown
+from holdtrue.model.errors import ModelError
 
-EMBEDDER = "Xenova/all-MiniLM-L6-v2"
+EMBEDDER = "sentence-transformers/all-mpnet-base-v2"
+SMALL_EMBEDDER = "Xenova/all-MiniLM-L6-v2"  # five times as quick, and right less often
 RERANKER = "cross-encoder/ms-marco-MiniLM-L6-v2"
 NLI = "cross-encoder/nli-deberta-v3-xsmall"
 # The names that publishers give an ONNX graph, the quickest on a CPU first.
-_GRAPHS = (
+GRAPHS = (
     "onnx/model_quantized.onnx",
     "onnx/model_quint8_avx2.onnx",
     "onnx/model.onnx",
     "model_quantized.onnx",
     "model.onnx",
 )
-_HUB_NAME = re.compile(r"\w[\w.-]*/\w[\w.-]*")
 _INSTALL = 'Install the extra, with `pip install ".[semantic]"` in the Holdtrue source folder.'
 
 
@@ -36,32 +34,8 @@ def folder(home: Path, name: str) -> Path:
 def graph(home: Path, name: str) -> Path:
     """The model's ONNX file. Raises ModelError if it or the tokenizer is not there."""
     root = folder(home, name)
-    found = next((path for file in _GRAPHS if (path := root / file).is_file()), None)
+    found = next((path for file in GRAPHS if (path := root / file).is_file()), None)
     if not found or not (root / "tokenizer.json").is_file():
         cause = f"{root} has no model: it needs tokenizer.json and model.onnx."
         raise ModelError("no_model", cause, "Run `holdtrue semantic setup`.")
     return found
-
-
-def download(home: Path, name: str, progress: Callable[[int, int], None] | None = None) -> str:
-    """Fetch a model, unless `name` is a folder. Returns the name to keep in the settings."""
-    for package in ("onnxruntime", "tokenizers", "numpy", "huggingface_hub"):
-        if not find_spec(package):
-            raise no_runtime(package)
-    if os.path.isdir(path := os.path.abspath(os.path.expanduser(name))):
-        return path
-    if not _HUB_NAME.fullmatch(name):
-        cause = f"{shown(name, 200)} is neither a folder nor a model's name."
-        raise HoldtrueError("bad_model", cause, f"Give a folder, or a Hugging Face name such as {EMBEDDER}.")
-    import shutil
-
-    from holdtrue.inference.hub import fetch
-
-    fetched = {file: fetch(name, (file,), None) for file in ("tokenizer.json", "config.json")}
-    fetched[_GRAPHS[0]] = fetch(name, _GRAPHS, progress)
-    for file, source in fetched.items():
-        target = folder(home, name) / file
-        target.parent.mkdir(parents=True, exist_ok=True)
-        partial = shutil.copyfile(source, target.with_suffix(f".{os.getpid()}.part"))
-        os.replace(partial, target)
-    return name

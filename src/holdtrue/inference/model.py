@@ -18,7 +18,7 @@ from holdtrue.model.text import digest
 
 Floats = NDArray[np.float32]
 Text = str | tuple[str, str]
-_MAX_TOKENS = 256
+MAX_TOKENS = 256
 _BATCH = 16
 _MAX_THREADS = 4
 _FINGERPRINT_BYTES = 65_536
@@ -28,7 +28,7 @@ class Model:
     def __init__(self, root: Path, graph: Path) -> None:
         options = onnxruntime.SessionOptions()
         options.log_severity_level = 4
-        options.intra_op_num_threads = min(_MAX_THREADS, max(1, (os.cpu_count() or 1) // 2))
+        options.intra_op_num_threads = min(_MAX_THREADS, os.cpu_count() or 1)
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")  # idle threads use no CPU
         self._session = onnxruntime.InferenceSession(str(graph), options, providers=["CPUExecutionProvider"])
         self._inputs = [given.name for given in self._session.get_inputs()]
@@ -52,7 +52,7 @@ class Model:
 
     def _outputs(self, texts: Sequence[Text]) -> Floats:
         try:
-            limit = tokenizers.Truncation(max_length=_MAX_TOKENS)
+            limit = tokenizers.Truncation(max_length=MAX_TOKENS)
             encoded = [self._tokenizer.encode(text, padding=None, truncation=limit) for text in texts]
             order = sorted(range(len(texts)), key=lambda at: len(encoded[at]))  # like lengths need little padding
             batches = [order[start : start + _BATCH] for start in range(0, len(order), _BATCH)]

@@ -9,6 +9,7 @@ from weakref import WeakKeyDictionary
 from holdtrue.index import vectors
 from holdtrue.index.library import Library
 from holdtrue.inference import files
+from holdtrue.inference.download import download
 from holdtrue.model.errors import ModelError
 from holdtrue.model.frozen import frozen
 from holdtrue.model.home import switched_off
@@ -52,7 +53,7 @@ def setup(
         if given:
             key = _TIERS[tier][0]
             wanted = (session.settings[key] or default) if given is True else str(given)
-            name = files.download(session.models_home, wanted, progress)
+            name = download(session.models_home, wanted, progress)
             _try_out(_load(session.models_home, name), tier)
             _configure(session, key, name)
     embedded = catch_up(session, progress)

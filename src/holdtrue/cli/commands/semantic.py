@@ -23,6 +23,7 @@ def setup(model: str | None, rerank: str | None, nli: str | None) -> None:
 
     \b
     holdtrue semantic setup --rerank
+    holdtrue semantic setup --model Xenova/all-MiniLM-L6-v2   # smaller and quicker
     holdtrue semantic setup --model ./my-onnx-folder
     """
     with console.progress("Setting up") as progress:

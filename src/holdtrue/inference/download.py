@@ -1,0 +1,46 @@
+"""Fetching a model into the home. No other code that uses models touches the network."""
+
+import os
+import re
+from collections.abc import Callable
+from importlib.util import find_spec
+from pathlib import Path
+
+from holdtrue.inference.files import EMBEDDER, GRAPHS, folder, no_runtime
+from holdtrue.model.errors import HoldtrueError, shown
+
+_WEIGHTS = "model.safetensors"
+_HUB_NAME = r"\w[\w.-]*/\w[\w.-]*"
+
+
+def download(home: Path, name: str, progress: Callable[[int, int], None] | None = None) -> str:
+    """Fetch a model, unless `name` is a folder. Returns the name to keep in the settings."""
+    for package in ("onnxruntime", "tokenizers", "numpy", "huggingface_hub", "onnx", "safetensors"):
+        if not find_spec(package):
+            raise no_runtime(package)
+    if os.path.isdir(path := os.path.abspath(os.path.expanduser(name))):
+        return path
+    if not re.fullmatch(_HUB_NAME, name):
+        cause = f"{shown(name, 200)} is neither a folder nor a model's name."
+        raise HoldtrueError("bad_model", cause, f"Give a folder, or a Hugging Face name such as {EMBEDDER}.")
+    _fetch(name, folder(home, name), progress)
+    return name
+
+
+def _fetch(name: str, root: Path, progress: Callable[[int, int], None] | None) -> None:
+    import shutil
+
+    from holdtrue.inference.convert import can_convert, convert
+    from holdtrue.inference.hub import fetch
+
+    tokenizer, config = (Path(fetch(name, (file,), None)) for file in ("tokenizer.json", "config.json"))
+    model = Path(fetch(name, (_WEIGHTS, *GRAPHS) if can_convert(config) else GRAPHS, progress))
+    for source, file in ((tokenizer, tokenizer.name), (config, config.name), (model, GRAPHS[0])):
+        target = root / file
+        target.parent.mkdir(parents=True, exist_ok=True)
+        partial = target.with_suffix(f".{os.getpid()}.part")
+        if source.name == _WEIGHTS:
+            convert(source, config, partial)
+        else:
+            shutil.copyfile(source, partial)
+        os.replace(partial, target)
