@@ -1,4 +1,4 @@
-"""What `remember` was asked to save: checked, redacted, and placed in a tree."""
+"""What `remember` was asked to save: checked, redacted, and applied to a record."""
 
 from collections.abc import Iterable
 from dataclasses import replace
@@ -6,19 +6,19 @@ from typing import Any
 
 from holdtrue.guard.rules import parse_rule
 from holdtrue.model import dates, limits
+from holdtrue.model.disputes import rivals_in
 from holdtrue.model.errors import HoldtrueError, one_of, shown
 from holdtrue.model.frozen import frozen
-from holdtrue.model.records import SCOPES, TYPE_ALIASES, TYPES, VISIBILITIES, Record, new_id
+from holdtrue.model.records import SCOPES, TYPE_ALIASES, TYPES, VISIBILITIES, Record
 from holdtrue.model.result import Result
 from holdtrue.model.text import Strings, as_list, one_line
 from holdtrue.model.when import cue_list
-from holdtrue.model.wording import guess_type
 from holdtrue.session import Session
 from holdtrue.store.projects import project_key
 from holdtrue.store.secrets import Redactor
-from holdtrue.store.trees import Tree
+from holdtrue.writing.options import OPTIONS, Options
 
-NO_DATE = "none"  # clears a date, or the cues, in a revision
+NONE = "none"  # clears a date, or the cues, in a revision
 
 
 @frozen(kw_only=True)
@@ -46,6 +46,12 @@ class Request(Result):
     force: bool = False
 
     @classmethod
+    def from_options(cls, text: str, options: Options) -> "Request":
+        for name in options.keys() - OPTIONS.keys():
+            raise TypeError(f"remember() got an unexpected keyword argument {name!r}")
+        return cls.checked(text, **options)
+
+    @classmethod
     def checked(cls, text: str, enforce: Strings = None, **given: Any) -> "Request":
         """Refuse what is malformed or too large, and put the rest in its usual form."""
         values = {key: _as_text(key, value) for key, value in given.items() if value}
@@ -56,7 +62,7 @@ class Request(Result):
             if key in _LISTS:
                 values[key] = limits.check_list(key, cue_list(value) if key == "when" else as_list(value))
             elif key in ("review_after", "expires_at"):
-                values[key] = NO_DATE if str(value).lower() == NO_DATE else dates.argument(key, str(value))
+                values[key] = NONE if str(value).lower() == NONE else dates.argument(key, str(value))
             elif key in _CHOICES:
                 values[key] = one_of(key, value, _CHOICES[key])
             elif isinstance(value, str):
@@ -73,7 +79,7 @@ class Request(Result):
 
 
 _CHOICES = {"type": (*TYPES, *TYPE_ALIASES), "scope": SCOPES, "visibility": VISIBILITIES}
-_LISTS = ("tags", "aliases", "links", "supersedes", "crystallizes", "when")
+_LISTS = {name for name, option in OPTIONS.items() if option.is_list}
 _FREE_TEXT = ("text", "title", "tags", "aliases", "links", "enforce", "when", "source")
 
 
@@ -81,7 +87,7 @@ def _as_text(key: str, value: Any) -> Any:
     """Python callers can pass anything. A date may be a `date`, and a list any iterable of text."""
     if isinstance(value, str) or key in ("learned", "force", "review_after", "expires_at"):
         return value
-    many = key in (*_LISTS, "enforce")
+    many = key in _LISTS
     if many and isinstance(value, Iterable):
         items = list(value)
         if all(isinstance(item, str) for item in items):
@@ -96,11 +102,8 @@ def _rules(enforce: Strings) -> tuple[str, ...] | None:
     rules: list[str] = []
     if isinstance(enforce, str):  # a comma parts two rules only where a rule follows it
         for part in enforce.split(","):
-            if rules and part.partition(":")[0].lower().split()[-1:] not in (
-                ["command"],
-                ["write"],
-                ["read"],
-            ):
+            starts_a_rule = part.partition(":")[0].lower().split()[-1:] in (["command"], ["write"], ["read"])
+            if rules and not starts_a_rule:
                 rules[-1] += f",{part}"
             else:
                 rules.append(part)
@@ -108,53 +111,20 @@ def _rules(enforce: Strings) -> tuple[str, ...] | None:
     return as_list("{} {}: {}".format(*parse_rule(rule)) for rule in checked)
 
 
-def place(session: Session, request: Request, now: str) -> tuple[Tree, Record]:
-    """The new memory that a request describes, and the tree that it belongs in."""
-    tagged = (session.library.projects.named(tag[5:]) for tag in request.tags if tag.lower().startswith("proj:"))
-    named = next(filter(None, tagged), None)
-    if named and not (session.project and session.project.id == named.id) and named.root.is_dir():
-        session = session.at(named.root)
-    type = request.type or guess_type(request.text)
-    project = session.project
-    _check_scope(session, request.scope, request.visibility)
-    by_default = type != "preference" or named is not None or request.visibility == "project"
-    local = project if request.scope == "project" or (by_default and not request.scope) else None
-    tree = session.tree(request.visibility) if request.visibility else session.usual_tree(of_project=bool(local))
-    record = Record(
-        id=new_id(),
-        text=request.text,
-        title=request.title,
-        type=type,
-        scope="project" if local else "user",
-        project=local.label if local else "",
-        visibility=tree.visibility,
-        tags=request.tags,
-        aliases=request.aliases,
-        links=request.links,
-        source=request.source,
-        author=request.author or session.member,
-        date_captured=now,
-        updated_at=now,
-        review_after=_date(request.review_after),
-        expires_at=_date(request.expires_at),
-        enforce=request.enforce or (),
-        when=_cues(request.when),
-    )
-    return tree, record
-
-
 def revise(session: Session, old: Record, request: Request, now: str) -> Record:
-    """The next revision of a memory. Writing one counts as reviewing it."""
+    """The next revision of a memory, or the first of a blank one. Writing one counts as reviewing it."""
     if request.visibility not in ("", old.visibility) and not (request.learned and old.unreviewed):
         raise HoldtrueError("bad_visibility", f"{old.id} is {old.visibility}.", "Move it with `set-visibility`.")
     project = old.project
     if request.scope in ("user", "global") or (request.scope and not project):
-        _check_scope(session, request.scope, old.visibility)
+        check_scope(session, request.scope, old.visibility)
         project = session.project.label if request.scope == "project" and session.project else ""
     renamed = bool(old.title and request.title and request.title.casefold() != old.title.casefold())
+    dispute = old.review_note if rivals_in(old.review_note) else ""  # a new tag settles none
     old = reviewed(old, now)
     return replace(
         old,
+        review_note=dispute,
         text=request.text if request.text.strip() else old.text,
         title=request.title or old.title,
         type=request.type or old.type,
@@ -181,11 +151,11 @@ def reviewed(record: Record, now: str) -> Record:
 def same_project(session: Session, one: Record, other: Record) -> bool:
     if project_key(one.project) == project_key(other.project):
         return True
-    project = session.library.projects.named(other.project)
+    project = session.projects.named(other.project)
     return bool(project and project.owns(one.project))
 
 
-def _check_scope(session: Session, scope: str, visibility: str) -> None:
+def check_scope(session: Session, scope: str, visibility: str) -> None:
     if scope == "project" and not session.project:
         raise HoldtrueError("no_project", "This is not inside a project.", "Give `project`, an absolute path.")
     if scope in ("user", "global") and visibility == "project":
@@ -197,8 +167,8 @@ def _check_scope(session: Session, scope: str, visibility: str) -> None:
 
 
 def _date(given: str) -> str:
-    return "" if given == NO_DATE else given
+    return "" if given == NONE else given
 
 
 def _cues(given: tuple[str, ...]) -> tuple[str, ...]:
-    return tuple(cue for cue in given if cue.lower() != NO_DATE)
+    return tuple(cue for cue in given if cue.lower() != NONE)

@@ -6,55 +6,50 @@ from dataclasses import replace
 from holdtrue.checks.memory_checks import anchors_for
 from holdtrue.graph.edges import plan_edge
 from holdtrue.index.entry import Entry
-from holdtrue.model.frozen import frozen
+from holdtrue.model.disputes import note_of
 from holdtrue.model.records import Record
+from holdtrue.model.sentences import spans
 from holdtrue.model.text import as_list, shorten
 from holdtrue.session import Session
 from holdtrue.store.plan import Plan
-from holdtrue.store.trees import Tree
+from holdtrue.writing import disputes, replacements
 from holdtrue.writing.gates import candidates
 from holdtrue.writing.gates.candidates import Neighbour
-from holdtrue.writing.replies import EXCERPT, Remembered
+from holdtrue.writing.replies import EXCERPT, Contradiction, Remembered
+from holdtrue.writing.request import Request
+from holdtrue.writing.targets import Write
 
 DERIVED_FROM = "derived-from"
 
 
-@frozen
-class Write:
-    """A memory as it will be saved, and the stored ones that this touches."""
-
-    tree: Tree
-    record: Record
-    revised: Entry | None
-    retired: tuple[Entry, ...]
-    sources: tuple[Entry, ...]  # what it crystallizes
-    sets_rules: bool
-    consolidates: bool = False
-
-    @property
-    def touched(self) -> tuple[Entry, ...]:
-        return (self.revised, *self.retired) if self.revised else self.retired
-
-
-def save(session: Session, plan: Plan, write: Write, nearby: Sequence[Neighbour]) -> Remembered:
-    record = write.record
-    doubts = candidates.possible_contradictions(session, record, nearby)
-    note = ", ".join(f"{doubt.name} ({doubt.probability:.2f})" for doubt in doubts)
+def save(session: Session, plan: Plan, request: Request, write: Write, nearby: Sequence[Neighbour]) -> Remembered:
+    """Add the memory, its lineage, rules and edges to the plan, and say what was done."""
+    record, revised = write.record, write.revised
+    if revised and (write.changes_text or request.force):  # new words were compared afresh; `force` keeps both
+        record = disputes.end_all(session, plan, record, both_true=request.force)
+    doubts = tuple(
+        Contradiction(n.entry.record.id, n.entry.record.name, round(n.verdict.probability, 2))
+        for n in nearby
+        if n.verdict.kind == "suspect" and not disputes.both_are_true(session, record, n.entry.record)
+    )
+    doubts = () if revised and request.force else doubts
     record = replace(
         record,
-        anchors=_anchors(session, record),
+        anchors=_anchors(session, record) if write.changes_text else record.anchors,
         supersedes=as_list((*record.supersedes, *(entry.record.id for entry in write.retired))),
-        review_note=f"It may contradict {note}." if doubts else record.review_note,
+        review_note=note_of({doubt.name: doubt.probability for doubt in doubts}) or record.review_note,
     )
-    action = "updated" if write.revised else "consolidated" if write.consolidates else "created"
-    record = plan.save(write.tree, record, action, write.revised.path if write.revised else "").record
+    action = "updated" if revised else "consolidated" if write.consolidates else "created"
+    record = plan.save(write.tree, record, action, revised.path if revised else "").record
+    if revised and write.changes_text and session.actor == "agent" and not request.id:
+        replacements.note(session, plan, revised, record)
     if write.sets_rules:
         plan.enforce(record)
     for entry in write.retired:
         supersede(plan, entry, record.id, "auto-consolidated" if write.consolidates else "superseded")
     for entry in write.sources:
         plan_edge(session, plan, record.id, entry.record.id, DERIVED_FROM, write.tree.visibility)
-    return Remembered(
+    reply = Remembered(
         action=action,
         id=record.id,
         title=record.name,
@@ -62,15 +57,15 @@ def save(session: Session, plan: Plan, write: Write, nearby: Sequence[Neighbour]
         scope=record.scope,
         visibility=write.tree.visibility,
         unreviewed=record.unreviewed or None,
-        replaced=shorten(write.revised.record.text, EXCERPT) if write.revised else "",
+        replaced=_what_was_replaced(revised.record.text, record.text) if revised else "",
         supersedes=tuple(entry.record.id for entry in write.retired),
         crystallizes=tuple(entry.record.id for entry in write.sources),
         anchors=tuple(anchor.partition(" @")[0] for anchor in record.anchors),
         redacted=plan.redacted,
         possible_contradictions=doubts,
-        similar=candidates.listed(nearby, "conflict", "duplicate", "extends", "similar")[:3],
-        next_step="Saved. Ask the user whether both hold." if doubts else _next_step(write),
+        similar=candidates.similar(nearby),
     )
+    return replace(reply, next_step=_next_step(reply, request, write))
 
 
 def supersede(plan: Plan, entry: Entry, successor: str, action: str) -> None:
@@ -102,7 +97,26 @@ def _anchors(session: Session, record: Record) -> tuple[str, ...]:
     return anchors_for(session, record.text)
 
 
-def _next_step(write: Write) -> str:
+def _what_was_replaced(old: str, new: str) -> str:
+    """An excerpt of the old text. In a long one, it starts at the first sentence that is gone."""
+    gone = (start for start, end in spans(old) if old[start:end] not in new)
+    start = next(gone, 0) if len(old) > EXCERPT else 0
+    return shorten(("…" if old[:start].strip(" #*->") else "") + old[start:], EXCERPT)
+
+
+def _next_step(reply: Remembered, request: Request, write: Write) -> str:
+    id, steps = reply.id, []
     if write.consolidates:
-        return f"It replaced a near-duplicate. `holdtrue review restore {write.retired[0].record.id}` brings that back."
-    return f"It is still archived. `review restore {write.record.id}` brings it back." if write.record.archived else ""
+        steps.append(f"It replaced a near-duplicate. `holdtrue review restore {reply.supersedes[0]}` brings that back.")
+    if write.record.archived:
+        steps.append(f"It is still archived. `review restore {id}` brings it back.")
+    if reply.action == "created" and (reply.type, reply.scope, request.scope) == ("preference", "user", ""):
+        steps.append("It will apply everywhere, in all projects; `scope` project keeps it to one.")
+    if reply.possible_contradictions:
+        steps.append(
+            f"Saved as disputed. Ask the user, then `remember` with `id` {id} and either `supersedes` "
+            f"{reply.possible_contradictions[0].name} if that is out of date, or `force` if both are true."
+        )
+    elif reply.similar:
+        steps.append(f"Is one of `similar` now out of date? If so, `remember` with `id` {id} and `supersedes` it.")
+    return " ".join(steps)

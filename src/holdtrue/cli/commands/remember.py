@@ -1,4 +1,5 @@
 import sys
+from collections.abc import Callable
 from typing import Any
 
 import click
@@ -6,37 +7,24 @@ import click
 from holdtrue.cli import console
 from holdtrue.model.limits import TEXT_BYTES
 from holdtrue.model.text import one_line
+from holdtrue.writing.options import OPTIONS
 from holdtrue.writing.remember import Remembered, remember
 
-_LISTS = ("tags", "aliases", "links", "supersedes", "crystallizes")
+
+def _with_options(function: Callable[..., None]) -> Callable[..., None]:
+    for option in reversed(OPTIONS.values()):
+        flag = f"--{option.name.replace('_', '-')}"
+        form: dict[str, Any] = {"is_flag": True} if option.is_flag else {"multiple": option.is_list}
+        function = click.option(flag, metavar=option.metavar, help=option.help, **form)(function)
+    return function
 
 
 @click.command()
 @click.argument("text", default="")
-@click.option("--id", help="Revise this memory.")
-@click.option("--title", help="An existing title revises that memory.")
-@click.option("--type", help="preference, decision, fact, procedure, project or note.")
-@click.option("--scope", help="user or project.")
-@click.option("--visibility", help="private, project or team.")
-@click.option("--tags", multiple=True, help="Comma-separated, or repeated.")
-@click.option("--aliases", multiple=True, help="Other names that should find it.")
-@click.option("--links", multiple=True, help="Ids or titles of related memories.")
-@click.option("--supersedes", multiple=True, help="Archive these memories in its favour.")
-@click.option("--crystallizes", multiple=True, help="The memories that this principle sums up.")
-@click.option("--review-after", metavar="DATE", help="Ask for a review from this day on; `none` clears it.")
-@click.option("--expires-at", metavar="DATE", help="The last day on which it holds; `none` clears it.")
-@click.option("--enforce", multiple=True, metavar="RULE", help='Such as "deny write: db/**". "" clears the rules.')
-@click.option(
-    "--when",
-    multiple=True,
-    metavar="CUE",
-    help='One cue: a phrase, "command: ...", "error: ...", "path: ..." or "never". Repeatable; `none` clears them.',
-)
-@click.option("--learned", is_flag=True, help="An agent found this out by itself.")
-@click.option("--force", is_flag=True, help="Save it despite a duplicate or a conflict.")
+@_with_options
 @console.dry_run
 @console.common
-def command(text: str, enforce: tuple[str, ...], **options: Any) -> None:
+def command(text: str, when: tuple[str, ...], **options: Any) -> None:
     """Save a memory. TEXT may be - for standard input.
 
     \b
@@ -45,9 +33,9 @@ def command(text: str, enforce: tuple[str, ...], **options: Any) -> None:
     """
     if text == "-":
         text = console.read_text(sys.stdin.buffer, 4 * TEXT_BYTES).rstrip("\r\n")
-    options |= {key: console.joined(options[key]) for key in _LISTS}
-    rules = ",".join(enforce) if enforce else None
-    console.report(remember(console.session(), text, enforce=rules, **options), render)
+    lists = {name: values for name, values in options.items() if isinstance(values, tuple)}
+    options |= {name: ",".join(values) if values else None for name, values in lists.items()}
+    console.report(remember(console.session(), text, when=when, **options), render)
 
 
 def render(result: Remembered) -> None:

@@ -29,7 +29,9 @@ class Neighbour:
     verdict: Verdict
 
 
-def neighbours(session: Session, record: Record, apart_from: Collection[str] = ()) -> list[Neighbour]:
+def neighbours(
+    session: Session, record: Record, apart_from: Collection[str] = (), before: Record | None = None
+) -> list[Neighbour]:
     """The memories most like this one, among those that apply where it does. The index finds them."""
     view = session.view()
     if record.project and not (view.project and view.project.owns(record.project)):
@@ -46,7 +48,19 @@ def neighbours(session: Session, record: Record, apart_from: Collection[str] = (
             if verdict.kind == "duplicate" and not _covers(session, entry.record, record):
                 verdict = Verdict("similar")
             found.append(Neighbour(entry, verdict))
-    return found
+    # When revising, skip conflicts that the old text already had.
+    found = [n for n in found if not before or judge(before, n.entry.record).kind not in ("duplicate", "conflict")]
+    doubts = {doubt.name: doubt.probability for doubt in possible_contradictions(session, record, found)}
+    return [
+        replace(n, verdict=Verdict("suspect", probability=doubts[n.entry.record.id]))
+        if n.entry.record.id in doubts and n.verdict.kind not in ("duplicate", "conflict")
+        else n
+        for n in found
+    ]
+
+
+def similar(found: Sequence[Neighbour]) -> tuple[Candidate, ...]:
+    return listed(found, "conflict", "duplicate", "suspect", "extends", "similar")[:3]
 
 
 def _covers(session: Session, old: Record, new: Record) -> bool:

@@ -23,10 +23,11 @@ _title_tokens = lru_cache(maxsize=2_000)(tokenize)
 
 @frozen
 class Verdict:
-    """`extends`: the new memory says all that the stored one does, and a little more."""
+    """`suspect`: they may contradict each other. `extends`: the new one says all that the stored one does, and more."""
 
-    kind: Literal["duplicate", "conflict", "extends", "similar", "unrelated"]
+    kind: Literal["duplicate", "conflict", "suspect", "extends", "similar", "unrelated"]
     reason: str = ""
+    probability: float = 1.0
 
 
 def judge(new: Record, old: Record) -> Verdict:

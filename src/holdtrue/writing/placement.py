@@ -1,0 +1,76 @@
+"""Where a new memory applies, and which tree it is kept in."""
+
+import os
+import re
+from pathlib import Path
+
+from holdtrue.model.records import Record, new_id
+from holdtrue.model.wording import guess_type
+from holdtrue.session import Session
+from holdtrue.store.trees import Tree
+from holdtrue.writing.request import Request, check_scope, revise
+
+_OPENING = 2_000  # characters
+_PLACE = r"(?:repo|repository|monorepo|project|code ?base|checkout|workspace|app|service|package|library|crate)"
+_HERE = re.compile(
+    rf"(?<!from )\bhere\b(?!['’]s|\s+(?:is|are|and there)\b)|\b(?:this|our|the current) (?:\w+ )?{_PLACE}\b"
+    r"|\bin the (?:repo|monorepo|code ?base)\b",
+    re.I,
+)
+_EVERYWHERE = re.compile(
+    rf"\b(?:all|every|any|each|other) (?:of )?(?:my |our )?(?:projects?|repos?|repositor(?:y|ies))\b"
+    rf"|\bnot (?:just|only) (?:here|in this {_PLACE})|\bhere (?:and|or) (?:every|any|else)where",
+    re.I,
+)
+_PATH = re.compile(r"(?<![\w./~:-])(?:\./)?(\.?\w[\w-]*[./][\w./-]*|\.\w+)")
+_SCRIPT = re.compile(r"\b(make|just|npm|pnpm|yarn|bun)(?: run)? ([\w:-]+)")
+# Each program that runs scripts, with the files that declare them.
+_SCRIPT_FILES = {"make": ("Makefile", "makefile", "GNUmakefile"), "just": ("justfile", "Justfile")}
+
+
+def place(session: Session, request: Request, now: str) -> tuple[Tree, Record]:
+    """The new memory that a request describes, and the tree that it belongs in."""
+    tagged = (session.projects.named(tag[5:]) for tag in request.tags if tag.lower().startswith("proj:"))
+    named = next(filter(None, tagged), None)
+    if named and not (session.project and session.project.id == named.id) and named.root.is_dir():
+        session = session.at(named.root)
+    check_scope(session, request.scope, request.visibility)
+    type, project = request.type or guess_type(request.text), session.project
+    if project is None or request.scope:
+        is_local = request.scope == "project"
+    else:
+        is_local = (
+            type != "preference"
+            or named is not None
+            or request.visibility == "project"
+            or _ties_itself_to(project.root, f"{request.title}\n{request.text[:_OPENING]}")
+        )
+    tree = session.tree(request.visibility) if request.visibility else session.usual_tree(of_project=is_local)
+    blank = Record(
+        id=new_id(),
+        text=request.text,
+        type=type,
+        project=project.label if project and is_local else "",
+        visibility=tree.visibility,
+        author=request.author or session.member,
+        date_captured=now,
+    )
+    return tree, revise(session, blank, request, now)
+
+
+def _ties_itself_to(root: Path, text: str) -> bool:
+    """Whether a preference says "here" or "this repo", or names a path or a script of the checkout."""
+    if _EVERYWHERE.search(text):
+        return False
+    paths = (path.rstrip(".") for path in _PATH.findall(text) if ".." not in path)
+    return (
+        bool(_HERE.search(text))
+        or any(os.path.lexists(root / path) for path in paths if path != ".git")
+        or any(_declares(root, program, script) for program, script in _SCRIPT.findall(text))
+    )
+
+
+def _declares(root: Path, program: str, script: str) -> bool:
+    declaration = rf"(?m)^@?{script}(?: .*)?:" if program in _SCRIPT_FILES else rf'"{script}"\s*:'
+    files = (root / name for name in _SCRIPT_FILES.get(program, ("package.json",)))
+    return any(re.search(declaration.encode(), file.read_bytes()) for file in files if os.path.isfile(file))

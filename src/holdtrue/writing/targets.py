@@ -1,0 +1,84 @@
+"""Which stored memories a request revises, supersedes or sums up."""
+
+from dataclasses import replace
+
+from holdtrue.index.entry import Entry
+from holdtrue.model.errors import HoldtrueError
+from holdtrue.model.frozen import frozen
+from holdtrue.model.records import Record
+from holdtrue.session import Session
+from holdtrue.store.plan import Plan
+from holdtrue.store.secrets import Redactor
+from holdtrue.store.trees import Tree
+from holdtrue.writing.placement import place
+from holdtrue.writing.request import Request, revise, same_project
+
+
+@frozen
+class Write:
+    """A memory as it will be saved, and the stored ones that this touches."""
+
+    tree: Tree
+    record: Record
+    revised: Entry | None
+    retired: tuple[Entry, ...]
+    sources: tuple[Entry, ...]  # what it crystallizes
+    sets_rules: bool
+    consolidates: bool = False
+
+    @property
+    def touched(self) -> tuple[Entry, ...]:
+        return (self.revised, *self.retired) if self.revised else self.retired
+
+    @property
+    def changes_text(self) -> bool:
+        return not self.revised or self.revised.record.text != self.record.text
+
+
+def resolve(session: Session, plan: Plan, request: Request, new_id: str = "") -> Write:
+    """Find the memories that a request names, and refuse to touch those that this actor may not."""
+    revised = session.require(request.id) if request.id else _with_same_title(session, plan, request)
+    retired = _named(session, request.supersedes, but=revised)
+    for entry in filter(None, (revised, *retired)):
+        session.require_changeable(plan, entry)
+    if revised:
+        tree, record = revised.tree, revise(session, revised.record, request, plan.now)
+    else:
+        tree, record = place(session, request, plan.now)
+        record = replace(record, id=new_id or record.id)
+    # Rules typed into the file by hand still wait; approved ones follow their memory's title and scope.
+    in_force = plan.rules_in_force().get(record.id, {}).get("rules")
+    sets_rules = request.enforce is not None or (not record.archived and in_force == list(record.enforce))
+    return Write(tree, record, revised, retired, _named(session, request.crystallizes, but=revised), sets_rules)
+
+
+def _named(session: Session, names: tuple[str, ...], but: Entry | None) -> tuple[Entry, ...]:
+    entries = {entry.record.id: entry for entry in map(session.require, names) if entry != but}
+    for id, entry in entries.items():
+        if entry.trust == "quarantined":
+            raise HoldtrueError("not_approved", f"{id} is not approved.", "The user can approve it in the inbox.")
+    return tuple(entries.values())
+
+
+def _with_same_title(session: Session, plan: Plan, request: Request) -> Entry | None:
+    """The memory that has this title already, in the type, project and tree that the new one would have."""
+    if not request.title:
+        return None
+    # A type that was only guessed from the wording does not make another memory of a title.
+    titled = [] if request.type else session.catalog.titled(session.view(), request.title)
+    for type in dict.fromkeys((request.type, *(entry.record.type for entry in titled))):
+        tree, record = place(session, replace(request, type=type), plan.now)
+        if entry := _titled_in(session, tree, record):
+            return entry
+        saved_unasked = _titled_in(session, plan.home, record) if request.learned else None  # by `writes = "auto"`
+        if saved_unasked and saved_unasked.record.unreviewed:
+            return saved_unasked
+    return None
+
+
+def _titled_in(session: Session, tree: Tree, record: Record) -> Entry | None:
+    as_stored = Redactor(shared=tree.shared)(record.title)
+    for entry in session.catalog.titled(session.view().only_in(tree), as_stored):
+        if entry.record.type == record.type and same_project(session, entry.record, record):
+            return session.find(entry.record.id)
+    return None
