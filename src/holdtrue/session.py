@@ -120,10 +120,10 @@ class Session:
         return self._tree_of(self.project)
 
     def trees(self) -> list[Tree]:
-        """The home, this project's tree, the teams', and other projects'."""
-        here = self.project
-        others = [p for p in self.library.projects.all() if not here or p.id != here.id]
-        shared = [self.project_tree, *team_trees(self.home), *map(self._tree_of, others)]
+        """The home, this project's tree and its parents', the teams', and other projects'."""
+        here = project.with_parents if (project := self.project) else ()
+        others = [other for other in self.library.projects.all() if all(other.id != p.id for p in here)]
+        shared = [*map(self._tree_of, here), *team_trees(self.home), *map(self._tree_of, others)]
         return [self.library.home, *(tree for tree in shared if tree and tree.format() <= FORMAT)]
 
     def usual_tree(self, *, of_project: bool = True) -> Tree:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from holdtrue.guard.globs import within
-from holdtrue.model.checkout import Checkout, known_projects, locate
+from holdtrue.model.checkout import Checkout, keys_of, known_projects, locate, superproject
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -21,7 +21,8 @@ class Places:
         self._register = register
         self._registry = known_projects(home)
         self._located: dict[str, Checkout | None] = {}
-        self._registered: set[str] = set()
+        self._parents: dict[str, Checkout | None] = {}
+        self._checked: set[str] = set()
         self.here = self.around(self.folder)
 
     def around(self, folder: str) -> Checkout | None:
@@ -30,9 +31,15 @@ class Places:
         return self._located[folder]
 
     def holding(self, path: str) -> list[Checkout]:
-        """The checkout that a path is in, then the agent's own if that is another."""
+        """The checkout that a path is in, the agent's own, and those that have either as a submodule."""
         nearest = self.around(path if os.path.isdir(path) else os.path.dirname(path))
-        return list({checkout.root: checkout for checkout in (nearest, self.here) if checkout}.values())
+        found: dict[str, Checkout] = {}
+        for start in (nearest, self.here):
+            checkout = start
+            while checkout and checkout.root not in found:
+                found[checkout.root] = checkout
+                checkout = self._parent(checkout)
+        return list(found.values())
 
     def working_in(self, folder: str) -> list[Checkout]:
         """The projects whose rules bind a command. Outside any, and in a submodule, that is the agent's own."""
@@ -41,16 +48,22 @@ class Places:
 
     def keys(self, checkout: Checkout) -> set[str]:
         """All that a memory's or a rule's `project` may say to mean this checkout."""
-        if checkout.fingerprint() not in self._registry["checkouts"] and checkout.root not in self._registered:
-            self._registered.add(checkout.root)
-            self._register(checkout.root)
+        if checkout.root not in self._checked:
+            self._checked.add(checkout.root)
+            if not checkout.is_as_noted(self._registry["checkouts"].get(checkout.fingerprint(), {})):
+                self._register(checkout.root)
+                self._registry = known_projects(self.home)
         id, project = self._project(checkout)
-        keys = (key for field in ("commits", "remotes", "elsewhere") for key in project.get(field, ()))
-        return {id, project["name"], *keys} if project else set()
+        return {project["name"], *keys_of(id, project)} if project else set()
 
     def name(self) -> str:
         """The name of the agent's project, if it is a known one."""
         return str(self._project(self.here)[1].get("name", "")) if self.here else ""
+
+    def _parent(self, checkout: Checkout) -> Checkout | None:
+        if checkout.root not in self._parents:
+            self._parents[checkout.root] = superproject(checkout, self.home)
+        return self._parents[checkout.root]
 
     def _project(self, checkout: Checkout) -> tuple[str, dict[str, Any]]:
         if checkout.fingerprint() not in self._registry["checkouts"]:

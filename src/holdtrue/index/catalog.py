@@ -12,7 +12,8 @@ from holdtrue.model.text import digest, fold
 from holdtrue.store.trees import Tree
 
 SCHEMA = """
-CREATE TABLE trees (number INTEGER PRIMARY KEY, root TEXT, key TEXT, UNIQUE (root, key));
+CREATE TABLE trees (number INTEGER PRIMARY KEY, root TEXT, key TEXT, edition INT, project TEXT,
+    UNIQUE (root, key, edition));
 CREATE TABLE records (
     row INTEGER PRIMARY KEY AUTOINCREMENT, tree INT, kind TEXT, trust TEXT, until TEXT, project TEXT, type TEXT,
     id TEXT, path TEXT, title TEXT, claim TEXT, captured TEXT, updated TEXT, thread TEXT, position INT,
@@ -42,10 +43,10 @@ class Catalog:
         self.db = db
 
     def tree_number(self, tree: Tree) -> int:
-        place = (str(tree.root), tree.key)
-        select = "SELECT number FROM trees WHERE root = ? AND key = ?"
+        place = (str(tree.root), tree.key, tree.edition)
+        select = "SELECT number FROM trees WHERE root = ? AND key = ? AND edition = ?"
         if not (found := self.db.execute(select, place).fetchone()):
-            self.db.execute("INSERT OR IGNORE INTO trees VALUES (NULL, ?, ?)", place)
+            self.db.execute("INSERT OR IGNORE INTO trees VALUES (NULL, ?, ?, ?, ?)", (*place, tree.project))
             found = self.db.execute(select, place).fetchone()
         return int(found[0])
 

@@ -46,7 +46,7 @@ class View:
         if not self.retired:
             parts.append(f"r.until > '{self.today}'")
         if self.local:
-            keys = (*self.project.keys, self.project.name) if self.project else ()
+            keys = self.project.visible_keys if self.project else ()
             parts.append(f"+r.project IN ({_quoted(('', *keys))})")
         if allowed := audience.current().projects:
             parts.append(f"+r.project IN ({_quoted(('', *allowed))})")
@@ -54,7 +54,7 @@ class View:
 
     def applies_here(self, entry: Entry) -> bool:
         label = entry.record.project
-        return not label or bool(self.project and self.project.owns(label))
+        return not label or bool(self.project and self.project.sees(label))
 
     def state(self, entry: Entry) -> str:
         """What a packet reports as `recall.state`."""

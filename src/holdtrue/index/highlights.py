@@ -15,7 +15,7 @@ def key_memories(catalog: Catalog, view: View, limit: int) -> list[Entry]:
     """Rules, then this project's memories, then the user's; by type, and newest first. No standing preferences."""
     ruled = "SELECT row FROM records WHERE attention AND NOT standing AND json_type(data, '$.enforce') NOT NULL"
     found = {entry.row: entry for entry in catalog.select(view.only_here(), f"r.row IN ({ruled})", (), _NEWEST, limit)}
-    for keys in ((*view.project.keys, view.project.name) if view.project else (), ("",)):
+    for keys in (view.project.visible_keys if view.project else (), ("",)):
         for type in _TYPES:
             where, room = "r.project = ? AND r.type = ? AND NOT r.standing", max(0, limit - len(found))
             entries = [entry for key in keys for entry in catalog.select(view, where, (key, type), _NEWEST, room)]

@@ -62,8 +62,9 @@ def untrusted(catalog: Catalog, view: View) -> list[Entry]:
 
 def checkouts(catalog: Catalog, tree: Tree) -> list[Tree]:
     """The tree in every worktree and clone that the index has seen. They share their approvals."""
-    roots = catalog.db.execute("SELECT root FROM trees WHERE key = ?", (tree.key,))
-    return [replace(tree, root=Path(root)) for (root,) in roots]
+    latest = "SELECT root, project, max(edition) FROM trees WHERE key = ? AND root != ? GROUP BY root"
+    others = catalog.db.execute(latest, (tree.key, str(tree.root)))
+    return [tree, *(replace(tree, root=Path(root), project=label, edition=edition) for root, label, edition in others)]
 
 
 def _typed_here(journal: Journal, edits: Edits, tree: Tree, path: str, record: Record, approved: Record | None) -> bool:

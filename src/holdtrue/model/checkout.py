@@ -30,6 +30,22 @@ class Checkout:
         born = modified_at(os.path.join(self.common, "description"))
         return f"{os.stat(self.common).st_ino}:{born or self.common}"
 
+    def mark(self) -> str:
+        """For a folder without git, what stays the same when it is renamed: a file that `init` writes once."""
+        file = os.path.join(self.root, PROJECT_FOLDER, "format")
+        born = 0 if self.common else modified_at(file)
+        return f"{os.stat(file).st_ino}:{born}" if born else ""
+
+    def stamp(self, unborn: bool) -> str:
+        """Changes when git may have something new to say: another remote, a move, a first commit."""
+        watched = ("config", "shallow", *(("refs/heads", "logs/HEAD") if unborn else ()))
+        times = [modified_at(os.path.join(self.common, name)) for name in watched if self.common]
+        return f"{self.common}:{times}"
+
+    def is_as_noted(self, seen: dict[str, Any]) -> bool:
+        """Whether what the registry has on this checkout still holds."""
+        return "mark" in seen and seen["stamp"] == self.stamp(seen["unborn"]) and seen["mark"] == self.mark()
+
 
 def modified_at(path: str) -> int:
     try:
@@ -65,8 +81,29 @@ def locate(start: str, home: str) -> Checkout | None:
             return plain
 
 
+def superproject(checkout: Checkout, home: str) -> Checkout | None:
+    """The repository that has this one as a submodule."""
+    outer = locate(os.path.dirname(checkout.root), home) if checkout.common else None
+    if not outer or outer.root == checkout.root:
+        return None
+    path = os.path.relpath(checkout.root, outer.root).replace(os.sep, "/")
+    try:
+        with open(os.path.join(outer.root, ".gitmodules"), encoding="utf-8", errors="surrogateescape") as file:
+            settings = [line.partition("=") for line in file.readlines(1 << 20)]
+    except OSError:
+        return None
+    listed = (value.strip().strip('"') for name, _, value in settings if name.strip() == "path")
+    return outer if path in listed else None
+
+
+def keys_of(id: str, project: dict[str, Any]) -> list[str]:
+    """Every key that means a project of the registry."""
+    own = (*project.get("commits", ()), *project.get("remotes", ()), id, project.get("key"), *project.get("labels", ()))
+    return list(dict.fromkeys(filter(None, (*own, *project.get("inherited", ()), *project.get("elsewhere", ())))))
+
+
 def known_projects(home: str) -> dict[str, Any]:
-    """The registry that `store.projects` keeps: `checkouts` by fingerprint, and `projects` by id."""
+    """The registry that `store.registry` keeps: `checkouts` by fingerprint, and `projects` by id."""
     try:
         with open(state_path(home, "projects.json"), encoding="utf-8") as file:
             registry = json.load(file)

@@ -61,7 +61,7 @@ def code_reminder(session: Session, paths: Sequence[str], *, given: Container[st
 
 
 def _keys(view: View) -> tuple[str, ...]:
-    return (*view.project.keys, view.project.name) if view.project else ()
+    return view.project.visible_keys if view.project else ()
 
 
 def _current(session: Session, view: View, ids: Sequence[str], limit: int) -> list[Entry]:

@@ -72,7 +72,7 @@ def rules(session: Session) -> Rules:
                 title=entry["title"],
                 rule=rule,
                 project=project.name if project else key,
-                applies_here=not key or bool(here and here.owns(key)),
+                applies_here=not key or bool(here and here.sees(key)),
                 expires_at=entry.get("expires_at", ""),
             )
             for rule in entry["rules"]

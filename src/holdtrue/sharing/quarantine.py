@@ -96,10 +96,11 @@ def _approve_record(session: Session, plan: Plan, held: Held) -> None:
 
 def _here(view: View) -> View:
     """In a project, other projects' trees are left out: approving all must not reach a stranger's clone."""
+    roots = [project.root for project in view.project.with_parents] if view.project else []
     trees = {
         number: tree
         for number, tree in view.trees.items()
-        if tree.shared and not (tree.project and view.project and tree.root.parent != view.project.root)
+        if tree.shared and not (tree.project and roots and tree.root.parent not in roots)
     }
     return replace(view, trees=trees, kinds=get_args(Kind), retired=True, quarantined=True, local=False)
 

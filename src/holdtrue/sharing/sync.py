@@ -136,7 +136,7 @@ def _describe(session: Session, tree: Tree) -> None:
         data = plan.read(tree, project_keys.FILE) or b""
         for project in session.projects.all():
             if any(project.owns(label) for label in labels):
-                data = project_keys.with_keys(data, project.keys)
+                data = project_keys.with_keys(data, session.projects.own_keys(project))
         if data:
             plan.write(tree, project_keys.FILE, data)
 

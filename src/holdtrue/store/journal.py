@@ -150,6 +150,10 @@ class Journal:
         query = "SELECT 1 FROM approvals WHERE tree = ? AND id = ? AND digest = ?"
         return self.db.execute(query, (tree, id, digest)).fetchone() is not None
 
+    def approvals(self, tree: str) -> list[tuple[str, str]]:
+        """The id and digest of every version that was approved in a tree."""
+        return self.db.execute("SELECT id, digest FROM approvals WHERE tree = ?", (tree,)).fetchall()
+
     def log(self, limit: int = -1, ids: Collection[str] = ()) -> list[LogEntry]:
         """Newest first."""
         condition = f"WHERE id IN ({', '.join('?' * len(ids))})" if ids else ""

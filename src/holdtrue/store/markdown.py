@@ -75,7 +75,7 @@ def _record(document: Document, tree: Tree, path: str, kind: Kind) -> Record:
             "Split it, or move it to raw/.",
         )
     if "id" not in values:
-        values["id"] = id_from(f"{tree.visibility}:{tree.project.rpartition('@')[2]}:{path}")
+        values["id"] = id_from(f"{tree.visibility}:{tree.origin}:{path}")
         heading = _HEADING.match(document.body)
         values.setdefault("title", heading[1].strip() if heading else PurePosixPath(path).stem)
     if "status" not in values and ("superseded_by" in values or "archived_at" in values):

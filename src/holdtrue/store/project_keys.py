@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from holdtrue.model import limits
+from holdtrue.model.checkout import keys_of
 from holdtrue.model.errors import UnreadableError
 from holdtrue.store import files
 
@@ -30,10 +31,17 @@ def with_keys(data: bytes, keys: tuple[str, ...]) -> bytes:
 def adopt(home: Path, projects: dict[str, Any]) -> None:
     """Note in the registry the keys that each project has `elsewhere`. A key of a project known here stays its own."""
     known = [group for path in (home / FILE, *home.glob(f"teams/*/{FILE}")) for group in _read(path)]
-    own = {id: {id, *entry["commits"], *entry["remotes"]} for id, entry in projects.items()}
-    taken = set().union(*own.values())
+    taken = {key for id, entry in projects.items() for key in keys_of(id, {**entry, "elsewhere": ()})}
     for id, entry in projects.items():
-        entry["elsewhere"] = sorted({key for group in known if group & own[id] for key in group} - taken)
+        entry["elsewhere"] = sorted({key for group in known if _means(group, id, entry) for key in group} - taken)
+
+
+def _means(group: set[str], id: str, project: dict[str, Any]) -> bool:
+    """Every copy of a template has its root commit, so that counts only while one side has no remote."""
+    if group & {id, project.get("key"), *project["remotes"]}:
+        return True
+    names_a_remote = len(group) > len(("root commit", "id"))
+    return bool(group & set(project["commits"])) and not (names_a_remote and project["remotes"])
 
 
 def _read(path: Path) -> list[set[str]]:

@@ -1,27 +1,24 @@
 """Project identity: a project is its repository, not its folder.
 
-A project answers to several *keys*, any of which may stand in a memory's `project` field: its root
-commit and its remote, which every clone shares, and an id of this machine's own for the time before
-either exists. The registry remembers them by the checkout's fingerprint, so git runs once per clone.
+A project answers to several *keys*, any of which may stand in a memory's `project` field: its remote and its root
+commit, which clones share, and an id of this machine's own for the time before either exists. The registry remembers
+them by the checkout's fingerprint, so git runs once per clone.
 """
 
 import json
 import os
-import re
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from holdtrue.model.checkout import Checkout, known_projects, locate, modified_at
+from holdtrue.model.checkout import Checkout, keys_of, known_projects, locate, modified_at, superproject
 from holdtrue.model.errors import HoldtrueError, shown
 from holdtrue.model.frozen import frozen
 from holdtrue.model.home import state_path
-from holdtrue.model.text import digest, slug
-from holdtrue.store import files, git, project_keys
+from holdtrue.model.text import slug
+from holdtrue.store import files, project_keys
 from holdtrue.store.lock import BusyError, Lock
-
-_KEY_LENGTH = 12
 
 
 @frozen
@@ -29,16 +26,33 @@ class Project:
     id: str
     name: str
     root: Path
-    keys: tuple[str, ...]  # the most portable first
+    keys: tuple[str, ...]  # the first is the one that all its clones agree on, if there is such a key
+    key: str = ""  # what new records are filed under, if not the first
+    tree_id: str = ""  # what its tree's approvals are bound to, if not its id
+    inherited: tuple[str, ...] = ()  # those of its keys that date from before it parted from or joined another
+    parent: "Project | None" = None  # the project that has this one as a submodule
 
     @property
     def label(self) -> str:
         """What is written in a memory's `project` field."""
-        return f"{self.name}@{self.keys[0]}"
+        return f"{self.name}@{self.key or self.keys[0]}"
+
+    @property
+    def with_parents(self) -> tuple["Project", ...]:
+        return (self, *(self.parent.with_parents if self.parent else ()))
+
+    @property
+    def visible_keys(self) -> tuple[str, ...]:
+        """The keys and names of the projects whose memories apply here."""
+        return tuple(key for project in self.with_parents for key in (*project.keys, project.name))
 
     def owns(self, label: str) -> bool:
         """Whether a `project` field means this project. A hand-written one may give only the name."""
         return project_key(label) in (*self.keys, self.name)
+
+    def sees(self, label: str) -> bool:
+        """Whether a `project` field means this project, or one that has it as a submodule."""
+        return project_key(label) in self.visible_keys
 
 
 def project_key(label: str) -> str:
@@ -56,12 +70,12 @@ class Projects:
         self._registry: dict[str, Any] = {}
 
     def all(self) -> list[Project]:
-        return [self._project(id) for id in self._current()["projects"]]
+        return [self._project(id, entry) for id, entry in self._current()["projects"].items()]
 
     def named(self, label: str) -> Project | None:
-        """The one project that a name or a `project` field means."""
+        """The project that a `project` field means, or the only one with a name."""
         matches = [project for project in self.all() if project.owns(label)]
-        return matches[0] if len(matches) == 1 else None
+        return matches[0] if len(matches) == 1 or (matches and "@" in label) else None
 
     def around(self, folder: str) -> Project | None:
         """The project that a folder belongs to, if any."""
@@ -74,13 +88,27 @@ class Projects:
         """The project that a `project` argument names."""
         folder = os.path.expanduser(argument)
         if not os.path.isabs(folder) or not os.path.isdir(folder):
-            known = ", ".join(str(project.root) for project in self.all()[-20:]) or "none yet"
             raise HoldtrueError(
                 "bad_project",
                 f"{shown(folder, 200)} is not the absolute path of a folder.",
-                f"Give the project's absolute path. Known projects: {known}.",
+                f"Give the project's absolute path. Known projects: {self.known_paths()}.",
             )
         return self.around(folder) or self._identify(Checkout(os.path.realpath(folder)))
+
+    def known_paths(self) -> str:
+        return ", ".join(str(project.root) for project in self.all()[-20:]) or "none yet"
+
+    def own_keys(self, project: Project) -> tuple[str, ...]:
+        """A project's keys, without those that it shares with one that it parted from."""
+        shared = {key for other in self.all() if other.id != project.id for key in other.keys}
+        return tuple(key for key in project.keys if key not in shared)
+
+    def join(self, project: Project, other: Project) -> Project:
+        """Make `project`, with all its checkouts, the same as `other` from now on."""
+        checkout = locate(str(project.root), self._home) or Checkout(str(project.root))
+        with self._updating():
+            self._register(checkout, same_as=other.id)
+        return self._identify(checkout)
 
     def learn(self) -> None:
         """Take in the keys that a sync has brought."""
@@ -99,108 +127,36 @@ class Projects:
             self._registry, self._read_at = known_projects(self._home), written_at
         return self._registry
 
-    def _project(self, id: str, root: str = "") -> Project:
+    def _project(self, id: str, place: dict[str, Any], parent: Project | None = None) -> Project:
+        """A project as it is in one of its checkouts: `place` has that one's `root`, and perhaps its `tree`."""
         entry = self._registry["projects"][id]
-        keys = tuple(dict.fromkeys([*entry["commits"], *entry["remotes"], id, *entry.get("elsewhere", ())]))
-        return Project(id, entry["name"], Path(root or entry["root"]), keys)
+        tree_id, *first_key = place.get("tree") or [""]
+        return Project(
+            id,
+            entry["name"],
+            Path(place["root"]),
+            keys=tuple(dict.fromkeys([*first_key, *keys_of(id, entry)])),
+            key=entry.get("key", ""),
+            tree_id=tree_id,
+            inherited=tuple(entry.get("inherited", ())),
+            parent=parent,
+        )
 
     def _identify(self, checkout: Checkout) -> Project:
+        outer = superproject(checkout, self._home)
+        parent = self._identify(outer) if outer else None
         fingerprint = checkout.fingerprint()
-        seen = self._current()["checkouts"].get(fingerprint)
-        if not seen or seen["stamp"] != _stamp(checkout, seen["unborn"]):
+        if not checkout.is_as_noted(self._current()["checkouts"].get(fingerprint, {})):
             try:
                 with self._updating():
                     self._register(checkout)
             except (OSError, BusyError):  # a read-only store still knows the project while it runs
                 self._register(checkout)
-            seen = self._registry["checkouts"][fingerprint]
-        return self._project(seen["project"], checkout.root)
+        seen = self._registry["checkouts"][fingerprint]
+        return self._project(seen["project"], {**seen, "root": checkout.root}, parent)
 
-    def _register(self, checkout: Checkout) -> None:
-        origin = _Origin.of(checkout)
-        id = self._recognise(checkout, origin) or digest(checkout.fingerprint())[:_KEY_LENGTH]
-        main = Path(checkout.common).parent if checkout.common.endswith(".git") else Path(checkout.root)
-        projects = self._registry["projects"]
-        entry = projects.setdefault(id, {"name": slug(main.name) or "project", "commits": [], "remotes": []})
-        entry["root"] = str(main if (main / ".git").exists() else checkout.root)
-        for field, keys in (("commits", origin.commits), ("remotes", origin.remotes)):
-            taken = {key for other in projects.values() for key in other[field]}
-            entry[field] += [key for key in keys if key not in taken]
-        unborn = not origin.commits
-        seen = {"project": id, "stamp": _stamp(checkout, unborn), "unborn": unborn}
-        self._registry["checkouts"][checkout.fingerprint()] = seen
-        project_keys.adopt(Path(self._home), projects)
+    def _register(self, checkout: Checkout, same_as: str = "") -> None:
+        from holdtrue.store.registry import Registry
 
-    def _recognise(self, checkout: Checkout, origin: "_Origin") -> str | None:
-        checkouts, projects = self._registry["checkouts"], self._registry["projects"]
-        source = locate(origin.local, self._home) if origin.local else None
-        if source and source.root == origin.local and source.fingerprint() not in checkouts:
-            checkouts[source.fingerprint()] = {}  # two repositories may be each other's remote
-            self._register(source)
-        relatives = [checkout, Checkout(checkout.root)]
-        if source and source.root == origin.local:
-            relatives.append(source)
-        for relative in relatives:
-            if seen := checkouts.get(relative.fingerprint()):
-                return str(seen["project"])
-        for id, entry in projects.items():
-            if set(origin.remotes) & set(entry["remotes"]):
-                return str(id)
-        for id, entry in projects.items():
-            # Scripts make identical first commits in unrelated repositories. A shared one counts
-            # only for a clone, or where the repository has moved.
-            related = origin.fetched or entry["root"] == checkout.root or not os.path.isdir(entry["root"])
-            if related and set(origin.commits) & set(entry["commits"]):
-                return str(id)
-            if origin.boundary and git.ask(entry["root"], "cat-file", "-e", origin.boundary) is not None:
-                return str(id)
-        return None
-
-
-@frozen
-class _Origin:
-    """What git says of where a repository came from."""
-
-    commits: tuple[str, ...] = ()
-    remotes: tuple[str, ...] = ()
-    local: str = ""  # the remote, when it is a folder on this machine
-    boundary: str = ""  # where a shallow clone's history stops
-    fetched: bool = False
-
-    @classmethod
-    def of(cls, checkout: Checkout) -> "_Origin":
-        if not checkout.common:
-            return cls()
-
-        def words(*arguments: str) -> list[str]:
-            return (git.ask(checkout.root, *arguments) or "").split()
-
-        roots = words("rev-list", "--first-parent", "--max-parents=0", "HEAD", "--")
-        shallow = os.path.exists(os.path.join(checkout.common, "shallow"))
-        names = words("remote")
-        name = "origin" if "origin" in names else next(iter(names), "")
-        url = (git.ask(checkout.root, "config", "--get", f"remote.{name}.url") or "").strip()
-        local = ""
-        with suppress(OSError):
-            if url and (folder := Path(checkout.root, url.removeprefix("file://"))).is_dir():
-                url = local = str(folder.resolve())
-        return cls(
-            commits=() if shallow else tuple(root[:_KEY_LENGTH] for root in roots),
-            remotes=(digest(_address(url))[:_KEY_LENGTH],) if url else (),
-            local=local,
-            boundary=roots[0] if shallow and roots else "",
-            fetched=bool(words("for-each-ref", "--count=1", "refs/remotes")),
-        )
-
-
-def _address(url: str) -> str:
-    """A remote without its protocol, user and port, so that its SSH and HTTPS forms are equal."""
-    bare = re.sub(r"^(?:\w+://)?(?:[^/]*@)?", "", url.lower())
-    return re.sub(r":(?:\d+/)?", "/", bare, count=1).rstrip("/").removesuffix(".git")
-
-
-def _stamp(checkout: Checkout, unborn: bool) -> str:
-    """Changes when git may have something new to say: another remote, a move, a first commit."""
-    watched = ("config", "shallow", *(("refs/heads", "logs/HEAD") if unborn else ()))
-    times = [modified_at(os.path.join(checkout.common, name)) for name in watched if checkout.common]
-    return f"{checkout.common}:{times}"
+        Registry(self._registry, self._home).register(checkout, same_as)
+        project_keys.adopt(Path(self._home), self._registry["projects"])

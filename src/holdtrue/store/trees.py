@@ -19,6 +19,8 @@ class Tree:
     root: Path
     key: str = "private"  # what approvals are bound to; a project's worktrees and clones share it
     project: str = ""  # the label of the project whose repository holds the tree
+    origin: str = ""  # that project's first key, from which a file without an id gets the same one in every clone
+    edition: int = 0  # changes when that project parts from or joins another, so that the index reads the tree afresh
 
     @property
     def shared(self) -> bool:
@@ -52,7 +54,8 @@ class Tree:
 
 
 def project_tree(project: Project) -> Tree:
-    return Tree("project", project.root / PROJECT_FOLDER, f"project:{project.id}", project.label)
+    key = f"project:{project.tree_id or project.id}"
+    return Tree("project", project.root / PROJECT_FOLDER, key, project.label, project.keys[0], len(project.inherited))
 
 
 def team_tree(home: Path, name: str) -> Tree:

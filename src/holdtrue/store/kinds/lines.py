@@ -35,7 +35,8 @@ def relocated(tree: Tree, *settings: str) -> Tree:
     paths = [os.path.relpath(tree.root.parent / path, tree.root).replace(os.sep, "/") for path in settings]
     if paths == [FILE, SIDECAR]:
         return tree
-    return RelocatedTree(tree.visibility, tree.root, tree.key, tree.project, lines=paths[0], sidecar=paths[1])
+    plain = (tree.visibility, tree.root, tree.key, tree.project, tree.origin, tree.edition)
+    return RelocatedTree(*plain, lines=paths[0], sidecar=paths[1])
 
 
 def paths_in(tree: Tree) -> tuple[str, str]:

@@ -16,7 +16,7 @@ def _read(tree: Tree, path: str, data: bytes) -> list[Version]:
 
     outline = documents.read(path, data)
     title = shorten(one_line(outline.title) or posixpath.basename(path), limits.TITLE_CHARS)
-    document = id_from(f"{tree.key if tree.visibility == 'team' else tree.project.rpartition('@')[2]}:{path}")
+    document = id_from(f"{tree.key if tree.visibility == 'team' else tree.origin}:{path}")
     versions = []
     for position, section in enumerate(outline.sections, 1):
         record = Record(
