@@ -129,7 +129,10 @@ class Registry:
         # Scripts make identical first commits in unrelated repositories, so only a clone counts.
         is_plain_clone = origin.fetched and origin.head and not origin.repointed
         may_share_history = origin.first_commit in ("", seen.get("first_commit"))
-        return bool(is_plain_clone and may_share_history) and git.ask(checkout.root, "cat-file", "-e", origin.head) is not None
+        return (
+            bool(is_plain_clone and may_share_history)
+            and git.ask(checkout.root, "cat-file", "-e", origin.head) is not None
+        )
 
     # Sorting them into projects
 
