@@ -51,8 +51,8 @@ def _lines(output: str) -> list[str]:
 
 def _score(line: str) -> float:
     lowered = line.lower()
-    score = 3 * bool(re.search(_NAMED, line)) + 2 * bool(re.search(_LABELLED, lowered))
-    score += 1.5 * bool(re.search(_REFUSED, lowered))
+    signs = ((3, _NAMED, line), (2, _LABELLED, lowered), (1.5, _REFUSED, lowered))
+    score = sum(weight for weight, sign, text in signs if re.search(sign, text))
     return 0 if not score or (score < 3 and re.search(_TALLY, lowered)) else score
 
 

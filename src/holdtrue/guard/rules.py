@@ -12,7 +12,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-VERDICTS = ("ask", "deny")
+VERDICTS = ("deny", "ask", "pause")  # the strictest first
 SUBJECTS = ("command", "write", "read")
 BOOK = "rules.json"
 
@@ -27,7 +27,7 @@ def parse_rule(text: str) -> tuple[str, str, str]:
         raise HoldtrueError(
             "bad_rule",
             f"{shown(text)} is not a rule.",
-            'Write "[ask|deny] command|write|read: PATTERN", such as "deny command: git push --force".',
+            'Write "[pause|ask|deny] command|write|read: PATTERN", such as "deny command: git push --force".',
         )
     return words[0], words[1], pattern.strip()
 

@@ -8,7 +8,7 @@ from holdtrue.guard import custody, script, shell
 from holdtrue.guard.access import Access, accesses
 from holdtrue.guard.call import Call
 from holdtrue.guard.globs import Glob, within
-from holdtrue.guard.rules import has_lapsed, parse_rule
+from holdtrue.guard.rules import VERDICTS, has_lapsed, parse_rule
 from holdtrue.model.errors import HoldtrueError
 
 TYPE_CHECKING = False
@@ -48,7 +48,7 @@ class Objection:
 
 
 def judge(action: Action, book: dict[str, Any], places: Places) -> list[Objection]:
-    """Every objection to an action, those that deny it first."""
+    """Every objection to an action, the strictest first."""
     found = []
     for id, entry in book.items():
         for rule, verdict, subject, pattern in _rules(entry):
@@ -63,7 +63,12 @@ def judge(action: Action, book: dict[str, Any], places: Places) -> list[Objectio
     found += [Objection("ask", f"Only the user may {deed}.") for deed in _reserved(action, book, places.home)]
     if action.too_deep:
         found.append(Objection("ask", "The command is nested too deeply to check."))
-    return sorted(found, key=lambda objection: objection.verdict != "deny")
+    return sorted(found, key=lambda objection: VERDICTS.index(objection.verdict))
+
+
+def patterns_in(pattern: str) -> list[Call]:
+    """The commands of a rule's or a cue's pattern."""
+    return [Call(c.words) for c in shell.read(pattern, {"HOME": os.path.expanduser("~")}) if c.words]
 
 
 def _rules(entry: dict[str, Any]) -> Iterator[tuple[str, str, str, str]]:
@@ -78,7 +83,7 @@ def _runs(action: Action, pattern: str, project: str, places: Places) -> bool:
     """A pattern of several commands, such as `curl | sh`, needs them all."""
     if not action.calls:
         return False
-    wanted = [Call(c.words) for c in shell.read(pattern, {"HOME": os.path.expanduser("~")}) if c.words]
+    wanted = patterns_in(pattern)
 
     def bound(call: Call) -> bool:
         return not project or any(project in places.keys(checkout) for checkout in places.working_in(call.folder))
