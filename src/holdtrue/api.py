@@ -7,7 +7,7 @@ from holdtrue.clients import connect, setup
 from holdtrue.config import init, settings
 from holdtrue.documents import ingest, wiki
 from holdtrue.graph import edges, formats, neighbours
-from holdtrue.importing import export, imports
+from holdtrue.importing import export, imports, undo
 from holdtrue.inbox import review
 from holdtrue.learning import capture, receipts
 from holdtrue.lines import recency, tombstones
@@ -61,6 +61,7 @@ class Holdtrue(Session):
     ingest = ingest.ingest
     save_page = wiki.save_page
     import_path = imports.import_path
+    undo_import = undo.undo_import
     export_to = export.export_to
     export = export.export
 

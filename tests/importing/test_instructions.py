@@ -1,5 +1,6 @@
 """Agents' instruction files and memory folders."""
 
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -45,14 +46,14 @@ def test_one_memory_for_each_claim_that_stands_alone(store, folder, stored, repo
     store.init()
     result = store.import_path(folder("repo", {"CLAUDE.md": CLAUDE}) / "CLAUDE.md")
     assert set(stored()) == {
-        "Use pnpm for every dependency, never npm.",
-        "Name tests after behaviour\n- one assertion each",
-        "The API is versioned by date.",
-        "Never break an old version. It has paying users.",
+        "Style: Use pnpm for every dependency, never npm.",
+        "Style: Name tests after behaviour\n- one assertion each",
+        "Style: The API is versioned by date.",
+        "Style: Never break an old version. It has paying users.",
         "Don'ts: Push straight to the main branch",
         "Releasing:\n1. Bump the version\n2. Push the tag",
-        "Run the tests with:\n```sh\n# all of them\nmake test\n```",
-        "Folder: api/; Holds: The handlers",
+        "Releasing: Run the tests with:\n```sh\n# all of them\nmake test\n```",
+        "Releasing:\n| Folder | Holds |\n|---|---|\n| api/ | The handlers |",
     }
     assert {(record.scope, record.visibility, record.source) for record in stored().values()} == {
         ("project", "project", "CLAUDE.md")
@@ -62,7 +63,11 @@ def test_one_memory_for_each_claim_that_stands_alone(store, folder, stored, repo
     assert store.import_path(repo / "CLAUDE.md").imported == 1
 
 
-@given(st.lists(st.sampled_from(["- ", "1. ", "  ", "\n", "\n\n", "word ", "Never ", ". ", ":", "> ", "```", "|"])))
+@given(
+    st.lists(
+        st.sampled_from(["- ", "1. ", "  ", "\n", "\n\n", "word ", "Never ", ". ", ":", "> ", "```", "|", "**", "It "])
+    )
+)
 def test_no_word_is_lost_in_splitting(pieces):
     text = "".join(pieces)
     assert sum(claim.text.count("word") for claim in claims.split(text)) >= text.count("word")
@@ -89,6 +94,7 @@ def test_a_repository_gives_its_rules_and_decisions_but_not_its_manual(store, fo
     }
     rule = stored()["Exports are always named"]
     assert {edge.target for edge in store.show(rule.id).paths} == {"*.ts", "src/**/*.{a,b}"}
+    assert rule.when == ("path: *.ts", "path: src/**/*.{a,b}")
     again = store.import_path(repo)
     assert (again.imported, again.updated, again.edges) == (0, 0, 0)
 
@@ -114,3 +120,102 @@ def test_claude_codes_memory_folder(store, folder, stored, repo):
         "The staging VPN drops at midnight": ("fact", "project"),
     }
     assert [link.title for link in store.show("Role").links] == ["No mocks"]
+
+
+def texts(markdown):
+    return [claim.text for claim in claims.split(markdown)]
+
+
+@pytest.mark.parametrize(
+    "block",
+    [
+        "## Modes\n- Toggle between local and cloud modes\n- Offline queue\n- Automatic cleanup",
+        "## Features\n- Add and delete tasks\n- Export to CSV",
+        "## Tools\n- `make test` - run the tests\n- `make docs` - build the manual",
+        "## Conventions\n- **Language**: Go\n- **Database**: SQLite",
+        "## Ports\n| Service | Port |\n|---|---|\n| api | 80 |\n| db | 5432 |",
+    ],
+)
+def test_reference_stays_together_under_its_heading(block):
+    heading, _, rest = block.removeprefix("## ").partition("\n")
+    assert texts(f"# AGENTS.md\n\n{block}") == [f"{heading}:\n{rest}"]
+
+
+def test_a_claim_names_the_headings_that_say_what_it_is_about():
+    markdown = "# Shop\n## 🚀 Billing\n### Rules\n- Never round a price\n## Guidelines\n- Write tests for each fix"
+    assert texts(markdown) == ["Billing: Never round a price", "Write tests for each fix"]
+
+
+def test_a_short_lead_in_goes_with_each_item_and_a_long_one_is_said_once():
+    items = "\n\n- Use a real database\n- Never sleep in a loop"
+    assert texts(f"In tests:{items}") == ["In tests: Use a real database", "In tests: Never sleep in a loop"]
+    for lead in (
+        "The team has agreed on the following over several years of painful incidents:",
+        "When a change touches the billing code or anything that the billing code imports:",
+    ):
+        found = texts(lead + items)
+        assert sum(lead in text for text in found) == 1
+        assert len(found) == (1 if lead.startswith("When") else 2)  # a condition stays with all that it governs
+
+
+def test_what_leans_on_the_claim_before_stays_with_it():
+    markdown = "- Always name fields in camelCase.\n- Exception: settings use snake_case.\n\nThat keeps the wire tidy."
+    assert len(texts(markdown)) == 1
+
+
+def test_comments_and_tags_in_code_are_code():
+    code = "```html\n<div>\n<!-- keep -->\n</div>\n```"
+    assert texts(f"Lay a page out so:\n{code}") == [f"Lay a page out so:\n{code}"]
+
+
+@pytest.mark.parametrize(
+    "typed",
+    [
+        lambda text: text.replace("- ", "-\u00a0").replace("## ", "##\u00a0"),
+        lambda text: text.replace("- ", "• "),
+        lambda text: "\ufeff" + text.replace("\n", "\r\n"),
+        lambda text: "---\nglobs:\n---\n---\ndescription: Ours\n---\n" + text,
+    ],
+)
+def test_a_file_as_people_type_it_reads_like_the_clean_one(store, folder, stored, repo, typed):
+    clean = "## Deploys\n\n- Never deploy on Fridays\n- Staging listens on 9443\n"
+    store.import_path(folder("repo", {"AGENTS.md": typed(clean)}) / "AGENTS.md")
+    assert set(stored()) == {"Deploys: Never deploy on Fridays", "Deploys: Staging listens on 9443"}
+
+
+@pytest.mark.parametrize(
+    "header",
+    ["globs: src/**/*.ts, *.tsx", "paths:\n  - src/**/*.ts\n  - *.tsx", 'applyTo: "src/**/*.ts,*.tsx"'],
+)
+def test_the_paths_of_a_rule_file_become_cues(store, folder, stored, repo, header):
+    rule = f"---\n{header}\n---\n- Never export a default"
+    store.import_path(folder("repo", {"Makefile": "", ".claude/rules/ts.md": rule, "web/.cursor/rules/ts.mdc": rule}))
+    assert {text: (record.source, record.when) for text, record in stored().items()} == {
+        "Never export a default": (".claude/rules/ts.md", ("path: src/**/*.ts", "path: *.tsx")),
+        "web: Never export a default": ("web/.cursor/rules/ts.mdc", ("path: web/src/**/*.ts", "path: web/**/*.tsx")),
+    }
+
+
+def test_includes_are_followed_once_and_never_out_of_the_project(store, folder, stored, repo):
+    store.init()
+    folder("user", {"diary.md": "Never tell anyone this."})
+    files = {
+        "CLAUDE.md": "@AGENTS.md\n\nSee @docs/git.md\n\n@~/diary.md @../user/diary.md @link.md @.env `@docs/no.md`",
+        "CLAUDE.local.md": "@docs/mine.md",
+        "AGENTS.md": "Ask @ana before a release.",
+        "docs/git.md": "Always rebase a branch.\n\n@deep/more.md",
+        "docs/deep/more.md": "Never squash a merge.\n\n@../git.md\n@../../CLAUDE.md",
+        "docs/mine.md": "My sandbox is on port 9.",
+        "docs/no.md": "This was only an example.",
+        ".env": "MODE=never read",
+    }
+    (folder("repo", files) / "link.md").symlink_to(repo.parent / "user" / "diary.md")
+    result = store.import_path(repo / "CLAUDE.md")
+    store.import_path(repo / "CLAUDE.local.md")
+    assert {text: (r.source, r.visibility) for text, r in stored().items() if not text.startswith("@")} == {
+        "Ask @ana before a release.": ("AGENTS.md", "project"),
+        "Always rebase a branch.": ("CLAUDE.md > docs/git.md", "project"),
+        "Never squash a merge.": ("CLAUDE.md > docs/deep/more.md", "project"),
+        "My sandbox is on port 9.": ("CLAUDE.local.md > docs/mine.md", "private"),
+    }
+    assert ["outside" in skipped.reason for skipped in result.skipped] == [True, True, True, False]

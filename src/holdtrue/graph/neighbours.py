@@ -16,6 +16,7 @@ from holdtrue.model.frozen import frozen
 from holdtrue.model.records import Record
 from holdtrue.model.result import ALWAYS, Result
 from holdtrue.session import Folder, Session, operation
+from holdtrue.store.imported import changed_source
 from holdtrue.store.kinds.edges import PATH_LABELS, RELATES_TO
 
 _SIMILAR = 8
@@ -107,7 +108,8 @@ def show(session: Session, id: str, *, project: Folder | None = None) -> Shown:
         similar=_related(Link(other, "", True) for other in _similar(session, view, entry)),
         paths=tuple(dict.fromkeys(PathEdge(arc.rel, arc.target) for arc in loose_ends if arc.rel in PATH_LABELS)),
         unresolved=tuple(dict.fromkeys(arc.target for arc in loose_ends if arc.rel not in PATH_LABELS)),
-        changed_sources=changed_sources(session.catalog, view, entry),
+        changed_sources=changed_sources(session.catalog, view, entry)
+        + changed_source(session.journal, entry.record, session.project),
     )
 
 

@@ -2,13 +2,14 @@
 
 import os
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from holdtrue.importing import sources
-from holdtrue.importing.intake import notes, others
+from holdtrue.importing import sources, undo
+from holdtrue.importing.intake import following, notes, others
 from holdtrue.importing.intake.batch import Batch, Tally
+from holdtrue.importing.intake.matching import Matching, Orphan
 from holdtrue.importing.intake.placement import Placement
 from holdtrue.importing.items import Caveat, Draft, DraftEdge, DraftFile, DraftLine, Item, Skipped
 from holdtrue.importing.sources import detect, instructions
@@ -18,7 +19,7 @@ from holdtrue.model.errors import HoldtrueError, one_of, shown
 from holdtrue.model.frozen import frozen
 from holdtrue.model.records import VISIBILITIES
 from holdtrue.model.result import ALWAYS, Result
-from holdtrue.model.text import as_list, fold
+from holdtrue.model.text import as_list
 from holdtrue.semantic.tiers import catch_up
 from holdtrue.session import Folder, Progress, Session, operation
 from holdtrue.store import git
@@ -33,6 +34,8 @@ class Imported(Result):
     unchanged: int
     updated: int = 0
     archived: int = 0  # of those imported
+    renamed: int = 0  # of those unchanged: their file has a new name
+    dropped: int = 0  # archived, because the source no longer has them
     edges: int = 0  # entries of the edge log; links in text need none
     project: str = ""
     trees: dict[str, int] = field(default_factory=dict)  # how many records went to each
@@ -44,7 +47,7 @@ class Imported(Result):
 
     @property
     def ok(self) -> bool:
-        return bool(self.imported or self.unchanged or self.updated or self.edges or not self.skipped)
+        return bool(self.imported or self.unchanged or self.updated or self.dropped or self.edges or not self.skipped)
 
 
 @operation
@@ -58,7 +61,10 @@ def import_path(
     dry_run: bool = False,
     progress: Progress | None = None,
 ) -> Imported:
-    """Import the file or folder at `path`. The source is left untouched, and importing it again doubles nothing."""
+    """Import the file or folder at `path`. The source is left untouched.
+
+    Importing it again doubles nothing: it updates, follows renames and archives, but never over an edit made here.
+    """
     session.require_user("import")
     format = one_of("format", format, tuple(sources.FORMATS)) if format else ""
     found = _existing(session, path)
@@ -66,16 +72,17 @@ def import_path(
     here = session.project
     source = Source(found, here if here and found.is_relative_to(here.root) else None, forced=bool(format))
     reading = detect.read(source, format)
-    if not reading.formats:
+    asked = one_of("visibility", visibility, VISIBILITIES) if visibility else ""
+    placement = Placement(session, asked, shareable=reading.formats == ["jsonl"] or source.project is not None)
+    run = _Run(session, source, placement, dry_run, progress)
+    items = _ignored_kept_private(source, reading.items)
+    items, dropped = (items, []) if "jsonl" in reading.formats else run.matched(items)
+    if not reading.formats and not dropped:
         formats = ", ".join(sources.FORMATS)
         step = f"Name a folder of notes, or give `--format`: {formats}. Documents can be dropped in raw/."
         raise HoldtrueError("unknown_format", f"Nothing in {shown(path, 200)} is in a known format.", step)
-    asked = one_of("visibility", visibility, VISIBILITIES) if visibility else ""
-    placement = Placement(session, asked, shareable=reading.formats == ["jsonl"] or source.project is not None)
-    run = _Run(session, placement, dry_run, progress)
-    items = _ignored_kept_private(source, reading.items)
-    items = items if "jsonl" in reading.formats else run.without_twins(items)
     run.save(items)
+    run.archive(dropped)
     if not dry_run:
         catch_up(session, progress)
     tally = run.tally
@@ -85,13 +92,15 @@ def import_path(
         unchanged=tally.counts["unchanged"],
         updated=tally.counts["updated"],
         archived=tally.counts["archived"],
+        renamed=tally.counts["renamed"],
+        dropped=tally.counts["dropped"],
         edges=tally.counts["edges"],
         project=here.name if here else "",
         trees=dict(tally.trees),
         rules_waiting=tuple(tally.rules_waiting),
         skipped=(*(item for item in items if isinstance(item, Skipped)), *tally.skipped),
         warnings=(*(item for item in items if isinstance(item, Caveat)), *tally.warnings),
-        redacted=as_list((*tally.private.kinds, *tally.shared.kinds)),
+        redacted=as_list(tally.redacted),
         dry_run=dry_run or None,
     )
 
@@ -140,34 +149,46 @@ class _Run:
     """An import, saved as a few large transactions."""
 
     session: Session
+    source: Source
     placement: Placement
     dry_run: bool
     progress: Progress | None
     tally: Tally = field(default_factory=Tally)
+    has_changed_files: bool = False
 
     @contextmanager
     def batch(self) -> Iterator[Batch]:
         with self.session.writing(dry_run=self.dry_run) as plan:
             view = self.session.view().of("memory", "page").with_retired().with_quarantined()
-            yield Batch(self.session, plan, view, self.placement, self.tally)
+            yield Batch(self.session, self.source, plan, view, self.placement, self.tally)
+            self.tally.redacted += plan.redacted
+            if plan.changes.intents:
+                undo.note_changes(self.session, plan, first=not self.has_changed_files)
+                self.has_changed_files = True
 
-    def without_twins(self, items: list[Item]) -> list[Item]:
-        """The items, with the ids that the store or an earlier rule file already gave to the same things."""
-        drafts = [item for item in items if isinstance(item, Draft)]
-        own = {draft.record.id for draft in drafts}
-        claims: dict[str, str] = {}
-        ids: dict[str, str] = {}
+    def matched(self, items: list[Item]) -> tuple[list[Item], list[Orphan]]:
+        """The items with the ids that the store knows them by, and the records that the source no longer has."""
         with self.batch() as batch:
-            for draft in drafts:
-                record = draft.record
-                with suppress(HoldtrueError):  # reported when it is saved
-                    id = notes.twin(batch, draft, own)
-                    ids[record.id] = id if record.title else claims.setdefault(fold(record.text), id)
-        ids = {old: new for old, new in ids.items() if old != new}
-        return [_renamed(item, ids) for item in items] if ids else items
+            matching = Matching(batch, self.source, [item for item in items if isinstance(item, Draft)])
+
+        def with_stored_ids(item: Item) -> Item:
+            if isinstance(item, DraftEdge):
+                subject, target = map(matching.id_of, (item.edge.subject, item.edge.target))
+                return replace(item, edge=replace(item.edge, subject=subject, target=target))
+            return matching.applied_to(item) if isinstance(item, Draft) else item
+
+        return list(map(with_stored_ids, items)), matching.dropped()
+
+    def archive(self, dropped: Sequence[Orphan]) -> None:
+        for start in range(0, len(dropped), _TRANSACTION_SIZE):
+            with self.batch() as batch:
+                for orphan in dropped[start : start + _TRANSACTION_SIZE]:
+                    if entry := self.session.catalog.get(batch.view, orphan.entry.record.id):  # as it is by now
+                        following.archive(batch, entry, orphan.origin)
 
     def save(self, items: Sequence[Item]) -> None:
         singles = [item for item in items if isinstance(item, Draft | DraftFile)]
+        singles.sort(key=lambda item: isinstance(item, Draft) and item.is_twin)  # after what they repeat
         for start in range(0, len(singles), _TRANSACTION_SIZE):
             with self.batch() as batch:
                 for done, item in enumerate(singles[start : start + _TRANSACTION_SIZE], start):
@@ -181,16 +202,3 @@ class _Run:
             with self.batch() as batch:
                 others.save_edges(batch, edges)
                 others.save_lines(batch, lines)
-
-
-def _renamed(item: Item, ids: dict[str, str]) -> Item:
-    def new(id: str) -> str:
-        return ids.get(id, id)
-
-    if isinstance(item, DraftEdge):
-        return replace(item, edge=replace(item.edge, subject=new(item.edge.subject), target=new(item.edge.target)))
-    if not isinstance(item, Draft):
-        return item
-    old = item.record
-    record = replace(old, id=new(old.id), superseded_by=new(old.superseded_by), links=tuple(map(new, old.links)))
-    return replace(item, record=replace(record, supersedes=tuple(map(new, old.supersedes))))

@@ -1,6 +1,7 @@
 """What importers give back. An empty `visibility`, `scope` or `project` means that the source doesn't say."""
 
 from dataclasses import field
+from pathlib import Path
 from typing import Any
 
 from holdtrue.model.frozen import frozen
@@ -21,6 +22,10 @@ class Draft:
     template: str = ""  # a file whose unknown keys and comments are kept
     path: str = ""  # where it lay in its tree
     team: str = ""
+    file: Path | None = None  # the file that it is a copy of, if changes to that are followed ...
+    fingerprints: tuple[str, ...] = ()  # ... and of the lines that it was made from, or of the whole file
+    key: str = ""  # its id from the source, once `record` has the id that the store knows it by
+    is_twin: bool = False  # it only repeats what another file says
 
 
 @frozen

@@ -13,6 +13,8 @@ from holdtrue.recall.packet import Item, Packet, Reference, Time
 from holdtrue.recall.past import Present
 from holdtrue.recall.question import Question
 from holdtrue.recall.signals import Hit
+from holdtrue.store import imported
+from holdtrue.store.journal import Journal
 
 DOCUMENTS = ("page", "source")
 _NEAR = 0.3  # the cosine from which meaning counts as a reason
@@ -25,7 +27,9 @@ _ASSOCIATIONS = {
 }
 
 
-def select(time: Present, hit: Hit, question: Question | None, reason: str, marks: Marks | None) -> Selected:
+def select(
+    time: Present, hit: Hit, question: Question | None, reason: str, marks: Marks | None, journal: Journal
+) -> Selected:
     """`reason` is for what no question found: a listing, or a lookup by id."""
     entry, record = hit.entry, hit.entry.record
     view, state = time.view, time.state(entry)
@@ -54,7 +58,8 @@ def select(time: Present, hit: Hit, question: Question | None, reason: str, mark
     )
     if marks:
         item = replace(item, verified=marks.verified, stale_paths=marks.stale_paths, changed=marks.changed)
-    if sources := changed_sources(time.catalog, view, entry):
+    copied_from = () if time.is_past else imported.changed_source(journal, record, view.project)
+    if sources := changed_sources(time.catalog, view, entry) + copied_from:
         item = replace(item, changed_sources=sources)
     if (item.stale_paths or item.changed or sources) and item.confidence == "strong":
         item = replace(item, confidence="moderate")
@@ -151,7 +156,7 @@ def _guidance(given: Sequence[Item]) -> str:
     states = {item.recall["state"] for item in given}
     advice = {
         "Check the code first: what a hit names is gone or changed.": any(i.stale_paths or i.changed for i in given),
-        "A page's sources have changed since it was written.": any(item.changed_sources for item in given),
+        "A hit's source has changed or gone since: read the source.": any(item.changed_sources for item in given),
         "Verify weak and semantic-only hits.": any(i.confidence == "weak" or i.match == "semantic" for i in given),
         "Not approved: only the user can see and approve it.": "quarantined" in states,
         "No longer in force.": states & {"archived", "expired"},

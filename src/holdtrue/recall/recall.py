@@ -120,7 +120,10 @@ def _by_id(session: Session, view: View, request: Request, id: str) -> Packet:
 def _selected(session: Session, found: Found, reason: str) -> list[Selected]:
     """Each hit as an item and a reference, marked by what the code says of it. Today's code can't judge the past."""
     marks = {} if found.time.is_past else memory_checks.marks(session, (hit.entry for hit in found.hits))
-    return [answer.select(found.time, _screened(hit), found.question, reason, marks.get(hit.id)) for hit in found.hits]
+    return [
+        answer.select(found.time, _screened(hit), found.question, reason, marks.get(hit.id), session.journal)
+        for hit in found.hits
+    ]
 
 
 def _screened(hit: Hit) -> Hit:

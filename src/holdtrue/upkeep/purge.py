@@ -4,7 +4,7 @@ import os
 import shutil
 from dataclasses import replace
 
-from holdtrue.importing.intake import notes as imported_notes
+from holdtrue.importing import undo
 from holdtrue.index import graph, trust
 from holdtrue.index.entry import Entry
 from holdtrue.learning import capture
@@ -17,7 +17,7 @@ from holdtrue.model.result import Result
 from holdtrue.model.text import as_list
 from holdtrue.semantic import tiers
 from holdtrue.session import Session, operation
-from holdtrue.store import database, git, proposals, rulebook, withheld
+from holdtrue.store import database, git, imported, proposals, rulebook, withheld
 from holdtrue.store.frontmatter import Document
 from holdtrue.store.kinds.lines import handle_of
 from holdtrue.store.plan import Plan
@@ -29,7 +29,8 @@ SHELVES = (
     proposals.SHELF,
     withheld.SHELF,
     ACCESS_SHELF,
-    imported_notes.SHELF,
+    imported.SHELF,
+    undo.SHELF,
 )
 
 

@@ -3,29 +3,46 @@ import click
 from holdtrue.cli import console
 from holdtrue.importing.imports import Imported, import_path
 from holdtrue.importing.sources import FORMATS
+from holdtrue.importing.undo import Undone, undo_import
 from holdtrue.model.records import VISIBILITIES
+from holdtrue.model.text import counted
 
 
 @click.command()
-@click.argument("path", type=click.Path())
+@click.argument("path", type=click.Path(), required=False)
 @click.option("--format", type=click.Choice(tuple(FORMATS)), help="Read it as this, instead of detecting it.")
 @click.option("--visibility", type=click.Choice(VISIBILITIES), help="Put it in this tree, whatever the source says.")
+@click.option("--undo", is_flag=True, help="Take the last import back, except what you have changed since.")
 @console.dry_run
 @console.common
-def command(path: str, format: str | None, visibility: str | None, dry_run: bool) -> None:
+def command(path: str | None, format: str | None, visibility: str | None, undo: bool, dry_run: bool) -> None:
     """Import notes, decision records, rule files or another tool's store.
 
-    The source is left untouched, and importing it again doubles nothing.
+    The source is left untouched. Importing it again updates, follows renames and archives what it no longer has,
+    but never over an edit made here.
 
     \b
     holdtrue import CLAUDE.md
     holdtrue import docs/adr --dry-run
     holdtrue import ~/vault
+    holdtrue import --undo
     """
+    if undo == (path is not None):
+        raise click.UsageError("Give either a PATH to import, or --undo.")
+    session = console.session()
+    if path is None:
+        console.report(undo_import(session, dry_run=dry_run), render_undone)
+        return
     with console.progress("Importing") as progress:
-        session = console.session()
         result = import_path(session, path, format=format, visibility=visibility, dry_run=dry_run, progress=progress)
     console.report(result, render)
+
+
+def render_undone(result: Undone) -> None:
+    for kept in result.kept:
+        console.say(("kept ", "yellow"), f"{kept.origin}: {kept.reason}")
+    removed = "Would remove" if result.dry_run else "Removed"
+    console.say(f"{removed} {counted(result.removed, 'file')} of the last import, and put back {result.restored:,}.")
 
 
 def render(result: Imported) -> None:
@@ -38,12 +55,13 @@ def render(result: Imported) -> None:
         "in the edge log": result.edges,
         "updated": result.updated,
         "already here": result.unchanged,
+        "under a new name": result.renamed,
+        "archived, as the source no longer has them": result.dropped,
         "skipped": len(result.skipped),
     }
     details = "".join(f"; {count:,} {what}" for what, count in counts.items() if count)
-    console.say(
-        f"{'Would import' if result.dry_run else 'Imported'} {result.imported:,} from {result.format}{details}."
-    )
+    verb = "Would import" if result.dry_run else "Imported"
+    console.say(f"{verb} {result.imported:,} from {result.format or 'this source'}{details}.")
     for visibility, count in result.trees.items():
         console.say((f"{count:,} in the {visibility} tree.", "dim"))
     if result.redacted:

@@ -67,6 +67,8 @@ def _render_item(item: Item) -> None:
         console.say((f"  stale: {gone.path} {gone.symbol}".rstrip() + f" ({gone.reason}{moved})", "red"))
     for anchor in item.changed:
         console.say((f"  changed since: {anchor}", "yellow"))
+    for source in item.changed_sources:
+        console.say((f"  its source has changed: {source}", "yellow"))
     if item.verified:
         console.say((f"  verified against the code at {item.verified.commit}", "green"))
     console.say()

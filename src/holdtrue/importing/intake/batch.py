@@ -7,12 +7,12 @@ from dataclasses import dataclass, field
 
 from holdtrue.importing.intake.placement import Placement
 from holdtrue.importing.items import Caveat, Skipped
+from holdtrue.importing.sources.source import Source
 from holdtrue.index.eligibility import View
 from holdtrue.model.errors import HoldtrueError, UnreadableError
 from holdtrue.model.frozen import frozen
 from holdtrue.session import Session
 from holdtrue.store.plan import Plan
-from holdtrue.store.secrets import Redactor
 from holdtrue.store.trees import Tree
 
 
@@ -24,11 +24,7 @@ class Tally:
     warnings: list[Caveat] = field(default_factory=list)
     rules_waiting: list[str] = field(default_factory=list)
     placed: dict[str, Tree] = field(default_factory=dict)  # by id, for the edges that follow
-    private: Redactor = field(default_factory=Redactor)
-    shared: Redactor = field(default_factory=lambda: Redactor(shared=True))
-
-    def redactor(self, tree: Tree) -> Redactor:
-        return self.shared if tree.shared else self.private
+    redacted: list[str] = field(default_factory=list)
 
     @contextmanager
     def skipping(self, origin: str) -> Iterator[None]:
@@ -46,6 +42,7 @@ class Tally:
 @frozen
 class Batch:
     session: Session
+    source: Source
     plan: Plan
     view: View  # memories and pages in any state
     placement: Placement

@@ -2,9 +2,11 @@
 
 import posixpath
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 
 from holdtrue.guard.rules import parse_rule
+from holdtrue.importing.intake import following
 from holdtrue.importing.intake.batch import Batch
 from holdtrue.importing.intake.placement import checked_path
 from holdtrue.importing.items import Draft, Skipped
@@ -12,16 +14,13 @@ from holdtrue.index.entry import Entry
 from holdtrue.model import limits
 from holdtrue.model.errors import HoldtrueError
 from holdtrue.model.records import TYPE_ALIASES, TYPES, Record
-from holdtrue.model.text import as_list, digest, fold
+from holdtrue.model.text import as_list, fold
 from holdtrue.model.wording import guess_type
 from holdtrue.store import markdown
+from holdtrue.store.imported import SHELF, Origin
 from holdtrue.store.kinds import notes, reader_for
 from holdtrue.store.kinds.reading import Version
-from holdtrue.store.shelves import Shelf, keyed_by_its_id
 from holdtrue.store.trees import Tree
-
-# By id: the digest of what the source said, and of the file that was written from it.
-SHELF: Shelf[list[str]] = Shelf("imports", erase_if=keyed_by_its_id)
 
 
 def save(batch: Batch, draft: Draft) -> None:
@@ -34,10 +33,10 @@ def save(batch: Batch, draft: Draft) -> None:
         tally.placed[id] = entry.tree
         _update(batch, draft, entry, record)
         return
-    record = tally.redactor(tree).record(record)
+    record = batch.plan.redactor(tree).record(record)
     path = _path(batch, tree, record, draft)
     earlier = list(_history(batch, tree, path, record, draft))
-    version = _version(tree, path, record, tally.redactor(tree)(draft.template))
+    version = _version(tree, path, record, draft.template)
     at = draft.revised_at or (max(record.updated_at, record.archived_at) if earlier else record.date_captured)
     _write(batch, draft, tree, path, [*earlier, (at, version)])
     tally.placed[id] = tree
@@ -45,18 +44,17 @@ def save(batch: Batch, draft: Draft) -> None:
     tally.counts["archived"] += record.archived
 
 
-def twin(batch: Batch, draft: Draft, others: set[str]) -> str:
-    """The id under which this is stored already, as when its folder has moved or two rule files agree."""
-    record, catalog = draft.record, batch.session.catalog
-    if catalog.get(batch.view, record.id):
-        return record.id
-    tree, record = _placed(batch, draft)
-    for entry in catalog.saying(batch.view, batch.tally.redactor(tree)(record.text)):
-        stored = entry.record
-        same_file = not record.title or posixpath.basename(stored.source) == posixpath.basename(record.source)
-        if same_file and stored.title == record.title and stored.project == record.project and stored.id not in others:
-            return stored.id
-    return record.id
+def stored_twin(batch: Batch, draft: Draft, taken: set[str]) -> str:
+    """The id of a record that says this already, as when two rule files agree or a folder was copied."""
+    with suppress(HoldtrueError):  # reported when it is saved
+        tree, record = _placed(batch, draft)
+        for entry in batch.session.catalog.saying(batch.view, batch.plan.redactor(tree)(record.text)):
+            stored = entry.record
+            same_file = not record.title or posixpath.basename(stored.source) == posixpath.basename(record.source)
+            same_use = (stored.title, stored.project) == (record.title, record.project)
+            if same_file and same_use and set(record.when) <= set(stored.when) and stored.id not in taken:
+                return stored.id
+    return ""
 
 
 def _placed(batch: Batch, draft: Draft) -> tuple[Tree, Record]:
@@ -89,25 +87,39 @@ def _placed(batch: Batch, draft: Draft) -> tuple[Tree, Record]:
 def _update(batch: Batch, draft: Draft, entry: Entry, record: Record) -> None:
     """Follow a source that has changed, unless the memory was changed here too."""
     tally, stored = batch.tally, entry.record
-    said, written = SHELF.get(batch.session.journal, stored.id) or ("", "")
-    redactor = tally.redactor(entry.tree)
-    if said == _digest(draft) or (not said and fold(redactor(record.text)) == fold(stored.text)):
+    origin = SHELF.get(batch.session.journal, stored.id)
+    kept = {name: getattr(stored, name) for name in ("scope", "project", "visibility", "date_captured", "updated_at")}
+    aliases = as_list((*record.aliases, *stored.aliases, stored.title if stored.title != record.title else ""))
+    record = batch.plan.redactor(entry.tree).record(replace(record, aliases=aliases, **kept))
+    if record == stored and not (origin and origin.key):  # imported by a teammate, or by an earlier release
+        origin = following.origin_of(batch, draft, stored, origin.written if origin else entry.digest)
+    if draft.is_twin or (fold(record.text) == fold(stored.text) and not origin):
         tally.counts["unchanged"] += 1
-    elif written != entry.digest or entry.trust != "trusted" or stored.kind != record.kind:
+    elif origin and origin.said == following.said(draft) and not origin.dropped:
+        tally.counts["unchanged"] += 1
+        _follow_a_rename(batch, draft, entry, origin)
+    elif not origin or following.is_edited_here(entry, origin) or stored.kind != record.kind:
         tally.skipped.append(Skipped(draft.origin, f"It differs from {stored.id}, which was changed here and is kept."))
+        if origin:
+            following.keep(batch, stored.id, following.relocated(batch, draft, origin))
     else:
-        kept = {name: getattr(stored, name) for name in ("scope", "project", "visibility", "date_captured")}
-        aliases = as_list((*record.aliases, *stored.aliases, stored.title if stored.title != record.title else ""))
-        record = redactor.record(replace(record, updated_at=batch.plan.now, aliases=aliases, **kept))
-        version = _version(entry.tree, entry.path, record, redactor(draft.template))
+        version = _version(entry.tree, entry.path, replace(record, updated_at=batch.plan.now), draft.template)
         _write(batch, draft, entry.tree, entry.path, [(batch.plan.now, version)])
+        following.retract_dropped_paths(batch, stored, record)
         tally.count("updated", entry.tree)
 
 
-def _digest(draft: Draft) -> str:
-    """What the source says, less what changes when it is merely copied."""
-    record = replace(draft.record, source="", date_captured="", updated_at="", archived_at="")
-    return digest(repr((record, draft.template)))[:16]
+def _follow_a_rename(batch: Batch, draft: Draft, entry: Entry, origin: Origin) -> None:
+    """The source says what it said. If it does so under another name, the copy takes that as its `source`."""
+    stored, written = entry.record, origin.written
+    is_renamed = draft.file and origin.key != draft.key and stored.source != draft.record.source
+    if is_renamed and not following.is_edited_here(entry, origin):
+        written = batch.plan.save(
+            entry.tree, replace(stored, source=draft.record.source), "imported", entry.path
+        ).digest
+        batch.tally.counts["renamed"] += 1
+    moved = replace(origin, written=written, fingerprints=draft.fingerprints)
+    following.keep(batch, stored.id, following.relocated(batch, draft, moved))
 
 
 def _path(batch: Batch, tree: Tree, record: Record, draft: Draft) -> str:
@@ -126,7 +138,7 @@ def _version(tree: Tree, path: str, record: Record, template: str = "") -> Versi
 
 def _history(batch: Batch, tree: Tree, path: str, record: Record, draft: Draft) -> Iterator[tuple[str, Version]]:
     """The versions before the present one. An archived record was active until it was archived."""
-    redactor = batch.tally.redactor(tree)
+    redactor = batch.plan.redactor(tree)
     for at, content in draft.revisions:
         version = notes.version(tree, path, redactor(content))
         yield at, replace(version, record=replace(version.record, id=record.id))
@@ -144,6 +156,6 @@ def _write(batch: Batch, draft: Draft, tree: Tree, path: str, versions: Sequence
         plan.approve(tree, path, version, at)
     latest = plan.save_content(tree, path, present.content, "imported", revised_at)
     record = latest.record
-    SHELF.put(plan, record.id, [_digest(draft), latest.digest])
+    SHELF.put(plan, record.id, following.origin_of(batch, draft, record, latest.digest))
     if record.enforce and not record.archived and record.id not in plan.rules_in_force():
         batch.tally.rules_waiting.append(record.id)

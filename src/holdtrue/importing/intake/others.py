@@ -16,6 +16,7 @@ from holdtrue.store import edgelog, files
 from holdtrue.store.kinds import lines, reader_for
 from holdtrue.store.kinds.edges import RULES, Edge
 from holdtrue.store.linefile import LineFile
+from holdtrue.store.secrets import Redactor
 from holdtrue.store.trees import Tree
 
 
@@ -23,10 +24,11 @@ def save_edges(batch: Batch, drafts: Sequence[DraftEdge]) -> None:
     """An exported entry keeps its identity. Any other is added unless the log has had that edge before."""
     catalog, tally, logged = batch.session.catalog, batch.tally, batch.view.of("edge")
     by_tree: dict[Tree, dict[str, Edge]] = defaultdict(dict)
+    redactor = Redactor(shared=True)
     for draft in drafts:
         edge = draft.edge
         place = _place_of(batch, draft)
-        subject, rel, target = map(tally.shared, (edge.subject, edge.rel, edge.target))
+        subject, rel, target = map(redactor, (edge.subject, edge.rel, edge.target))
         edge = replace(edge, subject=subject, rel=rel, target=target, project=place.project)
         words = edge.version(place.tree).record.text
         if edge.id in tally.placed or (catalog.get(logged, edge.id) if edge.writer else catalog.saying(logged, words)):
@@ -34,6 +36,7 @@ def save_edges(batch: Batch, drafts: Sequence[DraftEdge]) -> None:
         edge = replace(edge, writer=edge.writer or edgelog.writer(batch.session.journal, batch.plan))
         by_tree[place.tree][edge.id if draft.edge.writer else words] = edge
         tally.placed[edge.id] = place.tree
+    tally.redacted += redactor.kinds
     for tree, edges in by_tree.items():
         retracted = {id for edge in edges.values() for id in edge.retracts}
         edgelog.append(batch.plan, tree, list(edges.values()))
@@ -87,7 +90,7 @@ def _line_file(batch: Batch, place: Place) -> LineFile:
 
 
 def _add_line(batch: Batch, file: LineFile, draft: DraftLine) -> None:
-    redactor = batch.tally.redactor(file.tree)
+    redactor = batch.plan.redactor(file.tree)
     text, note = one_line(redactor(draft.text)), redactor.value(draft.note)
     handle, state = note.get("handle") or lines.handle_of(text), note.get("state", "active")
     if handle in file.notes or file.text_of(handle) is not None:
@@ -118,7 +121,7 @@ def save_file(batch: Batch, draft: DraftFile) -> None:
         raise HoldtrueError("too_large", cause, "Split it.")
     with suppress(UnreadableError):
         text = files.decode(data)
-        if "\0" not in text and not data.startswith(b"%PDF") and (clean := batch.tally.redactor(tree)(text)) != text:
+        if "\0" not in text and not data.startswith(b"%PDF") and (clean := batch.plan.redactor(tree)(text)) != text:
             data = clean.encode()
     if (found := batch.plan.read(tree, path)) == data:
         batch.tally.counts["unchanged"] += 1

@@ -2,103 +2,170 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
+from itertools import pairwise
 from textwrap import dedent
 
 from markdown_it.tree import SyntaxTreeNode
 
+from holdtrue.importing.sources import lists
+from holdtrue.importing.sources.outline import Section, lines_of, sections
 from holdtrue.model.frozen import frozen
+from holdtrue.model.orders import is_order
+from holdtrue.model.sentences import sentence_ends
 from holdtrue.model.text import one_line
-from holdtrue.store.wikilinks import block_parser
 
-# Under such a heading an item alone would lose its condition, or say the opposite.
-_HEADING_MATTERS = re.compile(
-    r"\b(?:don[’']?ts?|not|never|avoid|forbidden|prohibited|banned|anti-?patterns?|bad|deprecated|when|before|after|if)\b",
-    re.I,
+_CODE = ("fence", "code_block")
+_LISTS = ("bullet_list", "ordered_list")
+_MARKER = re.compile(r"^\s*(?:[-*+]|\d+[.)])(?:\s+|$)(?:\[[ xX]\]\s+)?")
+_GOES_ON = re.compile(
+    r"\W*(?:It|That|They|Otherwise|Then|Instead|Or|But|However|Except(?:ion)?|This(?! (?:repo|project|codebase|app)))\b"
 )
-_A_LIST_OF_RULES = re.compile(r"\b(?:rules|guidelines|conventions|principles|preferences|standards|style)\b", re.I)
-_AN_ORDER = r"(?:Always|Never|Do not|Don[’']t|Use|Prefer|Avoid|Keep)\b"
-# A sentence starts a new claim if it gives an order that leans on nothing before it.
-_NEW_CLAIM = re.compile(rf"(?<=[.!])\s+(?={_AN_ORDER}(?![^.!]*\b(?:it|its|this|that|them|these|those|instead|one)\b))")
-_MARKER = re.compile(r"^\s*(?:[-*+]|\d+[.)])\s+(?:\[[ xX]\]\s+)?")
+_POINTS_BACK = re.compile(r"\b(?:it|its|this|that|them|these|those|instead|one|there|also|then|too|again)\b", re.I)
+_FIRM = re.compile(r"\W*(?:always|never|do not|don[’']t|avoid|prefer|use|keep)\b", re.I)
+# Without such a lead-in, an item would lose its condition, or say the opposite.
+_QUALIFIES = re.compile(r"\b(?:when|whenever|before|after|if|unless|only|not|never|avoid|don[’']t|without)\b", re.I)
+_ANNOUNCES_STEPS = re.compile(r"\b(?:steps|in (?:this )?order|as follows)\b", re.I)
+_LABEL_CHARS = 60  # a lead-in up to this long is repeated before each of its items
+_SHORT_SENTENCE = 80  # an order after a longer one is usually a detail of it
 _FEW_WORDS = 4
 
 
 @frozen
 class Claim:
-    text: str
-    heading: str
-    line: int
-    steps: bool = False
+    words: str  # as the file has them, with their lead-in
+    lines: tuple[int, ...]  # those that it rests on, counted from 0; its own come first
+    kind: str = "statement"  # or order, steps or reference
+    heading: str = ""
+    topic: str = ""
+
+    @property
+    def text(self) -> str:
+        return _after(f"{self.topic}:", self.words) if self.topic else self.words
 
 
-def split(text: str) -> Iterator[Claim]:
-    """One claim for each rule, list item or table row. Steps stay together, and code stays with its lead-in."""
-    text = re.sub(r"<!--(?:(?!<!--).)*?-->", lambda comment: "\n" * comment[0].count("\n"), text, flags=re.S)
-    lines = text.split("\n")
-    blocks = SyntaxTreeNode(block_parser().parse(text)).children
-    heading = lead = ""
-    for block, following in zip(blocks, [*blocks[1:], None], strict=False):
-        if block.type == "heading":
-            heading, lead = one_line(block.children[0].content).strip("*_: "), ""
-            heading = "" if heading.lower().endswith(".md") else heading  # the file's own name
-        elif block.type == "paragraph" and following and _introduces(_written(block, lines), following):
-            lead = one_line(_written(block, lines))
-        elif block.type != "hr":
-            for line, words, steps in _parts(block, lines, heading, lead):
-                needs_heading = not lead and (len(words.split()) < _FEW_WORDS or steps or block.type == "fence")
-                if heading and (needs_heading or _HEADING_MATTERS.search(heading)):
-                    words = _after(f"{heading}:", words)
-                yield Claim(words, heading, line + 1, steps)
-            lead = ""
+def split(text: str, folder: str = "") -> Iterator[Claim]:
+    """One claim for each rule or statement. Steps, tables and lists of reference stay whole, and code with its words.
+
+    `folder` is the part of the project that the file is about, if not all of it.
+    """
+    for section in sections(text):
+        for claim in _claims(section):
+            needs_a_heading = claim.kind in ("steps", "reference") or len(claim.words.split()) < _FEW_WORDS
+            topic = " > ".join(filter(None, (folder, section.topic(needed=needs_a_heading))))
+            yield replace(claim, heading=section.heading, topic=topic, lines=claim.lines + section.heading_lines)
 
 
-def _introduces(paragraph: str, following: SyntaxTreeNode) -> bool:
-    if following.type in ("fence", "code_block"):
-        return True
-    is_label = paragraph.rstrip("*_").endswith(":") or re.fullmatch(r"\*\*[^*]+\*\*", paragraph)
-    return bool(is_label) and following.type in ("bullet_list", "ordered_list", "table", "blockquote")
+def _claims(section: Section) -> list[Claim]:
+    claims: list[Claim] = []
+    lead: Claim | None = None
+    for block, following in zip(section.blocks, [*section.blocks[1:], None], strict=True):
+        found = list(_paragraph(section, block, lead) if block.type == "paragraph" else _parts(section, block, lead))
+        if claims and found and not lead and _leans_on(claims[-1], found[0], block):
+            found[0] = _joined(claims.pop(), found[0])
+        introduces = block.type == "paragraph" and found and following and _introduces(found[-1].words, following)
+        lead = found.pop() if introduces else None
+        claims += found
+    return claims
 
 
-def _parts(block: SyntaxTreeNode, lines: list[str], heading: str, lead: str) -> Iterator[tuple[int, str, bool]]:
-    """The line and words of each claim in a block, and whether they are steps."""
-    start, written = _start(block), _written(block, lines)
-    if block.type == "paragraph":
-        for sentences in re.split(
-            r"(?<=[.!])\n(?=[A-Z`*])(?!(?:It|This|That|They|These|Otherwise)\b)|\n(?=@)", written
-        ):
-            yield from ((start, words, False) for words in _NEW_CLAIM.split(one_line(sentences)))
+def _leans_on(previous: Claim, claim: Claim, block: SyntaxTreeNode) -> bool:
+    if block.type != "paragraph":
+        return block.type in _CODE
+    are_entries = all(lists.is_entry(each.words.rpartition("\n")[2]) for each in (previous, claim))
+    return are_entries or bool(_GOES_ON.match(claim.words))
+
+
+def _introduces(words: str, following: SyntaxTreeNode) -> bool:
+    is_a_label = len(words) <= _LABEL_CHARS * 2 and not words.rstrip("*_").endswith((".", "!", "。"))
+    if following.type == "paragraph":
+        return _ends_with_a_colon(words) or bool(re.fullmatch(r"\*\*[^*.]+\*\*", words))
+    return following.type in _CODE or is_a_label or _ends_with_a_colon(words)
+
+
+def _ends_with_a_colon(words: str) -> bool:
+    return words.rstrip("*_").endswith((":", "："))
+
+
+def _paragraph(section: Section, block: SyntaxTreeNode, lead: Claim | None) -> Iterator[Claim]:
+    """A paragraph is one claim, until a sentence opens another."""
+    written, start = section.written(block), 0
+    ends = pairwise((0, *sentence_ends(written)))
+    cuts = [end for before, end in ends if _opens_a_claim(written[end : end + 400], end - before <= _SHORT_SENTENCE)]
+    for end in (*cuts, len(written)):
+        if words := one_line(written[start:end]):
+            first = lines_of(block).start + written.count("\n", 0, end - len(written[start:end].lstrip()))
+            claim = _sentence(words, range(first, lines_of(block).start + written.count("\n", 0, end) + 1))
+            yield _led(lead, claim) if start == 0 else claim
+        start = end
+
+
+def _opens_a_claim(rest: str, after_a_short_one: bool) -> bool:
+    """Whether a sentence leans on nothing before it, and is a firm order, a line of its own or a list's lead-in."""
+    sentence = one_line(rest[: next(sentence_ends(rest), len(rest))])
+    if not sentence or _GOES_ON.match(sentence):
+        return False
+    starts_a_line = bool(re.match(r"[ \t]*\n\s*[A-Z`*@]", rest))
+    is_a_new_order = after_a_short_one and bool(_FIRM.match(sentence))
+    leads_a_list = _ends_with_a_colon(sentence) and len(sentence.split()) >= _FEW_WORDS
+    return starts_a_line or ((is_a_new_order or leads_a_list) and not _POINTS_BACK.search(sentence))
+
+
+def _parts(section: Section, block: SyntaxTreeNode, lead: Claim | None) -> Iterator[Claim]:
+    written, lines = dedent(section.written(block)), tuple(lines_of(block))
+    if block.type in _LISTS:
+        yield from _list(section, block, lead)
     elif block.type == "table":
-        every_row = (row for part in block.children for row in part.children)
-        names, *rows = ([cell.children[0].content for cell in row.children] for row in every_row)
-        for number, cells in enumerate(rows, start + 2):
-            pairs = "; ".join(f"{name}: {cell}" for name, cell in zip(names, cells, strict=True) if cell)
-            yield number, _after(lead, pairs), False
-    elif block.type == "bullet_list" or (block.type == "ordered_list" and _are_rules(block, lines, heading)):
-        yield from ((_start(item), _after(lead, _item(item, lines)), False) for item in block.children)
+        yield _led(lead, Claim(re.sub(r"-{4,}", "---", re.sub(r" {2,}", " ", written)), lines, "reference"))
+    elif block.type == "blockquote":
+        yield _led(lead, Claim(re.sub(r"^> ?", "", written, flags=re.M).strip(), lines))
     else:
-        words = re.sub(r"^> ?", "", written, flags=re.M) if block.type == "blockquote" else written
-        yield start, _after(lead, words), block.type == "ordered_list"
+        yield _led(lead, Claim(written, lines, "reference"))
 
 
-def _are_rules(block: SyntaxTreeNode, lines: list[str], heading: str) -> bool:
-    orders = sum(bool(re.match(rf"\W*{_AN_ORDER}", _item(item, lines), re.I)) for item in block.children)
-    return bool(_A_LIST_OF_RULES.search(heading)) or orders * 2 > len(block.children)
+def _list(section: Section, block: SyntaxTreeNode, lead: Claim | None) -> Iterator[Claim]:
+    items = [_sentence(_item(section, item), lines_of(item)) for item in block.children]
+    words, said_first = [item.words for item in items], lead.words if lead else ""
+    is_a_label = len(said_first) <= _LABEL_CHARS
+    heading = f"{section.heading} {said_first if is_a_label else ''}"
+    numbered = block.type == "ordered_list"
+    are_claims = lists.are_rules(words, heading) if numbered else lists.stand_alone(words, heading)
+    are_steps = bool(_ANNOUNCES_STEPS.search(said_first)) or (numbered and not are_claims)
+    if are_steps or not are_claims or (not is_a_label and _QUALIFIES.search(said_first)):
+        whole = Claim(dedent(section.written(block)), tuple(lines_of(block)), "steps" if are_steps else "reference")
+        yield _led(lead, whole if len(items) > 1 else items[0])
+        return
+    claims: list[Claim] = []
+    for item in items:
+        if claims and _GOES_ON.match(item.words):
+            claims[-1] = _joined(claims[-1], item)
+        else:
+            claims.append(_led(lead, item) if is_a_label or not claims else item)  # a long lead-in is said once
+    yield from claims
 
 
-def _item(item: SyntaxTreeNode, lines: list[str]) -> str:
-    first, _, rest = _MARKER.sub("", _written(item, lines), count=1).partition("\n")
+def _item(section: Section, item: SyntaxTreeNode) -> str:
+    first, _, rest = _MARKER.sub("", section.written(item), count=1).partition("\n")
     words = f"{first}\n{dedent(rest)}".strip()
     return one_line(words) if len(item.children) == 1 and item.children[0].type == "paragraph" else words
 
 
+def _sentence(words: str, lines: range) -> Claim:
+    return Claim(words, tuple(lines), "order" if is_order(words[:400]) else "statement")
+
+
+def _led(lead: Claim | None, claim: Claim) -> Claim:
+    if not lead:
+        return claim
+    label = lead.words if lead.words.rstrip("*_").endswith((".", "!", ":", "：", "。")) else f"{lead.words}:"
+    return replace(claim, words=_after(label, claim.words), lines=claim.lines + lead.lines)
+
+
+def _joined(first: Claim, second: Claim) -> Claim:
+    gap = "\n" if "\n" in first.words + second.words or not first.words.endswith((".", "!")) else " "
+    return replace(first, words=f"{first.words}{gap}{second.words}", lines=first.lines + second.lines)
+
+
 def _after(lead: str, words: str) -> str:
-    is_block = words.startswith(("```", "~~~")) or _MARKER.match(words)
-    return (f"{lead}\n{words}" if is_block else f"{lead} {words}").strip()
-
-
-def _start(block: SyntaxTreeNode) -> int:
-    return block.map[0] if block.map else 0
-
-
-def _written(block: SyntaxTreeNode, lines: list[str]) -> str:
-    return "\n".join(lines[slice(*block.map)] if block.map else ()).strip()
+    is_a_block = words.startswith(("```", "~~~", "|")) or _MARKER.match(words)
+    return f"{lead}\n{words}" if is_a_block else f"{lead} {words}"

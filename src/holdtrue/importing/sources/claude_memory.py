@@ -41,7 +41,8 @@ def _index(source: Source, file: Path) -> Iterator[Item]:
     def kept(pointer: re.Match[str]) -> str:
         return "" if (file.parent / pointer[2]).is_file() else pointer[0]
 
-    return instructions.claims_in(source, file, _POINTER.sub(kept, source.document(file).body), "", "private")
+    text = _POINTER.sub(kept, source.document(file).body)
+    return instructions.claims_in(source, file, text, instructions.Reach(visibility="private"))
 
 
 def _topic(source: Source, file: Path, titles: dict[Path, str]) -> Iterator[Item]:

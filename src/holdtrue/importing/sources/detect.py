@@ -26,7 +26,7 @@ def read(source: Source, format: str = "") -> Reading:
         if offered and (picked := importer(name).pick(source, offered)):
             reading.formats.append(name)
             reading.items += importer(name).read(source, picked)
-            taken = set(picked)
+            taken = {*picked, *source.read_whole}  # the second has the files that those include
             offered = [file for file in offered if file not in taken]
     reading.items += [*passed, *_left_over(source, offered)]
     return reading

@@ -1,18 +1,24 @@
 """CLAUDE.md, AGENTS.md and other agents' rule files: one memory for each claim."""
 
 import re
-from collections.abc import Iterator
+from collections import deque
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from holdtrue.importing.items import Draft, DraftEdge, Item, Skipped
+from holdtrue.importing.sources import includes
 from holdtrue.importing.sources.source import Source, notes_among
-from holdtrue.model import limits
+from holdtrue.model import compiled, limits
 from holdtrue.model.errors import UnreadableError
+from holdtrue.model.frozen import frozen
 from holdtrue.model.records import Record
 from holdtrue.model.text import as_list, fold, shorten, slug
 from holdtrue.model.wording import guess_type
 from holdtrue.store.frontmatter import Document
+from holdtrue.store.imported import fingerprint
 from holdtrue.store.kinds.edges import GOVERNS, Edge
 
 # Upper case, as the clients want them: a vault's note on Claude is not an instruction.
@@ -21,10 +27,24 @@ _FILES = re.compile(
     r"|[^/]+\.instructions\.md|[^/]+\.mdc|(?:\.(?:claude|cursor|windsurf)/rules|\.clinerules)/.+\.md)$"
 )
 _USER_FOLDERS = (".claude", ".codex", ".gemini", ".cursor")  # in the home, their files hold in every project
-_PATH_KEYS = ("globs", "paths", "apply_to")
+_PATH_KEYS = ("globs", "paths", "apply_to", "applyto")
+_TYPES = {"order": "preference", "steps": "procedure", "reference": "fact"}
 _BOILERPLATE = re.compile(
     r"this (?:file|document) (?:provides|contains|gives) (?:guidance|instructions)\b[^.]*?(?:\.\w[^.]*?)*\.?$", re.I
 )
+_LOOSE_HEADER = re.compile(r"\s*---[ \t]*\n((?:[\w-]+:.*\n|[ \t#-].*\n|\n)*?)---[ \t]*(?:\n|\Z)")
+
+
+@frozen
+class Reach:
+    """Where a file's claims apply, and who may see them. A file that is included takes these from its includer."""
+
+    scope: str = ""
+    visibility: str = ""
+    folder: str = ""  # the part of the project that it is about
+    globs: tuple[str, ...] = ()
+    loaded_by: str = ""  # the instruction file that includes it
+    depth: int = 0
 
 
 def pick(source: Source, offered: list[Path]) -> list[Path]:
@@ -38,64 +58,114 @@ def is_instructions(file: Path) -> bool:
 
 
 def read(source: Source, picked: list[Path]) -> Iterator[Item]:
-    return source.each(picked, _read_one)
+    """The files, and then those that they include, each once."""
+    waiting = deque((file, _reach(source, file)) for file in picked)
+    seen = set(picked)
+
+    def include(file: Path, reach: Reach) -> None:
+        if file not in seen:
+            seen.add(file)
+            waiting.append((file, reach))
+
+    while waiting:
+        file, reach = waiting.popleft()
+        yield from source.each([file], partial(_read_one, reach=reach, include=include))
 
 
-def claims_in(source: Source, file: Path, text: str, scope: str, visibility: str) -> Iterator[Draft | Skipped]:
+def claims_in(source: Source, file: Path, text: str, reach: Reach) -> Iterator[Draft | Skipped]:
     from holdtrue.importing.sources import claims
 
-    name, date = source.name(file), source.modified(file)
-    for claim in claims.split(text):
-        origin = f"{name}:{claim.line}"
-        if included := re.fullmatch(r"(?:.*: )?@([^\s:]+\.\w+)", claim.text):
-            yield Skipped(origin, f"It includes another file. Import {shorten(included[1], 80)} too.")
-        elif _BOILERPLATE.match(claim.text) or not re.search(r"\w", claim.text):
+    name, date, lines = source.name(file), source.modified(file), text.split("\n")
+    for claim in claims.split(text, reach.folder):
+        origin = f"{name}:{claim.lines[0] + 1}"
+        if includes.is_only_includes(claim.words):
+            continue
+        if _BOILERPLATE.match(claim.words) or not re.search(r"\w", claim.words):
             yield Skipped(origin, "It makes no claim.")
         elif (size := len(claim.text.encode())) > limits.TEXT_BYTES:
             yield Skipped(origin, f"It is {size:,} bytes; the limit is {limits.TEXT_BYTES:,}. Split it.")
         else:
-            is_order = re.match(r"\W*(?:use|keep|write|run|be|no)\b", claim.text, re.I)
             record = Record(
                 id=source.id(file, fold(claim.text)),
                 text=claim.text,
-                type="procedure" if claim.steps else "preference" if is_order else guess_type(claim.text),
-                scope=scope,
-                visibility=visibility,
+                type=_TYPES.get(claim.kind) or guess_type(claim.words),
+                scope=reach.scope,
+                visibility=reach.visibility,
                 tags=as_list([slug(claim.heading)]),
-                source=name,
+                source=f"{reach.loaded_by} > {name}" if reach.loaded_by else name,
                 date_captured=date,
+                when=tuple(f"path: {glob}" for glob in reach.globs),
             )
-            yield Draft(record, origin)
+            marks = as_list(fingerprint(lines[number]) for number in claim.lines if lines[number].strip())
+            yield Draft(record, origin, file=file, fingerprints=marks)
 
 
-def _read_one(source: Source, file: Path) -> Iterator[Item]:
-    content = source.text(file)
-    header, body = _front_matter(content)
-    padded = "\n" * content[: content.rfind(body)].count("\n") + body  # so that reports give the file's lines
-    everywhere = any(file.is_relative_to(Path.home().resolve() / folder) for folder in _USER_FOLDERS)
-    private = everywhere or ".local." in file.name or ".override." in file.name
-    globs = [glob for key in _PATH_KEYS for glob in _globs(header.get(key))]
-    for item in claims_in(source, file, padded, "user" if everywhere else "project", "private" if private else ""):
+def _reach(source: Source, file: Path) -> Reach:
+    if _user_folder(file):
+        return Reach("user", "private")
+    private = ".local." in file.name or ".override." in file.name
+    folder = re.split(r"(?:^|/)(?:\.[^/]+/.*|[^/]*)$", source.name(file))[0] if source.project else ""
+    return Reach("project", "private" if private else "", folder)
+
+
+def _user_folder(file: Path) -> Path | None:
+    folders = (Path.home().resolve() / name for name in _USER_FOLDERS)
+    return next((folder for folder in folders if file.is_relative_to(folder)), None)
+
+
+def _read_one(source: Source, file: Path, reach: Reach, include: Callable[[Path, Reach], None]) -> Iterator[Item]:
+    header, text = _without_front_matter(_without_our_block(source.text(file)))
+    globs = (glob for key in _PATH_KEYS for glob in _globs(header.get(key)))
+    reach = replace(reach, globs=as_list(_under(reach.folder, glob) for glob in globs) or reach.globs)
+    for item in claims_in(source, file, text, reach):
         yield item
-        if isinstance(item, Draft):
-            for glob in globs:
+        if isinstance(item, Draft):  # so that it is also shown once such a file is read, and in the graph
+            for glob in reach.globs:
                 edge = Edge(subject=item.record.id, rel=GOVERNS, target=glob, at=item.record.date_captured)
                 yield DraftEdge(edge, item.origin)
+    name = source.name(file)
+    for found in includes.found_in(text, file, _user_folder(file) or source.root):
+        if found.file and is_instructions(found.file):
+            include(found.file, replace(_reach(source, found.file), depth=reach.depth + 1))
+        elif found.file and reach.depth < includes.DEPTH:
+            include(found.file, replace(reach, loaded_by=reach.loaded_by or name, depth=reach.depth + 1))
+        else:
+            problem = found.problem or f"which is over {includes.DEPTH} includes deep. Import it by itself."
+            yield Skipped(f"{name}:{found.line}", f"It includes {shorten(found.written, 80)}, {problem}")
 
 
-def _front_matter(content: str) -> tuple[dict[str, Any], str]:
+def _without_our_block(text: str) -> str:
+    """What `compile` wrote is in the store already. It leaves blank lines, so that reports give the file's own."""
+    lines = text.split("\n")
     try:
-        document = Document.parse(content)
-    except UnreadableError:
-        # Cursor writes `globs: *.ts`, which is not YAML.
-        header = re.match(r"\s*---\n((?:[\w-]+:.*\n|\s.*\n)*?)---[ \t]*\n", content)
-        if not header:
-            raise
-        return dict(re.findall(r"^(\w+):[ \t]*(.*)", header[1], re.M)), Document.parse(content[header.end() :]).body
-    return document.fields, document.body
+        ours = compiled.block_lines(lines) or ()
+    except compiled.BrokenBlockError as error:
+        raise UnreadableError(str(error), "Mend the markers, or remove the block.", error.line) from None
+    return "\n".join("" if number in ours else line for number, line in enumerate(lines))
+
+
+def _without_front_matter(text: str) -> tuple[dict[str, Any], str]:
+    """Cursor writes `globs: *.ts`, which is not YAML, and may put a header of its own above the user's."""
+    fields: dict[str, Any] = {}
+    while (header := _LOOSE_HEADER.match(text)) and re.search(r"^[\w-]+:", header[1], re.M):
+        try:
+            found = Document.parse(f"---\n{header[1]}---\n").fields
+        except UnreadableError:
+            pairs = re.findall(r"^(\w+):(.*(?:\n[ \t]*- .*)*)", header[1], re.M)
+            found = {key: re.sub(r"\n\s*- ", ",", value) for key, value in pairs}
+        fields |= {key.lower(): value for key, value in found.items() if value}
+        text = "\n" * header[0].count("\n") + text[header.end() :]
+    return fields, text
 
 
 def _globs(raw: Any) -> list[str]:
-    listed = re.split(r",(?![^{]*\})", raw.strip("[]")) if isinstance(raw, str) else raw or ()
+    listed = re.split(r",(?![^{]*\})", raw.strip().strip("[]")) if isinstance(raw, str) else raw or ()
     globs = (glob.strip(" \"'").removeprefix("./").lstrip("/") for glob in listed if isinstance(glob, str))
-    return [glob for glob in globs if glob not in ("", "*", "**", "**/*") and ".." not in glob]
+    return [glob for glob in globs if glob not in ("", "*", "**", "**/*") and ".." not in glob and glob[0] != "!"]
+
+
+def _under(folder: str, glob: str) -> str:
+    """A rule file in a subfolder speaks of that folder's files."""
+    if not folder or glob.startswith(f"{folder}/"):
+        return glob
+    return f"{folder}/{glob}" if "/" in glob else f"{folder}/**/{glob}"

@@ -18,7 +18,9 @@ from holdtrue.store import files, markdown
 from holdtrue.store.kinds.edges import Edge
 
 _SUFFIXES = (".jsonl", ".ndjson")
-_MAX_BYTES = 2_000_000_000
+# A file is held in memory, with its records, until they are saved.
+_MAX_BYTES = 250_000_000
+_MAX_LINES = 500_000
 _NOT_FOR_A_LINE = re.compile("[\x7f-\x9f\u2028-\u202e\u2066-\u2069]")  # they end a line, or drive a terminal
 _FIELDS = {field.name for field in fields(Record)} - {"kind", "heading", "text"}
 _KNOWN = _FIELDS | {"kind", "text", "date", "revisions", "revised_at", "file", "path", "team"}
@@ -63,7 +65,7 @@ def _read_one(source: Source, file: Path) -> Iterator[Item]:
     repeats: Counter[str] = Counter()
     threads: Counter[str] = Counter()
     unknown: set[str] = set()
-    for number, value in _values(files.decode(files.read_bounded(file, _MAX_BYTES))):
+    for number, value in _values(_content(file)):
         origin = f"{source.name(file)}:{number}"
         try:
             data = _object(value)
@@ -95,6 +97,13 @@ def _read_one(source: Source, file: Path) -> Iterator[Item]:
         )
 
 
+def _content(file: Path) -> str:
+    content = files.unix_lines(files.decode(files.read_bounded(file, _MAX_BYTES)))
+    if (lines := content.count("\n")) > _MAX_LINES:
+        raise UnreadableError(f"It has {lines:,} lines; the limit is {_MAX_LINES:,}.", "Split it.")
+    return content
+
+
 def _values(content: str) -> Iterator[tuple[int, Any]]:
     """Each line with its number; or each element, if the whole file is one array or one indented object."""
     if re.match(r"\s*(?:\[|\{[ \t]*[\r\n])", content):
@@ -104,7 +113,7 @@ def _values(content: str) -> Iterator[tuple[int, Any]]:
             pass
         else:
             return enumerate(whole if isinstance(whole, list) else [whole], 1)
-    return ((number, line) for number, line in enumerate(files.unix_lines(content).split("\n"), 1) if line.strip())
+    return ((number, line) for number, line in enumerate(content.split("\n"), 1) if line.strip())
 
 
 def _object(value: Any) -> dict[str, Any]:

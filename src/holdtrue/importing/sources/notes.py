@@ -51,6 +51,8 @@ class Note:
     origin: str
     extras: dict[str, Value]  # front matter that is no field of ours, and is kept as it is
     caveats: list[str]
+    file: Path
+    fingerprint: str
 
     def items(self, wordings: tuple[tuple[str, str], ...] = (), path: str = "") -> Iterator[Item]:
         record = self.record
@@ -58,7 +60,15 @@ class Note:
             record = replace(record, kind="page")
             self.caveats.append(f"It is {size:,} bytes, over a memory's {limits.TEXT_BYTES:,}, so it is a wiki page.")
         template = Document().render(self.extras, "") if self.extras else ""
-        yield Draft(record, self.origin, wordings, template=template, path=path)
+        yield Draft(
+            record,
+            self.origin,
+            wordings,
+            template=template,
+            path=path,
+            file=self.file,
+            fingerprints=(self.fingerprint,),
+        )
         yield from (Caveat(self.origin, caveat) for caveat in self.caveats)
 
 
@@ -83,7 +93,7 @@ def read(source: Source, file: Path, given: Mapping[str, Any] | None = None) -> 
     if _is_retired(header) or values.get("superseded_by") or values.get("archived_at"):
         values["status"] = "archived"
     record = Record(id=source.id(file), title=title, text=text or title, source=origin, **values)
-    return Note(record, origin, _extras(header, caveats), caveats)
+    return Note(record, origin, _extras(header, caveats), caveats, file, source.fingerprint(file))
 
 
 def _fields(header: dict[str, Any], caveats: list[str]) -> dict[str, Any]:

@@ -13,6 +13,7 @@ from holdtrue.model.errors import HoldtrueError, UnreadableError
 from holdtrue.model.records import id_from
 from holdtrue.store import files
 from holdtrue.store.frontmatter import Document
+from holdtrue.store.imported import fingerprint
 from holdtrue.store.projects import Project
 from holdtrue.store.wikilinks import NOTE_SUFFIXES
 
@@ -27,11 +28,18 @@ class Source:
     path: Path  # absolute, with links resolved
     project: Project | None = None  # the project being imported into, if the source lies inside it
     forced: bool = False  # the user named the format, so an importer takes whatever it can read
+    read_whole: set[Path] = field(default_factory=set)  # the files that were read without an error
     _documents: dict[Path, Document] = field(default_factory=dict)
+    _fingerprints: dict[Path, str] = field(default_factory=dict)
     _base: str = ""
 
     def __post_init__(self) -> None:
         self._base = os.path.join(self.project.root if self.project else self.path.parent, "")
+
+    @property
+    def root(self) -> Path:
+        """The folder that includes may not lead out of."""
+        return self.project.root if self.project else self.path if self.path.is_dir() else self.path.parent
 
     def name(self, file: Path) -> str:
         """A file's path from the project's root, or else from the imported folder's parent."""
@@ -51,8 +59,13 @@ class Source:
     def document(self, file: Path) -> Document:
         """A Markdown file, parsed once however many importers look at it. Raises UnreadableError."""
         if file not in self._documents:
-            self._documents[file] = Document.parse(self.text(file))
+            text = self.text(file)
+            self._documents[file], self._fingerprints[file] = Document.parse(text), fingerprint(text)
         return self._documents[file]
+
+    def fingerprint(self, file: Path) -> str:
+        """Of a Markdown file, as it was when `document` read it."""
+        return self._fingerprints[file]
 
     def peek(self, file: Path) -> Document:
         """A Markdown file, or an empty one if it can't be read; whoever picks it reports that."""
@@ -70,6 +83,7 @@ class Source:
         for file in picked:
             try:
                 yield from list(read(self, file))
+                self.read_whole.add(file)
             except UnreadableError as error:
                 yield Skipped(f"{self.name(file)}:{error.line}", f"{error.cause} {error.remedy}")
             except HoldtrueError as error:

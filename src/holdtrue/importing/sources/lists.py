@@ -1,0 +1,71 @@
+"""Whether the items of a list are claims of their own, or belong together as reference or as steps."""
+
+import re
+from collections.abc import Callable, Sequence
+
+from holdtrue.model.orders import forbids, is_order
+from holdtrue.model.sentences import sentences
+
+# Headings that say which kind of list follows.
+_OVER_RULES = re.compile(
+    r"\b(?:rules|guidelines|conventions|principles|preferences|standards|style|practices|gotchas|pitfalls|don[’']?ts"
+    r"|do not|never|always|avoid)\b",
+    re.I,
+)
+_OVER_REFERENCE = re.compile(
+    r"\b(?:features?|capabilities|functionality|structure|layout|stack|commands|scripts|endpoints|components"
+    r"|dependencies|director(?:y|ies)|folders|files|variables|glossary|checklist|steps|roadmap|ideas)\b",
+    re.I,
+)
+# The name that opens an entry: "**Frontend**: React", "`src/` - the code", "Auth: JWT".
+_NAME = re.compile(r"(?:\*\*[^*\n]+:\*\*|(?:\*\*[^*\n]+\*\*|(?:`[^`\n]+`[ /,]*)+|[^:.`\n]{1,32}?) ?(?::| [-–—→=]+>?)) ")
+_OBLIGES = re.compile(r"\b(?:must|should|always|has to|have to|needs? to|only)\b", re.I)
+# A verb that makes a statement of the words around it: a common one, or any in the third person before its object.
+_STATES = re.compile(
+    r"\S (?:(?:is|are|was|were|has|have|can|will|may|does|do)(?:n[’']t|not)?|(?:use|live|need|run|go|require|come"
+    r"|take|happen|ship|own|expire|return|stay)s?|goes) \S|^(?:We|I|You|The|Our|All|Every|Each) \S+ \S+ \S"
+    r"|^(?:\S+ ){1,3}[a-z]+[^s\W]s (?:the|an?|on|in|at|to|every)\b"
+)
+_A_SENTENCE_WORDS = 5
+
+
+def are_rules(items: Sequence[str], heading: str) -> bool:
+    """Whether a numbered list holds rules, whose order doesn't matter, rather than steps."""
+    return bool(_OVER_RULES.search(heading)) or _share(items, _is_firm) > 0.5
+
+
+def stand_alone(items: Sequence[str], heading: str) -> bool:
+    """Whether most of the bullets say something without the others."""
+    if _share(items, _is_firm) >= 0.5:
+        return True
+    if _OVER_RULES.search(heading):
+        return _share(items, is_entry) <= 0.5
+    return not _OVER_REFERENCE.search(heading) and _share(items, _is_claim) >= 0.5
+
+
+def _share(items: Sequence[str], test: Callable[[str], bool]) -> float:
+    return sum(map(test, items)) / len(items)
+
+
+def _is_firm(item: str) -> bool:
+    opening = item.partition("\n")[0]
+    return forbids(opening) or bool(re.search(r"\b(?:must|always|prefer)\b", opening, re.I))
+
+
+def is_entry(item: str) -> bool:
+    """A name and what it stands for, as in a table of two columns; or a name alone."""
+    return bool(_NAME.match(item) or len(item.split()) == 1) and not _is_claim(item)
+
+
+def _is_claim(item: str) -> bool:
+    opening = item.partition("\n")[0]
+    name = _NAME.match(opening)
+    said = opening[name.end() :] if name else opening
+    if name and name[0].startswith("`"):  # "`make test` - run the tests" describes a command, and orders nothing
+        return _is_firm(said)
+    if name and is_order(name[0].rstrip(": ")):
+        return True
+    if _is_firm(said) or _OBLIGES.search(said) or any(map(is_order, sentences(said))):
+        return True
+    ends_as_a_sentence = said.endswith("。") or (said.endswith((".", "!")) and len(said.split()) >= _A_SENTENCE_WORDS)
+    return ends_as_a_sentence or (not name and bool(_STATES.search(said)))

@@ -1,0 +1,115 @@
+"""Taking the last import back. Each import notes what it did to each file, until the next one changes something."""
+
+from dataclasses import asdict, field
+from typing import Any
+
+from holdtrue.importing.items import Skipped
+from holdtrue.model.errors import HoldtrueError
+from holdtrue.model.frozen import frozen
+from holdtrue.model.result import ALWAYS, Result
+from holdtrue.model.text import digest
+from holdtrue.session import Session, operation
+from holdtrue.store import files, imported
+from holdtrue.store.plan import Plan
+from holdtrue.store.shelves import Purging, Shelf
+from holdtrue.store.trees import Tree
+
+
+@frozen
+class Change:
+    root: str
+    path: str
+    after: str  # the digest of what the import wrote
+    before: str | None = None  # what was there, if there was a file
+    id: str = ""  # of a memory or page
+    had_history: bool = False
+    origin: Any = None  # what the shelf of origins had for it
+
+
+def _may_hold_its_text(purging: Purging, key: str, change: Change) -> bool:
+    is_an_old_line_file = not change.id and change.before is not None
+    return change.id == purging.id or is_an_old_line_file
+
+
+SHELF: Shelf[Change] = Shelf("last-import", erase_if=_may_hold_its_text, read=lambda data: Change(**data), write=asdict)
+
+
+@frozen(kw_only=True)
+class Undone(Result):
+    removed: int  # files that the import had made
+    restored: int  # and those that it had changed
+    kept: tuple[Skipped, ...] = field(default=(), metadata=ALWAYS)
+    dry_run: bool | None = None
+
+
+def note_changes(session: Session, plan: Plan, *, first: bool) -> None:
+    """Note how to take this plan back. The `first` of an import's plans replaces the notes of the import before."""
+    journal, as_it_is = session.journal, session.plan()
+    for key in SHELF.items(journal) if first else ():
+        SHELF.drop(plan, key)
+    ids = {(revision.tree, revision.path): revision.id for revision in plan.changes.revisions}
+    for (root, path), intent in plan.changes.intents.items():
+        tree = plan.trees[root]
+        id = ids.get((tree.key, path), "")
+        before = as_it_is.read(tree, path) if intent.expected else None
+        origin = imported.SHELF.get(journal, id)
+        change = Change(
+            root,
+            path,
+            after=digest(intent.data or b""),
+            before=None if before is None else files.decode(before),
+            id=id,
+            had_history=bool(id and journal.latest(id, tree.key)),
+            origin=origin and imported.to_json(origin),
+        )
+        SHELF.put(plan, digest(f"{root}/{path}"), change)
+
+
+@operation
+def undo_import(session: Session, *, dry_run: bool = False) -> Undone:
+    """Remove what the last import added, and put back what it changed or archived. What was edited since is kept."""
+    session.require_user("undo an import")
+    with session.writing(dry_run=dry_run) as plan:
+        changes = SHELF.items(session.journal)
+        if not changes:
+            raise HoldtrueError("nothing_to_undo", "There is no import to take back.", "Only the last one can be.")
+        trees = {str(tree.root): tree for tree in session.trees()}
+        undone, kept = [], []
+        for key, change in changes.items():
+            tree = trees.get(change.root)
+            if not tree:  # its note stays, for an undo in that checkout
+                kept.append(Skipped(f"{change.root}/{change.path}", "It is in another checkout. Run this there."))
+                continue
+            SHELF.drop(plan, key)
+            if reason := _why_keep(plan, tree, change):
+                kept.append(Skipped(change.path, reason))
+            else:
+                _take_back(plan, tree, change)
+                undone.append(change)
+    removed = sum(change.before is None for change in undone)
+    return Undone(removed=removed, restored=len(undone) - removed, kept=tuple(kept), dry_run=dry_run or None)
+
+
+def _why_keep(plan: Plan, tree: Tree, change: Change) -> str:
+    if digest(plan.read(tree, change.path) or b"") != change.after:
+        return "It was changed or moved after the import."
+    if change.before is None and change.id in plan.rules_in_force():
+        return f"Its rules were approved after the import. `holdtrue forget {change.id}` ends them."
+    return ""
+
+
+def _take_back(plan: Plan, tree: Tree, change: Change) -> None:
+    if change.id and change.before is not None:
+        plan.save_content(tree, change.path, change.before, "import_undone")
+    else:
+        plan.write(tree, change.path, None if change.before is None else change.before.encode())
+    if not change.id:
+        return
+    if change.origin:
+        imported.SHELF.put(plan, change.id, imported.from_json(change.origin))
+    else:
+        imported.SHELF.drop(plan, change.id)
+    if change.before is None:
+        plan.log("import_undone", change.id)
+        if not change.had_history:
+            plan.changes.erased.append(change.id)
