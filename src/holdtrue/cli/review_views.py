@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Mapping
 
 from holdtrue.cli import console
+from holdtrue.inbox.item import Item
 from holdtrue.inbox.review import Decided, Inbox
-from holdtrue.inbox.waiting import Item
 from holdtrue.model.text import one_line, shorten
 from holdtrue.upkeep.audit import Audit, Log, Profile
 from holdtrue.upkeep.explain import Explanation
@@ -21,6 +21,8 @@ def inbox(result: Inbox) -> None:
         console.say("Nothing waits.")
         return
     console.say(f"{result.count} waiting: {_counts(result.counts)}.")
+    if result.has_more:
+        console.say(f"{len(result.items)} are shown. `--offset N` skips to the next ones, and `--kind` picks a kind.")
     console.say(("Decide with `holdtrue review`, or `holdtrue review approve|reject ID`.", "dim"))
 
 
@@ -31,9 +33,18 @@ def item(shown: Item, *, whole: bool = True) -> None:
     console.say((f"  {shown.reason}", "dim"))
     if shown.diff:
         console.say_diff(shown.diff)
+    elif shown.sides:
+        for side in shown.sides:
+            console.say((f"  {side.id}  {side.at[:10]}", "dim"))
+            _quoted(side.text if whole else shorten(side.text, _LISTED_TEXT))
     elif shown.text:
         _quoted(shown.text if whole else shorten(shown.text, _LISTED_TEXT))
-    _fields({"replaces": ", ".join(shown.replaces)})
+    _fields({"replaces": ", ".join(shown.replaces), "when": "; ".join(shown.when)})
+    if shown.reach:
+        console.say((f"  {shown.reach}", "dim"))
+    for detail in shown.details:
+        console.say((f"  {detail.label}:", "dim"))
+        _quoted("\n".join(detail.lines))
     for rule in dict.fromkeys((*shown.rules_in_force, *shown.rules)):
         if rule not in shown.rules:
             console.say(("  releases: ", "red"), one_line(rule))

@@ -1,23 +1,17 @@
 """Going through the inbox at a terminal, one key for each item."""
 
 import sys
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 
 import click
 
 from holdtrue.cli import console, review_views
-from holdtrue.inbox.review import approve, inbox, reject
-from holdtrue.inbox.waiting import Item
+from holdtrue.inbox.item import Choice, Item
+from holdtrue.inbox.review import Decided, approve, inbox, reject
 from holdtrue.model.errors import HoldtrueError
 from holdtrue.session import Session
 
-_OF_A_MEMORY = {"a": "it still holds", "r": "archive it"}
-_MEANINGS = {
-    "proposal": {"a": "approve", "l": "approve as a line", "r": "reject"},
-    "due": _OF_A_MEMORY,
-    "note": _OF_A_MEMORY,
-    "unreviewed": {"a": "approve", "r": "archive it"},
-}
+_PAGE = 50
 
 
 def is_interactive() -> bool:
@@ -25,36 +19,59 @@ def is_interactive() -> bool:
 
 
 def walk(session: Session) -> None:
-    items = inbox(session).items
-    for number, item in enumerate(items, 1):
-        console.say((f"\n{number} of {len(items)}", "dim"))
+    total = inbox(session, limit=0).count
+    for number, item in enumerate(_items(session), 1):
+        console.say((f"\n{number} of {max(number, total)}", "dim"))
         review_views.item(item)
-        key = _ask({**_MEANINGS.get(item.kind, {"a": "approve", "r": "reject"}), "s": "skip", "q": "quit"})
+        choices = {choice.key: choice for choice in item.choices}
+        meanings = {key: choice.label[0].lower() + choice.label[1:] for key, choice in choices.items()}
+        correct = {"e": "correct and approve"} if item.correctable else {}
+        key = _ask({**meanings, **correct, "s": "skip", "q": "quit"})
         if key == "q":
             break
         try:
-            _act(session, item, key)
+            if key in choices:
+                _decide(session, item, choices[key])
+            elif key == "e" and (text := click.edit(item.text)):
+                _decide(session, item, item.choices[0], text.strip())
         except HoldtrueError as error:  # such as an item that changed meanwhile; the others can still be decided
             console.say((str(error), "yellow"))
-    left = inbox(session, limit=1).count
+    left = inbox(session, limit=0).count
     console.say(f"\n{left} still waiting." if left else "Nothing waits.")
 
 
-def _act(session: Session, item: Item, key: str) -> None:
+def _items(session: Session) -> Iterator[Item]:
+    """Each item once, read a page at a time. Those that were skipped stay at the head of the inbox."""
+    passed: set[str] = set()
+    while fresh := [item for item in inbox(session, limit=len(passed) + _PAGE).items if item.id not in passed]:
+        passed.update(item.id for item in fresh)
+        yield from fresh
+
+
+def _decide(session: Session, item: Item, choice: Choice, text: str | None = None) -> None:
     seen = {item.id: item.version}
-    if key == "r":
+    if choice.action == "reject":
         review_views.decided(reject(session, item.id, seen=seen))
-    elif key != "s":
-        result = approve(session, item.id, to="lines" if key == "l" else None, acknowledge=True, seen=seen)
-        if rivals := () if result.ok else result.decisions[0].candidates:
+        return
+
+    def attempt(supersedes: tuple[str, ...], force: bool = False) -> Decided:
+        return approve(
+            session, item.id, to=choice.to, text=text, supersedes=supersedes, force=force, acknowledge=True, seen=seen
+        )
+
+    result = attempt(choice.supersedes)
+    if rivals := () if result.ok else result.decisions[0].candidates:
+        replaced = []
+        for rival in rivals:
             console.say(("It conflicts with:", "yellow"))
-            review_views.candidates(rivals)
-            choice = _ask({"r": "replace that", "k": "keep both", "s": "skip"})
-            if choice == "s":
+            review_views.candidates([rival])
+            answer = _ask({"r": "replace that", "k": "keep both", "s": "skip"})
+            if answer == "s":
                 return
-            replaced = [rival.id for rival in rivals] if choice == "r" else None
-            result = approve(session, item.id, supersedes=replaced, force=choice == "k", seen=seen)
-        review_views.decided(result)
+            if answer == "r":
+                replaced.append(rival.id)
+        result = attempt(tuple(replaced), force=len(replaced) < len(rivals))
+    review_views.decided(result)
 
 
 def _ask(meanings: Mapping[str, str]) -> str:

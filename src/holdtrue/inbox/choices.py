@@ -1,18 +1,19 @@
-"""What the user may say of an inbox item, and what came of it."""
+"""Approve and reject: their options and results."""
 
 from holdtrue.model.frozen import frozen
 from holdtrue.model.result import Result
 from holdtrue.writing.replies import Candidate, Contradiction
 
 
-@frozen
+@frozen(kw_only=True)
 class Terms:
-    """How the user wants proposals saved."""
+    """The options of one `approve`."""
 
-    to_lines: bool
-    supersedes: tuple[str, ...]
-    force: bool
-    dry_run: bool
+    to_lines: bool = False
+    supersedes: tuple[str, ...] = ()
+    force: bool = False
+    text: str = ""  # a correction
+    shown: bool = False  # whether the caller named the version that the user saw
 
 
 @frozen

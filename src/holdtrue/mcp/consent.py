@@ -9,7 +9,7 @@ from holdtrue.mcp import agent
 from holdtrue.model.text import as_list, inert
 
 if TYPE_CHECKING:
-    from holdtrue.inbox.waiting import Item
+    from holdtrue.inbox.item import Item
 
 
 class Consent(BaseModel):
@@ -31,7 +31,9 @@ async def _ask(action: str, id: agent.Words, project: str, context: Context[None
 
 def _described(item: "Item") -> str:
     replaces = f"It replaces {', '.join(item.replaces)}." if item.replaces else ""
-    return "\n".join(filter(None, (item.warning, item.reason, replaces, item.title, item.diff or item.text)))
+    return "\n".join(
+        filter(None, (item.warning, item.reason, item.reach, replaces, item.title, item.diff or item.text))
+    )
 
 
 Answer = Annotated[ElicitationResult[Consent], Resolve(_ask)]

@@ -92,7 +92,7 @@ def explain(session: Session, id: str) -> Explanation:
         scope=record.scope,
         visibility=entry.tree.visibility,
         rules=record.enforce,
-        waiting=next((waiting.item.reason for waiting in inbox if waiting.item.id == record.id), ""),
+        waiting=next((waiting.item.reason for waiting in inbox if waiting.id == record.id), ""),
         origin=_origin(session, entry),
         lineage=Lineage(
             len(session.journal.revisions(record.id)),

@@ -10,6 +10,7 @@ from holdtrue.upkeep import audit, explain
 from holdtrue.upkeep.consolidate import apply_suggestion, dismiss_suggestion, names_suggestion
 from holdtrue.writing import forget as lifecycle
 
+_PAGE = 100
 _limit = click.option("--limit", type=click.IntRange(1), metavar="N", help="List at most this many.")
 
 
@@ -31,21 +32,24 @@ def command(context: click.Context) -> None:
     if review_walk.is_interactive():
         review_walk.walk(console.session())
     else:
-        console.report(review.inbox(console.session()), review_views.inbox)
+        console.report(review.inbox(console.session(), limit=_PAGE), review_views.inbox)
 
 
 @command.command("inbox")
-@_limit
+@click.option("--limit", type=click.IntRange(1), default=_PAGE, metavar="N", help=f"List at most this many ({_PAGE}).")
+@click.option("--offset", type=click.IntRange(0), default=0, metavar="N", help="Skip this many first.")
+@click.option("--kind", metavar="KIND", help="Only items of this kind, such as proposal or rule.")
 @console.common
-def inbox_(limit: int | None) -> None:
-    """List what waits for you."""
-    console.report(review.inbox(console.session(), limit=limit), review_views.inbox)
+def inbox_(**options: Any) -> None:
+    """List what waits for you, a page at a time."""
+    console.report(review.inbox(console.session(), **options), review_views.inbox)
 
 
 @command.command()
 @click.argument("ids", nargs=-1, metavar="[ID]...")
 @click.option("--all", is_flag=True, help="Everything that carries no rules and no warning.")
 @click.option("--to", metavar="lines", help="Save a proposal as a line, not as a memory.")
+@click.option("--text", metavar="TEXT", help="Correct a proposal: save this text in its place.")
 @click.option("--acknowledge", is_flag=True, help="With --to lines: you have read the proposal's warning.")
 @click.option("--supersedes", multiple=True, metavar="ID", help="Settle a conflict: archive this memory.")
 @click.option("--force", is_flag=True, help="Settle a conflict: keep both.")

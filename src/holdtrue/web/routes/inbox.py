@@ -1,5 +1,7 @@
 """Deciding what waits, one item at a time, and only in the version that was shown."""
 
+from typing import Any
+
 from starlette.responses import Response
 
 from holdtrue.inbox import review
@@ -13,27 +15,43 @@ _PAGE_SIZE = 15
 
 @routes.get("/inbox")
 def waiting(visit: Visit, error: HoldtrueError | None = None, conflict: Decision | None = None) -> Response:
-    found = review.inbox(visit.session)
-    items = [item for item in found.items if visit["kind"] in ("", item.kind)] or found.items
-    at = min(visit.number("at"), max(len(items), 1))  # the item that has the focus, counted from 1
+    counts = review.inbox(visit.session, limit=0).counts
+    kind = visit["kind"] if visit["kind"] in counts else None
+    total = counts[kind] if kind else sum(counts.values())
+    at = min(visit.number("at"), max(total, 1))  # the item that has the focus, counted from 1
     first = (at - 1) // _PAGE_SIZE * _PAGE_SIZE
+    found = review.inbox(visit.session, limit=_PAGE_SIZE, offset=first, kind=kind)
     return visit.page(
         "inbox.html",
         error,
         inbox=found,
-        items=list(enumerate(items, 1))[first : first + _PAGE_SIZE],
+        items=list(enumerate(found.items, first + 1)),
         at=at,
         previous=first and first - _PAGE_SIZE + 1,
-        following=first + _PAGE_SIZE + 1 if first + _PAGE_SIZE < len(items) else 0,
+        following=first + _PAGE_SIZE + 1 if found.has_more else 0,
         conflict=conflict,
     )
+
+
+def _choose(visit: Visit) -> review.Decided:
+    (item,) = review.look_up(visit.session, [visit["id"]])
+    seen = {item.id: visit["version"]}
+    for choice in item.choices:
+        if choice.key == visit["choice"]:
+            if choice.action == "reject":
+                return review.reject(visit.session, [item.id], seen=seen)
+            options: dict[str, Any] = {"to": choice.to, "supersedes": choice.supersedes, "acknowledge": True}
+            return review.approve(visit.session, [item.id], seen=seen, **options)
+    raise HoldtrueError("no_decision", "The form holds no decision.", "Choose Approve or Reject.")
 
 
 @routes.post("/inbox")
 def decide(visit: Visit) -> Response:
     ids, seen = [visit["id"]], {visit["id"]: visit["version"]}
     try:
-        if visit["reject"]:
+        if visit["choice"]:
+            decided = _choose(visit)
+        elif visit["reject"]:
             decided = review.reject(visit.session, ids, seen=seen)
         elif visit["approve"] or visit["supersedes"] or visit["force"]:
             decided = review.approve(

@@ -1,0 +1,114 @@
+"""An inbox item as the user sees it. Every surface draws its card from these fields alone."""
+
+from holdtrue.model.frozen import frozen
+from holdtrue.model.records import Record
+from holdtrue.model.result import Result
+
+
+@frozen
+class Choice(Result):
+    """One answer to an item: a button in the viewer, a key at the terminal."""
+
+    key: str
+    label: str
+    action: str = "approve"  # or "reject"
+    supersedes: tuple[str, ...] = ()  # these two are passed to `approve`
+    to: str = ""
+
+
+APPROVE = Choice("a", "Approve")
+REJECT = Choice("r", "Reject", "reject")
+
+
+@frozen
+class Detail(Result):
+    """More to read before deciding, such as a proposal's evidence."""
+
+    label: str
+    lines: tuple[str, ...]
+
+
+@frozen
+class Side(Result):
+    """One of the memories that a card shows side by side."""
+
+    id: str
+    title: str
+    text: str
+    at: str = ""
+
+
+@frozen(kw_only=True)
+class Item(Result):
+    """One thing in the inbox. `version` changes whenever what the user would be agreeing to does."""
+
+    id: str
+    kind: str
+    reason: str = ""
+    title: str = ""
+    text: str = ""
+    type: str = ""
+    project: str = ""
+    scope: str = ""
+    visibility: str = ""
+    expires_at: str = ""
+    at: str = ""
+    replaces: tuple[str, ...] = ()
+    diff: str = ""
+    sides: tuple[Side, ...] = ()
+    details: tuple[Detail, ...] = ()
+    when: tuple[str, ...] = ()
+    rules: tuple[str, ...] = ()  # what is in force once it is approved
+    rules_in_force: tuple[str, ...] = ()
+    warning: str = ""
+    memory: str = ""  # the id of the stored memory that it is about
+    choices: tuple[Choice, ...] = ()
+    correctable: bool | None = None  # whether `approve` takes another `text`
+    needs_care: bool | None = None  # never approved by one key, though it has no rules and no warning
+    version: str = ""
+
+    @property
+    def has_rules(self) -> bool:
+        return bool(self.rules or self.rules_in_force)
+
+    @property
+    def deliberate(self) -> bool:
+        return bool(self.has_rules or self.warning or self.needs_care)
+
+    @property
+    def reach(self) -> str:
+        """Where it will apply, who will see it and until when, as a sentence."""
+        if not self.scope:
+            return ""
+        where = f"in {self.project or 'this project'} only" if self.scope == "project" else "everywhere"
+        who = _READERS.get(self.visibility, "")
+        until = f"Expires on {self.expires_at[:10]}." if self.expires_at else "Does not expire."
+        return " ".join(filter(None, (f"Applies {where}.", who, until)))
+
+
+_READERS = {
+    "private": "Only you see it.",
+    "project": "Everyone with the repository sees it.",
+    "team": "Your team sees it.",
+}
+
+
+def about(record: Record, kind: str, reason: str, version: str) -> Item:
+    """The card of a stored record."""
+    return Item(
+        id=record.id,
+        kind=kind,
+        reason=reason,
+        title=record.name,
+        text=record.text,
+        type=record.type,
+        project=record.project.partition("@")[0],
+        scope="project" if record.project else "user",
+        visibility=record.visibility,
+        expires_at=record.expires_at,
+        at=record.updated_at,
+        when=record.when,
+        memory=record.id if record.kind in ("memory", "page") else "",
+        choices=(APPROVE, REJECT),
+        version=version,
+    )

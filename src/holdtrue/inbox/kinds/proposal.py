@@ -1,0 +1,156 @@
+"""A proposal: what an agent or a captured conversation would have remembered, perhaps with rules."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from typing import Self
+
+from holdtrue.inbox.choices import Decision, Terms
+from holdtrue.inbox.item import APPROVE, REJECT, Choice, Item
+from holdtrue.inbox.kinds.base import Look, Waiting
+from holdtrue.index.entry import Entry
+from holdtrue.model.errors import HoldtrueError, shown
+from holdtrue.model.records import Record
+from holdtrue.model.text import digest
+from holdtrue.session import Session
+from holdtrue.store import proposals
+from holdtrue.store.plan import Plan
+from holdtrue.store.proposals import Proposal
+from holdtrue.writing.history import OutdatedError, diff
+from holdtrue.writing.request import Request, place, revise
+
+_REASONS = {
+    "learned": "An agent found this out by itself.",
+    "capture": "Captured from a conversation.",
+    "rule": "An agent asks for these rules.",
+}
+_AS_A_LINE = Choice("l", "Approve as a line", to="lines")
+
+
+class Proposed(Waiting):
+    proposed = True
+    written_alone = True
+
+    def __init__(self, look: Look, proposal: Proposal) -> None:
+        self.proposal = proposal
+        ids = filter(None, (proposal.request.get("id"), *proposal.request.get("supersedes", ())))
+        self.replaced = [entry for id in ids if (entry := look.session.catalog.get(look.view, id))]
+        self.in_force = tuple(
+            rule for entry in self.replaced for rule in look.rules_in_force(entry.record.id) or entry.record.enforce
+        )
+        project = look.view.project
+        here = not proposal.label or bool(project and project.owns(proposal.label))
+        super().__init__(look, proposal.id, "rule" if proposal.rules or self.in_force else "proposal", here=here)
+
+    @classmethod
+    def find(cls, look: Look) -> Iterator[Self]:
+        return (cls(look, proposal) for proposal in proposals.waiting(look.session.journal))
+
+    def gist(self) -> Item:
+        proposal = self.proposal
+        return Item(
+            id=self.id,
+            kind=self.kind,
+            title=proposal.request.get("title", ""),
+            text=proposal.text,
+            rules=proposal.rules,
+            rules_in_force=self.in_force,
+            warning=proposal.warning,
+        )
+
+    def card(self) -> Item:
+        proposal, replaced, record = self.proposal, self.replaced, self._as_saved()
+        changes = [f"{entry.record.id} has changed since this was proposed." for entry in self._changed()]
+        return replace(
+            self.gist(),
+            reason=" ".join((_REASONS.get(proposal.origin, ""), *changes)).strip(),
+            type=record.type or proposal.request.get("type", ""),
+            project=proposal.label.rpartition("@")[0],
+            scope=record.scope,
+            visibility=record.visibility,
+            expires_at=record.expires_at,
+            at=proposal.at,
+            replaces=tuple(entry.record.id for entry in replaced),
+            diff=diff(replaced[0].record.text, proposal.text) if replaced and proposal.text else "",
+            when=tuple(proposal.request.get("when", ())),
+            choices=(APPROVE, REJECT) if self.kind == "rule" or replaced else (APPROVE, _AS_A_LINE, REJECT),
+            correctable=True,
+            version=digest(self.id + "".join(entry.digest for entry in replaced)) if replaced else self.id,
+        )
+
+    def approve(self, session: Session, plan: Plan, terms: Terms) -> Decision:
+        if not (terms.shown or terms.force):
+            self._require_nothing_changed()
+        proposal = self.proposal
+        if terms.text:
+            proposal = replace(proposal, request={**proposal.request, "text": terms.text})
+        save = self._save_as_line if terms.to_lines else self._save_as_memory
+        return save(self._where_proposed(session), plan, proposal, terms)
+
+    def reject(self, session: Session, plan: Plan) -> Decision:
+        proposals.reject(plan, self.proposal)
+        return self.rejected()
+
+    def _save_as_memory(self, session: Session, plan: Plan, proposal: Proposal, terms: Terms) -> Decision:
+        from holdtrue.writing.remember import plan_proposal  # a brief must not wait for the gates to load
+
+        # Unless its rules were shown, a proposal may do no more than the agent that made it could.
+        author = session if self.item.has_rules else session.acting_as("agent")
+        saved = plan_proposal(author, plan, proposal, terms.supersedes, terms.force)
+        if saved.action == "conflict":
+            next_step = f"It still waits. Run `holdtrue review approve {self.id}` with `--supersedes ID` or `--force`."
+            return Decision(self.id, "conflict", candidates=saved.conflict_candidates, next_step=next_step)
+        proposals.remove(plan, self.id)
+        plan.log("approved", self.id, proposal.origin)
+        if saved.action == "duplicate":
+            return Decision(self.id, "duplicate", saved.id, candidates=saved.duplicate_candidates)
+        rules = proposal.rules or (self.in_force if saved.action == "updated" else ())
+        return replace(self.approved(saved.id, rules), possible_contradictions=saved.possible_contradictions)
+
+    def _save_as_line(self, session: Session, plan: Plan, proposal: Proposal, terms: Terms) -> Decision:
+        from holdtrue.lines.recency import plan_add
+
+        source = proposal.request.get("source") or f"proposal:{self.id}"
+        handle = plan_add(
+            session, plan, proposal.text, source_ref=source, reviewer=plan.actor, capture=proposal.capture
+        )
+        proposals.remove(plan, self.id)
+        plan.log("approved", self.id, f"as the line {handle}")
+        return self.approved(handle)
+
+    def _as_saved(self) -> Record:
+        """The memory that approval would make. It is blank if that can't be told, as when the project is gone."""
+        arguments = {"text": "", **self.proposal.request}
+        with suppress(HoldtrueError):
+            session, request = self._where_proposed(self.look.session), Request.checked(**arguments)
+            if request.id and self.replaced:
+                return revise(session, self.replaced[0].record, request, self.proposal.at)
+            if not (self.proposal.project or request.scope):
+                request = replace(request, scope="user")
+            return place(session, request, self.proposal.at)[1]
+        return Record(id=self.id)
+
+    def _changed(self) -> Iterator[Entry]:
+        """What it replaces that was changed after it was proposed. Within one second, the log's order tells."""
+        journal = self.look.session.journal
+        for entry in self.replaced:
+            id = entry.record.id
+            revised_later = any(revision.at > self.proposal.at for revision in journal.revisions(id)[-1:])
+            if revised_later or any(last.id == id for last in journal.log(1, (id, self.id))):
+                yield entry
+
+    def _require_nothing_changed(self) -> None:
+        if entry := next(self._changed(), None):
+            state = "was archived" if entry.record.archived else f"now says {shown(entry.record.text, 300)}"
+            raise OutdatedError(
+                "outdated",
+                f"{entry.record.id} has changed since {self.id} was proposed. It {state}.",
+                "Decide it with `holdtrue review`, which shows the difference, or approve with `--force`.",
+            )
+
+    def _where_proposed(self, session: Session) -> Session:
+        proposal = self.proposal
+        if not proposal.project or (session.project and session.project.owns(proposal.label)):
+            return session
+        project = session.projects.named(proposal.label)
+        return session.at(project.root if project and project.root.is_dir() else proposal.project)

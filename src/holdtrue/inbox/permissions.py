@@ -1,0 +1,60 @@
+"""Who may read and decide an inbox item."""
+
+from holdtrue.inbox.choices import Terms
+from holdtrue.inbox.item import Item
+from holdtrue.inbox.kinds.base import Waiting
+from holdtrue.model.errors import HoldtrueError
+from holdtrue.model.text import shorten
+from holdtrue.session import Session
+
+_AGENT_TEXT = 400
+
+
+def in_person(session: Session) -> bool:
+    """An answer that an MCP client passes on is the user's word for a proposal, but not for rules or trust."""
+    return session.actor == "user" and session.surface != "mcp"
+
+
+def require_in_person(session: Session, waiting: Waiting) -> None:
+    if (waiting.from_git or waiting.item.has_rules) and not in_person(session):
+        why = "came through git" if waiting.from_git else "carries enforced rules"
+        raise HoldtrueError(
+            "user_only",
+            f"Only the user can decide {waiting.id}, which {why}.",
+            "Ask them to run `holdtrue review`, or to open the viewer.",
+        )
+
+
+def require_approvable(session: Session, waiting: Waiting, terms: Terms, acknowledge: bool) -> None:
+    require_in_person(session, waiting)
+    item = waiting.item
+    if item.warning:
+        session.require_user(f"approve {item.id}, which carries a warning")
+    if terms.text and not item.correctable:
+        raise HoldtrueError("not_correctable", f"{item.id} takes no corrected text.", "Approve it, then edit it.")
+    if terms.to_lines and (item.has_rules or not waiting.proposed):
+        raise HoldtrueError("bad_destination", f"{item.id} is not a plain proposal.", "Approve it without `--to`.")
+    if terms.to_lines and item.warning and not acknowledge:
+        raise HoldtrueError("unacknowledged", item.warning, "Read it; if it is safe, add `--acknowledge`.")
+
+
+def for_an_agent(waiting: Waiting) -> Item:
+    """As much of a card as an agent needs to put it to the user."""
+    if waiting.from_git:
+        return Item(id=waiting.id, kind=waiting.kind)
+    item = waiting.item
+    return Item(
+        id=item.id,
+        kind=item.kind,
+        reason=item.reason,
+        title=item.title,
+        text=shorten(item.text, _AGENT_TEXT),
+        project=item.project,
+        scope=item.scope,
+        visibility=item.visibility,
+        expires_at=item.expires_at,
+        replaces=item.replaces,
+        rules=item.rules,
+        rules_in_force=item.rules_in_force,
+        warning=item.warning,
+    )
