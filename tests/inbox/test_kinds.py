@@ -26,14 +26,16 @@ def test_a_card_says_where_it_applies_who_sees_it_and_until_when(store, repo):
     propose(store, "The freeze lasts all quarter.", type="fact", expires_at="2099-01-31")
     rule, fact = review.inbox(store).items
     assert rule.reach == "Applies everywhere. Only you see it. Does not expire."
-    assert fact.reach.startswith(f"Applies in {repo.name} only.") and fact.reach.endswith("Expires on 2099-01-31.")
+    assert fact.reach.startswith(f"Applies in {repo.name} only.")
+    assert fact.reach.endswith("Expires on 2099-01-31.")
 
 
 def test_a_proposal_is_corrected_as_it_is_approved(store):
     id = propose(store, "The bild takes 4 minutes.")
     review.approve(store, id, text="The build takes 4 minutes, with password=hunter2hunter2.")
     text = store.require(id).record.text
-    assert text.startswith("The build takes") and "hunter2" not in text
+    assert text.startswith("The build takes")
+    assert "hunter2" not in text
 
 
 @pytest.mark.parametrize("shown", [True, False])

@@ -60,6 +60,7 @@ class Item(Result):
     when: tuple[str, ...] = ()
     rules: tuple[str, ...] = ()  # what is in force once it is approved
     rules_in_force: tuple[str, ...] = ()
+    preview: tuple[str, ...] = ()  # what its rules would have stopped in past conversations
     warning: str = ""
     memory: str = ""  # the id of the stored memory that it is about
     choices: tuple[Choice, ...] = ()

@@ -13,10 +13,10 @@ if TYPE_CHECKING:
 
 
 class Consent(BaseModel):
-    approve: bool = Field(True, title="Approve")
+    approve: bool = Field(False, title="Approve")
 
 
-async def _ask(action: str, id: agent.Words, project: str, context: Context[None, Any]) -> Elicit[Consent] | None:
+def _ask(action: str, id: agent.Words, project: str, context: Context[None, Any]) -> Elicit[Consent] | None:
     from holdtrue.inbox import review
     from holdtrue.upkeep.consolidate import names_suggestion
 

@@ -14,9 +14,10 @@ from holdtrue.model.result import compact
 from holdtrue.model.text import digest
 from holdtrue.session import Session
 from holdtrue.store.plan import Plan
+from holdtrue.store.shelves import Shelf, never
 from holdtrue.writing.request import same_project
 
-DECLINED = "declined_rules"  # the shelf of rule changes that the user turned down: id -> version
+_DECLINED: Shelf[str] = Shelf("declined_rules", erase_if=never)  # id -> the version that the user turned down
 _FILE_IS_GONE = "Its file is deleted, broken, not approved or on another branch. Approving releases its rules."
 
 
@@ -33,7 +34,7 @@ class RuleChange(Waiting):
             entry = look.flagged.get(id) or look.session.catalog.get(look.view, id)
             if reason := _disagreement(look, entry) if entry else _FILE_IS_GONE:
                 change = cls(look, id, entry, reason)
-                if look.declined or look.session.journal.get(DECLINED, id) != change.item.version:
+                if look.declined or _DECLINED.get(look.session.journal, id) != change.item.version:
                     yield change
 
     @property
@@ -67,7 +68,7 @@ class RuleChange(Waiting):
         for rule in rules:  # a hand-written one may be malformed
             parse_rule(rule)
         plan.enforce(replace(self.entry.record if self.entry else Record(id=self.id), enforce=rules))
-        plan.put(DECLINED, self.id, None)
+        _DECLINED.drop(plan, self.id)
         plan.log("rules approved" if rules else "rules released", self.id)
         return self.approved()
 
@@ -77,7 +78,7 @@ class RuleChange(Waiting):
         if self.entry and self.entry.record.kind == "edge" and not self.item.rules_in_force:
             plan_retraction(session, plan, [self.entry])  # such an edge is nothing but its rule
         else:
-            plan.put(DECLINED, self.id, self.item.version)
+            _DECLINED.put(plan, self.id, self.item.version)
             plan.log("rules declined", self.id)
         return self.rejected()
 
