@@ -17,7 +17,8 @@ from holdtrue.store import proposals
 from holdtrue.store.plan import Plan
 from holdtrue.store.proposals import Proposal
 from holdtrue.writing.history import OutdatedError, diff
-from holdtrue.writing.request import Request, place, revise
+from holdtrue.writing.placement import place
+from holdtrue.writing.request import Request, revise
 
 _REASONS = {
     "learned": "An agent found this out by itself.",
