@@ -1,7 +1,7 @@
 """Building an ONNX graph from a model's safetensors.
 
-The usual exporter needs PyTorch, which is several times the size of the model. BERT and MPNet are small enough to
-spell out, and doing so lets each layer be quantised in the way that suits it.
+The usual exporter needs PyTorch, which is several times the size of the model. BERT, MPNet and DeBERTa are small
+enough to spell out, and doing so lets each layer be quantised in the way that suits it.
 """
 
 import json
@@ -22,19 +22,23 @@ _FUSED = "com.microsoft"  # ONNX Runtime's own operators
 _ATTENTION = {
     "bert": ("self.query", "self.key", "self.value", "output.dense", "output.LayerNorm"),
     "mpnet": ("attn.q", "attn.k", "attn.v", "attn.o", "LayerNorm"),
+    "deberta-v2": ("self.query_proj", "self.key_proj", "self.value_proj", "output.dense", "output.LayerNorm"),
 }
 
 
 def can_convert(config: Path) -> bool:
     settings = json.loads(config.read_bytes())
+    if settings.get("model_type") == "deberta-v2" and not _Deberta.is_version_3(settings):
+        return False
     return settings.get("model_type") in _ATTENTION and settings.get("hidden_act") == "gelu"
 
 
 def convert(weights: Path, config: Path, target: Path) -> None:
     """Write the graph of an embedding model or a cross-encoder to `target`."""
     settings = json.loads(config.read_bytes())
-    prefix = f"{settings['model_type']}."  # which a cross-encoder has before its encoder's names
-    _Encoder({name.removeprefix(prefix): values for name, values in load_file(weights).items()}, settings).save(target)
+    family = settings["model_type"].partition("-")[0]  # which a cross-encoder has before its encoder's names
+    tensors = {name.removeprefix(f"{family}."): values for name, values in load_file(weights).items()}
+    (_Deberta if family == "deberta" else _Encoder)(tensors, settings).save(target)
 
 
 class _Encoder:
@@ -85,15 +89,17 @@ class _Encoder:
     def layer(self, name: str, hidden: str, mask: str, bias: str) -> str:
         *projections, output, norm = (f"{name}.attention.{part}" for part in _ATTENTION[self.settings["model_type"]])
         projected = [self.linear(projection, hidden) for projection in projections]
-        heads = self.settings["num_attention_heads"]
-        attended = self.node("MultiHeadAttention", *projected, "", mask, bias, domain=_FUSED, num_heads=heads)
-        hidden = self.norm(norm, self.linear(output, attended), hidden)
+        hidden = self.norm(norm, self.linear(output, self.attention(projections, projected, mask, bias)), hidden)
         widened = self.node("Gelu", self.linear(f"{name}.intermediate.dense", hidden))
         return self.norm(f"{name}.output.LayerNorm", self.linear_in_blocks(f"{name}.output.dense", widened), hidden)
 
+    def attention(self, projections: list[str], projected: list[str], mask: str, bias: str) -> str:
+        heads = self.settings["num_attention_heads"]
+        return self.node("MultiHeadAttention", *projected, "", mask, bias, domain=_FUSED, num_heads=heads)
+
     def classifier(self, hidden: str) -> str:
         first_token = self.node("Gather", hidden, np.array(0), axis=1)
-        pooled = self.node("Tanh", self.linear("pooler.dense", first_token))
+        pooled = self.node("Tanh" if self.is_bert else "Gelu", self.linear("pooler.dense", first_token))
         return self.node("Gemm", pooled, self.floats("classifier.weight"), self.floats("classifier.bias"), transB=1)
 
     def linear(self, name: str, hidden: str) -> str:
@@ -126,6 +132,46 @@ class _Encoder:
     def constant(self, values: Array) -> str:
         self.constants.append(numpy_helper.from_array(values, name := f"constant{len(self.constants)}"))
         return name
+
+
+class _Deberta(_Encoder):
+    """DeBERTa v3 has no absolute positions. Each query and each key attends to the distance between the two."""
+
+    @staticmethod
+    def is_version_3(settings: dict[str, Any]) -> bool:
+        has_no_extras = not settings.get("conv_kernel_size") and not settings.get("position_biased_input", True)
+        return has_no_extras and bool(settings.get("share_att_key")) and settings.get("position_buckets") == 256
+
+    def embeddings(self, length: str) -> str:
+        words = self.tensors["embeddings.word_embeddings.weight"].astype(np.float16)
+        hidden = self.node("Cast", self.node("Gather", words, "input_ids"), to=TensorProto.FLOAT)
+        return self.norm("embeddings.LayerNorm", hidden, self.constant(np.zeros(1, np.float32)))
+
+    def distance_bias(self, length: str) -> str:
+        """For each two tokens, the row of the table of distances: exact up to 128, then on a log scale."""
+        offsets = np.arange(MAX_TOKENS)[:, None] - np.arange(MAX_TOKENS)[None]
+        coarse = np.ceil(np.log(np.maximum(np.abs(offsets), 128) / 128) / np.log(511 / 128) * 127) + 128
+        rows = np.where(np.abs(offsets) <= 128, offsets, np.sign(offsets) * coarse).astype(np.int64) + 256
+        return self.node("Slice", rows, np.array([0, 0]), self.node("Concat", length, length, axis=0))
+
+    def attention(self, projections: list[str], projected: list[str], mask: str, bias: str) -> str:
+        heads = self.settings["num_attention_heads"]
+        scale = (3 * self.settings["hidden_size"] / heads) ** -0.5
+        from_queries = self.to_distances(projected[0], projections[1], bias, scale)
+        from_keys = self.to_distances(projected[1], projections[0], self.node("Transpose", bias), scale)
+        both = self.node("Add", from_queries, self.node("Transpose", from_keys, perm=[0, 1, 3, 2]))
+        return self.node("MultiHeadAttention", *projected, "", mask, both, domain=_FUSED, num_heads=heads, scale=scale)
+
+    def to_distances(self, tokens: str, projection: str, rows: str, scale: float) -> str:
+        """How much each token attends to its distance from each other one."""
+        heads, table = self.settings["num_attention_heads"], self.floats("encoder.rel_embeddings.weight")
+        table = (table - table.mean(-1, keepdims=True)) / np.sqrt(table.var(-1, keepdims=True) + 1e-7)
+        table = table * self.floats("encoder.LayerNorm.weight") + self.floats("encoder.LayerNorm.bias")
+        table = table @ self.floats(f"{projection}.weight").T + self.floats(f"{projection}.bias")
+        by_head = self.node("Transpose", self.node("Reshape", tokens, np.array([0, 0, heads, -1])), perm=[0, 2, 1, 3])
+        scores = self.node("MatMul", by_head, scale * table.reshape(len(table), heads, -1).transpose(1, 2, 0))
+        shape = self.node("Concat", self.node("Shape", scores, end=3), np.array([1]), axis=0)
+        return self.node("GatherElements", scores, self.node("Expand", rows, shape), axis=3)
 
 
 def _quantised(weights: Array, top: int) -> tuple[Array, Array]:
