@@ -16,7 +16,7 @@ from holdtrue.reminders import rules
 from holdtrue.semantic import tiers
 from holdtrue.session import Folder, Session
 from holdtrue.sharing import snapshot, sync, visibility
-from holdtrue.upkeep import audit, backup, consolidate, explain, migrate, purge, status, validate
+from holdtrue.upkeep import audit, backup, consolidate, explain, mend, migrate, purge, status, validate
 from holdtrue.writing import forget, history, promote, remember, sweep
 
 
@@ -67,7 +67,8 @@ class Holdtrue(Session):
 
     # Code checks
     stale_files = staticmethod(stale.stale_files)
-    accept_rewrite = stale.accept_rewrite
+    accept_rewrite = mend.accept_rewrite
+    confirm = mend.confirm
     accept_line_rewrite = staticmethod(stale.accept_line_rewrite)
     stale = stale.stale
 

@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from holdtrue.checks.memory_checks import anchors_for
+from holdtrue.checks.anchoring import anchors_for
 
 RETRY = "import time\n\n\ndef retry_call(task, backoff=True):\n    return task(backoff)\n"
 
@@ -110,13 +110,13 @@ def test_a_tracked_file_that_is_gone_takes_its_anchor(code):
     assert (stale["kind"], stale["reason"], stale["successor"]) == ("anchor", "removed", "web.py")
 
 
-def test_an_anchor_from_an_unmerged_branch_is_silent_on_main(code):
+def test_an_anchor_from_an_unmerged_branch_says_so_on_main(code):
     code.commit({"net.py": "x = 1\n"})
     code.git("switch", "-qc", "feature")
     code.commit({"net.py": RETRY})
     id = code.remember("retry_call in net.py backs off")
     code.git("switch", "-q", "main")
-    assert code.verdict(id) == "unmarked"
+    assert code.verdict(id) == "other_branch"
 
 
 def test_a_symbol_that_was_never_committed_can_still_go(code):

@@ -47,7 +47,7 @@ def test_a_target_on_an_unmerged_branch_is_neither(code):
     id = code.remember("Ship with `make deploy`")
     assert code.verdict(id) == "verified"
     code.git("switch", "-q", "main")
-    assert code.verdict(id) == "unmarked"
+    assert code.marks(id) == {"other_branch": [{"path": "deploy", "kind": "target", "branch": "feature"}]}
 
 
 def test_a_loss_that_came_with_a_merge_is_found(code):

@@ -2,19 +2,22 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import islice
 from typing import NamedTuple, Self
 
-from holdtrue.checks import places, renames, syntax
+from holdtrue.checks import branches, places, renames
 from holdtrue.checks.claims import Claim, without_urls
-from holdtrue.checks.findings import HELD, HIDDEN, SILENT, Finding, Reference, gone
+from holdtrue.checks.findings import HELD, HIDDEN, SILENT, Checked, Finding, Reference, gone
+from holdtrue.checks.history import Former
 from holdtrue.checks.kinds import files, symbols
-from holdtrue.checks.marks import StalePath
+from holdtrue.checks.marks import CONFIRMED, StalePath
 from holdtrue.checks.repository import Repository
 from holdtrue.checks.source import Definition, Source, fingerprint
+from holdtrue.model.records import Record
 
 _FORM = re.compile(r"(.+):(\d{1,9}) (\S+) @([0-9a-f]{7,64})(?: def:([0-9a-f]{8}))?")
 _MOST = 20  # anchors for one memory, and files read to find them
-_BRANCHES = 50  # the most recent are looked at
+_VERSIONS = 200  # of a file, that are read to find who changed a definition
 
 
 class Anchor(NamedTuple):
@@ -99,10 +102,12 @@ def check(repo: Repository, reference: Reference) -> Finding:
     if found := _definitions(source, anchor.symbol):
         if anchor.digest in ("", _digest(found)):
             return HELD
+        if (branch := branches.holding(repo, reference, check)) and not _last_as_anchored(repo, anchor):
+            return branches.on_a_branch(branch)
         return Finding("changed", place=f"{anchor.path}:{found[0].line} {anchor.symbol}")
     if not source.is_sound() and source.uses(anchor.name):  # halfway through an edit or a merge
         return HIDDEN
-    return _without_symbol(repo, anchor, source)
+    return _without_symbol(repo, reference, anchor, source)
 
 
 def _without_file(repo: Repository, anchor: Anchor) -> Finding:
@@ -118,24 +123,69 @@ def _without_file(repo: Repository, anchor: Anchor) -> Finding:
     return gone(stale, f"{anchor.path} was {'renamed' if stale.successor else 'removed'}", former.commit)
 
 
-def _without_symbol(repo: Repository, anchor: Anchor, source: Source) -> Finding:
+def _without_symbol(repo: Repository, reference: Reference, anchor: Anchor, source: Source) -> Finding:
     for former, earlier in repo.versions_with(anchor.name, anchor.path):
         if _definitions(earlier, anchor.symbol):
             successor = symbols.new_name(anchor.name, earlier, source)
             stale = StalePath(anchor.path, "anchor", "removed", anchor.symbol)
             what = f"{anchor.symbol} became {successor}" if successor else f"the definition of {anchor.symbol} left"
-            return gone(stale, what, former.commit)._replace(renamed_to=successor)
-    if repo.memo.shallow or repo.tree.hides(anchor.path) or _is_on_a_branch(repo, anchor):
+            return gone(stale, what, former.commit)._replace(new_name=successor)
+    if repo.memo.shallow or repo.tree.hides(anchor.path):
         return HIDDEN
+    if branch := branches.holding(repo, reference._replace(detail=str(anchor._replace(digest=""))), check):
+        return branches.on_a_branch(branch)
     evidence = f"{anchor.symbol} is no longer defined there"
     return Finding("gone", StalePath(anchor.path, "anchor", "removed", anchor.symbol, evidence=evidence))
 
 
-def _is_on_a_branch(repo: Repository, anchor: Anchor) -> bool:
-    """Whether the memory tells of work that this branch has yet to get."""
-    listing = ("for-each-ref", f"--count={_BRANCHES}", "--sort=-committerdate", "--format=%(objectname)")
-    tips = repo.git.run(*listing, "refs/heads", "refs/remotes", "refs/stash").decode().split()
-    versions = set(repo.git.blobs([f"{tip}:{anchor.path}" for tip in tips]))
-    return any(
-        _definitions(syntax.read(anchor.path, data), anchor.symbol) for data in versions if anchor.name.encode() in data
-    )
+def first_change(repo: Repository, reference: Reference) -> str:
+    """The commit that ended the definition as it was anchored, or "" if that is not committed.
+
+    Where that form was never committed, it is the commit that gave the definition its present one.
+    """
+    anchor = Anchor.parse(reference.detail)
+    assert anchor
+    present = _digest(_definitions(repo.source(anchor.path), anchor.symbol))
+    different = (former for former, digest in _earlier_digests(repo, anchor) if digest != present)
+    former = _last_as_anchored(repo, anchor) or next(different, None)
+    return former.commit if former else ""
+
+
+def _last_as_anchored(repo: Repository, anchor: Anchor) -> Former | None:
+    return next((former for former, digest in _earlier_digests(repo, anchor) if digest == anchor.digest), None)
+
+
+def _earlier_digests(repo: Repository, anchor: Anchor) -> Iterator[tuple[Former, str]]:
+    for former in islice(repo.history.versions(anchor.path), _VERSIONS):
+        key = f"digest:{former.blob}:{anchor.symbol}"
+        if repo.memo.cache.get(key) is None:
+            repo.memo.cache.put(key, _digest(_definitions(repo.earlier_source(former), anchor.symbol)))
+        yield former, repo.memo.cache.get(key)
+
+
+def of_elsewhere(record: Record, keys: Sequence[str]) -> Iterator[str]:
+    """What in a record's `anchors` can't be taken afresh here: other repositories' anchors, and confirmations."""
+    for written in record.anchors:
+        anchor = Anchor.parse(written)
+        if written.startswith(CONFIRMED) or (anchor and not anchor.is_of(keys) and anchor.name in record.text):
+            yield written
+
+
+def followed(before: Sequence[str], fresh: Sequence[str], checked: Sequence[Checked]) -> tuple[str, ...]:
+    """The anchors after a rewrite. They follow renames but keep their digests, so a changed definition stays changed.
+
+    Only a constant whose new value is now in the text is anchored afresh.
+    """
+    findings = {reference.detail: finding for reference, finding in checked if reference.kind == "anchor"}
+    restated = {finding.value.place for _, finding in checked if finding.value and finding.new_name}
+    kept = [_renamed(written, findings.get(written, HELD)) for written in before]
+    kept = [new for old, new in zip(before, kept, strict=True) if findings.get(old, HELD).place not in restated]
+    names = {anchor.name for anchor in map(Anchor.parse, kept) if anchor}
+    return (*kept, *(str(anchor) for anchor in map(Anchor.parse, fresh) if anchor and anchor.name not in names))
+
+
+def _renamed(written: str, finding: Finding) -> str:
+    if not finding.stale or not (anchor := Anchor.parse(written)):
+        return written
+    symbol = anchor.symbol.removesuffix(anchor.name) + (finding.new_name or anchor.name)
+    return str(anchor._replace(path=finding.stale.successor or anchor.path, symbol=symbol))

@@ -1,70 +1,44 @@
 """From a text to its marks."""
 
 import math
-import os
-import re
-from collections.abc import Iterator, Mapping, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Mapping, Sequence
+from typing import Any
 
-from holdtrue.checks import anchors, kinds
-from holdtrue.checks.anchors import Anchor
-from holdtrue.checks.claims import Claim, claims
-from holdtrue.checks.findings import Finding, Reference
-from holdtrue.checks.marks import Marks, Verified
+from holdtrue.checks import anchors, branches, kinds
+from holdtrue.checks.findings import DIFFERS, HIDDEN, NEVER_HAD, UNDECIDED, Checked, Finding, Reference
+from holdtrue.checks.kinds import mentions
+from holdtrue.checks.marks import CONFIRMED, Marks, OnBranch, Verified
 from holdtrue.checks.memo import Memo
 from holdtrue.checks.process import UndecidedError
+from holdtrue.checks.references import references
 from holdtrue.checks.repository import Repository
 from holdtrue.checks.subject import Subject
 from holdtrue.checks.tree import OutdatedError
+from holdtrue.model.text import digest
 
-_UNDECIDED = Finding("undecided")
-
-
-class Checked(NamedTuple):
-    reference: Reference
-    finding: Finding
+_NO_OBJECTION = {"held", "silent", "never had"}
+# These references are not found by a kind's `find`.
+_OTHER_CHECKS = {"anchor": anchors.check, mentions.IN_PROSE: mentions.check, mentions.IN_FORCE: mentions.check}
 
 
-def has_git() -> bool:
-    return any(
-        os.path.isfile(os.path.join(folder, name)) for folder in os.get_exec_path() for name in ("git", "git.exe")
-    )
-
-
-def references(subject: Subject) -> list[Reference]:
-    """Every mention of something checkable, anchors first."""
-    said = list(claims(subject.text, subject.folder))
-    pinned = list(_pinned(subject, said))
-    found = [Reference("anchor", a.name, str(a), max(subject.text.find(a.name), 0)) for a in pinned]
-    covered = {anchor.name for anchor in pinned}
-    for claim in () if subject.anchors_only else said:
-        for kind in kinds.cued_by(claim.text):
-            for reference in kind.find(claim):
-                if reference.name not in covered:
-                    found.append(reference._replace(at=claim.start + reference.at))
-    return found
-
-
-def _pinned(subject: Subject, said: Sequence[Claim]) -> Iterator[Anchor]:
-    """This repository's anchors, but for those whose symbol is only prohibited, or was edited out of the text."""
-    asserted = set(re.findall(r"\w+", " ".join(claim.text for claim in said)))
-    for anchor in filter(None, map(Anchor.parse, subject.anchors)):
-        set_by_hand = not anchor.digest and anchor.name not in subject.text
-        if anchor.is_of(subject.keys) and (anchor.name in asserted or set_by_hand):
-            yield anchor
+def confirmation(checked: Checked) -> str:
+    """What "still true" adds to a memory's anchors. It silences this finding, and no later change of the thing."""
+    reference, finding = checked
+    now = finding.value.now if finding.value else finding.stale.successor if finding.stale else ""
+    return CONFIRMED + digest(f"{reference.kind}\0{reference.name}\0{now}")[:8]
 
 
 class Checker:
     def __init__(self, memo: Memo, deadline: float = math.inf) -> None:
         self._memo = memo
-        self._repo = Repository(memo, deadline)
+        self.repo = Repository(memo, deadline)
 
     def mark_all(self, subjects: Mapping[str, Subject]) -> dict[str, Marks]:
         """Every text gets a glance at recent history before any gets the rest, so that none starves another."""
         marks: dict[str, Marks] = {}
         waiting = dict(subjects)
         for glancing in (True, False):
-            self._repo.history.glance(glancing)
+            self.repo.history.glance(glancing)
             for id, subject in list(waiting.items()):
                 try:
                     marks[id] = self._mark(subject)
@@ -79,40 +53,55 @@ class Checker:
         for reference in references(subject):
             if reference.question not in findings:
                 findings[reference.question] = self._finding(reference)
-            checked.append(Checked(reference, findings[reference.question]))
+            one = Checked(reference, findings[reference.question])
+            is_confirmed = (one.finding.stale or one.finding.value) and confirmation(one) in subject.anchors
+            checked.append(Checked(reference, HIDDEN) if is_confirmed else one)
         return checked
 
     def summary(self, checked: Sequence[Checked]) -> Marks:
-        findings = {reference.question: finding for reference, finding in checked}.values()
-        states = [finding.state for finding in findings]
-        stale = tuple(dict.fromkeys(finding.stale for finding in findings if finding.stale))
-        changed = tuple(finding.place for finding in findings if finding.place)
-        holds = "held" in states and set(states) <= {"held", "silent"}
-        return Marks(Verified(self._memo.head[:12], states.count("held")) if holds else None, stale, changed)
+        distinct = {one.reference.question: one for one in checked}.values()
+        states = [finding.state for _, finding in distinct]
+        holds = "held" in states and set(states) <= _NO_OBJECTION
+        values = {finding.value: None for _, finding in distinct if finding.value}
+        explained = {value.place for value in values}  # an anchored constant's value says more than its anchor
+        places = [finding.place for _, finding in distinct if finding.place and finding.place not in explained]
+        lost = [finding.stale for _, finding in distinct if finding.stale and finding.state == "gone"]
+        elsewhere = [OnBranch(one.name, one.kind, finding.branch) for one, finding in distinct if finding.branch]
+        return Marks(
+            verified=Verified(self._memo.head[:12], states.count("held")) if holds else None,
+            stale_paths=tuple(dict.fromkeys(lost)),
+            changed=(*map(str, values), *places),
+            other_branch=tuple(dict.fromkeys(elsewhere)),
+        )
 
     def _mark(self, subject: Subject) -> Marks:
         def work_out() -> dict[str, Any]:
             checked = self.check(subject)
-            if any(finding is _UNDECIDED for _, finding in checked):
+            if any(finding == UNDECIDED for _, finding in checked):
                 raise _PartlyCheckedError(self.summary(checked))
             return self.summary(checked).to_json()
 
         return Marks.from_json(self._memo.answer(subject.question, work_out))
 
     def _finding(self, reference: Reference) -> Finding:
-        check = anchors.check if reference.kind == "anchor" else kinds.named(reference.kind).check
-
         def work_out() -> list[Any]:
-            self._repo.git.check_clock()
+            self.repo.git.check_clock()
             try:
-                return check(self._repo, reference).to_json()
+                return self._look(reference).to_json()
             except OutdatedError:
-                return check(self._repo, reference).to_json()
+                return self._look(reference).to_json()
 
         try:
             return Finding.from_json(self._memo.answer(reference.question, work_out))
         except UndecidedError:
-            return _UNDECIDED
+            return UNDECIDED
+
+    def _look(self, reference: Reference) -> Finding:
+        check = _OTHER_CHECKS.get(reference.kind) or kinds.named(reference.kind).check
+        finding = check(self.repo, reference)
+        if finding in (NEVER_HAD, DIFFERS) and (branch := branches.holding(self.repo, reference, check)):
+            return branches.on_a_branch(branch)
+        return finding
 
 
 class _PartlyCheckedError(Exception):

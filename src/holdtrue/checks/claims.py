@@ -8,7 +8,10 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterator
 from functools import lru_cache
+from itertools import pairwise
 from typing import NamedTuple
+
+from holdtrue.model.sentences import sentence_ends
 
 _URL = re.compile(
     r"(?<![\w.+-])(?:[a-z][a-z+]{1,10}://|www\.|git@|(?:[\w-]+\.){1,4}(?:com|org|net|io|dev)/)[^\s<>`)\]]*"
@@ -21,7 +24,6 @@ _FENCE = re.compile(r"\s*(```+|~~~+)\s*([\w-]*)[^`]*$")
 _SHELLS = {"", "sh", "bash", "zsh", "shell", "console", "shell-session", "powershell", "make", "text"}
 _ORDERS = ("run ", "runs ", "with ", "via ", "using ", "use ")
 _ITEM = re.compile(r"\s*(?:[-*+|]|\d+[.)])\s")
-_SENTENCE_END = re.compile(r"(?<!e\.g)(?<!i\.e)(?<!etc)[.!?;](?=\s)|。")
 _TURN = re.compile(r"\b(?:because|since|so|now)\b")
 
 # The clause tells of the past or of a plan. "Is removed" and "is used to" are the present, and stay.
@@ -54,6 +56,12 @@ _NOT_HERE = re.compile(
     r"\byour(?: [^\s:]+){1,2}"
     r"|\b(?:create|generate|rename|remove|delete|drop)(?: [a-z]+){0,4} X+(?:(?:,|,? and|,? or| to) X+)*"
 )
+# The sentence keeps someone away from a file that is there, or did when it was written.
+_FORBIDS = r"n['’]t\b|\b(?:not|never|dont|avoid|no one|nobody|banned|forbidden|prohibited|off.limits)\b"
+_OF_WHAT_IS_GONE = (
+    r"\b(?:was|were|renamed|moved|removed|deleted|used to|no longer|any ?more|the old|exists?|back|re-?create"
+    r"|restore)\b"
+)
 # A heading or lead-in under which nothing is a claim.
 _DISCLAIMING = (
     r"(?i)\W*(?:change ?log|changes|history|release notes|migrating|upgrading|(?:\w+ )?(?:migration|upgrade) guide"
@@ -69,6 +77,8 @@ class Claim(NamedTuple):
     text: str
     start: int
     folder: str = ""  # of the document that makes it
+    paragraph: str = ""  # all that it and the sentences around it assert
+    topic: str = ""  # the heading above it, or the memory's title
 
     def quoted(self, at: int) -> bool:
         """Whether this position is inside a code span."""
@@ -90,18 +100,39 @@ def without_urls(text: str) -> str:
     return _URL.sub(_blank, re.sub(_OUTSIDE_LINK, _blank, text) if "](" in text else text)
 
 
-def claims(text: str, folder: str = "") -> Iterator[Claim]:
+def claims(text: str, folder: str = "", topic: str = "") -> Iterator[Claim]:
     """The sentences and commands of a text, with whatever they don't assert blanked."""
     for start, block, is_command in _blocks(without_urls(text)):
         if is_command:
             command = re.split(r"(?:^|\s)#", block)[0].replace("`", " ")
             yield Claim(f"`{command.rstrip()[:300]}`", start - 1, folder)
             continue
-        masked, at = _masked(block), 0
-        for end in [*(match.end() for match in _SENTENCE_END.finditer(masked)), len(block)]:
-            if (kept := _asserted(block[at:end], masked[at:end])).strip():
-                yield Claim(kept, start + at, folder)
-            at = end
+        level, title = _heading(block)
+        topic = title if level else topic
+        masked = _masked(block)
+        asserted = {at: _asserted(block[at:end], masked[at:end]) for at, end in _sentences(block, masked)}
+        paragraph = " ".join(asserted.values())
+        yield from (Claim(kept, start + at, folder, paragraph, topic) for at, kept in asserted.items() if kept.strip())
+
+
+def prohibitions(text: str) -> Iterator[tuple[int, str]]:
+    """Each sentence that forbids something, or is listed under one that does, and where it starts."""
+    listed = False
+    for start, block, is_command in _pieces(without_urls(text)) if "/" in text or "." in text[:-1] else ():
+        masked, follows = _masked(block), is_command or bool(_ITEM.match(block))
+        for at, end in () if _SKIPPED.search(block) else _sentences(block, masked):
+            forbids = (listed and follows) or re.search(_FORBIDS, masked[at:end])
+            if forbids and not re.search(_OF_WHAT_IS_GONE, masked[at:end]):
+                yield start + at, block[at:end]
+        if not follows:
+            leads_in = block.startswith("#") or block.rstrip(" *_\r\n").endswith(":")
+            listed = leads_in and bool(re.search(_FORBIDS, masked.rpartition(". ")[2]))
+
+
+def _sentences(block: str, masked: str) -> list[tuple[int, int]]:
+    """Where each starts and ends. A semicolon ends one too, since a denial doesn't reach past it."""
+    semicolons = (match.end() for match in re.finditer(r";(?=\s)", masked))
+    return list(pairwise([0, *sorted({*sentence_ends(block), *semicolons, len(block)})]))
 
 
 def _masked(block: str) -> str:
@@ -145,7 +176,8 @@ def _blocks(text: str) -> Iterator[tuple[int, str, bool]]:
         if not (muted_level or (muted_next and follows) or _SKIPPED.search(block)):
             yield start, block, is_command
         if not follows:  # a lead-in whose end is disclaimed passes that on to its list or its commands
-            lead = _SENTENCE_END.split(_masked(block.rstrip(" *_\r\n")))[-1]
+            masked = _masked(block.rstrip(" *_\r\n"))
+            lead = masked[_sentences(block[: len(masked)], masked)[-1][0] :]
             muted_next = lead.endswith(":") and not _asserted(lead, lead).endswith(":")
 
 

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import Any, NamedTuple, Self
 
-from holdtrue.checks.marks import StalePath
+from holdtrue.checks.marks import ChangedValue, StalePath
 
 
 class Reference(NamedTuple):
@@ -11,6 +11,7 @@ class Reference(NamedTuple):
     name: str
     detail: str = ""  # whatever else its kind needs to check it
     at: int = 0  # where `name` starts in the text
+    field: str = "text"  # of the record: text, title, when or enforce
 
     @property
     def question(self) -> str:
@@ -18,24 +19,40 @@ class Reference(NamedTuple):
 
 
 class Finding(NamedTuple):
-    state: str  # held, gone, changed, silent, hidden or undecided
+    """What a check found. The constants below explain the states that carry no details."""
+
+    state: str  # held, gone, changed, moved, on a branch, or that of a constant
     stale: StalePath | None = None
-    place: str = ""  # of a changed definition
-    renamed_to: str = ""  # an anchored symbol's new name
+    value: ChangedValue | None = None
+    place: str = ""  # `path:line symbol` of a changed definition
+    new_name: str = ""  # what a rewrite would put in the reference's place
+    branch: str = ""
 
     def to_json(self) -> list[Any]:
-        return [self.state, self.stale and self.stale.to_json(), self.place, self.renamed_to]
+        return [self.state, self.stale and self.stale.to_json(), self.value and self.value.to_json(), *self[3:]]
 
     @classmethod
     def from_json(cls, data: list[Any]) -> Self:
-        return cls(data[0], data[1] and StalePath(**data[1]), *data[2:])
+        state, stale, value, *rest = data
+        return cls(state, stale and StalePath(**stale), value and ChangedValue(**value), *rest)
+
+
+class Checked(NamedTuple):
+    reference: Reference
+    finding: Finding
 
 
 HELD = Finding("held")
 SILENT = Finding("silent")
-"""The repository never had it, which proves nothing either way."""
+"""The words prove nothing either way."""
+NEVER_HAD = Finding("never had")
+"""This branch never had it. That proves nothing, unless another branch has it."""
 HIDDEN = Finding("hidden")
 """It may be gone, but this checkout can't show that. Nothing verifies beside it."""
+DIFFERS = Finding("differs")
+"""This branch says otherwise, and always did. That is no alarm, but nothing verifies beside it."""
+UNDECIDED = Finding("undecided")
+"""Time ran out, or git failed."""
 
 
 def gone(stale: StalePath, what: str, commit: str) -> Finding:

@@ -1,4 +1,4 @@
-"""What the repository once had: its files, the versions of its manifests, and its definitions."""
+"""What the repository once had: its files, their earlier versions and its definitions. And other branches."""
 
 import os
 import re
@@ -10,7 +10,8 @@ from holdtrue.checks import places, plain
 from holdtrue.checks.memo import Memo
 from holdtrue.checks.process import Git
 from holdtrue.checks.tree import Tree
-from holdtrue.checks.walk import Quest, Walk
+from holdtrue.checks.walk import LOG, Quest, Walk
+from holdtrue.model.home import PROJECT_FOLDER
 
 UNCOMMITTED = ""
 
@@ -21,6 +22,10 @@ _MANIFEST = re.compile(
     r"|\.(?:mk|just)$|requirements(?:[^/]*|/[^/]+)\.(?:txt|in)$"
 )
 _RAW = re.compile(rb"^:\d+ \d+ ([0-9a-f]+) [0-9a-f]+ ([DM])\t([^\"\n].*)", re.M)
+_EDIT = re.compile(rb"^:\d+ \d+ ([0-9a-f]{16})[0-9a-f]* [0-9a-f]+ [AM]\t([^\"\n].*)", re.M)
+_ON_BRANCH = re.compile(r"^\x01(.*)|^:\d+ \d+ [0-9a-f]+ ([0-9a-f]+) (\w)\t([^\"\n].*)", re.M)
+_UNMERGED = ("--branches", "--remotes", "--glob=refs/stash*", "--not", "HEAD", "--")
+_UNMERGED_COMMITS, _UNMERGED_FILES = 300, 600  # the newest are looked at
 _FILE_HEADER = re.compile(rb"\nindex ([0-9a-f]+)\.\..*\n--- a/([^\t\n]+).*(?=\n)")
 _REMOVED_LINE = re.compile(rb"\n-(.{0,300})")
 _CAPITALS = re.compile(r"\b[A-Z][A-Z0-9_]{2,}\b")
@@ -52,10 +57,11 @@ class History:
         self._tree = tree
         self._files = Walk(_FILES, git, memo.cache, memo.head)
         self._names = Walk(_NAMES, git, memo.cache, memo.head)
+        self._edits = Walk(_EDITS, git, memo.cache, memo.head)
 
     def glance(self, only: bool) -> None:
         """Keep to recent commits and to what is cached, or stop doing so."""
-        self._files.glancing = self._names.glancing = only
+        self._files.glancing = self._names.glancing = self._edits.glancing = only
 
     def deleted(self, tail: str) -> Iterator[Former]:
         """Deleted files whose path holds these whole names, newest first."""
@@ -66,6 +72,36 @@ class History:
         for status, *fields in self._files.lines(tail):
             if status == "D" and wanted in f"/{fields[0]}/":
                 yield Former(*fields)
+
+    def versions(self, path: str) -> Iterator[Former]:
+        """The earlier versions of a source or configuration file, newest first, also from before it was moved."""
+        for change in self._uncommitted_in(path):
+            if change.status == "M":
+                yield Former(path, change.before, UNCOMMITTED)
+            elif moved := self._moved_to(path, UNCOMMITTED):
+                yield moved
+                path = moved.path
+        seen = set()
+        while path not in seen:
+            seen.add(path)
+            for _, name, blob, commit in self._edits.lines(f"\t{path}\t"):
+                if blob.strip("0"):
+                    yield Former(name, blob, commit)
+                elif moved := self._moved_to(name, commit):
+                    yield moved
+                    path = moved.path
+                    break
+
+    def unmerged(self) -> dict[str, dict[str, str]]:
+        """For each other branch, the latest first: the files that it changed, with their blobs."""
+
+        def work_out() -> dict[str, dict[str, str]]:
+            self._memo.watch_branches()
+            output = self._git.run(*LOG, "--raw", "--format=%x01%S", f"-{_UNMERGED_COMMITS}", *_UNMERGED)
+            return _files_by_branch(os.fsdecode(output))
+
+        branches: dict[str, dict[str, str]] = self._memo.answer("unmerged", work_out)
+        return branches
 
     def manifests(self) -> Iterator[list[Former]]:
         """The earlier versions of all manifests, newest first, a stretch of history at a time."""
@@ -94,6 +130,20 @@ class History:
         if commit == UNCOMMITTED:
             return self._git.fields("diff-index", "-z", "--ignore-submodules", self._memo.head, *options)
         return self._git.fields("diff-tree", "-z", "-r", f"{commit}^", commit, *options)
+
+    def _uncommitted_in(self, path: str) -> list[Change]:
+        self._memo.watch(path)
+        with self._memo.aside():
+            return [change for change in self.changes(UNCOMMITTED) if change.path == path]
+
+    def _moved_to(self, path: str, commit: str) -> Former | None:
+        """The file that a commit renamed to this path."""
+        key = f"moved to:{commit}:{path}"
+        if commit == UNCOMMITTED or self._memo.cache.get(key) is None:
+            fields = self.compare(commit, "-M", "--diff-filter=R", "--")
+            renames = zip(fields[::3], fields[1::3], fields[2::3], strict=True)
+            self._memo.cache.put(key, [(old, summary.split()[2]) for summary, old, new in renames if new == path])
+        return next((Former(old, blob, commit) for old, blob in self._memo.cache.get(key)), None)
 
     @cached_property
     def _uncommitted(self) -> list[Change]:
@@ -125,6 +175,27 @@ def _file_notes(output: bytes) -> list[str]:
     return notes
 
 
+def _edit_notes(output: bytes) -> list[str]:
+    """Each file of code or configuration that was changed or added, with the start of its blob's id until then."""
+    edits = ((os.fsdecode(name), blob.decode()) for blob, name in _EDIT.findall(output))
+    return [f"\t{path}\t{blob}" for path, blob in edits if places.is_code(path)]
+
+
+def _files_by_branch(log: str) -> dict[str, dict[str, str]]:
+    newest: dict[tuple[str, str], str] = {}
+    branch = ""
+    for source, blob, status, path in _ON_BRANCH.findall(log):
+        if source:
+            branch = re.sub(r"^refs/(?:heads/|remotes/)?", "", source)
+        elif not path.startswith(f"{PROJECT_FOLDER}/") and len(newest) < _UNMERGED_FILES:
+            newest.setdefault((branch, path), "" if status == "D" else blob)
+    branches: dict[str, dict[str, str]] = {}
+    for (branch, path), blob in newest.items():
+        if blob:
+            branches.setdefault(branch, {})[path] = blob
+    return branches
+
+
 def _name_notes(output: bytes) -> list[str]:
     """For each file, the names that its removed lines seem to define. A parser has the last word."""
     notes = []
@@ -144,6 +215,7 @@ def _last_file(output: bytes) -> tuple[int, str]:
 
 
 _FILES = Quest("files", ("--raw",), _file_notes)
+_EDITS = Quest("edits", ("--raw",), _edit_notes)
 _NAMES = Quest(
     "names", ("--patch", "--unified=0", "--full-index", "--src-prefix=a/", "--dst-prefix=b/"), _name_notes, _last_file
 )

@@ -5,6 +5,9 @@ from typing import Any, Self
 from holdtrue.model.frozen import frozen
 from holdtrue.model.result import Result
 
+CONFIRMED = "still-true:"
+"""Starts the entry in a memory's `anchors` that silences one finding."""
+
 
 @frozen
 class Verified(Result):
@@ -28,15 +31,54 @@ class StalePath(Result):
 
 
 @frozen
+class ChangedValue(Result):
+    """A value that the text states, as the tree had it and has it now."""
+
+    path: str
+    line: int
+    key: str
+    was: str
+    now: str = ""  # empty if the key is gone
+    commit: str = ""  # the one that changed it, unless the change is uncommitted
+
+    @property
+    def place(self) -> str:
+        return f"{self.path}:{self.line} {self.key}"
+
+    def __str__(self) -> str:
+        when = f"commit {self.commit[:7]}" if self.commit else "uncommitted"
+        return f"{self.place} was {self.was}, now {self.now or 'not set'} ({when})"
+
+
+@frozen
+class OnBranch(Result):
+    """Something that this branch never had, and another has."""
+
+    path: str  # as in `StalePath`
+    kind: str
+    branch: str
+
+
+@frozen
 class Marks(Result):
     """False when there is no mark."""
 
     verified: Verified | None = None
     stale_paths: tuple[StalePath, ...] = ()
-    changed: tuple[str, ...] = ()  # `path:line symbol` of each anchored definition that differs now
+    changed: tuple[str, ...] = ()  # each changed value, and `path:line symbol` of each changed definition
+    other_branch: tuple[OnBranch, ...] = ()
 
     def __bool__(self) -> bool:
-        return bool(self.verified or self.stale_paths or self.changed)
+        return bool(self.verified or self.is_doubted)
+
+    @property
+    def is_stale(self) -> bool:
+        return bool(self.stale_paths or self.changed)
+
+    @property
+    def is_doubted(self) -> bool:
+        """Whether it is stale, or true only of another branch."""
+        return self.is_stale or bool(self.other_branch)
 
     @classmethod
     def from_json(cls, data: dict[str, Any]) -> Self:
@@ -44,4 +86,5 @@ class Marks(Result):
             Verified(**data["verified"]) if "verified" in data else None,
             tuple(StalePath(**stale) for stale in data.get("stale_paths", ())),
             tuple(data.get("changed", ())),
+            tuple(OnBranch(**thing) for thing in data.get("other_branch", ())),
         )

@@ -2,20 +2,23 @@
 
 import os
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from holdtrue.checks.cache import Cache
 from holdtrue.model.checkout import Checkout
 from holdtrue.model.text import digest
 
-_VERSION = 2  # raise it when a check would answer differently
+_VERSION = 3  # raise it when a check would answer differently
 _WHOLE_TREE = "/"  # stands among the watched paths for "nothing in the tree has changed"
+_BRANCHES = "//"  # and for "no branch has moved"
 
 
 class Memo:
     def __init__(self, checkout: Checkout, home: str = "") -> None:
         self.root = checkout.root
+        self.common = checkout.common
         self.home = home
         self.git_folder = _git_folder(checkout.root)
         self.head = _head(self.git_folder, checkout.common)
@@ -60,6 +63,18 @@ class Memo:
         """For an answer that rests on something being nowhere."""
         self.watch(_WHOLE_TREE)
 
+    def watch_branches(self) -> None:
+        self.watch(_BRANCHES)
+
+    @contextmanager
+    def aside(self) -> Iterator[None]:
+        """What is looked at meanwhile is not watched for the answers being worked out, which keeps them cheap."""
+        outer, self._open = self._open, []
+        try:
+            yield
+        finally:
+            self._open = outer
+
     def expire(self, moment: float) -> None:
         for entry in self._open:
             entry["until"] = min(entry["until"] or moment, moment or entry["until"])
@@ -72,8 +87,15 @@ class Memo:
 
     def stamp(self, path: str) -> str:
         if path not in self._stamps:
-            self._stamps[path] = self._tree_stamp() if path == _WHOLE_TREE else _stamp(f"{self.root}/{path}")
+            several = {_WHOLE_TREE: self._tree_stamp, _BRANCHES: self._branches_stamp}.get(path)
+            self._stamps[path] = several() if several else _stamp(f"{self.root}/{path}")
         return self._stamps[path]
+
+    def _branches_stamp(self) -> str:
+        """Git moves a branch by renaming a file into its folder, so the folders' times are enough."""
+        folders = [folder for folder, _, _ in os.walk(f"{self.common}/refs/heads")]
+        others = [f"{self.common}/{name}" for name in ("refs", "packed-refs", "reftable")]
+        return "".join(map(_stamp, (*folders, *others, f"{self.git_folder}/FETCH_HEAD")))
 
     def _tree_stamp(self) -> str:
         paths = self.cache.get(f"{self.root}:survey")

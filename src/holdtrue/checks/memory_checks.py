@@ -1,31 +1,33 @@
-"""Marking hits by what the code says of them, and anchoring new memories to it."""
+"""Marking hits by what the code says of them."""
 
 import os
 import time
 from collections.abc import Iterable
-from contextlib import suppress
 
-from holdtrue.checks.marks import Marks, StalePath, Verified
+from holdtrue.checks.marks import CONFIRMED, Marks, StalePath, Verified
 from holdtrue.checks.memo import Memo
 from holdtrue.checks.sniff import may_name_a_file, may_name_code
 from holdtrue.checks.subject import Subject
 from holdtrue.index.entry import Entry
 from holdtrue.model.checkout import locate
 from holdtrue.model.home import switched_off
+from holdtrue.model.records import Record
 from holdtrue.session import Session
 from holdtrue.store.projects import Project
 
-__all__ = ["Marks", "StalePath", "Verified", "anchors_for", "marks"]
+__all__ = ["Marks", "StalePath", "Verified", "marks"]
 
 _ALLOWANCE_MS = 150
 _WORKING_SHARE = 0.85  # the rest is for ending git and saving what was learnt
 _LEAST_SHARE = 0.5  # is left for work even where loading the checks took longer, or none would ever be done
-_ANCHORING_SECONDS = 5
 
 
-def marks(session: Session, entries: Iterable[Entry]) -> dict[str, Marks]:
-    """The marks of those entries that have any, by id. All share one time allowance, so call it once a recall."""
-    started = time.monotonic()
+def marks(session: Session, entries: Iterable[Entry], since: float | None = None) -> dict[str, Marks]:
+    """The marks of those entries that have any, by id.
+
+    All share one time allowance. A second call in one recall gives, as `since`, the `time.monotonic` of the first.
+    """
+    started = time.monotonic() if since is None else since
     project = session.project
     subjects = subjects_of(project, entries) if project else {}
     memo = open_memo(session, project) if subjects else None
@@ -34,29 +36,14 @@ def marks(session: Session, entries: Iterable[Entry]) -> dict[str, Marks]:
     known = {id: memo.known(subject.question) for id, subject in subjects.items()}
     found = {id: Marks.from_json(answer) for id, answer in known.items() if answer}
     if unknown := {id: subjects[id] for id, answer in known.items() if answer is None}:
-        from holdtrue.checks.checker import Checker, has_git
+        from holdtrue.checks.checker import Checker
+        from holdtrue.checks.readiness import has_git
 
         allowance = _allowance()
-        deadline = max(started + allowance * _WORKING_SHARE, time.monotonic() + allowance * _LEAST_SHARE)
+        least = allowance * _LEAST_SHARE if since is None else 0
+        deadline = max(started + allowance * _WORKING_SHARE, time.monotonic() + least)
         found |= Checker(memo, deadline).mark_all(unknown) if has_git() else {}
     return {id: mark for id, mark in found.items() if mark}
-
-
-def anchors_for(session: Session, text: str) -> tuple[str, ...]:
-    """An anchor for each symbol that the text names together with the file that defines it."""
-    if switched_off("ANCHORS") or not may_name_a_file(text):
-        return ()
-    project = session.project
-    if not project or not (memo := open_memo(session, project)):
-        return ()
-    from holdtrue.checks import anchors
-    from holdtrue.checks.process import UndecidedError
-    from holdtrue.checks.repository import Repository
-
-    with suppress(UndecidedError):
-        repo = Repository(memo, time.monotonic() + _ANCHORING_SECONDS)
-        return tuple(map(str, anchors.take(repo, text, project.keys[0])))
-    return ()
 
 
 def open_memo(session: Session, project: Project | None) -> Memo | None:
@@ -71,11 +58,25 @@ def subjects_of(project: Project, entries: Iterable[Entry]) -> dict[str, Subject
     subjects = {}
     for entry in entries:
         record = entry.record
-        anchors = () if switched_off("ANCHORS") else record.anchors
         ours = project.owns(record.project) if record.project else entry.tree.root.parent == project.root
-        if entry.trust != "quarantined" and (anchors or (ours and may_name_code(record.text))):
-            subjects[record.id] = Subject(record.text, anchors, project.keys, anchors_only=not ours)
+        if entry.trust != "quarantined" and (subject := _subject(record, project, ours)):
+            subjects[record.id] = subject
     return subjects
+
+
+def _subject(record: Record, project: Project, ours: bool) -> Subject | None:
+    if record.kind == "edge":
+        return Subject("", when=f"path: {record.links[1]}") if ours else None
+    anchors = record.anchors
+    if anchors and switched_off("ANCHORS"):
+        anchors = tuple(anchor for anchor in anchors if anchor.startswith(CONFIRMED))
+    if not ours:
+        return Subject(record.text, anchors, project.keys, anchors_only=True) if anchors else None
+    title = record.title if record.kind in ("memory", "page") else ""
+    when, enforce = "\n".join(record.when), "\n".join(record.enforce)
+    if anchors or may_name_code(f"{record.text}\n{title}") or may_name_a_file(f"{when} {enforce}"):
+        return Subject(record.text, anchors, project.keys, title=title, when=when, enforce=enforce)
+    return None
 
 
 def _allowance() -> float:

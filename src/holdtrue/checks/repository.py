@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import islice
 
 from holdtrue.checks import syntax
-from holdtrue.checks.findings import HIDDEN, SILENT, Finding
+from holdtrue.checks.findings import HIDDEN, NEVER_HAD, Finding
 from holdtrue.checks.history import Former, History
 from holdtrue.checks.memo import Memo
 from holdtrue.checks.process import Git
@@ -20,18 +20,26 @@ class Repository:
         self.memo = memo
         self.git = Git(memo.root, deadline)
         self.tree = Tree(memo, self.git)
-        self.history = History(memo, self.git, self.tree)
+        self.branches: dict[str, Repository] = {}  # the other ones that were opened, by name
+        self._history = History(memo, self.git, self.tree)
         self._sources: dict[str, Source] = {}
         self._blobs: dict[str, bytes] = {}
 
     @property
+    def history(self) -> History:
+        return self._history
+
+    @property
     def never_had(self) -> Finding:
         """What it means that history has no trace of something. A shallow clone can't tell."""
-        return HIDDEN if self.memo.shallow else SILENT
+        return HIDDEN if self.memo.shallow else NEVER_HAD
 
     def source(self, path: str) -> Source:
         """A file of the working tree, parsed."""
         return self._parsed(path, path, self.tree.read(path))
+
+    def earlier_source(self, former: Former) -> Source:
+        return self._parsed(former.blob, former.path, self.git.blobs([former.blob])[0])
 
     def versions_with(self, name: str, path: str = "") -> Iterator[tuple[Former, Source]]:
         """Earlier versions of files, or of one, that held a name which a later change touched, newest first."""

@@ -20,4 +20,4 @@ def may_name_code(text: str) -> bool:
 
 def may_name_a_file(text: str) -> bool:
     """A source file has an ending or a folder."""
-    return bool(re.search(r"\w\.[a-z]|\w/\w", text))
+    return bool(re.search(r"\w\.[a-z]|\w/[\w*]|\w/(?!\S)|(?:write|read|path):", text))

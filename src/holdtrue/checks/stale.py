@@ -1,97 +1,65 @@
-"""Listing everything that the code no longer bears out, in the store or in a file, and mending it."""
+"""Listing everything that the code no longer bears out, in the store or in a file. upkeep/mend.py acts on it."""
 
 import os
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import field, replace
+from dataclasses import replace
 from pathlib import Path
 
-from holdtrue.checks import rewrite
-from holdtrue.checks.checker import Checked, Checker, has_git
-from holdtrue.checks.marks import StalePath
+from holdtrue.checks import report, rewrite
+from holdtrue.checks.checker import Checker
 from holdtrue.checks.memo import Memo
-from holdtrue.checks.memory_checks import anchors_for, open_memo, subjects_of
+from holdtrue.checks.memory_checks import open_memo, subjects_of
+from holdtrue.checks.readiness import git_problem, has_git
+from holdtrue.checks.report import Finding, StaleReport
 from holdtrue.checks.subject import Subject
+from holdtrue.index.entry import Entry
 from holdtrue.model import limits
 from holdtrue.model.checkout import locate
 from holdtrue.model.errors import HoldtrueError, UnreadableError, shown
-from holdtrue.model.frozen import frozen
 from holdtrue.model.home import home_path
-from holdtrue.model.result import ALWAYS, Result
 from holdtrue.session import Folder, Progress, Session, explained, operation
-from holdtrue.store import files, git
-from holdtrue.store.secrets import Redactor
+from holdtrue.store import files
+from holdtrue.store.kinds.edges import PATH_LABELS
 
-_NO_CHECKOUT = "Nothing was checked: that takes git, and a repository that it can read, with a commit."
+__all__ = ["Finding", "StaleReport", "accept_line_rewrite", "stale", "stale_files"]
+
+_NO_CHECKOUT = "Nothing was checked: that takes a git repository with a commit."
 _UNDECIDED = "Git could not read all of history, as in a partial clone, so some references were not checked."
 _SHALLOW = "This clone is shallow, so earlier removals can't be seen. Run `git fetch --unshallow`."
-
-
-@frozen(kw_only=True)
-class Finding(Result):
-    """A record, or a line of a file, that the code contradicts."""
-
-    id: str = ""
-    title: str = ""
-    file: str = ""
-    line: int | None = None
-    stale_paths: tuple[StalePath, ...] = ()
-    changed: tuple[str, ...] = ()
-    commits: tuple[str, ...] = ()  # with `fix`: the id, day and subject of each commit that broke it
-    text: str = ""  # with `fix`, where renames allow a rewrite: the words now, and the words offered
-    rewrite: str = ""
-
-
-@frozen(kw_only=True)
-class StaleReport(Result):
-    commit: str = ""
-    checked: int = 0  # records or files
-    references_checked: int = 0  # mentions that were found in place, changed or gone
-    findings: tuple[Finding, ...] = field(default=(), metadata=ALWAYS)
-    rewritten: int | None = None  # findings whose rewrite was saved
-    note: str = ""
-
-    @property
-    def ok(self) -> bool:
-        return not self.findings
 
 
 @operation
 def stale(
     session: Session, *, fix: bool = False, project: Folder | None = None, progress: Progress | None = None
 ) -> StaleReport:
-    """Check all of this project's memories, pages and lines, with no time limit. `fix` adds commits and rewrites."""
+    """Check all of this project's memories, pages, lines and edges. `fix` adds commits and rewrites."""
     session = session.at(project)
-    view, here = session.refresh(whole=True).of("memory", "page", "line"), session.project
-    memo = open_memo(session, here)
-    if not here or not memo or not _is_readable(memo):
+    session.refresh(whole=True)
+    memo = open_memo(session, session.project)
+    if not session.project or not memo:
         return StaleReport(note=_NO_CHECKOUT)
-    entries = {entry.record.id: entry for entry in session.catalog.all(view.only_here())}
-    subjects = subjects_of(here, entries.values())
+    if problem := git_problem(memo.root):
+        return StaleReport(note=f"{problem.cause} {problem.next_step}", failed=problem.code)
+    entries = {entry.record.id: entry for entry in checkable(session)}
+    subjects = subjects_of(session.project, entries.values())
     checker, findings, states = Checker(memo), [], Counter[str]()
     for done, (id, subject) in enumerate(subjects.items()):
         checked = checker.check(subject)
         states.update(finding.state for _, finding in checked)
-        if finding := _finding(checker, checked, Finding(id=id, title=entries[id].record.name)):
-            findings.append(_with_fix(finding, memo, checked, subject.text, 0) if fix else finding)
+        if finding := report.of_record(checker, entries[id].record, checked, fix=fix):
+            findings.append(finding)
         if progress:
             progress(done + 1, len(subjects))
     return _report(memo, len(entries), states, findings)
 
 
-@operation
-def accept_rewrite(session: Session, finding: Finding) -> bool:
-    """Save the rewrite offered for a memory or page, and anchor it afresh. False if its words have since changed."""
-    session.require_user("accept a rewrite")
-    with session.writing() as plan:
-        entry = session.find(finding.id)
-        if not entry or not finding.rewrite or entry.record.text != finding.text:
-            return False
-        session.require_changeable(plan, entry)
-        text = Redactor(shared=entry.tree.shared)(finding.rewrite)
-        record = replace(entry.record, text=text, anchors=anchors_for(session, text), updated_at=plan.now)
-        plan.save(entry.tree, record, "updated", entry.path)
-        return True
+def checkable(session: Session) -> list[Entry]:
+    """This project's memories, pages and lines, and the edges that end at a path."""
+    view = session.view().only_here()
+    edges = (entry for entry in session.catalog.all(view.of("edge")) if entry.record.type in PATH_LABELS)
+    in_force = [entry for entry in edges if not entry.record.supersedes]
+    return [*session.catalog.all(view.of("memory", "page", "line")), *in_force]
 
 
 def stale_files(*paths: Folder, fix: bool = False, project: Folder | None = None) -> StaleReport:
@@ -102,34 +70,39 @@ def stale_files(*paths: Folder, fix: bool = False, project: Folder | None = None
     for path in [os.fspath(given) for given in paths]:
         text = _read(path)
         memo, folder = _checkout_of(path, project)
+        if memo.root not in checkers and (problem := git_problem(memo.root)):
+            raise problem
         if not memo.head:
             return StaleReport(note=_NO_CHECKOUT)
-        if memo.root not in checkers and not _is_readable(memo):
-            raise HoldtrueError("git_failed", f"Git can't read {memo.root}.", "Run `git status` there to see why.")
         memo, checker = checkers.setdefault(memo.root, (memo, Checker(memo)))
         checked = checker.check(Subject(text, folder=folder))
         states.update(finding.state for _, finding in checked)
         for number, (start, line, on_line) in rewrite.by_line(text, checked).items():
-            if finding := _finding(checker, on_line, Finding(file=path, line=number)):
-                findings.append(_with_fix(finding, memo, on_line, line, start, folder) if fix else finding)
+            finding = report.described(checker, on_line, Finding(file=path, line=number), fix=fix)
+            if fix and (offered := rewrite.rewritten(line, start, on_line, folder)) != line:
+                finding = replace(finding, text=line, rewrite=offered, project=os.fspath(project or ""))
+            if finding.is_worth_listing:
+                findings.append(finding)
     return _report(memo, len(paths), states, findings) if memo else StaleReport()
 
 
 def accept_line_rewrite(finding: Finding) -> bool:
-    """Save the rewrite offered for a line of a file. False if the line has since changed, or is not UTF-8."""
+    """Save the rewrite offered for a line of a file. False if the line or the code has since changed."""
+    if not finding.rewrite or not _is_still_offered(finding):
+        return False
     path, at = Path(os.path.realpath(finding.file)), (finding.line or 0) - 1
     with explained():
         lines = path.read_bytes().split(b"\n")
-        if not finding.rewrite or not 0 <= at < len(lines) or finding.text.encode() not in lines[at]:
+        if not 0 <= at < len(lines) or finding.text.encode() not in lines[at]:  # the file is not UTF-8
             return False
         lines[at] = lines[at].replace(finding.text.encode(), finding.rewrite.encode(), 1)
         files.replace(path, b"\n".join(lines))
     return True
 
 
-def _is_readable(memo: Memo) -> bool:
-    """Git refuses, for one, a repository that another user owns."""
-    return git.ask(memo.root, "cat-file", "-e", memo.head) is not None
+def _is_still_offered(finding: Finding) -> bool:
+    today = stale_files(finding.file, fix=True, project=finding.project or None).findings
+    return any(other.line == finding.line and other.offer == finding.offer for other in today)
 
 
 def _read(path: str) -> str:
@@ -155,26 +128,7 @@ def _checkout_of(path: str, project: Folder | None) -> tuple[Memo, str]:
     raise HoldtrueError("no_repository", cause, "Run this where git is installed, in a checkout or with --project.")
 
 
-def _finding(checker: Checker, checked: Sequence[Checked], where: Finding) -> Finding | None:
-    marks = checker.summary(checked)
-    return (
-        replace(where, stale_paths=marks.stale_paths, changed=marks.changed) if marks and not marks.verified else None
-    )
-
-
-def _with_fix(
-    finding: Finding, memo: Memo, checked: Sequence[Checked], text: str, start: int, folder: str = ""
-) -> Finding:
-    ids = [lost.commit for lost in finding.stale_paths if lost.commit]
-    ids += [rewrite.last_change(memo.root, place) for place in finding.changed]
-    describe = ("log", "-1", "--no-show-signature", "--format=%h %as %s")
-    commits = tuple((git.ask(memo.root, *describe, id, "--") or id).strip() for id in dict.fromkeys(ids) if id)
-    offered = rewrite.rewritten(text, start, checked, folder)
-    finding = replace(finding, commits=commits)
-    return finding if offered == text else replace(finding, text=text, rewrite=offered)
-
-
-def _report(memo: Memo, checked: int, states: Counter[str], findings: list[Finding]) -> StaleReport:
+def _report(memo: Memo, checked: int, states: Counter[str], findings: Sequence[Finding]) -> StaleReport:
     return StaleReport(
         commit=memo.head[:12],
         checked=checked,

@@ -1,27 +1,20 @@
-"""A text to be checked."""
+"""A text to be checked, with the other fields of its record that can name code."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 
-class Subject:
-    __slots__ = ("anchors", "anchors_only", "folder", "keys", "text")
-
-    def __init__(
-        self,
-        text: str,
-        anchors: Sequence[str] = (),
-        keys: Sequence[str] = (),
-        *,
-        anchors_only: bool = False,
-        folder: str = "",
-    ) -> None:
-        """`keys` are what this repository answers to in an anchor; `folder` is where a document lies in it."""
-        self.text = text
-        self.anchors = anchors
-        self.keys = keys
-        self.anchors_only = anchors_only
-        self.folder = folder
+class Subject(NamedTuple):
+    text: str
+    anchors: Sequence[str] = ()
+    keys: Sequence[str] = ()  # what this repository answers to in an anchor
+    anchors_only: bool = False
+    folder: str = ""  # where a document lies in the repository
+    title: str = ""
+    when: str = ""  # cues, one to a line
+    enforce: str = ""  # rules, one to a line
 
     @property
     def question(self) -> str:
-        return "\0".join(("text", str(self.anchors_only), self.folder, *self.keys, *self.anchors, self.text))
+        labels = (str(self.anchors_only), self.folder, self.title, self.when, self.enforce)
+        return "\0".join(("text", *labels, *self.keys, *self.anchors, self.text))

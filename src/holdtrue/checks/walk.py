@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 from holdtrue.checks.cache import Cache
 from holdtrue.checks.process import Git, UndecidedError
 
-_LOG = (
+LOG = (
     *("-c", "core.quotePath=false", "-c", "log.showRoot=false", "-c", "log.diffMerges=separate"),
     *("-c", "core.bigFileThreshold=400k", "log", "--first-parent", "-m", "--format=%x01%H %P", "--no-abbrev"),
     *("--no-renames", "--no-color", "--no-show-signature", "--no-ext-diff", "--no-textconv", "--no-notes"),
@@ -109,7 +109,7 @@ class Walk:
         """Each commit, where the walk goes on after it, and what git printed. It ends early if git does."""
         pending = bytearray()
         try:
-            for chunk in self._git.stream(*_LOG, *self._quest.options, *extent):
+            for chunk in self._git.stream(*LOG, *self._quest.options, *extent):
                 searched = max(len(pending) - 1, 0)
                 pending += chunk
                 if (cut := pending.rfind(b"\n\x01", searched)) >= 0:

@@ -61,7 +61,7 @@ def select(
     copied_from = () if time.is_past else imported.changed_source(journal, record, view.project)
     if sources := changed_sources(time.catalog, view, entry) + copied_from:
         item = replace(item, changed_sources=sources)
-    if (item.stale_paths or item.changed or sources) and item.confidence == "strong":
+    if ((marks and marks.is_doubted) or sources) and item.confidence == "strong":
         item = replace(item, confidence="moderate")
     signals = {"chance": hit.chance, "words": hit.signal("coverage"), "meaning": hit.signal("meaning")}
     return item, Reference(
@@ -127,7 +127,7 @@ class Answer:
         found = " and ".join(counted(count, one, many) for count, one, many in counts if count)
         labels = Counter(item.confidence for item in given)
         trust = ", ".join(f"{labels[label]} {label}" for label in ("strong", "moderate", "weak") if labels[label])
-        stale = sum(bool(item.stale_paths) for item in given)
+        stale = sum(bool(item.stale_paths or item.changed) for item in given)
         return "".join(
             (
                 f"{found}: {trust}" if trust else found,

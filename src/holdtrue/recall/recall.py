@@ -3,14 +3,14 @@
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from holdtrue.checks import memory_checks
+from holdtrue.checks.marks import Marks
 from holdtrue.index.eligibility import View
 from holdtrue.index.places import Filter
 from holdtrue.model import dates, limits
 from holdtrue.model.errors import HoldtrueError, one_of
 from holdtrue.model.records import TYPE_ALIASES, TYPES
 from holdtrue.model.text import Strings, as_list, one_line, shorten
-from holdtrue.recall import answer, habits
+from holdtrue.recall import answer, borne_out, habits
 from holdtrue.recall.answer import Answer
 from holdtrue.recall.brief import RETRIES, brief, note_delivery
 from holdtrue.recall.brief_text import Brief
@@ -71,9 +71,9 @@ def recall(
     view = store.refresh()
     if id:
         return _by_id(store, view, request, id)
-    found = find(store, view, request)
+    found, marks = borne_out.checked(store, find(store, view, request))
     reason = "" if found.question else "newest first"
-    selected = _selected(store, found, reason)
+    selected = _selected(store, found, marks, reason)
     wanted = found.question.terms if found.question else ()
     said = Answer(request.budget, found.total, _time(found), found.close_call)
     packet, size = fit(selected, wanted, request.budget, said.assemble, full=full)
@@ -108,8 +108,8 @@ def _by_id(session: Session, view: View, request: Request, id: str) -> Packet:
     everything = view.of("memory", "page", "line", "source").with_retired().with_quarantined()
     entry = session.find(limits.check_text("id", id), everything) or session.require(id)
     finder = Finder(session.catalog, session.journal, view, habits.Habits(str(session.home)), None)
-    found = finder.fetch(request, entry)
-    selected = _selected(session, found, "asked for by id")
+    found, marks = borne_out.checked(session, finder.fetch(request, entry))
+    selected = _selected(session, found, marks, "asked for by id")
     packet = Answer(request.budget, found.total, _time(found)).assemble(selected)
     note_delivery(
         session, "recall", [hit.id for hit in found.hits if hit.entry.trust != "quarantined"], total_chars(packet)
@@ -117,9 +117,8 @@ def _by_id(session: Session, view: View, request: Request, id: str) -> Packet:
     return packet
 
 
-def _selected(session: Session, found: Found, reason: str) -> list[Selected]:
-    """Each hit as an item and a reference, marked by what the code says of it. Today's code can't judge the past."""
-    marks = {} if found.time.is_past else memory_checks.marks(session, (hit.entry for hit in found.hits))
+def _selected(session: Session, found: Found, marks: dict[str, Marks], reason: str) -> list[Selected]:
+    """Each hit as an item and a reference, marked by what the code says of it."""
     return [
         answer.select(found.time, _screened(hit), found.question, reason, marks.get(hit.id), session.journal)
         for hit in found.hits

@@ -1,5 +1,6 @@
 """The store's state in one answer, with the safe next action."""
 
+from holdtrue.checks.readiness import git_problem
 from holdtrue.guard import failures
 from holdtrue.inbox import review
 from holdtrue.model.frozen import frozen
@@ -39,6 +40,7 @@ class Status(Result):
     memories: int
     waiting: int
     tiers: dict[str, str]
+    code_checks: str  # why they are off, if git can't do them
     hook_failures: tuple[str, ...]
     next_action: str
 
@@ -52,8 +54,11 @@ def status(session: Session, *, project: Folder | None = None) -> Status:
     here = session.project
     memories = session.catalog.count(view)
     waiting = 0 if any(problem.path.endswith(rulebook.PATH) for problem in problems) else review.count(session, view)
+    git_fault = git_problem(str(here.root)) if here and (here.root / ".git").exists() else None
     if problems:
         next_action = f"Repair {problems[0].path}, line {problems[0].line}. {problems[0].remedy}"
+    elif git_fault:
+        next_action = git_fault.next_step
     elif waiting:
         next_action = "See what waits for the user's decision: `review inbox`."
     else:
@@ -68,6 +73,7 @@ def status(session: Session, *, project: Folder | None = None) -> Status:
         memories=memories,
         waiting=waiting,
         tiers=semantic.tiers(session),
+        code_checks=git_fault.cause if git_fault else "",
         hook_failures=tuple(failures.recent(session.home)),
         next_action=next_action,
     )

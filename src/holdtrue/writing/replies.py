@@ -36,6 +36,7 @@ class Remembered(Result):
     supersedes: tuple[str, ...] = ()
     crystallizes: tuple[str, ...] = ()
     anchors: tuple[str, ...] = ()
+    not_found: tuple[str, ...] = ()  # files that the text names and the checkout lacks
     redacted: tuple[str, ...] = ()
     duplicate_candidates: tuple[Candidate, ...] = ()
     conflict_candidates: tuple[Candidate, ...] = ()

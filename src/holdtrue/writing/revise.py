@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from holdtrue.checks.memory_checks import anchors_for
+from holdtrue.checks import anchoring
 from holdtrue.index.entry import Entry
 from holdtrue.model.errors import HoldtrueError
 from holdtrue.model.text import as_list, fold
@@ -63,6 +63,6 @@ def _plan_revision(session: Session, plan: Plan, entry: Entry, request: Request)
         return Edited(old.id, changed=False)
     former = old.title if fold(old.title) != fold(record.title) else ""  # links to it go on working
     record = replace(record, aliases=as_list((*old.aliases, former)), unreviewed=False, updated_at=plan.now)
-    record = replace(record, anchors=anchors_for(session, record.text))
+    record = replace(record, anchors=anchoring.on_save(session, record, old))
     plan.save(entry.tree, record, "updated", entry.path)
     return Edited(old.id, True, plan.redacted)

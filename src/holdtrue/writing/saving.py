@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from holdtrue.checks.memory_checks import anchors_for
+from holdtrue.checks import anchoring
 from holdtrue.graph.edges import plan_edge
 from holdtrue.index.entry import Entry
 from holdtrue.model.disputes import note_of
@@ -35,7 +35,7 @@ def save(session: Session, plan: Plan, request: Request, write: Write, nearby: S
     doubts = () if revised and request.force else doubts
     record = replace(
         record,
-        anchors=_anchors(session, record) if write.changes_text else record.anchors,
+        anchors=anchoring.on_save(session, record, revised.record if revised else None),
         supersedes=as_list((*record.supersedes, *(entry.record.id for entry in write.retired))),
         review_note=note_of({doubt.name: doubt.probability for doubt in doubts}) or record.review_note,
     )
@@ -49,6 +49,7 @@ def save(session: Session, plan: Plan, request: Request, write: Write, nearby: S
         supersede(plan, entry, record.id, "auto-consolidated" if write.consolidates else "superseded")
     for entry in write.sources:
         plan_edge(session, plan, record.id, entry.record.id, DERIVED_FROM, write.tree.visibility)
+    not_found = anchoring.files_not_found(session, record) if write.changes_text else ()
     reply = Remembered(
         action=action,
         id=record.id,
@@ -60,7 +61,9 @@ def save(session: Session, plan: Plan, request: Request, write: Write, nearby: S
         replaced=_what_was_replaced(revised.record.text, record.text) if revised else "",
         supersedes=tuple(entry.record.id for entry in write.retired),
         crystallizes=tuple(entry.record.id for entry in write.sources),
-        anchors=tuple(anchor.partition(" @")[0] for anchor in record.anchors),
+        anchors=tuple(anchor.partition(" @")[0] for anchor in record.anchors if " @" in anchor),
+        not_found=not_found,
+        warning=anchoring.not_found_warning(not_found),
         redacted=plan.redacted,
         possible_contradictions=doubts,
         similar=candidates.similar(nearby),
@@ -85,16 +88,6 @@ def absorbing(record: Record, other: Record) -> Record:
         when=as_list((*record.when, *other.when)),
         links=as_list(link for link in (*record.links, *other.links) if link not in (record.id, other.id)),
     )
-
-
-def _anchors(session: Session, record: Record) -> tuple[str, ...]:
-    """Taken afresh, unless the memory is about another project than the one whose code is at hand."""
-    if record.project and not (session.project and session.project.owns(record.project)):
-        project = session.projects.named(record.project)
-        if not (project and project.root.is_dir()):
-            return record.anchors
-        session = session.at(project.root)
-    return anchors_for(session, record.text)
 
 
 def _what_was_replaced(old: str, new: str) -> str:

@@ -101,7 +101,8 @@ def check(repo: Repository, reference: Reference) -> Finding:
     def is_admitted(names: Iterable[str]) -> bool:
         return any(_admits(spec, version) for spec in declared(names, "range"))
 
-    now = _RUNTIMES.names(repo)
+    nearest_first = sorted(_RUNTIMES.now(repo).items(), key=lambda manifest: (manifest[0].count("/"), manifest[0]))
+    now = [name for _, names in nearest_first for name in names or ()]
     pins, ranges = declared(now, "pin"), declared(now, "range")
     if is_pinned(now) or (is_admitted(now) and (reference.detail or not pins)):
         return HELD

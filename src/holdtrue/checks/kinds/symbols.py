@@ -80,7 +80,7 @@ def _loss(repo: Repository, name: str, owner: str) -> Finding:
             repo.tree.confirm_loss(former.path)
             successor = new_name(name, source, repo.source(former.path))
             stale = StalePath(name, "symbol", "renamed" if successor else "removed", successor=successor)
-            return gone(stale, f"its definition left {former.path}", former.commit)
+            return gone(stale, f"its definition left {former.path}", former.commit)._replace(new_name=successor)
     return repo.never_had
 
 

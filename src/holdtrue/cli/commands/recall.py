@@ -65,8 +65,8 @@ def _render_item(item: Item) -> None:
     for gone in item.stale_paths:
         moved = f", now {gone.successor}" if gone.successor else ""
         console.say((f"  stale: {gone.path} {gone.symbol}".rstrip() + f" ({gone.reason}{moved})", "red"))
-    for anchor in item.changed:
-        console.say((f"  changed since: {anchor}", "yellow"))
+    for change in item.changed:
+        console.say((f"  changed since: {change}", "yellow"))
     for source in item.changed_sources:
         console.say((f"  its source has changed: {source}", "yellow"))
     if item.verified:

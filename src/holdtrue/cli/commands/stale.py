@@ -5,9 +5,16 @@ from functools import partial
 
 import click
 
-from holdtrue.checks.stale import Finding, StaleReport, accept_line_rewrite, accept_rewrite, stale, stale_files
+from holdtrue.checks.stale import Finding, StaleReport, accept_line_rewrite, stale, stale_files
 from holdtrue.cli import console
 from holdtrue.model.text import counted
+from holdtrue.upkeep.mend import accept_rewrite
+
+# What to do about a finding that has no rewrite, by the kind of record.
+_BY_HAND = {
+    "": "Revise it with `holdtrue edit {0}`, or if it is still true, `holdtrue review confirm {0}`.",
+    "line": "Replace it with `holdtrue lines supersede {0} --by TEXT --confirm`.",
+}
 
 
 @click.command()
@@ -37,6 +44,7 @@ def command(files: tuple[str, ...], fix: bool, yes: bool) -> None:
     result = check()
     offers = [finding for finding in result.findings if finding.rewrite]
     if offers and (yes or (sys.stdin.isatty() and not console.wants_json())):
+        offers.sort(key=lambda finding: finding.kind != "edge")  # or a memory's rewrite would take its edges along
         saved = sum((yes or _agrees(finding)) and accept(finding) for finding in offers)
         result = replace(check(), rewritten=saved)
     console.report(result, partial(render, fix=fix))
@@ -51,7 +59,7 @@ def render(result: StaleReport, *, fix: bool) -> None:
     for finding in result.findings:
         _say_finding(finding)
         if fix and finding.id and not finding.rewrite:
-            console.say((f"  Revise it with `holdtrue remember --id {finding.id} TEXT`, or forget it.", "dim"))
+            console.say((f"  {_BY_HAND.get(finding.kind, _BY_HAND['']).format(finding.id)}", "dim"))
     if result.rewritten is not None:
         console.say(f"{result.rewritten:,} rewritten.")
     if result.commit:
@@ -71,10 +79,17 @@ def _say_finding(finding: Finding) -> None:
     for lost in finding.stale_paths:
         now = f", now {lost.successor}" if lost.successor else ""
         console.say(f"  {lost.kind} ", (f"{lost.path} {lost.symbol}".strip(), "bold"), f": {lost.evidence}{now}")
-    for place in finding.changed:
-        console.say("  anchor ", (place, "bold"), ": its definition has changed")
+    for change in finding.changed:
+        if change in map(str, finding.values):
+            console.say("  value ", (change, "bold"))
+        else:
+            console.say("  anchor ", (change, "bold"), ": its definition has changed")
     for commit in finding.commits:
         console.say(f"  broken by {commit}")
     for old, new in zip(finding.text.split("\n"), finding.rewrite.split("\n"), strict=True):
         if old != new:
             console.say_diff(f"- {old}\n+ {new}")
+    for edit in finding.edits:
+        console.say_diff(f"- {edit.field}: {edit.old}\n+ {edit.field}: {edit.new}")
+    for path in finding.left:
+        console.say((f"  {path} stays where the text tells of the past.", "dim"))

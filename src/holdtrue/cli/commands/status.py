@@ -25,6 +25,8 @@ def render(result: Status) -> None:
     }
     for label, value in rows.items():
         console.say((f"{label:10}", "dim"), value)
+    if result.code_checks:
+        console.say((f"{'checks':10}", "yellow"), result.code_checks)
     for failure in result.hook_failures:
         console.say((f"{'hook':10}", "yellow"), failure)
     console.say_problems(result.validation.problems)

@@ -10,7 +10,7 @@ from holdtrue.session import Session, explained
 
 ANNOTATIONS = ToolAnnotations(read_only_hint=False, destructive_hint=True, open_world_hint=False)
 _DECLINED = "The user did not approve it, and it still waits. Don't ask again unless they bring it up."
-_TAKE_ONE_ID = ("explain", "archive", "restore", "forget")
+_TAKE_ONE_ID = ("explain", "archive", "restore", "forget", "confirm")
 _NEED_AN_ID = ("approve", "reject", *_TAKE_ONE_ID)
 
 
@@ -26,11 +26,12 @@ def review(
     """Look after stored memories; to find one, use recall. action: inbox (what waits for the user) | approve,
     reject (an inbox or plan id, only on the user's reply; to="lines" saves a line; rules and quarantined records
     are the user's alone) | explain (origin, lineage, checks, use) | profile (what is known of the user) | audit
-    (health) | log | forget, archive (out of recall; replaced_by merges) | restore | consolidate (a read-only plan;
-    get one approval per item) | receipt (what reached agents)."""
+    (health) | log | forget, archive (out of recall; replaced_by merges) | restore | confirm (the user says that a stale
+    memory is still true) | consolidate (a read-only plan; get one approval per item) | receipt (what reached
+    agents)."""
     from holdtrue.inbox import review
     from holdtrue.learning import receipts
-    from holdtrue.upkeep import audit, consolidate, explain
+    from holdtrue.upkeep import audit, consolidate, explain, mend
     from holdtrue.writing import forget
 
     with explained():
@@ -47,6 +48,7 @@ def review(
         "archive": lambda: forget.forget(session, named, replaced_by=replaced_by),
         "restore": lambda: forget.restore(session, named),
         "forget": lambda: forget.forget(session, named, replaced_by=replaced_by),
+        "confirm": lambda: mend.confirm(session, named),
         "consolidate": lambda: consolidate.consolidate(session, limit=most),
         "receipt": lambda: receipts.receipt(session, sessions=most, memory=named),
     }

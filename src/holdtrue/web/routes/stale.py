@@ -3,9 +3,9 @@
 from starlette.responses import Response
 
 from holdtrue.checks.memory_checks import open_memo
-from holdtrue.checks.stale import Finding, StaleReport, accept_rewrite, stale
+from holdtrue.checks.stale import StaleReport, stale
 from holdtrue.model.errors import HoldtrueError
-from holdtrue.model.text import digest
+from holdtrue.upkeep.mend import accept_rewrite
 from holdtrue.web.visit import Routes, Visit
 from holdtrue.writing import history
 
@@ -29,7 +29,7 @@ def findings(visit: Visit) -> Response:
     return visit.page(
         "stale.html",
         report=report,
-        findings=[(finding, history.diff(finding.text, finding.rewrite), _offer(finding)) for finding in listed],
+        findings=[(finding, history.diff(finding.text, finding.rewrite), finding.offer) for finding in listed],
         number=number,
         more=len(report.findings) > number * _PAGE_SIZE,
     )
@@ -49,11 +49,7 @@ def check_again(visit: Visit) -> Response:
 
 @routes.post("/stale")
 def rewrite(visit: Visit) -> Response:
-    finding = next((finding for finding in _report(visit).findings if _offer(finding) == visit["offer"]), None)
+    finding = next((finding for finding in _report(visit).findings if finding.offer == visit["offer"]), None)
     if not (finding and accept_rewrite(visit.session, finding)):
         raise HoldtrueError("outdated", "That rewrite no longer applies.", "Look at the stale memories again.")
     return visit.redirect("/stale", done="saved")
-
-
-def _offer(finding: Finding) -> str:
-    return digest(repr((finding.id, finding.text, finding.rewrite)))

@@ -1,0 +1,62 @@
+"""Every mention of something checkable in a text and its record's other fields."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from holdtrue.checks import kinds
+from holdtrue.checks.anchors import Anchor
+from holdtrue.checks.claims import Claim, claims, prohibitions
+from holdtrue.checks.findings import Reference
+from holdtrue.checks.kinds import mentions
+from holdtrue.checks.subject import Subject
+
+
+def references(subject: Subject) -> list[Reference]:
+    """Anchors come first, and stand for their symbols wherever else those are named."""
+    said = list(claims(subject.text, subject.folder, subject.title))
+    pinned = list(_pinned(subject, said))
+    anchors = [Reference("anchor", a.name, str(a), max(subject.text.find(a.name), 0)) for a in pinned]
+    if subject.anchors_only:
+        return anchors
+    found = [*_in_prose(subject.text, said, subject.folder), *_in_title(subject), *_in_force(subject)]
+    covered = {anchor.name for anchor in pinned}
+    return [*anchors, *(reference for reference in found if reference.name not in covered)]
+
+
+def _pinned(subject: Subject, said: Sequence[Claim]) -> Iterator[Anchor]:
+    """This repository's anchors, but for those whose symbol is only prohibited, or was edited out of the text."""
+    asserted = set(re.findall(r"\w+", " ".join(claim.text for claim in said)))
+    for anchor in filter(None, map(Anchor.parse, subject.anchors)):
+        set_by_hand = not anchor.digest and anchor.name not in subject.text
+        if anchor.is_of(subject.keys) and (anchor.name in asserted or set_by_hand):
+            yield anchor
+
+
+def _in_prose(text: str, said: Sequence[Claim], folder: str) -> Iterator[Reference]:
+    claimed = set()
+    for claim in said:
+        for kind in kinds.cued_by(claim.text):
+            for reference in kind.find(claim):
+                claimed.add(claim.start + reference.at)
+                yield reference._replace(at=claim.start + reference.at)
+    for start, sentence in prohibitions(text):
+        for reference in mentions.find(mentions.IN_PROSE, sentence, folder):
+            if start + reference.at not in claimed:
+                yield reference._replace(at=start + reference.at)
+
+
+def _in_title(subject: Subject) -> Iterator[Reference]:
+    """A title that only labels history or a prohibition, by naming what the text doesn't claim, is no claim."""
+    asserted = " ".join(claim.text for claim in claims(subject.text)) if subject.title else ""
+    for reference in _in_prose(subject.title, list(claims(subject.title)), ""):
+        if reference.name in asserted or reference.name not in subject.text:
+            yield reference._replace(field="title")
+        elif reference.kind in ("file", mentions.IN_PROSE) and any(
+            reference.name in sentence for _, sentence in prohibitions(subject.text)
+        ):
+            yield reference._replace(kind=mentions.IN_PROSE, field="title")
+
+
+def _in_force(subject: Subject) -> Iterator[Reference]:
+    for field, text in (("when", subject.when), ("enforce", subject.enforce)):
+        yield from (reference._replace(field=field) for reference in mentions.find(mentions.IN_FORCE, text))

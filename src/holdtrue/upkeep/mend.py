@@ -1,0 +1,140 @@
+"""Acting on a finding of `stale`: saving its rewrite, or saying that the memory is still true."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from holdtrue.checks import anchoring, anchors, report
+from holdtrue.checks.checker import Checker, confirmation
+from holdtrue.checks.findings import Checked
+from holdtrue.checks.memory_checks import open_memo, subjects_of
+from holdtrue.checks.readiness import git_problem
+from holdtrue.checks.report import Finding
+from holdtrue.checks.stale import checkable
+from holdtrue.graph.edges import plan_edge, plan_retraction
+from holdtrue.index.entry import Entry
+from holdtrue.lines.opened import OpenLines
+from holdtrue.lines.tombstones import bury
+from holdtrue.model.errors import HoldtrueError
+from holdtrue.model.frozen import frozen
+from holdtrue.model.records import Record
+from holdtrue.model.result import Result
+from holdtrue.model.text import as_list
+from holdtrue.session import Folder, Session, operation
+from holdtrue.store.plan import Plan
+
+
+@frozen
+class Confirmed(Result):
+    action: str  # confirmed, or unchanged if there was no finding
+    id: str
+    title: str
+    cleared: tuple[str, ...] = ()
+
+
+class _Look(NamedTuple):
+    """A record against the code as it is now."""
+
+    checked: Sequence[Checked]
+    finding: Finding | None
+
+
+@operation
+def accept_rewrite(session: Session, finding: Finding) -> bool:
+    """Save the rewrite offered for a memory, page, line or edge. False if it or the code has since changed."""
+    session.require_user("accept a rewrite")
+    session = session.at(None)
+    with session.writing() as plan:
+        entry = session.find(finding.id, session.view().of("memory", "page", "line", "edge"))
+        if not entry or not finding.rewrite:
+            return False
+        look = _look(session, entry)
+        if not look.finding or look.finding.offer != finding.offer:
+            return False
+        if entry.record.kind == "edge":
+            _move_edge(session, plan, entry, finding.rewrite)
+        elif entry.record.kind == "line":
+            _replace_line(session, plan, entry, finding.rewrite)
+        else:
+            _reword(session, plan, entry, finding, look.checked)
+        return True
+
+
+@operation
+def confirm(session: Session, id: str, *, project: Folder | None = None) -> Confirmed:
+    """Say that a memory is still true of the code as it is now. That clears its findings until the next change."""
+    session = session.at(project)
+    with session.writing() as plan:
+        entry = session.require(id)
+        session.require_changeable(plan, entry)
+        _require_checkout(session, entry.record)
+        if not (finding := _look(session, entry).finding):
+            return Confirmed("unchanged", entry.record.id, entry.record.name)
+        record = replace(entry.record, anchors=anchoring.afresh(session, entry.record))
+        remaining = [one for one in _look(session, replace(entry, record=record)).checked if _is_alarm(one)]
+        record = replace(record, anchors=as_list((*record.anchors, *map(confirmation, remaining))), updated_at=plan.now)
+        plan.save(entry.tree, record, "confirmed", entry.path)
+        cleared = (*(f"{lost.path} {lost.symbol}".strip() for lost in finding.stale_paths), *finding.changed)
+        return Confirmed("confirmed", record.id, record.name, cleared)
+
+
+def _is_alarm(checked: Checked) -> bool:
+    return bool(checked.finding.stale or checked.finding.value)
+
+
+def _require_checkout(session: Session, record: Record) -> None:
+    memo = open_memo(session, session.project)
+    if not memo or (record.project and session.project and not session.project.owns(record.project)):
+        cause = f"The code that {record.id} speaks of is not at hand."
+        raise HoldtrueError("no_repository", cause, "Run this in its git checkout, or give that as the project.")
+    if problem := git_problem(memo.root):
+        raise problem
+
+
+def _look(session: Session, entry: Entry) -> _Look:
+    memo = open_memo(session, session.project)
+    subject = subjects_of(session.project, [entry]).get(entry.record.id) if session.project else None
+    if not memo or not subject:
+        return _Look((), None)
+    checker = Checker(memo)
+    checked = checker.check(subject)
+    return _Look(checked, report.of_record(checker, entry.record, checked, fix=True))
+
+
+def _reword(session: Session, plan: Plan, entry: Entry, finding: Finding, checked: Sequence[Checked]) -> None:
+    session.require_changeable(plan, entry)
+    old, new = entry.record, {(edit.field, edit.old): edit.new for edit in finding.edits}
+    title = new.get(("title", old.title), old.title)
+    record = replace(
+        old,
+        text=finding.rewrite,
+        title=title,
+        when=tuple(new.get(("when", cue), cue) for cue in old.when),
+        enforce=tuple(new.get(("enforce", rule), rule) for rule in old.enforce),
+        aliases=old.aliases if title == old.title else as_list((*old.aliases, old.title)),  # links to it go on working
+        anchors=anchors.followed(old.anchors, anchoring.anchors_for(session, finding.rewrite), checked),
+        updated_at=plan.now,
+    )
+    rules_hold = plan.rules_in_force().get(old.id, {}).get("rules") == list(old.enforce)
+    record = plan.save(entry.tree, record, "updated", entry.path).record
+    if rules_hold:
+        plan.enforce(record)
+    for edge in checkable(session):
+        is_its_own = edge.record.kind == "edge" and edge.record.links[0] == old.id and not edge.record.enforce
+        if is_its_own and (moved := _look(session, edge).finding) and moved.rewrite:
+            _move_edge(session, plan, edge, moved.rewrite)
+
+
+def _move_edge(session: Session, plan: Plan, entry: Entry, target: str) -> None:
+    record = entry.record
+    if record.enforce and record.id not in plan.rules_in_force():
+        step = f"Approve or reject it first: `holdtrue review approve {record.id}`."
+        raise HoldtrueError("not_approved", "The edge's rule still waits for approval.", step)
+    plan_retraction(session, plan, [entry])
+    plan_edge(session, plan, record.links[0], target, record.type, entry.tree.visibility)
+
+
+def _replace_line(session: Session, plan: Plan, entry: Entry, text: str) -> None:
+    file = OpenLines(session, plan)
+    bury(file, file.handle(entry.record.id), "superseded", reason="the code changed", by=text)
+    file.close()
