@@ -1,5 +1,7 @@
 """Who may read and decide an inbox item."""
 
+from dataclasses import replace
+
 from holdtrue.inbox.choices import Terms
 from holdtrue.inbox.item import Item
 from holdtrue.inbox.kinds.base import Waiting
@@ -54,6 +56,8 @@ def for_an_agent(waiting: Waiting) -> Item:
         visibility=item.visibility,
         expires_at=item.expires_at,
         replaces=item.replaces,
+        sides=tuple(replace(side, text=shorten(side.text, _AGENT_TEXT)) for side in item.sides),
+        diff=shorten(item.diff, 2 * _AGENT_TEXT),
         rules=item.rules,
         rules_in_force=item.rules_in_force,
         warning=item.warning,

@@ -1,8 +1,10 @@
 """Everything that waits for a decision."""
 
 from holdtrue.inbox.kinds.base import Look, Waiting
+from holdtrue.inbox.kinds.dispute import Dispute
 from holdtrue.inbox.kinds.from_git import FromGit
 from holdtrue.inbox.kinds.proposal import Proposed
+from holdtrue.inbox.kinds.replaced import Replaced
 from holdtrue.inbox.kinds.rule_change import RuleChange
 from holdtrue.inbox.kinds.second_look import SecondLook
 from holdtrue.index.eligibility import View
@@ -13,6 +15,8 @@ KINDS: tuple[type[Waiting], ...] = (
     Proposed,
     FromGit,
     RuleChange,
+    Dispute,
+    Replaced,
     SecondLook,
 )
 

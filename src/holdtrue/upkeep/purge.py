@@ -23,11 +23,15 @@ from holdtrue.store.kinds.lines import handle_of
 from holdtrue.store.plan import Plan
 from holdtrue.store.shelves import Purging
 from holdtrue.store.trees import Tree
+from holdtrue.writing import replacements
+from holdtrue.writing.disputes import BOTH_TRUE
 
 # Every shelf that may hold something of a record. A test fails when one is missing.
 SHELVES = (
     proposals.SHELF,
     withheld.SHELF,
+    replacements.SHELF,
+    BOTH_TRUE,
     ACCESS_SHELF,
     imported.SHELF,
     undo.SHELF,

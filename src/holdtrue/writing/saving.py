@@ -77,6 +77,16 @@ def supersede(plan: Plan, entry: Entry, successor: str, action: str) -> None:
     plan.enforce(archived)
 
 
+def keep_only(session: Session, plan: Plan, kept: Entry, retired: Sequence[Entry], action: str) -> None:
+    """Archive stored memories in favour of another, with the lineage both ways."""
+    for entry in (kept, *retired):
+        session.require_changeable(plan, entry)
+    for entry in retired:
+        supersede(plan, entry, kept.record.id, action)
+    lineage = as_list((*kept.record.supersedes, *(entry.record.id for entry in retired)))
+    plan.save(kept.tree, replace(kept.record, supersedes=lineage), "updated", kept.path)
+
+
 def absorbing(record: Record, other: Record) -> Record:
     """A memory that replaces its duplicate answers to that one's names too, and keeps its links."""
     title = other.title if record.title not in ("", other.title) else ""

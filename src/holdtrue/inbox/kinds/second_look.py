@@ -8,6 +8,7 @@ from holdtrue.inbox.choices import Decision, Terms
 from holdtrue.inbox.item import APPROVE, Choice, Item, about
 from holdtrue.inbox.kinds.base import Look, Waiting
 from holdtrue.index.entry import Entry
+from holdtrue.model.disputes import rivals_in
 from holdtrue.session import Session
 from holdtrue.store.plan import Plan
 from holdtrue.writing.request import reviewed
@@ -32,7 +33,7 @@ class SecondLook(Waiting):
                 yield cls(look, entry, "unreviewed", "An agent saved this by itself.")
             elif state == "review_due":
                 yield cls(look, entry, "due", f"Its review was due on {record.review_after[:10]}.")
-            elif state == "ready" and record.review_note:
+            elif state == "ready" and record.review_note and not rivals_in(record.review_note):
                 yield cls(look, entry, "note")
 
     def card(self) -> Item:

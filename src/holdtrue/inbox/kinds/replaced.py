@@ -1,0 +1,52 @@
+"""A text of the user's that an agent replaced by giving the same title."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Self
+
+from holdtrue.inbox.choices import Decision, Terms
+from holdtrue.inbox.item import Choice, Item, about
+from holdtrue.inbox.kinds.base import Look, Waiting
+from holdtrue.index.entry import Entry
+from holdtrue.session import Session
+from holdtrue.store.plan import Plan
+from holdtrue.writing import replacements
+
+
+class Replaced(Waiting):
+    def __init__(self, look: Look, entry: Entry, users_text: str) -> None:
+        super().__init__(look, entry.record.id, "replaced", here=look.view.applies_here(entry))
+        self.entry = entry
+        self.users_text = users_text
+
+    @classmethod
+    def find(cls, look: Look) -> Iterator[Self]:
+        for id in replacements.SHELF.items(look.session.journal):
+            entry = look.session.catalog.get(replace(look.view, retired=False), id)
+            if entry and (text := replacements.users_text(look.session, entry.record)):
+                yield cls(look, entry, text)
+
+    def card(self) -> Item:
+        from holdtrue.writing.history import diff
+
+        reason = "An agent replaced your text, by saving under the same title."
+        return replace(
+            about(self.entry.record, self.kind, reason, self.entry.digest),
+            diff=diff(self.users_text, self.entry.record.text),
+            choices=(Choice("a", "Keep the new text"), Choice("r", "Put mine back", "reject")),
+        )
+
+    def approve(self, session: Session, plan: Plan, terms: Terms) -> Decision:
+        replacements.SHELF.drop(plan, self.id)
+        plan.log("reviewed", self.id)
+        return self.approved()
+
+    def reject(self, session: Session, plan: Plan) -> Decision:
+        from holdtrue.checks import anchoring
+
+        session.require_changeable(plan, self.entry)
+        record = replace(self.entry.record, text=self.users_text, updated_at=plan.now)
+        record = replace(record, anchors=anchoring.on_save(session, record, self.entry.record))
+        plan.save(self.entry.tree, record, "updated", self.entry.path)
+        replacements.SHELF.drop(plan, self.id)
+        return self.rejected()
