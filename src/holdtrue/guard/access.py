@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import re
 
-from holdtrue.guard import patches, programs
+from holdtrue.guard import exclusions, patches, programs
 from holdtrue.guard.call import Call
 from holdtrue.guard.globs import Glob, alternatives, has_wildcard
 from holdtrue.guard.script import calls, fed, inline_code, resolve
@@ -48,7 +48,7 @@ _CHANGES_TABLES = r"(?i)\b(?:insert|update|delete|replace|drop|create|alter)\b"
 class Access:
     """A read or a write of an absolute path. A `deep` one reaches what is below it too, within the name filters."""
 
-    __slots__ = ("deep", "kind", "only", "path", "skip")
+    __slots__ = ("deep", "kind", "only", "path", "program", "skip")
 
     def __init__(self, kind: str, path: str, deep: bool = False, only: Iterable[str] = (), skip: Iterable[str] = ()):
         self.kind = kind
@@ -56,20 +56,32 @@ class Access:
         self.deep = deep
         self.only = tuple(only)
         self.skip = tuple(skip)
+        self.program = ""
+
+    def at(self, path: str, program: str) -> Access:
+        moved = Access(self.kind, path, self.deep, self.only, self.skip)
+        moved.program = program
+        return moved
 
     def resolved(self) -> list[Access]:
         """This access with the links among its folders followed, and again with a final link followed too."""
         folder, name = os.path.split(self.path)
         path = os.path.join(os.path.realpath(folder), name)
         paths = [path, os.path.realpath(path)] if os.path.islink(path) else [path]
-        return [Access(self.kind, path, self.deep, self.only, self.skip) for path in paths]
+        return [self.at(path, self.program) for path in paths]
 
     def reaches(self, glob: Glob) -> bool:
         if glob.covers(self.path):
             return True
         if self.deep and self.kind == WRITE and not self.only and glob.starts_below(self.path):
             return True
-        return self.deep and glob.exists_below(self.path, self.only, self.skip)
+        return self.deep and bool(glob.first_below(self.path, self.only, self.skip))
+
+    def way_round(self, glob: Glob) -> str:
+        """How a read of a whole folder can leave out the file that it would meet, or "" if it names the file."""
+        if self.kind != READ or glob.covers(self.path):
+            return ""
+        return exclusions.advice(self.program, self.path, glob.first_below(self.path, self.only, self.skip))
 
 
 def accesses(call: Call) -> list[Access]:
@@ -78,7 +90,7 @@ def accesses(call: Call) -> list[Access]:
     ]
     found += _SPECIAL.get(call.program, _ordinary)(call)
     return [
-        Access(access.kind, path, access.deep, access.only, access.skip)
+        access.at(path, call.program)
         for access in found
         if access.path and "\n" not in access.path
         for path in expand(access.path, call.folder)
@@ -115,7 +127,11 @@ def _ordinary(call: Call) -> list[Access]:
     if program in _READERS:
         return written + _each(READ, operands)
     # Any other program may read an argument that is a file, as in `curl -d @.env`.
-    words = (word.rpartition("@")[2] for word in (*operands, *(value for _, value in call.values)))
+    given = [*operands, *(value for _, value in call.values)]
+    for word in exclusions.patterns(call):
+        if word in given:
+            given.remove(word)
+    words = (word.rpartition("@")[2] for word in given)
     return written + _each(READ, [word for word in words if os.path.isfile(resolve(word, call.folder))])
 
 
@@ -131,7 +147,8 @@ def _copy(call: Call) -> list[Access]:
     into_folder = bool(targets) or len(sources) > 2
     if not targets:
         sources, targets = sources[:-1], sources[-1:]
-    found = _each(READ, sources, deep=call.program != "mv")
+    skip = exclusions.patterns_of_a_copy(call) if call.program == "rsync" else []
+    found = [Access(READ, source, call.program != "mv", skip=skip) for source in sources]
     if call.program == "mv":
         found += _each(WRITE, sources, deep=True)
     for target in targets:
@@ -152,7 +169,7 @@ def _after_pattern(call: Call, *flags: str) -> list[str]:
 def _search(call: Call) -> list[Access]:
     deep = "--recursive" in call.flags
     paths = _after_pattern(call, "--regexp", "--file") or (["."] if deep else [])
-    only, skip = call.given("--include"), call.given("--exclude", "--exclude-dir")
+    only, skip = call.given("--include"), [name for name in exclusions.patterns(call) if "/" not in name.rstrip("/")]
     return [Access(READ, path, deep, only, skip) for path in paths] + _each(READ, call.given("--file"))
 
 
@@ -245,7 +262,9 @@ def _found(words: list[str], kinds: list[str]) -> list[Access]:
     end = next((at for at, word in enumerate(words) if word.startswith(("-", "(", "!"))), len(words))
     negated = "!" in words or "-not" in words
     only = [] if negated else [words[at + 1] for at, word in enumerate(words[:-1]) if word in ("-name", "-iname")]
-    return [Access(kind, start, True, only) for kind in kinds for start in words[1:end] or ["."]]
+    pairs = zip(words, words[1:], words[2:], strict=False)
+    skip = [] if "-o" in words else [name for word, test, name in pairs if word in ("!", "-not") and test == "-name"]
+    return [Access(kind, start, True, only, skip) for kind in kinds for start in words[1:end] or ["."]]
 
 
 def _archiver(call: Call) -> list[Access]:
@@ -254,7 +273,11 @@ def _archiver(call: Call) -> list[Access]:
     if call.program == "unzip" or "--extract" in call.flags:
         return _each(WRITE, call.given("-d", "--directory"))
     archive = call.operands[:1] if call.program == "zip" else call.given("--file")
-    packed = [Access(READ, path, True, skip=call.given("--exclude")) for path in call.operands]
+    paths, skip = call.operands, exclusions.patterns_of_a_copy(call)
+    if call.program == "zip" and "-x" in call.words:  # all that follows it is left out
+        skip = call.words[call.words.index("-x") + 1 :]
+        paths = Call(call.words[: call.words.index("-x")]).operands
+    packed = [Access(READ, path, True, skip=skip) for path in paths]
     return _each(WRITE if call.program == "zip" or "--create" in call.flags else READ, archive) + packed
 
 

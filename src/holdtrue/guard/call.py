@@ -27,6 +27,25 @@ class Call:
         """The values of these flags."""
         return [value for flag, value in self.values if flag in flags]
 
+    def only_asks_for_help(self) -> bool:
+        wanted = {"--help", "-help", "-h"} if self.program in programs.SHORT_HELP else {"--help", "-help"}
+        if not self.flags & wanted:
+            return False
+        names = {self.program, self.action, " ".join(self.words[:2]), " ".join(self.words[:3])}
+        passes_it_on = (programs.WRAPPERS, programs.SCRIPT_WRAPPERS, programs.SHELLS, programs.INTERPRETERS)
+        if any(name in group for name in names for group in (*passes_it_on, programs.HELP_ONLY_ALONE)):
+            return len(self.operands) < len(self.action.split())
+        return "." not in self.program  # nothing says that deploy.sh looks at its arguments
+
+    def renamed(self, names: dict[str, str]) -> Call | None:
+        """This call under the name that a table gives for its program, or for that with its subcommands."""
+        for count in (2, 1, 0):
+            subcommands = self.operands[:count]
+            if name := names.get(" ".join([self.program, *subcommands])):
+                start = self.words.index(subcommands[-1]) if subcommands else 0
+                return Call([*name.split(), *self.words[start + 1 :]], self.folder, self.command)
+        return None
+
     def matches(self, pattern: Call) -> bool:
         """Whether this call has the program, the flags and the operands of a rule's pattern, among others."""
         if not (_like(self.program, pattern.program) and pattern.flags <= self.flags):

@@ -8,7 +8,7 @@ from holdtrue.guard import patches
 from holdtrue.guard.access import WRITE, Access
 from holdtrue.guard.call import Call
 from holdtrue.guard.globs import Glob, names, within
-from holdtrue.guard.script import inline_code
+from holdtrue.guard.script import fed, inline_code
 from holdtrue.model.home import PROJECT_FOLDER
 
 TYPE_CHECKING = False
@@ -16,7 +16,14 @@ if TYPE_CHECKING:
     from typing import Any
 
 # Commands that are the user's whatever they are given. `serve` prints a token that acts as the user.
-_USERS_OWN = ("review approve", "rules release", "config set", "purge", "set-visibility", "disconnect", "serve")
+_USERS_OWN = (
+    *("review approve", "rules release", "config set", "purge", "set-visibility", "disconnect", "serve"),
+    *("trust", "learn", "compile", "workspace"),
+)
+# Options that make any command the user's.
+_USERS_OPTIONS = ("--same-as", "--undo", "--workspace")
+_TRUST = "HOLDTRUE_TRUST"
+_SHORTEST_PREFIX = 4  # of an id
 # Commands that change the memory that they name.
 _CHANGE_A_MEMORY = ("forget", "edit", "review archive", "review forget", "review reject", "review restore")
 _RULE_LABELS = ("asks-for-a-person", "refuses-a-write")
@@ -31,6 +38,10 @@ def acting_as_user(call: Call, book: dict[str, Any]) -> str:
         return "use Holdtrue's Python interface"
     if call.program != "holdtrue" or call.flags & {"--help", "--dry-run"}:
         return ""
+    if call.action == "holdtrue compile" and "--check" in call.flags:  # it writes nothing
+        return ""
+    if option := next((option for option in _USERS_OPTIONS if option in call.flags), ""):
+        return f"run `{call.action} {option}`"
     verbs = [verb for verb in (*_USERS_OWN, *_CHANGE_A_MEMORY) if verb in _openings(call)]
     if verbs and verbs[0] in _USERS_OWN:
         return f"run `holdtrue {verbs[0]}`"
@@ -44,6 +55,22 @@ def acting_as_user(call: Call, book: dict[str, Any]) -> str:
     if book and (unseen or any(_may_name(word, book) for word in targets)):
         return "change a memory that carries rules"
     return ""
+
+
+def trusting(calls: list[Call], variables: dict[str, str]) -> str:
+    """Says so if a script sets the variable that trusts a branch: for itself, for what it runs, or in a file."""
+    is_assigned = variables.get(_TRUST, "") not in ("", os.environ.get(_TRUST))
+    return f"set {_TRUST}" if is_assigned or any(map(_passes_on_trust, calls)) else ""
+
+
+def _passes_on_trust(call: Call) -> bool:
+    if call.program in ("setx", "setenv", "set") or call.program.startswith(f"$env:{_TRUST}"):
+        return any(_TRUST in word for word in call.words)
+    writes_a_file = call.program == "tee" or any(">" in operator for operator, _ in call.command.redirects)
+    if writes_a_file and call.program in ("echo", "printf", "cat", "tee"):
+        return any(f"{_TRUST}=" in text for text in (*call.words, fed(call)))
+    only_looks = call.program in ("echo", "printf", "grep", "rg", "git")
+    return not only_looks and any(word.removeprefix("--env=").startswith(f"{_TRUST}=") for word in call.words)
 
 
 def editing(access: Access, home: str, book: dict[str, Any]) -> str:
@@ -72,10 +99,11 @@ def _is_rule_label(word: str) -> bool:
 
 
 def _may_name(word: str, book: dict[str, Any]) -> bool:
-    """Whether a word is a rule-carrying memory's id or title, or an expansion that could give one."""
-    spellings = [name.casefold().split() for name in (word, *word.split(","))]
-    known = (name.casefold().split() for id, entry in book.items() for name in (id, entry["title"]))
-    return word.startswith(("$", "`")) or any(name in spellings for name in known)
+    """Whether a word starts a rule-carrying memory's id or title, or is an expansion that could give one."""
+    spellings = [" ".join(name.casefold().split()) for name in (word, *word.split(","))]
+    starts = tuple(name.rstrip(".…") for name in spellings if len(name) >= _SHORTEST_PREFIX)
+    known = (" ".join(name.casefold().split()) for id, entry in book.items() for name in (id, entry["title"]))
+    return word.startswith(("$", "`")) or any(name in spellings or name.startswith(starts) for name in known)
 
 
 def _carries_rules(access: Access, book: dict[str, Any]) -> bool:

@@ -40,22 +40,22 @@ class Glob:
         above = _literal(folder)
         return any(form[: len(above)] == above and form[len(above) :][:1] != ["**"] for form in self.forms)
 
-    def exists_below(self, folder: str, only: tuple[str, ...] = (), skip: tuple[str, ...] = ()) -> bool:
-        """Whether something that is in the folder now matches, among the names that the filters let through."""
+    def first_below(self, folder: str, only: tuple[str, ...] = (), skip: tuple[str, ...] = ()) -> str:
+        """The path of something that is in the folder now and matches, among what the filters let through."""
         folders, budget = [folder], _MOST_ENTRIES
         for current in folders:
             if budget < 0:
                 break
             if not any(_reached(form, names(current)) for form in self.forms):
                 continue
-            entries = [entry for entry in _entries(current) if not any(_fits(entry.name, name) for name in skip)]
+            entries = [entry for entry in _entries(current) if not any(_left_out(entry, folder, one) for one in skip)]
             budget -= len(entries)
             for entry in entries:
                 if (not only or any(_fits(entry.name, name) for name in only)) and self.covers(entry.path):
-                    return True
+                    return entry.path
                 if entry.is_dir(follow_symlinks=False) and entry.name != ".git":
                     folders.append(entry.path)
-        return False
+        return ""
 
 
 def names(path: str) -> list[str]:
@@ -119,6 +119,14 @@ def _fits(name: str, wanted: str) -> bool:
     from fnmatch import fnmatchcase
 
     return fnmatchcase(name, wanted)
+
+
+def _left_out(entry: os.DirEntry[str], folder: str, pattern: str) -> bool:
+    """Whether an `--exclude` pattern names an entry. One that starts with `/` or `./` starts at the folder."""
+    if pattern.endswith("/") and not entry.is_dir():
+        return False
+    form = names(pattern) if pattern.startswith(("/", "./")) else ["**", *names(pattern)]
+    return len(form) in _reached(form, names(entry.path)[len(names(folder)) :])
 
 
 def _entries(folder: str) -> list[os.DirEntry[str]]:

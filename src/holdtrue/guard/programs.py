@@ -38,17 +38,18 @@ VALUED = {
     "mv": "-t -S --target-directory",
     "ln": "-t -S --target-directory",
     "install": "-t -m -o -g --target-directory",
-    "rsync": "-e --exclude --include",
+    "rsync": "-e -f --exclude --include --filter --exclude-from",
     "touch": "-d -r -t",
     "truncate": "-s -r --size",
     "mkdir": "-m",
-    "tar": "-f -C --file --directory --exclude",
+    "tar": "-f -C --file --directory --exclude --exclude-from",
     "unzip": "-d",
     "curl": "-o -X -H -d -F -T -u --output --request --header --data",
     "wget": "-O -P --output-document",
     "patch": "-p -i -d -o --input --directory",
     "kubectl": "-n --namespace --context --kubeconfig",
     "make": "-C -f",
+    "uv": "--directory --project --cache-dir --config-file",
     "holdtrue": "--project --id --title --type --scope --visibility --tags --aliases --links --supersedes --enforce",
 }
 
@@ -106,6 +107,10 @@ ALIASES = {
     "gsed": "sed",
     "gawk": "awk",
     "nodejs": "node",
+    "py": "python",
+    "gmake": "make",
+    "gtar": "tar",
+    "yarnpkg": "yarn",
     "npm i": "install",
     "npm add": "install",
     "npm rm": "uninstall",
@@ -113,7 +118,47 @@ ALIASES = {
     "npm run-script": "run",
     "pnpm i": "install",
     "bun i": "install",
+    "npm un": "uninstall",
+    "pnpm rm": "remove",
+    "pnpm uninstall": "remove",
+    "helm delete": "uninstall",
 }
+
+# Commands that are another under a different name. A rule on either one's subcommands holds for both.
+SAME_COMMANDS = {
+    "docker-compose": "docker compose",
+    "docker container rm": "docker rm",
+    "docker container run": "docker run",
+    "docker container exec": "docker exec",
+    "docker container kill": "docker kill",
+    "docker container stop": "docker stop",
+    "docker image rm": "docker rmi",
+    "docker image push": "docker push",
+    "docker image pull": "docker pull",
+    "docker image build": "docker build",
+    "docker buildx build": "docker build",
+    "apt-get": "apt",
+}
+
+# Commands that do another's work. A rule on the other holds for them, but not the other way round.
+STAND_INS = {
+    "uv pip": "pip",
+    "podman-compose": "docker compose",
+    "podman compose": "docker compose",
+    "k3s kubectl": "kubectl",
+    "microk8s kubectl": "kubectl",
+    "minikube kubectl": "kubectl",
+}
+
+# Options whose value names files that are left alone.
+EXCLUDING = frozenset(["--exclude", "--exclude-dir", "--extend-exclude", "--ignore", "--ignore-pattern", "--skip"])
+
+# `-h` asks these for help. To others it may be a host, or a size for humans.
+SHORT_HELP = frozenset(["git", "gh", "pip", "uv", "poetry", "npm", "pnpm", "yarn", "cargo", "kubectl", "helm"])
+# After an operand, `--help` doesn't stop these: it is passed on, or on macOS taken for a file.
+HELP_ONLY_ALONE = frozenset(
+    ["rm", "rmdir", "mv", "cp", "ln", "chmod", "chown", "dd", "kill", "docker run", "yarn run", "pnpm run", "bun run"]
+)
 
 # Programs that run the rest of their arguments: their options that take a value, and how many operands come first.
 WRAPPERS = {
@@ -146,6 +191,9 @@ WRAPPERS = {
     "poetry run": ("", 0),
     "pipenv run": ("", 0),
     "pdm run": ("", 0),
+    "hatch run": ("", 0),
+    "pixi run": ("-e --environment", 0),
+    "corepack": ("", 0),
     "conda run": ("-n -p --name --prefix", 0),
     "bundle exec": ("", 0),
     "npm exec": ("-w --package", 0),

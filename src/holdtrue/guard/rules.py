@@ -49,6 +49,11 @@ def read_book(home: str) -> dict[str, Any]:
     )
 
 
+def projects_of(entry: dict[str, Any]) -> set[str]:
+    """The keys of the projects where an entry's rules hold: none for everywhere, several for a template's copies."""
+    return {entry["project"], *entry.get("copies", ())} if entry["project"] else set()
+
+
 def has_lapsed(entry: dict[str, Any]) -> bool:
     """Whether the memory that carries these rules was due to expire before today."""
     return "" < str(entry.get("expires_at", "")) < time.strftime("%Y-%m-%d", time.gmtime())

@@ -21,9 +21,12 @@ _STARTS_A_PROCESS = r"""\b(?:system|run|call|check_\w+|[Pp]open|exec\w*|spawn\w*
 _MOST_REREAD, _LEAST_SCRIPT = 500_000, 1_000  # characters
 
 
-def calls(script: str, folder: str) -> list[Call]:
-    """A wrapper is listed before what it wraps, so that a rule may name either. Raises RecursionError if too deep."""
-    return _Walk().script(script, folder)
+def calls(script: str, folder: str, variables: dict[str, str] | None = None) -> list[Call]:
+    """A wrapper is listed before what it wraps, so that a rule may name either. Raises RecursionError if too deep.
+
+    `variables` is filled with the environment, as the script changes it.
+    """
+    return _Walk({} if variables is None else variables).script(script, folder)
 
 
 def resolve(word: str, folder: str) -> str:
@@ -51,8 +54,9 @@ def inline_code(call: Call) -> str:
 
 
 class _Walk:
-    def __init__(self) -> None:
-        self.variables = {name: value for name, value in os.environ.items() if name not in ("PWD", "OLDPWD")}
+    def __init__(self, variables: dict[str, str]) -> None:
+        self.variables = variables
+        variables.update((name, value) for name, value in os.environ.items() if name not in ("PWD", "OLDPWD"))
         self.allowance = _MOST_REREAD
 
     def script(self, script: str, folder: str) -> list[Call]:
@@ -80,7 +84,7 @@ class _Walk:
             for words in _run_by_find(call.words):
                 self.reread(max(sum(map(len, words)), _LEAST_SCRIPT))
                 yield from self.layers(Call(words, call.folder))
-        elif wrapped := _wrapped(call):
+        elif wrapped := _wrapped(call) or call.renamed(programs.SAME_COMMANDS) or call.renamed(programs.STAND_INS):
             self.reread(sum(map(len, wrapped.words)))
             yield from self.layers(wrapped)
 

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import os
 
-from holdtrue.guard import custody, script, shell
+from holdtrue.guard import custody, programs, script, shell
 from holdtrue.guard.access import Access, accesses
 from holdtrue.guard.call import Call
 from holdtrue.guard.globs import Glob, within
-from holdtrue.guard.rules import VERDICTS, has_lapsed, parse_rule
+from holdtrue.guard.rules import VERDICTS, has_lapsed, parse_rule, projects_of
 from holdtrue.model.errors import HoldtrueError
 
 TYPE_CHECKING = False
@@ -22,13 +22,14 @@ if TYPE_CHECKING:
 class Action:
     """What a tool call does: the calls of a script, if it is one, and the files that it touches."""
 
-    __slots__ = ("accesses", "calls", "too_deep")
+    __slots__ = ("accesses", "calls", "too_deep", "variables")
 
     def __init__(self, folder: str, command: str = "", touched: Iterable[Access] = ()) -> None:
         self.calls: list[Call] = []
+        self.variables: dict[str, str] = {}
         self.too_deep = False
         try:
-            self.calls = script.calls(command, folder) if command else []
+            self.calls = script.calls(command, folder, self.variables) if command else []
             touched = [*touched, *(access for call in self.calls for access in accesses(call))]
         except RecursionError:
             self.too_deep = True
@@ -38,9 +39,11 @@ class Action:
 class Objection:
     """A rule that a call breaks. One of Holdtrue's own has no `id` and no `rule`."""
 
-    __slots__ = ("id", "reason", "rule", "verdict")
+    __slots__ = ("id", "reason", "rule", "verdict", "way_round")
 
-    def __init__(self, verdict: str, reason: str, id: str = "", rule: str = "") -> None:
+    def __init__(self, verdict: str, reason: str, id: str = "", rule: str = "", way_round: str = "") -> None:
+        """`way_round` says how the call could do its work and keep the rule."""
+        self.way_round = way_round
         self.verdict = verdict
         self.reason = reason
         self.id = id
@@ -51,15 +54,14 @@ def judge(action: Action, book: dict[str, Any], places: Places) -> list[Objectio
     """Every objection to an action, the strictest first."""
     found = []
     for id, entry in book.items():
+        reason, projects = entry.get("reason") or entry["title"], projects_of(entry)
         for rule, verdict, subject, pattern in _rules(entry):
-            if subject == "command":
-                broken = _runs(action, pattern, entry["project"], places)
-            else:
-                broken = any(
-                    _touches(a, pattern, entry["project"], places) for a in action.accesses if a.kind == subject
-                )
-            if broken:
-                found.append(Objection(verdict, entry.get("reason") or entry["title"], id, rule))
+            if subject == "command" and _runs(action, pattern, projects, places):
+                found.append(Objection(verdict, reason, id, rule))
+            for access in (access for access in action.accesses if access.kind == subject):
+                if glob := _touched(access, pattern, projects, places):
+                    found.append(Objection(verdict, reason, id, rule, access.way_round(glob)))
+                    break
     found += [Objection("ask", f"Only the user may {deed}.") for deed in _reserved(action, book, places.home)]
     if action.too_deep:
         found.append(Objection("ask", "The command is nested too deeply to check."))
@@ -68,7 +70,12 @@ def judge(action: Action, book: dict[str, Any], places: Places) -> list[Objectio
 
 def patterns_in(pattern: str) -> list[Call]:
     """The commands of a rule's or a cue's pattern."""
-    return [Call(c.words) for c in shell.read(pattern, {"HOME": os.path.expanduser("~")}) if c.words]
+    return [_usual(Call(c.words)) for c in shell.read(pattern, {"HOME": os.path.expanduser("~")}) if c.words]
+
+
+def _usual(pattern: Call) -> Call:
+    """A pattern under its command's usual name. One that is only a program's name objects to that very spelling."""
+    return (pattern.renamed(programs.SAME_COMMANDS) if pattern.operands else None) or pattern
 
 
 def _rules(entry: dict[str, Any]) -> Iterator[tuple[str, str, str, str]]:
@@ -79,30 +86,46 @@ def _rules(entry: dict[str, Any]) -> Iterator[tuple[str, str, str, str]]:
             continue
 
 
-def _runs(action: Action, pattern: str, project: str, places: Places) -> bool:
+def _runs(action: Action, pattern: str, projects: set[str], places: Places) -> bool:
     """A pattern of several commands, such as `curl | sh`, needs them all."""
     if not action.calls:
         return False
     wanted = patterns_in(pattern)
 
     def bound(call: Call) -> bool:
-        return not project or any(project in places.keys(checkout) for checkout in places.working_in(call.folder))
+        return not projects or any(projects & places.keys(checkout) for checkout in places.working_in(call.folder))
 
-    return bool(wanted) and all(any(call.matches(one) and bound(call) for call in action.calls) for one in wanted)
+    def runs(one: Call) -> bool:
+        return any(_fits(call, one, action, places) and bound(call) for call in action.calls)
+
+    return bool(wanted) and all(map(runs, wanted))
 
 
-def _touches(access: Access, pattern: str, project: str, places: Places) -> bool:
+def _fits(call: Call, pattern: Call, action: Action, places: Places) -> bool:
+    matches = call.matches(pattern)
+    may_be_implied = not matches and call.action == pattern.action == "git push" and pattern.operands[1:]
+    if may_be_implied and (checkout := places.around(call.folder)):
+        from holdtrue.guard.pushes import spelt_out
+
+        matches = spelt_out(call, action.calls[: action.calls.index(call)], checkout, pattern).matches(pattern)
+    return matches and (pattern.only_asks_for_help() or not call.only_asks_for_help())
+
+
+def _touched(access: Access, pattern: str, projects: set[str], places: Places) -> Glob | None:
+    """The pattern, placed where the access breaks it."""
     checkouts = places.holding(access.path)
-    if project:
-        return any(access.reaches(Glob(pattern, c.root)) and project in places.keys(c) for c in checkouts)
+    if projects:
+        placed = ((Glob(pattern, checkout.root), checkout) for checkout in checkouts)
+        return next((glob for glob, c in placed if access.reaches(glob) and projects & places.keys(c)), None)
     roots = [checkout.root for checkout in checkouts] or [places.folder]
     if "/" not in pattern.rstrip("/") and not any(within(access.path, root) for root in roots):
         roots = [os.sep]  # the user's rule about a name holds outside projects too
-    return any(access.reaches(Glob(pattern, root)) for root in roots)
+    return next(filter(access.reaches, (Glob(pattern, root) for root in roots)), None)
 
 
 def _reserved(action: Action, book: dict[str, Any], home: str) -> list[str]:
     home = os.path.realpath(home)
     deeds = [custody.acting_as_user(call, book) for call in action.calls]
+    deeds.append(custody.trusting(action.calls, action.variables))
     deeds += [custody.editing(access, home, book) for access in action.accesses]
     return list(dict.fromkeys(filter(None, deeds)))

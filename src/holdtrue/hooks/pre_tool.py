@@ -37,7 +37,7 @@ def answer(event: Event) -> Reply | None:
     decisive = [objection for objection in objections if objection.verdict == first.verdict]
     lines = [_described(objection) for objection in decisive[:_MOST_SHOWN]]
     verdict = first.verdict if event.client.can_ask(event) else "deny"
-    if verdict == "deny":
+    if verdict == "deny" and not all(objection.way_round for objection in decisive):
         lines.append(_DENIED if first.verdict == "deny" else _CANNOT_ASK)
     event.note("rule", ids=list(dict.fromkeys(o.id for o in decisive if o.id)), verdict=verdict, rule=first.rule)
     return event.client.decision(verdict, "\n".join(lines))
@@ -45,5 +45,5 @@ def answer(event: Event) -> Reply | None:
 
 def _described(objection: Objection) -> str:
     source = f"Holdtrue rule `{objection.rule}` [{objection.id}]" if objection.id else "Holdtrue"
-    line = f"{source}: {objection.reason}"[:_LINE_CHARS]
+    line = f"{source}: {objection.reason} {objection.way_round}".strip()[:_LINE_CHARS]
     return "".join(character if character.isprintable() else " " for character in line)

@@ -30,6 +30,10 @@ class Checkout:
         born = modified_at(os.path.join(self.common, "description"))
         return f"{os.stat(self.common).st_ino}:{born or self.common}"
 
+    def branch(self) -> str:
+        """The branch that is checked out, or the commit if there is none."""
+        return _first_line(os.path.join(_git_folder(self.root), "HEAD")).removeprefix("ref: refs/heads/")
+
     def mark(self) -> str:
         """For a folder without git, what stays the same when it is renamed: a file that `init` writes once."""
         file = os.path.join(self.root, PROJECT_FOLDER, "format")
@@ -117,10 +121,15 @@ def _real_paths(*paths: str) -> tuple[str, ...]:
     return tuple(map(os.path.realpath, paths))
 
 
-def _common_folder(root: str) -> str:
+def _git_folder(root: str) -> str:
     git = os.path.join(root, ".git")
     if os.path.isfile(git):  # a worktree or a submodule
-        git = os.path.join(root, _first_line(git).removeprefix("gitdir:").strip())
+        return os.path.join(root, _first_line(git).removeprefix("gitdir:").strip())
+    return git
+
+
+def _common_folder(root: str) -> str:
+    git = _git_folder(root)
     if not os.path.isfile(os.path.join(git, "HEAD")):
         return ""
     return os.path.realpath(os.path.join(git, _first_line(os.path.join(git, "commondir"))))

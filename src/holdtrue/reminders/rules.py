@@ -92,7 +92,7 @@ def check_rules(session: Session, command: str = "", *, read: str | None = None,
     action = Action(folder, limits.check_text("command", command), touched)
     places = Places(str(session.home), folder, session.projects.around)
     objections = judge(action, rulebook.load(session.home), places)
-    matches = tuple(Match(o.verdict, o.rule, o.id, o.reason) for o in objections)
+    matches = tuple(Match(o.verdict, o.rule, o.id, f"{o.reason} {o.way_round}".strip()) for o in objections)
     return Verdict(matches[0].verdict if matches else "allow", matches)
 
 
