@@ -1,6 +1,6 @@
 """Reading and writing single files: any encoding in, durably out."""
 
-import codecs
+import json
 import os
 import stat
 import sys
@@ -9,35 +9,20 @@ from pathlib import Path
 
 from holdtrue.model.errors import UnreadableError
 
-_BYTE_ORDER_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF8, "utf-8-sig"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
 # Never follow a link, and never wait on a pipe.
 _SAFE_READ = sum(getattr(os, flag, 0) for flag in ("O_RDONLY", "O_NOFOLLOW", "O_NONBLOCK", "O_BINARY"))
 
 
 def decode(data: bytes) -> str:
-    """Text from a file as editors save it: UTF-8, UTF-16 or UTF-32, or else Windows-1252."""
-    for encoding in _likely_encodings(data):
+    """Text from a file as editors save it: UTF-8, UTF-16 or UTF-32, or else Windows-1252.
+
+    Not charset-normalizer or chardet: they go by statistics, and misread some short notes even in valid UTF-8.
+    """
+    detected = json.detect_encoding(data)
+    for encoding in (detected, "cp1252") if detected == "utf-8" else (detected,):
         with suppress(UnicodeDecodeError):
             return data.decode(encoding)
     raise UnreadableError("It is not text in a known encoding.", "Save it as UTF-8.")
-
-
-def _likely_encodings(data: bytes) -> tuple[str, ...]:
-    for mark, encoding in _BYTE_ORDER_MARKS:
-        if data.startswith(mark):
-            return (encoding,)
-    even, odd = data[0:32:2], data[1:32:2]
-    if odd.count(0) * 2 > len(odd) and 0 not in even:
-        return ("utf-16-le",)
-    if even.count(0) * 2 > len(even) and 0 not in odd:
-        return ("utf-16-be",)
-    return ("utf-8", "cp1252")
 
 
 def unix_lines(text: str) -> str:

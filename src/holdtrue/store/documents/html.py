@@ -1,4 +1,7 @@
-"""HTML, by heading: the text that a reader would see, without menus and scripts."""
+"""HTML, by heading: the text that a reader would see, without menus and scripts.
+
+The standard library parses. With lxml or selectolax, all that is here would remain: it decides what a reader sees.
+"""
 
 import re
 from contextlib import suppress
