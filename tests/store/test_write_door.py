@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from holdtrue import Holdtrue
+from holdtrue import Holdtrue, HoldtrueError
 
 TOKEN = "ghp_" + "a1B2" * 9
 
@@ -75,3 +75,26 @@ def test_archiving_leaves_the_text_of_a_shared_file_alone(store, shared_text, re
     store.forget(note.id)
     assert "billing@example.test" in file.read_text()
     assert "archived" in file.read_text()
+
+
+def test_a_revision_whose_text_links_to_a_private_record_is_not_restored_into_a_shared_file(store, shared_text):
+    store.remember("The vendor is hard to work with", title="Vendor diary", visibility="private")
+    note = store.remember("Invoices are late, see [[Vendor diary]]", title="Invoices", visibility="private")
+    store.remember("Invoices are due in 30 days", id=note.id)
+    store.set_visibility(note.id, "project")
+    with pytest.raises(HoldtrueError, match="Vendor diary"):
+        store.revert(note.id, 1)
+    store.revert(note.id, 2)
+    assert "Vendor" not in shared_text()
+    assert store.validate().valid
+
+
+def test_an_exported_shared_record_has_nothing_from_its_private_days(store, shared_text):
+    old = store.remember("Staging is on port 8443", visibility="private")
+    note = store.remember("The clumsy vendor moved staging to 9443", visibility="private", supersedes=[old.id])
+    store.remember("Staging is on port 9443", id=note.id)
+    store.set_visibility(note.id, "project")
+    (shared,) = [line for line in store.export() if json.loads(line)["visibility"] == "project"]
+    assert json.loads(shared)["text"] == "Staging is on port 9443"
+    assert "clumsy" not in shared
+    assert old.id not in shared

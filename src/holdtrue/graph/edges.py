@@ -12,11 +12,11 @@ from holdtrue.index.names import DECISION_LABEL, Node, Resolver
 from holdtrue.model import limits
 from holdtrue.model.errors import HoldtrueError, one_of, shown
 from holdtrue.model.frozen import frozen
-from holdtrue.model.records import VISIBILITIES, new_id
+from holdtrue.model.records import VISIBILITIES, Record, new_id
 from holdtrue.model.result import Result
 from holdtrue.model.text import one_line, slug
 from holdtrue.session import Folder, Session, operation
-from holdtrue.store import edgelog
+from holdtrue.store import edgelog, wikilinks
 from holdtrue.store.kinds.edges import PATH_LABELS, RELATES_TO, RULES, Edge
 from holdtrue.store.plan import Plan
 from holdtrue.store.projects import project_key
@@ -168,6 +168,13 @@ def resolve(session: Session, name: str) -> Entry | None:
         return _only_decision(name, [entry for entry in found if view.applies_here(entry)] or found)
     node = resolver.named(name, Node(0, "", "edge", here))
     return session.catalog.first(view, [node.row], 1)[0] if node else None
+
+
+def private_names(session: Session, record: Record) -> list[str]:
+    """The names of private records that a record's text links to."""
+    found = {name: resolve(session, name) for name in wikilinks.targets(record.text)}
+    private = {name: target.record.id for name, target in found.items() if target and not target.tree.shared}
+    return [name for name, id in private.items() if id not in (name, record.id)]
 
 
 def _only_decision(label: str, found: list[Entry]) -> Entry:

@@ -14,7 +14,8 @@ from holdtrue.model.errors import UnreadableError
 from holdtrue.model.frozen import frozen
 from holdtrue.model.result import Result
 from holdtrue.session import Folder, Session, operation
-from holdtrue.store import files, markdown
+from holdtrue.store import files, markdown, withheld
+from holdtrue.store.journal import Revision
 from holdtrue.store.kinds import lines
 from holdtrue.store.kinds.edges import Edge
 from holdtrue.store.linefile import LineFile
@@ -55,7 +56,9 @@ def _notes(session: Session, view: View) -> Iterator[Draft]:
 
     for entry in sorted(session.catalog.all(view.of("memory", "page")), key=in_order):
         record, tree = entry.record, entry.tree
-        revisions = session.journal.revisions(record.id)
+        if tree.shared and (private_parts := withheld.SHELF.get(session.journal, record.id)):
+            record = private_parts.taken_from(record)
+        revisions = _history(session, entry)
         content, at = (revisions[-1].content, revisions[-1].at) if revisions else ("", record.date_captured)
         # The file itself is given only if it has more than the fields say, such as comments or unknown keys.
         plain = sorted(markdown.render(record, tree, entry.path).split("\n")) == sorted(content.split("\n"))
@@ -68,6 +71,16 @@ def _notes(session: Session, view: View) -> Iterator[Draft]:
             path="" if entry.path == markdown.file_name(record) else entry.path,
             team=_team(tree),
         )
+
+
+def _history(session: Session, entry: Entry) -> list[Revision]:
+    """The revisions up to this file's own. A shared record has only those of its tree: others were never shared."""
+    revisions = session.journal.revisions(entry.record.id)
+    if entry.tree.shared:
+        return [revision for revision in revisions if revision.tree == entry.tree.key]
+    while revisions and revisions[-1].tree != entry.tree.key:  # they are a twin's
+        revisions.pop()
+    return revisions
 
 
 def _edges(session: Session, view: View) -> Iterator[DraftEdge]:

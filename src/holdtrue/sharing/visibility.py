@@ -1,15 +1,16 @@
 """Moving a memory or page to another tree, which is the only way that its visibility changes."""
 
+import posixpath
 from dataclasses import replace
 
-from holdtrue.graph.edges import resolve
+from holdtrue.graph.edges import private_names
 from holdtrue.index.entry import Entry
 from holdtrue.model.errors import HoldtrueError, one_of
 from holdtrue.model.frozen import frozen
-from holdtrue.model.records import VISIBILITIES, Record
+from holdtrue.model.records import VISIBILITIES
 from holdtrue.model.result import Result
 from holdtrue.session import Folder, Session, operation
-from holdtrue.store import files, markdown, wikilinks
+from holdtrue.store import files, markdown
 from holdtrue.store.frontmatter import Document, Value
 from holdtrue.store.plan import Plan, Saved
 from holdtrue.store.trees import Tree
@@ -102,6 +103,8 @@ def _move(plan: Plan, entry: Entry, tree: Tree) -> Saved:
     if tree.project:
         record = replace(record, scope="project", project=tree.project)
     path = entry.path  # a page's relative links lean on its path
+    if tree.shared and path.endswith(f"-{record.id}.md"):  # we named it, maybe for a wording that is gone
+        path = posixpath.join(posixpath.dirname(path), posixpath.basename(markdown.file_name(record)))
     if record.name != entry.record.name or redactor(path) != path or plan.read(tree, path) is not None:
         path = markdown.file_name(record)
     document = Document.parse(files.decode(plan.read(entry.tree, entry.path) or b""))
@@ -121,14 +124,8 @@ def _warnings(session: Session, entry: Entry, tree: Tree) -> tuple[str, ...]:
     warnings = []
     if tree.project and not record.project:
         warnings.append("It will apply in this project only.")
-    if tree.shared and (private := _private_names(session, record)):
+    if tree.shared and (private := private_names(session, record)):
         warnings.append(f"Its text links to private records, whose names others will read: {', '.join(private)}.")
     if entry.tree.shared:
         warnings.append(f"If it was ever pushed, it stays in the git history of the {entry.tree.visibility} tree.")
     return tuple(warnings)
-
-
-def _private_names(session: Session, record: Record) -> list[str]:
-    found = {name: resolve(session, name) for name in wikilinks.targets(record.text)}
-    private = {name: target.record.id for name, target in found.items() if target and not target.tree.shared}
-    return [name for name, id in private.items() if id not in (name, record.id)]

@@ -4,6 +4,7 @@ import difflib
 from contextlib import suppress
 from dataclasses import field, replace
 
+from holdtrue.graph.edges import private_names
 from holdtrue.guard.rules import parse_rule
 from holdtrue.index.entry import Entry
 from holdtrue.model.errors import HoldtrueError, UnreadableError, shown
@@ -13,6 +14,8 @@ from holdtrue.model.text import fold
 from holdtrue.session import Session, operation
 from holdtrue.store import files, markdown
 from holdtrue.store.frontmatter import Document
+from holdtrue.store.journal import Revision
+from holdtrue.store.kinds import notes
 from holdtrue.store.plan import Plan
 from holdtrue.store.trees import Tree
 
@@ -97,7 +100,24 @@ def revert(session: Session, id: str, revision: int) -> Edited:
         wanted = revisions[revision - 1]
         tree = next((tree for tree in session.trees() if tree.key == wanted.tree), session.home_tree)
         place = (entry.tree, entry.path) if entry else (tree, wanted.path)
-        return _replace(plan, *place, wanted.id, wanted.content, "reverted")
+        content = wanted.content if wanted.tree == place[0].key else _from_another_tree(session, *place, wanted, entry)
+        return _replace(plan, *place, wanted.id, content, "reverted")
+
+
+def _from_another_tree(session: Session, tree: Tree, path: str, revision: Revision, entry: Entry | None) -> str:
+    """A revision from before the memory was moved, with the visibility that it has now.
+
+    The plan keeps private names out of a shared file's fields. A link in the text is not ours to rewrite.
+    """
+    record = notes.version(tree, path, revision.content).record
+    known = private_names(session, entry.record) if entry else []
+    if tree.shared and (names := [name for name in private_names(session, record) if name not in known]):
+        raise HoldtrueError(
+            "private_link",
+            f"That revision's text links to private records, and the memory is shared now: {', '.join(names)}.",
+            f"Copy what you need with `holdtrue edit {revision.id}`, or make the memory private first.",
+        )
+    return markdown.render(record, tree, path, revision.content)
 
 
 @operation
