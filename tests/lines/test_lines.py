@@ -172,3 +172,11 @@ def test_repeats_from_a_merge_count_once_and_forget_takes_a_handle(store, home):
 def test_the_line_files_never_land_on_each_other_or_on_the_tree(store, key, path):
     with pytest.raises(HoldtrueError, match="can't be"):
         store.config_set(key, path)
+
+
+def test_an_oversized_line_file_is_refused_and_left_alone(store, home):
+    content = "".join(f"Fact number {number} of very many\n" for number in range(70_000))
+    (home / "lines.txt").write_text(content)
+    with pytest.raises(HoldtrueError, match="the limit is 1,000,000"):
+        store.lines_add("One more")
+    assert (home / "lines.txt").read_text() == content

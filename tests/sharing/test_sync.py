@@ -156,7 +156,8 @@ def test_an_unreachable_remote_changes_nothing(team, tmp_path, cli, home):
 KILLED_SYNC = """
 import os, signal, sys
 from holdtrue import Holdtrue
-from holdtrue.store import replica, transaction
+from holdtrue.sharing import replica
+from holdtrue.store import transaction
 
 owner, name = {"files": (transaction, "_apply")}.get(sys.argv[2], (replica.Replica, sys.argv[2]))
 step = getattr(owner, name)

@@ -9,9 +9,10 @@ from holdtrue.model.frozen import frozen
 from holdtrue.model.records import Record, id_from
 from holdtrue.model.result import Result
 from holdtrue.model.text import digest
-from holdtrue.sharing import replica
+from holdtrue.sharing import line_merge, replica
+from holdtrue.sharing.line_merge import Side
 from holdtrue.sharing.replica import Replica
-from holdtrue.store import carried, files, markdown
+from holdtrue.store import carried, files, markdown, purge_list
 from holdtrue.store.frontmatter import Document
 from holdtrue.store.kinds import lines, notes
 from holdtrue.store.kinds.reading import Version
@@ -28,6 +29,16 @@ class Conflict(Result):
     copy: str = ""
 
 
+@frozen
+class _File:
+    """A file as both sides last agreed on it, and as each has it now. None is no file."""
+
+    path: str
+    base: bytes | None
+    ours: bytes | None
+    theirs: bytes | None
+
+
 @dataclass(slots=True)
 class Merge:
     """What to write here and what to send, by path. None deletes."""
@@ -39,13 +50,25 @@ class Merge:
     # Incoming files that say what a file here said: the path of each, and the version that it stands for.
     restated: dict[str, Version] = field(default_factory=dict)
     blobs: dict[str, str] = field(default_factory=dict)  # the files here, as they were compared
+    purged_here: set[str] = field(default_factory=set)  # ids, whose purge the other side has not heard of
+    purged_there: set[str] = field(default_factory=set)
+
+    def keep(self, file: _File, data: bytes | None) -> None:
+        """Give this version to whichever side lacks it."""
+        if data != file.ours:
+            self.incoming[file.path] = data
+        if data != file.theirs:
+            self.outgoing[file.path] = data
 
     def put(self, path: str, data: bytes) -> None:
         self.incoming[path] = self.outgoing[path] = data
 
 
-def compare(tree: Tree, repository: Replica, agreed: str, tip: str) -> Merge:
-    """Work out the merge of the tree with the remote's `tip`. Nothing is changed."""
+def compare(tree: Tree, repository: Replica, agreed: str, tip: str, *, restored: bool = False) -> Merge:
+    """Work out the merge of the tree with the remote's `tip`. Nothing is changed.
+
+    What was `restored` from a backup stays, although the remote has deleted it since.
+    """
     base, theirs, merge = repository.listing(agreed), repository.listing(tip), Merge()
     ours = merge.blobs
     for path, travels in carried.walk(tree.root):
@@ -56,15 +79,17 @@ def compare(tree: Tree, repository: Replica, agreed: str, tip: str) -> Merge:
     # What lies under a link can't be seen, which is not the same as deleted.
     under = tuple(f"{path}/" for path in stuck)
     paths = [p for p in paths if ours.get(p) != theirs.get(p) and p not in stuck and not p.startswith(under)]
-    blobs = repository.read(side.get(p, "") for p in paths if theirs.get(p) != base.get(p) for side in (base, theirs))
-    for path in paths:
-        if ours.get(path) == base.get(path):
-            merge.incoming[path] = blobs.get(theirs.get(path, ""))
-        elif theirs.get(path) == base.get(path):
-            merge.outgoing[path] = _bytes(tree, path) if path in ours else None
-        else:
-            mine = _bytes(tree, path) if path in ours else None
-            _both_changed(merge, tree, path, blobs.get(base.get(path, ""), b""), mine, blobs.get(theirs.get(path, "")))
+    blobs = repository.read(side.get(path, "") for path in paths for side in (base, theirs))
+    differing = [
+        _File(p, blobs.get(base.get(p, "")), _bytes(tree, p) if p in ours else None, blobs.get(theirs.get(p, "")))
+        for p in paths
+    ]
+    for file in differing:
+        if file.path == purge_list.FILE and not tree.shared:
+            merge.purged_here = purge_list.news(file.ours, file.theirs)
+            merge.purged_there = purge_list.news(file.theirs, file.ours)
+    for file in _as_restored(tree, differing) if restored else differing:
+        _merge_file(merge, tree, file)
     return merge
 
 
@@ -80,20 +105,66 @@ def _bytes(tree: Tree, path: str) -> bytes:
     return (tree.root / path).read_bytes()
 
 
-def _both_changed(merge: Merge, tree: Tree, path: str, base: bytes, ours: bytes | None, theirs: bytes | None) -> None:
+def _id_in(tree: Tree, path: str, data: bytes | None) -> str:
+    version = note(tree, path, data) if data else None
+    return version.record.id if version else ""
+
+
+def _is_of_lines(path: str) -> bool:
+    return path in (lines.FILE, lines.SIDECAR) or path.startswith(f"{lines.FOLDER}/")
+
+
+def _as_restored(tree: Tree, differing: list[_File]) -> list[_File]:
+    """With no common past, a file or line that only we have counts as added here, and not as deleted there."""
+    renamed = {_id_in(tree, file.path, file.theirs) for file in differing if file.ours is None} - {""}
+
+    def stays(file: _File) -> bool:
+        is_deleted = file.theirs is None and _id_in(tree, file.path, file.ours) not in renamed
+        return is_deleted or _is_of_lines(file.path)
+
+    return [replace(file, base=None) if stays(file) else file for file in differing]
+
+
+def _merge_file(merge: Merge, tree: Tree, file: _File) -> None:
+    path = file.path
+    if path == purge_list.FILE:
+        merge.keep(file, purge_list.union(file.ours, file.theirs))
+    elif _is_of_lines(path):
+        merge.keep(file, _merged_lines(merge, file))
+    # A purge outweighs an edit that the other side made without knowing of it.
+    elif merge.purged_there and _id_in(tree, path, file.ours) in merge.purged_there:
+        merge.keep(file, file.theirs)
+    elif merge.purged_here and _id_in(tree, path, file.theirs) in merge.purged_here:
+        merge.keep(file, file.ours)
+    elif file.base in (file.ours, file.theirs):
+        merge.keep(file, file.theirs if file.base == file.ours else file.ours)
+    else:
+        _both_changed(merge, tree, file)
+
+
+def _merged_lines(merge: Merge, file: _File) -> bytes | None:
+    if file.base in (file.ours, file.theirs) and not (merge.purged_here or merge.purged_there):
+        return file.theirs if file.base == file.ours else file.ours
+    merger = line_merge.sidecar if file.path.endswith(lines.SIDECAR) else line_merge.facts
+    ours, theirs = Side(file.ours or b"", merge.purged_here), Side(file.theirs or b"", merge.purged_there)
+    return merger(file.base or b"", ours, theirs)
+
+
+def _both_changed(merge: Merge, tree: Tree, file: _File) -> None:
+    path, ours, theirs = file.path, file.ours, file.theirs
     if ours is None or theirs is None:
-        (merge.incoming if ours is None else merge.outgoing)[path] = theirs if ours is None else ours
+        merge.keep(file, theirs if ours is None else ours)
         merge.conflicts.append(Conflict(path))
     elif path == FORMAT_FILE:
-        merge.outgoing[path] = ours
-    elif path in carried.FILES or path.startswith(f"{lines.FOLDER}/"):
-        merge.put(path, replica.union(base, ours, theirs))
+        merge.keep(file, ours)
+    elif path in carried.FILES:
+        merge.keep(file, replica.union(file.base or b"", ours, theirs))
     elif (mine := note(tree, path, ours)) and (other := note(tree, path, theirs)):
         _keep_both_notes(merge, tree, path, mine, other, theirs)
     else:
         stem, suffix = posixpath.splitext(path)
         copy = f"{stem}.conflict-{digest(ours)[:6]}{suffix}"
-        merge.incoming[path] = theirs
+        merge.keep(file, theirs)
         merge.put(copy, ours)
         merge.conflicts.append(Conflict(path, copy))
 

@@ -10,12 +10,12 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from holdtrue.model import limits
-from holdtrue.store import project_keys
+from holdtrue.store import project_keys, purge_list
 from holdtrue.store.kinds import lines
 from holdtrue.store.trees import FORMAT_FILE
 
 FOLDERS = ("memories", "wiki", "raw", "edges", lines.FOLDER)
-FILES = (FORMAT_FILE, lines.FILE, lines.SIDECAR, project_keys.FILE)
+FILES = (FORMAT_FILE, lines.FILE, lines.SIDECAR, project_keys.FILE, purge_list.FILE)
 MAX_BYTES = limits.RAW_FILE_BYTES
 # A hidden or empty part (`..` and `.git` among them), git's short name on Windows, a control or a broken character.
 _UNSAFE = r"(?:^|/)(?:[./]|$|git~\d)|[\\\0-\x1f\ud800-\udfff]" + (r'|[:*?"<>|]' if os.name == "nt" else "")

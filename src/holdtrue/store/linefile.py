@@ -20,14 +20,20 @@ class LineFile:
     def __init__(self, plan: Plan, tree: Tree, path: str, sidecar: str) -> None:
         self.plan, self.tree, self.path, self._sidecar = plan, tree, path, sidecar
         data = plan.read(tree, path) or b""
+        if len(data) > limits.NOTE_FILE_BYTES:
+            cause = f"{tree.root / path} is {len(data):,} bytes; the limit is {limits.NOTE_FILE_BYTES:,}."
+            raise HoldtrueError(
+                "too_large", cause, "Shorten it, or move it to raw/ to keep it searchable."
+            )
         try:
             self.lines = kind.split(data)
         except UnreadableError as error:
             raise HoldtrueError("unreadable", f"{tree.root / path}:{error.line}: {error.cause}", error.remedy) from None
         self._newline = "\r\n" if b"\r" in data else "\n"
-        self._damaged = b""
-        self.notes = self._read_notes()
-        self._as_read = (list(self.lines), self._sidecar_text())
+        notes = read_notes(sidecar_data := plan.read(tree, sidecar) or b"")
+        self._damaged = sidecar_data if notes is None else b""
+        self.notes = notes or {}
+        self._as_read = (list(self.lines), sidecar_text(self.notes))
 
     def facts(self) -> list[int]:
         """The positions of the non-blank lines, oldest first."""
@@ -73,10 +79,11 @@ class LineFile:
         oldest = set(self.facts()[:-cap])
         pruned = [self.lines[position].strip() for position in sorted(oldest)]
         self.lines = [line for position, line in enumerate(self.lines) if position not in oldest]
+        remaining = {handle_of(self.lines[position]) for position in self.facts()}
         for text in pruned:
-            if self.text_of(handle_of(text)) is None:
+            if handle_of(text) not in remaining:
                 self.note(handle_of(text), state="pruned", text=text)
-        gone = sorted((n for n in self.notes.values() if n.get("state") == "pruned"), key=_time_of)
+        gone = sorted((n for n in self.notes.values() if n.get("state") == "pruned"), key=time_of)
         for note in gone[:-cap]:
             del self.notes[note["handle"]]
         return pruned
@@ -91,30 +98,31 @@ class LineFile:
                 raise HoldtrueError("too_large", cause, "Save long text with `remember`.")
             self.plan.write(self.tree, self.path, data)
             self.plan.changes.approvals.append((self.tree.key, *kind.KEPT_HERE))
-        if (sidecar := self._sidecar_text()) != self._as_read[1]:
+        if (sidecar := sidecar_text(self.notes)) != self._as_read[1]:
             if self._damaged:
                 self.plan.write(self.tree, f"lines.{digest(self._damaged)[:6]}.bak", self._damaged)
             self.plan.write(self.tree, self._sidecar, sidecar.encode())
 
-    def _sidecar_text(self) -> str:
-        # An entry a line, each with its comma, so that git's union of two sidecars is still JSON.
-        entries = "".join(f"{json.dumps(note, ensure_ascii=False)},\n" for note in self.notes.values())
-        return f'{{"entries": [\n{entries}{{}}]}}\n'
 
-    def _read_notes(self) -> dict[str, dict[str, Any]]:
-        data = self.plan.read(self.tree, self._sidecar)
-        try:
-            entries = [entry for entry in json.loads(files.decode(data))["entries"] if entry] if data else []
-            if not all(isinstance(source, dict) for entry in entries for source in entry.get("provenance", [])):
-                raise TypeError("provenance")
-            notes: dict[str, dict[str, Any]] = {}
-            for entry in entries:  # after a merge, the later of two notes on a handle holds
-                notes[entry["handle"]] = max(entry, notes.get(entry["handle"], entry), key=_time_of)
-            return notes
-        except (UnreadableError, ValueError, KeyError, TypeError, AttributeError, RecursionError):
-            self._damaged = data or b""
-            return {}
+def sidecar_text(notes: dict[str, dict[str, Any]]) -> str:
+    # An entry a line, each with its comma, so that git's union of two sidecars is still JSON.
+    entries = "".join(f"{json.dumps(note, ensure_ascii=False)},\n" for note in notes.values())
+    return f'{{"entries": [\n{entries}{{}}]}}\n'
 
 
-def _time_of(note: dict[str, Any]) -> str:
+def read_notes(data: bytes) -> dict[str, dict[str, Any]] | None:
+    """A sidecar's notes by handle, or None if it is damaged."""
+    try:
+        entries = [entry for entry in json.loads(files.decode(data))["entries"] if entry] if data else []
+        if not all(isinstance(source, dict) for entry in entries for source in entry.get("provenance", [])):
+            return None
+        notes: dict[str, dict[str, Any]] = {}
+        for entry in entries:  # after a merge, the later of two notes on a handle holds
+            notes[entry["handle"]] = max(entry, notes.get(entry["handle"], entry), key=time_of)
+        return notes
+    except (UnreadableError, ValueError, KeyError, TypeError, AttributeError, RecursionError):
+        return None
+
+
+def time_of(note: dict[str, Any]) -> str:
     return str(note.get("updated_at", ""))
