@@ -3,9 +3,10 @@
 import json
 import sqlite3
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import Any
 
-from holdtrue.index import entry
+from holdtrue.index import entry, twins
 from holdtrue.index.eligibility import View
 from holdtrue.index.entry import Entry
 from holdtrue.model.text import digest, fold
@@ -29,6 +30,7 @@ CREATE INDEX records_standing ON records (updated) WHERE standing;
 CREATE INDEX records_needing_attention ON records (updated) WHERE attention;
 CREATE TABLE tags (tag TEXT, row INT, PRIMARY KEY (tag, row)) WITHOUT ROWID;
 CREATE INDEX tags_by_row ON tags (row);
+CREATE TABLE twins (older INT, newer INT, newer_tree INT, PRIMARY KEY (older, newer)) WITHOUT ROWID;
 """
 NEWEST_FIRST = "r.updated DESC, r.row DESC"
 
@@ -64,6 +66,12 @@ class Catalog:
     def get(self, view: View, id: str) -> Entry | None:
         """Where trees share an id, a trusted record comes before a quarantined one, and the home's first."""
         return next(self.select(view, "r.id = ?", (id,), "r.trust = 'quarantined', r.tree", 1), None)
+
+    def outdated_twins(self, view: View, id: str = "") -> list[Entry]:
+        """The records that give way to a newer one with their id in another tree: all of them, or one id's."""
+        view = view.of("memory", "page").with_retired()
+        where = f"r.row IN (SELECT older FROM twins) AND NOT {twins.is_newest(view.trees)} AND ? IN ('', r.id)"
+        return list(self.select(replace(view, twins=True), where, (id,), "r.row"))
 
     def titled(self, view: View, title: str) -> list[Entry]:
         """Records with this given title, case and white space aside."""

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import Self
 
-from holdtrue.index import audience
+from holdtrue.index import audience, twins
 from holdtrue.index.entry import Entry
 from holdtrue.model.frozen import frozen
 from holdtrue.model.records import Kind
@@ -22,6 +22,7 @@ class View:
     retired: bool = False  # archived and expired records too
     quarantined: bool = False  # for the inbox and for lookup by id, never for a query
     local: bool = False  # only what applies here: the user's records and this project's
+    twins: bool = False  # also the older of two records that have one id
 
     def of(self, *kinds: Kind) -> Self:
         return replace(self, kinds=kinds)
@@ -43,6 +44,8 @@ class View:
         parts = [f"+r.tree IN ({','.join(map(str, self.trees))})", f"+r.kind IN ({_quoted(self.kinds)})"]
         if not self.quarantined:
             parts.append("r.trust != 'quarantined'")
+        if not self.twins:
+            parts.append(twins.is_newest(self.trees))
         if not self.retired:
             parts.append(f"r.until > '{self.today}'")
         if self.local:

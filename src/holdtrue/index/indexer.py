@@ -6,7 +6,7 @@ from collections.abc import Collection
 from dataclasses import replace
 from functools import cached_property
 
-from holdtrue.index import entry, survey, trust
+from holdtrue.index import entry, survey, trust, twins
 from holdtrue.index.catalog import claim_key
 from holdtrue.index.eligibility import until
 from holdtrue.index.parts import PARTS
@@ -61,6 +61,7 @@ class Indexer:
             added = [pair for path, version in versions if (pair := self._add(seen, path, version))]
             for part in PARTS:
                 part.add(self._db, added)
+            twins.add(self._db, self._journal, [row for row, _ in added])
             if seen.changes:
                 self._journal.commit(seen.changes)
 
@@ -116,6 +117,7 @@ class Indexer:
         rows = [row for (row,) in self._db.execute("SELECT row FROM records WHERE tree = ? AND path = ?", place)]
         for part in PARTS:
             part.remove(self._db, rows)
+        twins.remove(self._db, rows)
         self._db.executemany("DELETE FROM tags WHERE row = ?", [(row,) for row in rows])
         self._db.execute("DELETE FROM records WHERE tree = ? AND path = ?", place)
         self._db.execute("DELETE FROM problems WHERE tree = ? AND path = ?", place)

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import field
 
 from holdtrue.guard.rules import parse_rule
+from holdtrue.index.eligibility import View
 from holdtrue.index.entry import Entry
 from holdtrue.model.errors import HoldtrueError
 from holdtrue.model.frozen import frozen
@@ -60,6 +61,7 @@ def validate(session: Session) -> Validation:
     for entry in session.catalog.all(view):
         checked += 1
         faults += _faults(entry)
+    faults += (_twin(session, view, entry) for entry in session.catalog.outdated_twins(view))
     findings = unreadable(session) + screened(session, faults)
     return Validation(not findings, checked, tuple(findings))
 
@@ -76,6 +78,12 @@ def rebuild(session: Session, *, progress: Progress | None = None, dry_run: bool
         tiers.catch_up(session, progress)
     everything = view.of("memory", "page", "source", "line").with_retired()
     return Rebuilt(session.catalog.count(everything), tuple(unreadable(session)), dry_run or None)
+
+
+def _twin(session: Session, view: View, older: Entry) -> Problem:
+    newer = session.catalog.get(view, older.record.id) or older
+    cause = f"It is an older twin of {newer.file}, which has the id {older.record.id} too and is the one served."
+    return Problem(str(older.file), 2, cause, "Delete this file, or merge the branch that deleted it.")
 
 
 def _faults(entry: Entry) -> Iterator[Problem]:

@@ -41,6 +41,9 @@ def forget(session: Session, id: str, *, replaced_by: str | None = None, dry_run
         record = entry.record
         successor = _successor(session, replaced_by, record.id) if replaced_by else record.superseded_by
         archived = record.archive(plan.now, successor)
+        for twin in session.catalog.outdated_twins(session.view(), record.id):
+            if twin.trust == "trusted" and not twin.record.archived:
+                plan.save(twin.tree, twin.record.archive(plan.now, successor), "archived", twin.path)
         if archived != record:
             plan.save(entry.tree, archived, "archived", entry.path)
         plan.enforce(archived)
