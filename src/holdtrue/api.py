@@ -16,7 +16,7 @@ from holdtrue.reminders import rules
 from holdtrue.semantic import tiers
 from holdtrue.session import Folder, Session
 from holdtrue.sharing import snapshot, sync, visibility
-from holdtrue.upkeep import audit, backup, consolidate, explain, mend, migrate, purge, status, validate
+from holdtrue.upkeep import audit, backup, consolidate, devices, explain, mend, migrate, purge, status, validate
 from holdtrue.writing import forget, history, promote, remember, sweep
 
 
@@ -98,7 +98,7 @@ class Holdtrue(Session):
 
     # Sharing
     team_sync = sync.team_sync
-    sync = sync.sync
+    sync = devices.sync
     set_visibility = visibility.set_visibility
     snapshot = snapshot.snapshot
     restore_backup = backup.restore_backup

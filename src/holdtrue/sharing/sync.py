@@ -16,15 +16,19 @@ from holdtrue.sharing import leaks, quarantine, remotes
 from holdtrue.sharing import merge as merging
 from holdtrue.sharing.merge import Conflict, Merge
 from holdtrue.sharing.replica import GitError, Replica
-from holdtrue.store import project_keys
+from holdtrue.store import project_keys, purge_list
 from holdtrue.store.lock import Lock
 from holdtrue.store.plan import Plan
 from holdtrue.store.secrets import Redactor
-from holdtrue.store.shelves import Shelf, never
+from holdtrue.store.shelves import Shelf, keyed_by_its_id, never
 from holdtrue.store.trees import FORMAT_FILE, Tree, team_trees
 
 TAKEN_IN: Shelf[str] = Shelf("sync_taken_in", erase_if=never)
-"""A shelf: by tree, the commit that its files stand on, until HEAD says so too. It is written with the files."""
+"""By tree, the commit that its files stand on, until HEAD says so too. It is written with the files."""
+RESTORED: Shelf[bool] = Shelf("sync_restored", erase_if=never)
+"""By tree: its files came from a backup, and have not been synced since."""
+PURGED_ELSEWHERE: Shelf[bool] = Shelf("sync_purged_elsewhere", erase_if=keyed_by_its_id)
+"""The ids that another device purged, until their history is erased here too."""
 
 _ATTEMPTS = 5  # a push loses only to another one that landed since our fetch
 
@@ -41,6 +45,8 @@ class _Tally:
     trees: list[SyncedTree] = field(default_factory=list)
     pulled: int = 0
     pushed: int = 0
+    deleted: list[str] = field(default_factory=list)
+    deleted_remotely: list[str] = field(default_factory=list)
     conflicts: list[Conflict] = field(default_factory=list)
     skipped: list[str] = field(default_factory=list)
     findings: list[Problem] = field(default_factory=list)
@@ -58,6 +64,8 @@ class Synced(Result):
     trees: tuple[SyncedTree, ...]
     next_step: str
     dry_run: bool | None
+    deleted: tuple[str, ...] = ()  # files here that were deleted elsewhere
+    deleted_remotely: tuple[str, ...] = ()  # files that were deleted here, and now go from the remote
 
     @property
     def ok(self) -> bool:
@@ -65,8 +73,8 @@ class Synced(Result):
 
 
 @operation
-def sync(session: Session, remote: str | None = None, *, dry_run: bool = False) -> Synced:
-    """Sync private records with a git remote of the user's own, which is remembered."""
+def sync_home(session: Session, remote: str | None = None, *, dry_run: bool = False) -> Synced:
+    """Sync the home's files. upkeep/devices.py goes on to erase what other devices purged."""
     session.require_user("sync")
     return _sync_all(session, [session.home_tree], remotes.address(remote) if remote else "", dry_run)
 
@@ -116,10 +124,12 @@ def _exchange(session: Session, tree: Tree, replica: Replica, tally: _Tally, dry
         merge = _pull(session, tree, replica, branch, tip, dry_run)
         tally.pulled += _records_in(merge.incoming) - sum(bool(conflict.copy) for conflict in merge.conflicts)
         tally.conflicts += merge.conflicts
+        tally.deleted += _deletions(tree, merge.incoming)
         findings = leaks.findings(session, tree, merge.outgoing) if tree.shared else []
         changes = {} if findings else {**merge.outgoing, **(mark if merge.outgoing else {})}
         if dry_run or not changes or _push(replica, branch, tip, changes):
             tally.pushed += _records_in(changes)
+            tally.deleted_remotely += _deletions(tree, changes)
             tally.skipped += (str(tree.root / path).encode(errors="replace").decode() for path in merge.skipped)
             tally.findings += findings
             return
@@ -179,7 +189,8 @@ def _pull(session: Session, tree: Tree, replica: Replica, branch: str, tip: str,
         session.refresh(whole=True)  # hand edits count as the user's own only while they are uncommitted
         taken_in = TAKEN_IN.get(session.journal, tree.key)
         agreed = replica.agreed(tip) if taken_in is None else replica.common(replica.resolve(taken_in), tip)
-        merge = merging.compare(tree, replica, agreed, tip)
+        restored = bool(RESTORED.get(session.journal, tree.key))
+        merge = merging.compare(tree, replica, agreed, tip, restored=restored)
         if not dry_run and (merge.incoming or taken_in is not None or replica.head() != tip):
             with session.writing() as plan:
                 _take_in(session, plan, tree, replica, merge)
@@ -200,6 +211,9 @@ def _take_in(session: Session, plan: Plan, tree: Tree, replica: Replica, merge: 
         version = merging.note(tree, path, merge.incoming[path] or b"")
         if version and session.journal.is_approved(tree.key, source.record.id, source.digest):
             plan.approve(tree, path, version)
+    for id in merge.purged_there:
+        PURGED_ELSEWHERE.put(plan, id, True)
+    RESTORED.drop(plan, tree.key)
     if merge.incoming:
         plan.log("synced", tree.key, f"{len(merge.incoming)} files")
 
@@ -224,7 +238,11 @@ def _push(replica: Replica, branch: str, tip: str, changes: dict[str, bytes | No
 
 
 def _records_in(changes: dict[str, bytes | None]) -> int:
-    return len(changes.keys() - {FORMAT_FILE, remotes.MARK, project_keys.FILE})
+    return len(changes.keys() - {FORMAT_FILE, remotes.MARK, project_keys.FILE, purge_list.FILE})
+
+
+def _deletions(tree: Tree, changes: dict[str, bytes | None]) -> list[str]:
+    return [str(tree.root / path) for path, data in changes.items() if data is None]
 
 
 def _summary(session: Session, tally: _Tally, dry_run: bool) -> Synced:
@@ -243,4 +261,6 @@ def _summary(session: Session, tally: _Tally, dry_run: bool) -> Synced:
         trees=tuple(tally.trees),
         next_step="Nothing is pushed to a team until its findings are put right." if tally.findings else next_step,
         dry_run=dry_run or None,
+        deleted=tuple(tally.deleted),
+        deleted_remotely=tuple(tally.deleted_remotely),
     )

@@ -22,9 +22,7 @@ class LineFile:
         data = plan.read(tree, path) or b""
         if len(data) > limits.NOTE_FILE_BYTES:
             cause = f"{tree.root / path} is {len(data):,} bytes; the limit is {limits.NOTE_FILE_BYTES:,}."
-            raise HoldtrueError(
-                "too_large", cause, "Shorten it, or move it to raw/ to keep it searchable."
-            )
+            raise HoldtrueError("too_large", cause, "Shorten it, or move it to raw/ to keep it searchable.")
         try:
             self.lines = kind.split(data)
         except UnreadableError as error:

@@ -14,8 +14,8 @@ from holdtrue.model.home import FORMAT
 from holdtrue.model.result import Result
 from holdtrue.session import Folder, Session, operation
 from holdtrue.sharing.remotes import replica_of
-from holdtrue.sharing.sync import TAKEN_IN
-from holdtrue.store import git, transaction
+from holdtrue.sharing.sync import RESTORED, TAKEN_IN
+from holdtrue.store import git, purge_list, transaction
 from holdtrue.store.journal import Journal
 from holdtrue.store.plan import Plan
 from holdtrue.store.trees import FORMAT_FILE, project_tree, team_trees
@@ -162,6 +162,9 @@ def _verified(path: Path) -> _Contents:
 def _plan_home(session: Session, plan: Plan, contents: _Contents) -> None:
     home = session.home_tree
     wanted = {name: data for name, data in contents.files.items() if not name.startswith(f"{layout.PROJECTS}/")}
+    # A purge that this device has heard of must not reach it again, and undo the restore.
+    if purges := purge_list.union(wanted.get(purge_list.FILE), plan.read(home, purge_list.FILE)):
+        wanted[purge_list.FILE] = purges
     present = [path for path, copyable in layout.home_files(session.home) if copyable]
     for path in dict.fromkeys([*present, *wanted]):
         plan.write(home, path, wanted.get(path))
@@ -169,6 +172,7 @@ def _plan_home(session: Session, plan: Plan, contents: _Contents) -> None:
     for key in {*contents.synced, *(tree.key for tree in (home, *team_trees(session.home)))}:
         if TAKEN_IN.get(contents.journal, key) is None:
             TAKEN_IN.put(plan, key, contents.synced.get(key, ""))
+    RESTORED.put(plan, home.key, True)
     plan.log("restored a backup", "", contents.made_at)
 
 

@@ -17,7 +17,8 @@ from holdtrue.model.result import Result
 from holdtrue.model.text import as_list
 from holdtrue.semantic import tiers
 from holdtrue.session import Session, operation
-from holdtrue.store import database, git, imported, proposals, rulebook, withheld
+from holdtrue.sharing.sync import PURGED_ELSEWHERE
+from holdtrue.store import database, git, imported, proposals, purge_list, rulebook, withheld
 from holdtrue.store.frontmatter import Document
 from holdtrue.store.kinds.lines import handle_of
 from holdtrue.store.plan import Plan
@@ -30,6 +31,7 @@ from holdtrue.writing.disputes import BOTH_TRUE
 SHELVES = (
     proposals.SHELF,
     withheld.SHELF,
+    PURGED_ELSEWHERE,
     replacements.SHELF,
     BOTH_TRUE,
     ACCESS_SHELF,
@@ -67,13 +69,25 @@ def purge(
         else:
             result = _purge_memory(session, plan, id)
         plan.changes.erased.append(result.id)
+        on_devices = _tell_other_devices(plan, result.id)
         plan.log("purged", result.id, result.disposition)
     if not dry_run:
         _scrub(session)
     in_git = filter(None, map(_in_git, plan.trees.values()))
-    places = (*result.may_remain_in, *in_git, "any backup, export or snapshot made before now")
+    places = (*result.may_remain_in, *in_git, *on_devices, "any backup, export or snapshot made before now")
     changed = (os.path.normpath(os.path.join(*place)) for place in plan.changes.intents)
     return replace(result, purged=not dry_run, files=tuple(changed), may_remain_in=places)
+
+
+def finish_purges_from_elsewhere(session: Session) -> None:
+    """Erase the history of what other devices purged. The sync that told of it has deleted the files."""
+    if ids := PURGED_ELSEWHERE.items(session.journal):
+        with session.writing() as plan:
+            for id in ids:
+                _erase_traces(session, plan, id)
+                plan.changes.erased.append(id)
+                plan.log("purged", id, "on another device")
+        _scrub(session)
 
 
 def unsaved_edit(id: str) -> str:
@@ -90,10 +104,10 @@ def _purge_memory(session: Session, plan: Plan, name: str) -> Purged:
     if entry:
         for path in (entry.path, *session.copies(entry)):
             plan.write(entry.tree, path, None)
-    plan.write(plan.home, unsaved_edit(id), None)
+    for twin in session.catalog.outdated_twins(session.view(), id):
+        plan.write(twin.tree, twin.path, None)
     plan.enforce(Record(id=id))
-    texts = {Document.parse(revision.content).body for revision in revisions}
-    _clear_shelves(session, plan, Purging(id, frozenset(filter(None, texts))))
+    texts = _erase_traces(session, plan, id)
     if entry and entry.record.source in map(handle_of, texts):  # it was promoted from a line
         file = OpenLines(session, plan)
         file.notes.pop(entry.record.source, None)
@@ -102,9 +116,24 @@ def _purge_memory(session: Session, plan: Plan, name: str) -> Purged:
     return Purged(id=id, revisions=len(revisions), rules_kept=edges, may_remain_in=_mentions(session, entry))
 
 
-def _clear_shelves(session: Session, plan: Plan, purging: Purging) -> None:
+def _erase_traces(session: Session, plan: Plan, id: str) -> frozenset[str]:
+    """Clear what this machine keeps of a record beside its file and history, and return its wordings."""
+    texts = frozenset(Document.parse(revision.content).body for revision in session.journal.revisions(id)) - {""}
+    plan.write(plan.home, unsaved_edit(id), None)
     for shelf in SHELVES:
-        shelf.erase(session.journal, plan, purging)
+        shelf.erase(session.journal, plan, Purging(id, texts))
+    return texts
+
+
+def _tell_other_devices(plan: Plan, id: str) -> list[str]:
+    """Leave word of the purge for the next sync, and say which machines keep the text for now, or for good."""
+    places = []
+    if any(tree.shared for tree in plan.trees.values()):
+        places.append("the history that Holdtrue keeps on teammates' machines, until each of them purges it too")
+    if (plan.home.root / ".git").exists():
+        plan.write(plan.home, purge_list.FILE, purge_list.with_purge(plan.read(plan.home, purge_list.FILE), id))
+        places.append("your other devices and their history, until you have run `holdtrue sync` here and then there")
+    return places
 
 
 def _mentions(session: Session, entry: Entry | None) -> tuple[str, ...]:
@@ -123,7 +152,7 @@ def _purge_line(session: Session, plan: Plan, handle: str) -> Purged:
     file.drop(file.handle(handle))
     file.notes.pop(handle, None)
     file.close()
-    _clear_shelves(session, plan, Purging(handle))
+    _erase_traces(session, plan, handle)
     return Purged(id=handle)
 
 

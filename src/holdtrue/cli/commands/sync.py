@@ -2,7 +2,8 @@ import click
 
 from holdtrue.cli import console
 from holdtrue.model.text import counted
-from holdtrue.sharing.sync import Synced, sync
+from holdtrue.sharing.sync import Synced
+from holdtrue.upkeep.devices import sync
 
 
 @click.command()
@@ -26,6 +27,11 @@ def render(result: Synced) -> None:
         console.say((tree.name, "bold"), f"  {tree.remote}")
     pulled, pushed = ("Would pull", "push") if result.dry_run else ("Pulled", "pushed")
     console.say(f"{pulled} {counted(result.pulled, 'file')}, and {pushed} {result.pushed}.")
+    done = "Would be deleted" if result.dry_run else "Deleted"
+    for path in result.deleted:
+        console.say((f"{done} here, as on the remote: ", "yellow"), path)
+    for path in result.deleted_remotely:
+        console.say((f"{done} on the remote, as here: ", "yellow"), path)
     for conflict in result.conflicts:
         kept = f"the other version is {conflict.copy}" if conflict.copy else "one side deleted it; the edit is kept"
         console.say(("Changed on both sides: ", "yellow"), f"{conflict.path}; {kept}.")
