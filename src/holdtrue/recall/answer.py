@@ -24,6 +24,7 @@ _ASSOCIATIONS = {
     "superseded-by": "held before a match",
     "similar": "close in meaning to {}",
     "recalled-together": "often recalled with {}",
+    "disputes": "disputes {}",
 }
 
 
@@ -55,13 +56,14 @@ def select(
         via=shorten(hit.via, 60),
         recall={"state": state},
         superseded_by=record.superseded_by[:64] if state == "archived" else "",
+        disputed=hit.disputed[:3],
     )
     if marks:
         item = replace(item, verified=marks.verified, stale_paths=marks.stale_paths, changed=marks.changed)
     copied_from = () if time.is_past else imported.changed_source(journal, record, view.project)
     if sources := changed_sources(time.catalog, view, entry) + copied_from:
         item = replace(item, changed_sources=sources)
-    if ((marks and marks.is_doubted) or sources) and item.confidence == "strong":
+    if ((marks and marks.is_doubted) or sources or hit.disputed) and item.confidence == "strong":
         item = replace(item, confidence="moderate")
     signals = {"chance": hit.chance, "words": hit.signal("coverage"), "meaning": hit.signal("meaning")}
     return item, Reference(
@@ -157,6 +159,7 @@ def _guidance(given: Sequence[Item]) -> str:
     advice = {
         "Check the code first: what a hit names is gone or changed.": any(i.stale_paths or i.changed for i in given),
         "A hit's source has changed or gone since: read the source.": any(item.changed_sources for item in given),
+        "Disputed hits may contradict each other: ask the user which holds.": any(item.disputed for item in given),
         "Verify weak and semantic-only hits.": any(i.confidence == "weak" or i.match == "semantic" for i in given),
         "Not approved: only the user can see and approve it.": "quarantined" in states,
         "No longer in force.": states & {"archived", "expired"},

@@ -55,12 +55,21 @@ def fit(
     frames = [length([item.to_json() | {"text": ""}, reference.to_json()]) + _PLACING for item, reference in selected]
     texts = [len(item.text) for item, _ in selected]
     while plan := _plan(frames, texts, room, None if full else widest):
-        count, width = plan
+        count, width = _keeping_disputes_whole(selected, plan[0]), plan[1]
         packet = assemble([(_cut(item, wanted, width), reference) for item, reference in selected[:count]])
         if (size := total_chars(packet)) <= budget.cap:
             return packet, size
         room -= max(10, (size - budget.cap) // 4)  # escapes made it longer than planned
     return _barest(selected[0], wanted, budget, assemble)
+
+
+def _keeping_disputes_whole(selected: Sequence[Selected], count: int) -> int:
+    """How many to give so that the cut parts no dispute, unless the best hit's own doesn't fit."""
+    for fewer in range(count, 0, -1):
+        left_out = {item.id for item, _ in selected[fewer:]}
+        if all(left_out.isdisjoint(item.disputed) for item, _ in selected[:fewer]):
+            return fewer
+    return count
 
 
 def _least(item: Item, reference: Reference, width: int) -> int:

@@ -34,6 +34,7 @@ class Item(Result):
     via: str = ""
     recall: dict[str, str] = field(default_factory=dict)
     superseded_by: str = ""
+    disputed: tuple[str, ...] = ()  # the ids of the other side, which the packet gives too
     verified: Verified | None = None
     stale_paths: tuple[StalePath, ...] = ()
     changed: tuple[str, ...] = ()
@@ -46,7 +47,7 @@ class Item(Result):
         data = dict(compress(zip(Item.__dataclass_fields__, values, strict=True), values))
         if data.pop("title_is_derived", False) and repeats(self.title, self.text):
             data.pop("title", None)
-        for key in data.keys() & {"tags", "changed", "changed_sources"}:
+        for key in data.keys() & {"tags", "disputed", "changed", "changed_sources"}:
             data[key] = list(data[key])
         if self.verified:
             data["verified"] = self.verified.to_json()

@@ -10,7 +10,7 @@ from holdtrue.model import dates, limits
 from holdtrue.model.errors import HoldtrueError, one_of
 from holdtrue.model.records import TYPE_ALIASES, TYPES
 from holdtrue.model.text import Strings, as_list, one_line, shorten
-from holdtrue.recall import answer, borne_out, habits
+from holdtrue.recall import answer, borne_out, disputes, habits
 from holdtrue.recall.answer import Answer
 from holdtrue.recall.brief import RETRIES, brief, note_delivery
 from holdtrue.recall.brief_text import Brief
@@ -71,7 +71,7 @@ def recall(
     view = store.refresh()
     if id:
         return _by_id(store, view, request, id)
-    found, marks = borne_out.checked(store, find(store, view, request))
+    found, marks = _checked(store, find(store, view, request))
     reason = "" if found.question else "newest first"
     selected = _selected(store, found, marks, reason)
     wanted = found.question.terms if found.question else ()
@@ -108,13 +108,19 @@ def _by_id(session: Session, view: View, request: Request, id: str) -> Packet:
     everything = view.of("memory", "page", "line", "source").with_retired().with_quarantined()
     entry = session.find(limits.check_text("id", id), everything) or session.require(id)
     finder = Finder(session.catalog, session.journal, view, habits.Habits(str(session.home)), None)
-    found, marks = borne_out.checked(session, finder.fetch(request, entry))
+    found, marks = _checked(session, finder.fetch(request, entry))
     selected = _selected(session, found, marks, "asked for by id")
     packet = Answer(request.budget, found.total, _time(found)).assemble(selected)
     note_delivery(
         session, "recall", [hit.id for hit in found.hits if hit.entry.trust != "quarantined"], total_chars(packet)
     )
     return packet
+
+
+def _checked(session: Session, found: Found) -> tuple[Found, dict[str, Marks]]:
+    """The hits in their final order, with the other side of any dispute, and what the code says of each."""
+    found, marks = borne_out.checked(session, disputes.with_both_sides(found))
+    return disputes.with_both_sides(found) if any(hit.disputed for hit in found.hits) else found, marks
 
 
 def _selected(session: Session, found: Found, marks: dict[str, Marks], reason: str) -> list[Selected]:

@@ -62,6 +62,8 @@ def _render_item(item: Item) -> None:
         (f"  {state}" if state != "ready" else "", "yellow"),
         ("  " + " · ".join(fact for fact in (*facts, item.updated_at, item.id) if fact), "dim"),
     )
+    if item.disputed:
+        console.say((f"  disputed: it may contradict {', '.join(item.disputed)}; see `holdtrue review`", "yellow"))
     for gone in item.stale_paths:
         moved = f", now {gone.successor}" if gone.successor else ""
         console.say((f"  stale: {gone.path} {gone.symbol}".rstrip() + f" ({gone.reason}{moved})", "red"))
