@@ -10,9 +10,10 @@ from holdtrue.model.home import FORMAT, PROJECT_FOLDER
 from holdtrue.model.result import Result
 from holdtrue.session import Folder, Session, operation
 from holdtrue.store.kinds import lines
+from holdtrue.store.plan import Plan
 from holdtrue.store.projects import Project
 from holdtrue.store.transaction import STAGING
-from holdtrue.store.trees import FORMAT_FILE, project_tree
+from holdtrue.store.trees import FORMAT_FILE, Tree, project_tree
 
 _FILES = {
     FORMAT_FILE: f"{FORMAT}\n",
@@ -47,15 +48,20 @@ def init(session: Session, *, project: Folder | None = None, same_as: Folder | N
         here = session.projects.join(here, other)
     tree = project_tree(here)
     with session.at(root).writing() as plan:
-        for name, content in _FILES.items():
-            if plan.read(tree, name) is None:
-                plan.write(tree, name, content.encode())
-        if plan.changes and not tree.root.exists():
-            plan.changes.approvals.append((tree.key, *lines.KEPT_HERE))
+        plan_tree(plan, tree)
     for folder in ("memories", "wiki", "raw"):
         tree.path(folder).mkdir(exist_ok=True)
     session.projects.given(root)  # a folder without git is known by its new tree, should it be renamed
     return Initialized(here.name, str(tree.root), bool(plan.changes), str(other.root) if other else "")
+
+
+def plan_tree(plan: Plan, tree: Tree) -> None:
+    """Write the files that make a folder a project's tree, where they are missing."""
+    for name, content in _FILES.items():
+        if plan.read(tree, name) is None:
+            plan.write(tree, name, content.encode())
+    if not tree.root.exists():
+        plan.changes.approvals.append((tree.key, *lines.KEPT_HERE))
 
 
 def _require_project_folder(session: Session, root: Path, *, is_known: bool) -> None:

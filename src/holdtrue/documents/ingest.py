@@ -11,6 +11,7 @@ from holdtrue.index.citations import RawFile
 from holdtrue.index.eligibility import View
 from holdtrue.index.search import search
 from holdtrue.index.terms import terms
+from holdtrue.model import injection
 from holdtrue.model.frozen import frozen
 from holdtrue.model.records import Record
 from holdtrue.model.result import ALWAYS, Problem, Result
@@ -19,7 +20,6 @@ from holdtrue.model.text import Strings, fold, one_line, shorten
 from holdtrue.model.wording import guess_type
 from holdtrue.session import Folder, Session, operation
 from holdtrue.store.secrets import Redactor
-from holdtrue.writing.gates import injection
 
 _FILES_PLANNED = 3
 _FILES_LISTED = 20

@@ -7,7 +7,7 @@ from pathlib import Path
 from holdtrue.index import citations
 from holdtrue.index.citations import RawFile
 from holdtrue.index.eligibility import View
-from holdtrue.model import limits
+from holdtrue.model import injection, limits
 from holdtrue.model.errors import HoldtrueError, one_of, shown
 from holdtrue.model.frozen import frozen
 from holdtrue.model.records import Record, new_id
@@ -16,7 +16,6 @@ from holdtrue.model.text import Strings, as_list, one_line
 from holdtrue.session import Folder, Session, operation
 from holdtrue.store import markdown
 from holdtrue.store.trees import Tree
-from holdtrue.writing.gates import injection
 
 FOLDERS = {"source": "sources", "concept": "concepts", "entity": "entities"}  # under wiki/, by type
 

@@ -3,6 +3,7 @@
 from holdtrue.inbox.kinds.base import Look, Waiting
 from holdtrue.inbox.kinds.dispute import Dispute
 from holdtrue.inbox.kinds.from_git import FromGit
+from holdtrue.inbox.kinds.lost import LostMemory
 from holdtrue.inbox.kinds.proposal import Proposed
 from holdtrue.inbox.kinds.replaced import Replaced
 from holdtrue.inbox.kinds.rule_change import RuleChange
@@ -13,6 +14,7 @@ from holdtrue.session import Session
 # In the order of the inbox. Where two kinds find one id, the first is listed, and the other once that is decided.
 KINDS: tuple[type[Waiting], ...] = (
     Proposed,
+    LostMemory,
     FromGit,
     RuleChange,
     Dispute,

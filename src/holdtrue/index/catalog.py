@@ -64,8 +64,18 @@ class Catalog:
             yield Entry(row, view.trees[tree], path, trust, version, entry.decode(data))
 
     def get(self, view: View, id: str) -> Entry | None:
-        """Where trees share an id, a trusted record comes before a quarantined one, and the home's first."""
-        return next(self.select(view, "r.id = ?", (id,), "r.trust = 'quarantined', r.tree", 1), None)
+        """Where trees share an id, another project's record comes last, a trusted one first, and then the home's."""
+        order = f"r.tree IN ({','.join(map(str, view.other_projects()))}), r.trust = 'quarantined', r.tree"
+        return next(self.select(view, "r.id = ?", (id,), order, 1), None)
+
+    def versions(self, view: View) -> dict[str, str]:
+        """The digest of each eligible record, by id."""
+        return dict(self.db.execute(f"SELECT r.id, r.digest FROM records r WHERE {view.condition()}"))
+
+    def has_untrusted(self, view: View) -> bool:
+        """Whether anything in the view's trees is quarantined or has a change waiting."""
+        where = f"attention AND trust != 'trusted' AND +tree IN ({','.join(map(str, view.trees))})"
+        return self.db.execute(f"SELECT 1 FROM records WHERE {where} LIMIT 1").fetchone() is not None
 
     def outdated_twins(self, view: View, id: str = "") -> list[Entry]:
         """The records that give way to a newer one with their id in another tree: all of them, or one id's."""

@@ -39,6 +39,13 @@ class View:
     def only_in(self, tree: Tree) -> Self:
         return replace(self, trees={number: t for number, t in self.trees.items() if t.root == tree.root})
 
+    def other_projects(self) -> list[int]:
+        """The numbers of the trees that lie in other repositories than this one and its parents."""
+        roots = [project.root for project in self.project.with_parents] if self.project else []
+        return [
+            number for number, tree in self.trees.items() if roots and tree.project and tree.root.parent not in roots
+        ]
+
     def condition(self) -> str:
         """SQL that is true of the eligible rows of `records r`. The `+` keeps SQLite off weak indexes."""
         parts = [f"+r.tree IN ({','.join(map(str, self.trees))})", f"+r.kind IN ({_quoted(self.kinds)})"]

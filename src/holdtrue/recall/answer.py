@@ -101,6 +101,7 @@ class Answer:
     found: int  # good hits, given or not
     time: Time | None = None
     close_call: bool = False
+    notices: tuple[str, ...] = ()  # of answers that may exist, but can't be given
 
     def assemble(self, selected: Sequence[Selected]) -> Packet:
         items: list[Item] = []
@@ -112,7 +113,7 @@ class Answer:
             section.append(item)
         given = [item for item, _ in selected]
         return Packet(
-            recall_capsule=self._capsule(given, len(pages)),
+            recall_capsule=" ".join((self._capsule(given, len(pages)), *self.notices)),
             items=tuple(items),
             pages=tuple(pages),
             context_packet=tuple(references),

@@ -37,10 +37,15 @@ class Brief(Result):
         return with_report({"brief": self.brief, "left_out": self.left_out, "has_more": self.left_out > 0})
 
 
-def compose(catalog: Catalog, view: View, waiting: Sequence[str], backlog: int) -> tuple[Brief, list[Entry]]:
-    """The brief, and all that it names. `waiting` has a line for each proposal or rule; `backlog` counts the rest."""
+def compose(
+    catalog: Catalog, view: View, waiting: Sequence[str], backlog: int, notices: Sequence[str] = ()
+) -> tuple[Brief, list[Entry]]:
+    """The brief, and all that it names. `waiting` has a line for each proposal or rule; `backlog` counts the rest.
+
+    `notices` say why memories that should be here are not.
+    """
     standing, others = catalog.standing(view.only_here(), _MOST), highlights.key_memories(catalog, view, _MOST)
-    page = _Page(CAP - _FRAME)
+    page = _Page(CAP - _FRAME - sum(length(notice) + 2 for notice in notices))
     asked = page.section(_WAITING, [f"- {shorten(one_line(line), 160)}" for line in waiting[:_MOST]], _WAITING_ROOM)
     wanted = sum(length(_line(entry)) for entry in others[:20]) + 40
     room = max(_STANDING_ROOM, page.room - wanted)
@@ -55,7 +60,8 @@ def compose(catalog: Catalog, view: View, waiting: Sequence[str], backlog: int) 
         notes.append(f"Review backlog: {backlog} more in the inbox (`holdtrue review inbox`).")
     if left_out:
         notes.append(f"{left_out} more {'memory is' if left_out == 1 else 'memories are'} left out; use `recall`.")
-    text = "\n\n".join([OPENING, *(page.sections or ["Nothing is remembered yet."]), *notes, _GUIDANCE, CLOSING])
+    body = [*page.sections, *notices] or ([] if backlog else ["Nothing is remembered yet."])
+    text = "\n\n".join([OPENING, *body, *notes, _GUIDANCE, CLOSING])
     return Brief(text, tuple(entry.record.id for entry in given + key), left_out), given + key + index
 
 

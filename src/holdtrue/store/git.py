@@ -23,7 +23,7 @@ def ask(folder: Path | str, *arguments: str, timeout: float = 20) -> str | None:
     return None if output is None else output.decode(errors="replace")
 
 
-def ask_bytes(folder: Path | str, *arguments: str, timeout: float = 20) -> bytes | None:
+def ask_bytes(folder: Path | str, *arguments: str, timeout: float = 20, input: bytes = b"") -> bytes | None:
     import subprocess
 
     try:
@@ -31,7 +31,7 @@ def ask_bytes(folder: Path | str, *arguments: str, timeout: float = 20) -> bytes
             [*COMMAND, *arguments],
             cwd=folder,
             env=environment(),
-            stdin=subprocess.DEVNULL,
+            input=input,
             capture_output=True,
             timeout=timeout,
             check=True,

@@ -11,7 +11,7 @@ from holdtrue.model.errors import HoldtrueError, UnreadableError
 from holdtrue.model.frozen import frozen
 from holdtrue.model.records import Record
 from holdtrue.model.text import as_list, digest, fold
-from holdtrue.store import files, markdown, rulebook
+from holdtrue.store import files, markdown, rulebook, written
 from holdtrue.store.journal import Changes, Intent, LogEntry, Revision
 from holdtrue.store.kinds import notes
 from holdtrue.store.kinds.reading import Version
@@ -76,6 +76,8 @@ class Plan:
         if self.read(tree, path) != data:
             found = self._found[place]
             self.changes.intents[place] = Intent(*place, "" if found is None else digest(found), data)
+            if tree.project and path.endswith(".md"):
+                written.SHELF.drop(self, written.key(tree, path))
 
     def redactor(self, tree: Tree) -> Redactor:
         """The secret gate of a tree, for a caller that must compare a text as it would be stored."""
@@ -113,6 +115,9 @@ class Plan:
 
     def _store(self, tree: Tree, path: str, version: Version, action: str, at: str, *, is_clean: bool) -> Saved:
         self.write(tree, path, version.content.encode())
+        if tree.project:
+            acknowledged = written.Written(version.record.id, version.digest, tree.key, str(tree.root), tree.project)
+            written.SHELF.put(self, written.key(tree, path), acknowledged)
         self.approve(tree, path, version, at, is_clean=is_clean)
         self.log(action, version.record.id)
         for name in filter(None, (version.record.id, fold(version.record.title))):
@@ -141,7 +146,9 @@ class Plan:
     def enforce(self, record: Record) -> None:
         """Make the rules in force for a record those that it now carries: none, if it is archived."""
         book = self.rules_in_force()
-        if record.enforce and not record.archived:
+        if rulebook.is_shared_with_copies(book, record):
+            rulebook.change_in_one_copy(book, record)
+        elif record.enforce and not record.archived:
             if any("[REDACTED:" in rule for rule in record.enforce):
                 raise HoldtrueError(
                     "bad_rule",
@@ -152,6 +159,11 @@ class Plan:
         elif book.pop(record.id, None) is None:
             return
         self.write(self.home, rulebook.PATH, rulebook.dump(book))
+
+    def enforce_in_copy(self, record: Record) -> None:
+        """Put in force a record's rules, which hold already in another copy of the template that it came with."""
+        rulebook.add_copy(self.rules_in_force(), record)
+        self.write(self.home, rulebook.PATH, rulebook.dump(self.rules_in_force()))
 
     def put(self, shelf: str, key: str, value: Any) -> None:
         """Keep a piece of machine-local state as JSON, or drop it with None."""

@@ -8,10 +8,11 @@ import json
 from pathlib import Path
 from typing import Any
 
-from holdtrue.guard.rules import BOOK, read_book
+from holdtrue.guard.rules import BOOK, projects_of, read_book
+from holdtrue.model.errors import HoldtrueError
 from holdtrue.model.records import Record
 from holdtrue.model.text import one_line, shorten
-from holdtrue.store.projects import project_key
+from holdtrue.store.projects import Project, project_key
 
 PATH = f"state/{BOOK}"
 _REASON_CHARS = 300
@@ -32,6 +33,40 @@ def entry(record: Record) -> dict[str, Any]:
 def carriers(book: dict[str, Any], id: str) -> list[str]:
     """The entries that hold a memory's rules: its own, and those of the edges that start from it."""
     return [key for key, entry in book.items() if id in (key, entry.get("subject"))]
+
+
+def is_another_projects(book: dict[str, Any], id: str, project: Project | None) -> bool:
+    """Whether an id's rules hold only in other projects, as when two copies of a template have its memories."""
+    keys = projects_of(book[id]) if id in book else set()
+    return bool(project and keys and not any(project.sees(f"@{key}") for key in keys))
+
+
+def is_shared_with_copies(book: dict[str, Any], record: Record) -> bool:
+    held = book.get(record.id, {})
+    return bool(held.get("copies")) and project_key(record.project) in projects_of(held)
+
+
+def add_copy(book: dict[str, Any], record: Record) -> None:
+    _require_same_rules(book[record.id], record)
+    book[record.id].setdefault("copies", []).append(project_key(record.project))
+
+
+def change_in_one_copy(book: dict[str, Any], record: Record) -> None:
+    """One copy may release the rules that it shares with others, but not change them."""
+    held = book[record.id]
+    if record.enforce and not record.archived:
+        _require_same_rules(held, record)
+    else:
+        held["project"], *held["copies"] = sorted(projects_of(held) - {project_key(record.project)})
+
+
+def _require_same_rules(held: dict[str, Any], record: Record) -> None:
+    if set(held["rules"]) != set(record.enforce):
+        raise HoldtrueError(
+            "repeated_id",
+            f"Another project has a memory with the id {record.id} and other rules, which this would replace.",
+            "Give this project's file another `id`, or save the rules in a new memory.",
+        )
 
 
 def load(home: Path) -> dict[str, Any]:

@@ -3,6 +3,7 @@
 from dataclasses import replace
 from typing import Unpack
 
+from holdtrue.model import injection
 from holdtrue.model.records import id_from
 from holdtrue.model.result import compact
 from holdtrue.model.text import as_list, fold
@@ -10,7 +11,7 @@ from holdtrue.session import Folder, Session, operation
 from holdtrue.store import proposals
 from holdtrue.store.plan import Plan
 from holdtrue.writing import saving, targets
-from holdtrue.writing.gates import candidates, injection
+from holdtrue.writing.gates import candidates
 from holdtrue.writing.gates.candidates import Neighbour
 from holdtrue.writing.gates.judge import says_no_more
 from holdtrue.writing.options import Options, spelt_out

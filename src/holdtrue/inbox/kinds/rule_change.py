@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Self
 
-from holdtrue.guard.rules import parse_rule
+from holdtrue.guard.rules import parse_rule, projects_of
 from holdtrue.inbox.choices import Decision, Terms
 from holdtrue.inbox.item import APPROVE, REJECT, Item, about
 from holdtrue.inbox.kinds.base import Look, Waiting
@@ -84,8 +84,8 @@ class RuleChange(Waiting):
 
 
 def _in_force_here(look: Look, id: str) -> bool:
-    key, project = look.book[id]["project"], look.view.project
-    return not key or bool(project and project.owns(f"@{key}"))
+    keys, project = projects_of(look.book[id]), look.view.project
+    return not keys or bool(project and any(project.sees(f"@{key}") for key in keys))
 
 
 def _disagreement(look: Look, entry: Entry) -> str:
@@ -103,6 +103,7 @@ def _disagreement(look: Look, entry: Entry) -> str:
         return "Its expiry date was changed in the file. The earlier one holds until this is approved."
     if set(record.enforce) != set(approved["rules"]):
         return "Its rules were changed in the file. The earlier ones hold until this is approved."
-    if not same_project(look.session, Record(id="", project=f"@{approved['project']}"), record):
+    labels = [f"@{key}" for key in projects_of(approved)] or ["@"]
+    if not any(same_project(look.session, Record(id="", project=label), record) for label in labels):
         return "The file now names another project for its rules."
     return ""

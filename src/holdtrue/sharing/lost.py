@@ -1,0 +1,147 @@
+"""Memories that were acknowledged, never committed, and went with their working tree."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import cached_property
+from pathlib import Path
+
+from holdtrue.index.eligibility import View
+from holdtrue.model.errors import UnreadableError
+from holdtrue.model.frozen import frozen
+from holdtrue.model.home import PROJECT_FOLDER
+from holdtrue.session import Session
+from holdtrue.store import authors, files, git, markdown, written
+from holdtrue.store.journal import Revision
+from holdtrue.store.kinds import notes
+from holdtrue.store.trees import Tree, project_tree
+from holdtrue.store.written import Written
+
+_SAFE = "cache/committed"  # digests of versions that were found in a commit, so that git is asked once
+_PATIENCE_SECONDS = 3
+_RECENT = "--since=3.months"  # for a history too long to search whole
+
+
+@frozen
+class Lost:
+    key: str  # on the shelf of what was written
+    revision: Revision
+    root: Path  # of the tree that it was written to
+    left: str = ""  # the earlier content that is there now, if only a change was lost
+
+
+def find(session: Session, view: View) -> Iterator[Lost]:
+    """What this project has lost. What is still in another worktree, a commit or a stash is not lost."""
+    project = view.project
+    if not project or not (project.root / ".git").exists():
+        return
+    ours = {key: item for key, item in written.SHELF.items(session.journal).items() if project.owns(item.project)}
+    tree = project_tree(project)
+    present = session.catalog.versions(view.only_in(tree).of("memory", "page").with_retired()) if ours else {}
+    search = _Search(session, view, tree)
+    for key, item in ours.items():
+        if present.get(item.id) != item.digest and (lost := search.look_for(key, item)):
+            yield lost
+
+
+class _Search:
+    """One look through a project's worktrees and commits. Git is asked only what turns out to be needed."""
+
+    def __init__(self, session: Session, view: View, tree: Tree) -> None:
+        self._session = session
+        self._view = view.of("memory", "page").with_retired().with_quarantined()
+        self._tree = tree
+        self._commits: dict[tuple[Path, tuple[str, ...]], set[tuple[str, str]]] = {}
+        self._notes: dict[Path, dict[str, str]] = {}
+
+    def look_for(self, key: str, item: Written) -> Lost | None:
+        if item.digest in self._known_safe:
+            return None
+        revisions = [r for r in self._session.journal.revisions(item.id) if r.tree == item.tree]
+        last = max((at for at, r in enumerate(revisions) if r.digest == item.digest and r.actor != "hand"), default=-1)
+        if last < 0:
+            return None
+        earlier = {r.digest: r for r in revisions[:last] if r.digest != item.digest}
+        newer = [r for r in revisions[last:] if r.digest not in earlier]  # as it was written, then edited by hand
+        here = self._session.catalog.get(self._view, item.id)
+        if here and (here.tree.root != self._tree.root or here.digest not in earlier):
+            return None  # it was moved to another tree, or has changed since
+        root, path = Path(item.root), newer[-1].path
+        if any(self._holds(other, item.id, path, set(earlier)) for other in self._roots(root)):
+            return None
+        repositories = {self._tree.root.parent, *([root.parent] if (root.parent / ".git").exists() else [])}
+        if self._is_in(repositories, ("--exclude=refs/stash", "--all"), newer, None if here else [*earlier.values()]):
+            self._note_safe(item.digest)
+            return None
+        if self._stashes and self._is_in({self._tree.root.parent}, self._stashes, newer, None):
+            return None
+        return Lost(key, newer[-1], root, earlier[here.digest].content if here else "")
+
+    def _roots(self, first: Path) -> Iterator[Path]:
+        yield first
+        yield from self._worktrees
+
+    def _holds(self, root: Path, id: str, path: str, earlier: set[str]) -> bool:
+        """Whether a tree has the memory, under any name and in any state but an earlier one."""
+        if (root / path).exists():
+            version = self._version(root, path)
+            return version is None or version[1] not in earlier  # a broken file is `validate`'s to report
+        if root == self._tree.root:
+            return False
+        if root not in self._notes:
+            found = (file for folder in markdown.FOLDERS.values() for file in (root / folder).rglob("*.md"))
+            self._notes[root] = dict(filter(None, (self._version(root, f.relative_to(root).as_posix()) for f in found)))
+        return id in self._notes[root] and self._notes[root][id] not in earlier
+
+    def _version(self, root: Path, path: str) -> tuple[str, str] | None:
+        """The id and the digest of the record in a file."""
+        with suppress(OSError, UnreadableError):
+            content = files.decode(files.read_bounded(root / path, notes.READERS[0].max_bytes))
+            version = notes.version(self._tree, path, content)
+            return version.record.id, version.digest
+        return None
+
+    def _is_in(
+        self, repositories: set[Path], refs: tuple[str, ...], newer: list[Revision], earlier: list[Revision] | None
+    ) -> bool:
+        """Whether commits have one of these revisions; or, given the `earlier` ones, the file in any other state."""
+        committed = {pair for repository in repositories for pair in self._committed(repository, refs)}
+        if {blob for blob, _ in committed} & _blobs(newer):
+            return True
+        states = {blob for blob, path in committed if path == f"{PROJECT_FOLDER}/{newer[-1].path}"}
+        return earlier is not None and bool(states - _blobs(earlier))
+
+    def _committed(self, repository: Path, refs: tuple[str, ...]) -> set[tuple[str, str]]:
+        """The blob and the path of every version of a file in the tree that these commits have had."""
+        if (repository, refs) not in self._commits:
+            log = ("log", "--full-history", "-m", "--raw", "-z", "--no-abbrev", "--no-renames", "--format=")
+            asked = (*log, "--root", "--diff-filter=d", *refs)
+            output = git.ask(repository, *asked, "--", PROJECT_FOLDER, timeout=_PATIENCE_SECONDS)
+            if output is None:
+                output = git.ask(repository, *asked, _RECENT, "--", PROJECT_FOLDER, timeout=_PATIENCE_SECONDS) or ""
+            fields = output.split("\0")
+            changes = zip(fields[::2], fields[1::2], strict=False)
+            self._commits[repository, refs] = {(change.split()[3], path) for change, path in changes}
+        return self._commits[repository, refs]
+
+    @cached_property
+    def _worktrees(self) -> list[Path]:
+        listed = (git.ask(self._tree.root.parent, "worktree", "list", "--porcelain") or "").splitlines()
+        return [Path(line.partition(" ")[2], PROJECT_FOLDER) for line in listed if line.startswith("worktree ")]
+
+    @cached_property
+    def _stashes(self) -> tuple[str, ...]:
+        return tuple((git.ask(self._tree.root.parent, "stash", "list", "--format=%H") or "").split())
+
+    @cached_property
+    def _known_safe(self) -> set[str]:
+        with suppress(OSError):
+            return set((self._session.home / _SAFE).read_text(encoding="ascii", errors="replace").split())
+        return set()
+
+    def _note_safe(self, digest: str) -> None:
+        with suppress(OSError), (self._session.home / _SAFE).open("a", encoding="ascii") as file:
+            file.write(f"{digest}\n")
+
+
+def _blobs(revisions: list[Revision]) -> set[str]:
+    return {blob for revision in revisions for blob in authors.blob_names(revision.content)}
