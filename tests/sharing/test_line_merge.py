@@ -32,3 +32,15 @@ def test_a_line_that_one_device_took_out_stays_gone(devices, how, first):
         store.sync()
     assert facts(a) == facts(b) == ["A newer fact", "The first fact"]
     assert "hunter" not in (b.home / "lines.json").read_text()
+
+
+def test_a_restored_line_stays_and_one_removed_after_the_restore_goes(devices):
+    a, b = devices
+    backup = a.backup().path
+    a.lines_remove("The first fact", confirm=True)
+    a.sync()
+    a.restore_backup(backup)
+    a.lines_remove("The door code is hunter", confirm=True)
+    a.sync()
+    b.sync()
+    assert facts(a) == facts(b) == ["The first fact"]

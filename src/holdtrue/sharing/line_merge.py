@@ -18,6 +18,7 @@ class Side:
 
     data: bytes
     purged: Set[str] = frozenset()
+    restored: bool = False  # from a backup, which undoes the other side's removals
 
 
 def facts(base: bytes, ours: Side, theirs: Side) -> bytes:
@@ -27,9 +28,11 @@ def facts(base: bytes, ours: Side, theirs: Side) -> bytes:
     except UnreadableError:  # `validate` names it, and nothing is lost
         return replica.union(base, ours.data, theirs.data)
     known = _handles(was)
-    removed = ((known | ours.purged) - _handles(mine)) | ((known | theirs.purged) - _handles(other))
+    removed_here = (known | ours.purged) - _handles(mine)
+    removed_there = ((set() if ours.restored else known) | theirs.purged) - _handles(other)
+    removed = removed_here | removed_there
     united = lines.split(replica.union(_joined(was), _joined(mine), _joined(other)))
-    # Where a file repeats a fact, each side may have dropped another copy of it.
+    # The union drops a line that one side dropped, even if that was a repeat of it, or a restore undid that.
     kept = _handles(united)
     united += dict.fromkeys(line for line in (*other, *mine) if line.strip() and lines.handle_of(line) not in kept)
     merged = _joined([line for line in united if lines.handle_of(line) not in removed])
@@ -44,6 +47,8 @@ def sidecar(base: bytes, ours: Side, theirs: Side) -> bytes:
     for handle in {**other, **mine}:
         if handle in ours.purged or handle in theirs.purged:
             note = (mine if handle in ours.purged else other).get(handle)
+        elif ours.restored and handle in mine and _is_active(mine[handle]):
+            note = mine[handle]
         else:
             note = _merged_note(was.get(handle), mine.get(handle), other.get(handle))
         if note:
