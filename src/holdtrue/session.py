@@ -173,6 +173,10 @@ class Session:
         """Start again from an empty index, which the next refresh fills."""
         self.library.discard_index()
 
+    def check_journal(self) -> None:
+        """Read the whole journal, so that `journal_fault` tells of damage in any part of it."""
+        self.library.check_journal()
+
     def set_journal_aside(self, name: str) -> None:
         """Keep a damaged journal under another name, and start an empty one."""
         self.library.set_journal_aside(name)

@@ -6,7 +6,7 @@ import os
 import sqlite3
 import threading
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
+from contextlib import AbstractContextManager, closing, contextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -61,7 +61,7 @@ class Library:
         self.journal.db.close()
 
     def numbered(self, trees: Iterable[Tree]) -> dict[int, Tree]:
-        if not self.read_only and _inode(self._index_file) != self._index_inode:  # deleted, or rebuilt
+        if not self.read_only and self._index_was_replaced():
             self.catalog.db.close()
             self._open_index()
         return {self.catalog.tree_number(tree): tree for tree in trees}
@@ -136,19 +136,30 @@ class Library:
             return
         with self.lock.hold():
             if _inode(self._index_file) == self._index_inode:  # unless another process got here first
-                for path in self.index_path.parent.glob("index-*"):
-                    path.unlink(missing_ok=True)
+                for name in {path.name.partition(".")[0] for path in self.index_path.parent.glob("index-*")}:
+                    database.delete(self.index_path.with_name(f"{name}.db"))
             self._open_index()
 
     def repair(self, error: Exception) -> bool:
         """Do what can be done about an error, and say whether it is worth trying again."""
         if isinstance(error, sqlite3.Error) and database.is_damage(error):
-            self.discard_index()
+            if self.check_journal():
+                self.discard_index()
         elif database.is_unwritable(error) and not self.read_only:
             self._reopen(read_only=True)  # go on answering, from a copy in memory
         else:
             return False
         return True
+
+    def check_journal(self) -> bool:
+        """Look for damage that opening didn't meet, and say whether all is well. If not, only reading goes on."""
+        if self.journal.is_sound():
+            return True
+        self.catalog.db.close()
+        self.journal.db.close()
+        self.journal = self._salvaged_journal()
+        self._open_index()
+        return False
 
     def set_journal_aside(self, name: str) -> None:
         """Keep a damaged journal under another name, and start an empty one."""
@@ -157,6 +168,10 @@ class Library:
                 with suppress(FileNotFoundError):
                     os.rename(f"{self._journal_path}{side}", self._journal_path.with_name(name + side))
         self._reopen(read_only=False)
+
+    def _index_was_replaced(self) -> bool:
+        """Whether another process deleted the index, or emptied it where it could not be deleted."""
+        return _inode(self._index_file) != self._index_inode or _edition(self.catalog.db) != self._index_edition
 
     def _reopen(self, *, read_only: bool) -> None:
         self.catalog.db.close()
@@ -209,17 +224,27 @@ class Library:
             self._indexer(tree).update(paths, stamps, force=True)
 
     def _open_journal(self) -> Journal:
-        """Without a journal that can be written, recall goes on from a copy in memory, or an empty one."""
-        path, self.fault = self._journal_path, None
+        """Without a journal that can be written, recall goes on from a copy in memory of what can be read."""
+        path, was_damaged, self.fault = self._journal_path, self.fault, None
         try:
-            return self._ready(database.snapshot(path) if self.read_only else database.connect(path))
+            journal = self._ready(database.snapshot(path) if self.read_only else database.connect(path))
+            if not was_damaged or journal.is_sound():
+                return journal
+            journal.db.close()
         except sqlite3.Error as error:
-            self.read_only = True
             if not database.is_damage(error):
+                self.read_only = True
                 return self._ready(database.snapshot(path))
+        return self._salvaged_journal()
+
+    def _salvaged_journal(self) -> Journal:
+        cause = "The journal is damaged, so nothing can be saved. The memories are whole."
         remedy = "Run `holdtrue backup --restore ARCHIVE`, or move it away and go on without history and approvals."
-        self.fault = Problem(str(path), 1, "It is damaged, so nothing can be saved. The memories are whole.", remedy)
-        return self._ready(database.connect(":memory:"))
+        self.read_only, self.fault = True, Problem(str(self._journal_path), 1, cause, remedy)
+        journal = self._ready(database.connect(":memory:"))
+        with suppress(sqlite3.Error), closing(database.connect(self._journal_path, "mode=ro")) as damaged:
+            journal.salvage(damaged)
+        return journal
 
     def _ready(self, db: sqlite3.Connection) -> Journal:
         journal = Journal(db)
@@ -245,12 +270,19 @@ class Library:
     def _use(self, db: sqlite3.Connection) -> None:
         db.execute("PRAGMA synchronous = NORMAL")
         db.execute("PRAGMA cache_size = -8000")
-        if not db.execute("PRAGMA user_version").fetchone()[0]:
+        if not _edition(db):
             with self._locked():
-                if not db.execute("PRAGMA user_version").fetchone()[0]:
-                    db.execute("PRAGMA journal_mode = WAL")
-                    db.executescript(f"BEGIN IMMEDIATE; {_schema()} PRAGMA user_version = 1; COMMIT;")
+                if not _edition(db):
+                    database.choose_log(db)
+                    edition = int.from_bytes(os.urandom(3)) + 1
+                    db.executescript(f"BEGIN IMMEDIATE; {_schema()} PRAGMA user_version = {edition}; COMMIT;")
         self.catalog = Catalog(db)
+        self._index_edition = _edition(db)
+
+
+def _edition(db: sqlite3.Connection) -> int:
+    """A number that is drawn anew each time that the index starts from nothing; 0 while it has no tables."""
+    return int(db.execute("PRAGMA user_version").fetchone()[0])
 
 
 def _schema() -> str:

@@ -3,17 +3,43 @@
 import errno
 import sqlite3
 from collections.abc import Iterator
-from contextlib import contextmanager
-from pathlib import Path
+from contextlib import closing, contextmanager
+from pathlib import Path, PurePath
 
-SIDE_FILES = ("", "-wal", "-shm")  # the endings of the files that make up one database
+SIDE_FILES = ("", "-wal", "-shm", "-journal")  # the endings of the files that make up one database
+
+
+def uri(path: PurePath) -> str:
+    """SQLite takes no host in a URI, so the server of a Windows share goes in the path."""
+    usual = path.as_uri()
+    return usual if usual.startswith("file:///") else usual.replace("file://", "file:////", 1)
 
 
 def connect(path: Path | str, options: str = "") -> sqlite3.Connection:
-    target = f"{path.as_uri()}?{options}" if isinstance(path, Path) else path
+    target = f"{uri(path)}?{options}" if isinstance(path, Path) else path
     db = sqlite3.connect(target, uri=True, timeout=30, isolation_level=None, check_same_thread=False)
     db.execute("PRAGMA temp_store = MEMORY")
     return db
+
+
+def choose_log(db: sqlite3.Connection) -> None:
+    """Give a new database a write-ahead log, unless it is in a network folder: that log needs shared memory."""
+    from holdtrue.store import network_folders
+
+    file = db.execute("SELECT file FROM pragma_database_list").fetchone()[0]
+    if file and not network_folders.is_remote(Path(file)):
+        db.execute("PRAGMA journal_mode = WAL")
+
+
+def delete(path: Path) -> None:
+    """Remove a database. Windows won't delete one that another process has open, so that one is emptied."""
+    try:
+        for side in SIDE_FILES:
+            Path(f"{path}{side}").unlink(missing_ok=True)
+    except PermissionError:
+        with closing(connect(":memory:")) as empty, closing(connect(path)) as db:
+            empty.backup(db)
+            scrub(db)
 
 
 def snapshot(path: Path) -> sqlite3.Connection:

@@ -52,7 +52,7 @@ def write(path: Path, data: bytes, *, sync: bool = True) -> None:
         file.write(data)
         if sync:
             file.flush()
-            os.fsync(file.fileno())
+            flush_to_disk(file.fileno())
 
 
 def replace(path: Path, data: bytes) -> None:
@@ -68,11 +68,22 @@ def replace(path: Path, data: bytes) -> None:
     sync_folder(path.parent)
 
 
+def flush_to_disk(descriptor: int) -> None:
+    """On macOS, fsync stops at the drive's cache. F_FULLFSYNC goes on, where the file system has it."""
+    if sys.platform == "darwin":
+        import fcntl
+
+        with suppress(OSError):
+            fcntl.fcntl(descriptor, fcntl.F_FULLFSYNC)
+            return
+    os.fsync(descriptor)
+
+
 def sync_folder(folder: Path) -> None:
     """Make a rename durable. Windows has no such call."""
     if sys.platform != "win32":
         descriptor = os.open(folder, os.O_RDONLY)
         try:
-            os.fsync(descriptor)
+            flush_to_disk(descriptor)
         finally:
             os.close(descriptor)

@@ -7,6 +7,7 @@ is not derived from anything.
 import json
 import sqlite3
 from collections.abc import Collection, Iterator
+from contextlib import suppress
 from dataclasses import astuple, dataclass, field
 from typing import Any
 
@@ -90,14 +91,32 @@ class Journal:
     def __init__(self, db: sqlite3.Connection) -> None:
         self.db = db
         db.execute("PRAGMA synchronous = FULL")
+        db.execute("PRAGMA fullfsync = ON")  # for macOS
         db.execute("PRAGMA cache_size = -1000")
 
     def create(self) -> None:
-        self.db.execute("PRAGMA journal_mode = WAL")
+        database.choose_log(self.db)
         self.db.executescript(f"BEGIN IMMEDIATE; {SCHEMA} PRAGMA user_version = 1; COMMIT;")
 
     def exists(self) -> bool:
         return bool(self.db.execute("PRAGMA user_version").fetchone()[0])
+
+    def is_sound(self) -> bool:
+        """Reads every page, so it is for when damage is suspected, and for `validate`."""
+        try:
+            broken_items = self.db.execute("SELECT 1 FROM state WHERE NOT json_valid(value)").fetchone()
+            return not broken_items and self.db.execute("PRAGMA quick_check(1)").fetchone()[0] == "ok"
+        except sqlite3.Error as error:
+            if database.is_damage(error):
+                return False
+            raise
+
+    def salvage(self, damaged: sqlite3.Connection) -> None:
+        """Take in what can still be read of a damaged journal, so that approved records go on being served."""
+        for table, readable in (("approvals", "1"), ("state", "json_valid(value)"), ("revisions", "1")):
+            with database.transaction(self.db), suppress(sqlite3.Error):
+                for row in damaged.execute(f"SELECT * FROM {table} WHERE {readable}"):
+                    self.db.execute(f"INSERT INTO {table} VALUES ({', '.join('?' * len(row))})", row)
 
     def commit(self, changes: Changes) -> None:
         """Once this returns, the changes survive a crash."""

@@ -76,6 +76,7 @@ def restore_backup(session: Session, path: Folder, *, dry_run: bool = False) -> 
     """Verify an archive, back up what is here, then make the home equal to the archive in one transaction."""
     session.require_user("restore a backup")
     contents = _verified(Path(path).expanduser())
+    session.check_journal()
     if session.journal_fault and not dry_run:  # only now that what will replace it has proved sound
         session.set_journal_aside(f"damaged-{_moment()}.db")
     with closing(contents.journal.db), nullcontext() if dry_run else session.locked():

@@ -32,7 +32,7 @@ def write(path: Path, members: Iterable[tuple[str, bytes]], about: dict[str, Any
                     _add(tar, name, data)
                 _add(tar, _MANIFEST, json.dumps({**about, "sha256": sums}, indent=1).encode())
             file.flush()
-            os.fsync(file.fileno())
+            files.flush_to_disk(file.fileno())
         os.replace(temporary, path)
     finally:
         temporary.unlink(missing_ok=True)

@@ -48,6 +48,7 @@ class Status(Result):
 @operation
 def status(session: Session, *, project: Folder | None = None) -> Status:
     """Whether the store is ready, what is wrong with it, the project, the tiers, and what to do next."""
+    session.check_journal()
     session = session.at(project)
     view = session.refresh(whole=True)
     problems = validate.unreadable(session)

@@ -55,6 +55,7 @@ def unreadable(session: Session) -> list[Problem]:
 @operation
 def validate(session: Session) -> Validation:
     """Read every file, and name each fault with its line and remedy."""
+    session.check_journal()
     view = session.refresh(whole=True).of("memory", "page").with_retired().with_quarantined()
     faults: list[Problem] = []
     checked = 0
