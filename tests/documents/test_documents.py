@@ -1,6 +1,8 @@
 """Raw files, the ingest plan and wiki pages."""
 
+import base64
 import io
+import json
 
 import pytest
 from hypothesis import given
@@ -158,3 +160,36 @@ def test_the_plan_and_the_reading_are_bounded(store, home):
         assert sum(len(passage.text) for passage in report.passages) <= 8000
         start, read = report.next_start, read + "".join(passage.text for passage in report.passages)
     assert read.count("Ignore") == 600
+
+
+TOKEN = "ghp_" + "a1B2" * 9
+
+
+def test_an_imported_pdf_passes_the_secret_gate_or_is_not_shared(store, repo, tmp_path):
+    store.init()
+    documents = {
+        "clean.pdf": pdf("The quokka quota is nine"),
+        "keys.pdf": pdf(f"The robot signs in with {TOKEN}"),
+        "scan.pdf": pdf(""),
+    }
+    rows = [
+        {"kind": "raw", "path": name, "base64": base64.b64encode(data).decode(), "project": "repo"}
+        for name, data in documents.items()
+    ]
+    (tmp_path / "in.jsonl").write_text("\n".join(map(json.dumps, rows)))
+    result = store.import_path(tmp_path / "in.jsonl", visibility="project")
+    raw = repo / ".holdtrue/raw"
+    assert sorted(file.name for file in raw.iterdir()) == ["clean.pdf", "keys.pdf.md"]
+    assert "signs in with [REDACTED:github_token]" in (raw / "keys.pdf.md").read_text()
+    assert ["checked for secrets" in skipped.reason for skipped in result.skipped] == [True]
+
+
+def test_team_sync_sees_a_secret_in_a_compressed_pdf(store, home, git, tmp_path):
+    git(tmp_path, "init", "-q", "--bare", "acme.git")
+    store.team_sync(str(tmp_path / "acme.git"))
+    writer = PdfWriter(io.BytesIO(pdf(f"The robot signs in with {TOKEN}")))
+    writer.pages[0].compress_content_streams()
+    (home / "teams/acme/raw").mkdir(exist_ok=True)
+    writer.write(file := home / "teams/acme/raw/keys.pdf")
+    assert b"ghp" not in file.read_bytes()
+    assert [finding.cause for finding in store.team_sync().findings] == ["It holds a secret: github_token."]

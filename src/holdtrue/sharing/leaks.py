@@ -1,11 +1,12 @@
 """What must not reach a team: private records and secrets. Writes are gated already; this catches hand edits."""
 
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 
 from holdtrue.model.errors import UnreadableError
 from holdtrue.model.result import Problem
 from holdtrue.session import Session
-from holdtrue.store import files
+from holdtrue.store import files, raw_gate
 from holdtrue.store.frontmatter import Document
 from holdtrue.store.kinds import notes, reader_for
 from holdtrue.store.secrets import Redactor
@@ -25,10 +26,10 @@ def findings(session: Session, tree: Tree, outgoing: Mapping[str, bytes | None])
 
 
 def _secrets(path: str, data: bytes) -> Iterator[tuple[int, str, str]]:
-    try:
-        content = files.decode(data)
-    except UnreadableError:
+    if (content := raw_gate.plain_text(data)) is None:
         content = data.decode(errors="replace")
+        with suppress(UnreadableError):
+            content = f"{raw_gate.extracted_text(path, data)}\n{content}"
     redactor = Redactor()
     pairs = zip(content.split("\n"), redactor(content).split("\n"), strict=False)
     line = next((number for number, (was, now) in enumerate(pairs, 1) if was != now), 1)

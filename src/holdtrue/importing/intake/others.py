@@ -12,7 +12,7 @@ from holdtrue.lines.opened import ACCESS_SHELF, OpenLines
 from holdtrue.model import limits
 from holdtrue.model.errors import HoldtrueError, UnreadableError
 from holdtrue.model.text import one_line
-from holdtrue.store import edgelog, files
+from holdtrue.store import edgelog, raw_gate
 from holdtrue.store.kinds import lines, reader_for
 from holdtrue.store.kinds.edges import RULES, Edge
 from holdtrue.store.linefile import LineFile
@@ -112,17 +112,14 @@ def _add_line(batch: Batch, file: LineFile, draft: DraftLine) -> None:
 
 
 def save_file(batch: Batch, draft: DraftFile) -> None:
-    """Copy a document into raw/. Text passes the secret gate; a PDF can't be rewritten, and is copied whole."""
+    """Copy a document into raw/, past the secret gate."""
     scope = "project" if draft.project else "user"
     tree = batch.placement.of(scope=scope, project=draft.project, visibility=draft.visibility, team=draft.team).tree
     path, data = checked_path(f"raw/{draft.path}", "raw"), draft.data
     if len(data) > limits.RAW_FILE_BYTES:
         cause = f"It is {len(data):,} bytes; the limit is {limits.RAW_FILE_BYTES:,}."
         raise HoldtrueError("too_large", cause, "Split it.")
-    with suppress(UnreadableError):
-        text = files.decode(data)
-        if "\0" not in text and not data.startswith(b"%PDF") and (clean := batch.plan.redactor(tree)(text)) != text:
-            data = clean.encode()
+    path, data = _past_the_gate(batch, tree, path, draft)
     if (found := batch.plan.read(tree, path)) == data:
         batch.tally.counts["unchanged"] += 1
     elif found is not None:
@@ -134,3 +131,22 @@ def save_file(batch: Batch, draft: DraftFile) -> None:
             with suppress(UnreadableError):  # `status` names it
                 for version in reader.read(tree, path, data):
                     batch.plan.approve(tree, path, version)
+
+
+def _past_the_gate(batch: Batch, tree: Tree, path: str, draft: DraftFile) -> tuple[str, bytes]:
+    """A PDF can't be rewritten, so of one that holds a secret only the redacted text is kept."""
+    redactor = batch.plan.redactor(tree)
+    if (text := raw_gate.plain_text(draft.data)) is not None:
+        return path, draft.data if (clean := redactor(text)) == text else clean.encode()
+    try:
+        text = raw_gate.extracted_text(path, draft.data)
+    except UnreadableError as error:
+        if tree.shared:
+            cause = f"{error.cause} So it can't be checked for secrets, and is not shared."
+            raise HoldtrueError("unchecked", cause, "Import it with --visibility private.") from None
+        return path, draft.data
+    if (clean := redactor(text)) == text:
+        return path, draft.data
+    reason = f"It holds a secret or an address, so only its redacted text is kept, as {path}.md."
+    batch.tally.warnings.append(Caveat(draft.origin, reason))
+    return f"{path}.md", clean.encode()
