@@ -3,6 +3,7 @@
 import os
 from pathlib import Path
 
+from holdtrue.lines.moving import move_from_home
 from holdtrue.model.checkout import starting_folder
 from holdtrue.model.errors import HoldtrueError, shown
 from holdtrue.model.frozen import frozen
@@ -28,6 +29,7 @@ class Initialized(Result):
     tree: str
     created: bool
     same_as: str = ""  # the path of the project that this one now is
+    lines_moved: int | None = None  # those that were added before, and were kept in the home
 
 
 @operation
@@ -49,10 +51,13 @@ def init(session: Session, *, project: Folder | None = None, same_as: Folder | N
     tree = project_tree(here)
     with session.at(root).writing() as plan:
         plan_tree(plan, tree)
+    created = bool(plan.changes)
+    with (inside := session.at(root)).writing() as plan:
+        lines_moved = move_from_home(inside, plan, inside.project_tree or tree)
     for folder in ("memories", "wiki", "raw"):
         tree.path(folder).mkdir(exist_ok=True)
     session.projects.given(root)  # a folder without git is known by its new tree, should it be renamed
-    return Initialized(here.name, str(tree.root), bool(plan.changes), str(other.root) if other else "")
+    return Initialized(here.name, str(tree.root), created, str(other.root) if other else "", lines_moved or None)
 
 
 def plan_tree(plan: Plan, tree: Tree) -> None:

@@ -11,7 +11,7 @@ from holdtrue.index.citations import RawFile
 from holdtrue.index.eligibility import View
 from holdtrue.index.search import search
 from holdtrue.index.terms import terms
-from holdtrue.model import injection
+from holdtrue.model import injection, limits
 from holdtrue.model.frozen import frozen
 from holdtrue.model.records import Record
 from holdtrue.model.result import ALWAYS, Problem, Result
@@ -96,24 +96,44 @@ def ingest(session: Session, sources: Strings = None, *, start: int = 1, project
     changed = [
         file for file in found if file.trusted and any(file.path in p.changed_sources for p in citing.get(file, ()))
     ]
+    names = _names(found)
     asked = require_sources(session, view, sources)
     waiting = asked or [*changed, *new]
     unreadable = [p for tree in trees for p in session.problems([tree]) if p.path.startswith(str(tree.root / "raw"))]
     passages, next_start = _reading(session, view, asked[0], start) if asked else ((), None)
     cut = max(len(new), len(changed), len(outdated), len(unreadable)) > _FILES_LISTED or len(waiting) > _FILES_PLANNED
     return Ingestion(
-        new=tuple(file.path for file in new[:_FILES_LISTED]),
-        changed=tuple(file.path for file in changed[:_FILES_LISTED]),
+        new=tuple(names[file] for file in new[:_FILES_LISTED]),
+        changed=tuple(names[file] for file in changed[:_FILES_LISTED]),
         ingested=sum(file.trusted for file in found) - len(new) - len(changed),
         quarantined=sum(not file.trusted for file in found) or None,
         unreadable=tuple(unreadable[:_FILES_LISTED]),
         outdated_pages=tuple(outdated[:_FILES_LISTED]),
-        plan=tuple(_step(session, view, file, citing.get(file, [])) for file in waiting[:_FILES_PLANNED]),
+        plan=tuple(
+            _step(session, view, file, names.get(file, file.path), citing.get(file, []))
+            for file in waiting[:_FILES_PLANNED]
+        ),
         checks=_CHECKS if waiting else (),
         passages=passages,
         next_start=next_start,
         has_more=cut or None,
     )
+
+
+def _names(files: list[RawFile]) -> dict[RawFile, str]:
+    """What to call each file: its path in its tree, or its whole path if another tree has that one too."""
+    counts = Counter(file.path for file in files)
+    return {file: file.path if counts[file.path] == 1 else str(file.tree.root / file.path) for file in files}
+
+
+def _own_title(session: Session, view: View, file: RawFile, title: str) -> str:
+    """A title for a file's page. If two files had the same one, the second's page would replace the first's."""
+    namesakes = {(entry.tree, entry.path) for entry in session.catalog.titled(view.of("source"), title)}
+    paths = [path for _, path in namesakes]
+    if len(paths) < 2:
+        return title
+    where = file.path if paths.count(file.path) == 1 else f"{file.tree.visibility} {file.path}"
+    return shorten(f"{shorten(title, limits.TITLE_CHARS // 2)} ({where})", limits.TITLE_CHARS)
 
 
 def _citations(session: Session, view: View) -> tuple[dict[RawFile, list[PageRef]], list[PageRef]]:
@@ -141,13 +161,14 @@ def _reading(session: Session, view: View, file: RawFile, start: int) -> tuple[t
     return tuple(passages), None
 
 
-def _step(session: Session, view: View, file: RawFile, citing: list[PageRef]) -> Step:
+def _step(session: Session, view: View, file: RawFile, name: str, citing: list[PageRef]) -> Step:
     catalog, pages, redactor = session.catalog, view.of("page"), Redactor()
     sections = [redactor.record(e.record) for e in citations.sections_of(catalog, view, file, 1, _SECTIONS_SKIMMED)]
     title, text = sections[0].title, "\n\n".join(section.text for section in sections)
     concepts = _first(_concepts(sections), besides=[title])
     entities = _first(_entities(text), besides=[title, *concepts])
-    wanted = [PageRef(title, "source")] if not any(page.type == "source" for page in citing) else []
+    has_page = any(page.type == "source" for page in citing)
+    wanted = [] if has_page else [PageRef(_own_title(session, view, file, title), "source")]
     wanted += [*(PageRef(name, "concept") for name in concepts), *(PageRef(name, "entity") for name in entities)]
     existing = {page: catalog.titled(pages, page.title)[:1] for page in wanted}
     alike = [match.entry for match in search(catalog, pages, terms(" ".join((title, *concepts, *entities))), _EACH)]
@@ -157,7 +178,7 @@ def _step(session: Session, view: View, file: RawFile, citing: list[PageRef]) ->
     }
     claims = (claim for claim in _claims(text) if not catalog.saying(view, claim) and not injection.warning(claim))
     return Step(
-        source=file.path,
+        source=name,
         pages_to_write=tuple(page for page, found in existing.items() if not found),
         pages_to_update=tuple(updates.values()),
         memories_to_propose=tuple(_first(claims)),

@@ -9,6 +9,7 @@ from functools import cached_property
 from holdtrue.index import entry, survey, trust, twins
 from holdtrue.index.catalog import claim_key
 from holdtrue.index.eligibility import until
+from holdtrue.index.note_ids import NoteIds
 from holdtrue.index.parts import PARTS
 from holdtrue.model import dates
 from holdtrue.model.errors import HoldtrueError, UnreadableError
@@ -56,6 +57,8 @@ class Indexer:
         seen = Plan(self._home, "hand")
         with database.transaction(self._db):
             versions = [(path, version) for path in paths for version in self._reread(path, force)]
+            ids = NoteIds(self._journal, seen, self._tree)
+            versions = [(path, ids.settled(path, version)) for path, version in versions]
             # Of two files with one id, the one that we knew first keeps it.
             versions.sort(key=lambda found: not self._was_at(*found))
             added = [pair for path, version in versions if (pair := self._add(seen, path, version))]
@@ -144,6 +147,8 @@ class Indexer:
                 self._report(path, UnreadableError(f"It repeats the id {id} of {other[0]}.", remedy, 2), id)
             return None
         verdict, record = trust.judge(self._journal, seen, self._tree, path, version)
+        if record.id != id:  # what was approved of a note from before its rename
+            record = replace(record, id=id)
         if record.kind != "edge" and not (version.content and self._is_known(version)):
             record = Redactor().record(record)  # what was typed into a file has passed no gate
         if self._tree.shared and (private_parts := self._withheld.get(id)):

@@ -81,6 +81,7 @@ class Library:
             if not self.read_only:
                 transaction.recover(self.journal, lambda intents: self._reindex(trees, intents))
             for number, findings in found.items():
+                survey.report_misnamed(db, number, findings)
                 self._indexer(numbered[number]).update(findings.paths, findings.folders)
 
     def recheck(self, entries: Iterable[Entry]) -> bool:

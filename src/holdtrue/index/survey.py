@@ -27,12 +27,14 @@ _SLICE = 8
 # File times tick coarsely, so a second edit within one tick could look like no edit at all.
 _TICK_NS = 20_000_000
 UNSETTLED = "unsettled"
+_MISNAMED = "Its name is not UTF-8, so it is not read."
 
 
 @dataclass(slots=True)
 class Findings:
     paths: set[str] = field(default_factory=set)
     folders: dict[str, str] = field(default_factory=dict)  # new stamps; "" for a folder that is gone
+    misnamed: set[str] = field(default_factory=set)  # in those folders, with the bytes that are not UTF-8 escaped
 
     def __bool__(self) -> bool:
         return bool(self.paths or self.folders)
@@ -70,6 +72,15 @@ def survey(db: sqlite3.Connection, number: int, tree: Tree, *, whole: bool) -> F
     return findings
 
 
+def report_misnamed(db: sqlite3.Connection, number: int, findings: Findings) -> None:
+    """Bring the problems up to date for the folders that were listed."""
+    select = "SELECT path FROM problems WHERE tree = ? AND cause = ?"
+    known = {path for (path,) in db.execute(select, (number, _MISNAMED)) if os.path.dirname(path) in findings.folders}
+    db.executemany("DELETE FROM problems WHERE tree = ? AND path = ?", [(number, p) for p in known - findings.misnamed])
+    added = [(number, path, _MISNAMED, "Rename it.") for path in findings.misnamed - known]
+    db.executemany("INSERT OR REPLACE INTO problems VALUES (?, ?, 1, ?, ?, '')", added)
+
+
 def edited_among(db: sqlite3.Connection, number: int, tree: Tree, start: int, count: int) -> list[str]:
     """The files that differ from what the index saw, among a run of its file numbers."""
     select = "SELECT path, stamp FROM files WHERE +tree = ? AND number >= ? AND number < ?"
@@ -105,13 +116,13 @@ def _survey_folders(db: sqlite3.Connection, number: int, tree: Tree, findings: F
         if now == seen.get(folder, "") != UNSETTLED:
             continue
         findings.folders[folder] = now
-        present, subfolders = _list(tree, folder)
+        present, subfolders = _list(tree, folder, findings.misnamed)
         pending |= subfolders - seen.keys() - findings.folders.keys()
         known = set(db.execute("SELECT path, inode FROM files WHERE +tree = ? AND folder = ?", (number, folder)))
         findings.paths.update(path for path, _ in present ^ known if reader_for(path))
 
 
-def _list(tree: Tree, folder: str) -> tuple[set[tuple[str, str]], set[str]]:
+def _list(tree: Tree, folder: str, misnamed: set[str]) -> tuple[set[tuple[str, str]], set[str]]:
     """A folder's files with their inodes, and its subfolders, without a stat of any."""
     path = os.path.join(tree.root, folder)
     present: set[tuple[str, str]] = set()
@@ -120,9 +131,13 @@ def _list(tree: Tree, folder: str) -> tuple[set[tuple[str, str]], set[str]]:
         return present, subfolders  # a symbolic link
     with suppress(OSError):
         for item in os.scandir(path):
-            if item.name.startswith(".") or not is_unicode(item.name):
+            if item.name.startswith("."):
                 continue
-            if item.is_dir(follow_symlinks=False):
+            if not is_unicode(item.name):
+                escaped = f"{folder}/{os.fsencode(item.name).decode(errors='backslashreplace')}"
+                if reader_for(escaped) or item.is_dir(follow_symlinks=False):
+                    misnamed.add(escaped)
+            elif item.is_dir(follow_symlinks=False):
                 subfolders.add(f"{folder}/{item.name}")
             else:
                 present.add((f"{folder}/{item.name}", str(item.inode())))

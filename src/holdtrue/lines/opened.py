@@ -55,7 +55,7 @@ class OpenLines(LineFile):
         if tree:
             super().__init__(plan, tree, *kind.paths_in(tree))
         else:
-            folder = _folder_in_home(session)
+            folder = folder_in_home(session)
             super().__init__(plan, session.usual_tree(), folder + kind.FILE, folder + kind.SIDECAR)
         self.session = session
         self.settings = session.settings
@@ -120,7 +120,7 @@ def opened(session: Session, *, dry_run: bool = False) -> Iterator[OpenLines]:
         file.close()
 
 
-def _folder_in_home(session: Session) -> str:
+def folder_in_home(session: Session) -> str:
     if not (project := session.project):
         return ""
     with suppress(FileNotFoundError):  # the label may have changed since, as at the first commit

@@ -156,6 +156,12 @@ class Journal:
     def latest(self, id: str, tree: str) -> Revision | None:
         return next(iter(self._revisions("id = ? AND tree = ? ORDER BY number DESC LIMIT 1", id, tree)), None)
 
+    def digests(self, tree: str) -> list[tuple[str, str]]:
+        """The id and digest of every revision in a tree, the latest first."""
+        return self.db.execute(
+            "SELECT id, digest FROM revisions WHERE tree = ? ORDER BY number DESC", (tree,)
+        ).fetchall()
+
     def revised_after(self, day: str, limit: int) -> list[str]:
         """The ids of records that got a further revision after a day, the latest first."""
         query = "SELECT id FROM revisions WHERE follows_another AND at > ? || '~' GROUP BY +id ORDER BY max(at) DESC"

@@ -2,6 +2,7 @@
 
 import re
 import sys
+from contextlib import suppress
 from dataclasses import fields, replace
 from pathlib import PurePosixPath
 from typing import Any
@@ -33,6 +34,23 @@ def file_name(record: Record) -> str:
     """A readable slug plus the id, which keeps names distinct on any file system."""
     name = record.name if sys.getfilesystemencoding() == "utf-8" else record.name.encode("ascii", "ignore").decode()
     return f"{FOLDERS[record.kind]}/{slug(name, 40) or record.kind}-{record.id}.md"
+
+
+def implied_id(tree: Tree, path: str) -> str:
+    """The id of a note that states none."""
+    return id_from(f"{tree.visibility}:{tree.origin}:{path}")
+
+
+def with_id(content: str, tree: Tree, path: str, id: str) -> str:
+    """A note's content, stating its id if its path implies another, as after a rename."""
+    with suppress(UnreadableError):  # saving it will say what is wrong
+        if id != implied_id(tree, path) and "id" not in Document.parse(content).fields:
+            return render(replace(parse(content, tree, path, kind_at(path)), id=id), tree, path, content)
+    return content
+
+
+def kind_at(path: str) -> Kind:
+    return "page" if path.startswith("wiki/") else "memory"
 
 
 def parse(content: str, tree: Tree, path: str, kind: Kind = "memory") -> Record:
@@ -75,7 +93,7 @@ def _record(document: Document, tree: Tree, path: str, kind: Kind) -> Record:
             "Split it, or move it to raw/.",
         )
     if "id" not in values:
-        values["id"] = id_from(f"{tree.visibility}:{tree.origin}:{path}")
+        values["id"] = implied_id(tree, path)
         heading = _HEADING.match(document.body)
         values.setdefault("title", heading[1].strip() if heading else PurePosixPath(path).stem)
     if "status" not in values and ("superseded_by" in values or "archived_at" in values):

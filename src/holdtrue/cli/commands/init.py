@@ -2,6 +2,7 @@ import click
 
 from holdtrue.cli import console
 from holdtrue.config.init import Initialized, init
+from holdtrue.model.text import counted
 
 
 @click.command()
@@ -26,3 +27,5 @@ def render(result: Initialized) -> None:
         console.say(f"Made {result.tree}. This project's new memories go there; commit them to share them.")
     else:
         console.say(f"{result.tree} is already there.")
+    if result.lines_moved:
+        console.say(f"Moved {counted(result.lines_moved, 'line')} there from your home. Read them before you commit.")

@@ -1,7 +1,6 @@
 """Memories and wiki pages: one record for each Markdown file."""
 
 from holdtrue.model import limits
-from holdtrue.model.records import Kind
 from holdtrue.model.text import digest
 from holdtrue.store import files, markdown
 from holdtrue.store.kinds.reading import Reader, Version
@@ -9,9 +8,10 @@ from holdtrue.store.trees import Tree
 
 
 def version(tree: Tree, path: str, content: str) -> Version:
-    kind: Kind = "page" if path.startswith("wiki/") else "memory"
     # Line ends are left out of the digest, since git may convert them on checkout.
-    return Version(markdown.parse(content, tree, path, kind), digest(files.unix_lines(content)), content)
+    return Version(
+        markdown.parse(content, tree, path, markdown.kind_at(path)), digest(files.unix_lines(content)), content
+    )
 
 
 def _read(tree: Tree, path: str, data: bytes) -> list[Version]:

@@ -1,0 +1,29 @@
+"""Moving a project's lines from the home to its new tree, when `init` is run."""
+
+from holdtrue.lines.opened import ACCESS_SHELF, folder_in_home
+from holdtrue.session import Session
+from holdtrue.store.kinds import lines as kind
+from holdtrue.store.kinds.lines import handle_of
+from holdtrue.store.linefile import LineFile
+from holdtrue.store.plan import Plan
+from holdtrue.store.trees import Tree
+
+
+def move_from_home(session: Session, plan: Plan, tree: Tree) -> int:
+    """Move the facts with their notes and access counts, and say how many there were. Tombstones stay private."""
+    folder = folder_in_home(session)
+    source = LineFile(plan, plan.home, folder + kind.FILE, folder + kind.SIDECAR)
+    if not (facts := [source.lines[position].strip() for position in source.facts()]):
+        return 0
+    target, redactor = LineFile(plan, tree, *kind.paths_in(tree)), plan.redactor(tree)
+    for fact in facts:
+        old, new = handle_of(fact), handle_of(shared := redactor(fact))
+        target.append(shared, dedupe=True)
+        target.notes[new] |= {**redactor.value(source.notes.pop(old, {})), "handle": new}
+        if accesses := ACCESS_SHELF.get(session.journal, f"{plan.home.key}:{old}"):
+            ACCESS_SHELF.put(plan, f"{tree.key}:{new}", accesses)
+        plan.log("line_moved", new)
+    source.lines = []
+    for file in (source, target):
+        file.save(trim_blank_lines=False)
+    return len(facts)
