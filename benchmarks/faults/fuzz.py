@@ -66,7 +66,7 @@ def transcript(text):
     rows = [json.dumps(mutated(json.loads(line))) for line in sample.read_text().splitlines()]
     (path := Path("transcript.jsonl")).write_text("\n".join([*rows, text]))
     for agent in transcripts.FORMATS:
-        transcripts.read(path, agent)
+        list(transcripts.events(path, agent))
     list(statements(text))
 
 

@@ -9,7 +9,7 @@ from holdtrue.documents import ingest, wiki
 from holdtrue.graph import edges, formats, neighbours
 from holdtrue.importing import export, imports, undo
 from holdtrue.inbox import review
-from holdtrue.learning import capture, receipts
+from holdtrue.learning import capture, handoff, learn, preview, receipts
 from holdtrue.lines import recency, tombstones
 from holdtrue.recall import brief, recall, why
 from holdtrue.reminders import rules
@@ -75,7 +75,7 @@ class Holdtrue(Session):
     # Upkeep
     approve = review.approve
     reject = review.reject
-    inbox = review.inbox
+    inbox = preview.inbox
     explain = explain.explain
     profile = audit.profile
     log = audit.log
@@ -95,6 +95,12 @@ class Holdtrue(Session):
     propose_memories = capture.propose_memories
     captures = capture.captures
     receipt = receipts.receipt
+
+    # Past conversations
+    forget_conversations = learn.forget_conversations
+    learn = learn.learn
+    preview_rule = preview.preview_rule
+    handoff = handoff.handoff
 
     # Sharing
     team_sync = sync.team_sync

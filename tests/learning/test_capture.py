@@ -9,7 +9,6 @@ from hypothesis import strategies as st
 from benchmarks.capture import DATA, judged
 from holdtrue import Holdtrue
 from holdtrue.inbox.review import approve, inbox, reject
-from holdtrue.learning import transcripts
 from holdtrue.learning.capture import capture_transcript
 from holdtrue.learning.statements import statements
 from holdtrue.model.errors import HoldtrueError
@@ -211,20 +210,6 @@ def test_the_development_turns_stay_well_judged():
     right = sum(keep and found for _, keep, found in turns)
     assert right / sum(found for _, _, found in turns) >= 0.95
     assert right / sum(keep for _, keep, _ in turns) >= 0.9
-
-
-KEYS = st.sampled_from(
-    ["type", "message", "content", "text", "payload", "role", "id", "attachment", "rendered", "$patch", "removeIds"]
-)
-LEAVES = st.sampled_from([None, 1, "", "user", "gemini", "attachment", "response_item", "message", UV])
-VALUES = st.recursive(LEAVES, lambda inner: st.lists(inner, max_size=3) | st.dictionaries(KEYS, inner, max_size=4))
-
-
-@given(st.lists(st.dictionaries(KEYS, VALUES), max_size=5))
-def test_readers_take_records_of_any_shape(rows):
-    for format in transcripts.FORMATS.values():
-        read = format.read(rows)
-        assert all(isinstance(text, str) for text in read.turns + read.injections)
 
 
 @given(

@@ -50,6 +50,8 @@ def item(shown: Item, *, whole: bool = True) -> None:
             console.say(("  releases: ", "red"), one_line(rule))
         else:
             console.say(("  in force: " if rule in shown.rules_in_force else "  enforces: ", "green"), one_line(rule))
+    if shown.preview:
+        _quoted("\n".join(shown.preview))
     if shown.warning:
         console.say((f"  {shown.warning}", "yellow"))
 

@@ -1,13 +1,14 @@
 """Going through the inbox at a terminal, one key for each item."""
 
 import sys
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 
 import click
 
 from holdtrue.cli import console, review_views
 from holdtrue.inbox.item import Choice, Item
-from holdtrue.inbox.review import Decided, approve, inbox, reject
+from holdtrue.inbox.review import Decided, approve, inbox, look_up, reject
+from holdtrue.learning.preview import with_previews
 from holdtrue.model.errors import HoldtrueError
 from holdtrue.session import Session
 
@@ -18,9 +19,10 @@ def is_interactive() -> bool:
     return sys.stdin.isatty() and sys.stdout.isatty() and not console.wants_json()
 
 
-def walk(session: Session) -> None:
-    total = inbox(session, limit=0).count
-    for number, item in enumerate(_items(session), 1):
+def walk(session: Session, ids: Sequence[str] = ()) -> None:
+    """Put these items to the user, or else the whole inbox."""
+    total = len(ids) or inbox(session, limit=0).count
+    for number, item in enumerate(look_up(session, ids) if ids else _items(session), 1):
         console.say((f"\n{number} of {max(number, total)}", "dim"))
         review_views.item(item)
         choices = {choice.key: choice for choice in item.choices}
@@ -45,7 +47,7 @@ def _items(session: Session) -> Iterator[Item]:
     passed: set[str] = set()
     while fresh := [item for item in inbox(session, limit=len(passed) + _PAGE).items if item.id not in passed]:
         passed.update(item.id for item in fresh)
-        yield from fresh
+        yield from with_previews(session, fresh)
 
 
 def _decide(session: Session, item: Item, choice: Choice, text: str | None = None) -> None:

@@ -1,8 +1,9 @@
-"""At the start of a conversation or a sub-agent, and after compaction: the brief."""
+"""At the start of a conversation or a sub-agent, and after compaction: the brief, and any handoff."""
 
 from holdtrue.hooks import given
 from holdtrue.hooks.clients.base import Reply
 from holdtrue.hooks.event import Event
+from holdtrue.learning import handoff_note
 from holdtrue.recall.brief import brief
 
 
@@ -12,4 +13,11 @@ def answer(event: Event) -> Reply:
     given.drop_old(event.home)
     with event.open() as session:
         result = brief(session, record=False)
-    return event.deliver("brief", "session-start", result.brief, result.ids, cut=result.left_out > 0)
+        note = handoff_note.take(session, event.session_id) if _is_a_new_conversation(event) else ""
+    text = f"{note}\n\n{result.brief}" if note else result.brief  # first, since a text too long loses its end
+    return event.deliver("brief", "session-start", text, result.ids, cut=result.left_out > 0)
+
+
+def _is_a_new_conversation(event: Event) -> bool:
+    is_delegated = event.name == "SubagentStart" or event.text("agent_id")
+    return not is_delegated and event.text("source") not in ("compact", "resume")

@@ -56,6 +56,7 @@ class Item(Result):
     replaces: tuple[str, ...] = ()
     diff: str = ""
     sides: tuple[Side, ...] = ()
+    seen: int | None = None  # in how many past conversations
     details: tuple[Detail, ...] = ()
     when: tuple[str, ...] = ()
     rules: tuple[str, ...] = ()  # what is in force once it is approved

@@ -8,6 +8,7 @@ from typing import Any
 
 from holdtrue.index.catalog import claim_key
 from holdtrue.learning import transcripts
+from holdtrue.learning.transcripts.events import Typed
 from holdtrue.model import limits
 from holdtrue.model.errors import HoldtrueError, shown
 from holdtrue.model.frozen import frozen
@@ -128,7 +129,8 @@ def captures(session: Session, *, limit: int | None = None) -> Captures:
 def _from_transcript(session: Session, agent: str, path: Path, session_id: str, dry_run: bool) -> Captured:
     """The slow part runs before the lock is taken. What another process proposes meanwhile is found waiting."""
     capture = Capture(id=id_from(f"capture {os.path.realpath(path)}"), agent=agent, session=Redactor()(session_id))
-    turns = {digest(Redactor()(turn))[:12]: turn for turn in transcripts.read(path, agent).turns}
+    typed = (event.text for event in transcripts.events(path, agent) if isinstance(event, Typed))
+    turns = {digest(Redactor()(turn))[:12]: turn for turn in typed}
     seen = set(_SEEN.get(session.journal, capture.id) or ())
     capture, requests = _heard(session, capture, [turn for key, turn in turns.items() if key not in seen])
     with session.writing(dry_run=dry_run) as plan:

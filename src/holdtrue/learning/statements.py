@@ -62,7 +62,11 @@ def statements(turn: str) -> Iterator[Statement]:
         insisted = _INSISTS.match(following)
         asked = said != clause or insisted or (listing and not _SETS_A_TASK.match(clause))
         if type := _asked_type(said) if asked else _implied_type(typed.masked(said), setting):
-            text = f"{_tidy(said)} {following}" if insisted or _GIVES_THE_REASON.match(following) else _tidy(said)
+            text = (
+                f"{as_a_sentence(said)} {following}"
+                if insisted or _GIVES_THE_REASON.match(following)
+                else as_a_sentence(said)
+            )
             yield Statement(text, type, bool(_ABOUT_THE_PROJECT.search(typed.masked(said))))
 
 
@@ -86,7 +90,11 @@ def _clauses(sentence: str) -> Iterator[str]:
         return
     joint = _JOINT.search(typed.masked(sentence))
     parts = [sentence[: joint.start()], sentence[joint.end() :]] if joint else [sentence]
-    yield from filter(None, (_OPENING_FILLER.sub("", " ".join(part.replace("**", "").split())) for part in parts))
+    yield from filter(None, map(without_filler, parts))
+
+
+def without_filler(said: str) -> str:
+    return _OPENING_FILLER.sub("", " ".join(said.replace("**", "").split()))
 
 
 def _what_to_remember(clause: str) -> str:
@@ -119,7 +127,7 @@ def _implied_type(sentence: str, setting: _Setting) -> str:
     return type if strength >= setting.needs(sentence) else ""
 
 
-def _tidy(said: str) -> str:
+def as_a_sentence(said: str) -> str:
     text = re.sub(r"(?i)^(?:can|could|would|will) you (?:please )?(?=\w)", "", said).rstrip("?,; ") or said
     first = text.split()[0].rstrip(",:")
     text = text[0].upper() + text[1:] if first.replace("'", "").isalpha() and first.islower() else text

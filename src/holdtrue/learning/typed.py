@@ -4,14 +4,15 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise
 
+from holdtrue.model.sentences import sentence_ends
 from holdtrue.recall.brief_text import CLOSING, OPENING
 
 # Clients wrap what they add in tags with two-part names, such as <system-reminder> or <hook_context>.
 _CLIENT_TAG = re.compile(r"<([a-z]+(?:[-_][a-z]+)+|INSTRUCTIONS|skill)(?:\s[^<>]{0,300})?>")
-# Our own brief or reminder pasted back, perhaps without its heading mark or its end.
+# Our own brief, reminder or handoff pasted back, perhaps without its heading mark or its end.
 _OURS = re.compile(
-    rf"(?:^[^\w\n]{{0,8}}|# )(?:{OPENING.lstrip('# ')}|Holdtrue reminder)(?=[ \t]*(?:$|\\n|#))"
-    rf".*?(?:{re.escape(CLOSING)}|End of the Holdtrue reminder\.|\Z)",
+    rf"(?:^[^\w\n]{{0,8}}|# )(?:{OPENING.lstrip('# ')}|Holdtrue (?:reminder|handoff))(?=[ \t]*(?:$|\\n|#))"
+    rf".*?(?:{re.escape(CLOSING)}|End of the Holdtrue (?:reminder|handoff)\.|\Z)",
     re.S | re.M,
 )
 _BROKEN = re.compile("[\ud800-\udfff]")  # half of a character that a client cut in two
@@ -36,18 +37,18 @@ _INTRODUCES_A_PASTE = re.compile(
 )
 _ADDRESSES_THE_AGENT = re.compile(r"\b(?:remember|from now on|going forward|always|never|rules?|I said)\b", re.I)
 _BULLET = re.compile(r"^\s*(?:[-*•]|\d{1,2}[.)])\s+")
-_ABBREVIATIONS = ("e.g", "i.e", "vs", "etc", "cf", "approx", "incl", "Dr", "Mr", "Ms", "Mrs")
-_SENTENCE_END = re.compile(
-    "(?<=[.!?])" + "".join(rf"(?<!\b{re.escape(short)}\.)" for short in _ABBREVIATIONS) + r"(?<!\s\.)\s+|(?<=[。！？])"
-)
 _QUOTED = re.compile(r"""`[^`\n]*`|"[^"\n]*"|“[^“”\n]*”|(?<!\w)'[^'\n]{8,}'(?!\w)""")
 _WRAPPED_AT = 60  # a line this long that ends without a stop was probably wrapped
 
 
+def words_of(turn: str) -> str:
+    """The turn without what a client or one of our hooks added to it. What the person pasted stays."""
+    return _OURS.sub("\n", _without_tags(_BROKEN.sub("\ufffd", turn).replace("\r\n", "\n"))).strip("\n")
+
+
 def sentences(turn: str) -> list[str]:
-    text = _OURS.sub("\n", _without_tags(_BROKEN.sub("\ufffd", turn).replace("\r\n", "\n")))
     # A fenced block becomes one quoted line, so that it still counts as the paste that was announced.
-    return [sentence for line in _own_lines(_FENCED.sub("\n>\n\n", text)) for sentence in _split(line)]
+    return [sentence for line in _own_lines(_FENCED.sub("\n>\n\n", words_of(turn))) for sentence in _split(line)]
 
 
 def masked(sentence: str) -> str:
@@ -101,5 +102,5 @@ def _unwrapped(text: str) -> list[str]:
 
 
 def _split(line: str) -> list[str]:
-    cuts = [0, *(end.end() for end in _SENTENCE_END.finditer(masked(line))), len(line)]
+    cuts = [0, *sentence_ends(masked(line)), len(line)]
     return [sentence for start, end in pairwise(cuts) if (sentence := line[start:end].strip())]

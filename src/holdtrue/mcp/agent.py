@@ -4,6 +4,7 @@ import threading
 from contextvars import ContextVar
 from dataclasses import dataclass
 
+from holdtrue.model.records import new_id
 from holdtrue.session import Session
 
 Words = list[str] | str | None
@@ -17,6 +18,8 @@ class _Connection:
 
 
 connection = _Connection()
+CONVERSATION = f"mcp-{new_id()}"
+"""Stands for the conversation that this server belongs to, since no client gives a server its id."""
 remote: ContextVar[Session | None] = ContextVar("remote", default=None)
 """The session of a call that came to a workspace. Its client's folders and its user are on another machine."""
 _opening = threading.Lock()

@@ -24,6 +24,7 @@ from holdtrue.session import Folder, Session, operation
 from holdtrue.store import database
 
 if TYPE_CHECKING:
+    from holdtrue.recall.conversations import Conversations
     from holdtrue.recall.meaning import Meaning
 
 
@@ -44,11 +45,12 @@ def recall(
     spread: int | None = None,
     session: str | None = None,
     project: Folder | None = None,
-) -> Packet | Brief:
+) -> "Packet | Brief | Conversations":
     """The memories that answer a question, within a budget. With no query, filter or id: the brief.
 
     Without `limit` the weak tail is cut. `spread` is how many steps association may take from the
-    direct hits, and recalls with the same `session` prime each other.
+    direct hits, and recalls with the same `session` prime each other. `mode="conversations"` searches
+    the past conversations that `learn` kept, instead of the memories.
     """
     request = Request(
         query=limits.check_text("query", query or ""),
@@ -63,7 +65,9 @@ def recall(
     )
     store = store.at(project)
     asks = request.query.strip() or id or request.as_of or request.wanted != Filter()
-    if (mode and one_of("mode", mode, ("brief",))) or not asks:
+    if mode and one_of("mode", mode, ("brief", "conversations")) == "conversations":
+        return _in_conversations(store, request, id)
+    if mode or not asks:
         if request.as_of:
             raise HoldtrueError("bad_mode", "The brief is always today's.", "Leave out `mode` to list what held then.")
         result: Packet | Brief = brief(store)
@@ -102,6 +106,14 @@ def _meaning(session: Session) -> "Meaning | None":
     from holdtrue.recall.meaning import Meaning  # late, since it loads the models' runtime
 
     return Meaning(space, tiers.reranker(session))
+
+
+def _in_conversations(session: Session, request: Request, id: str | None) -> "Conversations":
+    from holdtrue.recall.conversations import search_conversations
+
+    if id or request.as_of or request.wanted != Filter():
+        raise HoldtrueError("bad_mode", "Conversations are found by their words alone.", "Give only a `query`.")
+    return search_conversations(session, request.query, request.budget, request.limit)
 
 
 def _by_id(session: Session, view: View, request: Request, id: str) -> Packet:

@@ -7,7 +7,7 @@ from dataclasses import replace
 from holdtrue.importing import undo
 from holdtrue.index import graph, trust
 from holdtrue.index.entry import Entry
-from holdtrue.learning import capture
+from holdtrue.learning import capture, handoff_note, keeping
 from holdtrue.lines.opened import ACCESS_SHELF, OpenLines
 from holdtrue.lines.tombstones import DISPOSITIONS, dispose
 from holdtrue.model.errors import HoldtrueError, one_of, shown
@@ -37,6 +37,7 @@ SHELVES = (
     ACCESS_SHELF,
     imported.SHELF,
     undo.SHELF,
+    handoff_note.SHELF,
 )
 
 
@@ -58,7 +59,8 @@ def purge(
 ) -> Purged:
     """Erase a text from files, history, index and ledgers. Git and backups may still hold it.
 
-    For a capture that lines came from, `disposition` says what becomes of them.
+    `id` may also be that of a conversation that `learn` kept. For a capture that lines came from,
+    `disposition` says what becomes of them.
     """
     session.require_user("purge a memory")
     with session.writing(dry_run=dry_run) as plan:
@@ -99,7 +101,7 @@ def _purge_memory(session: Session, plan: Plan, name: str) -> Purged:
     entry = session.find(name)
     id = entry.record.id if entry else name
     revisions = session.journal.revisions(id)
-    if not entry and not session.journal.log(1, [id]) and not revisions:
+    if not (entry or revisions or session.journal.log(1, [id]) or keeping.is_kept(session, id)):
         raise HoldtrueError("not_found", f"No memory has the id {shown(id)}.", "Find its id with `recall`.")
     if entry:
         for path in (entry.path, *session.copies(entry)):
@@ -120,9 +122,14 @@ def _erase_traces(session: Session, plan: Plan, id: str) -> frozenset[str]:
     """Clear what this machine keeps of a record beside its file and history, and return its wordings."""
     texts = frozenset(Document.parse(revision.content).body for revision in session.journal.revisions(id)) - {""}
     plan.write(plan.home, unsaved_edit(id), None)
-    for shelf in SHELVES:
-        shelf.erase(session.journal, plan, Purging(id, texts))
+    _erase_copies(session, plan, Purging(id, texts))
     return texts
+
+
+def _erase_copies(session: Session, plan: Plan, purging: Purging) -> None:
+    for shelf in SHELVES:
+        shelf.erase(session.journal, plan, purging)
+    keeping.plan_purge(session, plan, purging)
 
 
 def _tell_other_devices(plan: Plan, id: str) -> list[str]:
@@ -149,10 +156,11 @@ def _mentions(session: Session, entry: Entry | None) -> tuple[str, ...]:
 def _purge_line(session: Session, plan: Plan, handle: str) -> Purged:
     file = OpenLines(session, plan)
     file.held.clear()
+    text = file.text_of(handle)
     file.drop(file.handle(handle))
     file.notes.pop(handle, None)
     file.close()
-    _erase_traces(session, plan, handle)
+    _erase_copies(session, plan, Purging(handle, frozenset([text] if text else ())))
     return Purged(id=handle)
 
 
@@ -176,6 +184,7 @@ def _scrub(session: Session) -> None:
         session.discard_index()
         session.refresh()
         tiers.erase_unused(session)
+        keeping.erase_purged(session)
         shutil.rmtree(session.home / "cache" / "checks", ignore_errors=True)  # it has the names that were checked
 
 

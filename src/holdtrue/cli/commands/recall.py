@@ -1,4 +1,4 @@
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -8,13 +8,16 @@ from holdtrue.recall.brief_text import Brief
 from holdtrue.recall.packet import Item, Packet
 from holdtrue.recall.recall import recall
 
+if TYPE_CHECKING:
+    from holdtrue.recall.conversations import Conversations
+
 _COLOURS = {"strong": "green", "moderate": "cyan", "weak": "yellow"}
 
 
 @click.command()
 @click.argument("query", nargs=-1)
 @click.option("--budget", default="small", help="micro, small (default), medium or large.")
-@click.option("--mode", help="brief: what an agent gets at the start of a session.")
+@click.option("--mode", help="brief: what an agent gets at the start of a session. conversations: search those kept.")
 @click.option("--as-of", metavar="YYYY-MM-DD", help="What held on that day, in the words it had then.")
 @click.option("--memory-type", help="Only memories of this type.")
 @click.option("--tags", multiple=True, help="All must match. With no query, list the newest.")
@@ -35,7 +38,10 @@ def command(query: tuple[str, ...], tags: tuple[str, ...], **options: Any) -> No
     console.report(recall(console.session(), " ".join(query), tags=console.joined(tags), **options), render)
 
 
-def render(result: Packet | Brief) -> None:
+def render(result: "Packet | Brief | Conversations") -> None:
+    if not isinstance(result, Packet | Brief):
+        _render_conversations(result)
+        return
     if isinstance(result, Brief):
         console.say(result.brief)
         return
@@ -45,6 +51,17 @@ def render(result: Packet | Brief) -> None:
         span = f"As of {time.as_of}." if time.as_of else f"From {time.start} to {time.end}."
         console.say((f"{span} {time.note}".strip(), "dim"))
     console.say((result.recall_capsule, "dim"))
+    if result.has_more:
+        console.say(("There is more: raise --budget or --limit.", "dim"))
+
+
+def _render_conversations(result: "Conversations") -> None:
+    for found in result.conversations:
+        console.say((f"{found.date}  {found.client}", "bold"), (f"  {found.resume}", "dim"))
+        for line in f"{'You' if found.role == 'user' else 'Agent'}: {found.text}".splitlines():
+            console.say(("  | ", "dim"), line)
+    if not result.conversations:
+        console.say(result.agent_guidance)
     if result.has_more:
         console.say(("There is more: raise --budget or --limit.", "dim"))
 

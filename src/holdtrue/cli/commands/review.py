@@ -5,6 +5,7 @@ import click
 from holdtrue.cli import console, review_views, review_walk
 from holdtrue.cli.commands import consolidate, forget, receipt
 from holdtrue.inbox import review
+from holdtrue.learning import preview
 from holdtrue.session import Session
 from holdtrue.upkeep import audit, explain
 from holdtrue.upkeep.consolidate import apply_suggestion, dismiss_suggestion, names_suggestion
@@ -32,7 +33,7 @@ def command(context: click.Context) -> None:
     if review_walk.is_interactive():
         review_walk.walk(console.session())
     else:
-        console.report(review.inbox(console.session(), limit=_PAGE), review_views.inbox)
+        console.report(preview.inbox(console.session(), limit=_PAGE), review_views.inbox)
 
 
 @command.command("inbox")
@@ -42,7 +43,7 @@ def command(context: click.Context) -> None:
 @console.common
 def inbox_(**options: Any) -> None:
     """List what waits for you, a page at a time."""
-    console.report(review.inbox(console.session(), **options), review_views.inbox)
+    console.report(preview.inbox(console.session(), **options), review_views.inbox)
 
 
 @command.command()
@@ -69,7 +70,7 @@ def approve(ids: tuple[str, ...], supersedes: tuple[str, ...], yes: bool, **opti
 
 
 def _confirm_rules(session: Session, ids: str | None) -> dict[str, str]:
-    ruled = [item for item in review.look_up(session, ids) if item.has_rules]
+    ruled = preview.with_previews(session, [item for item in review.look_up(session, ids) if item.has_rules])
     for item in ruled:
         review_views.item(item)
     if ruled and not click.confirm("Approve, with these rules?"):

@@ -1,8 +1,10 @@
 import shlex
+from typing import Any
 
 import click
 
 from holdtrue.cli import console
+from holdtrue.learning.preview import Preview, preview_rule
 from holdtrue.reminders.rules import Released, Rules, Verdict, check_rules, release_rules, rules
 
 _COLOURS = {"deny": "red", "ask": "yellow", "allow": "green"}
@@ -17,6 +19,7 @@ def command(context: click.Context) -> None:
     \b
     holdtrue rules
     holdtrue rules test "git push -f"
+    holdtrue rules preview "deny command: git push --force"
     """
     if not context.invoked_subcommand:
         console.report(rules(console.session()), render_rules)
@@ -36,6 +39,24 @@ def test(words: tuple[str, ...], read: str | None, write: str | None) -> None:
     """
     script = words[0] if len(words) == 1 else shlex.join(words)
     console.report(check_rules(console.session(), script, read=read, write=write), render_verdict)
+
+
+@command.command()
+@click.argument("rule")
+@click.argument("paths", nargs=-1, metavar="[PATH]...")
+@click.option("--since", metavar="DATE", help="Only calls from this day on.")
+@click.option("--all-projects", is_flag=True, help="Every project's conversations.")
+@click.option("--limit", type=click.IntRange(1), metavar="N", help="List at most this many calls.")
+@console.common
+def preview(rule: str, paths: tuple[str, ...], **options: Any) -> None:
+    """Show what a rule would have stopped in past conversations, or in the transcripts at PATH.
+
+    \b
+    holdtrue rules preview "ask write: migrations/**"
+    """
+    with console.progress("Reading conversations") as progress:
+        result = preview_rule(console.session(), rule, paths, progress=progress, **options)
+    console.report(result, render_preview)
 
 
 @command.command()
@@ -65,6 +86,14 @@ def render_verdict(result: Verdict) -> None:
     console.say((result.verdict, _COLOURS[result.verdict]), "" if result.matches else ": no objection")
     for match in result.matches:
         console.say(f"  {match.id}  {match.rule}  " if match.id else "  ", (match.reason, "dim"))
+
+
+def render_preview(result: Preview) -> None:
+    console.say(result.summary)
+    for match in result.matches:
+        console.say(f"  {match.times:4} × {match.call}", (f"  last on {match.date}, in {match.client}", "dim"))
+    if result.has_more:
+        console.say(("There are more: raise --limit.", "dim"))
 
 
 def render_released(result: Released) -> None:

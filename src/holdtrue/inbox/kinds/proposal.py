@@ -6,12 +6,12 @@ from dataclasses import replace
 from typing import Self
 
 from holdtrue.inbox.choices import Decision, Terms
-from holdtrue.inbox.item import APPROVE, REJECT, Choice, Item
+from holdtrue.inbox.item import APPROVE, REJECT, Choice, Detail, Item
 from holdtrue.inbox.kinds.base import Look, Waiting
 from holdtrue.index.entry import Entry
 from holdtrue.model.errors import HoldtrueError, shown
 from holdtrue.model.records import Record
-from holdtrue.model.text import digest
+from holdtrue.model.text import counted, digest, one_line
 from holdtrue.session import Session
 from holdtrue.store import proposals
 from holdtrue.store.plan import Plan
@@ -23,6 +23,7 @@ from holdtrue.writing.request import Request, revise
 _REASONS = {
     "learned": "An agent found this out by itself.",
     "capture": "Captured from a conversation.",
+    "conversations": "Learned from past conversations.",
     "rule": "An agent asks for these rules.",
 }
 _AS_A_LINE = Choice("l", "Approve as a line", to="lines")
@@ -73,6 +74,8 @@ class Proposed(Waiting):
             at=proposal.at,
             replaces=tuple(entry.record.id for entry in replaced),
             diff=diff(replaced[0].record.text, proposal.text) if replaced and proposal.text else "",
+            seen=proposal.seen,
+            details=_evidence(proposal),
             when=tuple(proposal.request.get("when", ())),
             choices=(APPROVE, REJECT) if self.kind == "rule" or replaced else (APPROVE, _AS_A_LINE, REJECT),
             correctable=True,
@@ -155,3 +158,8 @@ class Proposed(Waiting):
             return session
         project = session.projects.named(proposal.label)
         return session.at(project.root if project and project.root.is_dir() else proposal.project)
+
+
+def _evidence(proposal: Proposal) -> tuple[Detail, ...]:
+    lines = tuple(f"{each.date}, {each.client}: {one_line(each.text)}" for each in proposal.evidence)
+    return (Detail(f"Seen in {counted(proposal.seen or 1, 'conversation')}", lines),) if lines else ()

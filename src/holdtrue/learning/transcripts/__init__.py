@@ -1,17 +1,26 @@
-"""One reader for each client's transcripts. A new format is a module here, and a line below."""
+"""One reader for each client's transcripts. A new format is a module here, and a line below.
 
-from collections.abc import Iterable
+The formats are internal to the clients, so every reader skips the records that it doesn't know.
+"""
+
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Protocol
 
 from holdtrue.learning.transcripts import claude_code, codex, cursor, gemini
-from holdtrue.learning.transcripts.reading import Row, Transcript, rows
+from holdtrue.learning.transcripts.events import Event, Heading, Injected, Typed
+from holdtrue.learning.transcripts.jsonl import Row, rows
 
 
 class Format(Protocol):
+    def files(self) -> Iterable[Path]:
+        """Every transcript in the client's own folder."""
+
     def recognises(self, row: Row) -> bool: ...
 
-    def read(self, rows: Iterable[Row]) -> Transcript: ...
+    def heading(self, path: Path) -> Heading: ...
+
+    def events(self, rows: Iterable[Row]) -> Iterator[Event]: ...
 
     def evidence(self, path: Path, subagent: str) -> list[Path]:
         """The files that show what a hook delivered, given the transcript that the client named to it."""
@@ -25,11 +34,12 @@ def agent_of(path: Path) -> str:
     return next((agent for row in rows(path) for agent, format in FORMATS.items() if format.recognises(row)), "")
 
 
-def read(path: Path, agent: str) -> Transcript:
-    transcript = FORMATS[agent].read(rows(path))
-    if path.parent.name == "subagents":  # its "user" is the agent that delegated
-        transcript.turns.clear()
-    return transcript
+def events(path: Path, agent: str, on_read: Callable[[int], None] | None = None) -> Iterator[Event]:
+    """What happened, in order. Nothing in a sub-agent's transcript was typed by the person."""
+    delegated = FORMATS[agent].heading(path).delegated
+    for event in FORMATS[agent].events(rows(path, on_read)):
+        if not (delegated and isinstance(event, Typed)):
+            yield event
 
 
 def injections(path: Path, subagent: str = "") -> list[str] | None:
@@ -37,6 +47,7 @@ def injections(path: Path, subagent: str = "") -> list[str] | None:
     try:
         agent = agent_of(path) if path.is_file() else ""
         paths = FORMATS[agent].evidence(path, subagent) if agent else []
-        return [text for each in paths for text in read(each, agent).injections] if paths else None
+        happened = (event for each in paths for event in events(each, agent))
+        return [event.text for event in happened if isinstance(event, Injected)] if paths else None
     except (OSError, ValueError):
         return None

@@ -1,9 +1,12 @@
 """Claude Code: `~/.claude/projects/<folder>/<session>.jsonl`."""
 
-from collections.abc import Iterable
+import os
+import re
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from holdtrue.learning.transcripts.reading import Row, Transcript, listed, table, texts
+from holdtrue.learning.transcripts.events import Answer, Event, Heading, Injected, Ran, Touched, Typed, kept_output
+from holdtrue.learning.transcripts.jsonl import Row, listed, rows, string, table, texts
 
 _NOT_TYPED = ("isMeta", "isCompactSummary", "isSidechain", "isVisibleInTranscriptOnly", "toolUseResult")
 # Records of the user's shell and slash commands carry no flag, and neither did summaries in older versions.
@@ -13,23 +16,46 @@ _MADE_BY_THE_CLIENT = (
     "<local-command-",
     "<task-notification",
     "This session is being continued",
+    "[Request interrupted",
 )
+_SHELLS = ("Bash", "PowerShell")
+_EDITORS = ("Edit", "MultiEdit", "Write", "NotebookEdit")
+_EXIT = re.compile(r"\A(?:Error: )?Exit code (\d{1,5})\s*")
+
+
+def files() -> Iterable[Path]:
+    projects = Path(os.environ.get("CLAUDE_CONFIG_DIR") or Path.home() / ".claude").expanduser() / "projects"
+    return [*projects.glob("*/*.jsonl"), *projects.glob("*/*/subagents/*.jsonl")]
 
 
 def recognises(row: Row) -> bool:
     return row.get("type") == "attachment" or (row.get("type") in ("user", "assistant") and "message" in row)
 
 
-def read(rows: Iterable[Row]) -> Transcript:
-    transcript = Transcript()
+def heading(path: Path) -> Heading:
+    first = next((row for row in rows(path) if "cwd" in row), {})
+    delegated = path.parent.name == "subagents"
+    return Heading(string(first.get("sessionId")) or path.stem, string(first.get("cwd")), delegated)
+
+
+def events(rows: Iterable[Row]) -> Iterator[Event]:
+    calls: dict[str, Row] = {}  # those that wait for their result
     for row in rows:
-        if row.get("type") == "user" and _is_typed(row):
-            text = "\n\n".join(texts(table(row, "message").get("content")))
+        content, at = table(row, "message").get("content"), string(row.get("timestamp"))
+        parts = [table(part) for part in listed(content)]
+        if row.get("type") == "attachment":
+            yield from map(Injected, _injections(row))
+        elif row.get("type") == "assistant":
+            calls |= {string(part.get("id")): part for part in parts if part.get("type") == "tool_use"}
+            if (text := "\n\n".join(texts(content))) and not (row.get("isSidechain") or row.get("isApiErrorMessage")):
+                yield Answer(text, at)
+        elif results := [part for part in parts if part.get("type") == "tool_result"]:
+            for result in results:
+                yield from _tool_use(calls.pop(string(result.get("tool_use_id")), {}), result, row)
+        elif row.get("type") == "user" and _is_typed(row):
+            text = "\n\n".join(texts(content))
             if text and not text.lstrip().startswith(_MADE_BY_THE_CLIENT):
-                transcript.turns.append(text)
-        elif row.get("type") == "attachment":
-            transcript.injections += _injections(row)
-    return transcript
+                yield Typed(text, at)
 
 
 def evidence(path: Path, subagent: str) -> list[Path]:
@@ -40,13 +66,31 @@ def evidence(path: Path, subagent: str) -> list[Path]:
 
 
 def _is_typed(row: Row) -> bool:
-    parts = listed(table(row, "message").get("content"))
     return not (
         any(row.get(flag) for flag in _NOT_TYPED)
         or row.get("promptSource") == "system"
         or table(row, "origin").get("kind", "human") != "human"
-        or any(table(part).get("type") == "tool_result" for part in parts)
     )
+
+
+def _tool_use(call: Row, result: Row, row: Row) -> Iterator[Event]:
+    name, arguments, at = string(call.get("name")), table(call, "input"), string(row.get("timestamp"))
+    if name in _SHELLS and (command := string(arguments.get("command"))):
+        output = "\n".join(texts(result.get("content")))
+        status = None if arguments.get("run_in_background") else _status(result, row, output)
+        output = _EXIT.sub("", output, count=1)
+        yield Ran(command, status, kept_output(output, status), string(row.get("cwd")), at)
+    elif name in ("Read", *_EDITORS) and (path := string(arguments.get("file_path") or arguments.get("notebook_path"))):
+        yield Touched(path, name in _EDITORS, bool(result.get("is_error")), at)
+
+
+def _status(result: Row, row: Row, output: str) -> int | None:
+    if not result.get("is_error"):
+        return 0
+    if exited := _EXIT.match(output):
+        return int(exited[1])
+    refused = row.get("toolDenialKind") or table(row, "permissionDecision").get("decision") == "reject"
+    return None if refused or output.startswith(("<tool_use_error>", "The user ", "PreToolUse:", "[Request")) else 1
 
 
 def _injections(row: Row) -> list[str]:

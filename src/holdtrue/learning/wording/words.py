@@ -101,7 +101,7 @@ FILLER = any_of(
     anyway, btw, by the way, fwiw, fyi(?! for), honestly, personally, seriously, again(?=[,:]), great(?=[,!]),
     good(?=[,!]), nice(?=[,!]), cool, perfect(?=[,!]), thanks(?! for), thank you(?! for), please, pls, plz,
     just so you know, (?:just )?to be clear, one more thing, one thing(?=[,:]), another thing, last thing,
-    before I forget, heads up(?! for), important(?=:), note(?=:), p\\.?s, hmm+, ugh, look(?=,), plus,
+    before I forget, heads up(?! for)(?: that)?, important(?=:), note(?=:), p\\.?s, hmm+, ugh, look(?=,), plus,
     (?:like|as) I said, for what it's worth, in any case, while I think of it, side note, quick note, reminder(?=:),
     just a reminder"""
 )

@@ -28,9 +28,10 @@ def admin(
     faulty files) | rebuild (the index) | graph (hubs, or the links of id) | propose_memories (from long or uncertain
     text, or a transcript's path; saves nothing until approved) | captures | set_visibility (id to
     private|project|team; only previews until the user agrees and you pass confirm) | lines (short project facts; op:
-    list | add, search or touch with text | prune | archive, remove, or supersede by text, with id and confirm)."""
+    list | add, search or touch with text | prune | archive, remove, or supersede by text, with id and confirm) |
+    handoff (when asked: leave text, up to 2000 characters, for the next conversation here in any client)."""
     from holdtrue.graph import neighbours
-    from holdtrue.learning import capture
+    from holdtrue.learning import capture, handoff
     from holdtrue.upkeep import backup, migrate, validate
 
     session = agent.session().at(project)
@@ -43,6 +44,9 @@ def admin(
         "captures": lambda: capture.captures(session, limit=limit),
         "propose_memories": lambda: capture.propose_memories(
             session, text or None, transcript=transcript or None, dry_run=dry_run
+        ),
+        "handoff": lambda: handoff.handoff(
+            session, text, transcript=transcript or None, dry_run=dry_run, writer=agent.CONVERSATION
         ),
         "set_visibility": lambda: _set_visibility(session, id, visibility, preview=dry_run or not confirm),
         "lines": lambda: _lines(session, op, id, text, limit, no_touch=no_touch, confirm=confirm, dry_run=dry_run),

@@ -25,23 +25,28 @@ def recall(
     with budget=micro (or small, medium, large). An empty packet means nothing is on record. Verify weak, semantic-only
     and stale hits. `as_of` (YYYY-MM-DD) or "last month" in the query asks about the past. `id` fetches one memory
     whole; `full` gives whole bodies; `tags` must all match, and alone list the newest; `limit` gives the best N, weak
-    ones too; spread=0 follows no links; recalls with one `session` prime each other. `project` is an absolute path."""
+    ones too; spread=0 follows no links; recalls with one `session` prime each other. mode=conversations searches past
+    conversations, if the user kept them. `project` is an absolute path."""
+    from holdtrue.learning import handoff_note
     from holdtrue.recall import recall as ops
+    from holdtrue.recall.brief_text import Brief
 
-    return compact(
-        ops.recall(
-            agent.session(),
-            query,
-            budget=budget,
-            mode=mode,
-            as_of=as_of,
-            memory_type=memory_type,
-            tags=tags,
-            id=id,
-            full=full,
-            limit=limit,
-            spread=spread,
-            session=session,
-            project=project,
-        )
+    result = ops.recall(
+        agent.session(),
+        query,
+        budget=budget,
+        mode=mode,
+        as_of=as_of,
+        memory_type=memory_type,
+        tags=tags,
+        id=id,
+        full=full,
+        limit=limit,
+        spread=spread,
+        session=session,
+        project=project,
     )
+    # A client without hooks gets its brief here, and so its handoff.
+    if isinstance(result, Brief) and (note := handoff_note.take(agent.session().at(project), agent.CONVERSATION)):
+        return compact({"handoff": note, **result.to_json()})
+    return compact(result)

@@ -6,6 +6,7 @@ from starlette.responses import Response
 
 from holdtrue.inbox import review
 from holdtrue.inbox.choices import Decision
+from holdtrue.learning import preview
 from holdtrue.model.errors import HoldtrueError
 from holdtrue.web.visit import Routes, Visit
 
@@ -20,7 +21,7 @@ def waiting(visit: Visit, error: HoldtrueError | None = None, conflict: Decision
     total = counts[kind] if kind else sum(counts.values())
     at = min(visit.number("at"), max(total, 1))  # the item that has the focus, counted from 1
     first = (at - 1) // _PAGE_SIZE * _PAGE_SIZE
-    found = review.inbox(visit.session, limit=_PAGE_SIZE, offset=first, kind=kind)
+    found = preview.inbox(visit.session, limit=_PAGE_SIZE, offset=first, kind=kind)
     return visit.page(
         "inbox.html",
         error,

@@ -1,0 +1,101 @@
+"""The turns of past conversations that `learn --keep` made searchable. They live in `cache/` and nowhere else."""
+
+import os
+import sqlite3
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from holdtrue.index.terms import terms
+from holdtrue.model.frozen import frozen
+from holdtrue.model.text import digest
+from holdtrue.store import caches, database
+
+SCHEMA = """
+CREATE TABLE IF NOT EXISTS transcripts (
+    path BLOB PRIMARY KEY, stamp TEXT, client TEXT, conversation TEXT, project TEXT);
+CREATE TABLE IF NOT EXISTS turns (number INTEGER PRIMARY KEY, path BLOB, key TEXT, date TEXT, role TEXT, text TEXT);
+CREATE INDEX IF NOT EXISTS turns_by_path ON turns (path);
+CREATE VIRTUAL TABLE IF NOT EXISTS words USING fts5 (terms, tokenize = "ascii tokenchars './+#'");
+CREATE TRIGGER IF NOT EXISTS with_its_turn AFTER DELETE ON turns BEGIN DELETE FROM words WHERE rowid = old.number; END;
+"""
+_SELECT = "SELECT key, turns.date, role, text, client, conversation FROM turns JOIN transcripts USING (path)"
+
+
+@frozen
+class Turn:
+    key: str
+    date: str
+    role: str  # user or agent
+    text: str  # past the secret gate
+    client: str
+    conversation: str
+
+
+def turn_key(text: str) -> str:
+    return digest(text)[:16]
+
+
+def path_in(home: Path) -> Path:
+    return home / "cache" / "conversations.db"
+
+
+@contextmanager
+def opened(home: Path, *, scratch: bool = False) -> Iterator["KeptTurns"]:
+    with caches.opened(path_in(home), SCHEMA, scratch=scratch) as db:
+        kept = KeptTurns(db)
+        kept.drop_those_gone()
+        yield kept
+
+
+class KeptTurns:
+    def __init__(self, db: sqlite3.Connection) -> None:
+        self.db = db
+
+    def stamps(self) -> dict[str, str]:
+        """Each transcript's path, and the state in which it was read."""
+        return {os.fsdecode(path): stamp for path, stamp in self.db.execute("SELECT path, stamp FROM transcripts")}
+
+    def replace(
+        self, path: Path, stamp: str, client: str, conversation: str, project: str, turns: Iterable[Turn]
+    ) -> None:
+        name = os.fsencode(path)
+        with database.transaction(self.db):
+            self.db.execute("DELETE FROM turns WHERE path = ?", (name,))
+            self.db.execute(
+                "REPLACE INTO transcripts VALUES (?, ?, ?, ?, ?)", (name, stamp, client, conversation, project)
+            )
+            for turn in turns:
+                values = (name, turn.key, turn.date, turn.role, turn.text)
+                number = self.db.execute("INSERT INTO turns VALUES (NULL, ?, ?, ?, ?, ?)", values).lastrowid
+                self.db.execute("INSERT INTO words (rowid, terms) VALUES (?, ?)", (number, " ".join(terms(turn.text))))
+
+    def search(self, wanted: Collection[str], project: str | None, limit: int) -> list[Turn]:
+        """The turns that best match any of these terms, in one project's conversations or in all."""
+        query = f"""{_SELECT} JOIN words ON words.rowid = number
+            WHERE words MATCH ?1 AND (?2 IS NULL OR project = ?2) ORDER BY words.rank, turns.date DESC LIMIT ?3"""
+        match = " OR ".join('"{}"'.format(term.replace('"', '""')) for term in wanted)
+        return [Turn(*row) for row in self.db.execute(query, (match, project, limit))] if wanted else []
+
+    def everything(self) -> Iterator[Turn]:
+        return (Turn(*row) for row in self.db.execute(_SELECT))
+
+    def erase(self, names: Collection[str]) -> None:
+        """Leave nothing of the turns with these keys, or of the conversations with these ids."""
+        doomed = {turn.key for turn in self.everything() if turn.key in names}
+        whole = "DELETE FROM turns WHERE path IN (SELECT path FROM transcripts WHERE conversation = ?)"
+        with self._erasing():
+            self.db.executemany("DELETE FROM turns WHERE key = ?", [(key,) for key in doomed])
+            self.db.executemany(whole, [(name,) for name in names])
+
+    def drop_those_gone(self) -> None:
+        if gone := [(os.fsencode(path),) for path in self.stamps() if not os.path.exists(path)]:
+            with self._erasing():
+                self.db.executemany("DELETE FROM turns WHERE path = ?", gone)
+                self.db.executemany("DELETE FROM transcripts WHERE path = ?", gone)
+
+    @contextmanager
+    def _erasing(self) -> Iterator[None]:
+        with database.transaction(self.db):
+            yield
+            self.db.execute("INSERT INTO words (words) VALUES ('optimize')")  # or deleted words stay in its pages

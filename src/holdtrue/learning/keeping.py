@@ -1,0 +1,87 @@
+"""Which turns of a conversation `learn --keep` keeps, and how a purge reaches them."""
+
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import replace
+
+from holdtrue.index import conversations
+from holdtrue.index.conversations import KeptTurns, Turn, turn_key
+from holdtrue.learning import offering, typed
+from holdtrue.learning.past import Transcript
+from holdtrue.learning.purged import repeats
+from holdtrue.learning.transcripts.events import Answer, Event, Ran, Touched, Typed
+from holdtrue.model.text import shorten
+from holdtrue.session import Session
+from holdtrue.store import proposals
+from holdtrue.store.plan import Plan
+from holdtrue.store.secrets import Redactor
+from holdtrue.store.shelves import Purging, Shelf, never
+
+# When each turn, by its key, or each conversation, by its id, was purged. The transcript still has it.
+_PURGED: Shelf[str] = Shelf("purged turns", erase_if=never)
+_LONGEST = 20_000  # characters of one turn; more is a paste
+
+
+class Keeper:
+    """Takes the typed turns and the final answers from a conversation's events as they pass."""
+
+    def __init__(self, transcript: Transcript, redactor: Redactor) -> None:
+        self._transcript = transcript
+        self._redactor = redactor
+        self._turns: list[Turn] = []
+
+    def watching(self, events: Iterable[Event]) -> Iterator[Event]:
+        answer = None  # the latest, which is final unless a tool is called after it
+        for event in events:
+            if isinstance(event, Typed):
+                self._take(answer)
+                self._take(event)
+            if isinstance(event, Typed | Answer | Ran | Touched):
+                answer = event if isinstance(event, Answer) else None
+            yield event
+        self._take(answer)
+
+    def save(self, kept: KeptTurns, purged: Collection[str]) -> None:
+        of = self._transcript
+        turns = [] if of.delegated or of.conversation in purged else [t for t in self._turns if t.key not in purged]
+        kept.replace(of.path, of.stamp, of.client, of.conversation, of.project.id if of.project else "", turns)
+
+    def _take(self, event: Typed | Answer | None) -> None:
+        if event and (text := self._redactor(typed.words_of(event.text))).strip():
+            of, role = self._transcript, "user" if isinstance(event, Typed) else "agent"
+            shown = shorten(text.strip(), _LONGEST)
+            self._turns.append(Turn(turn_key(text), of.date_of(event.at), role, shown, of.client, of.conversation))
+
+
+def purged(session: Session) -> Collection[str]:
+    return _PURGED.items(session.journal).keys()
+
+
+def is_kept(session: Session, conversation: str) -> bool:
+    return any(turn.conversation == conversation for turn in kept_turns(session))
+
+
+def plan_purge(session: Session, plan: Plan, purging: Purging) -> None:
+    """Note the turns that have the purged text, or that it was learned from, and take them out of any evidence."""
+    waiting = proposals.waiting(session.journal)
+    purging = replace(purging, texts=purging.texts | {each.text for each in waiting if each.id == purging.id})
+    holding = [turn for turn in kept_turns(session) if repeats(purging, turn.text) or turn.conversation == purging.id]
+    offer = offering.SHELF.get(session.journal, purging.id)
+    whole = [purging.id] if any(turn.conversation == purging.id for turn in holding) else []
+    for name in whole or (*(turn.key for turn in holding), *(offer.turns if offer else ())):
+        _PURGED.put(plan, name, plan.now)
+    for proposal in waiting:
+        clean = tuple(e for e in proposal.evidence if not repeats(purging, e.text) and e.conversation != purging.id)
+        if clean != proposal.evidence and proposals.SHELF.get(session.journal, proposal.id, plan):
+            proposals.SHELF.put(plan, proposal.id, replace(proposal, evidence=clean))
+
+
+def erase_purged(session: Session) -> None:
+    if conversations.path_in(session.home).exists():
+        with conversations.opened(session.home) as kept:
+            kept.erase(purged(session))
+
+
+def kept_turns(session: Session) -> Iterator[Turn]:
+    if conversations.path_in(session.home).exists():
+        with conversations.opened(session.home) as kept:
+            yield from kept.everything()

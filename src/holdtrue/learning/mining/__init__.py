@@ -1,0 +1,1 @@
+"""What a conversation holds that may be worth remembering: remarks, corrections and fixes, and how repeats merge."""

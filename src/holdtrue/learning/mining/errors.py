@@ -1,0 +1,54 @@
+"""A failure in one line, and the part of that line which will be the same next time."""
+
+import re
+from collections.abc import Sequence
+from difflib import SequenceMatcher
+
+from holdtrue.guard.output import looks_failed, telling_lines
+from holdtrue.index.terms import terms
+from holdtrue.model.text import shorten
+
+_LONGEST_LINE, _MOST_WORDS, _FEWEST_IN_COMMON = 160, 12, 4
+# Words that differ from one run to the next: paths, places in a file, times, hashes, and what was redacted.
+_VARIES = re.compile(r"[\\/]|\.\w{1,4}[:(]\d|\d\d:\d\d|\d{4}-\d\d|\b(?=[a-f]*\d)[\da-f]{7,}\b|0x[\da-f]|\[REDACTED")
+_LABEL = re.compile(r"(?i)^(?:(?:fatal )?error|fatal): (?=\S+ \S+ \S)")  # of no help, where enough follows it
+_ONLY_A_HEADING = re.compile(r"\W*FAIL(?:ED)?:? \S+(?: \(\S+\))?$")
+
+
+def error_line(output: str) -> str:
+    """The line that says most of what went wrong, from its first word that is no path or time."""
+    lines = telling_lines(output)
+    if lines and _ONLY_A_HEADING.match(lines[0]):  # it names the test, and the reason follows
+        after = output.partition(lines[0])[2].strip().splitlines()
+        lines = [*lines[1:], *after[:1], lines[0]]
+    words = lines[0].removeprefix("E ").split() if lines else []
+    start = next((at for at, word in enumerate(words) if not _VARIES.search(word)), 0)
+    return shorten(" ".join(words[start:]), _LONGEST_LINE).rstrip(".")
+
+
+def lasting_part(line: str) -> str:
+    """The run of words without a path or a time that best names the error."""
+    runs: list[list[str]] = [[]]
+    for word in line.removesuffix("…").split():
+        if _VARIES.search(word):
+            runs.append([])
+        else:
+            runs[-1].append(word)
+    best = max(runs, key=lambda run: (len(run) > 2 and looks_failed(" ".join(run)), len(run)))
+    if not terms(" ".join(best)):  # "to be" would be found in any output
+        best = line.removesuffix("…").split()
+    return _LABEL.sub("", " ".join(best[:_MOST_WORDS]).strip(" .,:;"))
+
+
+def in_common(errors: Sequence[str]) -> list[str]:
+    """The same errors, fewer of them: two that differ only in a name become the words that they share."""
+    kept: list[list[str]] = []
+    for words in map(str.split, errors):
+        for at, other in enumerate(kept):
+            start, _, size = SequenceMatcher(None, other, words, autojunk=False).find_longest_match()
+            if size >= min(_FEWEST_IN_COMMON, len(other), len(words)):
+                kept[at] = other[start : start + size]
+                break
+        else:
+            kept.append(words)
+    return [" ".join(words) for words in kept]

@@ -1,0 +1,173 @@
+"""Fixes: a command failed, others ran, and then it passed.
+
+A failure that went away by an edit was a bug in the code, and one that went away by itself was chance. Neither will
+help next time. What will is a change to the machine (a service started, a file generated), or to the way of calling.
+"""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from holdtrue.guard.call import Call
+from holdtrue.guard.output import looks_failed
+from holdtrue.learning.mining.commands import Command
+from holdtrue.learning.mining.errors import error_line, lasting_part
+from holdtrue.learning.mining.findings import FIX, Finding, Trace
+from holdtrue.learning.mining.subjects import subject
+from holdtrue.learning.transcripts.events import Ran
+from holdtrue.model.text import digest, one_line, shorten
+from holdtrue.store.secrets import Redactor
+
+# The worth of a fix that ...
+_STANDS_ALONE, _MAY_BE_THE_CAUSE, _PROVES_LITTLE = 0.75, 0.5, 0.25
+_PATIENCE = 25  # commands and edits, after which a pass is no longer put down to them
+_MOST_REMEDIES, _LONGEST_SHOWN = 3, 200
+# Flags that make a command pass by doing less, or by taking what it finds for right.
+_DODGES = re.compile(
+    r"-[ktu]|-run|--(?:grep|filter|only|deselect|exclude|skip|ignore|update|force|fix|no-verify|pass|allow-empty|dry-run"
+    r"|help|lf|last-failed|test-?[nN]ame).*"
+)
+_ONLY_FOR_SHOW = re.compile(
+    r"-[vqsxr]|--(?:verbose|quiet|silent|tb|reporter|(?:no-)?colou?r|progress|debug|info|stacktrace)"
+)
+# It is written to the project's manifest, so the failure won't come back.
+_ADDS_A_DEPENDENCY = re.compile(
+    r"(?:npm|pnpm|yarn|bun|uv|poetry|cargo|bundle|go|composer) (?:add|get|require|i|install) \S"
+)
+_ONLY_THIS_ONCE = re.compile(r"^(?:kill N|mkdir|touch|mv)\b")
+
+
+@dataclass
+class _Failure:
+    """A command that failed, and what has been done since."""
+
+    command: Command
+    output: str
+    redactor: Redactor
+    earlier_fixes: list[Finding]  # of the errors that it had before this one; they count once it passes
+    remedies: list[Command] = field(default_factory=list)
+    seemed_useless: list[Command] = field(default_factory=list)  # but a service may only have been slow to start
+    edited: bool = False
+    steps: int = 0
+
+    @cached_property
+    def error(self) -> str:
+        return error_line(self.redactor(self.output))
+
+
+class Fixes:
+    """Is told of a conversation's commands and edits, in order."""
+
+    def __init__(self, redactor: Redactor) -> None:
+        self._redactor = redactor
+        self._open: list[_Failure] = []
+
+    def edited(self) -> None:
+        for failure in self._open:
+            failure.edited = True
+            failure.steps += 1
+
+    def ran(self, ran: Ran) -> Iterator[Finding]:
+        self._open = [failure for failure in self._open if failure.steps < _PATIENCE]
+        if ran.status is None or not (ran.status or self._open or "|" in ran.command):
+            return
+        command = Command(self._redactor(ran.command))
+        failed = bool(ran.status) or (command.hides_its_status and looks_failed(ran.output))
+        before = next((each for each in self._open if _is_same(each.command.target, command.target)), None)
+        others = [failure for failure in self._open if failure is not before]
+        for failure in others:
+            _note(failure, command, failed)
+        if failed and command.target:
+            self._open = [*others, _failed_again(before, _Failure(command, ran.output, self._redactor, []))]
+        elif before and not _dodges(before.command, command):
+            self._open = others
+            yield from before.earlier_fixes
+            yield from _fix(before, command)
+
+
+def _failed_again(before: _Failure | None, now: _Failure) -> _Failure:
+    """With another error, what was done in between got it further. With the same one, it did not."""
+    if not before:
+        return now
+    now.earlier_fixes = before.earlier_fixes
+    if fixes := list(_fix(before, now.command)):
+        if lasting_part(before.error) != lasting_part(now.error):
+            now.earlier_fixes = [*before.earlier_fixes, *fixes]
+        elif not before.edited:
+            now.seemed_useless = before.remedies or before.seemed_useless
+    return now
+
+
+def _note(failure: _Failure, command: Command, failed: bool) -> None:
+    failure.steps += 1
+    if command.edits:
+        failure.edited = True
+    elif command.effect and not failed and command.effect not in (each.effect for each in failure.remedies):
+        failure.remedies.append(command)
+
+
+def _is_same(failed: Call | None, now: Call | None) -> bool:
+    """Whether a call tries the same thing again, perhaps with more flags or inside a wrapper."""
+    if not (failed and now):
+        return False
+    if now.words[-len(failed.words) :] == failed.words and len(failed.words) > 1:
+        return True
+
+    def certain(call: Call) -> set[str]:
+        return {word for at, word in enumerate(call.operands) if at not in call.loose}
+
+    return (
+        now.program == failed.program and certain(now) <= set(failed.operands) and certain(failed) <= set(now.operands)
+    )
+
+
+def _new_flags(failed: Command, now: Command) -> set[str]:
+    return now.target.flags - failed.target.flags if now.target and failed.target else set()
+
+
+def _dodges(failed: Command, now: Command) -> bool:
+    return any(map(_DODGES.fullmatch, _new_flags(failed, now)))
+
+
+def _differences(failed: Command, now: Command) -> set[str]:
+    """What is new in the way of calling."""
+    if not (failed.target and now.target):
+        return set()
+    flags = {flag for flag in _new_flags(failed, now) if not _ONLY_FOR_SHOW.fullmatch(flag)}
+    wrapper = {now.target.action} if now.target.program != failed.target.program else set()
+    return flags | wrapper | (now.preparation - failed.preparation)
+
+
+def _fix(failure: _Failure, now: Command) -> Iterator[Finding]:
+    differences = _differences(failure.command, now)
+    remedies = failure.remedies or ([] if differences or failure.edited else failure.seemed_useless)
+    shown = [each.shown for each in (failure.command, *remedies, *([now] if differences else ()))]
+    if not (remedies or differences) or len(remedies) > _MOST_REMEDIES or not lasting_part(failure.error):
+        return
+    if any(len(line) > _LONGEST_SHOWN or "\n" in line for line in shown):
+        return
+    failing, *steps = map(_as_code, shown)
+    advice = [f"run {step}" for step in steps[: len(remedies)]] + [
+        f"run it as {step}" for step in steps[len(remedies) :]
+    ]
+    effect = " && ".join([*(remedy.effect for remedy in remedies), *sorted(differences)])
+    yield Finding(
+        trace=Trace(kind=FIX, key=digest(effect)[:12], worth=_worth(failure, effect)),
+        text=f'If {failing} fails with "{failure.error}", {", then ".join(advice)}.',
+        quote=shorten(one_line(f"{failing} failed: {failure.error}. It got past that after {', '.join(steps)}."), 500),
+        type="procedure",
+        error=lasting_part(failure.error),
+    )
+
+
+def _worth(failure: _Failure, effect: str) -> float:
+    if _ADDS_A_DEPENDENCY.match(effect):
+        return _PROVES_LITTLE
+    if failure.edited:  # the edit is the likelier cure, unless the error names what the remedy is about
+        return _MAY_BE_THE_CAUSE if subject(failure.error) & subject(effect) else _PROVES_LITTLE
+    return _MAY_BE_THE_CAUSE if _ONLY_THIS_ONCE.match(effect) else _STANDS_ALONE
+
+
+def _as_code(line: str) -> str:
+    return f"`` {line} ``" if "`" in line else f"`{line}`"

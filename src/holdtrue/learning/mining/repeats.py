@@ -1,0 +1,129 @@
+"""Merging the findings of many conversations that say the same thing, and ranking them."""
+
+import math
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+
+from holdtrue.learning.mining.findings import FIX, STATEMENT, WORTH_PROPOSING, Trace
+from holdtrue.learning.past import Transcript
+from holdtrue.model.frozen import frozen
+
+_COMPARED = 30  # earlier findings for each word, the worthiest first
+_MOSTLY_THE_SAME = 0.5
+_OBJECTS = 0.3  # the worth of a finding that is more than terse
+_ENOUGH_FOR_ONE_WORD = 0.7  # the worth of two findings together, when one word is all that they share
+_FIRM = 2.6  # the likeness of two remarks that share two telling words, and most of all their words
+_MOST_COUNTED = 3  # of a finding's repeats: a remark made every day is as likely a chore as a rule
+
+
+@frozen
+class Sighting:
+    trace: Trace
+    transcript: Transcript
+
+
+@frozen
+class Repeated:
+    """Sightings of one thing, the best worded first."""
+
+    sightings: tuple[Sighting, ...]
+    seen: int  # in how many conversations
+    worth: float
+
+    @property
+    def keys(self) -> set[str]:
+        return {sighting.trace.key for sighting in self.sightings}
+
+
+def merged(sightings: Iterable[Sighting], asked_for: Iterable[frozenset[int]]) -> list[Repeated]:
+    """What is worth proposing, best first. `asked_for` has the subject of each conversation's requests."""
+    by_key: dict[str, list[Sighting]] = {}
+    for sighting in sorted(sightings, key=lambda each: -each.trace.worth):
+        by_key.setdefault(sighting.trace.key, []).append(sighting)
+    fixes = [same for same in by_key.values() if same[0].trace.kind == FIX]
+    remarks = [same for same in by_key.values() if same[0].trace.kind != FIX]
+    found = map(_repeated, (*fixes, *_grouped(remarks, _everyday_words(remarks, asked_for))))
+    worthy = [each for each in found if each.worth >= WORTH_PROPOSING]
+    return sorted(worthy, key=lambda each: (each.worth, each.seen), reverse=True)
+
+
+def _everyday_words(remarks: Sequence[list[Sighting]], asked_for: Iterable[frozenset[int]]) -> set[int]:
+    """Words that come up in requests as often as in remarks. They name the product, not a way of working."""
+    in_requests = Counter(word for words in asked_for for word in words)
+    in_remarks = Counter(word for same in remarks for each in same for word in each.trace.subject)
+    return {word for word, times in in_remarks.items() if in_requests[word] >= times}
+
+
+def _grouped(remarks: Sequence[list[Sighting]], everyday: set[int]) -> list[list[Sighting]]:
+    """The closest pairs found the groups. Only founders draw others in, and two groups join only on firm ground,
+    or one chance word after another would chain unrelated remarks together.
+    """
+    groups = {at: [at] for at in range(len(remarks))}  # each remark's group
+    founders: set[int] = set()
+    for likeness, *pair in sorted(_links([same[0].trace for same in remarks], everyday), key=lambda link: -link[0]):
+        larger, smaller = sorted((groups[at] for at in pair), key=len, reverse=True)
+        may_draw = all(at in founders or len(groups[at]) == 1 for at in pair)
+        if larger is smaller or not may_draw or (len(smaller) > 1 and likeness < _FIRM):
+            continue
+        founders.update(pair if len(larger) == 1 else ())
+        larger += smaller
+        groups.update(dict.fromkeys(smaller, larger))
+    return [[each for member in group for each in remarks[member]] for at, group in groups.items() if group[0] == at]
+
+
+def _links(traces: Sequence[Trace], everyday: set[int]) -> Iterator[tuple[float, int, int]]:
+    having: dict[int, list[int]] = {}
+    for at, trace in enumerate(traces):
+        for other in sorted({other for word in trace.subject for other in having.get(word, ())[:_COMPARED]}):
+            if likeness := _likeness(trace, traces[other], everyday):
+                yield likeness, other, at
+        for word in trace.subject:
+            having.setdefault(word, []).append(at)
+
+
+def _likeness(one: Trace, other: Trace, everyday: set[int]) -> float:
+    """Zero unless the two make the same point."""
+    shared = one.subject & other.subject
+    telling, fewer = shared - everyday, min(len(one.subject), len(other.subject))
+    in_both, in_either = telling & one.focus & other.focus, telling & (one.focus | other.focus)
+    mostly = len(shared) >= max(2, _MOSTLY_THE_SAME * fewer)
+    if STATEMENT == one.kind == other.kind:  # two rules on one subject are still two rules
+        alike = mostly and (len(in_both) > 1 or len(shared) > _MOSTLY_THE_SAME * len(one.subject | other.subject))
+    elif STATEMENT in (one.kind, other.kind):
+        alike = bool(in_both or (mostly and telling))
+    elif len(shared) > 1:
+        alike = bool(in_either or (mostly and telling)) or len(shared) == fewer
+    else:  # one word is enough only if both point at it, or one does and they both insist
+        objecting = min(one.worth, other.worth) >= _OBJECTS
+        alike = bool(in_both and max(one.worth, other.worth) >= _OBJECTS) or bool(
+            in_either and objecting and one.worth + other.worth >= _ENOUGH_FOR_ONE_WORD
+        )
+    return len(shared) / fewer + len(telling) if alike else 0
+
+
+def _without_copies(sightings: list[Sighting]) -> Iterable[Sighting]:
+    """A conversation that was forked holds its first part twice, with the same times to the millisecond."""
+
+    def moment(each: Sighting) -> tuple[str, ...]:
+        is_exact = "." in each.trace.at.removesuffix(".000Z")
+        return each.trace.key, each.trace.at, "" if is_exact else each.transcript.conversation
+
+    return {moment(each): each for each in sightings}.values()
+
+
+def _repeated(sightings: list[Sighting]) -> Repeated:
+    best: dict[str, float] = {}
+    for each in _without_copies(sightings):
+        best[each.transcript.conversation] = max(best.get(each.transcript.conversation, 0), each.trace.worth)
+    doubt = math.prod(1 - worth for worth in sorted(best.values(), reverse=True)[:_MOST_COUNTED])
+    having = Counter(word for each in sightings for word in each.trace.subject)
+
+    def merit(each: Sighting) -> tuple[float, str]:
+        """Clear, and typical of its repeats. Of equals, the latest, since people change their minds."""
+        typical = sum(having[word] - 1 for word in each.trace.subject) / len(sightings)
+        return each.trace.clarity + each.trace.worth + 2 * typical, each.trace.at
+
+    worth, alone = 1 - doubt, max(best.values())
+    if sum(times > 1 for times in having.values()) == 1 < len(having):  # one word joins them, perhaps by chance
+        worth = min(worth, max(alone, WORTH_PROPOSING) + 0.05 * worth)
+    return Repeated(tuple(sorted(sightings, key=merit, reverse=True)), len(best), round(worth, 3))

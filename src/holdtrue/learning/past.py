@@ -1,0 +1,132 @@
+"""Finding past conversations in the clients' own folders, and telling which project each was about."""
+
+import hashlib
+import os
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+
+from holdtrue.learning import transcripts
+from holdtrue.learning.transcripts.events import Event
+from holdtrue.model import dates
+from holdtrue.model.checkout import known_projects, locate
+from holdtrue.model.errors import HoldtrueError, shown
+from holdtrue.model.frozen import frozen
+from holdtrue.session import Folder, Progress, Session
+from holdtrue.store.projects import Project
+from holdtrue.store.secrets import Redactor
+
+Paths = Folder | Iterable[Folder] | None
+
+
+@frozen
+class Transcript:
+    """One file. A conversation has several if it had sub-agents."""
+
+    path: Path
+    client: str
+    conversation: str
+    folder: str
+    delegated: bool
+    project: Project | None
+    size: int
+    modified: float
+
+    @property
+    def stamp(self) -> str:
+        """Changes when the file does."""
+        return f"{self.size}:{self.modified}"
+
+    def date_of(self, at: str) -> str:
+        """The day of one of its events, or of its last change where the client gives none."""
+        with suppress(ValueError):
+            return dates.parse(at)[:10]
+        return dates.from_epoch(self.modified)[:10]
+
+    def events(self, on_read: Callable[[int], None] | None = None) -> Iterator[Event]:
+        with suppress(FileNotFoundError):  # clients delete old transcripts by themselves
+            yield from transcripts.events(self.path, self.client, on_read)
+
+
+def find(session: Session, paths: Paths = None, *, since: str = "", all_projects: bool = False) -> list[Transcript]:
+    """This project's transcripts, or those at `paths`, or all. The latest comes first."""
+    given = [paths] if isinstance(paths, str | os.PathLike) else list(paths or ())
+    here = session.project
+    if not (given or all_projects or here):
+        next_step = "Run it inside the project, or give `--all-projects` or the transcripts' paths."
+        raise HoldtrueError("no_project", "This is not inside a project.", next_step)
+
+    @cache
+    def project_of(folder: str) -> Project | None:
+        if here and _is_in(session, here, folder):
+            return here
+        other = session.projects.around(folder) if (given or all_projects) and os.path.isdir(folder) else None
+        return other or (here if given else None)
+
+    roots = (str(project.root) for project in (*session.projects.all(), here) if project)
+    by_hash = {hashlib.sha256(os.fsencode(root)).hexdigest(): root for root in roots}
+    found = []
+    for path, client in dict(_given(given) if given else _in_clients_folders()).items():
+        with suppress(OSError):  # gone meanwhile, or another user's
+            status = path.stat()
+            if dates.from_epoch(status.st_mtime) < since or not path.is_file():
+                continue
+            head = transcripts.FORMATS[client].heading(path)
+            folder = head.folder or by_hash.get(head.folder_hash, "")
+            if (project := project_of(folder)) or given or all_projects:
+                id, size, modified = Redactor()(head.id), status.st_size, status.st_mtime
+                found.append(Transcript(path, client, id, folder, head.delegated, project, size, modified))
+    return sorted(found, key=lambda transcript: (transcript.modified, transcript.path), reverse=True)
+
+
+def count(found: Iterable[Transcript]) -> int:
+    """How many conversations these transcripts are."""
+    return len({transcript.conversation for transcript in found})
+
+
+def read_each(found: Sequence[Transcript], progress: Progress | None) -> Iterator[tuple[Transcript, Iterator[Event]]]:
+    """Each transcript with its events, telling `progress` of the bytes read."""
+    done, total = 0, sum(transcript.size for transcript in found)
+
+    def tell(more: int) -> None:
+        if progress:
+            progress(min(done + more, total), total)
+
+    for transcript in found:
+        yield transcript, transcript.events(tell)
+        done += transcript.size
+        tell(0)
+
+
+def _in_clients_folders() -> Iterator[tuple[Path, str]]:
+    return ((path, client) for client, format in transcripts.FORMATS.items() for path in format.files())
+
+
+def _given(paths: Sequence[Folder]) -> Iterator[tuple[Path, str]]:
+    for path in (Path(path).expanduser().resolve() for path in paths):
+        if not path.exists():
+            raise HoldtrueError(
+                "not_found", f"There is no {shown(path, 200)}.", "Give a transcript, or a folder of them."
+            )
+        files = filter(Path.is_file, path.rglob("*.jsonl") if path.is_dir() else [path])
+        known = [(file, client) for file in files if (client := transcripts.agent_of(file))]
+        if not known:
+            raise HoldtrueError(
+                "bad_transcript",
+                f"{shown(path, 200)} holds no transcript of {', '.join(transcripts.FORMATS)}.",
+                "Leave out the path to read the clients' own folders. For notes, use `import`.",
+            )
+        yield from known
+
+
+def _is_in(session: Session, project: Project, folder: str) -> bool:
+    """Whether a folder is in any known checkout of the project. Other projects are not registered by the asking."""
+    if not os.path.isabs(folder) or "\0" in folder:
+        return False
+    home = str(session.home)
+    theirs, ours = locate(folder, home), locate(str(project.root), home)
+    if not (theirs and ours):
+        return not theirs and Path(folder).resolve().is_relative_to(project.root)
+    known_as = known_projects(home)["checkouts"].get(theirs.fingerprint(), {}).get("project")
+    return theirs.fingerprint() == ours.fingerprint() or known_as == project.id

@@ -1,0 +1,28 @@
+"""Telling whether some words of a conversation repeat a text that is being purged."""
+
+import re
+from functools import lru_cache
+
+from holdtrue.model.sentences import sentences
+from holdtrue.store.shelves import Purging
+
+_WORD = r"[a-z\d]+|[^\W_]"  # a letter of another script stands alone, since some have no spaces
+_FEWEST_WORDS = 4  # of a single sentence, for it to count without the rest of its text
+
+
+def repeats(purging: Purging, text: str) -> bool:
+    """Whether a text has a purged one, or a sentence of it, case and punctuation aside."""
+    words = _words(text)
+    return any(phrase in words for phrase in _phrases(purging))
+
+
+@lru_cache(maxsize=1)
+def _phrases(purging: Purging) -> tuple[str, ...]:
+    parts = (sentence for text in purging.texts for sentence in sentences(text))
+    long_enough = (sentence for sentence in parts if len(sentence.split()) >= _FEWEST_WORDS)
+    return tuple(phrase for phrase in map(_words, (*purging.texts, *long_enough)) if phrase.strip())
+
+
+def _words(text: str) -> str:
+    """With a space on both sides of each word, so that only whole words match."""
+    return f" {' '.join(re.findall(_WORD, text.casefold()))} "

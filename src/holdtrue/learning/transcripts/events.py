@@ -1,0 +1,71 @@
+"""What happens in a conversation, in terms that all clients share."""
+
+import re
+
+from holdtrue.model.frozen import frozen
+
+_KEPT_OF_A_FAILURE, _KEPT_OF_A_SUCCESS = 100_000, 4_000  # characters of a command's output
+_COLOUR = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
+
+
+@frozen
+class Heading:
+    """What the start of a transcript says of its conversation."""
+
+    id: str = ""  # by which the client resumes it
+    folder: str = ""  # where the client ran
+    delegated: bool = False  # a sub-agent's, whose "user" is another agent
+    folder_hash: str = ""  # its SHA-256, which may be all that is known of it
+
+
+@frozen
+class Typed:
+    """What the client files as typed by the person. It may still hold pastes, and what the client added."""
+
+    text: str
+    at: str = ""
+
+
+@frozen
+class Answer:
+    """Something that the agent said, on the way or at the end of its turn."""
+
+    text: str
+    at: str = ""
+
+
+@frozen
+class Ran:
+    command: str
+    status: int | None  # None when it was refused, or the transcript doesn't say
+    output: str = ""
+    folder: str = ""  # where it ran, if the transcript says; perhaps relative to the conversation's
+    at: str = ""
+
+
+@frozen
+class Touched:
+    """A file that a tool other than the shell was asked to read or to change."""
+
+    path: str
+    changed: bool
+    refused: bool = False
+    at: str = ""
+
+
+@frozen
+class Injected:
+    """What a hook added, as the model got it."""
+
+    text: str
+
+
+Event = Typed | Answer | Ran | Touched | Injected
+
+
+def kept_output(output: str, status: int | None) -> str:
+    """A command's output without its colours, and without its middle if it is long."""
+    kept = _KEPT_OF_A_FAILURE if status else _KEPT_OF_A_SUCCESS
+    if len(output) > kept:  # cut between lines, since half of a secret would not be recognised
+        output = output[: kept // 2].rpartition("\n")[0] + "\n" + output[-kept // 2 :].partition("\n")[2]
+    return _COLOUR.sub("", output).strip()

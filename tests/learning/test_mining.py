@@ -1,0 +1,133 @@
+"""What `learn` makes of a conversation."""
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from benchmarks.learning import quality, written
+from holdtrue.learning.mining.conversation import mine
+from holdtrue.learning.transcripts.events import Answer, Ran, Typed
+from holdtrue.store.secrets import Redactor
+
+EDIT = {"edit": "app.py"}
+DOWN = "psycopg.OperationalError: connection refused"
+FAILS, PASSES = ("make test", 2, DOWN), ("make test", 0, "ok")
+
+
+def texts(store):
+    return [proposal.text for proposal in store.learn().proposals]
+
+
+@pytest.mark.parametrize(
+    ("steps", "advice"),
+    [
+        ([("docker ps",), ("docker compose up -d db",), ("make lint",), PASSES], "run `docker compose up -d db`."),
+        ([("rm -rf .cache",), ("make seed",), PASSES], "run `rm -rf .cache`, then run `make seed`."),
+        ([("PGPORT=5433 make test",)], "run it as `PGPORT=5433 make test`."),
+        ([("source .env && make test 2>&1 | tail -5",)], "run it as `source .env && make test`."),
+        ([("nix develop -c make test",)], "run it as `nix develop -c make test`."),
+        ([("make clean",), FAILS, ("make db",), PASSES], "run `make db`."),
+        ([("make db",), FAILS, ("sleep 5",), PASSES], "run `make db`."),
+        ([("make up", 1, "no rule"), {"answer": "Stuck."}, "try the db one", ("make db",), PASSES], "run `make db`."),
+        ([("make db",), ("make test", 1, "AssertionError: 1 != 2"), EDIT, PASSES], "run `make db`."),
+    ],
+)
+def test_a_fix_is_what_was_done_between_a_failure_and_a_pass(store, talk, steps, advice):
+    talk("one", "Run the tests", FAILS, *steps)
+    (fix,) = store.learn().proposals
+    assert fix.text == f'If `make test` fails with "{DOWN}", {advice}'
+    assert (fix.type, fix.when) == ("procedure", (f"error: {DOWN}",))
+
+
+@pytest.mark.parametrize(
+    "steps",
+    [
+        [PASSES],
+        [("cat Makefile",), ("git status",), ("sleep 3",), PASSES],
+        [EDIT, ("make seed",), PASSES],
+        [("sed -i s/a/b/ app.py",), PASSES],
+        [("git stash",), PASSES],
+        [("make db",)],
+        [("make db",), ("make test | tail", 0, DOWN)],
+        [("make test --skip-db",)],
+        [("make db",), ("make lint",)],
+        [("uv add psycopg",), PASSES],
+    ],
+)
+def test_chance_edits_and_dodges_are_no_fixes(store, talk, steps):
+    talk("one", "Run the tests", FAILS, *steps)
+    assert texts(store) == []
+
+
+def test_a_fix_seen_twice_has_the_words_that_its_errors_share(store, talk):
+    for name in ("Order", "Refund"):
+        error = f"src/{name}.ts(3,1): error TS2339: Property '{name}' does not exist on type 'Client'."
+        talk(name, "Check", ("tsc", 2, f"> tsc\n{error}\nFound 1 error."), ("make client",), ("tsc",))
+    (fix,) = store.learn().proposals
+    assert (fix.seen, fix.when) == (2, ("error: does not exist on type 'Client'",))
+
+
+def test_a_correction_is_proposed_once_it_is_repeated_in_another_conversation(store, talk):
+    talk("one", "Add a totals row", EDIT, "no floats, use Decimal", EDIT, "make it bold, not italic")
+    assert texts(store) == []
+    talk("two", "Add shipping costs", EDIT, "you used a float. Decimal please", day="2026-03-09")
+    (proposal,) = store.learn().proposals
+    assert (proposal.kind, proposal.seen, proposal.text) == ("correction", 2, "No floats, use Decimal.")
+    assert [(each.conversation, each.date) for each in proposal.evidence] == [
+        ("one", "2026-03-02"),
+        ("two", "2026-03-09"),
+    ]
+
+
+def test_the_user_may_say_that_it_is_a_repeat(store, talk):
+    talk("one", "Add a totals row", EDIT, "Decimal for prices, I told you this before")
+    assert texts(store) == ["Decimal for prices."]
+
+
+@pytest.mark.parametrize(
+    "reply", ["try again", "still failing", "no, the other file", "run the tests again", "dont push yet", "commit it"]
+)
+def test_what_is_said_in_every_conversation_is_no_correction(store, talk, reply):
+    for name in "abcd":
+        talk(name, "Fix the cart", EDIT, reply)
+    assert texts(store) == []
+
+
+def test_two_rules_on_one_subject_stay_two(store, talk):
+    talk("one", "Never edit a merged migration.")
+    talk("two", "Always give a migration a rollback step.")
+    assert len(texts(store)) == 2
+
+
+@pytest.mark.parametrize("ours", ["reminder", "handoff"])
+def test_what_holdtrue_added_is_not_the_users_word(store, talk, ours):
+    added = f"# Holdtrue {ours}\nNever deploy on Fridays.\nEnd of the Holdtrue {ours}."
+    for name in "ab":
+        talk(name, "Hello", EDIT, f"{added}\n\nAlways squash before merging.")
+    assert texts(store) == ["Always squash before merging."]
+
+
+@pytest.mark.parametrize("name", quality.DEVELOPMENT)
+def test_the_development_conversations_stay_well_learned(name, tmp_path):
+    scripts, labels = quality.scripts_of(name), quality.lines(quality.DATA / f"{name}.labels.jsonl")
+    paths = [written.write(tmp_path / f"{script['id']}.jsonl", script["steps"]) for script in scripts]
+    items = quality.items_of(quality.proposed(paths, tmp_path), labels)
+    found, planted = quality.share_found(items, labels, "fix", "correction")
+    assert sum(map(bool, items[:20])) >= 0.85 * len(items[:20])
+    assert found >= 0.85 * planted
+
+
+def phrases(*pieces):
+    return st.lists(st.sampled_from(pieces), max_size=8).map(" ".join)
+
+
+SAID = phrases(*'.,?"`\n', "no", "again", "I told you", "use", "pnpm", "always", "you used", "ok", "é", "remember")
+COMMANDS = phrases(*"|;'\"`(>\0", "make", "test", "db", "&&", "A=1", "sudo", "-x", "git", "export", "$(")
+EVENTS = st.builds(Typed, SAID) | st.builds(Answer, SAID) | st.builds(Ran, COMMANDS, st.integers(0, 1), SAID)
+
+
+@given(st.lists(EVENTS, min_size=20, max_size=60))
+def test_any_conversation_gives_tidy_findings(events):
+    for finding in mine(events, Redactor()).findings:
+        assert finding.text == finding.text.strip() != ""
+        assert "\n" not in finding.text

@@ -1,0 +1,124 @@
+"""Reading the clients' transcripts, whole or damaged."""
+
+import json
+import os
+import shutil
+import tracemalloc
+from pathlib import Path
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from holdtrue.learning import past, transcripts
+from holdtrue.learning.mining.conversation import mine
+from holdtrue.learning.transcripts import jsonl
+from holdtrue.learning.transcripts.events import Answer, Ran, Touched, Typed
+from holdtrue.store.secrets import Redactor
+
+SAMPLES = {"claude-code": "claude-code", "codex": "codex", "gemini": "gemini-cli"}
+
+
+def happened(path, kind):
+    return [event for event in transcripts.events(path, transcripts.agent_of(path)) if isinstance(event, kind)]
+
+
+@pytest.mark.parametrize("folder", SAMPLES.values())
+def test_each_client_gives_the_same_events_for_the_same_conversation(samples, folder):
+    path = samples / folder / "transcript-headless.jsonl"
+    ran = {event.command: event for event in happened(path, Ran)}
+    assert (ran["echo hi"].status, ran["echo hi"].output) == (0, "hi")
+    assert ran["touch denied.txt"].status is None  # refused, which is no failure
+    assert len(ran) == len(happened(path, Ran))
+    assert [Path(event.path).name for event in happened(path, Touched) if event.changed] == ["app.py"]
+    assert happened(path, Answer)[-1].text == "Done."
+
+
+def test_codex_calls_from_a_script_are_read(samples):
+    path = samples / "codex" / "transcript-interactive.jsonl"
+    first = happened(path, Ran)[0]
+    assert (first.command, first.status, first.output) == ("cat app.py", 0, 'def greet():\n    return "hello"')
+    assert [event.path for event in happened(path, Touched)] == ["app.py"]
+
+
+def test_each_clients_folder_is_found_where_its_variable_puts_it(store, repo, samples, tmp_path, monkeypatch):
+    places = {
+        "claude-code": ("CLAUDE_CONFIG_DIR", "projects/any"),
+        "codex": ("CODEX_HOME", "sessions/2026/03/02"),
+        "gemini": ("GEMINI_CLI_HOME", ".gemini/tmp/repo/chats"),
+    }
+    for client, (variable, place) in places.items():
+        monkeypatch.setenv(variable, str(tmp_path / client))
+        (folder := tmp_path / client / place).mkdir(parents=True)
+        text = (samples / SAMPLES[client] / "transcript-headless.jsonl").read_text()
+        (folder / "one.jsonl").write_text(text.replace("/home/dev/proj", str(repo)))
+    (tmp_path / "gemini/.gemini/tmp/repo/.project_root").write_text(str(repo))
+    slug = "".join(c if c.isalnum() else "-" for c in str(repo)).strip("-")
+    (folder := Path(os.environ["HOME"], ".cursor/projects", slug, "agent-transcripts/c1")).mkdir(parents=True)
+    (folder / "c1.jsonl").write_text(
+        json.dumps({"role": "user", "message": {"content": "<user_query>hi</user_query>"}})
+    )
+    assert sorted(each.client for each in past.find(store)) == ["claude-code", "codex", "cursor", "gemini"]
+    shutil.rmtree(tmp_path / "codex")
+    assert len(past.find(store)) == 3
+
+
+def test_a_huge_result_is_read_in_little_memory_and_keeps_its_ends(talk):
+    output = "first line\n" + 'a "quoted" \\ line with é and 🚀\n' * 400_000 + "Error: the last line"
+    path = talk("big", ("make", 2, output), "Never push to main.")
+    tracemalloc.start()
+    events = list(transcripts.events(path, "claude-code"))
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < path.stat().st_size / 3
+    assert (events[0].status, events[0].output[:10], events[0].output[-20:]) == (
+        2,
+        "first line",
+        "Error: the last line",
+    )
+    assert events[1].text == "Never push to main."
+
+
+ROWS = st.lists(st.dictionaries(st.text(min_size=1, max_size=5), st.text() | st.integers(), min_size=1), min_size=1)
+
+
+def lines_of(records, ascii=True):
+    return [json.dumps(record, ensure_ascii=ascii).encode() + b"\n" for record in records]
+
+
+@given(ROWS, st.integers(8, 40), st.booleans())
+def test_lines_longer_than_a_chunk_are_read_as_they_are(tmp_path, monkeypatch, records, chunk, ascii):
+    monkeypatch.setattr(jsonl, "CHUNK", chunk)
+    records = [{**record, "escapes": '\\"\\\\" ' * 9} for record in records]
+    (path := tmp_path / "rows.jsonl").write_bytes(b"".join(lines_of(records, ascii)))
+    assert list(jsonl.rows(path)) == records
+
+
+@given(ROWS, st.data(), st.sampled_from([b"", b"\n", b"\0\0\xff"]))
+def test_a_torn_line_loses_no_other_record(tmp_path, records, data, after):
+    lines = lines_of(records)
+    at = data.draw(st.integers(0, len(lines) - 1))
+    lines[at] = lines[at][: data.draw(st.integers(0, len(lines[at]) - 2))] + after
+    (path := tmp_path / "rows.jsonl").write_bytes(b"\xef\xbb\xbf" + b"".join(lines))
+    assert list(jsonl.rows(path)) == records[:at] + records[at + 1 :]
+
+
+def paths_in(value, path=()):
+    yield path
+    for key, inner in value.items() if isinstance(value, dict) else enumerate(value) if isinstance(value, list) else ():
+        yield from paths_in(inner, (*path, key))
+
+
+@pytest.mark.parametrize("client", SAMPLES)
+@given(st.randoms(), st.sampled_from([None, 1, True, "", "x\ud83d", [], [None], {}, {"type": []}]))
+def test_readers_take_real_records_with_any_field_of_another_shape(samples, client, random, odd):
+    name = random.choice(["headless", "interactive"])
+    records = list(jsonl.rows(samples / SAMPLES[client] / f"transcript-{name}.jsonl"))
+    for record in records:
+        *parents, last = random.choice(list(paths_in(record))[1:])
+        for key in parents:
+            record = record[key]
+        record[last] = odd
+    events = list(transcripts.FORMATS[client].events(records))
+    assert all(event.text.encode() for event in events if isinstance(event, Typed | Answer))
+    assert all(finding.text for finding in mine(events, Redactor()).findings)
