@@ -18,6 +18,9 @@ class Audience:
     member: str = EVERYONE  # sees their own records besides everyone's, and owns what is indexed meanwhile
     projects: tuple[str, ...] = ()  # if any, the only projects whose records are seen
 
+    def sees(self, owner: str, project: str) -> bool:
+        return owner in (EVERYONE, self.member) and (not self.projects or project in ("", *self.projects))
+
 
 _ANYONE = Audience()
 _current = ContextVar("audience", default=_ANYONE)

@@ -1,0 +1,186 @@
+"""Turning a member's plan into ledger entries: whose each change is, and what role it takes.
+
+Roles are checked on what a plan would change, not on which tool or page made it, so a new one needs no entry here.
+Whatever is not known to be the team's is the member's own, and nobody else ever sees it.
+"""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any
+
+from holdtrue.index.audience import EVERYONE
+from holdtrue.model.errors import HoldtrueError, UnreadableError
+from holdtrue.model.records import Record
+from holdtrue.session import Session
+from holdtrue.store import carried, proposals, rulebook, withheld
+from holdtrue.store.journal import Intent
+from holdtrue.store.kinds import lines, reader_for
+from holdtrue.store.plan import Plan
+from holdtrue.store.projects import project_key
+from holdtrue.store.trees import Tree
+from holdtrue.workspace import projects
+from holdtrue.workspace.members import Member, RoleError
+from holdtrue.workspace.storage.cache import Cache
+from holdtrue.workspace.storage.ledger import SEVERAL_PROJECTS, Entry
+from holdtrue.workspace.storage.mirror import log_entry, revision_entry, state_entry
+
+RULES = "rules"  # the shelf that holds the rulebook, an item for each record
+# Shelves whose items the team shares when the key is the id of a team's record. Only a reviewer changes those.
+_FOLLOW_THEIR_RECORD = (RULES, "declined_rules")
+_REJECTED_TEXTS = "rejected"
+_DECISIONS = ("approved", "rejected", "reviewed")  # as the log names them
+
+
+class Change:
+    """One plan of one member. `entries` refuses what the member may not do."""
+
+    def __init__(self, session: Session, member: Member, cache: Cache, plan: Plan) -> None:
+        self._session = session
+        self._member = member
+        self._cache = cache
+        self._plan = plan
+        self._team_records: dict[str, str] = {}  # the project of each that the plan is about, by id
+        self._own_records: set[str] = set()
+        self._own_ids_seen: set[str] = set()  # with those that the plan takes out of the member's tree
+        self._decides = False
+
+    def entries(self) -> list[Entry]:
+        """Revisions come before their files, since the index looks a file's history up."""
+        self._refuse_private_successor()
+        changes = self._plan.changes
+        files = [self._file(intent) for intent in changes.intents.values() if intent.path != rulebook.PATH]
+        revisions = list(self._revisions())
+        state = list(self._shelves({**changes.state, **self._rule_changes()}))
+        log = list(self._log())
+        if self._decides:
+            self._require_reviewer()
+        if any(entry.owner == EVERYONE for entry in (*files, *revisions)):
+            self._member.require("writer", "change the team's memories")
+        if changes.erased:
+            self._member.require("admin", "purge a memory")
+        return [*revisions, *files, *state, *log, *(Entry(EVERYONE, "", "erased", id, None) for id in changes.erased)]
+
+    def _file(self, intent: Intent) -> Entry:
+        tree = self._plan.trees[intent.root]
+        if not carried.is_carried(intent.path) and intent.data is not None:
+            raise HoldtrueError("operator_only", "That would change the server's own store.", "Ask its operator.")
+        now = _records(tree, intent.path, intent.data)
+        before = _records(tree, intent.path, tree.path(intent.path).read_bytes() if intent.expected else None)
+        if not tree.shared:
+            self._own_records.update(record.id for record in now)
+            self._own_ids_seen.update(record.id for record in (*before, *now))
+            return Entry(self._member.id, "", "file", intent.path, intent.data)
+        for record in (*before, *now):
+            self._note_team_record(record.id, record.project)
+        # A line file's sidecar has no records, and goes with its folder.
+        folder = intent.path.split("/")[1:-1] if intent.path.startswith(f"{lines.FOLDER}/") else []
+        named = {project_key(record.project) for record in now or before} or set(folder) or {""}
+        project = named.pop() if len(named) == 1 else SEVERAL_PROJECTS
+        self._require_project(project)
+        return Entry(EVERYONE, project, "file", intent.path, intent.data)
+
+    def _revisions(self) -> Iterator[Entry]:
+        for revision in self._plan.changes.revisions:
+            named = replace(revision, member=revision.member or self._member.name)
+            only_private_parts_changed = (withheld.SHELF.name, revision.id) in self._plan.changes.state
+            if revision.tree != self._cache.team.key:
+                yield revision_entry(self._member.id, "", named)
+            elif revision.id in self._team_records or not only_private_parts_changed:
+                yield revision_entry(EVERYONE, self._team_project(revision.id) or "", named)
+
+    def _rule_changes(self) -> dict[tuple[str, str], Any]:
+        """The pages of the rulebook that change, or that move with their record from one tree to the other."""
+        before, after = rulebook.load(self._plan.home.root), self._plan.rules_in_force()
+        changed = [id for id in {**before, **after} if before.get(id) != after.get(id) or self._moves(id)]
+        return {(RULES, id): after.get(id) for id in changed}
+
+    def _moves(self, id: str) -> bool:
+        return id in self._team_records and id in self._own_ids_seen
+
+    def _shelves(self, state: dict[tuple[str, str], Any]) -> Iterator[Entry]:
+        # Proposals come first: what became of one says whose the other items are.
+        for (shelf, key), value in sorted(state.items(), key=lambda item: item[0][0] != proposals.SHELF.name):
+            stored = self._cache.journal.place_of(shelf, key)
+            project = None if value is None else self._team_project_of_item(shelf, key, value)
+            place = None if value is None else (self._member.id, "") if project is None else (EVERYONE, project)
+            if stored and stored[0] != (place and place[0]) and (value is None or shelf in _FOLLOW_THEIR_RECORD):
+                self._note_shelf_change(shelf, key, *stored, dropped=True)
+                yield state_entry(*stored, shelf, key, None)
+            if place:
+                self._note_shelf_change(shelf, key, *place, dropped=False)
+                yield state_entry(*place, shelf, key, value)
+
+    def _team_project_of_item(self, shelf: str, key: str, value: Any) -> str | None:
+        """The project of a shelf item that the team shares, or None if it is the member's own."""
+        if shelf == proposals.SHELF.name:
+            return None if self._is_private(value["request"]) else project_key(value.get("label", ""))
+        if shelf == _REJECTED_TEXTS:
+            return "" if self._decides else None
+        return self._team_project(key) if shelf in _FOLLOW_THEIR_RECORD else None
+
+    def _note_shelf_change(self, shelf: str, key: str, owner: str, project: str, *, dropped: bool) -> None:
+        if owner == EVERYONE and shelf != _REJECTED_TEXTS:
+            self._note_team_record(key, project)
+            self._decides |= dropped or shelf != proposals.SHELF.name
+
+    def _log(self) -> Iterator[Entry]:
+        for logged in self._plan.changes.log:
+            named = replace(logged, member=logged.member or self._member.name)
+            if logged.id in self._team_records:
+                self._decides |= logged.action in _DECISIONS
+                yield log_entry(EVERYONE, self._team_records[logged.id], named)
+            else:
+                yield log_entry(self._member.id, "", named)
+
+    def _team_project(self, id: str) -> str | None:
+        """The project of the team's record with this id, once the plan is carried out. None if there is none."""
+        if id in self._own_records:
+            return None
+        if id not in self._team_records:
+            view = self._session.view().of("memory", "page", "edge").with_retired().only_in(self._cache.team)
+            if entry := self._session.catalog.get(view, id):
+                self._note_team_record(id, entry.record.project)
+        return self._team_records.get(id)
+
+    def _note_team_record(self, id: str, label: str) -> None:
+        self._require_project(project := project_key(label))
+        self._team_records[id] = project
+
+    def _is_private(self, request: dict[str, Any]) -> bool:
+        """Whether a proposal is for a private note, or names one."""
+        own = self._session.view().of("memory", "page").with_retired().only_in(self._plan.home)
+        named = (request.get("id", ""), *request.get("supersedes", ()), *request.get("crystallizes", ()))
+        return request.get("visibility") == "private" or any(self._session.catalog.get(own, id) for id in named)
+
+    def _require_project(self, project: str) -> None:
+        if self._member.projects and project not in self._member.projects:
+            raise projects.not_allowed(self._member.projects)
+
+    def _require_reviewer(self) -> None:
+        self._member.require("reviewer", "decide the team's inbox or change its rules")
+        if self._session.surface == "mcp":
+            raise in_the_viewer()
+
+    def _refuse_private_successor(self) -> None:
+        """The others would see a memory go, for a reason that only one member can read."""
+        for (shelf, id), parts in self._plan.changes.state.items():
+            if shelf == withheld.SHELF.name and parts and parts.get("superseded_by"):
+                cause = f"{id} is the team's, and a private note can't take its place. Nothing was changed."
+                raise HoldtrueError("bad_visibility", cause, 'Save the new one with visibility "team", or keep both.')
+
+
+def in_the_viewer() -> HoldtrueError:
+    return RoleError(
+        "user_only",
+        "A token acts as an agent, which can't decide the team's inbox or change its rules.",
+        "A member with the role reviewer can, signed in to the workspace's viewer.",
+    )
+
+
+def _records(tree: Tree, path: str, data: bytes | None) -> list[Record]:
+    reader = reader_for(path, tree)
+    with suppress(UnreadableError):
+        if reader and data and not path.startswith("raw/"):  # documents belong to no project, and are slow to read
+            return [version.record for version in reader.read(tree, path, data)]
+    return []

@@ -1,0 +1,119 @@
+"""A member's session: the team's tree and their own, in the cache, with every plan committed to the ledger."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Self
+
+from holdtrue.index import audience
+from holdtrue.index.library import Library
+from holdtrue.model.errors import HoldtrueError
+from holdtrue.model.records import Actor
+from holdtrue.session import Session, explained
+from holdtrue.store import rulebook
+from holdtrue.store.plan import Plan
+from holdtrue.store.settings import Settings
+from holdtrue.store.trees import Tree
+from holdtrue.workspace import fence
+from holdtrue.workspace.changes import RULES, Change
+from holdtrue.workspace.members import Member
+from holdtrue.workspace.projects import NOWHERE
+
+if TYPE_CHECKING:
+    from holdtrue.workspace.opened import Workspace
+
+
+class MemberSession(Session):
+    """It holds nothing open, so one is made for each request, and an idle member costs no memory.
+
+    Its `home` is the member's own folder in the cache. What a feature keeps in a home is therefore private.
+    """
+
+    def __init__(self, workspace: Workspace, who: Member, surface: str) -> None:
+        self.who = who
+        self.member = who.name.partition("@")[0]  # an email address would not pass the secret gate
+        self._workspace = workspace
+        self._cache = workspace.cache
+        self._own_tree = self._cache.tree_of(who.id)
+        super().__init__(self._own_tree.root, actor="agent" if surface == "mcp" else "user", surface=surface)
+
+    def _open_library(self) -> Library:
+        return self._cache
+
+    def close(self) -> None:
+        """The cache is the workspace's."""
+
+    @contextmanager
+    def confined(self) -> Iterator[None]:
+        """Limit this task, and the threads that it starts, to what the member may see."""
+        folders = (self.home, self._cache.team.root, *self._workspace.machine_folders)
+        with audience.serving(self.who.audience), fence.around(folders):
+            yield
+
+    @contextmanager
+    def turn(self) -> Iterator[None]:
+        with explained(), self._cache.turn(), audience.serving(self.who.audience):
+            self._lay_out_home()
+            yield
+
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        with self._cache.exclusive():
+            self._lay_out_home()
+            yield
+
+    def commit(self, plan: Plan) -> None:
+        if plan.changes and (entries := Change(self, self.who, self._cache, plan).entries()):
+            self._cache.append(self.who.name, entries)
+            self._lay_out_home()
+
+    def acting_as(self, actor: Actor) -> Self:
+        """What a client says that its user agreed to gives a token no more authority."""
+        return super().acting_as("agent" if actor == "user" and self.surface == "mcp" else actor)
+
+    @property
+    def home_tree(self) -> Tree:
+        return self._own_tree
+
+    @property
+    def models_home(self) -> Path:
+        return self._workspace.home
+
+    @property
+    def settings(self) -> Settings:
+        return self._workspace.settings
+
+    @property
+    def project_tree(self) -> Tree | None:
+        return None
+
+    def trees(self) -> list[Tree]:
+        return [self._own_tree, self._cache.team]
+
+    def usual_tree(self, *, of_project: bool = True) -> Tree:
+        return self._cache.team
+
+    def tree(self, visibility: str) -> Tree:
+        if visibility == "project":
+            step = 'Use "team" with a `project`, or "private".'
+            raise HoldtrueError("bad_visibility", "A workspace has no project trees.", step)
+        return self._own_tree if visibility == "private" else self._cache.team
+
+    def without_server_paths(self, reply: str) -> str:
+        """A reply with its files named by their tree, since the cache's place is the operator's business."""
+        for folder, name in ((self.home, "private"), (self._cache.team.root, "team")):
+            reply = reply.replace(str(folder), name)
+        return reply.replace(f"{NOWHERE}{os.sep}", "").replace(str(self._workspace.home), "the server's home")
+
+    def _lay_out_home(self) -> None:
+        """Features read the rules in force from the home. Here they are the team's and the member's own."""
+        path = self.home / rulebook.PATH
+        if self._cache.rulebooks.get(self.who.id) == self.who.projects and path.exists():
+            return
+        with fence.lifted():
+            path.parent.mkdir(0o700, parents=True, exist_ok=True)
+            path.write_bytes(rulebook.dump(dict(self.journal.shelf(RULES))))
+        self._cache.rulebooks[self.who.id] = self.who.projects

@@ -1,0 +1,73 @@
+"""An open workspace, as the server and the operator's commands hold it."""
+
+import os
+from functools import cached_property
+from pathlib import Path
+from typing import Self
+
+from holdtrue.inference import files as model_files
+from holdtrue.model.home import home_path
+from holdtrue.semantic import tiers
+from holdtrue.session import Folder, explained
+from holdtrue.store.settings import Settings
+from holdtrue.store.trees import Tree
+from holdtrue.workspace.member_session import MemberSession
+from holdtrue.workspace.members import OPERATOR, Member, Members
+from holdtrue.workspace.projects import NamedProjects
+from holdtrue.workspace.storage import schema
+from holdtrue.workspace.storage.cache import Cache
+from holdtrue.workspace.storage.database import Database
+from holdtrue.workspace.storage.ledger import Ledger
+
+
+class Workspace:
+    def __init__(self, database: str | None = None, home: Folder | None = None) -> None:
+        """`database` is PostgreSQL's URL. Without one, the workspace is kept in the home."""
+        self.home = Path(os.path.abspath(home or home_path()))
+        self._url = database
+        with explained():
+            self.home.mkdir(0o700, parents=True, exist_ok=True)
+            self.database: Database = schema.open_database(self.home, database)
+        self.members = Members(self.database)
+        self.ledger = Ledger(self.database)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if "cache" in vars(self):
+            self.cache.close()
+            self.cache.ledger.database.close()
+        self.database.close()
+
+    @cached_property
+    def cache(self) -> Cache:
+        """It has a connection of its own, so that checking a token never waits behind a write."""
+        folder = self.home / "cache" / "workspaces" / schema.workspace_id(self.database)
+        with explained():
+            cache = Cache(folder, Ledger(schema.open_database(self.home, self._url)))
+            cache.projects = NamedProjects()
+            cache.start()
+        return cache
+
+    @cached_property
+    def settings(self) -> Settings:
+        """Those of the server's home, as they were when it started."""
+        return Settings.load(self.cache.journal, Tree("private", self.home), None)
+
+    @cached_property
+    def machine_folders(self) -> tuple[Path, ...]:
+        """What an operation may open for any member: the index, and the models."""
+        names = (str(self.settings[key]) for key in ("semantic.model", "semantic.reranker", "semantic.nli"))
+        models = (model_files.folder(self.home, name) for name in names if name)
+        return (self.cache.index_path.parent, self.cache.home.root / "state", *models)
+
+    def session(self, member: Member = OPERATOR, surface: str = "cli") -> MemberSession:
+        return MemberSession(self, member, surface)
+
+    def warm_up(self) -> None:
+        """Build the cache and load the models, so that no request has to."""
+        session = self.session()
+        with session.turn():
+            tiers.space(session)
+            tiers.reranker(session)

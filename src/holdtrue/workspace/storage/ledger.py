@@ -1,0 +1,112 @@
+"""The ledger: all that a workspace remembers, as entries in the order that they were committed.
+
+A file or a shelf item has one entry, which moves to the end when it changes. So whoever has read up to some number
+catches up by reading on, and a newcomer reads nothing that is out of date.
+"""
+
+import secrets
+import time
+from collections.abc import Iterator, Sequence
+from typing import Literal, NamedTuple
+
+from holdtrue.index.audience import EVERYONE
+from holdtrue.workspace.storage import schema
+from holdtrue.workspace.storage.database import Database
+
+Kind = Literal["file", "state", "revision", "log", "erased"]
+SEVERAL_PROJECTS = "*"  # the project of a file whose records belong to more than one
+_PLACE_BITS = 24  # an entry's number is its commit's position, then its place in the commit
+_PAGE = 2_000
+_REPLACED: tuple[Kind, ...] = ("file", "state")
+
+
+class Entry(NamedTuple):
+    owner: str  # the id of the only member who sees it, or EVERYONE
+    project: str
+    kind: Kind
+    key: str  # a file's path, a shelf and key, or a record's id
+    value: bytes | None  # None once a file or shelf item is deleted
+
+
+class Commit(NamedTuple):
+    position: int = 0
+    stamp: str = ""  # random, so that a database restored from a backup never passes for the one that was read
+    at: int = 0
+
+    @property
+    def last_number(self) -> int:
+        return ((self.position + 1) << _PLACE_BITS) - 1
+
+
+class Committed(NamedTuple):
+    number: int
+    entry: Entry
+    commit: Commit
+
+
+class Ledger:
+    def __init__(self, database: Database) -> None:
+        self.database = database
+
+    def head_after(self, known: Commit) -> Commit | None:
+        """The latest commit, or None if `known` is not among those that led to it."""
+        rows = self.database.run(
+            "SELECT w.format, c.position, c.stamp, c.at FROM holdtrue_workspace w LEFT JOIN holdtrue_commits c "
+            "ON c.position IN (?, (SELECT max(position) FROM holdtrue_commits)) ORDER BY c.position",
+            known.position,
+        )
+        schema.require_known(rows[0][0])
+        commits = [Commit(), *(Commit(*row[1:]) for row in rows if row[1])]
+        return commits[-1] if any(commit[:2] == known[:2] for commit in commits) else None
+
+    def pages_after(self, number: int) -> Iterator[list[Committed]]:
+        """Every entry after this one, up to the end of the latest commit."""
+        while page := self._select("e.number > ?", number, limit=_PAGE):
+            yield page
+            if len(page) < _PAGE:
+                return
+            number = page[-1].number
+
+    def team_files_after(self, number: int, limit: int) -> list[Committed]:
+        return self._select("e.number > ? AND e.kind = 'file' AND e.owner = ?", number, EVERYONE, limit=limit)
+
+    def erased_after(self, number: int) -> bool:
+        return bool(self.database.run("SELECT 1 FROM holdtrue_entries WHERE kind = 'erased' AND number > ?", number))
+
+    def append(self, head: Commit, member: str, entries: Sequence[Entry]) -> list[Committed]:
+        """Commit entries, under the write lock. Should the lock have been lost, the position is found taken."""
+        commit = Commit(head.position + 1, secrets.token_hex(8), int(time.time()))
+        numbered = list(enumerate(entries, commit.position << _PLACE_BITS))
+        replaced = [(entry.kind, entry.key, entry.owner) for entry in entries if entry.kind in _REPLACED]
+        database = self.database
+        with database.transaction():
+            database.run("INSERT INTO holdtrue_commits VALUES (?, ?, ?, ?)", *commit, member)
+            database.run_many("DELETE FROM holdtrue_entries WHERE kind = ? AND key = ? AND owner = ?", replaced)
+            rows = [(number, *entry) for number, entry in numbered]
+            database.run_many("INSERT INTO holdtrue_entries VALUES (?, ?, ?, ?, ?, ?)", rows)
+            for entry in entries:
+                if entry.kind == "erased":
+                    self._erase(entry)
+        return [Committed(number, entry, commit) for number, entry in numbered]
+
+    def _erase(self, erased: Entry) -> None:
+        """Drop a record's revisions or, without a key, all that a member owns. Whoever reads this entry starts anew.
+
+        That is why the entries of deleted files can go too, and they must: a file is named after its title.
+        """
+        delete = "DELETE FROM holdtrue_entries WHERE"
+        if erased.key:
+            self.database.run(f"{delete} kind = 'revision' AND key = ?", erased.key)
+        else:
+            self.database.run(f"{delete} owner = ? AND kind != 'erased'", erased.owner)
+        self.database.run(f"{delete} value IS NULL AND kind != 'erased'")
+
+    def _select(self, condition: str, *values: object, limit: int) -> list[Committed]:
+        rows = self.database.run(
+            "SELECT e.number, e.owner, e.project, e.kind, e.key, e.value, c.position, c.stamp, c.at "
+            f"FROM holdtrue_entries e JOIN holdtrue_commits c ON c.position = e.number >> {_PLACE_BITS} "
+            f"WHERE {condition} ORDER BY e.number LIMIT ?",
+            *values,
+            limit,
+        )
+        return [Committed(row[0], Entry(*row[1:6]), Commit(*row[6:])) for row in rows]

@@ -1,0 +1,102 @@
+"""The journal of a workspace: a copy of the ledger's revisions, log and shelves, in the cache's own SQLite file.
+
+The tables that `Journal` queries are views here, each showing only the rows of the current audience. So any
+question that a feature puts to the journal is answered per reader.
+"""
+
+import json
+import sqlite3
+from collections.abc import Iterable
+from dataclasses import astuple
+
+from holdtrue.index import audience
+from holdtrue.store import database
+from holdtrue.store.journal import Changes, Journal, LogEntry, Revision
+from holdtrue.workspace.storage.ledger import Commit, Committed, Entry
+
+SCHEMA = """
+CREATE TABLE IF NOT EXISTS all_revisions (
+    number INTEGER PRIMARY KEY, owner TEXT, project TEXT, id TEXT, tree TEXT, path TEXT, at TEXT, actor TEXT,
+    digest TEXT, content TEXT, member TEXT, follows_another INT);
+CREATE INDEX IF NOT EXISTS revisions_by_id ON all_revisions (id, number);
+CREATE INDEX IF NOT EXISTS rewordings ON all_revisions (at, id) WHERE follows_another;
+CREATE TABLE IF NOT EXISTS all_log (
+    number INTEGER PRIMARY KEY, owner TEXT, project TEXT, at TEXT, actor TEXT, action TEXT, id TEXT, detail TEXT,
+    member TEXT);
+CREATE INDEX IF NOT EXISTS log_by_id ON all_log (id);
+CREATE TABLE IF NOT EXISTS all_state (
+    number INTEGER PRIMARY KEY, owner TEXT, project TEXT, shelf TEXT, key TEXT, value TEXT, UNIQUE (shelf, key, owner));
+CREATE TABLE IF NOT EXISTS followed (position INT, stamp TEXT, at INT);
+"""
+_VIEWS = """
+CREATE TEMP VIEW revisions AS SELECT * FROM all_revisions WHERE is_seen(owner, project);
+CREATE TEMP VIEW log AS SELECT * FROM all_log WHERE is_seen(owner, project);
+CREATE TEMP VIEW state AS SELECT number AS rowid, * FROM all_state WHERE is_seen(owner, project);
+"""
+
+
+def revision_entry(owner: str, project: str, revision: Revision) -> Entry:
+    return Entry(owner, project, "revision", revision.id, _packed(astuple(revision)))
+
+
+def log_entry(owner: str, project: str, logged: LogEntry) -> Entry:
+    return Entry(owner, project, "log", logged.id, _packed(astuple(logged)))
+
+
+def state_entry(owner: str, project: str, shelf: str, key: str, value: object) -> Entry:
+    return Entry(owner, project, "state", json.dumps([shelf, key]), None if value is None else _packed(value))
+
+
+class Mirror(Journal):
+    _member = "member"
+
+    def __init__(self, db: sqlite3.Connection) -> None:
+        self.db = db
+        db.create_function("is_seen", 2, lambda owner, project: audience.current().sees(owner, project))
+        db.executescript(SCHEMA + _VIEWS)
+
+    def commit(self, changes: Changes) -> None:
+        """Nothing but the ledger writes here. What the indexer would note of hand edits, a cache has no use for."""
+
+    def is_approved(self, tree: str, id: str, digest: str) -> bool:
+        """Only a writer's words get into the team's tree, so nothing in it is quarantined."""
+        return True
+
+    def has_intents(self) -> bool:
+        return False
+
+    def place_of(self, shelf: str, key: str) -> tuple[str, str] | None:
+        """The owner and project of a shelf item that the current audience sees."""
+        select = "SELECT owner, project FROM state WHERE shelf = ? AND key = ? ORDER BY owner DESC"
+        found: tuple[str, str] | None = self.db.execute(select, (shelf, key)).fetchone()
+        return found
+
+    def followed(self) -> Commit:
+        """The last commit that the cache holds whole."""
+        return Commit(*self.db.execute("SELECT * FROM followed").fetchone() or ())
+
+    def note_followed(self, commit: Commit) -> None:
+        self.db.execute("REPLACE INTO followed (rowid, position, stamp, at) VALUES (1, ?, ?, ?)", commit)
+
+    def take_in(self, page: Iterable[Committed]) -> None:
+        """Taking an entry in twice does no harm."""
+        with database.transaction(self.db):
+            for number, entry, _ in page:
+                place = (number, entry.owner, entry.project)
+                if entry.kind == "revision":
+                    follows = "EXISTS (SELECT 1 FROM all_revisions WHERE id = ?4 AND owner = ?2 AND number < ?1)"
+                    insert = f"REPLACE INTO all_revisions VALUES ({'?, ' * 11}{follows})"
+                    self.db.execute(insert, (*place, *json.loads(entry.value or b"")))
+                elif entry.kind == "log":
+                    insert = "REPLACE INTO all_log VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)"
+                    self.db.execute(insert, (*place, *json.loads(entry.value or b"")))
+                elif entry.kind == "state" and entry.value is not None:
+                    insert = "REPLACE INTO all_state VALUES (?, ?, ?, ?, ?, ?)"
+                    self.db.execute(insert, (*place, *json.loads(entry.key), entry.value.decode()))
+                elif entry.kind == "state":
+                    delete = "DELETE FROM all_state WHERE shelf = ? AND key = ? AND owner = ?"
+                    self.db.execute(delete, (*json.loads(entry.key), entry.owner))
+
+
+def _packed(value: object) -> bytes:
+    return json.dumps(value, ensure_ascii=False, separators=(",", ":")).encode()
