@@ -23,9 +23,8 @@ from holdtrue.workspace import projects
 from holdtrue.workspace.members import Member, RoleError
 from holdtrue.workspace.storage.cache import Cache
 from holdtrue.workspace.storage.ledger import SEVERAL_PROJECTS, Entry
-from holdtrue.workspace.storage.mirror import log_entry, revision_entry, state_entry
+from holdtrue.workspace.storage.mirror import RULES, log_entry, revision_entry, state_entry
 
-RULES = "rules"  # the shelf that holds the rulebook, an item for each record
 # Shelves whose items the team shares when the key is the id of a team's record. Only a reviewer changes those.
 _FOLLOW_THEIR_RECORD = (RULES, "declined_rules")
 _REJECTED_TEXTS = "rejected"

@@ -31,10 +31,10 @@ _PACKAGE = Path(__file__).parent.parent  # it has the templates
 _allowed: ContextVar[tuple[str, ...] | None] = ContextVar("allowed", default=None)
 
 
-def around(folders: Iterable[Path]) -> AbstractContextManager[None]:
-    """Allow only these folders, in this task and the threads that it starts."""
+def around(places: Iterable[Path]) -> AbstractContextManager[None]:
+    """Allow only these folders, in this task and the threads that it starts. A final `*` stands for any ending."""
     _install()
-    return _allowing(tuple(os.path.join(folder, "") for folder in (*folders, _PACKAGE)))
+    return _allowing(tuple(os.path.join(place, "").removesuffix(f"*{os.sep}") for place in (*places, _PACKAGE)))
 
 
 def lifted() -> AbstractContextManager[None]:

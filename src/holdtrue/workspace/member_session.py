@@ -6,7 +6,7 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from holdtrue.index import audience
 from holdtrue.index.library import Library
@@ -18,9 +18,10 @@ from holdtrue.store.plan import Plan
 from holdtrue.store.settings import Settings
 from holdtrue.store.trees import Tree
 from holdtrue.workspace import fence
-from holdtrue.workspace.changes import RULES, Change
+from holdtrue.workspace.changes import Change
 from holdtrue.workspace.members import Member
 from holdtrue.workspace.projects import NOWHERE
+from holdtrue.workspace.storage.mirror import RULES
 
 if TYPE_CHECKING:
     from holdtrue.workspace.opened import Workspace
@@ -35,7 +36,7 @@ class MemberSession(Session):
     def __init__(self, workspace: Workspace, who: Member, surface: str) -> None:
         self.who = who
         self.member = who.name.partition("@")[0]  # an email address would not pass the secret gate
-        self._workspace = workspace
+        self.workspace = workspace
         self._cache = workspace.cache
         self._own_tree = self._cache.tree_of(who.id)
         super().__init__(self._own_tree.root, actor="agent" if surface == "mcp" else "user", surface=surface)
@@ -49,7 +50,7 @@ class MemberSession(Session):
     @contextmanager
     def confined(self) -> Iterator[None]:
         """Limit this task, and the threads that it starts, to what the member may see."""
-        folders = (self.home, self._cache.team.root, *self._workspace.machine_folders)
+        folders = (self.home, self._cache.team.root, *self.workspace.machine_places)
         with audience.serving(self.who.audience), fence.around(folders):
             yield
 
@@ -65,10 +66,13 @@ class MemberSession(Session):
             self._lay_out_home()
             yield
 
-    def commit(self, plan: Plan) -> None:
-        if plan.changes and (entries := Change(self, self.who, self._cache, plan).entries()):
-            self._cache.append(self.who.name, entries)
-            self._lay_out_home()
+    @contextmanager
+    def writing(self, *, dry_run: bool = False) -> Iterator[Plan]:
+        with super().writing(dry_run=True) as plan:  # it goes to the ledger, and not to the files
+            yield plan
+            if plan.changes and not dry_run and (entries := Change(self, self.who, self._cache, plan).entries()):
+                self._cache.append(self.who.name, entries)
+                self._lay_out_home()
 
     def acting_as(self, actor: Actor) -> Self:
         """What a client says that its user agreed to gives a token no more authority."""
@@ -80,11 +84,11 @@ class MemberSession(Session):
 
     @property
     def models_home(self) -> Path:
-        return self._workspace.home
+        return self.workspace.home
 
     @property
     def settings(self) -> Settings:
-        return self._workspace.settings
+        return self.workspace.settings
 
     @property
     def project_tree(self) -> Tree | None:
@@ -102,11 +106,16 @@ class MemberSession(Session):
             raise HoldtrueError("bad_visibility", "A workspace has no project trees.", step)
         return self._own_tree if visibility == "private" else self._cache.team
 
+    def team_rules(self) -> dict[str, Any]:
+        """The pages of the rulebook that reviewers approved for the team."""
+        rules = self.journal.shelf(RULES)
+        return {id: page for id, page in rules if self._cache.journal.is_shared(RULES, id)}
+
     def without_server_paths(self, reply: str) -> str:
         """A reply with its files named by their tree, since the cache's place is the operator's business."""
         for folder, name in ((self.home, "private"), (self._cache.team.root, "team")):
             reply = reply.replace(str(folder), name)
-        return reply.replace(f"{NOWHERE}{os.sep}", "").replace(str(self._workspace.home), "the server's home")
+        return reply.replace(f"{NOWHERE}{os.sep}", "").replace(str(self.workspace.home), "the server's home")
 
     def _lay_out_home(self) -> None:
         """Features read the rules in force from the home. Here they are the team's and the member's own."""

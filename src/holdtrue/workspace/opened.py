@@ -56,18 +56,18 @@ class Workspace:
         return Settings.load(self.cache.journal, Tree("private", self.home), None)
 
     @cached_property
-    def machine_folders(self) -> tuple[Path, ...]:
-        """What an operation may open for any member: the index, and the models."""
+    def machine_places(self) -> tuple[Path, ...]:
+        """What an operation may open for any member: the index and its lock, the models and their vectors."""
         names = (str(self.settings[key]) for key in ("semantic.model", "semantic.reranker", "semantic.nli"))
         models = (model_files.folder(self.home, name) for name in names if name)
-        return (self.cache.index_path.parent, self.cache.home.root / "state", *models)
+        return (self.cache.index_path.parent, self.cache.home.root / "state", self.home / "cache/vectors-*", *models)
 
     def session(self, member: Member = OPERATOR, surface: str = "cli") -> MemberSession:
         return MemberSession(self, member, surface)
 
     def warm_up(self) -> None:
-        """Build the cache and load the models, so that no request has to."""
+        """Build the cache, load the models and embed what is new, so that no request has to."""
         session = self.session()
         with session.turn():
-            tiers.space(session)
+            tiers.catch_up(session)
             tiers.reranker(session)

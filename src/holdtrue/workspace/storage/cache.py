@@ -17,10 +17,12 @@ from pathlib import Path
 from holdtrue.index import audience, survey
 from holdtrue.index.audience import EVERYONE, Audience
 from holdtrue.index.library import Library
+from holdtrue.model.errors import HoldtrueError
 from holdtrue.model.text import digest
 from holdtrue.store import database
 from holdtrue.store.kinds import reader_for
 from holdtrue.store.lock import BusyError, Lock
+from holdtrue.store.plan import Plan
 from holdtrue.store.trees import Tree
 from holdtrue.workspace import fence
 from holdtrue.workspace.storage import mirror
@@ -41,8 +43,10 @@ class Cache(Library):
         root = self._take_subfolder(folder)
         self.team = Tree("team", root / "team", TEAM_KEY)
         self._followed = Commit()
-        self._is_current = False  # within one turn, reads ask the database once
+        self._is_current = False  # as of this turn's question to the database
         self._in_turn = False
+        self.rulebooks: dict[str, tuple[str, ...]] = {}
+        """The members whose home has the present rules, with the projects that they were chosen for."""
         super().__init__(root)
 
     @property
@@ -97,6 +101,9 @@ class Cache(Library):
         if not self._is_current:
             self.catch_up()
 
+    def commit(self, plan: Plan) -> None:
+        raise HoldtrueError("operator_only", "That would change the server's own store.", "Ask its operator.")
+
     def recheck_paths(self, tree: Tree, paths: Collection[str]) -> bool:
         return False
 
@@ -142,6 +149,7 @@ class Cache(Library):
         super()._use(db)
         self.journal = Mirror(db)
         self._followed = self.journal.followed()
+        self.rulebooks.clear()
         self.catalog.tree_number(self.team)
 
     def _open_journal(self) -> Mirror:
@@ -161,7 +169,7 @@ class Cache(Library):
         head = self.ledger.head_after(known)
         if head == known and known.position:
             return
-        if head is None or (known.position and self.ledger.erased_after(known.last_number)):
+        if head is None or (known.position and self.ledger.last_erasure() > known.last_number):
             _log.warning("The database was restored, or something was erased from it. Building the cache anew.")
             self.discard_index()
         if not self.position:
@@ -185,6 +193,8 @@ class Cache(Library):
                 if entry.kind == "file":
                     _write(self.tree_of(entry.owner).root / entry.key, entry.value, last.at)
                     paths[entry.owner].append(entry.key)
+                elif mirror.changes_rules(entry):
+                    self.rulebooks.clear()
             for owner, changed in paths.items():
                 tree = self.tree_of(owner)
                 with audience.serving(Audience(owner)):

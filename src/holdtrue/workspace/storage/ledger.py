@@ -7,6 +7,7 @@ catches up by reading on, and a newcomer reads nothing that is out of date.
 import secrets
 import time
 from collections.abc import Iterator, Sequence
+from itertools import accumulate
 from typing import Literal, NamedTuple
 
 from holdtrue.index.audience import EVERYONE
@@ -67,11 +68,19 @@ class Ledger:
                 return
             number = page[-1].number
 
-    def team_files_after(self, number: int, limit: int) -> list[Committed]:
-        return self._select("e.number > ? AND e.kind = 'file' AND e.owner = ?", number, EVERYONE, limit=limit)
+    def team_files_after(self, number: int, most: int, most_bytes: int) -> list[Committed]:
+        """The next files of the team's tree: at least one, if there is any."""
+        page = self._select("e.number > ? AND e.kind = 'file' AND e.owner = ?", number, EVERYONE, limit=most)
+        sizes_before = accumulate((len(entry.value or b"") for _, entry, _ in page), initial=0)
+        return [committed for committed, size in zip(page, sizes_before, strict=False) if size < most_bytes]
 
-    def erased_after(self, number: int) -> bool:
-        return bool(self.database.run("SELECT 1 FROM holdtrue_entries WHERE kind = 'erased' AND number > ?", number))
+    def has(self, number: int, stamp: str) -> bool:
+        """Whether an entry with this number was made by the commit with this stamp."""
+        return self.head_after(Commit(number >> _PLACE_BITS, stamp)) is not None
+
+    def last_erasure(self) -> int:
+        """The number of the latest entry that erased something, or 0."""
+        return int(self.database.run("SELECT max(number + 0) FROM holdtrue_entries WHERE kind = 'erased'")[0][0] or 0)
 
     def append(self, head: Commit, member: str, entries: Sequence[Entry]) -> list[Committed]:
         """Commit entries, under the write lock. Should the lock have been lost, the position is found taken."""

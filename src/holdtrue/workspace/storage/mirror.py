@@ -14,6 +14,7 @@ from holdtrue.store import database
 from holdtrue.store.journal import Changes, Journal, LogEntry, Revision
 from holdtrue.workspace.storage.ledger import Commit, Committed, Entry
 
+RULES = "rules"  # the shelf that holds the rulebook, an item for each record
 SCHEMA = """
 CREATE TABLE IF NOT EXISTS all_revisions (
     number INTEGER PRIMARY KEY, owner TEXT, project TEXT, id TEXT, tree TEXT, path TEXT, at TEXT, actor TEXT,
@@ -71,6 +72,10 @@ class Mirror(Journal):
         found: tuple[str, str] | None = self.db.execute(select, (shelf, key)).fetchone()
         return found
 
+    def is_shared(self, shelf: str, key: str) -> bool:
+        place = self.place_of(shelf, key)
+        return place is not None and place[0] == audience.EVERYONE
+
     def followed(self) -> Commit:
         """The last commit that the cache holds whole."""
         return Commit(*self.db.execute("SELECT * FROM followed").fetchone() or ())
@@ -96,6 +101,10 @@ class Mirror(Journal):
                 elif entry.kind == "state":
                     delete = "DELETE FROM all_state WHERE shelf = ? AND key = ? AND owner = ?"
                     self.db.execute(delete, (*json.loads(entry.key), entry.owner))
+
+
+def changes_rules(entry: Entry) -> bool:
+    return entry.kind == "state" and json.loads(entry.key)[0] == RULES
 
 
 def _packed(value: object) -> bytes:

@@ -1,6 +1,7 @@
 """PostgreSQL as a workspace's database. The connection is made when it is needed, and again after it is lost."""
 
 import logging
+import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from typing import Any
@@ -33,6 +34,7 @@ class Postgres(Database):
             step = "Write it as postgresql://USER:PASSWORD@HOST/NAME, with special characters percent-encoded."
             raise HoldtrueError("bad_database", "The database's URL can't be read.", step) from None
         self._connection: psycopg.Connection[Row] | None = None
+        self._rests_until = 0.0
         self._locked = False
         self._in_transaction = False
 
@@ -98,10 +100,21 @@ class Postgres(Database):
     def _connected(self) -> psycopg.Connection[Row]:
         if self._connection is None or (self._connection.closed and self._may_reconnect):
             self._connection = None
-            connection = psycopg.connect(**self._options, autocommit=True)
-            connection.execute(_SETTINGS)
-            self._connection = connection
+            self._connection = self._connect()
         return self._connection
+
+    def _connect(self) -> psycopg.Connection[Row]:
+        if time.monotonic() < self._rests_until:
+            raise _away(_NOT_SAVED)
+        started = time.monotonic()
+        try:
+            connection = psycopg.connect(**self._options, autocommit=True)
+        except psycopg.OperationalError:
+            # After a slow failure, the requests that queued up meanwhile fail at once, and not one after another.
+            self._rests_until = time.monotonic() + (time.monotonic() - started) / 2
+            raise
+        connection.execute(_SETTINGS)
+        return connection
 
     def _run(self, sql: str, values: Sequence[object] = ()) -> list[Row]:
         cursor = self._connected().execute(sql.replace("?", "%s"), values or None, binary=True)
@@ -109,7 +122,7 @@ class Postgres(Database):
 
     def _unless_lost(self, sql: str) -> None:
         """Let go of something that a lost connection has let go of already."""
-        with suppress(psycopg.OperationalError):
+        with suppress(psycopg.OperationalError, DatabaseAwayError):
             self._run(sql)
 
     @contextmanager
@@ -121,9 +134,12 @@ class Postgres(Database):
             raise BusyError("busy", cause, "Try again when it is done.") from error
         except psycopg.OperationalError as error:
             _log.warning("PostgreSQL: %s", one_line(str(error)))  # it names hosts and users, so members don't get it
-            cause = f"The workspace's database can't be reached. {outcome}"
-            step = "Try again shortly. The server's log has the reason."
-            raise DatabaseAwayError("database_unavailable", cause, step) from error
+            raise _away(outcome) from error
         except psycopg.Error as error:
             cause = f"The workspace's database refused: {error.diag.message_primary or error}. {_NOT_SAVED}"
             raise StoreError("database_refused", cause, "The operator should check its user's rights.") from error
+
+
+def _away(outcome: str) -> DatabaseAwayError:
+    cause = f"The workspace's database can't be reached. {outcome}"
+    return DatabaseAwayError("database_unavailable", cause, "Try again shortly. The server's log has the reason.")

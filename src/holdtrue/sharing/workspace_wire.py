@@ -1,0 +1,57 @@
+"""What a laptop and a workspace say to each other at /sync, and which addresses a token may be sent to."""
+
+import base64
+import ipaddress
+from typing import Any, Self
+from urllib.parse import urlsplit
+
+from holdtrue.model.errors import HoldtrueError
+from holdtrue.model.frozen import frozen
+
+SERVICE = "holdtrue-workspace"  # /healthz says so, which tells a workspace from a git host
+TOKEN_VARIABLE = "HOLDTRUE_TOKEN"
+
+
+@frozen
+class File:
+    """A file of the team's tree, or with None its deletion. When pushed, `base` is the digest of what it replaces."""
+
+    path: str
+    data: bytes | None
+    base: str = ""
+
+    def to_json(self) -> dict[str, str | None]:
+        data = None if self.data is None else base64.b64encode(self.data).decode()
+        return {"path": self.path, "data": data, "base": self.base}
+
+    @classmethod
+    def from_json(cls, sent: Any) -> Self:
+        """Raises ValueError."""
+        match sent:
+            case {"path": str(path), "data": str() | None as data, "base": str(base)}:
+                return cls(path, None if data is None else base64.b64decode(data, validate=True), base)
+        raise ValueError("a file needs `path`, `data` and `base`")
+
+
+def is_loopback(host: str) -> bool:
+    try:
+        return ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        return host.lower() == "localhost"
+
+
+def workspace_address(url: str, *, insecure: bool = False) -> str:
+    """A workspace's address in its usual form, without /mcp. Refuses one that would expose a token."""
+    try:
+        parts = urlsplit(url.strip())
+        is_address = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
+    except ValueError:
+        is_address = False
+    # The address is not repeated, since a token may have been put in it.
+    if not is_address or parts.username or parts.query or parts.fragment or not url.isprintable() or " " in url.strip():
+        step = f"Write it as https://HOST, with no user or query. The token goes in {TOKEN_VARIABLE}."
+        raise HoldtrueError("bad_url", "That is not the address of a workspace.", step)
+    if parts.scheme == "http" and not is_loopback(parts.hostname or "") and not insecure:
+        cause = f"Plain HTTP would show the token to the network between here and {parts.hostname}."
+        raise HoldtrueError("insecure", cause, "Use the https address, or on a network that you trust add --insecure.")
+    return f"{parts.scheme}://{parts.netloc.lower()}{parts.path.rstrip('/').removesuffix('/mcp')}"

@@ -1,0 +1,145 @@
+"""The workspace as one web application, and listening for it."""
+
+import logging
+import os
+import socket
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
+
+import uvicorn
+from mcp.server.auth.routes import create_protected_resource_routes
+from mcp.server.auth.settings import AuthSettings
+from mcp.server.transport_security import TransportSecuritySettings
+from starlette.applications import Starlette
+from starlette.requests import Request
+from starlette.responses import JSONResponse, Response
+from starlette.routing import BaseRoute, Route
+from starlette.types import ASGIApp, Receive, Scope, Send
+
+from holdtrue import __version__
+from holdtrue.model.errors import HoldtrueError, shown
+from holdtrue.sharing.workspace_wire import SERVICE, is_loopback, workspace_address
+from holdtrue.workspace.opened import Workspace
+from holdtrue.workspace.server import refusals
+from holdtrue.workspace.server.door import Door
+from holdtrue.workspace.server.exchange import Exchange
+from holdtrue.workspace.server.metrics import Metrics
+from holdtrue.workspace.server.options import Options
+from holdtrue.workspace.server.tools import Tools
+from holdtrue.workspace.server.viewer import Viewer
+from holdtrue.workspace.storage.ledger import Commit
+
+_IDLE_CONNECTION_SECONDS = 75  # longer than proxies usually keep theirs, so that they never reuse one that we close
+_LAST_REQUESTS_SECONDS = 10
+
+
+class Listening:
+    """Its `url` is settled at once. It answers while `run` runs."""
+
+    def __init__(self, workspace: Workspace, options: Options) -> None:
+        self._socket = _bind(options)
+        host, port = self._socket.getsockname()[:2]
+        self.url = f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
+        try:
+            public_url = workspace_address(options.public_url or self.url, insecure=True)
+            app = application(workspace, replace(options, public_url=public_url))
+            workspace.warm_up()
+        except BaseException:
+            self._socket.close()
+            raise
+        config = uvicorn.Config(
+            app,
+            ws="none",
+            lifespan="on",
+            log_config=None,
+            access_log=False,  # it would print every query
+            proxy_headers=False,
+            server_header=False,
+            timeout_keep_alive=_IDLE_CONNECTION_SECONDS,
+            timeout_graceful_shutdown=_LAST_REQUESTS_SECONDS,
+        )
+        self._server = uvicorn.Server(config)
+        self._socket.listen(config.backlog)
+
+    def run(self) -> None:
+        with self._socket, suppress(KeyboardInterrupt):
+            self._server.run([self._socket])
+
+    def stop(self) -> None:
+        self._server.should_exit = True
+
+
+def application(workspace: Workspace, options: Options) -> ASGIApp:
+    door, metrics = Door(workspace.members, options), Metrics()
+    tools = Tools(workspace, metrics)
+    # No MCP session is kept, so any process can take any request. The door checks a request's origin.
+    mcp = tools.streamable_http_app(
+        stateless_http=True,
+        json_response=True,
+        max_request_body_size=options.size_limit,
+        transport_security=TransportSecuritySettings(enable_dns_rebinding_protection=False),
+    )
+    routes: list[BaseRoute] = [
+        Route("/mcp", door.for_tokens(_posts_only(mcp), refusals.as_json_rpc)),
+        Route("/sync", door.for_tokens(Exchange(workspace, options.size_limit), refusals.as_json)),
+        Route("/healthz", _health(workspace)),
+        Route("/metrics", metrics.page),
+        *_issuer_routes(options.issuer, door.resource),
+        Route("/.well-known/{rest:path}", lambda request: Response(status_code=404)),
+        Route("/{page:path}", Viewer(workspace, door)),
+    ]
+    logging.getLogger("mcp").setLevel(logging.CRITICAL)  # it would quote what members send
+    return metrics.measuring(Starlette(routes=routes, lifespan=lambda app: tools.session_manager.run()))
+
+
+def _posts_only(mcp: ASGIApp) -> ASGIApp:
+    """A GET would hold a stream open for each idle client, and we have nothing to send on one."""
+
+    async def app(scope: Scope, receive: Receive, send: Send) -> None:
+        refusal = Response(status_code=405, headers={"allow": "POST"})
+        await (mcp if scope["method"] == "POST" else refusal)(scope, receive, send)
+
+    return app
+
+
+def _health(workspace: Workspace) -> Callable[[Request], Response]:
+    def health(request: Request) -> Response:
+        answer = {"service": SERVICE, "version": __version__, "ready": True}
+        try:
+            workspace.ledger.head_after(Commit())
+        except HoldtrueError as error:
+            return JSONResponse({**answer, "ready": False, **error.to_json()}, 503)
+        return JSONResponse(answer)
+
+    return health
+
+
+def _issuer_routes(issuer: str, resource: str) -> list[Route]:
+    """Tell clients where to get a token, as MCP's authorization specification asks."""
+    if not issuer:
+        return []
+    # These settings keep an address without a path as it is written, and clients compare it letter by letter.
+    urls = AuthSettings.model_validate(
+        {"issuer_url": issuer, "resource_server_url": resource, "validate_token_resource": False}
+    )
+    assert urls.resource_server_url
+    return create_protected_resource_routes(urls.resource_server_url, [urls.issuer_url], resource_name="Holdtrue")
+
+
+def _bind(options: Options) -> socket.socket:
+    if not is_loopback(options.host) and not options.insecure:
+        cause = f"On {shown(options.host)}, tokens and memories would cross the network in plain HTTP."
+        step = "Keep the server on loopback behind a TLS proxy, or add --insecure if that network is private."
+        raise HoldtrueError("insecure", cause, step)
+    listener = socket.socket(socket.AF_INET6 if ":" in options.host else socket.AF_INET)
+    try:
+        if os.name != "nt":  # there it would let two servers share the port
+            listener.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # else each reply waits 40 ms for an ACK
+        listener.bind((options.host, options.port))
+    except OSError as error:
+        listener.close()
+        cause = f"Port {options.port} of {shown(options.host)} can't be used: {error.strerror}."
+        raise HoldtrueError("bad_port", cause, "Give another with --host or --port.") from error
+    return listener

@@ -1,0 +1,19 @@
+"""What the operator chose for a server."""
+
+from holdtrue.model.frozen import frozen
+
+USUAL_PORT = 4654
+REQUESTS_A_MINUTE = 1_200
+REQUEST_BYTES = 1_000_000  # a text of 65,536 bytes fits, however it is escaped
+
+
+@frozen(kw_only=True)
+class Options:
+    host: str = "127.0.0.1"
+    port: int = USUAL_PORT
+    insecure: bool = False
+    public_url: str = ""  # the address that members use, where a proxy makes it differ
+    issuer: str = ""
+    audience: str = ""  # what the issuer's tokens must be for; by default, the address of /mcp
+    rate_limit: int = REQUESTS_A_MINUTE  # for each member, in each process; 0 for none
+    size_limit: int = REQUEST_BYTES

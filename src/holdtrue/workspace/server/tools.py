@@ -1,0 +1,85 @@
+"""The seven tools, called for the member whose token came with the request."""
+
+from typing import Any
+
+from mcp import types
+from mcp.server.mcpserver import Context
+
+from holdtrue.mcp import agent
+from holdtrue.mcp.server import Server
+from holdtrue.model.errors import HoldtrueError
+from holdtrue.model.result import compact
+from holdtrue.workspace.members import Member
+from holdtrue.workspace.opened import Workspace
+from holdtrue.workspace.server.door import member_of
+from holdtrue.workspace.server.metrics import Metrics
+
+# The fence would stop what these do anyway. They are named so that the refusal says why.
+_OPERATORS_ACTIONS = ("backup", "migrate", "rebuild")
+_FILE_ARGUMENTS = ("transcript",)
+# What the descriptions say of a laptop, and what holds here instead.
+_REWORDED = {"`project` is an absolute path": "`project` is a name", "private|project|team": "team|private"}
+_INSTRUCTIONS = (
+    "Holdtrue is your team's memory across conversations. Call `status`, then `recall` with no query once. `recall` "
+    "before reading widely or asking the user to repeat something. `project` is the name of the repository's folder. "
+    'What you save, the team sees, unless its visibility is "private".'
+)
+
+
+class Tools(Server):
+    def __init__(self, workspace: Workspace, metrics: Metrics) -> None:
+        super().__init__(_INSTRUCTIONS)
+        self._workspace = workspace
+        self._metrics = metrics
+
+    async def list_tools(self) -> list[types.Tool]:
+        tools = await super().list_tools()
+        for tool in tools:
+            for laptops, ours in _REWORDED.items():
+                tool.description = (tool.description or "").replace(laptops, ours)
+        return tools
+
+    async def call_tool(
+        self, name: str, arguments: dict[str, Any], context: Context[None, Any] | None = None
+    ) -> types.CallToolResult | types.InputRequiredResult:
+        assert context is not None and context.request_context.request is not None  # every call comes over HTTP
+        session = self._workspace.session(member_of(context.request_context.request), "mcp")
+        try:
+            arguments = _allowed(session.who, name, arguments)
+        except HoldtrueError as error:
+            self._metrics.count_call(name, failed=True)
+            text = compact(error.to_json())
+            return types.CallToolResult(content=[types.TextContent(type="text", text=text)], is_error=True)
+        token = agent.remote.set(session)
+        try:
+            with session.confined():
+                result = await super().call_tool(name, arguments, context)
+        finally:
+            agent.remote.reset(token)
+        if isinstance(result, types.CallToolResult):
+            self._metrics.count_call(name, failed=bool(result.is_error))
+            for block in result.content:
+                if isinstance(block, types.TextContent):
+                    block.text = session.without_server_paths(block.text)
+        return result
+
+
+def _allowed(member: Member, tool: str, arguments: dict[str, Any]) -> dict[str, Any]:
+    """Refuse what can be seen from the arguments alone. What a call would change is checked when it commits."""
+    action = _word(arguments, "action")
+    if tool == "admin" and action in _OPERATORS_ACTIONS:
+        cause = f"`{action}` acts on the server's own store, which is the operator's."
+        raise HoldtrueError("operator_only", cause, "Ask whoever runs the workspace.")
+    if tool == "admin" and any(arguments.get(name) for name in _FILE_ARGUMENTS):
+        cause = "Nothing that is sent to a workspace can name a file on its server."
+        raise HoldtrueError("no_server_files", cause, "Send the words themselves, as `text`.")
+    stays_out_of_the_team = arguments.get("learned") or _word(arguments, "visibility") == "private"
+    if tool == "remember" and not (stays_out_of_the_team or arguments.get("id")):
+        member.require("writer", "change the team's memories")  # or a duplicate would be told to try `force`
+    if tool == "admin" and action == "lines" and not member.has("writer"):
+        return {**arguments, "no_touch": True}  # reading lines would otherwise reorder them
+    return arguments
+
+
+def _word(arguments: dict[str, Any], name: str) -> str:
+    return str(arguments.get(name) or "").strip().lower()
