@@ -2,14 +2,19 @@
 
 import base64
 import ipaddress
+from pathlib import PurePosixPath
 from typing import Any, Self
 from urllib.parse import urlsplit
 
 from holdtrue.model.errors import HoldtrueError
 from holdtrue.model.frozen import frozen
+from holdtrue.store import carried
+from holdtrue.store.kinds import lines, reader_for
 
 SERVICE = "holdtrue-workspace"  # /healthz says so, which tells a workspace from a git host
 TOKEN_VARIABLE = "HOLDTRUE_TOKEN"
+_PATH_BYTES = 400
+_NAME_BYTES = 200
 
 
 @frozen
@@ -31,6 +36,19 @@ class File:
             case {"path": str(path), "data": str() | None as data, "base": str(base)}:
                 return cls(path, None if data is None else base64.b64decode(data, validate=True), base)
         raise ValueError("a file needs `path`, `data` and `base`")
+
+
+def is_kept(path: str) -> bool:
+    """Whether a workspace keeps a file with this path. No folder is named like a file, so none is ever in one's way."""
+    if not carried.is_carried(path) or len(path.encode()) > _PATH_BYTES:
+        return False
+    place = PurePosixPath(path)
+    are_folders = not any(_holds_records(str(folder)) for folder in place.parents)
+    return _holds_records(path) and are_folders and all(len(name.encode()) <= _NAME_BYTES for name in place.parts)
+
+
+def _holds_records(path: str) -> bool:
+    return reader_for(path.replace(lines.SIDECAR, lines.FILE)) is not None
 
 
 def is_loopback(host: str) -> bool:

@@ -4,35 +4,19 @@ As with git they skip the duplicate and conflict gates. They pass the secret gat
 """
 
 from dataclasses import replace
-from pathlib import PurePosixPath
 
 from holdtrue.model.errors import HoldtrueError, UnreadableError
 from holdtrue.model.records import Record
 from holdtrue.model.result import compact
 from holdtrue.session import Session
-from holdtrue.store import carried, files, markdown
+from holdtrue.sharing.workspace_wire import is_kept
+from holdtrue.store import files, markdown
 from holdtrue.store.frontmatter import Document
-from holdtrue.store.kinds import edges, lines, notes, reader_for
+from holdtrue.store.kinds import edges, notes, reader_for
 from holdtrue.store.kinds.edges import Edge
 from holdtrue.store.plan import Plan, Saved
 from holdtrue.store.secrets import Redactor
 from holdtrue.workspace.projects import name_in
-
-_PATH_BYTES = 400
-_NAME_BYTES = 200
-
-
-def is_kept(path: str) -> bool:
-    """Whether a workspace keeps a file with this path. No folder is named like a file, so none is ever in one's way."""
-    if not carried.is_carried(path) or len(path.encode()) > _PATH_BYTES:
-        return False
-    place = PurePosixPath(path)
-    are_folders = not any(_holds_records(str(folder)) for folder in place.parents)
-    return _holds_records(path) and are_folders and all(len(name.encode()) <= _NAME_BYTES for name in place.parts)
-
-
-def _holds_records(path: str) -> bool:
-    return reader_for(path.replace(lines.SIDECAR, lines.FILE)) is not None
 
 
 class Intake:

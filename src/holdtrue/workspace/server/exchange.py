@@ -12,11 +12,10 @@ from starlette.types import Receive, Scope, Send
 from holdtrue.model.errors import HoldtrueError
 from holdtrue.model.text import digest
 from holdtrue.session import operation
-from holdtrue.sharing.workspace_wire import File
+from holdtrue.sharing.workspace_wire import File, is_kept
 from holdtrue.store.journal import Changes
 from holdtrue.store.plan import Plan
 from holdtrue.store.trees import Tree
-from holdtrue.workspace import intake
 from holdtrue.workspace.intake import Intake
 from holdtrue.workspace.member_session import MemberSession
 from holdtrue.workspace.opened import Workspace
@@ -98,7 +97,7 @@ def _push(session: MemberSession, pushed: list[File]) -> Answer:
 
 
 def _require_base(plan: Plan, team: Tree, file: File) -> None:
-    if intake.is_kept(file.path):
+    if is_kept(file.path):
         stored = plan.read(team, file.path)
         if file.base != ("" if stored is None else digest(stored)):
             raise HoldtrueError("outdated", f"{file.path} has changed in the workspace.", "Sync again.")

@@ -87,6 +87,10 @@ class Sqlite(Database):
         with self._using() as db:
             database.scrub(db)
 
+    def copy_to(self, path: Path) -> None:
+        """A consistent copy, even while a server writes."""
+        self.run("VACUUM INTO ?", str(path))
+
     def close(self) -> None:
         self._db.close()
 

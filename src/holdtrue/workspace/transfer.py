@@ -1,0 +1,150 @@
+"""Moving a team in from a Markdown tree, and out to one. Private notes go neither way."""
+
+import os
+from collections import Counter
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from holdtrue.importing.imports import Imported, import_path
+from holdtrue.importing.items import Skipped
+from holdtrue.model.errors import HoldtrueError, UnreadableError, shown
+from holdtrue.model.frozen import frozen
+from holdtrue.model.home import FORMAT, PROJECT_FOLDER
+from holdtrue.model.result import Result
+from holdtrue.model.text import as_list
+from holdtrue.session import Folder, Progress, Session, operation
+from holdtrue.store import carried, files, project_keys
+from holdtrue.store.journal import Revision
+from holdtrue.store.kinds import lines, notes
+from holdtrue.store.plan import Plan, Saved
+from holdtrue.store.trees import FORMAT_FILE, Tree
+from holdtrue.workspace import past
+from holdtrue.workspace.intake import Intake, is_marked_private
+from holdtrue.workspace.past import Earlier
+from holdtrue.workspace.projects import name_in, project_name
+
+_TRANSACTION_SIZE = 500  # files; members' writes get their turn in between
+_NOT_RECORDS = (FORMAT_FILE, project_keys.FILE)
+
+
+@frozen
+class Exported(Result):
+    path: str
+    files: int
+    revisions: int
+
+
+@operation
+def export_tree(session: Session, folder: Folder) -> Exported:
+    """Write the team's tree into a new or empty folder, with every revision of its records."""
+    root, team = Path(os.path.abspath(os.path.expanduser(folder))), session.tree("team")
+    if root.exists() and (not root.is_dir() or any(root.iterdir())):
+        raise HoldtrueError("not_empty", f"{root} is not an empty folder.", "Name a new one.")
+    paths = [path for path, _ in carried.walk(team.root)]
+    for path in (past.FILE, *paths):
+        (root / path).parent.mkdir(parents=True, exist_ok=True)
+    for path in paths:
+        (root / path).write_bytes((team.root / path).read_bytes())
+    revisions = 0
+    with (root / past.FILE).open("w", encoding="utf-8") as history:
+        for entry in session.catalog.all(session.view().of("memory", "page").with_retired().only_in(team)):
+            for revision in session.journal.revisions(entry.record.id):
+                if revision.tree == team.key:
+                    history.write(
+                        Earlier(entry.path, revision.at, revision.actor, revision.member, revision.content).line()
+                    )
+                    revisions += 1
+    (root / FORMAT_FILE).write_bytes(b"%d\n" % FORMAT)
+    return Exported(str(root), len(paths), revisions)
+
+
+@operation
+def import_tree(
+    session: Session, path: Folder, *, project: str = "", dry_run: bool = False, progress: Progress | None = None
+) -> Imported:
+    """Add a team's tree, an export or a project's `.holdtrue/`. Anything else is read as `holdtrue import` reads it."""
+    root = Path(os.path.abspath(os.path.expanduser(path)))
+    if (root / "history" / "journal.db").exists():
+        cause = f"{shown(root, 200)} is a person's home, and all of its notes are private."
+        raise HoldtrueError("bad_source", cause, "Give a team's folder, which is under teams/ in it.")
+    if (root / PROJECT_FOLDER / FORMAT_FILE).is_file():
+        root /= PROJECT_FOLDER
+    if not _is_tree(root):
+        return import_path(session, root, visibility="team", project=project, dry_run=dry_run, progress=progress)
+    Tree("team", root).require_known_format()
+    of_project = project_name(project) if project else name_in(root.parent.name) if root.name == PROJECT_FOLDER else ""
+    run = _Run(session, root, of_project, past.read(root))
+    found = [file for file in carried.walk(root) if file[0] not in _NOT_RECORDS]
+    for start in range(0, len(found), _TRANSACTION_SIZE):
+        with session.writing(dry_run=dry_run) as plan:
+            run.take(plan, found[start : start + _TRANSACTION_SIZE])
+        if progress:
+            progress(min(start + _TRANSACTION_SIZE, len(found)), len(found))
+    return Imported(
+        format="holdtrue",
+        imported=run.counts["imported"],
+        unchanged=run.counts["unchanged"],
+        project=of_project,
+        rules_waiting=tuple(run.rules_waiting),
+        skipped=tuple(run.skipped),
+        redacted=as_list(run.redacted),
+        dry_run=dry_run or None,
+    )
+
+
+def _is_tree(root: Path) -> bool:
+    return (root / FORMAT_FILE).is_file() or (root / "memories").is_dir()
+
+
+@dataclass(slots=True)
+class _Run:
+    """A file that the workspace has already is left as it is there, so an import can be repeated, or resumed."""
+
+    session: Session
+    root: Path
+    project: str
+    history: dict[str, list[Earlier]]
+    counts: Counter[str] = field(default_factory=Counter)
+    skipped: list[Skipped] = field(default_factory=list)
+    rules_waiting: list[str] = field(default_factory=list)
+    redacted: list[str] = field(default_factory=list)
+
+    def take(self, plan: Plan, found: Sequence[tuple[str, bool]]) -> None:
+        intake = Intake(self.session, plan, project=self.project)
+        for path, travels in found:
+            try:
+                if not travels:
+                    raise UnreadableError("It is a link, too large, or has a name that not every system allows.", "")
+                self._take(plan, intake, path)
+            except (HoldtrueError, UnreadableError) as error:
+                self.skipped.append(Skipped(path.encode(errors="replace").decode(), error.cause))
+        self.redacted += plan.redacted
+
+    def _take(self, plan: Plan, intake: Intake, path: str) -> None:
+        team, data = self.session.tree("team"), files.read_bounded(self.root / path, carried.MAX_BYTES)
+        is_projects_lines = self.project and path in (lines.FILE, lines.SIDECAR)
+        target = f"{lines.FOLDER}/{self.project}/{path}" if is_projects_lines else path
+        if plan.read(team, target) is not None:
+            self.counts["unchanged"] += 1
+            return
+        if saved := intake.take(target, data):
+            self._add_history(plan, team, saved, data)
+            self.rules_waiting += [saved.record.id] if saved.record.enforce and not saved.record.archived else []
+        self.counts["imported"] += 1
+
+    def _add_history(self, plan: Plan, team: Tree, saved: Saved, data: bytes) -> None:
+        """Put a note's earlier versions before the revision that saving it has just added."""
+        latest = replace(plan.changes.revisions.pop(), at=saved.record.updated_at)
+        earlier = list(self.history.get(saved.path, ()))
+        if earlier and files.unix_lines(earlier[-1].content) == files.unix_lines(files.decode(data)):
+            last = earlier.pop()
+            latest = replace(latest, at=last.at, actor=last.actor, member=last.member)
+        for each in earlier:
+            with suppress(UnreadableError):  # such as a commit with conflict markers
+                version = notes.version(team, saved.path, plan.redactor(team)(each.content))
+                if not is_marked_private(version.content):
+                    said = (each.at, each.actor, version.digest, version.content, each.member)
+                    plan.changes.revisions.append(Revision(latest.id, team.key, saved.path, *said))
+        plan.changes.revisions.append(latest)
