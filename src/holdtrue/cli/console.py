@@ -18,16 +18,18 @@ R = TypeVar("R", bound=Result)
 F = TypeVar("F", bound=Callable[..., Any])
 
 
-def _keep(context: click.Context, option: click.Parameter, value: object) -> None:
+def keep(context: click.Context, option: click.Parameter, value: object) -> None:
     if value:
         context.meta[option.opts[0]] = value
 
 
+as_json = click.option("--json", is_flag=True, expose_value=False, callback=keep, help="Print what MCP would.")
+
+
 def common(command: F) -> F:
     """Add `--json` and `--project`, which `report` and `session` then act on."""
-    as_json = click.option("--json", is_flag=True, expose_value=False, callback=_keep, help="Print what MCP would.")
     project = click.option(
-        "--project", metavar="PATH", expose_value=False, callback=_keep, help="The project's absolute path."
+        "--project", metavar="PATH", expose_value=False, callback=keep, help="The project's absolute path."
     )
     return as_json(project(command))
 

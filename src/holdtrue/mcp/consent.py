@@ -21,7 +21,7 @@ def _ask(action: str, id: agent.Words, project: str, context: Context[None, Any]
     from holdtrue.upkeep.consolidate import names_suggestion
 
     forms = context.client_capabilities.elicitation if context.client_capabilities else None
-    if not forms or (forms.url is not None and forms.form is None):
+    if agent.remote.get() or not forms or (forms.url is not None and forms.form is None):
         return None
     if action.strip().lower() != "approve" or not as_list(id) or names_suggestion(id):
         return None

@@ -27,15 +27,15 @@ _INSTRUCTIONS = (
 
 
 class Server(MCPServer[None]):
-    def __init__(self, calls_at_once: int = 1) -> None:
+    def __init__(self, instructions: str = _INSTRUCTIONS) -> None:
         super().__init__(
             "holdtrue",
-            instructions=_INSTRUCTIONS,
+            instructions=instructions,
             version=__version__,
             log_level="WARNING",
             middleware=[roots.notice_changes, answers.mend_repeated_calls, OutgoingMiddleware(answers.mend_results)],
         )
-        self._calls = Calls(calls_at_once)
+        self._calls = Calls()
         self._arguments: dict[str, list[str]] = {}
         for name, module in TOOLS.items():
             tool = self._calls.in_thread(getattr(module, name))
@@ -61,8 +61,11 @@ class Server(MCPServer[None]):
                     return question
                 return await super().call_tool(name, given, context)
         except (ToolError, HoldtrueError) as error:
-            text = compact(_explained(error).to_json())
-            return types.CallToolResult(content=[types.TextContent(type="text", text=text)], is_error=True)
+            return self.refusal(_explained(error))
+
+    def refusal(self, error: HoldtrueError) -> types.CallToolResult:
+        text = compact(error.to_json())
+        return types.CallToolResult(content=[types.TextContent(type="text", text=text)], is_error=True)
 
     async def run_stdio_async(self) -> None:
         """Serve until the input ends and its last calls are answered, which a script that pipes them in relies on."""

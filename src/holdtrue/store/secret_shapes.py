@@ -100,6 +100,7 @@ _BY_THEIR_OWN_FORM = (
     Shape("azure_key", ("q~",), r"(?<![\w~.-])[\w~.-]{3}\dQ~[\w~.-]{30,40}"),
     Shape("google_key", ("aiza", "ya29.", "gocspx-", "1//0"), r"\b(?:AIza|ya29\.|GOCSPX-|1//0)[\w-]{20,}"),
     Shape("github_token", ("gh", "github_pat_"), r"\b(?:gh[pousr]_[A-Za-z0-9]{20,}|github_pat_\w{20,})"),
+    Shape("holdtrue_token", ("htw_",), r"\bhtw_[0-9a-f]{64}"),
     Shape("gitlab_token", ("glpat-",), r"\bglpat-[\w-]{16,}(?:\.\w{2,}){0,2}"),
     Shape("slack_token", ("xox", "xapp-"), r"\b(?:xoxe\.)?(?:xox[a-z]|xapp)-[\w%+/-]{10,}"),
     Shape("slack_webhook", ("hooks.slack.com",), r"hooks\.slack\.com/(?:services|workflows|triggers)/([\w+/]{20,})"),

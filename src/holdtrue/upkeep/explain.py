@@ -128,9 +128,9 @@ def _origin(session: Session, entry: Entry) -> Origin:
     how = "came through git" if entry.tree.shared else "a file added by hand"
     return Origin(
         at=record.date_captured,
-        by=made.actor if made else "",
+        by=(made.member or made.actor) if made else "",
         how=(made.detail or made.action) if made else how,
-        approved_by=next((change.actor for change in changes if change.action in ("approved", "reviewed")), ""),
+        approved_by=next((c.member or c.actor for c in changes if c.action in ("approved", "reviewed")), ""),
         source=record.source,
         author=record.author,
         path=str(entry.file),

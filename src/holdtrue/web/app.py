@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from starlette.applications import Starlette
-from starlette.routing import Mount
+from starlette.routing import BaseRoute, Mount
 from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp
 
@@ -13,14 +13,19 @@ from holdtrue.web.routes import changes, graph, inbox, memory, overview, receipt
 from holdtrue.web.security import Access, Gate
 from holdtrue.web.visit import Site, not_found
 
+TEMPLATES = Path(__file__).parent / "templates"
 _PARTS = (overview, search, memory, changes, inbox, stale, graph, receipts)
 
 
-def application(session: Session, slow_session: Session, access: Access) -> ASGIApp:
+def routes() -> list[BaseRoute]:
+    """Every page. A workspace serves them too."""
     static = StaticFiles(packages=[("holdtrue.web", "static"), ("holdtrue.pages", "static")])
-    routes = [route for part in _PARTS for route in part.routes]
-    app = Starlette(routes=[Mount("/static", static), *routes, not_found])
-    templates = environment(Path(__file__).parent / "templates")
+    return [Mount("/static", static), *(route for part in _PARTS for route in part.routes), not_found]
+
+
+def application(session: Session, slow_session: Session, access: Access) -> ASGIApp:
+    app = Starlette(routes=routes())
+    templates = environment(TEMPLATES)
     app.state.site = Site(session, access.root, templates)
     app.state.slow_site = Site(slow_session, access.root, templates)
     return Gate(app, access)

@@ -23,7 +23,14 @@ from holdtrue.store.files import unix_lines
 
 T = TypeVar("T")
 _FORM_BYTES = 4 * limits.NOTE_FILE_BYTES  # a whole file, percent-encoded
-_STATUSES = {"not_found": 404, "outdated": 409, "internal": 500, "busy": 503}
+_STATUSES = {
+    "not_found": 404,
+    "outdated": 409,
+    "internal": 500,
+    "busy": 503,
+    "role_too_low": 403,
+    "database_unavailable": 503,
+}
 
 
 @dataclass(slots=True)
@@ -69,9 +76,9 @@ class Visit:
 
     def page(self, template: str, error: HoldtrueError | None = None, /, **values: object) -> Response:
         """A page, headed by `error` if there is one."""
-        waiting, project = 0, ""
+        waiting, project, whose = 0, "", "Team workspace" if self.session.member else "Your memory"
         if template != "error.html":  # which has to render when the store can't be read
-            waiting, project = self.waiting(), self.session.project.name if self.session.project else "Your memory"
+            waiting, project = self.waiting(), self.session.project.name if self.session.project else whose
         frame = {"site": "Holdtrue", "root": self.site.root, "visit": self, "waiting": waiting, "project": project}
         html = self.site.templates.get_template(template).render(**frame, error=error, **values)
         return HTMLResponse(html.encode(errors="replace"), _STATUSES.get(error.code, 400) if error else 200)
@@ -108,9 +115,8 @@ class Routes(list[Route]):
 
 def _route(path: str, handler: Handler, method: str, lane: str = "site") -> Route:
     async def endpoint(request: Request) -> Response:
-        site: Site = request.scope.get("site") or getattr(
-            request.app.state, lane
-        )  # a workspace has one for each member
+        # A workspace has a site for each member, and hands it over with the request.
+        site: Site = request.scope.get("site") or getattr(request.app.state, lane)
         visit = Visit(site, {})
         try:
             given = await _form(request) if method == "POST" else dict(request.query_params)

@@ -59,8 +59,10 @@ class Door:
             expires = _end_of(member.expires_at) if member and member.expires_at else None
         elif self._provider and (identity := self._provider.identify(token)):
             member, expires = self.members.with_identity(identity.subject, identity.email), identity.expires
+        if member is None:
+            return None
         # The token itself is left out, so that nothing further on can log it.
-        return member and MemberToken(token="", client_id=member.id, scopes=[], expires_at=expires, member=member)
+        return MemberToken(token="", client_id=member.id, scopes=[], expires_at=expires, member=member)
 
 
 class _Bearers:
@@ -82,8 +84,9 @@ class _Bearers:
                 scope["auth"], scope["user"] = found
                 receive = await self._door.admit(request, member_of(request))
         except HoldtrueError as error:
-            return await self._refusal(error)(scope, receive, send)
-        await self._app(scope, receive, send)
+            await self._refusal(error)(scope, receive, send)
+        else:
+            await self._app(scope, receive, send)
 
 
 def member_of(request: Request) -> Member:

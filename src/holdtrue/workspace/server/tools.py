@@ -8,7 +8,7 @@ from mcp.server.mcpserver import Context
 from holdtrue.mcp import agent
 from holdtrue.mcp.server import Server
 from holdtrue.model.errors import HoldtrueError
-from holdtrue.model.result import compact
+from holdtrue.workspace.changes import in_the_viewer
 from holdtrue.workspace.members import Member
 from holdtrue.workspace.opened import Workspace
 from holdtrue.workspace.server.door import member_of
@@ -39,17 +39,22 @@ class Tools(Server):
                 tool.description = (tool.description or "").replace(laptops, ours)
         return tools
 
+    def refusal(self, error: HoldtrueError) -> types.CallToolResult:
+        if error.code == "user_only":  # a laptop's next step is its user's terminal
+            error = HoldtrueError(error.code, error.cause, in_the_viewer().next_step)
+        return super().refusal(error)
+
     async def call_tool(
         self, name: str, arguments: dict[str, Any], context: Context[None, Any] | None = None
     ) -> types.CallToolResult | types.InputRequiredResult:
-        assert context is not None and context.request_context.request is not None  # every call comes over HTTP
-        session = self._workspace.session(member_of(context.request_context.request), "mcp")
+        request = context.request_context.request if context else None
+        assert request is not None  # every call comes over HTTP
+        session = self._workspace.session(member_of(request), "mcp")
         try:
             arguments = _allowed(session.who, name, arguments)
         except HoldtrueError as error:
             self._metrics.count_call(name, failed=True)
-            text = compact(error.to_json())
-            return types.CallToolResult(content=[types.TextContent(type="text", text=text)], is_error=True)
+            return self.refusal(error)
         token = agent.remote.set(session)
         try:
             with session.confined():

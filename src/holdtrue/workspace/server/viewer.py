@@ -48,7 +48,8 @@ class Viewer:
             await send(message)
 
         if scope["path"].startswith("/static/"):
-            return await self._pages(scope, receive, hardened)
+            await self._pages(scope, receive, hardened)
+            return
         try:
             response = await self._answer(Request(scope, receive))
         except HoldtrueError as error:
