@@ -1,8 +1,10 @@
 """Comparing a tree's files with a remote's, and what becomes of a file that both sides changed."""
 
 import posixpath
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from typing import Protocol
 
 from holdtrue.model.errors import UnreadableError
 from holdtrue.model.frozen import frozen
@@ -11,7 +13,6 @@ from holdtrue.model.result import Result
 from holdtrue.model.text import digest
 from holdtrue.sharing import line_merge, replica
 from holdtrue.sharing.line_merge import Side
-from holdtrue.sharing.replica import Replica
 from holdtrue.store import carried, files, markdown, purge_list
 from holdtrue.store.frontmatter import Document
 from holdtrue.store.kinds import lines, notes
@@ -19,6 +20,16 @@ from holdtrue.store.kinds.reading import Version
 from holdtrue.store.trees import FORMAT_FILE, Tree
 
 _CLOCK_FIELDS = ("updated_at", "archived_at")
+
+
+class Remote(Protocol):
+    """A git repository, or a workspace. A blob is the name of a file's content."""
+
+    def listing(self, commit: str) -> dict[str, str]: ...
+
+    def read(self, blobs: Iterable[str]) -> dict[str, bytes]: ...
+
+    def blob_of(self, data: bytes) -> str: ...
 
 
 @frozen
@@ -64,7 +75,7 @@ class Merge:
         self.incoming[path] = self.outgoing[path] = data
 
 
-def compare(tree: Tree, repository: Replica, agreed: str, tip: str, *, restored: bool = False) -> Merge:
+def compare(tree: Tree, repository: Remote, agreed: str, tip: str, *, restored: bool = False) -> Merge:
     """Work out the merge of the tree with the remote's `tip`. Nothing is changed.
 
     What was `restored` from a backup stays, although the remote has deleted it since.

@@ -3,7 +3,6 @@
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
 from pathlib import Path
 
 from holdtrue.model.errors import HoldtrueError, StoreError
@@ -12,10 +11,12 @@ from holdtrue.model.home import FORMAT
 from holdtrue.model.result import Problem, Result
 from holdtrue.model.text import counted
 from holdtrue.session import Session, operation
-from holdtrue.sharing import leaks, quarantine, remotes
+from holdtrue.sharing import leaks, quarantine, remotes, workspace_sync
 from holdtrue.sharing import merge as merging
 from holdtrue.sharing.merge import Conflict, Merge
 from holdtrue.sharing.replica import GitError, Replica
+from holdtrue.sharing.tally import SyncedTree, Tally
+from holdtrue.sharing.workspace_link import State, is_workspace
 from holdtrue.store import project_keys, purge_list
 from holdtrue.store.lock import Lock
 from holdtrue.store.plan import Plan
@@ -31,25 +32,6 @@ PURGED_ELSEWHERE: Shelf[bool] = Shelf("sync_purged_elsewhere", erase_if=keyed_by
 """The ids that another device purged, until their history is erased here too."""
 
 _ATTEMPTS = 5  # a push loses only to another one that landed since our fetch
-
-
-@frozen
-class SyncedTree(Result):
-    name: str
-    path: str
-    remote: str
-
-
-@dataclass(slots=True)
-class _Tally:
-    trees: list[SyncedTree] = field(default_factory=list)
-    pulled: int = 0
-    pushed: int = 0
-    deleted: list[str] = field(default_factory=list)
-    deleted_remotely: list[str] = field(default_factory=list)
-    conflicts: list[Conflict] = field(default_factory=list)
-    skipped: list[str] = field(default_factory=list)
-    findings: list[Problem] = field(default_factory=list)
 
 
 @frozen(kw_only=True)
@@ -80,13 +62,25 @@ def sync_home(session: Session, remote: str | None = None, *, dry_run: bool = Fa
 
 
 @operation
-def team_sync(session: Session, remote: str | None = None, *, name: str | None = None, dry_run: bool = False) -> Synced:
+def team_sync(
+    session: Session,
+    remote: str | None = None,
+    *,
+    name: str | None = None,
+    token_variable: str | None = None,
+    insecure: bool = False,
+    dry_run: bool = False,
+) -> Synced:
     """Sync every team, the team of this name, or the one at `remote`, joining it if it is new.
 
-    `name` names a new team, or moves the team of that name to this remote.
+    `name` names a new team, or moves the team of that name to this remote. A remote is a git repository or a
+    workspace's URL, whose token is in `token_variable` (HOLDTRUE_TOKEN) and crosses plain HTTP only if `insecure`.
     """
     session.require_user("sync with a team")
     teams = [tree for tree in team_trees(session.home) if (remote or name) in (None, "", tree.root.name)]
+    if remote and not teams and (workspace_sync.joined_at(session, remote) or is_workspace(remote)):
+        tree, state = workspace_sync.joining(session, remote, name, token_variable, insecure=insecure)
+        return _sync_all(session, [tree], "", dry_run, state)
     if remote and not teams:
         url = remotes.address(remote)
         return _sync_all(session, [remotes.team_for(session.home, url, name)], url, dry_run)
@@ -95,12 +89,15 @@ def team_sync(session: Session, remote: str | None = None, *, name: str | None =
     return _sync_all(session, teams, "", dry_run)
 
 
-def _sync_all(session: Session, trees: list[Tree], url: str, dry_run: bool) -> Synced:
-    tally, failures = _Tally(), []
+def _sync_all(session: Session, trees: list[Tree], url: str, dry_run: bool, joining: State | None = None) -> Synced:
+    tally, failures = Tally(), []
     with Lock(session.home / "state" / "sync.lock").hold():
         for tree in trees:  # one team's outage keeps no other waiting
             try:
                 tree.require_known_format()
+                if not url and (state := joining or State.of(tree)):
+                    workspace_sync.exchange(session, tree, state, tally, dry_run=dry_run)
+                    continue
                 with _connected(session, tree, url, dry_run) as replica:
                     _exchange(session, tree, replica, tally, dry_run)
             except HoldtrueError as error:
@@ -112,7 +109,7 @@ def _sync_all(session: Session, trees: list[Tree], url: str, dry_run: bool) -> S
     return _summary(session, tally, dry_run)
 
 
-def _exchange(session: Session, tree: Tree, replica: Replica, tally: _Tally, dry_run: bool) -> None:
+def _exchange(session: Session, tree: Tree, replica: Replica, tally: Tally, dry_run: bool) -> None:
     tally.trees.append(
         SyncedTree(tree.root.name if tree.shared else "private", str(tree.root), Redactor()(replica.url))
     )
@@ -245,7 +242,7 @@ def _deletions(tree: Tree, changes: dict[str, bytes | None]) -> list[str]:
     return [str(tree.root / path) for path, data in changes.items() if data is None]
 
 
-def _summary(session: Session, tally: _Tally, dry_run: bool) -> Synced:
+def _summary(session: Session, tally: Tally, dry_run: bool) -> Synced:
     roots = {tree.path for tree in tally.trees}
     held = quarantine.held(session.acting_as("hook"), session.refresh())
     waiting = sum(str(item.tree.root) in roots for item in held)

@@ -45,6 +45,7 @@ class State:
 class Pulled:
     """The workspace's files, in the form that `merge.compare` asks a repository for."""
 
+    tree: Tree
     agreed: dict[str, str]
     latest: dict[str, str]
     cursor: str
@@ -56,7 +57,13 @@ class Pulled:
         return self.latest if commit == LATEST else self.agreed
 
     def read(self, blobs: Iterable[str]) -> dict[str, bytes]:
-        return self.contents
+        """What was agreed is known only while our file still has it. Of the rest, a merge asks only what equals it."""
+        paths = {blob: path for path, blob in self.agreed.items()}
+        return {blob: self.contents.get(blob) or self._ours(paths.get(blob, ""), blob) for blob in blobs if blob}
+
+    def _ours(self, path: str, blob: str) -> bytes:
+        file = self.tree.root / path
+        return data if file.is_file() and digest(data := file.read_bytes()) == blob else b""
 
     def blob_of(self, data: bytes) -> str:
         return digest(data)
@@ -76,7 +83,8 @@ def is_workspace(url: str) -> bool:
 
 
 class Link:
-    def __init__(self, state: State) -> None:
+    def __init__(self, tree: Tree, state: State) -> None:
+        self._tree = tree
         self._state = state
         self._token = os.environ.get(state.token_variable, "").strip()
         if not (self._token.isascii() and self._token.isprintable() and self._token):
@@ -84,7 +92,7 @@ class Link:
             raise HoldtrueError("no_token", cause, "Set it to the token that an admin gave you.")
 
     def pull(self) -> Pulled:
-        pulled, more = Pulled(self._state.agreed, dict(self._state.agreed), self._state.cursor), True
+        pulled, more = Pulled(self._tree, self._state.agreed, dict(self._state.agreed), self._state.cursor), True
         while more:
             page = self._ask("GET", params={"cursor": pulled.cursor})
             if page["anew"]:

@@ -4,8 +4,9 @@ Joining one is the user's word that its writers and reviewers are trusted. So it
 arrive, and the rules that a reviewer approved come into force. As with git, a rule's removal waits in the inbox.
 """
 
+from collections.abc import Collection
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import replace
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -17,9 +18,10 @@ from holdtrue.session import Session
 from holdtrue.sharing import leaks, remotes
 from holdtrue.sharing import merge as merging
 from holdtrue.sharing import workspace_link as links
-from holdtrue.sharing.merge import Conflict, Merge
+from holdtrue.sharing.merge import Merge
+from holdtrue.sharing.tally import SyncedTree, Tally
 from holdtrue.sharing.workspace_link import AGREED, LATEST, STATE_FILE, Link, Pulled, State
-from holdtrue.sharing.workspace_wire import File, is_kept, is_loopback
+from holdtrue.sharing.workspace_wire import File, is_kept, is_loopback, workspace_address
 from holdtrue.store import carried, rulebook
 from holdtrue.store.kinds import reader_for
 from holdtrue.store.plan import Plan
@@ -29,62 +31,68 @@ _ATTEMPTS = 5
 _NOT_THIS_MEMBERS = ("role_too_low", "project_not_allowed")  # refusals that leave the pull standing
 
 
-@dataclass(slots=True)
-class Outcome:
-    pulled: int = 0
-    pushed: int = 0
-    conflicts: list[Conflict] = field(default_factory=list)
-    skipped: list[str] = field(default_factory=list)
-    findings: list[Problem] = field(default_factory=list)
+def joined_at(session: Session, url: str) -> Tree | None:
+    """The team that is the workspace at this address."""
+    address = url.strip().rstrip("/").removesuffix("/mcp").lower()
+    return next((t for t in team_trees(session.home) if (state := State.of(t)) and state.url.lower() == address), None)
 
 
-def team_for(session: Session, url: str, name: str | None) -> Tree:
-    """The team that is this workspace, or else a new one, named after its host."""
-    states = {tree: State.of(tree) for tree in team_trees(session.home)}
-    if known := next((tree for tree, state in states.items() if state and state.url == url), None):
-        return known
+def joining(
+    session: Session, url: str, name: str | None, token_variable: str | None, *, insecure: bool
+) -> tuple[Tree, State]:
+    """The team that is this workspace, or the one of this name that moves to it, or else a new one."""
+    known = joined_at(session, url)
+    url = workspace_address(url, insecure=insecure or known is not None)
+    tree = known or _new_team(session, url, name)
+    state = State.of(tree) or State(url)
+    return tree, replace(state, url=url, token_variable=token_variable or state.token_variable)
+
+
+def _new_team(session: Session, url: str, name: str | None) -> Tree:
     host = urlsplit(url).hostname or ""
     tree = team_tree(session.home, name or ("workspace" if is_loopback(host) else slug(host)))
-    if not name and tree in states:
-        return team_tree(session.home, f"{tree.root.name}-{digest(url)[:6]}")
     if name and (name != slug(name) or remotes.replica_of(tree).url):
         step = "Use small letters, digits and hyphens, and not the name of a team that is synced with git."
         raise HoldtrueError("bad_team", f"{shown(name)} can't name this team.", step)
-    return tree
+    return tree if name or not tree.root.exists() else team_tree(session.home, f"{tree.root.name}-{digest(url)[:6]}")
 
 
-def exchange(session: Session, tree: Tree, state: State, *, dry_run: bool) -> Outcome:
-    link, outcome = Link(state), Outcome()
+def exchange(session: Session, tree: Tree, state: State, tally: Tally, *, dry_run: bool) -> None:
+    link = Link(tree, state)
+    tally.trees.append(SyncedTree(tree.root.name, str(tree.root), state.url))
     for _ in range(_ATTEMPTS):
         pulled = link.pull()
         merge = _take_in(session, tree, state, pulled, dry_run)
-        outcome.pulled += len(merge.incoming) - sum(bool(conflict.copy) for conflict in merge.conflicts)
-        outcome.conflicts += merge.conflicts
+        _count_incoming(tally, tree, merge)
         outgoing = {
             path: data
             for path, data in merge.outgoing.items()
             if is_kept(path) and links.size_of(File(path, data)) <= pulled.size_limit
         }
-        left_out = {*merge.skipped, *merge.outgoing} - {*outgoing, *carried.FILES}
-        outcome.skipped = [str(tree.root / path).encode(errors="replace").decode() for path in sorted(left_out)]
-        outcome.findings = leaks.findings(session, tree, outgoing)
-        if outcome.findings or not outgoing:
-            return outcome
-        if dry_run:
-            outcome.pushed = len(outgoing)
-            return outcome
-        with suppress(_OvertakenError):
-            for batch in links.batches(outgoing, state.agreed, pulled.size_limit):
-                if findings := _push(session, tree, state, link, batch):
-                    outcome.findings = findings
-                    return outcome
-                outcome.pushed += len(batch)
-            # The workspace names a project and an author its own way, and those files come back.
-            echo = _take_in(session, tree, state, link.pull(), dry_run)
-            outcome.pulled += len(echo.incoming.keys() - outgoing.keys())
-            outcome.conflicts += echo.conflicts
-            return outcome
+        findings = leaks.findings(session, tree, outgoing)
+        try:
+            for batch in () if findings else links.batches(outgoing, state.agreed, pulled.size_limit):
+                if not dry_run and (findings := _push(session, tree, state, link, batch)):
+                    break
+                tally.pushed += len(batch)
+                tally.deleted_remotely += (str(tree.root / file.path) for file in batch if file.data is None)
+        except _OvertakenError:
+            continue
+        if outgoing and not (findings or dry_run):
+            # The workspace writes a project and an author its own way, so those files come back.
+            _count_incoming(tally, tree, _take_in(session, tree, state, link.pull(), dry_run), apart_from=outgoing)
+        left_out = sorted({*merge.skipped, *merge.outgoing} - {*outgoing, *carried.FILES})
+        tally.skipped += (str(tree.root / path).encode(errors="replace").decode() for path in left_out)
+        tally.findings += findings
+        return
     raise StoreError("push_rejected", "Others kept writing first. Nothing was lost.", "Run it again.")
+
+
+def _count_incoming(tally: Tally, tree: Tree, merge: Merge, apart_from: Collection[str] = ()) -> None:
+    copies = {conflict.copy for conflict in merge.conflicts}
+    tally.pulled += len(merge.incoming.keys() - {*apart_from, *copies})
+    tally.deleted += (str(tree.root / path) for path, data in merge.incoming.items() if data is None)
+    tally.conflicts += merge.conflicts
 
 
 class _OvertakenError(Exception):

@@ -24,11 +24,13 @@ from holdtrue.workspace.members import Member, RoleError
 from holdtrue.workspace.storage.cache import Cache
 from holdtrue.workspace.storage.ledger import SEVERAL_PROJECTS, Entry
 from holdtrue.workspace.storage.mirror import RULES, log_entry, revision_entry, state_entry
+from holdtrue.writing import disputes, replacements
 
-# Shelves whose items the team shares when the key is the id of a team's record. Only a reviewer changes those.
-_FOLLOW_THEIR_RECORD = (RULES, "declined_rules")
+# Shelves whose items the team shares when the key is made of ids of the team's records. Any other is the member's own.
+_REVIEWERS_SHELVES = (RULES, "declined_rules")
+_FOLLOW_THEIR_RECORD = (*_REVIEWERS_SHELVES, replacements.SHELF.name, disputes.BOTH_TRUE.name)
 _REJECTED_TEXTS = "rejected"
-_DECISIONS = ("approved", "rejected", "reviewed")  # as the log names them
+_DECISIONS = {"approved", "rejected", "reviewed"}  # as the log names them
 
 
 class Change:
@@ -116,18 +118,21 @@ class Change:
             return None if self._is_private(value["request"]) else project_key(value.get("label", ""))
         if shelf == _REJECTED_TEXTS:
             return "" if self._decides else None
-        return self._team_project(key) if shelf in _FOLLOW_THEIR_RECORD else None
+        named = [self._team_project(id) for id in key.split()] if shelf in _FOLLOW_THEIR_RECORD else [None]
+        return None if None in named else named[0]
 
     def _note_shelf_change(self, shelf: str, key: str, owner: str, project: str, *, dropped: bool) -> None:
         if owner == EVERYONE and shelf != _REJECTED_TEXTS:
             self._note_team_record(key, project)
-            self._decides |= dropped or shelf != proposals.SHELF.name
+            self._decides |= shelf in _REVIEWERS_SHELVES or (dropped and shelf == proposals.SHELF.name)
 
     def _log(self) -> Iterator[Entry]:
+        # Where a plan does more, as when a revision ends a dispute, "reviewed" is a side effect and no decision.
+        only_decides = all(logged.action in _DECISIONS for logged in self._plan.changes.log)
         for logged in self._plan.changes.log:
             named = replace(logged, member=logged.member or self._member.name)
             if logged.id in self._team_records:
-                self._decides |= logged.action in _DECISIONS
+                self._decides |= only_decides
                 yield log_entry(EVERYONE, self._team_records[logged.id], named)
             else:
                 yield log_entry(self._member.id, "", named)

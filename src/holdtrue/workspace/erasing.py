@@ -15,7 +15,7 @@ def purge_memory(workspace: Workspace, id: str, *, dry_run: bool = False) -> Pur
     session = workspace.session()
     purged = purge(session, id, dry_run=dry_run)
     if not dry_run:
-        workspace.database.scrub()
+        _scrub(workspace)
     return replace(purged, files=tuple(map(session.without_server_paths, purged.files)), may_remain_in=_MAY_REMAIN)
 
 
@@ -24,4 +24,10 @@ def erase_notes(workspace: Workspace, member: Member) -> None:
     with workspace.database.exclusive():
         head = workspace.ledger.head_after(Commit()) or Commit()
         workspace.ledger.append(head, OPERATOR.name, [Entry(member.id, "", "erased", "", None)])
+    _scrub(workspace)
+
+
+def _scrub(workspace: Workspace) -> None:
     workspace.database.scrub()
+    with workspace.cache.turn():
+        workspace.cache.delete_idle_siblings()

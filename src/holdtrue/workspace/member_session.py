@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
@@ -72,7 +72,8 @@ class MemberSession(Session):
             yield plan
             if plan.changes and not dry_run and (entries := Change(self, self.who, self._cache, plan).entries()):
                 self._cache.append(self.who.name, entries)
-                self._lay_out_home()
+                with suppress(OSError):  # the write is saved, and the next turn tries again
+                    self._lay_out_home()
 
     def acting_as(self, actor: Actor) -> Self:
         """What a client says that its user agreed to gives a token no more authority."""

@@ -57,10 +57,10 @@ class Workspace:
 
     @cached_property
     def machine_places(self) -> tuple[Path, ...]:
-        """What an operation may open for any member: the index and its lock, the models and their vectors."""
+        """What an operation may open for any member: the index, the models and their vectors."""
         names = (str(self.settings[key]) for key in ("semantic.model", "semantic.reranker", "semantic.nli"))
         models = (model_files.folder(self.home, name) for name in names if name)
-        return (self.cache.index_path.parent, self.cache.home.root / "state", self.home / "cache/vectors-*", *models)
+        return (self.cache.index_path.parent, self.home / "cache/vectors-*", *models)
 
     def session(self, member: Member = OPERATOR, surface: str = "cli") -> MemberSession:
         return MemberSession(self, member, surface)

@@ -92,8 +92,11 @@ class Cache(Library):
 
     @contextmanager
     def exclusive(self) -> Iterator[None]:
-        with self.ledger.database.exclusive(), self.lock.hold():
-            self.catch_up()
+        with ExitStack() as held:
+            with fence.lifted():
+                held.enter_context(self.ledger.database.exclusive())
+                self.catch_up()
+                held.enter_context(self.lock.hold())  # by this, an operation knows that it is inside a write
             yield
 
     def refresh(self, trees: Sequence[Tree], *, whole: bool = False) -> None:
@@ -163,6 +166,12 @@ class Cache(Library):
                 self._held.enter_context(Lock(folder / f"{number}.lock").hold(0))
                 break
         return folder / str(number)
+
+    def delete_idle_siblings(self) -> None:
+        """Delete the caches that no process is using. Those in use follow the ledger, erasures included."""
+        for lock in self.home.root.parent.glob("*.lock"):
+            with suppress(BusyError), Lock(lock).hold(0):
+                shutil.rmtree(lock.with_suffix(""), ignore_errors=True)
 
     def _follow(self) -> None:
         known = self._followed

@@ -1,0 +1,88 @@
+"""A workspace's server in this process, and its members as they reach it over HTTP."""
+
+import json
+import threading
+from dataclasses import dataclass
+from functools import cached_property
+
+import httpx2
+
+from holdtrue.workspace.opened import Workspace
+from holdtrue.workspace.server.app import Listening
+from holdtrue.workspace.server.options import Options
+
+
+class Running:
+    def __init__(self, database, home, **options):
+        self.database, self.home = database, home
+        self.workspace = Workspace(database, home)
+        self._server = Listening(self.workspace, Options(port=0, **{"rate_limit": 0, **options}))
+        self.url = self._server.url
+        self.http = httpx2.Client(base_url=self.url, timeout=120)
+        self._thread = threading.Thread(target=self._server.run)
+        self._thread.start()
+
+    def stop(self):
+        if self._thread.is_alive():
+            self.http.close()
+            self._server.stop()
+            self._thread.join()
+            self.workspace.__exit__()
+
+    def add(self, name, role="writer", **details):
+        return Person(self, self.workspace.members.add(name, role, **details).token)
+
+
+@dataclass
+class Person:
+    server: Running
+    token: str
+
+    def at(self, server):
+        return Person(server, self.token)
+
+    @property
+    def headers(self):
+        return {"authorization": f"Bearer {self.token}", "accept": "application/json, text/event-stream"}
+
+    def post(self, tool, /, **arguments):
+        call = {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": {"name": tool, "arguments": arguments}}
+        return self.server.http.post("/mcp", json=call, headers=self.headers)
+
+    def __call__(self, tool, /, **arguments):
+        """A tool's reply, or {"error": ...}."""
+        result = self.post(tool, **arguments).raise_for_status().json()["result"]
+        reply = json.loads(result["content"][0]["text"])
+        assert bool(result.get("isError")) == ("error" in reply)
+        assert reply.get("error", {}).get("code") != "internal", reply
+        assert str(self.server.home) not in json.dumps(reply)
+        return reply
+
+    def saves(self, text, **arguments):
+        reply = self("remember", text=text, **arguments)
+        assert reply.get("action") in ("created", "updated", "proposed"), reply
+        return reply["id"]
+
+    def finds(self, query, **arguments):
+        return [item["id"] for item in self("recall", query=query, **arguments).get("memory", {}).get("items", [])]
+
+    @cached_property
+    def cookie(self):
+        response = self.server.http.post("/sign-in", data={"token": self.token})
+        self.server.http.cookies.clear()
+        assert response.status_code == 303
+        return response.headers["set-cookie"].partition(";")[0]
+
+    def page(self, path, form=None):
+        """A page of the viewer, signed in; with `form`, as its own pages would post it."""
+        headers = {"cookie": self.cookie, "origin": self.server.url}
+        response = self.server.http.request("GET" if form is None else "POST", path, data=form, headers=headers)
+        assert response.status_code < 500, response.text
+        assert str(self.server.home) not in response.text
+        return response
+
+    def decides(self, id, decision="approve"):
+        """Press a button on an item of the viewer's inbox."""
+        html = self.page("/inbox").text
+        version = html.split(f'name="id" value="{id}"')[1].split('name="version" value="')[1].partition('"')[0]
+        return self.page("/inbox", {"id": id, "version": version, decision: "1"})

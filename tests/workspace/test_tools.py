@@ -1,0 +1,229 @@
+"""The seven tools over HTTP: what differs from a laptop, and what each role may do."""
+
+import asyncio
+import json
+
+import httpx2
+import pytest
+from mcp import Client, MCPError, types
+from mcp.client.streamable_http import streamable_http_client
+
+from holdtrue.mcp import agent
+from holdtrue.mcp.server import TOOLS
+from holdtrue.session import operation
+from holdtrue.upkeep import validate
+
+RULE = "deny command: git push --force"
+
+
+def with_sdk(person, use, **options):
+    async def run():
+        async with (
+            httpx2.AsyncClient(headers=person.headers, timeout=60) as http,
+            Client(streamable_http_client(f"{person.server.url}/mcp", http_client=http), **options) as client,
+        ):
+            return await use(client)
+
+    return asyncio.run(run())
+
+
+@pytest.mark.parametrize("mode", ["auto", "legacy"])
+def test_the_sdks_client_lists_the_tools_saves_and_recalls(serve, database, mode):
+    maria = serve(database).add("maria")
+
+    async def use(client):
+        await client.call_tool("remember", {"text": "Releases ship on Tuesday mornings."})
+        return await client.list_tools(), await client.call_tool("recall", {"query": "when do releases ship?"})
+
+    listed, recalled = with_sdk(maria, use, mode=mode)
+    assert [tool.name for tool in listed.tools] == list(TOOLS)
+    assert "absolute path" not in listed.model_dump_json()
+    assert "Tuesday" in json.loads(recalled.content[0].text)["memory"]["items"][0]["text"]
+
+
+def test_the_sdks_client_is_told_why_it_was_refused(serve):
+    maria = serve(size_limit=5_000).add("maria")
+
+    async def use(client):
+        with pytest.raises(MCPError, match="5,000 bytes"):
+            await client.call_tool("remember", {"text": "word " * 2_000})
+
+    with_sdk(maria, use)
+
+
+def test_everything_is_the_teams_unless_it_is_private(server):
+    maria, omar = server.add("maria"), server.add("omar", "reader")
+    assert maria("remember", text="I prefer short commit messages.")["visibility"] == "team"
+    own = maria.saves("My review notes go in the blue notebook.", visibility="private")
+    assert omar.finds("commit messages")
+    assert (maria.finds("blue notebook"), omar.finds("blue notebook")) == ([own], [])
+    assert maria("remember", text="Anything.", visibility="project")["error"]["code"] == "bad_visibility"
+
+
+def test_a_project_is_a_name_and_ranks_first(server, repo):
+    maria = server.add("maria")
+    shop = maria.saves("The staging database is called anvil.", project="Shop")
+    blog = maria.saves("The staging database is called quill.", tags="proj:blog")
+    assert maria.finds("staging database", project="shop")[0] == shop
+    assert maria.finds("staging database", project="blog")[0] == blog
+    assert "project" not in maria("status")  # the server's own working directory is no project
+    for path in (str(repo), "../shop", "~", "C:\\work\\shop"):
+        assert maria("recall", query="staging", project=path)["error"]["code"] == "bad_project"
+
+
+def test_every_revision_names_its_member(serve, database):
+    server = serve(database)
+    maria, omar = server.add("maria@example.test"), server.add("omar")
+    id = maria.saves("Releases ship on Tuesdays.", title="Release day")
+    assert omar("remember", text="Releases ship on Thursdays.", title="release day")["action"] == "updated"
+    logged = [(entry["member"], entry["actor"], entry["action"]) for entry in omar("review", action="log")["entries"]]
+    assert logged == [("omar", "agent", "updated"), ("maria@example.test", "agent", "created")]
+    assert omar("review", action="explain", id=id)["origin"]["author"] == "maria"
+
+
+def test_a_reader_recalls_keeps_notes_and_proposes_but_changes_nothing_of_the_teams(server):
+    maria, ci = server.add("maria"), server.add("ci", "reader")
+    id, other = maria.saves("Releases ship on Tuesdays.", title="Release day"), maria.saves("Logs go to Loki.")
+    maria("admin", action="lines", op="add", text="The linter is ruff")
+    maria("admin", action="lines", op="add", text="The formatter is gofmt")
+    own = ci.saves("The flaky test is test_cart.", visibility="private")
+    before = maria("review", action="log")
+    for tool, arguments in (
+        ("remember", {"text": "Builds take ten minutes."}),
+        ("remember", {"text": "Releases ship on Tuesdays."}),
+        ("remember", {"text": "Releases ship on Fridays.", "id": id}),
+        ("link", {"subject": id, "target": other}),
+        ("review", {"action": "forget", "id": id}),
+        ("review", {"action": "archive", "id": id, "replaced_by": other}),
+        ("admin", {"action": "set_visibility", "id": own, "visibility": "team", "confirm": True}),
+        ("admin", {"action": "set_visibility", "id": id, "visibility": "private", "confirm": True}),
+        ("admin", {"action": "lines", "op": "add", "text": "Tabs are fine"}),
+    ):
+        error = ci(tool, **arguments)["error"]
+        assert (error["code"], "role writer" in error["cause"]) == ("role_too_low", True), arguments
+    assert maria("review", action="log") == before
+    assert ci("admin", action="lines", op="search", text="linter")["entries"][0]["text"] == "The linter is ruff"
+    assert "error" not in ci("link", subject=own, target=id)
+    assert ci("review", action="forget", id=own)["forgotten"]
+    assert ci("remember", text="Builds need 8 GB of memory.", learned=True)["action"] == "proposed"
+
+
+def test_only_a_reviewer_in_the_viewer_decides_a_proposal(serve, database):
+    server = serve(database)
+    ci, maria, rita = server.add("ci", "reader"), server.add("maria"), server.add("rita", "reviewer")
+    id = ci.saves("Builds need 8 GB of memory.", learned=True)
+    for person in (ci, maria, rita):
+        for action in ("approve", "reject"):
+            assert "reviewer" in str(person("review", action=action, id=id)["error"])
+    refused = maria.decides(id)
+    assert (refused.status_code, "role reviewer" in refused.text) == (403, True)
+    assert not maria.finds("memory for builds")
+    assert rita.decides(id).status_code == 303
+    assert maria.finds("memory for builds") == [id]
+    origin = maria("review", action="explain", id=id)["origin"]
+    assert (origin["author"], origin["approved_by"]) == ("ci", "rita")
+
+
+def test_a_clients_word_that_its_user_agreed_gives_a_token_no_authority(server):
+    rita = server.add("rita", "admin")
+    id = rita.saves("Builds need 8 GB of memory.", learned=True)
+
+    async def agree(context, params):
+        return types.ElicitResult(action="accept", content={"approve": True})
+
+    async def use(client):
+        return await client.call_tool("review", {"action": "approve", "id": id})
+
+    assert with_sdk(rita, use, elicitation_callback=agree).is_error
+    assert not rita.finds("memory for builds")
+
+
+def test_rules_wait_for_a_reviewer_and_then_no_token_or_writer_can_touch_them(server):
+    maria, rita = server.add("maria"), server.add("rita", "reviewer")
+    id = maria.saves("Never force-push.", title="Pushing", enforce=RULE)
+    assert maria.decides(id).status_code == 403
+    assert rita.decides(id).status_code == 303
+    assert maria("review", action="audit")["rules_in_force"] == 1
+    for person in (maria, rita):
+        assert "reviewer" in str(person("review", action="forget", id=id)["error"])
+        assert "reviewer" in str(person("remember", text="Force-push freely.", title="Pushing")["error"])
+    version = maria.page(f"/memory/{id}/edit").text.split('name="version" value="')[1].partition('"')[0]
+    assert maria.page(f"/memory/{id}/archive", {"version": version}).status_code == 403
+    assert rita.page(f"/memory/{id}/archive", {"version": version}).status_code == 303
+    assert maria("review", action="audit").get("rules_in_force", 0) == 0
+
+
+def test_a_member_decides_their_own_private_proposal(server):
+    ci, rita = server.add("ci", "reader"), server.add("rita", "admin")
+    id = ci.saves("The flaky test is test_cart.", learned=True, visibility="private")
+    assert rita("review")["count"] == 0
+    assert ci.decides(id).status_code == 303
+    assert (ci.finds("flaky test"), rita.finds("flaky test")) == ([id], [])
+
+
+def test_a_private_note_does_not_retire_a_memory_of_the_teams(server):
+    maria = server.add("maria")
+    id = maria.saves("Releases ship on Tuesdays.")
+    refused = maria("remember", text="Releases ship on Fridays.", visibility="private", supersedes=id)
+    assert refused["error"]["code"] == "bad_visibility"
+    assert maria.finds("releases") == [id]
+
+
+def test_a_note_that_is_shared_leaves_its_private_past_behind(server):
+    maria, omar = server.add("maria"), server.add("omar")
+    id = maria.saves("Omar's parser is a mess.", title="Parser", visibility="private")
+    maria.saves("The parser needs more tests.", id=id)
+    assert maria("admin", action="set_visibility", id=id, visibility="team", confirm=True)["moved"]
+    assert omar.finds("parser") == [id]
+    assert "a mess" in maria.page(f"/memory/{id}").text
+    assert "a mess" not in omar.page(f"/memory/{id}").text
+
+
+def test_a_token_that_is_limited_to_projects_sees_and_changes_no_other(server):
+    maria, guest = server.add("maria"), server.add("guest", projects="shop")
+    hidden = maria.saves("The payroll export runs at midnight.", title="Payroll", project="payroll")
+    maria.saves("The payroll vendor is Sage.", project="payroll", learned=True)
+    general = maria.saves("Exports are written as CSV.")
+    own = guest.saves("The catalogue export runs hourly.")
+    assert set(guest.finds("export", limit=10)) == {general, own}
+    for action in ("inbox", "log", "audit", "consolidate", "profile"):
+        assert "payroll" not in str(guest("review", action=action)).lower()
+    assert guest("recall", id=hidden)["error"]["code"] == "not_found"
+    assert guest.page(f"/memory/{hidden}").status_code == 404
+    assert guest("recall", query="export", project="payroll")["error"]["code"] == "project_not_allowed"
+    assert guest("remember", text="Exports are JSON.", id=general)["error"]["code"] == "project_not_allowed"
+    assert maria("recall", id=own)["memory"]["items"][0]["project"] == "shop"
+
+
+def test_the_servers_store_and_files_are_not_a_members_business(server, transcript):
+    admin = server.add("ada", "admin")
+    for action in ("backup", "migrate", "rebuild", " Backup"):
+        assert admin("admin", action=action)["error"]["code"] == "operator_only"
+    there, missing = transcript("Always use pnpm here."), "/no/such/file"
+    replies = [admin("admin", action="propose_memories", transcript=str(path)) for path in (there, missing)]
+    assert replies[0] == replies[1]
+    assert replies[0]["error"]["code"] == "no_server_files"
+    assert admin("admin", action="propose_memories", text="Always use pnpm here.")["proposals"]
+
+
+@pytest.mark.parametrize("reach", ["read", "list", "write", "run", "neighbour"])
+def test_an_action_that_nobody_listed_can_not_reach_the_servers_disk(server, monkeypatch, tmp_path, git, reach):
+    maria, omar = server.add("maria"), server.add("omar")
+    omar.saves("My locker is number 12.", visibility="private")
+    (file := tmp_path / "settings.txt").write_text("the server's own")
+    attempts = {
+        "read": file.read_text,
+        "list": lambda: list(tmp_path.iterdir()),
+        "write": lambda: file.write_text("changed"),
+        "run": lambda: git(tmp_path, "--version"),
+        "neighbour": lambda: list(agent.session().home.parent.iterdir()),
+    }
+    monkeypatch.setattr(validate, "validate", operation(lambda session: attempts[reach]()))
+    assert "opens no file or program" in maria("admin", action="validate")["error"]["cause"]
+    assert file.read_text() == "the server's own"
+
+
+def test_a_token_that_is_pasted_into_a_memory_is_redacted(server):
+    maria = server.add("maria")
+    id = maria.saves(f"To connect, use {maria.token} as the bearer.")
+    assert maria.token not in str(maria("recall", id=id))
