@@ -1,5 +1,6 @@
 """Markdown and diffs as HTML."""
 
+import re
 from html.parser import HTMLParser
 
 import pytest
@@ -12,6 +13,7 @@ from holdtrue.writing.history import diff
 PIECES = [
     *"[]()<>!|`*#\"'\\&\n ",
     *("[[", "]]", "](", "```", "\n\n", "\n[r]: ", "[r]", "|-:|", "word", "note.md", "https://example.test/"),
+    *("<a href=", "<a name=main>", "</a>", "<table>", "</p>", "<!--", "-->", "<![", "</article>"),
     *("<script>", "<img src=x onerror=a>", "javascript:a", "JaVa&#115;cript:a", "data:text/html,a", "//example.test"),
 ]
 TAGS = set("p a span em strong s code pre blockquote ul ol li hr br h2 h3 h4 h5 h6 table thead tbody tr th td".split())  # noqa: SIM905
@@ -20,14 +22,31 @@ TAGS = set("p a span em strong s code pre blockquote ul ol li hr br h2 h3 h4 h5 
 class Inspector(HTMLParser):
     def handle_starttag(self, tag, attributes):
         assert tag in TAGS
-        assert dict(attributes).keys() <= {"href", "rel", "class", "start"}
-        assert dict(attributes).get("href", "/here").startswith(("/here", "https://"))
+        assert dict(attributes).keys() <= {"href", "rel", "class", "start", "id"}
+        assert dict(attributes).get("href", "/here").startswith(("/here", "https://", "#h-"))
 
 
 @given(st.lists(st.lists(st.sampled_from(PIECES), max_size=30).map("".join), min_size=10, max_size=10))
 def test_no_text_makes_active_html(texts):
     for text in texts:
-        Inspector().feed(markdown.html(text, lambda target: "/here"))
+        for document in (False, True):
+            Inspector().feed(markdown.html(text, lambda target: "/here", document=document))
+
+
+@pytest.mark.parametrize(
+    "link", ["[x](#whats-new)", "[[#What's new?]]", "[[Plan#Top#what's new|x]]", "[x](plan.md#What's%20new)"]
+)
+def test_a_link_to_a_heading_names_its_id(link):
+    page = markdown.html(f"## What's *new*?\n\n{link}", lambda target: "/here")
+    assert re.search(r'href="(?:/here)?#([^"]+)"', page)[1] == re.search(r'<h2 id="([^"]+)"', page)[1]
+
+
+def test_a_documents_html_is_readable_and_a_memorys_is_text():
+    text = '<!-- hidden\n\nstill -->\n<div align="center"><table><tr><td><b onclick="x">Ana<br>\n\nUse <env> `<!-- shown -->`'
+    page = markdown.html(text, document=True)
+    assert re.search(r"(?s)<td><b>Ana<br>.*Use &lt;env&gt; .*shown.*</table>", page)
+    assert not re.search("hidden|still|onclick|div", page)
+    assert "&lt;b onclick" in markdown.html(text)
 
 
 @pytest.mark.parametrize(
@@ -42,7 +61,7 @@ def test_no_text_makes_active_html(texts):
     ],
 )
 def test_links_are_resolved_as_the_graph_reads_them(text, target, words):
-    assert ('href="/here"' in markdown.html(text, {target: "/here"}.get)) == bool(target)
+    assert ('href="/here' in markdown.html(text, {target: "/here"}.get)) == bool(target)
     assert markdown.plain(text) == words
 
 

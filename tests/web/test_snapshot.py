@@ -20,7 +20,15 @@ def site(repo, store, home, tmp_path):
     mentions = f'[[Zebra deal]] [[zebra#Zebra|the zebra]] ![[zebra-deal]] [zebra](../memories/{file} "Zebra")'
     store.remember("Tag, then deploy. See the [[Guide]].", title="Runbook", links=[private.id])
     store.remember(f"Ask about the long and winding road to {mentions}", type="note")
-    (home / "wiki" / "guide.md").write_text(f"# Guide\n\n[[Runbook]] {mentions} <script> ana@example.test")
+    (home / "wiki" / "diary.md").write_text("# Zebra diary\n\nMy own notes.")
+    wrapped = (
+        "> [[Zebra\n> diary]] [[Zebra\ndeal|it]] `[[Zebra deal]]` <a href='diary.md'>Zebra</a> <!-- zebra\n\nhunt -->"
+    )
+    table = "| a | b |\n|-|-|\n| [[Zebra deal\\|terms]] | [[Zebra diary|notes]] |"
+    text = f"# Guide\n\n[[Runbook]] {mentions} <script> ana@example.test\n\n{wrapped}\n\n{table}"
+    (repo / ".holdtrue" / "wiki").mkdir(exist_ok=True)
+    (repo / ".holdtrue" / "wiki" / "guide.md").write_text(text)
+    store.approve(all=True)
     return tmp_path / "site"
 
 
@@ -30,8 +38,17 @@ def everything(site):
 
 def test_by_default_only_the_wiki_is_published(site, cli):
     result = cli("snapshot", site, "--json").json
-    assert (result["pages"], result["memories"], result["home_pages"], result["redacted"]) == (1, 0, 1, ["email"])
+    assert (result["pages"], result["memories"], result["home_pages"], result["redacted"]) == (1, 0, 0, ["email"])
     assert not re.search(r"(?i)zebra|then deploy|<script|ana@", everything(site))
+
+
+def test_a_page_made_private_leaves_the_site_which_says_how_to_fill_it(site, store):
+    store.snapshot(site)
+    store.set_visibility(store.show("Guide").id, "private")
+    result = store.snapshot(site)
+    assert "Guide" not in everything(site)
+    assert "--include-private-memories" in result.next_step
+    assert store.snapshot(site, include_private_memories=True).home_pages == 2
 
 
 def test_private_memories_are_in_no_link_name_or_count(site, store, tmp_path):
@@ -55,7 +72,7 @@ def test_a_private_memory_stays_unnamed_once_archived_or_merged(site, store):
 def test_a_second_snapshot_removes_what_the_first_one_revealed(site, store):
     assert store.snapshot(site, include_private_memories=True).memories == 3
     (site / "CNAME").write_text("docs.example.test")
-    assert store.snapshot(site, dry_run=True).removed == 4
+    assert store.snapshot(site, dry_run=True).removed == 5
     assert "Zebra terms" in everything(site)
     store.snapshot(site)
     assert "zebra" not in everything(site).lower()

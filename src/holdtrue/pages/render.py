@@ -9,10 +9,11 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from holdtrue.model.records import Record
 from holdtrue.model.text import counted, inert, shorten
-from holdtrue.pages import diffs, markdown
+from holdtrue.pages import diffs, markdown, raw_html
 
 STATIC = Path(__file__).parent / "static"
 _EXCERPT = 220
+_SEARCHED_FOR_COMMENTS = 4_000  # characters
 _MARKUP = re.compile(r"[\[`*#>|\\~\n]")  # text without any of these needs no parsing to be read
 
 
@@ -41,7 +42,7 @@ def environment(*folders: Path) -> Environment:
 
 
 def excerpt(text: str) -> str:
-    opening = text[: _EXCERPT * 2]
+    opening = raw_html.without_comments(text[:_SEARCHED_FOR_COMMENTS])[: _EXCERPT * 2]
     return shorten(markdown.plain(opening) if _MARKUP.search(opening) else opening, _EXCERPT)
 
 

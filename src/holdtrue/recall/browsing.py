@@ -1,5 +1,7 @@
 """Looking through the store by eye: counts, lists, and where a record's links lead."""
 
+from collections.abc import Callable
+
 from holdtrue.index import browse
 from holdtrue.index.entry import Entry
 from holdtrue.index.names import Resolver
@@ -10,7 +12,6 @@ from holdtrue.model.frozen import frozen
 from holdtrue.model.result import Result
 from holdtrue.model.text import Strings, as_list, fold
 from holdtrue.session import Session, operation
-from holdtrue.store.wikilinks import targets
 
 _TAGS = 40
 _RETIRED_SEARCHED = 1_000  # of the best matches, which include active records
@@ -75,13 +76,16 @@ def passage(session: Session, id: str) -> Entry | None:
 
 
 @operation
-def destinations(session: Session, entry: Entry) -> dict[str, str]:
-    """The id that each link in a record's text leads to."""
+def destinations(session: Session, entry: Entry) -> Callable[[str], str]:
+    """Gives the id that a link in a record's text leads to, or "" if it leads nowhere."""
     resolver = Resolver(session.catalog, session.view())
-    if not (origin := resolver.node(entry.row)):
-        return {}
-    found = ((target, resolver.named(target, origin)) for target in targets(entry.record.text))
-    return {target: resolver.current(node).id for target, node in found if node}
+    origin = resolver.node(entry.row)
+
+    def destination(target: str) -> str:
+        node = origin and resolver.named(target, origin)
+        return resolver.current(node).id if node else ""
+
+    return destination
 
 
 def version(session: Session) -> object:

@@ -20,6 +20,7 @@ class Snapshot(Result):
     home_pages: int  # those among the pages that lie in the home
     removed: int  # files of an earlier snapshot
     redacted: tuple[str, ...] = ()
+    next_step: str = ""
     dry_run: bool | None = None
 
 
@@ -32,7 +33,7 @@ def snapshot(
     include_private_memories: bool = False,
     dry_run: bool = False,
 ) -> Snapshot:
-    """Write a static site of the wiki. Memories are left out unless asked for, and private ones are never named."""
+    """Write a static site of the shared wiki. Memories, and all that is private, are left out unless asked for."""
     from holdtrue.pages import selection, site  # Jinja is too slow to load with the Python API
 
     session.require_user("publish a snapshot")
@@ -56,8 +57,16 @@ def snapshot(
         home_pages=sum(not entry.tree.shared for entry in pages),
         removed=len(earlier - contents.keys()),
         redacted=published.redactor.kinds,
+        next_step="" if articles else _how_to_fill(include_memories, include_private_memories),
         dry_run=dry_run or None,
     )
+
+
+def _how_to_fill(with_shared: bool, with_private: bool) -> str:
+    if with_private:
+        return "The site is empty. Save a memory or import some notes first."
+    shared = "" if with_shared else " `--include-memories` adds shared memories."
+    return f"The site is empty.{shared} `--include-private-memories` adds all memories and your private pages."
 
 
 def _earlier_files(session: Session, folder: Path) -> set[str]:

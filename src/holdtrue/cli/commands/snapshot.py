@@ -7,11 +7,11 @@ from holdtrue.sharing.snapshot import Snapshot, snapshot
 @click.command()
 @click.argument("directory", metavar="DIR", type=click.Path())
 @click.option("--include-memories", is_flag=True, help="Add the project's and the team's memories.")
-@click.option("--include-private-memories", is_flag=True, help="Add all memories, private ones too.")
+@click.option("--include-private-memories", is_flag=True, help="Add all memories, and your private pages.")
 @console.dry_run
 @console.common
 def command(directory: str, **options: bool) -> None:
-    """Write a static site of the wiki.
+    """Write a static site of the shared wiki.
 
     \b
     holdtrue snapshot site --include-memories
@@ -23,10 +23,10 @@ def render(result: Snapshot) -> None:
     console.say("Would write " if result.dry_run else "Wrote ", (result.path, "bold"))
     console.say(f"  pages: {result.pages:,}, memories: {result.memories:,}")
     if result.home_pages:
-        console.say(
-            (f"  pages from your home's own wiki: {result.home_pages:,}. Read them before you publish.", "yellow")
-        )
+        console.say((f"  private pages: {result.home_pages:,}. Read them before you publish.", "yellow"))
     if result.removed:
         console.say(f"  files of the earlier snapshot that go: {result.removed:,}")
+    if result.next_step:
+        console.say((f"  {result.next_step}", "yellow"))
     if result.redacted:
         console.say(f"  redacted: {', '.join(result.redacted)}")

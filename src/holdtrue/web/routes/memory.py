@@ -2,14 +2,15 @@
 
 from collections.abc import Iterable
 
-from starlette.responses import Response
+from markupsafe import Markup
+from starlette.responses import FileResponse, Response
 
 from holdtrue.checks import memory_checks
 from holdtrue.graph import neighbours
 from holdtrue.index.entry import Entry
 from holdtrue.model import dates
 from holdtrue.model.errors import HoldtrueError
-from holdtrue.pages import markdown
+from holdtrue.pages import images, markdown
 from holdtrue.pages.render import segment
 from holdtrue.recall import browsing
 from holdtrue.web.visit import Routes, Visit
@@ -27,11 +28,10 @@ def path_of(id: str) -> str:
 def memory(visit: Visit) -> Response:
     session = visit.session
     if passage := browsing.passage(session, visit["id"]):
-        return visit.page("passage.html", entry=passage, body=markdown.html(passage.record.text))
+        return visit.page("passage.html", entry=passage, body=_body(visit, passage))
     shown = neighbours.show(session, visit["id"])
     entry = session.require(shown.id)
     record = entry.record
-    addresses = {name: visit.address(path_of(id)) for name, id in browsing.destinations(session, entry).items()}
     revisions = history.history(session, shown.id).revisions[::-1]
     day = dates.argument("as_of", visit["as_of"])[:10]
     number = visit.number("page")
@@ -39,7 +39,7 @@ def memory(visit: Visit) -> Response:
         "memory.html",
         entry=entry,
         shown=shown,
-        body=markdown.html(record.text, lambda name: addresses.get(name, ""), title=record.name),
+        body=_body(visit, entry),
         marks=memory_checks.marks(session, [entry]).get(record.id),
         earlier=_entries(visit, record.supersedes[:_REVISIONS]),
         successors=_entries(visit, filter(None, [record.superseded_by])),
@@ -60,6 +60,29 @@ def revision(visit: Visit) -> Response:
     wanted = revisions[number - 1]
     change = history.diff(now.content, wanted.content)
     return visit.page("revision.html", entry=session.require(now.id), number=number, wanted=wanted, diff=change)
+
+
+@routes.get("/memory/{id}/image")
+def image(visit: Visit) -> Response:
+    if file := images.find(visit.session, visit.session.require(visit["id"]), visit["name"]):
+        return FileResponse(file)
+    raise HoldtrueError("not_found", "There is no such image.", "Check that it still lies beside the note.")
+
+
+def _body(visit: Visit, entry: Entry) -> Markup:
+    session, record = visit.session, entry.record
+    destination = browsing.destinations(session, entry)
+
+    def locate(name: str) -> str:
+        return visit.address(path_of(id)) if (id := destination(name)) else ""
+
+    def picture(name: str) -> str:
+        is_there = record.kind in ("memory", "page") and images.find(session, entry, name)
+        return visit.address(f"{path_of(record.id)}/image", name=name) if is_there else ""
+
+    # Whoever decides on a quarantined record must see all that an agent would read, comments too.
+    document = markdown.is_document(record) and entry.trust != "quarantined"
+    return markdown.html(record.text, locate, title=record.name, document=document, picture=picture)
 
 
 def _entries(visit: Visit, ids: Iterable[str]) -> list[Entry]:
