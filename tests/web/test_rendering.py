@@ -42,7 +42,8 @@ def test_a_link_to_a_heading_names_its_id(link):
 
 
 def test_a_documents_html_is_readable_and_a_memorys_is_text():
-    text = '<!-- hidden\n\nstill -->\n<div align="center"><table><tr><td><b onclick="x">Ana<br>\n\nUse <env> `<!-- shown -->`'
+    text = '<!-- hidden\n\nstill -->\n<div align="center"><table><tr><td><b onclick="x">Ana<br>'
+    text += "\n\nUse <env> `<!-- shown -->`"
     page = markdown.html(text, document=True)
     assert re.search(r"(?s)<td><b>Ana<br>.*Use &lt;env&gt; .*shown.*</table>", page)
     assert not re.search("hidden|still|onclick|div", page)

@@ -17,7 +17,8 @@ KEPT = frozenset({
 # These only lay out or colour what they hold.
 _UNWRAPPED = frozenset({"div", "span", "center", "font", "section", "picture", "source", "abbr", "colgroup", "col"})
 # fmt: on
-_CODE_OR_COMMENT = re.compile(r"(?<!`)(`++)(?:(?!\n[ \t]*\n).){1,2000}?(?<!`)\1(?!`)|(?P<comment><!--.*?(?:-->|\Z))", re.S)
+_CODE = r"(?<!`)(`++)(?:(?!\n[ \t]*\n).){1,2000}?(?<!`)\1(?!`)"
+_CODE_OR_COMMENT = re.compile(rf"{_CODE}|(?P<comment><!--.*?(?:-->|\Z))", re.S)
 
 
 def without_comments(text: str) -> str:
