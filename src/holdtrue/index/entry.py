@@ -14,7 +14,7 @@ COLUMNS = "r.row, r.tree, r.path, r.trust, r.digest, r.data"
 
 @frozen
 class Entry:
-    """With `trust` at "change_waiting", `record` is the approved version and `digest` the file's."""
+    """With `trust` at "change_waiting" or "change_rejected", `record` is the approved version, `digest` the file's."""
 
     row: int
     tree: Tree

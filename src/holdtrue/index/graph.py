@@ -29,7 +29,7 @@ CREATE TABLE retractions (entry TEXT, row INT, PRIMARY KEY (entry, row)) WITHOUT
 CREATE INDEX retractions_by_row ON retractions (row);
 """
 LINKS_TO = "links-to"  # the label of a link in the text
-_INHERITED = (GOVERNS, RELATES_TO)  # labels that a successor takes over as the subject, too
+INHERITED = (GOVERNS, RELATES_TO)  # labels that a successor takes over as the subject, too
 _IN = "IN (SELECT value FROM json_each(?))"
 _RETRACTED = """EXISTS (SELECT 1 FROM retractions x CROSS JOIN records taker ON taker.row = x.row
     WHERE x.entry = records.id AND taker.tree = records.tree AND taker.type = records.type
@@ -149,7 +149,7 @@ class Graph:
         for row, project, subject, subject_key, rel, target, target_key in self._db.execute(query, values).fetchall():
             log = Node(row, "", "edge", project)
             tail = resolver.named(subject, log, subject_key) if subject else resolver.node(row)
-            if tail and subject and rel in _INHERITED:
+            if tail and subject and rel in INHERITED:
                 tail = resolver.current(tail)
             head = None if rel in PATH_LABELS else resolver.named(target, tail or log, target_key)
             yield Arc(row, subject, rel, target, tail, head and resolver.current(head))

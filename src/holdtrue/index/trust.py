@@ -12,13 +12,16 @@ from holdtrue.index.eligibility import View
 from holdtrue.index.entry import Entry
 from holdtrue.model.errors import UnreadableError
 from holdtrue.model.records import Record, Trust
+from holdtrue.model.text import digest
 from holdtrue.store.edits import Edits
 from holdtrue.store.journal import Journal
 from holdtrue.store.kinds import lines, notes, reader_for
 from holdtrue.store.kinds.reading import Version
 from holdtrue.store.plan import Plan
+from holdtrue.store.shelves import Shelf, never
 from holdtrue.store.trees import Tree
 
+REJECTED: Shelf[bool] = Shelf("rejected_versions", erase_if=never)  # by `rejection_key`
 # Lines are typed into their file, and sources dropped into raw/: neither has another way in that would approve it.
 _ADDED_BY_HAND = ("line", "source")
 _OUR_ID = re.compile(r"[a-z][0-9a-z]{9}")
@@ -44,7 +47,12 @@ def judge(journal: Journal, plan: Plan, tree: Tree, path: str, version: Version)
     if record.archived:  # a teammate's change waits, but what they retire leaves recall at once
         successor = record.superseded_by if _OUR_ID.fullmatch(record.superseded_by) else ""
         approved = approved.archive(record.archived_at, successor)
-    return "change_waiting", approved
+    is_rejected = REJECTED.get(journal, rejection_key(tree, record.id, version.digest))
+    return "change_rejected" if is_rejected else "change_waiting", approved
+
+
+def rejection_key(tree: Tree, id: str, version: str) -> str:
+    return digest(f"{tree.key}\n{id}\n{version}")
 
 
 def last_approved(journal: Journal, tree: Tree, id: str) -> Record | None:

@@ -11,7 +11,7 @@ from holdtrue.model.titles import derived_title
 
 Actor = Literal["user", "agent", "hook"]
 Kind = Literal["memory", "page", "source", "line", "edge"]
-Trust = Literal["trusted", "change_waiting", "quarantined"]
+Trust = Literal["trusted", "change_waiting", "change_rejected", "quarantined"]
 
 TYPES = ("preference", "decision", "fact", "procedure", "project", "note")
 # Other tools' names for a type, with the scope that each implies.

@@ -17,12 +17,10 @@ from holdtrue.store import files, rulebook, settings
 from holdtrue.store.kinds import reader_for
 from holdtrue.store.kinds.reading import Version
 from holdtrue.store.plan import Plan
-from holdtrue.store.shelves import Shelf, never
 from holdtrue.store.trees import Tree
 from holdtrue.writing.gates import injection
 from holdtrue.writing.history import OutdatedError, diff
 
-_REJECTED: Shelf[bool] = Shelf("rejected_versions", erase_if=never)  # by digest
 
 
 @frozen(kw_only=True)
@@ -65,15 +63,17 @@ def plan_approve(session: Session, plan: Plan, held: Held) -> None:
         raise OutdatedError("outdated", f"The file of {held.id} has just changed.", "Look at the inbox again.")
     else:
         _approve_record(session, plan, held)
-    _REJECTED.drop(plan, _key(held))
+    trust.REJECTED.drop(plan, _key(held))
     plan.log("approved", held.id)
 
 
 def plan_reject(session: Session, plan: Plan, held: Held) -> None:
     """Stop asking about this content. The shared file stays as it is, and so does whatever was approved before."""
     session.require_user("reject what came through git")
-    _REJECTED.put(plan, _key(held), True)
+    trust.REJECTED.put(plan, _key(held), True)
     plan.log("rejected", held.id)
+    if held.kind != "settings":
+        _judge_again(session, plan, held)
 
 
 def _approve_record(session: Session, plan: Plan, held: Held) -> None:
@@ -90,6 +90,10 @@ def _approve_record(session: Session, plan: Plan, held: Held) -> None:
         plan.enforce(held.versions[0].record)
     for version in held.versions:
         plan.approve(held.tree, held.path, version)
+    _judge_again(session, plan, held)
+
+
+def _judge_again(session: Session, plan: Plan, held: Held) -> None:
     for checkout in trust.checkouts(session.catalog, held.tree):
         plan.approved.setdefault(checkout, set()).add(held.path)
 
@@ -107,7 +111,7 @@ def _here(view: View) -> View:
 
 def _record(session: Session, entry: Entry, book: dict[str, Any], view: View) -> Held:
     id, tree = entry.record.id, entry.tree
-    changed = entry.trust == "change_waiting"
+    changed = entry.trust != "quarantined"
     item = Held(
         id=id,
         kind=entry.record.kind,
@@ -195,8 +199,8 @@ def _without_text(item: Held) -> Held:
 
 
 def _key(item: Held) -> str:
-    return digest(f"{item.tree.key}\n{item.id}\n{item.digest}")
+    return trust.rejection_key(item.tree, item.id, item.digest)
 
 
 def _was_rejected(session: Session, item: Held) -> bool:
-    return bool(_REJECTED.get(session.journal, _key(item)))
+    return bool(trust.REJECTED.get(session.journal, _key(item)))

@@ -1,10 +1,12 @@
 """Taking a memory out of recall, and bringing it back. Neither destroys anything."""
 
+from holdtrue.index.entry import Entry
 from holdtrue.lines import tombstones
 from holdtrue.model.errors import HoldtrueError
 from holdtrue.model.frozen import frozen
 from holdtrue.model.result import Result
 from holdtrue.session import Session, operation
+from holdtrue.store.plan import Plan
 
 
 @frozen
@@ -14,6 +16,7 @@ class Forgotten(Result):
     existed: bool
     replaced_by: str = ""
     dry_run: bool | None = None
+    warnings: tuple[str, ...] = ()  # what a merge takes out of recall or away from the team
 
     @property
     def ok(self) -> bool:
@@ -24,11 +27,12 @@ class Forgotten(Result):
 class Restored(Result):
     id: str
     restored: bool
+    next_step: str = ""  # only if it is still out of recall
 
 
 @operation
 def forget(session: Session, id: str, *, replaced_by: str | None = None, dry_run: bool = False) -> Forgotten:
-    """Archive a memory, page or line. With `replaced_by`, queries and links that led to it lead there instead."""
+    """Archive a memory, page or line. With `replaced_by`, it is merged into that memory."""
     if session.find(id, session.refresh().of("line")):
         return Forgotten(
             id, tombstones.archive(session, id, confirm=True, dry_run=dry_run).ok, True, dry_run=dry_run or None
@@ -39,7 +43,9 @@ def forget(session: Session, id: str, *, replaced_by: str | None = None, dry_run
             return Forgotten(id[:80], forgotten=False, existed=False)
         session.require_changeable(plan, entry)
         record = entry.record
-        successor = _successor(session, replaced_by, record.id) if replaced_by else record.superseded_by
+        keeper = _successor(session, replaced_by, record.id) if replaced_by else None
+        successor = keeper.record.id if keeper else record.superseded_by
+        warnings = _merge(session, plan, keeper, entry) if keeper else ()
         archived = record.archive(plan.now, successor)
         for twin in session.catalog.outdated_twins(session.view(), record.id):
             if twin.trust == "trusted" and not twin.record.archived:
@@ -47,14 +53,27 @@ def forget(session: Session, id: str, *, replaced_by: str | None = None, dry_run
         if archived != record:
             plan.save(entry.tree, archived, "archived", entry.path)
         plan.enforce(archived)
-        return Forgotten(record.id, not record.archived, True, successor, dry_run or None)
+        return Forgotten(record.id, not record.archived, True, successor, dry_run or None, warnings)
 
 
-def _successor(session: Session, name: str, replaced: str) -> str:
+def _successor(session: Session, name: str, replaced: str) -> Entry:
     entry = session.require(name)
     if entry.record.id == replaced or entry.record.archived or entry.trust == "quarantined":
         raise HoldtrueError("bad_successor", f"{entry.record.id} can't replace it.", "Name another, active memory.")
-    return entry.record.id
+    return entry
+
+
+def _merge(session: Session, plan: Plan, keeper: Entry, other: Entry) -> tuple[str, ...]:
+    """Hand the other's tags, links and edges to the keeper, where this actor may change it. Gives the warnings."""
+    from holdtrue.writing import merge  # plain forgetting needs none of the gates
+
+    try:
+        session.require_changeable(plan, keeper)
+    except HoldtrueError:
+        return (*merge.losses(session, keeper, other), f"Tags and edges were not copied to {keeper.record.id}.")
+    if (record := merge.taking_over(session, plan, keeper, other, keeper.record)) != keeper.record:
+        plan.save(keeper.tree, record, "merged", keeper.path)
+    return tuple(merge.losses(session, keeper, other))
 
 
 @operation
@@ -66,4 +85,7 @@ def restore(session: Session, id: str) -> Restored:
         if entry.record.archived:
             plan.save(entry.tree, entry.record.restore(), "restored", entry.path)
             plan.enforce(entry.record.restore())
-        return Restored(entry.record.id, entry.record.archived)
+        expiry = entry.record.expires_at[:10]
+        has_expired = expiry and expiry < session.view().today
+        next_step = f"It expired on {expiry}, so recall leaves it out until you change that date." if has_expired else ""
+        return Restored(entry.record.id, entry.record.archived, next_step)

@@ -5,12 +5,13 @@ from contextlib import suppress
 from dataclasses import field, replace
 
 from holdtrue.graph.edges import private_names
+from holdtrue.graph import former_names
 from holdtrue.guard.rules import parse_rule
 from holdtrue.index.entry import Entry
 from holdtrue.model.errors import HoldtrueError, UnreadableError, shown
 from holdtrue.model.frozen import frozen
+from holdtrue.model.records import Record
 from holdtrue.model.result import ALWAYS, Result
-from holdtrue.model.text import fold
 from holdtrue.session import Session, operation
 from holdtrue.store import files, markdown
 from holdtrue.store.frontmatter import Document
@@ -51,6 +52,7 @@ class Edited(Result):
     id: str
     changed: bool
     redacted: tuple[str, ...] = ()
+    state: str = ""  # only if the memory is out of recall: archived or expired
 
 
 class OutdatedError(HoldtrueError):
@@ -101,7 +103,8 @@ def revert(session: Session, id: str, revision: int) -> Edited:
         tree = next((tree for tree in session.trees() if tree.key == wanted.tree), session.home_tree)
         place = (entry.tree, entry.path) if entry else (tree, wanted.path)
         content = wanted.content if wanted.tree == place[0].key else _from_another_tree(session, *place, wanted, entry)
-        return _replace(plan, *place, wanted.id, content, "reverted")
+        content = _as_next_revision(session, *place, content, entry, updated_at=plan.now)
+        return _replace(session, plan, *place, wanted.id, content, "reverted")
 
 
 def _from_another_tree(session: Session, tree: Tree, path: str, revision: Revision, entry: Entry | None) -> str:
@@ -139,16 +142,26 @@ def edit(session: Session, id: str, content: str, *, version: str | None = None)
             raise OutdatedError("outdated", f"{entry.record.id} changed while you edited it.", "Edit it again.")
         if content == _content(entry):
             return Edited(entry.record.id, changed=False)
-        return _replace(plan, entry.tree, entry.path, entry.record.id, _with_former_title(entry, content), "updated")
+        content = _as_next_revision(session, entry.tree, entry.path, content, entry)
+        return _replace(session, plan, entry.tree, entry.path, entry.record.id, content, "updated")
 
 
-def _with_former_title(entry: Entry, content: str) -> str:
-    """A changed title stays as an alias, so that links to it still resolve."""
-    former = entry.record.title
+def edited(session: Session, plan: Plan, record: Record) -> Edited:
+    """The answer to a change that leaves the record like this."""
+    has_expired = bool(record.expires_at) and record.expires_at[:10] < session.view().today
+    return Edited(record.id, True, plan.redacted, "archived" if record.archived else "expired" if has_expired else "")
+
+
+def _as_next_revision(
+    session: Session, tree: Tree, path: str, content: str, stored: Entry | None, updated_at: str = ""
+) -> str:
+    """A whole file, with the former names that links still use."""
     with suppress(UnreadableError):  # saving it will say what is wrong
-        record = markdown.parse(content, entry.tree, entry.path, entry.record.kind)
-        if former and fold(former) not in map(fold, (record.title, *record.aliases)):
-            return markdown.render(replace(record, aliases=(*record.aliases, former)), entry.tree, entry.path, content)
+        given = notes.version(tree, path, content).record
+        record = former_names.kept(session, stored, given) if stored else given
+        record = replace(record, updated_at=updated_at or record.updated_at)
+        if record != given:
+            return markdown.render(record, tree, path, content)
     return content
 
 
@@ -156,11 +169,11 @@ def _content(entry: Entry) -> str:
     return files.decode(entry.file.read_bytes())
 
 
-def _replace(plan: Plan, tree: Tree, path: str, id: str, content: str, action: str) -> Edited:
+def _replace(session: Session, plan: Plan, tree: Tree, path: str, id: str, content: str, action: str) -> Edited:
     record = plan.save_content(tree, path, content, action).record
     if record.id != id:
         raise HoldtrueError("bad_record", "A memory's id never changes.", f"Keep the line `id: {id}`.")
     for rule in record.enforce:
         parse_rule(rule)
     plan.enforce(record)
-    return Edited(id, True, plan.redacted)
+    return edited(session, plan, record)

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from holdtrue.checks import anchoring
+from holdtrue.graph import former_names
 from holdtrue.graph.edges import plan_edge
 from holdtrue.index.entry import Entry
 from holdtrue.model.disputes import note_of
@@ -27,6 +28,8 @@ def save(session: Session, plan: Plan, request: Request, write: Write, nearby: S
     record, revised = write.record, write.revised
     if revised and (write.changes_text or request.force):  # new words were compared afresh; `force` keeps both
         record = disputes.end_all(session, plan, record, both_true=request.force)
+    if revised:
+        record = former_names.kept(session, revised, record)
     doubts = tuple(
         Contradiction(n.entry.record.id, n.entry.record.name, round(n.verdict.probability, 2))
         for n in nearby

@@ -28,3 +28,5 @@ def render(result: Forgotten) -> None:
         console.say(f"Archived {result.id}. Its text is in the sidecar, and `holdtrue lines add` brings it back.")
     else:
         console.say(f"Archived {result.id}. `holdtrue review restore {result.id}` brings it back.")
+    for warning in result.warnings:
+        console.say((warning, "yellow"))

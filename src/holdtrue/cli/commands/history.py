@@ -1,7 +1,7 @@
 import click
 
 from holdtrue.cli import console
-from holdtrue.writing.history import History, history, revert
+from holdtrue.writing.history import Edited, History, history, revert
 
 
 @click.command()
@@ -17,7 +17,12 @@ def command(id: str, restore: int | None) -> None:
     if restore is None:
         console.report(history(console.session(), id), render)
     else:
-        console.report(revert(console.session(), id, restore), lambda _: console.say(f"Restored revision {restore}."))
+        console.report(revert(console.session(), id, restore), lambda result: _restored(result, restore))
+
+
+def _restored(result: Edited, revision: int) -> None:
+    out_of_recall = f" The memory is {result.state}, so recall leaves it out." if result.state else ""
+    console.say(f"Restored revision {revision}.{out_of_recall}")
 
 
 def render(result: History) -> None:

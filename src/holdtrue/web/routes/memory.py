@@ -74,7 +74,7 @@ def _body(visit: Visit, entry: Entry) -> Markup:
     destination = browsing.destinations(session, entry)
 
     def locate(name: str) -> str:
-        return visit.address(path_of(id)) if (id := destination(name)) else ""
+        return visit.address(path_of(found)) if (found := destination(name)) else ""
 
     def picture(name: str) -> str:
         is_there = record.kind in ("memory", "page") and images.find(session, entry, name)

@@ -1,0 +1,26 @@
+"""What an approval would collide with. The gates are loaded only here, when something is decided."""
+
+from holdtrue.inbox.choices import Decision, Terms
+from holdtrue.model.records import Record
+from holdtrue.model.text import shorten
+from holdtrue.session import Session
+from holdtrue.writing.gates import candidates
+from holdtrue.writing.replies import EXCERPT, Candidate
+
+
+def stored(session: Session, record: Record, verdict: str, before: Record | None = None) -> tuple[Candidate, ...]:
+    """Every memory that is a "conflict" with this one, or its "duplicate". `before` is its earlier revision."""
+    found = candidates.neighbours(session, record, {record.id}, before) if record.text else []
+    matching = ((one.entry.record, one.verdict.reason) for one in found if one.verdict.kind == verdict)
+    return tuple(Candidate(other.id, other.name, shorten(other.text, EXCERPT), why) for other, why in matching)
+
+
+def unsettled(id: str, rivals: tuple[Candidate, ...], terms: Terms) -> Decision | None:
+    """The refusal, if the user has yet to say what becomes of one of these. It lists them all."""
+    if terms.force or all(rival.id in terms.supersedes for rival in rivals):
+        return None
+    next_step = (
+        f"It still waits. Run `holdtrue review approve {id}` with `--supersedes ID` for each memory that it "
+        "replaces, and `--force` to keep any others."
+    )
+    return Decision(id, "conflict", candidates=rivals, next_step=next_step)

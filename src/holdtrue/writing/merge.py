@@ -1,0 +1,96 @@
+"""Merging one memory into another. The one that stays takes over the other's tags, cues, links and edges."""
+
+from dataclasses import replace
+
+from holdtrue.graph.edges import plan_edge
+from holdtrue.index.entry import Entry
+from holdtrue.index.graph import INHERITED, Graph
+from holdtrue.model.errors import HoldtrueError
+from holdtrue.model.records import Record
+from holdtrue.model.text import as_list
+from holdtrue.session import Session, operation
+from holdtrue.store import wikilinks
+from holdtrue.store.kinds.edges import PATH_LABELS
+from holdtrue.store.plan import Plan
+from holdtrue.writing import revise
+from holdtrue.writing.history import Edited
+
+
+@operation
+def merge(session: Session, kept: tuple[str, str], dropped: tuple[str, str], text: str) -> Edited:
+    """Give one memory this text, and archive another with a pointer to it. Each is an id and a version."""
+    session.require_user("merge memories")
+    with session.writing() as plan:
+        keeper, other = revise.as_seen(session, *kept), revise.as_seen(session, *dropped)
+        if keeper.record.id == other.record.id or keeper.record.archived:
+            raise HoldtrueError(
+                "bad_successor", "A memory can be merged only into another, active one.", "Choose again."
+            )
+        session.require_changeable(plan, other)
+        reworded = replace(keeper.record, text=revise.checked_text(keeper.record, text))
+        result = revise.plan_revision(session, plan, keeper, taking_over(session, plan, keeper, other, reworded), "merged")
+        archived = other.record.archive(plan.now, keeper.record.id)
+        plan.save(other.tree, archived, "merged", other.path)
+        plan.enforce(archived)
+        return result
+
+
+def taking_over(session: Session, plan: Plan, keeper: Entry, other: Entry, record: Record) -> Record:
+    """The keeper's `record`, with all that the other has. The other's logged edges are added to the plan.
+
+    Backlinks need nothing: they follow the other's pointer.
+    """
+    still_written = set(wikilinks.targets(record.text))
+    linked = []
+    for arc in Graph(session.catalog, session.view().with_retired()).around(other.row):
+        starts_there = arc.tail and arc.tail.row == other.row
+        target = arc.head.id if arc.head else arc.target
+        if not starts_there or target == record.id or (not arc.head and publishes(keeper, other)):
+            continue
+        if arc.subject and arc.rel not in (*INHERITED, *PATH_LABELS):
+            plan_edge(session, plan, record.id, target, arc.rel, _visibility_of(session, arc.row, keeper))
+        elif not arc.subject and arc.target not in still_written:
+            linked.append(target)
+    record = replace(
+        record, supersedes=as_list((*record.supersedes, other.record.id)), links=as_list((*record.links, *linked))
+    )
+    if publishes(keeper, other):
+        return record
+    return replace(
+        record, tags=as_list((*record.tags, *other.record.tags)), when=as_list((*record.when, *other.record.when))
+    )
+
+
+def publishes(keeper: Entry, other: Entry) -> bool:
+    """Whether people who can't read the other can read the keeper, so that none of its words may be copied."""
+    return keeper.tree.shared and other.tree != keeper.tree
+
+
+def losses(session: Session, keeper: Entry, other: Entry) -> list[str]:
+    """What would leave recall or the team if `other` were merged into `keeper`, each as a sentence."""
+    kept, dropped, view = keeper.record, other.record, session.view()
+    ends_sooner = kept.expires_at and kept.expires_at[:10] < (dropped.expires_at[:10] or "9999")
+    narrows = kept.project and kept.project != dropped.project
+    is_standing = [entry.row for entry in session.catalog.standing(view)].__contains__
+    project = kept.project.partition("@")[0]
+    warnings = {
+        "The memory that stays has expired, so recall will give neither.": view.state(keeper) == "expired",
+        f"The memory that stays expires on {kept.expires_at[:10]}, and the other's content leaves recall with it.": (
+            ends_sooner and view.state(keeper) != "expired"
+        ),
+        f"The memory that stays applies only in {project}, so the other stops applying where it does now.": narrows,
+        "The other is a standing preference, which every brief gives. The memory that stays is not.": (
+            is_standing(other.row) and not is_standing(keeper.row)
+        ),
+        f"The other is shared, and the memory that stays is {keeper.tree.visibility}: the team will lose it.": (
+            other.tree.shared and other.tree != keeper.tree
+        ),
+        "The other's rules are released.": dropped.enforce,
+    }
+    return [warning for warning, applies in warnings.items() if applies]
+
+
+def _visibility_of(session: Session, row: int, keeper: Entry) -> str | None:
+    """A private edge stays private when it is copied. Any other goes where edges usually do."""
+    edges = session.catalog.first(session.view().of("edge"), [row], 1)
+    return None if keeper.tree.shared and edges and edges[0].tree.shared else "private"
