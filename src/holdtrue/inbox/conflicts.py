@@ -10,7 +10,9 @@ from holdtrue.writing.replies import EXCERPT, Candidate
 
 def stored(session: Session, record: Record, verdict: str, before: Record | None = None) -> tuple[Candidate, ...]:
     """Every memory that is a "conflict" with this one, or its "duplicate". `before` is its earlier revision."""
-    found = candidates.neighbours(session, record, {record.id}, before) if record.text else []
+    if not record.text or not session.catalog.newest(session.view(), 1):  # as when a new clone is approved whole
+        return ()
+    found = candidates.neighbours(session, record, {record.id}, before)
     matching = ((one.entry.record, one.verdict.reason) for one in found if one.verdict.kind == verdict)
     return tuple(Candidate(other.id, other.name, shorten(other.text, EXCERPT), why) for other, why in matching)
 

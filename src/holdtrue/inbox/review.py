@@ -71,6 +71,13 @@ def look_up(session: Session, ids: Strings) -> tuple[Item, ...]:
     return tuple(waiting.item for waiting in chosen)
 
 
+@operation
+def position(session: Session, id: str) -> int:
+    """Where an item stands in the inbox, counted from 1, or 0 if it is not there."""
+    ids = [waiting.id for waiting in gather(session, session.refresh())]
+    return ids.index(id) + 1 if id in ids else 0
+
+
 def count(session: Session, view: View) -> int:
     return len(gather(session.acting_as("hook"), view))
 

@@ -22,7 +22,6 @@ from holdtrue.writing.gates import injection
 from holdtrue.writing.history import OutdatedError, diff
 
 
-
 @frozen(kw_only=True)
 class Held:
     """One thing to approve or reject. For anyone but the user, it has no text: only an id and what it is."""
@@ -40,6 +39,7 @@ class Held:
     path: str = ""
     tree: Tree
     versions: tuple[Version, ...] = field(default=(), repr=False)  # what was shown is what gets approved
+    entries: tuple[Entry, ...] = field(default=(), repr=False)
 
 
 def held(session: Session, view: View, *, rejected: bool = False) -> list[Held]:
@@ -52,6 +52,17 @@ def held(session: Session, view: View, *, rejected: bool = False) -> list[Held]:
     found += filter(None, [_settings(session)])
     items = [item for item in found if rejected or not _was_rejected(session, item)]
     return items if session.actor == "user" else [_without_text(item) for item in items]
+
+
+def in_full(session: Session, view: View, item: Held, book: dict[str, Any]) -> Held:
+    """An item that was listed without its text, as this session may read it."""
+    if session.actor != "user":
+        return item
+    if item.kind == "settings":
+        return _settings(session) or item
+    if item.kind == "source":
+        return _document(session, list(item.entries))
+    return _record(session, item.entries[0], book, view)
 
 
 def plan_approve(session: Session, plan: Plan, held: Held) -> None:
@@ -119,6 +130,7 @@ def _record(session: Session, entry: Entry, book: dict[str, Any], view: View) ->
         digest=entry.digest,
         path=entry.path,
         tree=tree,
+        entries=(entry,),
     )
     version = _version(entry) if session.actor == "user" else None
     if version is None:
@@ -155,6 +167,7 @@ def _document(session: Session, sections: list[Entry]) -> Held:
         path=first.path,
         tree=first.tree,
         versions=tuple(Version(entry.record, entry.digest) for entry in sections),
+        entries=tuple(sections),
     )
 
 

@@ -87,5 +87,7 @@ def restore(session: Session, id: str) -> Restored:
             plan.enforce(entry.record.restore())
         expiry = entry.record.expires_at[:10]
         has_expired = expiry and expiry < session.view().today
-        next_step = f"It expired on {expiry}, so recall leaves it out until you change that date." if has_expired else ""
+        next_step = (
+            f"It expired on {expiry}, so recall leaves it out until you change that date." if has_expired else ""
+        )
         return Restored(entry.record.id, entry.record.archived, next_step)

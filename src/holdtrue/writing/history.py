@@ -4,8 +4,8 @@ import difflib
 from contextlib import suppress
 from dataclasses import field, replace
 
-from holdtrue.graph.edges import private_names
 from holdtrue.graph import former_names
+from holdtrue.graph.edges import private_names
 from holdtrue.guard.rules import parse_rule
 from holdtrue.index.entry import Entry
 from holdtrue.model.errors import HoldtrueError, UnreadableError, shown

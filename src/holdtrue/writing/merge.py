@@ -28,7 +28,9 @@ def merge(session: Session, kept: tuple[str, str], dropped: tuple[str, str], tex
             )
         session.require_changeable(plan, other)
         reworded = replace(keeper.record, text=revise.checked_text(keeper.record, text))
-        result = revise.plan_revision(session, plan, keeper, taking_over(session, plan, keeper, other, reworded), "merged")
+        result = revise.plan_revision(
+            session, plan, keeper, taking_over(session, plan, keeper, other, reworded), "merged"
+        )
         archived = other.record.archive(plan.now, keeper.record.id)
         plan.save(other.tree, archived, "merged", other.path)
         plan.enforce(archived)

@@ -37,7 +37,9 @@ def fields_of(record: Record) -> dict[str, str]:
     return {
         "title": record.title,
         "type": record.type,
-        "tags": ", ".join('"{}"'.format(tag.replace('"', '""')) if re.search('[,"]| #', tag) else tag for tag in record.tags),
+        "tags": ", ".join(
+            '"{}"'.format(tag.replace('"', '""')) if re.search('[,"]| #', tag) else tag for tag in record.tags
+        ),
         "text": unix_lines(record.text),
         "when": "\n".join(record.when),
         "enforce": "\n".join(record.enforce),

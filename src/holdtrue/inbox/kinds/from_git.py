@@ -1,11 +1,14 @@
 """What came through git: a new record, a change to an approved one, or a project's settings."""
 
 from collections.abc import Iterator
+from dataclasses import replace
+from functools import cached_property
 from typing import Self
 
 from holdtrue.inbox.choices import Decision, Terms
 from holdtrue.inbox.item import APPROVE, REJECT, Item
 from holdtrue.inbox.kinds.base import Look, Waiting
+from holdtrue.model.records import Record
 from holdtrue.session import Session
 from holdtrue.sharing import quarantine
 from holdtrue.sharing.quarantine import Held
@@ -25,11 +28,16 @@ class FromGit(Waiting):
 
     def __init__(self, look: Look, held: Held) -> None:
         super().__init__(look, held.id, _KINDS[held.reason][0])
-        self.held = held
+        self._listed = held
 
     @classmethod
     def find(cls, look: Look) -> Iterator[Self]:
-        return (cls(look, held) for held in quarantine.held(look.session, look.view, rejected=look.declined))
+        without_text = quarantine.held(look.session.acting_as("hook"), look.view, rejected=look.declined)
+        return (cls(look, held) for held in without_text)
+
+    @cached_property
+    def held(self) -> Held:
+        return quarantine.in_full(self.look.session, self.look.view, self._listed, self.look.book)
 
     def card(self) -> Item:
         held = self.held
@@ -57,8 +65,30 @@ class FromGit(Waiting):
         )
 
     def approve(self, session: Session, plan: Plan, terms: Terms) -> Decision:
-        quarantine.plan_approve(session, plan, self.held)
+        from holdtrue.inbox import conflicts  # a brief must not wait for the gates to load
+        from holdtrue.writing import saving
+
+        held = self.held
+        record = held.versions[0].record if held.kind == "memory" and held.versions else None
+        if record is None or record.archived:
+            quarantine.plan_approve(session, plan, held)
+            return self.approved()
+        before = held.entries[0].record if held.reason == "changed" else None
+        record = replace(record, project=record.project or held.tree.project)
+        found = conflicts.stored(session, record, "conflict", before)
+        rivals = tuple(rival for rival in found if not self._is_settled_already(record, rival.id))
+        if refusal := conflicts.unsettled(self.id, rivals, terms):
+            return refusal
+        quarantine.plan_approve(session, plan, held)
+        for entry in (session.require(rival.id) for rival in rivals if rival.id in terms.supersedes):
+            session.require_changeable(plan, entry)
+            saving.supersede(plan, entry, self.id, "superseded")
         return self.approved()
+
+    def _is_settled_already(self, record: Record, rival: str) -> bool:
+        """Whether the teammate superseded the rival, or has changed it too."""
+        entry = self.look.session.catalog.get(self.look.view, rival)
+        return rival in record.supersedes or bool(entry and entry.trust == "change_waiting")
 
     def reject(self, session: Session, plan: Plan) -> Decision:
         quarantine.plan_reject(session, plan, self.held)

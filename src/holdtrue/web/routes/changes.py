@@ -13,6 +13,7 @@ from holdtrue.web.routes.memory import path_of
 from holdtrue.web.routes.search import matches
 from holdtrue.web.visit import Routes, Visit
 from holdtrue.writing import forget, history, revise
+from holdtrue.writing import merge as merging
 from holdtrue.writing.history import Edited
 
 routes = Routes()
@@ -64,7 +65,7 @@ def merge_form(visit: Visit, error: HoldtrueError | None = None) -> Response:
 def merge(visit: Visit) -> Response:
     kept, dropped = (visit["id"], visit["version"]), (visit["other"], visit["other_version"])
     try:
-        return _saved(visit, revise.merge(visit.session, kept, dropped, visit["text"]), "merged")
+        return _saved(visit, merging.merge(visit.session, kept, dropped, visit["text"]), "merged")
     except HoldtrueError as error:
         return merge_form(visit, error)
 
