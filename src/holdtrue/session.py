@@ -35,6 +35,7 @@ Progress = Callable[[int, int], None]
 
 class Session:
     member = ""  # in a workspace, the name of who is acting
+    before_commit: Callable[[Plan], None] | None = None  # shown each plan, so that it can be undone
 
     def __init__(
         self,
@@ -196,6 +197,8 @@ class Session:
             view = self.refresh()
             plan = Plan(self.home_tree, self.actor, PrivateParts(self.catalog, self.journal, view))
             yield plan
+            if self.before_commit:
+                self.before_commit(plan)
             if not dry_run:
                 self.library.commit(plan)
 
@@ -229,7 +232,8 @@ class Session:
         id = entry.record.id
         if entry.record.enforce or rulebook.carriers(plan.rules_in_force(), id):
             self.require_user(f"change {id}, which carries enforced rules")
-        if entry.trust != "trusted":
+        overrules_a_teammate = entry.trust == "change_rejected" and self.actor == "user"
+        if entry.trust != "trusted" and not overrules_a_teammate:
             raise HoldtrueError(
                 "not_approved",
                 f"The file of {id} came through git and is not approved.",

@@ -49,7 +49,7 @@ def fields_of(record: Record) -> dict[str, str]:
 
 
 @operation
-def revise(session: Session, id: str, version: str, **typed: str) -> Edited:
+def revise(session: Session, /, id: str, version: str, **typed: str) -> Edited:
     """Set any of the fields that `fields_of` gives. Unlike in `remember`, an empty one is cleared."""
     session.require_user("edit a memory in a form")
     with session.writing() as plan:

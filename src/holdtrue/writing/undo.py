@@ -57,8 +57,8 @@ class Undo:
             self.files.setdefault(place, _Change(as_it_is.read(*place), None)).after = intent.data
         for key, value in changes.state.items():
             self.state.setdefault(key, _Change(journal.get(*key), None)).after = json.loads(json.dumps(value))
-        for key, id, digest in changes.approvals:
-            if id not in plan.saved and id not in self.trust and not journal.is_approved(key, id, digest):
+        for tree_key, id, digest in changes.approvals:
+            if id not in plan.saved and id not in self.trust and not journal.is_approved(tree_key, id, digest):
                 keys = {tree.key for tree in session.trees()}
                 approved = [(one, *row) for one in keys for row in journal.approvals(one) if row[0] == id]
                 self.trust[id] = _Trust(approved, journal.revisions(id))
