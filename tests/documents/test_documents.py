@@ -193,3 +193,16 @@ def test_team_sync_sees_a_secret_in_a_compressed_pdf(store, home, git, tmp_path)
     writer.write(file := home / "teams/acme/raw/keys.pdf")
     assert b"ghp" not in file.read_bytes()
     assert [finding.cause for finding in store.team_sync().findings] == ["It holds a secret: github_token."]
+
+
+def test_raw_files_of_one_name_can_be_told_apart(store, home, repo):
+    store.init()
+    (home / "raw/old").mkdir()
+    for file in (home / "raw/plan.txt", home / "raw/old/plan.txt", repo / ".holdtrue/raw/plan.txt"):
+        file.write_text(f"The plan at {file}")
+    report = store.ingest()
+    assert sorted(report.new) == [str(home / "raw/plan.txt"), str(repo / ".holdtrue/raw/plan.txt"), "raw/old/plan.txt"]
+    saved = [store.save_page(step.pages_to_write[0].title, "A summary", [step.source]) for step in report.plan]
+    assert [page.action for page in saved] == ["created"] * 3
+    assert len({page.title for page in saved}) == 3
+    assert store.ingest().new == ()

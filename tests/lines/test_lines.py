@@ -180,3 +180,15 @@ def test_an_oversized_line_file_is_refused_and_left_alone(store, home):
     with pytest.raises(HoldtrueError, match="the limit is 1,000,000"):
         store.lines_add("One more")
     assert (home / "lines.txt").read_text() == content
+
+
+def test_lines_from_before_init_move_to_the_projects_tree(store, repo):
+    store.lines_add("Mail ops@example.test on failure")
+    store.lines_import("The test port is 5433", source_ref="wiki", reviewer="me", confirm=True)
+    store.lines_search("port")
+    assert store.init().lines_moved == 2
+    assert (repo / ".holdtrue/lines.txt").read_text() == "Mail [REDACTED:email] on failure\nThe test port is 5433\n"
+    newest = store.lines_list(touch=False).entries[0]
+    assert (newest.access_count, newest.provenance[0]["source_ref"]) == (1, "wiki")
+    assert [item.text for item in store.recall("test port").items] == ["The test port is 5433"]
+    assert store.init().lines_moved is None
