@@ -17,8 +17,7 @@ def move_from_home(session: Session, plan: Plan, tree: Tree) -> int:
         return 0
     target, redactor = LineFile(plan, tree, *kind.paths_in(tree)), plan.redactor(tree)
     for fact in facts:
-        old, new = handle_of(fact), handle_of(shared := redactor(fact))
-        target.append(shared, dedupe=True)
+        old, new = handle_of(fact), target.append(fact, dedupe=True)
         target.notes[new] |= {**redactor.value(source.notes.pop(old, {})), "handle": new}
         if accesses := ACCESS_SHELF.get(session.journal, f"{plan.home.key}:{old}"):
             ACCESS_SHELF.put(plan, f"{tree.key}:{new}", accesses)

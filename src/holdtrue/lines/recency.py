@@ -10,7 +10,6 @@ from holdtrue.model.text import one_line
 from holdtrue.session import Session, operation
 from holdtrue.store.kinds.lines import handle_of
 from holdtrue.store.plan import Plan
-from holdtrue.store.secrets import Redactor
 
 DEFAULT_LIMIT = 20
 
@@ -52,7 +51,7 @@ def plan_add(session: Session, plan: Plan, text: str, *, source_ref: str, review
 
 
 def put(file: OpenLines, action: str, texts: Sequence[str], source: dict[str, Any] | None = None) -> Lines:
-    redactor = Redactor(shared=file.tree.shared)
+    redactor = file.plan.redactor(file.tree)  # repeats are looked for in the text as it will be stored
     facts = [one_line(redactor(limits.check_text("line", text))) for text in texts]
     source = {key: redactor(limits.check_text(key, value)) for key, value in (source or {}).items() if value}
     for fact in facts:

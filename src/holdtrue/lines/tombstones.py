@@ -6,7 +6,6 @@ from holdtrue.model.errors import HoldtrueError
 from holdtrue.model.text import counted
 from holdtrue.session import Session, operation
 from holdtrue.store.kinds.lines import handle_of
-from holdtrue.store.secrets import Redactor
 
 # What becomes of a line when the capture that it came from is purged: its new state, if it leaves the file.
 DISPOSITIONS = {
@@ -61,7 +60,6 @@ def dispose(file: OpenLines, capture: str, disposition: str, by: str) -> tuple[s
 
 
 def bury(file: OpenLines, handle: str, state: str, *, reason: str = "", by: str = "") -> Lines:
-    redactor = Redactor(shared=file.tree.shared)
     text = file.text_of(handle)
     if text is None and file.notes[handle].get("state") == state:
         return file.report(state, handle=handle, removed=0, already_applied=True)
@@ -70,8 +68,8 @@ def bury(file: OpenLines, handle: str, state: str, *, reason: str = "", by: str 
     removed = file.drop(handle)
     if len(by.split()) > 1:
         by = handle_of(by) if file.text_of(handle_of(by)) else put(file, "added", [by]).handle
-    disposition = {key: redactor(value) for key, value in (("reason", reason), ("replacement", by)) if value}
-    kept = None if state == "removed" else redactor(text or file.notes[handle].get("text", ""))
+    disposition = {key: value for key, value in (("reason", reason), ("replacement", by)) if value}
+    kept = None if state == "removed" else text or file.notes[handle].get("text", "")
     file.note(handle, state=state, text=kept, disposition=disposition or None)
     file.plan.log(f"line_{state}", handle)
     return file.report(state, handle=handle, removed=removed)

@@ -54,6 +54,7 @@ class _File:
 class Merge:
     """What to write here and what to send, by path. None deletes."""
 
+    restored: bool = False
     incoming: dict[str, bytes | None] = field(default_factory=dict)
     outgoing: dict[str, bytes | None] = field(default_factory=dict)
     conflicts: list[Conflict] = field(default_factory=list)
@@ -80,7 +81,7 @@ def compare(tree: Tree, repository: Remote, agreed: str, tip: str, *, restored: 
 
     What was `restored` from a backup stays, although the remote has deleted it since.
     """
-    base, theirs, merge = repository.listing(agreed), repository.listing(tip), Merge()
+    base, theirs, merge = repository.listing(agreed), repository.listing(tip), Merge(restored)
     ours = merge.blobs
     for path, travels in carried.walk(tree.root):
         ours[path] = repository.blob_of(_bytes(tree, path)) if travels and carried.is_carried(path) else ""
@@ -126,12 +127,11 @@ def _is_of_lines(path: str) -> bool:
 
 
 def _as_restored(tree: Tree, differing: list[_File]) -> list[_File]:
-    """With no common past, a file or line that only we have counts as added here, and not as deleted there."""
+    """With no common past, a file that only we have counts as added here, and not as deleted there."""
     renamed = {_id_in(tree, file.path, file.theirs) for file in differing if file.ours is None} - {""}
 
     def stays(file: _File) -> bool:
-        is_deleted = file.theirs is None and _id_in(tree, file.path, file.ours) not in renamed
-        return is_deleted or _is_of_lines(file.path)
+        return file.theirs is None and _id_in(tree, file.path, file.ours) not in renamed
 
     return [replace(file, base=None) if stays(file) else file for file in differing]
 
@@ -154,11 +154,11 @@ def _merge_file(merge: Merge, tree: Tree, file: _File) -> None:
 
 
 def _merged_lines(merge: Merge, file: _File) -> bytes | None:
-    if file.base in (file.ours, file.theirs) and not (merge.purged_here or merge.purged_there):
+    if file.base in (file.ours, file.theirs) and not (merge.restored or merge.purged_here or merge.purged_there):
         return file.theirs if file.base == file.ours else file.ours
     merger = line_merge.sidecar if file.path.endswith(lines.SIDECAR) else line_merge.facts
-    ours, theirs = Side(file.ours or b"", merge.purged_here), Side(file.theirs or b"", merge.purged_there)
-    return merger(file.base or b"", ours, theirs)
+    ours = Side(file.ours or b"", merge.purged_here, merge.restored)
+    return merger(file.base or b"", ours, Side(file.theirs or b"", merge.purged_there))
 
 
 def _both_changed(merge: Merge, tree: Tree, file: _File) -> None:

@@ -15,7 +15,10 @@ from holdtrue.store.trees import Tree
 
 
 class LineFile:
-    """`lines` is oldest first. `notes` holds provenance and tombstones, by handle."""
+    """`lines` is oldest first. `notes` holds provenance and tombstones, by handle.
+
+    Whatever `append` and `note` are given passes the secret gate.
+    """
 
     def __init__(self, plan: Plan, tree: Tree, path: str, sidecar: str) -> None:
         self.plan, self.tree, self.path, self._sidecar = plan, tree, path, sidecar
@@ -42,17 +45,21 @@ class LineFile:
 
     def note(self, handle: str, **changes: Any) -> dict[str, Any]:
         """Update what the sidecar says of a fact. None removes a key."""
+        changes = self.plan.redactor(self.tree).value(changes)
         note = {"handle": handle, "created_at": self.plan.now, **self.notes.get(handle, {}), **changes}
         self.notes[handle] = {key: value for key, value in note.items() if value is not None}
         self.notes[handle]["updated_at"] = self.plan.now
         return self.notes[handle]
 
-    def append(self, text: str, *, dedupe: bool) -> None:
+    def append(self, text: str, *, dedupe: bool) -> str:
+        """Add a fact as the newest, and return its handle."""
+        text = self.plan.redactor(self.tree)(text)
         if dedupe:
             self.drop(handle_of(text))
         self.lines.append(text)
         self.note(handle_of(text), state="active", text=None, disposition=None)
         self.plan.approve(self.tree, self.path, kind.version(self.tree, self.path, text))
+        return handle_of(text)
 
     def drop(self, handle: str) -> int:
         """Remove every repeat of a fact, and say how many there were."""

@@ -165,10 +165,6 @@ class Plan:
         rulebook.add_copy(self.rules_in_force(), record)
         self.write(self.home, rulebook.PATH, rulebook.dump(self.rules_in_force()))
 
-    def put(self, shelf: str, key: str, value: Any) -> None:
-        """Keep a piece of machine-local state as JSON, or drop it with None."""
-        self.changes.state[shelf, key] = value
-
     def log(self, action: str, id: str, detail: str = "") -> None:
         self.changes.log.append(LogEntry(self.now, self.actor, action, id, detail))
 

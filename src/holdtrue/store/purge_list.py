@@ -11,7 +11,7 @@ FILE = "purged.txt"
 
 
 def entries(data: bytes | None) -> list[str]:
-    return re.findall(r"(?m)^\w[\w.-]* \w+(?=\r?$)", (data or b"").decode(errors="replace"))
+    return re.findall(r"(?m)^\w[\w.-]{0,63} \w+(?=\r?$)", (data or b"").decode(errors="replace"))
 
 
 def with_purge(data: bytes | None, id: str) -> bytes:

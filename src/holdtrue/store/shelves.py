@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, Generic, TypeVar
 from holdtrue.model.frozen import frozen
 
 if TYPE_CHECKING:
-    from holdtrue.store.journal import Journal
+    from holdtrue.store.journal import Changes, Journal
     from holdtrue.store.plan import Plan
 
 T = TypeVar("T")
@@ -65,10 +65,14 @@ class Shelf(Generic[T]):
         return {key: self._read(data) for key, data in journal.shelf(self.name)}
 
     def put(self, plan: Plan, key: str, item: T) -> None:
-        plan.changes.state[self.name, key] = self._write(item)
+        self.change(plan.changes, key, item)
 
     def drop(self, plan: Plan, key: str) -> None:
-        plan.changes.state[self.name, key] = None
+        self.change(plan.changes, key, None)
+
+    def change(self, changes: Changes, key: str, item: T | None) -> None:
+        """For the few that commit to the journal without a plan. None drops the item."""
+        changes.state[self.name, key] = None if item is None else self._write(item)
 
     def erase(self, journal: Journal, plan: Plan, purging: Purging) -> None:
         for key, item in self.items(journal).items():

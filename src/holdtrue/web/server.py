@@ -38,7 +38,7 @@ class Viewer:
         with self._socket, suppress(KeyboardInterrupt):
             self._server.run([self._socket])
         for session in (self._session, self._slow_session):
-            with session.library.mutex:  # after a second Ctrl+C, a handler may still be using it
+            with session.turn():  # after a second Ctrl+C, a handler may still be using it
                 session.close()
 
     def stop(self) -> None:

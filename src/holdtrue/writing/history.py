@@ -102,6 +102,7 @@ def revert(session: Session, id: str, revision: int) -> Edited:
         wanted = revisions[revision - 1]
         tree = next((tree for tree in session.trees() if tree.key == wanted.tree), session.home_tree)
         place = (entry.tree, entry.path) if entry else (tree, wanted.path)
+        wanted = replace(wanted, content=markdown.with_id(wanted.content, *place, wanted.id))
         content = wanted.content if wanted.tree == place[0].key else _from_another_tree(session, *place, wanted, entry)
         content = _as_next_revision(session, *place, content, entry, updated_at=plan.now)
         return _replace(session, plan, *place, wanted.id, content, "reverted")
