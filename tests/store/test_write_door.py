@@ -89,7 +89,7 @@ def test_a_revision_whose_text_links_to_a_private_record_is_not_restored_into_a_
     assert store.validate().valid
 
 
-def test_an_exported_shared_record_has_nothing_from_its_private_days(store, shared_text):
+def test_an_exported_shared_record_has_nothing_from_its_private_days(store, shared_text, tmp_path):
     old = store.remember("Staging is on port 8443", visibility="private")
     note = store.remember("The clumsy vendor moved staging to 9443", visibility="private", supersedes=[old.id])
     store.remember("Staging is on port 9443", id=note.id)
@@ -98,3 +98,15 @@ def test_an_exported_shared_record_has_nothing_from_its_private_days(store, shar
     assert json.loads(shared)["text"] == "Staging is on port 9443"
     assert "clumsy" not in shared
     assert old.id not in shared
+
+    exported = store.export_to(tmp_path / "all.jsonl")
+    store.require(note.id).file.unlink()
+    with Holdtrue(tmp_path / "another home") as other:
+        other.import_path(exported.path)
+        assert [revision.text for revision in other.history(note.id).revisions] == [
+            "The clumsy vendor moved staging to 9443",
+            *["Staging is on port 9443"] * 2,
+        ]
+        assert other.require(note.id).record.supersedes == (old.id,)
+        assert shared in other.export()
+    assert old.id not in shared_text()

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from holdtrue.importing.items import Draft, DraftEdge, DraftFile, DraftLine
+from holdtrue.importing.items import Draft, DraftEdge, DraftFile, DraftLine, PrivatePast
 from holdtrue.importing.sources import jsonl
 from holdtrue.index.eligibility import View
 from holdtrue.index.entry import Entry
@@ -20,6 +20,7 @@ from holdtrue.store.kinds import lines
 from holdtrue.store.kinds.edges import Edge
 from holdtrue.store.linefile import LineFile
 from holdtrue.store.trees import Tree
+from holdtrue.store.withheld import Withheld
 
 
 @frozen
@@ -50,15 +51,20 @@ def _team(tree: Tree) -> str:
     return tree.root.name if tree.visibility == "team" else ""
 
 
-def _notes(session: Session, view: View) -> Iterator[Draft]:
+def _notes(session: Session, view: View) -> Iterator[Draft | PrivatePast]:
     def in_order(entry: Entry) -> tuple[str, str, int, str]:
         return entry.record.date_captured, entry.record.thread, entry.record.position, entry.record.id
 
     for entry in sorted(session.catalog.all(view.of("memory", "page")), key=in_order):
         record, tree = entry.record, entry.tree
-        if tree.shared and (private_parts := withheld.SHELF.get(session.journal, record.id)):
-            record = private_parts.taken_from(record)
         revisions = _history(session, entry)
+        was_revised = len(revisions) > 1
+        if tree.shared:
+            elsewhere = tuple((r.at, r.content) for r in revisions if r.tree != tree.key)
+            parts = withheld.SHELF.get(session.journal, record.id) or Withheld()
+            if elsewhere or parts != Withheld():
+                yield PrivatePast(record.id, elsewhere, parts)
+            record, revisions = parts.taken_from(record), [r for r in revisions if r.tree == tree.key]
         content, at = (revisions[-1].content, revisions[-1].at) if revisions else ("", record.date_captured)
         # The file itself is given only if it has more than the fields say, such as comments or unknown keys.
         plain = sorted(markdown.render(record, tree, entry.path).split("\n")) == sorted(content.split("\n"))
@@ -66,7 +72,7 @@ def _notes(session: Session, view: View) -> Iterator[Draft]:
             record,
             entry.path,
             revisions=tuple((revision.at, revision.content) for revision in revisions[:-1]),
-            revised_at=at if at != record.date_captured or record.archived or len(revisions) > 1 else "",
+            revised_at=at if at != record.date_captured or record.archived or was_revised else "",
             template="" if plain else content,
             path="" if entry.path == markdown.file_name(record) else entry.path,
             team=_team(tree),
@@ -74,10 +80,8 @@ def _notes(session: Session, view: View) -> Iterator[Draft]:
 
 
 def _history(session: Session, entry: Entry) -> list[Revision]:
-    """The revisions up to this file's own. A shared record has only those of its tree: others were never shared."""
+    """The revisions up to this file's own."""
     revisions = session.journal.revisions(entry.record.id)
-    if entry.tree.shared:
-        return [revision for revision in revisions if revision.tree == entry.tree.key]
     while revisions and revisions[-1].tree != entry.tree.key:  # they are a twin's
         revisions.pop()
     return revisions

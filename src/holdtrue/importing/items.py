@@ -8,6 +8,16 @@ from holdtrue.model.frozen import frozen
 from holdtrue.model.records import Record
 from holdtrue.model.result import Result
 from holdtrue.store.kinds.edges import Edge
+from holdtrue.store.withheld import Withheld
+
+
+@frozen
+class PrivatePast:
+    """What only its owner may know of a shared record. An export has it on a private line, before the record's."""
+
+    id: str
+    revisions: tuple[tuple[str, str], ...]  # the time and whole file of those that it had in other trees
+    withheld: Withheld
 
 
 @frozen
@@ -26,6 +36,7 @@ class Draft:
     fingerprints: tuple[str, ...] = ()  # ... and of the lines that it was made from, or of the whole file
     key: str = ""  # its id from the source, once `record` has the id that the store knows it by
     is_twin: bool = False  # it only repeats what another file says
+    private_past: PrivatePast | None = None
 
 
 @frozen

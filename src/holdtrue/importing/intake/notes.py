@@ -16,7 +16,7 @@ from holdtrue.model.errors import HoldtrueError
 from holdtrue.model.records import TYPE_ALIASES, TYPES, Record
 from holdtrue.model.text import as_list, fold
 from holdtrue.model.wording import guess_type
-from holdtrue.store import markdown
+from holdtrue.store import markdown, withheld
 from holdtrue.store.imported import SHELF, Origin
 from holdtrue.store.kinds import notes, reader_for
 from holdtrue.store.kinds.reading import Version
@@ -38,7 +38,13 @@ def save(batch: Batch, draft: Draft) -> None:
     earlier = list(_history(batch, tree, path, record, draft))
     version = _version(tree, path, record, draft.template)
     at = draft.revised_at or (max(record.updated_at, record.archived_at) if earlier else record.date_captured)
+    past = draft.private_past
+    for then, content in past.revisions if past else ():
+        private = notes.version(batch.plan.home, path, content)
+        batch.plan.approve(batch.plan.home, path, replace(private, record=record), then)
     _write(batch, draft, tree, path, [*earlier, (at, version)])
+    if past:
+        withheld.SHELF.put(batch.plan, id, past.withheld)
     tally.placed[id] = tree
     tally.count("imported", tree)
     tally.counts["archived"] += record.archived

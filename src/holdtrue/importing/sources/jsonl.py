@@ -9,13 +9,25 @@ from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any
 
-from holdtrue.importing.items import Caveat, Draft, DraftEdge, DraftFile, DraftLine, Item, Keepable, Skipped
+from holdtrue.importing.items import (
+    Caveat,
+    Draft,
+    DraftEdge,
+    DraftFile,
+    DraftLine,
+    Item,
+    Keepable,
+    PrivatePast,
+    Skipped,
+)
 from holdtrue.importing.sources.source import Source
 from holdtrue.model import dates, limits
 from holdtrue.model.errors import HoldtrueError, UnreadableError, shown
 from holdtrue.model.records import TYPE_ALIASES, TYPES, Record, id_from
+from holdtrue.model.text import as_list
 from holdtrue.store import files, markdown
 from holdtrue.store.kinds.edges import Edge
+from holdtrue.store.withheld import Withheld
 
 _SUFFIXES = (".jsonl", ".ndjson")
 # A file is held in memory, with its records, until they are saved.
@@ -40,7 +52,7 @@ def read(source: Source, picked: list[Path]) -> Iterator[Item]:
     return source.each(picked, _read_one)
 
 
-def line(item: Keepable) -> str:
+def line(item: Keepable | PrivatePast) -> str:
     """The line that reads back as this item."""
     data: dict[str, Any]
     match item:
@@ -48,6 +60,9 @@ def line(item: Keepable) -> str:
             data = {**record.to_json(), "kind": record.kind if record.kind != "memory" else ""}
             data["date"] = data.pop("date_captured")
             data |= {"revised_at": item.revised_at, "path": item.path, "file": item.template, "team": item.team}
+            data["revisions"] = [{"at": at, "content": content} for at, content in item.revisions]
+        case PrivatePast(id):
+            data = {"kind": "history", "id": id, "visibility": "private", **item.withheld.to_json()}
             data["revisions"] = [{"at": at, "content": content} for at, content in item.revisions]
         case DraftEdge(edge):
             data = {"kind": "edge", **edge.to_json(), "visibility": item.visibility, "team": item.team}
@@ -65,6 +80,7 @@ def _read_one(source: Source, file: Path) -> Iterator[Item]:
     repeats: Counter[str] = Counter()
     threads: Counter[str] = Counter()
     unknown: set[str] = set()
+    pasts: dict[str, PrivatePast] = {}
     for number, value in _values(_content(file)):
         origin = f"{source.name(file)}:{number}"
         try:
@@ -79,6 +95,9 @@ def _read_one(source: Source, file: Path) -> Iterator[Item]:
         except (ValueError, TypeError, KeyError, AttributeError, RecursionError) as error:
             yield Skipped(origin, f"It is not a valid record: {str(error)[:200]}.")
             continue
+        if isinstance(item, PrivatePast):
+            pasts[item.id] = item
+            continue
         if isinstance(item, Draft):
             unknown |= data.keys() - _KNOWN
             record = item.record
@@ -89,7 +108,7 @@ def _read_one(source: Source, file: Path) -> Iterator[Item]:
                 repeats[seed := json.dumps(record.to_json())] += 1
                 position = record.position or (threads[record.thread] if record.thread else 0)
                 record = replace(record, id=id_from(f"{seed}{repeats[seed]}"), position=position)
-            item = replace(item, record=record)
+            item = replace(item, record=record, private_past=pasts.get(record.id))
         yield item
     if unknown:
         yield Caveat(
@@ -123,11 +142,15 @@ def _object(value: Any) -> dict[str, Any]:
     return {key.strip().lower(): value for key, value in data.items() if value is not None}
 
 
-def _item(data: dict[str, Any], origin: str) -> Keepable:
+def _item(data: dict[str, Any], origin: str) -> Keepable | PrivatePast:
     project, visibility, team = (_text(data, key) for key in ("project", "visibility", "team"))
     match data.get("kind"):
         case "edge":
             return DraftEdge(Edge.from_json(data), origin, visibility, team)
+        case "history":
+            supersedes = as_list(data.get("supersedes", ()))
+            parts = Withheld(supersedes, _text(data, "superseded_by"), _text(data, "review_note"))
+            return PrivatePast(_text(data, "id"), _revisions(data), parts)
         case "raw":
             content = base64.b64decode(_text(data, "base64"), validate=True)
             return DraftFile(_text(data, "path"), content, origin, project, visibility, team)
@@ -136,12 +159,16 @@ def _item(data: dict[str, Any], origin: str) -> Keepable:
     return Draft(
         _record(data),
         origin,
-        revisions=tuple((dates.parse(past["at"]), _text(past, "content")) for past in data.get("revisions", ())),
+        revisions=_revisions(data),
         revised_at=dates.parse(data["revised_at"]) if "revised_at" in data else "",
         template=_text(data, "file"),
         path=_text(data, "path"),
         team=team,
     )
+
+
+def _revisions(data: dict[str, Any]) -> tuple[tuple[str, str], ...]:
+    return tuple((dates.parse(past["at"]), _text(past, "content")) for past in data.get("revisions", ()))
 
 
 def _text(data: dict[str, Any], key: str) -> str:
