@@ -34,7 +34,13 @@ def test_a_handoff_arrives_once_in_another_client(worked):
     other.holdtrue("connect", other.agent, "--hooks", "--write")
     first, second = (json.dumps(other.converse("Go on.", [])["requests"][0]) for _ in range(2))
     note = first.partition("# Holdtrue handoff")[2].partition("End of the Holdtrue handoff.")[0]
-    for part in (worked.agent, "Add VAT to the cart.", "vat.py", "quokka service is not ready", "rounding is still open"):
+    for part in (
+        worked.agent,
+        "Add VAT to the cart.",
+        "vat.py",
+        "quokka service is not ready",
+        "rounding is still open",
+    ):
         assert part in note
     assert "Holdtrue handoff" not in second
     assert "End of the Holdtrue brief." in second

@@ -15,7 +15,7 @@ from holdtrue.model.result import compact
 from holdtrue.model.text import inert
 
 GROUPS = {
-    "Start": ("setup", "demo", "init", "status"),
+    "Start": ("setup", "learn", "demo", "init", "status"),
     "Remember and recall": (
         "remember",
         "recall",
@@ -29,7 +29,7 @@ GROUPS = {
     ),
     "Keep it true": ("review", "consolidate", "stale", "rules", "receipt", "serve"),
     "Link and import": ("link", "unlink", "graph", "ingest", "import", "export"),
-    "Agents": ("connect", "disconnect", "mcp"),
+    "Agents": ("connect", "disconnect", "handoff", "mcp"),
     "Share": ("sync", "team-sync", "workspace", "snapshot", "set-visibility"),
     "Maintain": ("semantic", "backup", "validate", "migrate", "rebuild", "config", "completion"),
 }
