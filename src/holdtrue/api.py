@@ -7,15 +7,15 @@ from holdtrue.clients import connect, setup
 from holdtrue.config import init, settings
 from holdtrue.documents import ingest, wiki
 from holdtrue.graph import edges, formats, neighbours
-from holdtrue.importing import export, imports, undo
+from holdtrue.importing import export, imports, raw_file, undo
 from holdtrue.inbox import review
 from holdtrue.learning import capture, handoff, learn, preview, receipts
 from holdtrue.lines import recency, tombstones
-from holdtrue.recall import brief, recall, why
+from holdtrue.recall import brief, listing, recall, why
 from holdtrue.reminders import rules
 from holdtrue.semantic import tiers
 from holdtrue.session import Folder, Session
-from holdtrue.sharing import snapshot, sync, visibility
+from holdtrue.sharing import snapshot, sync, trust, visibility
 from holdtrue.upkeep import audit, backup, consolidate, devices, explain, mend, migrate, purge, status, validate
 from holdtrue.writing import forget, history, promote, remember, sweep
 
@@ -42,6 +42,7 @@ class Holdtrue(Session):
     remember = remember.remember
     recall = recall.recall
     brief = brief.brief
+    list_memories = listing.list_memories
     why = why.why
     restore = forget.restore
     forget = forget.forget
@@ -58,6 +59,7 @@ class Holdtrue(Session):
     network = neighbours.network
     graph = neighbours.graph
     export_graph = formats.export_graph
+    add_raw = raw_file.add_raw
     ingest = ingest.ingest
     save_page = wiki.save_page
     import_path = imports.import_path
@@ -103,6 +105,7 @@ class Holdtrue(Session):
     handoff = handoff.handoff
 
     # Sharing
+    trust = trust.trust
     team_sync = sync.team_sync
     sync = devices.sync
     set_visibility = visibility.set_visibility

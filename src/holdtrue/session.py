@@ -153,9 +153,14 @@ class Session:
         return View(self.library.numbered(session.trees()), dates.today(), session.project)
 
     def refresh(self, *, whole: bool = False) -> View:
-        """Catch up with hand edits, then give the view. `whole` looks at every file of a large store."""
+        """Catch up with hand edits and trusted branches, then give the view. `whole` looks at a large store whole."""
         view = self.view()
         self.library.refresh(list(view.trees.values()), whole=whole)
+        if view.project and self.catalog.has_untrusted(view):
+            from holdtrue.index import arrivals
+
+            for project in view.project.with_parents:
+                arrivals.approve(self.library, view, project)
         return view
 
     def recheck(self, entries: Iterable[Entry]) -> bool:
@@ -203,13 +208,17 @@ class Session:
                 self.library.commit(plan)
 
     def find(self, name: str, view: View | None = None) -> Entry | None:
-        """The memory or page with this id, or else the only one with this title, in whatever state."""
+        """The memory or page with this id, or else the only one with this title or id prefix, in whatever state."""
         view = view or self.view().of("memory", "page").with_retired().with_quarantined()
         entry = self.catalog.get(view, name.strip())
         if not entry:
             titled = [e for e in self.catalog.titled(view, name) if e.trust != "quarantined"]
             best = [e for e in titled if view.applies_here(e) and not e.record.archived] or titled
             entry = best[0] if len(best) == 1 else None
+            if not titled:
+                from holdtrue.index.lookup import loosely
+
+                entry = loosely(self.catalog, view, name)
         return self.find(name, view) if entry and self.library.recheck([entry]) and self._moved(entry, view) else entry
 
     def require(self, name: str) -> Entry:

@@ -30,7 +30,8 @@ def item(shown: Item, *, whole: bool = True) -> None:
     where = f"  ({shown.project})" if shown.project else ""
     title = "" if shown.text.startswith(shown.title.rstrip("…")) else f"  {shown.title}"
     console.say((shown.id, "bold"), "  ", (shown.kind, "cyan"), title, (where, "dim"))
-    console.say((f"  {shown.reason}", "dim"))
+    committed = f" Committed by {shown.author} in {shown.commit}." if shown.commit else ""
+    console.say((f"  {shown.reason}{committed}", "dim"))
     if shown.diff:
         console.say_diff(shown.diff)
     elif shown.sides:

@@ -18,12 +18,12 @@ if TYPE_CHECKING:
 # Commands that are the user's whatever they are given. `serve` prints a token that acts as the user.
 _USERS_OWN = (
     *("review approve", "rules release", "config set", "purge", "set-visibility", "disconnect", "serve"),
-    *("trust", "learn", "compile", "workspace"),
+    *("trust", "learn", "compile", "workspace", "review confirm"),
 )
 # Options that make any command the user's.
 _USERS_OPTIONS = ("--same-as", "--undo", "--workspace")
 _TRUST = "HOLDTRUE_TRUST"
-_SHORTEST_PREFIX = 4  # of an id
+_SHORTEST_PREFIX = 4  # of an id, as in model/limits.py, which the hook does not load
 # Commands that change the memory that they name.
 _CHANGE_A_MEMORY = ("forget", "edit", "review archive", "review forget", "review reject", "review restore")
 _RULE_LABELS = ("asks-for-a-person", "refuses-a-write")
@@ -40,6 +40,8 @@ def acting_as_user(call: Call, book: dict[str, Any]) -> str:
         return ""
     if call.action == "holdtrue compile" and "--check" in call.flags:  # it writes nothing
         return ""
+    if call.action == "holdtrue stale" and call.flags & {"--yes", "-y"} and book and len(call.operands) == 1:
+        return "rewrite memories that may carry rules"
     if option := next((option for option in _USERS_OPTIONS if option in call.flags), ""):
         return f"run `{call.action} {option}`"
     verbs = [verb for verb in (*_USERS_OWN, *_CHANGE_A_MEMORY) if verb in _openings(call)]

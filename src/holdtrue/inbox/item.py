@@ -53,6 +53,8 @@ class Item(Result):
     visibility: str = ""
     expires_at: str = ""
     at: str = ""
+    author: str = ""  # these two are of what came through git
+    commit: str = ""
     replaces: tuple[str, ...] = ()
     diff: str = ""
     sides: tuple[Side, ...] = ()

@@ -1,10 +1,10 @@
 """Listing the inbox, and approving or rejecting what is in it."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import field
 
-from holdtrue.inbox import permissions
+from holdtrue.inbox import notices, permissions
 from holdtrue.inbox.choices import Decision, Terms
 from holdtrue.inbox.item import Item
 from holdtrue.inbox.kinds.base import Waiting
@@ -12,6 +12,7 @@ from holdtrue.inbox.waiting import gather
 from holdtrue.index.eligibility import View
 from holdtrue.model.errors import HoldtrueError, StoreError, one_of, shown
 from holdtrue.model.frozen import frozen
+from holdtrue.model.limits import SHORTEST_ID_PREFIX
 from holdtrue.model.result import ALWAYS, Result
 from holdtrue.model.text import Strings, as_list, one_line
 from holdtrue.session import Session, operation
@@ -82,11 +83,11 @@ def count(session: Session, view: View) -> int:
     return len(gather(session.acting_as("hook"), view))
 
 
-def for_brief(session: Session, view: View) -> tuple[list[str], int]:
-    """A line for each proposal or rule that bears on this project, and how much else is in the inbox."""
+def for_brief(session: Session, view: View) -> tuple[list[str], int, list[str]]:
+    """A line for each proposal or rule that bears on this project, how much else waits, and notices about that."""
     found = gather(session.acting_as("hook"), view)
     lines = [_brief_line(waiting) for waiting in found if waiting.in_brief]
-    return lines, len(found) - len(lines)
+    return lines, len(found) - len(lines), notices.about(found)
 
 
 def was_rejected(session: Session, text: str) -> bool:
@@ -168,12 +169,19 @@ def _choose(
         session.require_user("decide the whole inbox at once")
         skipped = tuple(id for id, waiting in found.items() if not waiting.included_in_all)
         return [waiting for waiting in found.values() if waiting.included_in_all], skipped
+    ids = tuple(_whole_id(id, found) for id in ids)
     for id in ids:
         if id not in found:
             raise HoldtrueError("not_found", f"{shown(id)} is not in the inbox.", "List it with `review inbox`.")
         if id in seen and seen[id] != found[id].item.version:
             raise OutdatedError("outdated", f"{id} changed after it was shown.", "Look at it again, then decide.")
     return [found[id] for id in ids], ()
+
+
+def _whole_id(given: str, ids: Collection[str]) -> str:
+    """The id that a unique prefix stands for."""
+    longer = [id for id in ids if id.startswith(given)] if len(given) >= SHORTEST_ID_PREFIX else []
+    return longer[0] if len(longer) == 1 else given
 
 
 def _approve_each(session: Session, chosen: Sequence[Waiting], terms: Terms, dry_run: bool) -> tuple[Decision, ...]:

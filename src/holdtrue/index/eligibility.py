@@ -53,6 +53,10 @@ class View:
             parts.append("r.trust != 'quarantined'")
         if not self.twins:
             parts.append(twins.is_newest(self.trees))
+        if others := self.other_projects():  # where a template's memory is in this project too, only that one counts
+            ours = ",".join(str(number) for number, tree in self.trees.items() if tree.project and number not in others)
+            copy = f"SELECT 1 FROM records ours WHERE ours.id = r.id AND +ours.tree IN ({ours})"
+            parts.append(f"NOT (+r.tree IN ({','.join(map(str, others))}) AND EXISTS ({copy}))")
         if not self.retired:
             parts.append(f"r.until > '{self.today}'")
         if self.local:

@@ -5,13 +5,14 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
+from typing import get_args
 from weakref import WeakKeyDictionary
 
 from holdtrue.index.catalog import Catalog
 from holdtrue.index.eligibility import View
 from holdtrue.index.entry import Entry
 from holdtrue.model.errors import UnreadableError
-from holdtrue.model.records import Record, Trust
+from holdtrue.model.records import Kind, Record, Trust
 from holdtrue.model.text import digest
 from holdtrue.store.edits import Edits
 from holdtrue.store.journal import Journal
@@ -53,6 +54,15 @@ def judge(journal: Journal, plan: Plan, tree: Tree, path: str, version: Version)
 
 def rejection_key(tree: Tree, id: str, version: str) -> str:
     return digest(f"{tree.key}\n{id}\n{version}")
+
+
+def twin(catalog: Catalog, view: View, tree: Tree, id: str) -> Record | None:
+    """The trusted record that has this id in another tree. A template's copy in another project is not one."""
+    others = {
+        n: other for n, other in view.trees.items() if other.key != tree.key and not (other.project and tree.project)
+    }
+    found = catalog.get(View(others, view.today, None, get_args(Kind), retired=True), id)
+    return found.record if found else None
 
 
 def last_approved(journal: Journal, tree: Tree, id: str) -> Record | None:

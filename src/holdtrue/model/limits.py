@@ -9,6 +9,7 @@ NOTE_FILE_BYTES = 1_000_000  # room for the longest text in UTF-16, its front ma
 LIST_ITEMS = 1_000
 YAML_DEPTH = 20
 YAML_NODES = 10_000
+SHORTEST_ID_PREFIX = 4
 
 
 def check_text(name: str, text: str) -> str:

@@ -42,6 +42,13 @@ class Problem(Result):
     remedy: str
 
 
+@frozen
+class Several(Result):
+    """What came of each of several ids."""
+
+    results: tuple[object, ...]
+
+
 def compact(data: object) -> str:
     """The JSON that MCP sends and `--json` prints."""
     return json.dumps(_plain(data), ensure_ascii=False, separators=(",", ":"))

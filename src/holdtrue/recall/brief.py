@@ -15,9 +15,13 @@ def brief(session: Session, *, record: bool = True) -> Brief:
     from holdtrue.inbox.review import for_brief  # late, since every recall imports this module
 
     view = session.refresh()
-    waiting, backlog = for_brief(session, view)
+    waiting, backlog, notices = for_brief(session, view)
+    if view.project and not session.project_tree:
+        from holdtrue.recall.absent import on_the_main_branch
+
+        notices += filter(None, [on_the_main_branch(view)])
     for _ in range(RETRIES):
-        result, entries = compose(session.catalog, view, waiting, backlog)
+        result, entries = compose(session.catalog, view, waiting, backlog, notices)
         if not session.recheck(entries):
             break
     if record:

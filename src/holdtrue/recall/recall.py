@@ -79,13 +79,23 @@ def recall(
     reason = "" if found.question else "newest first"
     selected = _selected(store, found, marks, reason)
     wanted = found.question.terms if found.question else ()
-    said = Answer(request.budget, found.total, _time(found), found.close_call)
+    said = Answer(request.budget, found.total, _time(found), found.close_call, _notices(store, view, request, found))
     packet, size = fit(selected, wanted, request.budget, said.assemble, full=full)
     given = found.hits[: len(packet.context_packet)]
     good = [hit.id for hit in given if found.question and hit.via == "direct" and hit.kept][:4]
     primes = habits.session_key(session) if session else None
     note_delivery(store, "recall", [hit.id for hit in given], size, good=good or None, primes=primes)
     return packet
+
+
+def _notices(session: Session, view: View, request: Request, found: Found) -> tuple[str, ...]:
+    """Why an answer may exist although it is not among the hits."""
+    if not found.question or (found.hits and next(session.journal.shelf("proposals"), None) is None):
+        return ()
+    from holdtrue.recall import absent
+
+    proposed = absent.waiting_proposals(session, view, request.query)
+    return tuple(filter(None, (proposed, *(() if found.hits else absent.reasons(session, view)))))
 
 
 def find(session: Session, view: View, request: Request) -> Found:

@@ -5,7 +5,7 @@ from dataclasses import field, replace
 
 from holdtrue.guard.access import READ, WRITE, Access
 from holdtrue.guard.places import Places
-from holdtrue.guard.rules import has_lapsed
+from holdtrue.guard.rules import has_lapsed, projects_of
 from holdtrue.guard.script import resolve
 from holdtrue.guard.verdict import Action, judge
 from holdtrue.model import limits
@@ -61,7 +61,7 @@ class Released(Result):
 @operation
 def rules(session: Session) -> Rules:
     """Every rule in force on this machine, those that apply here first."""
-    here = session.project
+    here = session.refresh().project  # which takes in the rules of a trusted branch
     found = []
     for id, entry in rulebook.load(session.home).items():
         key = entry["project"]
@@ -72,7 +72,7 @@ def rules(session: Session) -> Rules:
                 title=entry["title"],
                 rule=rule,
                 project=project.name if project else key,
-                applies_here=not key or bool(here and here.sees(key)),
+                applies_here=not key or bool(here and any(map(here.sees, projects_of(entry)))),
                 expires_at=entry.get("expires_at", ""),
             )
             for rule in entry["rules"]
@@ -86,6 +86,7 @@ def check_rules(session: Session, command: str = "", *, read: str | None = None,
     """What the hook would say to a shell command, or to a tool that reads or writes a path. Nothing is run."""
     if not (command.strip() or read or write):
         raise HoldtrueError("empty_command", "There is nothing to test.", 'Try `holdtrue rules test "git push -f"`.')
+    session.refresh()
     folder = _working_folder(session)
     paths = {READ: read, WRITE: write}
     touched = [Access(kind, resolve(limits.check_text("path", path), folder)) for kind, path in paths.items() if path]

@@ -8,9 +8,10 @@ from holdtrue.guard.rules import parse_rule
 from holdtrue.index import trust
 from holdtrue.index.eligibility import View
 from holdtrue.index.entry import Entry
+from holdtrue.model import injection
 from holdtrue.model.errors import HoldtrueError, UnreadableError
 from holdtrue.model.frozen import frozen
-from holdtrue.model.records import Kind, Record, id_from
+from holdtrue.model.records import Kind, id_from
 from holdtrue.model.text import digest
 from holdtrue.session import Session
 from holdtrue.store import files, rulebook, settings
@@ -18,7 +19,6 @@ from holdtrue.store.kinds import reader_for
 from holdtrue.store.kinds.reading import Version
 from holdtrue.store.plan import Plan
 from holdtrue.store.trees import Tree
-from holdtrue.writing.gates import injection
 from holdtrue.writing.history import OutdatedError, diff
 
 
@@ -91,17 +91,28 @@ def _approve_record(session: Session, plan: Plan, held: Held) -> None:
     if held.rules or held.rules_in_force:
         for rule in held.rules:
             parse_rule(rule)
-        twin = _twin(session, session.view(), held)
+        twin = trust.twin(session.catalog, session.view(), held.tree, held.id)
         if twin and twin.enforce and held.id in plan.rules_in_force():
             raise HoldtrueError(
                 "repeated_id",
                 f"{held.path} repeats the id of another record, whose rules approving it would replace.",
                 "Give the file another `id`, or reject it.",
             )
-        plan.enforce(held.versions[0].record)
+        if _is_in_force_elsewhere(session, plan.rules_in_force(), held.tree, held.id):
+            plan.enforce_in_copy(held.versions[0].record)
+        else:
+            plan.enforce(held.versions[0].record)
     for version in held.versions:
         plan.approve(held.tree, held.path, version)
     _judge_again(session, plan, held)
+
+
+def _is_in_force_elsewhere(session: Session, book: dict[str, Any], tree: Tree, id: str) -> bool:
+    return (
+        bool(tree.project)
+        and id in book
+        and rulebook.is_another_projects(book, id, session.projects.named(tree.project))
+    )
 
 
 def _judge_again(session: Session, plan: Plan, held: Held) -> None:
@@ -111,12 +122,8 @@ def _judge_again(session: Session, plan: Plan, held: Held) -> None:
 
 def _here(view: View) -> View:
     """In a project, other projects' trees are left out: approving all must not reach a stranger's clone."""
-    roots = [project.root for project in view.project.with_parents] if view.project else []
-    trees = {
-        number: tree
-        for number, tree in view.trees.items()
-        if tree.shared and not (tree.project and roots and tree.root.parent not in roots)
-    }
+    others = view.other_projects()
+    trees = {number: tree for number, tree in view.trees.items() if tree.shared and number not in others}
     return replace(view, trees=trees, kinds=get_args(Kind), retired=True, quarantined=True, local=False)
 
 
@@ -137,8 +144,9 @@ def _record(session: Session, entry: Entry, book: dict[str, Any], view: View) ->
         return item
     record = version.record
     before = session.journal.latest(id, tree.key) if changed else None
-    twin = _twin(session, view, item)
-    in_force = tuple(book[id]["rules"]) if id in book and not (twin and twin.enforce) else ()
+    twin = trust.twin(session.catalog, view, tree, id)
+    is_anothers = (twin and twin.enforce) or _is_in_force_elsewhere(session, book, tree, id)
+    in_force = tuple(book[id]["rules"]) if id in book and not is_anothers else ()
     repeats = "It repeats the id of a record in another tree." if twin else ""
     return replace(
         item,
@@ -181,13 +189,6 @@ def _version(entry: Entry) -> Version | None:
     except (OSError, UnreadableError):
         return None
     return next((version for version in versions if version.digest == entry.digest), None)
-
-
-def _twin(session: Session, view: View, item: Held) -> Record | None:
-    """The trusted record that has this id in another tree."""
-    others = {number: tree for number, tree in view.trees.items() if tree.key != item.tree.key}
-    twin = session.catalog.get(View(others, view.today, None, get_args(Kind), retired=True), item.id)
-    return twin.record if twin else None
 
 
 def _settings(session: Session) -> Held | None:

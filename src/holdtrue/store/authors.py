@@ -17,16 +17,21 @@ class Authorship:
     commit: str = ""
 
 
-def of_file(root: Path, path: str, *, line: str = "") -> Authorship:
-    """The last commit to a file of a tree, or the one that brought a line into it."""
-    found = _log(root, "-1", *([f"-S{line}"] if line else []), "--", path)
-    return found[0][0] if found else Authorship()
+def of_files(root: Path) -> dict[str, Authorship]:
+    """The last commit to each file of a tree, by its path there."""
+    changes = _log(root, "--name-only", "--relative", "--no-renames", "--", ".")
+    return {path: authorship for authorship, paths in reversed(changes) for path in paths.splitlines()}
+
+
+def of_line(root: Path, path: str, line: str) -> Authorship:
+    """The commit that brought a line into a file."""
+    return next((authorship for authorship, _ in _log(root, "-1", f"-S{line}", "--", path)), Authorship())
 
 
 def of_contents(root: Path, path: str, contents: list[str]) -> list[Authorship]:
     """For each content, the first commit that gave the file just that."""
     changes = _log(root, f"-{_MOST_COMMITS}", "--all", "--raw", "--no-abbrev", "--", path)
-    first = {blob: authorship for authorship, blob in changes}
+    first = {"".join(change.split()[3:4]): authorship for authorship, change in changes}
     return [next((first[blob] for blob in blob_names(content) if blob in first), Authorship()) for content in contents]
 
 
@@ -39,11 +44,11 @@ def blob_names(content: str) -> set[str]:
 
 
 def _log(root: Path, *arguments: str) -> list[tuple[Authorship, str]]:
-    """Newest first: each commit, and with `--raw` the blob that it left."""
-    asked = ("log", "--no-show-signature", "--format=%x00%H %an", *arguments)
+    """Newest first: each commit, and what git printed under it."""
+    asked = ("-c", "core.quotePath=false", "log", "--no-show-signature", "--format=%x00%H %an", *arguments)
     found = []
     for entry in (git.ask(root, *asked, timeout=_PATIENCE_SECONDS) or "").split("\0")[1:]:
         heading, _, change = entry.partition("\n")
         commit, _, author = heading.partition(" ")
-        found.append((Authorship(shorten(inert(author), 80), commit[:12]), "".join(change.split()[3:4])))
+        found.append((Authorship(shorten(inert(author), 80), commit[:12]), change))
     return found

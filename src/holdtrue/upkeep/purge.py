@@ -18,7 +18,7 @@ from holdtrue.model.text import as_list
 from holdtrue.semantic import tiers
 from holdtrue.session import Session, operation
 from holdtrue.sharing.sync import PURGED_ELSEWHERE
-from holdtrue.store import database, git, imported, proposals, purge_list, rulebook, withheld
+from holdtrue.store import database, git, imported, proposals, purge_list, rulebook, withheld, written
 from holdtrue.store.frontmatter import Document
 from holdtrue.store.kinds.lines import handle_of
 from holdtrue.store.plan import Plan
@@ -31,6 +31,7 @@ from holdtrue.writing.disputes import BOTH_TRUE
 SHELVES = (
     proposals.SHELF,
     withheld.SHELF,
+    written.SHELF,
     PURGED_ELSEWHERE,
     replacements.SHELF,
     BOTH_TRUE,

@@ -1,5 +1,7 @@
 """The store's state in one answer, with the safe next action."""
 
+import os
+
 from holdtrue.checks.readiness import git_problem
 from holdtrue.guard import failures
 from holdtrue.inbox import review
@@ -8,7 +10,7 @@ from holdtrue.model.home import FORMAT
 from holdtrue.model.result import Problem, Result
 from holdtrue.semantic import tiers as semantic
 from holdtrue.session import Folder, Session, operation
-from holdtrue.store import rulebook
+from holdtrue.store import rulebook, trusted_branches
 from holdtrue.upkeep import validate
 
 _PROBLEMS_SHOWN = 10
@@ -56,10 +58,15 @@ def status(session: Session, *, project: Folder | None = None) -> Status:
     memories = session.catalog.count(view)
     waiting = 0 if any(problem.path.endswith(rulebook.PATH) for problem in problems) else review.count(session, view)
     git_fault = git_problem(str(here.root)) if here and (here.root / ".git").exists() else None
+    variable = os.environ.get(trusted_branches.VARIABLE, "").strip()
     if problems:
         next_action = f"Repair {problems[0].path}, line {problems[0].line}. {problems[0].remedy}"
     elif git_fault:
         next_action = git_fault.next_step
+    elif variable and here and not trusted_branches.resolve(here.root, variable):
+        next_action = f"{trusted_branches.VARIABLE} names no branch here. Fetch that branch, or correct the name."
+    elif waiting and session.catalog.has_untrusted(view):
+        next_action = "See what waits with `review inbox`. The user can approve a reviewed branch: `holdtrue trust`."
     elif waiting:
         next_action = "See what waits for the user's decision: `review inbox`."
     else:

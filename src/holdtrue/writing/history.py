@@ -13,7 +13,7 @@ from holdtrue.model.frozen import frozen
 from holdtrue.model.records import Record
 from holdtrue.model.result import ALWAYS, Result
 from holdtrue.session import Session, operation
-from holdtrue.store import files, markdown
+from holdtrue.store import authors, files, markdown
 from holdtrue.store.frontmatter import Document
 from holdtrue.store.journal import Revision
 from holdtrue.store.kinds import notes
@@ -29,6 +29,8 @@ class Revised(Result):
     text: str
     diff: str
     member: str = ""  # in a workspace
+    author: str = ""  # these two are of a shared file's version that was committed
+    commit: str = ""
 
 
 @frozen
@@ -75,15 +77,33 @@ def history(session: Session, id: str) -> History:
     if not entry and not revisions:
         raise HoldtrueError("not_found", f"No memory has the id {shown(id)}.", "Find its id with `recall`.")
     contents = ["", *(revision.content for revision in revisions)]
+    committed = _committed(session, revisions)
     return History(
         entry.record.id if entry else id,
         tuple(
             Revised(
-                number, r.at, r.actor, Document.parse(r.content).body, diff(contents[number - 1], r.content), r.member
+                number,
+                revision.at,
+                revision.actor,
+                Document.parse(revision.content).body,
+                diff(contents[number - 1], revision.content),
+                revision.member,
+                *committed.get(revision, ()),
             )
-            for number, r in enumerate(revisions, 1)
+            for number, revision in enumerate(revisions, 1)
         ),
     )
+
+
+def _committed(session: Session, revisions: list[Revision]) -> dict[Revision, tuple[str, str]]:
+    """The author and the commit of each revision that git has."""
+    roots = {tree.key: tree.root for tree in reversed(session.trees()) if tree.shared}
+    found: dict[Revision, tuple[str, str]] = {}
+    for key, path in {(revision.tree, revision.path) for revision in revisions if revision.tree in roots}:
+        of_file = [revision for revision in revisions if (revision.tree, revision.path) == (key, path)]
+        commits = authors.of_contents(roots[key], path, [revision.content for revision in of_file])
+        found |= {revision: (by.author, by.commit) for revision, by in zip(of_file, commits, strict=True)}
+    return found
 
 
 @operation

@@ -1,20 +1,21 @@
 import click
 
-from holdtrue.cli import console
+from holdtrue.cli import console, several
 from holdtrue.writing.forget import Forgotten, forget
 
 
 @click.command()
-@click.argument("id")
+@several.ids
 @console.dry_run
 @console.common
-def command(id: str, dry_run: bool) -> None:
+def command(ids: tuple[str, ...], dry_run: bool) -> None:
     """Archive a memory: out of recall, and restorable.
 
     \b
     holdtrue forget k3v9x0q2ab
     """
-    console.report(forget(console.session(), id, dry_run=dry_run), render)
+    session = console.session()
+    several.report(ids, lambda id: forget(session, id, dry_run=dry_run), render)
 
 
 def render(result: Forgotten) -> None:

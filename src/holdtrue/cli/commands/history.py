@@ -1,23 +1,26 @@
 import click
 
-from holdtrue.cli import console
+from holdtrue.cli import console, several
 from holdtrue.writing.history import Edited, History, history, revert
 
 
 @click.command()
-@click.argument("id")
+@several.ids
 @click.option("--restore", type=int, metavar="N", help="Bring back revision N, as a new revision.")
 @console.common
-def command(id: str, restore: int | None) -> None:
+def command(ids: tuple[str, ...], restore: int | None) -> None:
     """Show a memory's revisions, or restore one.
 
     \b
     holdtrue history k3v9x0q2ab --restore 1
     """
+    session = console.session()
     if restore is None:
-        console.report(history(console.session(), id), render)
+        several.report(ids, lambda id: history(session, id), render)
+    elif len(ids) > 1:
+        raise click.UsageError("--restore takes one id.")
     else:
-        console.report(revert(console.session(), id, restore), lambda result: _restored(result, restore))
+        console.report(revert(session, ids[0], restore), lambda result: _restored(result, restore))
 
 
 def _restored(result: Edited, revision: int) -> None:
@@ -27,6 +30,7 @@ def _restored(result: Edited, revision: int) -> None:
 
 def render(result: History) -> None:
     for revision in result.revisions:
-        console.say((f"revision {revision.revision}", "bold"), f"  {revision.at}  by {revision.actor}")
+        committed = f"  committed by {revision.author} in {revision.commit}" if revision.commit else ""
+        console.say((f"revision {revision.revision}", "bold"), f"  {revision.at}  by {revision.actor}{committed}")
         console.say_diff(revision.diff)
         console.say()

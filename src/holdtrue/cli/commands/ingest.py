@@ -1,11 +1,18 @@
+import os
+
 import click
 
 from holdtrue.cli import console
 from holdtrue.documents.ingest import Ingestion, Step, ingest
 from holdtrue.documents.wiki import FOLDERS, SavedPage, save_page
+from holdtrue.importing.raw_file import RawCopy, add_raw
+from holdtrue.model.result import Several
+from holdtrue.model.text import as_list
 
 
 @click.command()
+@click.argument("files", nargs=-1, metavar="[FILE]...")
+@click.option("--visibility", help="The tree that a FILE is copied to: private (default), project or team.")
 @click.option("--sources", multiple=True, metavar="PATH", help="Raw files to read, or for the page to cite.")
 @click.option("--start", type=click.IntRange(1), default=1, help="The section to read from.")
 @click.option("--title", help="Save a page with this title, or revise the one that has it.")
@@ -14,19 +21,44 @@ from holdtrue.documents.wiki import FOLDERS, SavedPage, save_page
 @console.dry_run
 @console.common
 def command(
-    sources: tuple[str, ...], start: int, title: str | None, text: str | None, type: str | None, dry_run: bool
+    files: tuple[str, ...],
+    visibility: str | None,
+    sources: tuple[str, ...],
+    start: int,
+    title: str | None,
+    text: str | None,
+    type: str | None,
+    dry_run: bool,
 ) -> None:
     """List what is new in raw/ with a plan of wiki pages, or save a page.
 
+    A FILE from outside raw/ is first copied there, with its secrets removed.
+
     \b
     holdtrue ingest
+    holdtrue ingest ~/Downloads/cache.pdf
     holdtrue ingest --title "Cache design" --sources raw/cache.pdf --text "Entries live for ten minutes."
     """
-    session, paths = console.session(), console.joined(sources)
-    if title or text:
+    session = console.session()
+    # A name that is no file here may be one that `ingest` lists, such as raw/plan.md.
+    copies = [add_raw(session, file, visibility=visibility, dry_run=dry_run) for file in files if os.path.exists(file)]
+    named = [*(copy.path for copy in copies), *(file for file in files if not os.path.exists(file))]
+    paths = [*named, *as_list(console.joined(sources))] if files else console.joined(sources)
+    if not console.wants_json():
+        for copy in copies:
+            render_copy(copy)
+    if dry_run and any(copy.copied for copy in copies):
+        console.report(Several(tuple(copies)), lambda _: None)
+    elif title or text:
         console.report(save_page(session, title or "", text or "", paths, type=type, dry_run=dry_run), render_page)
     else:
         console.report(ingest(session, paths, start=start), render)
+
+
+def render_copy(copy: RawCopy) -> None:
+    if copy.copied:
+        redacted = f" Redacted: {', '.join(copy.redacted)}." if copy.redacted else ""
+        console.say(f"{'Would copy' if copy.dry_run else 'Copied'} it to {copy.path}.{redacted}")
 
 
 def render_page(result: SavedPage) -> None:

@@ -2,25 +2,26 @@ from typing import Any
 
 import click
 
-from holdtrue.cli import console
+from holdtrue.cli import console, several
 from holdtrue.lines.tombstones import DISPOSITIONS
 from holdtrue.model.text import counted
 from holdtrue.upkeep.purge import Purged, purge
 
 
 @click.command()
-@click.argument("id")
+@several.ids
 @click.option("--disposition", help=f"For lines that came from a capture: {', '.join(DISPOSITIONS)}.")
 @click.option("--by", help="What supersedes those lines.")
 @console.dry_run
 @console.common
-def command(id: str, **options: Any) -> None:
+def command(ids: tuple[str, ...], **options: Any) -> None:
     """Erase a memory, line or capture for good.
 
     \b
     holdtrue purge k3v9x0q2ab --dry-run
     """
-    console.report(purge(console.session(), id, **options), render)
+    session = console.session()
+    several.report(ids, lambda id: purge(session, id, **options), render)
 
 
 def render(result: Purged) -> None:

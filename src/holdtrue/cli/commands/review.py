@@ -2,7 +2,7 @@ from typing import Any
 
 import click
 
-from holdtrue.cli import console, review_views, review_walk
+from holdtrue.cli import console, review_views, review_walk, several
 from holdtrue.cli.commands import consolidate, forget, receipt
 from holdtrue.inbox import review
 from holdtrue.learning import preview
@@ -93,11 +93,12 @@ def reject(ids: tuple[str, ...], all: bool, dry_run: bool) -> None:
 
 
 @command.command("explain")
-@click.argument("id")
+@several.ids
 @console.common
-def explain_(id: str) -> None:
+def explain_(ids: tuple[str, ...]) -> None:
     """Show a memory's origin, lineage, links, checks and use."""
-    console.report(explain.explain(console.session(), id), review_views.explanation)
+    session = console.session()
+    several.report(ids, lambda id: explain.explain(session, id), review_views.explanation)
 
 
 @command.command()
@@ -127,22 +128,29 @@ def log(id: str | None, limit: int | None) -> None:
 
 
 @command.command()
-@click.argument("id")
+@several.ids
 @click.option("--replaced-by", metavar="ID", help="Queries and links that led to it lead here instead.")
 @console.dry_run
 @console.common
-def archive(id: str, replaced_by: str | None, dry_run: bool) -> None:
+def archive(ids: tuple[str, ...], replaced_by: str | None, dry_run: bool) -> None:
     """Archive a memory, or merge it into another."""
-    console.report(lifecycle.forget(console.session(), id, replaced_by=replaced_by, dry_run=dry_run), forget.render)
+    session = console.session()
+    several.report(
+        ids, lambda id: lifecycle.forget(session, id, replaced_by=replaced_by, dry_run=dry_run), forget.render
+    )
 
 
 @command.command()
-@click.argument("id")
+@several.ids
 @console.common
-def restore(id: str) -> None:
+def restore(ids: tuple[str, ...]) -> None:
     """Bring an archived memory back."""
-    result = lifecycle.restore(console.session(), id)
-    console.report(result, lambda r: console.say(f"Restored {r.id}." if r.restored else f"{r.id} is not archived."))
+    session = console.session()
+    several.report(
+        ids,
+        lambda id: lifecycle.restore(session, id),
+        lambda r: console.say(f"Restored {r.id}." if r.restored else f"{r.id} is not archived."),
+    )
 
 
 for _name, _module in {"forget": forget, "consolidate": consolidate, "receipt": receipt}.items():

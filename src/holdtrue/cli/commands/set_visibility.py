@@ -2,17 +2,18 @@ import sys
 
 import click
 
-from holdtrue.cli import console
+from holdtrue.cli import console, several
+from holdtrue.session import Session
 from holdtrue.sharing.visibility import Moved, set_visibility
 
 
 @click.command()
-@click.argument("id")
+@several.ids
 @click.argument("visibility", metavar="private|project|team")
 @click.option("--confirm", "--yes", "-y", is_flag=True, help="At a terminal, move it without asking first.")
 @console.dry_run
 @console.common
-def command(id: str, visibility: str, confirm: bool, dry_run: bool) -> None:
+def command(ids: tuple[str, ...], visibility: str, confirm: bool, dry_run: bool) -> None:
     """Move a memory between private, project and team.
 
     At a terminal it shows the file that others would get, and asks.
@@ -20,14 +21,20 @@ def command(id: str, visibility: str, confirm: bool, dry_run: bool) -> None:
     \b
     holdtrue set-visibility k3v9x0q2ab team --dry-run
     """
-    session, version = console.session(), None
-    if sys.stdin.isatty() and not (confirm or dry_run or console.wants_json()):
+    session = console.session()
+    asks = sys.stdin.isatty() and not (confirm or dry_run or console.wants_json())
+    several.report(ids, lambda id: _move(session, id, visibility, asks=asks, dry_run=dry_run), render)
+
+
+def _move(session: Session, id: str, visibility: str, *, asks: bool, dry_run: bool) -> Moved:
+    version = None
+    if asks:
         preview = set_visibility(session, id, visibility, dry_run=True)
         if version := preview.version or None:
             render(preview)
             if not click.confirm("Move it?"):
                 click.get_current_context().exit(1)
-    console.report(set_visibility(session, id, visibility, version=version, dry_run=dry_run), render)
+    return set_visibility(session, id, visibility, version=version, dry_run=dry_run)
 
 
 def render(result: Moved) -> None:

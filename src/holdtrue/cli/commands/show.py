@@ -1,20 +1,22 @@
 import click
 
-from holdtrue.cli import console
+from holdtrue.cli import console, several
 from holdtrue.graph.neighbours import Shown, show
 
 
 @click.command()
-@click.argument("id")
+@several.ids
 @console.common
-def command(id: str) -> None:
+def command(ids: tuple[str, ...]) -> None:
     """Show a memory or page with its links, backlinks and similar memories.
 
     \b
     holdtrue show k3v9x0q2ab
+    holdtrue show k3v9 m7d2
     holdtrue show "Release runbook"
     """
-    console.report(show(console.session(), id), render)
+    session = console.session()
+    several.report(ids, lambda id: show(session, id), render)
 
 
 def render(result: Shown) -> None:

@@ -1,8 +1,9 @@
 """What every kind of inbox item can do."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable
-from functools import cached_property
+from collections.abc import Callable, Iterable
+from functools import cache, cached_property
+from pathlib import Path
 from typing import Any, ClassVar, Self
 
 from holdtrue.inbox.choices import Decision, Terms
@@ -10,7 +11,7 @@ from holdtrue.inbox.item import Item
 from holdtrue.index.eligibility import View
 from holdtrue.index.entry import Entry
 from holdtrue.session import Session
-from holdtrue.store import rulebook
+from holdtrue.store import authors, rulebook
 from holdtrue.store.plan import Plan
 
 
@@ -30,6 +31,11 @@ class Look:
     def flagged(self) -> dict[str, Entry]:
         """By id, the records that are unreviewed, or have rules, a note or a review date."""
         return {entry.record.id: entry for entry in self.session.catalog.needing_attention(self.view)}
+
+    @cached_property
+    def last_commits(self) -> Callable[[Path], dict[str, authors.Authorship]]:
+        """Who last committed each file of a tree. Git is asked once for all its cards."""
+        return cache(authors.of_files)
 
     def rules_in_force(self, id: str) -> tuple[str, ...]:
         return tuple(self.book[id]["rules"]) if id in self.book else ()

@@ -12,6 +12,7 @@ from holdtrue.model.records import Record
 from holdtrue.session import Session
 from holdtrue.sharing import quarantine
 from holdtrue.sharing.quarantine import Held
+from holdtrue.store import authors
 from holdtrue.store.plan import Plan
 
 # Why it is held -> its kind in the inbox, and what the card says.
@@ -21,6 +22,7 @@ _KINDS = {
     "archived": ("changed", "It was archived through git, and has left recall."),
     "settings": ("settings", "These settings came through git, and don't apply until they are approved."),
 }
+_NOBODY = authors.Authorship()
 
 
 class FromGit(Waiting):
@@ -43,12 +45,16 @@ class FromGit(Waiting):
         held = self.held
         record = held.versions[0].record if held.versions else None
         project = (record.project if record else "") or held.tree.project
+        committed = self._committed()
+        edge = self._edge_in_words(record) if record and record.kind == "edge" else ""
         return Item(
             id=self.id,
             kind=self.kind,
             reason=_KINDS[held.reason][1],
-            title=held.title,
-            text=held.text,
+            title=edge or held.title,
+            text=edge or held.text,
+            author=committed.author,
+            commit=committed.commit,
             type=held.kind,
             project=project.partition("@")[0],
             scope="project" if project else "user",
@@ -63,6 +69,20 @@ class FromGit(Waiting):
             needs_care=held.kind == "settings" or None,
             version=held.digest,
         )
+
+    def _committed(self) -> authors.Authorship:
+        held = self.held
+        if held.kind == "line" and held.text:
+            return authors.of_line(held.tree.root, held.path, held.text)
+        return self.look.last_commits(held.tree.root).get(held.path, _NOBODY) if held.path else _NOBODY
+
+    def _edge_in_words(self, edge: Record) -> str:
+        """With the titles of its ends, which may be waiting too."""
+        view = self.look.view.with_quarantined()
+        subject, target = (
+            entry.record.name if (entry := self.look.session.catalog.get(view, end)) else end for end in edge.links
+        )
+        return f"{'Retract: ' if edge.supersedes else ''}{subject} {edge.type} {target}"
 
     def approve(self, session: Session, plan: Plan, terms: Terms) -> Decision:
         from holdtrue.inbox import conflicts  # a brief must not wait for the gates to load

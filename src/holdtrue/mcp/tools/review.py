@@ -4,14 +4,14 @@ from mcp.types import ToolAnnotations
 
 from holdtrue.mcp import agent, consent
 from holdtrue.model.errors import HoldtrueError, one_of
-from holdtrue.model.result import Result, compact
+from holdtrue.model.result import Result, Several, compact
 from holdtrue.model.text import as_list
-from holdtrue.session import Session, explained
+from holdtrue.session import Session, explained, operation
 
 ANNOTATIONS = ToolAnnotations(read_only_hint=False, destructive_hint=True, open_world_hint=False)
 _DECLINED = "The user did not approve it, and it still waits. Don't ask again unless they bring it up."
-_TAKE_ONE_ID = ("explain", "archive", "restore", "forget", "confirm")
-_NEED_AN_ID = ("approve", "reject", *_TAKE_ONE_ID)
+_FOR_EACH_ID = ("explain", "archive", "restore", "forget", "confirm")
+_NEED_AN_ID = ("approve", "reject", *_FOR_EACH_ID)
 
 
 def review(
@@ -37,27 +37,34 @@ def review(
     with explained():
         session = agent.session().at(project)
     named, most = id if isinstance(id, str) else ",".join(id or ()), max(limit, 0) or None
-    actions: dict[str, Callable[[], Result]] = {
-        "inbox": lambda: review.inbox(session, limit=most),
-        "approve": lambda: _approve(session, named, to, replaced_by, consent.given(answer)),
-        "reject": lambda: _reject(session, named),
-        "profile": lambda: audit.profile(session, limit=most),
-        "audit": lambda: audit.audit(session),
-        "log": lambda: audit.log(session, named, limit=most),
-        "explain": lambda: explain.explain(session, named),
-        "archive": lambda: forget.forget(session, named, replaced_by=replaced_by),
-        "restore": lambda: forget.restore(session, named),
-        "forget": lambda: forget.forget(session, named, replaced_by=replaced_by),
-        "confirm": lambda: mend.confirm(session, named),
-        "consolidate": lambda: consolidate.consolidate(session, limit=most),
-        "receipt": lambda: receipts.receipt(session, sessions=most, memory=named),
+    actions: dict[str, Callable[[str], Result]] = {
+        "inbox": lambda _: review.inbox(session, limit=most),
+        "approve": lambda ids: _approve(session, ids, to, replaced_by, consent.given(answer)),
+        "reject": lambda ids: _reject(session, ids),
+        "profile": lambda _: audit.profile(session, limit=most),
+        "audit": lambda _: audit.audit(session),
+        "log": lambda ids: audit.log(session, ids, limit=most),
+        "explain": lambda ids: explain.explain(session, ids),
+        "archive": lambda ids: forget.forget(session, ids, replaced_by=replaced_by),
+        "restore": lambda ids: forget.restore(session, ids),
+        "forget": lambda ids: forget.forget(session, ids, replaced_by=replaced_by),
+        "confirm": lambda ids: mend.confirm(session, ids),
+        "consolidate": lambda _: consolidate.consolidate(session, limit=most),
+        "receipt": lambda ids: receipts.receipt(session, sessions=most, memory=ids),
     }
     action = one_of("action", action, tuple(actions))
     if action in _NEED_AN_ID and not as_list(named):
         raise HoldtrueError("missing_id", f"`{action}` needs an `id`.", "Find it with action `inbox`, or `recall`.")
-    if action in _TAKE_ONE_ID and len(as_list(named)) > 1:
-        raise HoldtrueError("one_id", f"`{action}` takes one id.", "Call it once for each.")
-    return compact(actions[action]())
+    if action in _FOR_EACH_ID and len(as_list(named)) > 1:
+        return compact(_for_each(session, as_list(named), actions[action]))
+    return compact(actions[action](named))
+
+
+@operation
+def _for_each(session: Session, names: tuple[str, ...], act: Callable[[str], Result]) -> Several:
+    """Nothing is done unless every name means a memory."""
+    session.refresh()
+    return Several(tuple(map(act, [session.require(name).record.id for name in names])))
 
 
 def _approve(session: Session, ids: str, to: str, keep: str, consented: bool | None) -> Result:

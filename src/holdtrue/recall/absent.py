@@ -1,0 +1,67 @@
+"""Why an answer may exist although recall can't give it: it waits in the inbox, or is on another branch."""
+
+from holdtrue.index import trust
+from holdtrue.index.eligibility import View
+from holdtrue.index.terms import terms
+from holdtrue.model.home import PROJECT_FOLDER
+from holdtrue.model.text import counted
+from holdtrue.recall.wording import EVERYDAY
+from holdtrue.session import Session
+from holdtrue.store import proposals
+
+_NAMED = 2  # proposals
+
+
+def waiting_proposals(session: Session, view: View, query: str) -> str:
+    """Says so if a proposal has half the words of the query. It gives no text, since nobody has approved that."""
+    waiting = proposals.waiting(session.journal)
+    asked = set(terms(query)) - EVERYDAY if waiting else set()
+    ids = [
+        proposal.id
+        for proposal in (waiting if asked else ())
+        if (not proposal.label or (view.project and view.project.sees(proposal.label)))
+        and 2 * len(asked.intersection(terms(f"{proposal.request.get('title', '')} {proposal.text}"))) >= len(asked)
+    ]
+    if not ids:
+        return ""
+    they_wait = counted(len(ids), "proposal on this waits", "proposals on this wait")
+    return f"{they_wait} for the user's OK in the inbox: {', '.join(ids[:_NAMED])}."
+
+
+def reasons(session: Session, view: View) -> list[str]:
+    """What an empty packet should add."""
+    return [*filter(None, (_not_approved(session, view), _lost(session, view), on_the_main_branch(view)))]
+
+
+def on_the_main_branch(view: View) -> str:
+    """Says so if the main branch has shared memories that this checkout lacks, as on an old commit."""
+    if not view.project or not (view.project.root / ".git").exists():
+        return ""
+    from holdtrue.store import trusted_branches
+
+    root = view.project.root
+    names = ("refs/remotes/origin/HEAD", "refs/heads/main", "refs/remotes/origin/main", "refs/heads/master")
+    for ref in trusted_branches.existing(root, *names, "refs/remotes/origin/master"):
+        there = trusted_branches.paths(root, ref, f"{PROJECT_FOLDER}/memories")
+        missing = [p for p in there if p.endswith(".md") and not (root / PROJECT_FOLDER / "memories" / p).exists()]
+        if missing and not trusted_branches.is_merged(root, ref):
+            memories = counted(len(missing), "shared memory", "shared memories")
+            return f"The main branch has {memories} that this commit lacks."
+    return ""
+
+
+def _not_approved(session: Session, view: View) -> str:
+    waiting = trust.untrusted(session.catalog, view.of("memory", "page", "line").only_here())
+    count = sum(entry.trust == "quarantined" for entry in waiting)
+    records = counted(count, "shared record waits", "shared records wait")
+    return f"{records} for the user to run `holdtrue trust` or `holdtrue review`." if count else ""
+
+
+def _lost(session: Session, view: View) -> str:
+    if not view.project:
+        return ""
+    from holdtrue.sharing import lost
+
+    count = sum(not found.left for found in lost.find(session, view))
+    memories = counted(count, "uncommitted memory", "uncommitted memories")
+    return f"{memories} went missing with a working tree; the inbox has the text." if count else ""

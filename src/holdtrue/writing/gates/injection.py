@@ -1,5 +1,0 @@
-"""Moved to model/."""
-
-from holdtrue.model.injection import warning
-
-__all__ = ["warning"]
