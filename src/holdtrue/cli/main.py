@@ -19,6 +19,7 @@ GROUPS = {
     "Remember and recall": (
         "remember",
         "recall",
+        "list",
         "show",
         "edit",
         "history",
@@ -30,7 +31,7 @@ GROUPS = {
     "Keep it true": ("review", "consolidate", "stale", "rules", "receipt", "serve"),
     "Link and import": ("link", "unlink", "graph", "ingest", "import", "export"),
     "Agents": ("connect", "disconnect", "handoff", "mcp"),
-    "Share": ("sync", "team-sync", "workspace", "snapshot", "set-visibility"),
+    "Share": ("trust", "sync", "team-sync", "workspace", "snapshot", "set-visibility"),
     "Maintain": ("semantic", "backup", "validate", "migrate", "rebuild", "config", "completion"),
 }
 
