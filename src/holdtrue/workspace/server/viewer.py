@@ -104,7 +104,7 @@ class Viewer:
             messages.append(message)
 
         with session.confined():
-            await self._pages({**request.scope, "site": site}, request.receive, keep)
+            await self._pages({**request.scope, "path_params": {}, "site": site}, request.receive, keep)
         start, *parts = messages
         body = session.without_server_paths(b"".join(part["body"] for part in parts).decode())
         headers = {name.decode(): value.decode() for name, value in start["headers"] if name != b"content-length"}
