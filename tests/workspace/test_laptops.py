@@ -53,8 +53,8 @@ def test_a_laptop_gets_the_teams_memories_and_no_private_note(serve, database, s
 
 def test_a_rule_holds_once_a_reviewer_approved_it_and_its_removal_waits(server, store, join, decide, repo):
     maria, rita = server.add("maria"), server.add("rita", "reviewer")
-    id = maria.saves("Never force-push.", title="Pushing", enforce=RULE, project=repo.name)
-    elsewhere = maria.saves("Never deploy by hand.", enforce="deny command: deploy", project="another")
+    id = maria.saves("Never force-push.", title="Pushing", enforce=RULE, project=repo.name, scope="project")
+    elsewhere = maria.saves("Never deploy by hand.", enforce="deny command: deploy", project="another", scope="project")
     join(maria)
     assert decide("git push --force") is None
     rita.decides(id), rita.decides(elsewhere)

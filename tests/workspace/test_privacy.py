@@ -78,7 +78,7 @@ def alice_acts(alice, pick, team_ids, her_ids):
             ]
         )
         reply = alice(tool, **arguments)
-        if reply.get("action") == "proposed" and pick([0, 1]):
+        if tool == "remember" and reply.get("action") == "proposed" and pick([0, 1]):
             alice.decides(reply["id"], pick(["approve", "reject"]))
 
 
