@@ -1,27 +1,24 @@
-"""Natural language inference: how likely two statements are to contradict each other."""
+"""Natural language inference: whether one statement contradicts another, or follows from it."""
 
 from collections.abc import Sequence
-from pathlib import Path
+from typing import NamedTuple
 
-import numpy as np
-
-from holdtrue.inference.model import load
+from holdtrue.inference.model import Model
 from holdtrue.model.errors import ModelError
 
-_CHARACTERS = 600  # of each statement, so that a pair fits the model's window
+
+class Odds(NamedTuple):
+    """Log odds against the two having nothing to do with each other."""
+
+    contradiction: float
+    entailment: float
 
 
-def contradiction(home: Path, name: str, text: str, others: Sequence[str]) -> list[float]:
-    """The probability that `text` contradicts each of `others`. Raises ModelError.
-
-    A contradiction runs both ways, and a model's mistakes mostly don't, so the lower reading counts.
-    """
-    model = load(home, name)
+def log_odds(model: Model, pairs: Sequence[tuple[str, str]]) -> list[Odds]:
+    """For each premise and hypothesis. Raises ModelError."""
     labels = {str(label).lower(): int(column) for column, label in model.config.get("id2label", {}).items()}
-    if "contradiction" not in labels:
-        raise ModelError("bad_model", f"{name} has no `contradiction` label.", "Run `holdtrue semantic setup --nli`.")
-    pairs = [(other[:_CHARACTERS], text[:_CHARACTERS]) for other in others]
-    logits = model.logits([*pairs, *((second, first) for first, second in pairs)])
-    odds = np.exp(logits - logits.max(axis=1, keepdims=True))
-    probabilities = odds[:, labels["contradiction"]] / odds.sum(axis=1)
-    return [float(lower) for lower in probabilities.reshape(2, -1).min(axis=0)]
+    if not labels.keys() >= {*Odds._fields, "neutral"}:
+        raise ModelError("bad_model", "That is no inference model.", "Run `holdtrue semantic setup --nli`.")
+    logits = model.logits(pairs)
+    against_neutral = logits[:, [labels[label] for label in Odds._fields]] - logits[:, [labels["neutral"]]]
+    return [Odds(*row) for row in against_neutral.tolist()]

@@ -125,6 +125,14 @@ def reranker(session: Session) -> Model | None:
         return None
 
 
+def inference(session: Session) -> Model | None:
+    name = "" if switched_off("NLI") else session.settings["semantic.nli"]
+    try:
+        return _load(session.home, name) if name else None
+    except ModelError:
+        return None
+
+
 def erase_unused(session: Session) -> None:
     """Erase the embeddings of texts that the index no longer has, as after a purge."""
     if space := _spaces.pop(session.library, None):

@@ -142,7 +142,9 @@ def _replacing_near_duplicates(
 
 def _refusal(nearby: list[Neighbour]) -> Remembered | None:
     if twins := candidates.listed(nearby, "duplicate"):
-        next_step = "Not saved. Revise that memory by its `id`, or pass `force` if it says something else."
+        next_step = (
+            "Not saved. Revise that memory by its `id`. If this says something else, pass `supersedes` or `force`."
+        )
         return Remembered(action="duplicate", id=twins[0].id, duplicate_candidates=twins, next_step=next_step)
     if rivals := candidates.listed(nearby, "conflict"):
         next_step = "Not saved. The user decides: `supersedes` replaces the stored memory, and `force` keeps both."

@@ -4,23 +4,25 @@ import os
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 
+from holdtrue.index.eligibility import View
 from holdtrue.index.entry import Entry
-from holdtrue.index.search import search
-from holdtrue.index.terms import terms
+from holdtrue.model.errors import ModelError
 from holdtrue.model.frozen import frozen
-from holdtrue.model.home import switched_off
 from holdtrue.model.records import Record
-from holdtrue.model.text import shorten
+from holdtrue.model.text import fold, shorten
 from holdtrue.session import Session
-from holdtrue.writing.gates.judge import Verdict, about_different_things, judge, search_words
-from holdtrue.writing.replies import EXCERPT, Candidate, Contradiction
+from holdtrue.writing.gates.judge import Verdict, judge
+from holdtrue.writing.gates.meaning.reader import Reader
+from holdtrue.writing.gates.nearest import Models, Near, nearest
+from holdtrue.writing.replies import EXCERPT, Candidate
 from holdtrue.writing.request import same_project
 
-_COMPARED = 8
-_SEARCHED_CHARACTERS = 1_000
+SIMILAR = 3  # in a reply
 _LISTED = 5
-_SHARED_WORDS = 0.3  # the share of a new memory's words that one must have to be shown to the model
-_CONTRADICTS = 0.9
+# The word rules read the closest few, and any other that has this share of the new memory's words.
+_READ, _SHARED_WORDS = 5, 0.3
+_WEIGHED = 2  # by the fitted model
+_REFUSALS = ("duplicate", "conflict")
 
 
 @frozen
@@ -30,71 +32,85 @@ class Neighbour:
 
 
 def neighbours(
-    session: Session, record: Record, apart_from: Collection[str] = (), before: Record | None = None
+    session: Session,
+    record: Record,
+    apart_from: Collection[str] = (),
+    before: Record | None = None,
+    models: Models | None = None,
 ) -> list[Neighbour]:
-    """The memories most like this one, among those that apply where it does. The index finds them."""
-    view = session.view()
-    if record.project and not (view.project and view.project.owns(record.project)):
-        view = replace(view, project=session.projects.named(record.project))
-    view = view.only_here()
-    words = terms(f"{record.text[:_SEARCHED_CHARACTERS]} {search_words(record.text)}")
-    matches = search(session.catalog, view, words, _COMPARED)
-    matches = matches[:_LISTED] + [match for match in matches[_LISTED:] if match.coverage >= _SHARED_WORDS]
-    entries = {e.row: e for e in (*session.catalog.saying(view, record.text), *(m.entry for m in matches))}
+    """The memories and lines most like this one, the closest first. `before` is its earlier revision."""
+    models = models or Models.of(session)
     found = []
-    for entry in entries.values():
-        if entry.record.id not in apart_from:
-            verdict = judge(record, entry.record)
-            if verdict.kind == "duplicate" and not _covers(session, entry.record, record):
-                verdict = Verdict("similar")
-            found.append(Neighbour(entry, verdict))
-    # When revising, skip conflicts that the old text already had.
-    found = [n for n in found if not before or judge(before, n.entry.record).kind not in ("duplicate", "conflict")]
-    doubts = {doubt.name: doubt.probability for doubt in possible_contradictions(session, record, found)}
-    return [
-        replace(n, verdict=Verdict("suspect", probability=doubts[n.entry.record.id]))
-        if n.entry.record.id in doubts and n.verdict.kind not in ("duplicate", "conflict")
-        else n
-        for n in found
-    ]
+    for rank, near in enumerate(nearest(session, _where_it_applies(session, record), record.text, models, apart_from)):
+        stored = near.entry.record
+        verdict = _verdict(record, near, rank, models.reader)
+        if verdict.kind == "duplicate" and not _stands_for(session, stored, record):
+            verdict = Verdict("similar")
+        if before and _came_with_the_old_text(verdict, before, stored):
+            verdict = Verdict("similar")
+        if verdict.kind not in ("unrelated", "apart") or near.is_close:
+            found.append(Neighbour(near.entry, verdict))
+    return found
+
+
+def by_meaning(reader: Reader, new: Record, old: Record) -> Verdict | None:
+    """What the fitted model makes of two memories that the word rules let through."""
+    if new.thread or old.thread:  # the turns of a conversation record what was said, not what holds
+        return None
+    try:
+        verdict = reader.verdict(new.text, old.text)
+    except ModelError:
+        if os.environ.get("HOLDTRUE_DEBUG"):
+            raise
+        return by_meaning(replace(reader, inference=None) if reader.inference else Reader(), new, old)
+    titles_differ = new.title and old.title and fold(new.title) != fold(old.title)
+    return None if verdict and verdict.kind == "duplicate" and titles_differ else verdict
+
+
+def listed(found: Sequence[Neighbour], kind: str) -> tuple[Candidate, ...]:
+    return tuple(candidate(n.entry.record, n.verdict.reason) for n in found if n.verdict.kind == kind)[:_LISTED]
 
 
 def similar(found: Sequence[Neighbour]) -> tuple[Candidate, ...]:
-    return listed(found, "conflict", "duplicate", "suspect", "extends", "similar")[:3]
+    """The closest few, those that may be out of date first."""
+    ordered = sorted(found, key=lambda n: n.verdict.kind not in (*_REFUSALS, "suspect"))
+    return tuple(candidate(n.entry.record, n.verdict.reason) for n in ordered[:SIMILAR])
 
 
-def _covers(session: Session, old: Record, new: Record) -> bool:
+def candidate(record: Record, reason: str = "") -> Candidate:
+    return Candidate(record.id, record.name, shorten(record.text, EXCERPT), reason)
+
+
+def already_stored(session: Session, text: str) -> bool:
+    """Whether the word rules find this claim in a memory that applies here. No model is loaded."""
+    record = Record(id="", text=text, project=session.project.label if session.project else "")
+    return bool(listed(neighbours(session, record, models=Models()), "duplicate"))
+
+
+def _where_it_applies(session: Session, record: Record) -> View:
+    view = session.view().of("memory", "line")
+    if record.project and not (view.project and view.project.owns(record.project)):
+        view = replace(view, project=session.projects.named(record.project))
+    return view.only_here()
+
+
+def _verdict(new: Record, near: Near, rank: int, reader: Reader) -> Verdict:
+    """The word rules decide what they can, and the fitted model weighs the closest of the rest."""
+    stored = near.entry.record
+    if stored.kind != "memory" or (rank >= _READ and near.words < _SHARED_WORDS):
+        return Verdict("unrelated")
+    verdict = judge(new, stored)
+    if verdict.kind in ("similar", "unrelated") and rank < _WEIGHED and near.is_close:
+        return by_meaning(reader, new, stored) or verdict
+    return verdict
+
+
+def _stands_for(session: Session, old: Record, new: Record) -> bool:
     """The same words are no duplicate if they are to hold more widely, or to be enforced."""
     return (not old.project or same_project(session, old, new)) and set(new.enforce) <= set(old.enforce)
 
 
-def listed(found: Sequence[Neighbour], *kinds: str) -> tuple[Candidate, ...]:
-    chosen = [(n.entry.record, n.verdict.reason) for n in found if n.verdict.kind in kinds][:_LISTED]
-    return tuple(Candidate(r.id, r.name, shorten(r.text, EXCERPT), reason) for r, reason in chosen)
-
-
-def already_stored(session: Session, text: str) -> bool:
-    """Whether a memory that applies here makes this claim, in whatever words."""
-    record = Record(id="", text=text, project=session.project.label if session.project else "")
-    return bool(listed(neighbours(session, record), "duplicate"))
-
-
-def possible_contradictions(session: Session, record: Record, found: Sequence[Neighbour]) -> tuple[Contradiction, ...]:
-    """What the inference model thinks, if one is set up. Its failure never fails a write."""
-    model = session.settings["semantic.nli"] if found and not switched_off("NLI") else ""
-    words = set(terms(record.text)) if model else set()
-    stored = [neighbour.entry.record for neighbour in found if words]
-    stored = [other for other in stored if not about_different_things(record, other)]
-    near = [r for r in stored if len(words.intersection(terms(r.text))) >= _SHARED_WORDS * len(words)][:_LISTED]
-    if not near:
-        return ()
-    try:
-        from holdtrue.inference.nli import contradiction
-
-        probabilities = contradiction(session.models_home, model, record.text, [other.text for other in near])
-        scored = sorted(zip(near, probabilities, strict=True), key=lambda pair: -pair[1])
-    except Exception:
-        if os.environ.get("HOLDTRUE_DEBUG"):
-            raise
-        return ()
-    return tuple(Contradiction(r.id, r.name, round(p, 3)) for r, p in scored if p >= _CONTRADICTS)
+def _came_with_the_old_text(verdict: Verdict, before: Record, stored: Record) -> bool:
+    """When revising, skip conflicts that the old text already had. Nor may a model's guess refuse a revision."""
+    is_a_guess = verdict.kind == "duplicate" and verdict.probability < 1
+    return is_a_guess or (verdict.kind != "unrelated" and judge(before, stored).kind in _REFUSALS)

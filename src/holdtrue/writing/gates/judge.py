@@ -9,12 +9,13 @@ from holdtrue.model.frozen import frozen
 from holdtrue.model.records import Record
 from holdtrue.writing.gates.claims.compare import contradiction, repeats
 from holdtrue.writing.gates.claims.grammar import SETTINGS, SYNONYMS
-from holdtrue.writing.gates.claims.reading import Claim, Reading, read
+from holdtrue.writing.gates.claims.reading import Claim, Reading, first_claims, read
 from holdtrue.writing.gates.claims.tokens import Token, kinds_of, tokenize
 
 _SIMILAR = 0.6  # the share of their words that two texts have in common
 _FLAG = re.compile(r"(?<![\w-])-[A-Za-z]+")
 _SEARCHED_CLAIMS = 3
+_CHANGED_WORDS = 2  # at most, for a claim to be compared with part of a sentence; it shares as many
 _FRAGMENT = 6  # words
 # Titles that differ only in these name one thing at two times, not two things.
 _AGES = frozenset(("old", "new", "current", "updated", "latest", "the", "our", "my"))
@@ -23,9 +24,13 @@ _title_tokens = lru_cache(maxsize=2_000)(tokenize)
 
 @frozen
 class Verdict:
-    """`suspect`: they may contradict each other. `extends`: the new one says all that the stored one does, and more."""
+    """What a new memory is to a stored one.
 
-    kind: Literal["duplicate", "conflict", "suspect", "extends", "similar", "unrelated"]
+    `suspect`: it may contradict it. `extends`: it says all that the stored one does, and a little more.
+    `apart`: their titles name different things, whatever the texts say.
+    """
+
+    kind: Literal["duplicate", "conflict", "suspect", "extends", "similar", "unrelated", "apart"]
     reason: str = ""
     probability: float = 1.0
 
@@ -39,12 +44,12 @@ def judge_read(new: Record, ours: Reading, old: Record, theirs: Reading) -> Verd
     topics = _topic(new, ours), _topic(old, theirs)
     titles_differ = all(topics) and _keys(topics[0]) != _keys(topics[1])
     if titles_differ and (_siblings(*topics, new, old) or _needs_a_title(ours, theirs)):
-        return Verdict("unrelated")
+        return Verdict("apart")
     if _same_text(new, old):
         return Verdict("duplicate", "the same text")
     if _says_no_more(ours, theirs):
         return Verdict("duplicate", "the same claim")
-    if reason := _conflict(ours, theirs, titles_differ):
+    if reason := _conflict(ours, theirs, titles_differ) or _conflict_in_part(new, ours, old, theirs):
         return Verdict("conflict", reason)
     if _overlap(ours, theirs) < _SIMILAR:
         return Verdict("unrelated")
@@ -61,15 +66,6 @@ def search_words(text: str) -> str:
     spellings = [SYNONYMS[term.word] for claim in claims for term in claim.terms if term.word in SYNONYMS]
     bare = [term for claim in claims if not claim.subject for term in claim.terms]
     return " ".join([*spellings, *(kind.members for term in bare for kind in kinds_of(term) if kind.exclusive)])
-
-
-def about_different_things(one: Record, other: Record) -> bool:
-    """One relation, of two subjects: "images live in S3", "invoices live in Postgres". Models call that a clash."""
-    ours, theirs = read(one.text), read(other.text)
-    if len(ours.claims) != 1 or len(theirs.claims) != 1:
-        return False
-    a, b = ours.claims[0], theirs.claims[0]
-    return a.relation == b.relation and bool(a.subject - b.said and b.subject - a.said)
 
 
 def says_no_more(one: Record, other: Record) -> bool:
@@ -103,6 +99,20 @@ def _conflict(ours: Reading, theirs: Reading, titles_differ: bool) -> str:
             in_context = (a_place and b_place) or ((a_place or b_place) and (a.leans or b.leans))
             if (same_topic or not in_context) and (reason := contradiction(a, b)):
                 return reason
+    return ""
+
+
+def _conflict_in_part(new: Record, ours: Reading, old: Record, theirs: Reading) -> str:
+    """A sentence that goes on with "and" still makes its first claim: "5% in production and all in staging"."""
+    for short, long, whole in ((ours, old, theirs), (theirs, new, ours)):
+        if len(short.claims) == 1 and 0 < len(short.keys - whole.keys) <= _CHANGED_WORDS <= len(
+            short.keys & whole.keys
+        ):
+            for part in first_claims(long.text):
+                pair = (short.claims[0], part) if short is ours else (part, short.claims[0])
+                # "On Tuesday and Thursday" does not contradict "on Thursday".
+                if (short.keys - part.said).isdisjoint(whole.keys) and (reason := contradiction(*pair)):
+                    return reason
     return ""
 
 

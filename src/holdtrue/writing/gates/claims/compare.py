@@ -21,6 +21,8 @@ def repeats(new: Claim, old: Claim) -> bool:
         return False
     if not (new.relation and old.relation) or len(new.terms) > _REORDERED_TERMS:
         return _spelt(new) == _spelt(old)
+    if _only_puts_a_tool_to_use(new, old):
+        return True
     added, omitted = _apart(new, old), _apart(old, new)
     if added or new.negated != old.negated or not new.retired <= old.retired or _reversed(new, old):
         return False
@@ -55,6 +57,14 @@ def contradiction(new: Claim, old: Claim) -> str:
     if new.negated or any(term.role in grammar.CIRCUMSTANCES for term in (*ours, *theirs)):
         return ""
     return _changed_value(new, old, ours, theirs)
+
+
+def _only_puts_a_tool_to_use(new: Claim, old: Claim) -> bool:
+    """Where "use pnpm" holds, "install with pnpm" says nothing more."""
+    if len(new.terms) != 1 or new.said != old.said or new.negated or old.negated or new.event:
+        return False
+    (tool,) = new.terms
+    return old.relation == "use" and tool.role == "with" and (tool.kind == "name" or bool(kinds_of(tool)))
 
 
 def _spelt(claim: Claim) -> tuple[object, ...]:
@@ -141,32 +151,53 @@ def _in(terms: list[Token], role: str) -> list[Token]:
 
 def _compete(ours: list[Token], theirs: list[Token], new: Claim, old: Claim, certain: bool) -> bool:
     """Whether these are two values for a slot that takes one. `certain`: the claims' relations are the same."""
-    shapes = {term.kind for term in ours}, {term.kind for term in theirs}
     verbs = {new.relation, old.relation}
-    if shapes[0] | shapes[1] <= _NUMERIC:
-        if shapes[0] | shapes[1] == {"count", "number"} or shapes[0] == shapes[1]:
-            return not verbs & relations.MANY or (certain and shapes[0] <= kinds.MEASURES | {"frequency", "time"})
+    if all(term.kind in _NUMERIC for term in (*ours, *theirs)):
+        return _figures_compete(ours, theirs, verbs, certain)
+    if not certain:
         return False
-    if len(ours) == len(theirs) == 1 and _opposite(ours[0].key, theirs[0].key):
-        return certain and not (verbs - {"like"}) & relations.MANY
-    if verbs & relations.MANY - relations.SOLE_NAMED_AGENT or not certain:
+    one_word_each = len(ours) == len(theirs) == 1
+    if one_word_each and _opposite(ours[0].key, theirs[0].key):
+        return not (verbs - {"like"}) & relations.MANY
+    verb_takes_many = bool(verbs & (relations.MANY - relations.SOLE_NAMED_AGENT))
+    if verb_takes_many:
         return False
-    single = _takes_one(new, ours) and _takes_one(old, theirs)
-    known = [{kind for term in terms for kind in kinds_of(term)} for terms in (ours, theirs)]
-    if all(known):
-        shared = known[0] & known[1]
-        alike = shared or {k.nouns.split()[0] for k in known[0]} & {k.nouns.split()[0] for k in known[1]}
-        if len(ours) == len(theirs) == 1 and any(kind.exclusive or verbs == {"prefer"} for kind in shared):
-            return True
-        if not alike and not _identifies(new):
-            return False
-    if not single or (_numbered_alike(ours[0], theirs[0]) and not _identifies(new)):
-        return False
-    named = [all(term.kind in ("name", "number") or kinds_of(term) for term in terms) for terms in (ours, theirs)]
-    if all(named):
+
+    our_kinds, their_kinds = _kinds(ours), _kinds(theirs)
+    only_one_in_use = any(kind.exclusive or verbs == {"prefer"} for kind in our_kinds & their_kinds)
+    if one_word_each and only_one_in_use:  # pnpm and yarn
         return True
-    plain = all(_is_noun(terms) for terms in (ours, theirs))
-    return plain and (any(named) or (_identifies(new) and _identifies(old)))
+    of_different_sorts = our_kinds and their_kinds and _sorts(our_kinds).isdisjoint(_sorts(their_kinds))
+    two_of_a_series = _numbered_alike(ours[0], theirs[0])
+    if (of_different_sorts or two_of_a_series) and not _identifies(new):
+        return False
+    if not (_takes_one(new, ours) and _takes_one(old, theirs)):
+        return False
+
+    named = [_are_names(ours), _are_names(theirs)]
+    both_are_nouns = _is_noun(ours) and _is_noun(theirs)
+    both_give_a_property = _identifies(new) and _identifies(old)
+    return all(named) or (both_are_nouns and (any(named) or both_give_a_property))
+
+
+def _figures_compete(ours: list[Token], theirs: list[Token], verbs: set[str], certain: bool) -> bool:
+    our_shapes, their_shapes = {term.kind for term in ours}, {term.kind for term in theirs}
+    comparable = our_shapes == their_shapes or our_shapes | their_shapes == {"count", "number"}
+    verb_takes_many = bool(verbs & relations.MANY)  # one app supports two versions ...
+    is_a_quantity = our_shapes <= kinds.MEASURES | {"frequency", "time"}  # ... but accepts files up to one size
+    return comparable and (not verb_takes_many or (certain and is_a_quantity))
+
+
+def _kinds(terms: list[Token]) -> set[kinds.Kind]:
+    return {kind for term in terms for kind in kinds_of(term)}
+
+
+def _sorts(known: set[kinds.Kind]) -> set[str]:
+    return {kind.nouns.split()[0] for kind in known}
+
+
+def _are_names(terms: list[Token]) -> bool:
+    return all(term.kind in ("name", "number") or kinds_of(term) for term in terms)
 
 
 def _takes_one(claim: Claim, value: list[Token]) -> bool:

@@ -85,6 +85,13 @@ def read(text: str) -> Reading:
     return Reading(kept, whole, frozenset().union(*(claim.said for claim in kept)))
 
 
+def first_claims(text: str) -> Iterator[Claim]:
+    """What the opening sentence has claimed by the time that it reaches each conjunction."""
+    for part, asserts in islice(clauses.parts(text[:_CHARACTERS_READ]), 1):
+        if asserts and len(part) <= _LONGEST_CLAUSE:
+            yield from (_claim(tokenize(left), None) for left, _ in clauses.halves(clauses.plainly(part)))
+
+
 def _clauses(sentence: str) -> Iterator[list[Token]]:
     """A sentence is cut at a conjunction only where each side has a subject and a verb."""
     for left, right in clauses.halves(sentence):

@@ -1,0 +1,144 @@
+"""Fit the model that tells a changed fact and a repeat from a neighbour, and write its weights into the source.
+
+python -m benchmarks.fit_meaning [--model NAME_OR_FOLDER] [--nli NAME_OR_FOLDER] [--data FOLDER ...]
+
+Each tier gets two logistic regressions. Their thresholds come from cross-validation, a project at a time.
+"""
+
+import argparse
+import json
+import tempfile
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from benchmarks import coding_pairs
+from holdtrue.inference import files
+from holdtrue.inference.download import download
+from holdtrue.inference.model import load
+from holdtrue.writing.gates.meaning import weights
+from holdtrue.writing.gates.meaning.models import Embedder
+from holdtrue.writing.gates.meaning.reader import RELATED, Reader, may_repeat
+
+SHORT_PAIRS = Path(__file__).parent / "data" / "conflicts.development.jsonl"
+SHORT_LABELS = {"revision": "conflict", "innocent": "compatible", "duplicate": "duplicate"}
+# How much each kind of sample counts: a pair made to be close, two memories of one store, a one-line pair.
+COUNTS = {"pair": 1.0, "ordinary": 0.7, "short": 0.25}
+# The share of close pairs that may be wrongly flagged as a change, and wrongly refused as a repeat, in each tier.
+FALSE_ALARMS = {
+    "change": {"words": 0.0, "words+embedding": 0.09, "words+inference": 0.09, "words+embedding+inference": 0.08},
+    "repeat": {"words": None, "words+embedding": 0.015, "words+inference": 0.005, "words+embedding+inference": 0.005},
+}
+LABELS = {"change": "conflict", "repeat": "duplicate"}
+RIDGE = 5.0
+LOWEST_THRESHOLD = 0.4
+
+
+@dataclass
+class Sample:
+    project: str
+    kind: str
+    label: str
+    new: str
+    old: str
+
+
+@dataclass
+class Row:
+    sample: Sample
+    signals: dict[str, float]
+    open_to: tuple[str, ...]  # the outcomes that the reader would consider
+
+
+def samples(folders: list[Path], embedder: Embedder) -> Iterator[Sample]:
+    for project in coding_pairs.projects(folders):
+        for pair in project.pairs:
+            yield Sample(project.name, "pair", pair.label, pair.text, project.memories[pair.old])
+        texts = list(project.memories.values())
+        cosines = np.array(embedder.cosines(texts, texts)) - 2 * np.eye(len(texts))
+        for text, nearest in zip(texts, cosines.argmax(axis=1), strict=True):
+            yield Sample(project.name, "ordinary", "compatible", text, texts[nearest])
+    for number, pair in enumerate(map(json.loads, SHORT_PAIRS.read_text(encoding="utf-8").splitlines())):
+        yield Sample(f"short {number // 120}", "short", SHORT_LABELS[pair["label"]], pair["new"], pair["stored"])
+
+
+def regress(signals: np.ndarray, truth: np.ndarray, counts: np.ndarray) -> np.ndarray:
+    """The weight of each signal, and then the bias. Newton's method, with each weight held back by its spread."""
+    inputs = np.c_[signals, np.ones(len(signals))]
+    ridge = np.diag([*(RIDGE * (signals.var(axis=0) + 0.01)), 1e-6])
+    fitted = np.zeros(inputs.shape[1])
+    for _ in range(12):
+        chances = 1 / (1 + np.exp(-inputs @ fitted))
+        curvature = (inputs * (counts * chances * (1 - chances))[:, None]).T @ inputs + ridge
+        fitted -= np.linalg.solve(curvature, inputs.T @ (counts * (chances - truth)) + ridge @ fitted)
+    return fitted
+
+
+def fit(outcome: str, reader: Reader, rows: list[Row]) -> dict[str, float]:
+    names = list(rows[0].signals)
+    if (allowed := FALSE_ALARMS[outcome][reader.tier]) is None:
+        return {"threshold": 1.0, "bias": -9.0, **dict.fromkeys(names, 0.0)}
+    signals = np.array([list(row.signals.values()) for row in rows], float)
+    projects, kinds, labels = (np.array([getattr(r.sample, key) for r in rows]) for key in ("project", "kind", "label"))
+    truth, counts = labels == LABELS[outcome], np.array([COUNTS[kind] for kind in kinds])
+    if outcome == "change":
+        counts[labels == "duplicate"] *= 0.3  # most are answered as repeats first
+    chances = np.zeros(len(rows))
+    for project in set(projects):
+        held = projects == project
+        fitted = regress(signals[~held], truth[~held], counts[~held])
+        chances[held] = 1 / (1 + np.exp(-signals[held] @ fitted[:-1] - fitted[-1]))
+    chances *= [outcome in row.open_to for row in rows]
+    innocent = chances[(kinds == "pair") & (labels == "compatible" if outcome == "change" else ~truth)]
+    threshold = max(float(np.quantile(innocent, 1 - allowed)), LOWEST_THRESHOLD)
+    groups = {
+        f"{kind} {label}": chances[(kinds == kind) & (labels == label)] >= threshold
+        for kind, label in sorted(set(zip(kinds, labels, strict=True)))
+    }
+    print(
+        f"{outcome}, {reader.tier}, from {threshold:.2f}:", ", ".join(f"{g} {v.mean():.2f}" for g, v in groups.items())
+    )
+    *fitted, bias = regress(signals, truth, counts)
+    return {"threshold": threshold, "bias": bias, **dict(zip(names, fitted, strict=True))}
+
+
+def rows_of(reader: Reader, given: list[Sample]) -> Iterator[Row]:
+    for sample in given:
+        for closeness, match in reader.matches(sample.new, sample.old)[:1]:
+            signals = reader.signals(match)
+            weighed = reader.weighs(sample.new) and closeness >= RELATED
+            outcomes = ("change", "repeat") if may_repeat(match, signals) else ("change",)
+            yield Row(sample, signals, outcomes if weighed else ())
+
+
+def write(fitted: dict[str, list[dict[str, float]]]) -> None:
+    path, tables = Path(weights.__file__), []
+    for outcome, tiers in fitted.items():
+        numbers = {name: tuple(round(float(tier.get(name, 0)), 2) + 0.0 for tier in tiers) for name in tiers[-1]}
+        tables += [f'    "{outcome}": {{', *(f'        "{name}": {row},' for name, row in numbers.items()), "    },"]
+    head, opening, rest = path.read_text(encoding="utf-8").partition(
+        "_FITTED: dict[str, dict[str, tuple[float, ...]]] = {\n"
+    )
+    path.write_text(head + opening + "\n".join(tables) + rest[rest.index("\n}\n") :], encoding="utf-8")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--data", type=Path, nargs="+", default=[coding_pairs.DATA])
+    parser.add_argument("--model", default=files.EMBEDDER)
+    parser.add_argument("--nli", default=files.NLI)
+    options = parser.parse_args()
+    with tempfile.TemporaryDirectory() as folder:
+        model, inference = (load(Path(folder), download(Path(folder), name)) for name in (options.model, options.nli))
+        embedder = Embedder(model)
+        given = list(samples(options.data, embedder))
+        readers = [Reader(), Reader(embedder), Reader(None, inference), Reader(embedder, inference)]
+        assert tuple(reader.tier for reader in readers) == weights.TIERS
+        rows = [list(rows_of(reader, given)) for reader in readers]
+    write({outcome: [fit(outcome, *tier) for tier in zip(readers, rows, strict=True)] for outcome in LABELS})
+
+
+if __name__ == "__main__":
+    main()

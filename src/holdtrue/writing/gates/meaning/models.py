@@ -1,0 +1,97 @@
+"""Signals from the optional models: how close two statements are, and what the inference model makes of them."""
+
+import math
+from collections.abc import Sequence
+from functools import lru_cache
+
+import numpy as np
+
+from holdtrue.inference.model import Floats, Model
+from holdtrue.inference.nli import log_odds
+from holdtrue.writing.gates.meaning.signals import Match, Signals
+
+_WHOLE_TEXT = 600  # characters
+_WORDS_COMPARED = 16
+_NO_OPINION = 0.3  # the likeness of two words on one topic
+_KEPT_VECTORS = 4_000
+# Texts with nothing in common. Their cosine is 0.05 by one model and 0.75 by another, so it is taken as the zero.
+_STRANGERS = ("The invoice is sent on Friday.", "Compile with debug symbols.", "My cat sleeps a lot.", "Use dark mode.")
+
+
+class Embedder:
+    """Cosines on one scale, whichever the model. The latest vectors are kept, in memory only."""
+
+    def __init__(self, model: Model) -> None:
+        self._model = model
+        self._vectors: dict[str, Floats] = {}
+        strangers = self.vectors(_STRANGERS)
+        self._zero = float((strangers @ strangers.T)[np.triu_indices(len(strangers), 1)].mean())
+
+    def vectors(self, texts: Sequence[str]) -> Floats:
+        if len(self._vectors) > _KEPT_VECTORS:
+            self._vectors.clear()
+        cut = [text[:_WHOLE_TEXT] for text in texts]
+        if missing := [text for text in dict.fromkeys(cut) if text not in self._vectors]:
+            self._vectors.update(zip(missing, self._model.embed(missing), strict=True))
+        return np.array([self._vectors[text] for text in cut])
+
+    def cosines(self, ours: Sequence[str], theirs: Sequence[str]) -> list[list[float]]:
+        vectors = self.vectors([*ours, *theirs])
+        cosines = vectors[: len(ours)] @ vectors[len(ours) :].T
+        return [[self.on_scale(cosine) for cosine in row] for row in cosines.tolist()]
+
+    def on_scale(self, cosine: float) -> float:
+        return (cosine - self._zero) / max(1 - self._zero, 0.01)
+
+    def signals(self, match: Match) -> Signals:
+        ((of_statements, _), (_, of_texts)) = self.cosines(
+            [match.new.text, match.new_text], [match.old.text, match.old_text]
+        )
+        likeness = self._likeness_of_new_words(match)
+        brought = " ".join(word.word for word in match.brought)
+        left_out = " ".join(word.word for word in match.old.words if word in match.left_out)
+        known = len(match.new.words) - len(likeness)
+        return {
+            "statements_close": of_statements,
+            "statements_nearly_equal": max(of_statements - 0.7, 0),
+            "statements_far": max(0.45 - of_statements, 0),
+            "texts_close": of_texts,
+            "words_alike": (known + sum(likeness)) / len(match.new.words),
+            "least_alike_word": min(likeness, default=1),
+            "differences_alike": self._likeness(brought, left_out),  # as two values for one slot are
+            "verbs_alike": self._likeness(match.new.verb, match.old.verb),
+        }
+
+    def _likeness(self, one: str, other: str) -> float:
+        return self.cosines([one], [other])[0][0] if one and other else _NO_OPINION
+
+    def _likeness_of_new_words(self, match: Match) -> list[float]:
+        """How near each new word comes to an old one. "Erasure" is near "deletion", and a new subject near none."""
+        old_words = dict.fromkeys(word.word for word in (*match.old.words, *match.left_out))
+        new_words = [word.word for word in match.brought[:_WORDS_COMPARED]]
+        return [max(row) for row in self.cosines(new_words, list(old_words)[:_WORDS_COMPARED])] if new_words else []
+
+
+@lru_cache(maxsize=2)
+def embedder_of(model: Model) -> Embedder:
+    return Embedder(model)
+
+
+def inference_signals(model: Model, match: Match, own_subjects: float) -> Signals:
+    """The model calls "A runs on 80" and "B runs on 90" a contradiction, so that case has a signal of its own."""
+    new, old = match.new.text, match.old.text
+    forwards, backwards, whole = log_odds(model, [(old, new), (new, old), (match.old_text[:_WHOLE_TEXT], new)])
+    return {
+        "text_contradicts": whole.contradiction / 5,
+        "text_entails": whole.entailment / 5,
+        "text_surely_entails": _chance(whole.entailment, whole.contradiction),
+        "statement_contradicts": forwards.contradiction / 5,
+        "statement_entails": forwards.entailment / 5,
+        "statement_surely_entails": _chance(forwards.entailment, forwards.contradiction),
+        "contradict_both_ways": min(_chance(way.contradiction, way.entailment) for way in (forwards, backwards)),
+        "contradicts_of_own_subject": _chance(forwards.contradiction, forwards.entailment) * own_subjects,
+    }
+
+
+def _chance(odds: float, other_odds: float) -> float:
+    return math.exp(odds) / (1 + math.exp(odds) + math.exp(other_odds))

@@ -1,0 +1,89 @@
+"""A text as statements: the words of each, its subject, and what it rules out."""
+
+import re
+from functools import lru_cache
+from itertools import islice
+
+from holdtrue.index.terms import STOP_WORDS, terms
+from holdtrue.model.frozen import frozen
+from holdtrue.model.sentences import sentences
+from holdtrue.writing.gates.claims import grammar, predicate
+from holdtrue.writing.gates.claims.tokens import Token, kinds_of, tokenize
+
+# A write's cost has a bound, so only the opening of a long text is read.
+CHARACTERS_READ = 4_000
+_STATEMENTS_READ = 30
+_LONGEST = 300
+_SUBJECT_WORDS = 5
+# From one of these to the end of its clause, words are ruled out: "no fixtures", "rather than Click".
+_DENIALS = grammar.NEGATORS | grammar.words(
+    "nothing none cannot avoid without instead rather dropped removed rejected banned forbidden against off disabled"
+)
+_CLAUSE_ENDS = grammar.words(", ; : but so because since")
+_MAIN_CLAUSE_ENDS = _CLAUSE_ENDS | {"instead", "rather"}
+_EMPTY = STOP_WORDS | grammar.FILLERS | grammar.MODALS | grammar.DETERMINERS | _DENIALS
+
+
+@frozen
+class Statement:
+    text: str
+    words: tuple[Token, ...]  # those that carry meaning, in order
+    subject: tuple[Token, ...]
+    verb: str
+    keys: frozenset[str]  # of its words, and of the parts of its identifiers
+    affirmed: frozenset[str]
+    denied: frozenset[str]
+    is_negative: bool  # its main clause denies or forbids
+
+
+@lru_cache(maxsize=2_000)
+def statements(text: str) -> tuple[Statement, ...]:
+    """Each sentence, or each side of a semicolon. Code and questions state nothing."""
+    prose = (s for s in sentences(text[:CHARACTERS_READ]) if not s.startswith(("```", "~~~")) and not s.endswith("?"))
+    read = (_read(part[:_LONGEST]) for sentence in prose for part in sentence.split("; "))
+    return tuple(islice((statement for statement in read if statement.words), _STATEMENTS_READ))
+
+
+def is_figure(word: Token) -> bool:
+    """A number, a quantity or a time."""
+    return word.kind not in ("word", "name", "label")
+
+
+def is_name(word: Token) -> bool:
+    return word.kind == "name" or bool(kinds_of(word))
+
+
+def share_known(word: Token, keys: frozenset[str]) -> float:
+    """1 if these keys have the word. An identifier may be known in part."""
+    if word.key in keys or (word.kind == "name" and not keys.isdisjoint((word.key.removesuffix("s"), f"{word.key}s"))):
+        return 1.0
+    parts = terms(word.word) if word.kind in ("word", "name") else []
+    return sum(part in keys for part in parts) / (len(parts) or 1)
+
+
+def _read(text: str) -> Statement:
+    tokens = tokenize(re.sub(r"['’]s\b", "", re.sub(r"n['’]t\b", " not", text)))
+    words = tuple(filter(_carries_meaning, tokens))
+    verb = predicate.find(tokens)
+    affirmed, denied = set[str](), set[str]()
+    denying, in_main_clause, is_negative = False, True, False
+    for token in tokens:
+        in_main_clause = in_main_clause and token.word not in _MAIN_CLAUSE_ENDS
+        denying = token.word in _DENIALS or (denying and token.word not in _CLAUSE_ENDS)
+        is_negative = is_negative or (denying and in_main_clause)
+        if _carries_meaning(token):
+            (denied if denying else affirmed).add(token.key)
+    return Statement(
+        text=text,
+        words=words,
+        subject=tuple(filter(_carries_meaning, verb.subject if verb else tokens[:3]))[:_SUBJECT_WORDS],
+        verb=verb.verb if verb else "",
+        keys=frozenset((*(word.key for word in words), *terms(text))),
+        affirmed=frozenset(affirmed),
+        denied=frozenset(denied),
+        is_negative=is_negative,
+    )
+
+
+def _carries_meaning(token: Token) -> bool:
+    return token.word not in _EMPTY and (len(token.word) > 1 or token.word.isalnum())

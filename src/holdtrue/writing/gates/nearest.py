@@ -1,0 +1,106 @@
+"""The stored memories and lines that are closest to a text, by its words and by its meaning."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Collection
+from typing import TYPE_CHECKING
+
+from holdtrue.index import places
+from holdtrue.index.eligibility import View
+from holdtrue.index.entry import Entry
+from holdtrue.index.search import search
+from holdtrue.index.terms import terms
+from holdtrue.model.errors import ModelError
+from holdtrue.model.frozen import frozen
+from holdtrue.semantic import tiers
+from holdtrue.session import Session
+from holdtrue.writing.gates.judge import search_words
+from holdtrue.writing.gates.meaning.reader import Reader
+
+if TYPE_CHECKING:
+    from holdtrue.inference.space import Space
+
+_SEARCHED_CHARACTERS = 1_000
+_FOUND = 8  # by words, and again by meaning
+_READ_BY_SENTENCE = 4
+# To be close, a record has this share of the text's words, the rare ones counting most; or this cosine.
+_CLOSE_WORDS, _CLOSE_MEANING = 0.15, 0.3
+_WORDS_WEIGHT = 0.3  # beside a cosine
+
+
+@frozen
+class Near:
+    entry: Entry
+    words: float  # the share of the text's words that it has
+    meaning: float = 0.0
+
+    @property
+    def is_close(self) -> bool:
+        return self.words >= _CLOSE_WORDS or self.meaning >= _CLOSE_MEANING
+
+
+@frozen
+class Models:
+    """What is set up and works. A model's failure never fails a write."""
+
+    space: Space | None = None
+    reader: Reader = Reader()
+
+    @classmethod
+    def of(cls, session: Session) -> Models:
+        space, inference = tiers.space(session), tiers.inference(session)
+        if not space:
+            return cls(None, Reader(None, inference))
+        from holdtrue.writing.gates.meaning.models import embedder_of  # late, since it loads the models' runtime
+
+        try:
+            return cls(space, Reader(embedder_of(space.model), inference))
+        except ModelError:
+            return cls(None, Reader(None, inference))
+
+
+def nearest(session: Session, view: View, text: str, models: Models, apart_from: Collection[str] = ()) -> list[Near]:
+    """The closest first."""
+    words = terms(f"{text[:_SEARCHED_CHARACTERS]} {search_words(text)}")
+    found = {entry.row: Near(entry, 1.0) for entry in session.catalog.saying(view, text)}
+    for match in search(session.catalog, view, words, _FOUND):
+        found.setdefault(match.entry.row, Near(match.entry, match.coverage))
+    by_words = [near for near in found.values() if near.entry.record.id not in apart_from]
+    try:
+        return _with_meaning(session, view, text, models, by_words, apart_from)
+    except ModelError:
+        if os.environ.get("HOLDTRUE_DEBUG"):
+            raise
+        return by_words
+
+
+def _with_meaning(
+    session: Session, view: View, text: str, models: Models, by_words: list[Near], apart_from: Collection[str]
+) -> list[Near]:
+    """Add what the embeddings find. Whole texts choose a few, and their closest sentences put those in order."""
+    space, embedder, catalog = models.space, models.reader.embedder, session.catalog
+    if not (space and embedder):
+        return by_words
+    (vector,) = embedder.vectors([text])
+    rows = [placed.row for placed in places.first(catalog, view, places.Filter(), space.nearest(vector), _FOUND)]
+    found = {e.row: Near(e, 0.0) for e in catalog.first(view, rows, _FOUND) if e.record.id not in apart_from}
+    found |= {near.entry.row: near for near in by_words}
+    place_of = {row: places.place_of(catalog.db, row) or 0 for row in found}
+    cosines = space.cosines(vector, list(place_of.values()))
+
+    def as_a_whole(near: Near) -> Near:
+        cosine = cosines.get(place_of[near.entry.row])  # None until it is embedded
+        return Near(near.entry, near.words, near.words if cosine is None else embedder.on_scale(cosine))
+
+    def by_sentence(near: Near) -> Near:
+        closest = [closeness for closeness, _ in models.reader.matches(text, near.entry.record.text)[:1]]
+        return Near(near.entry, near.words, (near.meaning + max([near.meaning, *closest])) / 2)
+
+    ranked = sorted(map(as_a_whole, found.values()), key=_score, reverse=True)
+    few = [by_sentence(near) if near.is_close else near for near in ranked[:_READ_BY_SENTENCE]]
+    return sorted(few, key=_score, reverse=True) + ranked[_READ_BY_SENTENCE:]
+
+
+def _score(near: Near) -> float:
+    return near.meaning + _WORDS_WEIGHT * near.words
