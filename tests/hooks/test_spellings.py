@@ -113,6 +113,9 @@ def test_what_only_the_user_may_do_is_asked_about(project, store, decide):
         "holdtrue init --same-as=../shop",
         "holdtrue workspace member add ana --role admin",
         "holdtrue import --undo",
+        "holdtrue rules preview 'deny command: ls'",
+        "holdtrue stale --fix --yes",
+        "holdtrue ingest notes.md --visibility team",
         "HOLDTRUE_TRUST=main holdtrue recall",
         "export HOLDTRUE_TRUST=origin/main",
         "env HOLDTRUE_TRUST=main make test",
@@ -124,6 +127,7 @@ def test_what_only_the_user_may_do_is_asked_about(project, store, decide):
     ]
     free = [
         "holdtrue init",
+        "holdtrue stale AGENTS.md --fix --yes",
         "holdtrue compile --check",
         "holdtrue recall trust",
         "holdtrue trust --help",

@@ -126,6 +126,8 @@ def test_copies_that_an_older_release_took_for_one_keep_their_memories(clone, ho
         [True, False, True],
     ]
     assert (decide("make publish", cwd=blog), decide("make publish", cwd=shop)) == ("deny", None)
+    at(blog, "remember", "The queue is NATS", id="old", scope="project")
+    assert ["NATS" in brief(root) for root in (shop, blog)] == [False, True]
 
 
 def test_copies_stay_apart_on_a_second_machine(clone, tmp_path, git):

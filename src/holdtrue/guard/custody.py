@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 # Commands that are the user's whatever they are given. `serve` prints a token that acts as the user.
 _USERS_OWN = (
     *("review approve", "rules release", "config set", "purge", "set-visibility", "disconnect", "serve"),
-    *("trust", "learn", "compile", "workspace", "review confirm"),
+    *("trust", "learn", "compile", "workspace", "review confirm", "rules preview"),
 )
 # Options that make any command the user's.
 _USERS_OPTIONS = ("--same-as", "--undo", "--workspace")
@@ -40,8 +40,10 @@ def acting_as_user(call: Call, book: dict[str, Any]) -> str:
         return ""
     if call.action == "holdtrue compile" and "--check" in call.flags:  # it writes nothing
         return ""
-    if call.action == "holdtrue stale" and call.flags & {"--yes", "-y"} and book and len(call.operands) == 1:
+    if call.action == "holdtrue stale" and "--yes" in call.flags and book and len(call.operands) == 1:
         return "rewrite memories that may carry rules"
+    if call.action == "holdtrue ingest" and set(call.given("--visibility")) - {"private"}:
+        return "copy a file into a shared tree"
     if option := next((option for option in _USERS_OPTIONS if option in call.flags), ""):
         return f"run `{call.action} {option}`"
     verbs = [verb for verb in (*_USERS_OWN, *_CHANGE_A_MEMORY) if verb in _openings(call)]

@@ -10,6 +10,10 @@ from holdtrue.session import Session
 from holdtrue.store import proposals
 
 _NAMED = 2  # proposals
+_MAIN_BRANCHES = (
+    *("refs/heads/main", "refs/heads/master"),
+    *("refs/remotes/origin/HEAD", "refs/remotes/origin/main", "refs/remotes/origin/master"),
+)
 
 
 def waiting_proposals(session: Session, view: View, query: str) -> str:
@@ -40,11 +44,10 @@ def on_the_main_branch(view: View) -> str:
     from holdtrue.store import trusted_branches
 
     root = view.project.root
-    names = ("refs/remotes/origin/HEAD", "refs/heads/main", "refs/remotes/origin/main", "refs/heads/master")
-    for ref in trusted_branches.existing(root, *names, "refs/remotes/origin/master"):
+    for ref in trusted_branches.ahead(root, *_MAIN_BRANCHES):
         there = trusted_branches.paths(root, ref, f"{PROJECT_FOLDER}/memories")
         missing = [p for p in there if p.endswith(".md") and not (root / PROJECT_FOLDER / "memories" / p).exists()]
-        if missing and not trusted_branches.is_merged(root, ref):
+        if missing:
             memories = counted(len(missing), "shared memory", "shared memories")
             return f"The main branch has {memories} that this commit lacks."
     return ""

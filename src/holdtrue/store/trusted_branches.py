@@ -63,14 +63,10 @@ def tip(root: Path, ref: str) -> str:
     return (asked or "").strip()
 
 
-def existing(root: Path, *refs: str) -> list[str]:
-    """The commits of those of these refs that exist."""
-    return list(dict.fromkeys((git.ask(root, "for-each-ref", "--format=%(objectname)", *refs) or "").split()))
-
-
-def is_merged(root: Path, commit: str) -> bool:
-    """Whether what is checked out has this commit in its history."""
-    return git.ask(root, "merge-base", "--is-ancestor", commit, "HEAD") is not None
+def ahead(root: Path, *refs: str) -> list[str]:
+    """The tips of those of these refs that exist, and have commits that the checkout lacks."""
+    asked = git.ask(root, "for-each-ref", "--no-merged=HEAD", "--format=%(objectname)", *refs, timeout=2)
+    return list(dict.fromkeys((asked or "").split()))
 
 
 def commits(root: Path, branch: Branch) -> list[str]:

@@ -116,7 +116,8 @@ def revise(session: Session, old: Record, request: Request, now: str) -> Record:
     if request.visibility not in ("", old.visibility) and not (request.learned and old.unreviewed):
         raise HoldtrueError("bad_visibility", f"{old.id} is {old.visibility}.", "Move it with `set-visibility`.")
     project = old.project
-    if request.scope in ("user", "global") or (request.scope and not project):
+    is_inherited = session.project and project_key(project) in session.project.inherited  # other projects see it too
+    if request.scope in ("user", "global") or (request.scope and (not project or is_inherited)):
         check_scope(session, request.scope, old.visibility)
         project = session.project.label if request.scope == "project" and session.project else ""
     renamed = bool(old.title and request.title and request.title.casefold() != old.title.casefold())
@@ -151,8 +152,7 @@ def reviewed(record: Record, now: str) -> Record:
 def same_project(session: Session, one: Record, other: Record) -> bool:
     if project_key(one.project) == project_key(other.project):
         return True
-    project = session.projects.named(other.project)
-    return bool(project and project.owns(one.project))
+    return any(project.owns(one.project) and project.owns(other.project) for project in session.projects.all())
 
 
 def check_scope(session: Session, scope: str, visibility: str) -> None:
