@@ -18,7 +18,7 @@ from holdtrue.learning.learn import ONE_SITTING, learn
 from holdtrue.model.text import digest
 
 DATA = Path(__file__).parents[1] / "data" / "conversations"
-DEVELOPMENT = ("development", "ledger", "gateway")
+DEVELOPMENT = ("development", "ledger", "gateway", "fieldapp")
 
 
 def lines(path: Path) -> list[dict]:

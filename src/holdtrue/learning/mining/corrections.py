@@ -74,7 +74,7 @@ def _worth(passage: list[str]) -> float:
         return any(wording.search(sentence) or wording.search(without_filler(sentence)) for sentence in sentences)
 
     instructs = says(objections.FORBIDS) or says(objections.PRESCRIBES)
-    objects = instructs or says(objections.COMPLAINS)
+    objects = instructs or says(objections.COMPLAINS) or says(objections.UNDOES)
     reports = says(objections.REPORTS_A_FAULT) and not instructs
     only_asks = all(map(vetoes.QUESTION.search, sentences)) and not says(objections.COMPLAINS)
     is_other_talk = any(map(says, _OTHER_TALK)) or _SETS_A_TASK.match(without_filler(sentences[0]))

@@ -12,18 +12,24 @@ _LONGEST_LINE, _MOST_WORDS, _FEWEST_IN_COMMON = 160, 12, 4
 # Words that differ from one run to the next: paths, places in a file, times, hashes, and what was redacted.
 _VARIES = re.compile(r"[\\/]|\.\w{1,4}[:(]\d|\d\d:\d\d|\d{4}-\d\d|\b(?=[a-f]*\d)[\da-f]{7,}\b|0x[\da-f]|\[REDACTED")
 _LABEL = re.compile(r"(?i)^(?:(?:fatal )?error|fatal): (?=\S+ \S+ \S)")  # of no help, where enough follows it
-_ONLY_A_HEADING = re.compile(r"\W*FAIL(?:ED)?:? \S+(?: \(\S+\))?$")
+# A line that names a failing test, or has only these words, says that something failed and not why.
+_NAMES_A_TEST = re.compile(r"\W*FAIL(?:ED)?:? \S+(?: \(\S+\))?$")
+_OF_ANY_FAILURE = "build code command elifecycle err error exception exit fail failure fatal npm status test went wrong"
 
 
 def error_line(output: str) -> str:
     """The line that says most of what went wrong, from its first word that is no path or time."""
-    lines = telling_lines(output)
-    if lines and _ONLY_A_HEADING.match(lines[0]):  # it names the test, and the reason follows
-        after = output.partition(lines[0])[2].strip().splitlines()
-        lines = [*lines[1:], *after[:1], lines[0]]
-    words = lines[0].removeprefix("E ").split() if lines else []
+    telling = telling_lines(output)
+    following = output.partition(telling[0])[2].splitlines()[:6] if telling else []
+    line = next(filter(_says_why, (*telling, *following)), telling[0] if telling else "")
+    words = line.strip().removeprefix("E ").split()
     start = next((at for at, word in enumerate(words) if not _VARIES.search(word)), 0)
     return shorten(" ".join(words[start:]), _LONGEST_LINE).rstrip(".")
+
+
+def _says_why(line: str) -> bool:
+    words = {term for term in terms(line) if not term.isdigit()}
+    return bool(words.difference(terms(_OF_ANY_FAILURE))) and not _NAMES_A_TEST.match(line)
 
 
 def lasting_part(line: str) -> str:
@@ -34,6 +40,8 @@ def lasting_part(line: str) -> str:
             runs.append([])
         else:
             runs[-1].append(word)
+        if word.endswith(".") and len(runs[-1]) >= _FEWEST_IN_COMMON:  # what follows is advice
+            runs.append([])
     best = max(runs, key=lambda run: (len(run) > 2 and looks_failed(" ".join(run)), len(run)))
     if not terms(" ".join(best)):  # "to be" would be found in any output
         best = line.removesuffix("…").split()

@@ -25,8 +25,8 @@ _PATIENCE = 25  # commands and edits, after which a pass is no longer put down t
 _MOST_REMEDIES, _LONGEST_SHOWN = 3, 200
 # Flags that make a command pass by doing less, or by taking what it finds for right.
 _DODGES = re.compile(
-    r"-[ktu]|-run|--(?:grep|filter|only|deselect|exclude|skip|ignore|update|force|fix|no-verify|pass|allow-empty|dry-run"
-    r"|help|lf|last-failed|test-?[nN]ame).*"
+    r"-[aAktu]|-run|--(?:auto-?correct|grep|filter|only|deselect|exclude|skip|ignore|update|force|fix|no-verify|pass"
+    r"|allow-empty|dry-run|help|lf|last-failed|test-?[nN]ame).*"
 )
 _ONLY_FOR_SHOW = re.compile(
     r"-[vqsxr]|--(?:verbose|quiet|silent|tb|reporter|(?:no-)?colou?r|progress|debug|info|stacktrace)"

@@ -31,6 +31,7 @@ COMPLAINS = pattern(
     r"(?:\w+ed|\w+ing|did(?:n'?t)?|put|left|wrote|made|ran|forgot|keep|went|set|hard-?coded)\b",
     r"^(?:why|I see|there(?:'?s| is| are)|another|wrong|what'?s with)\b|^(?:\w+ ){0,3}too (?!late)\w+",
 )
+UNDOES = pattern(r"^(?:remove|drop|delete|strip|lose|get rid of|take\b.*\b(?:out|off))\b")
 _CLAUSE = r"(?:^|[,:;] |\b(?:and|but|so|please|pls|just|you|we|I) )"
 _DID = r"(?:mind|seen|saw|knew|got|had|would|understood|thought|seems?|get|forget|\w+ed)\b"  # a remark, not a rule
 FORBIDS = pattern(
@@ -62,7 +63,7 @@ OF_THIS_PIECE = pattern(
 # What comes straight after or before these words is the thing asked for, or objected to.
 FOCUS = pattern(
     rf"\b(?:no|not|never|{NOT}|stop|quit|avoid|use[ds]?|using|instead of|rather than|only|with the|stick (?:to|with)"
-    r"|go(?:es)? (?:in|to)|target|be|why an?|an?other)\b,? "
+    r"|go(?:es)? (?:in|to)|target|be|keep|why an?|an?other)\b,? "
     r"(?P<after>(?:(?:an?|the|use|using|want|do) )*[^\s,]+(?: [^\s,]+)?)",
     r"(?P<before>(?:[^\s,]+ ){0,2}[^\s,]+),? (?:again|please|pls|plz|instead|not)\b",
 )
