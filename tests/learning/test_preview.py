@@ -32,6 +32,10 @@ def test_a_path_rule_counts_edits_and_commands(store):
     ]
 
 
+def test_a_pause_counts_once_in_each_conversation(store):
+    assert store.preview_rule("pause command: git push --force").stopped == 2
+
+
 def test_a_malformed_rule_is_explained(cli):
     assert cli("rules", "preview", "git push", "--json").json["error"]["code"] == "bad_rule"
 

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import field, replace
 from functools import lru_cache
 from itertools import accumulate
+from pathlib import Path
 
 from holdtrue.guard.access import READ, WRITE, Access
 from holdtrue.guard.places import Places
@@ -125,11 +126,16 @@ def _previews(
     broken_by = _judge(session, rules)
     calls = 0
     stopped: dict[str, dict[str, Stopped]] = {rule: {} for rule in rules}
+    paused: set[tuple[str, Path]] = set()  # such a rule stops only the first call of a conversation
     for transcript, event in _tool_calls(found, since, progress):
         calls += 1
         kind, what = ("", event.command) if isinstance(event, Ran) else (WRITE if event.changed else READ, event.path)
         folder = _folder(transcript, event)
         for rule in broken_by(kind, what, folder):
+            if (rule, transcript.path) in paused:
+                continue
+            if parse_rule(rule)[0] == "pause":
+                paused.add((rule, transcript.path))
             shown = f"{kind} {what.removeprefix(folder + os.sep)}" if kind else what
             _count(stopped[rule], shorten(one_line(Redactor()(shown)), _LONGEST_SHOWN), transcript, event.at)
     return [

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 
 from holdtrue.learning import typed
 from holdtrue.learning.mining.findings import CORRECTION, Finding, Trace
-from holdtrue.learning.mining.subjects import subject
+from holdtrue.learning.mining.subjects import keywords, subject
 from holdtrue.learning.statements import as_a_sentence, without_filler
 from holdtrue.learning.wording import objections, vetoes, words
 from holdtrue.model.text import digest, fold
@@ -43,14 +43,15 @@ def corrections(sentences: list[str], asked_for: frozenset[int], just_done: froz
         if about and len(said.split()) <= _MOST_WORDS and (worth := _worth(passage)):
             text = _as_a_rule(passage)
             pointed_at = " ".join(match["after"] or match["before"] for match in objections.FOCUS.finditer(said))
-            marked = subject(pointed_at) | just_done | (about - subject(re.sub(r"\bany\b", "", said)))
+            marked = subject(pointed_at) | just_done | keywords(said)
+            is_all_focus = len(about) <= (4 if worth == _IS_SAID_AGAIN else 2)  # it is too short to say more
             trace = Trace(
                 kind=CORRECTION,
                 key=digest(fold(text))[:12],
                 worth=worth,
                 clarity=_clarity(text),
                 subject=about,
-                focus=about if len(about) <= (4 if worth == _IS_SAID_AGAIN else 2) else about & marked,
+                focus=about if is_all_focus else about & marked,
             )
             yield Finding(trace=trace, text=text, quote=said, type="preference")
 

@@ -22,4 +22,9 @@ _USED_AS_A_NAME = re.compile(r"\b(?:no|as|use|using|an?) (any|var|with|self)(?=[
 def subject(text: str) -> frozenset[int]:
     terms = [term for token in tokens(text) for term in forms(token) if term not in _COMMON and not term.isdigit()]
     shortened = (term[:_LETTERS_COMPARED] if term.isalpha() else term for term in terms)
-    return checksums((*shortened, *_USED_AS_A_NAME.findall(text.lower())))
+    return checksums(shortened) | keywords(text)
+
+
+def keywords(text: str) -> frozenset[int]:
+    """The small words of a programming language that a text speaks of."""
+    return checksums(_USED_AS_A_NAME.findall(text.lower()))

@@ -7,7 +7,7 @@ from holdtrue.learning.wording.words import any_of, pattern
 _HOLDS_IN_GENERAL = pattern(
     r"\b(?:is|are|gets?|we) (?:always|never|only ever)\b|\b(?:everywhere|forever|for good|across the \w+|only ever)\b",
     r"^(?:all|every) (?:of )?(?:our|new|\w+s\b)|\b(?:for|in|on) (?:every|all (?:our|new))\b",
-    r"\bevery \w+(?: \w+)? (?:has to|must|needs)\b",
+    r"\bevery \w+(?: \w+)? (?:has to|must)\b",
     r"\b(?:convention|policy|house (?:rule|style)|by (?:law|contract)|legally|contractually|compliance)\b",
     r"\b(?:must|ha(?:s|ve) to|needs? to) (?:stay|remain|keep|always|never)\b|\b(?:must|can|may) ?(?:not|never) ever\b",
     r"\b(?:(?:is|are) (?:owned|maintained|managed|generated|vendored|frozen|deprecated|read-only|off[- ]limits)"
