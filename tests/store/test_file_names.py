@@ -80,3 +80,11 @@ def test_a_name_that_is_not_utf8_is_reported_until_it_is_mended(store, home, cli
     misnamed = file if file.parent.name == "memories" else file.parent
     misnamed.rename(misnamed.with_name(f"cafe{misnamed.suffix}"))
     assert store.validate().valid
+
+
+def test_a_renamed_note_can_be_edited_and_taken_back(store, home, note):
+    (home / "memories/deploys.md").rename(home / "memories/releases.md")
+    store.edit(note, store.source(note).content.replace("Thursday", "Friday"))
+    store.revert(note, 1)
+    assert store.require(note).record.text == "Deploys go out on Tuesday"
+    assert ids(store) == {"memories/releases.md": note}

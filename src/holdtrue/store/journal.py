@@ -8,7 +8,8 @@ import json
 import sqlite3
 from collections.abc import Collection, Iterator
 from contextlib import suppress
-from dataclasses import astuple, dataclass, field
+from dataclasses import dataclass, field
+from operator import attrgetter
 from typing import Any
 
 from holdtrue.model.frozen import frozen
@@ -80,9 +81,10 @@ class Changes:
         return any((self.intents, self.revisions, self.approvals, self.log, self.state, self.erased))
 
 
-def _row(item: Revision | LogEntry) -> tuple[str, ...]:
-    """Without the member, whom only a workspace's journal has a column for."""
-    return astuple(item)[:-1]
+# Each item as its table's row. Only a workspace's journal has a column for the member.
+_intent_row = attrgetter("root", "path", "expected", "data")
+_revision_row = attrgetter("id", "tree", "path", "at", "actor", "digest", "content")
+_log_row = attrgetter("at", "actor", "action", "id", "detail")
 
 
 class Journal:
@@ -124,11 +126,14 @@ class Journal:
         with database.transaction(self.db):
             many("DELETE FROM revisions WHERE id = ?", [(id,) for id in changes.erased])
             many("DELETE FROM approvals WHERE id = ?", [(id,) for id in changes.erased])
-            many("INSERT INTO intents VALUES (NULL, ?, ?, ?, ?)", map(astuple, changes.intents.values()))
+            many("INSERT INTO intents VALUES (NULL, ?, ?, ?, ?)", map(_intent_row, changes.intents.values()))
             follows = "EXISTS (SELECT 1 FROM revisions WHERE id = ?1)"
-            many(f"INSERT INTO revisions VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, {follows})", map(_row, changes.revisions))
+            many(
+                f"INSERT INTO revisions VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, {follows})",
+                map(_revision_row, changes.revisions),
+            )
             many("INSERT OR IGNORE INTO approvals VALUES (?, ?, ?)", changes.approvals)
-            many("INSERT INTO log VALUES (NULL, ?, ?, ?, ?, ?)", map(_row, changes.log))
+            many("INSERT INTO log VALUES (NULL, ?, ?, ?, ?, ?)", map(_log_row, changes.log))
             for place, value in changes.state.items():
                 self.db.execute("DELETE FROM state WHERE shelf = ? AND key = ?", place)
                 if value is not None:

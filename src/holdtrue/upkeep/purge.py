@@ -5,7 +5,7 @@ import shutil
 from dataclasses import replace
 
 from holdtrue.importing import undo
-from holdtrue.index import graph, trust
+from holdtrue.index import graph, note_ids, trust
 from holdtrue.index.entry import Entry
 from holdtrue.learning import capture, handoff_note, keeping
 from holdtrue.lines.opened import ACCESS_SHELF, OpenLines
@@ -31,6 +31,7 @@ from holdtrue.writing.disputes import BOTH_TRUE
 SHELVES = (
     proposals.SHELF,
     withheld.SHELF,
+    note_ids.SHELF,
     written.SHELF,
     PURGED_ELSEWHERE,
     replacements.SHELF,

@@ -163,6 +163,7 @@ def edit(session: Session, id: str, content: str, *, version: str | None = None)
             raise OutdatedError("outdated", f"{entry.record.id} changed while you edited it.", "Edit it again.")
         if content == _content(entry):
             return Edited(entry.record.id, changed=False)
+        content = markdown.with_id(content, entry.tree, entry.path, entry.record.id)
         content = _as_next_revision(session, entry.tree, entry.path, content, entry)
         return _replace(session, plan, entry.tree, entry.path, entry.record.id, content, "updated")
 

@@ -1,5 +1,7 @@
 """Memories and wiki pages: one record for each Markdown file."""
 
+from functools import lru_cache
+
 from holdtrue.model import limits
 from holdtrue.model.text import digest
 from holdtrue.store import files, markdown
@@ -7,6 +9,7 @@ from holdtrue.store.kinds.reading import Reader, Version
 from holdtrue.store.trees import Tree
 
 
+@lru_cache(maxsize=4)  # a write reads its file to check it, and again to index it
 def version(tree: Tree, path: str, content: str) -> Version:
     # Line ends are left out of the digest, since git may convert them on checkout.
     return Version(
