@@ -41,6 +41,7 @@ def test_a_purge_says_that_teammates_keep_their_history(person, bare):
     store = person("a")
     store.team_sync(bare())
     id = store.remember("The alarm code is quokka", visibility="team").id
+    store.set_visibility(id, "private")
     assert any("teammates" in place for place in store.purge(id).may_remain_in)
 
 

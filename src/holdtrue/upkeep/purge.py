@@ -41,6 +41,7 @@ SHELVES = (
     undo.SHELF,
     handoff_note.SHELF,
 )
+_TEAMMATES = "the history that Holdtrue keeps on teammates' machines, until each of them purges it too"
 
 
 @frozen(kw_only=True)
@@ -74,11 +75,20 @@ def purge(
             result = _purge_memory(session, plan, id)
         plan.changes.erased.append(result.id)
         on_devices = _tell_other_devices(plan, result.id)
+        once_in = {revision.tree for revision in session.journal.revisions(result.id)}
+        trees = {tree.root: tree for tree in session.trees() if tree.key in once_in or str(tree.root) in plan.trees}
         plan.log("purged", result.id, result.disposition)
     if not dry_run:
         _scrub(session)
-    in_git = filter(None, map(_in_git, plan.trees.values()))
-    places = (*result.may_remain_in, *in_git, *on_devices, "any backup, export or snapshot made before now")
+    in_git = filter(None, map(_in_git, trees.values()))
+    on_teammates = [_TEAMMATES] if any(tree.shared for tree in trees.values()) else []
+    places = (
+        *result.may_remain_in,
+        *in_git,
+        *on_teammates,
+        *on_devices,
+        "any backup, export or snapshot made before now",
+    )
     changed = (os.path.normpath(os.path.join(*place)) for place in plan.changes.intents)
     return replace(result, purged=not dry_run, files=tuple(changed), may_remain_in=places)
 
@@ -135,14 +145,11 @@ def _erase_copies(session: Session, plan: Plan, purging: Purging) -> None:
 
 
 def _tell_other_devices(plan: Plan, id: str) -> list[str]:
-    """Leave word of the purge for the next sync, and say which machines keep the text for now, or for good."""
-    places = []
-    if any(tree.shared for tree in plan.trees.values()):
-        places.append("the history that Holdtrue keeps on teammates' machines, until each of them purges it too")
-    if (plan.home.root / ".git").exists():
-        plan.write(plan.home, purge_list.FILE, purge_list.with_purge(plan.read(plan.home, purge_list.FILE), id))
-        places.append("your other devices and their history, until you have run `holdtrue sync` here and then there")
-    return places
+    """Leave word of the purge for the next sync, if the home is synced, and say that they have the text till then."""
+    if not (plan.home.root / ".git").exists():
+        return []
+    plan.write(plan.home, purge_list.FILE, purge_list.with_purge(plan.read(plan.home, purge_list.FILE), id))
+    return ["your other devices and their history, until you have run `holdtrue sync` here and then there"]
 
 
 def _mentions(session: Session, entry: Entry | None) -> tuple[str, ...]:
