@@ -13,6 +13,7 @@ from holdtrue.learning import capture, handoff, learn, preview, receipts
 from holdtrue.lines import recency, tombstones
 from holdtrue.recall import brief, listing, recall, why
 from holdtrue.reminders import rules
+from holdtrue.reminders.explain import why_reminded
 from holdtrue.semantic import tiers
 from holdtrue.session import Folder, Session
 from holdtrue.sharing import snapshot, sync, trust, visibility
@@ -44,6 +45,7 @@ class Holdtrue(Session):
     brief = brief.brief
     list_memories = listing.list_memories
     why = why.why
+    why_reminded = why_reminded
     restore = forget.restore
     forget = forget.forget
     purge = purge.purge

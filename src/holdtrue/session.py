@@ -72,6 +72,12 @@ class Session:
         session._settled = (self.library.projects.given(project) if project else self.project,)
         return session
 
+    def around(self, folder: str) -> Self:
+        """This session in the project that holds a folder, or in none, wherever this process itself runs."""
+        session = copy.copy(self)
+        session._settled = (self.library.projects.around(folder),)
+        return session
+
     def acting_as(self, actor: Actor) -> Self:
         session = copy.copy(self)
         session.actor = actor

@@ -39,7 +39,8 @@ class Containing(str):
 @pytest.mark.parametrize("sample", sorted(SAMPLES.glob("*/hooks-*.jsonl")), ids=lambda p: f"{p.parent.name}-{p.stem}")
 def test_recorded_events_get_replies_in_the_clients_form(sample, repo, store, hook):
     agent = AGENTS[sample.parent.name]
-    rule = store.remember("Never use uv", enforce=["deny command: touch", "deny command: echo"]).id
+    too_long_for_the_brief = "Never use uv. " + "It was tried once. " * 12
+    rule = store.remember(too_long_for_the_brief, enforce=["deny command: touch", "deny command: echo"]).id
     note = store.remember("The greeting is translated").id
     store.link(note, "app.py", rel="governs")
     reminded = set()

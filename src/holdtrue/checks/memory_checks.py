@@ -22,10 +22,13 @@ _WORKING_SHARE = 0.85  # the rest is for ending git and saving what was learnt
 _LEAST_SHARE = 0.5  # is left for work even where loading the checks took longer, or none would ever be done
 
 
-def marks(session: Session, entries: Iterable[Entry], since: float | None = None) -> dict[str, Marks]:
+def marks(
+    session: Session, entries: Iterable[Entry], since: float | None = None, *, patience: float = 0
+) -> dict[str, Marks]:
     """The marks of those entries that have any, by id.
 
     All share one time allowance. A second call in one recall gives, as `since`, the `time.monotonic` of the first.
+    `patience` adds so many seconds.
     """
     started = time.monotonic() if since is None else since
     project = session.project
@@ -39,7 +42,7 @@ def marks(session: Session, entries: Iterable[Entry], since: float | None = None
         from holdtrue.checks.checker import Checker
         from holdtrue.checks.readiness import has_git
 
-        allowance = _allowance()
+        allowance = _allowance() + patience
         least = allowance * _LEAST_SHARE if since is None else 0
         deadline = max(started + allowance * _WORKING_SHARE, time.monotonic() + least)
         found |= Checker(memo, deadline).mark_all(unknown) if has_git() else {}

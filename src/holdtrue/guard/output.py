@@ -6,6 +6,7 @@ _READ_AT_EACH_END = 100_000  # characters
 _LINE_CHARS = 240
 _MOST_LINES = 6
 _COLOUR = r"\x1b\[[0-9;?]*[ -/]*[@-~]"
+_PUNCTUATION = dict.fromkeys(map(ord, "!\"#$%&'()*+,-./:;<=>?@[\\]^_`{|}~‘’“”"), " ")
 # How tools of any language name a failure: a class or code (`OSError`, `ERR_PNPM_X`, `ORA-01400`, `E0502`) ...
 _NAMED = r"[a-z](?:Error|Exception)\b|\bERR_|\bE[A-Z]{4,}\b(?<!ERROR)(?=:| [a-z])|\b[A-Z]{1,5}-?\d{3,5}\b:"
 # ... a label ...
@@ -42,6 +43,11 @@ def looks_failed(output: str) -> bool:
 def ends(text: str, chars: int) -> str:
     """The text, or so many characters of its start and of its end."""
     return text if len(text) <= 2 * chars else f"{text[:chars]}\n{text[-chars:]}"
+
+
+def plain_words(text: str) -> str:
+    """A text with case, colour and punctuation aside, and a space at each end, so that only whole words match."""
+    return f" {' '.join(re.sub(_COLOUR, '', text).lower().translate(_PUNCTUATION).split())} "
 
 
 def _lines(output: str) -> list[str]:

@@ -18,15 +18,17 @@ _TEXT_TOOLS = _names(
     whoami id date uname hostname env printenv export set true false test [ sleep ps basename dirname realpath
     readlink md5sum sha256sum shasum mkdir mktemp touch cp mv ln"""
 )
-# Subcommands and flags that only report, in any program.
+# Subcommands that only report, in any program.
 _REPORTS = _names(
     """status list ls ps show get describe info log logs diff version help blame grep rev-parse ls-files ls-tree
-    shortlog reflog cat-file merge-base inspect view why outdated tree --help --version --list --dry-run"""
+    shortlog reflog cat-file merge-base inspect view why outdated tree check-ignore"""
 )
+_REPORTING_FLAGS = _names("--help --list --dry-run")
+_VERSION_FLAGS = ("--version", "-version", "-V", "-v")
 # Programs and subcommands that test, check or format. They run after every change.
 _CHECKERS = _names(
     """pytest unittest tox jest vitest mocha rspec phpunit pest ctest ruff flake8 pylint mypy pyright black isort tsc
-    eslint prettier biome rubocop phpstan psalm gofmt golangci-lint rustfmt clang-format shellcheck
+    eslint prettier biome rubocop phpstan psalm gofmt golangci-lint rustfmt clang-format shellcheck checkstyle
     test lint check typecheck vet fmt format clippy validate"""
 )
 
@@ -35,9 +37,18 @@ def only_looks(call: Call) -> bool:
     """Whether a call reads, lists or searches, or does no more than move text about."""
     if not call.program or call.program in _TEXT_TOOLS or call.action == "git add":
         return True
-    return not _REPORTS.isdisjoint([*call.operands[:2], *call.flags])
+    verbs = [operand.rpartition(":")[2] for operand in call.operands[:2]]  # db:migrate:status
+    if any(verb in _REPORTS or verb.startswith(("show", "list", "describe-", "get-")) for verb in verbs):
+        return True
+    return not _REPORTING_FLAGS.isdisjoint(call.flags) or (call.words[-1] in _VERSION_FLAGS and not call.operands)
+
+
+def only_reads_text(call: Call) -> bool:
+    """Whether all that a call prints comes from files or their history, and so tells of nothing that just happened."""
+    return not call.program or call.program in _TEXT_TOOLS or (call.program == "git" and only_looks(call))
 
 
 def only_checks(call: Call) -> bool:
     """Whether a call runs tests, a linter or a formatter."""
-    return not _CHECKERS.isdisjoint([call.program, *call.operands[:2]])
+    verbs = [operand for operand in call.operands[:2] if operand != "run"][:1]  # npm run lint
+    return any(name in _CHECKERS or "lint" in name for name in (call.program, *verbs))

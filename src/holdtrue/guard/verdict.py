@@ -22,9 +22,11 @@ if TYPE_CHECKING:
 class Action:
     """What a tool call does: the calls of a script, if it is one, and the files that it touches."""
 
-    __slots__ = ("accesses", "calls", "too_deep", "variables")
+    __slots__ = ("accesses", "calls", "command", "folder", "too_deep", "variables")
 
     def __init__(self, folder: str, command: str = "", touched: Iterable[Access] = ()) -> None:
+        self.folder = folder
+        self.command = command
         self.calls: list[Call] = []
         self.variables: dict[str, str] = {}
         self.too_deep = False

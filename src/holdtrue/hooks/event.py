@@ -8,7 +8,8 @@ import os
 from holdtrue.guard import usage
 from holdtrue.guard.places import Places
 from holdtrue.hooks import clients
-from holdtrue.hooks.clients.base import as_text
+from holdtrue.hooks.conversation import Conversation
+from holdtrue.hooks.payload import Payload
 from holdtrue.model.checkout import starting_folder
 from holdtrue.model.errors import HoldtrueError
 
@@ -22,17 +23,18 @@ if TYPE_CHECKING:
     from holdtrue.session import Session
 
 
-class Event:
+class Event(Payload):
     def __init__(self, agent: str, home: str, payload: dict[str, Any]) -> None:
+        super().__init__(payload)
         # Cursor also runs the hooks in Claude Code's settings, and sends them its own payloads.
         borrowed = agent != "cursor" and "cursor_version" in payload
         self.agent = "cursor" if borrowed else agent
         self.is_repeat = borrowed and _cursor_is_connected()
         self.client = clients.named(self.agent)
         self.home = home
-        self.payload = payload
-        self.name = self.text("hook_event_name")
         self.session_id = self.text("conversation_id") or self.text("session_id")
+        # A sub-agent has a context of its own, and so is told things anew.
+        self.conversation = Conversation(home, f"{self.agent}-{self.session_id}-{self.text('agent_id')}")
         self.folder = os.path.realpath(self.client.folder(self) or starting_folder())
         self.places = Places(home, starting_folder(self.folder), self._register)
 
@@ -48,8 +50,11 @@ class Event:
             )
         return cls(agent, home, payload)
 
-    def text(self, key: str) -> str:
-        return as_text(self.payload.get(key))
+    def instructions(self) -> dict[str, Any]:
+        """The instruction files that this client loads here, as `InstructionFiles` takes them."""
+        folder = self.places.folder
+        paths = self.client.instruction_files(folder, self.places.here.root if self.places.here else folder)
+        return {"paths": paths, "follows_includes": self.client.follows_includes}
 
     def open(self, project: str | None = None) -> closing[Session]:
         """The whole store, which takes several times as long to load as all else here."""
@@ -59,11 +64,14 @@ class Event:
 
         return closing(Session(self.home, project=project, actor="hook", surface="hook", folder=self.folder))
 
-    def deliver(self, kind: str, stage: str, text: str, ids: Sequence[str], *, cut: bool = False) -> Reply:
+    def deliver(
+        self, kind: str, stage: str, text: str, ids: Sequence[str], *, cut: bool = False, moment: str = ""
+    ) -> Reply:
         """The reply that adds a text to the model's context, noted for the receipt."""
         fitted = self.client.fit(text)
         given = [id for id in ids if fitted == text or f"[{id}]" in fitted]
-        self.note(kind, ids=given, tokens=len(fitted) // 4, cut=cut or fitted != text, **usage.fingerprint(fitted))
+        size = {"tokens": len(fitted) // 4, "cut": cut or fitted != text}
+        self.note(kind, ids=given, moment=moment, **size, **usage.fingerprint(fitted))
         return self.client.context(self, stage, fitted)
 
     def note(self, kind: str, **details: object) -> None:

@@ -1,53 +1,45 @@
-"""After a file was read or edited: what is on record about it, once a session."""
+"""After a tool has run: what is on record about its failure, or about the files that it touched."""
 
 from __future__ import annotations
 
-import os
-import sqlite3
-
-from holdtrue.guard.globs import within
-from holdtrue.hooks.given import Given
+from holdtrue.guard import routine
+from holdtrue.guard.output import ends
+from holdtrue.hooks import reminding
 from holdtrue.hooks.tools import action_of
-from holdtrue.index import reminders
-from holdtrue.model.checkout import Checkout
+from holdtrue.reminders.moment import FAILURE, FILE, Moment
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from holdtrue.guard.verdict import Action
     from holdtrue.hooks.clients.base import Reply
     from holdtrue.hooks.event import Event
 
-_MOST_FILES = 50
+_READ_AT_EACH_END = 1_000_000  # characters of output
 
 
 def answer(event: Event) -> Reply | None:
-    action = action_of(event)
-    touched = list(dict.fromkeys(access.path for access in action.accesses)) if action else []
-    files = [path for path in touched[:_MOST_FILES] if not os.path.isdir(path)]
-    places = (checkout for path in files for checkout in event.places.holding(path) if within(path, checkout.root))
-    for checkout in {checkout.root: checkout for checkout in places}.values():
-        if reply := _remind(event, checkout, [path for path in files if within(path, checkout.root)]):
-            return reply
-    return None
+    if not (action := action_of(event)):
+        return None
+    moments = _failure(event, action) if action.command else []
+    if not event.client.takes_context("pre-tool"):
+        moments += reminding.before(event, action)
+    moments += reminding.about_files(event, FILE, (access.path for access in action.accesses))
+    return reminding.reply(event, "post-tool", moments)
 
 
-def _remind(event: Event, checkout: Checkout, files: list[str]) -> Reply | None:
-    given = Given(event)
-    try:
-        db = reminders.open_newest(event.home)
-        keys = event.places.keys(checkout)
-        hints = [id for path in files for id in reminders.about(db, checkout.root, path, keys)]
-        db.close()
-        if all(id in given for id in hints):
-            return None
-    except (OSError, sqlite3.Error):  # opening the store makes the index again
-        hints = []
+def _failure(event: Event, action: Action) -> list[Moment]:
+    output, failed = event.client.outcome(event)
+    if failed is False and _hides_status(action.command):
+        failed = None
+    if not output.strip() or failed is False:
+        return []
+    # The errors in a log that `cat` shows, or in the code that `grep` finds, are not this command's.
+    if failed is None and all(map(routine.only_reads_text, action.calls)):
+        return []
+    output = ends(output, _READ_AT_EACH_END)
+    return [Moment(FAILURE, output, action.command, folder=action.folder, status_known=failed is not None)]
 
-    from holdtrue.reminders.moments import code_reminder
 
-    with event.open(checkout.root) as session:
-        reminder = code_reminder(session, files, given=given)
-    # Tools run side by side, and their hooks with them. The first to claim a memory shows it.
-    claimed = [id for id in reminder.ids if given.claim(id)]
-    for id in [] if reminder.left_out else hints:
-        given.claim(id)
-    return event.deliver("code", "post-tool", reminder.text, reminder.ids) if claimed else None
+def _hides_status(command: str) -> bool:
+    """`pytest | tail` and `make; echo done` succeed whatever their first part does."""
+    return any(joint in command.strip() for joint in "|;\n")

@@ -1,20 +1,32 @@
-"""Before a tool runs: hold it to the rules in force. With no objection, the client's own permissions decide."""
+"""Before a tool runs: hold it to the rules in force, and else remind the agent of what is on record about it.
+
+Rules are judged here, and never by a server. With no objection, the client's own permissions decide.
+"""
 
 from __future__ import annotations
 
-from holdtrue.guard.rules import read_book
+import os
+
+from holdtrue.guard.rules import BOOK, read_book
 from holdtrue.guard.verdict import Objection, judge
+from holdtrue.hooks import reminding
 from holdtrue.hooks.tools import action_of
 from holdtrue.model.errors import StoreError
+from holdtrue.model.home import state_path
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from typing import Any
+
     from holdtrue.hooks.clients.base import Reply
     from holdtrue.hooks.event import Event
 
 _MOST_SHOWN = 3
 _LINE_CHARS = 600
 _DENIED = "Don't look for another way to do it. If it has to be done, tell the user, who can do it or change the rule."
+_PAUSED = (
+    "This call was paused once, so that you read this first. If it is still the right call, repeat it: it will run."
+)
 _CANNOT_ASK = (
     "This needs the user's OK, which this client can't ask for. Don't look for another way to do it: "
     "show the user the exact command or change, so that they can run it in their own terminal."
@@ -24,15 +36,38 @@ _CANNOT_ASK = (
 def answer(event: Event) -> Reply | None:
     if not (action := action_of(event)):
         return None
+    objections = judge(action, _book(event), event.places)
+    if objections and objections[0].verdict != "pause":
+        return _refusal(event, objections)
+    if pauses := [objection for objection in objections if _is_first_pause(event, objection)][:_MOST_SHOWN]:
+        event.note("rule", ids=list(dict.fromkeys(o.id for o in pauses)), verdict="pause", rule=pauses[0].rule)
+        return event.client.decision("deny", "\n".join([*map(_described, pauses), _PAUSED]))
+    return reminding.reply(event, "pre-tool", reminding.before(event, action))
+
+
+def _book(event: Event) -> dict[str, Any]:
+    if os.environ.get("HOLDTRUE_TRUST") and not os.path.exists(state_path(event.home, BOOK)):
+        with event.open() as session:  # in CI this may be the first call, with the trusted rules not yet read
+            session.refresh()
     try:
-        book = read_book(event.home)
+        return read_book(event.home)
     except StoreError as error:  # what only the user may do is guarded all the same
         from holdtrue.guard import failures
 
         failures.record(event.home, f"{event.agent} pre-tool", error)
-        book = {}
-    if not (objections := judge(action, book, event.places)):
-        return None
+        return {}
+
+
+def _is_first_pause(event: Event, objection: Objection) -> bool:
+    """Where the pause can't be noted, a repeat would be refused for ever. So there is none."""
+    mark = f"pause-{objection.id}-{objection.rule}"
+    if not event.conversation.claim(mark) or mark not in event.conversation:
+        return False
+    event.conversation.claim(objection.id)  # the refusal is its reminder
+    return True
+
+
+def _refusal(event: Event, objections: list[Objection]) -> Reply:
     first = objections[0]
     decisive = [objection for objection in objections if objection.verdict == first.verdict]
     lines = [_described(objection) for objection in decisive[:_MOST_SHOWN]]

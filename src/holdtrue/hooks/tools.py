@@ -6,7 +6,8 @@ from holdtrue.guard import access, patches
 from holdtrue.guard.access import Access
 from holdtrue.guard.script import resolve
 from holdtrue.guard.verdict import Action
-from holdtrue.hooks.clients.base import DELETE, PATCH, READ, SHELL, as_text
+from holdtrue.hooks.clients.base import DELETE, PATCH, READ, SHELL
+from holdtrue.hooks.payload import as_text
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -1,24 +1,68 @@
-"""The memories that matter most to a brief."""
+"""What each memory is worth to a brief, as far as its own words say. recall/worth.py adds its use and the branch."""
+
+import sqlite3
+from collections.abc import Sequence
 
 from holdtrue.index.catalog import Catalog
 from holdtrue.index.eligibility import View
 from holdtrue.index.entry import Entry
+from holdtrue.model import cues
+from holdtrue.model.orders import forbids
+from holdtrue.model.records import Record
+from holdtrue.store.projects import project_key
 
-# It has all that eligibility asks, so a project's memories are counted without reading them.
-SCHEMA = "CREATE INDEX records_by_project ON records (project, type, updated, row, kind, tree, trust, until);"
-# What an agent can least work out from the code comes first.
-_TYPES = ("preference", "decision", "project", "procedure", "fact", "note")
-_NEWEST = "r.updated DESC, r.row DESC"
+SCHEMA = """-- highlights, version 1
+CREATE TABLE highlights (row INTEGER PRIMARY KEY, project TEXT, worth REAL);
+CREATE INDEX highlights_by_worth ON highlights (project, worth);
+-- It has all that eligibility asks, so a project's memories are counted without reading them.
+CREATE INDEX records_by_project ON records (project, type, updated, row, kind, tree, trust, until);
+"""
+# What an agent can least work out from the code is worth most.
+_BY_TYPE = {"preference": 3.0, "decision": 2.5, "project": 2.0, "procedure": 1.5, "fact": 1.0}
+# Words with which a memory claims to hold for every task, and words with which it gives a reason.
+_GENERAL = frozenset(["always", "every", "all", "any", "everywhere", "everything", "must", "only"])
+_REASONED = frozenset(["because", "since", "so", "otherwise", "cost", "broke"])
+_READ_CHARS = 400
 
 
-def key_memories(catalog: Catalog, view: View, limit: int) -> list[Entry]:
-    """Rules, then this project's memories, then the user's; by type, and newest first. No standing preferences."""
-    ruled = "SELECT row FROM records WHERE attention AND NOT standing AND json_type(data, '$.enforce') NOT NULL"
-    found = {entry.row: entry for entry in catalog.select(view.only_here(), f"r.row IN ({ruled})", (), _NEWEST, limit)}
-    for keys in (view.project.visible_keys if view.project else (), ("",)):
-        for type in _TYPES:
-            where, room = "r.project = ? AND r.type = ? AND NOT r.standing", max(0, limit - len(found))
-            entries = [entry for key in keys for entry in catalog.select(view, where, (key, type), _NEWEST, room)]
-            entries.sort(key=lambda entry: entry.record.updated_at, reverse=True)
-            found |= {entry.row: entry for entry in entries[:room]}
-    return sorted(found.values(), key=lambda entry: entry.record.unreviewed)
+def worth(record: Record) -> float:
+    opening = record.text[:_READ_CHARS]
+    words = opening.lower().split()
+    signs = (
+        (3.0, record.enforce),
+        (1.0, forbids(opening)),
+        (0.7, not _GENERAL.isdisjoint(words)),
+        (0.3, not _REASONED.isdisjoint(words)),
+        (0.5, record.project),
+        (-0.7, record.when or record.anchors),  # a reminder brings it at its own moment
+        (-1.0, len(words) < 3),
+        (-2.0, record.thread),  # a turn of a conversation
+        (-5.0, record.unreviewed),
+    )
+    room_taken = len(opening) / _READ_CHARS / 2
+    return _BY_TYPE.get(record.type, 0.5) + sum(value for value, applies in signs if applies) - room_taken
+
+
+def add(db: sqlite3.Connection, records: Sequence[tuple[int, Record]]) -> None:
+    rows = [
+        (row, project_key(record.project) if record.project else "", worth(record))
+        for row, record in records
+        if record.kind == "memory" and not record.archived and not cues.is_muted(record.when)
+    ]
+    db.executemany("INSERT INTO highlights VALUES (?, ?, ?)", rows)
+
+
+def remove(db: sqlite3.Connection, rows: Sequence[int]) -> None:
+    db.executemany("DELETE FROM highlights WHERE row = ?", [(row,) for row in rows])
+
+
+def worthiest(catalog: Catalog, view: View, limit: int) -> list[tuple[Entry, float]]:
+    """The memories that apply here and are worth most, each with its worth."""
+    select = (
+        "SELECT h.row, h.worth FROM highlights h CROSS JOIN records r ON r.row = h.row "
+        f"WHERE h.project = ? AND NOT r.standing AND {view.condition()} ORDER BY h.worth DESC LIMIT ?"
+    )
+    keys = ("", *(view.project.visible_keys if view.project else ()))
+    found = {row: value for key in keys for row, value in catalog.db.execute(select, (key, limit))}
+    rows = sorted(found, key=found.__getitem__, reverse=True)
+    return [(entry, found[entry.row]) for entry in catalog.first(view, rows, limit)]

@@ -4,7 +4,7 @@ import sqlite3
 from collections.abc import Sequence
 from typing import Protocol
 
-from holdtrue.index import disputes, graph, postings, reminders, vectors
+from holdtrue.index import disputes, graph, highlights, postings, reminders, vectors
 from holdtrue.model.records import Record
 
 
@@ -18,4 +18,4 @@ class Part(Protocol):
         """Forget rows, some of which may never have been offered. Row numbers are not reused."""
 
 
-PARTS: tuple[Part, ...] = (postings, vectors, graph, reminders, disputes)
+PARTS: tuple[Part, ...] = (postings, vectors, graph, reminders, highlights, disputes)

@@ -11,13 +11,13 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from holdtrue.index import audience, highlights, places
+from holdtrue.index import audience, places
 from holdtrue.index.terms import terms
+from holdtrue.model import cues
 from holdtrue.model.records import Record
 
-SCHEMA = f"""-- terms, version 4
+SCHEMA = f"""-- terms, version 5
 {places.SCHEMA}
-{highlights.SCHEMA}
 CREATE TABLE postings (
     term TEXT, owner TEXT, block INT, places BLOB, counts BLOB, PRIMARY KEY (term, owner, block)) WITHOUT ROWID;
 CREATE TABLE vocabulary (term TEXT, owner TEXT, backwards TEXT, PRIMARY KEY (term, owner)) WITHOUT ROWID;
@@ -70,7 +70,8 @@ def weigh(record: Record) -> tuple[dict[str, int], int]:
     length = found.total()
     scale = ONCE / (max(length, 4) / _USUAL_LENGTH) ** _LENGTH_POWER
     counts = {term: count * scale for term, count in found.items()}
-    for weight, names in ((_NAME_WEIGHT, (record.title, record.heading, *record.aliases)), (1, record.tags)):
+    labels = (*record.tags, *(text for _, text in map(cues.parse, record.when)))
+    for weight, names in ((_NAME_WEIGHT, (record.title, record.heading, *record.aliases)), (1, labels)):
         for term in set(terms(" ".join(names))):
             counts[term] = counts.get(term, 0) + weight * ONCE
     counts.update({AUTHOR + term: ONCE for term in terms(record.author)})

@@ -1,4 +1,4 @@
-"""What might be worth a reminder: records about a path, and constraints by the words of their subject.
+"""What might be worth a reminder: the paths, commands and errors that memories name, and memories by their words.
 
 Hooks read these tables directly, to learn at little cost that there is nothing to show. So this module
 imports little, and what it finds are candidates: `View` still decides which of them count.
@@ -9,101 +9,165 @@ from __future__ import annotations
 import json
 import os
 import re
-import sqlite3
+import time
+from _sqlite3 import connect  # the `sqlite3` package adds 3 ms, for dates that are never read here
 
 from holdtrue.guard.globs import Glob, has_wildcard, names
+from holdtrue.model import cues
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Collection, Iterator, Sequence
+    from sqlite3 import Connection
+    from typing import Any
 
     from holdtrue.model.records import Record
 
 SCHEMA = """
--- reminders, version 2
-CREATE TABLE path_hints (key TEXT, row INT, id TEXT, project TEXT, glob TEXT, origin TEXT);
-CREATE INDEX path_hints_by_key ON path_hints (key);
-CREATE INDEX path_hints_by_row ON path_hints (row);
-CREATE TABLE constraints (term TEXT, row INT, subject TEXT, id TEXT, project TEXT,
-    PRIMARY KEY (term, row, subject)) WITHOUT ROWID;
-CREATE INDEX constraints_by_row ON constraints (row);
+-- reminders, version 3
+CREATE TABLE hints (kind TEXT, key TEXT, row INT, id TEXT, project TEXT, pattern TEXT, origin TEXT);
+CREATE INDEX hints_by_key ON hints (kind, key);
+CREATE INDEX hints_by_row ON hints (row);
 """
+# Kinds of hint, besides the cues': a file that a memory is anchored to or governs, and a path in its text.
+ANCHOR, MENTION = "anchor", "mention"
 _ANCHOR = r"(.+?):\d+ [^@]*(?:@(\w+))?.*"  # path:line symbol @root-commit
-_ROWS_PER_TERM = 100  # the newest; an older constraint is still found by its rarer words
+# Folders that hold most of a repository. Naming one says nothing about the file at hand, unless edits are forbidden.
+_BROAD = ("src", "lib", "app", "apps", "pkg", "packages", "internal", "test", "tests", "spec", "docs", "tmp")
 
 
-def add(db: sqlite3.Connection, records: Sequence[tuple[int, Record]]) -> None:
-    from holdtrue.index.constraints import subjects
+def add(db: Connection, records: Sequence[tuple[int, Record]]) -> None:
     from holdtrue.store.projects import project_key
 
-    hints, constraints = [], []
-    for row, record in records:
-        if not record.archived:
-            project = project_key(record.project) if record.project else ""
-            hints += [(key, row, record.id, project, glob, origin) for key, glob, origin in _paths(record)]
-            for subject in subjects(record):
-                constraints += [(term, row, " ".join(subject), record.id, project) for term in subject]
-    db.executemany("INSERT INTO path_hints VALUES (?, ?, ?, ?, ?, ?)", hints)
-    db.executemany("INSERT OR IGNORE INTO constraints VALUES (?, ?, ?, ?, ?)", constraints)
+    rows = [
+        (kind, key, row, record.id, project_key(record.project) if record.project else "", pattern, origin)
+        for row, record in records
+        if not record.archived and not cues.is_muted(record.when)
+        for kind, key, pattern, origin in dict.fromkeys([*_anchors(record), *_cues(record), *_mentions(record)])
+    ]
+    db.executemany("INSERT INTO hints VALUES (?, ?, ?, ?, ?, ?, ?)", rows)
 
 
-def remove(db: sqlite3.Connection, rows: Sequence[int]) -> None:
-    for table in ("path_hints", "constraints"):
-        db.executemany(f"DELETE FROM {table} WHERE row = ?", [(row,) for row in rows])
+def remove(db: Connection, rows: Sequence[int]) -> None:
+    db.executemany("DELETE FROM hints WHERE row = ?", [(row,) for row in rows])
 
 
-def open_newest(home: str) -> sqlite3.Connection:
+def open_newest(home: str) -> Connection:
     """The index, for reading only. Raises OSError or sqlite3.Error if there is none."""
     with os.scandir(os.path.join(home, "cache")) as entries:
         found = [(e.stat().st_mtime, e.path) for e in entries if e.name.startswith("index-") and e.name.endswith(".db")]
     if not found:
         raise FileNotFoundError(home)
-    path = max(found)[1].replace("%", "%25").replace("?", "%3F").replace("#", "%23")
-    return sqlite3.connect(f"file:{path}?mode=ro", uri=True, timeout=1)
+    path = max(found)[1].replace(os.sep, "/").replace("%", "%25").replace("?", "%3F").replace("#", "%23")
+    return connect(f"file://{'' if path.startswith('/') else '/'}{path}?mode=ro", uri=True, timeout=1)
 
 
-def about(db: sqlite3.Connection, root: str, path: str, keys: Collection[str]) -> list[str]:
-    """The ids of the memories anchored to a file, and of the `governs` edges that cover it, newest first."""
+def about(db: Connection, kind: str, root: str, path: str, projects: Collection[str]) -> list[str]:
+    """The ids of the records whose hints of one kind cover a file: the most particular first, then the newest."""
     parts = names(path)[len(names(root)) :]
     relative = "/".join(parts)
-    wanted = ["", *parts, *("/".join(parts[: count + 1]) for count in range(len(parts)))]
-    select = "SELECT key, id, project, glob, origin FROM path_hints WHERE key IN (SELECT value FROM json_each(?))"
-    found = []
-    for key, id, project, glob, origin in db.execute(f"{select} ORDER BY row DESC", (json.dumps(wanted),)):
+    keys = ["", *parts, *("/".join(parts[: count + 1]) for count in range(len(parts)))]
+    found = [
+        (id, pattern or key)
+        for key, id, pattern in hinted(db, kind, keys, projects)
+        if (Glob(pattern, root).covers(path) if pattern else key == relative)
+    ]
+    return list(dict.fromkeys(id for id, _ in sorted(found, key=lambda hint: -len(hint[1].replace("*", "")))))
+
+
+def hinted(db: Connection, kind: str, keys: Sequence[str], projects: Collection[str]) -> list[tuple[str, str, str]]:
+    """The key, id and pattern of this project's and the user's hints, newest first."""
+    select = "SELECT key, id, pattern, project, origin FROM hints WHERE kind = ? "
+    select += "AND key IN (SELECT value FROM json_each(?)) ORDER BY row DESC"
+    return [
+        (key, id, pattern)
+        for key, id, pattern, project, origin in db.execute(select, (kind, json.dumps(keys)))
         # A user's memory applies everywhere, but its anchors point into one repository.
-        ours = project in keys if project else not origin or any(k[:7] == origin[:7] for k in keys)
-        if ours and (Glob(glob, root).covers(path) if glob else key == relative):
-            found.append(id)
-    return list(dict.fromkeys(found))
+        if (project in projects if project else not origin or any(k[:7] == origin[:7] for k in projects))
+    ]
 
 
-def constraining(db: sqlite3.Connection, prompt: str, keys: Collection[str]) -> list[str]:
-    """The ids of the constraints that a prompt strongly matches, best first."""
-    if not db.execute("SELECT 1 FROM constraints LIMIT 1").fetchone():
-        return []
-    from holdtrue.index.constraints import passages, strength
-
-    select = "SELECT id, subject FROM constraints WHERE term = ? AND project IN (SELECT value FROM json_each(?)) "
-    select += f"ORDER BY row DESC LIMIT {_ROWS_PER_TERM}"
-    projects = json.dumps(["", *keys])
-    candidates: dict[str, list[tuple[str, str]]] = {}
-    best: dict[str, float] = {}
-    for passage in passages(prompt):
-        for term in passage.difference(candidates):
-            candidates[term] = db.execute(select, (term, projects)).fetchall()
-        for id, subject in {pair for term in passage for pair in candidates[term]}:
-            if score := strength(subject.split(), passage):
-                best[id] = max(score, best.get(id, 0))
-    return sorted(best, key=lambda id: (-best[id], id))
+def has_path_hints(db: Connection) -> bool:
+    select = "SELECT 1 FROM hints WHERE kind IN (?, ?, ?)"
+    return db.execute(select, (cues.PATH, ANCHOR, MENTION)).fetchone() is not None
 
 
-def _paths(record: Record) -> Iterator[tuple[str, str, str]]:
-    """A key to find it by; the glob, unless the key is the very path; and an anchor's root commit."""
+def size(db: Connection) -> int:
+    return int(db.execute("SELECT total(records) FROM totals").fetchone()[0])
+
+
+def having(db: Connection, term: str) -> Sequence[int]:
+    """The places of the records that have a term. postings.py reads more of them, and takes longer to import."""
+    blocks = db.execute("SELECT places FROM postings WHERE term = ?", (term,))
+    return memoryview(b"".join(places for (places,) in blocks)).cast("I")
+
+
+def memories_at(
+    db: Connection, places: Sequence[int], projects: Collection[str], limit: int
+) -> dict[int, dict[str, Any]]:
+    """The fields of the first memories and lines at these places that seem to hold here today."""
+    select = (
+        "SELECT p.place, r.data FROM json_each(?) j CROSS JOIN places p ON p.place = j.value "
+        "CROSS JOIN records r ON r.row = p.row WHERE r.kind IN ('memory', 'line') AND r.trust != 'quarantined' "
+        "AND r.until > ? AND r.project IN (SELECT value FROM json_each(?)) LIMIT ?"
+    )
+    values = (json.dumps(places), time.strftime("%Y-%m-%d", time.gmtime()), json.dumps(["", *projects]), limit)
+    found = {place: json.loads(data) for place, data in db.execute(select, values)}
+    return {place: fields for place, fields in found.items() if not cues.is_muted(fields.get("when", ()))}
+
+
+Hint = tuple[str, str, str, str]  # its kind, a key to find it by, its pattern, and an anchor's root commit
+
+
+def _anchors(record: Record) -> Iterator[Hint]:
     if record.kind == "edge" and record.type == "governs" and not record.supersedes:
         glob = record.links[1]
         parts = [] if glob.startswith(("/", "~")) else names(glob)
-        fixed = next((at for at, name in enumerate(parts) if has_wildcard(name) or "{" in name), len(parts))
-        yield "/".join(parts[:fixed]), glob, ""
+        fixed = next((at for at, name in enumerate(parts) if not _is_literal(name)), len(parts))
+        yield ANCHOR, "/".join(parts[:fixed]), glob, ""
     for anchor in record.anchors:
         if match := re.fullmatch(_ANCHOR, anchor):
-            yield "/".join(names(match[1])), "", match[2] or ""
+            yield ANCHOR, "/".join(names(match[1])), "", match[2] or ""
+
+
+def _cues(record: Record) -> Iterator[Hint]:
+    for kind, pattern in map(cues.parse, record.when):
+        if kind == cues.PATH and pattern:
+            yield _path_hint(kind, pattern)
+        elif kind == cues.COMMAND and pattern:
+            yield from _command_hints(pattern)
+        elif kind == cues.ERROR and pattern:
+            yield kind, "", pattern, ""
+
+
+def _mentions(record: Record) -> Iterator[Hint]:
+    """A turn of a conversation advises nobody. A command that is only named is found by its words instead."""
+    if record.kind not in ("memory", "line") or record.thread:
+        return
+    from holdtrue.index import mentions
+
+    for path in mentions.paths(record.text):
+        if path.stance == mentions.FORBIDDEN or path.text.rstrip("/*") not in _BROAD:
+            yield _path_hint(MENTION, path.text)
+    for command in mentions.quoted_commands(record.text):
+        if command.stance == mentions.FORBIDDEN:
+            yield from _command_hints(command.text)
+
+
+def _path_hint(kind: str, pattern: str) -> Hint:
+    """People shorten paths from the left, so a relative one may start in any folder."""
+    if pattern.startswith(("/", "~")):
+        return kind, "", pattern, ""
+    literal = [name for name in names(pattern) if _is_literal(name)]
+    return kind, literal[-1] if literal else "", f"**/{pattern.removeprefix('./')}", ""
+
+
+def _command_hints(pattern: str) -> Iterator[Hint]:
+    from holdtrue.guard.verdict import patterns_in
+
+    for call in patterns_in(pattern)[:1]:
+        yield cues.COMMAND, call.program if _is_literal(call.program) else "", pattern, ""
+
+
+def _is_literal(name: str) -> bool:
+    return not has_wildcard(name) and "{" not in name

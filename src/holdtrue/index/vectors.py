@@ -10,19 +10,21 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from holdtrue.index import entry, places
+from holdtrue.model import cues
 from holdtrue.model.records import Record
 from holdtrue.model.text import digest
 from holdtrue.store import database
 
-SCHEMA = """-- passages, version 1
+SCHEMA = """-- passages, version 2
 CREATE TABLE passages (row INT, part INT, place INT, key INT, PRIMARY KEY (row, part)) WITHOUT ROWID;
 """
 _PASSAGE_CHARS = 800  # about what a small model reads well
 _MAX_PASSAGES = 12
+_MAX_CUES = 6
 
 
 def passages(record: Record) -> list[str]:
-    """A record in pieces, each under its names."""
+    """A record in pieces, each under its names. Each phrase among its cues is a piece too."""
     names = ", ".join(dict.fromkeys(filter(None, (record.title, record.heading, *record.aliases[:8]))))[:300]
     text, pieces = record.text.strip(), list[str]()
     while len(text) > _PASSAGE_CHARS and len(pieces) < _MAX_PASSAGES - 1:
@@ -30,7 +32,8 @@ def passages(record: Record) -> list[str]:
         end = next((at + 1 for at in breaks if at > 0), _PASSAGE_CHARS)
         pieces.append(text[:end])
         text = text[end:].lstrip()
-    return [f"{names}: {piece}" if names else piece for piece in (*pieces, text[:_PASSAGE_CHARS])]
+    named = [f"{names}: {piece}" if names else piece for piece in (*pieces, text[:_PASSAGE_CHARS])]
+    return named + cues.of_kind(record.when, cues.PHRASE)[:_MAX_CUES]
 
 
 def key(passage: str) -> int:
@@ -112,8 +115,7 @@ class Cache:
 
     def _delete(self) -> bool:
         try:
-            for suffix in ("", "-wal", "-shm"):
-                Path(f"{self.path}{suffix}").unlink(missing_ok=True)
+            database.delete(self.path)
         except OSError:
             return False
         return True
@@ -121,7 +123,7 @@ class Cache:
 
 def _prepared(db: sqlite3.Connection) -> sqlite3.Connection:
     try:
-        db.execute("PRAGMA journal_mode = WAL")
+        database.choose_log(db)
         db.execute("PRAGMA synchronous = NORMAL")
         db.execute("CREATE TABLE IF NOT EXISTS vectors (key INTEGER PRIMARY KEY, vector BLOB)")
     except sqlite3.Error:

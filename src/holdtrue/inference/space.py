@@ -12,10 +12,11 @@ from holdtrue.index import vectors
 from holdtrue.inference.model import Floats, Model
 
 Ints = NDArray[np.int64]
-_STEP = 8  # passages embedded between looks at the clock
-_LONG_STEP = 256
+_STEP = 2  # passages embedded between looks at the clock
+_LONG_STEP = 128
 _RESCORED = 1_500  # past this many, sign bits choose which vectors are compared in full
 _FEW = 100
+_KEPT_QUERIES = 1_000
 
 
 class Space:
@@ -25,6 +26,7 @@ class Space:
         self.cache = vectors.Cache(home, model.fingerprint)
         self.pending: list[tuple[int, int, int]] = []  # the row, place and key of passages with no vector yet
         self._last_row = 0
+        self._queries: dict[str, Floats] = {}
         self._width = model.embed([""]).shape[1]
         # These are in step, and in order of place. A vector is stored as bytes, scaled to fill their range.
         self._places: Ints = np.zeros(0, np.int64)
@@ -54,6 +56,17 @@ class Space:
         finally:
             self._take(done, made)
         return len(done)
+
+    def query(self, text: str) -> Floats:
+        """A text's vector. An agent repeats its commands, so the latest are kept, in memory only."""
+        vector = self._queries.pop(text) if text in self._queries else self.model.embed([text])[0]
+        self._queries[text] = vector
+        if len(self._queries) > _KEPT_QUERIES:
+            del self._queries[next(iter(self._queries))]
+        return vector
+
+    def has_query(self, text: str) -> bool:
+        return text in self._queries
 
     def nearest(self, vector: Floats, *, few: bool = False) -> list[int]:
         """Places, the nearest first. `few` is for a caller that wants only the very near."""

@@ -32,6 +32,7 @@ class Injection(Result):
     surface: str
     agent: str = ""
     subagent: str = ""
+    moment: str = ""  # of a reminder: prompt, command, edit, failure or file
     memories: tuple[str, ...] | str = field(metadata=ALWAYS)
     tokens: int | str
     cut: bool | str | None = None
@@ -41,7 +42,7 @@ class Injection(Result):
 @frozen
 class RuleCheck(Result):
     at: str
-    verdict: str  # ask or deny
+    verdict: str  # pause, ask or deny
     rule: str
     memories: tuple[str, ...] | str
 
@@ -160,6 +161,7 @@ class _Reader:
             surface=str(event.get("surface", UNKNOWN)),
             agent=str(event.get("agent", "")),
             subagent=str(event.get("subagent", "")),
+            moment=str(event.get("moment", "" if event["event"] == "brief" else UNKNOWN)),
             memories=_memories(event),
             tokens=event.get("tokens", UNKNOWN),
             cut=event.get("cut", UNKNOWN if event["event"] == "brief" else None),

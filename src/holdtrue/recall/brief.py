@@ -1,9 +1,10 @@
 """Giving the brief. A session-start hook waits for this, so it imports nothing of ranking."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from holdtrue.guard import usage
-from holdtrue.recall.brief_text import Brief, compose
+from holdtrue.model.records import Record
+from holdtrue.recall.brief_text import Brief, Contents, compose, is_given_whole
 from holdtrue.session import Session, operation
 
 RETRIES = 3  # answers made, when the files that they rest on keep turning out to have been edited
@@ -11,9 +12,20 @@ RETRIES = 3  # answers made, when the files that they rest on keep turning out t
 
 @operation
 def brief(session: Session, *, record: bool = True) -> Brief:
-    """The brief. A hook passes `record=False`, and notes the delivery itself with what the client told it."""
-    from holdtrue.inbox.review import for_brief  # late, since every recall imports this module
+    """The brief. With `record=False` no receipt notes it."""
+    result, _ = for_hook(session, lambda record: False)
+    if record:
+        note_delivery(session, "brief", result.ids, len(result.brief), cut=result.left_out > 0)
+    return result
 
+
+@operation
+def for_hook(session: Session, already_read: Callable[[Record], bool]) -> tuple[Brief, list[str]]:
+    """The brief without what the agent has `already_read`, and the ids of the memories that it gives whole."""
+    from holdtrue.inbox.review import for_brief  # late, since every recall imports this module
+    from holdtrue.recall.worth import choose
+
+    session = session.at(None)
     view = session.refresh()
     waiting, backlog, notices = for_brief(session, view)
     if view.project and not session.project_tree:
@@ -21,12 +33,11 @@ def brief(session: Session, *, record: bool = True) -> Brief:
 
         notices += filter(None, [on_the_main_branch(view)])
     for _ in range(RETRIES):
-        result, entries = compose(session.catalog, view, waiting, backlog, notices)
+        chosen, total = choose(session, view, already_read), session.catalog.count(view.only_here())
+        result, entries = compose(Contents(chosen, total, waiting, backlog, notices))
         if not session.recheck(entries):
             break
-    if record:
-        note_delivery(session, "brief", result.ids, len(result.brief), cut=result.left_out > 0)
-    return result
+    return result, [e.record.id for e in entries if e.record.id in result.ids and is_given_whole(e.record)]
 
 
 def note_delivery(session: Session, event: str, ids: Sequence[str], chars: int, **details: object) -> None:

@@ -1,13 +1,12 @@
 """The brief: what an agent should know before it is asked anything."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from functools import partial
 from typing import Any
 
-from holdtrue.index import highlights
-from holdtrue.index.catalog import Catalog
-from holdtrue.index.eligibility import View
 from holdtrue.index.entry import Entry
 from holdtrue.model.frozen import frozen
+from holdtrue.model.records import Record
 from holdtrue.model.result import Result
 from holdtrue.model.text import inert, one_line, shorten
 from holdtrue.recall.report import length, with_report
@@ -24,7 +23,7 @@ _WAITING = "## Waiting for the user's OK\nList these for the user, and act only 
 _FRAME = 720  # characters kept for the guidance, the counts and the JSON around the text
 # Room that a section may take while later ones still have something to say.
 _WAITING_ROOM, _STANDING_ROOM, _INDEX_ROOM = 800, 1_400, 450
-_MOST = 80  # more lines than this never fit
+_TEXT_CHARS = 220
 
 
 @frozen
@@ -37,47 +36,74 @@ class Brief(Result):
         return with_report({"brief": self.brief, "left_out": self.left_out, "has_more": self.left_out > 0})
 
 
-def compose(
-    catalog: Catalog, view: View, waiting: Sequence[str], backlog: int, notices: Sequence[str] = ()
-) -> tuple[Brief, list[Entry]]:
-    """The brief, and all that it names. `waiting` has a line for each proposal or rule; `backlog` counts the rest.
+@frozen
+class Chosen:
+    """Each list has the worthiest first. `known` were passed over, since the agent has read them elsewhere."""
 
-    `notices` say why memories that should be here are not.
-    """
-    standing, others = catalog.standing(view.only_here(), _MOST), highlights.key_memories(catalog, view, _MOST)
-    page = _Page(CAP - _FRAME - sum(length(notice) + 2 for notice in notices))
-    asked = page.section(_WAITING, [f"- {shorten(one_line(line), 160)}" for line in waiting[:_MOST]], _WAITING_ROOM)
-    wanted = sum(length(_line(entry)) for entry in others[:20]) + 40
+    standing: list[Entry]
+    others: list[Entry]
+    cautions: dict[str, str]  # by id
+    known: int
+
+
+@frozen
+class Contents:
+    chosen: Chosen
+    total: int  # memories that apply here
+    waiting: Sequence[str]  # a line for each proposal or rule
+    backlog: int  # other items in the inbox
+    notices: Sequence[str]  # why memories that should be here are not
+
+
+def compose(contents: Contents) -> tuple[Brief, list[Entry]]:
+    """The brief, and all that it names."""
+    standing, others, waiting = contents.chosen.standing, contents.chosen.others, contents.waiting
+    line, title = partial(_line, contents.chosen.cautions), partial(_title, contents.chosen.cautions)
+    page = _Page(CAP - _FRAME - sum(length(notice) + 2 for notice in contents.notices))
+    asked = page.section(_WAITING, (f"- {shorten(one_line(item), 160)}" for item in waiting), _WAITING_ROOM)
+    wanted = sum(length(line(entry)) for entry in others[:20]) + 40
     room = max(_STANDING_ROOM, page.room - wanted)
-    given = standing[: page.section("## The user's standing preferences", [_line(e) for e in standing], room)]
+    given = standing[: page.section("## The user's standing preferences", map(line, standing), room)]
     reserve = _INDEX_ROOM if wanted > page.room or len(others) > 20 else 0
-    key = others[: page.section("## Key memories", [_line(entry) for entry in others[:40]], page.room - reserve)]
+    key = others[: page.section("## Key memories", map(line, others), page.room - reserve)]
     rest = others[len(key) :] + standing[len(given) :]
-    index = rest[: page.section("## Also on record", [_title(entry) for entry in rest], page.room)]
-    left_out = max(0, catalog.count(view.only_here()) - len(given) - len(key) - len(index))
+    index = rest[: page.section("## Also on record", map(title, rest), page.room)]
+    left_out = max(0, contents.total - contents.chosen.known - len(given) - len(key) - len(index))
     notes = []
-    if backlog := backlog + len(waiting) - asked:
+    if backlog := contents.backlog + len(waiting) - asked:
         notes.append(f"Review backlog: {backlog} more in the inbox (`holdtrue review inbox`).")
     if left_out:
         notes.append(f"{left_out} more {'memory is' if left_out == 1 else 'memories are'} left out; use `recall`.")
-    body = [*page.sections, *notices] or ([] if backlog else ["Nothing is remembered yet."])
+    body = [*page.sections, *contents.notices] or _without_memories(contents, backlog)
     text = "\n\n".join([OPENING, *body, *notes, _GUIDANCE, CLOSING])
     return Brief(text, tuple(entry.record.id for entry in given + key), left_out), given + key + index
 
 
-def _line(entry: Entry) -> str:
+def is_given_whole(record: Record) -> bool:
+    """Whether its line in a brief has all of its text."""
+    return len(one_line(record.text[:1_000])) <= _TEXT_CHARS
+
+
+def _without_memories(contents: Contents, backlog: int) -> list[str]:
+    if contents.chosen.known:
+        return ["Your instruction files already say what is remembered."]
+    return [] if backlog or contents.total else ["Nothing is remembered yet."]
+
+
+def _line(cautions: dict[str, str], entry: Entry) -> str:
     record = entry.record
     text = one_line(record.text[:1_000])
     title = "" if text.startswith(record.title) else f"{shorten(record.title, 60)}: "
-    return f"- {title}{shorten(text, 220)}{' (enforced)' if record.enforce else ''} {_label(entry)}"
+    return f"- {title}{shorten(text, _TEXT_CHARS)}{' (enforced)' if record.enforce else ''} {_label(cautions, entry)}"
 
 
-def _title(entry: Entry) -> str:
-    return f"- {shorten(entry.record.name, 60)} {_label(entry)}"
+def _title(cautions: dict[str, str], entry: Entry) -> str:
+    return f"- {shorten(entry.record.name, 60)} {_label(cautions, entry)}"
 
 
-def _label(entry: Entry) -> str:
-    return f"{'(unreviewed) ' if entry.record.unreviewed else ''}[{entry.record.id}]"
+def _label(cautions: dict[str, str], entry: Entry) -> str:
+    id = entry.record.id
+    return f"({cautions[id]}) [{id}]" if id in cautions else f"[{id}]"
 
 
 class _Page:
@@ -85,7 +111,7 @@ class _Page:
         self.room = room
         self.sections: list[str] = []
 
-    def section(self, heading: str, lines: list[str], allowance: int) -> int:
+    def section(self, heading: str, lines: Iterable[str], allowance: int) -> int:
         """Add as many of the lines as fit, and return how many did."""
         kept, used = [heading], length(heading) + 2
         for line in map(inert, lines):

@@ -14,6 +14,7 @@ from holdtrue.model.text import digest
 
 _RECENT_BYTES = 64_000  # some hundreds of recalls
 _RECENT_EVENTS = 12
+_COUNTED_EVENTS = 300
 _OFTEN = 3
 
 
@@ -37,11 +38,17 @@ class Habits:
         counts = Counter(other for group in groups for other in group if other != id)
         return [other for other, count in counts.most_common(2) if count >= max(_OFTEN, len(groups) / 2)]
 
-    def _having(self, mark: str) -> Iterator[dict[str, Any]]:
+    def needed(self) -> Counter[str]:
+        """How often each memory was lately a good hit, or was shown for a prompt, a command or a failure."""
+        recalled = (event.get("good", ()) for event in self._having('"good":["', _COUNTED_EVENTS))
+        reminded = (event.get("ids", ()) for event in self._having('"event":"guard"', _COUNTED_EVENTS))
+        return Counter(id for ids in (*recalled, *reminded) for id in ids)
+
+    def _having(self, mark: str, most: int = _RECENT_EVENTS) -> Iterator[dict[str, Any]]:
         """The latest events with this in them. Searching the bytes spares parsing all the others."""
         recent, wanted = self._recent, mark.encode()
         end = len(recent)
-        for _ in range(_RECENT_EVENTS):
+        for _ in range(most):
             if (at := recent.rfind(wanted, 0, end)) < 0:
                 return
             end = max(0, recent.rfind(b"\n", 0, at))

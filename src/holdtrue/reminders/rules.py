@@ -43,7 +43,7 @@ class Match(Result):
 
 @frozen
 class Verdict(Result):
-    verdict: str  # "deny", "ask", or "allow" when there is no objection
+    verdict: str  # "deny", "ask", "pause", or "allow" when there is no objection
     matches: tuple[Match, ...]
 
     @property

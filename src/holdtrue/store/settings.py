@@ -83,6 +83,12 @@ class Setting:
 
 
 SETTINGS = {
+    "reminders": Setting(
+        "all",
+        "What hooks show unasked: `all` memories, only `constraints` (what forbids or demands something), or `off`.",
+        ("all", "constraints", "off"),
+        lambda value: value == "all",
+    ),
     "writes": Setting(
         "ask",
         "What an agent learns by itself: `ask` makes a proposal, `auto` saves it as private and unreviewed.",

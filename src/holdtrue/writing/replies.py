@@ -43,6 +43,7 @@ class Remembered(Result):
     possible_contradictions: tuple[Contradiction, ...] = ()
     similar: tuple[Candidate, ...] = ()
     swept: tuple[str, ...] = ()  # archived by `auto.sweep` after this write
+    suggested_rule: str = ""  # one that `enforce` would take
     warning: str = ""
     next_step: str = ""
     dry_run: bool | None = None

@@ -18,6 +18,7 @@ from holdtrue.writing.gates import candidates
 from holdtrue.writing.gates.candidates import Neighbour
 from holdtrue.writing.replies import EXCERPT, Contradiction, Remembered
 from holdtrue.writing.request import Request
+from holdtrue.writing.suggested_rule import suggested_rule
 from holdtrue.writing.targets import Write
 
 DERIVED_FROM = "derived-from"
@@ -70,6 +71,7 @@ def save(session: Session, plan: Plan, request: Request, write: Write, nearby: S
         redacted=plan.redacted,
         possible_contradictions=doubts,
         similar=candidates.similar(nearby),
+        suggested_rule=suggested_rule(record) if write.changes_text else "",
     )
     return replace(reply, next_step=_next_step(reply, request, write))
 

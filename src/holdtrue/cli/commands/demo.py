@@ -1,3 +1,4 @@
+import json
 import os
 import shlex
 import subprocess
@@ -10,6 +11,9 @@ import click
 from holdtrue.cli import console
 from holdtrue.store import git
 
+_LOCKS = "A NOT NULL column on orders takes three deploys. A single migration locks checkout."
+_CLIENTS = "`too many clients already` in tests means that xdist started too many workers. Run with `-n 4`."
+_QUEUE = "Before `systemctl restart worker`, check the queued jobs: a restart drops them."
 _CODE = "def retry_delay(attempt):\n    return min(2 ** attempt, 30)\n"
 
 
@@ -22,6 +26,7 @@ def command() -> None:
     """
     with tempfile.TemporaryDirectory(prefix="holdtrue-demo-", ignore_cleanup_errors=True) as folder:
         demo = _Demo(Path(folder))
+        _remind(demo)
         demo.step("Remember what was decided, and ask for it in other words.")
         old = demo.run("remember", "Releases ship on Tuesday mornings").split()[1]
         demo.run("remember", "I prefer short answers with the command first")
@@ -45,6 +50,20 @@ def command() -> None:
         demo.step("The store is now deleted. `holdtrue setup` connects your own to your agents.")
 
 
+def _remind(demo: "_Demo") -> None:
+    demo.step("A memory reaches the agent unasked, when a request bears on it.")
+    demo.run("remember", _LOCKS, "--when", "adding a required field or column to a table")
+    demo.hook("prompt", "The user types: {}", prompt="every order needs a gift message field, and make it required")
+    demo.step("It also arrives when a command fails in a way that is on record.")
+    demo.run("remember", _CLIENTS)
+    failure = {"hook_event_name": "PostToolUseFailure", "error": "Exit code 1\nFATAL:  sorry, too many clients already"}
+    demo.hook("post-tool", "The agent's command fails: {}", command="pytest -n auto", **failure)
+    demo.step("A `pause` rule holds a risky command back once, so that the agent reads the warning first.")
+    demo.run("remember", _QUEUE, "--enforce", "pause command: systemctl restart")
+    for attempt in ("tries", "repeats"):
+        demo.hook("pre-tool", f"The agent {attempt}: {{}}", command="sudo systemctl restart worker")
+
+
 class _Demo:
     def __init__(self, folder: Path) -> None:
         self._project = folder / "shop"
@@ -61,6 +80,18 @@ class _Demo:
         done = subprocess.run(call, cwd=self._project, env=self._env, capture_output=True, encoding="utf-8")
         console.say((done.stdout + done.stderr).rstrip())
         return done.stdout
+
+    def hook(self, event: str, caption: str, command: str = "", **fields: str) -> None:
+        """Send an event to the hook as Claude Code would, and show what the model is told."""
+        console.say((caption.format(command or fields["prompt"]), "bold"))
+        tool = {"tool_name": "Bash", "tool_input": {"command": command}} if command else {}
+        payload = json.dumps({"session_id": "demo", "cwd": str(self._project), **tool, **fields})
+        call = [sys.executable, "-m", "holdtrue.hooks", "claude-code", event]
+        done = subprocess.run(call, input=payload, env=self._env, capture_output=True, encoding="utf-8")
+        reply = json.loads(done.stdout or "{}").get("hookSpecificOutput", {})
+        console.say(
+            reply.get("additionalContext") or reply.get("permissionDecisionReason") or "(The hook says nothing.)"
+        )
 
     def commit(self, message: str, name: str, content: str) -> bool:
         (self._project / name).write_text(content)

@@ -11,8 +11,12 @@ def command() -> None:
     claude mcp add --scope user holdtrue -- holdtrue mcp
     """
     gc.disable()  # the SDK's import makes many objects and no garbage
-    from holdtrue.mcp.server import serve
+    from holdtrue.hooks.listener import listening
+    from holdtrue.model.home import home_path
 
-    gc.freeze()
-    gc.enable()
-    serve()
+    with listening(home_path()):  # first, so that the model is warm for the conversation's first prompt
+        from holdtrue.mcp.server import serve
+
+        gc.freeze()
+        gc.enable()
+        serve()

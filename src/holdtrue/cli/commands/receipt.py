@@ -4,7 +4,7 @@ from holdtrue.cli import console
 from holdtrue.learning.receipts import UNKNOWN, Injection, Receipt, Sitting, receipt
 
 _COLOURS = {"whole": "green", "truncated": "yellow", "missing": "red", "unverified": "dim"}
-_VERDICTS = {"ask": "asked", "deny": "blocked"}
+_VERDICTS = {"pause": "paused", "ask": "asked", "deny": "blocked"}
 
 
 @click.command()
@@ -54,7 +54,7 @@ def _render_sitting(sitting: Sitting) -> None:
 def _render_injection(label: str, injection: Injection) -> None:
     cut = {True: ", cut to fit", UNKNOWN: ", unknown whether cut"}.get(injection.cut or "", "")
     console.say(
-        f"  {_clock(injection.at)} {label} ",
+        f"  {_clock(injection.at)} {label}{f' ({injection.moment})' if injection.moment else ''} ",
         (injection.delivery, _COLOURS[injection.delivery]),
         f" ({injection.tokens} tokens{cut}): {_named(injection.memories)}",
     )

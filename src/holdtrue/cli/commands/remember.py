@@ -1,3 +1,4 @@
+import shlex
 import sys
 from collections.abc import Callable
 from typing import Any
@@ -54,6 +55,8 @@ def render(result: Remembered) -> None:
         "anchors: ": ", ".join(result.anchors),
         "swept: ": ", ".join(result.swept),
         "redacted: ": ", ".join(result.redacted),
+        "to enforce it: ": result.suggested_rule
+        and shlex.join(["--id", result.id, "--enforce", result.suggested_rule]),
         "warning: ": result.warning,
         "": "Dry run: nothing was changed." if result.dry_run else result.next_step,
     }

@@ -7,7 +7,7 @@ from holdtrue.cli import console
 from holdtrue.learning.preview import Preview, preview_rule
 from holdtrue.reminders.rules import Released, Rules, Verdict, check_rules, release_rules, rules
 
-_COLOURS = {"deny": "red", "ask": "yellow", "allow": "green"}
+_COLOURS = {"pause": "cyan", "deny": "red", "ask": "yellow", "allow": "green"}
 
 
 @click.group(invoke_without_command=True)
@@ -31,7 +31,7 @@ def command(context: click.Context) -> None:
 @click.option("--write", metavar="PATH", help="Try a tool that edits this file.")
 @console.common
 def test(words: tuple[str, ...], read: str | None, write: str | None) -> None:
-    """Show the verdict on a shell command, without running it. Exits 1 on ask or deny.
+    """Show the verdict on a shell command, without running it. Exits 1 on any objection.
 
     \b
     holdtrue rules test "cd api && rm -rf db"

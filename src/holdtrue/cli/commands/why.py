@@ -4,6 +4,7 @@ import click
 
 from holdtrue.cli import console
 from holdtrue.recall.why import Why, why
+from holdtrue.reminders.explain import why_reminded
 
 
 @click.command()
@@ -11,14 +12,17 @@ from holdtrue.recall.why import Why, why
 @click.argument("id")
 @click.option("--budget", default="small", help="The budget that the recall had.")
 @click.option("--add-alias", is_flag=True, help="Save the query's wording as an alias of the memory.")
+@click.option("--moment", metavar="KIND", help="Explain a reminder instead: at a prompt, command, edit or failure.")
 @console.common
-def command(query: str, id: str, **options: Any) -> None:
-    """Explain why a memory did or did not come back for a query.
+def command(query: str, id: str, moment: str | None, **options: Any) -> None:
+    """Explain why a memory did or did not come back for a query, or was shown at a moment.
 
     \b
     holdtrue why "when do we deploy?" k3v9x2m7qa
+    holdtrue why --moment command "git push -f" k3v9x2m7qa
     """
-    console.report(why(console.session(), query, id, **options), render)
+    session = console.session()
+    console.report(why_reminded(session, moment, query, id) if moment else why(session, query, id, **options), render)
 
 
 def render(result: Why) -> None:

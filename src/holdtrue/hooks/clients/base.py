@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import os
+
+from holdtrue.hooks.payload import Payload, as_text
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Mapping
+    from collections.abc import Iterable, Mapping
     from typing import Any
-
-    from holdtrue.hooks.event import Event
 
 Reply = dict[str, object]
 SHELL, PATCH, READ, WRITE, DELETE = "shell", "patch", "read", "write", "delete"
@@ -21,26 +23,37 @@ class Client:
     stages: Mapping[str, str] = {
         "session-start": "SessionStart",
         "prompt": "UserPromptSubmit",
+        "pre-tool": "PreToolUse",
         "post-tool": "PostToolUse",
     }
     silence = ""  # what to print when there is nothing to say
+    follows_includes = False  # whether `@path` in an instruction file loads that file too
 
-    def folder(self, event: Event) -> str:
+    def folder(self, event: Payload) -> str:
         return event.text("cwd")
 
-    def tool(self, event: Event) -> tuple[str, dict[str, Any]]:
+    def tool(self, event: Payload) -> tuple[str, dict[str, Any]]:
         """The kind of the tool that is called, or "" for one that no rule concerns, and its arguments."""
         arguments = event.payload.get("tool_input")
         return self.tools.get(event.text("tool_name"), ""), arguments if isinstance(arguments, dict) else {}
 
-    def can_ask(self, event: Event) -> bool:
+    def outcome(self, event: Payload) -> tuple[str, bool | None]:
+        """What a command printed, and whether it failed. None where the client doesn't say."""
+        response = event.payload.get("tool_response")
+        return printed(response) if isinstance(response, dict) else (as_text(response), None)
+
+    def instruction_files(self, folder: str, root: str) -> list[str]:
+        """The files that the client loads when it starts in this folder of a project."""
+        return []
+
+    def can_ask(self, event: Payload) -> bool:
         return False
 
     def takes_context(self, stage: str) -> bool:
         return stage in self.stages
 
-    def context(self, event: Event, stage: str, text: str) -> Reply:
-        name = event.name if event.name == "SubagentStart" else self.stages[stage]
+    def context(self, event: Payload, stage: str, text: str) -> Reply:
+        name = event.name if event.name in ("SubagentStart", "PostToolUseFailure") else self.stages[stage]
         return {"hookSpecificOutput": {"hookEventName": name, "additionalContext": text}}
 
     def decision(self, verdict: str, reason: str) -> Reply:
@@ -60,6 +73,26 @@ class Client:
         return text
 
 
-def as_text(value: object) -> str:
-    """A payload's field as text that a path may hold. Anything that is not a string counts as absent."""
-    return value.replace("\0", "").encode(errors="replace").decode() if isinstance(value, str) else ""
+def printed(result: dict[str, Any]) -> tuple[str, bool | None]:
+    """The output and the failure of a command whose result has its streams, and perhaps its exit status."""
+    status = result.get("exit_code", result.get("exitCode"))
+    output = "\n".join(filter(None, (as_text(result.get(key)) for key in ("output", "stdout", "stderr"))))
+    return output, status != 0 if isinstance(status, int) else None
+
+
+def existing(folders: Iterable[str], *names: str) -> list[str]:
+    return [path for folder in folders for name in names if os.path.isfile(path := os.path.join(folder, name))]
+
+
+def upwards(folder: str, top: str = "") -> list[str]:
+    """A folder and those above it, as far as `top` or the root."""
+    parent = os.path.dirname(folder)
+    return [folder] if folder in (top, parent) else [folder, *upwards(parent, top)]
+
+
+def files_below(folder: str, ending: str) -> list[str]:
+    return [os.path.join(at, name) for at, _, names in os.walk(folder) for name in names if name.endswith(ending)]
+
+
+def own_folder(variable: str, default: str) -> str:
+    return os.path.expanduser(os.environ.get(variable) or default)

@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
+import json
 import os
 
-from holdtrue.hooks.clients.base import DELETE, READ, SHELL, WRITE, Client, Reply, as_text
+from holdtrue.hooks.clients.base import DELETE, READ, SHELL, WRITE, Client, Reply, existing, files_below, printed
+from holdtrue.hooks.payload import Payload, as_text
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
-
-    from holdtrue.hooks.event import Event
 
 _TOOLS = {
     "Shell": SHELL,
@@ -28,20 +28,31 @@ class Cursor(Client):
     stages = _STAGES
     silence = "{}"  # what is not JSON blocks the action
 
-    def folder(self, event: Event) -> str:
+    def folder(self, event: Payload) -> str:
         """A user's hooks run in ~/.cursor, so the working directory says nothing."""
         roots = event.payload.get("workspace_roots")
         root = as_text(roots[0]) if isinstance(roots, list) and roots else os.environ.get("CURSOR_PROJECT_DIR", "")
         return os.path.join(root, event.text("cwd"))
 
-    def tool(self, event: Event) -> tuple[str, dict[str, Any]]:
+    def tool(self, event: Payload) -> tuple[str, dict[str, Any]]:
         return (_TOOL_EVENTS[event.name], event.payload) if event.name in _TOOL_EVENTS else super().tool(event)
 
-    def can_ask(self, event: Event) -> bool:
+    def outcome(self, event: Payload) -> tuple[str, bool | None]:
+        if event.name == "postToolUseFailure":
+            return event.text("error_message"), True
+        try:
+            return printed(dict(json.loads(event.text("tool_output"))))
+        except (ValueError, TypeError):
+            return event.text("tool_output"), None
+
+    def instruction_files(self, folder: str, root: str) -> list[str]:
+        return [*existing([root], "AGENTS.md", ".cursorrules"), *files_below(f"{root}/.cursor/rules", ".mdc")]
+
+    def can_ask(self, event: Payload) -> bool:
         """preToolUse accepts "ask", but does not enforce it."""
         return event.name == "beforeShellExecution"
 
-    def context(self, event: Event, stage: str, text: str) -> Reply:
+    def context(self, event: Payload, stage: str, text: str) -> Reply:
         return {"additional_context": text}
 
     def decision(self, verdict: str, reason: str) -> Reply:

@@ -1,11 +1,16 @@
-from holdtrue.hooks.clients.base import READ, SHELL, WRITE, Client, Reply
+import os
+import re
+
+from holdtrue.hooks.clients.base import READ, SHELL, WRITE, Client, Reply, existing, own_folder, upwards
+from holdtrue.hooks.payload import Payload, as_text
 
 _TOOLS = {
     "run_shell_command": SHELL,
     **dict.fromkeys(["read_file", "read_many_files", "grep_search", "search_file_content"], READ),
     **dict.fromkeys(["replace", "write_file"], WRITE),
 }
-_STAGES = {"session-start": "SessionStart", "prompt": "BeforeAgent", "post-tool": "AfterTool"}
+_STAGES = {"session-start": "SessionStart", "prompt": "BeforeAgent", "post-tool": "AfterTool"}  # not BeforeTool
+_FRAME = r"</?untrusted_context>|^Output: (?:\(empty\))?|^Process Group PGID: .*"  # around a command's output
 
 
 class Gemini(Client):
@@ -13,6 +18,19 @@ class Gemini(Client):
 
     tools = _TOOLS
     stages = _STAGES
+    follows_includes = True
+
+    def outcome(self, event: Payload) -> tuple[str, bool | None]:
+        """The text for the model has a line with the exit status, unless that is 0."""
+        response = event.payload.get("tool_response")
+        if not isinstance(response, dict):
+            return super().outcome(event)
+        output = re.sub(_FRAME, "", as_text(response.get("llmContent")), flags=re.M)
+        return output, bool(response.get("error") or re.search(r"^Exit Code: -?[1-9]", output[-500:], re.M))
+
+    def instruction_files(self, folder: str, root: str) -> list[str]:
+        own = os.path.join(own_folder("GEMINI_CLI_HOME", "~"), ".gemini")
+        return existing([own, *upwards(folder, root)], "GEMINI.md")
 
     def decision(self, verdict: str, reason: str) -> Reply:
         return {"decision": verdict, "reason": reason}

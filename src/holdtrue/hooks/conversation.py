@@ -1,4 +1,4 @@
-"""The ids that one conversation was already reminded of: an empty file for each, which only one process can make."""
+"""What one conversation has been told: an empty file for each id, which only one process can make."""
 
 from __future__ import annotations
 
@@ -9,17 +9,17 @@ from holdtrue.model.home import state_path
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from holdtrue.hooks.event import Event
+    from collections.abc import Iterable
 
 _FOLDER = "reminded"
+_BRIEFED = ".brief"  # no id's file starts with a dot
 _KEPT_SECONDS = 14 * 86_400
 
 
-class Given:
-    def __init__(self, event: Event) -> None:
-        """A sub-agent has a context of its own, and so a list of its own."""
-        conversation = f"{event.agent}-{event.session_id}-{event.text('agent_id')}"
-        self._folder = os.path.join(state_path(event.home, _FOLDER), _file_name(conversation))
+class Conversation:
+    def __init__(self, home: str, name: str) -> None:
+        self.name = name
+        self._folder = os.path.join(state_path(home, _FOLDER), _file_name(name))
 
     def __contains__(self, id: object) -> bool:
         return os.path.exists(os.path.join(self._folder, _file_name(str(id))))
@@ -29,9 +29,25 @@ class Given:
         try:
             os.makedirs(self._folder, exist_ok=True)
             os.close(os.open(os.path.join(self._folder, _file_name(id)), os.O_CREAT | os.O_EXCL | os.O_WRONLY, 0o600))
-        except OSError as error:
-            return not isinstance(error, FileExistsError)
+        except OSError:
+            return id not in self
         return True
+
+    def briefed(self) -> list[str]:
+        """The ids of the memories that the brief gave whole."""
+        try:
+            with open(os.path.join(self._folder, _BRIEFED), encoding="utf-8") as file:
+                return file.read().splitlines()
+        except (OSError, ValueError):
+            return []
+
+    def note_brief(self, ids: Iterable[str]) -> None:
+        try:
+            os.makedirs(self._folder, exist_ok=True)
+            with open(os.path.join(self._folder, _BRIEFED), "w", encoding="utf-8") as file:
+                file.write("\n".join(ids))
+        except OSError:
+            pass
 
     def clear(self) -> None:
         _remove(self._folder)

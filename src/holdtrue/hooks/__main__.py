@@ -1,0 +1,3 @@
+from holdtrue.hooks.main import main
+
+raise SystemExit(main())

@@ -1,0 +1,45 @@
+"""What to say beside a memory that is shown unasked, in the brief or in a reminder, when it may not be right."""
+
+from collections.abc import Sequence
+
+from holdtrue.checks.marks import Marks
+from holdtrue.checks.memory_checks import marks
+from holdtrue.index import disputes
+from holdtrue.index.eligibility import View
+from holdtrue.index.entry import Entry
+from holdtrue.model.text import one_line, shorten
+from holdtrue.session import Session
+from holdtrue.store import imported
+
+_STATES = {"unreviewed": "unreviewed", "review_due": "due for review", "change_waiting": "a change to it waits"}
+_DETAIL_CHARS = 70
+
+
+def cautions(session: Session, view: View, entries: Sequence[Entry], *, patience: float = 0) -> dict[str, str]:
+    """By id, for those that need one. `patience` is the seconds that code checks get beyond a recall's allowance."""
+    checked = marks(session, entries, patience=patience)
+    rivals = disputes.rivals(session.catalog, view, (entry.record.id for entry in entries))
+    found = {}
+    for entry in entries:
+        id = entry.record.id
+        sources = imported.changed_source(session.journal, entry.record, session.project)
+        notes = [
+            _of_the_code(checked.get(id, Marks())),
+            *(f"stale: its source {_detail(name)} has changed" for name in sources),
+            *(f"disputed by [{rival.record.id}]" for rival in rivals.get(id, ())[:1]),
+            _STATES.get(view.state(entry), ""),
+        ]
+        if any(notes):
+            found[id] = "; ".join(filter(None, notes))
+    return found
+
+
+def _of_the_code(mark: Marks) -> str:
+    if mark.is_stale:
+        first = next((f"{gone.symbol or gone.path} was {gone.reason}" for gone in mark.stale_paths), None)
+        return f"stale, the code has changed: {_detail(first or mark.changed[0])}"
+    return f"true only on branch {_detail(mark.other_branch[0].branch)}" if mark.other_branch else ""
+
+
+def _detail(text: str) -> str:
+    return shorten(one_line(text), _DETAIL_CHARS)

@@ -1,0 +1,74 @@
+"""Choosing the brief's memories by worth: what holds for every task, what was often needed, what the branch touches."""
+
+import math
+import os
+from collections.abc import Callable, Iterable
+
+from holdtrue.guard.globs import Glob
+from holdtrue.index import highlights, reminders
+from holdtrue.index.eligibility import View
+from holdtrue.index.graph import governing
+from holdtrue.model import cues
+from holdtrue.model.records import Record
+from holdtrue.recall.brief_text import Chosen
+from holdtrue.recall.cautions import cautions
+from holdtrue.recall.habits import Habits
+from holdtrue.session import Session
+from holdtrue.store import git
+
+MOST = 60  # more lines than this never fit
+_LOOKED_AT = 600  # memories, where the instruction files already say the worthiest
+_ALL_FIT = 8  # with so few, the order hardly matters, and git is not asked
+_FOR_EACH_DOUBLING = 1.5  # of the times that a memory was needed
+_ON_THE_BRANCH = 4.0
+_MOST_FILES = 200
+_MAIN_BRANCHES = ("origin/HEAD", "main", "master")
+_GIT_SECONDS = 1
+_CHECK_SECONDS = 2  # once for each commit, since the results are cached
+
+
+def choose(session: Session, view: View, already_read: Callable[[Record], bool]) -> Chosen:
+    catalog, here = session.catalog, view.only_here()
+    worthiest = highlights.worthiest(catalog, here, MOST)
+    if sum(already_read(entry.record) for entry, _ in worthiest) > MOST // 4:
+        worthiest = highlights.worthiest(catalog, here, _LOOKED_AT)
+    standing = catalog.standing(here, _LOOKED_AT)
+    needed = dict(Habits(str(session.home)).needed().most_common(MOST))
+    touched = _on_the_branch(session, here) if len(worthiest) > _ALL_FIT else set()
+    worth = {entry.record.id: (entry, value) for entry, value in worthiest}
+    for entry in (*standing, *filter(None, (catalog.get(here, id) for id in {*needed, *touched} - worth.keys()))):
+        if not cues.is_muted(entry.record.when):
+            worth[entry.record.id] = entry, highlights.worth(entry.record)
+
+    def total(id: str) -> float:
+        return worth[id][1] + _FOR_EACH_DOUBLING * math.log2(1 + needed.get(id, 0)) + _ON_THE_BRANCH * (id in touched)
+
+    ranked = [worth[id][0] for id in sorted(worth, key=lambda id: (-total(id), id))]
+    fresh = [entry for entry in ranked if not already_read(entry.record)]
+    rows = {entry.row for entry in standing}
+    preferences = [entry for entry in fresh if entry.row in rows][:MOST]
+    others = [entry for entry in fresh if entry.row not in rows][:MOST]
+    doubts = cautions(session, here, others + preferences, patience=_CHECK_SECONDS)
+    others.sort(key=lambda entry: doubts.get(entry.record.id, "").startswith("stale"))
+    return Chosen(preferences, others, doubts, known=len(ranked) - len(fresh))
+
+
+def _on_the_branch(session: Session, view: View) -> set[str]:
+    """The ids of the memories about files that differ from the main branch's."""
+    db = session.catalog.db
+    if not view.project or not reminders.has_path_hints(db):
+        return set()
+    root, keys = str(view.project.root), view.project.visible_keys
+    paths = [os.path.join(root, name) for name in _changed_files(root)]
+    kinds = (cues.PATH, reminders.ANCHOR, reminders.MENTION)
+    ids = {id for path in paths for kind in kinds for id in reminders.about(db, kind, root, path, keys)}
+    governors = governing(session.catalog, view) if ids else ()
+    return ids | {entry.record.id for entry, glob in governors if any(map(Glob(glob, root).covers, paths))}
+
+
+def _changed_files(root: str) -> Iterable[str]:
+    for main in _MAIN_BRANCHES:
+        options = ("--name-only", "-z", "--no-renames", "--merge-base", main, "--")
+        if (names := git.ask(root, "diff", *options, timeout=_GIT_SECONDS)) is not None:
+            return filter(None, names.split("\0")[:_MOST_FILES])
+    return ()

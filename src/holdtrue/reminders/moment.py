@@ -1,0 +1,31 @@
+"""A moment in an agent's work at which a memory may matter. It is all that a hook tells the server."""
+
+from __future__ import annotations
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+PROMPT, COMMAND, EDIT, FAILURE = "prompt", "command", "edit", "failure"
+FILE = "file"  # a file was read or edited
+KINDS = (PROMPT, COMMAND, EDIT, FAILURE, FILE)
+
+
+class Moment:
+    """`text` is the prompt, or the output of the `command` that failed. `paths` are absolute."""
+
+    def __init__(
+        self,
+        kind: str,
+        text: str = "",
+        command: str = "",
+        paths: Sequence[str] = (),
+        folder: str = "",
+        status_known: bool = True,
+    ) -> None:
+        self.kind = kind
+        self.text = text
+        self.command = command
+        self.paths = paths
+        self.folder = folder  # where the command runs, or the checkout that holds the paths
+        self.status_known = status_known  # or else only the output can show that the command failed
