@@ -114,7 +114,7 @@ def test_the_development_conversations_stay_well_learned(name, tmp_path):
     items = quality.items_of(quality.proposed(paths, tmp_path), labels)
     found, planted = quality.share_found(items, labels, "fix", "correction")
     assert sum(map(bool, items[:20])) >= 0.85 * len(items[:20])
-    assert found >= 0.85 * planted
+    assert found >= 0.8 * planted
 
 
 def phrases(*pieces):

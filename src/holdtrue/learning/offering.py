@@ -115,7 +115,7 @@ class Offering:
         SHELF.put(plan, id, Offer(project=self._project, keys=keys, turns=turns, worth=repeated.worth))
         return Learning(
             id=id,
-            kind=repeated.sightings[0].trace.kind,
+            kind=repeated.kind,
             text=proposal.text,
             type=proposal.request.get("type", ""),
             seen=repeated.seen,

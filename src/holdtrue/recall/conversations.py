@@ -67,12 +67,12 @@ def _best(turns: list[Turn], query: str, *, keep_weak: bool) -> list[Turn]:
     words = [set(spellings) for token in tokens(query)[:_MOST_WORDS] if (spellings := forms(token))]
     had = {turn: set(terms(turn.text)) for turn in turns}
     matched = {turn: sum(not word.isdisjoint(had[turn]) for word in words) for turn in turns}
-    enough = 0 if keep_weak else max(matched.values(), default=0) / 2
+    enough = -1 if keep_weak else max(matched.values(), default=0) / 2
     taken: Counter[str] = Counter()
     best = []
     for turn in sorted(matched, key=lambda turn: -matched[turn]):
         taken[turn.conversation] += 1
-        if matched[turn] >= enough and taken[turn.conversation] <= _FROM_ONE_CONVERSATION:
+        if matched[turn] > enough and taken[turn.conversation] <= _FROM_ONE_CONVERSATION:
             best.append(turn)
     return best
 

@@ -26,5 +26,5 @@ def opened(path: Path, schema: str, *, scratch: bool = False) -> Iterator[sqlite
 
 
 def drop(path: Path) -> None:
-    for ending in ("", "-journal"):
-        path.with_name(path.name + ending).unlink(missing_ok=True)
+    database.delete(path)
+    Path(f"{path}-journal").unlink(missing_ok=True)  # left by a process that was killed

@@ -15,6 +15,7 @@ from holdtrue.model.wording import guess_type
 _PLAINLY_MEANT, _SAID_IN_PASSING = 0.65, 0.53  # the worth of a statement
 _CLARITY = 3  # as a good correction, since a statement was worded as a rule
 _FEW_WORDS = 3  # of a subject, which is then all in focus
+_REPLY = 12  # the first sentences of a turn. Later ones no longer answer what the agent did
 _LONGEST_SENTENCE = 400
 _HEARD_OF_THE_AGENT = 400  # characters of each thing that it said or ran
 _OF_ONESELF = words.pattern(r"\b(?:I|me|my)\b")
@@ -36,7 +37,7 @@ class Remarks:
         stated = list(_statements(turn, sentences))
         corrected = []
         if self._just_done:
-            corrected = list(corrections(sentences, self.asked_for, subject(" ".join(self._just_done))))
+            corrected = list(corrections(sentences[:_REPLY], self.asked_for, subject(" ".join(self._just_done))))
         quoted = " ".join(finding.quote for finding in (*stated, *corrected))
         self.asked_for |= subject(" ".join(sentence for sentence in sentences if sentence not in quoted))
         yield from (_with_its_focus(statement, corrected) for statement in stated)

@@ -4,7 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
-from holdtrue.learning.mining.findings import FIX, STATEMENT, WORTH_PROPOSING, Trace
+from holdtrue.learning.mining.findings import CORRECTION, FIX, STATEMENT, WORTH_PROPOSING, Trace
 from holdtrue.learning.past import Transcript
 from holdtrue.model.frozen import frozen
 
@@ -29,6 +29,11 @@ class Repeated:
     sightings: tuple[Sighting, ...]
     seen: int  # in how many conversations
     worth: float
+
+    @property
+    def kind(self) -> str:
+        kinds = {sighting.trace.kind for sighting in self.sightings}
+        return CORRECTION if CORRECTION in kinds and self.seen > 1 else self.sightings[0].trace.kind
 
     @property
     def keys(self) -> set[str]:
