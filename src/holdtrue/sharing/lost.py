@@ -1,5 +1,6 @@
 """Memories that were acknowledged, never committed, and went with their working tree."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import cached_property
@@ -43,6 +44,14 @@ def find(session: Session, view: View) -> Iterator[Lost]:
             yield lost
 
 
+@frozen
+class _Committed:
+    """Every version of a file in the tree that some commits have had."""
+
+    blobs: set[str]
+    by_path: defaultdict[str, set[str]]
+
+
 class _Search:
     """One look through a project's worktrees and commits. Git is asked only what turns out to be needed."""
 
@@ -50,7 +59,7 @@ class _Search:
         self._session = session
         self._view = view.of("memory", "page").with_retired().with_quarantined()
         self._tree = tree
-        self._commits: dict[tuple[Path, tuple[str, ...]], set[tuple[str, str]]] = {}
+        self._commits: dict[tuple[Path, tuple[str, ...]], _Committed] = {}
         self._notes: dict[Path, dict[str, str]] = {}
 
     def look_for(self, key: str, item: Written) -> Lost | None:
@@ -104,14 +113,13 @@ class _Search:
         self, repositories: set[Path], refs: tuple[str, ...], newer: list[Revision], earlier: list[Revision] | None
     ) -> bool:
         """Whether commits have one of these revisions; or, given the `earlier` ones, the file in any other state."""
-        committed = {pair for repository in repositories for pair in self._committed(repository, refs)}
-        if {blob for blob, _ in committed} & _blobs(newer):
+        found = [self._committed(repository, refs) for repository in repositories]
+        if any(committed.blobs & _blobs(newer) for committed in found):
             return True
-        states = {blob for blob, path in committed if path == f"{PROJECT_FOLDER}/{newer[-1].path}"}
+        states = {blob for committed in found for blob in committed.by_path[f"{PROJECT_FOLDER}/{newer[-1].path}"]}
         return earlier is not None and bool(states - _blobs(earlier))
 
-    def _committed(self, repository: Path, refs: tuple[str, ...]) -> set[tuple[str, str]]:
-        """The blob and the path of every version of a file in the tree that these commits have had."""
+    def _committed(self, repository: Path, refs: tuple[str, ...]) -> _Committed:
         if (repository, refs) not in self._commits:
             log = ("log", "--full-history", "-m", "--raw", "-z", "--no-abbrev", "--no-renames", "--format=")
             asked = (*log, "--root", "--diff-filter=d", *refs)
@@ -119,8 +127,10 @@ class _Search:
             if output is None:
                 output = git.ask(repository, *asked, _RECENT, "--", PROJECT_FOLDER, timeout=_PATIENCE_SECONDS) or ""
             fields = output.split("\0")
-            changes = zip(fields[::2], fields[1::2], strict=False)
-            self._commits[repository, refs] = {(change.split()[3], path) for change, path in changes}
+            by_path = defaultdict[str, set[str]](set)
+            for change, path in zip(fields[::2], fields[1::2], strict=False):
+                by_path[path].add(change.split()[3])
+            self._commits[repository, refs] = _Committed(set().union(*by_path.values()), by_path)
         return self._commits[repository, refs]
 
     @cached_property
