@@ -46,7 +46,7 @@ def test_a_rejected_text_is_known_and_not_kept(store, call):
     id = call("remember", text="The build takes 4 minutes", learned=True)["id"]
     assert call("review", action="reject", id=id)["decisions"][0]["action"] == "rejected"
     assert review.was_rejected(store, "the build  takes 4 minutes.")
-    assert not store.journal.state_holding("build takes")
+    assert not store.journal.db.execute("SELECT 1 FROM state WHERE instr(value, 'build takes')").fetchall()
 
 
 def test_a_proposal_that_has_come_to_conflict_still_waits(store, cli):

@@ -11,6 +11,7 @@ from holdtrue.inbox.review import Decided, approve, inbox, look_up, reject
 from holdtrue.learning.preview import with_previews
 from holdtrue.model.errors import HoldtrueError
 from holdtrue.session import Session
+from holdtrue.writing.undo import Undo, take_back
 
 _PAGE = 50
 
@@ -22,24 +23,37 @@ def is_interactive() -> bool:
 def walk(session: Session, ids: Sequence[str] = ()) -> None:
     """Put these items to the user, or else the whole inbox."""
     total = len(ids) or inbox(session, limit=0).count
+    last = Undo()
     for number, item in enumerate(look_up(session, ids) if ids else _items(session), 1):
         console.say((f"\n{number} of {max(number, total)}", "dim"))
         review_views.item(item)
         choices = {choice.key: choice for choice in item.choices}
         meanings = {key: choice.label[0].lower() + choice.label[1:] for key, choice in choices.items()}
         correct = {"e": "correct and approve"} if item.correctable else {}
-        key = _ask({**meanings, **correct, "s": "skip", "q": "quit"})
+        undo = {"u": "undo the last decision"} if last else {}
+        while (key := _ask({**meanings, **correct, **undo, "s": "skip", "q": "quit"})) == "u":
+            _undo(session, last)
+            undo = {}
+        last = Undo()
         if key == "q":
             break
         try:
             if key in choices:
-                _decide(session, item, choices[key])
+                _decide(last.watching(session), item, choices[key])
             elif key == "e" and (text := click.edit(item.text)):
-                _decide(session, item, item.choices[0], text.strip())
+                _decide(last.watching(session), item, item.choices[0], text.strip())
         except HoldtrueError as error:  # such as an item that changed meanwhile; the others can still be decided
             console.say((str(error), "yellow"))
     left = inbox(session, limit=0).count
     console.say(f"\n{left} still waiting." if left else "Nothing waits.")
+
+
+def _undo(session: Session, last: Undo) -> None:
+    try:
+        take_back(session, last)
+        console.say("Undone. That item waits again.")
+    except HoldtrueError as error:
+        console.say((str(error), "yellow"))
 
 
 def _items(session: Session) -> Iterator[Item]:

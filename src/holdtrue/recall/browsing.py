@@ -5,16 +5,11 @@ from collections.abc import Callable
 from holdtrue.index import browse
 from holdtrue.index.entry import Entry
 from holdtrue.index.names import Resolver
-from holdtrue.index.search import search
-from holdtrue.index.terms import terms
-from holdtrue.model import limits
 from holdtrue.model.frozen import frozen
 from holdtrue.model.result import Result
-from holdtrue.model.text import Strings, as_list, fold
 from holdtrue.session import Session, operation
 
 _TAGS = 40
-_RETIRED_SEARCHED = 1_000  # of the best matches, which include active records
 
 
 @frozen
@@ -38,35 +33,13 @@ def census(session: Session) -> Census:
 
 
 @operation
-def listing(
-    session: Session, *, type: str = "", tags: Strings = None, retired: bool = False, skip: int = 0, limit: int = 25
-) -> list[Entry]:
-    """Memories and pages, newest first. With `retired`, the archived and expired ones instead."""
-    view = session.refresh().of("memory", "page")
-    return browse.listing(session.catalog, view, type=type, tags=as_list(tags), retired=retired, skip=skip, limit=limit)
+def common_tags(session: Session) -> list[str]:
+    return browse.common_tags(session.catalog, session.view().of("memory", "page"), _TAGS)
 
 
 @operation
-def search_retired(session: Session, query: str, *, type: str = "", tags: Strings = None) -> list[Entry]:
-    """The archived and expired records that match, which recall never gives."""
-    view = session.refresh().of("memory", "page").with_retired()
-    matches = search(session.catalog, view, terms(limits.check_text("query", query)), _RETIRED_SEARCHED)
-    wanted = set(map(fold, as_list(tags)))
-    return [
-        entry
-        for entry in (match.entry for match in matches)
-        if view.state(entry) in ("archived", "expired")
-        and type in ("", entry.record.type, entry.record.kind)
-        and wanted <= set(map(fold, entry.record.tags))
-    ]
-
-
-@operation
-def completed(session: Session, query: str) -> str:
-    """The query with its last word finished as the store most often does, for searching while it is typed."""
-    before, _, last = query.rpartition(" ")
-    term = browse.completion(session.catalog, fold(last)) if last.isalnum() else ""
-    return f"{before} {term}".strip() if term else query
+def newest(session: Session, limit: int) -> list[Entry]:
+    return session.catalog.newest(session.refresh().of("memory", "page"), limit)
 
 
 @operation

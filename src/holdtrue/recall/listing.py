@@ -5,6 +5,7 @@ from dataclasses import field
 from holdtrue.index import browse
 from holdtrue.index.eligibility import View
 from holdtrue.index.entry import Entry
+from holdtrue.index.places import Filter
 from holdtrue.model.errors import HoldtrueError, one_of
 from holdtrue.model.frozen import frozen
 from holdtrue.model.records import TYPES
@@ -49,10 +50,9 @@ def list_memories(
     type = one_of("type", type, (*TYPES, "page")) if type else ""
     view = session.at(project).refresh().of("page" if type == "page" else "memory")
     view = view.only_here() if view.project and not all_projects else view
-    wanted = [tag.removeprefix("#") for tag in as_list(tags)]
-    found = browse.listing(
-        session.catalog, view, type=type, tags=wanted, retired=archived, skip=offset, limit=limit + 1
-    )
+    wanted = Filter(tuple(tag.removeprefix("#") for tag in as_list(tags)), "" if type == "page" else type)
+    shown = view.with_retired() if archived else view
+    found = browse.newest(session.catalog, shown, wanted, offset, limit + 1, only_retired=archived)
     return Listing(tuple(_listed(view, entry) for entry in found[:limit]), len(found) > limit)
 
 

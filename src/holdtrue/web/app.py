@@ -9,12 +9,12 @@ from starlette.types import ASGIApp
 
 from holdtrue.pages.render import environment
 from holdtrue.session import Session
-from holdtrue.web.routes import changes, graph, inbox, memory, overview, receipts, search, stale
+from holdtrue.web.routes import changes, graph, inbox, memory, merge, overview, receipts, search, stale, undo
 from holdtrue.web.security import Access, Gate
 from holdtrue.web.visit import Site, not_found
 
 TEMPLATES = Path(__file__).parent / "templates"
-_PARTS = (overview, search, memory, changes, inbox, stale, graph, receipts)
+_PARTS = (overview, search, memory, changes, merge, undo, inbox, stale, graph, receipts)
 
 
 def routes() -> list[BaseRoute]:
@@ -27,5 +27,5 @@ def application(session: Session, slow_session: Session, access: Access) -> ASGI
     app = Starlette(routes=routes())
     templates = environment(TEMPLATES)
     app.state.site = Site(session, access.root, templates)
-    app.state.slow_site = Site(slow_session, access.root, templates)
+    app.state.slow_site = Site(slow_session, access.root, templates, app.state.site.steps)
     return Gate(app, access)

@@ -1,8 +1,10 @@
 """One request: what was asked, and the ways to answer it."""
 
+import math
 import os
+import secrets
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 from urllib.parse import parse_qsl, urlencode
@@ -17,9 +19,12 @@ from holdtrue.inbox import review
 from holdtrue.model import limits
 from holdtrue.model.errors import HoldtrueError, shown, unexpected
 from holdtrue.model.frozen import frozen
+from holdtrue.model.text import digest
 from holdtrue.recall import browsing
 from holdtrue.session import Session, operation
 from holdtrue.store.files import unix_lines
+from holdtrue.web.steps import Step, Steps
+from holdtrue.writing.undo import Undo
 
 T = TypeVar("T")
 _FORM_BYTES = 4 * limits.NOTE_FILE_BYTES  # a whole file, percent-encoded
@@ -35,11 +40,12 @@ _STATUSES = {
 
 @dataclass(slots=True)
 class Site:
-    """What all requests share."""
+    """What one reader's requests share."""
 
     session: Session
     root: str
     templates: Environment
+    steps: Steps = field(default_factory=Steps)
     _kept: dict[str, tuple[object, float, Any]] = field(default_factory=dict)
 
     def kept(self, name: str, compute: Callable[[], T], *, of: object = None, seconds: float = float("inf")) -> T:
@@ -56,10 +62,19 @@ class Site:
 class Visit:
     site: Site
     values: dict[str, str]  # from the path, and the form or the query
+    undo: Undo | None = None  # of a POST: what it has written so far
 
     @property
     def session(self) -> Session:
-        return self.site.session
+        return self.site.session if self.undo is None else self.undo.watching(self.site.session)
+
+    @property
+    def form_key(self) -> str:
+        """The same for a repeat of this form. Each showing of a form has its own `once`."""
+        return digest(repr(sorted(self.values.items())))[:16] if self["once"] else self.once()
+
+    def once(self) -> str:
+        return secrets.token_hex(8)
 
     def __getitem__(self, name: str) -> str:
         return self.values.get(name, "")
@@ -69,6 +84,12 @@ class Visit:
         if not (text.isascii() and text.isdecimal() and len(text) < 8 and int(text)):
             raise HoldtrueError("bad_number", f"The {name} is {shown(text)}.", "Give a whole number from 1.")
         return int(text)
+
+    def paged(self, items: Sequence[T], size: int) -> tuple[Sequence[T], int, bool]:
+        """The page that was asked for, or the last if that lies past the end; its number; and whether more follow."""
+        last = max(1, math.ceil(len(items) / size))
+        number = min(self.number("page"), last)
+        return items[(number - 1) * size : number * size], number, number < last
 
     def waiting(self) -> int:
         """How much is in the inbox. A change to the project's settings reaches it without touching the index."""
@@ -89,6 +110,13 @@ class Visit:
 
     def redirect(self, path: str, **query: object) -> Response:
         return RedirectResponse(self.address(path, **query), 303)
+
+    def done(self, address: str, outcome: str, notice: str, tone: str = "good", *, undone: str = "") -> Response:
+        """After a change, go to `address`, which shows the notice and offers undo. That leads to `undone`, if given."""
+        key = self.form_key
+        with_notice = f"{address}{'&' if '?' in address else '?'}{urlencode({'done': outcome, 'step': key})}"
+        self.site.steps.add(key, Step(with_notice, notice, tone, self.undo or None, undone or address))
+        return RedirectResponse(with_notice, 303)
 
 
 Handler = Callable[[Visit], Response]
@@ -116,12 +144,13 @@ class Routes(list[Route]):
 def _route(path: str, handler: Handler, method: str, lane: str = "site") -> Route:
     async def endpoint(request: Request) -> Response:
         # A workspace has a site for each member, and hands it over with the request.
+        # A workspace has a site for each member.
         site: Site = request.scope.get("site") or getattr(request.app.state, lane)
         visit = Visit(site, {})
         try:
             given = await _form(request) if method == "POST" else dict(request.query_params)
-            visit = Visit(site, {**given, **request.path_params})
-            return await run_in_threadpool(operation(lambda _: handler(visit)), site.session)
+            visit = Visit(site, {**given, **request.path_params}, Undo() if method == "POST" else None)
+            return await run_in_threadpool(operation(lambda _: _unless_repeated(handler, visit)), site.session)
         except HoldtrueError as error:
             return visit.page("error.html", error)
         except Exception as error:
@@ -130,6 +159,12 @@ def _route(path: str, handler: Handler, method: str, lane: str = "site") -> Rout
             return visit.page("error.html", unexpected(error))
 
     return Route(path, endpoint, methods=[method])
+
+
+def _unless_repeated(handler: Handler, visit: Visit) -> Response:
+    if visit.undo is not None and (step := visit.site.steps.get(visit.form_key)):
+        return RedirectResponse(step.address, 303)
+    return handler(visit)
 
 
 async def _form(request: Request) -> dict[str, str]:

@@ -87,7 +87,7 @@ def _with_fields(record: Record, typed: dict[str, str]) -> Record:
     if "text" in typed:
         record = replace(record, text=checked_text(record, typed["text"]))
     if "tags" in typed:
-        record = replace(record, tags=limits.check_list("tags", _tags(typed["tags"])))
+        record = replace(record, tags=limits.check_list("tags", parse_tags(typed["tags"])))
     if "enforce" in typed:
         rules = limits.check_list("rules", as_list(typed["enforce"].splitlines()))
         record = replace(record, enforce=as_list("{} {}: {}".format(*parse_rule(rule)) for rule in rules))
@@ -99,7 +99,7 @@ def _with_fields(record: Record, typed: dict[str, str]) -> Record:
     return replace(record, type=checked.type or record.type)
 
 
-def _tags(typed: str) -> tuple[str, ...]:
+def parse_tags(typed: str) -> tuple[str, ...]:
     """Tags are parted by commas, or each has its #. Quotes keep one whole."""
     parted = re.sub(r'("[^"]*")|\s+(?=#)', lambda match: match[1] or ",", one_line(typed))
     cells = next(csv.reader([parted], skipinitialspace=True), [])

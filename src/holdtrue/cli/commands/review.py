@@ -11,7 +11,7 @@ from holdtrue.upkeep import audit, explain
 from holdtrue.upkeep.consolidate import apply_suggestion, dismiss_suggestion, names_suggestion
 from holdtrue.writing import forget as lifecycle
 
-_PAGE = 100
+_PAGE = 200
 _limit = click.option("--limit", type=click.IntRange(1), metavar="N", help="List at most this many.")
 
 
@@ -149,7 +149,7 @@ def restore(ids: tuple[str, ...]) -> None:
     several.report(
         ids,
         lambda id: lifecycle.restore(session, id),
-        lambda r: console.say(f"Restored {r.id}." if r.restored else f"{r.id} is not archived."),
+        lambda r: console.say(f"Restored {r.id}. {r.next_step}".strip() if r.restored else f"{r.id} is not archived."),
     )
 
 

@@ -11,7 +11,7 @@ from holdtrue.inbox.kinds.base import Look, Waiting
 from holdtrue.index.entry import Entry
 from holdtrue.model.errors import HoldtrueError, shown
 from holdtrue.model.records import Record
-from holdtrue.model.text import counted, digest, one_line
+from holdtrue.model.text import as_list, counted, digest, one_line
 from holdtrue.session import Session
 from holdtrue.store import proposals
 from holdtrue.store.plan import Plan
@@ -96,20 +96,35 @@ class Proposed(Waiting):
         return self.rejected()
 
     def _save_as_memory(self, session: Session, plan: Plan, proposal: Proposal, terms: Terms) -> Decision:
-        from holdtrue.writing.remember import plan_proposal  # a brief must not wait for the gates to load
+        from holdtrue.inbox import conflicts  # a brief must not wait for the gates to load
+        from holdtrue.writing.remember import plan_proposal
 
+        record = replace(self._as_saved(), text=proposal.text)
+        revised = self.replaced[0].record if self.replaced and proposal.request.get("id") else None
+        if proposal.rules and not self.replaced and (twins := conflicts.stored(session, record, "duplicate")):
+            proposal = self._as_rules_of(session.require(twins[0].id).record, proposal)
+        elif not proposal.request.get("force"):
+            replaced = {entry.record.id for entry in self.replaced}
+            rivals = tuple(r for r in conflicts.stored(session, record, "conflict", revised) if r.id not in replaced)
+            if refusal := conflicts.unsettled(self.id, rivals, terms):
+                return refusal
         # Unless its rules were shown, a proposal may do no more than the agent that made it could.
         author = session if self.item.has_rules else session.acting_as("agent")
         saved = plan_proposal(author, plan, proposal, terms.supersedes, terms.force)
-        if saved.action == "conflict":
-            next_step = f"It still waits. Run `holdtrue review approve {self.id}` with `--supersedes ID` or `--force`."
-            return Decision(self.id, "conflict", candidates=saved.conflict_candidates, next_step=next_step)
+        if refusal := conflicts.unsettled(self.id, saved.conflict_candidates, terms):
+            return refusal
         proposals.remove(plan, self.id)
         plan.log("approved", self.id, proposal.origin)
         if saved.action == "duplicate":
             return Decision(self.id, "duplicate", saved.id, candidates=saved.duplicate_candidates)
         rules = proposal.rules or (self.in_force if saved.action == "updated" else ())
         return replace(self.approved(saved.id, rules), possible_contradictions=saved.possible_contradictions)
+
+    def _as_rules_of(self, stored: Record, proposal: Proposal) -> Proposal:
+        """The proposal as a revision that only adds its rules and cues to a memory that already says the same."""
+        rules = as_list((*self.look.rules_in_force(stored.id), *proposal.rules))
+        when = as_list((*stored.when, *proposal.request.get("when", ())))
+        return replace(proposal, request={"id": stored.id, "enforce": rules, "when": when})
 
     def _save_as_line(self, session: Session, plan: Plan, proposal: Proposal, terms: Terms) -> Decision:
         from holdtrue.lines.recency import plan_add

@@ -1,68 +1,120 @@
 """Deciding what waits, one item at a time, and only in the version that was shown."""
 
-from typing import Any
+from dataclasses import replace
 
 from starlette.responses import Response
 
 from holdtrue.inbox import review
 from holdtrue.inbox.choices import Decision
+from holdtrue.inbox.item import APPROVE, REJECT, Choice, Item
 from holdtrue.learning import preview
 from holdtrue.model.errors import HoldtrueError
+from holdtrue.model.text import counted, one_line, shorten
 from holdtrue.web.visit import Routes, Visit
 
 routes = Routes()
 _PAGE_SIZE = 15
+_OUTCOMES = {
+    "approved": "Approved {}.",
+    "rejected": "Rejected {}.",
+    "released": "Released the rules of {}.",
+    "archived": "Archived {}.",
+    "duplicate": "{} was already remembered, so no second copy was saved.",
+}
 
 
 @routes.get("/inbox")
 def waiting(visit: Visit, error: HoldtrueError | None = None, conflict: Decision | None = None) -> Response:
-    counts = review.inbox(visit.session, limit=0).counts
-    kind = visit["kind"] if visit["kind"] in counts else None
-    total = counts[kind] if kind else sum(counts.values())
-    at = min(visit.number("at"), max(total, 1))  # the item that has the focus, counted from 1
-    first = (at - 1) // _PAGE_SIZE * _PAGE_SIZE
-    found = preview.inbox(visit.session, limit=_PAGE_SIZE, offset=first, kind=kind)
+    """The page of the item at `at`, counted from 1, or of the item `id` wherever it now stands."""
+    session, kind, at = visit.session, visit["kind"], visit.number("at")
+    if visit["id"] and (position := review.position(session, visit["id"])):
+        kind, at = "", position
+    found = preview.inbox(session, limit=_PAGE_SIZE, offset=_first(at), kind=kind)
+    kind = kind if kind in found.counts else ""
+    at = max(1, min(at, found.counts[kind] if kind else found.count))
+    if found.count and not found.items:  # the last of its page or kind was just decided
+        found = preview.inbox(session, limit=_PAGE_SIZE, offset=_first(at), kind=kind)
     return visit.page(
         "inbox.html",
         error,
         inbox=found,
-        items=list(enumerate(found.items, first + 1)),
+        items=list(enumerate(found.items, _first(at) + 1)),
+        kind=kind,
         at=at,
-        previous=first and first - _PAGE_SIZE + 1,
-        following=first + _PAGE_SIZE + 1 if found.has_more else 0,
+        previous=_first(at) and _first(at) - _PAGE_SIZE + 1,
+        following=_first(at) + _PAGE_SIZE + 1 if found.has_more else 0,
         conflict=conflict,
     )
 
 
-def _choose(visit: Visit) -> review.Decided:
-    (item,) = review.look_up(visit.session, [visit["id"]])
-    seen = {item.id: visit["version"]}
-    for choice in item.choices:
-        if choice.key == visit["choice"]:
-            if choice.action == "reject":
-                return review.reject(visit.session, [item.id], seen=seen)
-            options: dict[str, Any] = {"to": choice.to, "supersedes": choice.supersedes, "acknowledge": True}
-            return review.approve(visit.session, [item.id], seen=seen, **options)
+@routes.post("/inbox")
+def decide(visit: Visit) -> Response:
+    try:
+        (item,) = review.look_up(visit.session, [visit["id"]])
+        choice = _choice(visit, item)
+        decision = _decided(visit, item, choice).decisions[0]
+    except HoldtrueError as error:
+        return waiting(visit, error)
+    if not decision.ok:
+        return waiting(visit, conflict=decision)
+    return visit.done(
+        visit.address("/inbox", kind=visit["kind"], at=visit["at"]),
+        decision.action,
+        _notice(visit, item, choice, decision),
+        tone="warn" if decision.possible_contradictions else "good",
+        undone=visit.address("/inbox", id=item.id),
+    )
+
+
+def _first(at: int) -> int:
+    return (at - 1) // _PAGE_SIZE * _PAGE_SIZE
+
+
+def _choice(visit: Visit, item: Item) -> Choice:
+    """The button that was pressed. A conflict's form names the memories to replace."""
+    if choice := next((choice for choice in item.choices if choice.key == visit["choice"]), None):
+        return choice
+    if visit["reject"]:
+        return REJECT
+    if visit["approve"] or visit["supersedes"] or visit["force"] or visit["settle"]:
+        replaced = (visit["supersedes"], *_rivals(visit, "replace"))
+        return replace(APPROVE, supersedes=tuple(filter(None, replaced)))
+    if visit["choice"]:  # it was on offer when the card was shown
+        raise HoldtrueError("outdated", f"{item.id} changed after it was shown.", "Look at it again, then decide.")
     raise HoldtrueError("no_decision", "The form holds no decision.", "Choose Approve or Reject.")
 
 
-@routes.post("/inbox")
-def decide(visit: Visit) -> Response:
-    ids, seen = [visit["id"]], {visit["id"]: visit["version"]}
-    try:
-        if visit["choice"]:
-            decided = _choose(visit)
-        elif visit["reject"]:
-            decided = review.reject(visit.session, ids, seen=seen)
-        elif visit["approve"] or visit["supersedes"] or visit["force"]:
-            decided = review.approve(
-                visit.session, ids, seen=seen, supersedes=visit["supersedes"], force=bool(visit["force"])
-            )
-        else:
-            raise HoldtrueError("no_decision", "The form holds no decision.", "Choose Approve or Reject.")
-    except HoldtrueError as error:
-        return waiting(visit, error)
-    decision = decided.decisions[0]
-    if not decision.ok:
-        return waiting(visit, conflict=decision)
-    return visit.redirect("/inbox", kind=visit["kind"], at=visit["at"], done=decision.action)
+def _rivals(visit: Visit, fate: str) -> list[str]:
+    return [name.removeprefix("rival:") for name in visit.values if name.startswith("rival:") and visit[name] == fate]
+
+
+def _decided(visit: Visit, item: Item, choice: Choice) -> review.Decided:
+    seen = {item.id: visit["version"]}
+    if choice.action == "reject":
+        return review.reject(visit.session, [item.id], seen=seen)
+    is_corrected = "text" in visit.values and visit["text"].split() != item.text.split()
+    return review.approve(
+        visit.session,
+        [item.id],
+        seen=seen,
+        to=choice.to,
+        text=visit["text"] if is_corrected else None,
+        supersedes=choice.supersedes,
+        force=bool(visit["force"] or (visit["settle"] and _rivals(visit, "keep"))),
+        acknowledge=True,  # the card shows any warning
+    )
+
+
+def _notice(visit: Visit, item: Item, choice: Choice, decision: Decision) -> str:
+    words = visit["text"] if choice.action == "approve" and visit["text"].strip() else item.text
+    name = f"“{shorten(one_line(words or item.title or item.id), 70)}”"
+    is_plain = choice.label in (APPROVE.label, REJECT.label, "Archive") or decision.action == "duplicate"
+    sentences = [_OUTCOMES.get(decision.action, "Decided {}.").format(name) if is_plain else f"{choice.label}: {name}."]
+    if choice.supersedes:
+        sentences.append(f"It replaced {counted(len(choice.supersedes), 'memory', 'memories')}.")
+    if decision.rules:
+        sentences.append(f"In force: {'; '.join(decision.rules)}.")
+    if decision.released:
+        sentences.append(f"Released: {'; '.join(decision.released)}.")
+    sentences += (f"It may contradict “{doubt.title}”." for doubt in decision.possible_contradictions)
+    return " ".join(sentences)

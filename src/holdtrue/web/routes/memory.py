@@ -7,6 +7,7 @@ from starlette.responses import FileResponse, Response
 
 from holdtrue.checks import memory_checks
 from holdtrue.graph import neighbours
+from holdtrue.index import disputes
 from holdtrue.index.entry import Entry
 from holdtrue.model import dates
 from holdtrue.model.errors import HoldtrueError
@@ -18,6 +19,7 @@ from holdtrue.writing import history
 
 routes = Routes()
 _REVISIONS = 10
+_LINKS = 100
 
 
 def path_of(id: str) -> str:
@@ -41,6 +43,7 @@ def memory(visit: Visit) -> Response:
         shown=shown,
         body=_body(visit, entry),
         marks=memory_checks.marks(session, [entry]).get(record.id),
+        rivals=disputes.rivals(session.catalog, session.view(), [record.id]).get(record.id, []),
         earlier=_entries(visit, record.supersedes[:_REVISIONS]),
         successors=_entries(visit, filter(None, [record.superseded_by])),
         then=next((revision for revision in revisions if revision.at[:10] <= day), None),
@@ -62,11 +65,30 @@ def revision(visit: Visit) -> Response:
     return visit.page("revision.html", entry=session.require(now.id), number=number, wanted=wanted, diff=change)
 
 
+@routes.get("/memory/{id}/links")
+def links(visit: Visit) -> Response:
+    return _linked(visit, "links")
+
+
+@routes.get("/memory/{id}/backlinks")
+def backlinks(visit: Visit) -> Response:
+    return _linked(visit, "backlinks")
+
+
 @routes.get("/memory/{id}/image")
 def image(visit: Visit) -> Response:
     if file := images.find(visit.session, visit.session.require(visit["id"]), visit["name"]):
         return FileResponse(file)
     raise HoldtrueError("not_found", "There is no such image.", "Check that it still lies beside the note.")
+
+
+def _linked(visit: Visit, which: str) -> Response:
+    shown = neighbours.show(visit.session, visit["id"])
+    related = getattr(shown, which)
+    others, number, more = visit.paged(related, _LINKS)
+    return visit.page(
+        "links.html", shown=shown, which=which, others=others, total=len(related), number=number, more=more
+    )
 
 
 def _body(visit: Visit, entry: Entry) -> Markup:

@@ -11,10 +11,16 @@ routes = Routes()
 _RECENT = 8
 
 
+@routes.get("/alive")
+def alive(visit: Visit) -> Response:
+    """A form asks this before it sends typed text."""
+    return Response(status_code=204)
+
+
 @routes.get("/")
 def front(visit: Visit) -> Response:
     session = visit.session
-    recent = browsing.listing(session, limit=_RECENT)
+    recent = browsing.newest(session, _RECENT)
     return visit.page(
         "overview.html",
         recent=recent,

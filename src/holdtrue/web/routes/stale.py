@@ -24,14 +24,16 @@ def _report(visit: Visit, seconds: float = _FRESH_SECONDS) -> StaleReport:
 
 @routes.get("/stale")
 def findings(visit: Visit) -> Response:
-    report, number = _report(visit), visit.number("page")
-    listed = report.findings[(number - 1) * _PAGE_SIZE : number * _PAGE_SIZE]
+    report = _report(visit)
+    listed, number, more = visit.paged(report.findings, _PAGE_SIZE)
     return visit.page(
         "stale.html",
         report=report,
-        findings=[(finding, history.diff(finding.text, finding.rewrite), finding.offer) for finding in listed],
+        findings=[
+            (finding, history.diff(finding.text, finding.rewrite), visit.session.find(finding.id)) for finding in listed
+        ],
         number=number,
-        more=len(report.findings) > number * _PAGE_SIZE,
+        more=more,
     )
 
 
@@ -52,4 +54,7 @@ def rewrite(visit: Visit) -> Response:
     finding = next((finding for finding in _report(visit).findings if finding.offer == visit["offer"]), None)
     if not (finding and accept_rewrite(visit.session, finding)):
         raise HoldtrueError("outdated", "That rewrite no longer applies.", "Look at the stale memories again.")
-    return visit.redirect("/stale", done="saved")
+    notice = f"Rewrote “{finding.title}”."
+    if finding.left:
+        notice += f" It still names {', '.join(finding.left)}, so read it over."
+    return visit.done(visit.address("/stale"), "saved", notice, "warn" if finding.left else "good")

@@ -1,11 +1,18 @@
 // Keys, local times and search as you type. Every form also works without this script.
+import { isRepeat } from "./forms.js";
+
 const root = document.body.dataset.root;
 const all = (selector, within = document) => [...within.querySelectorAll(selector)];
 
 // The token has become a cookie, and a notice is for one viewing: neither stays in the address bar.
 const address = new URL(location);
-for (const name of ["token", "done", "redacted"]) address.searchParams.delete(name);
+for (const name of ["token", "done", "step", "redacted"]) address.searchParams.delete(name);
 if (!address.pathname.startsWith(root)) address.pathname = root + address.pathname;
+// A form's address names what it shows, the version too, so that Back can't pass it off as current.
+for (const name of document.querySelector("form[data-addressed]") ? ["version", "file", "other"] : []) {
+  const value = document.querySelector(`form[data-addressed] [name=${name}]`)?.defaultValue;
+  if (value) address.searchParams.set(name, value);
+}
 history.replaceState(null, "", address);
 
 const TIME_FORMS = {
@@ -61,14 +68,16 @@ function press(key) {
   // Rules and warnings take a second, different key, so that a run of approvals can't sweep one up.
   if ("deliberate" in control.dataset) control.focus();
   else control.click();
+  control.closest("details[open]")?.querySelector("textarea").focus();
   return true;
 }
 
 function onKey(event) {
   const typing = event.target.closest("input, textarea, select");
-  if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) return typing?.form?.requestSubmit();
+  if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) return typing?.form?.requestSubmit(typing.form.querySelector("button.primary"));
   if (event.ctrlKey || event.metaKey || event.altKey) return;
   if (event.key === "Escape") return typing?.blur();
+  if (!typing && isRepeat({ key: event.key })) return event.preventDefault();
   const inList = event.target.matches("[type=search], a[data-stop]");
   const by = (inList && { ArrowDown: 1, ArrowUp: -1 }[event.key]) || (!typing && { j: 1, k: -1 }[event.key]);
   if (by) step(by);
@@ -81,13 +90,6 @@ function onKey(event) {
   event.preventDefault();
 }
 
-function guardUnsavedText(form) {
-  let unsaved = form.dataset.unsaved === "True";
-  form.addEventListener("input", () => (unsaved = true));
-  form.addEventListener("submit", () => (unsaved = false));
-  addEventListener("beforeunload", (event) => unsaved && event.preventDefault());
-}
-
 async function loadLate(placeholder) {
   const response = await fetch(placeholder.dataset.load);
   const page = new DOMParser().parseFromString(await response.text(), "text/html");
@@ -96,12 +98,11 @@ async function loadLate(placeholder) {
 
 // A page that holds nothing of the reader's catches up when they come back to it.
 function reloadOnReturn() {
-  if (!document.hidden && !document.activeElement.value) location.reload();
+  if (!document.hidden && !document.activeElement.value && !document.querySelector(".done, [role=alert]")) location.reload();
 }
 
 if (document.querySelector("[data-current]")) document.addEventListener("visibilitychange", reloadOnReturn);
 localizeTimes();
 all("[data-load]").forEach(loadLate);
 all("form[data-live]").forEach(searchAsYouType);
-all("form[data-unsaved]").forEach(guardUnsavedText);
 document.addEventListener("keydown", onKey);

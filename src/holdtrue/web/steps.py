@@ -1,0 +1,25 @@
+"""The changes that one reader made lately: what to tell them of each, and how to take it back."""
+
+from dataclasses import dataclass
+
+from holdtrue.writing.undo import Undo
+
+_KEPT = 50
+
+
+@dataclass(slots=True)
+class Step:
+    address: str  # where the form led, and where a repeat of it leads
+    notice: str
+    tone: str  # good or warn
+    undo: Undo | None
+    undone_address: str
+
+
+class Steps(dict[str, Step]):
+    """By a digest of the form that was sent, so that sending it again changes nothing."""
+
+    def add(self, key: str, step: Step) -> None:
+        self[key] = step
+        if len(self) > _KEPT:
+            del self[next(iter(self))]
