@@ -18,7 +18,7 @@ from holdtrue.semantic import tiers
 from holdtrue.session import Folder, Session
 from holdtrue.sharing import snapshot, sync, trust, visibility
 from holdtrue.upkeep import audit, backup, consolidate, devices, explain, mend, migrate, purge, status, validate
-from holdtrue.writing import forget, history, promote, remember, sweep
+from holdtrue.writing import add_line, forget, history, promote, remember, sweep
 
 
 class Holdtrue(Session):
@@ -116,7 +116,7 @@ class Holdtrue(Session):
     backup = backup.backup
 
     # Lines
-    lines_add = recency.add
+    lines_add = add_line.add
     lines_touch = recency.touch
     lines_list = recency.list_lines
     lines_search = recency.search

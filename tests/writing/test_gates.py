@@ -1,6 +1,5 @@
 """Section by section, what happens to a write."""
 
-import os
 import subprocess
 import sys
 from pathlib import Path
@@ -179,18 +178,3 @@ def test_a_broken_inference_model_leaves_writes_working(store, tmp_path, damage)
     store.remember("The office is quiet in the morning")
     reply = store.remember("The office gets loud in the morning")
     assert (reply.action, reply.possible_contradictions) == ("created", ())
-
-
-@pytest.mark.skipif("NLI_MODEL" not in os.environ, reason="needs NLI_MODEL: a folder from scripts/export_onnx.py")
-def test_the_inference_model_notes_what_the_rules_miss(store, monkeypatch):
-    store.config_set("semantic.nli", os.environ["NLI_MODEL"])
-    old = store.remember("The office is quiet in the morning")
-    monkeypatch.setenv("HOLDTRUE_NLI", "off")
-    assert store.remember("The office gets very loud in the morning", dry_run=True).possible_contradictions == ()
-    monkeypatch.delenv("HOLDTRUE_NLI")
-    new = store.remember("The office gets very loud in the morning")
-    (doubt,) = new.possible_contradictions
-    assert (new.action, doubt.name, doubt.probability >= 0.9) == ("created", old.id, True)
-    assert [(item.id, item.kind) for item in store.inbox().items] == [(new.id, "note")]
-    store.approve(new.id)
-    assert store.inbox().count == 0

@@ -8,7 +8,7 @@ from typing import Any
 
 from holdtrue.model.errors import HoldtrueError, shown
 from holdtrue.model.frozen import frozen
-from holdtrue.model.result import ALWAYS, Result
+from holdtrue.model.result import ALWAYS, Candidate, Result
 from holdtrue.model.text import digest, fold
 from holdtrue.session import Session
 from holdtrue.store.kinds import lines as kind
@@ -44,6 +44,8 @@ class Lines(Result):
     already_applied: bool | None = None
     memory: str = ""
     redacted: tuple[str, ...] = ()
+    similar: tuple[Candidate, ...] = ()  # lines and memories that an added line may have put out of date
+    next_step: str = ""
     dry_run: bool | None = None
 
 

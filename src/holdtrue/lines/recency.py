@@ -15,13 +15,6 @@ DEFAULT_LIMIT = 20
 
 
 @operation
-def add(session: Session, text: str, *, dry_run: bool = False) -> Lines:
-    """Add a fact as the newest line, and prune the oldest past `lines.max_lines`."""
-    with opened(session, dry_run=dry_run) as file:
-        return put(file, "added", [text])
-
-
-@operation
 def import_lines(
     session: Session,
     text: str,

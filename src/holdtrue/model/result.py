@@ -49,6 +49,16 @@ class Several(Result):
     results: tuple[object, ...]
 
 
+@frozen
+class Candidate(Result):
+    """A stored memory that stands in the way of a new one, or close to it."""
+
+    id: str
+    title: str
+    text: str
+    reason: str = ""
+
+
 def compact(data: object) -> str:
     """The JSON that MCP sends and `--json` prints."""
     return json.dumps(_plain(data), ensure_ascii=False, separators=(",", ":"))

@@ -17,6 +17,7 @@ from holdtrue.sharing.problem_reports import screened
 from holdtrue.store import rulebook
 from holdtrue.upkeep.suggestions import suggestions
 from holdtrue.upkeep.validate import validate
+from holdtrue.writing.gates.nearest import Models
 from holdtrue.writing.replies import EXCERPT, Candidate
 from holdtrue.writing.sweep import times_given
 
@@ -114,7 +115,7 @@ def audit(session: Session, *, progress: Progress | None = None) -> Audit:
     entries = list(session.catalog.all(view.with_retired().with_quarantined()))
     live = [entry for entry in entries if view.state(entry) not in ("archived", "expired", "quarantined")]
     given, waiting = times_given(session), inbox(session, limit=1).counts
-    plan = Counter(item.kind for item in suggestions(session, view, progress))
+    plan = Counter(item.kind for item in suggestions(session, view, progress, models=Models()))
     steps = {
         "Repair the files that `holdtrue validate` names.": problems,
         "Go through the inbox with `holdtrue review`.": waiting,

@@ -8,10 +8,11 @@ from holdtrue.model.errors import HoldtrueError, shown
 from holdtrue.model.frozen import frozen
 from holdtrue.model.result import ALWAYS, Result
 from holdtrue.model.text import Strings, as_list
+from holdtrue.semantic import tiers
 from holdtrue.session import Progress, Session, operation
 from holdtrue.store.plan import Plan
 from holdtrue.upkeep.suggestions import DISMISSED, PREFIX, Suggestion, suggestions
-from holdtrue.writing import saving
+from holdtrue.writing import disputes, saving
 from holdtrue.writing.remember import remember
 
 _AGENT_ITEMS = 15
@@ -50,15 +51,21 @@ def names_suggestion(ids: Strings) -> bool:
 
 
 @operation
-def consolidate(session: Session, *, limit: int | None = None, progress: Progress | None = None) -> Consolidation:
-    """Merges, conflicts, stale and expired memories, and clusters that may hide a principle. It changes nothing."""
-    items = suggestions(session, session.refresh(whole=True), progress)
-    listed = items[: limit or (None if session.actor == "user" else _AGENT_ITEMS)]
+def consolidate(
+    session: Session, *, limit: int | None = None, offset: int = 0, progress: Progress | None = None
+) -> Consolidation:
+    """Merges, conflicts, disputes, stale and expired memories, and clusters that may hide a principle.
+
+    It changes nothing. It lists `limit` items after the first `offset`, and counts all.
+    """
+    view = session.refresh(whole=True)
+    tiers.catch_up(session, progress)
+    items = suggestions(session, view, progress)
+    rest = items[max(offset, 0) :]
+    listed = rest[: limit or (None if session.actor == "user" else _AGENT_ITEMS)]
     next_step = "Put each item to the user on its own; `approve` applies it, and `reject` dismisses it for good."
     counts = dict(Counter(item.kind for item in items))
-    return Consolidation(
-        len(items), counts, tuple(listed), len(listed) < len(items) or None, next_step if items else ""
-    )
+    return Consolidation(len(items), counts, tuple(listed), len(listed) < len(rest) or None, next_step if items else "")
 
 
 @operation
@@ -79,11 +86,11 @@ def apply_suggestion(
     kept = keep or item.keep
     with session.writing(dry_run=dry_run) as plan:
         retired = [session.require(id) for id in ids if id != kept]
-        for entry in retired:
-            session.require_changeable(plan, entry)
-            saving.supersede(plan, entry, kept, "merged" if item.kind == "merge" else "archived")
         if kept:
-            _inherit(session, plan, session.require(kept), retired[0], item.kind == "merge")
+            _keep(session, plan, session.require(kept), retired[0], merging=item.kind == "merge")
+        for entry in () if kept else retired:
+            session.require_changeable(plan, entry)
+            saving.supersede(plan, entry, "", "archived")
     gone = tuple(entry.record.id for entry in retired)
     return Applied(item.id, "applied", kept, gone, f"`holdtrue review restore {gone[0]}` undoes it.", dry_run or None)
 
@@ -94,21 +101,22 @@ def dismiss_suggestion(session: Session, id: str, *, dry_run: bool = False) -> A
     item = _require(session, id)
     with session.writing(dry_run=dry_run) as plan:
         DISMISSED.put(plan, item.id, {"kind": item.kind, "ids": [memory.id for memory in item.memories]})
+        if item.kind in ("conflict", "dispute"):
+            disputes.keep_both(session, plan, *(session.require(memory.id) for memory in item.memories))
         plan.log("dismissed", item.id, item.kind)
     return Applied(item.id, "dismissed", dry_run=dry_run or None)
 
 
 def _require(session: Session, id: str) -> Suggestion:
     """The plan is made afresh, so an item that no longer holds can't be applied."""
-    for item in suggestions(session, session.refresh(whole=True)):
+    for item in suggestions(session, session.refresh(whole=True), only=id.strip()):
         if item.id == id.strip():
             return item
     raise HoldtrueError("not_found", f"{shown(id)} is not in the plan.", "Read it again with `consolidate`.")
 
 
-def _inherit(session: Session, plan: Plan, kept: Entry, retired: Entry, merging: bool) -> None:
-    """Record the lineage. Names and tags carry over only within a tree, so that nothing private is published."""
-    session.require_changeable(plan, kept)
-    record = saving.absorbing(kept.record, retired.record) if merging and kept.tree == retired.tree else kept.record
-    record = replace(record, supersedes=as_list((*record.supersedes, retired.record.id)))
-    plan.save(kept.tree, record, "updated", kept.path)
+def _keep(session: Session, plan: Plan, kept: Entry, retired: Entry, *, merging: bool) -> None:
+    """Names and tags carry over only within a tree, so that nothing private is published."""
+    if merging and kept.tree == retired.tree:
+        kept = replace(kept, record=saving.absorbing(kept.record, retired.record))
+    saving.keep_only(session, plan, kept, [retired], "merged" if merging else "archived")

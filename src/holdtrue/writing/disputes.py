@@ -37,15 +37,23 @@ def end_all(session: Session, plan: Plan, record: Record, *, both_true: bool) ->
     for rival in rivals_of(session, record.id):
         if both_true:
             BOTH_TRUE.put(plan, *_pair(record, rival.record))
-        named = rivals_in(rival.record.review_note)
-        if named.pop(record.id, None) is not None and _may_change(session, rival):
-            plan.save(rival.tree, replace(rival.record, review_note=note_of(named)), "reviewed", rival.path)
+        _strike_from_note(session, plan, rival, record.id)
     return replace(record, review_note="") if rivals_in(record.review_note) else record
 
 
-def _may_change(session: Session, entry: Entry) -> bool:
-    """A note that this actor can't take out stays, and the user settles it in the inbox."""
-    return entry.trust == "trusted" and (session.actor == "user" or not entry.record.enforce)
+def keep_both(session: Session, plan: Plan, one: Entry, other: Entry) -> None:
+    """Record that both are true, which ends their dispute if they have one."""
+    BOTH_TRUE.put(plan, *_pair(one.record, other.record))
+    _strike_from_note(session, plan, one, other.record.id)
+    _strike_from_note(session, plan, other, one.record.id)
+
+
+def _strike_from_note(session: Session, plan: Plan, entry: Entry, id: str) -> None:
+    """A note that this actor may not change stays, and the user settles it in the inbox."""
+    named = rivals_in(entry.record.review_note)
+    may_change = entry.trust == "trusted" and (session.actor == "user" or not entry.record.enforce)
+    if may_change and named.pop(id, None) is not None:
+        plan.save(entry.tree, replace(entry.record, review_note=note_of(named)), "reviewed", entry.path)
 
 
 def _pair(one: Record, other: Record) -> tuple[str, str]:

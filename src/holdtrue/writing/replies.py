@@ -1,19 +1,11 @@
 """What `remember` answers."""
 
 from holdtrue.model.frozen import frozen
-from holdtrue.model.result import Result
+from holdtrue.model.result import Candidate, Result
+
+__all__ = ["EXCERPT", "Candidate", "Contradiction", "Remembered"]
 
 EXCERPT = 200
-
-
-@frozen
-class Candidate(Result):
-    """A stored memory that stands in the way of a new one, or close to it."""
-
-    id: str
-    title: str
-    text: str
-    reason: str = ""
 
 
 @frozen

@@ -4,14 +4,17 @@ from holdtrue.cli import console, review_views
 from holdtrue.upkeep.consolidate import Applied, Consolidation, apply_suggestion, consolidate, dismiss_suggestion
 from holdtrue.writing.sweep import Swept, sweep
 
+_PAGE = 50
+
 
 @click.command()
 @click.option("--apply", metavar="ITEM", help="Carry out this item of the plan.")
-@click.option("--keep", metavar="ID", help="With --apply: the side of a merge or conflict to keep.")
+@click.option("--keep", metavar="ID", help="With --apply: the side of a merge, conflict or dispute to keep.")
 @click.option("--text", help="With --apply: the principle behind a cluster.")
 @click.option("--dismiss", metavar="ITEM", help="Never suggest this item again.")
 @click.option("--sweep", "sweeps", is_flag=True, help="Archive up to five old, unused, unlinked memories.")
-@click.option("--limit", type=click.IntRange(1), metavar="N", help="List at most this many items.")
+@click.option("--limit", type=click.IntRange(1), default=_PAGE, metavar="N", help=f"List at most this many ({_PAGE}).")
+@click.option("--offset", type=click.IntRange(0), default=0, metavar="N", help="Skip this many first.")
 @console.dry_run
 @console.common
 def command(
@@ -20,7 +23,8 @@ def command(
     text: str | None,
     dismiss: str | None,
     sweeps: bool,
-    limit: int | None,
+    limit: int,
+    offset: int,
     dry_run: bool,
 ) -> None:
     """Plan merges and other tidying. Each item is applied on its own.
@@ -40,7 +44,7 @@ def command(
         console.report(sweep(session, dry_run=dry_run), render_swept)
     else:
         with console.progress("Comparing") as progress:
-            plan = consolidate(session, limit=limit, progress=progress)
+            plan = consolidate(session, limit=limit, offset=offset, progress=progress)
         console.report(plan, render)
 
 
@@ -50,6 +54,7 @@ def render(plan: Consolidation) -> None:
         review_views.candidates(item.memories)
         console.say((f"  {item.reason}\n", "dim"))
     how = "Run `holdtrue consolidate --apply ITEM`, or `--dismiss ITEM`."
+    how += " `--offset N` shows more." if plan.has_more else ""
     console.say(f"{len(plan.items)} of {plan.count} shown. {how}" if plan.count else "Nothing to tidy.")
 
 

@@ -10,7 +10,8 @@ from holdtrue.lines import recency, tombstones
 from holdtrue.lines.opened import Lines
 from holdtrue.lines.recency import DEFAULT_LIMIT
 from holdtrue.model.limits import NOTE_FILE_BYTES
-from holdtrue.model.text import counted
+from holdtrue.model.text import counted, one_line
+from holdtrue.writing import add_line
 from holdtrue.writing.promote import promote as promote_line
 
 _limit = click.option("--limit", type=int, default=DEFAULT_LIMIT, show_default=True, help="At most this many.")
@@ -35,7 +36,7 @@ def command() -> None:
 @console.common
 def add(text: str, dry_run: bool) -> None:
     """Add a fact as the newest line."""
-    console.report(recency.add(console.session(), text, dry_run=dry_run), render)
+    console.report(add_line.add(console.session(), text, dry_run=dry_run), render)
 
 
 @command.command()
@@ -137,6 +138,8 @@ def promote(line: str, **options: Any) -> None:
 def render(result: Lines) -> None:
     for entry in result.entries:
         console.say((f"{entry.handle}  ", "dim"), entry.text)
+    for other in result.similar:
+        console.say(("  similar: ", "dim"), f"{other.id}  {one_line(other.text)}")
     notes = [
         "dry run" * bool(result.dry_run),
         f"{result.handle} was already {result.action}" * bool(result.already_applied),

@@ -47,7 +47,7 @@ def render(result: Remembered) -> None:
     for doubt in result.possible_contradictions:
         console.say(("  may contradict: ", "yellow"), f"{doubt.name}  {doubt.title} ({doubt.probability:.2f})")
     for candidate in result.similar:
-        console.say(("  similar: ", "dim"), f"{candidate.id}  {candidate.title}")
+        console.say(("  similar: ", "dim"), f"{candidate.id}  {one_line(candidate.text)}")
     details = {
         "replaced: ": result.replaced,
         "supersedes: ": ", ".join(result.supersedes),

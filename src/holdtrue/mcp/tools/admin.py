@@ -67,12 +67,13 @@ def _lines(
 ) -> Result:
     from holdtrue.lines import recency, tombstones
     from holdtrue.lines.recency import DEFAULT_LIMIT
+    from holdtrue.writing import add_line
 
     most, touch = DEFAULT_LIMIT if limit is None else limit, not (no_touch or dry_run)
     ops: dict[str, Callable[[], Result]] = {
         "list": lambda: recency.list_lines(session, limit=most, touch=touch),
         "search": lambda: recency.search(session, text, limit=most, touch=touch),
-        "add": lambda: recency.add(session, text, dry_run=dry_run),
+        "add": lambda: add_line.add(session, text, dry_run=dry_run),
         "touch": lambda: recency.touch(session, id or text, dry_run=dry_run),
         "prune": lambda: recency.prune(session, dry_run=dry_run),
         "archive": lambda: tombstones.archive(session, id or text, confirm=confirm, dry_run=dry_run),
