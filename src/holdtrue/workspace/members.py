@@ -95,16 +95,13 @@ class Members:
             new_id(), name, one_of("role", role, ROLES), _projects(projects), _expiry(expires_at), subject, dates.now()
         )
         token = _new_token()
-        with self._database.exclusive():
-            for other in self.list().members:
-                if other.name.lower() == name.lower() or (subject and other.subject == subject):
-                    step = f"For a new token, run `holdtrue workspace member rotate {other.name}`."
-                    raise HoldtrueError("member_exists", f"{other.name} is a member already.", step)
-            self._database.run(
-                "INSERT INTO holdtrue_members VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
-                *(member.id, name, member.role, ",".join(member.projects), member.expires_at),
-                *(subject, member.added_at, _hash(token)),
-            )
+        if not self._database.run(
+            "INSERT INTO holdtrue_members VALUES (?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING RETURNING id",
+            *(member.id, name, member.role, ",".join(member.projects), member.expires_at),
+            *(subject, member.added_at, _hash(token)),
+        ):
+            cause = f"A member has the name {name}{' or that subject' if subject else ''} already."
+            raise HoldtrueError("member_exists", cause, "Choose another, or give them a new token with `rotate`.")
         return _issued(member, token)
 
     def list(self) -> Listed:
@@ -112,7 +109,7 @@ class Members:
         return Listed(tuple(sorted(map(_member, rows), key=lambda member: member.name.lower())))
 
     def named(self, name: str) -> Member:
-        if found := next((m for m in self.list().members if m.name.lower() == name.strip().lower()), None):
+        if name.isprintable() and (found := self._one("WHERE lower(m.name) = lower(?)", name.strip())):
             return found
         raise HoldtrueError("not_found", f"No member is named {shown(name)}.", "See `holdtrue workspace member list`.")
 

@@ -13,8 +13,10 @@ MIGRATIONS = (
     """
     CREATE TABLE holdtrue_workspace (id TEXT NOT NULL, format INTEGER NOT NULL);
     CREATE TABLE holdtrue_members (
-        id TEXT PRIMARY KEY, name TEXT NOT NULL UNIQUE, role TEXT NOT NULL, projects TEXT NOT NULL,
+        id TEXT PRIMARY KEY, name TEXT NOT NULL, role TEXT NOT NULL, projects TEXT NOT NULL,
         expires_at TEXT NOT NULL, subject TEXT NOT NULL, added_at TEXT NOT NULL, token_hash TEXT NOT NULL UNIQUE);
+    CREATE UNIQUE INDEX holdtrue_members_by_name ON holdtrue_members (lower(name));
+    CREATE UNIQUE INDEX holdtrue_members_by_subject ON holdtrue_members (subject) WHERE subject != '';
     CREATE TABLE holdtrue_sign_ins (hash TEXT PRIMARY KEY, member TEXT NOT NULL, ends BIGINT NOT NULL);
     CREATE TABLE holdtrue_commits (
         position BIGINT PRIMARY KEY, stamp TEXT NOT NULL, at BIGINT NOT NULL, member TEXT NOT NULL);
