@@ -5,7 +5,7 @@ import functools
 import os
 import sqlite3
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
 from typing import Concatenate, ParamSpec, Self, TypeVar
 
@@ -132,6 +132,10 @@ class Session:
         others = [other for other in self.library.projects.all() if all(other.id != p.id for p in here)]
         shared = [*map(self._tree_of, here), *team_trees(self.home), *map(self._tree_of, others)]
         return [self.library.home, *(tree for tree in shared if tree and tree.format() <= FORMAT)]
+
+    def as_read_in(self, tree: Tree) -> AbstractContextManager[None]:
+        """For comparing a record with others before it goes to this tree. A workspace hides private notes meanwhile."""
+        return nullcontext()
 
     def usual_tree(self, *, of_project: bool = True) -> Tree:
         """Where a record goes when no visibility is given."""

@@ -19,7 +19,7 @@ from holdtrue.model.records import Record
 from holdtrue.model.text import fold
 
 SCHEMA = """
-CREATE TABLE places (place INTEGER PRIMARY KEY, row INT UNIQUE, length INT, asks INT, dated INT);
+CREATE TABLE places (place INTEGER PRIMARY KEY, row INT UNIQUE, length INT, asks INT, dated INT, owner TEXT);
 -- All that is asked of a candidate, in a tenth of the pages that the records take.
 CREATE INDEX records_in_brief ON records (row, tree, kind, trust, until, project, type, captured);
 CREATE TABLE runs (name TEXT, run INT, PRIMARY KEY (name, run)) WITHOUT ROWID;
@@ -81,7 +81,8 @@ def assign(db: sqlite3.Connection, row: int, record: Record, length: int) -> int
     place = _free_place(db, record)
     dated = re.search(_TIME_WORD, record.text[:2_000].lower()) is not None
     asks = any(mark in record.text[-_CLOSING_CHARS:] for mark in "?？")
-    db.execute("INSERT INTO places VALUES (?, ?, ?, ?, ?)", (place, row, length, asks, dated))
+    values = (place, row, length, asks, dated, audience.current().member)
+    db.execute("INSERT INTO places VALUES (?, ?, ?, ?, ?, ?)", values)
     return place
 
 
@@ -104,6 +105,11 @@ def _free_place(db: sqlite3.Connection, record: Record) -> int:
 def place_of(db: sqlite3.Connection, row: int) -> int | None:
     found = db.execute("SELECT place FROM places WHERE row = ?", (row,)).fetchone()
     return found[0] if found else None
+
+
+def owners(db: sqlite3.Connection, after_row: int) -> dict[int, str]:
+    """By place, the member whose private note it is, for the notes added after a row. See audience.py."""
+    return dict(db.execute("SELECT place, owner FROM places WHERE row > ? AND owner != ''", (after_row,)))
 
 
 def first(catalog: Catalog, view: View, wanted: Filter, places: Sequence[int], limit: int) -> list[Placed]:

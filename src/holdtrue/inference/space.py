@@ -8,7 +8,8 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from holdtrue.index import vectors
+from holdtrue.index import audience, vectors
+from holdtrue.index.places import owners
 from holdtrue.inference.model import Floats, Model
 
 Ints = NDArray[np.int64]
@@ -32,12 +33,17 @@ class Space:
         self._places: Ints = np.zeros(0, np.int64)
         self._slots: Ints = np.zeros(0, np.int64)  # where each one's vector is, since vectors are only appended
         self._bytes = bytearray()
+        self._owners: dict[int, str] = {}  # by place, for the private notes of a workspace
+        self._owner_codes: Ints = np.zeros(0, np.int64)  # by slot
         self._lengths: Floats = np.zeros(0, np.float32)  # by slot
         self._signs: NDArray[np.uint64] = np.zeros((-(-self._width // 64), 0), np.uint64)
 
     def catch_up(self, seconds: float | None, progress: Callable[[int, int], None] | None = None) -> int:
         """Embed what is new, newest first, for about so long or until done. Returns how many passages it did."""
         if added := vectors.since(self.db, self._last_row):
+            for _, place, _ in added:
+                self._owners.pop(place, None)
+            self._owners |= owners(self.db, self._last_row)
             self._last_row = added[-1][0]
             self._drop([place for _, place, _ in added])  # a place may have had another record before
             self.pending += self._take(added, self.cache.get([key for _, _, key in added]))
@@ -70,12 +76,12 @@ class Space:
 
     def nearest(self, vector: Floats, *, few: bool = False) -> list[int]:
         """Places, the nearest first. `few` is for a caller that wants only the very near."""
-        chosen, most = np.arange(len(self._places)), _FEW if few else _RESCORED
+        chosen, most = self._visible(), _FEW if few else _RESCORED
         if len(chosen) > most:
-            apart = np.zeros(len(chosen), np.uint16)
+            apart = np.zeros(len(self._places), np.uint16)
             for column, word in zip(self._signs, self._signs_of(vector[None])[:, 0], strict=True):
                 apart += np.bitwise_count(column ^ word)
-            chosen = np.argsort(apart, kind="stable")[:most]  # a radix sort, and quicker than a partition
+            chosen = chosen[np.argsort(apart[chosen], kind="stable")[:most]]  # a radix sort, quicker than a partition
         order = np.argsort(-self._cosines(chosen, vector), kind="stable")
         return list(dict.fromkeys(self._places[chosen[order]].tolist()))
 
@@ -89,6 +95,13 @@ class Space:
     def vector(self, place: int) -> Floats | None:
         found: Floats | None = next(iter(self._stored(self._slots[self._of([place])])), None)
         return None if found is None else found / np.linalg.norm(found)
+
+    def _visible(self) -> Ints:
+        """The passages that this reader may see, so that no other member's note takes the place of one."""
+        if not self._owners:
+            return np.arange(len(self._places))
+        codes = self._owner_codes[self._slots]
+        return np.flatnonzero((codes == hash(audience.EVERYONE)) | (codes == hash(audience.current().member)))
 
     def _embed(self, texts: dict[int, str]) -> dict[int, bytes]:
         found = self.cache.get(list(texts))  # another process may have got here first
@@ -106,6 +119,8 @@ class Space:
             self._bytes += packed
             self._places = np.concatenate([self._places, [place for place, _ in have]])
             self._slots = np.concatenate([self._slots, np.arange(first, first + len(have))])
+            codes = [hash(self._owners.get(place, audience.EVERYONE)) for place, _ in have]
+            self._owner_codes = np.concatenate([self._owner_codes, codes])
             rows = np.frombuffer(packed, np.int8).reshape(len(have), -1)
             self._signs = np.hstack([self._signs, self._signs_of(rows)])
             self._lengths = np.concatenate([self._lengths, np.sqrt(np.einsum("ij,ij->i", rows, rows, dtype="f"))])

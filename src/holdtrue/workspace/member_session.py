@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 from holdtrue.index import audience
+from holdtrue.index.audience import EVERYONE, Audience
 from holdtrue.index.library import Library
 from holdtrue.model.errors import HoldtrueError
 from holdtrue.model.records import Actor
@@ -96,7 +97,12 @@ class MemberSession(Session):
         return None
 
     def trees(self) -> list[Tree]:
-        return [self._own_tree, self._cache.team]
+        sees_own_notes = audience.current().member == self.who.id
+        return [self._own_tree, self._cache.team] if sees_own_notes else [self._cache.team]
+
+    def as_read_in(self, tree: Tree) -> AbstractContextManager[None]:
+        """If a private note could refuse or dispute a team's memory, the others would see its effect."""
+        return audience.serving(Audience(EVERYONE, self.who.projects) if tree.shared else self.who.audience)
 
     def usual_tree(self, *, of_project: bool = True) -> Tree:
         return self._cache.team

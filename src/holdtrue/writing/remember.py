@@ -119,7 +119,8 @@ def _compare(session: Session, write: Write) -> list[Neighbour]:
     if not write.changes_text or (before and before.archived):
         return []
     named = {entry.record.id for entry in (*write.touched, *write.sources)}
-    return candidates.neighbours(session, write.record, named, before)
+    with session.as_read_in(write.tree):
+        return candidates.neighbours(session, write.record, named, before)
 
 
 def _replacing_near_duplicates(
