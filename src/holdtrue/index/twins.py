@@ -1,13 +1,17 @@
 """Twins: one id in two trees, as when a branch still has the file of a memory that was since made private.
 
-Only the newer of the two counts. Two projects are never twins: each may have its own copy of a template's memory.
+Only the newer of the two counts, if the user moved the record here. Otherwise the id may be borrowed, and no date in
+a teammate's file can put it in place of the user's own. Two projects are never twins: each may have its own
+copy of a template's memory.
 """
 
 import json
 import sqlite3
 from collections.abc import Iterable, Sequence
+from functools import partial
+from typing import NamedTuple
 
-from holdtrue.store.journal import Journal
+from holdtrue.store.journal import Journal, Revision
 
 _PAIRS = """
 SELECT a.id, a.row, a.tree, a.updated, ta.key, b.row, b.tree, b.updated, tb.key
@@ -18,15 +22,33 @@ WHERE +b.tree != a.tree AND +a.kind IN ('memory', 'page') AND +b.kind IN ('memor
 """
 
 
+class _Copy(NamedTuple):
+    row: int
+    tree: int
+    updated: str
+    tree_key: str
+
+
 def add(db: sqlite3.Connection, journal: Journal, rows: Sequence[int]) -> None:
-    for id, *pair in db.execute(_PAIRS, (json.dumps(rows),)).fetchall():
-        # Within one second, the order of this machine's own writes tells which is newer.
-        written = {revision.tree: n for n, revision in enumerate(journal.revisions(id), 1) if revision.actor != "hand"}
-        (*_, older, _), (*_, newer, newer_tree) = sorted(
-            (updated, written.get(key, 0), key == "private", row, tree)
-            for row, tree, updated, key in (pair[:4], pair[4:])
-        )
-        db.execute("INSERT OR IGNORE INTO twins VALUES (?, ?, ?)", (older, newer, newer_tree))
+    if not (pairs := db.execute(_PAIRS, (json.dumps(rows),)).fetchall()):
+        return
+    changes = journal.log(ids={id for id, *_ in pairs})
+    moved_here = {change.id for change in changes if change.action.startswith("made ")}
+    for id, *pair in pairs:
+        order = partial(_by_age if id in moved_here else _by_first_claim, journal.revisions(id))
+        older, newer = sorted((_Copy(*pair[:4]), _Copy(*pair[4:])), key=order)
+        db.execute("INSERT OR IGNORE INTO twins VALUES (?, ?, ?)", (older.row, newer.row, newer.tree))
+
+
+def _by_age(revisions: list[Revision], copy: _Copy) -> tuple[str | int, ...]:
+    """Within one second, the order of this machine's own writes tells which is newer."""
+    own = (n for n, revision in enumerate(revisions, 1) if revision.tree == copy.tree_key and revision.actor != "hand")
+    return copy.updated, max(own, default=0), copy.tree_key == "private"
+
+
+def _by_first_claim(revisions: list[Revision], copy: _Copy) -> tuple[str | int, ...]:
+    """The private copy wins, else the one that was here first."""
+    return copy.tree_key == "private", bool(revisions) and revisions[0].tree == copy.tree_key
 
 
 def remove(db: sqlite3.Connection, rows: Sequence[int]) -> None:

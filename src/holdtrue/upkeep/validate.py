@@ -83,7 +83,7 @@ def rebuild(session: Session, *, progress: Progress | None = None, dry_run: bool
 
 def _twin(session: Session, view: View, older: Entry) -> Problem:
     newer = session.catalog.get(view, older.record.id) or older
-    cause = f"It is an older twin of {newer.file}, which has the id {older.record.id} too and is the one served."
+    cause = f"It is a twin of {newer.file}, which has the id {older.record.id} too and is the one served."
     return Problem(str(older.file), 2, cause, "Delete this file, or merge the branch that deleted it.")
 
 
