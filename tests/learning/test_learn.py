@@ -90,7 +90,7 @@ def test_what_is_stored_is_left_out_and_what_capture_proposed_is_joined(store, t
 
 def test_a_forked_conversation_is_seen_once(store, talk):
     path = talk("one", MAIN)
-    path.write_text(path.read_text().replace("09:00:00Z", "09:00:00.123Z"))
+    path.write_text(path.read_text().replace('{"type"', '{"uuid": "751e6651", "type"'))
     path.with_name("fork.jsonl").write_text(path.read_text().replace('"one"', '"fork"'))
     assert [each.seen for each in store.learn().proposals] == [1]
 

@@ -93,9 +93,18 @@ def test_what_is_said_in_every_conversation_is_no_correction(store, talk, reply)
     assert texts(store) == []
 
 
-def test_two_rules_on_one_subject_stay_two(store, talk):
-    talk("one", "Never edit a merged migration.")
-    talk("two", "Always give a migration a rollback step.")
+@pytest.mark.parametrize(
+    "rules",
+    [
+        ("Never edit a merged migration.", "Always give a migration a rollback step."),
+        ("Never commit secrets.", "Never commit lockfiles."),
+        ("Always run the billing checks before a release.", "Always run the search checks before a release."),
+        ("Remember that staging listens on port 8443.", "Remember that staging listens on port 9443."),
+    ],
+)
+def test_two_rules_on_one_subject_stay_two(store, talk, rules):
+    for name, rule in zip("ab", rules, strict=True):
+        talk(name, "Fix the cart", EDIT, rule)
     assert len(texts(store)) == 2
 
 

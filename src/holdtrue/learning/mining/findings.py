@@ -20,6 +20,7 @@ class Trace:
     subject: frozenset[int] = frozenset()  # checksums of the words that say what it is about
     focus: frozenset[int] = frozenset()  # of those, the ones that it asks for or objects to
     at: str = ""
+    record: str = ""
     turn: str = ""  # a digest of the turn that it was typed in, so that a purge can follow it there
 
 

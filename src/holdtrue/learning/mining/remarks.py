@@ -1,11 +1,12 @@
 """What the person said in one conversation that may last: standing statements, and corrections."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 
 from holdtrue.learning import typed
 from holdtrue.learning.mining.corrections import corrections
-from holdtrue.learning.mining.findings import CORRECTION, STATEMENT, Finding, Trace
+from holdtrue.learning.mining.findings import CORRECTION, STATEMENT, Finding, Trace, checksums
 from holdtrue.learning.mining.subjects import subject
 from holdtrue.learning.statements import as_a_sentence, statements, without_filler
 from holdtrue.learning.wording import standing, words
@@ -49,7 +50,7 @@ def _with_its_focus(statement: Finding, corrected: list[Finding]) -> Finding:
     trace = statement.trace
     if not (same := [each.trace for each in corrected if statement.quote in each.quote]):
         return statement
-    kind = CORRECTION if len(trace.subject) <= _FEW_WORDS else STATEMENT
+    kind = CORRECTION if len(trace.subject) <= _FEW_WORDS and trace.worth < _PLAINLY_MEANT else STATEMENT
     return replace(statement, trace=replace(trace, kind=kind, focus=trace.subject & same[0].focus or trace.focus))
 
 
@@ -67,7 +68,7 @@ def _statements(turn: str, sentences: list[str]) -> Iterator[Finding]:
 
 
 def _statement(text: str, quote: str, type: str, personal: bool) -> Finding:
-    about = subject(text)
+    about = subject(text) | checksums(re.findall(r"\b\d+\b", text))  # in a rule, the figure is the point
     worth = _PLAINLY_MEANT if standing.IS_PLAINLY_MEANT.search(quote) else _SAID_IN_PASSING
     focus = about if len(about) <= _FEW_WORDS else frozenset()
     trace = Trace(

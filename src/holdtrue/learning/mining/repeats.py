@@ -60,8 +60,8 @@ def _everyday_words(remarks: Sequence[list[Sighting]], asked_for: Iterable[froze
 
 
 def _grouped(remarks: Sequence[list[Sighting]], everyday: set[int]) -> list[list[Sighting]]:
-    """The closest pairs found the groups. Only founders draw others in, and two groups join only on firm ground,
-    or one chance word after another would chain unrelated remarks together.
+    """Each group starts from one of the closest pairs, its founders. Only they draw others in, and two groups join
+    only on firm ground, or one chance word after another would chain unrelated remarks together.
     """
     groups = {at: [at] for at in range(len(remarks))}  # each remark's group
     founders: set[int] = set()
@@ -93,27 +93,25 @@ def _likeness(one: Trace, other: Trace, everyday: set[int]) -> float:
     in_both, in_either = telling & one.focus & other.focus, telling & (one.focus | other.focus)
     mostly = len(shared) >= max(2, _MOSTLY_THE_SAME * fewer)
     if STATEMENT == one.kind == other.kind:  # two rules on one subject are still two rules
-        alike = mostly and (len(in_both) > 1 or len(shared) > _MOSTLY_THE_SAME * len(one.subject | other.subject))
+        differ_in_one_word = len(one.subject - shared) == len(other.subject - shared) == 1
+        overlap = len(in_both) > 1 or len(shared) > _MOSTLY_THE_SAME * len(one.subject | other.subject)
+        alike = mostly and overlap and not differ_in_one_word
     elif STATEMENT in (one.kind, other.kind):
         alike = bool(in_both or (mostly and telling))
     elif len(shared) > 1:
         alike = bool(in_either or (mostly and telling)) or len(shared) == fewer
     else:  # one word is enough only if both point at it, or one does and they both insist
-        objecting = min(one.worth, other.worth) >= _OBJECTS
-        alike = bool(in_both and max(one.worth, other.worth) >= _OBJECTS) or bool(
-            in_either and objecting and one.worth + other.worth >= _ENOUGH_FOR_ONE_WORD
-        )
+        weaker, stronger = sorted((one.worth, other.worth))
+        both_insist = weaker >= _OBJECTS and weaker + stronger >= _ENOUGH_FOR_ONE_WORD
+        alike = bool(in_either if both_insist else in_both) and stronger >= _OBJECTS
     return len(shared) / fewer + len(telling) if alike else 0
 
 
 def _without_copies(sightings: list[Sighting]) -> Iterable[Sighting]:
-    """A conversation that was forked holds its first part twice, with the same times to the millisecond."""
-
-    def moment(each: Sighting) -> tuple[str, ...]:
-        is_exact = "." in each.trace.at.removesuffix(".000Z")
-        return each.trace.key, each.trace.at, "" if is_exact else each.transcript.conversation
-
-    return {moment(each): each for each in sightings}.values()
+    """A conversation that was forked has its first part in two transcripts, with the same ids and times."""
+    return {
+        (each.trace.record or each.transcript.path, each.trace.at, each.trace.key): each for each in sightings
+    }.values()
 
 
 def _repeated(sightings: list[Sighting]) -> Repeated:

@@ -55,7 +55,7 @@ def events(rows: Iterable[Row]) -> Iterator[Event]:
         elif row.get("type") == "user" and _is_typed(row):
             text = "\n\n".join(texts(content))
             if text and not text.lstrip().startswith(_MADE_BY_THE_CLIENT):
-                yield Typed(text, at)
+                yield Typed(text, at, string(row.get("uuid")))
 
 
 def evidence(path: Path, subagent: str) -> list[Path]:
@@ -79,7 +79,7 @@ def _tool_use(call: Row, result: Row, row: Row) -> Iterator[Event]:
         output = "\n".join(texts(result.get("content")))
         status = None if arguments.get("run_in_background") else _status(result, row, output)
         output = _EXIT.sub("", output, count=1)
-        yield Ran(command, status, kept_output(output, status), string(row.get("cwd")), at)
+        yield Ran(command, status, kept_output(output, status), string(row.get("cwd")), at, string(row.get("uuid")))
     elif name in ("Read", *_EDITORS) and (path := string(arguments.get("file_path") or arguments.get("notebook_path"))):
         yield Touched(path, name in _EDITORS, bool(result.get("is_error")), at)
 

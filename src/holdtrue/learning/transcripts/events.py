@@ -24,6 +24,7 @@ class Typed:
 
     text: str
     at: str = ""
+    record: str = ""  # the client's id for it, which stays the same in a fork of the conversation
 
 
 @frozen
@@ -41,6 +42,7 @@ class Ran:
     output: str = ""
     folder: str = ""  # where it ran, if the transcript says; perhaps relative to the conversation's
     at: str = ""
+    record: str = ""
 
 
 @frozen
