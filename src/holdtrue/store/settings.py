@@ -16,12 +16,14 @@ from holdtrue.model.text import digest
 from holdtrue.store import files
 from holdtrue.store.edits import Edits
 from holdtrue.store.journal import Changes, Journal
+from holdtrue.store.shelves import Shelf, never
 from holdtrue.store.trees import Tree
 
 FILE = "config.toml"
 APPROVAL_ID = "settings"
-_IN_FORCE = "settings_in_force"  # a shelf: each project's settings as last approved
-_FROM_GIT = "settings_from_git"  # a shelf: the digest of those that wait, so that git is asked once
+_IN_FORCE: Shelf[str] = Shelf("settings_in_force", erase_if=never)  # each project's settings as last approved
+# The digest of the settings that wait for approval, so that git is asked once.
+_FROM_GIT: Shelf[str] = Shelf("settings_from_git", erase_if=never)
 
 Value = str | int | bool
 _TRUTH = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
@@ -187,21 +189,21 @@ def read_file(tree: Tree) -> str:
 def approve(changes: Changes, tree: Tree, content: str) -> None:
     """Put this version of a project's settings in force, now and whenever the file has it again."""
     changes.approvals.append((tree.key, APPROVAL_ID, approval_digest(content)))
-    changes.state[_IN_FORCE, tree.key] = content
+    _IN_FORCE.change(changes, tree.key, content)
 
 
 def _waiting(journal: Journal, tree: Tree, content: str) -> Waiting | None:
     """The change that waits, unless the user approved this content before or has just typed it."""
-    in_force, version = journal.get(_IN_FORCE, tree.key) or "", approval_digest(content)
+    in_force, version = _IN_FORCE.get(journal, tree.key) or "", approval_digest(content)
     if content == in_force:
         return None
-    if journal.get(_FROM_GIT, tree.key) == version and not journal.is_approved(tree.key, APPROVAL_ID, version):
+    if _FROM_GIT.get(journal, tree.key) == version and not journal.is_approved(tree.key, APPROVAL_ID, version):
         return Waiting(in_force, content)
     changes = Changes()
     own = journal.is_approved(tree.key, APPROVAL_ID, version) or _typed_here(journal, tree, in_force)
     if own:
         approve(changes, tree, content)
-    changes.state[_FROM_GIT, tree.key] = None if own else version
+    _FROM_GIT.change(changes, tree.key, None if own else version)
     journal.commit(changes)
     return None if own else Waiting(in_force, content)
 
