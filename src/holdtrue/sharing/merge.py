@@ -20,6 +20,7 @@ from holdtrue.store.kinds.reading import Version
 from holdtrue.store.trees import FORMAT_FILE, Tree
 
 _CLOCK_FIELDS = ("updated_at", "archived_at")
+_CHANGED_ON_BOTH_SIDES = " was changed on both sides of a sync"
 
 
 class Remote(Protocol):
@@ -200,10 +201,15 @@ def _keep_both_notes(merge: Merge, tree: Tree, path: str, mine: Version, other: 
     merge.conflicts.append(Conflict(path, copy))
 
 
+def is_other_version(record: Record) -> bool:
+    """Whether a sync set this aside. Its review note already asks the user which version holds."""
+    return _CHANGED_ON_BOTH_SIDES in record.review_note
+
+
 def _copy_of(version: Version) -> Record:
     id = version.record.id
     ask = (
-        f"{id} was changed on both sides of a sync, and this is the other version. Reject this to keep only {id}; "
+        f"{id}{_CHANGED_ON_BOTH_SIDES}, and this is the other version. Reject this to keep only {id}; "
         f"or approve it, and archive {id} if that no longer holds."
     )
     return replace(version.record, id=id_from(f"{id}:{version.digest}"), review_note=ask)

@@ -86,11 +86,12 @@ class FromGit(Waiting):
 
     def approve(self, session: Session, plan: Plan, terms: Terms) -> Decision:
         from holdtrue.inbox import conflicts  # a brief must not wait for the gates to load
+        from holdtrue.sharing.merge import is_other_version
         from holdtrue.writing import saving
 
         held = self.held
         record = held.versions[0].record if held.kind == "memory" and held.versions else None
-        if record is None or record.archived:
+        if record is None or record.archived or is_other_version(record):
             quarantine.plan_approve(session, plan, held)
             return self.approved()
         before = held.entries[0].record if held.reason == "changed" else None
