@@ -51,15 +51,19 @@ def stale(
             findings.append(finding)
         if progress:
             progress(done + 1, len(subjects))
-    return _report(memo, len(entries), states, findings)
+    return summary(memo, len(entries), states, findings)
 
 
 def checkable(session: Session) -> list[Entry]:
     """This project's memories, pages and lines, and the edges that end at a path."""
     view = session.view().only_here()
-    edges = (entry for entry in session.catalog.all(view.of("edge")) if entry.record.type in PATH_LABELS)
-    in_force = [entry for entry in edges if not entry.record.supersedes]
-    return [*session.catalog.all(view.of("memory", "page", "line")), *in_force]
+    edges = filter(is_checkable, session.catalog.all(view.of("edge")))
+    return [*session.catalog.all(view.of("memory", "page", "line")), *edges]
+
+
+def is_checkable(entry: Entry) -> bool:
+    record = entry.record
+    return record.kind != "edge" or (record.type in PATH_LABELS and not record.supersedes)
 
 
 def stale_files(*paths: Folder, fix: bool = False, project: Folder | None = None) -> StaleReport:
@@ -83,7 +87,7 @@ def stale_files(*paths: Folder, fix: bool = False, project: Folder | None = None
                 finding = replace(finding, text=line, rewrite=offered, project=os.fspath(project or ""))
             if finding.is_worth_listing:
                 findings.append(finding)
-    return _report(memo, len(paths), states, findings) if memo else StaleReport()
+    return summary(memo, len(paths), states, findings) if memo else StaleReport()
 
 
 def accept_line_rewrite(finding: Finding) -> bool:
@@ -128,7 +132,7 @@ def _checkout_of(path: str, project: Folder | None) -> tuple[Memo, str]:
     raise HoldtrueError("no_repository", cause, "Run this where git is installed, in a checkout or with --project.")
 
 
-def _report(memo: Memo, checked: int, states: Counter[str], findings: Sequence[Finding]) -> StaleReport:
+def summary(memo: Memo, checked: int, states: Counter[str], findings: Sequence[Finding]) -> StaleReport:
     return StaleReport(
         commit=memo.head[:12],
         checked=checked,

@@ -1,10 +1,10 @@
 """Reading the graph: one memory with its links, the hubs, and a neighbourhood to draw."""
 
-from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 
 from holdtrue.graph.edges import resolve
+from holdtrue.graph.tally import Tally
 from holdtrue.index.citations import changed_sources
 from holdtrue.index.eligibility import View
 from holdtrue.index.entry import Entry
@@ -90,7 +90,7 @@ def show(session: Session, id: str, *, project: Folder | None = None) -> Shown:
     """A memory or page, by id or by any name that a link could use, with its links, backlinks and likenesses."""
     session = session.at(project)
     view = session.refresh().of("memory", "page")
-    entry = _require(session, id)
+    entry = require(session, id)
     record, state = entry.record, view.state(entry)
     if state == "quarantined" and session.actor != "user":
         return Shown(id=record.id, state=state)
@@ -118,9 +118,9 @@ def graph(session: Session, *, limit: int = 10, shared: bool = False, project: F
     """The `limit` best-linked memories and pages, and as many of the links that lead nowhere yet."""
     session = session.at(project)
     view = _view(session, shared)
-    whole = _Edges.among(view, Graph(session.catalog, view).all())
-    hubs = whole.vertices(session, view, whole.best_linked()[: _checked(limit)])
-    dangling = sorted(whole.unresolved)
+    whole = Tally(view.today, Graph(session.catalog, view).all())
+    hubs = vertices(session, view, whole, whole.best_linked()[: _checked(limit)])
+    dangling = [Connection(*edge) for edge in sorted(whole.unresolved)]
     return Overview(session.catalog.count(view), len(whole.edges), len(dangling), hubs, tuple(dangling[:limit]))
 
 
@@ -139,51 +139,23 @@ def network(
     view = _view(session, shared)
     most = None if limit is None else _checked(limit)
     if id:
-        rows, arcs = _within(session, view, _require(session, id), depth, most)
-        found = _Edges.among(view, arcs)
+        rows, arcs = _within(session, view, require(session, id), depth, most)
+        found = Tally(view.today, arcs)
     else:
-        found = _Edges.among(view, Graph(session.catalog, view).all())
+        found = Tally(view.today, Graph(session.catalog, view).all())
         rows = found.best_linked()
         if most is None or len(rows) <= most:
             alone = session.catalog.newest(view, -1 if most is None else most + 1)
-            rows += [entry.row for entry in alone if entry.row not in found.degrees]
-    nodes = found.vertices(session, view.with_retired(), rows[:most])
+            rows += [entry.row for entry in alone if entry.row not in found.neighbours]
+    nodes = vertices(session, view.with_retired(), found, rows[:most])
     ids = {node.id for node in nodes}
-    edges = tuple(sorted(edge for edge in found.edges if edge.subject in ids and edge.target in ids))
+    edges = tuple(sorted(Connection(*edge) for edge in found.edges if edge.subject in ids and edge.target in ids))
     return Network(nodes, edges, len(rows) > len(nodes) or None)
 
 
-@frozen
-class _Edges:
-    """Distinct edges whose ends the reader can open."""
-
-    edges: set[Connection]
-    unresolved: set[Connection]
-    degrees: Counter[int]
-
-    @classmethod
-    def among(cls, view: View, arcs: Iterable[Arc]) -> "_Edges":
-        edges, unresolved, pairs = set(), set(), set()
-        for arc in arcs:
-            tail, head = arc.tail, arc.head
-            if arc.rel in PATH_LABELS or any(end and end.until <= view.today for end in (tail, head)):
-                continue
-            if not (tail and head):
-                unresolved.add(Connection(tail.id if tail else arc.subject, arc.rel, head.id if head else arc.target))
-            elif tail.id != head.id:
-                first, second = sorted((tail.id, head.id)) if arc.rel == RELATES_TO else (tail.id, head.id)
-                edges.add(Connection(first, arc.rel, second))
-                pairs.add((min(tail.row, head.row), max(tail.row, head.row)))
-        return cls(edges, unresolved, Counter(row for pair in pairs for row in pair))
-
-    def best_linked(self) -> list[int]:
-        return sorted(self.degrees, key=lambda row: (-self.degrees[row], row))
-
-    def vertices(self, session: Session, view: View, rows: list[int]) -> tuple[Vertex, ...]:
-        entries = session.catalog.first(view, rows, len(rows))
-        return tuple(
-            Vertex(e.record.id, e.record.name, e.record.kind, e.record.type, self.degrees[e.row]) for e in entries
-        )
+def vertices(session: Session, view: View, tally: Tally, rows: list[int]) -> tuple[Vertex, ...]:
+    entries = session.catalog.first(view, rows, len(rows))
+    return tuple(Vertex(e.record.id, e.record.name, e.record.kind, e.record.type, tally.degree(e.row)) for e in entries)
 
 
 def _within(session: Session, view: View, start: Entry, depth: int, most: int | None) -> tuple[list[int], list[Arc]]:
@@ -207,7 +179,7 @@ def _view(session: Session, shared: bool) -> View:
     return replace(view, trees={number: tree for number, tree in view.trees.items() if tree.shared or not shared})
 
 
-def _require(session: Session, name: str) -> Entry:
+def require(session: Session, name: str) -> Entry:
     """Sections of raw files and lines have no links, but recall gives their ids, so they can be shown too."""
     entry = session.find(name) or session.catalog.get(session.view().of("source", "line"), name.strip())
     return entry or resolve(session, name.strip()) or session.require(name)

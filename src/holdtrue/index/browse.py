@@ -13,6 +13,7 @@ from holdtrue.index.entry import Entry
 from holdtrue.index.places import Filter
 
 _BATCH = 64
+_BRIEF = "records r INDEXED BY records_in_brief"  # holds all that eligibility asks, without the texts
 _TYPE = "iif(r.kind = 'memory', r.type, r.kind)"  # a page is listed as one more type
 
 
@@ -22,7 +23,7 @@ def matching(
     """Every record that passes the filter and has one of the words, the best first; with no words, the newest."""
     if words:
         where, values = _condition(view, wanted, only_retired)
-        source = "json_each(?) j CROSS JOIN places p ON p.place = j.value CROSS JOIN records r ON r.row = p.row"
+        source = f"json_each(?) j CROSS JOIN places p ON p.place = j.value CROSS JOIN {_BRIEF} ON r.row = p.row"
         ranked = _ranked_places(catalog, words)
         for start in range(0, len(ranked), _BATCH):
             batch = json.dumps(ranked[start : start + _BATCH])
@@ -61,12 +62,25 @@ def _entries(catalog: Catalog, view: View, query: str, values: Sequence[object])
 
 def by_type(catalog: Catalog, view: View) -> dict[str, int]:
     """How many records there are of each type, the commonest first."""
-    query = f"SELECT {_TYPE}, count(*) FROM records r WHERE {view.condition()} GROUP BY 1 ORDER BY 2 DESC, 1"
+    query = f"SELECT {_TYPE}, count(*) FROM {_BRIEF} WHERE {view.condition()} GROUP BY 1 ORDER BY 2 DESC, 1"
     return dict(catalog.db.execute(query))
 
 
+def of_types(
+    catalog: Catalog, view: View, types: Sequence[str], rows: Sequence[int], limit: int, *, then_any: bool = False
+) -> list[int]:
+    """The first `limit` of these rows that have one of the types. `then_any` fills up with the newest others."""
+    where = f"{_TYPE} IN (SELECT value FROM json_each(?)) AND {view.condition()}"
+    query = f"SELECT r.row FROM json_each(?) j CROSS JOIN {_BRIEF} ON r.row = j.value WHERE {where} LIMIT ?"
+    found = catalog.db.execute(query, (json.dumps(rows), json.dumps(types), limit)).fetchall()
+    if then_any and len(found) < limit:
+        query = f"SELECT r.row FROM {_BRIEF} WHERE {where} ORDER BY r.row DESC LIMIT ?"
+        found += catalog.db.execute(query, (json.dumps(types), limit))
+    return list(dict.fromkeys(row for (row,) in found))[:limit]
+
+
 def common_tags(catalog: Catalog, view: View, limit: int) -> list[str]:
-    query = f"SELECT tag FROM tags JOIN records r USING (row) WHERE {view.condition()} GROUP BY 1"
+    query = f"SELECT tag FROM tags CROSS JOIN {_BRIEF} USING (row) WHERE {view.condition()} GROUP BY 1"
     return [tag for (tag,) in catalog.db.execute(f"{query} ORDER BY count(*) DESC, 1 LIMIT ?", (limit,))]
 
 

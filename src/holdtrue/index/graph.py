@@ -52,6 +52,7 @@ class Arc(NamedTuple):
     target: str
     tail: Node | None
     head: Node | None
+    rests_on: tuple[int, ...] = ()  # the rows that its names mean, and those that took their place
 
 
 def add(db: sqlite3.Connection, records: Sequence[tuple[int, Record]]) -> None:
@@ -115,6 +116,17 @@ class Graph:
     def all(self) -> Iterator[Arc]:
         return self._arcs(self._live)
 
+    def said_by(self, rows: Iterable[int]) -> Iterator[Arc]:
+        return self._arcs(f"l.row {_IN} AND {self._live}", json.dumps(sorted(rows)))
+
+    def rows_naming(self, rows: Iterable[int]) -> set[int]:
+        """The notes and log entries with a link that could mean one of these records, or one that it replaced."""
+        nodes = (one for node in filter(None, map(self.resolver.node, rows)) for one in self.resolver.replaced_by(node))
+        keys = json.dumps(sorted({key for node in nodes for key in names.keys(node.id, node.names, node.places)}))
+        query = f"SELECT row FROM links WHERE target_key {_IN} UNION "
+        query += f"SELECT row FROM links WHERE subject_key {_IN} AND subject_key != ''"
+        return {row for (row,) in self._db.execute(query, (keys, keys))}
+
     def with_label(self, rel: str) -> Iterator[Arc]:
         """The edges of a label whose targets are paths."""
         return self._arcs(f"l.target_key = ? AND {self._edges}", f"/{rel}")
@@ -149,10 +161,12 @@ class Graph:
         for row, project, subject, subject_key, rel, target, target_key in self._db.execute(query, values).fetchall():
             log = Node(row, "", "edge", project)
             tail = resolver.named(subject, log, subject_key) if subject else resolver.node(row)
-            if tail and subject and rel in INHERITED:
-                tail = resolver.current(tail)
+            tails = (resolver.succession(tail) if subject and rel in INHERITED else [tail]) if tail else []
+            tail = tails[-1] if tails else None
             head = None if rel in PATH_LABELS else resolver.named(target, tail or log, target_key)
-            yield Arc(row, subject, rel, target, tail, head and resolver.current(head))
+            heads = resolver.succession(head) if head else []
+            rests_on = tuple(node.row for node in tails + heads)
+            yield Arc(row, subject, rel, target, tail, heads[-1] if heads else None, rests_on)
 
 
 def neighbours(catalog: Catalog, view: View, entry: Entry, limit: int = 16) -> list[Link]:

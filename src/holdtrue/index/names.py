@@ -93,13 +93,16 @@ class Resolver:
 
     def current(self, node: Node) -> Node:
         """The record that has taken this one's place, through any number of merges."""
-        seen = {node.id}
+        return self.succession(node)[-1]
+
+    def succession(self, node: Node) -> list[Node]:
+        """The node, then each that took the place of the one before."""
+        line = [node]
         while node.successor and not node.until and (successor := self.named(node.successor, node)):
-            if successor.id in seen:
+            if any(earlier.id == successor.id for earlier in line):
                 break
-            seen.add(successor.id)
-            node = successor
-        return node
+            line.append(node := successor)
+        return line
 
     def replaced_by(self, node: Node) -> list[Node]:
         """The node, and all whose place it has taken."""

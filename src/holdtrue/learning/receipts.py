@@ -1,6 +1,5 @@
 """What reached the agents: the usage ledger, grouped into sessions and checked against transcripts."""
 
-from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import field
 from functools import cached_property
@@ -19,6 +18,7 @@ from holdtrue.session import Session, operation
 GAP_SECONDS = 30 * 60
 UNKNOWN = "unknown"
 _DEFAULT_SESSIONS = 3
+_WAYS = {"guard": "reminder", "code": "reminder", "rule": "rule check"}  # a brief or recall goes by its own name
 _FINGERPRINT = ("words", "all", "head", "tail")
 
 Event = dict[str, Any]
@@ -52,6 +52,7 @@ class Given(Result):
     id: str
     title: str = ""
     count: int
+    via: tuple[str, ...] = ()  # how it came, such as "brief (truncated)", "recall" or "reminder (command)"
     explain: str
     forget: str
 
@@ -71,6 +72,7 @@ class Sitting(Result):
     code_reminders: tuple[Injection, ...]
     rule_checks: tuple[RuleCheck, ...]
     memories: tuple[Given, ...]
+    never_arrived: tuple[Given, ...] = ()  # sent only in what the client dropped
 
 
 @frozen(kw_only=True)
@@ -95,10 +97,10 @@ def receipt(
     events = sorted(filter(_is_dated, usage.events(str(session.home))), key=lambda event: event["at"])
     groups = _grouped(events)
     id = _resolve(session, memory, events) if memory else ""
-    if id:
-        groups = [group for group in groups if any(id in _ids(event) for event in group)]
-    shown = groups[: sessions or (len(groups) if id else _DEFAULT_SESSIONS)]
     reader = _Reader(session, events, id, titles)
+    if id:
+        groups = [group for group in groups if any(id in _ids(event) and reader.arrived(event) for event in group)]
+    shown = groups[: sessions or (len(groups) if id else _DEFAULT_SESSIONS)]
     note = "" if groups else "No agent has received it." if id else "No agent has received anything yet."
     return Receipt(
         sessions=tuple(map(reader.sitting, shown)),
@@ -140,7 +142,8 @@ class _Reader:
     def sitting(self, group: Sequence[Event]) -> Sitting:
         events = [event for event in group if not self.only or self.only in _ids(event)]
         of = {kind: [e for e in events if e["event"] == kind] for kind in ("brief", "recall", "guard", "code", "rule")}
-        counts = Counter(id for event in events for id in _ids(event) if self.only in ("", id))
+        received = self._listed([event for event in events if self.arrived(event)])
+        missed = self._listed([event for event in events if not self.arrived(event)])
         return Sitting(
             start=_time(group[0]),
             end=_time(group[-1]),
@@ -152,8 +155,29 @@ class _Reader:
             guard_reminders=tuple(map(self._injection, of["guard"])),
             code_reminders=tuple(map(self._injection, of["code"])),
             rule_checks=tuple(map(_rule_check, of["rule"])),
-            memories=tuple(self._given(id, count, rank) for rank, (id, count) in enumerate(counts.most_common())),
+            memories=tuple(received.values()),
+            never_arrived=tuple(given for id, given in missed.items() if id not in received),
         )
+
+    def arrived(self, event: Event) -> bool:
+        """As far as we know: only a transcript can show that something did not."""
+        return self._delivery(event) != "missing"
+
+    def _listed(self, events: Sequence[Event]) -> dict[str, Given]:
+        """By id, the memories of these events, the most often given first."""
+        ways: dict[str, list[str]] = {}
+        for event in events:
+            way = self._way(event)
+            for id in _ids(event):
+                if self.only in ("", id):
+                    ways.setdefault(id, []).append(way)
+        ranked = sorted(ways, key=lambda id: -len(ways[id]))
+        return {id: self._given(id, ways[id], rank) for rank, id in enumerate(ranked)}
+
+    def _way(self, event: Event) -> str:
+        notes = (str(event.get("moment", "")), "truncated" if self._delivery(event) == "truncated" else "")
+        way = _WAYS.get(event["event"], str(event["event"]))
+        return f"{way} ({', '.join(filter(None, notes))})" if any(notes) else way
 
     def _injection(self, event: Event) -> Injection:
         return Injection(
@@ -184,13 +208,14 @@ class _Reader:
                 self.verdicts.update(zip(map(id, sent), verdicts, strict=True))
         return self.verdicts.get(id(event), "unverified")
 
-    def _given(self, id: str, count: int, rank: int) -> Given:
+    def _given(self, id: str, ways: Sequence[str], rank: int) -> Given:
         """The title is looked up now. The ledger holds no text, so a purged memory has none."""
         entry = self.catalog.get(self.view, id) if self.titles is None or rank < self.titles else None
         return Given(
             id=id,
             title=entry.record.name if entry else "",
-            count=count,
+            count=len(ways),
+            via=tuple(dict.fromkeys(ways)),
             explain=f"holdtrue review explain {id}",
             forget=f"holdtrue forget {id}",
         )

@@ -47,11 +47,17 @@ class Site:
     templates: Environment
     steps: Steps = field(default_factory=Steps)
     _kept: dict[str, tuple[object, float, Any]] = field(default_factory=dict)
+    _own: dict[type, Any] = field(default_factory=dict)
 
-    def kept(self, name: str, compute: Callable[[], T], *, of: object = None, seconds: float = float("inf")) -> T:
-        """A result that takes a pass over the store, kept until the store or `of` changes, or for `seconds`."""
+    def own(self, kind: type[T]) -> T:
+        """This reader's one instance of a class that keeps itself up to date."""
+        instance: T = self._own.setdefault(kind, kind())
+        return instance
+
+    def kept(self, name: str, compute: Callable[[], T], *, seconds: float = float("inf")) -> T:
+        """A result that takes a pass over the store, kept until the store changes, or for `seconds`."""
         version, at, value = self._kept.get(name, (None, 0.0, None))
-        if version != (now := (of, browsing.version(self.session))) or time.monotonic() - at > seconds:
+        if version != (now := browsing.version(self.session)) or time.monotonic() - at > seconds:
             value = compute()
             self._kept[name] = now, time.monotonic(), value
         result: T = value

@@ -47,8 +47,15 @@ def _render_sitting(sitting: Sitting) -> None:
         console.say(f"  {_clock(check.at)} rule {outcome} ({check.rule or UNKNOWN}): {_named(check.memories)}")
     console.say(f"  Recalls: {sitting.recalls}")
     for given in sitting.memories:
-        console.say(f"  {given.count:>3} x ", (given.id, "cyan"), f" {given.title or '(no longer stored)'}")
+        console.say(
+            f"  {given.count:>3} x ",
+            (given.id, "cyan"),
+            f" {given.title or '(no longer stored)'}",
+            (f"  {', '.join(given.via)}", "dim"),
+        )
         console.say((f"        {given.explain}  |  {given.forget}", "dim"))
+    if sitting.never_arrived:
+        console.say((f"  Never arrived: {' '.join(given.id for given in sitting.never_arrived)}", "red"))
 
 
 def _render_injection(label: str, injection: Injection) -> None:

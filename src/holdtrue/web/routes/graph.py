@@ -1,48 +1,65 @@
 """The graph: all of it while that is legible, and a neighbourhood after that."""
 
 import json
+from collections import Counter
+from collections.abc import Sequence
 
 from starlette.responses import Response
 
 from holdtrue.graph import neighbours
-from holdtrue.graph.neighbours import Network, Overview
+from holdtrue.graph.kept import KeptGraph
+from holdtrue.graph.neighbours import Vertex
+from holdtrue.graph.tally import Tally
+from holdtrue.index import browse
 from holdtrue.web.routes.memory import path_of
 from holdtrue.web.visit import Routes, Visit
 
 routes = Routes()
 NODES = 150
 _EDGES = 600
-_HUBS = 6
 _DEEPEST = 3
 
 
-def summary(visit: Visit) -> Overview:
-    return visit.site.kept("graph", lambda: neighbours.graph(visit.session, limit=_HUBS))
+def tally(visit: Visit) -> Tally:
+    return visit.site.kept("graph", lambda: visit.site.own(KeptGraph).tally(visit.session))
+
+
+def types(visit: Visit) -> dict[str, int]:
+    """How many memories and pages there are of each type."""
+    session = visit.session
+    return visit.site.kept("types", lambda: browse.by_type(session.catalog, session.view().of("memory", "page")))
 
 
 @routes.get("/graph")
 def picture(visit: Visit) -> Response:
+    """`hide` lists types. Where not all fits, they are left out before the cut, so that any type can be reached."""
     session = visit.session
-    session.refresh()
-    whole = summary(visit)
-    centre = visit["id"] or (whole.hubs[0].id if whole.hubs and whole.nodes > NODES else "")
-    depth = min(visit.number("depth", 2), _DEEPEST)
-    network = visit.site.kept(
-        "network", lambda: neighbours.network(session, centre or None, depth=depth, limit=NODES), of=(centre, depth)
-    )
+    view = session.refresh().of("memory", "page")
+    whole, totals, depth = tally(visit), types(visit), min(visit.number("depth", 2), _DEEPEST)
+    hidden, fits = set(visit["hide"].split(",")) & totals.keys(), sum(totals.values()) <= NODES
+    wanted = list(totals.keys() - (set() if fits else hidden))
+    centre = neighbours.require(session, visit["id"]).row if visit["id"] else None
+    if centre is None and not (fits or hidden or visit["all"]):
+        centre = next(iter(whole.best_linked()), None)
+    if centre is None:
+        rows = browse.of_types(session.catalog, view, wanted, whole.best_linked(), NODES, then_any=True)
+    else:
+        rows = [centre, *browse.of_types(session.catalog, view, wanted, whole.within(centre, depth)[1:], NODES - 1)]
+    nodes = neighbours.vertices(session, view.with_retired(), whole, rows)
     return visit.page(
         "graph.html",
-        whole=whole,
-        network=network,
-        centre=network.nodes[0] if centre and network.nodes else None,
+        nodes=nodes,
+        totals=totals,
+        hidden=hidden,
+        centre=nodes[0] if centre and nodes else None,
         depth=depth,
         depths=range(1, _DEEPEST + 1),
-        fits=whole.nodes <= NODES,
-        **_drawing(visit, network, centre),
+        fits=fits,
+        **_drawing(visit, whole, nodes, nodes[0].id if centre and nodes else ""),
     )
 
 
-def _drawing(visit: Visit, network: Network, centre: str) -> dict[str, object]:
+def _drawing(visit: Visit, whole: Tally, vertices: Sequence[Vertex], centre: str) -> dict[str, object]:
     nodes = [
         {
             "id": n.id,
@@ -50,15 +67,16 @@ def _drawing(visit: Visit, network: Network, centre: str) -> dict[str, object]:
             "type": n.type if n.kind == "memory" else n.kind,
             "href": visit.address(path_of(n.id)),
         }
-        for n in network.nodes
+        for n in vertices
     ]
     # In a dense graph, the edges nearest the centre or the hubs are the ones that stay.
-    order = {node.id: number for number, node in enumerate(network.nodes)}
-    kept = sorted(network.edges, key=lambda edge: min(order[edge.subject], order[edge.target]))[:_EDGES]
+    order = {node.id: number for number, node in enumerate(vertices)}
+    among = sorted(edge for edge in whole.edges if edge[0] in order and edge[2] in order)
+    kept = sorted(among, key=lambda edge: min(order[edge.subject], order[edge.target]))[:_EDGES]
     edges = [{"source": edge.subject, "target": edge.target, "rel": edge.rel} for edge in kept]
     return {
         "data": json.dumps({"nodes": nodes, "edges": edges, "centre": centre}, separators=(",", ":")),
-        "types": sorted({node["type"] for node in nodes}),
+        "drawn_types": Counter(node["type"] for node in nodes),
         "rels": sorted({edge.rel for edge in kept}),
         "drawn": len(edges),
     }

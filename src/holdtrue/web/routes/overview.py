@@ -2,30 +2,37 @@
 
 from starlette.responses import Response
 
+from holdtrue.graph import neighbours
+from holdtrue.index import browse
 from holdtrue.recall import browsing
 from holdtrue.upkeep import validate
-from holdtrue.web.routes.graph import summary
+from holdtrue.web.routes import graph
 from holdtrue.web.visit import Routes, Visit
 
 routes = Routes()
 _RECENT = 8
+_HUBS = 6
+
+
+@routes.get("/")
+def front(visit: Visit) -> Response:
+    session = visit.session
+    view = session.refresh()
+    notes, links = view.of("memory", "page"), graph.tally(visit)
+    return visit.page(
+        "overview.html",
+        view=view,
+        recent=session.catalog.newest(notes, _RECENT),
+        types=graph.types(visit),
+        here=visit.site.kept("here", lambda: sum(browse.by_type(session.catalog, view.only_here()).values())),
+        tags=visit.site.kept("tags", lambda: browsing.common_tags(session)),
+        links=links,
+        hubs=neighbours.vertices(session, notes, links, links.best_linked()[:_HUBS]),
+        problems=validate.unreadable(session),
+    )
 
 
 @routes.get("/alive")
 def alive(visit: Visit) -> Response:
     """A form asks this before it sends typed text."""
     return Response(status_code=204)
-
-
-@routes.get("/")
-def front(visit: Visit) -> Response:
-    session = visit.session
-    recent = browsing.newest(session, _RECENT)
-    return visit.page(
-        "overview.html",
-        recent=recent,
-        view=session.view(),
-        census=visit.site.kept("census", lambda: browsing.census(session)),
-        graph=summary(visit),
-        problems=validate.unreadable(session),
-    )

@@ -7,18 +7,12 @@ from holdtrue.web.visit import Routes, Visit
 
 routes = Routes()
 _PAGE_SIZE = 8
-_MEMORIES = 12  # of each session
+_SHOWN = 12  # of a session's memories and events; the rest unfold
 
 
 @routes.get("/receipts")
 def timeline(visit: Visit) -> Response:
-    number = visit.number("page")
-    found = receipt(visit.session, sessions=number * _PAGE_SIZE, memory=visit["memory"] or None, titles=_MEMORIES)
-    return visit.page(
-        "receipts.html",
-        receipt=found,
-        sessions=found.sessions[(number - 1) * _PAGE_SIZE :],
-        entry=visit.session.find(found.memory) if found.memory else None,
-        number=number,
-        most=_MEMORIES,
-    )
+    found = receipt(visit.session, sessions=visit.number("page") * _PAGE_SIZE, memory=visit["memory"] or None)
+    sessions, number, _ = visit.paged(found.sessions, _PAGE_SIZE)
+    entry = visit.session.find(found.memory) if found.memory else None
+    return visit.page("receipts.html", receipt=found, sessions=sessions, entry=entry, number=number, most=_SHOWN)

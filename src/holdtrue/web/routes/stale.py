@@ -2,8 +2,8 @@
 
 from starlette.responses import Response
 
-from holdtrue.checks.memory_checks import open_memo
-from holdtrue.checks.stale import StaleReport, stale
+from holdtrue.checks.kept import KeptReport
+from holdtrue.checks.stale import StaleReport
 from holdtrue.model.errors import HoldtrueError
 from holdtrue.upkeep.mend import accept_rewrite
 from holdtrue.web.visit import Routes, Visit
@@ -11,15 +11,10 @@ from holdtrue.writing import history
 
 routes = Routes(slow=True)
 _PAGE_SIZE = 20
-_FRESH_SECONDS = 60  # the code can change with no commit
 
 
-def _report(visit: Visit, seconds: float = _FRESH_SECONDS) -> StaleReport:
-    visit.session.refresh()
-    checkout = open_memo(visit.session, visit.session.project)
-    return visit.site.kept(
-        "stale", lambda: stale(visit.session, fix=True), of=checkout and checkout.head, seconds=seconds
-    )
+def _report(visit: Visit, *, again: bool = False) -> StaleReport:
+    return visit.site.own(KeptReport).report(visit.session, again=again)
 
 
 @routes.get("/stale")
@@ -45,7 +40,7 @@ def tile(visit: Visit) -> Response:
 
 @routes.post("/stale/check")
 def check_again(visit: Visit) -> Response:
-    _report(visit, seconds=0)
+    _report(visit, again=True)
     return visit.redirect("/stale")
 
 
@@ -53,6 +48,7 @@ def check_again(visit: Visit) -> Response:
 def rewrite(visit: Visit) -> Response:
     finding = next((finding for finding in _report(visit).findings if finding.offer == visit["offer"]), None)
     if not (finding and accept_rewrite(visit.session, finding)):
+        _report(visit, again=True)
         raise HoldtrueError("outdated", "That rewrite no longer applies.", "Look at the stale memories again.")
     notice = f"Rewrote “{finding.title}”."
     if finding.left:

@@ -6,8 +6,9 @@ const svg = d3.select(holder).select("svg");
 const canvas = svg.append("g");
 
 const LABEL_CHARACTERS = 30;
+const CLICK_PIXELS = 4;
 const LAYOUT_STEPS = 300;
-const IN_TEXT = "links-to"; // most edges have this label, so it shows only up close or on hover
+const IN_TEXT = "links-to"; // most edges have this label, so it shows only up close
 const label = (node) => (node.title.length > LABEL_CHARACTERS ? `${node.title.slice(0, LABEL_CHARACTERS - 1)}…` : node.title);
 const radius = (node) => Math.min(5 + 1.8 * Math.sqrt(node.near.size - 1), 16);
 
@@ -50,7 +51,8 @@ function draw() {
 }
 
 // Show as many labels as fit without overlapping: the best connected nodes' first, the edges' last.
-function declutter() {
+// Around a chosen node, only it and its neighbours compete for the room.
+function declutter(chosen) {
   const { k } = d3.zoomTransform(svg.node());
   const taken = [];
   const fits = (x, y, width) => {
@@ -58,21 +60,29 @@ function declutter() {
     return free && taken.push({ x, y, width });
   };
   const shown = nodes.filter((found) => found.shown);
-  const rank = (found) => (found.id === centre ? Infinity : found.near.size);
-  const covers = (x, y, width) => shown.some((other) => Math.abs(other.y * k - y) < 9 && Math.abs(other.x * k - x) < width / 2);
+  const rank = (found) => (found === chosen ? 3e6 : 0) + (found.lit ? 2e6 : 0) + (found.id === centre ? 1e6 : 0) + found.near.size;
+  const covers = (owner, x, y, width) => shown.some((other) => {
+    const reach = radius(other) * k;
+    return other !== owner && Math.abs(other.y * k - y) < 8 + reach && Math.abs(other.x * k - x) < width / 2 + reach;
+  });
   for (const found of d3.sort(shown, (one) => -rank(one))) {
-    const box = [found.x * k, (found.y + radius(found)) * k + 10, label(found).length * 6.6];
-    found.labelled = (rank(found) > 3 || !covers(...box)) && fits(...box);
+    const box = [found.x * k, (found.y + radius(found)) * k + 10, label(found).length * 7];
+    found.clear = !covers(found, ...box);
+    found.labelled = (!chosen || found.lit) && (rank(found) > 3 || found.clear) && fits(...box);
   }
-  node.classed("crowded", (found) => !found.labelled);
-  edge.classed("crowded", ({ source, target, rel, shown }) => !(shown && k > (rel === IN_TEXT ? 2 : 0.6) && fits((source.x + target.x) * k / 2, (source.y + target.y) * k / 2, rel.length * 5.5)));
+  // A label takes clicks only where it lies over no other node.
+  node.classed("crowded", (found) => !found.labelled).classed("clear", (found) => found.clear && (!chosen || found === chosen));
+  const wanted = ({ source, target, rel, shown }) => shown && (chosen ? [source, target].includes(chosen) && rel !== IN_TEXT : k > (rel === IN_TEXT ? 2 : 0.6));
+  edge.classed("crowded", (link) => !(wanted(link) && fits((link.source.x + link.target.x) * k / 2, (link.source.y + link.target.y) * k / 2, link.rel.length * 5.5)));
 }
 
 function spotlight(chosen) {
   const words = filters.elements.find.value.trim().toLowerCase();
   canvas.classed("spotlight", Boolean(chosen || words));
-  node.classed("lit", (found) => (chosen ? chosen.near.has(found) : words && found.title.toLowerCase().includes(words)));
+  for (const found of nodes) found.lit = chosen ? chosen.near.has(found) : Boolean(words) && found.title.toLowerCase().includes(words);
+  node.classed("lit", (found) => found.lit);
   edge.classed("lit", ({ source, target }) => source === chosen || target === chosen);
+  declutter(chosen);
 }
 
 function applyFilters() {
@@ -84,15 +94,31 @@ function applyFilters() {
     for (const found of nodes) found.shown = ends.has(found);
   }
   for (const drawn of [node, edge]) drawn.attr("display", (found) => (found.shown ? null : "none"));
+  const links = edges.filter((link) => link.shown).length;
+  document.getElementById("drawn-nodes").textContent = nodes.filter((found) => found.shown).length;
+  document.getElementById("drawn-links").textContent = `${links} link${links === 1 ? "" : "s"}`;
   spotlight(null);
-  declutter();
 }
 
-const zoom = d3.zoom().scaleExtent([0.05, 5]).on("end", declutter).on("zoom", ({ transform }) => {
+// The filters live in the address, so Back finds them as they were. Where the graph was cut, types are chosen first.
+function onFilter({ target }) {
+  const address = new URL(location);
+  const hide = [...filters.querySelectorAll("[name=type]:not(:checked)")].map((box) => box.value).join(",");
+  for (const [name, value] of Object.entries({ hide, rel: filters.elements.rel.value, find: filters.elements.find.value })) {
+    if (value) address.searchParams.set(name, value);
+    else address.searchParams.delete(name);
+  }
+  history.replaceState(null, "", address);
+  if (target.name === "type" && "cut" in filters.dataset) location.reload();
+  else applyFilters();
+}
+
+const zoom = d3.zoom().scaleExtent([0.05, 5]).on("end", () => declutter()).on("zoom", ({ transform }) => {
   canvas.attr("transform", transform).style("--shrink", 1 / transform.k);
 });
 
 function fit() {
+  if (!nodes.length) return;
   const [left, right] = d3.extent(nodes, (found) => found.x);
   const [top, bottom] = d3.extent(nodes, (found) => found.y);
   const { clientWidth: width, clientHeight: height } = holder;
@@ -100,15 +126,19 @@ function fit() {
   svg.call(zoom.transform, d3.zoomIdentity.translate(width / 2, height / 2).scale(scale).translate(-(left + right) / 2, -(top + bottom) / 2));
 }
 
-const drag = d3.drag().clickDistance(4)
+let travelled = 0;
+const drag = d3.drag().clickDistance(CLICK_PIXELS)
+  .on("start", () => (travelled = 0))
   .on("drag", (event, found) => {
+    travelled += Math.hypot(event.dx, event.dy) * d3.zoomTransform(svg.node()).k;
+    if (travelled <= CLICK_PIXELS) return; // a hand that trembles is still clicking
     Object.assign(found, { fx: event.x, fy: event.y });
     simulation.alpha(0.12).restart();
   });
 
 node.call(drag).on("pointerenter focus", (_, found) => spotlight(found)).on("pointerleave blur", () => spotlight(null));
-simulation.alphaMin(0.02).on("tick", draw).on("end", declutter);
-filters.addEventListener("input", applyFilters);
+simulation.alphaMin(0.02).on("tick", draw).on("end", () => declutter());
+filters.addEventListener("input", onFilter);
 filters.addEventListener("submit", (event) => event.preventDefault());
 d3.selectAll("[data-zoom]").on("click", ({ currentTarget }) => {
   const factor = Number(currentTarget.dataset.zoom);
