@@ -9,6 +9,7 @@ from urllib.parse import urlencode, urlsplit
 import pytest
 
 from holdtrue.web.server import Viewer
+from tests.web.hands import Chromium, running_firefox
 
 
 @pytest.fixture
@@ -17,7 +18,7 @@ def viewer(repo, monkeypatch):
     monkeypatch.setenv("HOLDTRUE_CHECKS_MS", "20000")
     monkeypatch.setenv("HOLDTRUE_DEBUG", "1")
     running = Viewer(0)
-    thread = threading.Thread(target=running.run)
+    thread = running.thread = threading.Thread(target=running.run)
     thread.start()
     yield running
     running.stop()
@@ -71,3 +72,21 @@ def tab(browser, viewer):
     yield page
     page.context.close()
     assert not faults
+
+
+@pytest.fixture(scope="module")
+def firefox(tmp_path_factory):
+    program = shutil.which("firefox-esr") or shutil.which("firefox")
+    if not program:
+        pytest.skip("Firefox is not on the PATH, so the form tests ran in Chromium only")
+    with running_firefox(program, tmp_path_factory.mktemp("firefox")) as tab:
+        yield tab
+
+
+@pytest.fixture(params=["chromium", "firefox"])
+def hands(request, viewer):
+    """Pointer and keys in each browser, on the running viewer."""
+    is_chromium = request.param == "chromium"
+    hands = Chromium(request.getfixturevalue("tab")) if is_chromium else request.getfixturevalue("firefox")
+    hands.open(viewer.url)
+    return hands

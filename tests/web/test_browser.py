@@ -80,7 +80,7 @@ def test_decide_proposals_by_keyboard(tab, store):
     tab.wait_for_load_state()
     tab.keyboard.press("j")
     tab.keyboard.press("a")
-    expect(tab.get_by_role("status")).to_have_text("Approved.")
+    expect(tab.get_by_role("status")).to_contain_text("Approved")
     assert [item.text for item in store.recall("builds cached").items] == ["Builds are cached by branch."]
     expect(tab.locator(".item")).to_be_focused()
     tab.wait_for_load_state()
@@ -101,7 +101,7 @@ def test_a_rule_is_shown_and_takes_a_second_key(tab, store, home):
     expect(tab.get_by_role("button", name="Approve")).to_be_focused()
     assert not rulebook.load(home)
     tab.keyboard.press("Enter")
-    expect(tab.get_by_role("status")).to_have_text("Approved.")
+    expect(tab.get_by_role("status")).to_contain_text("Approved")
     assert [page["rules"] for page in rulebook.load(home).values()] == [[RULE]]
 
 

@@ -1,22 +1,10 @@
 """What the pages say and do, over HTTP."""
 
-import html
-import json
 import re
 from pathlib import Path
 
 from holdtrue.guard import usage
-
-
-def fields(reply):
-    """The first value of each named input."""
-    found = re.findall(r'<input[^>]* name="(\w+)" value="([^"]*)"', reply.text)
-    return {name: html.unescape(value) for name, value in reversed(found)}
-
-
-def load(store, tmp_path, memories):
-    (tmp_path / "in.jsonl").write_text("\n".join(map(json.dumps, memories)))
-    store.import_path(tmp_path / "in.jsonl")
+from tests.web.pages import fields, load
 
 
 def test_every_page_renders_for_an_empty_store(ask):

@@ -99,7 +99,7 @@ class Proposed(Waiting):
         from holdtrue.inbox import conflicts  # a brief must not wait for the gates to load
         from holdtrue.writing.remember import plan_proposal
 
-        record = replace(self._as_saved(), text=proposal.text)
+        record = replace(self._as_saved(), text=proposal.text, enforce=(), when=())  # only its words are compared
         revised = self.replaced[0].record if self.replaced and proposal.request.get("id") else None
         if proposal.rules and not self.replaced and (twins := conflicts.stored(session, record, "duplicate")):
             proposal = self._as_rules_of(session.require(twins[0].id).record, proposal)

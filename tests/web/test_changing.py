@@ -1,0 +1,167 @@
+"""Merging, editing and going back lose nothing, and their notices are true."""
+
+import pytest
+
+from holdtrue.model import dates
+from holdtrue.store import rulebook
+from tests.web.pages import fields, load, notice, submit, undo
+
+
+def edit(ask, id, **typed):
+    return submit(ask, f"/memory/{id}/edit", fields(ask(f"/memory/{id}/edit")) | typed)
+
+
+def linked(related):
+    return {(one.title, one.rel) for one in related}
+
+
+@pytest.mark.parametrize("surface", ["viewer", "command line"])
+def test_the_survivor_of_a_merge_has_everything_of_both(ask, store, cli, surface):
+    kept = store.remember("Staging sits behind a tunnel. Ask first.", tags="net").id
+    store.remember("Staging needs the tunnel. Ask first.", id=kept)  # so its file is not named for it
+    dropped = store.remember("Wiped nightly, by the [[Cron]].", title="Wipe", tags="ops", when="resetting data").id
+    for title, text in {
+        "Cron": "Runs jobs.",
+        "Cause": "Disks fill.",
+        "A": "[[Staging needs the tunnel]]",
+        "B": "[[Wipe]]",
+    }.items():
+        store.remember(text, title=title, force=True)
+    store.link("Wipe", "Cause", rel="derived-from")
+    store.link("Cause", "Wipe", rel="contradicts")
+    store.link("Wipe", "ops/**", rel="governs")
+    if surface == "viewer":
+        form = fields(ask(f"/memory/{kept}/merge?other={dropped}"))
+        submit(ask, f"/memory/{kept}/merge", form | {"text": "Other words altogether."})
+    else:
+        cli("review", "archive", dropped, "--replaced-by", kept)
+    shown = store.show(kept)
+    assert (shown.memory.tags, shown.memory.when, shown.memory.supersedes) == (
+        ("net", "ops"),
+        ("resetting data",),
+        (dropped,),
+    )
+    assert linked(shown.links) == {("Cron", "relates-to"), ("Cause", "derived-from")}
+    assert linked(shown.backlinks) >= {("A", "links-to"), ("B", "links-to"), ("Cause", "contradicts")}
+    assert [edge.target for edge in shown.paths] == ["ops/**"]
+    assert dropped in store.history(kept).revisions[-1].diff
+
+
+@pytest.mark.parametrize(
+    ("kept", "dropped", "warning"),
+    [
+        ({"expires_at": "2020-01-01"}, {}, "has expired"),
+        ({"expires_at": "2099-01-01"}, {}, "expires on 2099-01-01"),
+        ({}, {"type": "preference"}, "applies only in"),
+        ({}, {"type": "preference"}, "standing preference"),
+        ({"visibility": "private"}, {}, "the team will lose it"),
+    ],
+)
+def test_a_merge_warns_of_what_would_be_lost(ask, store, kept, dropped, warning):
+    store.init()
+    one, other = (
+        store.remember("Staging needs the VPN.", **kept).id,
+        store.remember("Keep answers short.", **{"type": "fact", **dropped}).id,
+    )
+    assert warning in ask(f"/memory/{one}/merge?other={other}").text
+    assert warning in " ".join(store.forget(other, replaced_by=one, dry_run=True).warnings)
+
+
+def test_a_merge_copies_no_private_tag_into_a_shared_file_and_can_be_undone(ask, store):
+    store.init()
+    shared = store.remember("Staging needs the VPN.").id
+    private = store.remember("My laptop is called heron. [[heron notes]]", tags="heron", visibility="private").id
+    page = submit(
+        ask, f"/memory/{shared}/merge", fields(ask(f"/memory/{shared}/merge?other={private}")) | {"text": "New."}
+    )
+    assert "heron" not in store.source(shared).content
+    undo(ask, page)
+    assert (store.show(shared).memory.text, store.show(private).state) == ("Staging needs the VPN.", "ready")
+
+
+@pytest.mark.parametrize("way", ["form", "file", "remember"])
+def test_links_to_an_untitled_memory_outlive_a_correction(ask, store, way):
+    id = store.remember("First words.").id
+    store.remember("Deploys need a tikcet.", id=id)
+    store.remember("See [[Deploys need a tikcet]].", title="Source", force=True)
+    if way == "form":
+        edit(ask, id, text="Deploys need a ticket.")
+    elif way == "file":
+        store.edit(id, store.source(id).content.replace("tikcet", "ticket"))
+    else:
+        store.remember("Deploys need a ticket.", id=id)
+    assert (linked(store.show(id).backlinks), store.show(id).memory.aliases) == (
+        {("Source", "links-to")},
+        ("Deploys need a tikcet",),
+    )
+
+
+def test_going_back_keeps_later_names_and_is_dated_now(ask, store, tmp_path):
+    load(store, tmp_path, [{"title": "Old name", "text": "Text.", "date": "2025-03-01"}])
+    id = store.show("Old name").id
+    edit(ask, id, title="New name")
+    store.remember("See [[New name]].", title="Source")
+    submit(ask, f"/memory/{id}/revision/1", fields(ask(f"/memory/{id}/revision/1")))
+    shown = store.show(id)
+    assert (shown.title, linked(shown.backlinks)) == ("Old name", {("Source", "links-to")})
+    assert shown.memory.updated_at[:10] == dates.now()[:10]
+
+
+def test_notices_say_when_a_memory_stays_out_of_recall(ask, store):
+    id = store.remember("The freeze is on.", expires_at="2020-01-31").id
+    store.forget(id)
+    assert "expired on 2020-01-31" in notice(submit(ask, f"/memory/{id}/restore", fields(ask(f"/memory/{id}"))))
+    path = f"/memory/{id}/revision/2"
+    assert "is archived, so recall leaves it out" in notice(submit(ask, path, fields(ask(path))))
+
+
+@pytest.mark.parametrize(
+    ("typed", "tags"),
+    [
+        ("#one #two", ("one", "two")),
+        ("one,#two , C#", ("one", "two", "C#")),
+        ('"a, b", two words', ("a, b", "two words")),
+    ],
+)
+def test_tags_as_people_type_them(ask, store, typed, tags):
+    id = store.remember("Staging needs the VPN.").id
+    edit(ask, id, tags=typed)
+    assert store.show(id).memory.tags == tags
+    assert notice(edit(ask, id)) == "Nothing changed."
+
+
+def test_a_long_page_can_be_tagged(ask, store, home):
+    text = "A line of the page.\n" * 4_000 + "End."
+    (home / "wiki" / "long.md").write_text(f"---\nid: long\n---\n{text}")
+    edit(ask, "long", tags="big", text=text)
+    assert store.show("long").memory.tags == ("big",)
+
+
+def test_cues_rules_and_dates_are_set_and_cleared(ask, store, home):
+    id = store.remember("Edits to live objects are lost.").id
+    page = edit(
+        ask,
+        id,
+        when="command: kubectl edit\nfixing a pod, quickly",
+        enforce="pause command: kubectl edit",
+        expires_at="2099-01-01",
+    )
+    assert store.show(id).memory.when == ("command: kubectl edit", "fixing a pod, quickly")
+    assert ("fixing a pod" in page.text, rulebook.load(home)[id]["rules"]) == (True, ["pause command: kubectl edit"])
+    assert ask(f"/memory/{id}/edit", fields(ask(f"/memory/{id}/edit")) | {"enforce": "nonsense"}).status == 400
+    edit(ask, id, when="", enforce="", expires_at="")
+    assert (store.show(id).memory.when, store.show(id).memory.expires_at, rulebook.load(home)) == ((), "", {})
+
+
+def test_the_stale_page_shows_edits_takes_still_true_and_refuses_an_undone_rename(ask, store, repo, git):
+    id = store.remember("The intro is in `./README.md`.", enforce="ask write: README.md").id
+    git(repo, "mv", "README.md", "INTRO.md")
+    git(repo, "commit", "-qm", "Rename the intro")
+    reply = ask("/stale?page=2")
+    assert "<code>ask write: INTRO.md</code>" in reply.text
+    offer = reply.text.partition('name="offer" value="')[2].partition('"')[0]
+    page = submit(ask, f"/memory/{id}/confirm", fields(reply) | {"stale": "yes"})
+    assert "is still true" in notice(page)
+    undo(ask, page)
+    git(repo, "mv", "INTRO.md", "README.md")
+    assert ask("/stale", {"offer": offer}).status == 409

@@ -1,0 +1,119 @@
+"""The inbox over HTTP: conflicts, corrections, disputes, repeats and undo."""
+
+import re
+from pathlib import Path
+
+import pytest
+
+from holdtrue.store import rulebook
+from tests.web.pages import fields, notice, submit, undo
+
+RULE = "deny command: git push --force"
+
+
+def propose(store, text, **options):
+    return store.acting_as("agent").remember(text, learned=True, **options).id
+
+
+@pytest.fixture
+def teammate(store, repo, git):
+    """teammate(file, text) commits a file, as a pull would bring it."""
+    store.init()
+
+    def commit(file, text):
+        Path(repo, ".holdtrue/memories", file).write_text(text)
+        git(repo, "add", "-A")
+        git(repo, "commit", "-qm", "From a teammate")
+
+    return commit
+
+
+def test_a_form_sent_twice_decides_once_and_a_rule_can_be_taken_back(ask, store, home):
+    propose(store, "Never force-push.", enforce=[RULE])
+    propose(store, "Builds are cached by branch.")
+    form = fields(ask("/inbox")) | {"choice": "a"}
+    page, repeat = submit(ask, "/inbox", form), submit(ask, "/inbox", form)
+    assert notice(page) == notice(repeat) == f"Approved “Never force-push.”. In force: {RULE}."
+    assert store.inbox().count == 1
+    undo(ask, page)
+    assert (store.inbox().count, rulebook.load(home)) == (2, {})
+
+
+def test_a_rejection_is_undone_but_never_over_a_later_change(ask, store):
+    id = propose(store, "Builds are cached by branch.")
+    undo(ask, submit(ask, "/inbox", fields(ask("/inbox")) | {"choice": "r"}))
+    page = submit(ask, "/inbox", fields(ask("/inbox")) | {"choice": "a"})
+    store.remember("Builds are cached by commit.", id=id)
+    assert undo(ask, page).status == 409
+    assert store.show(id).memory.text == "Builds are cached by commit."
+
+
+def test_approval_after_an_edit_is_refused_with_the_new_state(ask, store):
+    id = store.remember("Deploys go out on Monday.").id
+    propose(store, "Deploys go out on Tuesday.", id=id)
+    form = fields(ask("/inbox")) | {"choice": "a"}
+    store.remember("Deploys go out on Friday.", id=id)
+    reply = ask("/inbox", form)
+    assert (reply.status, "<del>Friday</del>" in reply.text) == (409, True)
+
+
+def test_a_card_shows_its_reach_and_cues_and_takes_a_correction(ask, store, repo):
+    id = propose(store, "Migrations lock the tabel.", when=["path: migrations/**"], expires_at="2099-01-31")
+    reply = ask("/inbox")
+    for words in (f"Applies in {repo.name} only.", "Only you see it.", "Expires on 2099-01-31.", "path: migrations/**"):
+        assert words in reply.text
+    submit(ask, "/inbox", fields(reply) | {"choice": "a", "text": "Migrations lock the table."})
+    assert store.show(id).memory.text == "Migrations lock the table."
+
+
+def test_each_of_two_conflicts_is_put_to_the_user(ask, store):
+    id = propose(store, "Releases ship on Thursday.")
+    one, other = (store.remember(f"Releases ship on {day}.", force=True).id for day in ("Monday", "Tuesday"))
+    (refused,) = store.approve(id, supersedes=one).decisions
+    assert (refused.action, {rival.id for rival in refused.candidates}) == ("conflict", {one, other})
+    reply = ask("/inbox", fields(ask("/inbox")) | {"choice": "a"})
+    assert set(re.findall(r'name="rival:(\w+)"', reply.text)) == {one, other}
+    submit(ask, "/inbox", fields(reply) | {"settle": "yes", f"rival:{one}": "replace", f"rival:{other}": "keep"})
+    assert [store.show(each).state for each in (one, other, id)] == ["archived", "ready", "ready"]
+
+
+def test_a_rule_whose_text_is_stored_joins_that_memory(store, home):
+    stored = store.remember("Never force-push to main.").id
+    (decision,) = store.approve(propose(store, "Never force-push to main.", enforce=[RULE], force=True)).decisions
+    assert (decision.saved_as, store.status().memories, list(rulebook.load(home))) == (stored, 1, [stored])
+
+
+def test_a_teammates_contradiction_is_put_to_the_user_and_its_approval_undone(ask, store, teammate):
+    mine = store.remember("Releases ship on Monday.", visibility="private").id
+    teammate("theirs.md", "---\nid: theirs\n---\nReleases ship on Friday.")
+    reply = ask("/inbox", fields(ask("/inbox")) | {"choice": "a"})
+    assert "conflicts with 1 memory" in reply.text
+    page = submit(ask, "/inbox", fields(reply) | {"supersedes": mine})
+    assert (store.show(mine).state, store.show("theirs").state) == ("archived", "ready")
+    undo(ask, page)
+    assert (store.show(mine).state, store.show("theirs").state) == ("ready", "quarantined")
+
+
+def test_a_rejected_change_no_longer_waits_and_the_memory_can_be_edited(ask, store, teammate):
+    id = store.remember("The cap is 30 seconds.").id
+    file = Path(store.source(id).path)
+    teammate(file.name, file.read_text().replace("30 seconds", "60 seconds"))
+    undo(ask, submit(ask, "/inbox", fields(ask("/inbox")) | {"choice": "a"}))
+    assert (store.show(id).state, store.show(id).memory.text) == ("change_waiting", "The cap is 30 seconds.")
+    submit(ask, "/inbox", fields(ask("/inbox")) | {"choice": "r"})
+    assert store.show(id).state == "ready"
+    assert "change waiting" not in ask(f"/memory/{id}").text
+    submit(ask, f"/memory/{id}/edit", fields(ask(f"/memory/{id}/edit")) | {"text": "The cap is 45 seconds."})
+    assert ("45 seconds" in file.read_text(), store.inbox().count) == (True, 0)
+
+
+def test_a_dispute_is_shown_side_by_side_and_settled_in_one_step(ask, store):
+    old = store.remember("Search uses trigram indexes.").id
+    new = store.remember("Shoppers search through Meilisearch.", force=True).id
+    file = Path(store.source(new).path)
+    file.write_text(file.read_text().replace("---\n", f'---\nreview_note: "It may contradict {old} (0.91)."\n', 1))
+    assert f"/inbox?id={new}" in ask(f"/memory/{old}").text
+    reply = ask("/inbox")
+    assert re.search("(?s)Older.*trigram.*Newer.*Meilisearch", reply.text)
+    assert "Keep only the newer" in notice(submit(ask, "/inbox", fields(reply) | {"choice": "n"}))
+    assert (store.show(old).state, store.inbox().count) == ("archived", 0)
