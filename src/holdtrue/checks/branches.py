@@ -11,7 +11,7 @@ from typing import Any
 
 from holdtrue.checks import places
 from holdtrue.checks.findings import HELD, Finding, Reference
-from holdtrue.checks.history import History
+from holdtrue.checks.history import History, is_manifest
 from holdtrue.checks.memo import Memo
 from holdtrue.checks.process import Git
 from holdtrue.checks.repository import Repository
@@ -70,5 +70,5 @@ class _ChangedFiles(Tree):
 
     @cached_property
     def _code_files(self) -> dict[str, bytes]:
-        paths = [path for path in self._blobs if places.is_code(path)]
+        paths = [path for path in self._blobs if places.is_code(path) or is_manifest(path)]
         return dict(zip(paths, self._git.blobs([self._blobs[path] for path in paths]), strict=True))

@@ -31,6 +31,7 @@ def confirmation(checked: Checked) -> str:
 class Checker:
     def __init__(self, memo: Memo, deadline: float = math.inf) -> None:
         self._memo = memo
+        self._glancing = False
         self.repo = Repository(memo, deadline)
 
     def mark_all(self, subjects: Mapping[str, Subject]) -> dict[str, Marks]:
@@ -38,6 +39,7 @@ class Checker:
         marks: dict[str, Marks] = {}
         waiting = dict(subjects)
         for glancing in (True, False):
+            self._glancing = glancing
             self.repo.history.glance(glancing)
             for id, subject in list(waiting.items()):
                 try:
@@ -86,6 +88,8 @@ class Checker:
     def _finding(self, reference: Reference) -> Finding:
         def work_out() -> list[Any]:
             self.repo.git.check_clock()
+            if self._glancing and reference.kind == "value":  # the widest search, so it waits for all the others
+                raise UndecidedError
             try:
                 return self._look(reference).to_json()
             except OutdatedError:

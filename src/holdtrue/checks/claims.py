@@ -97,7 +97,7 @@ def _span_edges(text: str) -> list[int]:
 def without_urls(text: str) -> str:
     if "/" not in text and "www." not in text:
         return text
-    return _URL.sub(_blank, re.sub(_OUTSIDE_LINK, _blank, text) if "](" in text else text)
+    return _URL.sub(_blank_url, re.sub(_OUTSIDE_LINK, _blank, text) if "](" in text else text)
 
 
 def claims(text: str, folder: str = "", topic: str = "") -> Iterator[Claim]:
@@ -207,6 +207,12 @@ def _pieces(text: str) -> Iterator[tuple[int, str, bool]]:
         at += len(line)
     if at > start:
         yield start, text[start:], False
+
+
+def _blank_url(url: re.Match[str]) -> str:
+    """The port of an address on this machine is a claim, so `localhost:3000` stays."""
+    local = re.match(r"(\w+://)(localhost:\d+)", url[0])
+    return (" " * len(local[1]) + local[2]).ljust(len(url[0])) if local else _blank(url)
 
 
 def _blank(match: re.Match[str]) -> str:

@@ -178,7 +178,7 @@ def _file_notes(output: bytes) -> list[str]:
 def _edit_notes(output: bytes) -> list[str]:
     """Each file of code or configuration that was changed or added, with the start of its blob's id until then."""
     edits = ((os.fsdecode(name), blob.decode()) for blob, name in _EDIT.findall(output))
-    return [f"\t{path}\t{blob}" for path, blob in edits if places.is_code(path)]
+    return [f"\t{path}\t{blob}" for path, blob in edits if places.is_code(path) or path.endswith(".txt")]
 
 
 def _files_by_branch(log: str) -> dict[str, dict[str, str]]:

@@ -41,12 +41,16 @@ def candidates(lines: str) -> set[str]:
     return {keyword or leading for keyword, leading in re.findall(_CANDIDATE, lines)}
 
 
+def without_comments(path: str, text: str) -> str:
+    """Every other character keeps its place."""
+    comments = _COMMENTS.get(_ending(path), f"{_C_COMMENTS}|{_HASH_COMMENTS}")
+    return re.sub(f"({_STRING})|{comments}", lambda match: match[1] or _blank(match[0]), text)
+
+
 class PlainSource:
     def __init__(self, path: str, data: bytes) -> None:
-        self._ending = path.rpartition("/")[2].rpartition(".")[2].lower()
-        text = "" if b"\0" in data[:1024] else data.decode(errors="replace")
-        comments = _COMMENTS.get(self._ending, f"{_C_COMMENTS}|{_HASH_COMMENTS}")
-        self._code = re.sub(f"({_STRING})|{comments}", lambda match: match[1] or _blank(match[0]), text)
+        self._ending = _ending(path)
+        self._code = without_comments(path, "" if b"\0" in data[:1024] else data.decode(errors="replace"))
 
     def definitions(self, name: str) -> list[Definition]:
         return [self._definition(match) for match in self._matches if match[match.lastindex or 0] == name]
@@ -80,6 +84,10 @@ class PlainSource:
         name = match[match.lastindex or 0]
         tokens = [token for token in re.findall(r"\w+|[^\w\s]", "\n".join(body)) if token != name]
         return Definition(self._code.count("\n", 0, start) + 1, (), fingerprint(tokens), bool(match[3]))
+
+
+def _ending(path: str) -> str:
+    return path.rpartition("/")[2].rpartition(".")[2].lower()
 
 
 def _indent(line: str) -> int:

@@ -3,7 +3,7 @@
 import os
 import posixpath
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cached_property
 from typing import Any
 
@@ -31,6 +31,7 @@ class Tree:
         self._git = git
         self._root = memo.root
         self._contents: dict[str, bytes] = {}
+        self._sorts: dict[Callable[[str], bool], list[str]] = {}
         self._kept = 0
         self._opened_at = time.time()
 
@@ -67,19 +68,25 @@ class Tree:
         return [path for path in self._paths if path.endswith(ending) and self.has(path)]
 
     def mentioning(self, word: str) -> Iterator[str]:
-        """The source and configuration files that hold a word. A search cut short goes on next time."""
-        code, needle = self._code, word.encode()
-        key = f"{self._root}:search:{word}"
+        """The source and configuration files that hold a word."""
+        needle = word.encode()
+        return self.search(word, places.is_code, lambda _, data: needle in data)
+
+    def search(self, name: str, among: Callable[[str], bool], test: Callable[[str, bytes], bool]) -> Iterator[str]:
+        """The files that pass a test, among those with a certain sort of path. A search cut short goes on next time."""
+        if among not in self._sorts:
+            self._sorts[among] = list(filter(among, self._listing["files"]))
+        key = f"{self._root}:search:{name}"
         listed_at = self._listing["at"]
         saved = self._memo.cache.get(key)
         done, found = (saved["done"], saved["found"]) if saved and saved["listed_at"] == listed_at else (0, [])
         begun = done
         yield from found
         try:
-            for path in code[done:]:
+            for path in self._sorts[among][done:]:
                 self._git.check_clock()
                 done += 1
-                if needle in self._bytes(path):
+                if test(path, self._bytes(path)):
                     found = [*found, path]
                     yield path
         finally:
@@ -103,8 +110,9 @@ class Tree:
         listed_at = self._listing["at"]
         if listed_at < min(max(self._changed_at(path), time.time() - _ALARM_SECONDS), self._opened_at):
             self._memo.forget("listing")
-            for derived in ("_listing", "_paths", "_code"):
+            for derived in ("_listing", "_paths"):
                 vars(self).pop(derived, None)
+            self._sorts.clear()
             raise OutdatedError
         self._memo.expire(listed_at + _ALARM_SECONDS)
 
@@ -135,10 +143,6 @@ class Tree:
     @cached_property
     def _paths(self) -> list[str]:
         return _with_folders(self._listing["files"])
-
-    @cached_property
-    def _code(self) -> list[str]:
-        return list(filter(places.is_code, self._listing["files"]))
 
     def _list(self) -> dict[str, Any]:
         ours = (f"{PROJECT_FOLDER}/", f"{self._memo.home}/".removeprefix(f"{self._root}/"))

@@ -8,6 +8,8 @@ from collections.abc import Iterator
 from importlib import import_module
 from typing import TYPE_CHECKING, Protocol, cast
 
+from holdtrue.checks.sniff import VALUE_WORDS
+
 if TYPE_CHECKING:
     from holdtrue.checks.claims import Claim
     from holdtrue.checks.findings import Finding, Reference
@@ -24,6 +26,7 @@ KINDS = {
     "env": ("environment", r"[A-Z][A-Z\d_]{2}"),
     "runtime": ("runtimes", r"(?i)(?:python|node|go|rust|java|jdk|ruby).{0,20}\d"),
     "package_manager": ("managers", f"(?i){_MANAGERS}|pipenv"),
+    "value": ("values", rf"[\d=:`\"']|[A-Z_]\w* is|(?i:\b(?:{'|'.join(VALUE_WORDS)})\b)"),
 }
 
 

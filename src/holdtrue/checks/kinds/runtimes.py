@@ -1,6 +1,5 @@
 """Runtime versions: "Python 3.12", "Node 20", "Go 1.22"."""
 
-import operator
 import re
 from collections.abc import Iterable, Iterator
 
@@ -9,8 +8,7 @@ from holdtrue.checks.findings import HELD, SILENT, Finding, Reference
 from holdtrue.checks.manifests import Manifests, Reader, from_json, from_toml
 from holdtrue.checks.marks import StalePath
 from holdtrue.checks.repository import Repository
-
-Version = tuple[int, ...]
+from holdtrue.checks.values import versions
 
 _ALIASES = {"nodejs": "node", "node.js": "node", "golang": "go", "jdk": "java"}
 _MENTION = re.compile(
@@ -20,8 +18,6 @@ _MENTION = re.compile(
 _OF_A_RANGE = re.compile(
     r"(?i)\b(?:support\w*|compatible|works? (?:on|with)|test(?:s|ed)? (?:on|against)|at least|minimum)"
 )
-_BOUND = re.compile(r"(>=|<=|==|!=|~=|[<>^~=]?) *v?(\d{1,6}(?:\.\d{1,6})*)")
-_COMPARISONS = {">=": operator.ge, ">": operator.ge, "<=": operator.le, "<": operator.lt, "!=": operator.ne}
 
 
 def _pins(runtime: str, values: Iterable[object]) -> Iterator[str]:
@@ -40,8 +36,8 @@ def _version_file(runtime: str) -> Reader:
 
 
 def _tool_versions(text: str) -> Iterator[str]:
-    for tool, *versions in filter(None, map(str.split, re.sub(r"#.*", "", text).split("\n"))):
-        yield from _pins(tool, versions)
+    for tool, *numbers in filter(None, map(str.split, re.sub(r"#.*", "", text).split("\n"))):
+        yield from _pins(tool, numbers)
 
 
 def _mise(text: str) -> Iterator[str]:
@@ -84,54 +80,36 @@ def find(claim: Claim) -> Iterator[Reference]:
     for match in _MENTION.finditer(claim.text):
         runtime = _ALIASES.get(match[1].lower(), match[1].lower())
         among = of_a_range or claim.text.startswith(("+", " or later", " or newer", " or above"), match.end())
-        yield Reference("runtime", f"{runtime} {match[2]}", "among others" if among else "", match.start())
+        if among or not versions.names_a_feature(claim.text, *match.span()):
+            yield Reference("runtime", f"{runtime} {match[2]}", "among others" if among else "", match.start())
+
+
+def is_pinned(repo: Repository, runtime: str) -> bool:
+    return any(name.startswith(f"{runtime} pin ") for name in _RUNTIMES.names(repo))
 
 
 def check(repo: Repository, reference: Reference) -> Finding:
     """With `detail`, the text says that the version is supported, not that it is the one in use."""
     runtime, number = reference.name.split()
-    version = _version(number)
+    version = versions.parse(number)
 
     def declared(names: Iterable[str], sort: str) -> list[str]:
         return [name.split(" ", 2)[2] for name in names if name.startswith(f"{runtime} {sort} ")]
 
-    def is_pinned(names: Iterable[str]) -> bool:
-        return any(pin and _agree(version, _version(pin)) for pin in declared(names, "pin"))
+    def has_the_pin(names: Iterable[str]) -> bool:
+        return any(pin and versions.agree(version, versions.parse(pin)) for pin in declared(names, "pin"))
 
     def is_admitted(names: Iterable[str]) -> bool:
-        return any(_admits(spec, version) for spec in declared(names, "range"))
+        return any(versions.admits(spec, version) for spec in declared(names, "range"))
 
     nearest_first = sorted(_RUNTIMES.now(repo).items(), key=lambda manifest: (manifest[0].count("/"), manifest[0]))
     now = [name for _, names in nearest_first for name in names or ()]
     pins, ranges = declared(now, "pin"), declared(now, "range")
-    if is_pinned(now) or (is_admitted(now) and (reference.detail or not pins)):
+    if has_the_pin(now) or (is_admitted(now) and (reference.detail or not pins)):
         return HELD
     if "" in pins or not (pins or ranges) or (reference.detail and not ranges):
         return SILENT
     stale = StalePath(reference.name, "runtime", "replaced", successor=f"{runtime} {[*pins, *ranges][0]}")
     if is_admitted(now):  # it is still allowed, so only the loss of a pin contradicts the text
-        return _RUNTIMES.loss(repo, stale, is_pinned)
-    return _RUNTIMES.loss(repo, stale, lambda names: is_pinned(names) or (bool(ranges) and is_admitted(names)))
-
-
-def _version(number: str) -> Version:
-    return tuple(int(part[:9]) for part in number.split("."))
-
-
-def _agree(one: Version, other: Version) -> bool:
-    return all(a == b for a, b in zip(one, other, strict=False))
-
-
-def _admits(spec: str, version: Version) -> bool:
-    """Whether some release of `version` meets an npm or Python range. Where in doubt, it does."""
-    choices = (re.sub(r"(\S+) - ", r">=\1 <=", choice) for choice in spec.split("|") if choice.strip())
-    return any(all(_meets(version, sign, _version(n)) for sign, n in _BOUND.findall(choice)) for choice in choices)
-
-
-def _meets(version: Version, sign: str, bound: Version) -> bool:
-    if len(version) < len(bound) and _agree(version, bound):
-        return sign != "<" or any(bound[len(version) :])
-    if sign in _COMPARISONS:
-        return bool(_COMPARISONS[sign](version[: len(bound)], bound))
-    fixed = {"^": 1, "~": 2, "~=": len(bound) - 1}.get(sign, len(bound))
-    return _agree(version, bound[:fixed]) and version[: len(bound)] >= bound
+        return _RUNTIMES.loss(repo, stale, has_the_pin)
+    return _RUNTIMES.loss(repo, stale, lambda names: has_the_pin(names) or (bool(ranges) and is_admitted(names)))

@@ -1,0 +1,80 @@
+"""Whether a setting has the value that a statement gives, and how the statement would put the setting's value."""
+
+import re
+
+from holdtrue.checks.values import quantities, versions, words
+from holdtrue.checks.values.quantities import UNITS, Quantity
+from holdtrue.checks.values.setting import Setting
+from holdtrue.checks.values.statements import Statement
+
+_SWITCHES = (("true", "false"), ("on", "off"), ("enabled", "disabled"), ("yes", "no"), ("1", "0"))
+_IS_ON = {word: word == pair[0] for pair in _SWITCHES for word in pair}
+_VERSION = re.compile(r"(v?)(\d+(?:\.\d+)*)(\.x)?(-.+)?")
+_UNRESOLVED = re.compile(r"[${}]")  # ${PORT}, {{ .Values.port }}
+
+
+def quantity(setting: Setting) -> Quantity | None:
+    """Its number, in the unit of the value (`30s`) or else of the key (`TIMEOUT_MS`)."""
+    found = quantities.parse(setting.value) if setting.value[0].isdigit() else None
+    return found and found._replace(unit=found.unit or unit_in(setting.name))
+
+
+def unit_in(name: str) -> str:
+    *others, last = words.parts(name) or [""]
+    return last if last in UNITS and last not in ("min", "m", "b", "d", "g") and others[-1:] != ["per"] else ""
+
+
+def agrees(statement: Statement, setting: Setting) -> bool:
+    if statement.value.lower() == setting.value.lower():
+        return True
+    if statement.is_word:
+        return _IS_ON.get(statement.value.lower(), "stated") == _IS_ON.get(setting.value.lower())
+    if setting.package or not (stated := quantities.parse(statement.value)):
+        version = _VERSION.fullmatch(statement.value)
+        if not version or (version[4] and not setting.value.endswith(version[4])):
+            return False
+        return any(versions.agree(versions.parse(version[2]), start) for start in versions.starts(setting.value))
+    found = quantity(setting)
+    return found is not None and quantities.scale(stated, found) is not None
+
+
+def allows(statement: Statement, setting: Setting) -> bool:
+    """Whether the statement can still be true: of a range of versions, or of a value that is filled in later."""
+    if agrees(statement, setting) or _UNRESOLVED.search(setting.value):
+        return True
+    version = _VERSION.fullmatch(statement.value)
+    if not setting.package or not version or version[4]:
+        return False
+    return versions.admits(re.sub(r"(?<=\d)-[a-z].*", "", setting.value), versions.parse(version[2]))
+
+
+def restated(statement: Statement, was: Setting, now: Setting) -> str:
+    """The new value in the statement's manner, or "" if a person has to word it."""
+    written = statement.value
+    if statement.is_word:
+        pair = next((pair for pair in _SWITCHES if written.lower() in pair), None)
+        if not pair or now.value.lower() not in _IS_ON:
+            return now.value if re.fullmatch(r"[\w.+/-]+", now.value) else ""
+        word = pair[not _IS_ON[now.value.lower()]]
+        return word.capitalize() if written[0].isupper() else word
+    if now.package or not (stated := quantities.parse(written)):
+        return _restated_version(written, now.value)
+    old, new = quantity(was), quantity(now)
+    scale = quantities.scale(stated, old) if old else None
+    if not old or not new or scale is None:
+        return ""
+    if old.unit != new.unit:
+        if not (old.unit and stated.unit and old.measures == new.measures):
+            return ""
+        scale *= UNITS[new.unit].factors[0] / UNITS[old.unit].factors[0]
+    return quantities.restated(written, new.number * scale)
+
+
+def _restated_version(written: str, spec: str) -> str:
+    """As precise as it was: "18" becomes "19" for ^19.0.0."""
+    version, starts = _VERSION.fullmatch(written), versions.starts(spec)
+    if not version or not starts:
+        return ""
+    if version[4]:
+        return spec
+    return version[1] + ".".join(map(str, starts[-1][: version[2].count(".") + 1])) + (version[3] or "")

@@ -1,0 +1,44 @@
+"""Files with one setting to a line: .env, INI, properties, Makefiles, Dockerfiles, requirements and go.mod."""
+
+import re
+from collections.abc import Iterator
+
+from holdtrue.checks.values.setting import Setting
+
+_ASSIGNMENT = re.compile(r"\s*(?:export |ENV |ARG |readonly )?\s*([A-Za-z_][\w.-]*)\s*(?:[:?]?=|:\s|\s)\s*(.*?);?$")
+_SECTION = re.compile(r"\s*\[([^\[\]]+)\]$")
+_COMMENT = re.compile(r"(?:^\s*[#;]|\s#).*")
+_DOCKER_KEYS = {"FROM": "image", "EXPOSE": "port"}
+
+
+def from_assignments(text: str) -> Iterator[Setting]:
+    section: tuple[str, ...] = ()
+    for number, line in _lines(text):
+        if match := _SECTION.match(line):
+            section = (match[1],)
+        elif match := _ASSIGNMENT.match(line):
+            yield Setting((*section, match[1]), match[2].strip("\"'"), number)
+
+
+def from_dockerfile(text: str) -> Iterator[Setting]:
+    for setting in from_assignments(text):
+        if name := _DOCKER_KEYS.get(setting.name):
+            values = [word for word in setting.value.split() if not word.startswith("--")]
+            for value in values[:1] if name == "image" else values:
+                yield Setting((name,), value.removesuffix("/tcp"), setting.line)
+        else:
+            yield setting._replace(value=re.sub(r'",\s*"', " ", setting.value))  # CMD ["a", "--port", "80"]
+
+
+def from_requirements(text: str) -> Iterator[Setting]:
+    return (Setting(("requirements",), line.strip(" \\"), number) for number, line in _lines(text))
+
+
+def from_go_mod(text: str) -> Iterator[Setting]:
+    for number, line in _lines(text):
+        if match := re.match(r"(?:require)?\s+([\w./~-]+) (v\d\S*)", line):
+            yield Setting((match[1],), match[2], number, re.sub(r"[/.]v\d+$", "", match[1]).rpartition("/")[2])
+
+
+def _lines(text: str) -> Iterator[tuple[int, str]]:
+    return ((number, _COMMENT.sub("", line[:400]).rstrip()) for number, line in enumerate(text.split("\n"), 1))

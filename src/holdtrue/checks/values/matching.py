@@ -1,0 +1,167 @@
+"""Whether a statement is about a setting, judged by their words and never by their values."""
+
+import re
+from functools import cached_property
+
+from holdtrue.checks.values import comparing, quantities, words
+from holdtrue.checks.values.setting import Setting
+from holdtrue.checks.values.statements import Statement
+from holdtrue.checks.values.vocabulary import (
+    AMOUNTS,
+    FILLER,
+    FRONT_ROLES,
+    IMPLIED,
+    MEASURED_IN,
+    OTHER_ROLES,
+    STAGES,
+    THIS_PROJECT,
+)
+
+BY_NAME = 100  # the fit of a key or package that the text spells out
+_LABELS = ("name", "app", "image", "container_name", "repository", "kind")  # keys whose values say what a table is for
+_PORT, _MAX, _MIN, _VERSION, _IMAGE = map(words.root, ("port", "max", "min", "version", "image"))
+_PACKAGE_ALIASES = {"postgresql": "postgres", "mongodb": "mongo", "golang": "go", "psycopg2": "psycopg"}
+
+
+class File:
+    """A version of a file, with the words that say what its settings are for."""
+
+    def __init__(self, path: str, data: bytes, settings: list[Setting]) -> None:
+        self.path, self.data, self.settings = path, data, settings
+
+    def about(self, setting: Setting) -> set[str]:
+        """The words of its path, of the tables around it, and of those tables' names and images."""
+        labels = (label for table, label in self._labels if setting.key[: len(table)] == table)
+        return {
+            root
+            for name in (self.path.rpartition(".")[0] or self.path, *setting.key[:-1], *labels)
+            for root in words.roots(name)
+        }
+
+    def has_word(self, root: str) -> bool:
+        return any(spelling.encode() in self._lower_case for spelling in words.spellings([root]))
+
+    def is_prefix(self, root: str) -> bool:
+        """Whether most keys start with this word, as SHOP_PORT and SHOP_DEBUG do."""
+        count = sum(words.roots(setting.name)[:1] == (root,) for setting in self.settings)
+        return count > 1 and count * 2 > len(self.settings)
+
+    @cached_property
+    def _labels(self) -> list[tuple[tuple[str, ...], str]]:
+        return [(s.key[:-1], s.package or s.value) for s in self.settings if s.name in _LABELS]
+
+    @cached_property
+    def _lower_case(self) -> bytes:
+        return self.data.lower()
+
+
+def package_name(name: str) -> str:
+    """The same for "Next.js" and `next`, and for "Tailwind" and `tailwindcss`."""
+    name = re.sub(r"[^a-z\d]|-(?:binary|dom)$|/core$", "", name.lower())
+    name = re.sub(r"(?<=\w{3})(?:js|css)$", "", name)
+    return _PACKAGE_ALIASES.get(name, name)
+
+
+def fit(statement: Statement, setting: Setting, file: File, *, is_named: bool) -> int:
+    """How much of the text a setting accounts for, or 0 if the text is not about it. `is_named` is of the file."""
+    if _is_spelt_out(statement, setting):
+        score = BY_NAME
+    elif not (score := _fit_by_words(statement, setting, file, is_named)):
+        return 0
+    about, near = file.about(setting), set(statement.near)
+    if _is_for_another(near, about | set(words.roots(setting.name))):
+        return 0
+    about -= {*words.roots(setting.name), *words.roots(setting.package)}
+    return score + 2 * len(about & near) + bool(about & set(statement.around) - near - THIS_PROJECT)
+
+
+def measures_the_same(statement: Statement, setting: Setting) -> bool:
+    """ "Replicas restart after 3 seconds" is not about `replicas: 3`."""
+    stated, found = quantities.parse(statement.value), comparing.quantity(setting)
+    if not stated or not stated.unit:
+        return True
+    if found and found.unit:
+        return found.measures == stated.measures or found.unit == "m"
+    return not MEASURED_IN[stated.measures].isdisjoint(words.roots(" ".join(setting.key[-2:])))
+
+
+def _is_spelt_out(statement: Statement, setting: Setting) -> bool:
+    if setting.package and package_name(setting.package) in map(package_name, statement.packages):
+        return True
+    wanted = words.parts(statement.key)
+    endings = (words.parts(" ".join(setting.key[-count:])) for count in range(1, len(setting.key) + 1))
+    is_version_of_a_feature = setting.package == setting.name and not statement.packages
+    return bool(wanted) and not is_version_of_a_feature and (wanted in endings or _is_its_default(wanted, setting))
+
+
+def _is_its_default(wanted: list[str], setting: Setting) -> bool:
+    """As in `bodyLimit: {default: 1024}`."""
+    return setting.name in ("default", "value") and wanted == words.parts(" ".join(setting.key[-2:-1]))
+
+
+def _fit_by_words(statement: Statement, setting: Setting, file: File, is_named: bool) -> int:
+    key = _words_of(setting)
+    near = set(statement.near)
+    said = {word for word in key if word in near or f"+{word}" in near}
+    stated = quantities.parse(statement.value)
+    implied = IMPLIED | (MEASURED_IN[stated.measures] if stated and stated.unit else frozenset())
+    telling = [word for word in key if word not in implied]
+    if not telling and not said - IMPLIED:  # `max` in the table `pool` is the pool's maximum
+        telling = [word for word in words.roots("".join(setting.key[-2:-1])) if word not in THIS_PROJECT]
+        said |= near.intersection(telling)
+    if not said - IMPLIED or not _is_the_same_sort(statement, setting, key, said):
+        return 0
+    known = {*statement.around, *file.about(setting), *said}
+    unsaid = [word for word in telling if word not in known and word not in THIS_PROJECT and not file.is_prefix(word)]
+    head = next(word for word in reversed((*telling[-1:], *key)) if word in said or word in telling)
+    if unsaid and (head in unsaid or len(unsaid) > len(said)):
+        return 0
+    is_plain = len(said) > 1 and not unsaid and _PORT not in key
+    owners = statement.proper if is_plain else [*statement.owners, *statement.proper]
+    return 2 * len(said) if is_named or _is_theirs(owners, setting, file) else 0
+
+
+def _words_of(setting: Setting) -> list[str]:
+    """The words of its name, without the unit. A dependency has none: only its whole name will do."""
+    if setting.package:
+        return [_IMAGE] if _IMAGE in words.roots(" ".join(setting.key[-2:])) else []
+    roots = words.roots(setting.name)
+    return [root for root in (roots[:-1] if comparing.unit_in(setting.name) else roots) if root not in FILLER]
+
+
+def _is_the_same_sort(statement: Statement, setting: Setting, key: list[str], said: set[str]) -> bool:
+    near = set(statement.near)
+    names_another_key = len(words.parts(statement.key)) > 1 and not set(words.roots(statement.key)) <= set(key)
+    is_the_other_bound = any(a in key and b in near and a not in near for a, b in ((_MAX, _MIN), (_MIN, _MAX)))
+    if names_another_key or is_the_other_bound or key == [_VERSION] or not measures_the_same(statement, setting):
+        return False
+    if statement.is_word != (not re.match(r"v?\d", setting.value)) and setting.value not in ("0", "1"):
+        return False
+    if statement.counted and statement.linked not in said:  # "3 teams share the timeout" counts something else
+        return not said.isdisjoint(statement.counted) or not AMOUNTS.isdisjoint(key) or statement.counted == ["time"]
+    other_times = (near & MEASURED_IN[quantities.TIME]) - set(key)  # "the retry delay" is not RETRY_TIMEOUT
+    return not (
+        statement.linked in other_times and said.isdisjoint(MEASURED_IN[quantities.TIME]) and statement.linked != "time"
+    )
+
+
+def _is_theirs(owners: list[str], setting: Setting, file: File) -> bool:
+    """ "Storybook runs on port 3000" is about PORT only if something there speaks of Storybook."""
+    key = set(words.roots(setting.name))
+    strangers = {word for word in owners if word[0] != "+"} - THIS_PROJECT - IMPLIED - key
+    strangers -= MEASURED_IN[quantities.TIME]
+    about = file.about(setting)
+    if not strangers or any(
+        a.startswith(b) or b.startswith(a) for a in strangers for b in about if len(b) > 3 or a == b
+    ):
+        return True
+    stands_alone = all(word in THIS_PROJECT for name in setting.key[:-1] for word in words.roots(name))
+    is_among_rivals = sum(words.roots(other.name)[-1:] == words.roots(setting.name)[-1:] for other in file.settings) > 1
+    return stands_alone and not is_among_rivals and any(map(file.has_word, strangers))
+
+
+def _is_for_another(near: set[str], about: set[str]) -> bool:
+    """Whether the text speaks of one stage or role, and the setting is for another."""
+    other_stage = near & STAGES and about & STAGES and not near & about & STAGES
+    other_role = near & FRONT_ROLES and about & OTHER_ROLES and not near & about & (FRONT_ROLES | OTHER_ROLES)
+    return bool(other_stage or other_role)

@@ -1,0 +1,73 @@
+"""The settings of a repository's files, now and in earlier versions. Each content is read once, and cached."""
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import islice
+from typing import Self
+from weakref import WeakKeyDictionary
+
+from holdtrue.checks.history import Former
+from holdtrue.checks.repository import Repository
+from holdtrue.checks.values import settings
+from holdtrue.checks.values.matching import File
+from holdtrue.checks.values.setting import Setting
+from holdtrue.model.text import digest
+
+_BATCHES = (1, 4, 16)  # of earlier versions, asked of git together; most changes are recent
+_SHELVES: "WeakKeyDictionary[Repository, dict[str, File | None]]" = WeakKeyDictionary()
+
+
+class Shelf:
+    def __init__(self, repo: Repository, files: dict[str, File | None]) -> None:
+        self._repo = repo
+        self._files = files
+
+    @classmethod
+    def of(cls, repo: Repository) -> Self:
+        return cls(repo, _SHELVES.setdefault(repo, {}))
+
+    def with_keys(self, spellings: Sequence[str]) -> list[str]:
+        """The files that may have a key with one of these words in it."""
+        needles = sorted({spelling.encode() for spelling in spellings if len(spelling) > 1})
+        # In source, the word must be on a line that gives a value or opens a block.
+        in_source = [
+            re.compile(re.escape(needle) + rb"""[\w"'\]]* ?(?:[:=,(]| \w[\w.]* =| \d)""") for needle in needles
+        ]
+
+        def has_one(path: str, data: bytes) -> bool:
+            data = data.lower()
+            if settings.is_source(path):
+                return any(
+                    needle in data and form.search(data) for needle, form in zip(needles, in_source, strict=True)
+                )
+            return any(needle in data for needle in needles) or (b"port" in needles and b":" in data)
+
+        with self._repo.memo.aside():
+            return list(self._repo.tree.search(f"keys:{needles}", settings.is_readable, has_one)) if needles else []
+
+    def present(self, path: str) -> File | None:
+        """None if the file can't be understood. The caller watches the files that its answer rests on."""
+        if path not in self._files:
+            with self._repo.memo.aside():
+                self._files[path] = self._file(path, path, self._repo.tree.read(path))
+        return self._files[path]
+
+    def earlier(self, path: str) -> Iterator[tuple[File, str]]:
+        """A file's earlier versions under its present path, newest first, each with the commit that ended it."""
+        formers, sizes = self._repo.history.versions(path), iter(_BATCHES)
+        while batch := list(islice(formers, next(sizes, _BATCHES[-1]))):
+            self._load(path, [former for former in batch if f"{path}:{former.blob}" not in self._files])
+            yield from ((file, one.commit) for one in batch if (file := self._files[f"{path}:{one.blob}"]))
+
+    def _load(self, path: str, formers: list[Former]) -> None:
+        contents = self._repo.git.blobs([former.blob for former in formers]) if formers else []
+        for former, data in zip(formers, contents, strict=True):
+            self._files[f"{path}:{former.blob}"] = self._file(path, former.path, data)
+
+    def _file(self, path: str, read_as: str, data: bytes) -> File | None:
+        cache, key = self._repo.memo.cache, f"settings:{read_as}:{digest(data)}"
+        if cache.get(key) is None:
+            self._repo.git.check_clock()
+            cache.put(key, [settings.read(read_as, data)])
+        (found,) = cache.get(key)
+        return None if found is None else File(path, data, [Setting(tuple(one[0]), *one[1:]) for one in found])

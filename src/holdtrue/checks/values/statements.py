@@ -1,0 +1,233 @@
+"""The values that a sentence states, each with the words that say what it is the value of."""
+
+import re
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import NamedTuple
+
+from holdtrue.checks.claims import Claim
+from holdtrue.checks.kinds import files
+from holdtrue.checks.values import quantities, versions, words
+from holdtrue.checks.values.vocabulary import FILLER, STAGES
+
+_MOST = 12  # values of one sentence; more is a table of data
+_REACH = 160  # characters on either side of a value
+
+_TOKEN = r"[A-Za-z\d](?:[\w.+/-]{0,60}[A-Za-z\d])?"
+_SETTING_NOUNS = (
+    "level|mode|region|zone|timezone|locale|backend|driver|provider|strategy|policy|format|engine|target|algorithm"
+    "|model|name|type|class|bucket|queue|branch|profile|currency|encoding|serializer|pool|scheme|protocol"
+)
+_VALUE = re.compile(
+    r"(?:(?<=localhost:)|(?<=\d\.\d\.\d:))(?P<port>\d{2,5})\b"
+    # A number or a version, but not a date, a time of day, a ticket or a piece of a name.
+    r"|(?<![\w.#$€£/+-])(?<!\d[:,])(?:(?P<version>v?\d+(?:\.\d+){2}(?:-[a-z][\w.]*\w)?|v\d+(?:\.\d+)?|\d+(?:\.\d+)?(?:\.x"
+    rf"|-(?:alpine|slim|bookworm|bullseye|jammy|management)[\w.-]*(?<!\.)))|{quantities.QUANTITY})(?![\w/]|[.:,-]\d)"
+    # A word: one that is given to a key, quoted, or has digits in it, as eu-west-1 has.
+    rf"|(?:\w ?= ?|\w: |\w`? (?:is|are|to|as|in|on|at|the|uses?) (?=[`\"'])|\b(?:set|defaults?) to "
+    rf"|(?:\b(?:{_SETTING_NOUNS})|\w`|[A-Z\d]{{2}}|_[a-z]{{2,20}}) is (?!set |the |an? ))"
+    rf"[`\"']{{0,3}}(?P<given>(?=[A-Za-z])(?!(?i:{quantities.IN_WORDS})\b){_TOKEN})(?![\w(]|[=:]\S|`?: )"
+    r"|\b(?:is|are|stays?|turned|switched) "
+    r"(?P<switch>true|false|enabled|disabled|(?:on|off)(?=\W*$|,| (?:in|by|for)\b))\b"
+    r"|(?<![\w./-])(?P<coded>[a-z][a-z.-]{0,30}\d(?:[\w.-]{0,30}\w)?)(?![\w/(]|`? ?[=:])"
+)
+# Words that lead from a name to its value.
+_LINK = (
+    r"""(?:[\s`"'*(:=@^~>|]|\b(?:is|are|at|of|to|on|as|set|pinned|stays?|defaults?|by|currently|now|still|equals"""
+    r"|version|(?:in|from) `?[\w/-]*\.[\w.]+)\b)*"
+)
+_NAME_BEFORE = re.compile(rf"(?:([A-Za-z][\w.]*) )??(`?)((?:@[\w-]+/)?[A-Za-z_][\w./-]*?)(?<![./])\b({_LINK})$")
+_NAME_AFTER = re.compile(r" of `?((?:@[\w-]+/)?[A-Za-z][\w.-]*\w)")
+_LOOKS_LIKE_A_KEY = re.compile(r"[A-Za-z\d]_[A-Za-z\d]|^[a-z]{2,}[A-Z]")
+_CLAUSE_END = re.compile(r"\b(?:because|since|so|although|though|whereas|otherwise|until)\b| [—–-] |\s{4}")
+_BETWEEN_VALUES = re.compile(r"[,(|]|\b(?:and|but|with|while|or|then)\b")
+
+# The value is an earlier one, a bound on something else, or one of a range.
+_NOT_THE_VALUE = re.compile(
+    r"(?i)(?:\b(?:from|between|step|line|lines|rfc|issue|pr|adr|ticket|number|since)|\d (?:to|or|and)) $"
+)
+_OPEN_ENDED = re.compile(
+    r"\+| (?:to|or|and) \d| (?:or|and) (?:later|newer|above|up|higher|more|older|earlier)"
+    r"| of (?:the|our|them)\b"
+)
+# The sentence advises or supposes a value, or tells of one occasion. It can't be contradicted.
+_ADVICE = re.compile(
+    r"(?i)^\W*(?:(?:for|to|on|during|before|in) [^,]{1,60}, )?(?:please |just |then )?"
+    r"(?:set|pass|try|add|put|export|scale|bump|raise|lower|increase|reduce|change|override|upgrade|run with)\b"
+    r"|\b(?:if|when|unless|once)\b(?:(?! we | it )[^,])*$|\bsetting\b"
+    r"|\bto (?:set|raise|lower|bump|scale|upgrade|move|go)\b"
+    r"|\b(?:could|would|might|will|want|consider|propose\w*|recommend\w*|tried|(?:can|may) (?:be set|set|use|go|also))\b"
+)
+_OCCASION = re.compile(
+    r"(?i)\b(?:last (?:\w+day|week|month|quarter|year|spring|summer|autumn|fall|winter|time)|ago|yesterday|temporar\w+"
+    r"|during|initially|at first|at launch|started (?:out )?(?:with|on|at)|took|saw|ran)\b"
+)
+_COMMAND = re.compile(r"`(?:[^`]* --?[a-z][^`]*|\w+=\S+ [^`]+)`")
+
+
+class Statement(NamedTuple):
+    """All its lists of words are of roots."""
+
+    value: str  # as it is written
+    is_word: bool  # neither a number nor a version
+    is_firm: bool  # said of how things are, and not advised or supposed
+    key: str  # the name that it is given to, if that is written as code
+    linked: str  # the word that leads straight to it, as "timeout" in "the timeout is 30s"
+    packages: list[str]  # what it may be the version of
+    near: list[str]  # the words of its own part of the sentence
+    counted: list[str]  # "web replicas" in "three web replicas"
+    owners: list[str]  # whose value it is: "Storybook" in "Storybook runs on port 6006"
+    proper: list[str]  # those owners that are names
+    around: list[str]  # the words of its paragraph and heading
+    files: list[str]  # that its sentence names
+    files_around: list[str]  # that the rest of its paragraph names
+
+
+def find(claim: Claim) -> Iterator[tuple[int, Statement]]:
+    """Each statement, and where its value starts."""
+    text = claim.text.replace("\n", " ")
+    found = [match for match in _VALUE.finditer(text) if _is_a_value(match)] if claim.paragraph else []
+    spans = [_span(match) for match in found]
+    for at, (start, end) in enumerate(spans if len(spans) <= _MOST else ()):
+        if _NOT_THE_VALUE.search(text, max(start - 12, 0), start) or _OPEN_ENDED.match(text, end):
+            continue
+        left = _left_edge(text, spans[at - 1][1] if at else 0, start)
+        right = _right_edge(text, end, spans[at + 1][0] if at + 1 < len(spans) else len(text))
+        yield start, _statement(claim._replace(text=text), found[at], left, right)
+
+
+def _span(match: re.Match[str]) -> tuple[int, int]:
+    return match.span(next((group for group in ("given", "switch") if match[group]), 0))
+
+
+def _is_a_value(match: re.Match[str]) -> bool:
+    word = match["given"] or match["coded"]
+    if word and match["given"] and match.string[match.start("given") - 2 :].startswith(": "):
+        ends_there = re.match(r"[`,.;)]|\s*$| (?:in|for|and)\b", match.string[match.end() :])
+        return bool(ends_there) and not files.is_path(word.rpartition("/")[2])
+    return not word or not (files.is_path(word.rpartition("/")[2]) or _LOOKS_LIKE_A_KEY.search(word))
+
+
+def _left_edge(text: str, previous: int, start: int) -> int:
+    reach = max(previous, start - _REACH)
+    stops = [
+        *_CLAUSE_END.finditer(text, reach, start),
+        *(_BETWEEN_VALUES.finditer(text, reach, start) if previous else ()),
+    ]
+    return max((stop.end() for stop in stops), default=reach)
+
+
+def _right_edge(text: str, end: int, following: int) -> int:
+    reach = min(following, end + _REACH)
+    stop = _CLAUSE_END.search(text, end, reach)
+    between = _BETWEEN_VALUES.search(text, end, reach) if following < len(text) else None
+    return min((match.start() for match in (stop, between) if match), default=reach)
+
+
+def _statement(claim: Claim, match: re.Match[str], left: int, right: int) -> Statement:
+    text, (start, end) = claim.text, _span(match)
+    is_word = bool(match["given"] or match["switch"] or match["coded"])
+    before, after = _plain(text[left:start]), _plain(text[end:right])
+    name = _NAME_BEFORE.search(text, max(left, start - 100), start)
+    key = _key(name) if name else ""
+    is_bare_number = bool(match["number"] and not match["unit"])
+    counted = _noun_phrase(after) if is_bare_number and not key else []
+    near = _content(f"{before} {after}")
+    if match["port"] or (
+        is_bare_number and re.search(r"(?:\bon|\s:)[ `]*$", before) and re.fullmatch(r"\d{4,5}", match[0])
+    ):
+        near.append(words.root("port"))
+    if _is_about_its_topic(before):
+        near += _content(claim.topic)
+        key = key or next(iter(re.findall(r"`([A-Za-z_][\w.]*)`", claim.topic)), "")
+    in_a_command = any(span.start() < start < span.end() for span in _COMMAND.finditer(text))
+    named = _files(text)
+    return Statement(
+        value=text[start:end],
+        is_word=is_word,
+        is_firm=not (in_a_command or _ADVICE.search(text[max(start - _REACH, 0) : start]) or _OCCASION.search(text)),
+        key=key,
+        linked=words.roots(name[3])[-1] if name and words.roots(name[3]) else "",
+        packages=[] if is_word or match["unit"] else _packages(text, name, start, end),
+        near=list(dict.fromkeys(near)),
+        counted=_content(" ".join(counted)),
+        owners=_content(" ".join((*_subject(before), *counted[:-1]))),
+        proper=_proper(f"{before}0{after}"),
+        around=list(dict.fromkeys(_content(_plain(f"{claim.topic} {claim.paragraph[:2_000]}")))),
+        files=named,
+        files_around=[path for path in _files(f"{claim.topic}\n{claim.paragraph[:2_000]}") if path not in named],
+    )
+
+
+def _plain(prose: str) -> str:
+    """Without its paths, and with phrases that a key spells as one word."""
+    prose = re.sub(r"\S*\w[./]\w\S*", lambda word: "" if files.is_path(word[0].strip("`\"'(),.:;")) else word[0], prose)
+    prose = re.sub(r"(?i)\btim(?:e|es|ed|ing)[ -]outs?\b|\bgives? up after\b", "timeout", prose)
+    return re.sub(r"(?i)\bup to\b", "max", prose)
+
+
+def _content(prose: str) -> list[str]:
+    """Its telling words, and each pair of them run together, since a key may be `loglevel` or `keepalive`."""
+    spelt = words.parts(prose)
+    telling = [root for root in map(words.root, spelt) if root not in FILLER and len(root) > 1]
+    return telling + [
+        f"+{words.root(a + b)}" for a, b in pairwise(spelt) if {words.root(a), words.root(b)} <= {*telling}
+    ]
+
+
+def _key(name: re.Match[str]) -> str:
+    _, quote, word, link = name.groups()
+    is_assigned = link.strip(" `\"'") in ("=", ":") and (quote or "=" in link or word.islower())
+    is_code = is_assigned or _LOOKS_LIKE_A_KEY.search(word) or (quote and link.startswith("`"))
+    return word if is_code and not files.is_path(word) and word.lower() not in ("default", "localhost") else ""
+
+
+def _packages(text: str, name: re.Match[str] | None, start: int, end: int) -> list[str]:
+    if after := _NAME_AFTER.match(text, end):
+        return [after[1]]
+    if not name or not re.match(r"v?\d", text[start:]) or versions.names_a_feature(text, name.start(3), end):
+        return []
+    before, last = name[1], name[3]
+    if before and last in ("image", "dependency", "package", "library"):
+        return [before]
+    return [last, f"{before} {last}"] if before else [last]  # "React Router 6"
+
+
+def _noun_phrase(after: str) -> list[str]:
+    """The words after a number, up to the plural that it counts."""
+    phrase = []
+    for word in match[0].split() if (match := re.match(r"(?:[ -]`?[A-Za-z][\w-]*`?){1,3}", after)) else ():
+        if words.root(word) in FILLER:
+            break
+        phrase.append(word)
+        if _is_plural(word):
+            break
+    return phrase
+
+
+def _subject(before: str) -> list[str]:
+    """The singular nouns of the clause. Plurals ("uploads time out") say what a setting is for, not whose it is."""
+    clause = re.split(r"[,:] |\b(?i:we|it|i) +(?:\w+ly |always |only |still )?\w+", before.rstrip(": `"))[-1]
+    spelt = re.findall(r"[A-Za-z][A-Za-z\d_]*", clause)
+    nouns = (word for previous, word in pairwise(["", *spelt]) if not _is_plural(previous) or word[0].isupper())
+    return [word for word in nouns if not _is_plural(word) and not word.endswith(("ed", "ing", "ly"))]
+
+
+def _is_plural(word: str) -> bool:
+    return word.endswith("s") and not word.lower().endswith(("ss", "is", "us", "postgres", "as", "its", "aws"))
+
+
+def _proper(part: str) -> list[str]:
+    """Capitalised words that don't merely open the sentence, possessives, and the names of stages."""
+    names = re.findall(r"(?<=[a-z,] )[A-Z][a-z]\w+|\w+(?=['’]s )", part)
+    stages = [root for root in words.roots(part) if root in STAGES]
+    return [root for root in (*words.roots(" ".join(names)), *stages) if root not in FILLER]
+
+
+def _is_about_its_topic(before: str) -> bool:
+    """As "Default: 30" is, under a heading, and "It is 30" under a title."""
+    return set(_content(before)) <= {words.root("default"), words.root("value")}
+
+
+def _files(text: str) -> list[str]:
+    return list(dict.fromkeys(reference.name for reference in files.find(Claim(text, 0))))[:6]
