@@ -47,7 +47,7 @@ def left_behind(text: str, checked: Sequence[Checked]) -> list[str]:
     """The renamed paths that a text still has."""
     lost = (finding.stale for _, finding in checked if finding.stale)
     renamed = dict.fromkeys(stale.path for stale in lost if stale.kind == "file" and stale.successor)
-    return [path for path in renamed if re.search(rf"(?<![\w./-]){re.escape(path)}(?!(?<=\w)[\w-])", text)]
+    return [path for path in renamed if re.search(rf"(?<![\w./-]){re.escape(path)}(?![\w-])", text)]
 
 
 def by_line(text: str, checked: Sequence[Checked]) -> dict[int, tuple[int, str, list[Checked]]]:

@@ -99,6 +99,7 @@ def explanation(result: Explanation) -> None:
             {"verified at": checks.verified.commit if checks.verified else "", "changed": "; ".join(checks.changed)}
         )
         _fields({"stale": "; ".join(f"{path.path} ({path.reason})" for path in checks.stale_paths)})
+        _fields({"other branch": "; ".join(f"{thing.path} ({thing.branch})" for thing in checks.other_branch)})
     if use := result.use:
         _fields({"given to agents": f"{_counts(use.events)}; last {use.last}" if use.count else "never"})
 

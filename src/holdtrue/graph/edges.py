@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from holdtrue.checks import anchoring
 from holdtrue.index.entry import Entry
 from holdtrue.index.graph import Graph
 from holdtrue.index.names import DECISION_LABEL, Node, Resolver
@@ -42,6 +43,8 @@ class Linked(Result):
     published: str = ""
     unresolved: tuple[str, ...] = ()
     redacted: tuple[str, ...] = ()
+    not_found: tuple[str, ...] = ()  # a path that matches no file of the checkout
+    warning: str = ""
     next_step: str = ""
     dry_run: bool | None = None
 
@@ -89,7 +92,9 @@ def link(
     """Record a directed edge. An end is an id, a title, `ADR-n`, or a name that resolves later."""
     session = session.at(project)
     with session.writing(dry_run=dry_run) as plan:
-        return replace(plan_edge(session, plan, subject, target, rel, visibility), dry_run=dry_run or None)
+        reply = plan_edge(session, plan, subject, target, rel, visibility)
+    not_found = anchoring.pattern_not_found(session, reply.target) if reply.rel in PATH_LABELS else ()
+    return replace(reply, not_found=not_found, warning=anchoring.not_found_warning(not_found), dry_run=dry_run or None)
 
 
 @operation

@@ -60,6 +60,7 @@ def select(
     )
     if marks:
         item = replace(item, verified=marks.verified, stale_paths=marks.stale_paths, changed=marks.changed)
+        item = replace(item, other_branch=marks.other_branch) if marks.other_branch else item
     copied_from = () if time.is_past else imported.changed_source(journal, record, view.project)
     if sources := changed_sources(time.catalog, view, entry) + copied_from:
         item = replace(item, changed_sources=sources)
@@ -159,6 +160,7 @@ def _guidance(given: Sequence[Item]) -> str:
     states = {item.recall["state"] for item in given}
     advice = {
         "Check the code first: what a hit names is gone or changed.": any(i.stale_paths or i.changed for i in given),
+        "What a hit names is only on another branch.": any(item.other_branch for item in given),
         "A hit's source has changed or gone since: read the source.": any(item.changed_sources for item in given),
         "Disputed hits may contradict each other: ask the user which holds.": any(item.disputed for item in given),
         "Verify weak and semantic-only hits.": any(i.confidence == "weak" or i.match == "semantic" for i in given),

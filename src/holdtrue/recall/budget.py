@@ -103,7 +103,8 @@ def _cut(item: Item, wanted: Collection[str], width: int) -> Item:
 def _trimmed(item: Item) -> Item:
     """The item with nothing beside its text that could take a whole budget."""
     labels = (item.title, item.source, item.author, item.heading, *item.tags)
-    if sum(map(len, labels)) <= _LABEL and not (item.stale_paths or item.changed or item.changed_sources):
+    has_warnings = item.stale_paths or item.changed or item.other_branch or item.changed_sources
+    if sum(map(len, labels)) <= _LABEL and not has_warnings:
         return item
     return replace(
         item,
@@ -114,13 +115,22 @@ def _trimmed(item: Item) -> Item:
         heading=shorten(item.heading, _LABEL),
         stale_paths=item.stale_paths[:3],
         changed=item.changed[:3],
+        other_branch=item.other_branch[:2],
         changed_sources=item.changed_sources[:2],
     )
 
 
 def _barest(best: Selected, wanted: Collection[str], budget: Budget, assemble: Assemble) -> tuple[Packet, int]:
     item, reference = best
-    bare = replace(item, title=shorten(item.title, 30), tags=(), source="", author="", heading="")
+    bare = replace(
+        item,
+        title=shorten(item.title, 30),
+        tags=(),
+        source="",
+        author="",
+        heading="",
+        other_branch=item.other_branch[:1],
+    )
     bare = replace(bare, stale_paths=item.stale_paths[:1], changed=() if item.stale_paths else item.changed[:1])
     reference = replace(reference, title=shorten(reference.title, 20), why_selected=shorten(reference.why_selected, 20))
     for width in (_NARROWEST, 20):

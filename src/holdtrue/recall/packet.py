@@ -5,7 +5,7 @@ from itertools import compress
 from operator import attrgetter
 from typing import Any
 
-from holdtrue.checks.marks import StalePath, Verified
+from holdtrue.checks.marks import OnBranch, StalePath, Verified
 from holdtrue.model.frozen import frozen
 from holdtrue.model.result import Result
 from holdtrue.model.titles import repeats
@@ -38,6 +38,7 @@ class Item(Result):
     verified: Verified | None = None
     stale_paths: tuple[StalePath, ...] = ()
     changed: tuple[str, ...] = ()
+    other_branch: tuple[OnBranch, ...] = ()
     changed_sources: tuple[str, ...] = ()  # raw files that a page cites
     title_is_derived: bool = False  # then it is sent only beside an excerpt that leaves the opening out
 
@@ -51,8 +52,8 @@ class Item(Result):
             data[key] = list(data[key])
         if self.verified:
             data["verified"] = self.verified.to_json()
-        if self.stale_paths:
-            data["stale_paths"] = [path.to_json() for path in self.stale_paths]
+        for key in data.keys() & {"stale_paths", "other_branch"}:
+            data[key] = [mark.to_json() for mark in data[key]]
         return data
 
 

@@ -75,7 +75,7 @@ def recall(
     view = store.refresh()
     if id:
         return _by_id(store, view, request, id)
-    found, marks = _checked(store, find(store, view, request))
+    found, marks = _checked(store, request, find(store, view, request))
     reason = "" if found.question else "newest first"
     selected = _selected(store, found, marks, reason)
     wanted = found.question.terms if found.question else ()
@@ -130,7 +130,7 @@ def _by_id(session: Session, view: View, request: Request, id: str) -> Packet:
     everything = view.of("memory", "page", "line", "source").with_retired().with_quarantined()
     entry = session.find(limits.check_text("id", id), everything) or session.require(id)
     finder = Finder(session.catalog, session.journal, view, habits.Habits(str(session.home)), None)
-    found, marks = _checked(session, finder.fetch(request, entry))
+    found, marks = _checked(session, request, finder.fetch(request, entry))
     selected = _selected(session, found, marks, "asked for by id")
     packet = Answer(request.budget, found.total, _time(found)).assemble(selected)
     note_delivery(
@@ -139,9 +139,9 @@ def _by_id(session: Session, view: View, request: Request, id: str) -> Packet:
     return packet
 
 
-def _checked(session: Session, found: Found) -> tuple[Found, dict[str, Marks]]:
+def _checked(session: Session, request: Request, found: Found) -> tuple[Found, dict[str, Marks]]:
     """The hits in their final order, with the other side of any dispute, and what the code says of each."""
-    found, marks = borne_out.checked(session, disputes.with_both_sides(found))
+    found, marks = borne_out.checked(session, request, disputes.with_both_sides(found))
     return disputes.with_both_sides(found) if any(hit.disputed for hit in found.hits) else found, marks
 
 

@@ -56,7 +56,8 @@ _ADVICE = re.compile(
     r"(?:set|pass|try|add|put|export|scale|bump|raise|lower|increase|reduce|change|override|upgrade|run with)\b"
     r"|\b(?:if|when|unless|once)\b(?:(?! we | it )[^,])*$|\bsetting\b"
     r"|\bto (?:set|raise|lower|bump|scale|upgrade|move|go)\b"
-    r"|\b(?:could|would|might|will|want|consider|propose\w*|recommend\w*|tried|(?:can|may) (?:be set|set|use|go|also))\b"
+    r"|\b(?:could|would|might|will|want|consider|propose\w*|recommend\w*|tried)\b"
+    r"|\b(?:(?:can|may) (?:be set|set|use|go|also))\b"
 )
 _OCCASION = re.compile(
     r"(?i)\b(?:last (?:\w+day|week|month|quarter|year|spring|summer|autumn|fall|winter|time)|ago|yesterday|temporar\w+"

@@ -24,10 +24,10 @@ MEASURED_IN = {
 # Any project may call itself, or its main process, by these. They don't set one setting apart from another.
 THIS_PROJECT = named(
     """app application service server web site api http https backend frontend client request call project repo tier
-    deployment pod process container image production development global current main whole hard overall general standard
+    deployment process container image production development global current main whole hard overall general standard
     outbound outgoing incoming network kubernetes k8s docker compose helm cluster code config file key constant option
     variable environment public spec template metadata data tool export module const resource script self init job
-    localhost"""
+    localhost pod"""
 )
 FRONT_ROLES = named("web api app frontend backend site")
 OTHER_ROLES = named("worker cron scheduler database postgres mysql redis cache queue broker admin proxy metrics")

@@ -43,5 +43,7 @@ def render(result: Linked) -> None:
             console.say(f"Nothing is called {name} yet; the edge connects when something is.")
     if result.redacted:
         console.say(("Redacted: ", "yellow"), ", ".join(result.redacted))
+    if result.warning:
+        console.say((result.warning, "yellow"))
     if result.next_step:
         console.say(result.next_step)

@@ -85,9 +85,11 @@ def _render_item(item: Item) -> None:
         moved = f", now {gone.successor}" if gone.successor else ""
         console.say((f"  stale: {gone.path} {gone.symbol}".rstrip() + f" ({gone.reason}{moved})", "red"))
     for change in item.changed:
-        console.say((f"  changed since: {change}", "yellow"))
+        console.say((f"  changed: {change}", "yellow"))
     for source in item.changed_sources:
         console.say((f"  its source has changed: {source}", "yellow"))
+    for thing in item.other_branch:
+        console.say((f"  only on the branch {thing.branch}: {thing.kind} {thing.path}", "yellow"))
     if item.verified:
         console.say((f"  verified against the code at {item.verified.commit}", "green"))
     console.say()
