@@ -23,10 +23,14 @@ def repository(root: Path, releases: tuple[str, ...], data: Path) -> None:
     root.mkdir()
     git(root, "init", "-q")
     for release in releases:
-        git(root, "rm", "-rq", "--ignore-unmatch", ".")
-        with tempfile.TemporaryDirectory() as folder:
-            shutil.copytree(_unpack(_fetch(release, data), Path(folder)), root, dirs_exist_ok=True)
-        commit(root, release)
+        add_release(root, release, data)
+
+
+def add_release(root: Path, release: str, data: Path) -> None:
+    git(root, "rm", "-rq", "--ignore-unmatch", ".")
+    with tempfile.TemporaryDirectory() as folder:
+        shutil.copytree(_unpack(_fetch(release, data), Path(folder)), root, dirs_exist_ok=True)
+    commit(root, release)
 
 
 def _fetch(release: str, data: Path) -> Path:
