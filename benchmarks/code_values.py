@@ -112,15 +112,17 @@ def check(root: Path, texts: list[str]) -> tuple[int, dict[int, Finding]]:
     return report.references_checked, {(finding.line or 0) // 2: finding for finding in report.findings}
 
 
-def is_caught(finding: Finding | None, old: Value, new: Value) -> bool:
-    def has(written: str, value: str) -> bool:
-        return any(
-            n.rstrip("0.") == value.rstrip("0.") and n.split(".")[0] == value.split(".")[0]
-            for n in re.findall(r"\d[\d.]*", written)
-        )
+def is_caught(finding: Finding | None, old: Value, new: Value, after: dict[tuple[str, str], Value]) -> bool:
+    """The file may be another that gives the same name the same new value, as two requirements files can."""
 
+    def has(written: str, value: str) -> bool:
+        wanted = [*map(int, value.split("."))]
+        numbers = ([*map(int, number.split(".")), 0] for number in re.findall(r"\d+(?:\.\d+)*", written))
+        return any(number[: len(wanted)] == wanted for number in numbers)
+
+    twins = {twin.path for twin in after.values() if (twin.name, twin.value) == (new.name, new.value)}
     changes = finding.values if finding else ()
-    return any(one.path == old.path and has(one.was, old.value) and has(one.now, new.value) for one in changes)
+    return any(one.path in twins and has(one.was, stated(old)) and has(one.now, new.value) for one in changes)
 
 
 def run(root: Path, releases: tuple[str, ...], data: Path, seed: int) -> Counter[str]:
@@ -144,7 +146,7 @@ def run(root: Path, releases: tuple[str, ...], data: Path, seed: int) -> Counter
             counts["memories that stay true"] += 1
             counts["false alarms"] += report("false alarm", memories[number], finding, finding)
             continue
-        caught = is_caught(finding, old, new)
+        caught = is_caught(finding, old, new, after)
         report("missed", f"{memories[number]} ({old.path}: {old.value} to {new.value})", finding, not caught)
         for row in ("", f", {old.sort}", ", by a real release" if (old.path, old.name) not in same else ", seeded"):
             counts[f"changes{row}"] += 1

@@ -108,14 +108,14 @@ class _Inquiry:
             statement = self._statement
             wanted = [word.lstrip("+") for word in statement.near if word not in IMPLIED]
             names = [words.parts(name)[0][:6] for name in (*statement.packages, statement.key) if words.parts(name)]
-            paths = self._shelf.with_keys([*words.spellings(wanted), *names])
-            found = self._candidates([path for path in paths if not places.is_incidental(path)])
+            found = self._candidates(self._shelf.with_keys([*words.spellings(wanted), *names]))
         best = max((one.fit for one in found), default=0)
         return [one for one in found if one.fit == best]
 
     def _candidates(self, paths: list[str]) -> list[_Candidate]:
         readable = filter(None, map(self._shelf.present, paths))
-        fits = (_Candidate(file, one, self._fit(one, file)) for file in readable for one in file.settings)
+        wanted = matching.handles(self._statement)
+        fits = (_Candidate(file, one, self._fit(one, file)) for file in readable for one in file.under(wanted))
         return [one for one in fits if one.fit]
 
     def _fit(self, setting: Setting, file: File) -> int:

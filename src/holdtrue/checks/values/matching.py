@@ -38,6 +38,10 @@ class File:
             for root in words.roots(name)
         }
 
+    def under(self, handles: set[str]) -> list[Setting]:
+        """The settings that have any of these words in their last two keys, or as their package. Only those can fit."""
+        return [self.settings[at] for at in sorted({at for word in handles for at in self._index.get(word, ())})]
+
     def has_word(self, root: str) -> bool:
         return any(spelling.encode() in self._lower_case for spelling in words.spellings([root]))
 
@@ -45,6 +49,14 @@ class File:
         """Whether most keys start with this word, as SHOP_PORT and SHOP_DEBUG do."""
         count = sum(words.roots(setting.name)[:1] == (root,) for setting in self.settings)
         return count > 1 and count * 2 > len(self.settings)
+
+    @cached_property
+    def _index(self) -> dict[str, list[int]]:
+        index: dict[str, list[int]] = {}
+        for at, setting in enumerate(self.settings):
+            for word in {*words.roots(" ".join(setting.key[-2:])), setting.package and package_name(setting.package)}:
+                index.setdefault(word, []).append(at)
+        return index
 
     @cached_property
     def _labels(self) -> list[tuple[tuple[str, ...], str]]:
@@ -60,6 +72,11 @@ def package_name(name: str) -> str:
     name = re.sub(r"[^a-z\d]|-(?:binary|dom)$|/core$", "", name.lower())
     name = re.sub(r"(?<=\w{3})(?:js|css)$", "", name)
     return _PACKAGE_ALIASES.get(name, name)
+
+
+def handles(statement: Statement) -> set[str]:
+    near = (word.lstrip("+") for word in statement.near)
+    return {*near, *words.roots(statement.key), *map(package_name, statement.packages)} - {""}
 
 
 def fit(statement: Statement, setting: Setting, file: File, *, is_named: bool) -> int:

@@ -3,7 +3,7 @@
 import posixpath
 import re
 from collections.abc import Callable, Iterable, Iterator
-from functools import partial
+from functools import lru_cache, partial
 
 from holdtrue.checks.values import constants, data_files, line_files
 from holdtrue.checks.values.setting import Setting
@@ -39,6 +39,7 @@ def is_readable(path: str) -> bool:
     return _reader(path) is not None
 
 
+@lru_cache(maxsize=50_000)
 def is_source(path: str) -> bool:
     return bool(_SOURCE.search(path))
 

@@ -6,6 +6,7 @@ from itertools import islice
 from typing import Self
 from weakref import WeakKeyDictionary
 
+from holdtrue.checks import places
 from holdtrue.checks.history import Former
 from holdtrue.checks.repository import Repository
 from holdtrue.checks.values import settings
@@ -14,6 +15,7 @@ from holdtrue.checks.values.setting import Setting
 from holdtrue.model.text import digest
 
 _BATCHES = (1, 4, 16)  # of earlier versions, asked of git together; most changes are recent
+_MAY_BE_A_PORT = re.compile(rb"(?::|-p )\d\d")
 _SHELVES: "WeakKeyDictionary[Repository, dict[str, File | None]]" = WeakKeyDictionary()
 
 
@@ -27,23 +29,21 @@ class Shelf:
         return cls(repo, _SHELVES.setdefault(repo, {}))
 
     def with_keys(self, spellings: Sequence[str]) -> list[str]:
-        """The files that may have a key with one of these words in it."""
-        needles = sorted({spelling.encode() for spelling in spellings if len(spelling) > 1})
-        # In source, the word must be on a line that gives a value or opens a block.
-        in_source = [
-            re.compile(re.escape(needle) + rb"""[\w"'\]]* ?(?:[:=,(]| \w[\w.]* =| \d)""") for needle in needles
-        ]
-
-        def has_one(path: str, data: bytes) -> bool:
-            data = data.lower()
-            if settings.is_source(path):
-                return any(
-                    needle in data and form.search(data) for needle, form in zip(needles, in_source, strict=True)
-                )
-            return any(needle in data for needle in needles) or (b"port" in needles and b":" in data)
-
+        """The files that may have a key with one of these words in it. Samples and tests are left out."""
         with self._repo.memo.aside():
-            return list(self._repo.tree.search(f"keys:{needles}", settings.is_readable, has_one)) if needles else []
+            return sorted({path for spelling in set(spellings) if len(spelling) > 1 for path in self._with(spelling)})
+
+    def _with(self, spelling: str) -> Iterator[str]:
+        needle = spelling.encode()
+        # In source, the word must end a name that is given a value, or opens a block.
+        in_source = re.compile(re.escape(needle) + rb"""[\w"'\]]* ?(?:[:=,(]| \w[\w.]* =| \d)""")
+
+        def has_it(path: str, data: bytes) -> bool:
+            if needle not in (data := data.lower()):
+                return spelling == "port" and not settings.is_source(path) and bool(_MAY_BE_A_PORT.search(data))
+            return not settings.is_source(path) or bool(in_source.search(data))
+
+        return self._repo.tree.search(f"keys:{spelling}", _may_have_settings, has_it)
 
     def present(self, path: str) -> File | None:
         """None if the file can't be understood. The caller watches the files that its answer rests on."""
@@ -71,3 +71,7 @@ class Shelf:
             cache.put(key, [settings.read(read_as, data)])
         (found,) = cache.get(key)
         return None if found is None else File(path, data, [Setting(tuple(one[0]), *one[1:]) for one in found])
+
+
+def _may_have_settings(path: str) -> bool:
+    return not places.is_incidental(path) and settings.is_readable(path)

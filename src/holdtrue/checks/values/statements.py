@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
+from holdtrue.checks import paths
 from holdtrue.checks.claims import Claim
-from holdtrue.checks.kinds import files
 from holdtrue.checks.values import quantities, versions, words
 from holdtrue.checks.values.vocabulary import FILLER, STAGES
 
@@ -55,7 +55,7 @@ _ADVICE = re.compile(
     r"(?i)^\W*(?:(?:for|to|on|during|before|in) [^,]{1,60}, )?(?:please |just |then )?"
     r"(?:set|pass|try|add|put|export|scale|bump|raise|lower|increase|reduce|change|override|upgrade|run with)\b"
     r"|\b(?:if|when|unless|once)\b(?:(?! we | it )[^,])*$|\bsetting\b"
-    r"|\bto (?:set|raise|lower|bump|scale|upgrade|move|go)\b"
+    r"|(?<!\bwe )\bset (?:the )?\S+ to\W*$|\bmake sure\b|\binstall\b|\bto (?:set|raise|lower|bump|scale|upgrade|move|go)\b"
     r"|\b(?:could|would|might|will|want|consider|propose\w*|recommend\w*|tried)\b"
     r"|\b(?:(?:can|may) (?:be set|set|use|go|also))\b"
 )
@@ -63,7 +63,8 @@ _OCCASION = re.compile(
     r"(?i)\b(?:last (?:\w+day|week|month|quarter|year|spring|summer|autumn|fall|winter|time)|ago|yesterday|temporar\w+"
     r"|during|initially|at first|at launch|started (?:out )?(?:with|on|at)|took|saw|ran)\b"
 )
-_COMMAND = re.compile(r"`(?:[^`]* --?[a-z][^`]*|\w+=\S+ [^`]+)`")
+# A command or a call shows a way to use something, and not its setting.
+_COMMAND = re.compile(r"`(?:[^`]* --?[a-z][^`]*|\w+=\S+ [^`]+)`|\w\([^()]*[=:][^()]*")
 
 
 class Statement(NamedTuple):
@@ -105,8 +106,8 @@ def _is_a_value(match: re.Match[str]) -> bool:
     word = match["given"] or match["coded"]
     if word and match["given"] and match.string[match.start("given") - 2 :].startswith(": "):
         ends_there = re.match(r"[`,.;)]|\s*$| (?:in|for|and)\b", match.string[match.end() :])
-        return bool(ends_there) and not files.is_path(word.rpartition("/")[2])
-    return not word or not (files.is_path(word.rpartition("/")[2]) or _LOOKS_LIKE_A_KEY.search(word))
+        return bool(ends_there) and not paths.is_path(word.rpartition("/")[2])
+    return not word or not (paths.is_path(word.rpartition("/")[2]) or _LOOKS_LIKE_A_KEY.search(word))
 
 
 def _left_edge(text: str, previous: int, start: int) -> int:
@@ -129,7 +130,7 @@ def _statement(claim: Claim, match: re.Match[str], left: int, right: int) -> Sta
     text, (start, end) = claim.text, _span(match)
     is_word = bool(match["given"] or match["switch"] or match["coded"])
     before, after = _plain(text[left:start]), _plain(text[end:right])
-    name = _NAME_BEFORE.search(text, max(left, start - 100), start)
+    name = _NAME_BEFORE.search(text, max(start - 100, 0), start)
     key = _key(name) if name else ""
     is_bare_number = bool(match["number"] and not match["unit"])
     counted = _noun_phrase(after) if is_bare_number and not key else []
@@ -162,7 +163,7 @@ def _statement(claim: Claim, match: re.Match[str], left: int, right: int) -> Sta
 
 def _plain(prose: str) -> str:
     """Without its paths, and with phrases that a key spells as one word."""
-    prose = re.sub(r"\S*\w[./]\w\S*", lambda word: "" if files.is_path(word[0].strip("`\"'(),.:;")) else word[0], prose)
+    prose = re.sub(r"\S*\w[./]\w\S*", lambda word: "" if paths.is_path(word[0].strip("`\"'(),.:;")) else word[0], prose)
     prose = re.sub(r"(?i)\btim(?:e|es|ed|ing)[ -]outs?\b|\bgives? up after\b", "timeout", prose)
     return re.sub(r"(?i)\bup to\b", "max", prose)
 
@@ -180,7 +181,7 @@ def _key(name: re.Match[str]) -> str:
     _, quote, word, link = name.groups()
     is_assigned = link.strip(" `\"'") in ("=", ":") and (quote or "=" in link or word.islower())
     is_code = is_assigned or _LOOKS_LIKE_A_KEY.search(word) or (quote and link.startswith("`"))
-    return word if is_code and not files.is_path(word) and word.lower() not in ("default", "localhost") else ""
+    return word if is_code and not paths.is_path(word) and word.lower() not in ("default", "localhost") else ""
 
 
 def _packages(text: str, name: re.Match[str] | None, start: int, end: int) -> list[str]:
@@ -231,4 +232,4 @@ def _is_about_its_topic(before: str) -> bool:
 
 
 def _files(text: str) -> list[str]:
-    return list(dict.fromkeys(reference.name for reference in files.find(Claim(text, 0))))[:6]
+    return list(dict.fromkeys(reference.name for reference in paths.find(Claim(text, 0))))[:6]

@@ -9,7 +9,7 @@ FILLER = named(
     has have had do does did will would should must can may of to in on at by for from with as into over under up out
     off per and or but so if then than when while which who what where how all any each both some only just also still
     now currently always about around exactly before after between within through via see set use run get go put make
-    take give hold stay come say define declare configure pin allow need want send serve start sit mean read accept
+    went take give hold stay come say define declare configure pin allow need want send serve start sit mean read accept
     happen leave raise lower increase reduce bump change decide agree choose chose right s t"""
 )
 # A key may have these where a sentence leaves them out: "3 retries" for MAX_RETRY_COUNT.
