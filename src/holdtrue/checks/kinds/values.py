@@ -24,7 +24,7 @@ from holdtrue.checks.values.statements import Statement
 from holdtrue.checks.values.vocabulary import IMPLIED
 
 _IN_SENTENCE, _IN_PARAGRAPH = 1_000, 500  # what it adds to a fit that the text names the file
-_RIVALS = 8  # files that fit equally well; with more, the words are too vague
+_RIVALS = 24  # files that fit equally well; with more, the words are too vague
 _VERSIONS = 200  # of one file; a change further back than that is missed
 _RUNTIMES = ("python", "node", "go", "rust", "java", "ruby")
 _OF_AN_IMAGE = words.named("image docker dockerfile container base")
@@ -45,7 +45,7 @@ class _Change(NamedTuple):
 
 def find(claim: Claim) -> Iterator[Reference]:
     for at, statement in statements.find(claim):
-        if statement.near or statement.files or statement.files_around:
+        if matching.handles(statement) or statement.files or statement.files_around:
             yield Reference("value", statement.value, json.dumps([claim.folder, *statement]), at)
 
 

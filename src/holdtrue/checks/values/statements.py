@@ -55,7 +55,8 @@ _ADVICE = re.compile(
     r"(?i)^\W*(?:(?:for|to|on|during|before|in) [^,]{1,60}, )?(?:please |just |then )?"
     r"(?:set|pass|try|add|put|export|scale|bump|raise|lower|increase|reduce|change|override|upgrade|run with)\b"
     r"|\b(?:if|when|unless|once)\b(?:(?! we | it )[^,])*$|\bsetting\b"
-    r"|(?<!\bwe )\bset (?:the )?\S+ to\W*$|\bmake sure\b|\binstall\b|\bto (?:set|raise|lower|bump|scale|upgrade|move|go)\b"
+    r"|(?<!\bwe )\bset (?:the )?\S+ to\W*$|\bmake sure\b|\binstall\b"
+    r"|\bto (?:set|raise|lower|bump|scale|upgrade|move|go)\b"
     r"|\b(?:could|would|might|will|want|consider|propose\w*|recommend\w*|tried)\b"
     r"|\b(?:(?:can|may) (?:be set|set|use|go|also))\b"
 )

@@ -7,7 +7,7 @@ from holdtrue.cli.commands import consolidate, forget, receipt
 from holdtrue.inbox import review
 from holdtrue.learning import preview
 from holdtrue.session import Session
-from holdtrue.upkeep import audit, explain
+from holdtrue.upkeep import audit, explain, mend
 from holdtrue.upkeep.consolidate import apply_suggestion, dismiss_suggestion, names_suggestion
 from holdtrue.writing import forget as lifecycle
 
@@ -156,3 +156,17 @@ def restore(ids: tuple[str, ...]) -> None:
 for _name, _module in {"forget": forget, "consolidate": consolidate, "receipt": receipt}.items():
     _module.command.name = _name
     command.add_command(_module.command)
+
+
+@command.command()
+@click.argument("id")
+@console.common
+def confirm(id: str) -> None:
+    """Say that a stale memory is still true, which clears its findings."""
+    console.report(mend.confirm(console.session(), id), _say_confirmed)
+
+
+def _say_confirmed(result: mend.Confirmed) -> None:
+    console.say(f"Confirmed {result.id}." if result.cleared else f"The code has nothing against {result.id}.")
+    for finding in result.cleared:
+        console.say(("  cleared: ", "dim"), finding)
