@@ -83,6 +83,7 @@ class Person:
 
     def decides(self, id, decision="approve"):
         """Press a button on an item of the viewer's inbox."""
-        html = self.page("/inbox").text
-        version = html.split(f'name="id" value="{id}"')[1].split('name="version" value="')[1].partition('"')[0]
+        forms = self.page(f"/inbox?id={id}").text.split("<form")
+        form = next(form for form in forms if f'name="id" value="{id}"' in form)
+        version = form.split('name="version" value="')[1].partition('"')[0]
         return self.page("/inbox", {"id": id, "version": version, decision: "1"})

@@ -60,6 +60,10 @@ def test_a_reviewer_approves_a_rule(tab, server):
     tab.get_by_role("button", name="Approve").first.click()
     tab.expect(tab.get_by_role("status")).to_contain_text("Approved")
     assert maria("review", action="log", id=id)["entries"][0]["member"] == "rita"
+    assert maria("review", action="audit")["rules_in_force"] == 1
+    tab.get_by_role("button", name="Undo").click()
+    tab.expect(tab.get_by_text("deny command: git push --force")).to_be_visible()
+    assert (maria("review", action="audit").get("rules_in_force", 0), maria("review")["counts"]) == (0, {"rule": 1})
 
 
 def test_an_admin_adds_changes_and_removes_a_member(tab, server):

@@ -8,6 +8,7 @@ import json
 import random
 import re
 import shutil
+from itertools import zip_longest
 from types import SimpleNamespace
 from urllib.parse import urlencode
 
@@ -32,18 +33,23 @@ START = 1_800_000_000
 
 @pytest.fixture
 def chance(monkeypatch):
-    """chance(step, who) fixes the clock and the ids that follow, so that two workspaces can be compared."""
-    state = SimpleNamespace(now=START, noise=random.Random())
+    """chance(step, who) fixes the clock, and the ids of the calls that follow, so that two workspaces compare."""
+    state, post = SimpleNamespace(now=START, who="", calls=0), Person.post
     clock = SimpleNamespace(time=lambda: state.now)
-    monkeypatch.setattr(records, "os", SimpleNamespace(urandom=lambda count: state.noise.randbytes(count)))
+
+    def counted(*arguments, **named):
+        state.calls += 1
+        return post(*arguments, **named)
+
+    def fix(step, who):
+        state.now, state.who, state.calls = START + step * 20_000, who, 0
+        noise = SimpleNamespace(urandom=lambda count: random.Random(repr(state)).randbytes(count))
+        monkeypatch.setattr(records, "os", noise)
+
+    monkeypatch.setattr(Person, "post", counted)
     monkeypatch.setattr(dates, "now", lambda: dates.from_epoch(state.now))
     monkeypatch.setattr(ledger, "time", clock)
     monkeypatch.setattr(usage, "time", clock)
-
-    def fix(step, who):
-        state.now = START + step * 20_000
-        state.noise.seed(f"{step} {who}")
-
     return fix
 
 
@@ -114,7 +120,8 @@ def bob_asks(bob, ids):
     assert len(paths) > 10
     pages = {re.sub(r"{.*?}", "1", path.replace("{id}", id)) for path in paths for id in (ids[0], ids[1], ids[-1])}
     pages |= {f"/search?{urlencode({'q': query})}" for query in ASKED} | {"/search?retired=1", "/members"}
-    replies |= {page: bob.page(page).text for page in sorted(pages)}
+    replies |= {page: re.sub(r'name="once" value="\w+"', "", bob.page(page).text) for page in sorted(pages)}
+    # Only the cursor of a sync differs: it counts all writes, whoever made them.
     pulled = bob.server.http.get("/sync", headers=bob.headers).json()
     return replies | {"/sync": (pulled["files"], pulled["rules"])}
 
@@ -137,8 +144,13 @@ def compare(serve, chance, tmp_path, seed):
             replies[f"day {step}"] = team_acts(alice, bob, days.choice, team_ids)
         assert bool(alice.finds("checkouts databases_v2 発注書", limit=9, tags="zanzibar")) == keeps_notes
         seen.append(replies | bob_asks(bob, [*team_ids[:3], *her_ids[:2]]))
-    for question, reply in seen[0].items():
-        assert reply == seen[1][question], question
+    differences = [
+        (question, one, other)
+        for question in seen[0]
+        for one, other in zip_longest(*(str(replies[question]).splitlines() for replies in seen))
+        if one != other
+    ]
+    assert not differences, differences[0]
 
 
 @pytest.mark.parametrize("seed", [1, 2, 3])

@@ -4,6 +4,7 @@ Roles are checked on what a plan would change, not on which tool or page made it
 Whatever is not known to be the team's is the member's own, and nobody else ever sees it.
 """
 
+import json
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
@@ -92,7 +93,8 @@ class Change:
 
     def _rule_changes(self) -> dict[tuple[str, str], Any]:
         """The pages of the rulebook that change, or that move with their record from one tree to the other."""
-        before, after = rulebook.load(self._plan.home.root), self._plan.rules_in_force()
+        before = rulebook.load(self._plan.home.root)
+        after = json.loads(self._plan.read(self._plan.home, rulebook.PATH) or b"{}")
         changed = [id for id in {**before, **after} if before.get(id) != after.get(id) or self._moves(id)]
         return {(RULES, id): after.get(id) for id in changed}
 

@@ -106,6 +106,7 @@ class Viewer:
         with session.confined():
             await self._pages({**request.scope, "path_params": {}, "site": site}, request.receive, keep)
         start, *parts = messages
-        body = session.without_server_paths(b"".join(part["body"] for part in parts).decode())
+        body = b"".join(part["body"] for part in parts)
         headers = {name.decode(): value.decode() for name, value in start["headers"] if name != b"content-length"}
-        return Response(body, start["status"], headers)
+        is_image = headers.get("content-type", "").startswith("image/")
+        return Response(body if is_image else session.without_server_paths(body.decode()), start["status"], headers)
