@@ -62,7 +62,7 @@ def test_a_reviewer_approves_a_rule(tab, server):
     assert maria("review", action="log", id=id)["entries"][0]["member"] == "rita"
     assert maria("review", action="audit")["rules_in_force"] == 1
     tab.get_by_role("button", name="Undo").click()
-    tab.expect(tab.get_by_text("deny command: git push --force")).to_be_visible()
+    tab.expect(tab.get_by_role("form", name="rule 1")).to_be_visible()
     assert (maria("review", action="audit").get("rules_in_force", 0), maria("review")["counts"]) == (0, {"rule": 1})
 
 
