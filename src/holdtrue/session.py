@@ -215,7 +215,10 @@ class Session:
             if self.before_commit:
                 self.before_commit(plan)
             if not dry_run:
-                self.library.commit(plan)
+                self._commit(plan)
+
+    def _commit(self, plan: Plan) -> None:
+        self.library.commit(plan)
 
     def find(self, name: str, view: View | None = None) -> Entry | None:
         """The memory or page with this id, or else the only one with this title or id prefix, in whatever state."""

@@ -67,14 +67,11 @@ class MemberSession(Session):
             self._lay_out_home()
             yield
 
-    @contextmanager
-    def writing(self, *, dry_run: bool = False) -> Iterator[Plan]:
-        with super().writing(dry_run=True) as plan:  # it goes to the ledger, and not to the files
-            yield plan
-            if plan.changes and not dry_run and (entries := Change(self, self.who, self._cache, plan).entries()):
-                self._cache.append(self.who.name, entries)
-                with suppress(OSError):  # the write is saved, and the next turn tries again
-                    self._lay_out_home()
+    def _commit(self, plan: Plan) -> None:
+        if plan.changes and (entries := Change(self, self.who, self._cache, plan).entries()):
+            self._cache.append(self.who.name, entries)
+            with suppress(OSError):  # the write is saved, and the next turn tries again
+                self._lay_out_home()
 
     def acting_as(self, actor: Actor) -> Self:
         """What a client says that its user agreed to gives a token no more authority."""
