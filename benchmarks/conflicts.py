@@ -1,6 +1,6 @@
 """How well `remember` tells a revision from an innocent neighbour, on model-labelled pairs.
 
-python -m benchmarks.conflicts [--half development] [--nli MODEL_OR_FOLDER] [--misses]
+python -m benchmarks.conflicts [--half development] [--model FOLDER] [--nli FOLDER] [--misses]
 """
 
 import argparse
@@ -16,7 +16,7 @@ from holdtrue import Holdtrue
 RIGHT = {"revision": "conflict", "innocent": "created", "duplicate": "duplicate"}
 
 
-def outcomes(path: Path, nli: str | None) -> Iterator[tuple[dict[str, str], str]]:
+def outcomes(path: Path, model: str | None, nli: str | None) -> Iterator[tuple[dict[str, str], str]]:
     """Each stored memory gets a store of its own, and each new text is a dry run against it."""
     groups = defaultdict(list)
     for pair in map(json.loads, path.read_text(encoding="utf-8").splitlines()):
@@ -24,8 +24,8 @@ def outcomes(path: Path, nli: str | None) -> Iterator[tuple[dict[str, str], str]
     for stored, pairs in groups.items():
         with tempfile.TemporaryDirectory() as home, Holdtrue(home) as store:
             store.remember(stored, scope="user")
-            if nli:
-                store.config_set("semantic.nli", nli)
+            if model:
+                store.semantic_setup(model=model, nli=nli or False)
             for pair in pairs:
                 reply = store.remember(pair["new"], scope="user", dry_run=True)
                 yield pair, "noted" if reply.possible_contradictions else reply.action
@@ -35,12 +35,13 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, default=Path(__file__).parent / "data")
     parser.add_argument("--half", choices=("held_out", "fresh", "development"), default="held_out")
-    parser.add_argument("--nli", help="the folder of an inference model in ONNX form")
+    parser.add_argument("--model", help="the embedding model; without it, words alone")
+    parser.add_argument("--nli", help="the inference model, beside --model")
     parser.add_argument("--misses", action="store_true", help="print each pair that came out wrong")
     options = parser.parse_args()
     os.environ["HOLDTRUE_DEBUG"] = "1"  # a model that fails must stop the benchmark, not score nothing
     counts: dict[str, Counter[str]] = defaultdict(Counter)
-    for pair, outcome in outcomes(options.data / f"conflicts.{options.half}.jsonl", options.nli):
+    for pair, outcome in outcomes(options.data / f"conflicts.{options.half}.jsonl", options.model, options.nli):
         counts[pair["label"]][outcome] += 1
         if options.misses and outcome != RIGHT[pair["label"]]:
             print(f"{pair['label']} -> {outcome}: {pair['stored']} | {pair['new']}")

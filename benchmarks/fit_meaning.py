@@ -29,7 +29,7 @@ COUNTS = {"pair": 1.0, "ordinary": 0.7, "short": 0.25}
 # The share of close pairs that may be wrongly flagged as a change, and wrongly refused as a repeat, in each tier.
 FALSE_ALARMS = {
     "change": {"words": 0.0, "words+embedding": 0.09, "words+inference": 0.09, "words+embedding+inference": 0.08},
-    "repeat": {"words": None, "words+embedding": 0.015, "words+inference": 0.005, "words+embedding+inference": 0.005},
+    "repeat": {"words": None, "words+embedding": 0.015, "words+inference": 0.005, "words+embedding+inference": 0.01},
 }
 LABELS = {"change": "conflict", "repeat": "duplicate"}
 RIDGE = 5.0

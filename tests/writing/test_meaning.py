@@ -92,6 +92,18 @@ def test_a_reworded_repeat_is_refused_but_never_one_with_a_new_value(semantic):
     assert semantic.remember("Pass ids to background jobs, at most 100, never whole objects.").ok
 
 
+@pytest.mark.parametrize(
+    "texts",
+    [
+        ("Never commit directly to main", "Never force-push to main"),
+        ("Don't commit .env files", "Don't commit generated files"),
+        ("Always write tests for parsers", "Always write docs for parsers"),
+    ],
+)
+def test_short_rules_that_differ_in_a_word_are_both_saved(semantic, texts):
+    assert [semantic.remember(text).action for text in texts] == ["created", "created"]
+
+
 def test_a_dispute_with_a_private_memory_leaves_no_trace_in_the_repository(semantic, repo):
     semantic.init()
     old = semantic.remember(UPLOADS, visibility="private").id

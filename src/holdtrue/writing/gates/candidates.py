@@ -20,7 +20,7 @@ from holdtrue.writing.request import same_project
 SIMILAR = 3  # in a reply
 _LISTED = 5
 # The word rules read the closest few, and any other that has this share of the new memory's words.
-_READ, _SHARED_WORDS = 5, 0.3
+_READ, _SHARED_WORDS = 3, 0.3
 _WEIGHED = 2  # by the fitted model
 _REFUSALS = ("duplicate", "conflict")
 

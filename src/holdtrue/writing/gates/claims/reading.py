@@ -87,6 +87,8 @@ def read(text: str) -> Reading:
 
 def first_claims(text: str) -> Iterator[Claim]:
     """What the opening sentence has claimed by the time that it reaches each conjunction."""
+    if not any(clauses.halves(text[:_LONGEST_CLAUSE])):
+        return
     for part, asserts in islice(clauses.parts(text[:_CHARACTERS_READ]), 1):
         if asserts and len(part) <= _LONGEST_CLAUSE:
             yield from (_claim(tokenize(left), None) for left, _ in clauses.halves(clauses.plainly(part)))

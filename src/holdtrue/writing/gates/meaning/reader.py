@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 
 _MOST_STATEMENTS = 4  # of each text, for the embedding model: those with most words in common
 RELATED = 0.3  # the closeness below which two statements are not worth weighing
+_FEW_WORDS = 5
 _MAY_REPEAT = 2  # statements; a longer text is never refused on a model's word
 
 
@@ -93,7 +94,16 @@ def may_repeat(match: Match, signals: Signals) -> bool:
     # The word rules read these better than a model: "A calls B" and "B calls A", or "use tabs in Go" and "use tabs".
     only_rearranges = not match.brought and len(statements(match.old_text)) == 1
     says_more = brings_a_value or drops_a_figure or signals["tells_of_a_change"] or "```" in match.new_text
-    return is_short and not (says_more or only_rearranges)
+    return is_short and not (says_more or only_rearranges or _swaps_a_word(match))
+
+
+def _swaps_a_word(match: Match) -> bool:
+    """In a short statement, the word that differs is the point: "never commit to main", "never push to main"."""
+    new, old = match.new, match.old
+    own, left_out = len(match.brought), sum(word in match.left_out for word in old.words)
+    one_for_one = own == left_out == 1 and len(new.words) == len(old.words)
+    both_forbid = new.is_negative and old.is_negative and own and left_out
+    return one_for_one or bool(both_forbid and max(len(new.words), len(old.words)) <= _FEW_WORDS)
 
 
 def _most_alike(candidates: list[Statement], others: tuple[Statement, ...]) -> list[Statement]:

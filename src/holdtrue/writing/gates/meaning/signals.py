@@ -20,8 +20,8 @@ from holdtrue.writing.gates.meaning.statements import Statement, is_figure, is_n
 Signals = dict[str, float]
 
 _CHANGED = re.compile(
-    r"\b(?:now|no longer|any ?more|moved|switched|upgraded|migrated|replaced|dropped|again|back on|ha(?:s|ve) been"
-    r"|since)\b",
+    r"(?<![\w.`])(?:now(?!\()|no longer|any ?more|(?<!\ba )moved|switched|upgraded|migrated|replaced|dropped|again"
+    r"|back on|ha(?:s|ve) been)\b",
     re.I,
 )
 _ADDS = re.compile(r"\b(?:also|too|as well)\b", re.I)

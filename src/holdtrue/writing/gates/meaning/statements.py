@@ -45,8 +45,8 @@ def statements(text: str) -> tuple[Statement, ...]:
 
 
 def is_figure(word: Token) -> bool:
-    """A number, a quantity or a time."""
-    return word.kind not in ("word", "name", "label")
+    """A number, a quantity or a time. A bare "one" is mostly a pronoun."""
+    return word.kind not in ("word", "name", "label") and word.word != "one"
 
 
 def is_name(word: Token) -> bool:
