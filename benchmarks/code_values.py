@@ -6,7 +6,7 @@ Each package is a repository with a commit for each release. A memory is worded 
 but one. The last release changes some of them, and a seeded third of the rest are then changed, one commit each.
 A change is caught only if the finding names its file, its old value and its new one. An alarm is false if it is on
 a memory whose value stayed, on a decoy that gives a changed value to something else, or on the memories of other
-projects. Alarms on the package's own docs are printed, and are false unless they are listed in TRUE_IN_DOCS.
+projects. With --docs, alarms on the package's own docs are printed, and are false unless listed in TRUE_IN_DOCS.
 """
 
 import argparse
@@ -157,7 +157,7 @@ def run(root: Path, releases: tuple[str, ...], data: Path, seed: int) -> Counter
     counts["decoys"] = len(decoys)
     counts["false alarms"] += alarms_on(root, decoys)
     counts["false alarms"] += alarms_on(root, other_projects())
-    return counts + in_docs(root)
+    return counts
 
 
 def alarms_on(root: Path, texts: list[str]) -> int:
@@ -195,13 +195,16 @@ def main() -> None:
     parser.add_argument("--data", type=Path, default=Path(tempfile.gettempdir(), "holdtrue-packages"))
     parser.add_argument("--set", choices=SETS, default="development")
     parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--docs", action="store_true", help="also check each package's own docs, which is slow")
     options = parser.parse_args()
     results = {}
     with tempfile.TemporaryDirectory() as folder:
         for name, releases in SETS[options.set].items():
-            results[name] = run(Path(folder).resolve() / name, releases, options.data.absolute(), options.seed)
+            root = Path(folder).resolve() / name
+            results[name] = run(root, releases, options.data.absolute(), options.seed)
+            results[name].update(in_docs(root) if options.docs else {})
     print(f"\n| | {' | '.join(results)} | all |\n{'|---' * (len(results) + 2)}|")
-    for row in sorted({"false alarms", "false alarms in docs"}.union(*results.values())):
+    for row in sorted(set[str]().union(*results.values())):
         counts = [result[row] for result in results.values()]
         print(f"| {row} | {' | '.join(f'{count:,}' for count in counts)} | {sum(counts):,} |")
     print(f"\nEach package was also checked against {len(other_projects())} memories of other projects.")

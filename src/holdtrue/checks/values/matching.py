@@ -19,7 +19,7 @@ from holdtrue.checks.values.vocabulary import (
 
 BY_NAME = 100  # the fit of a key or package that the text spells out
 _LABELS = ("name", "app", "image", "container_name", "repository", "kind")  # keys whose values say what a table is for
-_PORT, _MAX, _MIN, _VERSION, _IMAGE = map(words.root, ("port", "max", "min", "version", "image"))
+_PORT, _MAX, _MIN, _SIZE, _VERSION, _IMAGE = map(words.root, ("port", "max", "min", "size", "version", "image"))
 _PACKAGE_ALIASES = {"postgresql": "postgres", "mongodb": "mongo", "golang": "go", "psycopg2": "psycopg"}
 
 
@@ -68,8 +68,8 @@ class File:
 
 
 def package_name(name: str) -> str:
-    """The same for "Next.js" and `next`, and for "Tailwind" and `tailwindcss`."""
-    name = re.sub(r"[^a-z\d]|-(?:binary|dom)$|/core$", "", name.lower())
+    """The same for "Next.js" and `next`, and for "React Query" and `@tanstack/react-query`."""
+    name = re.sub(r"-(?:binary|dom)$|/core$|^@[\w-]+/(?=\w+-)|[^a-z\d]", "", name.lower())
     name = re.sub(r"(?<=\w{3})(?:js|css)$", "", name)
     return _PACKAGE_ALIASES.get(name, name)
 
@@ -133,9 +133,17 @@ def _fit_by_words(statement: Statement, setting: Setting, file: File, is_named: 
     head = next(word for word in reversed((*telling[-1:], *key)) if word in said or word in telling)
     if unsaid and (head in unsaid or len(unsaid) > len(said)):
         return 0
+    # "Backups are kept for 30 days" is not LOG_RETENTION_DAYS, though "the retention is 30 days" would be.
+    if unsaid and len(said) == 1 and not is_named and _has_other_subject(statement, known - set(statement.around)):
+        return 0
     is_plain = len(said) > 1 and not unsaid and _PORT not in key
     owners = statement.proper if is_plain else [*statement.owners, *statement.proper]
     return 2 * len(said) if is_named or _is_theirs(owners, setting, file) else 0
+
+
+def _has_other_subject(statement: Statement, known: set[str]) -> bool:
+    others = {word for word in statement.near if word[0] != "+"} - known
+    return bool(others - THIS_PROJECT - IMPLIED - MEASURED_IN[quantities.TIME])
 
 
 def _words_of(setting: Setting) -> list[str]:
@@ -154,6 +162,8 @@ def _is_the_same_sort(statement: Statement, setting: Setting, key: list[str], sa
         return False
     if statement.is_word != (not re.match(r"v?\d", setting.value)) and setting.value not in ("0", "1"):
         return False
+    if _SIZE in key and _SIZE not in said and said.intersection(statement.counted[:1]) and len(statement.counted) == 1:
+        return False  # "25 pages" is not the size of a page
     if statement.counted and statement.linked not in said:  # "3 teams share the timeout" counts something else
         return not said.isdisjoint(statement.counted) or not AMOUNTS.isdisjoint(key) or statement.counted == ["time"]
     other_times = (near & MEASURED_IN[quantities.TIME]) - set(key)  # "the retry delay" is not RETRY_TIMEOUT

@@ -78,7 +78,7 @@ def _unpacked(path: str, setting: Setting, names: dict[tuple[str, ...], str]) ->
     if version := _as_a_version(path, setting, names):
         yield version
     elif "port" in setting.name.lower() and (mapping := _PORT_MAPPING.match(value)):
-        yield from (Setting(key, port, line) for port in dict.fromkeys(mapping.groups()))
+        yield from (Setting((*key[:-1], "host port"), mapping[1], line), Setting(key, mapping[2], line))
     elif address := _PORT_IN_ADDRESS.search(value):
         owner = re.sub(r"(?i)[_.-]?(?:url|uri|host|addr(?:ess)?|bind|listen|endpoint|dsn)$", "", setting.name)
         yield Setting((*key[:-1], f"{owner} port".strip()), address[1], line)

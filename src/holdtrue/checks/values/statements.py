@@ -222,7 +222,7 @@ def _is_plural(word: str) -> bool:
 
 def _proper(part: str) -> list[str]:
     """Capitalised words that don't merely open the sentence, possessives, and the names of stages."""
-    names = re.findall(r"(?<=[a-z,] )[A-Z][a-z]\w+|\w+(?=['’]s )", part)
+    names = re.findall(r"(?<=[a-z,] )[A-Z][a-z]\w+|(?:\w+ )?\w+(?=['’]s )", part)
     stages = [root for root in words.roots(part) if root in STAGES]
     return [root for root in (*words.roots(" ".join(names)), *stages) if root not in FILLER]
 

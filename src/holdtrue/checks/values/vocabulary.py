@@ -27,7 +27,7 @@ THIS_PROJECT = named(
     deployment process container image production development global current main whole hard overall general standard
     outbound outgoing incoming network kubernetes k8s docker compose helm cluster code config file key constant option
     variable environment public spec template metadata data tool export module const resource script self init job
-    localhost pod"""
+    host pod"""
 )
 FRONT_ROLES = named("web api app frontend backend site")
 OTHER_ROLES = named("worker cron scheduler database postgres mysql redis cache queue broker admin proxy metrics")

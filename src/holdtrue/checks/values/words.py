@@ -33,6 +33,7 @@ _SYNONYMS = """
     cpu core
     log logging
     port listen expose
+    host localhost publish
     timezone tz
     authentication auth
     environment env
