@@ -4,12 +4,14 @@ import json
 import os
 import time
 from contextlib import suppress
+from functools import lru_cache
 from typing import Any
 
 from holdtrue.model.text import digest
 
 _KEEP_SECONDS = 30 * 86_400
 _SWEEP_SECONDS = 86_400
+_KEPT_BYTES = 16_000  # a running server keeps entries up to this size in memory, while their files stay the same
 
 
 class Cache:
@@ -22,10 +24,11 @@ class Cache:
 
     def get(self, key: str) -> Any:
         if key not in self._loaded and self._folder:
-            with suppress(OSError, ValueError), open(self._path(key), "rb") as file:
-                seal, _, data = file.read().partition(b"\n")
-                if seal.decode() == digest(data):
-                    self._loaded[key] = json.loads(data)
+            with suppress(OSError, ValueError):
+                path = self._path(key)
+                status = os.stat(path)
+                read = _read_once if status.st_size <= _KEPT_BYTES else _read
+                self._loaded[key] = read(path, (status.st_ino, status.st_mtime_ns, status.st_size))
         return self._loaded.get(key)
 
     def put(self, key: str, value: Any) -> None:
@@ -58,3 +61,12 @@ class Cache:
                 for entry in entries:
                     if now - max(entry.stat().st_mtime, entry.stat().st_atime) > _KEEP_SECONDS:
                         os.unlink(entry.path)
+
+
+def _read(path: str, _version: tuple[int, ...]) -> Any:
+    with open(path, "rb") as file:
+        seal, _, data = file.read().partition(b"\n")
+    return json.loads(data) if seal.decode() == digest(data) else None
+
+
+_read_once = lru_cache(maxsize=1_000)(_read)

@@ -10,7 +10,7 @@ from holdtrue.checks.cache import Cache
 from holdtrue.model.checkout import Checkout
 from holdtrue.model.text import digest
 
-_VERSION = 3  # raise it when a check would answer differently
+_VERSION = 4  # raise it when a check would answer differently
 _WHOLE_TREE = "/"  # stands among the watched paths for "nothing in the tree has changed"
 _BRANCHES = "//"  # and for "no branch has moved"
 
@@ -101,16 +101,20 @@ class Memo:
         paths = self.cache.get(f"{self.root}:survey")
         if paths is None:
             return "unknown"
-        index = _stamp(os.path.join(self.git_folder, "index"))
-        return digest(index + "".join([_stamp(f"{self.root}/{path}") for path in paths]))
+        stamps = [_status(f"{self.root}/{path}") for path in paths]
+        return str(hash((_status(os.path.join(self.git_folder, "index")), *stamps)))  # of numbers, so never salted
 
 
 def _stamp(path: str) -> str:
+    return ":".join(map(str, _status(path)))
+
+
+def _status(path: str) -> tuple[int, ...]:
     try:
         status = os.lstat(path)
     except (OSError, ValueError):
-        return ""
-    return f"{status.st_mtime_ns}:{status.st_ctime_ns}:{status.st_size}"
+        return ()
+    return status.st_mtime_ns, status.st_ctime_ns, status.st_size
 
 
 def _read(*path: str) -> str:

@@ -39,9 +39,11 @@ def marks(
     known = {id: memo.known(subject.question) for id, subject in subjects.items()}
     found = {id: Marks.from_json(answer) for id, answer in known.items() if answer}
     if unknown := {id: subjects[id] for id, answer in known.items() if answer is None}:
+        from holdtrue.checks import kinds
         from holdtrue.checks.checker import Checker
         from holdtrue.checks.readiness import has_git
 
+        kinds.cued_by(" ".join(subject.text for subject in unknown.values()))  # loaded before the work is timed
         allowance = _allowance() + patience
         least = allowance * _LEAST_SHARE if since is None else 0
         deadline = max(started + allowance * _WORKING_SHARE, time.monotonic() + least)
