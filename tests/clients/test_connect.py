@@ -1,7 +1,6 @@
 import json
 import os
 import subprocess
-import tomllib
 from pathlib import Path
 
 import pytest
@@ -14,6 +13,7 @@ from holdtrue.clients.adapters import CLIENTS
 from holdtrue.clients.client import Launch
 from holdtrue.clients.json_document import JsonDocument
 from holdtrue.model.errors import HoldtrueError, UnreadableError
+from tests.clients.settings import everything, put, read
 
 USERS_OWN = """\
 // my settings
@@ -33,28 +33,6 @@ USERS_OWN = """\
 USERS_TOML = (
     '# mine\nmodel = "x"\n\n[mcp_servers.other]\ncommand = "other" # keep\n\n# about the tui\n[tui]\nwide = true\n'
 )
-
-
-@pytest.fixture(autouse=True)
-def no_clients_on_the_path(tmp_path, monkeypatch):
-    (tmp_path / "bin").mkdir()
-    monkeypatch.setenv("PATH", str(tmp_path / "bin"))
-
-
-def everything():
-    return {path: path.is_file() and path.read_bytes() for path in Path.home().rglob("*")}
-
-
-def put(path, text):
-    path = Path.home() / path
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_bytes(text if isinstance(text, bytes) else text.encode())
-    return path
-
-
-def read(path):
-    text = path.read_text(encoding="utf-8-sig")
-    return tomllib.loads(text) if path.suffix == ".toml" else jsonc.parse(text).value
 
 
 @pytest.mark.parametrize("layout", ["absent", "commented", "windows", "empty", "no last line end"])
@@ -260,7 +238,7 @@ def test_setup_goes_on_without_the_model(store, tmp_path):
 
 def test_a_skill_file_that_the_user_changed_stays(store):
     store.connect("codex", skill=True, write=True)
-    skill = put(".codex/skills/holdtrue/SKILL.md", "mine")
+    skill = put(".agents/skills/holdtrue/SKILL.md", "mine")
     store.connect("codex", skill=True, write=True)
     store.disconnect("codex")
     assert skill.read_text() == "mine"

@@ -1,14 +1,16 @@
 """What an adapter says about a client, and how a client starts Holdtrue."""
 
 import os
+import re
 import shlex
 import shutil
 import sys
 import sysconfig
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
-from holdtrue.clients.entries import HOME_VARIABLE, Entry, Hook, Server
+from holdtrue.clients.entries import HOME_VARIABLE, Entry, Hook, Obstacle, Server
 from holdtrue.model.errors import StoreError
 from holdtrue.model.frozen import frozen
 
@@ -34,6 +36,10 @@ class Client:
     program: str = ""
     hooks: tuple[Entry, ...] = ()
     reads_skills: bool = False
+    skills: Path | None = None  # the folder that it reads them from, if that is not in `folder`
+    shell_tool: str = "Bash"
+    has_plugin: bool = False  # Holdtrue's plugin or extension is installed, and brings the server, hooks and skill
+    obstacles: Callable[[], Iterator[Obstacle]] = lambda: iter(())  # settings of its own that keep hooks from running
     advice: str = ""  # what the user must still do for the hooks to run
 
     @property
@@ -42,7 +48,12 @@ class Client:
 
     @property
     def skill_file(self) -> Path:
-        return self.folder / "skills" / SERVER_NAME / "SKILL.md"
+        return (self.skills or self.folder / "skills") / SERVER_NAME / "SKILL.md"
+
+    @property
+    def former_skill_file(self) -> Path | None:
+        """Where an earlier release put it."""
+        return self.folder / "skills" / SERVER_NAME / "SKILL.md" if self.skills else None
 
 
 @frozen
@@ -50,34 +61,38 @@ class Launch:
     """Programs are named by absolute path, and an unusual home is spelt out: clients pass on little environment."""
 
     home: Path
+    is_plugin: bool = False  # a plugin is the same on every machine, so it goes by the PATH and the environment
 
     @property
     def environment(self) -> dict[str, str]:
-        return {} if self.home == Path.home() / ".holdtrue" else {HOME_VARIABLE: str(self.home)}
+        return {} if self.is_plugin or self.home == Path.home() / ".holdtrue" else {HOME_VARIABLE: str(self.home)}
 
     def server(self, **more: Any) -> dict[str, Any]:
         """The MCP entry in the form that most clients share."""
         environment = {"env": self.environment} if self.environment else {}
-        return {"command": _program("holdtrue"), "args": ["mcp"], **environment, **more}
+        return {"command": self._program("holdtrue"), "args": ["mcp"], **environment, **more}
 
-    def hook(self, agent: str, event: str) -> str:
+    def hook(self, agent: str, event: str, *, powershell: bool = False) -> str:
+        """The hook's command. `powershell` says that on Windows the client runs it there, and not in Git Bash."""
+        program = self._program("holdtrue-hook")
         if sys.platform == "win32":
-            program = _program("holdtrue-hook").replace("\\", "/")
-            return f'"{program}" {agent} {event}' if " " in program else f"{program} {agent} {event}"
+            return f"{_windows_program(program, powershell)} {agent} {event}"
         assignments = [f"{name}={value}" for name, value in self.environment.items()]
-        return shlex.join([*(["env", *assignments] if assignments else []), _program("holdtrue-hook"), agent, event])
+        return shlex.join([*(["env", *assignments] if assignments else []), program, agent, event])
 
-    def hooks(self, agent: str, file: Path, tools: str) -> tuple[Hook, ...]:
+    def hooks(self, agent: str, file: Path, tools: str, *, powershell: bool = False) -> tuple[Hook, ...]:
         """The events and handlers of Claude Code, which Codex shares."""
         return tuple(
-            Hook(
-                file,
-                theirs,
-                {"type": "command", "command": self.hook(agent, ours), "timeout": HOOK_SECONDS[ours]},
-                tools if ours in TOOL_EVENTS else "",
-            )
+            Hook(file, theirs, self.handler(agent, ours, powershell=powershell), tools if ours in TOOL_EVENTS else "")
             for theirs, ours in _USUAL_EVENTS
         )
+
+    def handler(self, agent: str, event: str, *, powershell: bool = False) -> dict[str, Any]:
+        command = self.hook(agent, event, powershell=powershell)
+        return {"type": "command", "command": command, "timeout": HOOK_SECONDS[event]}
+
+    def _program(self, name: str) -> str:
+        return name if self.is_plugin else _installed_program(name)
 
 
 def folder_from(variable: str, default: Path) -> Path:
@@ -97,7 +112,15 @@ def desktop_folder() -> Path:
     return usual.get(sys.platform) or config_folder()
 
 
-def _program(name: str) -> str:
+def _windows_program(path: str, powershell: bool) -> str:
+    path = path.replace("\\", "/")
+    if re.fullmatch(r"[\w:/.-]+", path):
+        return path
+    escaped = re.sub("[$`]", r"`\g<0>" if powershell else r"\\\g<0>", path)
+    return f'& "{escaped}"' if powershell else f'"{escaped}"'  # without `&`, PowerShell takes it for a string
+
+
+def _installed_program(name: str) -> str:
     """The script of this very installation, or else the one on the PATH."""
     scripts = (sysconfig.get_path("scripts"), sysconfig.get_path("scripts", sysconfig.get_preferred_scheme("user")))
     if found := shutil.which(name, path=os.pathsep.join(scripts)) or shutil.which(name):

@@ -64,6 +64,8 @@ def connect(
     ]
     if skill:
         changes.append(_add(session, client.skill_file, partial(wiring.adding_skill, client.skill_file), "", write))
+        if (former := client.former_skill_file) and former.exists():
+            changes += _remove(session, {former: partial(wiring.dropping_skill, former)}, dry_run=not write)
     next_step = f"Restart {client.title}. {client.advice if hooks else ''}".strip()
     if not write:
         next_step = "Nothing was changed. Add --write to apply this."
@@ -84,6 +86,13 @@ def disconnect(session: Session, agent: str, *, dry_run: bool = False) -> Connec
     }
     if client.reads_skills:
         planners[client.skill_file] = partial(wiring.dropping_skill, client.skill_file)
+    if (former := client.former_skill_file) and former.exists():
+        planners[former] = partial(wiring.dropping_skill, former)
+    changes = _remove(session, planners, dry_run=dry_run)
+    return Connection(agent=agent, title=client.title, changes=tuple(changes), written=not dry_run)
+
+
+def _remove(session: Session, planners: dict[Path, _Planner], *, dry_run: bool) -> list[FileChange]:
     changes, done = [], []
     for file, planner in planners.items():
         try:
@@ -96,7 +105,7 @@ def disconnect(session: Session, agent: str, *, dry_run: bool = False) -> Connec
         except (UnreadableError, OSError) as error:
             changes.append(_left_alone(file, error))
     wiring.remove_made_folders(done)
-    return Connection(agent=agent, title=client.title, changes=tuple(changes), written=not dry_run)
+    return changes
 
 
 def _client(session: Session, name: str) -> tuple[str, Client]:

@@ -13,6 +13,14 @@ _OUR_COMMAND = re.compile(r"""holdtrue-hook(?:\.exe)?["']? [\w-]+ [\w-]+(?: \|\|
 
 
 @frozen
+class Obstacle:
+    """Something that keeps a connection from working."""
+
+    cause: str
+    remedy: str
+
+
+@frozen
 class Server:
     """The MCP server. What the user added to its entry stays."""
 
@@ -82,21 +90,40 @@ class Hook:
         return {**matcher, "hooks": [self.handler]} if self.grouped else {**self.handler, **matcher}
 
     def add(self, document: Document) -> None:
-        if not (places := self._ours(document)):
+        if not (places := self.places(document)):
             document.put(("hooks", self.event, len(self._listed(document))), self.value)
         for place in places:
             if document.get((*place, "command")) != self.handler["command"]:
                 document.put((*place, "command"), self.handler["command"])
+            if self.misses_tools(document, place) and self._is_alone(document, place):
+                document.put((*place[: len(self.keys)], "matcher"), self.tools)
 
     def drop(self, document: Document) -> None:
-        for place in reversed(self._ours(document)):
-            alone = len(place) > len(self.keys) and len(document.get(place[:-1])) == 1
-            document.remove(place[:-2] if alone else place)
+        for place in reversed(self.places(document)):
+            document.remove(place[: len(self.keys)] if self._is_alone(document, place) else place)
+
+    def misses_tools(self, document: Document, place: Keys) -> bool:
+        """Whether the matcher there leaves out a tool that this release needs. One that the user widened is fine."""
+        matcher = document.get((*place[: len(self.keys)], "matcher"))
+        if not self.tools or not matcher or matcher == "*":
+            return False
+        try:
+            return not all(re.fullmatch(str(matcher), tool) for tool in re.findall(r"\w+", self.tools))
+        except re.error:
+            return True
+
+    def obstacle(self, document: Document, place: Keys) -> Obstacle | None:
+        """Why the client would skip the handler there."""
+        return None
+
+    def _is_alone(self, document: Document, place: Keys) -> bool:
+        return len(place) == len(self.keys) or len(document.get(place[:-1])) == 1
 
     def _listed(self, document: Document) -> list[Any]:
         return document.get(("hooks", self.event), list) or []
 
-    def _ours(self, document: Document) -> list[Keys]:
+    def places(self, document: Document) -> list[Keys]:
+        """Where the file has handlers of ours for this event."""
         places: list[Keys] = []
         for index, item in enumerate(self._listed(document)):
             if _is_ours(item):

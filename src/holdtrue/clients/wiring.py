@@ -68,7 +68,7 @@ def adding_skill(file: Path, notes: dict[str, Any]) -> Edit:
     before = _read(file)
     if before is not None and not _is_our_skill(before, notes):
         return Edit(file, before, before, notes)
-    return _checked(Edit(file, before, _skill(), {**_with_origin(file, notes), "digest": digest(_skill())}))
+    return _checked(Edit(file, before, skill(), {**_with_origin(file, notes), "digest": digest(skill())}))
 
 
 def dropping_skill(file: Path, notes: dict[str, Any]) -> Edit:
@@ -90,6 +90,18 @@ def for_pasting(file: Path, entries: Sequence[Entry]) -> str:
     for entry in entries:
         entry.add(document)
     return document.text.strip()
+
+
+def opened(file: Path, notes: dict[str, Any] | None = None) -> Document:
+    """A settings file, which is empty if it is missing. Raises UnreadableError."""
+    return _document(file, _read(file) or "", notes or {})
+
+
+def setting(file: Path, *keys: str) -> Any:
+    """One of a client's own settings, or None if it isn't there or the file can't be read."""
+    with suppress(UnreadableError, OSError):
+        return opened(file).get(keys)
+    return None
 
 
 def _document(file: Path, text: str, notes: dict[str, Any]) -> Document:
@@ -123,9 +135,9 @@ def _read(file: Path) -> str | None:
         raise UnreadableError("It is not UTF-8.", "Save it as UTF-8 and run this again.") from None
 
 
-def _skill() -> str:
+def skill() -> str:
     return resources.files("holdtrue.clients").joinpath("SKILL.md").read_text(encoding="utf-8")
 
 
 def _is_our_skill(text: str, notes: dict[str, Any]) -> bool:
-    return text == _skill() or digest(text) == notes.get("digest")
+    return text == skill() or digest(text) == notes.get("digest")

@@ -31,3 +31,13 @@ CLIENTS: dict[str, Callable[[Launch], Client]] = {
     "claude-desktop": claude_desktop.client,
 }
 OTHER_NAMES = {"claude": "claude-code", "gemini-cli": "gemini", "vs-code": "vscode", "copilot-cli": "copilot"}
+
+
+def installed_clients(launch: Launch) -> dict[str, Client]:
+    """Those found under the user's home or on the PATH. Of several for one settings file, the first is taken."""
+    found: dict[str, Client] = {}
+    for agent, adapter in CLIENTS.items():
+        client = adapter(launch)
+        if client.installed and all(client.server.file != other.server.file for other in found.values()):
+            found[agent] = client
+    return found

@@ -1,6 +1,7 @@
+import sys
 from pathlib import Path
 
-from holdtrue.clients.client import SERVER_NAME, Client, Launch, config_folder
+from holdtrue.clients.client import SERVER_NAME, Client, Launch, config_folder, desktop_folder
 from holdtrue.clients.entries import Server
 
 
@@ -9,7 +10,8 @@ def client(launch: Launch) -> Client:
 
 
 def renamed(launch: Launch) -> Client:
-    return _client(launch, "Devin Desktop", "", config_folder() / "devin")
+    parent = desktop_folder() if sys.platform == "win32" else config_folder()
+    return _client(launch, "Devin Desktop", "", parent / "devin")
 
 
 def _client(launch: Launch, title: str, program: str, folder: Path) -> Client:
