@@ -19,7 +19,7 @@ UNCOMMITTED = ""
 _MANIFEST = re.compile(
     r"(?:^|/)(?:package\.json|pyproject\.toml|Pipfile|Cargo\.toml|go\.mod|(?:GNUm|M|m)akefile|\.?[Jj]ustfile|\.nvmrc"
     r"|\.(?:python|node|ruby|java|go)-version|\.tool-versions|\.?mise\.toml|rust-toolchain(?:\.toml)?)$"
-    r"|\.(?:mk|just)$|requirements(?:[^/]*|/[^/]+)\.(?:txt|in)$"
+    r"|\.(?:mk|just)$|requirements(?:[^/]*|/.+)\.(?:txt|in)$"
 )
 _RAW = re.compile(rb"^:\d+ \d+ ([0-9a-f]+) [0-9a-f]+ ([DM])\t([^\"\n].*)", re.M)
 _EDIT = re.compile(rb"^:\d+ \d+ ([0-9a-f]{16})[0-9a-f]* [0-9a-f]+ [AM]\t([^\"\n].*)", re.M)

@@ -138,7 +138,10 @@ def _fit_by_words(statement: Statement, setting: Setting, file: File, is_named: 
         return 0
     is_plain = len(said) > 1 and not unsaid and _PORT not in key
     owners = statement.proper if is_plain else [*statement.owners, *statement.proper]
-    return 2 * len(said) if is_named or _is_theirs(owners, setting, file) else 0
+    if not is_named and not _is_theirs(owners, setting, file):
+        return 0
+    is_whole_name = len(key) > 1 and said.issuperset(key)
+    return max(2 * len(said.intersection(key)) + 2 * is_whole_name, 1)
 
 
 def _has_other_subject(statement: Statement, known: set[str]) -> bool:

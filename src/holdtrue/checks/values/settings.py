@@ -16,7 +16,7 @@ _READERS: dict[str, Callable[[str], Iterable[Setting]]] = {
     r"\.json[c5]?$|/\.(?:eslint|prettier|babel|swc|nyc)rc$": data_files.from_json,
     r"\.toml$|/Pipfile$": data_files.from_toml,
     r"(?:Docker|Container)file[^/]*$|\.dockerfile$": line_files.from_dockerfile,
-    r"(?:requirements|constraints)(?:[^/]*|/[^/]+)\.(?:txt|in)$": line_files.from_requirements,
+    r"(?:requirements|constraints)(?:[^/]*|/.+)\.(?:txt|in)$": line_files.from_requirements,
     r"/go\.mod$": line_files.from_go_mod,
     r"/\.?env(?:rc|\.(?![jt]s$|py$|rb$|go$|rs$)[\w.]+)?$|\.(?:env|ini|cfg|conf|cnf|properties|mk|sh|tfvars|service)$"
     r"|/(?:Makefile|Procfile|[Jj]ustfile|\.editorconfig|\.flake8|\.coveragerc|\.npmrc)$": line_files.from_assignments,

@@ -16,6 +16,7 @@ from holdtrue.model.text import digest
 
 _BATCHES = (1, 4, 16)  # of earlier versions, asked of git together; most changes are recent
 _MAY_BE_A_PORT = re.compile(rb"(?::|-p )\d\d")
+_OF_TESTS = re.compile(r"(?:^|/)(?:test_|conftest)[^/]*$|[._](?:test|spec)\.\w+$")
 _SHELVES: "WeakKeyDictionary[Repository, dict[str, File | None]]" = WeakKeyDictionary()
 
 
@@ -74,4 +75,4 @@ class Shelf:
 
 
 def _may_have_settings(path: str) -> bool:
-    return not places.is_incidental(path) and settings.is_readable(path)
+    return not (places.is_incidental(path) or _OF_TESTS.search(path)) and settings.is_readable(path)
