@@ -3,11 +3,11 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from holdtrue.checks import syntax
 from holdtrue.checks.anchors import Anchor
 from holdtrue.checks.checker import references
-from holdtrue.checks.places import within
-from holdtrue.checks.sniff import may_name_code
+from holdtrue.checks.checkout.path_roles import within
+from holdtrue.checks.definitions import syntax
+from holdtrue.checks.first_look import may_name_code
 from holdtrue.checks.subject import Subject
 
 PIECES = """src/a.py|`|```|make|just|run|npm|yarn|install|deploy|load_all|sendMail|FOO_BAR|PORT|=|$|Python|3.9|Node|18

@@ -7,8 +7,8 @@ import sys
 
 import pytest
 
+from holdtrue.checks.checkout.git import Git, UndecidedError
 from holdtrue.checks.memory_checks import marks
-from holdtrue.checks.process import Git, UndecidedError
 
 BODY = "".join(f"line_{n} = {n}\n" for n in range(30))
 

@@ -5,7 +5,7 @@ import random
 import pytest
 
 from holdtrue import HoldtrueError
-from holdtrue.checks.kept import KeptReport
+from holdtrue.checks.kept_report import KeptReport
 from holdtrue.graph.kept import KeptGraph
 
 

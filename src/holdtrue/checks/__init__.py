@@ -1,5 +1,7 @@
 """Testing what a text says against a git checkout.
 
-`sniff`, `marks`, `cache` and `memo` are all that a recall loads when its answers are cached. The rest reads
-text and runs git, and is imported only when there is something new to find out.
+Recall enters by `memory_checks`, a save by `anchoring`, and `holdtrue stale` by `stale`. `checker` takes the
+`references` of a text, and has each one's module in `kinds` look it up in the `checkout`.
+
+A recall whose answers are in `cached_answers` loads nothing that reads text or runs git.
 """

@@ -7,10 +7,10 @@ import time
 from collections.abc import Iterable
 from contextlib import suppress
 
+from holdtrue.checks.cached_answers import Memo
+from holdtrue.checks.first_look import may_name_a_file
 from holdtrue.checks.marks import CONFIRMED
-from holdtrue.checks.memo import Memo
 from holdtrue.checks.memory_checks import open_memo
-from holdtrue.checks.sniff import may_name_a_file
 from holdtrue.model.checkout import locate
 from holdtrue.model.home import switched_off
 from holdtrue.model.records import Record
@@ -48,8 +48,8 @@ def anchors_for(session: Session, text: str) -> tuple[str, ...]:
     if not project or not (memo := open_memo(session, project)):
         return ()
     from holdtrue.checks import anchors
-    from holdtrue.checks.process import UndecidedError
-    from holdtrue.checks.repository import Repository
+    from holdtrue.checks.checkout.git import UndecidedError
+    from holdtrue.checks.checkout.repository import Repository
 
     with suppress(UndecidedError):
         return tuple(map(str, anchors.take(Repository(memo, time.monotonic() + _SECONDS), text, project.keys[0])))
@@ -61,18 +61,18 @@ def files_not_found(session: Session, record: Record) -> tuple[str, ...]:
     is_about_files = record.project and may_name_a_file(record.text)
     if not is_about_files or not (memo := _checkout(_in_its_project(session, record))):
         return ()
-    from holdtrue.checks import absent
+    from holdtrue.checks import missing_paths
 
-    return as_list(absent.files(memo, record.text, time.monotonic() + _SECONDS))[:_NAMED]
+    return as_list(missing_paths.files(memo, record.text, time.monotonic() + _SECONDS))[:_NAMED]
 
 
 def pattern_not_found(session: Session, glob: str) -> tuple[str, ...]:
     """The path or glob, if no file of the checkout matches it."""
     if not (memo := _checkout(session)):
         return ()
-    from holdtrue.checks import absent
+    from holdtrue.checks import missing_paths
 
-    return (glob,) if absent.matches_nothing(memo, glob, time.monotonic() + _SECONDS) else ()
+    return (glob,) if missing_paths.matches_nothing(memo, glob, time.monotonic() + _SECONDS) else ()
 
 
 def not_found_warning(paths: Iterable[str]) -> str:

@@ -5,14 +5,14 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple, Self
 
-from holdtrue.checks import branches, places, renames
-from holdtrue.checks.claims import Claim, without_urls
+from holdtrue.checks.checkout import branches, path_roles, renames
+from holdtrue.checks.checkout.history import Former
+from holdtrue.checks.checkout.repository import Repository
+from holdtrue.checks.definitions.source import Definition, Source, fingerprint
 from holdtrue.checks.findings import HELD, HIDDEN, SILENT, Checked, Finding, Reference, gone
-from holdtrue.checks.history import Former
 from holdtrue.checks.kinds import files, symbols
 from holdtrue.checks.marks import CONFIRMED, StalePath
-from holdtrue.checks.repository import Repository
-from holdtrue.checks.source import Definition, Source, fingerprint
+from holdtrue.checks.text.claims import Claim, without_urls
 from holdtrue.model.records import Record
 
 _FORM = re.compile(r"(.+):(\d{1,9}) (\S+) @([0-9a-f]{7,64})(?: def:([0-9a-f]{8}))?")
@@ -31,7 +31,7 @@ class Anchor(NamedTuple):
     def parse(cls, written: str) -> Self | None:
         """None for anything that is malformed, or leads out of the checkout."""
         match = _FORM.fullmatch(written.strip())
-        if not match or not (path := places.within(match[1])):
+        if not match or not (path := path_roles.within(match[1])):
             return None
         return cls(path, int(match[2]), match[3], match[4], match[5] or "")
 
@@ -50,7 +50,7 @@ class Anchor(NamedTuple):
 def take(repo: Repository, text: str, repository: str) -> list[Anchor]:
     """An anchor for each symbol that the text names and one of its files defines."""
     whole = Claim(without_urls(text), 0)
-    named = {reference.name: reference for reference in files.find(whole) if places.is_code(reference.name)}
+    named = {reference.name: reference for reference in files.find(whole) if path_roles.is_code(reference.name)}
     wanted = dict.fromkeys(_symbols(whole.text, set(named))) if named else {}
     anchors: dict[tuple[str, int, str], Anchor] = {}
     for reference in list(named.values())[:_MOST] if wanted else ():

@@ -4,16 +4,17 @@ import math
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from holdtrue.checks import anchors, branches, kinds
+from holdtrue.checks import anchors, kinds
+from holdtrue.checks.cached_answers import Memo
+from holdtrue.checks.checkout import branches
+from holdtrue.checks.checkout.git import UndecidedError
+from holdtrue.checks.checkout.repository import Repository
+from holdtrue.checks.checkout.working_tree import OutdatedError
 from holdtrue.checks.findings import DIFFERS, HIDDEN, NEVER_HAD, UNDECIDED, Checked, Finding, Reference
 from holdtrue.checks.kinds import mentions
 from holdtrue.checks.marks import CONFIRMED, Marks, OnBranch, Verified
-from holdtrue.checks.memo import Memo
-from holdtrue.checks.process import UndecidedError
 from holdtrue.checks.references import references
-from holdtrue.checks.repository import Repository
 from holdtrue.checks.subject import Subject
-from holdtrue.checks.tree import OutdatedError
 from holdtrue.model.text import digest
 
 _NO_OBJECTION = {"held", "silent", "never had"}

@@ -4,9 +4,9 @@ import os
 import time
 from collections.abc import Iterable
 
+from holdtrue.checks.cached_answers import Memo
+from holdtrue.checks.first_look import may_name_a_file, may_name_code
 from holdtrue.checks.marks import CONFIRMED, Marks, StalePath, Verified
-from holdtrue.checks.memo import Memo
-from holdtrue.checks.sniff import may_name_a_file, may_name_code
 from holdtrue.checks.subject import Subject
 from holdtrue.index.entry import Entry
 from holdtrue.model.checkout import locate

@@ -5,10 +5,10 @@ from collections.abc import Iterator, Sequence
 
 from holdtrue.checks import kinds
 from holdtrue.checks.anchors import Anchor
-from holdtrue.checks.claims import Claim, claims, prohibitions
 from holdtrue.checks.findings import Reference
 from holdtrue.checks.kinds import mentions
 from holdtrue.checks.subject import Subject
+from holdtrue.checks.text.claims import Claim, claims, prohibitions
 
 
 def references(subject: Subject) -> list[Reference]:

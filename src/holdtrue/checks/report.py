@@ -6,10 +6,10 @@ from dataclasses import field, replace
 
 from holdtrue.checks import anchors, rewrite
 from holdtrue.checks.checker import Checker
+from holdtrue.checks.checkout.git import UndecidedError
+from holdtrue.checks.checkout.repository import Repository
 from holdtrue.checks.findings import Checked
 from holdtrue.checks.marks import ChangedValue, StalePath
-from holdtrue.checks.process import UndecidedError
-from holdtrue.checks.repository import Repository
 from holdtrue.model.frozen import frozen
 from holdtrue.model.records import Record
 from holdtrue.model.result import ALWAYS, Result

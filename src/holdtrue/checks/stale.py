@@ -7,8 +7,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from holdtrue.checks import report, rewrite
+from holdtrue.checks.cached_answers import Memo
 from holdtrue.checks.checker import Checker
-from holdtrue.checks.memo import Memo
 from holdtrue.checks.memory_checks import open_memo, subjects_of
 from holdtrue.checks.readiness import git_problem, has_git
 from holdtrue.checks.report import Finding, StaleReport

@@ -6,27 +6,45 @@ Loading them all would take much of a recall's allowance, so each is loaded only
 import re
 from collections.abc import Iterator
 from importlib import import_module
-from typing import TYPE_CHECKING, Protocol, cast
-
-from holdtrue.checks.sniff import VALUE_WORDS
+from typing import TYPE_CHECKING, NamedTuple, Protocol, cast
 
 if TYPE_CHECKING:
-    from holdtrue.checks.claims import Claim
+    from holdtrue.checks.checkout.repository import Repository
     from holdtrue.checks.findings import Finding, Reference
-    from holdtrue.checks.repository import Repository
+    from holdtrue.checks.text.claims import Claim
+
+
+class Listing(NamedTuple):
+    module: str
+    cue: str = ""  # a pattern that is in any text where the module could find something
+    words: str = ""  # a text with no digit and nothing shaped like code is checked only if it has one of these
+
 
 _MANAGERS = "npm|yarn|bun|poetry|uv|pdm"
-# The module of each kind, and a pattern that is in any text where it could find something.
+# These state a value, or name a setting whose value is a plain word.
+_VALUE_WORDS = """zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen
+    seventeen eighteen nineteen twenty thirty forty fifty sixty seventy eighty ninety hundred thousand million dozen
+    single twice second minute hour day week year true false enabled disabled off mode level region zone timezone
+    locale backend driver provider strategy policy format engine algorithm model currency encoding serializer
+    default defaults set"""
 KINDS = {
-    "file": ("files", ""),
-    "symbol": ("symbols", ""),
-    "script": ("scripts", f"{_MANAGERS}|hatch|script"),
-    "target": ("targets", "[Mm]ake|just"),
-    "dependency": ("dependencies", r"(?i)\bus[ei]|\brel[yi]|chose|depend|package|library|crate|==|@|`[a-z\d-]+`"),
-    "env": ("environment", r"[A-Z][A-Z\d_]{2}"),
-    "runtime": ("runtimes", r"(?i)(?:python|node|go|rust|java|jdk|ruby).{0,20}\d"),
-    "package_manager": ("managers", f"(?i){_MANAGERS}|pipenv"),
-    "value": ("values", rf"[\d=:`\"']|[A-Z_]\w* is|(?i:\b(?:{'|'.join(VALUE_WORDS)})\b)"),
+    "file": Listing("files", words="makefile dockerfile justfile gemfile procfile jenkinsfile"),
+    "symbol": Listing(
+        "symbols", words="function method class struct interface trait enum constant helper decorator component hook"
+    ),
+    "script": Listing("scripts", f"{_MANAGERS}|hatch|script", "script"),
+    "target": Listing("targets", "[Mm]ake|just", "make just target recipe"),
+    "dependency": Listing(
+        "dependencies",
+        r"(?i)\bus[ei]|\brel[yi]|chose|depend|package|library|crate|==|@|`[a-z\d-]+`",
+        "use uses using chose depend depends rely relies dependency library package crate",
+    ),
+    "env": Listing("environment", r"[A-Z][A-Z\d_]{2}", "variable var env export"),
+    "runtime": Listing("runtimes", r"(?i)(?:python|node|go|rust|java|jdk|ruby).{0,20}\d"),
+    "package_manager": Listing(
+        "managers", f"(?i){_MANAGERS}|pipenv", "npm pnpm yarn bun poetry uv pdm pipenv pip cargo"
+    ),
+    "value": Listing("values", rf"[\d=:`\"']|[A-Z_]\w* is|(?i:\b(?:{'|'.join(_VALUE_WORDS.split())})\b)", _VALUE_WORDS),
 }
 
 
@@ -38,8 +56,8 @@ class Kind(Protocol):
 
 
 def named(kind: str) -> Kind:
-    return cast(Kind, import_module(f"{__name__}.{KINDS[kind][0]}"))
+    return cast(Kind, import_module(f"{__name__}.{KINDS[kind].module}"))
 
 
 def cued_by(text: str) -> list[Kind]:
-    return [named(kind) for kind, (_, cue) in KINDS.items() if re.search(cue, text)]
+    return [named(kind) for kind, listing in KINDS.items() if re.search(listing.cue, text)]

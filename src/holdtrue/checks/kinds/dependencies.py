@@ -3,12 +3,12 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from holdtrue.checks.claims import Claim
+from holdtrue.checks.checkout.history import is_manifest
+from holdtrue.checks.checkout.manifests import Manifests, from_json, from_toml
+from holdtrue.checks.checkout.repository import Repository
 from holdtrue.checks.findings import HELD, SILENT, Finding, Reference
-from holdtrue.checks.history import is_manifest
-from holdtrue.checks.manifests import Manifests, from_json, from_toml
 from holdtrue.checks.marks import StalePath
-from holdtrue.checks.repository import Repository
+from holdtrue.checks.text.claims import Claim
 
 _PACKAGE = r"(?:@[\w.-]+/)?[A-Za-z](?:[\w./-]{0,100}\w)?"
 _NOUNS = "package|library|crate|dependency"

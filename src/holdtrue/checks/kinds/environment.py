@@ -3,12 +3,12 @@
 import re
 from collections.abc import Iterator
 
-from holdtrue.checks import places
-from holdtrue.checks.claims import Claim
+from holdtrue.checks.checkout import path_roles
+from holdtrue.checks.checkout.repository import Repository
+from holdtrue.checks.definitions.source import Source
 from holdtrue.checks.findings import HELD, HIDDEN, Finding, Reference, gone
 from holdtrue.checks.marks import StalePath
-from holdtrue.checks.repository import Repository
-from holdtrue.checks.source import Source
+from holdtrue.checks.text.claims import Claim
 
 _CAPITALS = re.compile(r"(?<![\w/-])[A-Z][A-Z\d_]{1,100}[A-Z\d](?![\w/*<{(]|[.-]\w)")
 # A single word (PORT) needs one of these beside it, or every acronym would count.
@@ -36,7 +36,7 @@ def check(repo: Repository, reference: Reference) -> Finding:
     if repo.tree.is_sparse():
         return HIDDEN
     for former, source in () if _AMBIENT.fullmatch(name) else repo.versions_with(name):
-        if source.uses(name) and not places.is_incidental(former.path):
+        if source.uses(name) and not path_roles.is_incidental(former.path):
             if repo.tree.hides(former.path) or repo.tree.ignores(former.path) or _may_be_composed(repo, name):
                 return HIDDEN
             repo.tree.confirm_loss(former.path)

@@ -2,12 +2,12 @@
 
 import re
 
-from holdtrue.checks import places, renames
+from holdtrue.checks.checkout import path_roles, renames
+from holdtrue.checks.checkout.history import Former
+from holdtrue.checks.checkout.repository import Repository
 from holdtrue.checks.findings import HELD, HIDDEN, SILENT, Finding, Reference, gone
-from holdtrue.checks.history import Former
 from holdtrue.checks.marks import StalePath
-from holdtrue.checks.paths import EXACT, find, is_path
-from holdtrue.checks.repository import Repository
+from holdtrue.checks.text.paths import EXACT, find, is_path
 
 __all__ = ["check", "find", "is_path", "locate"]
 
@@ -31,7 +31,7 @@ def check(repo: Repository, reference: Reference) -> Finding:
     """`detail` is the folder of the document that makes the reference."""
     spellings, found = _spellings(reference), locate(repo, reference)
     is_bare = "/" not in reference.name.rstrip("/")
-    if any(path in spellings or (is_bare and not places.is_incidental(path)) for path in found):
+    if any(path in spellings or (is_bare and not path_roles.is_incidental(path)) for path in found):
         return HELD
     if any(map(repo.tree.hides, spellings)):
         return HIDDEN
@@ -45,7 +45,7 @@ def check(repo: Repository, reference: Reference) -> Finding:
 
 
 def _spellings(reference: Reference) -> list[str]:
-    paths = (places.within(reference.name, reference.detail), places.within(reference.name))
+    paths = (path_roles.within(reference.name, reference.detail), path_roles.within(reference.name))
     return list(dict.fromkeys(filter(None, paths)))
 
 
@@ -54,7 +54,7 @@ def _meant(spelling: str, path: str, *, exactly: bool) -> str:
     if f"{path}/".startswith(f"{spelling}/"):
         return spelling
     is_tail = path.endswith(f"/{spelling}") and not exactly and not _COMMONPLACE.fullmatch(spelling)
-    distinctive = not places.is_incidental(path) or "/" in spelling or "test" in spelling.lower()
+    distinctive = not path_roles.is_incidental(path) or "/" in spelling or "test" in spelling.lower()
     return path if is_tail and distinctive else ""
 
 

@@ -6,9 +6,9 @@ Such a path may well be absent. But when its file was renamed, the words no long
 import re
 from collections.abc import Iterator
 
+from holdtrue.checks.checkout.repository import Repository
 from holdtrue.checks.findings import HIDDEN, SILENT, Finding, Reference
 from holdtrue.checks.kinds import files
-from holdtrue.checks.repository import Repository
 
 # A path, or the folders of a glob that come before its first wildcard.
 _PATH = re.compile(r"(?<![\w./\\~$%*{}<>@+-])(?:[\w.+/-]+/(?=[\w.-]*[*{?])|[\w.+/-]++(?![*{?<$@]))")

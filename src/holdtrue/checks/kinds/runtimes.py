@@ -3,11 +3,11 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from holdtrue.checks.claims import Claim
+from holdtrue.checks.checkout.manifests import Manifests, Reader, from_json, from_toml
+from holdtrue.checks.checkout.repository import Repository
 from holdtrue.checks.findings import HELD, SILENT, Finding, Reference
-from holdtrue.checks.manifests import Manifests, Reader, from_json, from_toml
 from holdtrue.checks.marks import StalePath
-from holdtrue.checks.repository import Repository
+from holdtrue.checks.text.claims import Claim
 from holdtrue.checks.values import versions
 
 _ALIASES = {"nodejs": "node", "node.js": "node", "golang": "go", "jdk": "java"}

@@ -3,11 +3,11 @@
 import re
 from collections.abc import Iterator
 
-from holdtrue.checks.claims import Claim
+from holdtrue.checks.checkout.manifests import Manifests, from_json, from_toml
+from holdtrue.checks.checkout.repository import Repository
 from holdtrue.checks.findings import HELD, SILENT, Finding, Reference
-from holdtrue.checks.manifests import Manifests, from_json, from_toml
 from holdtrue.checks.marks import StalePath
-from holdtrue.checks.repository import Repository
+from holdtrue.checks.text.claims import Claim
 
 _PYTHON_TABLES = (
     *("project.scripts", "project.gui-scripts", "tool.poetry.scripts", "tool.pdm.scripts", "tool.poe.tasks"),

@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterator
 from fnmatch import fnmatchcase
 
-from holdtrue.checks.claims import Claim
+from holdtrue.checks.checkout.manifests import Manifests
+from holdtrue.checks.checkout.repository import Repository
 from holdtrue.checks.findings import HELD, SILENT, Finding, Reference
-from holdtrue.checks.manifests import Manifests
 from holdtrue.checks.marks import StalePath
-from holdtrue.checks.repository import Repository
+from holdtrue.checks.text.claims import Claim
 
 _OPTION = r" +(?:-[Cf] +\S+|-j +\d+|-\S+|\w+=[^\s`]*)"
 _COMMAND = re.compile(rf"(?<![\w./-])(make|just)(?:{_OPTION})*+((?: +\w(?:[\w./-]*\w)?+(?![=<{{*$]|[./-][<{{*$]))+)")

@@ -10,16 +10,16 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
 
-from holdtrue.checks import places
-from holdtrue.checks.claims import Claim
+from holdtrue.checks.checkout import path_roles
+from holdtrue.checks.checkout.repository import Repository
 from holdtrue.checks.findings import DIFFERS, HELD, HIDDEN, NEVER_HAD, SILENT, Finding, Reference
 from holdtrue.checks.kinds import files
 from holdtrue.checks.marks import ChangedValue
-from holdtrue.checks.repository import Repository
+from holdtrue.checks.text.claims import Claim
 from holdtrue.checks.values import comparing, matching, settings, statements, words
 from holdtrue.checks.values.matching import BY_NAME, File
+from holdtrue.checks.values.repository_settings import Shelf
 from holdtrue.checks.values.setting import Setting
-from holdtrue.checks.values.shelf import Shelf
 from holdtrue.checks.values.statements import Statement
 from holdtrue.checks.values.vocabulary import IMPLIED
 
@@ -149,7 +149,9 @@ class _Inquiry:
             return HIDDEN
         if change := self._change_in(readable, 1):
             is_gone = not change.now and change.was.name.encode() not in change.file.data
-            is_elsewhere = any(not places.is_incidental(path) for path in self._repo.tree.mentioning(change.was.name))
+            is_elsewhere = any(
+                not path_roles.is_incidental(path) for path in self._repo.tree.mentioning(change.was.name)
+            )
             return self._alarm(change) if is_gone and not is_elsewhere else HIDDEN
         if any(comparing.agrees(statement, one) for file in readable for one in file.settings):
             return SILENT

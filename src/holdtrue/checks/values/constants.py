@@ -4,7 +4,7 @@ import math
 import re
 from collections.abc import Iterator
 
-from holdtrue.checks.plain import without_comments
+from holdtrue.checks.definitions.without_parser import without_comments
 from holdtrue.checks.values.quantities import UNITS
 from holdtrue.checks.values.setting import Setting
 

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
-from holdtrue.checks import paths
-from holdtrue.checks.claims import Claim
+from holdtrue.checks.text import paths
+from holdtrue.checks.text.claims import Claim
 from holdtrue.checks.values import quantities, versions, words
 from holdtrue.checks.values.vocabulary import FILLER, STAGES
 

@@ -2,7 +2,7 @@
 
 from starlette.responses import Response
 
-from holdtrue.checks.kept import KeptReport
+from holdtrue.checks.kept_report import KeptReport
 from holdtrue.checks.stale import StaleReport
 from holdtrue.model.errors import HoldtrueError
 from holdtrue.upkeep.mend import accept_rewrite

@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 from contextlib import suppress
 
-from holdtrue.checks import places
-from holdtrue.checks.claims import claims
+from holdtrue.checks.cached_answers import Memo
+from holdtrue.checks.checkout import path_roles
+from holdtrue.checks.checkout.git import UndecidedError
+from holdtrue.checks.checkout.repository import Repository
 from holdtrue.checks.findings import Reference
 from holdtrue.checks.kinds import files as file_kind
-from holdtrue.checks.memo import Memo
-from holdtrue.checks.process import UndecidedError
-from holdtrue.checks.repository import Repository
+from holdtrue.checks.text.claims import claims
 from holdtrue.guard.globs import Glob
 
 
@@ -23,7 +23,7 @@ def files(memo: Memo, text: str, deadline: float) -> Iterator[str]:
 def matches_nothing(memo: Memo, glob: str, deadline: float) -> bool:
     tree, pattern = Repository(memo, deadline).tree, Glob(glob, memo.root)
     with suppress(UndecidedError):
-        folder = places.within(glob.partition("*")[0])
+        folder = path_roles.within(glob.partition("*")[0])
         if tree.has(glob) or tree.hides(folder or glob) or tree.ignores(glob):
             return False
         return not any(pattern.covers(f"{memo.root}/{path}") for path in tree.files())
@@ -32,7 +32,7 @@ def matches_nothing(memo: Memo, glob: str, deadline: float) -> bool:
 
 def _is_missing(repo: Repository, reference: Reference) -> bool:
     """`origin/main` and `text/html` look like paths too, so this takes a file's ending or a closing slash."""
-    name, path = reference.name, places.within(reference.name)
+    name, path = reference.name, path_roles.within(reference.name)
     is_surely_a_path = name.endswith("/") or file_kind.is_path(name.rpartition("/")[2])
     if not path or not is_surely_a_path or file_kind.locate(repo, reference):
         return False

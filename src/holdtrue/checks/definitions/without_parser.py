@@ -3,7 +3,7 @@
 import re
 from functools import cached_property
 
-from holdtrue.checks.source import Definition, fingerprint
+from holdtrue.checks.definitions.source import Definition, fingerprint
 
 _KEYWORDS = (
     "def|defp|defmodule|defn|class|module|function|func|fn|fun|sub|proc|struct|union|enum|trait|interface|protocol"

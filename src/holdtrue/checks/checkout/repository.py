@@ -4,13 +4,13 @@ import math
 from collections.abc import Iterator
 from itertools import islice
 
-from holdtrue.checks import syntax
+from holdtrue.checks.cached_answers import Memo
+from holdtrue.checks.checkout.git import Git
+from holdtrue.checks.checkout.history import Former, History
+from holdtrue.checks.checkout.working_tree import Tree
+from holdtrue.checks.definitions import syntax
+from holdtrue.checks.definitions.source import Source
 from holdtrue.checks.findings import HIDDEN, NEVER_HAD, Finding
-from holdtrue.checks.history import Former, History
-from holdtrue.checks.memo import Memo
-from holdtrue.checks.process import Git
-from holdtrue.checks.source import Source
-from holdtrue.checks.tree import Tree
 
 _VERSIONS = 40  # that are read for one name; a loss further back than that is missed
 

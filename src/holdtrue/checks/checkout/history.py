@@ -6,11 +6,12 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
 
-from holdtrue.checks import places, plain
-from holdtrue.checks.memo import Memo
-from holdtrue.checks.process import Git
-from holdtrue.checks.tree import Tree
-from holdtrue.checks.walk import LOG, Quest, Walk
+from holdtrue.checks.cached_answers import Memo
+from holdtrue.checks.checkout import path_roles
+from holdtrue.checks.checkout.git import Git
+from holdtrue.checks.checkout.resumable_walk import LOG, Quest, Walk
+from holdtrue.checks.checkout.working_tree import Tree
+from holdtrue.checks.definitions import without_parser
 from holdtrue.model.home import PROJECT_FOLDER
 
 UNCOMMITTED = ""
@@ -119,7 +120,7 @@ class History:
     def edited_code(self) -> list[Former]:
         """HEAD's version of each source file that has uncommitted changes."""
         edited = (change for change in self.changes(UNCOMMITTED) if change.status != "A")
-        return [Former(change.path, change.before, UNCOMMITTED) for change in edited if places.is_code(change.path)]
+        return [Former(change.path, change.before, UNCOMMITTED) for change in edited if path_roles.is_code(change.path)]
 
     def changes(self, commit: str) -> list[Change]:
         """How a commit differs from its first parent, or the working tree from HEAD."""
@@ -178,7 +179,7 @@ def _file_notes(output: bytes) -> list[str]:
 def _edit_notes(output: bytes) -> list[str]:
     """Each file of code or configuration that was changed or added, with the start of its blob's id until then."""
     edits = ((os.fsdecode(name), blob.decode()) for blob, name in _EDIT.findall(output))
-    return [f"\t{path}\t{blob}" for path, blob in edits if places.is_code(path) or path.endswith(".txt")]
+    return [f"\t{path}\t{blob}" for path, blob in edits if path_roles.is_code(path) or path.endswith(".txt")]
 
 
 def _files_by_branch(log: str) -> dict[str, dict[str, str]]:
@@ -201,9 +202,9 @@ def _name_notes(output: bytes) -> list[str]:
     notes = []
     parts = _FILE_HEADER.split(output)
     for blob, name, patch in zip(parts[1::3], parts[2::3], parts[3::3], strict=True):
-        if places.is_code(path := os.fsdecode(name)):
+        if path_roles.is_code(path := os.fsdecode(name)):
             removed = b"\n".join(_REMOVED_LINE.findall(patch)).decode(errors="replace")
-            if names := {*plain.candidates(removed), *_CAPITALS.findall(removed)}:
+            if names := {*without_parser.candidates(removed), *_CAPITALS.findall(removed)}:
                 notes.append(f" {' '.join(names)} \t{path}\t{blob.decode()}")
     return notes
 

@@ -8,8 +8,8 @@ from functools import cache
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from holdtrue.checks.plain import PlainSource, candidates
-from holdtrue.checks.source import Definition, Source, fingerprint
+from holdtrue.checks.definitions.source import Definition, Source, fingerprint
+from holdtrue.checks.definitions.without_parser import PlainSource, candidates
 
 if TYPE_CHECKING:
     from tree_sitter import Language, Node

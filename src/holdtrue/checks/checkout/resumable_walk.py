@@ -11,7 +11,7 @@ from contextlib import closing
 from typing import Any, NamedTuple
 
 from holdtrue.checks.cache import Cache
-from holdtrue.checks.process import Git, UndecidedError
+from holdtrue.checks.checkout.git import Git, UndecidedError
 
 LOG = (
     *("-c", "core.quotePath=false", "-c", "log.showRoot=false", "-c", "log.diffMerges=separate"),

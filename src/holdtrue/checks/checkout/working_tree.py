@@ -7,9 +7,9 @@ from collections.abc import Callable, Iterator
 from functools import cached_property
 from typing import Any
 
-from holdtrue.checks import places
-from holdtrue.checks.memo import Memo
-from holdtrue.checks.process import Git
+from holdtrue.checks.cached_answers import Memo
+from holdtrue.checks.checkout import path_roles
+from holdtrue.checks.checkout.git import Git
 from holdtrue.model.errors import UnreadableError
 from holdtrue.model.home import PROJECT_FOLDER
 from holdtrue.store.files import read_bounded
@@ -70,7 +70,7 @@ class Tree:
     def mentioning(self, word: str) -> Iterator[str]:
         """The source and configuration files that hold a word."""
         needle = word.encode()
-        return self.search(word, places.is_code, lambda _, data: needle in data)
+        return self.search(word, path_roles.is_code, lambda _, data: needle in data)
 
     def search(self, name: str, among: Callable[[str], bool], test: Callable[[str, bytes], bool]) -> Iterator[str]:
         """The files that pass a test, among those with a certain sort of path. A search cut short goes on next time."""

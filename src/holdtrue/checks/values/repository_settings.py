@@ -6,9 +6,9 @@ from itertools import islice
 from typing import Self
 from weakref import WeakKeyDictionary
 
-from holdtrue.checks import places
-from holdtrue.checks.history import Former
-from holdtrue.checks.repository import Repository
+from holdtrue.checks.checkout import path_roles
+from holdtrue.checks.checkout.history import Former
+from holdtrue.checks.checkout.repository import Repository
 from holdtrue.checks.values import settings
 from holdtrue.checks.values.matching import File
 from holdtrue.checks.values.setting import Setting
@@ -75,4 +75,4 @@ class Shelf:
 
 
 def _may_have_settings(path: str) -> bool:
-    return not (places.is_incidental(path) or _OF_TESTS.search(path)) and settings.is_readable(path)
+    return not (path_roles.is_incidental(path) or _OF_TESTS.search(path)) and settings.is_readable(path)

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from holdtrue.checks.claims import Claim
 from holdtrue.checks.findings import Reference
+from holdtrue.checks.text.claims import Claim
 
 _WORD = re.compile(r"(?<![\w./\\~$%*{}<>@+-])@?((?:[\w.+/\\-]|(?<=/)\[[\w.]+\]|(?<=/)\(\w+\)(?=/))++)(?![*{<$@])")
 _SPACED = re.compile(r"`([\w.-]+/[\w./-]*\w(?: \w[\w-]*){1,4}(?:/[\w/-]+)?\.\w{1,5})`")  # `docs/user guide.md`

@@ -2,8 +2,8 @@
 
 import posixpath
 
-from holdtrue.checks.history import UNCOMMITTED, Change, Former
-from holdtrue.checks.repository import Repository
+from holdtrue.checks.checkout.history import UNCOMMITTED, Change, Former
+from holdtrue.checks.checkout.repository import Repository
 
 _PAIRS = 2_500  # git compares every deleted file with every added one; past this, only likely ones are offered
 _LIKELY = 100

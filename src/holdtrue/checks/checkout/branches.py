@@ -9,13 +9,13 @@ from contextlib import suppress
 from functools import cached_property
 from typing import Any
 
-from holdtrue.checks import places
+from holdtrue.checks.cached_answers import Memo
+from holdtrue.checks.checkout import path_roles
+from holdtrue.checks.checkout.git import Git
+from holdtrue.checks.checkout.history import History, is_manifest
+from holdtrue.checks.checkout.repository import Repository
+from holdtrue.checks.checkout.working_tree import Tree
 from holdtrue.checks.findings import HELD, Finding, Reference
-from holdtrue.checks.history import History, is_manifest
-from holdtrue.checks.memo import Memo
-from holdtrue.checks.process import Git
-from holdtrue.checks.repository import Repository
-from holdtrue.checks.tree import Tree
 from holdtrue.model.checkout import Checkout
 
 Check = Callable[[Repository, Reference], Finding]
@@ -70,5 +70,5 @@ class _ChangedFiles(Tree):
 
     @cached_property
     def _code_files(self) -> dict[str, bytes]:
-        paths = [path for path in self._blobs if places.is_code(path) or is_manifest(path)]
+        paths = [path for path in self._blobs if path_roles.is_code(path) or is_manifest(path)]
         return dict(zip(paths, self._git.blobs([self._blobs[path] for path in paths]), strict=True))

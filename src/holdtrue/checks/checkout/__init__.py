@@ -1,0 +1,1 @@
+"""What git and the working tree can tell. A check asks through `repository`."""

@@ -1,0 +1,1 @@
+"""Where source code defines and uses a name."""

@@ -1,0 +1,1 @@
+"""What a text claims, and which things it names."""
