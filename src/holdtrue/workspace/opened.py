@@ -1,11 +1,13 @@
 """An open workspace, as the server and the operator's commands hold it."""
 
 import os
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 from typing import Self
 
 from holdtrue.inference import files as model_files
+from holdtrue.model.errors import HoldtrueError
 from holdtrue.model.home import home_path
 from holdtrue.semantic import tiers
 from holdtrue.session import Folder, explained
@@ -71,3 +73,9 @@ class Workspace:
         with session.turn():
             tiers.catch_up(session)
             tiers.reranker(session)
+
+    def keep_up(self) -> None:
+        """Take in other processes' writes, so that a request after a quiet spell doesn't have to."""
+        session = self.session()
+        with suppress(HoldtrueError), session.turn():  # the next request will say what is wrong
+            tiers.space(session)

@@ -3,6 +3,7 @@
 import logging
 import os
 import socket
+import threading
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
@@ -32,12 +33,14 @@ from holdtrue.workspace.storage.ledger import Commit
 
 _IDLE_CONNECTION_SECONDS = 75  # longer than proxies usually keep theirs, so that they never reuse one that we close
 _LAST_REQUESTS_SECONDS = 10
+_KEEP_UP_SECONDS = 5
 
 
 class Listening:
     """Its `url` is settled at once. It answers while `run` runs."""
 
     def __init__(self, workspace: Workspace, options: Options) -> None:
+        self._workspace = workspace
         self._socket = _bind(options)
         host, port = self._socket.getsockname()[:2]
         self.url = f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
@@ -63,11 +66,22 @@ class Listening:
         self._socket.listen(config.backlog)
 
     def run(self) -> None:
-        with self._socket, suppress(KeyboardInterrupt):
-            self._server.run([self._socket])
+        stopped = threading.Event()
+        follower = threading.Thread(target=self._keep_up, args=(stopped,))
+        follower.start()
+        try:
+            with self._socket, suppress(KeyboardInterrupt):
+                self._server.run([self._socket])
+        finally:
+            stopped.set()
+            follower.join()
 
     def stop(self) -> None:
         self._server.should_exit = True
+
+    def _keep_up(self, stopped: threading.Event) -> None:
+        while not stopped.wait(_KEEP_UP_SECONDS):
+            self._workspace.keep_up()
 
 
 def application(workspace: Workspace, options: Options) -> ASGIApp:

@@ -113,9 +113,11 @@ class Cache(Library):
     def catch_up(self) -> None:
         self._is_current = False
         with fence.lifted():
-            if not (self.home.root / "state").is_dir() or not os.path.exists(self._index_file):
-                self.discard_index()  # the cache was deleted
             try:
+                if self._index_was_replaced():  # the cache was deleted, and perhaps its lock
+                    self._held.close()
+                    self._hold(self.home.root)
+                    self.discard_index()
                 self._follow()
             except sqlite3.Error as error:
                 if not self.repair(error):
@@ -141,7 +143,6 @@ class Cache(Library):
             for name in ("state", "cache"):
                 (self.home.root / name).mkdir(0o700, parents=True, exist_ok=True)
             self._open_index()
-        self._is_current = False
 
     def repair(self, error: Exception) -> bool:
         if is_damaged := isinstance(error, sqlite3.Error) and database.is_damage(error):
@@ -152,6 +153,7 @@ class Cache(Library):
         super()._use(db)
         self.journal = Mirror(db)
         self._followed = self.journal.followed()
+        self._is_current = False
         self.rulebooks.clear()
         self.catalog.tree_number(self.team)
 
@@ -160,12 +162,15 @@ class Cache(Library):
         return Mirror(database.connect(":memory:"))
 
     def _take_subfolder(self, folder: Path) -> Path:
-        folder.mkdir(0o700, parents=True, exist_ok=True)
         for number in count(1):
             with suppress(BusyError):
-                self._held.enter_context(Lock(folder / f"{number}.lock").hold(0))
+                self._hold(folder / str(number))
                 break
         return folder / str(number)
+
+    def _hold(self, subfolder: Path) -> None:
+        subfolder.parent.mkdir(0o700, parents=True, exist_ok=True)
+        self._held.enter_context(Lock(subfolder.with_suffix(".lock")).hold(0))
 
     def delete_idle_siblings(self) -> None:
         """Delete the caches that no process is using. Those in use follow the ledger, erasures included."""
