@@ -1,29 +1,32 @@
 import argparse
 import os
 import tempfile
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
 
 from benchmarks.speed import stores
 from benchmarks.workspace import faults, speed
-from benchmarks.workspace.cluster import Process, fill
+from benchmarks.workspace.cluster import Process, filled
 from tests.workspace.postgres import Postgres
 
 say = partial(print, flush=True)
 
 
 def measure(options, work, stack):
-    corpus = stores.Corpus(options.data)
+    corpus, kept = stores.Corpus(options.data), (options.keep or work).resolve()
+    kept.mkdir(parents=True, exist_ok=True)
     postgres = stack.enter_context(Postgres())
-    database = postgres.new_database()
-    tokens = fill(database, work / "one", corpus, options.memories, options.members)
+    database, tokens = filled(postgres, kept, corpus, options.memories, options.members)
+    laptop = stores.holdtrue(kept, corpus, options.memories)
     say(f"{options.memories:,} memories, {options.members} members")
     processes = [Process(database, work / name) for name in ("one", "two")]
-    for process, state in zip(processes, ("with its cache", "with an empty disk"), strict=True):
-        say("ready {}: {:.1f} s ({:.1f} s of CPU)".format(state, *process.start()))
-        stack.callback(process.kill)
-    laptop = stores.holdtrue(work, corpus, options.memories)
+    with ThreadPoolExecutor() as pool:
+        for times in pool.map(stack.enter_context, processes):
+            say("ready from an empty disk, both at once: {:.1f} s ({:.1f} s of CPU)".format(*times))
+    processes[0].kill()
+    say("ready again with its cache: {:.1f} s ({:.1f} s of CPU)".format(*processes[0].start()))
     say(f"load average: {os.getloadavg()[0]:.1f}")
     for line in speed.against_stdio(laptop, processes, tokens[0], corpus, options.calls):
         say(line)
@@ -38,6 +41,7 @@ def measure(options, work, stack):
 def main():
     parser = argparse.ArgumentParser(description="Measure a workspace, and try to break it. Linux only.")
     parser.add_argument("--data", type=Path, required=True, help="a folder that holds locomo/")
+    parser.add_argument("--keep", type=Path, help="a folder for the seeded stores, so that the next run has them")
     for name, default, help in (
         ("memories", 100_000, "in the workspace, and in the store that is served over stdio"),
         ("members", 50, "at least 8"),

@@ -4,6 +4,7 @@ import http.client
 import json
 import re
 import subprocess
+import tempfile
 import time
 from itertools import islice
 from pathlib import Path
@@ -17,10 +18,22 @@ PRIVATE_SHARE = 0.1
 _BATCH = 1_000
 
 
-def fill(database, home, corpus, memories, members):
-    """Members take turns to save the memories, a tenth of them as private notes. Returns their tokens."""
-    with Workspace(database, home) as workspace:
-        tokens = [workspace.members.add(f"member{number}", "writer").token for number in range(members)]
+def filled(postgres, kept, corpus, memories, members):
+    """A database restored from the backup in `kept`, which is made if it is not there, and its members' tokens."""
+    backup = kept / f"workspace-{memories}-{members}.dump"
+    if not backup.exists():
+        _fill(seeded := postgres.new_database(), corpus, memories, members)
+        backup.write_bytes(postgres.backup(seeded))
+    database = postgres.restore(backup.read_bytes())
+    with tempfile.TemporaryDirectory() as home, Workspace(database, home) as workspace:
+        return database, [workspace.members.rotate(each.name).token for each in workspace.members.list().members]
+
+
+def _fill(database, corpus, memories, members):
+    """Members take turns to save the memories, a tenth of them as private notes."""
+    with tempfile.TemporaryDirectory() as home, Workspace(database, home) as workspace:
+        for number in range(members):
+            workspace.members.add(f"member{number}", "writer")
         texts = corpus.memories(memories)
         for member in workspace.members.list().members:
             session, share = workspace.session(member), list(islice(texts, -(-memories // members)))
@@ -30,7 +43,6 @@ def fill(database, home, corpus, memories, members):
                         tree = session.tree("private" if number < len(share) * PRIVATE_SHARE else "team")
                         dated = {"date_captured": plan.now, "updated_at": plan.now, "visibility": tree.visibility}
                         plan.save(tree, Record(id=new_id(), title=title, text=text, type="fact", **dated), "created")
-    return tokens
 
 
 class Process:
@@ -39,6 +51,12 @@ class Process:
     def __init__(self, database, home):
         self.port, self._home, self._database = free_port(), home, database
         self.url = f"http://127.0.0.1:{self.port}"
+
+    def __enter__(self):
+        return self.start()
+
+    def __exit__(self, *_):
+        self.kill()
 
     def start(self):
         """Returns the seconds until it answered, and the CPU seconds that it had used by then."""

@@ -46,7 +46,8 @@ async def _take_turns(laptop, processes, token, corpus, calls):
         transports = [streamable_http_client(f"{process.url}/mcp", http_client=http) for process in processes]
         remote = [await stack.enter_async_context(Client(transport)) for transport in transports]
         work = [("recall", {"query": question}) for question in corpus.questions[:calls]]
-        work += [("remember", {"title": title, "text": text}) for title, text in corpus.memories(calls // 2, seed=2)]
+        unsaved = corpus.memories(calls // 2, seed=int(time.time()))  # a store that was kept has the last run's
+        work += [("remember", {"title": title, "text": text}) for title, text in unsaved]
         for number, (tool, arguments) in enumerate(work):
             for way, client in chance.sample([("stdio", stdio), ("http", remote[number % 2])], 2):
                 started = time.perf_counter()

@@ -37,10 +37,10 @@ class Postgres:
             self.stop()
         shutil.rmtree(self.folder)
 
-    def run(self, program, *arguments):
+    def run(self, program, *arguments, input=b""):
         command = [programs() / program, *map(str, arguments)]
-        done = subprocess.run(command, cwd=self.folder, user=self._user, capture_output=True, text=True, env={})
-        assert done.returncode == 0, done.stderr
+        done = subprocess.run(command, cwd=self.folder, user=self._user, capture_output=True, input=input, env={})
+        assert done.returncode == 0, done.stderr.decode()
         return done.stdout
 
     def start(self):
@@ -54,8 +54,17 @@ class Postgres:
     def url(self, name):
         return f"postgresql://holdtrue@127.0.0.1:{self.port}/{name}"
 
-    def new_database(self, copy_of=None):
+    def new_database(self):
         self._databases += 1
-        name, template = f"workspace{self._databases}", copy_of.rpartition("/")[2] if copy_of else "template1"
-        self.run("createdb", "-h", "127.0.0.1", "-p", self.port, "-U", "holdtrue", "-T", template, name)
+        name = f"workspace{self._databases}"
+        self.run("createdb", "-h", "127.0.0.1", "-p", self.port, "-U", "holdtrue", name)
         return self.url(name)
+
+    def backup(self, url):
+        return self.run("pg_dump", "--format", "custom", url)
+
+    def restore(self, backup):
+        """The URL of a new database that holds what the backup does."""
+        self.run("pg_restore", "--dbname", url := self.new_database(), input=backup)
+        self.run("psql", "--command", "ANALYZE", url)
+        return url
