@@ -10,10 +10,12 @@ from holdtrue.clients.adapters import CLIENTS, OTHER_NAMES
 from holdtrue.clients.client import Client, Launch
 from holdtrue.clients.entries import Entry
 from holdtrue.clients.wiring import Edit
+from holdtrue.clients.workspace import pointed_at
 from holdtrue.model.errors import HoldtrueError, UnreadableError, one_of
 from holdtrue.model.frozen import frozen
 from holdtrue.model.result import Result
 from holdtrue.session import Session, operation
+from holdtrue.sharing.workspace_wire import TOKEN_VARIABLE
 from holdtrue.store.shelves import Shelf, never
 
 # By file: what disconnecting must know to put it back as it was.
@@ -49,11 +51,24 @@ class Connection(Result):
 
 @operation
 def connect(
-    session: Session, agent: str, *, hooks: bool = False, skill: bool = False, write: bool = False
+    session: Session,
+    agent: str,
+    *,
+    hooks: bool = False,
+    skill: bool = False,
+    write: bool = False,
+    workspace: str | None = None,
+    token_variable: str = TOKEN_VARIABLE,
+    insecure: bool = False,
 ) -> Connection:
-    """Show what a client's settings need for the MCP server, `hooks` and the `skill` file. `write` adds it."""
+    """Show what a client's settings need for the MCP server, `hooks` and the `skill` file. `write` adds it.
+
+    With the URL of a `workspace`, the client calls its tools there, with the token that `token_variable` holds.
+    """
     session.require_user("connect an agent")
     agent, client = _client(session, agent)
+    if workspace is not None:
+        client = pointed_at(agent, client, workspace, token_variable, insecure=insecure)
     if hooks and not client.hooks:
         raise HoldtrueError("no_hooks", f"Holdtrue has no hooks for {client.title}.", "Leave out --hooks.")
     if skill and not client.reads_skills:
@@ -67,6 +82,8 @@ def connect(
         if (former := client.former_skill_file) and former.exists():
             changes += _remove(session, {former: partial(wiring.dropping_skill, former)}, dry_run=not write)
     next_step = f"Restart {client.title}. {client.advice if hooks else ''}".strip()
+    if workspace is not None:
+        next_step = f"Set {token_variable} to your token wherever {client.title} starts. {next_step}"
     if not write:
         next_step = "Nothing was changed. Add --write to apply this."
     pending = any(change.action in ("create", "update") for change in changes)

@@ -9,6 +9,7 @@ from holdtrue.model.frozen import frozen
 from holdtrue.model.text import digest
 
 HOME_VARIABLE = "HOLDTRUE_HOME"
+_ADDRESS_KEYS = ("url", "httpUrl", "serverUrl")
 _OUR_COMMAND = re.compile(r"""holdtrue-hook(?:\.exe)?["']? [\w-]+ [\w-]+(?: \|\| true|; exit 0)?$""")
 
 
@@ -22,7 +23,7 @@ class Obstacle:
 
 @frozen
 class Server:
-    """The MCP server. What the user added to its entry stays."""
+    """The MCP server. What the user added to its entry stays, and so does an entry that points at a workspace."""
 
     file: Path
     keys: Keys
@@ -33,6 +34,8 @@ class Server:
         if found is None:
             document.put(self.keys, self.value)
             document.notes["replaced"] = None
+            return
+        if any(key in found for key in _ADDRESS_KEYS):
             return
         changes = _differences(found, self.value)
         for key in ("env", "environment"):  # the server and the hooks must not end up in different stores

@@ -13,6 +13,7 @@ from holdtrue.store.kinds import lines, reader_for
 
 SERVICE = "holdtrue-workspace"  # /healthz says so, which tells a workspace from a git host
 TOKEN_VARIABLE = "HOLDTRUE_TOKEN"
+TOKEN_PREFIX = "htw_"  # the secret gate knows it
 _PATH_BYTES = 400
 _NAME_BYTES = 200
 

@@ -13,11 +13,11 @@ from holdtrue.model.frozen import frozen
 from holdtrue.model.records import new_id
 from holdtrue.model.result import ALWAYS, Result
 from holdtrue.model.text import Strings, as_list
+from holdtrue.sharing.workspace_wire import TOKEN_PREFIX
 from holdtrue.workspace.projects import project_name
 from holdtrue.workspace.storage.database import Database, Row
 
 ROLES = ("reader", "writer", "reviewer", "admin")  # each may do all that those before it may
-TOKEN_PREFIX = "htw_"  # the secret gate knows it
 _NAME = re.compile(r"[^\W_][\w.@+-]{0,99}")  # a user name, or an email address
 _NEVER = "none"  # clears an expiry
 _COLUMNS = "m.id, m.name, m.role, m.projects, m.expires_at, m.subject, m.added_at"

@@ -1,9 +1,11 @@
 import textwrap
+from typing import Any
 
 import click
 
 from holdtrue.cli import console
 from holdtrue.clients.connect import Connection, connect
+from holdtrue.sharing.workspace_wire import TOKEN_VARIABLE
 
 # For each action: how it reads in a preview, and once it is done.
 _WORDS = {
@@ -19,8 +21,11 @@ _WORDS = {
 @click.option("--hooks", is_flag=True, help="Add the hooks too: the brief, rules, reminders and capture.")
 @click.option("--skill", is_flag=True, help="Install the skill file too.")
 @click.option("--write", is_flag=True, help="Apply the change. Without this, it is only shown.")
+@click.option("--workspace", metavar="URL", help="Call the tools at this workspace, and not on this machine.")
+@click.option("--token-variable", metavar="NAME", default=TOKEN_VARIABLE, help="Where the workspace's token will be.")
+@click.option("--insecure", is_flag=True, help="Reach the workspace over plain HTTP beyond loopback.")
 @console.common
-def command(agent: str, hooks: bool, skill: bool, write: bool) -> None:
+def command(agent: str, **options: Any) -> None:
     """Add Holdtrue to one agent's settings.
 
     With hooks: claude-code, codex, gemini, cursor. MCP only: vscode, copilot, windsurf, devin, zed, opencode,
@@ -29,8 +34,9 @@ def command(agent: str, hooks: bool, skill: bool, write: bool) -> None:
     \b
     holdtrue connect claude-code --hooks
     holdtrue connect claude-code --hooks --write
+    holdtrue connect codex --workspace https://memory.example.com --write
     """
-    console.report(connect(console.session(), agent, hooks=hooks, skill=skill, write=write), render)
+    console.report(connect(console.session(), agent, **options), render)
 
 
 def render(result: Connection) -> None:

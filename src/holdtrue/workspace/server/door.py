@@ -14,7 +14,8 @@ from starlette.responses import Response
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from holdtrue.model.errors import HoldtrueError
-from holdtrue.workspace.members import TOKEN_PREFIX, Member, Members
+from holdtrue.sharing.workspace_wire import TOKEN_PREFIX
+from holdtrue.workspace.members import Member, Members
 from holdtrue.workspace.server import limits
 from holdtrue.workspace.server.oidc import Provider
 from holdtrue.workspace.server.options import Options
