@@ -58,10 +58,10 @@ class Machine:
     def holdtrue(self, *arguments):
         return json.loads(self.run("holdtrue", *arguments, "--json"))
 
-    def converse(self, prompt, steps):
+    def converse(self, prompt, steps, server=None):
         name, *options = self.client.command
         command = [str(self.commands / name), *options, prompt]
-        result = sandbox.run(command, self.environment | self.client.environment, self.repo, steps)
+        result = sandbox.run(command, self.environment | self.client.environment, self.repo, steps, server)
         assert result["status"] == 0, result["output"]
         return result
 

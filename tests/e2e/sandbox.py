@@ -13,7 +13,7 @@ import subprocess
 import sys
 import threading
 import time
-from contextlib import suppress
+from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
 
 from tests.e2e.model import Model
@@ -25,9 +25,12 @@ ORPHAN_SECONDS = 60
 SIOCSIFFLAGS, IFF_UP = 0x8914, 1
 
 
-def run(command, environment, folder, steps):
-    """What the client printed, its exit `status`, the model's `requests`, and our processes still `running`."""
-    job = json.dumps({"command": command, "environment": environment, "folder": str(folder), "steps": steps})
+def run(command, environment, folder, steps, server=None):
+    """What the client printed, its exit `status`, the model's `requests`, and our processes still `running`.
+
+    `server` is a command that runs beside the client, and prints a line once it is ready.
+    """
+    job = json.dumps([command, environment, str(folder), steps, server])
     root = Path(__file__).parents[2]
     done = subprocess.run(
         [*UNSHARE, sys.executable, "-m", "tests.e2e.sandbox"], input=job, cwd=root, capture_output=True, text=True
@@ -36,7 +39,7 @@ def run(command, environment, folder, steps):
     return json.loads(done.stdout)
 
 
-def inside(command, environment, folder, steps):
+def inside(command, environment, folder, steps, server):
     assert os.getpid() == 1, "only `run` may start this"
     with socket.socket() as control:
         fcntl.ioctl(control, SIOCSIFFLAGS, struct.pack("16sH22x", b"lo", IFF_UP))
@@ -44,14 +47,25 @@ def inside(command, environment, folder, steps):
         subprocess.run(["mount", "-t", "tmpfs", "none", settings], check=True)
     model = Model(steps)
     threading.Thread(target=model.serve_forever, daemon=True).start()
-    done = subprocess.run(
-        command, env=environment, cwd=folder, stdin=subprocess.DEVNULL, capture_output=True, timeout=CLIENT_SECONDS
-    )
+    with serving(server, environment) if server else nullcontext():
+        done = subprocess.run(
+            command, env=environment, cwd=folder, stdin=subprocess.DEVNULL, capture_output=True, timeout=CLIENT_SECONDS
+        )
     deadline = time.monotonic() + ORPHAN_SECONDS
     while ours() and time.monotonic() < deadline:
         time.sleep(0.1)
     output = (done.stdout + done.stderr).decode(errors="replace")
     return {"status": done.returncode, "output": output, "requests": model.requests, "running": ours()}
+
+
+@contextmanager
+def serving(command, environment):
+    with subprocess.Popen(command, env=environment, stdout=subprocess.PIPE) as server:
+        try:
+            assert server.stdout.readline(), "the server did not start"
+            yield
+        finally:
+            server.terminate()
 
 
 def ours():
@@ -64,4 +78,4 @@ def ours():
 
 
 if __name__ == "__main__":
-    print(json.dumps(inside(**json.load(sys.stdin))))
+    print(json.dumps(inside(*json.load(sys.stdin))))
