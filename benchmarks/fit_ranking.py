@@ -1,6 +1,6 @@
 """Fit the numbers in holdtrue/recall/weights.py, on the stores that are not held out.
 
-    python -m benchmarks.fit_ranking --data FOLDER --tier lexical
+    python -m benchmarks.fit_ranking --work FOLDER --data FOLDER --tier lexical
 
 Paste the ranking's weights, then run it again for the chances, which depend on them.
 """
@@ -14,7 +14,7 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks import recall_sets
-from benchmarks.recall_quality import strangers, use_tier
+from benchmarks.recall_quality import add_model_options, strangers, use_tier
 from benchmarks.recall_sets import Ask, Store
 from holdtrue import Holdtrue
 from holdtrue.index.places import Filter
@@ -30,7 +30,7 @@ TIERS = {
 }
 DEPTH = 30
 JUDGED = 5  # hits of each question that the chances are fitted on
-PULL = 0.0005  # towards the present weights, which settles those that the data says little about
+PULL = 0.005  # towards the present weights, which settles those that the data says little about
 
 
 @dataclass
@@ -95,8 +95,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--data", type=Path, required=True)
     parser.add_argument("--tier", choices=TIERS, default="lexical")
-    parser.add_argument("--reranker", help="a folder or name, instead of the default")
-    parser.add_argument("--work", type=Path, help="keep the stores and their embeddings here between runs")
+    add_model_options(parser)
     options = parser.parse_args()
     os.environ["HOLDTRUE_USAGE"] = "off"
     stores = [store for store in recall_sets.load(options.data) if store.fitted]
@@ -104,10 +103,11 @@ def main() -> None:
     for store in stores:
         foreign = [Ask(ask.query, frozenset()) for ask in strangers(store, stores)[::3] if store.set != "notes"]
         with recall_sets.opened(store, options.work) as home:
-            use_tier(home, options.tier, options.reranker)
+            use_tier(home, options.tier, options)
             samples += [sample(home, store, ask) for ask in store.asks + foreign]
     ranking, chance = TIERS[options.tier]
-    print("ranking:", fit_ranking(samples, ranking))
+    print("alone:", fit_ranking([each for each in samples if each.set != "locomo"], ranking.alone))
+    print("in a thread:", fit_ranking([each for each in samples if each.set == "locomo"], ranking.in_a_thread))
     print("chance:", fit_chance(samples, list(chance)))
 
 

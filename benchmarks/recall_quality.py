@@ -1,6 +1,6 @@
 """How well recall ranks, and how well it knows when to say nothing. All of it goes through the public `recall`.
 
-python -m benchmarks.recall_quality --data FOLDER [--tiers lexical semantic reranked]
+python -m benchmarks.recall_quality --work FOLDER [--data FOLDER] [--tiers lexical semantic reranked]
 """
 
 import argparse
@@ -11,11 +11,15 @@ from pathlib import Path
 from statistics import fmean
 
 from benchmarks import recall_sets
+from benchmarks.models import fetched
 from benchmarks.recall_sets import Ask, Store
 from holdtrue import Holdtrue
+from holdtrue.inference.files import EMBEDDER, RERANKER
 
+TIERS = ("lexical", "semantic", "reranked")
 RANKING = ("hit@1", "hit@5", "hit@10", "recall@10")
 JUDGEMENT = (
+    "micro",
     "precision",
     "recall",
     "strict precision",
@@ -27,10 +31,17 @@ JUDGEMENT = (
 _STRANGERS = 60  # questions put to each store from another
 
 
-def use_tier(home: Holdtrue, tier: str, reranker: str | None) -> None:
+def add_model_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--work", type=Path, required=True, help="keeps the models and the stores between runs")
+    parser.add_argument("--model", default=EMBEDDER, help="a name or a folder")
+    parser.add_argument("--reranker", default=RERANKER, help="a name or a folder")
+
+
+def use_tier(home: Holdtrue, tier: str, options: argparse.Namespace) -> None:
     home.semantic_off()
     if tier != "lexical":
-        home.semantic_setup(rerank=tier == "reranked" and (reranker or True))
+        reranker = tier == "reranked" and fetched(options.reranker, options.work)
+        home.semantic_setup(model=fetched(options.model, options.work), rerank=reranker)
 
 
 def ranking(home: Holdtrue, ask: Ask) -> Iterator[tuple[str, float]]:
@@ -52,6 +63,7 @@ def judgement(home: Holdtrue, store: Store, ask: Ask) -> Iterator[tuple[str, flo
     yield from (("strong right", right) for right in strong)
     if ask.gold:
         yield "recall", len(everything & ask.gold) / len(ask.gold)
+        yield "micro", any(i.source in ask.gold for i in home.recall(ask.query, tags=ask.tags, budget="micro").items)
         yield "strong given", bool(strong)
     else:
         yield "empty, no answer", not everything - store.unjudged
@@ -61,7 +73,7 @@ def strangers(store: Store, stores: list[Store]) -> list[Ask]:
     """Questions from the set's next store. PrefEval's stores share their topics, so theirs come from the notes."""
     family = [other for other in stores if other.set == store.set]
     other = family[(family.index(store) + 1) % len(family)] if store.set in ("locomo", "notes") else stores[0]
-    asks = [ask for ask in other.asks if ask.gold] if store.set != "precisionmembench" else []
+    asks = [ask for ask in other.asks if ask.gold] if store.set in ("locomo", "notes", "prefeval") else []
     return asks[:: max(1, len(asks) // _STRANGERS)]
 
 
@@ -85,22 +97,20 @@ def table(results: dict[tuple[str, ...], dict[str, list[float]]], columns: tuple
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("--data", type=Path, help="holds locomo/, prefeval/ and precisionmembench/")
-    parser.add_argument(
-        "--tiers", nargs="+", choices=("lexical", "semantic", "reranked"), default=["lexical", "semantic"]
-    )
+    parser.add_argument("--data", type=Path, help="holds coding/, locomo/, prefeval/ and precisionmembench/")
+    parser.add_argument("--tiers", nargs="+", choices=TIERS, default=TIERS[:2])
     parser.add_argument("--sets", nargs="+", help="only these")
-    parser.add_argument("--reranker", help="a folder or name, instead of the default")
-    parser.add_argument("--work", type=Path, help="keep the stores and their embeddings here between runs")
+    add_model_options(parser)
     options = parser.parse_args()
     os.environ["HOLDTRUE_USAGE"] = "off"  # so that no question's answer depends on those before it
     stores = recall_sets.load(options.data)
     results: dict[tuple[str, ...], dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
     for store in (store for store in stores if store.set in (options.sets or [store.set])):
-        parts = ["all"] if store.fitted or store.set == "precisionmembench" else ["all", "held out"]
+        is_split = any(other.fitted for other in stores if other.set == store.set)
+        parts = ["all", "held out"] if is_split and not store.fitted else ["all"]
         with recall_sets.opened(store, options.work) as home:
             for tier in options.tiers:
-                use_tier(home, tier, options.reranker)
+                use_tier(home, tier, options)
                 for name, value in measure(home, store, stores, tier):
                     for part in parts:
                         results[store.set, tier, part][name].append(value)

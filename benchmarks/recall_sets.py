@@ -3,15 +3,15 @@
 import json
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
 from holdtrue import Holdtrue
-from holdtrue.importing.imports import import_path
 
-NOTES = Path(__file__).parent / "data" / "recall.jsonl"
+DATA = Path(__file__).parent / "data"
+NOTES = DATA / "recall.jsonl"
 
 
 @dataclass(frozen=True)
@@ -29,11 +29,18 @@ class Store:
     asks: list[Ask]
     fitted: bool  # whether the weights were fitted on it
     unjudged: frozenset[str] = frozenset()
+    handbook: Path | None = None  # imported beside the memories
 
 
 def load(data: Path | None) -> list[Store]:
     """The first three stores of each public set are fitted on, and the rest held out."""
-    stores = list(_notes())
+    stores = [*_notes(), *_coding(DATA / "coding", "coding", True), *_coding(DATA / "coding-unseen", "unseen", False)]
+    stores += _coding(data / "coding", "given", True) if data else ()
+    stores += [
+        replace(store, set="with docs", fitted=False, handbook=handbook)
+        for store in stores
+        if (handbook := DATA / "coding" / store.name / "docs.md").exists()
+    ]
     for name in ("locomo", "prefeval") if data else ():
         for number, path in enumerate(sorted((data / name).glob("*.memories.jsonl"))):
             questions = _lines(path.with_name(path.name.replace("memories", "questions")))
@@ -43,12 +50,14 @@ def load(data: Path | None) -> list[Store]:
 
 
 @contextmanager
-def opened(store: Store, work: Path | None = None) -> Iterator[Holdtrue]:
-    """The store, imported into a home of its own. One under `work` is kept, with its embeddings."""
-    with TemporaryDirectory() as scratch, Holdtrue((work or Path(scratch)) / f"{store.set}-{store.name}") as home:
+def opened(store: Store, work: Path) -> Iterator[Holdtrue]:
+    """The store, imported into a home of its own under `work`. The home is kept, with its embeddings."""
+    with TemporaryDirectory() as scratch, Holdtrue(work / f"{store.set}-{store.name}") as home:
         source = Path(scratch, "memories.jsonl")
         source.write_text("".join(json.dumps({**memory, "scope": "user"}) + "\n" for memory in store.memories))
-        import_path(home, source)
+        home.import_path(source)
+        if store.handbook:
+            home.import_path(store.handbook)
         yield home
 
 
@@ -64,6 +73,12 @@ def _notes() -> Iterator[Store]:
         asks = [Ask(query, frozenset({memory["source"]})) for memory in memories for query in memory["questions"]]
         asks += [Ask(query, frozenset()) for row in own for query in row.get("unanswerable", ())]
         yield Store("notes", name, memories, asks, number == 0)
+
+
+def _coding(folder: Path, name: str, fitted: bool) -> Iterator[Store]:
+    for path in sorted(folder.glob("*/moments.jsonl")):
+        asks = [Ask(row["text"], frozenset(row["needs"])) for row in _lines(path) if row["kind"] == "question"]
+        yield Store(name, path.parent.name, _lines(path.with_name("memories.jsonl")), asks, fitted)
 
 
 def _beliefs(folder: Path) -> Iterator[Store]:

@@ -14,11 +14,11 @@ from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
 
+from benchmarks.models import fetched
 from benchmarks.reminders import sets
 from holdtrue import Holdtrue
 from holdtrue.hooks import channel
-from holdtrue.inference.download import download
-from holdtrue.inference.files import EMBEDDER, folder
+from holdtrue.inference.files import EMBEDDER
 
 BIN = Path(sys.executable).parent
 VARIANTS = ("plain", "words", "crowded", "cues")
@@ -83,7 +83,7 @@ def main() -> None:
     parser.add_argument("--model", default=EMBEDDER)
     options = parser.parse_args()
     os.environ["HOLDTRUE_USAGE"] = "off"  # so that no question's answer depends on those before it
-    model = str(folder(options.work, download(options.work, options.model)))
+    model = fetched(options.model, options.work)
     folders = {"development": sets.DATA / "coding", "unseen": sets.DATA / "coding-unseen"}
     folders |= {"given": options.data / "coding"} if options.data else {}
     print(f"| set | store | {' | '.join(COLUMNS)} |\n{'|---' * (2 + len(COLUMNS))}|")

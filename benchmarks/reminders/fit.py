@@ -9,9 +9,9 @@ from pathlib import Path
 
 import numpy as np
 
+from benchmarks.models import fetched
 from benchmarks.reminders import sets
-from holdtrue.inference.download import download
-from holdtrue.inference.files import EMBEDDER, folder
+from holdtrue.inference.files import EMBEDDER
 from holdtrue.reminders import likely, subject, weights
 from holdtrue.reminders.moment import COMMAND, FAILURE, PROMPT, Moment
 from holdtrue.semantic import tiers
@@ -82,7 +82,7 @@ def main() -> None:
     parser.add_argument("--data", type=Path, help="more projects, in its folder coding/")
     options = parser.parse_args()
     projects = sets.projects(sets.DATA / "coding") + (sets.projects(options.data / "coding") if options.data else [])
-    samples = sample(projects, str(folder(options.work, download(options.work, EMBEDDER))), options.work)
+    samples = sample(projects, fetched(EMBEDDER, options.work), options.work)
     for tier, scales in (("words", weights.BY_WORDS), ("meaning", weights.BY_MEANING)):
         for label, kind in KINDS.items():
             chosen = [each for each in samples if (each.tier, each.moment.kind) == (tier, label)]

@@ -9,10 +9,12 @@ from holdtrue.recall.question import Question
 from holdtrue.recall.signals import Hit
 
 _STRONG_LEXICAL, _STRONG_SEMANTIC, MODERATE = 0.76, 0.79, 0.3  # chances
-CLOSE_CALL = 0.7  # a gap in score, under which the second hit is half as likely as the first or more
+_CLOSE_CALL = 1.6  # a gap in score, under which the second hit is a fifth as likely as the first or more
 # A hit is worth giving when it explains this much of the question, or is this near in meaning.
 _ENOUGH_WORDS, _ENOUGH_MEANING = 0.25, 0.3
+_ENOUGH_FOR_MICRO = 0.22  # one line that is labelled weak costs little, so a guess by meaning may be fainter
 _WHOLE = 0.9  # one of many hits that each have the whole question is no likelier for it, yet is not weak
+_FAR_BEHIND = 4.0
 _TAIL_GAP = 2.5  # past this gap in score, a hit must answer a part of the question that no better one does
 
 
@@ -24,11 +26,18 @@ def judge(question: Question, hits: Sequence[Hit], view: View, *, semantic: bool
     for hit, facts in zip(hits, evidence(question, hits), strict=True):
         hit.chance = 1 / (1 + math.exp(-sum([weight * facts[name] for name, weight in scale.items()])))
         fresh = lexical.share(question, hit.candidate.matched & ~answered)
-        hit.kept = _is_worth_giving(facts, fresh)
+        hit.kept = _is_worth_giving(facts, fresh) and not (semantic and _is_outclassed(facts, hits[0]))
+        hit.worth_a_line = facts["meaning"] >= _ENOUGH_FOR_MICRO * _bar(facts)
         answered |= hit.candidate.matched if hit.kept else 0
         doubted = not hit.candidate.matched or hit.entry.record.unreviewed or not view.applies_here(hit.entry)
         if hit.kept and (hit.chance >= MODERATE or facts["explained"] >= _WHOLE):
             hit.confidence = "strong" if hit.chance >= strong and not doubted else "moderate"
+
+
+def for_micro(hits: Sequence[Hit]) -> list[Hit]:
+    """The best of the judged hits, and the second too when the call is close."""
+    best = [hit for hit in hits if hit.kept or hit.worth_a_line][:2]
+    return best if len(best) > 1 and best[0].candidate.score - best[1].candidate.score < _CLOSE_CALL else best[:1]
 
 
 def evidence(question: Question, hits: Sequence[Hit]) -> list[dict[str, float]]:
@@ -41,7 +50,7 @@ def evidence(question: Question, hits: Sequence[Hit]) -> list[dict[str, float]]:
         {
             "bias": 1.0,
             # A period favours what it captured, and still covers all that held in it.
-            "gap": gap - weights.LEXICAL["in_period"] * (hits[0].signal("in_period") > hit.signal("in_period")),
+            "gap": gap - weights.LEXICAL.alone["in_period"] * (hits[0].signal("in_period") > hit.signal("in_period")),
             "share": math.exp(-gap) / total,
             "explained": hit.signal("coverage") + (hit.signal("before") + hit.signal("after")) / 2,
             "named": hit.signal("named"),
@@ -55,6 +64,17 @@ def evidence(question: Question, hits: Sequence[Hit]) -> list[dict[str, float]]:
 def _is_worth_giving(facts: dict[str, float], fresh: float) -> bool:
     if facts["named"] and fresh:
         return True
-    bar = 1 + 1.5 * facts["strangers"]  # a name that no record has suggests a question about something else
+    bar = _bar(facts)
     enough = facts["explained"] >= _ENOUGH_WORDS * bar or facts["meaning"] >= _ENOUGH_MEANING * bar
     return enough and (facts["gap"] <= _TAIL_GAP or fresh >= _ENOUGH_WORDS)
+
+
+def _is_outclassed(facts: dict[str, float], best: Hit) -> bool:
+    """With the model, a hit far behind shares its words by chance. Nor is a guess needed when the best was named."""
+    is_a_guess = facts["explained"] < _ENOUGH_WORDS
+    return not facts["named"] and (facts["gap"] > _FAR_BEHIND or (is_a_guess and bool(best.signal("named"))))
+
+
+def _bar(facts: dict[str, float]) -> float:
+    """What the thresholds are multiplied by. A name that no record has suggests a question about something else."""
+    return 1 + 1.5 * facts["strangers"]

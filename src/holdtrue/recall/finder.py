@@ -13,10 +13,9 @@ from holdtrue.index.entry import Entry
 from holdtrue.index.places import Filter
 from holdtrue.index.terms import terms
 from holdtrue.model.frozen import frozen
-from holdtrue.recall import association
+from holdtrue.recall import association, confidence
 from holdtrue.recall import period as periods
 from holdtrue.recall.budget import SMALLEST_ITEM, Budget
-from holdtrue.recall.confidence import CLOSE_CALL
 from holdtrue.recall.habits import Habits
 from holdtrue.recall.past import Past, Present
 from holdtrue.recall.period import Period
@@ -127,8 +126,8 @@ class Finder:
         good = [hit for hit in ranking.hits if hit.kept]
         found = Found(good, len(good), time, period, ranking.question, tuple(ranking.hits))
         if request.budget.name == "micro" and not request.limit:
-            close = len(good) > 1 and good[0].candidate.score - good[1].candidate.score < CLOSE_CALL
-            return replace(found, hits=good[: 1 + close], close_call=close)
+            best = confidence.for_micro(ranking.hits)
+            return replace(found, hits=best, total=max(len(good), len(best)), close_call=len(best) > 1)
         direct = ranking.hits[:count] if request.limit else good[:count]
         hits = list(direct)
         if good and len(good) < count:

@@ -43,13 +43,13 @@ class Matches:
         signals = {
             "words": self._gain.get(place, 0.0),
             "coverage": self.share(own),
-            "thread": self._thread.get(place >> SEAT_BITS, 0.0),
             "says_when": float(question.asks_when and placed.dated),
         }
         if question.authors:
             signals["author"] = float(any(by.count_at(place) for by in question.authors.values()))
         if place & SEAT_MASK:  # a neighbour counts for the words that nothing nearer has
             before, after = mask(place - 1, 0), mask(place + 1, 0)
+            signals["thread"] = self._thread.get(place >> SEAT_BITS, 0.0)
             signals["before"] = self.share(before & ~own)
             signals["after"] = self.share(after & ~own & ~before)
             signals["nearby"] = self.share((mask(place - 2, 0) | mask(place + 2, 0)) & ~(own | before | after))

@@ -11,6 +11,7 @@ from holdtrue.model.errors import ModelError
 from holdtrue.model.frozen import frozen
 from holdtrue.recall.excerpt import excerpt
 from holdtrue.recall.signals import Hit
+from holdtrue.recall.weights import Tier
 
 _QUERY_CHARS = 1_000
 _RERANKED_CHARS = 600
@@ -33,12 +34,13 @@ class Nearness:
         found = {}
         for place in places:
             own = cosines.get(place, usual)
-            found[place] = {
-                "meaning": own,
-                "meaning_before": cosines.get(place - 1, own),
-                "meaning_after": cosines.get(place + 1, own),
-                "meaning_thread": best_of_run.get(place >> SEAT_BITS, own),
-            }
+            found[place] = {"meaning": own}
+            if place & SEAT_MASK:
+                found[place] |= {
+                    "meaning_before": cosines.get(place - 1, own),
+                    "meaning_after": cosines.get(place + 1, own),
+                    "meaning_thread": best_of_run.get(place >> SEAT_BITS, own),
+                }
         return found
 
 
@@ -49,7 +51,7 @@ class Meaning:
 
     def near(self, text: str) -> Nearness | None:
         try:
-            vector = self.space.model.embed([text[:_QUERY_CHARS]])[0]
+            vector = self.space.query(text[:_QUERY_CHARS])
         except ModelError:
             return None
         return Nearness(self.space, vector, self.space.nearest(vector))
@@ -62,7 +64,7 @@ class Meaning:
         cosines = self.space.cosines(vector, nearest)
         return [other for other in nearest if cosines[other] >= _ALIKE]
 
-    def rerank(self, text: str, hits: list[Hit], count: int, weights: dict[str, float]) -> None:
+    def rerank(self, text: str, hits: list[Hit], count: int, tier: Tier) -> None:
         """Add the cross-encoder's opinion of the best `count` hits. The rest get its lowest."""
         if not self.reranker or len(hits) < 2:
             return
@@ -76,4 +78,4 @@ class Meaning:
         except ModelError:
             return
         for hit, opinion in zip(hits, opinions + [min(opinions)] * len(hits), strict=False):
-            hit.candidate.add({"reranker": opinion}, weights)
+            hit.candidate.add({"reranker": opinion}, tier.at(hit.candidate.place))

@@ -14,6 +14,7 @@ from holdtrue.recall.past import Present
 from holdtrue.recall.period import Period
 from holdtrue.recall.question import Question
 from holdtrue.recall.signals import Candidate, Hit
+from holdtrue.recall.weights import Tier
 
 if TYPE_CHECKING:
     from holdtrue.recall.meaning import Meaning, Nearness
@@ -25,7 +26,7 @@ _SIFTED = 1_000  # places looked through for those of a period
 _RERANKED = 20
 _FILTERED_ALLOWANCE = 30_000  # a filter may pass over most of what the rarest words find
 # Added to a score. Each settles a close call and no more.
-_NUDGES = {"elsewhere": -0.8, "unreviewed": -0.2, "inherited": -0.5, "primed": 0.5}
+_NUDGES = {"document": -0.01, "elsewhere": -0.8, "unreviewed": -0.2, "inherited": -0.5, "primed": 0.5}
 
 
 @frozen
@@ -85,9 +86,7 @@ class Ranker:
         beside = [place for place in dict.fromkeys(beside) if place not in found]
         return [*found.values(), *places.first(catalog, view, wanted, beside, len(beside))]
 
-    def _score(
-        self, asked: Question, gathered: list[Placed], near: Nearness | None, scale: dict[str, float]
-    ) -> list[Candidate]:
+    def _score(self, asked: Question, gathered: list[Placed], near: Nearness | None, scale: Tier) -> list[Candidate]:
         spots = [placed.place for placed in gathered]
         matches = lexical.Matches(asked, spots)
         meanings = near.signals(spots) if near else {}
@@ -98,13 +97,14 @@ class Ranker:
             signals = matches.signals(placed) | meanings.get(placed.place, {})
             if self.period and not self.period.moment:
                 signals |= self.period.signals(placed.captured)
-            candidate.add(signals, scale)
+            candidate.add(signals, scale.at(placed.place))
             if here and placed.project not in ("", here.name, *here.keys):
                 candidate.add({"elsewhere": 1.0}, _NUDGES)
             candidates.append(candidate)
+        _level(candidates, scale)
         return sorted(candidates, key=lambda candidate: -candidate.score)
 
-    def _read(self, asked: Question, candidates: list[Candidate], count: int, scale: dict[str, float]) -> list[Hit]:
+    def _read(self, asked: Question, candidates: list[Candidate], count: int, scale: Tier) -> list[Hit]:
         wording = lexical.Wording(asked)
         hits: dict[str, Hit] = {}
         for start in range(0, len(candidates), count):
@@ -115,13 +115,33 @@ class Ranker:
                     continue
                 hit = Hit(resolved[0], batch[entry.row], resolved[1])
                 record, inherited = hit.entry.record, hit.via != "direct"
-                hit.candidate.add(wording.signals(entry.record if inherited else record, hit.candidate.matched), scale)
-                nudges = {"inherited": inherited, "unreviewed": record.unreviewed, "primed": hit.id in self.primed}
+                signals = wording.signals(entry.record if inherited else record, hit.candidate.matched)
+                hit.candidate.add(signals, scale.at(hit.candidate.place))
+                nudges = {
+                    "document": record.kind in ("page", "source"),
+                    "inherited": inherited,
+                    "unreviewed": record.unreviewed,
+                    "primed": hit.id in self.primed,
+                }
                 hit.candidate.add({name: 1.0 for name, applies in nudges.items() if applies}, _NUDGES)
                 hits[hit.id] = _better(hits[hit.id], hit) if hit.id in hits else hit
             if len(hits) >= count:
                 break
         return list(hits.values())
+
+
+def _level(candidates: list[Candidate], scale: Tier) -> None:
+    """Threads are ranked among themselves with their neighbours' help, but compete with memories on their own words."""
+    threaded = [candidate for candidate in candidates if candidate.place & SEAT_MASK]
+    if 0 < len(threaded) < len(candidates):
+
+        def gain(candidate: Candidate) -> float:
+            in_a_thread, alone = scale.in_a_thread, scale.alone
+            return sum((in_a_thread.get(name, 0) - alone.get(name, 0)) * v for name, v in candidate.signals.items())
+
+        lead = max(each.score for each in threaded) - max(each.score - gain(each) for each in threaded)
+        for candidate in threaded:
+            candidate.score -= lead
 
 
 def _better(one: Hit, other: Hit) -> Hit:

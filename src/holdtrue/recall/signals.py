@@ -34,6 +34,7 @@ class Hit:
     chance: float = 0.0  # that it answers the question
     confidence: Confidence = "weak"
     kept: bool = True  # false in the weak tail
+    worth_a_line: bool = False  # in a `micro` packet, even if it is not kept
     disputed: tuple[str, ...] = ()  # the ids of the memories that may contradict it
 
     @property
