@@ -11,6 +11,13 @@ from pathlib import Path
 
 BIN = Path(sys.executable).parent
 PEERS = {"tether": "tether-memory==0.6.1", "link": "link-mcp==5.0.0"}
+IMPORTED_AT_ONCE = 100_000
+RULES = ("--enforce", "deny command: git push --force", "--enforce", "ask write: migrations/**")
+DUE = (
+    "Rate limiting is done in nginx, for each endpoint. The application never counts calls itself.",
+    "`too many clients already` in the tests means that xdist started too many workers. Run with `-n 4`.",
+    "Before `systemctl restart worker`, check the queued jobs: a restart drops them.",
+)
 DAY = "2026-01-01T00:00:00+00:00"
 
 
@@ -54,16 +61,37 @@ def environment(work, **variables):
     return {**inherited, "HOME": str(work), "LANG": "C.UTF-8", **variables}
 
 
-def holdtrue(work, corpus, count, *, semantic=False):
-    home = work / f"holdtrue-{count}{'-semantic' * semantic}"
+def repository(work):
+    """Where every server and hook runs."""
+    folder = work / "project"
+    if not folder.exists():
+        folder.mkdir()
+        (folder / "app.py").write_text("def main():\n    pass\n")
+        identity = ("-c", "user.name=Benchmark", "-c", "user.email=benchmark@example.test")
+        for command in (["init"], ["add", "app.py"], [*identity, "commit", "-m", "Start"]):
+            run(["git", *command], environment(work), cwd=folder)
+    return folder
+
+
+def holdtrue(work, corpus, name, count, model=None):
+    """The project's memories, among them its rules and the few that the hooks are to bring up."""
+    home = work / f"{name}-{count}"
     env = environment(work, HOLDTRUE_HOME=str(home))
     if not home.exists():
-        source = work / f"{count}.jsonl"
-        source.write_text("\n".join(json.dumps({"title": t, "text": text}) for t, text in corpus.memories(count)))
-        if semantic:
-            run([BIN / "holdtrue", "semantic", "setup"], env)
-        run([BIN / "holdtrue", "import", source], env, cwd=work)
-    return Product(home.name, [str(BIN / "holdtrue"), "mcp"], env)
+        commands = [["remember", "Never force-push", *RULES], *(["remember", text] for text in DUE)]
+        for start in range(0, count, IMPORTED_AT_ONCE):
+            source, drawn = work / f"{start}.jsonl", corpus.memories(min(count - start, IMPORTED_AT_ONCE), 1 + start)
+            source.write_text(
+                "\n".join(json.dumps({"title": t, "text": text, "scope": "project"}) for t, text in drawn)
+            )
+            commands.append(["import", source])
+        for command in commands + ([["semantic", "setup", "--model", model]] if model else []):
+            run([BIN / "holdtrue", *command], env, cwd=repository(work))
+    return Product(name, [str(BIN / "holdtrue"), "mcp"], env)
+
+
+def echo(work):
+    return Product("echo", [sys.executable, str(Path(__file__).with_name("echo.py"))], environment(work))
 
 
 def tether(work, corpus, count):

@@ -47,8 +47,8 @@ def test_the_brief_reached_the_model(talk):
     assert "End of the Holdtrue brief." in talk.opening
 
 
-def test_the_prompt_got_a_guard_reminder(talk):
-    assert "Never deploy on Fridays" in talk.opening.partition("# Holdtrue reminder")[2].partition("End of the")[0]
+def test_the_prompt_did_not_bring_again_what_the_brief_gave(talk):
+    assert talk.opening.count("Never deploy on Fridays") == 1
 
 
 def test_a_denied_command_and_a_denied_edit_did_not_run(talk, machine):
@@ -83,11 +83,11 @@ def test_the_end_of_the_conversation_made_one_proposal_and_left_nothing_behind(t
 
 def test_the_receipt_is_true(talk, machine):
     (session,) = machine.holdtrue("receipt")["sessions"]
-    (brief,), (guard,), (code,) = session["briefs"], session["guard_reminders"], session["code_reminders"]
-    assert [injection["delivery"] for injection in (brief, guard, code)] == ["whole"] * 3
+    (brief,), (code,) = session["briefs"], session["code_reminders"]
+    assert [injection["delivery"] for injection in (brief, code)] == ["whole"] * 2
     assert sorted(brief["memories"]) == sorted(talk.ids.values())
     assert all(id in talk.opening for id in brief["memories"])
-    assert (guard["memories"], code["memories"]) == ([talk.ids["friday"]], [talk.ids["code"]])
+    assert code["memories"] == [talk.ids["code"]]
     assert session["recalls"] == 1
     checked = [check["memories"] for check in session["rule_checks"]]
     assert checked == [[talk.ids["rule"]], [talk.ids["ask"]], [talk.ids["rule"]]]
