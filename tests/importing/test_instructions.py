@@ -219,3 +219,39 @@ def test_includes_are_followed_once_and_never_out_of_the_project(store, folder, 
         "My sandbox is on port 9.": ("CLAUDE.local.md > docs/mine.md", "private"),
     }
     assert ["outside" in skipped.reason for skipped in result.skipped] == [True, True, True, False]
+
+
+@pytest.mark.parametrize(
+    "markdown",
+    [
+        "Name a branch after its ticket.\n\nExamples: `shop-12`, `shop-40`.",
+        "Never log a card number.\n\n**Why:** the logs leave the building.",
+        "Avoid nested loops. Prefer a lookup table.\n\n```py\nprices[sku]\n```",
+        "## Tasks\n- **Run the tests**: `make test`\n- **Build the manual**: `make docs` (needs Node)",
+        "Tests mirror the source tree\nAdd yours to the file for that module",
+        "Rebase a branch before you merge it, and\nNever Merge is the label for those that must wait",
+    ],
+)
+def test_what_would_mean_little_alone_is_not_split_off(markdown):
+    assert len(texts(markdown)) == 1
+
+
+def test_an_order_with_an_example_is_still_an_order():
+    assert [claim.kind for claim in claims.split("Prefer a lookup table.\n\n```py\nprices[sku]\n```")] == ["order"]
+
+
+def test_rules_typed_one_to_a_line_are_each_a_claim():
+    rules = ["Use pnpm for packages", "Never commit `.env`", "Keep handlers small"]
+    assert texts("\n".join(rules)) == rules
+
+
+def test_numbered_topics_are_not_steps():
+    topics = ["Linter\n- Tool: ruff", "Type checker\n- Tool: mypy"]
+    listed = "".join(f"1. {topic}\n".replace("\n-", "\n   -") for topic in topics)
+    assert texts(f"## Tooling\n{listed}") == [f"Tooling: {topic}" for topic in topics]
+    assert len(texts(f"## Release process\n{listed}")) == 1
+
+
+def test_a_file_that_was_pasted_into_a_list_item_reads_like_the_clean_one():
+    clean = "# AGENTS.md\n\n## Deploys\n\nStaging listens on 9443.\n\n## Style\n\n- Never use tabs\n- Keep lines short"
+    assert texts("- " + clean.replace("\n", "\n  ")) == texts(clean)

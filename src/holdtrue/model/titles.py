@@ -25,7 +25,7 @@ def derived_title(text: str) -> str:
         sentence = re.sub(r"(?m)^\s*(?:```|~~~).*", "", opening[start:end])
         if re.fullmatch(r"\[\[[^\]]{1,44}]]\.?", sentence):  # without its brackets, the link would lead to itself
             return sentence.removesuffix(".")
-        if title := _without_markup(one_line(sentence)).rstrip(".!?。 "):
+        if title := _without_markup(one_line(sentence)).rstrip(".!?。:： "):
             return title if len(title) <= _WIDTH else _cut(title)
     return ""
 

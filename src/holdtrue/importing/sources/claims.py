@@ -19,13 +19,16 @@ _CODE = ("fence", "code_block")
 _LISTS = ("bullet_list", "ordered_list")
 _MARKER = re.compile(r"^\s*(?:[-*+]|\d+[.)])(?:\s+|$)(?:\[[ xX]\]\s+)?")
 _GOES_ON = re.compile(
-    r"\W*(?:It|That|They|Otherwise|Then|Instead|Or|But|However|Except(?:ion)?|This(?! (?:repo|project|codebase|app)))\b"
+    r"\W*(?:It|That|They|Otherwise|Then|Instead|Or|But|However|Except(?:ion)?|Additionally|Similarly|For example"
+    r"|(?:Examples?|Why|Reason|Rationale|Good|Bad|Correct|Incorrect|Wrong)(?=\W*:)"
+    r"|This(?! (?:repo|project|codebase|app)))\b"
 )
 _POINTS_BACK = re.compile(r"\b(?:it|its|this|that|them|these|those|instead|one|there|also|then|too|again)\b", re.I)
 _FIRM = re.compile(r"\W*(?:always|never|do not|don[’']t|avoid|prefer|use|keep)\b", re.I)
 # Without such a lead-in, an item would lose its condition, or say the opposite.
 _QUALIFIES = re.compile(r"\b(?:when|whenever|before|after|if|unless|only|not|never|avoid|don[’']t|without)\b", re.I)
 _ANNOUNCES_STEPS = re.compile(r"\b(?:steps|in (?:this )?order|as follows)\b", re.I)
+_UNFINISHED = re.compile(r"\b(?:and|or|but|so|then|to|the|an?|of|in|on|with|for|you|must|should)$")
 _LABEL_CHARS = 60  # a lead-in up to this long is repeated before each of its items
 _SHORT_SENTENCE = 80  # an order after a longer one is usually a detail of it
 _FEW_WORDS = 4
@@ -60,10 +63,11 @@ def _claims(section: Section) -> list[Claim]:
     claims: list[Claim] = []
     lead: Claim | None = None
     for block, following in zip(section.blocks, [*section.blocks[1:], None], strict=True):
-        found = list(_paragraph(section, block, lead) if block.type == "paragraph" else _parts(section, block, lead))
+        is_prose = block.type == "paragraph"
+        found = list(_paragraph(section, block, lead, following) if is_prose else _parts(section, block, lead))
         if claims and found and not lead and _leans_on(claims[-1], found[0], block):
             found[0] = _joined(claims.pop(), found[0])
-        introduces = block.type == "paragraph" and found and following and _introduces(found[-1].words, following)
+        introduces = is_prose and found and following and _introduces(found[-1].words, following)
         lead = found.pop() if introduces else None
         claims += found
     return claims
@@ -87,17 +91,32 @@ def _ends_with_a_colon(words: str) -> bool:
     return words.rstrip("*_").endswith((":", "："))
 
 
-def _paragraph(section: Section, block: SyntaxTreeNode, lead: Claim | None) -> Iterator[Claim]:
-    """A paragraph is one claim, until a sentence opens another."""
+def _paragraph(
+    section: Section, block: SyntaxTreeNode, lead: Claim | None, following: SyntaxTreeNode | None
+) -> Iterator[Claim]:
+    """A paragraph is one claim, until a sentence opens another. Code that follows may show any of its orders."""
     written, start = section.written(block), 0
-    ends = pairwise((0, *sentence_ends(written)))
-    cuts = [end for before, end in ends if _opens_a_claim(written[end : end + 400], end - before <= _SHORT_SENTENCE)]
+    is_shown = following is not None and following.type in _CODE
+    ends = pairwise(sorted({0, *sentence_ends(written), *_bare_line_ends(written)}))
+    cuts = [
+        end
+        for before, end in ends
+        if _opens_a_claim(written[end : end + 400], end - before <= _SHORT_SENTENCE and not is_shown)
+    ]
     for end in (*cuts, len(written)):
         if words := one_line(written[start:end]):
             first = lines_of(block).start + written.count("\n", 0, end - len(written[start:end].lstrip()))
             claim = _sentence(words, range(first, lines_of(block).start + written.count("\n", 0, end) + 1))
             yield _led(lead, claim) if start == 0 else claim
         start = end
+
+
+def _bare_line_ends(written: str) -> Iterator[int]:
+    """Where a line ends without a stop and the next is an order: rules are often typed one to a line, unmarked."""
+    for match in re.finditer(r"(?<=[\w`)])[ \t]*\n(?=[ \t]*([A-Z].*))", written):
+        is_unfinished = _UNFINISHED.search(written[: match.start()][-10:])
+        if is_order(match[1]) and not is_unfinished and not _POINTS_BACK.search(match[1]):
+            yield match.start()
 
 
 def _opens_a_claim(rest: str, after_a_short_one: bool) -> bool:
@@ -129,7 +148,7 @@ def _list(section: Section, block: SyntaxTreeNode, lead: Claim | None) -> Iterat
     is_a_label = len(said_first) <= _LABEL_CHARS
     heading = f"{section.heading} {said_first if is_a_label else ''}"
     numbered = block.type == "ordered_list"
-    are_claims = lists.are_rules(words, heading) if numbered else lists.stand_alone(words, heading)
+    are_claims = lists.are_unordered(words, heading) if numbered else lists.stand_alone(words, heading)
     are_steps = bool(_ANNOUNCES_STEPS.search(said_first)) or (numbered and not are_claims)
     if are_steps or not are_claims or (not is_a_label and _QUALIFIES.search(said_first)):
         whole = Claim(dedent(section.written(block)), tuple(lines_of(block)), "steps" if are_steps else "reference")
@@ -158,7 +177,9 @@ def _led(lead: Claim | None, claim: Claim) -> Claim:
     if not lead:
         return claim
     label = lead.words if lead.words.rstrip("*_").endswith((".", "!", ":", "：", "。")) else f"{lead.words}:"
-    return replace(claim, words=_after(label, claim.words), lines=claim.lines + lead.lines)
+    is_an_example = lead.kind == "order" and not _ends_with_a_colon(label) and claim.words.startswith(("```", "~~~"))
+    kind = lead.kind if is_an_example else claim.kind
+    return replace(claim, words=_after(label, claim.words), lines=claim.lines + lead.lines, kind=kind)
 
 
 def _joined(first: Claim, second: Claim) -> Claim:

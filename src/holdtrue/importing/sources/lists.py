@@ -17,6 +17,7 @@ _OVER_REFERENCE = re.compile(
     r"|dependencies|director(?:y|ies)|folders|files|variables|glossary|checklist|steps|roadmap|ideas)\b",
     re.I,
 )
+_OVER_STEPS = re.compile(r"\b(?:steps|process|procedure|workflow|flow|phases|pipeline|setup|how to)\b", re.I)
 # The name that opens an entry: "**Frontend**: React", "`src/` - the code", "Auth: JWT".
 _NAME = re.compile(r"(?:\*\*[^*\n]+:\*\*|(?:\*\*[^*\n]+\*\*|(?:`[^`\n]+`[ /,]*)+|[^:.`\n]{1,32}?) ?(?::| [-–—→=]+>?)) ")
 _OBLIGES = re.compile(r"\b(?:must|should|always|has to|have to|needs? to|only)\b", re.I)
@@ -29,9 +30,10 @@ _STATES = re.compile(
 _A_SENTENCE_WORDS = 5
 
 
-def are_rules(items: Sequence[str], heading: str) -> bool:
-    """Whether a numbered list holds rules, whose order doesn't matter, rather than steps."""
-    return bool(_OVER_RULES.search(heading)) or _share(items, _is_firm) > 0.5
+def are_unordered(items: Sequence[str], heading: str) -> bool:
+    """Whether a numbered list holds rules or topics, whose order doesn't matter, rather than steps."""
+    are_topics = all(map(_is_a_topic, items)) and not _OVER_STEPS.search(heading)
+    return bool(_OVER_RULES.search(heading)) or _share(items, _is_firm) > 0.5 or are_topics
 
 
 def stand_alone(items: Sequence[str], heading: str) -> bool:
@@ -45,6 +47,12 @@ def stand_alone(items: Sequence[str], heading: str) -> bool:
 
 def _share(items: Sequence[str], test: Callable[[str], bool]) -> float:
     return sum(map(test, items)) / len(items)
+
+
+def _is_a_topic(item: str) -> bool:
+    """A few words that serve as the heading of a nested list."""
+    label, _, nested = item.partition("\n")
+    return nested.lstrip().startswith(("- ", "* ")) and len(label.split()) < _A_SENTENCE_WORDS and not is_order(label)
 
 
 def _is_firm(item: str) -> bool:
@@ -61,8 +69,9 @@ def _is_claim(item: str) -> bool:
     opening = item.partition("\n")[0]
     name = _NAME.match(opening)
     said = opening[name.end() :] if name else opening
-    if name and name[0].startswith("`"):  # "`make test` - run the tests" describes a command, and orders nothing
-        return _is_firm(said)
+    # Both "`make test` - run the tests" and "Run the tests: `make test`" describe a command, and order nothing.
+    if name and "`" in (opening[0], said[:1]):
+        return _is_firm(opening)
     if name and is_order(name[0].rstrip(": ")):
         return True
     if _is_firm(said) or _OBLIGES.search(said) or any(map(is_order, sentences(said))):

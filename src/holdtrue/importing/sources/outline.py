@@ -54,7 +54,7 @@ class Section:
 def sections(text: str) -> Iterator[Section]:
     text = _NOT_MARKDOWN.sub(_as_markdown, text.translate(_ODD_SPACES))
     lines = text.split("\n")
-    blocks = [block for block in SyntaxTreeNode(block_parser().parse(text)).children if block.type != "hr"]
+    blocks = list(_blocks(SyntaxTreeNode(block_parser().parse(text))))
     title = _title([block for block in blocks if block.type == "heading"])
     above: list[SyntaxTreeNode] = []
     for are_headings, run in groupby(blocks, key=lambda block: block.type == "heading"):
@@ -65,6 +65,16 @@ def sections(text: str) -> Iterator[Section]:
         named = [block for block in above if not (block is title and _NAMES_THE_FILE.search(_words(block)))]
         named = [block for block in named if _words(block)]
         yield Section(tuple(map(_words, named)), tuple(lines_of(block).start for block in named), tuple(run), lines)
+
+
+def _blocks(parent: SyntaxTreeNode) -> Iterator[SyntaxTreeNode]:
+    """A text that was pasted into a list item, headings and all, is read as if it stood by itself."""
+    for block in parent.children:
+        items = block.children if block.type == "bullet_list" else []
+        if len(items) == 1 and any(inner.type == "heading" for inner in items[0].children[:1]):
+            yield from _blocks(items[0])
+        elif block.type != "hr":
+            yield block
 
 
 def lines_of(block: SyntaxTreeNode) -> range:
