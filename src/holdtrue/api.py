@@ -3,7 +3,8 @@
 from typing import Self
 
 from holdtrue.checks import stale
-from holdtrue.clients import connect, setup
+from holdtrue.clients import connect, doctor, setup
+from holdtrue.clients.compiling.compile import compile_conventions
 from holdtrue.config import init, settings
 from holdtrue.documents import ingest, wiki
 from holdtrue.graph import edges, formats, neighbours
@@ -65,6 +66,7 @@ class Holdtrue(Session):
     ingest = ingest.ingest
     save_page = wiki.save_page
     import_path = imports.import_path
+    import_instructions = imports.import_instructions
     undo_import = undo.undo_import
     export_to = export.export_to
     export = export.export
@@ -93,6 +95,8 @@ class Holdtrue(Session):
     setup = setup.setup
     disconnect = connect.disconnect
     connect = connect.connect
+    doctor = doctor.doctor
+    compile = compile_conventions
     check_rules = rules.check_rules
     release_rules = rules.release_rules
     rules = rules.rules

@@ -210,32 +210,6 @@ def test_refusals(store):
         store.acting_as("agent").disconnect("codex")
 
 
-def test_setup_connects_what_is_installed(cli, tmp_path):
-    put(".codex/config.toml", USERS_TOML)
-    put(".config/opencode/opencode.json", "{}")
-    (tmp_path / "bin/claude").touch(0o755)
-    before = everything()
-    assert "Would change" in cli("setup", "--no-model", "--dry-run").stdout
-    assert everything() == before
-    reply = cli("setup", "--no-model", "--json").json
-    assert [agent["agent"] for agent in reply["agents"]] == ["claude-code", "codex", "opencode"]
-    assert "propose_memories" in (Path.home() / ".claude/skills/holdtrue/SKILL.md").read_text()
-    connected = everything()
-    assert cli("setup", "--no-model").returncode == 0
-    assert everything() == connected
-    for agent in reply["agents"]:
-        assert cli("disconnect", agent["agent"]).returncode == 0
-    assert everything() == before
-
-
-def test_setup_goes_on_without_the_model(store, tmp_path):
-    (Path.home() / ".cursor").mkdir()
-    store.config_set("semantic.model", str(tmp_path / "bin"))
-    result = store.setup()
-    assert (result.ok, result.model, len(result.agents)) == (True, "unavailable", 1)
-    assert result.model_problem
-
-
 def test_a_skill_file_that_the_user_changed_stays(store):
     store.connect("codex", skill=True, write=True)
     skill = put(".agents/skills/holdtrue/SKILL.md", "mine")

@@ -30,7 +30,7 @@ GROUPS = {
     ),
     "Keep it true": ("review", "consolidate", "stale", "rules", "receipt", "serve"),
     "Link and import": ("link", "unlink", "graph", "ingest", "import", "export"),
-    "Agents": ("connect", "disconnect", "handoff", "mcp"),
+    "Agents": ("connect", "disconnect", "doctor", "compile", "handoff", "mcp"),
     "Share": ("trust", "sync", "team-sync", "workspace", "snapshot", "set-visibility"),
     "Maintain": ("semantic", "backup", "validate", "migrate", "rebuild", "config", "completion"),
 }

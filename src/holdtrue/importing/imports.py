@@ -71,8 +71,27 @@ def import_path(
     session = session.at(project or _project_of(session, found))
     here = session.project
     source = Source(found, here if here and found.is_relative_to(here.root) else None, forced=bool(format))
-    reading = detect.read(source, format)
     asked = one_of("visibility", visibility, VISIBILITIES) if visibility else ""
+    return _import(session, source, format, asked, dry_run, progress)
+
+
+@operation
+def import_instructions(
+    session: Session, *, project: Folder | None = None, dry_run: bool = False, progress: Progress | None = None
+) -> Imported:
+    """Import this project's instruction files, and nothing else of it."""
+    session.require_user("import")
+    session = session.at(project)
+    if not (here := session.project):
+        raise HoldtrueError("no_project", "There is no project here.", "Run this in a repository.")
+    return _import(session, Source(here.root, here, only=instructions.files_of(here)), "", "", dry_run, progress)
+
+
+def _import(
+    session: Session, source: Source, format: str, asked: str, dry_run: bool, progress: Progress | None
+) -> Imported:
+    """`asked` is the visibility that the user gave."""
+    here, reading = session.project, detect.read(source, format)
     placement = Placement(session, asked, shareable=reading.formats == ["jsonl"] or source.project is not None)
     run = _Run(session, source, placement, dry_run, progress)
     items = _ignored_kept_private(source, reading.items)
@@ -80,7 +99,7 @@ def import_path(
     if not reading.formats and not dropped:
         formats = ", ".join(sources.FORMATS)
         step = f"Name a folder of notes, or give `--format`: {formats}. Documents can be dropped in raw/."
-        raise HoldtrueError("unknown_format", f"Nothing in {shown(path, 200)} is in a known format.", step)
+        raise HoldtrueError("unknown_format", f"Nothing in {shown(source.path, 200)} is in a known format.", step)
     run.save(items)
     run.archive(dropped)
     if not dry_run:

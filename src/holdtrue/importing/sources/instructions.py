@@ -1,5 +1,6 @@
 """CLAUDE.md, AGENTS.md and other agents' rule files: one memory for each claim."""
 
+import os
 import re
 from collections import deque
 from collections.abc import Callable, Iterator
@@ -17,9 +18,11 @@ from holdtrue.model.frozen import frozen
 from holdtrue.model.records import Record
 from holdtrue.model.text import as_list, fold, shorten, slug
 from holdtrue.model.wording import guess_type
+from holdtrue.store import git
 from holdtrue.store.frontmatter import Document
 from holdtrue.store.imported import fingerprint
 from holdtrue.store.kinds.edges import GOVERNS, Edge
+from holdtrue.store.projects import Project
 
 # Upper case, as the clients want them: a vault's note on Claude is not an instruction.
 _FILES = re.compile(
@@ -27,10 +30,15 @@ _FILES = re.compile(
     r"|[^/]+\.instructions\.md|[^/]+\.mdc|(?:\.(?:claude|cursor|windsurf)/rules|\.clinerules)/.+\.md)$"
 )
 _USER_FOLDERS = (".claude", ".codex", ".gemini", ".cursor")  # in the home, their files hold in every project
+_MOVED_BY = ("CLAUDE_CONFIG_DIR", "CODEX_HOME")
+_OTHER_PEOPLES = {"node_modules", "vendor", "third_party", "third-party"}
 _PATH_KEYS = ("globs", "paths", "apply_to", "applyto")
 _TYPES = {"order": "preference", "steps": "procedure", "reference": "fact"}
 _BOILERPLATE = re.compile(
-    r"this (?:file|document) (?:provides|contains|gives) (?:guidance|instructions)\b[^.]*?(?:\.\w[^.]*?)*\.?$", re.I
+    r"this (?:(?:file|document|guide) (?:provides|contains|gives|describes|outlines)|is (?:a|the) list of)"
+    r"(?: \w+){0,2}? (?:guidance|guidelines|instructions|information|context|practices|rules)\b"
+    r"[^.:;]*?(?:\.\w[^.:;]*?)*(?:\. follow (?:them|these)\b[^.]*)?\.?$",
+    re.I,
 )
 _LOOSE_HEADER = re.compile(r"\s*---[ \t]*\n((?:[\w-]+:.*\n|[ \t#-].*\n|\n)*?)---[ \t]*(?:\n|\Z)")
 
@@ -55,6 +63,20 @@ def pick(source: Source, offered: list[Path]) -> list[Path]:
 
 def is_instructions(file: Path) -> bool:
     return bool(_FILES.search(file.as_posix()))
+
+
+def files_of(project: Project) -> list[Path]:
+    """A project's own instruction files: those that git doesn't ignore, and the personal ones at its root."""
+    listed = git.ask(project.root, "ls-files", "-coz", "--exclude-standard")
+    found = Source(project.root).walk()[0] if listed is None else [project.root / name for name in listed.split("\0")]
+    return sorted(
+        file
+        for file in {*found, *project.root.iterdir()}
+        if is_instructions(file)
+        and not _OTHER_PEOPLES & set(file.relative_to(project.root).parts)
+        and file.is_file()
+        and not file.is_symlink()
+    )
 
 
 def read(source: Source, picked: list[Path]) -> Iterator[Item]:
@@ -109,7 +131,8 @@ def _reach(source: Source, file: Path) -> Reach:
 
 
 def _user_folder(file: Path) -> Path | None:
-    folders = (Path.home().resolve() / name for name in _USER_FOLDERS)
+    moved = (Path(os.environ[variable]).expanduser() for variable in _MOVED_BY if os.environ.get(variable))
+    folders = (folder.resolve() for folder in (*moved, *(Path.home() / name for name in _USER_FOLDERS)))
     return next((folder for folder in folders if file.is_relative_to(folder)), None)
 
 

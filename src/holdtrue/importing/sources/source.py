@@ -28,6 +28,7 @@ class Source:
     path: Path  # absolute, with links resolved
     project: Project | None = None  # the project being imported into, if the source lies inside it
     forced: bool = False  # the user named the format, so an importer takes whatever it can read
+    only: list[Path] | None = None  # the files to offer, instead of all that are in the folder
     read_whole: set[Path] = field(default_factory=set)  # the files that were read without an error
     _documents: dict[Path, Document] = field(default_factory=dict)
     _fingerprints: dict[Path, str] = field(default_factory=dict)
@@ -93,6 +94,8 @@ class Source:
 
     def walk(self) -> tuple[list[Path], list[Skipped]]:
         """The files to offer to importers, and the folders that were not entered."""
+        if self.only is not None:
+            return self.only, []
         if not self.path.is_dir():
             return [self.path], []
         found, passed = [], []
