@@ -24,8 +24,9 @@ def step(name, **arguments):
     return {"name": name, "input": arguments}
 
 
+CLAUDE_TOOLS = "Bash,Read,Write,mcp__holdtrue,mcp__plugin_holdtrue_holdtrue"
 CLAUDE_CODE = Client(
-    command=["claude", "--permission-mode", "default", "--allowedTools", "Bash,Read,Write,mcp__holdtrue", "-p"],
+    command=["claude", "--permission-mode", "default", "--allowedTools", CLAUDE_TOOLS, "-p"],
     environment={
         "ANTHROPIC_BASE_URL": URL,
         "ANTHROPIC_API_KEY": "none",
