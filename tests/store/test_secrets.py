@@ -63,6 +63,9 @@ KEY_BLOCK = "-----BEGIN RSA PRIVATE" + " KEY-----\n{}\n-----END RSA PRIVATE KEY-
         ("Set-Cookie: id={}; HttpOnly", "cookie"),
         ("JSESSIONID={}", "cookie"),
         ("sshpass -p {}", "password"),
+        ("_xai-{0}{0}_", "api_token"),
+        ("https://api.example.test/v1/gsk_{}/models", "api_token"),
+        ("app:{}@tcp(db:3306)/app", "url_password"),
         ("redis-cli -h cache -a {}", "password"),
         ("CREATE USER app WITH PASSWORD '{}'", "password"),
         ("machine example.test login me password {}", "password"),
@@ -87,6 +90,9 @@ def test_a_credential_becomes_a_typed_placeholder_once(form, kind):
         "max_token=4096, PWD=/srv/app, secret: 3rd party vault, sk-learn-compatible-estimators-v2",
         "login(password=password) loads logo@2x.png over ssh deploy@prod.example.test",
         "Token: rotate it every month",
+        "Hash the password argon2id style, or password PBKDF2; see cache/key-3f2a9c1d8e7b6a5f4e3d2c1b0a9f8e7d",
+        "- name: DB_PASSWORD\n  valueFrom: vault\n- name: API_TOKEN\n  value: ${API_TOKEN}",
+        'echo "$REGISTRY_TOKEN" | docker login --password-stdin && docker run -p 8080:80 app; mongosh -p --quiet',
         "The cache key is 3f2a9c1d8e7b6a5f4e3d2c1b0a9f8e7d and the path is static/3f2a9c1d8e7b6a5f4e3d2c1b.js",
         f"integrity sha512-{NOISE}, publishable pk_live_{NOISE}, price_1MoBy5LkdIwHu7ixZhnattbh",
         "Resume session=550e8400-e29b-41d4-a716-446655440000 on worker-550e8400-e29b-41d4-a716-446655440000",
@@ -107,11 +113,40 @@ def test_ordinary_text_is_left_alone(text):
         "DB_PASSWORD={}",
         "db:\n  POSTGRES_PASSWORD: {}\n  port: 1",
         "curl -u admin:{} localhost",
+        "password\u00a0=\u00a0{}",
+        "- name: DB_PASSWORD\n  value: {}",
+        "ENV DB_PASSWORD {}",
+        "mongosh -u app -p {} shop",
+        "mysql -e 'use a; show tables' -p{}",
+        "sqlcmd -U sa -P {}",
+        "sqlplus app/{}@orcl",
+        "keytool -list -storepass {}",
+        "openssl enc -pass pass:{}",
+        "smbclient -U app%{} //files/share",
+        "echo {} | docker login --password-stdin",
     ],
 )
 @pytest.mark.parametrize("password", ["staging_password", "secret", "my_token"])
 def test_a_password_that_looks_like_a_placeholder_may_be_real(form, password):
     assert re.sub(r"\[REDACTED:\w+]", "{}", Redactor()(form.format(password))) == form
+
+
+@pytest.mark.parametrize(
+    "form",
+    [
+        "migrate --db-password {}",
+        "Log in as admin, password {}.",
+        "| password | {} |",
+        "pw: {}",
+        '<add key="ApiKey" value="{}"/>',
+        '{{"name": "DB_PASSWORD", "value": "{}"}}',
+        "get(url, auth=('app', '{}'))",
+    ],
+)
+def test_a_short_password_is_known_by_where_it_stands(form):
+    clean = Redactor()(form.format("Tr0ub4dor"))
+    assert "Tr0ub4dor" not in clean
+    assert Redactor()(clean) == clean
 
 
 WORDS = ["password", "token", "key", "Cookie:", "session", "xai-", "sk-", "eyJ", "://", "@", "host.test", "Bearer"]

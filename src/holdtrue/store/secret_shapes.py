@@ -8,7 +8,7 @@ import re
 from collections.abc import Callable
 from typing import NamedTuple
 
-from holdtrue.store.secret_tokens import UUID, is_opaque, is_token
+from holdtrue.store.secret_tokens import UUID, is_issued_token, is_opaque, is_token
 
 # Values that only point at a secret: a placeholder, a variable of the shell or of a template, a call.
 _POINTER = (
@@ -66,9 +66,10 @@ class Shape(NamedTuple):
 
 _ALWAYS = ("",)
 _KEY_NAMES = (
-    r"(?:passw(?:or)?d|passphrase|(?<=_)(?:pass|pwd)|(?-i:[Pp]wd)|secret(?:[_-]?(?:access[_-]?)?key)?|token"
+    r"(?:passw(?:or)?d|passphrase|(?<=_)(?:pass|pwd)|(?-i:[Pp]wd|\bpw)|secret(?:[_-]?(?:access[_-]?)?key)?|token"
     r"|(?:api|access|account|private)[_-]?key)"
 )
+_GAP = r"[^\S\r\n]{0,4}"  # no-break spaces too, as in text pasted from a page
 # After a colon or a space comes prose, unless it is quoted, or is one long word with a digit or symbol in it.
 _UNLIKE_PROSE = r"""(?=["'`]|(?=\S{6})[a-z_-]{0,40}(?:[\d!@#%^&/]|_pass))"""
 _VALUE = (
@@ -119,7 +120,9 @@ _BY_THEIR_OWN_FORM = (
     Shape("jwt", ("eyj",), r"(?<![\w-])(?:[a-z]{1,12}[_-])?eyJ[\w-]{8,}+\.[\w-]{8,}+(?:\.[\w-]+){0,2}\.[\w-]*"),
     Shape("api_token", (":aa",), r"(?<!\d)\d{8,12}:AA[\w-]{30,}"),  # Telegram
     Shape("api_token", ("sk",), r"\bSK[\da-fA-F]{32}\b"),  # Twilio
+    Shape("api_token", ("ac",), r"\bAC[\da-f]{32}:([\da-f]{32})\b"),  # Twilio, after its account
     Shape("api_token", ("pat",), r"\bpat[A-Za-z\d]{14}\.[\da-f]{64}\b"),  # Airtable
+    Shape("api_token", ("-us",), r"\b[\da-f]{32}-us\d{1,2}\b"),  # Mailchimp
     Shape("api_token", ("00d",), r"\b00D[A-Za-z\d]{12,15}![\w.-]{40,}"),  # Salesforce
     Shape("api_token", (".atlasv1.",), r"\b\w{14}\.atlasv1\.[\w=-]{40,}"),  # Terraform
     Shape("api_token", ("a3-",), r"\bA3(?:-[A-Z\d]{5,11}){5,6}\b"),  # 1Password
@@ -129,6 +132,29 @@ _BY_THEIR_OWN_FORM = (
         r"(?<![\w/.+-])(?:AstraCS:)?\w[\w.~+/-]{19,}(?<!\.)={0,2}",
         lambda match: is_token(match[0]),
     ),
+    # In a path, at the end of a longer name, or in Markdown's italics.
+    Shape(
+        "api_token",
+        ("/", "_"),
+        r"(?<=[/_])[a-z][a-z\d]{1,7}[_-][A-Za-z\d]{32,}",
+        lambda match: is_issued_token(match[0]),
+    ),
+)
+
+# Not past the end of the command: in `docker login && docker run -p 80:80`, the option is another's.
+_OTHER_ARGUMENTS = r""" (?:(?:"[^"\n]{0,200}"|'[^'\n]{0,200}'|[^\n;|&`"']){0,200}? )?"""
+_IN_COMMANDS = (
+    Shape("password", ("curl ",), r"""\bcurl [^\n]{0,200}?(?:-u|--user)[ =]?["']?[^\s:]{1,100}:([^\s"']{3,})"""),
+    Shape("password", ("mysql", "mariadb"), rf"\b(?:mysql|mariadb)[\w-]{{0,8}}{_OTHER_ARGUMENTS}-p(?!ort\b)(\S{{3,}})"),
+    Shape("password", ("sshpass ",), rf"\bsshpass -p {_VALUE}"),
+    Shape("password", (" login ",), rf"\b(?:docker|podman|az|oc|registry) login{_OTHER_ARGUMENTS}-p {_VALUE}"),
+    Shape("password", ("mongo",), rf"\bmongo(?:sh|dump|restore|export|import){_OTHER_ARGUMENTS}-p (?!-){_VALUE}"),
+    Shape("password", ("redis-cli ",), rf"\bredis-cli{_OTHER_ARGUMENTS}(?:-a|--pass) {_VALUE}"),
+    Shape("password", ("sqlcmd ",), rf"\bsqlcmd{_OTHER_ARGUMENTS}-P {_VALUE}"),
+    Shape("password", ("sqlplus ",), r"\bsqlplus (?:-\w{1,9} ){0,3}\w{1,60}/([^\s@]{3,})"),
+    Shape("password", ("smbclient ",), rf"\bsmbclient{_OTHER_ARGUMENTS}-U [^\s%]{{1,100}}%(\S{{3,}})"),
+    Shape("password", ("pass:", "storepass ", "keypass "), rf" -(?:pass\w{{0,4}} pass:|storepass |keypass ){_VALUE}"),
+    Shape("password", ("--password-stdin",), rf"\becho (?:-n )?{_VALUE}(?= ?\|[^\n]{{0,200}}--password-stdin)"),
 )
 
 _BY_WHAT_STANDS_BEFORE_THEM = (
@@ -158,8 +184,8 @@ _BY_WHAT_STANDS_BEFORE_THEM = (
     ),
     Shape(
         "password",
-        ("pass", "pwd", "secret", "token", "key"),
-        rf"""(?i){_KEY_NAMES}["']?(?:[ \t]{{0,4}}(?::=|=>|=)[ \t]{{0,4}}|\**:\**[ \t]{{0,4}}{_UNLIKE_PROSE}){_VALUE}""",
+        ("pass", "pw", "secret", "token", "key"),
+        rf"""(?i){_KEY_NAMES}["']?(?:{_GAP}(?::=|=>|=){_GAP}|\**:\**{_GAP}{_UNLIKE_PROSE}){_VALUE}""",
         _is_assigned_secret,
     ),
     # A line of YAML, whose value may be a plain word.
@@ -172,22 +198,33 @@ _BY_WHAT_STANDS_BEFORE_THEM = (
     Shape(
         "password",
         ("password ", "passphrase ", "secret_access_key ", "--token ", "--api-key "),
-        rf"(?i)(?:pass(?:word|phrase) is:?|--password|--token|--api-key|secret_access_key) {_UNLIKE_PROSE}{_VALUE}",
+        r"(?i)(?:pass(?:word|phrase) is:?|--(?:\w{1,20}-){0,2}password|--token|--api-key|secret_access_key)"
+        rf" {_UNLIKE_PROSE}{_VALUE}",
         _is_assigned_secret,
     ),
+    # A setting whose name and value are two fields, as in Kubernetes, ECS and .NET.
+    Shape(
+        "password",
+        ("value",),
+        rf"""(?i)\b(?:name|key)["']?[:=] ?["']?[\w.:-]{{0,60}}?{_KEY_NAMES}["']?,?\s{{1,40}}["']?value["']?[:=] ?"""
+        + _VALUE,
+        _is_assigned_secret,
+    ),
+    Shape("password", ("env ",), rf"\bENV \w{{0,60}}(?:PASSWORD|SECRET|TOKEN) {_VALUE}", _is_assigned_secret),
+    # In a table or a sentence, with nothing between: only what has both cases and a digit is taken for one.
+    Shape(
+        "password",
+        ("password ",),
+        r"(?i:password) (?:\| )?(?=\S{0,40}[a-z])(?=\S{0,40}[A-Z])(?=\S{0,40}\d)([\w!@#%^&*]{8,40})(?=[.,;]?(?!\S))",
+    ),
+    Shape("password", ("auth=(",), r"""\bauth=\([^,\n]{1,100}, ?("[^"\n]{1,300}"|'[^'\n]{1,300}')"""),
+    Shape("url_password", ("@tcp(", "@unix("), r"(?<![\w\[])\w{1,60}:([^\s\[]{1,200})@(?:tcp|unix)\("),
     Shape("password", ("<password>",), r"(?i)<password>([^<\n]{1,300})</"),
     Shape("password", ("machine ",), r"\bmachine \S{1,100}\s{1,9}login \S{1,100}\s{1,9}password (\S{3,})"),  # .netrc
     Shape(
         "password", ("identified ", "password '"), r"(?i:identified(?: with \w{1,30})? by|password) ('[^'\n]{1,300}')"
     ),
-    Shape("password", ("curl ",), r"""\bcurl [^\n]{0,200}?(?:-u|--user)[ =]?["']?[^\s:]{1,100}:([^\s"']{3,})"""),
-    Shape("password", ("mysql",), r"\bmysql\w{0,8} (?:[^\n]{0,200}? )?-p(\S{3,})"),
-    Shape(
-        "password",
-        ("sshpass ", " login "),
-        rf"\b(?:sshpass|(?:docker|podman|az) login(?: [^\n]{{0,200}}?)?) -p {_VALUE}",
-    ),
-    Shape("password", ("redis-cli ",), rf"\bredis-cli (?:[^\n]{{0,200}}? )?(?:-a|--pass) {_VALUE}"),
+    *_IN_COMMANDS,
     # Noise after a word such as "key", in a setting or a sentence.
     Shape(
         "api_token",

@@ -6,7 +6,7 @@ import re
 _KNOWN_PREFIXES = (
     # models, and services around them
     "xai- gsk_ pplx- r8_ hf_ api_org_ csk- nvapi- tgp_v1_ pcsk_ llx- lsv2_ wandb_v1_ rpa_ cog_ apk_ apify_api_ sk_ "
-    "ABSK bedrock-api-key- AQ.Ab tvly- BSA "
+    "ABSK bedrock-api-key- AQ.Ab tvly- fw_ BSA "
     # code hosts, CI and package registries
     "gldt- glrt- glptt- glcbt- glft- glffct- glimt- gloas- glsoat- glagent- GR1348941 BBDC- ATAT ATBB ATCT CCIPAT_ "
     "bkua_ bkaa_ bkct_ npm_ pypi-Ag rubygems_ CLOJARS_ AKCp cmVmd csa_ dckr_ squ_ sqp_ sqa_ sgp_ ddp_ API- "
@@ -60,5 +60,13 @@ def is_token(word: str) -> bool:
         return False
     words, noise = parts.groups()
     # Hashes and UUIDs have one letter case, so in one case it takes a word that says what it is.
-    has_both_cases = len(re.findall(r"[a-z][A-Z]", noise)) >= 3
-    return is_noise(noise) and (has_both_cases or bool(re.search(_SAYS_CREDENTIAL, words)))
+    return is_noise(noise) and (_has_both_cases(noise) or bool(re.search(_SAYS_CREDENTIAL, words)))
+
+
+def is_issued_token(word: str) -> bool:
+    """Whether a part of a path or a name is a credential: a known prefix, and noise that is no hash."""
+    return word.startswith(_PREFIXES) and _has_both_cases(word) and is_noise(word)
+
+
+def _has_both_cases(noise: str) -> bool:
+    return len(re.findall(r"[a-z][A-Z]", noise)) >= 3
