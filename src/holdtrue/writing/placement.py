@@ -11,18 +11,24 @@ from holdtrue.store.trees import Tree
 from holdtrue.writing.request import Request, check_scope, revise
 
 _OPENING = 2_000  # characters
-_PLACE = r"(?:repo|repository|monorepo|project|code ?base|checkout|workspace|app|service|package|library|crate)"
+_REPOSITORY = r"(?:repo|repository|monorepo|project|code ?base)"
+_PLACE = (
+    rf"(?:{_REPOSITORY}|checkout|workspace|worktree|fork|branch|folder|directory|dir|module|package|library|crate"
+    r"|app|application|service|api|(?:web)?site|plugin|extension|front-?end|back-?end)"
+)
 _HERE = re.compile(
-    rf"(?<!from )\bhere\b(?!['’]s|\s+(?:is|are|and there)\b)|\b(?:this|our|the current) (?:\w+ )?{_PLACE}\b"
-    r"|\bin the (?:repo|monorepo|code ?base)\b",
+    r"(?<!from )\bhere\b(?!['’]s|[\s-]+(?:is|are|and there|doc\w*|strings?)\b)"
+    rf"|\b(?:this|our|the current) (?:\w+ )?{_PLACE}\b|\bthese {_PLACE}s\b|\b(?:in|for) this one\b"
+    rf"|\b(?:in|for|across|throughout) the {_REPOSITORY}\b(?! (?:pattern|layer|root)\b)",
     re.I,
 )
 _EVERYWHERE = re.compile(
-    rf"\b(?:all|every|any|each|other) (?:of )?(?:my |our )?(?:projects?|repos?|repositor(?:y|ies))\b"
+    rf"\b(?:all|every|any|each|other|new) (?:of )?(?:my |our )?(?:projects?|repos?|repositor(?:y|ies))\b"
     rf"|\bnot (?:just|only) (?:here|in this {_PLACE})|\bhere (?:and|or) (?:every|any|else)where",
     re.I,
 )
 _PATH = re.compile(r"(?<![\w./~:-])(?:\./)?(\.?\w[\w-]*[./][\w./-]*|\.\w+)")
+_BARE_NAME = re.compile(r"\bthe `?([\w-]+)`? (?:folder|directory|dir|package|module)\b|\bthe ([A-Z][a-z]+file)\b")
 _SCRIPT = re.compile(r"\b(make|just|npm|pnpm|yarn|bun)(?: run)? ([\w:-]+)")
 # Each program that runs scripts, with the files that declare them.
 _SCRIPT_FILES = {"make": ("Makefile", "makefile", "GNUmakefile"), "just": ("justfile", "Justfile")}
@@ -59,13 +65,15 @@ def place(session: Session, request: Request, now: str) -> tuple[Tree, Record]:
 
 
 def _ties_itself_to(root: Path, text: str) -> bool:
-    """Whether a preference says "here" or "this repo", or names a path or a script of the checkout."""
+    """Whether a preference says "here" or "this repo", or names the checkout, or a path or a script of it."""
     if _EVERYWHERE.search(text):
         return False
     paths = (path.rstrip(".") for path in _PATH.findall(text) if ".." not in path)
+    bare_names = (folder or file for folder, file in _BARE_NAME.findall(text))
     return (
         bool(_HERE.search(text))
-        or any(os.path.lexists(root / path) for path in paths if path != ".git")
+        or bool(re.search(rf"\b(?:in|for) the `?{re.escape(root.name)}`? {_PLACE}\b", text, re.I))
+        or any(os.path.lexists(root / path) for path in (*paths, *bare_names) if path != ".git")
         or any(_declares(root, program, script) for program, script in _SCRIPT.findall(text))
     )
 
