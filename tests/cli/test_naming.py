@@ -15,7 +15,15 @@ def ids(store):
 def test_a_prefix_or_a_displayed_title_names_a_memory(store, ids):
     for id in ids:
         title = store.show(id).title
-        for name in (id[:6], title, title.upper(), title.replace("…", "..."), title.removesuffix("…")):
+        for name in (
+            id[:6],
+            id.upper(),
+            f"[{id}]",
+            title,
+            title.upper(),
+            title.replace("…", "..."),
+            title.removesuffix("…"),
+        ):
             assert store.show(name).id == store.history(name).id == store.recall(id=name).items[0].id == id
     assert store.remember("Releases ship on Mondays", id=ids[0][:6]).id == ids[0]
     assert store.forget(ids[1][:4]).id == store.restore(ids[1][:4]).id == ids[1]
@@ -31,6 +39,15 @@ def test_a_name_that_could_mean_two_is_refused_with_both(store, home):
             store.forget(name)
     assert store.forget("deploy-a").id == "deploy-api"
     assert store.show("Deploy with care").id == "deploy-web"
+
+
+def test_so_does_the_end_of_a_link(store, ids, home):
+    (home / "memories/deploy-api.md").write_text("---\nid: deploy-api\n---\nThe API goes out first.")
+    edge = store.link(ids[0][:5], store.show(ids[1]).title, "uses")
+    assert (edge.subject, edge.target, edge.unresolved) == (ids[0], ids[1], ())
+    assert store.unlink(ids[0][:6], ids[1][:6], "uses").action == "retracted"
+    id = store.remember("Backups are encrypted", links=[ids[2][:5], "deploy"]).id
+    assert store.find(id).record.links == (ids[2], "deploy")
 
 
 def test_an_inbox_item_is_named_by_a_prefix_too(store, call):

@@ -9,6 +9,7 @@ from pathlib import Path
 from holdtrue.checks import anchoring
 from holdtrue.index.entry import Entry
 from holdtrue.index.graph import Graph
+from holdtrue.index.lookup import spelt_out
 from holdtrue.index.names import DECISION_LABEL, Node, Resolver
 from holdtrue.model import limits
 from holdtrue.model.errors import HoldtrueError, one_of, shown
@@ -192,6 +193,11 @@ def _only_decision(label: str, found: list[Entry]) -> Entry:
     raise HoldtrueError("ambiguous_label", f"{len(found)} decisions carry the label {label}: {ids}.", "Give one id.")
 
 
+def _end(session: Session, name: str) -> Entry | None:
+    view = session.view().of("memory", "page").with_retired()
+    return resolve(session, name) or session.catalog.get(view, spelt_out(session.catalog, view, name))
+
+
 def _wanted(session: Session, subject: str, target: str, rel: str | None) -> _Wanted:
     redactor = Redactor(shared=True)
     label = _label(redactor(limits.check_text("rel", rel or RELATES_TO)))
@@ -202,7 +208,7 @@ def _wanted(session: Session, subject: str, target: str, rel: str | None) -> _Wa
             raise HoldtrueError("empty_end", f"The {role} is empty.", "Give an id, a title or ADR-n.")
         if role == "target" and label in PATH_LABELS:
             names.append(redactor(_inside_project(session, given.strip())))
-        elif entry := resolve(session, name := (name.startswith("[[") and wiki_target(name)) or name):
+        elif entry := _end(session, name := (name.startswith("[[") and wiki_target(name)) or name):
             names.append(entry.record.id)
             ends.append(entry)
         else:

@@ -7,6 +7,7 @@ from holdtrue.index.eligibility import View
 from holdtrue.index.entry import Entry
 from holdtrue.model.errors import HoldtrueError, shown
 from holdtrue.model.limits import SHORTEST_ID_PREFIX
+from holdtrue.model.records import is_random_id
 from holdtrue.model.text import fold
 
 _NAMED = 5  # in an error
@@ -18,12 +19,26 @@ def loosely(catalog: Catalog, view: View, name: str) -> Entry | None:
     view = view.of(*(kind for kind in view.kinds if kind in ("memory", "page")))
     if not view.kinds:
         return None
-    found = _by_prefix(catalog, view, name.strip()) or _by_displayed_title(catalog, view, name)
+    as_id = name.strip().removeprefix("[").removesuffix("]").lower()  # a brief gives ids in brackets
+    found = _by_prefix(catalog, view, as_id) or _by_displayed_title(catalog, view, name)
     ids = list(dict.fromkeys(entry.record.id for entry in found))
     if len(ids) > 1:
         listed = ", ".join(ids[:_NAMED]) + (", …" if len(ids) > _NAMED else "")
         raise HoldtrueError("ambiguous", f"{shown(name)} could mean {listed}.", "Give the whole id.")
     return catalog.get(view, ids[0]) if ids else None
+
+
+def spelt_out(catalog: Catalog, view: View, name: str) -> str:
+    """The end of a link, with the start of an id or a title that was cut short replaced by the whole id.
+
+    Any other name stays, since it may be that of a page yet to be written.
+    """
+    if _CUT.search(name):
+        found = _by_displayed_title(catalog, view, name)
+    else:
+        found = [entry for entry in _by_prefix(catalog, view, name) if is_random_id(entry.record.id)]
+    ids = {entry.record.id for entry in found}
+    return ids.pop() if len(ids) == 1 and not catalog.titled(view, name) else name
 
 
 def _by_prefix(catalog: Catalog, view: View, prefix: str) -> list[Entry]:

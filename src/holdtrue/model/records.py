@@ -81,6 +81,11 @@ def new_id() -> str:
     return _spell(os.urandom(_ID_LENGTH))
 
 
+def is_random_id(id: str) -> bool:
+    """Whether an id has the form of those that we make, and not of one that somebody chose."""
+    return len(id) == _ID_LENGTH and set(id) <= set(_ID_ALPHABET)
+
+
 def id_from(seed: str) -> str:
     """The same id for the same seed, such as the path of a file that has no id of its own."""
     return _spell(hashlib.sha256(seed.encode(errors="surrogatepass")).digest()[:_ID_LENGTH])
