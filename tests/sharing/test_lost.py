@@ -110,3 +110,52 @@ def test_a_lost_memory_can_be_purged(started, store, repo, git):
     store.purge(id)
     assert not lost(store)
     assert id not in "".join(line for line in store.journal.db.iterdump() if '"state"' in line)
+
+
+def line_texts(store):
+    return [line.text for line in store.lines_list(touch=False).entries]
+
+
+@pytest.mark.parametrize("losing", [["clean -fdq"], ["add -A", "reset -q --hard"], ["stash -qu", "stash drop"]])
+def test_lines_and_edges_are_offered_back_too(started, store, repo, git, losing):
+    store.lines_add(CAP)
+    store.lines_add("The test port is 5433")
+    store.link("Gateway", "Queue", "uses")
+    for command in losing:
+        assert not lost(store)
+        git(repo, *command.split())
+    assert [item.text for item in lost(store)] == [CAP, "The test port is 5433", "Gateway uses Queue"]
+    assert "3 saved memories were never committed" in store.brief().brief
+    assert "went missing" in store.recall("retry cap").recall_capsule
+    store.approve([item.id for item in lost(store)])
+    assert (line_texts(store), store.inbox().count) == (["The test port is 5433", CAP], 0)
+    assert store.link("Gateway", "Queue", "uses").action == "exists"
+
+
+def test_a_removed_worktrees_line_can_be_brought_back_let_go_or_purged(worktree, store, repo, git, home):
+    back, let_go, purged = (worktree.lines_add(text).handle for text in (CAP, "Ports vary", "The code is zebra"))
+    assert not lost(store)
+    git(repo, "worktree", "remove", "--force", worktree.project.root)
+    store.approve(back)
+    store.reject(let_go)
+    store.purge(purged)
+    assert (line_texts(store), lost(store)) == ([CAP], [])
+    assert not any(b"zebra" in file.read_bytes() for file in home.rglob("*") if file.is_file())
+
+
+def test_lines_and_edges_that_went_on_purpose_or_were_committed_are_not_lost(store, repo, git, commit):
+    store.init()
+    commit(repo)
+    store.lines_add("Deleted by hand")
+    (repo / ".holdtrue/lines.txt").write_text("")
+    assert not lost(store)
+    git(repo, "checkout", "-qb", "side")
+    store.lines_add(CAP)
+    store.link("Gateway", "Queue")
+    commit(repo)
+    git(repo, "checkout", "-q", "main")
+    store.lines_remove(store.lines_add("Removed on purpose").handle, confirm=True)
+    store.link("Gateway", "Cache")
+    store.unlink("Gateway", "Cache")
+    git(repo, "clean", "-fdq")
+    assert not lost(store)

@@ -3,7 +3,7 @@
 from holdtrue.inbox.kinds.base import Look, Waiting
 from holdtrue.inbox.kinds.dispute import Dispute
 from holdtrue.inbox.kinds.from_git import FromGit
-from holdtrue.inbox.kinds.lost import LostMemory
+from holdtrue.inbox.kinds.lost import LostEntry, LostMemory
 from holdtrue.inbox.kinds.proposal import Proposed
 from holdtrue.inbox.kinds.replaced import Replaced
 from holdtrue.inbox.kinds.rule_change import RuleChange
@@ -15,6 +15,7 @@ from holdtrue.session import Session
 KINDS: tuple[type[Waiting], ...] = (
     Proposed,
     LostMemory,
+    LostEntry,
     FromGit,
     RuleChange,
     Dispute,

@@ -66,5 +66,6 @@ def _lost(session: Session, view: View) -> str:
     from holdtrue.sharing import lost
 
     count = sum(not found.left for found in lost.find(session, view))
+    count += sum(entry.kind == "line" for entry in lost.entries(session, view).values())
     memories = counted(count, "uncommitted memory", "uncommitted memories")
     return f"{memories} went missing with a working tree; the inbox has the text." if count else ""

@@ -1,15 +1,18 @@
-"""Memories that were acknowledged, never committed, and went with their working tree."""
+"""Records that were acknowledged, never committed, and went with their working tree."""
 
+import posixpath
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 
 from holdtrue.index.eligibility import View
+from holdtrue.model import limits
 from holdtrue.model.errors import UnreadableError
 from holdtrue.model.frozen import frozen
 from holdtrue.model.home import PROJECT_FOLDER
+from holdtrue.model.text import digest
 from holdtrue.session import Session
 from holdtrue.store import authors, files, git, markdown, written
 from holdtrue.store.journal import Revision
@@ -19,6 +22,7 @@ from holdtrue.store.written import Written
 
 _SAFE = "cache/committed"  # digests of versions that were found in a commit, so that git is asked once
 _PATIENCE_SECONDS = 3
+_BRANCHES = ("--exclude=refs/stash", "--all")
 _RECENT = "--since=3.months"  # for a history too long to search whole
 
 
@@ -44,6 +48,16 @@ def find(session: Session, view: View) -> Iterator[Lost]:
             yield lost
 
 
+def entries(session: Session, view: View) -> dict[str, written.Entry]:
+    """The lines and edges that this project has lost, by their key on the shelf."""
+    project = view.project
+    if not project or not (project.root / ".git").exists():
+        return {}
+    search = _Search(session, view, project_tree(project))
+    noted = written.ENTRIES.items(session.journal).items()
+    return {key: entry for key, entry in noted if project.owns(entry.project) and search.has_lost(entry)}
+
+
 @frozen
 class _Committed:
     """Every version of a file in the tree that some commits have had."""
@@ -61,6 +75,8 @@ class _Search:
         self._tree = tree
         self._commits: dict[tuple[Path, tuple[str, ...]], _Committed] = {}
         self._notes: dict[Path, dict[str, str]] = {}
+        self._sidecar = cache(_sidecar)
+        self._sidecar_history = cache(_sidecar_history)
 
     def look_for(self, key: str, item: Written) -> Lost | None:
         if item.digest in self._known_safe:
@@ -77,13 +93,37 @@ class _Search:
         root, path = Path(item.root), newer[-1].path
         if any(self._holds(other, item.id, path, set(earlier)) for other in self._roots(root)):
             return None
-        repositories = {self._tree.root.parent, *([root.parent] if (root.parent / ".git").exists() else [])}
-        if self._is_in(repositories, ("--exclude=refs/stash", "--all"), newer, None if here else [*earlier.values()]):
+        if self._is_in(self._repositories(root), _BRANCHES, newer, None if here else [*earlier.values()]):
             self._note_safe(item.digest)
             return None
         if self._stashes and self._is_in({self._tree.root.parent}, self._stashes, newer, None):
             return None
         return Lost(key, newer[-1], root, earlier[here.digest].content if here else "")
+
+    def has_lost(self, entry: written.Entry) -> bool:
+        """A line that was edited or deleted by hand is not lost: the sidecar still names it."""
+        root, version = Path(entry.root), digest(f"{entry.root} {entry.id} {entry.at}")
+        if self._holds_entry(self._tree.root, entry) or version in self._known_safe:
+            return False
+        if any(self._holds_entry(other, entry) for other in self._roots(root)):
+            return False
+        if any(self._has_had(repository, _BRANCHES, entry) for repository in self._repositories(root)):
+            self._note_safe(version)
+            return False
+        return not (self._stashes and self._has_had(self._tree.root.parent, self._stashes, entry))
+
+    def _holds_entry(self, root: Path, entry: written.Entry) -> bool:
+        return (root / entry.path).exists() if entry.kind == "edge" else entry.id in self._sidecar(root, entry.path)
+
+    def _has_had(self, repository: Path, refs: tuple[str, ...], entry: written.Entry) -> bool:
+        path = posixpath.normpath(f"{PROJECT_FOLDER}/{entry.path}")
+        if entry.kind == "edge":
+            return bool(self._committed(repository, refs).by_path[path])
+        return entry.id in self._sidecar_history(repository, refs, path)
+
+    def _repositories(self, root: Path) -> set[Path]:
+        """This checkout, and the one that a record was written in, if that is still there."""
+        return {self._tree.root.parent, *([root.parent] if (root.parent / ".git").exists() else [])}
 
     def _roots(self, first: Path) -> Iterator[Path]:
         yield first
@@ -121,12 +161,7 @@ class _Search:
 
     def _committed(self, repository: Path, refs: tuple[str, ...]) -> _Committed:
         if (repository, refs) not in self._commits:
-            log = ("log", "--full-history", "-m", "--raw", "-z", "--no-abbrev", "--no-renames", "--format=")
-            asked = (*log, "--root", "--diff-filter=d", *refs)
-            output = git.ask(repository, *asked, "--", PROJECT_FOLDER, timeout=_PATIENCE_SECONDS)
-            if output is None:
-                output = git.ask(repository, *asked, _RECENT, "--", PROJECT_FOLDER, timeout=_PATIENCE_SECONDS) or ""
-            fields = output.split("\0")
+            fields = _log(repository, PROJECT_FOLDER, "--raw", "-z", "--no-abbrev", *refs).split("\0")
             by_path = defaultdict[str, set[str]](set)
             for change, path in zip(fields[::2], fields[1::2], strict=False):
                 by_path[path].add(change.split()[3])
@@ -151,6 +186,25 @@ class _Search:
     def _note_safe(self, digest: str) -> None:
         with suppress(OSError), (self._session.home / _SAFE).open("a", encoding="ascii") as file:
             file.write(f"{digest}\n")
+
+
+def _log(repository: Path, path: str, *options: str) -> str:
+    """Every change that added or altered a file under a path."""
+    asked = ("log", "--full-history", "-m", "--root", "--no-renames", "--diff-filter=d", "--format=", *options)
+    output = git.ask(repository, *asked, "--", path, timeout=_PATIENCE_SECONDS)
+    if output is None:
+        return git.ask(repository, *asked, _RECENT, "--", path, timeout=_PATIENCE_SECONDS) or ""
+    return output
+
+
+def _sidecar(root: Path, path: str) -> str:
+    with suppress(OSError, UnreadableError):
+        return files.decode(files.read_bounded(root / path, limits.RAW_FILE_BYTES))
+    return ""
+
+
+def _sidecar_history(repository: Path, refs: tuple[str, ...], path: str) -> str:
+    return _log(repository, path, "--patch", "--unified=0", "--text", "--no-ext-diff", "--no-textconv", *refs)
 
 
 def _blobs(revisions: list[Revision]) -> set[str]:

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from holdtrue.model.records import Record, new_id
 from holdtrue.model.result import compact
+from holdtrue.store import written
 from holdtrue.store.journal import Journal
 from holdtrue.store.kinds import edges
 from holdtrue.store.kinds.edges import Edge
@@ -36,7 +37,11 @@ def append(plan: Plan, tree: Tree, entries: Sequence[Edge]) -> list[Record]:
     lines = "".join(f"{compact(edge)}\n" for edge in entries)
     plan.write(tree, path, (plan.read(tree, path) or b"") + lines.encode())
     versions = [edge.version(tree) for edge in entries]
-    for version in versions:
+    for edge, version in zip(entries, versions, strict=True):
+        for retracted in edge.retracts:
+            written.drop_entry(plan, tree, retracted)
+        if not edge.retracts:
+            written.note_entry(plan, tree, "edge", version.record.id, path, edge.to_json())
         plan.approve(tree, path, version)
         plan.log("unlinked" if version.record.supersedes else "linked", version.record.id)
     return [version.record for version in versions]

@@ -7,7 +7,7 @@ from typing import Any
 from holdtrue.model import limits
 from holdtrue.model.errors import HoldtrueError, UnreadableError
 from holdtrue.model.text import digest
-from holdtrue.store import files
+from holdtrue.store import files, written
 from holdtrue.store.kinds import lines as kind
 from holdtrue.store.kinds.lines import handle_of
 from holdtrue.store.plan import Plan
@@ -34,6 +34,7 @@ class LineFile:
         notes = read_notes(sidecar_data := plan.read(tree, sidecar) or b"")
         self._damaged = sidecar_data if notes is None else b""
         self.notes = notes or {}
+        self._added: set[str] = set()
         self._as_read = (list(self.lines), sidecar_text(self.notes))
 
     def facts(self) -> list[int]:
@@ -57,6 +58,7 @@ class LineFile:
         if dedupe:
             self.drop(handle_of(text))
         self.lines.append(text)
+        self._added.add(handle_of(text))
         self.note(handle_of(text), state="active", text=None, disposition=None)
         self.plan.approve(self.tree, self.path, kind.version(self.tree, self.path, text))
         return handle_of(text)
@@ -103,10 +105,21 @@ class LineFile:
                 raise HoldtrueError("too_large", cause, "Save long text with `remember`.")
             self.plan.write(self.tree, self.path, data)
             self.plan.changes.approvals.append((self.tree.key, *kind.KEPT_HERE))
+            self._note_written()
         if (sidecar := sidecar_text(self.notes)) != self._as_read[1]:
             if self._damaged:
                 self.plan.write(self.tree, f"lines.{digest(self._damaged)[:6]}.bak", self._damaged)
             self.plan.write(self.tree, self._sidecar, sidecar.encode())
+
+    def _note_written(self) -> None:
+        """Keep a copy of each added fact in the home, in case git takes the file away before it is committed."""
+        present = {handle_of(line): line for line in self.lines}
+        for handle in {handle_of(line) for line in self._as_read[0]} - present.keys():
+            written.drop_entry(self.plan, self.tree, handle)
+        for handle, text in present.items():
+            if handle in self._added:
+                content = {"text": text, "provenance": self.notes.get(handle, {}).get("provenance")}
+                written.note_entry(self.plan, self.tree, "line", handle, self._sidecar, content)
 
 
 def sidecar_text(notes: dict[str, dict[str, Any]]) -> str:

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from dataclasses import astuple
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from holdtrue.model.frozen import frozen
 from holdtrue.model.text import digest
 from holdtrue.store.shelves import Shelf
 
 if TYPE_CHECKING:
+    from holdtrue.store.plan import Plan
     from holdtrue.store.trees import Tree
 
 
@@ -35,3 +36,35 @@ SHELF: Shelf[Written] = Shelf(
 def key(tree: Tree, path: str) -> str:
     """The same in every worktree. A file's name holds its title, so only a digest of it is kept."""
     return digest(f"{tree.key}\n{path}")
+
+
+@frozen
+class Entry:
+    """A line or an edge that was acknowledged. Neither has a history, so what it says is kept here."""
+
+    id: str
+    kind: str
+    content: dict[str, Any]  # an edge as its log has it, or a line's `text` and `provenance`
+    path: str  # of the file that shows it to be there: the edge's own, or the sidecar of the line file
+    root: str
+    project: str  # the label
+    at: str
+
+
+ENTRIES: Shelf[Entry] = Shelf(
+    "written_entries",
+    read=lambda values: Entry(*values),
+    write=astuple,
+    erase_if=lambda purging, key, entry: purging.id in (entry.id, *entry.content.values()),
+)
+
+
+def note_entry(plan: Plan, tree: Tree, kind: str, id: str, path: str, content: dict[str, Any]) -> None:
+    if tree.project:
+        ENTRIES.put(plan, key(tree, id), Entry(id, kind, content, path, str(tree.root), tree.project, plan.now))
+
+
+def drop_entry(plan: Plan, tree: Tree, id: str) -> None:
+    """It was taken out on purpose."""
+    if tree.project:
+        ENTRIES.drop(plan, key(tree, id))

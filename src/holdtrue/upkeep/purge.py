@@ -33,6 +33,7 @@ SHELVES = (
     withheld.SHELF,
     note_ids.SHELF,
     written.SHELF,
+    written.ENTRIES,
     PURGED_ELSEWHERE,
     replacements.SHELF,
     BOTH_TRUE,
@@ -166,7 +167,8 @@ def _purge_line(session: Session, plan: Plan, handle: str) -> Purged:
     file = OpenLines(session, plan)
     file.held.clear()
     text = file.text_of(handle)
-    file.drop(file.handle(handle))
+    is_lost = any(entry.id == handle for entry in written.ENTRIES.items(session.journal).values())
+    file.drop(handle if is_lost else file.handle(handle))
     file.notes.pop(handle, None)
     file.close()
     _erase_copies(session, plan, Purging(handle, frozenset([text] if text else ())))

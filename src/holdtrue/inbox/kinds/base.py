@@ -10,6 +10,7 @@ from holdtrue.inbox.choices import Decision, Terms
 from holdtrue.inbox.item import Item
 from holdtrue.index.eligibility import View
 from holdtrue.index.entry import Entry
+from holdtrue.model.records import Record
 from holdtrue.session import Session
 from holdtrue.store import authors, rulebook
 from holdtrue.store.plan import Plan
@@ -36,6 +37,14 @@ class Look:
     def last_commits(self) -> Callable[[Path], dict[str, authors.Authorship]]:
         """Who last committed each file of a tree. Git is asked once for all its cards."""
         return cache(authors.of_files)
+
+    def edge_in_words(self, edge: Record) -> str:
+        """With the titles of its ends, which may be waiting too."""
+        view = self.view.with_quarantined()
+        subject, target = (
+            entry.record.name if (entry := self.session.catalog.get(view, end)) else end for end in edge.links
+        )
+        return f"{'Retract: ' if edge.supersedes else ''}{subject} {edge.type} {target}"
 
     def rules_in_force(self, id: str) -> tuple[str, ...]:
         return tuple(self.book[id]["rules"]) if id in self.book else ()

@@ -46,7 +46,7 @@ class FromGit(Waiting):
         record = held.versions[0].record if held.versions else None
         project = (record.project if record else "") or held.tree.project
         committed = self._committed()
-        edge = self._edge_in_words(record) if record and record.kind == "edge" else ""
+        edge = self.look.edge_in_words(record) if record and record.kind == "edge" else ""
         return Item(
             id=self.id,
             kind=self.kind,
@@ -75,14 +75,6 @@ class FromGit(Waiting):
         if held.kind == "line" and held.text:
             return authors.of_line(held.tree.root, held.path, held.text)
         return self.look.last_commits(held.tree.root).get(held.path, _NOBODY) if held.path else _NOBODY
-
-    def _edge_in_words(self, edge: Record) -> str:
-        """With the titles of its ends, which may be waiting too."""
-        view = self.look.view.with_quarantined()
-        subject, target = (
-            entry.record.name if (entry := self.look.session.catalog.get(view, end)) else end for end in edge.links
-        )
-        return f"{'Retract: ' if edge.supersedes else ''}{subject} {edge.type} {target}"
 
     def approve(self, session: Session, plan: Plan, terms: Terms) -> Decision:
         from holdtrue.inbox import conflicts  # a brief must not wait for the gates to load

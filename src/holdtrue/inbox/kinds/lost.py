@@ -1,8 +1,9 @@
-"""A memory that went with its working tree before it was committed. The history still has it."""
+"""A record that went with its working tree before it was committed. The home still has its text."""
 
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property
+from pathlib import Path
 from typing import Self
 
 from holdtrue.inbox.choices import Decision, Terms
@@ -12,13 +13,15 @@ from holdtrue.model.records import Record
 from holdtrue.session import Session
 from holdtrue.sharing import lost
 from holdtrue.store import written
-from holdtrue.store.kinds import notes
+from holdtrue.store.kinds import lines, notes
+from holdtrue.store.kinds.edges import Edge
 from holdtrue.store.plan import Plan
 from holdtrue.store.trees import Tree, project_tree
 from holdtrue.writing.history import diff
 
 _CHOICES = (Choice("a", "Bring it back"), Choice("r", "Let it go", "reject"))
 _MEMORY = "It was saved but never committed, and its file is gone, as after `git clean` or with a removed worktree."
+_ENTRY = "This {} was saved but never committed, and is gone, as after `git clean` or with a removed worktree."
 _CHANGE = "This change was saved but never committed, and the file has its earlier text again."
 
 
@@ -40,8 +43,7 @@ class LostMemory(Waiting):
 
     @property
     def returns_to_the_repository(self) -> bool:
-        """Nothing is written into a checkout where `init` was never run."""
-        return self.tree.root.is_dir() or self.found.root == self.tree.root
+        return _was_initialised(self.tree, self.found.root)
 
     def card(self) -> Item:
         left, revision = self.found.left, self.found.revision
@@ -73,3 +75,64 @@ class LostMemory(Waiting):
         written.SHELF.drop(plan, self.found.key)
         plan.log("let go", self.id)
         return self.rejected()
+
+
+class LostEntry(Waiting):
+    """A line or an edge."""
+
+    def __init__(self, look: Look, key: str, entry: written.Entry, tree: Tree) -> None:
+        super().__init__(look, entry.id, "lost")
+        self.key = key
+        self.entry = entry
+        self.tree = tree
+        self.returns_to_the_repository = _was_initialised(tree, Path(entry.root))
+
+    @classmethod
+    def find(cls, look: Look) -> Iterator[Self]:
+        if project := look.view.project:
+            tree = look.session.project_tree or project_tree(project)
+            yield from (cls(look, key, entry, tree) for key, entry in lost.entries(look.session, look.view).items())
+
+    def card(self) -> Item:
+        if self.entry.kind == "line":
+            record = lines.version(self.tree, lines.FILE, self.entry.content["text"]).record
+        else:
+            record = Edge.from_json(self.entry.content).version(self.tree).record
+            words = self.look.edge_in_words(record)
+            record = replace(record, title=words, text=words)
+        return replace(
+            about(record, self.kind, _ENTRY.format(self.entry.kind), self.entry.at),
+            visibility="project" if self.returns_to_the_repository else "private",
+            choices=_CHOICES,
+        )
+
+    def approve(self, session: Session, plan: Plan, terms: Terms) -> Decision:
+        # None of these is needed by a brief.
+        from holdtrue.config.init import plan_tree
+        from holdtrue.lines.opened import OpenLines
+        from holdtrue.store import edgelog
+        from holdtrue.store.linefile import LineFile
+
+        written.ENTRIES.drop(plan, self.key)
+        content, is_shared = self.entry.content, self.returns_to_the_repository
+        if is_shared:
+            plan_tree(plan, self.tree)
+        if self.entry.kind == "edge":
+            edge = replace(Edge.from_json(content), project=self.entry.project)
+            edgelog.append(plan, self.tree if is_shared else plan.home, [edge])
+        else:
+            file = LineFile(plan, self.tree, *lines.paths_in(self.tree)) if is_shared else OpenLines(session, plan)
+            file.note(file.append(content["text"], dedupe=True), provenance=content["provenance"])
+            file.save(trim_blank_lines=False)
+            plan.log("brought back", self.id)
+        return self.approved(self.id)
+
+    def reject(self, session: Session, plan: Plan) -> Decision:
+        written.ENTRIES.drop(plan, self.key)
+        plan.log("let go", self.id)
+        return self.rejected()
+
+
+def _was_initialised(tree: Tree, written_in: Path) -> bool:
+    """Nothing is written into a checkout where `init` was never run."""
+    return tree.root.is_dir() or written_in == tree.root
