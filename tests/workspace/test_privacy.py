@@ -121,9 +121,8 @@ def bob_asks(bob, ids):
     pages = {re.sub(r"{.*?}", "1", path.replace("{id}", id)) for path in paths for id in (ids[0], ids[1], ids[-1])}
     pages |= {f"/search?{urlencode({'q': query})}" for query in ASKED} | {"/search?retired=1", "/members"}
     replies |= {page: re.sub(r'name="once" value="\w+"', "", bob.page(page).text) for page in sorted(pages)}
-    # Only the cursor of a sync differs: it counts all writes, whoever made them.
-    pulled = bob.server.http.get("/sync", headers=bob.headers).json()
-    return replies | {"/sync": (pulled["files"], pulled["rules"])}
+    pulled = bob.server.http.get("/sync", headers=bob.headers).text
+    return replies | {"/sync": re.sub(r'"cursor":"[0-9a-f]{16}', "", pulled)}  # a commit's stamp is random
 
 
 def compare(serve, chance, tmp_path, seed):

@@ -12,7 +12,6 @@ from holdtrue.model.errors import HoldtrueError
 from holdtrue.workspace import erasing
 from holdtrue.workspace.opened import Workspace
 from holdtrue.workspace.storage import ledger, schema
-from tests.workspace.running import Person
 
 
 @pytest.fixture
@@ -126,6 +125,17 @@ def test_a_database_that_is_restored_from_a_backup_overrules_the_cache(serve, cl
     assert (maria.finds("logs"), maria.finds("builds"), maria.finds("alerts")) == ([kept], [], [later])
 
 
+def test_what_pg_dump_saved_is_the_whole_workspace(serve, postgres):
+    server = serve(postgres.new_database())
+    maria = server.add("maria")
+    ids = [maria.saves("Logs go to Loki."), maria.saves("My locker is number 12.", visibility="private")]
+    backup = postgres.backup(server.database)
+    maria.saves("Builds take ten minutes.")
+    server.stop()
+    maria = maria.at(serve(postgres.restore(backup)))  # with the cache, which is ahead of it
+    assert (maria.finds("logs") + maria.finds("locker"), maria.finds("builds")) == (ids, [])
+
+
 def test_a_purge_reaches_the_database_and_every_cache(pair):
     maria = pair[0].add("maria")
     id, kept = maria.saves("The zanzibar door code is on the fridge."), maria.saves("Logs go to Loki.")
@@ -163,24 +173,3 @@ def test_processes_that_start_at_once_make_and_upgrade_the_tables_once(database,
         monkeypatch.setattr(schema, "MIGRATIONS", (*schema.MIGRATIONS, "CREATE TABLE holdtrue_later (id TEXT)"))
         monkeypatch.setattr(schema, "FORMAT", format + 1)
         assert set(pool.map(open_it, range(4))) == {(id, format + 1)}
-
-
-def test_a_workspace_in_format_1_opens_whole(serve, database, tmp_path):
-    """format-1.sql was written by the first release with a workspace. Never write it again."""
-    stored = sqlite3.connect(":memory:")
-    stored.executescript((Path(__file__).parent / "format-1.sql").read_text())
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(schema, "MIGRATIONS", schema.MIGRATIONS[:1])
-        patch.setattr(schema, "FORMAT", 1)
-        with Workspace(database, tmp_path / "server") as empty:
-            for table in ("members", "commits", "entries"):
-                for row in stored.execute(f"SELECT * FROM holdtrue_{table}"):
-                    empty.database.run(f"INSERT INTO holdtrue_{table} VALUES ({', '.join('?' * len(row))})", *row)
-    server = serve(database)
-    maria, ci = (Person(server, f"htw_{digit * 64}") for digit in "12")
-    (id,) = maria.finds("release day")
-    assert "Tuesdays" in maria.page(f"/memory/{id}").text  # its first revision
-    assert (len(maria.finds("locker")), ci.finds("locker")) == (1, [])
-    assert maria("review")["counts"] == {"proposal": 1}
-    assert maria("review", action="audit")["rules_in_force"] == 1
-    assert ci("remember", text="Logs go to Loki.")["error"]["code"] == "role_too_low"

@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import re
 
 import httpx2
 import pytest
@@ -37,7 +38,7 @@ def test_the_sdks_client_lists_the_tools_saves_and_recalls(serve, database, mode
 
     listed, recalled = with_sdk(maria, use, mode=mode)
     assert [tool.name for tool in listed.tools] == list(TOOLS)
-    assert "absolute path" not in listed.model_dump_json()
+    assert not re.search("absolute path|backup|rebuild|transcript's", listed.model_dump_json())
     assert "Tuesday" in json.loads(recalled.content[0].text)["memory"]["items"][0]["text"]
 
 
@@ -111,7 +112,10 @@ def test_a_reader_recalls_keeps_notes_and_proposes_but_changes_nothing_of_the_te
 def test_only_a_reviewer_in_the_viewer_decides_a_proposal(serve, database):
     server = serve(database)
     ci, maria, rita = server.add("ci", "reader"), server.add("maria"), server.add("rita", "reviewer")
-    id = ci.saves("Builds need 8 GB of memory.", learned=True)
+    proposed = ci("remember", text="Builds need 8 GB of memory.", learned=True)
+    assert proposed["next_step"].endswith("in the workspace's viewer.")
+    assert "Proposed by ci." in rita.page("/inbox").text
+    id = proposed["id"]
     for person in (ci, maria, rita):
         for action in ("approve", "reject"):
             assert "reviewer" in str(person("review", action=action, id=id)["error"])

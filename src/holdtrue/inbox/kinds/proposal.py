@@ -63,9 +63,10 @@ class Proposed(Waiting):
     def card(self) -> Item:
         proposal, replaced, record = self.proposal, self.replaced, self._as_saved()
         changes = [f"{entry.record.id} has changed since this was proposed." for entry in self._changed()]
+        member = [f"Proposed by {name}."] if (name := proposal.request.get("author")) else []
         return replace(
             self.gist(),
-            reason=" ".join((_REASONS.get(proposal.origin, ""), *changes)).strip(),
+            reason=" ".join((_REASONS.get(proposal.origin, ""), *member, *changes)).strip(),
             type=record.type or proposal.request.get("type", ""),
             project=proposal.label.rpartition("@")[0],
             scope=record.scope,

@@ -1,6 +1,7 @@
 """The workspace's side of `team-sync`: the team's files since a cursor, and a laptop's changes to them."""
 
 import json
+import re
 from collections.abc import Callable
 from typing import Any
 
@@ -25,6 +26,7 @@ from holdtrue.workspace.storage.ledger import Ledger
 
 _PAGE_FILES = 2_000
 _PAGE_BYTES = 8_000_000
+_CURSOR = re.compile(r"(?P<stamp>\w+)\.(?P<place>\d{1,7})\.(?P<era>\w+)", re.ASCII)
 
 Answer = dict[str, Any]
 
@@ -54,7 +56,7 @@ class Exchange:
         return {
             "anew": number == 0,
             "rewound": rewound,
-            "cursor": f"{last.number}.{last.commit.stamp}.{era}" if last else cursor if number else "",
+            "cursor": f"{last.commit.stamp}.{last.place}.{era}" if last else cursor if number else "",
             "files": [
                 File(entry.key, entry.value).to_json()
                 for _, entry, _ in page
@@ -69,15 +71,16 @@ class Exchange:
 def _start(ledger: Ledger, cursor: str, projects: tuple[str, ...]) -> tuple[int, str, bool]:
     """Where a laptop goes on from, the era that this holds in, and whether its cursor is from a lost history.
 
+    A cursor names its commit by the random stamp, since the position would count other members' private writes.
     An era ends when something is erased, or when the token's projects change. A laptop then lists everything again.
     """
-    era = digest(f"{ledger.last_erasure()} {projects}")[:8]
-    number, stamp, its_era = (*cursor.split("."), "", "")[:3]
-    if not (number.isascii() and number.isdecimal() and len(number) < 19):
+    era = digest(f"{ledger.stamp_of(ledger.last_erasure())} {projects}")[:8]
+    if not (parts := _CURSOR.fullmatch(cursor)):
         return 0, era, False
-    if not ledger.has(int(number), stamp):
+    number = ledger.number_of(parts["stamp"], int(parts["place"]))
+    if number is None:
         return 0, era, True
-    return int(number) if its_era == era else 0, era, False
+    return number if parts["era"] == era else 0, era, False
 
 
 def _push(session: MemberSession, pushed: list[File]) -> Answer:

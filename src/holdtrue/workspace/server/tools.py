@@ -1,5 +1,7 @@
 """The seven tools, called for the member whose token came with the request."""
 
+import json
+import re
 from typing import Any
 
 from mcp import types
@@ -8,6 +10,7 @@ from mcp.server.mcpserver import Context
 from holdtrue.mcp import agent
 from holdtrue.mcp.server import Server
 from holdtrue.model.errors import HoldtrueError
+from holdtrue.model.result import compact
 from holdtrue.workspace.changes import in_the_viewer
 from holdtrue.workspace.members import Member
 from holdtrue.workspace.opened import Workspace
@@ -18,11 +21,18 @@ from holdtrue.workspace.server.metrics import Metrics
 _OPERATORS_ACTIONS = ("backup", "migrate", "rebuild")
 _FILE_ARGUMENTS = ("transcript",)
 # What the descriptions say of a laptop, and what holds here instead.
-_REWORDED = {"`project` is an absolute path": "`project` is a name", "private|project|team": "team|private"}
+_REWORDED = {
+    "`project` is an absolute path": "`project` is a name",
+    "private|project|team": "team|private",
+    "backup | migrate | ": "",
+    " | rebuild (the index)": "",
+    ", or a transcript's path": "",
+}
+_AT_A_TERMINAL = re.compile(r"(?:with|in) `holdtrue review[^`]*`")
 _INSTRUCTIONS = (
     "Holdtrue is your team's memory across conversations. Call `status`, then `recall` with no query once. `recall` "
     "before reading widely or asking the user to repeat something. `project` is the name of the repository's folder. "
-    'What you save, the team sees, unless its visibility is "private".'
+    'What you save, the team sees, unless its visibility is "private". Reviewers decide the inbox in the viewer.'
 )
 
 
@@ -65,8 +75,18 @@ class Tools(Server):
             self._metrics.count_call(name, failed=bool(result.is_error))
             for block in result.content:
                 if isinstance(block, types.TextContent):
-                    block.text = session.without_server_paths(block.text)
+                    block.text = _for_the_viewer(session.without_server_paths(block.text))
         return result
+
+
+def _for_the_viewer(text: str) -> str:
+    """A reply whose next step is not at a terminal, since a member's has no way to the workspace's inbox."""
+    if not _AT_A_TERMINAL.search(text):
+        return text
+    reply = json.loads(text)
+    if "next_step" in (advice := reply.get("error", reply)):
+        advice["next_step"] = _AT_A_TERMINAL.sub("in the workspace's viewer", advice["next_step"])
+    return compact(reply)
 
 
 def _allowed(member: Member, tool: str, arguments: dict[str, Any]) -> dict[str, Any]:

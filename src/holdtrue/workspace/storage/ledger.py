@@ -44,6 +44,10 @@ class Committed(NamedTuple):
     entry: Entry
     commit: Commit
 
+    @property
+    def place(self) -> int:
+        return self.number - (self.commit.position << _PLACE_BITS)
+
 
 class Ledger:
     def __init__(self, database: Database) -> None:
@@ -74,9 +78,14 @@ class Ledger:
         sizes_before = accumulate((len(entry.value or b"") for _, entry, _ in page), initial=0)
         return [committed for committed, size in zip(page, sizes_before, strict=False) if size < most_bytes]
 
-    def has(self, number: int, stamp: str) -> bool:
-        """Whether an entry with this number was made by the commit with this stamp."""
-        return self.head_after(Commit(number >> _PLACE_BITS, stamp)) is not None
+    def number_of(self, stamp: str, place: int) -> int | None:
+        """The number of an entry, or None if no commit has that stamp."""
+        rows = self.database.run("SELECT position FROM holdtrue_commits WHERE stamp = ?", stamp)
+        return (rows[0][0] << _PLACE_BITS) + place if rows else None
+
+    def stamp_of(self, number: int) -> str:
+        rows = self.database.run("SELECT stamp FROM holdtrue_commits WHERE position = ?", number >> _PLACE_BITS)
+        return str(rows[0][0]) if rows else ""
 
     def last_erasure(self) -> int:
         """The number of the latest entry that erased something, or 0."""

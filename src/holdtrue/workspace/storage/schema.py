@@ -20,6 +20,7 @@ MIGRATIONS = (
     CREATE TABLE holdtrue_sign_ins (hash TEXT PRIMARY KEY, member TEXT NOT NULL, ends BIGINT NOT NULL);
     CREATE TABLE holdtrue_commits (
         position BIGINT PRIMARY KEY, stamp TEXT NOT NULL, at BIGINT NOT NULL, member TEXT NOT NULL);
+    CREATE INDEX holdtrue_commits_by_stamp ON holdtrue_commits (stamp);
     CREATE TABLE holdtrue_entries (
         number BIGINT PRIMARY KEY, owner TEXT NOT NULL, project TEXT NOT NULL, kind TEXT NOT NULL, key TEXT NOT NULL,
         value BYTEA);
