@@ -168,7 +168,7 @@ def decide(hook):
     def run(command=None, tool="Bash", cwd=None, **arguments):
         arguments = {"command": command, **arguments}
         reply = hook("claude-code", "pre-tool", tool_name=tool, tool_input=arguments, cwd=str(cwd or os.getcwd()))
-        return reply["hookSpecificOutput"]["permissionDecision"] if reply else None
+        return reply["hookSpecificOutput"].get("permissionDecision") if reply else None
 
     return run
 
