@@ -41,6 +41,34 @@ def test_codex_calls_from_a_script_are_read(samples):
     assert [event.path for event in happened(path, Touched)] == ["app.py"]
 
 
+def queued(prompt, **fields):
+    return [{"type": "attachment", "attachment": {"type": "queued_command", "prompt": prompt, **fields}}]
+
+
+def refused(tool, reason):
+    text = f"The user doesn't want to proceed with this tool use. To tell you how to proceed, the user said:\n{reason}"
+    call = {"type": "tool_use", "id": "1", "name": tool, "input": {"command": "npm i"}}
+    result = {"type": "tool_result", "tool_use_id": "1", "is_error": True, "content": text}
+    return [{"type": "assistant", "message": {"content": [call]}}, {"type": "user", "message": {"content": [result]}}]
+
+
+@pytest.mark.parametrize(
+    ("records", "is_typed"),
+    [
+        (queued("use pnpm", commandMode="prompt", origin={"kind": "human"}), True),
+        (queued([{"type": "text", "text": "use pnpm"}]), True),
+        (queued("use pnpm", commandMode="task-notification"), False),
+        (queued("use pnpm", origin={"kind": "peer"}), False),
+        (refused("Bash", "use pnpm"), True),
+        (refused("Bash", "use pnpm\n\nNote: The user's next message may contain a correction."), True),
+        (refused("mcp__web__fetch", "use pnpm"), False),
+    ],
+)
+def test_what_is_typed_while_the_agent_works_counts(records, is_typed):
+    said = [event.text for event in transcripts.FORMATS["claude-code"].events(records) if isinstance(event, Typed)]
+    assert said == ["use pnpm"] * is_typed
+
+
 def test_each_clients_folder_is_found_where_its_variable_puts_it(store, repo, samples, tmp_path, monkeypatch):
     places = {
         "claude-code": ("CLAUDE_CONFIG_DIR", "projects/any"),
@@ -101,6 +129,47 @@ def test_a_torn_line_loses_no_other_record(tmp_path, records, data, after):
     lines[at] = lines[at][: data.draw(st.integers(0, len(lines[at]) - 2))] + after
     (path := tmp_path / "rows.jsonl").write_bytes(b"\xef\xbb\xbf" + b"".join(lines))
     assert list(jsonl.rows(path)) == records[:at] + records[at + 1 :]
+
+
+@pytest.mark.parametrize("client", SAMPLES)
+@given(st.randoms(), st.sampled_from([b'{"type":"new"}', b'{"type":"user","mess', b"[1]", b"", b"\xff\xfe\0", b"{}"]))
+def test_unknown_and_torn_records_between_real_ones_change_nothing(samples, tmp_path, client, random, stray):
+    whole = samples / SAMPLES[client] / f"transcript-{random.choice(['headless', 'interactive'])}.jsonl"
+    lines = whole.read_bytes().splitlines()
+    for _ in range(5):
+        lines.insert(random.randint(1, len(lines)), stray)
+    (damaged := tmp_path / "damaged.jsonl").write_bytes(random.choice([b"\n", b"\r\n"]).join(lines))
+    assert transcripts.agent_of(damaged) == client
+    assert list(transcripts.events(damaged, client)) == list(transcripts.events(whole, client))
+
+
+@pytest.mark.parametrize("client", SAMPLES)
+@given(st.randoms())
+def test_a_transcript_cut_anywhere_gives_the_turns_before_the_cut(samples, tmp_path, client, random):
+    whole = samples / SAMPLES[client] / "transcript-headless.jsonl"
+    data = whole.read_bytes()
+    (cut := tmp_path / "cut.jsonl").write_bytes(data[: random.randint(0, len(data))])
+    turns = [event for event in transcripts.events(cut, client) if isinstance(event, Typed)]
+    assert turns == happened(whole, Typed)[: len(turns)]
+
+
+KEYS = """type role message content text payload attachment prompt id call_id name input arguments output toolCalls
+    args command result status $patch removeIds item changes"""
+NAMES = """user assistant gemini attachment queued_command tool_use tool_result Bash response_item message shell exec
+    function_call function_call_output item_completed CommandExecution run_shell_command <user_query>"""
+VALUES = st.recursive(
+    st.sampled_from([*NAMES.split(), None, 0, True, "\ud83d"]),
+    lambda inner: st.lists(inner, max_size=3) | st.dictionaries(st.sampled_from(KEYS.split()), inner, max_size=6),
+    max_leaves=12,
+)
+
+
+@given(st.lists(st.dictionaries(st.sampled_from(KEYS.split()), VALUES, min_size=1, max_size=6), max_size=4))
+def test_every_reader_takes_records_of_any_shape(tmp_path, records):
+    (path := tmp_path / "any.jsonl").write_bytes(b"".join(lines_of(records)))
+    for client, format in transcripts.FORMATS.items():
+        assert format.heading(path).id.encode()
+        assert all(repr(event).encode() for event in transcripts.events(path, client))
 
 
 def paths_in(value, path=()):

@@ -18,6 +18,11 @@ _MADE_BY_THE_CLIENT = (
     "This session is being continued",
     "[Request interrupted",
 )
+# The result of a call that the person refused with a reason. The client may add a note of its own.
+_REFUSED_BECAUSE = re.compile(
+    r"The user doesn't want to proceed with this tool use\.[^\n]* the user said:\s(.*?)(?:\n\nNote: The user's.*)?",
+    re.S,
+)
 _SHELLS = ("Bash", "PowerShell")
 _EDITORS = ("Edit", "MultiEdit", "Write", "NotebookEdit")
 _EXIT = re.compile(r"\A(?:Error: )?Exit code (\d{1,5})\s*")
@@ -45,17 +50,18 @@ def events(rows: Iterable[Row]) -> Iterator[Event]:
         parts = [table(part) for part in listed(content)]
         if row.get("type") == "attachment":
             yield from map(Injected, _injections(row))
+            yield from _typed(_queued(row), row)
         elif row.get("type") == "assistant":
             calls |= {string(part.get("id")): part for part in parts if part.get("type") == "tool_use"}
             if (text := "\n\n".join(texts(content))) and not (row.get("isSidechain") or row.get("isApiErrorMessage")):
                 yield Answer(text, at)
         elif results := [part for part in parts if part.get("type") == "tool_result"]:
             for result in results:
-                yield from _tool_use(calls.pop(string(result.get("tool_use_id")), {}), result, row)
+                call = calls.pop(string(result.get("tool_use_id")), {})
+                yield from _tool_use(call, result, row)
+                yield from _typed(_reason_for_refusing(call, result, row), row)
         elif row.get("type") == "user" and _is_typed(row):
-            text = "\n\n".join(texts(content))
-            if text and not text.lstrip().startswith(_MADE_BY_THE_CLIENT):
-                yield Typed(text, at, string(row.get("uuid")))
+            yield from _typed(content, row)
 
 
 def evidence(path: Path, subagent: str) -> list[Path]:
@@ -71,6 +77,27 @@ def _is_typed(row: Row) -> bool:
         or row.get("promptSource") == "system"
         or table(row, "origin").get("kind", "human") != "human"
     )
+
+
+def _typed(content: object, row: Row) -> Iterator[Typed]:
+    text = "\n\n".join(texts(content))
+    if text and not text.lstrip().startswith(_MADE_BY_THE_CLIENT):
+        yield Typed(text, string(row.get("timestamp")), string(row.get("uuid")))
+
+
+def _queued(row: Row) -> object:
+    """What the person typed while the agent was working, which is not filed as a turn."""
+    queued = table(row, "attachment")
+    is_a_prompt = queued.get("type") == "queued_command" and queued.get("commandMode", "prompt") == "prompt"
+    return queued.get("prompt") if is_a_prompt and _is_typed(row) and _is_typed(queued) else None
+
+
+def _reason_for_refusing(call: Row, result: Row, row: Row) -> str:
+    """Only of the client's own tools, since another's result can be in any words."""
+    if not result.get("is_error") or call.get("name") not in (*_SHELLS, *_EDITORS) or row.get("isSidechain"):
+        return ""
+    refused = _REFUSED_BECAUSE.fullmatch("\n".join(texts(result.get("content"))))
+    return refused[1] if refused else ""
 
 
 def _tool_use(call: Row, result: Row, row: Row) -> Iterator[Event]:
