@@ -2,7 +2,7 @@
 
 The scripts are played to the three real clients in turn, which `make e2e` installs. A set is NAME.jsonl, its
 model-made labels, and NAME-noise.jsonl if there is one. A proposal is a label's item if it has one string of each
-list of its `keys`, and is worth keeping if no better-ranked proposal was that item already.
+list of its `keys` and both or neither are fixes. It is worth keeping if no better-ranked proposal was that item.
 """
 
 import argparse
@@ -15,10 +15,11 @@ from pathlib import Path
 from benchmarks.learning import written
 from holdtrue import Holdtrue
 from holdtrue.learning.learn import ONE_SITTING, learn
+from holdtrue.learning.offering import Learning
 from holdtrue.model.text import digest
 
 DATA = Path(__file__).parents[1] / "data" / "conversations"
-DEVELOPMENT = ("development", "ledger", "gateway", "fieldapp")
+DEVELOPMENT = ("development", "ledger", "gateway", "fieldapp", "sensors", "campus")
 
 
 def lines(path: Path) -> list[dict]:
@@ -46,12 +47,15 @@ def proposed(transcripts: list[Path], folder: Path) -> list:
 def items_of(proposals: list, labels: list[dict]) -> list[str]:
     """For each proposal, the id of the item that it is the first to be, or ""."""
     items: list[str] = []
-    for text in (proposal.text.lower() for proposal in proposals):
-        fitting = (
-            label["id"] for label in labels if all(any(k.lower() in text for k in keys) for keys in label["keys"])
-        )
+    for proposal in proposals:
+        fitting = (label["id"] for label in labels if _fits(proposal, label))
         items.append(next((id for id in fitting if id not in items), ""))
     return items
+
+
+def _fits(proposal: Learning, label: dict) -> bool:
+    has_the_keys = all(any(key.lower() in proposal.text.lower() for key in keys) for keys in label["keys"])
+    return has_the_keys and (proposal.kind == "fix") == (label["kind"] == "fix")
 
 
 def share_found(items: list[str], labels: list[dict], *kinds: str) -> tuple[int, int]:

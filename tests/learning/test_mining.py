@@ -59,6 +59,27 @@ def test_chance_edits_and_dodges_are_no_fixes(store, talk, steps):
     assert texts(store) == []
 
 
+@pytest.mark.parametrize(
+    ("failing", "error", "then", "advice"),
+    [
+        ("cargo test", DOWN, ["make db", "cargo test -- --nocapture"], "run `make db`."),
+        ("pytest tests/test_cart.py", DOWN, ["make db", "pytest tests"], "run `make db`."),
+        ("pytest", f"tests/test_cart.py: {DOWN}", ["make db", "pytest tests/test_cart.py"], "run `make db`."),
+        ("cargo check", "error: no field `vat`", ["make proto", "cargo build", "cargo check"], "run `make proto`."),
+        ("gradle test", "error: duplicate class", ["gradle clean test"], "run it as `gradle clean test`."),
+        ("npm test", "ERR_WORKSPACE: use pnpm here", ["pnpm test"], "run it as `pnpm test`."),
+        ("npm test", "ENOENT: no package.json", ["cd web && npm test"], "run it as `cd web && npm test`."),
+        ("pytest", f"tests/test_cart.py: {DOWN}", ["make db", "pytest tests/test_other.py"], None),
+        ("npm test", "AssertionError: 1 != 2", ["cd web && npm test"], None),
+        ("npm test", "AssertionError: 1 != 2", ["cargo test"], None),
+        ("pnmp test", "pnmp: command not found", ["pnpm test"], None),
+    ],
+)
+def test_a_retry_need_not_be_spelt_the_same(store, talk, failing, error, then, advice):
+    talk("one", "Run the tests", (failing, 1, error), *((command,) for command in then))
+    assert [text.rpartition('", ')[2] for text in texts(store)] == ([advice] if advice else [])
+
+
 def test_a_fix_seen_twice_has_the_words_that_its_errors_share(store, talk):
     for name in ("Order", "Refund"):
         error = f"src/{name}.ts(3,1): error TS2339: Property '{name}' does not exist on type 'Client'."
@@ -77,6 +98,38 @@ def test_a_correction_is_proposed_once_it_is_repeated_in_another_conversation(st
         ("one", "2026-03-02"),
         ("two", "2026-03-09"),
     ]
+
+
+def test_corrections_with_no_word_in_common_meet_in_the_agents_replies(store, talk):
+    owned_up = {"answer": "You're right, I reverted the unrelated formatting."}
+    talk("one", "Add a totals row", EDIT, "that diff is enormous", EDIT, owned_up)
+    talk("two", "Add shipping costs", EDIT, "leave my whitespace alone", EDIT, owned_up)
+    assert [(each.kind, each.seen) for each in store.learn().proposals] == [("correction", 2)]
+
+
+def test_a_correction_meets_its_repeat_through_a_typing_error(store, talk):
+    talk("one", "Add a totals row", EDIT, "no semicolons")
+    talk("two", "Add shipping costs", EDIT, "semciolons agian")
+    assert [each.seen for each in store.learn().proposals] == [2]
+
+
+@pytest.mark.parametrize(
+    ("turn", "found"),
+    [
+        ("fix the login link btw we never use moment here", ["We never use moment here."]),
+        ("alwyas run `nevr` before you push", ["Always run `nevr` before you push."]),
+        (
+            "Add a nightly job. Secrets come from Vault, never from files.",
+            ["Secrets come from Vault, never from files."],
+        ),
+        ("Build the signup form. Patient names must stay out of logs.", ["Patient names must stay out of logs."]),
+        ("Build a CSV importer. Always validate the CSV header.", []),
+        ("fyi the CI is down, nothing is getting through", []),
+    ],
+)
+def test_a_lasting_remark_is_found_inside_untidy_typing(store, talk, turn, found):
+    talk("one", turn)
+    assert texts(store) == found
 
 
 def test_the_user_may_say_that_it_is_a_repeat(store, talk):

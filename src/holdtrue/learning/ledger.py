@@ -46,7 +46,7 @@ class Ledger:
 
     def traces(self, transcript: Transcript) -> list[Trace]:
         return [
-            Trace(**data | {"subject": frozenset(data["subject"]), "focus": frozenset(data["focus"])})
+            Trace(**data | {name: frozenset(value) for name, value in data.items() if isinstance(value, list)})
             for data in json.loads(self._column("traces", transcript))
         ]
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise
 
+from holdtrue.learning.wording import slips, words
 from holdtrue.model.sentences import sentence_ends
 from holdtrue.recall.brief_text import CLOSING, OPENING
 
@@ -38,6 +39,8 @@ _INTRODUCES_A_PASTE = re.compile(
 _ADDRESSES_THE_AGENT = re.compile(r"\b(?:remember|from now on|going forward|always|never|rules?|I said)\b", re.I)
 _BULLET = re.compile(r"^\s*(?:[-*•]|\d{1,2}[.)])\s+")
 _QUOTED = re.compile(r"""`[^`\n]*`|"[^"\n]*"|“[^“”\n]*”|(?<!\w)'[^'\n]{8,}'(?!\w)""")
+# Where a writer who uses no stops turns from the work to something else: "fix the link btw we never use moment".
+_TURNS_ASIDE = re.compile(rf"(?<=\w\w)[,;]? (?=(?:(?:and|also) )?{words.ASIDE},?(?: [^\s,]+){{3}})", re.I)
 _WRAPPED_AT = 60  # a line this long that ends without a stop was probably wrapped
 
 
@@ -48,7 +51,8 @@ def words_of(turn: str) -> str:
 
 def sentences(turn: str) -> list[str]:
     # A fenced block becomes one quoted line, so that it still counts as the paste that was announced.
-    return [sentence for line in _own_lines(_FENCED.sub("\n>\n\n", words_of(turn))) for sentence in _split(line)]
+    lines = _own_lines(_FENCED.sub("\n>\n\n", words_of(turn)))
+    return [slips.mended(part, masked(part)) for line in lines for whole in _split(line) for part in _asides(whole)]
 
 
 def masked(sentence: str) -> str:
@@ -99,6 +103,16 @@ def _unwrapped(text: str) -> list[str]:
         else:
             lines.append([line])
     return [" ".join(parts) for parts in lines]
+
+
+def _asides(sentence: str) -> Iterator[str]:
+    """The sentence, cut before each aside that follows a few words of something else."""
+    start = 0
+    for turn in _TURNS_ASIDE.finditer(masked(sentence)):
+        if sentence.count(" ", start, turn.start()) >= 2:
+            yield sentence[start : turn.start()]
+            start = turn.end()
+    yield sentence[start:]
 
 
 def _split(line: str) -> list[str]:

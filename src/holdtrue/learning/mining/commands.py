@@ -77,8 +77,19 @@ class Command:
         return frozenset((*_ASSIGNMENT.findall(self.line), *wrappers, *(_gist(calls[-1]) for calls in earlier)))
 
     @property
+    def folders(self) -> set[str]:
+        """The subfolders that it changes to."""
+        changes = (" ".join(call.words) for call in self._calls if call.program == "cd")
+        return {change for change in changes if re.match(r"cd (?:\./)?\w", change)}
+
+    @property
     def edits(self) -> bool:
         return len(self.line) > _LONGEST or "<<" in self.line or any(map(_edits, self._calls))
+
+    @property
+    def only_builds(self) -> bool:
+        """A plain build may mend a failure, but beside another remedy it was only a way to try that one out."""
+        return bool(self._working) and all(calls[-1].operands[-1:] == ["build"] for calls in self._working)
 
     @property
     def effect(self) -> str:

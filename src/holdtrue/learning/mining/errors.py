@@ -8,10 +8,10 @@ from holdtrue.guard.output import looks_failed, telling_lines
 from holdtrue.index.terms import terms
 from holdtrue.model.text import shorten
 
-_LONGEST_LINE, _MOST_WORDS, _FEWEST_IN_COMMON = 160, 12, 4
+_LONGEST_LINE, _MOST_WORDS, _FEWEST_IN_COMMON, _FEWEST_ALONE = 160, 12, 4, 3
 # Words that differ from one run to the next: paths, places in a file, times, hashes, and what was redacted.
 _VARIES = re.compile(r"[\\/]|\.\w{1,4}[:(]\d|\d\d:\d\d|\d{4}-\d\d|\b(?=[a-f]*\d)[\da-f]{7,}\b|0x[\da-f]|\[REDACTED")
-_LABEL = re.compile(r"(?i)^(?:(?:fatal )?error|fatal): (?=\S+ \S+ \S)")  # of no help, where enough follows it
+_LABEL = re.compile(r"(?i)^(?:(?:fatal )?error:|fatal:|\[error]) (?=\S+ \S+ \S)")  # of no help, where enough follows it
 # A line that names a failing test, or has only these words, says that something failed and not why.
 _NAMES_A_TEST = re.compile(r"\W*FAIL(?:ED)?:? \S+(?: \(\S+\))?$")
 _OF_ANY_FAILURE = "build code command elifecycle err error exception exit fail failure fatal npm status test went wrong"
@@ -43,7 +43,8 @@ def lasting_part(line: str) -> str:
         if word.endswith(".") and len(runs[-1]) >= _FEWEST_IN_COMMON:  # what follows is advice
             runs.append([])
     best = max(runs, key=lambda run: (len(run) > 2 and looks_failed(" ".join(run)), len(run)))
-    if not terms(" ".join(best)):  # "to be" would be found in any output
+    is_too_little = len(best) < _FEWEST_ALONE and not looks_failed(" ".join(best))
+    if is_too_little or not terms(" ".join(best)):  # "env file" and "to be" would be found in other output
         best = line.removesuffix("…").split()
     return _LABEL.sub("", " ".join(best[:_MOST_WORDS]).strip(" .,:;"))
 

@@ -7,6 +7,8 @@ from holdtrue.model.frozen import frozen
 
 STATEMENT, CORRECTION, FIX = "statement", "correction", "fix"
 WORTH_PROPOSING = 0.5
+# The worth of a reply that ...
+IS_OF_THIS_PIECE, IS_TERSE, OBJECTS, SPEAKS_OF_THE_WAY_HERE, IS_SAID_AGAIN = 0.15, 0.2, 0.3, 0.42, 0.55
 
 
 @frozen(kw_only=True)
@@ -19,6 +21,7 @@ class Trace:
     clarity: float = 0  # how well its text stands alone, among its repeats
     subject: frozenset[int] = frozenset()  # checksums of the words that say what it is about
     focus: frozenset[int] = frozenset()  # of those, the ones that it asks for or objects to
+    conceded: frozenset[int] = frozenset()  # if the agent owned up: the subject in its words and the person's
     at: str = ""
     record: str = ""
     turn: str = ""  # a digest of the turn that it was typed in, so that a purge can follow it there

@@ -11,6 +11,7 @@ from functools import cached_property
 
 from holdtrue.guard.call import Call
 from holdtrue.guard.output import looks_failed
+from holdtrue.learning.mining import retries
 from holdtrue.learning.mining.commands import Command
 from holdtrue.learning.mining.errors import error_line, lasting_part
 from holdtrue.learning.mining.findings import FIX, Finding, Trace
@@ -29,11 +30,15 @@ _DODGES = re.compile(
     r"|allow-empty|dry-run|help|lf|last-failed|test-?[nN]ame).*"
 )
 _ONLY_FOR_SHOW = re.compile(
-    r"-[vqsxr]|--(?:verbose|quiet|silent|tb|reporter|(?:no-)?colou?r|progress|debug|info|stacktrace)"
+    r"-[vqsxr]|--(?:verbose|quiet|silent|tb|reporter|(?:no-)?colou?r|progress|debug|info|stacktrace|no-?capture|rm)"
 )
 # It is written to the project's manifest, so the failure won't come back.
 _ADDS_A_DEPENDENCY = re.compile(
     r"(?:npm|pnpm|yarn|bun|uv|poetry|cargo|bundle|go|composer) (?:add|get|require|i|install) \S"
+)
+# Otherwise a pass in another folder is a pass of other code.
+_LACKS_A_FILE = re.compile(
+    r"(?i)no such file|enoent|not (?:find|found|read)|no \S+(?: \S+)? found|missing script|no rule"
 )
 _ONLY_THIS_ONCE = re.compile(r"^(?:kill N|mkdir|touch|mv)\b")
 
@@ -55,6 +60,10 @@ class _Failure:
     def error(self) -> str:
         return error_line(self.redactor(self.output))
 
+    def is_tried_again_by(self, now: Call | None) -> bool:
+        failed = self.command.target
+        return bool(failed and now and retries.is_a_retry(failed, self.output, now))
+
 
 class Fixes:
     """Is told of a conversation's commands and edits, in order."""
@@ -74,7 +83,7 @@ class Fixes:
             return
         command = Command(self._redactor(ran.command))
         failed = bool(ran.status) or (command.hides_its_status and looks_failed(ran.output))
-        before = next((each for each in self._open if _is_same(each.command.target, command.target)), None)
+        before = next((each for each in self._open if each.is_tried_again_by(command.target)), None)
         others = [failure for failure in self._open if failure is not before]
         for failure in others:
             _note(failure, command, failed)
@@ -107,41 +116,30 @@ def _note(failure: _Failure, command: Command, failed: bool) -> None:
         failure.remedies.append(command)
 
 
-def _is_same(failed: Call | None, now: Call | None) -> bool:
-    """Whether a call tries the same thing again, perhaps with more flags or inside a wrapper."""
-    if not (failed and now):
-        return False
-    if now.words[-len(failed.words) :] == failed.words and len(failed.words) > 1:
-        return True
-
-    def certain(call: Call) -> set[str]:
-        return {word for at, word in enumerate(call.operands) if at not in call.loose}
-
-    return (
-        now.program == failed.program and certain(now) <= set(failed.operands) and certain(failed) <= set(now.operands)
-    )
-
-
 def _new_flags(failed: Command, now: Command) -> set[str]:
-    return now.target.flags - failed.target.flags if now.target and failed.target else set()
+    return retries.flags(now.target) - retries.flags(failed.target) if now.target and failed.target else set()
 
 
 def _dodges(failed: Command, now: Command) -> bool:
     return any(map(_DODGES.fullmatch, _new_flags(failed, now)))
 
 
-def _differences(failed: Command, now: Command) -> set[str]:
+def _differences(failure: _Failure, now: Command) -> set[str]:
     """What is new in the way of calling."""
+    failed = failure.command
     if not (failed.target and now.target):
         return set()
     flags = {flag for flag in _new_flags(failed, now) if not _ONLY_FOR_SHOW.fullmatch(flag)}
-    wrapper = {now.target.action} if now.target.program != failed.target.program else set()
-    return flags | wrapper | (now.preparation - failed.preparation)
+    wrapper = {now.target.action} if now.target.words[0] != failed.target.words[0] else set()
+    folders = now.folders - failed.folders if _LACKS_A_FILE.search(failure.output) else set()
+    return flags | wrapper | folders | (now.preparation - failed.preparation)
 
 
 def _fix(failure: _Failure, now: Command) -> Iterator[Finding]:
-    differences = _differences(failure.command, now)
+    differences = _differences(failure, now)
     remedies = failure.remedies or ([] if differences or failure.edited else failure.seemed_useless)
+    remedies = [each for each in remedies if each.shown not in now.shown]
+    remedies = [each for each in remedies if not each.only_builds] or ([] if differences else remedies)
     shown = [each.shown for each in (failure.command, *remedies, *([now] if differences else ()))]
     if not (remedies or differences) or len(remedies) > _MOST_REMEDIES or not lasting_part(failure.error):
         return

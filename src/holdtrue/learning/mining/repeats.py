@@ -4,14 +4,13 @@ import math
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
-from holdtrue.learning.mining.findings import CORRECTION, FIX, STATEMENT, WORTH_PROPOSING, Trace
+from holdtrue.learning.mining.findings import CORRECTION, FIX, IS_TERSE, WORTH_PROPOSING, Trace
+from holdtrue.learning.mining.likeness import Likeness
 from holdtrue.learning.past import Transcript
 from holdtrue.model.frozen import frozen
 
 _COMPARED = 30  # earlier findings for each word, the worthiest first
-_MOSTLY_THE_SAME = 0.5
-_OBJECTS = 0.3  # the worth of a finding that is more than terse
-_ENOUGH_FOR_ONE_WORD = 0.7  # the worth of two findings together, when one word is all that they share
+_FEW = 100  # remarks. Among more, many pairs have a word in common by chance
 _FIRM = 2.6  # the likeness of two remarks that share two telling words, and most of all their words
 _MOST_COUNTED = 3  # of a finding's repeats: a remark made every day is as likely a chore as a rule
 
@@ -47,7 +46,9 @@ def merged(sightings: Iterable[Sighting], asked_for: Iterable[frozenset[int]]) -
         by_key.setdefault(sighting.trace.key, []).append(sighting)
     fixes = [same for same in by_key.values() if same[0].trace.kind == FIX]
     remarks = [same for same in by_key.values() if same[0].trace.kind != FIX]
-    found = map(_repeated, (*fixes, *_grouped(remarks, _everyday_words(remarks, asked_for))))
+    are_few = len(remarks) <= _FEW
+    groups = _grouped(remarks, Likeness(_everyday_words(remarks, asked_for), are_few))
+    found = (_repeated(group, are_few) for group in (*fixes, *groups))
     worthy = [each for each in found if each.worth >= WORTH_PROPOSING]
     return sorted(worthy, key=lambda each: (each.worth, each.seen), reverse=True)
 
@@ -59,13 +60,13 @@ def _everyday_words(remarks: Sequence[list[Sighting]], asked_for: Iterable[froze
     return {word for word, times in in_remarks.items() if in_requests[word] >= times}
 
 
-def _grouped(remarks: Sequence[list[Sighting]], everyday: set[int]) -> list[list[Sighting]]:
+def _grouped(remarks: Sequence[list[Sighting]], alike: Likeness) -> list[list[Sighting]]:
     """Each group starts from one of the closest pairs, its founders. Only they draw others in, and two groups join
     only on firm ground, or one chance word after another would chain unrelated remarks together.
     """
     groups = {at: [at] for at in range(len(remarks))}  # each remark's group
     founders: set[int] = set()
-    for likeness, *pair in sorted(_links([same[0].trace for same in remarks], everyday), key=lambda link: -link[0]):
+    for likeness, *pair in sorted(_links([same[0].trace for same in remarks], alike), key=lambda link: -link[0]):
         larger, smaller = sorted((groups[at] for at in pair), key=len, reverse=True)
         may_draw = all(at in founders or len(groups[at]) == 1 for at in pair)
         if larger is smaller or not may_draw or (len(smaller) > 1 and likeness < _FIRM):
@@ -76,35 +77,15 @@ def _grouped(remarks: Sequence[list[Sighting]], everyday: set[int]) -> list[list
     return [[each for member in group for each in remarks[member]] for at, group in groups.items() if group[0] == at]
 
 
-def _links(traces: Sequence[Trace], everyday: set[int]) -> Iterator[tuple[float, int, int]]:
+def _links(traces: Sequence[Trace], alike: Likeness) -> Iterator[tuple[float, int, int]]:
     having: dict[int, list[int]] = {}
     for at, trace in enumerate(traces):
-        for other in sorted({other for word in trace.subject for other in having.get(word, ())[:_COMPARED]}):
-            if likeness := _likeness(trace, traces[other], everyday):
+        words = trace.subject | trace.conceded
+        for other in sorted({other for word in words for other in having.get(word, ())[:_COMPARED]}):
+            if likeness := alike(trace, traces[other]):
                 yield likeness, other, at
-        for word in trace.subject:
+        for word in words:
             having.setdefault(word, []).append(at)
-
-
-def _likeness(one: Trace, other: Trace, everyday: set[int]) -> float:
-    """Zero unless the two make the same point."""
-    shared = one.subject & other.subject
-    telling, fewer = shared - everyday, min(len(one.subject), len(other.subject))
-    in_both, in_either = telling & one.focus & other.focus, telling & (one.focus | other.focus)
-    mostly = len(shared) >= max(2, _MOSTLY_THE_SAME * fewer)
-    if STATEMENT == one.kind == other.kind:  # two rules on one subject are still two rules
-        differ_in_one_word = len(one.subject - shared) == len(other.subject - shared) == 1
-        overlap = len(in_both) > 1 or len(shared) > _MOSTLY_THE_SAME * len(one.subject | other.subject)
-        alike = mostly and overlap and not differ_in_one_word
-    elif STATEMENT in (one.kind, other.kind):
-        alike = bool(in_both or (mostly and telling))
-    elif len(shared) > 1:
-        alike = bool(in_either or (mostly and telling)) or len(shared) == fewer
-    else:  # one word is enough only if both point at it, or one does and they both insist
-        weaker, stronger = sorted((one.worth, other.worth))
-        both_insist = weaker >= _OBJECTS and weaker + stronger >= _ENOUGH_FOR_ONE_WORD
-        alike = bool(in_either if both_insist else in_both) and stronger >= _OBJECTS
-    return len(shared) / fewer + len(telling) if alike else 0
 
 
 def _without_copies(sightings: list[Sighting]) -> Iterable[Sighting]:
@@ -114,7 +95,7 @@ def _without_copies(sightings: list[Sighting]) -> Iterable[Sighting]:
     }.values()
 
 
-def _repeated(sightings: list[Sighting]) -> Repeated:
+def _repeated(sightings: list[Sighting], are_few: bool) -> Repeated:
     best: dict[str, float] = {}
     for each in _without_copies(sightings):
         best[each.transcript.conversation] = max(best.get(each.transcript.conversation, 0), each.trace.worth)
@@ -127,6 +108,9 @@ def _repeated(sightings: list[Sighting]) -> Repeated:
         return each.trace.clarity + each.trace.worth + 2 * typical, each.trace.at
 
     worth, alone = 1 - doubt, max(best.values())
-    if sum(times > 1 for times in having.values()) == 1 < len(having):  # one word joins them, perhaps by chance
+    joining = sum(times > max(1, len(sightings) / 2) for times in having.values())  # words that most of them have
+    if joining <= 1 < len(having):  # perhaps they have met by chance
         worth = min(worth, max(alone, WORTH_PROPOSING) + 0.05 * worth)
+    if are_few and len(best) > 1 and (alone if joining > 1 else min(best.values())) >= IS_TERSE:
+        worth = max(worth, WORTH_PROPOSING)
     return Repeated(tuple(sorted(sightings, key=merit, reverse=True)), len(best), round(worth, 3))

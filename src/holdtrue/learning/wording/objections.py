@@ -29,13 +29,16 @@ REPORTS_A_FAULT = pattern(
 COMPLAINS = pattern(
     r"\byou(?:'?ve|'?re| are| have)? (?:just |also |still )?"
     r"(?:\w+ed|\w+ing|did(?:n'?t)?|put|left|wrote|made|ran|forgot|keep|went|set|hard-?coded)\b",
-    r"^(?:why|I see|there(?:'?s| is| are)|another|wrong|what'?s with)\b|^(?:\w+ ){0,3}too (?!late)\w+",
+    r"\bI (?:didn'?t|did not|never) (?:ask|say|tell|want)",
+    r"^(?:why|where(?:'?s| is| are)|I see|there(?:'?s| is| are)|another|wrong|what'?s with)\b",
+    r"^(?:\w+ ){0,3}too (?!late)\w+",
 )
 UNDOES = pattern(r"^(?:remove|drop|delete|strip|lose|get rid of|take\b.*\b(?:out|off))\b")
 _CLAUSE = r"(?:^|[,:;] |\b(?:and|but|so|please|pls|just|you|we|I) )"
 _DID = r"(?:mind|seen|saw|knew|got|had|would|understood|thought|seems?|get|forget|\w+ed)\b"  # a remark, not a rule
 FORBIDS = pattern(
-    rf"^(?:no|nope|not)\b|[,.] (?:no|not) \w|{_CLAUSE}(?:{NOT}|never(?! {_DID})|(?:stop|quit) \w+ing|avoid|no more)\b"
+    rf"^(?:no|nope|not)\b|[,.] (?:no|not) \w|{_CLAUSE}(?:{NOT}|never(?! {_DID})|(?:stop|quit) \w+ing|avoid|no more)\b",
+    r"\byou (?:can|should|must)(?:n?'?t| ?not)\b",
 )
 PRESCRIBES = pattern(
     rf"{_CLAUSE}(?:always |only )?(?:use|prefer)\b|^(?:keep|stick)\b|{_CLAUSE}always (?!{_DID})\w",

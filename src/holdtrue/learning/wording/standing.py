@@ -1,6 +1,6 @@
 """A lasting fact dropped into a request, with no word to say that it should be remembered."""
 
-from holdtrue.learning.wording import vetoes, words
+from holdtrue.learning.wording import objections, vetoes, words
 from holdtrue.learning.wording.words import any_of, pattern
 
 # It holds of a whole class of things, or for all time, or by someone's authority.
@@ -14,6 +14,16 @@ _HOLDS_IN_GENERAL = pattern(
     r"|belongs? to the \w+ team|source of truth|(?:nobody|no one) (?:\w+s|is allowed))\b",
     r"\b(?:every|each) (?:night|morning|week|month|quarter|release|\w+day)\b|\bon \w+days\b",
     r"^(?:we|the team)\b.* (?:decided|agreed|settled on)\b|\boff the table\b",
+)
+# What is told in an aside needs less to show that it holds in general.
+_IS_AN_ASIDE = pattern(rf"^(?:\w+,? )?(?:{words.ASIDE}|heads up)\b|\b(?:btw|by the way|fyi)\W*$")
+_BINDS = pattern(r"\b(?:always|never|nothing|must|when you)\b")
+# A state of affairs with what it rules out, or something that is not for the speaker to allow.
+_RULES_SOMETHING_OUT = pattern(
+    rf"\bso (?:please )?(?:never|always|nothing|no (?!need|rush|worr)\w+|{words.NOT} use|avoid)\b"
+    r"(?! (?:it|the|that)\b)",
+    rf"{words.CLAUSE}(?!the\b)(?:\S+ ){{2,8}}\S+, never (?!mind)\w",
+    r"(?:\bnot|n'?t|\bnever) (?:allowed|permitted) to\b|^our \w+(?: \w+)? (?:requires?|forbids?|mandates?|bans?)\b",
 )
 _A_FAULT = any_of(
     "null, empty, undefined, zero, wrong, broken, slow, noisy, failing, called, set, sent, shown, fired, true"
@@ -38,8 +48,16 @@ _FEWEST_WORDS = 5
 
 
 def is_standing(sentence: str) -> bool:
+    return bool(_HOLDS_IN_GENERAL.search(sentence)) and _is_a_remark(sentence)
+
+
+def may_be_standing(sentence: str, as_typed: str) -> bool:
+    """By weaker signs, which a report of a fault has too. `as_typed` still has the words that opened it."""
+    hinted = _RULES_SOMETHING_OUT.search(sentence) or (_IS_AN_ASIDE.search(as_typed) and _BINDS.search(sentence))
     return (
-        len(sentence.split()) >= _FEWEST_WORDS
-        and bool(_HOLDS_IN_GENERAL.search(sentence))
-        and not any(veto.search(sentence) for veto in _RULED_OUT)
+        bool(hinted) and _is_a_remark(sentence) and not objections.REPORTS_A_FAULT.search(sentence.replace("still", ""))
     )
+
+
+def _is_a_remark(sentence: str) -> bool:
+    return len(sentence.split()) >= _FEWEST_WORDS and not any(veto.search(sentence) for veto in _RULED_OUT)

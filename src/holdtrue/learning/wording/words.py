@@ -95,6 +95,8 @@ SOFTWARE = pattern(
     r"|support|licen[cs]e|architecture|\w*repo|linter|formatter|package|runtime|server|storage|hosting|branch"
     r"|test|schema|version|protocol|format|language|tool|editor|pipeline|deploy|release|\w+services?)\b"
 )
+# Words with which a speaker turns from the work to tell the agent something else.
+ASIDE = any_of("btw, by the way(?=,| we| I), fyi, oh,?[ ]and, just so you know, before I forget, while I think of it")
 # Words that open a sentence and add nothing to it.
 FILLER = any_of(
     """ok(?:ay)?, alright, right, so, well, also, and, but, oh, ah, hey, yes, yeah, yep, no(?=,| no\\b), nope, actually,
