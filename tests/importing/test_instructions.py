@@ -255,3 +255,21 @@ def test_numbered_topics_are_not_steps():
 def test_a_file_that_was_pasted_into_a_list_item_reads_like_the_clean_one():
     clean = "# AGENTS.md\n\n## Deploys\n\nStaging listens on 9443.\n\n## Style\n\n- Never use tabs\n- Keep lines short"
     assert texts("- " + clean.replace("\n", "\n  ")) == texts(clean)
+
+
+def test_a_bold_line_heads_its_paragraph_and_no_other():
+    first = "**Slow tests:**\nThe fixtures are large. To skip them for a quick run, use this:\n```sh\nmake quick\n```"
+    second = "**Flaky tests:**\nThe clock is the cause.\n```sh\nmake frozen\n```"
+    assert [text.count("```") for text in texts(f"{first}\n\n{second}")] == [2, 2]
+    assert texts(first)[0].startswith("**Slow tests:**")
+
+
+def test_wrapped_prose_is_one_line_and_lines_that_were_meant_stay():
+    prose = "The shop keeps its prices in whole cents because\nfloats once lost us money at the end of a quarter."
+    calls = "shop.open()\nshop.charge(card, cents, currency, idempotency_key) -> receipt"
+    assert texts(f"{prose}\n\n{calls}") == [prose.replace("\n", " "), calls]
+
+
+def test_numbered_names_are_no_procedure():
+    parts, steps = "1. **Web** - the pages\n2. **Worker** - the jobs", "1. **Build** the image\n2. **Push** it"
+    assert [claim.kind for text in (parts, steps) for claim in claims.split(text)] == ["reference", "steps"]

@@ -42,7 +42,8 @@ def render_undone(result: Undone) -> None:
     for kept in result.kept:
         console.say(("kept ", "yellow"), f"{kept.origin}: {kept.reason}")
     removed = "Would remove" if result.dry_run else "Removed"
-    console.say(f"{removed} {counted(result.removed, 'file')} of the last import, and put back {result.restored:,}.")
+    added, changed = counted(result.removed, "file"), f"{result.restored:,} that it changed"
+    console.say(f"{removed} {added} that the last import added to the store, and put back {changed}.")
 
 
 def render(result: Imported) -> None:

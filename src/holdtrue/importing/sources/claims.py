@@ -16,8 +16,10 @@ from holdtrue.model.sentences import sentence_ends
 from holdtrue.model.text import one_line
 
 _CODE = ("fence", "code_block")
+_FENCES = ("```", "~~~")
 _LISTS = ("bullet_list", "ordered_list")
 _MARKER = re.compile(r"^\s*(?:[-*+]|\d+[.)])(?:\s+|$)(?:\[[ xX]\]\s+)?")
+_BOLD_HEADING = re.compile(r"\s*\*\*[^*\n]+\*\*:?[ \t]*\n")
 _GOES_ON = re.compile(
     r"\W*(?:It|That|They|Otherwise|Then|Instead|Or|But|However|Except(?:ion)?|Additionally|Similarly|For example"
     r"|(?:Examples?|Why|Reason|Rationale|Good|Bad|Correct|Incorrect|Wrong)(?=\W*:)"
@@ -28,9 +30,10 @@ _FIRM = re.compile(r"\W*(?:always|never|do not|don[’']t|avoid|prefer|use|keep)
 # Without such a lead-in, an item would lose its condition, or say the opposite.
 _QUALIFIES = re.compile(r"\b(?:when|whenever|before|after|if|unless|only|not|never|avoid|don[’']t|without)\b", re.I)
 _ANNOUNCES_STEPS = re.compile(r"\b(?:steps|in (?:this )?order|as follows)\b", re.I)
-_UNFINISHED = re.compile(r"\b(?:and|or|but|so|then|to|the|an?|of|in|on|with|for|you|must|should)$")
+_UNFINISHED = re.compile(r"(?:[,;:]\**|\b(?:and|or|but|so|then|to|the|an?|of|in|on|with|for|you|must|should))$")
 _LABEL_CHARS = 60  # a lead-in up to this long is repeated before each of its items
 _SHORT_SENTENCE = 80  # an order after a longer one is usually a detail of it
+_RAGGED = 0.7  # a wrapped line fills at least this much of its paragraph's width
 _FEW_WORDS = 4
 
 
@@ -76,7 +79,8 @@ def _claims(section: Section) -> list[Claim]:
 def _leans_on(previous: Claim, claim: Claim, block: SyntaxTreeNode) -> bool:
     if block.type != "paragraph":
         return block.type in _CODE
-    are_entries = all(lists.is_entry(each.words.rpartition("\n")[2]) for each in (previous, claim))
+    last_lines = [each.words.rpartition("\n")[2] for each in (previous, claim)]
+    are_entries = all(lists.is_entry(line) and not line.startswith(_FENCES) for line in last_lines)
     return are_entries or bool(_GOES_ON.match(claim.words))
 
 
@@ -103,12 +107,22 @@ def _paragraph(
         for before, end in ends
         if _opens_a_claim(written[end : end + 400], end - before <= _SHORT_SENTENCE and not is_shown)
     ]
-    for end in (*cuts, len(written)):
-        if words := one_line(written[start:end]):
+    for end in (*(() if _BOLD_HEADING.match(written) else cuts), len(written)):
+        if words := _unwrapped(written[start:end]):
             first = lines_of(block).start + written.count("\n", 0, end - len(written[start:end].lstrip()))
             claim = _sentence(words, range(first, lines_of(block).start + written.count("\n", 0, end) + 1))
             yield _led(lead, claim) if start == 0 else claim
         start = end
+
+
+def _unwrapped(prose: str) -> str:
+    """One line, but for the breaks that were meant: those after a line that had room for more, and no more to say."""
+    first, *lines = map(one_line, prose.strip().split("\n"))
+    width, joined = max(map(len, (first, *lines))), first
+    for before, line in pairwise((first, *lines)):
+        had_room = len(before) + len(line.partition(" ")[0]) < width * _RAGGED
+        joined += ("\n" if had_room and not _UNFINISHED.search(before) else " ") + line
+    return joined
 
 
 def _bare_line_ends(written: str) -> Iterator[int]:
@@ -149,7 +163,9 @@ def _list(section: Section, block: SyntaxTreeNode, lead: Claim | None) -> Iterat
     heading = f"{section.heading} {said_first if is_a_label else ''}"
     numbered = block.type == "ordered_list"
     are_claims = lists.are_unordered(words, heading) if numbered else lists.stand_alone(words, heading)
-    are_steps = bool(_ANNOUNCES_STEPS.search(said_first)) or (numbered and not are_claims)
+    are_steps = bool(_ANNOUNCES_STEPS.search(said_first)) or (
+        numbered and not are_claims and not lists.are_named(words)
+    )
     if are_steps or not are_claims or (not is_a_label and _QUALIFIES.search(said_first)):
         whole = Claim(dedent(section.written(block)), tuple(lines_of(block)), "steps" if are_steps else "reference")
         yield _led(lead, whole if len(items) > 1 else items[0])
@@ -177,7 +193,7 @@ def _led(lead: Claim | None, claim: Claim) -> Claim:
     if not lead:
         return claim
     label = lead.words if lead.words.rstrip("*_").endswith((".", "!", ":", "：", "。")) else f"{lead.words}:"
-    is_an_example = lead.kind == "order" and not _ends_with_a_colon(label) and claim.words.startswith(("```", "~~~"))
+    is_an_example = lead.kind == "order" and not _ends_with_a_colon(label) and claim.words.startswith(_FENCES)
     kind = lead.kind if is_an_example else claim.kind
     return replace(claim, words=_after(label, claim.words), lines=claim.lines + lead.lines, kind=kind)
 
@@ -188,5 +204,5 @@ def _joined(first: Claim, second: Claim) -> Claim:
 
 
 def _after(lead: str, words: str) -> str:
-    is_a_block = words.startswith(("```", "~~~", "|")) or _MARKER.match(words)
+    is_a_block = words.startswith((*_FENCES, "|")) or _MARKER.match(words)
     return f"{lead}\n{words}" if is_a_block else f"{lead} {words}"

@@ -36,6 +36,11 @@ def are_unordered(items: Sequence[str], heading: str) -> bool:
     return bool(_OVER_RULES.search(heading)) or _share(items, _is_firm) > 0.5 or are_topics
 
 
+def are_named(items: Sequence[str]) -> bool:
+    """Whether each item names a thing and describes it, so that their numbers only count them."""
+    return all(is_entry(item) and not is_order(item.replace("**", "")) and item[0] == "*" for item in items)
+
+
 def stand_alone(items: Sequence[str], heading: str) -> bool:
     """Whether most of the bullets say something without the others."""
     if _share(items, _is_firm) >= 0.5:

@@ -22,8 +22,8 @@ _NOT_MARKDOWN = re.compile(
 # A heading made only of these says nothing about what stands under it.
 _GENERAL_WORDS = """a additional agent agents ai and assistant basic best claude code coding common context convention
     conventions core critical description dev development for gemini general guidance guide guideline guidelines
-    important instruction instructions key local md memory misc my notes other our overview practices preferences
-    principles project quick reference repo repository rule rules standards summary the this tips to"""
+    important instruction instructions key local md memory misc my notes other our overview patterns practices
+    preferences principles project quick reference repo repository rule rules standards summary the this tips to"""
 _GENERAL = frozenset(_GENERAL_WORDS.split())
 _NAMES_THE_FILE = re.compile(r"\.md\b|\b(?:agents?|claude|gemini|copilot|instructions)\b", re.I)
 _DECORATION = re.compile(r"^(?:[^\w`(\[.@$/~❌✅]+|\d+(?:\.\d+)*[.)]\s)+|\*\*|[\s:：*]+$")
