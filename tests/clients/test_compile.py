@@ -90,6 +90,12 @@ def test_what_the_file_says_itself_is_not_repeated(store, share, agents):
     assert store.compile().memories == ()
 
 
+def test_a_rule_for_some_files_names_them(store, share, agents):
+    share("Never export a default.", when=["path: web/**", "adding a module"])
+    store.compile()
+    assert "\n- For `web/**`: Never export a default.\n" in agents.read_text()
+
+
 def test_the_budget_is_kept_and_remembered(store, share, agents):
     rule = share(FRIDAYS, enforce="ask command: make deploy")
     long = share("Prices are " + "very " * 60 + "exact.")

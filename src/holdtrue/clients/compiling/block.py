@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import Self
 
-from holdtrue.model import compiled
+from holdtrue.model import compiled, cues
 from holdtrue.model.frozen import frozen
 from holdtrue.model.records import Record
 from holdtrue.model.text import fold, inert
@@ -38,11 +38,13 @@ class Options:
 
 
 def item(record: Record) -> str:
-    """A memory as a list item."""
+    """A memory as a list item. One that is about certain files says so, or it would seem to hold for all."""
     has_a_title = record.title and not fold(record.text).startswith(fold(record.title))
     opens_a_block = re.match(r"\s*(?:[-*+#>|]\s|\d+[.)]\s|```|~~~)", record.text)
     title = f"**{record.title}**:" + ("\n" if opens_a_block else " ") if has_a_title else ""
-    first, *rest = as_text(title + record.text.strip()).split("\n")
+    paths = ", ".join(f"`{path}`" for path in cues.of_kind(record.when, cues.PATH) if path not in record.text)
+    scope = f"For {paths}:" + ("\n" if opens_a_block and not title else " ") if paths else ""
+    first, *rest = as_text(scope + title + record.text.strip()).split("\n")
     return "\n".join([f"- {first}", *(f"  {line}".rstrip() for line in rest)])
 
 

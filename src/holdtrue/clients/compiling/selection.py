@@ -46,7 +46,7 @@ def select(session: Session, tree: Tree) -> Selection:
     redactor = Redactor(shared=True)  # a file that was edited by hand has passed no gate
     records = [redactor.record(entry.record) for entry in entries if entry.record.id not in stale | disputed]
     return Selection(
-        sorted(records, key=lambda r: (not r.enforce, TYPES.index(r.type), r.date_captured, r.id)),
+        sorted(records, key=lambda r: (not r.enforce, TYPES.index(r.type), r.date_captured, r.text, r.id)),
         {entry.record.id for entry in entries if entry.trust != "trusted"},
         tuple(sorted(stale)),
         tuple(sorted(disputed)),
