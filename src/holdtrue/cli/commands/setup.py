@@ -54,7 +54,8 @@ def _agree_on_changes(session: Session, *, model: bool, nli: bool) -> bool:
     """Stop unless the user agrees to what would change. Returns whether they want the NLI model too."""
     preview = setup(session, model=model, nli=nli, dry_run=True)
     if "to_fetch" in (preview.model, preview.nli) or any(agent.changed for agent in preview.agents):
-        render(preview)
+        render(preview, entries=False)
+        console.say(("This adds Holdtrue's MCP server, hooks and skill. `--dry-run` shows each entry.", "dim"))
         click.confirm("Go ahead?", default=True, abort=True)
     can_be_offered = model and not nli and setup(session, model=False, nli=True, dry_run=True).nli == "to_fetch"
     question = "Also download a model that spots when a new memory contradicts an old one?"
@@ -63,7 +64,7 @@ def _agree_on_changes(session: Session, *, model: bool, nli: bool) -> bool:
 
 def _render_and_go_on(session: Session, result: Setup, *, asks: bool) -> None:
     """Each further step is offered to a terminal, and otherwise only named."""
-    render(result)
+    render(result, entries=result.dry_run)
     if result.instruction_files:
         names = result.instruction_files
         more = f" and {len(names) - _FILES_NAMED:,} more" if len(names) > _FILES_NAMED else ""
@@ -88,9 +89,9 @@ def _render_and_go_on(session: Session, result: Setup, *, asks: bool) -> None:
         console.say("`holdtrue doctor` tries the connections.")
 
 
-def render(result: Setup) -> None:
+def render(result: Setup, *, entries: bool) -> None:
     for agent in result.agents:
-        render_changes(agent, entries=result.dry_run)
+        render_changes(agent, entries=entries)
         if agent.next_step and agent.written:
             console.say(f"  {agent.next_step}")
     for name in result.with_plugin:
