@@ -29,9 +29,7 @@ def test_sound_connections_pass_and_leave_no_trace(store, repo, cli):
     done = cli("doctor", "--json")
     details = {check["subject"]: check["detail"] for check in done.json["checks"]}
     assert done.returncode == 0, details
-    assert {details[agent] for agent in ("claude-code", "gemini", "cursor")} == {
-        "The server starts, and the hooks answer."
-    }
+    assert {details[agent] for agent in ("claude-code", "gemini", "cursor")} == {"The server starts. The hooks answer."}
     assert (details["opencode"], details["sqlite"]) == ("The server starts.", sqlite3.sqlite_version)
     assert "not connected" in details["zed"]
     assert store.receipt() == receipt
@@ -105,3 +103,8 @@ def test_an_old_git_an_old_sqlite_and_a_missing_model(store, programs, monkeypat
     assert "git 2.31 or later" in git
     assert "SQLite 3.35 or later" in sqlite
     assert "holdtrue semantic setup" in model
+
+
+def test_a_workspace_is_not_said_to_have_been_tried(store):
+    put(".cursor/mcp.json", '{"mcpServers": {"holdtrue": {"url": "https://memory.example.test/mcp"}}}')
+    assert "not tried" in store.doctor().checks[-1].detail

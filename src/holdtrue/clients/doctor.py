@@ -57,13 +57,14 @@ def _git(session: Session) -> Check:
 
 
 def _sqlite() -> Check:
-    has_json = False
+    is_complete = False
     with closing(sqlite3.connect(":memory:")) as db, suppress(sqlite3.OperationalError):
-        has_json = bool(db.execute("SELECT * FROM json_each('[1]')").fetchone())
-    if sqlite3.sqlite_version_info >= MINIMUM_SQLITE and has_json:
+        db.execute("CREATE VIRTUAL TABLE words USING fts5 (terms)")
+        is_complete = bool(db.execute("SELECT * FROM json_each('[1]')").fetchone())
+    if sqlite3.sqlite_version_info >= MINIMUM_SQLITE and is_complete:
         return Check("sqlite", True, sqlite3.sqlite_version)
-    remedy = "Install Holdtrue under a Python with SQLite {}.{} or later, with JSON.".format(*MINIMUM_SQLITE)
-    return Check("sqlite", False, f"This Python's SQLite, {sqlite3.sqlite_version}, is too old, or lacks JSON.", remedy)
+    remedy = "Install Holdtrue under a Python with SQLite {}.{} or later, with JSON and FTS5.".format(*MINIMUM_SQLITE)
+    return Check("sqlite", False, f"This Python's SQLite, {sqlite3.sqlite_version}, is too old or incomplete.", remedy)
 
 
 def _models(session: Session) -> Iterator[Check]:

@@ -42,15 +42,16 @@ class Examination:
         except UnreadableError as error:
             return [Check(agent, False, f"{file}: {error.cause}", error.remedy)]
         mend = f"Run `holdtrue connect {agent}{' --hooks' if has_hooks else ''} --write`."
+        server = "The server starts." if entry and entry.get("command") else "It uses a workspace, which is not tried."
         if client.has_plugin:
             obstacles = list(self._plugin(agent, client, is_also_connected=bool(entry or has_hooks)))
-            state = "Its plugin's server starts, and the hooks answer."
+            state = "Its plugin's server starts. The hooks answer."
         elif has_hooks:
             obstacles = [*self._server(entry, mend), *self._hooks(client, hooks, settings, mend)]
-            state = "The server starts, and the hooks answer."
+            state = f"{server} The hooks answer."
         elif entry:
             obstacles = list(self._server(entry, mend))
-            state = "The server starts." + (" Its hooks are not connected." if hooks else "")
+            state = server + (" Its hooks are not connected." if hooks else "")
         else:
             obstacles, state = [], "It is installed, but not connected. `holdtrue setup` connects it."
         problems = [Check(agent, False, obstacle.cause, obstacle.remedy) for obstacle in dict.fromkeys(obstacles)]
