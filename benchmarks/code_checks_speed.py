@@ -28,6 +28,8 @@ MEMORIES = {
     "Rates come from app/ancient.py": "stale_paths",
     "Call `ancient_total` before an export": "stale_paths",
     "app/p8/m8.py is slow, and so is `never_defined`": "verified",
+    "We run three replicas": "changed",
+    "The request timeout is 30s": "verified",
 }
 PROSE = "Releases ship on Tuesday mornings"
 
@@ -53,12 +55,14 @@ def history(commits: int) -> Iterator[dict[str, str | None]]:
     yield {
         **{path: text for number in range(MODULES) for path, text in module(number, 0).items()},
         "package.json": '{"scripts": {"build": "tsc"}}',
+        "app.yaml": "replicas: 3\nrequest_timeout: 30s\n",
         "app/recent.py": "TOTAL = 1\n",
         "app/ancient.py": "def ancient_total(): ...\n",
     }
     yield {"app/ancient.py": None}
+    recent = {"app/recent.py": None, "app.yaml": "replicas: 12\nrequest_timeout: 30s\n"}
     for version in range(2, commits):
-        yield {"app/recent.py": None} if version == commits - 10 else module(version % MODULES, version)
+        yield recent if version == commits - 10 else module(version % MODULES, version)
 
 
 def build(root: Path, commits: int) -> None:

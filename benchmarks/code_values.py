@@ -28,12 +28,20 @@ SETS = {
         "fastify": ("npm:fastify@3.29.5", "npm:fastify@4.28.1", "npm:fastify@5.2.1"),
         "celery": ("pip:celery==5.2.7", "pip:celery==5.3.6", "pip:celery==5.5.0"),
     },
-    "held-out": {
+    "second": {
         "scrapy": ("pip:scrapy==2.11.2", "pip:scrapy==2.13.0"),
         "kombu": ("pip:kombu==5.2.4", "pip:kombu==5.3.7", "pip:kombu==5.5.0"),
         "pino": ("npm:pino@7.11.0", "npm:pino@8.21.0", "npm:pino@9.6.0"),
         "undici": ("npm:undici@5.28.4", "npm:undici@6.21.0", "npm:undici@7.3.0"),
         "pm2": ("npm:pm2@4.5.6", "npm:pm2@5.4.3", "npm:pm2@6.0.5"),
+    },
+    "held-out": {
+        "gunicorn": ("pip:gunicorn==20.1.0", "pip:gunicorn==23.0.0"),
+        "rq": ("pip:rq==1.15.1", "pip:rq==2.1.0"),
+        "sanic": ("pip:sanic==22.12.0", "pip:sanic==24.6.0"),
+        "mocha": ("npm:mocha@9.2.2", "npm:mocha@11.1.0"),
+        "verdaccio": ("npm:verdaccio@5.15.4", "npm:verdaccio@6.0.5"),
+        "webpack-dev-server": ("npm:webpack-dev-server@4.11.1", "npm:webpack-dev-server@5.2.0"),
     },
 }
 OTHER_PROJECTS = Path(__file__).parent / "data" / "coding"

@@ -45,7 +45,7 @@ class _Change(NamedTuple):
 
 def find(claim: Claim) -> Iterator[Reference]:
     for at, statement in statements.find(claim):
-        if matching.handles(statement) or statement.files or statement.files_around:
+        if matching.handles(statement) or statement.files or statement.files_around or comparing.family_of(statement):
             yield Reference("value", statement.value, json.dumps([claim.folder, *statement]), at)
 
 
@@ -80,7 +80,7 @@ class _Inquiry:
         if best and not rivals:
             return SILENT
         if not best:
-            return self._without_a_key()
+            return self._without_a_key() if self._named else self._by_its_value()
         if change := self._change_in(list(rivals.values()), best[0].fit):
             return self._alarm(change) if change.now else HIDDEN
         return DIFFERS if best[0].fit >= BY_NAME and statement.is_firm else NEVER_HAD
@@ -149,10 +149,7 @@ class _Inquiry:
             return HIDDEN
         if change := self._change_in(readable, 1):
             is_gone = not change.now and change.was.name.encode() not in change.file.data
-            is_elsewhere = any(
-                not path_roles.is_incidental(path) for path in self._repo.tree.mentioning(change.was.name)
-            )
-            return self._alarm(change) if is_gone and not is_elsewhere else HIDDEN
+            return self._alarm(change) if is_gone and self._is_nowhere(change.was.name) else HIDDEN
         if any(comparing.agrees(statement, one) for file in readable for one in file.settings):
             return SILENT
         for file in readable:
@@ -162,6 +159,22 @@ class _Inquiry:
                     is_sure = now and self._named[file.path] == _IN_SENTENCE and _is_distinctive(statement)
                     return self._alarm(_Change(file, was, now, commit)) if is_sure else HIDDEN
         return NEVER_HAD if statement.key or statement.files else SILENT
+
+    def _by_its_value(self) -> Finding:
+        """A name like `eu-west-1` needs no key: it is changed if a like one took its place, and no code has it now."""
+        statement = self._statement
+        pattern = comparing.family_of(statement)
+        paths = self._shelf.with_values_like(pattern) if pattern and statement.is_firm else []
+        if 0 < len(paths) <= _RIVALS and self._is_nowhere(statement.value):
+            self._repo.memo.watch(*paths)
+            for file in filter(None, map(self._shelf.present, paths)):
+                for _, was, commit in self._earlier_values(file):
+                    if (now := _successor(was, file)) and re.match(pattern, now.value):
+                        return self._alarm(_Change(file, was, now, commit))
+        return NEVER_HAD if statement.key or statement.files else SILENT
+
+    def _is_nowhere(self, word: str) -> bool:
+        return all(map(path_roles.is_incidental, self._repo.tree.mentioning(word)))
 
     def _alarm(self, change: _Change) -> Finding:
         from holdtrue.store.secrets import Redactor

@@ -28,13 +28,15 @@ _TURN = re.compile(r"\b(?:because|since|so|now)\b")
 
 # The clause tells of the past or of a plan. "Is removed" and "is used to" are the present, and stay.
 _PRESENT = r"(?<!\bis )(?<!\bare )(?<!\bbe )(?<!\bgets )(?<!\bget )"
+_ADJECTIVE = r"\w+ed \w+s (?:are|get|stay|remain|expire)\b"  # "deleted accounts are kept"
 _NOT_NOW = re.compile(
-    rf"\b(?:{_PRESENT}(?:dropped|removed|deleted|renamed|moved|migrated|replaced|switched|upgraded|bumped|merged into"
+    rf"\b(?!{_ADJECTIVE})"
+    rf"(?:{_PRESENT}(?:dropped|removed|deleted|renamed|moved|migrated|replaced|switched|upgraded|bumped|merged into"
     r"|used to|we used|split into)|was|were|had|formerly|former|previously|originally|historically|no longer|anymore"
     r"|any more|(?:is|are) (?:replaced by|renamed to|gone|dead|unused|unsupported)|deprecated|obsolete|retired|stopped"
     r"|ditched|abandoned|superseded|got rid|went away|became|replaces|supersedes|until \w*\d|back (?:in|when)|the old"
     r"|(?:not|n['’]t) (?:exist|supported|allowed|used|needed|required)|banned|forbidden|prohibited|off.limits"
-    r"|(?:must|should) (?:not|never) be|plan(?:ned|s)? to|todo|upstream|(?:other|another|their) (?:repo|project)\w*)\b"
+    r"|(?:must|should) (?:not|never) be|plan(?:ned|s)? to|todo|upstream|(?:other|another|their) (?:repo|project|team)\w*)\b"
     r"|\b(?:lived|ended|existed|contained|avoided|(?:in|before) 20\d\d)\b|n['’]t exist|X (?:->|→) X"
 )
 # What follows is forbidden, denied or hypothetical.

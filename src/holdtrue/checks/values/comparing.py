@@ -48,6 +48,17 @@ def allows(statement: Statement, setting: Setting) -> bool:
     return versions.admits(re.sub(r"(?<=\d)-[a-z].*", "", setting.value), versions.parse(version[2]))
 
 
+def family_of(statement: Statement) -> str:
+    """A pattern for the values that could replace a name with digits in it, as `us-east-2` could `eu-west-1`."""
+    value = statement.value
+    if not (statement.linked or statement.owners):  # as the subject of its sentence, it is not said to be in use
+        return ""
+    if re.fullmatch(r"[a-z]{2}-[a-z]+-\d", value):
+        return r"[a-z]{2}-[a-z]+-\d"
+    family = re.match(r"[A-Za-z]{2,}[.-](?=.*\d)|[A-Za-z]{2,}(?=\d{4})", value) if statement.is_word else None
+    return rf"{re.escape(family[0])}[\w.-]*\d" if family else ""
+
+
 def restated(statement: Statement, was: Setting, now: Setting) -> str:
     """The new value in the statement's manner, or "" if a person has to word it."""
     written = statement.value

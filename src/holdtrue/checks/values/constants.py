@@ -16,9 +16,10 @@ _TYPE = r"(?: *: *&?[A-Za-z][\w.]*(?:\[[\w., |]+\]|<\w+>)?(?: \| \w+)?| (?:u?int
 _ASSIGNED = re.compile(
     rf"""(?<![\w$-])([A-Za-z_][\w-]*+)["']?\]?{_TYPE} *(?::=|=>?(?!=)|:(?!:)) *(?=({_EXPRESSION}))"""
 )
-# Other places where a name meets its value: `#define A 1`, `env.get("A", 1)`, `app.listen(80)`.
+# Other places where a name meets its value: `#define A 1`, `env.get("A", 1)`, `app.listen(80)`, `db.SetA(1)`, a flag.
 _GIVEN = re.compile(
-    rf"""(?:#define (\w+) +|(?:get\w*|setdefault|env[\w.]*|fetch)\(["']([\w.-]+)["'], *(?:default=)?|\.(listen)\()"""
+    rf"""(?:#define (\w+) +|(?:get\w*|setdefault|env[\w.]*|fetch|flag\.\w+)\(["']([\w.-]+)["'], *(?:default=)?"""
+    r"""|\.(listen)\(|\.[Ss]et(?!Timeout|Interval)([A-Z]\w+)\(|["']--([\w-]+)["'],[^()]*?default=)"""
     rf"(?=({_EXPRESSION}))"
 )
 _OPENER = re.compile(
@@ -57,9 +58,9 @@ def from_source(path: str, text: str) -> Iterator[Setting]:
             enclosing.pop()
         opener = _OPENER.match(line)
         if opener and opener[1] not in _CONTROL:
-            enclosing.append((indent, opener[1].rpartition(".")[2] or opener[1]))
+            enclosing.append((indent, opener[1].removeprefix("self.").removeprefix("this.")))
         for name, value in _named_literals(line):
-            owners = [owner for _, owner in enclosing[-4:] if owner != name]
+            owners = [owner for _, owner in enclosing[-4:] if not owner.endswith(name)]
             yield Setting((*owners, name), value, number)
 
 

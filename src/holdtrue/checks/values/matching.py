@@ -19,7 +19,8 @@ from holdtrue.checks.values.vocabulary import (
 
 BY_NAME = 100  # the fit of a key or package that the text spells out
 _LABELS = ("name", "app", "image", "container_name", "repository", "kind")  # keys whose values say what a table is for
-_PORT, _MAX, _MIN, _SIZE, _VERSION, _IMAGE = map(words.root, ("port", "max", "min", "size", "version", "image"))
+_PORT, _VERSION, _IMAGE = map(words.root, ("port", "version", "image"))
+_MAX, _MIN, _SIZE, _NUMBER = map(words.root, ("max", "min", "size", "number"))
 _PACKAGE_ALIASES = {"postgresql": "postgres", "mongodb": "mongo", "golang": "go", "psycopg2": "psycopg"}
 
 
@@ -34,12 +35,12 @@ class File:
         labels = (label for table, label in self._labels if setting.key[: len(table)] == table)
         return {
             root
-            for name in (self.path.rpartition(".")[0] or self.path, *setting.key[:-1], *labels)
+            for name in (re.sub(r"(?<=\w)\.\w+$", "", self.path), *setting.key[:-1], *labels)
             for root in words.roots(name)
         }
 
     def under(self, handles: set[str]) -> list[Setting]:
-        """The settings that have any of these words in their last two keys, or as their package. Only those can fit."""
+        """The settings that have any of these words in their last three keys, or as their package. Only those can fit."""
         return [self.settings[at] for at in sorted({at for word in handles for at in self._index.get(word, ())})]
 
     def has_word(self, root: str) -> bool:
@@ -54,7 +55,7 @@ class File:
     def _index(self) -> dict[str, list[int]]:
         index: dict[str, list[int]] = {}
         for at, setting in enumerate(self.settings):
-            for word in {*words.roots(" ".join(setting.key[-2:])), setting.package and package_name(setting.package)}:
+            for word in {*words.roots(" ".join(setting.key[-3:])), setting.package and package_name(setting.package)}:
                 index.setdefault(word, []).append(at)
         return index
 
@@ -124,7 +125,8 @@ def _fit_by_words(statement: Statement, setting: Setting, file: File, is_named: 
     implied = IMPLIED | (MEASURED_IN[stated.measures] if stated and stated.unit else frozenset())
     telling = [word for word in key if word not in implied]
     if not telling and not said - IMPLIED:  # `max` in the table `pool` is the pool's maximum
-        telling = [word for word in words.roots("".join(setting.key[-2:-1])) if word not in THIS_PROJECT]
+        tables = [[word for word in words.roots(name) if word not in THIS_PROJECT] for name in setting.key[-2::-1]]
+        telling = next((table for table in tables[:2] if near.intersection(table)), tables[0] if tables else [])
         said |= near.intersection(telling)
     if not said - IMPLIED or not _is_the_same_sort(statement, setting, key, said):
         return 0
@@ -134,14 +136,17 @@ def _fit_by_words(statement: Statement, setting: Setting, file: File, is_named: 
     if unsaid and (head in unsaid or len(unsaid) > len(said)):
         return 0
     # "Backups are kept for 30 days" is not LOG_RETENTION_DAYS, though "the retention is 30 days" would be.
-    if unsaid and len(said) == 1 and not is_named and _has_other_subject(statement, known - set(statement.around)):
+    in_its_table = (near & set(words.roots(" ".join(setting.key[:-1])))) - THIS_PROJECT - said
+    is_vague = (len(said) == 1 or said <= {_MIN, *IMPLIED}) and not in_its_table
+    if unsaid and is_vague and not is_named and _has_other_subject(statement, known - set(statement.around)):
         return 0
-    is_plain = len(said) > 1 and not unsaid and _PORT not in key
+    is_plain = not unsaid and len(said - THIS_PROJECT if _PORT in key else said) > 1
     owners = statement.proper if is_plain else [*statement.owners, *statement.proper]
     if not is_named and not _is_theirs(owners, setting, file):
         return 0
     is_whole_name = len(key) > 1 and said.issuperset(key)
-    return max(2 * len(said.intersection(key)) + 2 * is_whole_name, 1)
+    is_given_to_it = is_plain and bool(key) and words.roots(statement.key) == (key[-1],)  # "Webhook retries: 5"
+    return max(2 * len(said.intersection(key)) + 2 * is_whole_name + BY_NAME * is_given_to_it, 1)
 
 
 def _has_other_subject(statement: Statement, known: set[str]) -> bool:
@@ -168,11 +173,17 @@ def _is_the_same_sort(statement: Statement, setting: Setting, key: list[str], sa
     if _SIZE in key and _SIZE not in said and said.intersection(statement.counted[:1]) and len(statement.counted) == 1:
         return False  # "25 pages" is not the size of a page
     if statement.counted and statement.linked not in said:  # "3 teams share the timeout" counts something else
-        return not said.isdisjoint(statement.counted) or not AMOUNTS.isdisjoint(key) or statement.counted == ["time"]
-    other_times = (near & MEASURED_IN[quantities.TIME]) - set(key)  # "the retry delay" is not RETRY_TIMEOUT
-    return not (
-        statement.linked in other_times and said.isdisjoint(MEASURED_IN[quantities.TIME]) and statement.linked != "time"
-    )
+        is_of_anything = not (AMOUNTS - {_NUMBER}).isdisjoint(key)  # a batch's size may be in rows
+        return not said.isdisjoint(statement.counted) or is_of_anything or statement.counted == ["time"]
+    return not _is_another_time(statement, setting, key, said)
+
+
+def _is_another_time(statement: Statement, setting: Setting, key: list[str], said: set[str]) -> bool:
+    """ "The retry delay" is neither RETRY_TIMEOUT nor MAX_RETRIES, though it may be RETRY_SECONDS."""
+    times, found = MEASURED_IN[quantities.TIME], comparing.quantity(setting)
+    if found and found.measures == quantities.TIME and times.isdisjoint(key):
+        return False
+    return statement.linked in times - {*key, "time"} and said.isdisjoint(times)
 
 
 def _is_theirs(owners: list[str], setting: Setting, file: File) -> bool:

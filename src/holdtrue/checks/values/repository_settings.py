@@ -46,6 +46,13 @@ class Shelf:
 
         return self._repo.tree.search(f"keys:{spelling}", _may_have_settings, has_it)
 
+    def with_values_like(self, pattern: str) -> list[str]:
+        with self._repo.memo.aside():
+            like = re.compile(rf"""[=:] *["']?(?:{pattern})""".encode())
+            return list(
+                self._repo.tree.search(f"like:{pattern}", _may_have_settings, lambda _, data: bool(like.search(data)))
+            )
+
     def present(self, path: str) -> File | None:
         """None if the file can't be understood. The caller watches the files that its answer rests on."""
         if path not in self._files:

@@ -18,6 +18,7 @@ _READERS: dict[str, Callable[[str], Iterable[Setting]]] = {
     r"(?:Docker|Container)file[^/]*$|\.dockerfile$": line_files.from_dockerfile,
     r"(?:requirements|constraints)(?:[^/]*|/.+)\.(?:txt|in)$": line_files.from_requirements,
     r"/go\.mod$": line_files.from_go_mod,
+    r"/Gemfile$": line_files.from_gemfile,
     r"/\.?env(?:rc|\.(?![jt]s$|py$|rb$|go$|rs$)[\w.]+)?$|\.(?:env|ini|cfg|conf|cnf|properties|mk|sh|tfvars|service)$"
     r"|/(?:Makefile|Procfile|[Jj]ustfile|\.editorconfig|\.flake8|\.coveragerc|\.npmrc)$": line_files.from_assignments,
 }

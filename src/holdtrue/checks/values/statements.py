@@ -21,19 +21,19 @@ _SETTING_NOUNS = (
 _VALUE = re.compile(
     r"(?:(?<=localhost:)|(?<=\d\.\d\.\d:))(?P<port>\d{2,5})\b"
     # A number or a version, but not a date, a time of day, a ticket or a piece of a name.
-    r"|(?<![\w.#$€£/+-])(?<!\d[:,])(?:(?P<version>v?\d+(?:\.\d+){2}(?:-[a-z][\w.]*\w)?|v\d+(?:\.\d+)?|\d+(?:\.\d+)?(?:\.x"
+    r"|(?<![\w.#/+-])(?<!\d[:,])(?!(?<=\$)\d\b(?!\.\d))(?:(?P<version>v?\d+(?:\.\d+){2}(?:-[a-z][\w.]*\w)?|v\d+(?:\.\d+)?|\d+(?:\.\d+)?(?:\.x"
     rf"|-(?:alpine|slim|bookworm|bullseye|jammy|management)[\w.-]*(?<!\.)))|{quantities.QUANTITY})(?![\w/]|[.:,-]\d)"
     # A word: one that is given to a key, quoted, or has digits in it, as eu-west-1 has.
     rf"|(?:\w ?= ?|\w: |\w`? (?:is|are|to|as|in|on|at|the|uses?) (?=[`\"'])|\b(?:set|defaults?) to "
-    rf"|(?:\b(?:{_SETTING_NOUNS})|\w`|[A-Z\d]{{2}}|_[a-z]{{2,20}}) is (?!set |the |an? ))"
+    rf"|(?:\b(?:{_SETTING_NOUNS})|\w`|[A-Z\d]{{2}}|(?:_|-[a-z]{{2,20}}-)[a-z]{{2,20}}) is (?!set |the |an? ))"
     rf"[`\"']{{0,3}}(?P<given>(?=[A-Za-z])(?!(?i:{quantities.IN_WORDS})\b){_TOKEN})(?![\w(]|[=:]\S|`?: )"
     r"|\b(?:is|are|stays?|turned|switched) "
     r"(?P<switch>true|false|enabled|disabled|(?:on|off)(?=\W*$|,| (?:in|by|for)\b))\b"
-    r"|(?<![\w./-])(?P<coded>[a-z][a-z.-]{0,30}\d(?:[\w.-]{0,30}\w)?)(?![\w/(]|`? ?[=:])"
+    r"|(?<![\w./-])(?P<coded>[a-z][a-z.-]{0,30}\d(?:[\w.-]{0,30}\w)?|ES20\d\d)(?![\w/(]|`? ?[=:])"
 )
 # Words that lead from a name to its value.
 _LINK = (
-    r"""(?:[\s`"'*(:=@^~>|]|\b(?:is|are|at|of|to|on|as|set|pinned|stays?|defaults?|by|currently|now|still|equals"""
+    r"""(?:[\s`"'*(:=@^~>|$€£]|\b(?:is|are|at|of|to|on|as|set|pinned|stays?|defaults?|by|currently|now|still|equals"""
     r"|version|(?:in|from) `?[\w/-]*\.[\w.]+)\b)*"
 )
 _NAME_BEFORE = re.compile(rf"(?:([A-Za-z][\w.]*) )??(`?)((?:@[\w-]+/)?[A-Za-z_][\w./-]*?)(?<![./])\b({_LINK})$")
@@ -65,7 +65,7 @@ _OCCASION = re.compile(
     r"|during|initially|at first|at launch|started (?:out )?(?:with|on|at)|took|saw|ran)\b"
 )
 # A command or a call shows a way to use something, and not its setting.
-_COMMAND = re.compile(r"`(?:[^`]* --?[a-z][^`]*|\w+=\S+ [^`]+)`|\w\([^()]*[=:][^()]*")
+_COMMAND = re.compile(r"`(?:(?:[^`]* )?--?[a-z][^`]*|\w+=\S+ [^`]+)`|\w\([^()]*[=:][^()]*")
 
 
 class Statement(NamedTuple):
@@ -108,7 +108,16 @@ def _is_a_value(match: re.Match[str]) -> bool:
     if word and match["given"] and match.string[match.start("given") - 2 :].startswith(": "):
         ends_there = re.match(r"[`,.;)]|\s*$| (?:in|for|and)\b", match.string[match.end() :])
         return bool(ends_there) and not paths.is_path(word.rpartition("/")[2])
+    if match["given"] and match[0].endswith(f" is {word}") and _reads_on(word, match.string[match.end() :][:40]):
+        return False
     return not word or not (paths.is_path(word.rpartition("/")[2]) or _LOOKS_LIKE_A_KEY.search(word))
+
+
+def _reads_on(word: str, after: str) -> bool:
+    """Whether a word after "is" only starts a phrase, as in "the API is rate limited" or "the pool is capped at"."""
+    if not word.isalpha() or not (following := re.match(r" ([a-z]+)", after)) or _CLAUSE_END.match(following[1]):
+        return False
+    return words.root(following[1]) not in FILLER or (word.endswith("ed") and not word.endswith("abled"))
 
 
 def _left_edge(text: str, previous: int, start: int) -> int:
@@ -137,9 +146,13 @@ def _statement(claim: Claim, match: re.Match[str], left: int, right: int) -> Sta
     counted = _noun_phrase(after) if is_bare_number and not key else []
     near = _content(f"{before} {after}")
     if match["port"] or (
-        is_bare_number and re.search(r"(?:\bon|\s:)[ `]*$", before) and re.fullmatch(r"\d{4,5}", match[0])
+        is_bare_number
+        and re.search(r"(?:\bon|\s:|\b(?:mapped|bound|forwarded) to)[ `]*$", before)
+        and re.fullmatch(r"\d{4,5}", match[0])
     ):
         near.append(words.root("port"))
+    if counted and re.match(r"(?: \w+){1,2} per (?!second|minute|hour|day)", after):  # "50 items per page"
+        near.append(words.root("size"))
     if _is_about_its_topic(before):
         near += _content(claim.topic)
         key = key or next(iter(re.findall(r"`([A-Za-z_][\w.]*)`", claim.topic)), "")

@@ -25,7 +25,7 @@ MEASURED_IN = {
 THIS_PROJECT = named(
     """app application service server web site api http https backend frontend client request call project repo tier
     deployment process container image production development global current main whole hard overall general standard
-    outbound outgoing incoming network kubernetes k8s docker compose helm cluster code config file key constant option
+    outbound outgoing incoming network kubernetes k8s docker compose helm code config file key constant option
     variable environment public spec template metadata data tool export module const resource script self init job
     host pod"""
 )

@@ -6,6 +6,7 @@ from functools import cache, lru_cache
 from typing import Any
 
 _PART = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
+_ACRONYM_PLURAL = re.compile(r"(?<=[A-Z]{2})s(?![a-z])")  # JWTs
 # Words that keys and people use for one thing. The first of each line stands for the rest.
 _SYNONYMS = """
     retry attempt try tries
@@ -61,7 +62,7 @@ def root(word: str) -> str:
 
 def parts(name: str) -> list[str]:
     """The words of an identifier or a phrase, as they are spelt."""
-    return [part.lower() for part in _PART.findall(name)]
+    return [part.lower() for part in _PART.findall(_ACRONYM_PLURAL.sub("", name))]
 
 
 @lru_cache(maxsize=20_000)
