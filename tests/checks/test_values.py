@@ -83,8 +83,6 @@ CHANGES = [
     ("Gunicorn kills requests after 120s", "Dockerfile", "ENV A=1 GUNICORN_TIMEOUT=120 \\\n B=2", "120>60", "60s"),
     ("Postgres is mapped to 5433", "compose.yml", COMPOSE, "5433>5434", "to 5434"),
     ("Mail is sent over SMTP on port 587", ".env.example", "SMTP_PORT=587\nPORT=80\n", "587>465", "port 465"),
-    ("Everything is deployed in eu-west-1", "main.tf", 'region = "eu-west-1"\n', "eu-west>us-east", "us-east-1"),
-    ("The database is a db.t3.medium", "main.tf", 'size = "db.t3.medium"\n', "t3>r6g", "a db.r6g.medium"),
     ("Coverage must stay above 80%", "pyproject.toml", "[tool.coverage.report]\nfail_under=80", "80>90", "90%"),
     ("Lists return 50 items per page", "a.py", "PAGE_SIZE = 50\n", "50>20", "20 items"),
     ("Abandoned carts are deleted after 14 days", "a.py", "CART_EXPIRY_DAYS = 14\n", "14>30", "30 days"),
@@ -97,6 +95,11 @@ CHANGES = [
     ("We allow 25 open connections", "db.go", "db.SetMaxOpenConns(25)\n", "25>50", "50 open"),
     ("The batch size is 64", "a.py", 'p.add_argument("--batch-size", type=int, default=64)', "64>32", "is 32"),
     ("The admin app is Rails 7.0", "Gemfile", 'gem "rails", "~> 7.0.8"\n', "7.0.8>7.2.1", "Rails 7.2"),
+    ("MySQL is published on port 3307", "compose.yml", "mysql:\n  ports: ['3307:3306']", "3307>3308", "3308"),
+    ("Our Stripe SDK is v12", "package.json", package(dependencies={"stripe": "^12.0.0"}), "12>17", "v17"),
+    ("Cancellations need 24 hours' notice", "a.py", "CANCELLATION_NOTICE_HOURS = 24\n", "24>48", "48 hours'"),
+    ("We log at info level", ".env.example", "LOG_LEVEL=info\n", "info>warn", "at warn level"),
+    ("We are paged when the error rate passes 2%", "a.yml", "error_rate_percent: 2\n", "2>5", "5%"),
     ("Mail is at localhost:8025", "compose.yml", "mail:\n  ports: ['8025:8025']", "25:>26:", "localhost:8026"),
     ("We use pydantic v1", "pyproject.toml", '[project]\ndependencies=["pydantic~=1.10"]', "1.10>2.5", "v2"),
     ("Routing is chi v4", "go.mod", "require github.com/go-chi/chi v4.1.0\n", "v4>v5", "v5"),
@@ -180,6 +183,7 @@ BYSTANDERS = [
     ("Each cluster is a set of 3 instances", "web.yaml", "replicas: 3\n", "3>12"),
     ("3 classes of machines share the instances", "values.yaml", "replicaCount: 3\n", "3>12"),
     ("Run the reindex with `--batch 500`", "a.py", "BATCH_SIZE = 500\n", "500>900"),
+    ("We have three active clinics", "booking.py", "MAX_ACTIVE_BOOKINGS = 3\n", "3>5"),
     ("The site has 25 pages", "a.py", "PAGE_SIZE = 25\n", "25>50"),
     ("We retry 3 times", "a.py", "RETRY_DELAY = 3\n", "3>5"),
     ("The minimum pool size is 5", "a.py", "MAX_POOL_SIZE = 5\n", "5>9"),
@@ -228,6 +232,16 @@ def test_a_file_that_exists_does_not_verify_a_value_that_it_lacks(code, text, be
     id = code.remember(text)
     code.commit({"app.yaml": after})
     assert code.verdict(id) == "unmarked"
+
+
+@pytest.mark.parametrize(("was", "now"), [("eu-west-1", "us-east-2"), ("db.t3.medium", "db.r6g.large")])
+def test_a_distinctive_name_is_followed_without_its_key(code, was, now):
+    code.commit({"main.tf": f'choice = "{was}"\n'})
+    id = code.remember(f"Everything runs in {was}")
+    assert code.verdict(id) == "unmarked"
+    code.write({"main.tf": f'choice = "{now}"\n'})
+    assert code.verdict(id) == "changed"
+    assert [finding.rewrite for finding in code.store.stale(fix=True).findings] == [f"Everything runs in {now}"]
 
 
 def test_a_key_that_is_gone_is_changed(code):

@@ -36,12 +36,13 @@ _NOT_NOW = re.compile(
     r"|any more|(?:is|are) (?:replaced by|renamed to|gone|dead|unused|unsupported)|deprecated|obsolete|retired|stopped"
     r"|ditched|abandoned|superseded|got rid|went away|became|replaces|supersedes|until \w*\d|back (?:in|when)|the old"
     r"|(?:not|n['’]t) (?:exist|supported|allowed|used|needed|required)|banned|forbidden|prohibited|off.limits"
-    r"|(?:must|should) (?:not|never) be|plan(?:ned|s)? to|todo|upstream|(?:other|another|their) (?:repo|project|team)\w*)\b"
+    r"|(?:must|should) (?:not|never) be|plan(?:ned|s)? to|todo|upstream"
+    r"|(?:other|another|their) (?:repo|project|team)\w*)\b"
     r"|\b(?:lived|ended|existed|contained|avoided|(?:in|before) 20\d\d)\b|n['’]t exist|X (?:->|→) X"
 )
 # What follows is forbidden, denied or hypothetical.
 _NOT_SO = re.compile(
-    r"(?![a-z'’]{3,5} forget)(?:n['’]t\b|\b(?:not|never|no|nor|cannot|dont|avoid|without|stop"
+    r"(?![a-z'’]{3,5} forget)(?:n['’]t\b|\b(?:not|never|no(?!-)|nor|cannot|dont|avoid|without|stop"
     r"|instead of|rather than|unlike|away from"
     r"|e\.g|for example|for instance|such as|suppose|imagine|bring back"
     r"|if(?= .{1,80} (?:exists|present|missing|absent)))\b)"

@@ -40,7 +40,7 @@ class File:
         }
 
     def under(self, handles: set[str]) -> list[Setting]:
-        """The settings that have any of these words in their last three keys, or as their package. Only those can fit."""
+        """The settings that have any of these words in their last three keys, or as their package."""
         return [self.settings[at] for at in sorted({at for word in handles for at in self._index.get(word, ())})]
 
     def has_word(self, root: str) -> bool:
@@ -172,6 +172,9 @@ def _is_the_same_sort(statement: Statement, setting: Setting, key: list[str], sa
         return False
     if _SIZE in key and _SIZE not in said and said.intersection(statement.counted[:1]) and len(statement.counted) == 1:
         return False  # "25 pages" is not the size of a page
+    nouns = [word for word in statement.counted if word[0] != "+"]
+    if said.intersection(nouns[:-1]) and nouns[-1] not in key and not {*key[-1:]} <= near | IMPLIED:
+        return False  # "3 active clinics" is not MAX_ACTIVE_BOOKINGS
     if statement.counted and statement.linked not in said:  # "3 teams share the timeout" counts something else
         is_of_anything = not (AMOUNTS - {_NUMBER}).isdisjoint(key)  # a batch's size may be in rows
         return not said.isdisjoint(statement.counted) or is_of_anything or statement.counted == ["time"]

@@ -56,7 +56,7 @@ _DIGITS = r"\d{1,3}(?:[,_]\d{3})+(?!\d)|\d{1,18}(?:\.\d{1,9})?"
 _UNIT = "|".join(sorted(UNITS, key=len, reverse=True))
 QUANTITY = (
     rf"(?i:(?P<number>{_DIGITS}|(?:{IN_WORDS})\b)(?P<multiple>k\b| (?:hundred|thousand|million)\b)?"
-    rf"(?:[ \u00a0-]?(?P<unit>{_UNIT})(?![\w'’]))?)"
+    rf"(?:[ \u00a0-]?(?P<unit>{_UNIT})(?!\w|['’]\w))?)"
 )
 _QUANTITY = re.compile(QUANTITY)
 

@@ -25,8 +25,9 @@ _VALUE = re.compile(
     rf"|-(?:alpine|slim|bookworm|bullseye|jammy|management)[\w.-]*(?<!\.)))|{quantities.QUANTITY})(?![\w/]|[.:,-]\d)"
     # A word: one that is given to a key, quoted, or has digits in it, as eu-west-1 has.
     rf"|(?:\w ?= ?|\w: |\w`? (?:is|are|to|as|in|on|at|the|uses?) (?=[`\"'])|\b(?:set|defaults?) to "
+    r"|\bat (?=[a-z]+ level\b)"
     rf"|(?:\b(?:{_SETTING_NOUNS})|\w`|[A-Z\d]{{2}}|(?:_|-[a-z]{{2,20}}-)[a-z]{{2,20}}) is (?!set |the |an? ))"
-    rf"[`\"']{{0,3}}(?P<given>(?=[A-Za-z])(?!(?i:{quantities.IN_WORDS})\b){_TOKEN})(?![\w(]|[=:]\S|`?: )"
+    rf"[`\"']{{0,3}}(?P<given>(?=[A-Za-z])(?!v\d)(?!(?i:{quantities.IN_WORDS})\b){_TOKEN})(?![\w(]|[=:]\S|`?: )"
     r"|\b(?:is|are|stays?|turned|switched) "
     r"(?P<switch>true|false|enabled|disabled|(?:on|off)(?=\W*$|,| (?:in|by|for)\b))\b"
     r"|(?<![\w./-])(?P<coded>[a-z][a-z.-]{0,30}\d(?:[\w.-]{0,30}\w)?|ES20\d\d)(?![\w/(]|`? ?[=:])"
@@ -50,11 +51,12 @@ _OPEN_ENDED = re.compile(
     r"\+| (?:to|or|and) \d| (?:or|and) (?:later|newer|above|up|higher|more|older|earlier)"
     r"| of (?:the|our|them)\b"
 )
+_CROSSES = " (?:passes|exceeds|reaches|above|below) "  # "CI fails if coverage drops below 80%" states a threshold
 # The sentence advises or supposes a value, or tells of one occasion. It can't be contradicted.
 _ADVICE = re.compile(
     r"(?i)^\W*(?:(?:for|to|on|during|before|in) [^,]{1,60}, )?(?:please |just |then )?"
     r"(?:set|pass|try|add|put|export|scale|bump|raise|lower|increase|reduce|change|override|upgrade|run with)\b"
-    r"|\b(?:if|when|unless|once)\b(?:(?! we | it )[^,])*$|\bsetting\b"
+    rf"|\b(?:if|when|unless|once)\b(?:(?! we | it |{_CROSSES})[^,])*$|\bsetting\b"
     r"|(?<!\bwe )\bset (?:the )?\S+ to\W*$|\bmake sure\b|\binstall\b"
     r"|\bto (?:set|raise|lower|bump|scale|upgrade|move|go)\b"
     r"|\b(?:could|would|might|will|want|consider|propose\w*|recommend\w*|tried)\b"
@@ -179,6 +181,7 @@ def _plain(prose: str) -> str:
     """Without its paths, and with phrases that a key spells as one word."""
     prose = re.sub(r"\S*\w[./]\w\S*", lambda word: "" if paths.is_path(word[0].strip("`\"'(),.:;")) else word[0], prose)
     prose = re.sub(r"(?i)\btim(?:e|es|ed|ing)[ -]outs?\b|\bgives? up after\b", "timeout", prose)
+    prose = re.sub(r"\b[A-Z][a-z]+[A-Z]{2,3}\b", lambda name: name[0].capitalize(), prose)  # MySQL
     return re.sub(r"(?i)\bup to\b", "max", prose)
 
 
@@ -204,7 +207,7 @@ def _packages(text: str, name: re.Match[str] | None, start: int, end: int) -> li
     if not name or not re.match(r"v?\d", text[start:]) or versions.names_a_feature(text, name.start(3), end):
         return []
     before, last = name[1], name[3]
-    if before and last in ("image", "dependency", "package", "library"):
+    if before and last.lower() in ("image", "dependency", "package", "library", "sdk", "gem", "crate"):
         return [before]
     return [last, f"{before} {last}"] if before else [last]  # "React Router 6"
 
