@@ -9,7 +9,7 @@ from hypothesis import settings as tuned
 from hypothesis import strategies as st
 
 from holdtrue.checks.text.claims import claims
-from holdtrue.checks.values import quantities, settings, statements
+from holdtrue.checks.values import matching, quantities, settings, statements
 
 quick = tuned(max_examples=60, derandomize=True, deadline=None)
 NAMES = st.sampled_from(["web", "replicas", "pool_size", "limits", "retries"])
@@ -19,6 +19,8 @@ PIECES = st.sampled_from(
     [*"=:-{}[]()\"'#*&$.,`% \n", "  ", "a", "PORT", "image", "3", "1.2", "1e99", "s", " is ", "two"]
 )
 NOISE = st.lists(PIECES, max_size=40).map("".join)
+WORDS = st.sampled_from(["web", "pool", "max", "size", "port", "timeout", "ms", "is", "at", "default", "retries"])
+KEYS = st.lists(WORDS, min_size=1, max_size=3).map("_".join)
 
 
 def leaves(table, key=()):
@@ -55,6 +57,18 @@ def test_a_statement_is_where_it_says(text):
 def test_a_restated_number_reads_back(written, number):
     new = quantities.parse(quantities.restated(written, number))
     assert (new.number, new.measures) == (number, quantities.parse(written).measures)
+
+
+@quick
+@given(KEYS, KEYS, st.lists(WORDS, max_size=5), st.lists(WORDS, max_size=3), st.booleans())
+def test_any_words_fit_a_key_whatever_its_value(table, key, before, after, is_named):
+    def fit(statement, value):
+        (setting,) = settings.read("a.json", json.dumps({table: {key: value}}).encode())
+        return matching.fit(statement, setting, matching.File("a.json", b"", [setting]), is_named=is_named)
+
+    for claim in claims(" ".join([*before, "30", *after])):
+        for _, statement in statements.find(claim):
+            assert fit(statement, 30) == fit(statement, 45) >= 0
 
 
 def test_a_yaml_file_that_never_ends_is_cut_short():
