@@ -115,3 +115,11 @@ def test_forget_and_purge_end_both_twins(store, twins, repo, texts):
     assert texts(store) == ["The build cache lives for a day, sadly"]
     store.purge(twins)
     assert (file.exists(), store.find(twins)) == (False, None)
+
+
+@pytest.mark.parametrize(("purged", "stays"), [("pnpm", True), ("hunter2", False), ("moving to pnpm", False)])
+def test_purging_a_word_keeps_a_handoff_that_only_uses_it(store, repo, hook, purged, stays):
+    id = store.remember(purged).id
+    store.handoff("Was moving to pnpm, and logged in with hunter2")
+    store.purge(id)
+    assert ("Was moving" in str(hook("claude-code", "session-start", source="startup"))) == stays

@@ -7,13 +7,16 @@ from holdtrue.model.sentences import sentences
 from holdtrue.store.shelves import Purging
 
 _WORD = r"[a-z\d]+|[^\W_]"  # a letter of another script stands alone, since some have no spaces
+_ORDINARY_WORD = r" [a-z]{1,12} "  # such as "pnpm", which unrelated texts have too
 _FEWEST_WORDS = 4  # of a single sentence, for it to count without the rest of its text
 
 
 def repeats(purging: Purging, text: str) -> bool:
     """Whether a text has a purged one, or a sentence of it, case and punctuation aside."""
     words = _words(text)
-    return any(phrase in words for phrase in _phrases(purging))
+    return any(
+        phrase == words if re.fullmatch(_ORDINARY_WORD, phrase) else phrase in words for phrase in _phrases(purging)
+    )
 
 
 @lru_cache(maxsize=1)
