@@ -110,3 +110,18 @@ def test_an_exported_shared_record_has_nothing_from_its_private_days(store, shar
         assert other.require(note.id).record.supersedes == (old.id,)
         assert shared in other.export()
     assert old.id not in shared_text()
+
+
+def test_a_title_from_its_private_days_is_not_shared_as_an_alias(store, shared_text):
+    id = store.remember("Invoices are checked twice", title="Vendor cheats", aliases="audit", visibility="private").id
+    diary = store.remember("More in [[Vendor cheats]]", visibility="private").id
+    store.remember("Invoices are checked twice", id=id, title="Invoices")
+    store.set_visibility(id, "project")
+    store.remember("Invoices are checked by two people", id=id, title="Invoice checks")
+    assert "vendor" not in shared_text().lower()
+    assert "aliases: [audit, Invoices]" in shared_text()
+    assert [link.id for link in store.show(diary).links] == [id]
+    exported = map(json.loads, store.export())
+    assert {line["visibility"] for line in exported if "Vendor" in str(line)} == {"private"}
+    store.set_visibility(id, "private")
+    assert "Vendor cheats" in store.source(id).content

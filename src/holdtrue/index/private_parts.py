@@ -1,10 +1,12 @@
 """Keeping the names of private records out of shared files.
 
 A shared record's `links` to private records become private edges. Its lineage and review note, where they name a
-private id, wait on a shelf, and the index adds them back, so that this machine still sees the whole record.
+private id, wait on a shelf, as do the titles that it had while it was private. The index adds them back, so that this
+machine still sees the whole record.
 """
 
 import re
+from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
 
@@ -12,10 +14,12 @@ from holdtrue.index.catalog import Catalog
 from holdtrue.index.eligibility import View
 from holdtrue.index.graph import Graph
 from holdtrue.index.names import Node, Resolver
+from holdtrue.model.errors import UnreadableError
 from holdtrue.model.records import Record, new_id
 from holdtrue.model.text import as_list, fold
 from holdtrue.store import edgelog, withheld
 from holdtrue.store.journal import Journal
+from holdtrue.store.kinds import notes
 from holdtrue.store.kinds.edges import RELATES_TO, Edge
 from holdtrue.store.plan import Plan
 from holdtrue.store.projects import project_key
@@ -64,7 +68,24 @@ class PrivateParts:
             supersedes=tuple(id for id in record.supersedes if self._is_private(plan, id)),
             superseded_by=record.superseded_by if self._is_private(plan, record.superseded_by) else "",
             review_note=record.review_note if note_is_private else "",
+            aliases=self._private_names_of_old(plan, record),
         )
+
+    def _private_names_of_old(self, plan: Plan, record: Record) -> tuple[str, ...]:
+        """A new title leaves the old one as an alias. It may have been changed just so that it could be shared."""
+        revisions = self._journal.revisions(record.id) if record.aliases else []
+        if not any(revision.tree == plan.home.key for revision in revisions):
+            return ()
+        private: set[str] = set()
+        shared: set[str] = set()
+        for revision in revisions:
+            with suppress(UnreadableError):
+                past = notes.version(plan.home, revision.path, revision.content).record
+                if revision.tree == plan.home.key:
+                    private.add(past.name)
+                else:
+                    shared.update((past.name, *past.aliases))
+        return tuple(alias for alias in record.aliases if alias in private - shared)
 
     def _is_private(self, plan: Plan, id: str) -> bool:
         tree, saved_id = plan.saved.get(id, (None, ""))

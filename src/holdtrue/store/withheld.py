@@ -1,4 +1,4 @@
-"""The fields of a shared record that name a private one. They are kept in the journal, and not in its file."""
+"""What a shared record says of a private one, or of its own private past. It is kept in the journal, not the file."""
 
 from dataclasses import replace
 from typing import Any
@@ -15,6 +15,7 @@ class Withheld(Result):
     supersedes: tuple[str, ...] = ()
     superseded_by: str = ""
     review_note: str = ""
+    aliases: tuple[str, ...] = ()  # names that it had only while it was private
 
     def taken_from(self, record: Record) -> Record:
         return replace(
@@ -22,6 +23,7 @@ class Withheld(Result):
             supersedes=tuple(id for id in record.supersedes if id not in self.supersedes),
             superseded_by="" if self.superseded_by else record.superseded_by,
             review_note="" if self.review_note else record.review_note,
+            aliases=tuple(alias for alias in record.aliases if alias not in self.aliases),
         )
 
     def added_to(self, record: Record) -> Record:
@@ -31,11 +33,12 @@ class Withheld(Result):
             supersedes=as_list((*record.supersedes, *self.supersedes)),
             superseded_by=record.superseded_by or (self.superseded_by if record.archived else ""),
             review_note=record.review_note or self.review_note,
+            aliases=as_list((*record.aliases, *self.aliases)),
         )
 
 
 def _read(data: dict[str, Any]) -> Withheld:
-    return Withheld(**{**data, "supersedes": tuple(data.get("supersedes", ()))})
+    return Withheld(**{**data, **{name: tuple(data.get(name, ())) for name in ("supersedes", "aliases")}})
 
 
 def _write(parts: Withheld) -> dict[str, Any] | None:

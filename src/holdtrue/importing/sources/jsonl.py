@@ -148,8 +148,8 @@ def _item(data: dict[str, Any], origin: str) -> Keepable | PrivatePast:
         case "edge":
             return DraftEdge(Edge.from_json(data), origin, visibility, team)
         case "history":
-            supersedes = as_list(data.get("supersedes", ()))
-            parts = Withheld(supersedes, _text(data, "superseded_by"), _text(data, "review_note"))
+            supersedes, aliases = (as_list(data.get(key, ())) for key in ("supersedes", "aliases"))
+            parts = Withheld(supersedes, _text(data, "superseded_by"), _text(data, "review_note"), aliases)
             return PrivatePast(_text(data, "id"), _revisions(data), parts)
         case "raw":
             content = base64.b64decode(_text(data, "base64"), validate=True)
