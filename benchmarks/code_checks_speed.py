@@ -28,9 +28,8 @@ MEMORIES = {
     "Rates come from app/ancient.py": "stale_paths",
     "Call `ancient_total` before an export": "stale_paths",
     "app/p8/m8.py is slow, and so is `never_defined`": "verified",
-    "We run three replicas": "changed",
-    "The request timeout is 30s": "verified",
 }
+VALUES = {"We run three replicas": "changed", "The request timeout is 30s": "verified"}
 PROSE = "Releases ship on Tuesday mornings"
 
 IN_A_FRESH_PROCESS = """
@@ -99,9 +98,9 @@ def until_settled(expected: dict[str, str]) -> tuple[list[float], dict[str, int]
     return times, settled
 
 
-def measure(store: Holdtrue) -> None:
-    ids = {text: store.remember(text, type="fact", force=True).id for text in (*MEMORIES, PROSE)}
-    expected = {ids[text]: verdict for text, verdict in MEMORIES.items()}
+def measure(store: Holdtrue, memories: dict[str, str]) -> None:
+    ids = {text: store.remember(text, type="fact", force=True).id for text in (*memories, PROSE)}
+    expected = {ids[text]: verdict for text, verdict in memories.items()}
     print("| checks of one recall | recalls | median ms | slowest ms |\n|---|---|---|---|")
     times, settled = until_settled(expected)
     report("cold, each in a fresh process, until all is marked", times)
@@ -117,22 +116,23 @@ def measure(store: Holdtrue) -> None:
     subprocess.run(["git", *identity, "commit", "-qm", "Next", "--allow-empty"], check=True)
     report("after a new commit, until all is marked", until_settled(expected)[0])
     print()
-    for text, verdict in MEMORIES.items():
+    for text, verdict in memories.items():
         print(f"{verdict} from recall {settled[ids[text]]}: {text}")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--commits", type=int, default=50_000)
-    commits = parser.parse_args().commits
+    parser.add_argument("--values", action="store_true", help="add two memories that state a value")
+    options = parser.parse_args()
     compileall.compile_dir(Path(holdtrue.__file__).parent, quiet=1)  # as an installer does
     with tempfile.TemporaryDirectory() as folder:
         os.environ.update(HOME=folder, HOLDTRUE_HOME=f"{folder}/home", CLAUDE_PROJECT_DIR=f"{folder}/repo")
         os.environ.pop("HOLDTRUE_CHECKS_MS", None)
-        build(Path(folder, "repo"), commits)
+        build(Path(folder, "repo"), options.commits)
         os.chdir(Path(folder, "repo"))
         with Holdtrue() as store:
-            measure(store)
+            measure(store, MEMORIES | VALUES if options.values else MEMORIES)
         os.chdir(Path(folder).parent)
 
 

@@ -6,7 +6,7 @@ Each package is a repository with a commit for each release. A memory is worded 
 but one. The last release changes some of them, and a seeded third of the rest are then changed, one commit each.
 A change is caught only if the finding names its file, its old value and its new one. An alarm is false if it is on
 a memory whose value stayed, on a decoy that gives a changed value to something else, or on the memories of other
-projects. With --docs, alarms on the package's own docs are printed, and are false unless listed in TRUE_IN_DOCS.
+projects.
 """
 
 import argparse
@@ -75,9 +75,6 @@ VERSION_DECOYS = (
     "Prefer the {name} {number} style of configuration.",
 )
 SMALL = "zero one two three four five six seven eight nine ten".split()  # noqa: SIM905
-
-# Lines of the packages' docs that state a value which has changed. Model-labelled, by reading each against the code.
-TRUE_IN_DOCS: set[str] = set()
 
 
 def stated(value: Value) -> str:
@@ -178,19 +175,6 @@ def other_projects() -> list[str]:
     return [text for line in lines if re.search(r"\d", text := json.loads(line)["text"])]
 
 
-def in_docs(root: Path) -> Counter[str]:
-    docs = [path for path in sorted(root.rglob("*")) if path.suffix in (".md", ".rst") and path.is_file()]
-    found, counts = Holdtrue.stale_files(*docs), Counter[str]()
-    counts["references in docs"] = found.references_checked
-    for finding in found.findings:
-        place = f"{Path(finding.file).relative_to(root.parent)}:{finding.line}"
-        if finding.values:
-            line = Path(finding.file).read_text().split("\n")[(finding.line or 1) - 1].strip()
-            counts["true alarms in docs"] += place in TRUE_IN_DOCS
-            counts["false alarms in docs"] += report("in docs", f"{place} {line}", finding, place not in TRUE_IN_DOCS)
-    return counts
-
-
 def report(what: str, text: str, finding: Finding | None, applies: object) -> bool:
     if applies:
         said = [*finding.changed, *(lost.evidence for lost in finding.stale_paths)] if finding else ""
@@ -203,14 +187,12 @@ def main() -> None:
     parser.add_argument("--data", type=Path, default=Path(tempfile.gettempdir(), "holdtrue-packages"))
     parser.add_argument("--set", choices=SETS, default="development")
     parser.add_argument("--seed", type=int, default=1)
-    parser.add_argument("--docs", action="store_true", help="also check each package's own docs, which is slow")
     options = parser.parse_args()
     results = {}
     with tempfile.TemporaryDirectory() as folder:
         for name, releases in SETS[options.set].items():
             root = Path(folder).resolve() / name
             results[name] = run(root, releases, options.data.absolute(), options.seed)
-            results[name].update(in_docs(root) if options.docs else {})
     print(f"\n| | {' | '.join(results)} | all |\n{'|---' * (len(results) + 2)}|")
     for row in sorted(set[str]().union(*results.values())):
         counts = [result[row] for result in results.values()]
