@@ -10,7 +10,7 @@ from holdtrue.learning.mining.fixes import Fixes
 from holdtrue.learning.mining.remarks import Remarks
 from holdtrue.learning.mining.replies import reply_of
 from holdtrue.learning.transcripts.events import Answer, Event, Ran, Touched, Typed
-from holdtrue.model.text import digest
+from holdtrue.model.text import digest, shorten
 from holdtrue.store.secrets import Redactor
 
 _HEARD_OF_THE_AGENT = 400  # characters of each thing that it said or ran
@@ -47,7 +47,7 @@ def mine(events: Iterable[Event], redactor: Redactor) -> Mined:
                 found += remarks_of(exchange)
                 exchange, done = _Exchange(event, done[-_LATEST_DEEDS:]), done[-_LATEST_DEEDS:]
             case Answer():
-                done.append(event.text[:_HEARD_OF_THE_AGENT])
+                done.append(shorten(event.text, _HEARD_OF_THE_AGENT))
                 exchange.answers[1:] = [done[-1]]
             case Ran():
                 done.append(event.command[:_HEARD_OF_THE_AGENT])

@@ -56,7 +56,8 @@ def corrections(
         if about and len(said.split()) <= _MOST_WORDS and (worth := _worth(passage, answered, bool(about & just_done))):
             text = _as_a_rule(passage, about & answered.subject)
             pointed_at = " ".join(match["after"] or match["before"] for match in objections.FOCUS.finditer(said))
-            marked = subject(pointed_at) | just_done | answered.subject | keywords(said) | names(said)
+            conceded = answered.subject - asked_for if answered.concedes else frozenset()
+            marked = subject(pointed_at) | just_done | conceded | keywords(said) | names(said)
             is_all_focus = len(about) <= (4 if worth == IS_SAID_AGAIN else 2)  # it is too short to say more
             trace = Trace(
                 kind=CORRECTION,
@@ -65,7 +66,7 @@ def corrections(
                 clarity=_clarity(text),
                 subject=about,
                 focus=about if is_all_focus else about & marked,
-                conceded=about | (answered.subject - asked_for) if answered.concedes else frozenset(),
+                conceded=conceded and about | conceded,
             )
             yield Finding(trace=trace, text=text, quote=said, type="preference")
 
