@@ -9,11 +9,13 @@ from pathlib import Path
 import click
 
 import holdtrue
+from holdtrue.recall.conversations import Conversations
 from holdtrue.store.settings import SETTINGS
 from holdtrue.web import routes
 from scripts import reference
 
 PINNED = Path(__file__).parent.parent / "tests/compatibility/names.txt"
+_IMPORTED_LATE = {"Conversations": Conversations}  # named in annotations, and kept off the start-up path
 
 
 def _attributes(annotation, path, within=()):
@@ -34,7 +36,8 @@ def _python():
         for position, parameter in enumerate(parameters):
             by_position = "" if parameter.kind is parameter.KEYWORD_ONLY else f" at {position}"
             yield f"method {name} {parameter.name}{by_position}"
-        yield from (f"result {path}" for path in _attributes(typing.get_type_hints(method)["return"], name))
+        result = typing.get_type_hints(method, localns=_IMPORTED_LATE)["return"]
+        yield from (f"result {path}" for path in _attributes(result, name))
 
 
 def _commands():
