@@ -16,7 +16,7 @@ from urllib.parse import quote, urlsplit
 from benchmarks.speed.stores import BIN, Corpus, environment, run
 from holdtrue import Holdtrue
 
-PROPOSALS, RECALLS = 30, 200
+PROPOSALS, RECALLS, FILES = 30, 200, 50
 
 
 def fill(store, work, corpus, count):
@@ -30,6 +30,9 @@ def fill(store, work, corpus, count):
     store.import_path(work / "memories.jsonl")
     for _, text in corpus.memories(PROPOSALS, seed=2):
         store.acting_as("agent").remember(text, learned=True, force=True)
+    for number in range(FILES):
+        store.remember(f"Part {number} starts at `run_{number}` in `src/part_{number}.py`.", force=True)
+    store.remember("Never force-push.", enforce="deny command: git push --force")
     return [store.require(title).record.id for title in draw.sample(titles, 50)]
 
 
@@ -67,20 +70,32 @@ def measure(store, get, questions, ids, rounds):
         "graph": ["/graph"],
         "receipts": ["/receipts"],
     }
-    print("| page | median | times a recall | first after a write | largest |\n|---|---|---|---|---|")
+    print("| page | after a write | times a recall | with no write | largest |\n|---|---|---|---|---|")
+    writes, all_recalls = itertools.count(), []
     for name, paths in pages.items():
         get(paths[0])
-        store.remember(f"A write before the {name} page.", force=True)
-        first, _ = milliseconds(get, paths[0])
-        times, sizes, recalls = [], [], []
+        written, unwritten, sizes, recalls = [], [], [], []
         for path, question in zip(itertools.cycle(paths), questions[:rounds]):  # in turns, to meet the same noise
-            recalls.append(milliseconds(store.recall, question)[0])
+            write(store, ids, next(writes))
             elapsed, size = milliseconds(get, path)
-            times.append(elapsed)
+            written.append(elapsed)
             sizes.append(size)
-        median, recall = statistics.median(times), statistics.median(recalls)
-        print(f"| {name} | {median:.0f} ms | {median / recall:.1f} | {first:,.0f} ms | {max(sizes) / 1000:.0f} kB |")
-    print(f"A recall, called in process: {recall:.1f} ms")
+            unwritten.append(milliseconds(get, path)[0])
+            store.recall(questions[-1])  # the timed recall is a warm one
+            recalls.append(milliseconds(store.recall, question)[0])
+        after, without, recall = map(statistics.median, (written, unwritten, recalls))
+        print(f"| {name} | {after:.0f} ms | {after / recall:.1f} | {without:.0f} ms | {max(sizes) / 1000:.0f} kB |")
+        all_recalls += recalls
+    print(f"A recall, called in process: {statistics.median(all_recalls):.1f} ms")
+
+
+def write(store, ids, number):
+    """By turns, a new memory that links and names code, and a revision of an old one."""
+    id = ids[number % len(ids)]
+    if number % 2:
+        store.remember("", id=id, tags=f"round-{number}", force=True)
+    else:
+        store.remember(f"Write {number} is about `src/part_{number % FILES}.py`. See [[{id}]].", force=True)
 
 
 def main():
@@ -96,8 +111,12 @@ def main():
         os.environ.update(env)
         (project := work / "project").mkdir()
         run(["git", "init", "-q"], env, cwd=project)
+        (project / "src").mkdir()
+        for number in range(FILES):
+            (project / f"src/part_{number}.py").write_text(f"def run_{number}():\n    return {number}\n")
+        run(["git", "add", "."], env, cwd=project)
         identity = ["-c", "user.name=Benchmark", "-c", "user.email=benchmark@example.test"]
-        run(["git", *identity, "commit", "--allow-empty", "-m", "Start"], env, cwd=project)
+        run(["git", *identity, "commit", "-m", "Start"], env, cwd=project)
         command = [BIN / "holdtrue", "serve", "--port", "0", "--json"]
         with Holdtrue(project=project) as store:
             ids = fill(store, work, corpus, options.memories)

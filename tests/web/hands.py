@@ -24,6 +24,9 @@ OFFLINE = {
     "toolkit.telemetry.enabled": False,
 }
 
+# The pages' clock stands still until `rest`, so a double click is one however slow the machine is.
+STOP_THE_CLOCK = "() => { Date.now = () => Number(sessionStorage.clock ??= new Date().getTime()) }"
+
 
 class Hands:
     """Subclasses give `go`, `run`, `click_at` and `keys`."""
@@ -63,13 +66,15 @@ class Hands:
         self.run("setTimeout(() => history.back())")
 
     def rest(self):
-        """Long enough that the next gesture is no repeat of the last."""
-        time.sleep(0.8)
+        """Let the page settle. The next gesture is no repeat of the last."""
+        time.sleep(0.3)
+        self.until("sessionStorage.clock = Date.now() + 1000")
 
 
 class Chromium(Hands):
     def __init__(self, page):
         self.page, self.go, self.run = page, page.goto, page.evaluate
+        page.add_init_script(f"({STOP_THE_CLOCK})()")
 
     def click_at(self, x, y, times, gap):
         self.page.mouse.move(x, y, steps=4)
@@ -89,6 +94,7 @@ class Firefox(Hands):
         self.socket, self.numbers = socket, itertools.count()
         self.send("session.new", capabilities={})
         self.context = self.send("browsingContext.create", type="tab")["context"]
+        self.send("script.addPreloadScript", functionDeclaration=STOP_THE_CLOCK, contexts=[self.context])
 
     def send(self, method, **params):
         number = next(self.numbers)

@@ -7,7 +7,7 @@ import re
 
 def fields(reply):
     """The first value of each named input."""
-    found = re.findall(r'<input(?![^>]*"radio")[^>]* name="(\w+)" value="([^"]*)"', reply.text)
+    found = re.findall(r'<input(?![^>]*"radio")[^>]* name="([\w:]+)" value="([^"]*)"', reply.text)
     return {name: html.unescape(value) for name, value in reversed(found)}
 
 

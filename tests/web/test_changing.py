@@ -20,6 +20,7 @@ def test_the_survivor_of_a_merge_has_everything_of_both(ask, store, cli, surface
     kept = store.remember("Staging sits behind a tunnel. Ask first.", tags="net").id
     store.remember("Staging needs the tunnel. Ask first.", id=kept)  # so its file is not named for it
     dropped = store.remember("Wiped nightly, by the [[Cron]].", title="Wipe", tags="ops", when="resetting data").id
+    store.remember("", id=dropped, aliases="purge")
     for title, text in {
         "Cron": "Runs jobs.",
         "Cause": "Disks fill.",
@@ -41,6 +42,7 @@ def test_the_survivor_of_a_merge_has_everything_of_both(ask, store, cli, surface
         ("resetting data",),
         (dropped,),
     )
+    assert "purge" in shown.memory.aliases
     assert linked(shown.links) == {("Cron", "relates-to"), ("Cause", "derived-from")}
     assert linked(shown.backlinks) >= {("A", "links-to"), ("B", "links-to"), ("Cause", "contradicts")}
     assert [edge.target for edge in shown.paths] == ["ops/**"]
@@ -165,3 +167,19 @@ def test_the_stale_page_shows_edits_takes_still_true_and_refuses_an_undone_renam
     undo(ask, page)
     git(repo, "mv", "INTRO.md", "README.md")
     assert ask("/stale", {"offer": offer}).status == 409
+
+
+@pytest.mark.parametrize("page", ["/stale", "/memory/Setup"])
+def test_still_true_clears_only_the_findings_that_were_shown(ask, store, repo, git, page):
+    (repo / "deploy.yaml").write_text("replicas: 3\n")
+    git(repo, "add", "-A")
+    git(repo, "commit", "-qm", "Deploy")
+    id = store.remember("See `./README.md`. We run `replicas: 3` in `./deploy.yaml`.", title="Setup").id
+    git(repo, "rm", "-q", "README.md")
+    git(repo, "commit", "-qm", "Drop the intro")
+    form = fields(ask(page))
+    (repo / "deploy.yaml").write_text("replicas: 12\n")
+    git(repo, "commit", "-qam", "Scale up")
+    assert ask(f"/memory/{id}/confirm", form).status == 409
+    submit(ask, f"/memory/{id}/confirm", fields(ask(page)))
+    assert not store.stale().findings

@@ -33,7 +33,7 @@ def test_a_form_sent_twice_decides_once_and_a_rule_can_be_taken_back(ask, store,
     propose(store, "Builds are cached by branch.")
     form = fields(ask("/inbox")) | {"choice": "a"}
     page, repeat = submit(ask, "/inbox", form), submit(ask, "/inbox", form)
-    assert notice(page) == notice(repeat) == f"Approved “Never force-push.”. In force: {RULE}."
+    assert notice(page) == notice(repeat) == f"Approved “Never force-push”. In force: {RULE}."
     assert store.inbox().count == 1
     undo(ask, page)
     assert (store.inbox().count, rulebook.load(home)) == (2, {})
@@ -107,7 +107,10 @@ def test_a_rejected_change_no_longer_waits_and_the_memory_can_be_edited(ask, sto
     assert ("45 seconds" in file.read_text(), store.inbox().count) == (True, 0)
 
 
-def test_a_dispute_is_shown_side_by_side_and_settled_in_one_step(ask, store):
+@pytest.mark.parametrize(
+    ("key", "fates"), [("n", ("Archived", "Kept")), ("r", ("Kept", "Archived")), ("a", ("Kept", "Kept"))]
+)
+def test_a_dispute_is_shown_side_by_side_and_settled_in_one_step(ask, store, key, fates):
     old = store.remember("Search uses trigram indexes.").id
     new = store.remember("Shoppers search through Meilisearch.", force=True).id
     file = Path(store.source(new).path)
@@ -115,5 +118,53 @@ def test_a_dispute_is_shown_side_by_side_and_settled_in_one_step(ask, store):
     assert f"/inbox?id={new}" in ask(f"/memory/{old}").text
     reply = ask("/inbox")
     assert re.search("(?s)Older.*trigram.*Newer.*Meilisearch", reply.text)
-    assert "Keep only the newer" in notice(submit(ask, "/inbox", fields(reply) | {"choice": "n"}))
-    assert (store.show(old).state, store.inbox().count) == ("archived", 0)
+    said = notice(submit(ask, "/inbox", fields(reply) | {"choice": key}))
+    assert said == "{} “Search uses trigram indexes”. {} “Shoppers search through Meilisearch”.".format(*fates)
+    assert [store.show(id).state == "archived" for id in (old, new)] == [fate == "Archived" for fate in fates]
+    assert store.inbox().count == 0
+
+
+def test_a_conflict_is_settled_only_against_the_memories_that_it_showed(ask, store):
+    id = propose(store, "Releases ship on Thursday.")
+    mine = store.remember("Releases ship on Monday.").id
+    form = fields(ask("/inbox", fields(ask("/inbox")) | {"choice": "a"}))
+    later = store.remember("Releases ship on Tuesday.", force=True).id
+    assert f'name="rival:{later}"' in ask("/inbox", form | {"force": "yes"}).text
+    store.forget(later)
+    store.remember("Releases ship on Monday, after the review.", id=mine, force=True)
+    reply = ask("/inbox", form | {"supersedes": mine})
+    assert (reply.status, "after the review" in reply.text) == (409, True)
+    assert (store.show(mine).state, store.find(id)) == ("ready", None)
+
+
+def test_cues_and_rules_are_corrected_before_approval(ask, store, home):
+    id = propose(store, "Edits to live objects are lost.", enforce=["deny command: kubectl"], when=["fixing a pod"])
+    form = fields(ask("/inbox")) | {"choice": "a", "text": "Edits to live objects are lost.", "when": "path: k8s/**"}
+    refused = ask("/inbox", form | {"enforce": "nonsense"})
+    assert (refused.status, "nonsense</textarea>" in refused.text, rulebook.load(home)) == (400, True, {})
+    page = submit(ask, "/inbox", form | {"enforce": "pause command: kubectl edit"})
+    assert notice(page).endswith("In force: pause command: kubectl edit.")
+    assert f'/memory/{id}">Open it' in page.text
+    assert store.show(id).memory.when == ("path: k8s/**",)
+    assert rulebook.load(home)[id]["rules"] == ["pause command: kubectl edit"]
+
+
+def test_what_was_learned_is_shown_with_its_evidence(ask, store, samples):
+    learned = store.learn([samples / "codex"], all_projects=True).proposals
+    cards = ask("/inbox").text.split('class="card item"')[1:]
+    assert len(cards) == len(learned) > 0
+    for card, proposal in zip(cards, learned, strict=True):
+        assert f"{proposal.evidence[0].date}, codex: {proposal.evidence[0].text}" in card
+
+
+def test_a_proposal_goes_where_its_card_said(ask, store):
+    propose(store, "Builds are cached by branch.")
+    form = fields(ask("/inbox")) | {"choice": "a"}
+    store.init()
+    assert ask("/inbox", form).status == 409
+    store.reject(all=True)
+    id = propose(store, "I prefer short answers.")
+    reply = ask("/inbox")
+    assert "Applies everywhere. Only you see it." in reply.text
+    submit(ask, "/inbox", fields(reply) | {"choice": "a", "text": "Answers are three lines long."})
+    assert (store.show(id).memory.project, store.show(id).memory.visibility) == ("", "private")

@@ -39,7 +39,9 @@ def test_filters_apply_before_the_cut_and_every_list_has_a_pager(ask, store, tmp
     }
     load(store, tmp_path, [{"title": "Pond", "text": "Water."}, rare, *notes])
     (home / "wiki" / "guide.md").write_text("# Guide\n\nMany birds live here, and among them all a heron.")
-    for query in ("q=%23ops", "tag=%23ops", "q=heron+%23OPS", "q=heron&type=decision", f"q={store.show('Rare').id}"):
+    id = store.show("Rare").id
+    by_id = (f"q={id}", f"q=[{id.upper()}]", f"q={id[:7]}")
+    for query in ("q=%23ops", "tag=%23ops", "q=heron+%23OPS", "q=heron&type=decision", *by_id):
         assert titles(ask(f"/search?{query}").text) == ["Rare"], query
     assert titles(ask("/search?q=heron&type=page").text) == ["Guide"]
     for query in ("as_of=2025-04-01", "q=sighting"):

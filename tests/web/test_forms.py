@@ -80,10 +80,11 @@ def test_a_double_click_saves_and_archives_once(hands, store, gap):
     hands.type("#text", "The cap is 45 seconds.")
     hands.click(SAVE, times=2, gap=gap)
     hands.sees(".done", "Saved")
+    hands.rest()
     hands.visit(f"/memory/{id}")
     hands.click(".heading button", times=2, gap=gap)
-    hands.rest()
     hands.sees(".done", "Archived")
+    hands.rest()
     assert (store.show(id).state, len(store.history(id).revisions)) == ("archived", 3)
 
 
@@ -97,10 +98,42 @@ def test_a_doubled_decision_is_one_that_is_named_in_view_and_can_be_undone(hands
         hands.keys("aa", gap=0.15)
     else:
         hands.click(".item:focus-within button.primary", times=2, gap=0.15)
+    hands.sees(".done", "Approved “The pine service exists”")
     hands.rest()
-    hands.sees(".done", "Approved “The pine service exists.”")
     assert hands.run("document.querySelector('.done').getBoundingClientRect().top") >= 0
     assert (store.inbox().count, store.status().memories) == (7, 1)
     hands.click(".done button")
     hands.sees(".done", "Undone")
     assert (store.inbox().count, store.status().memories) == (8, 0)
+
+
+def test_a_repeat_that_lands_on_the_next_page_decides_nothing_but_a_later_one_does(hands, store):
+    for tree in ("ash", "birch", "cedar"):
+        store.acting_as("agent").remember(f"The {tree} service exists.", learned=True, force=True)
+    hands.visit("/inbox")
+    hands.until("document.activeElement.matches('.item')")
+    hands.keys("a")
+    hands.sees(".done", "ash")
+    hands.until("document.activeElement.matches('.item')")
+    hands.keys("a")
+    hands.rest()
+    assert store.inbox().count == 2
+    hands.keys("a")
+    hands.sees(".done", "birch")
+
+
+def test_a_proposal_is_corrected_by_keyboard_and_the_correction_outlives_another_decision(hands, store):
+    agent = store.acting_as("agent")
+    id = agent.remember("Migrations lock the tabel.", learned=True).id
+    agent.remember("Builds are cached by branch.", learned=True)
+    hands.visit("/inbox")
+    hands.until("document.activeElement.matches('.item')")
+    hands.keys("e")
+    hands.until("(document.activeElement.select(), true)")
+    hands.keys("Migrations lock the table.")
+    hands.click(".item + .item [value=r]")
+    hands.sees(".done", "Rejected “Builds")
+    hands.rest()
+    hands.click(".item button.primary")
+    hands.sees(".done", "Approved “Migrations lock the table”")
+    assert text_of(store, id) == "Migrations lock the table."

@@ -1,7 +1,11 @@
 """Approve and reject: their options and results."""
 
+from collections.abc import Mapping
+from dataclasses import field
+
 from holdtrue.model.frozen import frozen
 from holdtrue.model.result import Result
+from holdtrue.model.text import Strings
 from holdtrue.writing.replies import Candidate, Contradiction
 
 
@@ -12,7 +16,8 @@ class Terms:
     to_lines: bool = False
     supersedes: tuple[str, ...] = ()
     force: bool = False
-    text: str = ""  # a correction
+    corrections: Mapping[str, Strings] = field(default_factory=dict)  # by the argument of `remember`
+    rivals: Mapping[str, str] | None = None  # the versions of the memories that a conflict showed
     shown: bool = False  # whether the caller named the version that the user saw
 
 

@@ -19,7 +19,8 @@ def stored(session: Session, record: Record, verdict: str, before: Record | None
 
 def unsettled(id: str, rivals: tuple[Candidate, ...], terms: Terms) -> Decision | None:
     """The refusal, if the user has yet to say what becomes of one of these. It lists them all."""
-    if terms.force or all(rival.id in terms.supersedes for rival in rivals):
+    were_shown = terms.rivals is None or all(rival.id in terms.rivals for rival in rivals)
+    if were_shown and (terms.force or all(rival.id in terms.supersedes for rival in rivals)):
         return None
     next_step = (
         f"It still waits. Run `holdtrue review approve {id}` with `--supersedes ID` for each memory that it "

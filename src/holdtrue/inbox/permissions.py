@@ -32,8 +32,8 @@ def require_approvable(session: Session, waiting: Waiting, terms: Terms, acknowl
     item = waiting.item
     if item.warning:
         session.require_user(f"approve {item.id}, which carries a warning")
-    if terms.text and not item.correctable:
-        raise HoldtrueError("not_correctable", f"{item.id} takes no corrected text.", "Approve it, then edit it.")
+    if (terms.corrections and not item.correctable) or ("enforce" in terms.corrections and not item.rules):
+        raise HoldtrueError("not_correctable", f"{item.id} takes no such correction.", "Approve it, then edit it.")
     if terms.to_lines and (item.has_rules or not waiting.proposed):
         raise HoldtrueError("bad_destination", f"{item.id} is not a plain proposal.", "Approve it without `--to`.")
     if terms.to_lines and item.warning and not acknowledge:

@@ -103,31 +103,39 @@ def approve(
     all: bool = False,
     to: str | None = None,
     text: str | None = None,
+    when: Strings = None,
+    enforce: Strings = None,
     supersedes: Strings = None,
     force: bool = False,
     acknowledge: bool = False,
     seen: Mapping[str, str] | None = None,
+    rivals: Mapping[str, str] | None = None,
     dry_run: bool = False,
 ) -> Decided:
     """Save a proposal, trust a record, put rules in force or release them, or confirm that a memory still holds.
 
     `all` leaves out rules and warnings. `seen` maps ids to the `version` that was shown, and refuses any other.
-    `text` corrects one proposal first. `supersedes` or `force` settles a conflict. `to="lines"` saves a proposal
-    as a line, which for one with a warning takes `acknowledge`.
+    `text`, `when` and `enforce` correct one proposal first. `supersedes` or `force` settles a conflict, and `rivals`
+    maps the memories that it showed to their versions. `to="lines"` saves a proposal as a line, which for one with
+    a warning takes `acknowledge`.
     """
-    if text is not None and (all or len(as_list(ids)) > 1):
-        raise HoldtrueError("one_id", "A corrected text is for one proposal.", "Give its id alone.")
+    given = {"text": text, "when": when, "enforce": enforce}
+    corrections = {name: value for name, value in given.items() if value is not None}
+    if corrections and (all or len(as_list(ids)) > 1):
+        raise HoldtrueError("one_id", "A correction is for one proposal.", "Give its id alone.")
     if text is not None and not text.strip():
         raise HoldtrueError("empty_text", "The corrected text is empty.", "Give the text, or reject the proposal.")
     terms = Terms(
         to_lines=one_of("destination", to or "memories", ("memories", "lines")) == "lines",
         supersedes=as_list(supersedes),
         force=force,
-        text=text or "",
+        corrections=corrections,
+        rivals=rivals,
         shown=bool(seen) and set(as_list(ids)) <= set(seen or ()),
     )
     with session.locked():
         chosen, skipped = _choose(session, as_list(ids), all, seen or {})
+        _require_as_shown(session, rivals or {})
         if all and terms.to_lines:
             chosen = [waiting for waiting in chosen if waiting.proposed]
         for waiting in chosen:
@@ -156,6 +164,14 @@ def reject(
             if not waiting.proposed:
                 permissions.require_in_person(session, waiting)
         return Decided(tuple(waiting.reject(session, plan) for waiting in chosen), skipped, dry_run or None)
+
+
+def _require_as_shown(session: Session, versions: Mapping[str, str]) -> None:
+    for id, version in versions.items():
+        if (entry := session.require(id)).digest != version:
+            state = "was archived" if entry.record.archived else f"now says {shown(entry.record.text, 300)}"
+            cause = f"The memory that it conflicted with changed after it was shown. It {state}."
+            raise OutdatedError("outdated", cause, "Decide again.")
 
 
 def _choose(

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from itertools import chain, islice
 
-from holdtrue.index import browse
+from holdtrue.index import browse, lookup
 from holdtrue.index.eligibility import View
 from holdtrue.index.entry import Entry
 from holdtrue.index.places import Filter
@@ -55,8 +55,8 @@ def search(
     query, typed_tags = _without_tags(session, view, limits.check_text("query", query))
     wanted = Filter((*tags, *typed_tags), "" if type == "page" else type)
     view = view.of("page") if type == "page" else view.of("memory") if type else view
-    if named := session.catalog.get(view.with_retired(), query.strip()):
-        return Results(query=query, others=(named,))
+    if named := _by_id(session, view.with_retired(), query):
+        return Results(query=named.record.id, others=(named,))
     query = _completed(session, view.with_retired() if retired or day else view, query)
     if retired:
         found = _matching(session, view.with_retired(), wanted, terms(query), retired_by=day or view.today)
@@ -69,6 +69,16 @@ def search(
         return _paged(Results(query="", time=Time(as_of=day)), found, page)
     listed = browse.newest(session.catalog, view, wanted, (page - 1) * PAGE_SIZE, PAGE_SIZE + 1)
     return _paged(Results(query=""), iter(listed), 1)
+
+
+def _by_id(session: Session, view: View, query: str) -> Entry | None:
+    """The record whose id this is, also in the brackets of a brief, or whose id starts with what is no known word."""
+    name = query.strip(" []`'\".,")
+    if entry := session.catalog.get(view, name) or session.catalog.get(view, name.lower()):
+        return entry
+    if not name.isalnum() or browse.completions(session.catalog, fold(name), 1):
+        return None
+    return session.catalog.get(view, lookup.spelt_out(session.catalog, view, name.lower()))
 
 
 def _asked(session: Session, view: View, wanted: Filter, query: str, day: str, page: int) -> Results:

@@ -1,6 +1,6 @@
 """Acting on a finding of `stale`: saving its rewrite, or saying that the memory is still true."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -22,6 +22,7 @@ from holdtrue.model.result import Result
 from holdtrue.model.text import as_list
 from holdtrue.session import Folder, Session, operation
 from holdtrue.store.plan import Plan
+from holdtrue.writing.history import OutdatedError
 
 
 @frozen
@@ -61,8 +62,13 @@ def accept_rewrite(session: Session, finding: Finding) -> bool:
 
 
 @operation
-def confirm(session: Session, id: str, *, project: Folder | None = None) -> Confirmed:
-    """Say that a memory is still true of the code as it is now. That clears its findings until the next change."""
+def confirm(
+    session: Session, id: str, *, seen: Collection[str] | None = None, project: Folder | None = None
+) -> Confirmed:
+    """Say that a memory is still true of the code as it is now. That clears its findings until the next change.
+
+    `seen` lists the stale paths and the changes that were shown, and refuses if there are others.
+    """
     session = session.at(project)
     with session.writing() as plan:
         entry = session.require(id)
@@ -70,6 +76,10 @@ def confirm(session: Session, id: str, *, project: Folder | None = None) -> Conf
         _require_checkout(session, entry.record)
         if not (finding := _look(session, entry).finding):
             return Confirmed("unchanged", entry.record.id, entry.record.name)
+        found = (*(lost.path for lost in finding.stale_paths), *finding.changed)
+        if seen is not None and (unseen := [one for one in found if one not in seen]):
+            cause = f"The code changed again after that was shown: {'; '.join(unseen)}."
+            raise OutdatedError("outdated", cause, "Look at the memory's findings again.")
         record = replace(entry.record, anchors=anchoring.afresh(session, entry.record))
         remaining = [one for one in _look(session, replace(entry, record=record)).checked if _is_alarm(one)]
         record = replace(record, anchors=as_list((*record.anchors, *map(confirmation, remaining))), updated_at=plan.now)

@@ -14,6 +14,7 @@ class Step:
     tone: str  # good or warn
     undo: Undo | None
     undone_address: str
+    opens: str  # the address of what it made, if that is another page
 
 
 class Steps(dict[str, Step]):

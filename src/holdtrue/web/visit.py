@@ -117,11 +117,13 @@ class Visit:
     def redirect(self, path: str, **query: object) -> Response:
         return RedirectResponse(self.address(path, **query), 303)
 
-    def done(self, address: str, outcome: str, notice: str, tone: str = "good", *, undone: str = "") -> Response:
+    def done(
+        self, address: str, outcome: str, notice: str, tone: str = "good", *, undone: str = "", opens: str = ""
+    ) -> Response:
         """After a change, go to `address`, which shows the notice and offers undo. That leads to `undone`, if given."""
         key = self.form_key
         with_notice = f"{address}{'&' if '?' in address else '?'}{urlencode({'done': outcome, 'step': key})}"
-        self.site.steps.add(key, Step(with_notice, notice, tone, self.undo or None, undone or address))
+        self.site.steps.add(key, Step(with_notice, notice, tone, self.undo or None, undone or address, opens))
         return RedirectResponse(with_notice, 303)
 
 
@@ -150,7 +152,6 @@ class Routes(list[Route]):
 def _route(path: str, handler: Handler, method: str, lane: str = "site") -> Route:
     async def endpoint(request: Request) -> Response:
         # A workspace has a site for each member, and hands it over with the request.
-        # A workspace has a site for each member.
         site: Site = request.scope.get("site") or getattr(request.app.state, lane)
         visit = Visit(site, {})
         try:

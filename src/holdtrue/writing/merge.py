@@ -1,4 +1,4 @@
-"""Merging one memory into another. The one that stays takes over the other's tags, cues, links and edges."""
+"""Merging one memory into another. The one that stays takes over the other's tags, cues, aliases and edges."""
 
 from dataclasses import replace
 
@@ -59,7 +59,10 @@ def taking_over(session: Session, plan: Plan, keeper: Entry, other: Entry, recor
     if publishes(keeper, other):
         return record
     return replace(
-        record, tags=as_list((*record.tags, *other.record.tags)), when=as_list((*record.when, *other.record.when))
+        record,
+        tags=as_list((*record.tags, *other.record.tags)),
+        when=as_list((*record.when, *other.record.when)),
+        aliases=as_list((*record.aliases, *other.record.aliases)),
     )
 
 

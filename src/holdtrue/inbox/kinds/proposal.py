@@ -80,21 +80,28 @@ class Proposed(Waiting):
             when=tuple(proposal.request.get("when", ())),
             choices=(APPROVE, REJECT) if self.kind == "rule" or replaced else (APPROVE, _AS_A_LINE, REJECT),
             correctable=True,
-            version=digest(self.id + "".join(entry.digest for entry in replaced)) if replaced else self.id,
+            version=digest(" ".join((self.id, record.scope, record.visibility, *(entry.digest for entry in replaced)))),
         )
 
     def approve(self, session: Session, plan: Plan, terms: Terms) -> Decision:
         if not (terms.shown or terms.force):
             self._require_nothing_changed()
-        proposal = self.proposal
-        if terms.text:
-            proposal = replace(proposal, request={**proposal.request, "text": terms.text})
+        proposal = self._corrected(terms) if terms.corrections else self.proposal
         save = self._save_as_line if terms.to_lines else self._save_as_memory
         return save(self._where_proposed(session), plan, proposal, terms)
 
     def reject(self, session: Session, plan: Plan) -> Decision:
         proposals.reject(plan, self.proposal)
         return self.rejected()
+
+    def _corrected(self, terms: Terms) -> Proposal:
+        """It still goes where its card says, whatever would be guessed from the new words."""
+        request = self.proposal.request
+        checked = Request.checked(**{"text": "", **request, **terms.corrections})
+        corrected = {name: getattr(checked, name) for name in terms.corrections}
+        if self.item.scope and not request.get("id"):
+            corrected |= {"type": self.item.type, "scope": self.item.scope, "visibility": self.item.visibility}
+        return replace(self.proposal, request=request | corrected)
 
     def _save_as_memory(self, session: Session, plan: Plan, proposal: Proposal, terms: Terms) -> Decision:
         from holdtrue.inbox import conflicts  # a brief must not wait for the gates to load
@@ -118,7 +125,7 @@ class Proposed(Waiting):
         plan.log("approved", self.id, proposal.origin)
         if saved.action == "duplicate":
             return Decision(self.id, "duplicate", saved.id, candidates=saved.duplicate_candidates)
-        rules = proposal.rules or (self.in_force if saved.action == "updated" else ())
+        rules = tuple(plan.rules_in_force().get(saved.id, {}).get("rules", ()))
         return replace(self.approved(saved.id, rules), possible_contradictions=saved.possible_contradictions)
 
     def _as_rules_of(self, stored: Record, proposal: Proposal) -> Proposal:

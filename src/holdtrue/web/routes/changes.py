@@ -73,7 +73,8 @@ def revert(visit: Visit) -> Response:
 @routes.post("/memory/{id}/confirm")
 def confirm(visit: Visit) -> Response:
     with _as_seen(visit) as record:
-        cleared = mend.confirm(visit.session, record.id).cleared
+        seen = visit["findings"].splitlines() if "findings" in visit.values else None
+        cleared = mend.confirm(visit.session, record.id, seen=seen).cleared
     notice = f"“{record.name}” is still true. Cleared: {'; '.join(cleared)}." if cleared else "It had no finding."
     return visit.done(visit.address("/stale" if visit["stale"] else path_of(record.id)), "confirmed", notice)
 

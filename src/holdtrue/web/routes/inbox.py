@@ -9,11 +9,12 @@ from holdtrue.inbox.choices import Decision
 from holdtrue.inbox.item import APPROVE, REJECT, Choice, Item
 from holdtrue.learning import preview
 from holdtrue.model.errors import HoldtrueError
-from holdtrue.model.text import counted, one_line, shorten
+from holdtrue.model.text import as_list, counted, one_line, shorten
+from holdtrue.web.routes.memory import path_of
 from holdtrue.web.visit import Routes, Visit
 
 routes = Routes()
-_PAGE_SIZE = 15
+_PAGE_SIZE = 20  # what `learn` proposes at a time
 _OUTCOMES = {
     "approved": "Approved {}.",
     "rejected": "Rejected {}.",
@@ -63,6 +64,7 @@ def decide(visit: Visit) -> Response:
         _notice(visit, item, choice, decision),
         tone="warn" if decision.possible_contradictions else "good",
         undone=visit.address("/inbox", id=item.id),
+        opens=visit.address(path_of(decision.saved_as)) if decision.saved_as else "",
     )
 
 
@@ -85,7 +87,16 @@ def _choice(visit: Visit, item: Item) -> Choice:
 
 
 def _rivals(visit: Visit, fate: str) -> list[str]:
-    return [name.removeprefix("rival:") for name in visit.values if name.startswith("rival:") and visit[name] == fate]
+    return [id for id, chosen in _prefixed(visit, "rival:").items() if chosen == fate]
+
+
+def _prefixed(visit: Visit, prefix: str) -> dict[str, str]:
+    return {name.removeprefix(prefix): value for name, value in visit.values.items() if name.startswith(prefix)}
+
+
+def _corrected_lines(visit: Visit, name: str, shown: tuple[str, ...]) -> tuple[str, ...] | None:
+    typed = as_list(visit[name].splitlines())
+    return typed if name in visit.values and typed != shown else None
 
 
 def _decided(visit: Visit, item: Item, choice: Choice) -> review.Decided:
@@ -93,28 +104,42 @@ def _decided(visit: Visit, item: Item, choice: Choice) -> review.Decided:
     if choice.action == "reject":
         return review.reject(visit.session, [item.id], seen=seen)
     is_corrected = "text" in visit.values and visit["text"].split() != item.text.split()
+    is_settling = bool(visit["supersedes"] or visit["force"] or visit["settle"])
     return review.approve(
         visit.session,
         [item.id],
         seen=seen,
         to=choice.to,
         text=visit["text"] if is_corrected else None,
+        when=_corrected_lines(visit, "when", item.when),
+        enforce=_corrected_lines(visit, "enforce", item.rules),
         supersedes=choice.supersedes,
         force=bool(visit["force"] or (visit["settle"] and _rivals(visit, "keep"))),
+        rivals=(_prefixed(visit, "shown:") or None) if is_settling else None,
         acknowledge=True,  # the card shows any warning
     )
 
 
 def _notice(visit: Visit, item: Item, choice: Choice, decision: Decision) -> str:
     words = visit["text"] if choice.action == "approve" and visit["text"].strip() else item.text
-    name = f"“{shorten(one_line(words or item.title or item.id), 70)}”"
+    name = _quoted(words or item.title or item.id)
     is_plain = choice.label in (APPROVE.label, REJECT.label, "Archive") or decision.action == "duplicate"
     sentences = [_OUTCOMES.get(decision.action, "Decided {}.").format(name) if is_plain else f"{choice.label}: {name}."]
-    if choice.supersedes:
+    if item.kind == "dispute":
+        sentences = _settled(item, (item.id,) if choice.action == "reject" else choice.supersedes)
+    elif choice.supersedes:
         sentences.append(f"It replaced {counted(len(choice.supersedes), 'memory', 'memories')}.")
     if decision.rules:
         sentences.append(f"In force: {'; '.join(decision.rules)}.")
     if decision.released:
         sentences.append(f"Released: {'; '.join(decision.released)}.")
-    sentences += (f"It may contradict “{doubt.title}”." for doubt in decision.possible_contradictions)
+    sentences += (f"It may contradict {_quoted(doubt.title)}." for doubt in decision.possible_contradictions)
     return " ".join(sentences)
+
+
+def _settled(dispute: Item, archived: tuple[str, ...]) -> list[str]:
+    return [f"{'Archived' if side.id in archived else 'Kept'} {_quoted(side.text)}." for side in dispute.sides]
+
+
+def _quoted(words: str) -> str:
+    return f"“{shorten(one_line(words).removesuffix('.'), 70)}”"

@@ -1,35 +1,12 @@
 // Forms that change something: sent once however they are pressed, and never losing what was typed.
 const root = document.body.dataset.root;
-const REPEAT_MS = 700; // longer than a double click
 const DRAFT_MS = 7 * 24 * 3600 * 1000;
 const DRAFT = `draft:${document.body.dataset.member}:`;
-const NOT_TYPED = ["once", "at", "kind"];
+const NOT_TYPED = /^(once|at|kind|shown:.*)$/;
 
-function read(storage, key) {
-  try {
-    return JSON.parse(storage.getItem(key));
-  } catch {
-    return null;
-  }
-}
+const read = (key) => JSON.parse(localStorage.getItem(key));
 
-// The second half of a double click or double key may land on the next page, where it would decide something else.
-let gesture = null;
-export function isRepeat(now) {
-  const sent = read(sessionStorage, "gesture");
-  gesture = { ...now, at: Date.now() };
-  if (!sent || gesture.at - sent.at > REPEAT_MS) return false;
-  return now.key ? now.key === sent.key : Math.hypot(now.x - sent.x, now.y - sent.y) < 6;
-}
-
-function ignoreRepeatedClick(event) {
-  if (event.detail && isRepeat({ x: event.clientX, y: event.clientY })) {
-    event.preventDefault();
-    event.stopPropagation();
-  }
-}
-
-const fieldsOf = (form) => [...form.elements].filter((field) => field.name && field.tagName !== "BUTTON" && field.type !== "radio" && !NOT_TYPED.includes(field.name));
+const fieldsOf = (form) => [...form.elements].filter((field) => field.name && field.tagName !== "BUTTON" && field.type !== "radio" && !NOT_TYPED.test(field.name));
 
 function keepDraft(form) {
   const values = Object.fromEntries(fieldsOf(form).map((field) => [field.name, field.value]));
@@ -38,7 +15,7 @@ function keepDraft(form) {
 
 // A draft brings its own version back with it, so it is refused if the memory has changed meanwhile.
 function restoreDraft(form) {
-  const draft = read(localStorage, DRAFT + form.dataset.draft);
+  const draft = read(DRAFT + form.dataset.draft);
   const differing = fieldsOf(form).filter((field) => draft && field.name in draft.values && field.value !== draft.values[field.name]);
   if (!differing.some((field) => field.type !== "hidden")) return;
   for (const field of differing) {
@@ -61,7 +38,7 @@ function dropOldDrafts() {
   if (sent && document.querySelector(".done")) localStorage.removeItem(DRAFT + sent);
   sessionStorage.removeItem("sent");
   for (const key of Object.keys(localStorage).filter((name) => name.startsWith("draft:"))) {
-    if (!(Date.now() - read(localStorage, key)?.at < DRAFT_MS)) localStorage.removeItem(key);
+    if (!(Date.now() - read(key)?.at < DRAFT_MS)) localStorage.removeItem(key);
   }
 }
 
@@ -74,7 +51,6 @@ async function send(event) {
   if (form.method !== "post") return;
   if (state === "checked") return (state = "sent");
   if (state !== "idle") return event.preventDefault();
-  sessionStorage.setItem("gesture", JSON.stringify(gesture));
   if (!form.dataset.draft) return (state = "sent");
   event.preventDefault();
   state = "checking";
@@ -91,6 +67,5 @@ async function send(event) {
 
 dropOldDrafts();
 document.querySelectorAll("form[data-draft]").forEach(watchDraft);
-document.addEventListener("click", ignoreRepeatedClick, true);
 document.addEventListener("submit", send);
 addEventListener("pageshow", () => (state = "idle"));

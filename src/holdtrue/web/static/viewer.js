@@ -1,5 +1,5 @@
 // Keys, local times and search as you type. Every form also works without this script.
-import { isRepeat } from "./forms.js";
+import "./forms.js";
 
 const root = document.body.dataset.root;
 const all = (selector, within = document) => [...within.querySelectorAll(selector)];
@@ -77,7 +77,6 @@ function onKey(event) {
   if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) return typing?.form?.requestSubmit(typing.form.querySelector("button.primary"));
   if (event.ctrlKey || event.metaKey || event.altKey) return;
   if (event.key === "Escape") return typing?.blur();
-  if (!typing && isRepeat({ key: event.key })) return event.preventDefault();
   const inList = event.target.matches("[type=search], a[data-stop]");
   const by = (inList && { ArrowDown: 1, ArrowUp: -1 }[event.key]) || (!typing && { j: 1, k: -1 }[event.key]);
   if (by) step(by);
