@@ -31,6 +31,7 @@ def test_the_survivor_of_a_merge_has_everything_of_both(ask, store, cli, surface
     store.link("Wipe", "Cause", rel="derived-from")
     store.link("Cause", "Wipe", rel="contradicts")
     store.link("Wipe", "ops/**", rel="governs")
+    store.link("Wipe", "db/**", rel="refuses-a-write")
     if surface == "viewer":
         form = fields(ask(f"/memory/{kept}/merge?other={dropped}"))
         submit(ask, f"/memory/{kept}/merge", form | {"text": "Other words altogether."})
@@ -45,7 +46,7 @@ def test_the_survivor_of_a_merge_has_everything_of_both(ask, store, cli, surface
     assert "purge" in shown.memory.aliases
     assert linked(shown.links) == {("Cron", "relates-to"), ("Cause", "derived-from")}
     assert linked(shown.backlinks) >= {("A", "links-to"), ("B", "links-to"), ("Cause", "contradicts")}
-    assert [edge.target for edge in shown.paths] == ["ops/**"]
+    assert {edge.target for edge in shown.paths} == {"ops/**", "db/**"}
     assert dropped in store.history(kept).revisions[-1].diff
 
 
@@ -151,7 +152,8 @@ def test_cues_rules_and_dates_are_set_and_cleared(ask, store, home):
     assert store.show(id).memory.when == ("command: kubectl edit", "fixing a pod, quickly")
     assert ("fixing a pod" in page.text, rulebook.load(home)[id]["rules"]) == (True, ["pause command: kubectl edit"])
     assert ask(f"/memory/{id}/edit", fields(ask(f"/memory/{id}/edit")) | {"enforce": "nonsense"}).status == 400
-    edit(ask, id, when="", enforce="", expires_at="")
+    assert notice(page).endswith("In force: pause command: kubectl edit.")
+    assert notice(edit(ask, id, when="", enforce="", expires_at="")).endswith("Released: pause command: kubectl edit.")
     assert (store.show(id).memory.when, store.show(id).memory.expires_at, rulebook.load(home)) == ((), "", {})
 
 
@@ -167,6 +169,14 @@ def test_the_stale_page_shows_edits_takes_still_true_and_refuses_an_undone_renam
     undo(ask, page)
     git(repo, "mv", "INTRO.md", "README.md")
     assert ask("/stale", {"offer": offer}).status == 409
+
+
+def test_a_memorys_page_waits_for_its_code_checks(ask, store, repo, git, monkeypatch):
+    id = store.remember("The intro is in `./README.md`.").id
+    git(repo, "mv", "README.md", "INTRO.md")
+    git(repo, "commit", "-qm", "Rename the intro")
+    monkeypatch.setenv("HOLDTRUE_CHECKS_MS", "1")
+    assert "INTRO.md" in ask(f"/memory/{id}").text
 
 
 @pytest.mark.parametrize("page", ["/stale", "/memory/Setup"])

@@ -15,6 +15,11 @@ def propose(store, text, **options):
     return store.acting_as("agent").remember(text, learned=True, **options).id
 
 
+def dispute(store, new, old):
+    file = Path(store.source(new).path)
+    file.write_text(file.read_text().replace("---\n", f'---\nreview_note: "It may contradict {old} (0.91)."\n', 1))
+
+
 @pytest.fixture
 def teammate(store, repo, git):
     """teammate(file, text) commits a file, as a pull would bring it."""
@@ -35,7 +40,8 @@ def test_a_form_sent_twice_decides_once_and_a_rule_can_be_taken_back(ask, store,
     page, repeat = submit(ask, "/inbox", form), submit(ask, "/inbox", form)
     assert notice(page) == notice(repeat) == f"Approved “Never force-push”. In force: {RULE}."
     assert store.inbox().count == 1
-    undo(ask, page)
+    undone = ask(undo(ask, page).headers["location"])
+    assert notice(undone) == f"Undone: Approved “Never force-push”. Released: {RULE}."
     assert (store.inbox().count, rulebook.load(home)) == (2, {})
 
 
@@ -46,6 +52,14 @@ def test_a_rejection_is_undone_but_never_over_a_later_change(ask, store):
     store.remember("Builds are cached by commit.", id=id)
     assert undo(ask, page).status == 409
     assert store.show(id).memory.text == "Builds are cached by commit."
+
+
+def test_what_was_decided_elsewhere_is_not_decided_again(ask, store):
+    id = propose(store, "Builds are cached by branch.")
+    form = fields(ask("/inbox")) | {"choice": "a"}
+    store.reject(id)
+    assert "no longer waits" in ask("/inbox", form).text
+    assert store.status().memories == 0
 
 
 def test_approval_after_an_edit_is_refused_with_the_new_state(ask, store):
@@ -113,8 +127,7 @@ def test_a_rejected_change_no_longer_waits_and_the_memory_can_be_edited(ask, sto
 def test_a_dispute_is_shown_side_by_side_and_settled_in_one_step(ask, store, key, fates):
     old = store.remember("Search uses trigram indexes.").id
     new = store.remember("Shoppers search through Meilisearch.", force=True).id
-    file = Path(store.source(new).path)
-    file.write_text(file.read_text().replace("---\n", f'---\nreview_note: "It may contradict {old} (0.91)."\n', 1))
+    dispute(store, new, old)
     assert f"/inbox?id={new}" in ask(f"/memory/{old}").text
     reply = ask("/inbox")
     assert re.search("(?s)Older.*trigram.*Newer.*Meilisearch", reply.text)
@@ -122,6 +135,20 @@ def test_a_dispute_is_shown_side_by_side_and_settled_in_one_step(ask, store, key
     assert said == "{} “Search uses trigram indexes”. {} “Shoppers search through Meilisearch”.".format(*fates)
     assert [store.show(id).state == "archived" for id in (old, new)] == [fate == "Archived" for fate in fates]
     assert store.inbox().count == 0
+
+
+def test_a_chain_of_disputes_is_settled_from_the_newest_and_each_side_says_who_sees_it(ask, store):
+    store.init()
+    first = store.remember("Search uses trigram indexes.").id
+    second = store.remember("Shoppers search through Meilisearch.", force=True).id
+    third = store.remember("Typesense answers every query.", force=True, visibility="private").id
+    dispute(store, second, first)
+    dispute(store, third, second)
+    reply = ask("/inbox")
+    assert re.search("(?s)Older.*Meilisearch.*Everyone with.*Newer.*Typesense.*Only you", reply.text)
+    assert "trigram" not in reply.text
+    page = submit(ask, "/inbox", fields(reply) | {"choice": "r"})
+    assert re.search("(?s)Older.*trigram.*Newer.*Meilisearch", page.text)
 
 
 def test_a_conflict_is_settled_only_against_the_memories_that_it_showed(ask, store):

@@ -72,3 +72,12 @@ def test_receipts_list_every_memory_and_do_not_count_what_never_arrived(ask, sto
         True,
         True,
     )
+
+
+def test_a_long_receipt_leads_to_all_its_memories(ask, store, tmp_path):
+    load(store, tmp_path, [{"title": f"Note {n}", "text": f"Fact {n}."} for n in range(60)])
+    usage.record(
+        str(store.home), "brief", surface="hook", ids=[store.require(f"Note {n}").record.id for n in range(60)]
+    )
+    assert 'all=yes">All 60<' in ask("/receipts").text
+    assert len(re.findall(r">Note \d+<", ask("/receipts?all=yes").text)) == 60

@@ -47,8 +47,8 @@ class Tally:
         return len(self.neighbours.get(row, ()))
 
     def best_linked(self) -> list[int]:
-        neighbours = self.neighbours
-        return sorted(sorted(neighbours), key=lambda row: -len(neighbours[row]))
+        degrees = dict(zip(self.neighbours, map(len, self.neighbours.values()), strict=True))
+        return sorted(sorted(degrees), key=degrees.__getitem__, reverse=True)
 
     def within(self, start: int, depth: int) -> list[int]:
         """The rows within `depth` links of one, the nearest first."""

@@ -36,6 +36,7 @@ class Side(Result):
     title: str
     text: str
     at: str = ""
+    reach: str = ""
 
 
 @frozen(kw_only=True)

@@ -29,7 +29,7 @@ CREATE TABLE retractions (entry TEXT, row INT, PRIMARY KEY (entry, row)) WITHOUT
 CREATE INDEX retractions_by_row ON retractions (row);
 """
 LINKS_TO = "links-to"  # the label of a link in the text
-INHERITED = (GOVERNS, RELATES_TO)  # labels that a successor takes over as the subject, too
+INHERITED = (*PATH_LABELS, RELATES_TO)  # labels that a successor takes over as the subject, too
 _IN = "IN (SELECT value FROM json_each(?))"
 _RETRACTED = """EXISTS (SELECT 1 FROM retractions x CROSS JOIN records taker ON taker.row = x.row
     WHERE x.entry = records.id AND taker.tree = records.tree AND taker.type = records.type
@@ -158,7 +158,9 @@ class Graph:
             "SELECT l.row, r.project, l.subject, l.subject_key, l.rel, l.target, l.target_key "
             f"FROM links l CROSS JOIN records r ON r.row = l.row WHERE {where}"
         )
-        for row, project, subject, subject_key, rel, target, target_key in self._db.execute(query, values).fetchall():
+        links = self._db.execute(query, values).fetchall()
+        resolver.read(link[0] for link in links)
+        for row, project, subject, subject_key, rel, target, target_key in links:
             log = Node(row, "", "edge", project)
             tail = resolver.named(subject, log, subject_key) if subject else resolver.node(row)
             tails = (resolver.succession(tail) if subject and rel in INHERITED else [tail]) if tail else []

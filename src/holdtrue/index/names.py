@@ -80,6 +80,12 @@ class Resolver:
             self._by_row[row] = next(iter(self._select("nodes n", "n.row = ?", row)), None)
         return self._by_row[row]
 
+    def read(self, rows: Iterable[int]) -> None:
+        """Fetch these nodes in one query, ahead of `node`."""
+        if len(missing := set(rows) - self._by_row.keys()) > 1:
+            found = self._select("json_each(?) j CROSS JOIN nodes n ON n.row = j.value", "1", json.dumps([*missing]))
+            self._by_row |= dict.fromkeys(missing) | {node.row: node for node in found}
+
     def candidates(self, wanted: str) -> list[Node]:
         if wanted not in self._by_key:
             self._by_key[wanted] = self._select("names k CROSS JOIN nodes n USING (row)", "k.key = ?", wanted)

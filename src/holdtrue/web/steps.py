@@ -11,6 +11,7 @@ _KEPT = 50
 class Step:
     address: str  # where the form led, and where a repeat of it leads
     notice: str
+    rules: str  # what it put in force or released, as sentences
     tone: str  # good or warn
     undo: Undo | None
     undone_address: str

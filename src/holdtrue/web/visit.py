@@ -5,7 +5,8 @@ import os
 import secrets
 import time
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from typing import Any, TypeVar
 from urllib.parse import parse_qsl, urlencode
 
@@ -22,6 +23,7 @@ from holdtrue.model.frozen import frozen
 from holdtrue.model.text import digest
 from holdtrue.recall import browsing
 from holdtrue.session import Session, operation
+from holdtrue.store import rulebook
 from holdtrue.store.files import unix_lines
 from holdtrue.web.steps import Step, Steps
 from holdtrue.writing.undo import Undo
@@ -46,7 +48,7 @@ class Site:
     root: str
     templates: Environment
     steps: Steps = field(default_factory=Steps)
-    _kept: dict[str, tuple[object, float, Any]] = field(default_factory=dict)
+    results: dict[str, tuple[object, float, Any]] = field(default_factory=dict)  # see `Visit.kept`
     _own: dict[type, Any] = field(default_factory=dict)
 
     def own(self, kind: type[T]) -> T:
@@ -54,25 +56,14 @@ class Site:
         instance: T = self._own.setdefault(kind, kind())
         return instance
 
-    def kept(self, name: str, compute: Callable[[], T], *, seconds: float = float("inf")) -> T:
-        """A result that takes a pass over the store, kept until the store changes, or for `seconds`."""
-        version, at, value = self._kept.get(name, (None, 0.0, None))
-        if version != (now := browsing.version(self.session)) or time.monotonic() - at > seconds:
-            value = compute()
-            self._kept[name] = now, time.monotonic(), value
-        result: T = value
-        return result
-
 
 @frozen
 class Visit:
     site: Site
+    session: Session
     values: dict[str, str]  # from the path, and the form or the query
     undo: Undo | None = None  # of a POST: what it has written so far
-
-    @property
-    def session(self) -> Session:
-        return self.site.session if self.undo is None else self.undo.watching(self.site.session)
+    rules_before: frozenset[tuple[str, str]] = frozenset()  # of a POST: those in force as it began
 
     @property
     def form_key(self) -> str:
@@ -97,9 +88,18 @@ class Visit:
         number = min(self.number("page"), last)
         return items[(number - 1) * size : number * size], number, number < last
 
+    def kept(self, name: str, compute: Callable[[], T], *, seconds: float = float("inf")) -> T:
+        """A result that takes a pass over the store, kept until the store changes, or for `seconds`."""
+        version, at, value = self.site.results.get(name, (None, 0.0, None))
+        if version != (now := browsing.version(self.session)) or time.monotonic() - at > seconds:
+            value = compute()
+            self.site.results[name] = now, time.monotonic(), value
+        result: T = value
+        return result
+
     def waiting(self) -> int:
         """How much is in the inbox. A change to the project's settings reaches it without touching the index."""
-        return self.site.kept("waiting", lambda: review.count(self.session, self.session.view()), seconds=5)
+        return self.kept("waiting", lambda: review.count(self.session, self.session.view()), seconds=5)
 
     def page(self, template: str, error: HoldtrueError | None = None, /, **values: object) -> Response:
         """A page, headed by `error` if there is one."""
@@ -120,10 +120,15 @@ class Visit:
     def done(
         self, address: str, outcome: str, notice: str, tone: str = "good", *, undone: str = "", opens: str = ""
     ) -> Response:
-        """After a change, go to `address`, which shows the notice and offers undo. That leads to `undone`, if given."""
-        key = self.form_key
+        """After a change, go to `address`, which shows the notice and any change of rules, and offers undo.
+
+        Undo leads to `undone`, if that is given. `opens` is the address of what the change made.
+        """
+        key, rules, said = self.form_key, _rules(self.session), ""
+        for heading, changed in (("In force", rules - self.rules_before), ("Released", self.rules_before - rules)):
+            said += f" {heading}: {'; '.join(sorted({rule for _, rule in changed}))}." if changed else ""
         with_notice = f"{address}{'&' if '?' in address else '?'}{urlencode({'done': outcome, 'step': key})}"
-        self.site.steps.add(key, Step(with_notice, notice, tone, self.undo or None, undone or address, opens))
+        self.site.steps.add(key, Step(with_notice, notice, said, tone, self.undo or None, undone or address, opens))
         return RedirectResponse(with_notice, 303)
 
 
@@ -153,11 +158,11 @@ def _route(path: str, handler: Handler, method: str, lane: str = "site") -> Rout
     async def endpoint(request: Request) -> Response:
         # A workspace has a site for each member, and hands it over with the request.
         site: Site = request.scope.get("site") or getattr(request.app.state, lane)
-        visit = Visit(site, {})
+        visit = Visit(site, site.session, {})
         try:
             given = await _form(request) if method == "POST" else dict(request.query_params)
-            visit = Visit(site, {**given, **request.path_params}, Undo() if method == "POST" else None)
-            return await run_in_threadpool(operation(lambda _: _unless_repeated(handler, visit)), site.session)
+            visit = Visit(site, site.session, {**given, **request.path_params}, Undo() if method == "POST" else None)
+            return await run_in_threadpool(_answer, site.session, handler, visit)
         except HoldtrueError as error:
             return visit.page("error.html", error)
         except Exception as error:
@@ -168,10 +173,22 @@ def _route(path: str, handler: Handler, method: str, lane: str = "site") -> Rout
     return Route(path, endpoint, methods=[method])
 
 
-def _unless_repeated(handler: Handler, visit: Visit) -> Response:
-    if visit.undo is not None and (step := visit.site.steps.get(visit.form_key)):
+@operation
+def _answer(session: Session, handler: Handler, visit: Visit) -> Response:
+    """The project is found once for the whole request. A form that is sent again leads where it led before."""
+    session = session.at(None)
+    if visit.undo is None:
+        return handler(replace(visit, session=session))
+    if step := visit.site.steps.get(visit.form_key):
         return RedirectResponse(step.address, 303)
-    return handler(visit)
+    return handler(replace(visit, session=visit.undo.watching(session), rules_before=_rules(session)))
+
+
+def _rules(session: Session) -> frozenset[tuple[str, str]]:
+    """Each rule in force, with the id of what carries it. A damaged rule book is for the overview to report."""
+    with suppress(HoldtrueError):
+        return frozenset((id, rule) for id, entry in rulebook.load(session.home).items() for rule in entry["rules"])
+    return frozenset()
 
 
 async def _form(request: Request) -> dict[str, str]:

@@ -10,7 +10,6 @@ from holdtrue.model.records import Record
 from holdtrue.model.text import as_list
 from holdtrue.session import Session, operation
 from holdtrue.store import wikilinks
-from holdtrue.store.kinds.edges import PATH_LABELS
 from holdtrue.store.plan import Plan
 from holdtrue.writing import revise
 from holdtrue.writing.history import Edited
@@ -49,7 +48,7 @@ def taking_over(session: Session, plan: Plan, keeper: Entry, other: Entry, recor
         target = arc.head.id if arc.head else arc.target
         if not starts_there or target == record.id or (not arc.head and publishes(keeper, other)):
             continue
-        if arc.subject and arc.rel not in (*INHERITED, *PATH_LABELS):
+        if arc.subject and arc.rel not in INHERITED:
             plan_edge(session, plan, record.id, target, arc.rel, _visibility_of(session, arc.row, keeper))
         elif not arc.subject and arc.target not in still_written:
             linked.append(target)

@@ -11,13 +11,14 @@ from holdtrue.index import disputes
 from holdtrue.index.entry import Entry
 from holdtrue.model.disputes import rivals_in
 from holdtrue.model.errors import HoldtrueError, shown
+from holdtrue.model.records import Record
 from holdtrue.model.text import digest
 from holdtrue.session import Session
 from holdtrue.store.plan import Plan
 
 
 class Dispute(Waiting):
-    """Listed under the newer memory, which has the note."""
+    """Listed under the newer memory, which has the note. If a still newer one disputes that, its card comes first."""
 
     def __init__(self, look: Look, entry: Entry, rivals: list[Entry]) -> None:
         super().__init__(look, entry.record.id, "dispute", here=look.view.applies_here(entry))
@@ -29,7 +30,7 @@ class Dispute(Waiting):
         noted = {id: named for id, entry in look.flagged.items() if (named := rivals_in(entry.record.review_note))}
         today = replace(look.view, retired=False)
         for id, rivals in (disputes.rivals(look.session.catalog, today, noted) if noted else {}).items():
-            if any(rival.record.id in noted[id] for rival in rivals):
+            if rivals and all(rival.record.id in noted[id] for rival in rivals):
                 yield cls(look, look.flagged[id], rivals)
 
     @property
@@ -38,11 +39,11 @@ class Dispute(Waiting):
 
     def card(self) -> Item:
         sides = [*self.rivals.values(), self.entry]
-        reason = f"{self.entry.record.review_note} Until this is settled, recall gives both."
+        reason = "These may contradict each other. Until you settle it, recall gives both."
         rules = self.look.rules_in_force(self.id)
         return replace(
             about(self.entry.record, self.kind, reason, digest(" ".join(side.digest for side in sides))),
-            sides=tuple(Side(r.id, r.name, r.text, r.updated_at) for r in (side.record for side in sides)),
+            sides=tuple(_side(side.record) for side in sides),
             rules=rules,
             rules_in_force=rules,
             needs_care=any(side.record.enforce for side in sides) or None,
@@ -78,3 +79,7 @@ class Dispute(Waiting):
         session.require_changeable(plan, self.entry)
         saving.supersede(plan, self.entry, next(iter(self.rivals)), "archived")
         return Decision(self.id, "archived", released=self.item.rules_in_force)
+
+
+def _side(record: Record) -> Side:
+    return Side(record.id, record.name, record.text, record.updated_at, about(record, "", "", "").reach)

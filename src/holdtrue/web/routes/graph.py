@@ -21,13 +21,13 @@ _DEEPEST = 3
 
 
 def tally(visit: Visit) -> Tally:
-    return visit.site.kept("graph", lambda: visit.site.own(KeptGraph).tally(visit.session))
+    return visit.kept("graph", lambda: visit.site.own(KeptGraph).tally(visit.session))
 
 
 def types(visit: Visit) -> dict[str, int]:
     """How many memories and pages there are of each type."""
     session = visit.session
-    return visit.site.kept("types", lambda: browse.by_type(session.catalog, session.view().of("memory", "page")))
+    return visit.kept("types", lambda: browse.by_type(session.catalog, session.view().of("memory", "page")))
 
 
 @routes.get("/graph")

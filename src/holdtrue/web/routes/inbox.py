@@ -51,7 +51,7 @@ def waiting(visit: Visit, error: HoldtrueError | None = None, conflict: Decision
 @routes.post("/inbox")
 def decide(visit: Visit) -> Response:
     try:
-        (item,) = review.look_up(visit.session, [visit["id"]])
+        item = _still_waiting(visit)
         choice = _choice(visit, item)
         decision = _decided(visit, item, choice).decisions[0]
     except HoldtrueError as error:
@@ -66,6 +66,16 @@ def decide(visit: Visit) -> Response:
         undone=visit.address("/inbox", id=item.id),
         opens=visit.address(path_of(decision.saved_as)) if decision.saved_as else "",
     )
+
+
+def _still_waiting(visit: Visit) -> Item:
+    try:
+        return review.look_up(visit.session, [visit["id"]])[0]
+    except HoldtrueError as error:
+        if error.code != "not_found":
+            raise
+        cause = "That no longer waits, so nothing was done. It may have been decided elsewhere."
+        raise HoldtrueError(error.code, cause, "Here is what waits now.") from error
 
 
 def _first(at: int) -> int:
@@ -129,10 +139,6 @@ def _notice(visit: Visit, item: Item, choice: Choice, decision: Decision) -> str
         sentences = _settled(item, (item.id,) if choice.action == "reject" else choice.supersedes)
     elif choice.supersedes:
         sentences.append(f"It replaced {counted(len(choice.supersedes), 'memory', 'memories')}.")
-    if decision.rules:
-        sentences.append(f"In force: {'; '.join(decision.rules)}.")
-    if decision.released:
-        sentences.append(f"Released: {'; '.join(decision.released)}.")
     sentences += (f"It may contradict {_quoted(doubt.title)}." for doubt in decision.possible_contradictions)
     return " ".join(sentences)
 

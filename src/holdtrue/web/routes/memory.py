@@ -20,6 +20,7 @@ from holdtrue.writing import history
 routes = Routes()
 _REVISIONS = 10
 _LINKS = 100
+_CHECK_SECONDS = 10  # a person would rather wait than see a stale memory unmarked
 
 
 def path_of(id: str) -> str:
@@ -36,18 +37,18 @@ def memory(visit: Visit) -> Response:
     record = entry.record
     revisions = history.history(session, shown.id).revisions[::-1]
     day = dates.argument("as_of", visit["as_of"])[:10]
-    number = visit.number("page")
+    listed, number, _ = visit.paged(revisions, _REVISIONS)
     return visit.page(
         "memory.html",
         entry=entry,
         shown=shown,
         body=_body(visit, entry),
-        marks=memory_checks.marks(session, [entry]).get(record.id),
+        marks=memory_checks.marks(session, [entry], patience=_CHECK_SECONDS).get(record.id),
         rivals=disputes.rivals(session.catalog, session.view(), [record.id]).get(record.id, []),
         earlier=_entries(visit, record.supersedes[:_REVISIONS]),
         successors=_entries(visit, filter(None, [record.superseded_by])),
         then=next((revision for revision in revisions if revision.at[:10] <= day), None),
-        revisions=revisions[(number - 1) * _REVISIONS : number * _REVISIONS],
+        revisions=listed,
         latest=len(revisions),
         number=number,
     )

@@ -7,12 +7,13 @@ from holdtrue.web.visit import Routes, Visit
 
 routes = Routes()
 _PAGE_SIZE = 8
-_SHOWN = 12  # of a session's memories and events; the rest unfold
+_UNFOLDED = 40  # of a session's memories and events, until all are asked for
 
 
 @routes.get("/receipts")
 def timeline(visit: Visit) -> Response:
-    found = receipt(visit.session, sessions=visit.number("page") * _PAGE_SIZE, memory=visit["memory"] or None)
+    most, memory = None if visit["all"] else _UNFOLDED, visit["memory"] or None
+    found = receipt(visit.session, sessions=visit.number("page") * _PAGE_SIZE, memory=memory, titles=most)
     sessions, number, _ = visit.paged(found.sessions, _PAGE_SIZE)
     entry = visit.session.find(found.memory) if found.memory else None
-    return visit.page("receipts.html", receipt=found, sessions=sessions, entry=entry, number=number, most=_SHOWN)
+    return visit.page("receipts.html", receipt=found, sessions=sessions, entry=entry, number=number, most=most)

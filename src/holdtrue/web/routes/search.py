@@ -33,6 +33,6 @@ def search(visit: Visit) -> Response:
         found=found,
         number=number,
         view=session.view(),
-        tags=visit.site.kept("tags", lambda: browsing.common_tags(session)),
+        tags=visit.kept("tags", lambda: browsing.common_tags(session)),
         types=(*TYPES, "page"),
     )

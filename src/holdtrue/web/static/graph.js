@@ -7,10 +7,12 @@ const canvas = svg.append("g");
 
 const LABEL_CHARACTERS = 30;
 const CLICK_PIXELS = 4;
+const MAGNIFY_MOST = 1.6; // from far out, nodes are drawn larger, so that they can still be clicked
 const LAYOUT_STEPS = 300;
 const IN_TEXT = "links-to"; // most edges have this label, so it shows only up close
 const label = (node) => (node.title.length > LABEL_CHARACTERS ? `${node.title.slice(0, LABEL_CHARACTERS - 1)}…` : node.title);
-const radius = (node) => Math.min(5 + 1.8 * Math.sqrt(node.near.size - 1), 16);
+let magnification = 1;
+const radius = (node) => Math.min(5 + 1.8 * Math.sqrt(node.near.size - 1), 16) * magnification;
 
 const springs = d3.forceLink(edges).id((node) => node.id).distance(80);
 const simulation = d3.forceSimulation(nodes).force("link", springs).stop();
@@ -19,12 +21,15 @@ for (const { source, target } of edges) {
   source.near.add(target);
   target.near.add(source);
 }
+// Nodes with no link are drawn in close, or they would shrink all the rest.
+const isAlone = (node) => node.near.size === 1;
+const pull = (node) => (isAlone(node) ? 0.11 : node.near.size === 2 ? 0.08 : 0.06);
 const shape = Math.sqrt(holder.clientWidth / holder.clientHeight);
 simulation
-  .force("charge", d3.forceManyBody().strength(-420))
+  .force("charge", d3.forceManyBody().strength((node) => (isAlone(node) ? -120 : -420)))
   .force("collide", d3.forceCollide(26))
-  .force("x", d3.forceX().strength(0.06 / shape))
-  .force("y", d3.forceY().strength(0.06 * shape))
+  .force("x", d3.forceX().strength((node) => pull(node) / shape))
+  .force("y", d3.forceY().strength((node) => pull(node) * shape))
   .tick(LAYOUT_STEPS);
 
 const edge = canvas.selectAll(".edge").data(edges).join("g").attr("class", "edge");
@@ -37,10 +42,12 @@ const node = canvas.selectAll(".node").data(nodes).join("a")
   .attr("data-type", (found) => found.type)
   .attr("aria-label", (found) => found.title);
 node.append("title").text((found) => `${found.title} (${found.type})`);
-node.append("circle").attr("r", radius);
-node.append("text").attr("y", radius).attr("dy", "1.15em").text(label);
+const dot = node.append("circle");
+const caption = node.append("text").attr("dy", "1.15em").text(label);
 
 function draw() {
+  dot.attr("r", radius);
+  caption.attr("y", radius);
   node.attr("transform", ({ x, y }) => `translate(${x},${y})`);
   line.each(function ({ source, target }) {
     const reach = 1 - (radius(target) + 2) / (Math.hypot(target.x - source.x, target.y - source.y) || 1);
@@ -115,6 +122,8 @@ function onFilter({ target }) {
 
 const zoom = d3.zoom().scaleExtent([0.05, 5]).on("end", () => declutter()).on("zoom", ({ transform }) => {
   canvas.attr("transform", transform).style("--shrink", 1 / transform.k);
+  magnification = Math.min(Math.max(1, 0.8 / transform.k), MAGNIFY_MOST);
+  draw();
 });
 
 function fit() {
