@@ -41,6 +41,18 @@ def test_a_link_to_a_heading_names_its_id(link):
     assert re.search(r'href="(?:/here)?#([^"]+)"', page)[1] == re.search(r'<h2 id="([^"]+)"', page)[1]
 
 
+@pytest.mark.parametrize("opening", ["", "# My plan\n\n"])
+def test_a_link_to_the_title_has_a_place_to_go(opening):
+    page = markdown.html(f"{opening}[top](#my-plan)", title="My plan")
+    assert re.findall(r'href="#([^"]+)"', page) == re.findall(r' id="([^"]+)"', page) == ["h-myplan"]
+
+
+def test_a_wikilink_that_leads_nowhere_follows_its_reference_definition():
+    places = {"./guides/deploy.md": "/deploy", "Plan": "/plan"}
+    text = "[[shipping]] [[Plan]] [[lost]]\n\n[shipping]: guides/deploy.md\n[Plan]: guides/deploy.md"
+    assert re.findall('href="([^"]+)"', markdown.html(text, lambda name: places.get(name, ""))) == ["/deploy", "/plan"]
+
+
 def test_a_documents_html_is_readable_and_a_memorys_is_text():
     text = '<!-- hidden\n\nstill -->\n<div align="center"><table><tr><td><b onclick="x">Ana<br>'
     text += "\n\nUse <env> `<!-- shown -->`"

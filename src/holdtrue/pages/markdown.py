@@ -9,6 +9,7 @@ from urllib.parse import unquote
 
 import nh3
 from markdown_it import MarkdownIt
+from markdown_it.common.utils import normalizeReference
 from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
 from markupsafe import Markup
@@ -53,7 +54,9 @@ def html(
     tokens = _parse(text, locate, document, picture)
     _name_headings(tokens)
     if tokens and tokens[0].tag == "h1" and fold(tokens[1].content) == fold(title):
-        tokens[:3] = Token("anchor", "span", 1, attrs=tokens[0].attrs), Token("anchor", "span", -1)
+        del tokens[:3]
+    if title and not any(token.attrs.get("id") == anchor(title) for token in tokens):
+        tokens[:0] = Token("anchor", "span", 1, attrs={"id": anchor(title)}), Token("anchor", "span", -1)
     if any(token.tag == "h1" for token in tokens):
         for token in tokens:
             if token.type.startswith("heading_"):
@@ -106,7 +109,9 @@ def _wikilink(state: StateInline, silent: bool) -> bool:
             image.attrs, image.children = {"src": name}, [Token("text", "", 0, content=name)]
         else:
             heading = name.rpartition("#")[2] if "#" in one_line(name).removeprefix(target) else ""
-            state.push("link_open", "a", 1).meta = {"target": target, "heading": heading}
+            link = state.push("link_open", "a", 1)
+            link.meta = {"target": target, "heading": heading}
+            link.attrs["href"] = state.env.get("references", {}).get(normalizeReference(name), {}).get("href", "")
             state.push("text", "", 0).content = label or name
             state.push("link_close", "a", -1)
     state.pos = match.end()
@@ -178,11 +183,14 @@ def _link(link: Token, label: list[Token], address: str | None) -> Iterator[Toke
 
 def _address(link: Token, locate: Locate) -> str | None:
     href = str(link.attrs.get("href", ""))
-    if _EXTERNAL.match(href):
-        return href
     heading = link.meta.get("heading") or unquote(href.partition("#")[2])
     fragment = f"#{anchor(heading)}" if heading else ""
-    target = link.meta.get("target") or next(iter(wikilinks.targets(f"[link](<{href}>)")), "")
+    # A wikilink whose name leads nowhere may have a reference definition, as Foam writes them.
+    if (name := link.meta.get("target")) and ((address := locate(name)) != "" or not href):
+        return address and address + fragment
+    if _EXTERNAL.match(href):
+        return href
+    target = next(iter(wikilinks.targets(f"[link](<{href}>)")), "")
     if not target:
         return "" if href.partition("#")[0] else fragment
     address = locate(target)

@@ -44,10 +44,14 @@ const node = canvas.selectAll(".node").data(nodes).join("a")
 node.append("title").text((found) => `${found.title} (${found.type})`);
 const dot = node.append("circle");
 const caption = node.append("text").attr("dy", "1.15em").text(label);
+// A label that lies over other nodes is drawn again on top of them all, where it takes no clicks.
+const overlay = canvas.append("g").attr("aria-hidden", true).selectAll("text").data(nodes).join("text")
+  .attr("class", (found) => (found.id === centre ? "over centre" : "over")).attr("dy", "1.15em").text(label);
 
 function draw() {
   dot.attr("r", radius);
   caption.attr("y", radius);
+  overlay.attr("x", ({ x }) => x).attr("y", (found) => found.y + radius(found));
   node.attr("transform", ({ x, y }) => `translate(${x},${y})`);
   line.each(function ({ source, target }) {
     const reach = 1 - (radius(target) + 2) / (Math.hypot(target.x - source.x, target.y - source.y) || 1);
@@ -68,17 +72,20 @@ function declutter(chosen) {
   };
   const shown = nodes.filter((found) => found.shown);
   const rank = (found) => (found === chosen ? 3e6 : 0) + (found.lit ? 2e6 : 0) + (found.id === centre ? 1e6 : 0) + found.near.size;
-  const covers = (owner, x, y, width) => shown.some((other) => {
+  const covered = (owner, x, y, width) => shown.filter((other) => {
     const reach = radius(other) * k;
     return other !== owner && Math.abs(other.y * k - y) < 8 + reach && Math.abs(other.x * k - x) < width / 2 + reach;
   });
   for (const found of d3.sort(shown, (one) => -rank(one))) {
     const box = [found.x * k, (found.y + radius(found)) * k + 10, label(found).length * 7];
-    found.clear = !covers(found, ...box);
-    found.labelled = (!chosen || found.lit) && (rank(found) > 3 || found.clear) && fits(...box);
+    const beneath = covered(found, ...box);
+    const outranks = rank(found) > 3 && beneath.every((other) => rank(other) < rank(found));
+    found.clear = !beneath.length;
+    found.labelled = (!chosen || found.lit) && (found.clear || outranks) && fits(...box);
   }
   // A label takes clicks only where it lies over no other node.
   node.classed("crowded", (found) => !found.labelled).classed("clear", (found) => found.clear && (!chosen || found === chosen));
+  overlay.attr("display", (found) => (found.shown && found.labelled && !found.clear ? null : "none"));
   const wanted = ({ source, target, rel, shown }) => shown && (chosen ? [source, target].includes(chosen) && rel !== IN_TEXT : k > (rel === IN_TEXT ? 2 : 0.6));
   edge.classed("crowded", (link) => !(wanted(link) && fits((link.source.x + link.target.x) * k / 2, (link.source.y + link.target.y) * k / 2, link.rel.length * 5.5)));
 }
@@ -87,7 +94,7 @@ function spotlight(chosen) {
   const words = filters.elements.find.value.trim().toLowerCase();
   canvas.classed("spotlight", Boolean(chosen || words));
   for (const found of nodes) found.lit = chosen ? chosen.near.has(found) : Boolean(words) && found.title.toLowerCase().includes(words);
-  node.classed("lit", (found) => found.lit);
+  for (const drawn of [node, overlay]) drawn.classed("lit", (found) => found.lit);
   edge.classed("lit", ({ source, target }) => source === chosen || target === chosen);
   declutter(chosen);
 }
