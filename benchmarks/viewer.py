@@ -10,11 +10,15 @@ import statistics
 import subprocess
 import tempfile
 import time
+from contextlib import closing
+from functools import partial
 from pathlib import Path
 from urllib.parse import quote, urlsplit
 
 from benchmarks.speed.stores import BIN, Corpus, environment, run
 from holdtrue import Holdtrue
+from holdtrue.recall.recall import recall
+from holdtrue.session import Session
 
 PROPOSALS, RECALLS, FILES = 30, 200, 50
 
@@ -56,7 +60,7 @@ def client(url):
     return get
 
 
-def measure(store, get, questions, ids, rounds):
+def measure(store, recall, get, questions, ids, rounds):
     hub = store.graph().hubs[0]
     pages = {
         "overview": ["/"],
@@ -81,12 +85,14 @@ def measure(store, get, questions, ids, rounds):
             written.append(elapsed)
             sizes.append(size)
             unwritten.append(milliseconds(get, path)[0])
-            store.recall(questions[-1])  # the timed recall is a warm one
-            recalls.append(milliseconds(store.recall, question)[0])
-        after, without, recall = map(statistics.median, (written, unwritten, recalls))
-        print(f"| {name} | {after:.0f} ms | {after / recall:.1f} | {without:.0f} ms | {max(sizes) / 1000:.0f} kB |")
+            recall(questions[-1])  # the timed recall is a warm one
+            recalls.append(milliseconds(recall, question)[0])
+        after, without, warm = map(statistics.median, (written, unwritten, recalls))
+        print(f"| {name} | {after:.0f} ms | {after / warm:.1f} | {without:.0f} ms | {max(sizes) / 1000:.0f} kB |")
         all_recalls += recalls
-    print(f"A recall, called in process: {statistics.median(all_recalls):.1f} ms")
+    print(
+        f"A warm recall, as the MCP server makes it but without the round trip: {statistics.median(all_recalls):.1f} ms"
+    )
 
 
 def write(store, ids, number):
@@ -125,7 +131,8 @@ def main():
             with subprocess.Popen(command, cwd=project, env=env, stdout=subprocess.PIPE) as server:
                 try:
                     get = client(json.loads(server.stdout.readline())["url"])
-                    measure(store, get, corpus.questions, ids, options.rounds)
+                    with closing(Session(project=project, surface="mcp")) as reader:
+                        measure(store, partial(recall, reader), get, corpus.questions, ids, options.rounds)
                 finally:
                     server.terminate()
 

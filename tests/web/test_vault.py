@@ -45,11 +45,11 @@ def test_after_back_the_drawing_the_count_and_the_boxes_agree(tab, store, vault)
     vault(5)
     store.remember("We use Postgres.", title="Database", type="decision")
     tab.visit("/graph")
-    tab.get_by_role("checkbox", name="page").uncheck()
+    tab.get_by_role("checkbox", name="note").uncheck()
     tab.get_by_role("link", name="Database").locator("circle").click()
     expect(tab.locator("h1")).to_have_text("Database")
     tab.go_back()
-    expect(tab.get_by_role("checkbox", name="page")).not_to_be_checked()
+    expect(tab.get_by_role("checkbox", name="note")).not_to_be_checked()
     expect(tab.locator(".node:visible")).to_have_count(1)
     expect(tab.locator(".heading p")).to_contain_text("1 of 6 memories and pages, with 0 links")
 
@@ -60,7 +60,7 @@ def test_a_type_that_the_cut_left_out_can_be_reached(tab, store, vault):
     tab.visit("/graph")
     tab.get_by_role("link", name="0 of 1", exact=True).click()
     expect(tab.locator(".node")).to_have_count(1)
-    tab.get_by_role("checkbox", name="page").click()
+    tab.get_by_role("checkbox", name="note").click()
     expect(tab.locator(".node")).to_have_count(150)
 
 
