@@ -5,6 +5,9 @@ import json
 import pytest
 
 from holdtrue import Holdtrue
+from holdtrue.checks.checkout import resumable_walk
+from holdtrue.checks.checkout.git import Git, UndecidedError
+from holdtrue.checks.memory_checks import marks
 
 
 def package(**fields):
@@ -290,3 +293,27 @@ def test_stale_fixes_the_values_of_a_file_as_people_save_it(code, cli):
     assert cli("stale", "--fix", "--yes", "AGENTS.md", cwd=code.root).returncode == 0
     assert (code.root / "AGENTS.md").read_bytes().decode() == text.replace("Three", "Twelve").replace("is 30", "is 60")
     assert Holdtrue.stale_files(code.root / "AGENTS.md").references_checked == 2
+
+
+def test_a_recent_change_does_not_wait_for_a_search_of_old_history(code, monkeypatch):
+    monkeypatch.setattr(resumable_walk, "_GLANCE", 2)
+    for number in range(4):
+        code.commit({"app.yaml": "replicas: 3", "a.py": f"def job_{number}(): ..."})
+    ids = [code.remember("Call `never_defined` first"), code.remember("We run three replicas")]
+    code.commit({"app.yaml": "replicas: 12"})
+    walk, check_clock, spent = resumable_walk.Walk._walk, Git.check_clock, []
+
+    def walk_until_time_is_up(self, start):
+        spent.append(not self.glancing)
+        return walk(self, start)
+
+    def clock(git):
+        if any(spent):
+            raise UndecidedError
+        check_clock(git)
+
+    monkeypatch.setattr(resumable_walk.Walk, "_walk", walk_until_time_is_up)
+    monkeypatch.setattr(Git, "check_clock", clock)
+    found = marks(code.store, map(code.store.find, ids))
+    assert any(spent)
+    assert "now 12" in found[ids[1]].changed[0]

@@ -20,6 +20,8 @@ from holdtrue.model.text import digest
 _NO_OBJECTION = {"held", "silent", "never had"}
 # These references are not found by a kind's `find`.
 _OTHER_CHECKS = {"anchor": anchors.check, mentions.IN_PROSE: mentions.check, mentions.IN_FORCE: mentions.check}
+# Whether only recent history is read, and the kind that waits. Values take the widest search of the tree.
+_ROUNDS = ((True, "value"), (True, ""), (False, ""))
 
 
 def confirmation(checked: Checked) -> str:
@@ -32,15 +34,15 @@ def confirmation(checked: Checked) -> str:
 class Checker:
     def __init__(self, memo: Memo, deadline: float = math.inf) -> None:
         self._memo = memo
-        self._glancing = False
+        self._put_off = ""
         self.repo = Repository(memo, deadline)
 
     def mark_all(self, subjects: Mapping[str, Subject]) -> dict[str, Marks]:
         """Every text gets a glance at recent history before any gets the rest, so that none starves another."""
         marks: dict[str, Marks] = {}
         waiting = dict(subjects)
-        for glancing in (True, False):
-            self._glancing = glancing
+        for glancing, put_off in _ROUNDS:
+            self._put_off = put_off
             self.repo.history.glance(glancing)
             for id, subject in list(waiting.items()):
                 try:
@@ -89,7 +91,7 @@ class Checker:
     def _finding(self, reference: Reference) -> Finding:
         def work_out() -> list[Any]:
             self.repo.git.check_clock()
-            if self._glancing and reference.kind == "value":  # the widest search, so it waits for all the others
+            if reference.kind == self._put_off:
                 raise UndecidedError
             try:
                 return self._look(reference).to_json()

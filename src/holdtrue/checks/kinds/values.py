@@ -165,8 +165,8 @@ class _Inquiry:
         statement = self._statement
         pattern = comparing.family_of(statement)
         paths = self._shelf.with_values_like(pattern) if pattern and statement.is_firm else []
+        self._repo.memo.watch(*paths[:_RIVALS])
         if 0 < len(paths) <= _RIVALS and self._is_nowhere(statement.value):
-            self._repo.memo.watch(*paths)
             for file in filter(None, map(self._shelf.present, paths)):
                 for _, was, commit in self._earlier_values(file):
                     if (now := _successor(was, file)) and re.match(pattern, now.value):
