@@ -46,3 +46,13 @@ def test_the_kept_stale_list_follows_writes_and_commits(store, repo, git):
     store.forget(first)
     assert [finding.id for finding in kept.report(store).findings] == [second]
     assert kept.report(store).findings == store.stale(fix=True).findings
+
+
+def test_the_kept_stale_list_follows_the_working_tree(store, repo):
+    kept = KeptReport()
+    id = store.remember("The intro is in `./README.md`.").id
+    assert not kept.report(store).findings
+    (repo / "README.md").rename(repo / "aside")
+    assert [finding.id for finding in kept.report(store).findings] == [id]
+    (repo / "aside").rename(repo / "README.md")
+    assert not kept.report(store).findings

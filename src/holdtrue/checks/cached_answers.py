@@ -31,9 +31,7 @@ class Memo:
     def known(self, question: str) -> Any:
         """The answer, if it was worked out at this commit and nothing that it rests on has changed."""
         entry = self.cache.get(f"{self.root}:{question}")
-        if not entry or entry["head"] != self.head or 0 < entry["until"] < time.time():
-            return None
-        if any(self.stamp(path) != stamp for path, stamp in entry["watched"].items()):
+        if not (entry and self.holds(entry)):
             return None
         self.watch(*entry["watched"])
         self.expire(entry["until"])
@@ -43,14 +41,25 @@ class Memo:
         """The known answer, or else a new one, which is kept along with whatever was watched meanwhile."""
         if (answer := self.known(question)) is not None:
             return answer
-        entry: dict[str, Any] = {"head": self.head, "watched": {}, "until": 0}
-        self._open.append(entry)
-        try:
+        with self.noting() as entry:
             entry["answer"] = work_out()
-        finally:
-            self._open.pop()
         self.cache.put(f"{self.root}:{question}", entry)
         return entry["answer"]
+
+    @contextmanager
+    def noting(self) -> Iterator[dict[str, Any]]:
+        """Collects the basis of what is worked out meanwhile: the commit, the paths watched, and when it expires."""
+        basis: dict[str, Any] = {"head": self.head, "watched": {}, "until": 0}
+        self._open.append(basis)
+        try:
+            yield basis
+        finally:
+            self._open.pop()
+
+    def holds(self, basis: dict[str, Any]) -> bool:
+        if basis["head"] != self.head or 0 < basis["until"] < time.time():
+            return False
+        return all(self.stamp(path) == stamp for path, stamp in basis["watched"].items())
 
     def forget(self, question: str) -> None:
         self.cache.put(f"{self.root}:{question}", None)
