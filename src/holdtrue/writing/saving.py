@@ -122,9 +122,11 @@ def _next_step(reply: Remembered, request: Request, write: Write) -> str:
         steps.append("It will apply everywhere, in all projects; `scope` project keeps it to one.")
     if reply.possible_contradictions:
         steps.append(
-            f"Saved as disputed. Ask the user, then `remember` with `id` {id} and either `supersedes` "
+            f"Saved as disputed. Ask the user, then `remember` with `id` {id}, empty `text`, and either `supersedes` "
             f"{reply.possible_contradictions[0].name} if that is out of date, or `force` if both are true."
         )
     elif reply.similar:
-        steps.append(f"Is one of `similar` now out of date? If so, `remember` with `id` {id} and `supersedes` it.")
+        steps.append(
+            f"Is one of `similar` now out of date? If so, `remember` with `id` {id}, empty `text`, and `supersedes`."
+        )
     return " ".join(steps)
