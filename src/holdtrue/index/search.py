@@ -16,7 +16,8 @@ GAIN = tuple(count * (_K1 + 1) / (count + _K1 * ONCE) for count in range(256))
 """What each count adds to a score: 1 for a single mention, and less for each further one."""
 ALLOWANCE = 1_500  # postings read one by one: the rarest terms' are, and commoner terms rescore what those found
 MAX_TERMS = 32
-_RESCORED = 120
+_RESCORED = 120  # places, at most
+_RESCORED_FOR_EACH_MATCH = 6
 _IMAGINED_RECORDS = 20  # in a store of three, a word in all three is not yet known to be common
 
 
@@ -34,7 +35,7 @@ def search(catalog: Catalog, view: View, terms: Iterable[str], limit: int) -> li
     weighted = [(rarity(records, len(found.places)), found) for found in lists]
     whole = sum(weight for weight, _ in weighted)
     weighted = [pair for pair in weighted if pair[1].places][:MAX_TERMS]
-    scores = accumulate(weighted, max(ALLOWANCE // 2, limit))
+    scores = accumulate(weighted, max(ALLOWANCE // 2, limit), min(_RESCORED_FOR_EACH_MATCH * limit, _RESCORED))
     best = {p.row: p.place for p in places.first(catalog, view, places.Filter(), ranked(scores), limit)}
     return [
         Match(entry, scores[place], sum(weight for weight, found in weighted if found.count_at(place)) / whole)
@@ -51,7 +52,7 @@ def ranked(scores: dict[int, float]) -> list[int]:
     return sorted(scores, key=scores.__getitem__, reverse=True)
 
 
-def accumulate(weighted: Sequence[tuple[float, Postings]], allowance: int) -> dict[int, float]:
+def accumulate(weighted: Sequence[tuple[float, Postings]], allowance: int, most: int = _RESCORED) -> dict[int, float]:
     """Scores by place, for enough places that the best are among them."""
     scores: dict[int, float] = {}
     common = []
@@ -67,7 +68,7 @@ def accumulate(weighted: Sequence[tuple[float, Postings]], allowance: int) -> di
     if common:
         # Ties are many among the rare terms' places, so those that also have a common term are asked for.
         lists = [found for _, found in common]
-        rescored = {*ranked(scores)[:_RESCORED], *_shared(lists), *_shared(lists, set(scores))}
+        rescored = {*ranked(scores)[:most], *_shared(lists, most // 2), *_shared(lists, most // 2, set(scores))}
         scores |= dict.fromkeys(rescored - scores.keys(), 0.0)
         for weight, (having, counts) in common:
             last = len(having) - 1
@@ -77,12 +78,12 @@ def accumulate(weighted: Sequence[tuple[float, Postings]], allowance: int) -> di
     return scores
 
 
-def _shared(lists: Sequence[Postings], among: set[int] | None = None) -> list[int]:
+def _shared(lists: Sequence[Postings], most: int, among: set[int] | None = None) -> list[int]:
     """The newest of the places that have as many of these terms as any has, taking the rarest first."""
     if among is None:
         among, lists = set(lists[0].places), lists[1:]
     for found in lists:
-        if len(among) <= _RESCORED // 2:
+        if len(among) <= most:
             break
         among = among.intersection(found.places) or among
-    return sorted(among)[-_RESCORED // 2 :]
+    return sorted(among)[-most:]

@@ -67,9 +67,12 @@ def _with_same_title(session: Session, plan: Plan, request: Request) -> Entry | 
     """The memory that has this title already, in the type, project and tree that the new one would have."""
     if not request.title:
         return None
+    view, spellings = session.view(), dict.fromkeys((request.title, Redactor(shared=True)(request.title)))
+    types = [entry.record.type for title in spellings for entry in session.catalog.titled(view, title)]
+    if not types:
+        return None
     # A type that was only guessed from the wording does not make another memory of a title.
-    titled = [] if request.type else session.catalog.titled(session.view(), request.title)
-    for type in dict.fromkeys((request.type, *(entry.record.type for entry in titled))):
+    for type in [request.type] if request.type else dict.fromkeys(("", *types)):
         tree, record = place(session, replace(request, type=type), plan.now)
         if entry := _titled_in(session, tree, record):
             return entry

@@ -8,13 +8,12 @@ from holdtrue.index.catalog import claim_key
 from holdtrue.model.frozen import frozen
 from holdtrue.model.records import Record
 from holdtrue.writing.gates.claims.compare import contradiction, repeats
-from holdtrue.writing.gates.claims.grammar import SETTINGS, SYNONYMS
+from holdtrue.writing.gates.claims.grammar import SETTINGS
 from holdtrue.writing.gates.claims.reading import Claim, Reading, first_claims, read
 from holdtrue.writing.gates.claims.tokens import Token, kinds_of, tokenize
 
 _SIMILAR = 0.6  # the share of their words that two texts have in common
 _FLAG = re.compile(r"(?<![\w-])-[A-Za-z]+")
-_SEARCHED_CLAIMS = 3
 _CHANGED_WORDS = 2  # at most, for a claim to be compared with part of a sentence; it shares as many
 _FRAGMENT = 6  # words
 # Titles that differ only in these name one thing at two times, not two things.
@@ -58,14 +57,6 @@ def judge_read(new: Record, ours: Reading, old: Record, theirs: Reading) -> Verd
 
 def _overlap(one: Reading, other: Reading) -> float:
     return len(one.keys & other.keys) / (len(one.keys | other.keys) or 1)
-
-
-def search_words(text: str) -> str:
-    """Words that a duplicate or a rival may have and this text lacks: usual spellings, and competing tools."""
-    claims = read(text).claims[:_SEARCHED_CLAIMS]
-    spellings = [SYNONYMS[term.word] for claim in claims for term in claim.terms if term.word in SYNONYMS]
-    bare = [term for claim in claims if not claim.subject for term in claim.terms]
-    return " ".join([*spellings, *(kind.members for term in bare for kind in kinds_of(term) if kind.exclusive)])
 
 
 def says_no_more(one: Record, other: Record) -> bool:

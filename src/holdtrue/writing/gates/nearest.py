@@ -10,19 +10,17 @@ from holdtrue.index import places
 from holdtrue.index.eligibility import View
 from holdtrue.index.entry import Entry
 from holdtrue.index.search import search
-from holdtrue.index.terms import terms
 from holdtrue.model.errors import ModelError
 from holdtrue.model.frozen import frozen
 from holdtrue.semantic import tiers
 from holdtrue.session import Session
-from holdtrue.writing.gates.judge import search_words
+from holdtrue.writing.gates.glance import search_terms
 from holdtrue.writing.gates.meaning.reader import Reader
 
 if TYPE_CHECKING:
     from holdtrue.inference.space import Space
 
-_SEARCHED_CHARACTERS = 1_000
-_FOUND = 8  # by words, and again by meaning
+_FOUND = 6  # by words, and again by meaning
 _READ_BY_SENTENCE = 4
 # To be close, a record has this share of the text's words, the rare ones counting most; or this cosine.
 _CLOSE_WORDS, _CLOSE_MEANING = 0.15, 0.3
@@ -62,9 +60,8 @@ class Models:
 
 def nearest(session: Session, view: View, text: str, models: Models, apart_from: Collection[str] = ()) -> list[Near]:
     """The closest first."""
-    words = terms(f"{text[:_SEARCHED_CHARACTERS]} {search_words(text)}")
     found = {entry.row: Near(entry, 1.0) for entry in session.catalog.saying(view, text)}
-    for match in search(session.catalog, view, words, _FOUND):
+    for match in search(session.catalog, view, search_terms(text), _FOUND):
         found.setdefault(match.entry.row, Near(match.entry, match.coverage))
     by_words = [near for near in found.values() if near.entry.record.id not in apart_from]
     try:

@@ -45,8 +45,6 @@ _PLAINER = tuple(
         (r"\b(before|after) (?:you|we|i)\b", r"\1"),
         (r"\b(is|are) (?:now )?on(?= (?:for|in)\b|\s*$)", r"\1 enabled"),
         (r"\b(is|are) (?:now )?off(?= (?:for|in)\b|\s*$)", r"\1 disabled"),
-        (r"\b(?:takes? place|(?:is|are) held|(?:is|are) scheduled(?: for)?)\b", "happens"),
-        (r"\bgo(?:es)? out\b", "ship"),
         (r"\bgets? (?=(?:\w+ed|reset|run|built|rebuilt|sent)\b)", "is "),
         (r",? (?:and |but )?(?:rather than|in place of)\b|(?:,| and| but) (?:not|never)\b", " instead of"),
         (r"\b(?:at most|up to|no more than)\b", "maximum"),

@@ -11,7 +11,7 @@ from holdtrue.writing.gates.claims.predicate import Predicate
 from holdtrue.writing.gates.claims.tokens import Token, key, kinds_of, tokenize
 
 # The gates read the opening of a long text, so that a write's cost has a bound.
-_CHARACTERS_READ = 4_000
+CHARACTERS_READ = 4_000
 _PARTS_READ = 30
 _LONGEST_CLAUSE = 300
 _EMPTY = grammar.FILLERS | grammar.DETERMINERS | {",", "(", ")", "me"}
@@ -72,7 +72,7 @@ class Reading:
 
 @lru_cache(maxsize=2_000)
 def read(text: str) -> Reading:
-    parts = list(islice(clauses.parts(text[:_CHARACTERS_READ]), _PARTS_READ + 1))
+    parts = list(islice(clauses.parts(text[:CHARACTERS_READ]), _PARTS_READ + 1))
     claims: list[Claim] = []
     for part, asserts in parts[:_PARTS_READ]:
         if asserts and len(part) <= _LONGEST_CLAUSE:
@@ -81,7 +81,7 @@ def read(text: str) -> Reading:
         else:
             claims.append(_opaque(tokenize(part)))
     kept = tuple(claim for claim in claims if claim.terms or claim.retired)
-    whole = len(text) <= _CHARACTERS_READ and len(parts) <= _PARTS_READ
+    whole = len(text) <= CHARACTERS_READ and len(parts) <= _PARTS_READ
     return Reading(kept, whole, frozenset().union(*(claim.said for claim in kept)))
 
 
@@ -89,7 +89,7 @@ def first_claims(text: str) -> Iterator[Claim]:
     """What the opening sentence has claimed by the time that it reaches each conjunction."""
     if not any(clauses.halves(text[:_LONGEST_CLAUSE])):
         return
-    for part, asserts in islice(clauses.parts(text[:_CHARACTERS_READ]), 1):
+    for part, asserts in islice(clauses.parts(text[:CHARACTERS_READ]), 1):
         if asserts and len(part) <= _LONGEST_CLAUSE:
             yield from (_claim(tokenize(left), None) for left, _ in clauses.halves(clauses.plainly(part)))
 

@@ -133,6 +133,12 @@ def lemma(word: str) -> str:
     return ""
 
 
+def says_little(word: str) -> bool:
+    """Whether this is a verb such as "use", "keep" or "need", which leaves the point to the words around it."""
+    verb = lemma(word)
+    return SAME.get(verb, verb) in LIGHT | CHOICES
+
+
 def is_past(word: str) -> bool:
     regular = len(word) > 3 and word.endswith("ed") and not word.endswith("eed")
     return regular or (word in IRREGULAR and word not in ("has", "goes"))

@@ -8,10 +8,9 @@ from holdtrue.index.terms import STOP_WORDS, terms
 from holdtrue.model.frozen import frozen
 from holdtrue.model.sentences import sentences
 from holdtrue.writing.gates.claims import grammar, predicate
+from holdtrue.writing.gates.claims.reading import CHARACTERS_READ
 from holdtrue.writing.gates.claims.tokens import Token, kinds_of, tokenize
 
-# A write's cost has a bound, so only the opening of a long text is read.
-CHARACTERS_READ = 4_000
 _STATEMENTS_READ = 30
 _LONGEST = 300
 _SUBJECT_WORDS = 5
@@ -51,6 +50,10 @@ def is_figure(word: Token) -> bool:
 
 def is_name(word: Token) -> bool:
     return word.kind == "name" or bool(kinds_of(word))
+
+
+def is_value(word: Token) -> bool:
+    return is_figure(word) or is_name(word) or word.kind == "label"
 
 
 def share_known(word: Token, keys: frozenset[str]) -> float:
