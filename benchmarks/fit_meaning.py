@@ -22,17 +22,18 @@ from holdtrue.writing.gates.meaning import weights
 from holdtrue.writing.gates.meaning.models import Embedder
 from holdtrue.writing.gates.meaning.reader import RELATED, Reader, may_repeat
 
-SHORT_PAIRS = Path(__file__).parent / "data" / "conflicts.development.jsonl"
+SHORT_PAIRS = Path(__file__).parent / "data" / "short-pairs.jsonl"
 SHORT_LABELS = {"revision": "conflict", "innocent": "compatible", "duplicate": "duplicate"}
 # How much each kind of sample counts: a pair made to be close, two memories of one store, a one-line pair.
 COUNTS = {"pair": 1.0, "ordinary": 0.7, "short": 0.25}
+REPEAT_AGAINST_CHANGE = 0.35  # to question a repeat does less harm than to miss a change
 # The share of close pairs that may be wrongly flagged as a change, and wrongly refused as a repeat, in each tier.
 FALSE_ALARMS = {
-    "change": {"words": 0.0, "words+embedding": 0.09, "words+inference": 0.09, "words+embedding+inference": 0.08},
-    "repeat": {"words": None, "words+embedding": 0.015, "words+inference": 0.005, "words+embedding+inference": 0.01},
+    "change": {"words": 0.0, "words+embedding": 0.085, "words+inference": 0.09, "words+embedding+inference": 0.09},
+    "repeat": {"words": None, "words+embedding": 0.025, "words+inference": 0.01, "words+embedding+inference": 0.008},
 }
 LABELS = {"change": "conflict", "repeat": "duplicate"}
-RIDGE = 5.0
+RIDGE = 8.0
 LOWEST_THRESHOLD = 0.4
 
 
@@ -76,32 +77,48 @@ def regress(signals: np.ndarray, truth: np.ndarray, counts: np.ndarray) -> np.nd
     return fitted
 
 
-def fit(outcome: str, reader: Reader, rows: list[Row]) -> dict[str, float]:
-    names = list(rows[0].signals)
-    if (allowed := FALSE_ALARMS[outcome][reader.tier]) is None:
-        return {"threshold": 1.0, "bias": -9.0, **dict.fromkeys(names, 0.0)}
+def fit(outcome: str, rows: list[Row]) -> tuple[dict[str, float], np.ndarray]:
+    """The weights, and each row's probability by weights that were fitted without its project."""
     signals = np.array([list(row.signals.values()) for row in rows], float)
-    projects, kinds, labels = (np.array([getattr(r.sample, key) for r in rows]) for key in ("project", "kind", "label"))
+    projects, kinds, labels = (column(rows, key) for key in ("project", "kind", "label"))
     truth, counts = labels == LABELS[outcome], np.array([COUNTS[kind] for kind in kinds])
     if outcome == "change":
-        counts[labels == "duplicate"] *= 0.3  # most are answered as repeats first
+        counts[labels == "duplicate"] *= REPEAT_AGAINST_CHANGE
     chances = np.zeros(len(rows))
     for project in set(projects):
         held = projects == project
         fitted = regress(signals[~held], truth[~held], counts[~held])
         chances[held] = 1 / (1 + np.exp(-signals[held] @ fitted[:-1] - fitted[-1]))
-    chances *= [outcome in row.open_to for row in rows]
-    innocent = chances[(kinds == "pair") & (labels == "compatible" if outcome == "change" else ~truth)]
-    threshold = max(float(np.quantile(innocent, 1 - allowed)), LOWEST_THRESHOLD)
-    groups = {
-        f"{kind} {label}": chances[(kinds == kind) & (labels == label)] >= threshold
-        for kind, label in sorted(set(zip(kinds, labels, strict=True)))
-    }
-    print(
-        f"{outcome}, {reader.tier}, from {threshold:.2f}:", ", ".join(f"{g} {v.mean():.2f}" for g, v in groups.items())
-    )
     *fitted, bias = regress(signals, truth, counts)
-    return {"threshold": threshold, "bias": bias, **dict(zip(names, fitted, strict=True))}
+    return {"bias": bias, **dict(zip(rows[0].signals, fitted, strict=True))}, chances
+
+
+def fit_tier(tier: str, rows: list[Row]) -> dict[str, dict[str, float]]:
+    """Each outcome's weights and threshold. An outcome is answered only where it is the likelier of the two."""
+    (change, of_change), (repeat, of_repeat) = fit("change", rows), fit("repeat", rows)
+    if FALSE_ALARMS["repeat"][tier] is None:
+        repeat, of_repeat = dict.fromkeys(repeat, 0.0) | {"bias": -9.0}, np.zeros(len(rows))
+    kinds, labels = column(rows, "kind"), column(rows, "label")
+    fitted = {}
+    for outcome, numbers, chances, innocent in (
+        ("change", change, of_change * (of_change > of_repeat), labels == "compatible"),
+        ("repeat", repeat, of_repeat * (of_repeat >= of_change), labels != "duplicate"),
+    ):
+        chances *= [outcome in row.open_to for row in rows]
+        allowed = FALSE_ALARMS[outcome][tier]
+        threshold = 1.0 if allowed is None else float(np.quantile(chances[innocent & (kinds == "pair")], 1 - allowed))
+        threshold = max(threshold, LOWEST_THRESHOLD)
+        shares = (
+            f"{kind} {label} {(chances[(kinds == kind) & (labels == label)] >= threshold).mean():.3f}"
+            for kind, label in sorted(set(zip(kinds, labels, strict=True)))
+        )
+        print(f"{outcome}, {tier}, from {threshold:.2f}:", ", ".join(shares))
+        fitted[outcome] = {"threshold": threshold, **numbers}
+    return fitted
+
+
+def column(rows: list[Row], key: str) -> np.ndarray:
+    return np.array([getattr(row.sample, key) for row in rows])
 
 
 def rows_of(reader: Reader, given: list[Sample]) -> Iterator[Row]:
@@ -136,8 +153,8 @@ def main() -> None:
         given = list(samples(options.data, embedder))
         readers = [Reader(), Reader(embedder), Reader(None, inference), Reader(embedder, inference)]
         assert tuple(reader.tier for reader in readers) == weights.TIERS
-        rows = [list(rows_of(reader, given)) for reader in readers]
-    write({outcome: [fit(outcome, *tier) for tier in zip(readers, rows, strict=True)] for outcome in LABELS})
+        tiers = [fit_tier(reader.tier, list(rows_of(reader, given))) for reader in readers]
+    write({outcome: [tier[outcome] for tier in tiers] for outcome in LABELS})
 
 
 if __name__ == "__main__":

@@ -92,12 +92,19 @@ def test_a_reworded_repeat_is_refused_but_never_one_with_a_new_value(semantic):
     assert semantic.remember("Pass ids to background jobs, at most 100, never whole objects.").ok
 
 
+def test_what_a_memory_warns_against_is_no_repeat_of_it(semantic):
+    (old,) = stock(semantic, "Use MockK in Kotlin tests, not Mockito. Its matchers return null.")
+    reply = semantic.remember("We mock with Mockito in all Kotlin tests.")
+    assert old in [*(doubt.name for doubt in reply.possible_contradictions), *(c.id for c in reply.conflict_candidates)]
+
+
 @pytest.mark.parametrize(
     "texts",
     [
         ("Never commit directly to main", "Never force-push to main"),
         ("Don't commit .env files", "Don't commit generated files"),
         ("Always write tests for parsers", "Always write docs for parsers"),
+        ("Never delete production data. Ask Ana first.", "Never copy production data."),
     ],
 )
 def test_short_rules_that_differ_in_a_word_are_both_saved(semantic, texts):
@@ -135,8 +142,8 @@ def test_dismissing_an_open_dispute_in_the_plan_settles_it(semantic):
 
 def test_the_inference_model_notes_what_the_embeddings_miss(semantic, monkeypatch):
     assert semantic.semantic_setup(nli=True).tiers["nli"] == "on"
-    old = semantic.remember("Discount codes are case-insensitive and don't stack, except with free shipping.").id
-    new = "Customers can apply several discount codes to one order."
+    old = semantic.remember("University rosters sync from the registrar every night and overwrite enrolments.").id
+    new = "Rosters are pulled from the registrar once a week."
     with_model = semantic.remember(new, dry_run=True).possible_contradictions
     monkeypatch.setenv("HOLDTRUE_NLI", "off")
     without = semantic.remember(new, dry_run=True).possible_contradictions

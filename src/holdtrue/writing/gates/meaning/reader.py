@@ -6,10 +6,12 @@ import math
 from typing import TYPE_CHECKING
 
 from holdtrue.model.frozen import frozen
+from holdtrue.writing.gates.claims import relations
+from holdtrue.writing.gates.claims.reading import CHARACTERS_READ
 from holdtrue.writing.gates.judge import Verdict
 from holdtrue.writing.gates.meaning import weights
 from holdtrue.writing.gates.meaning.signals import Match, Signals, of_words, tells_of_a_change
-from holdtrue.writing.gates.meaning.statements import CHARACTERS_READ, Statement, is_figure, is_name, statements
+from holdtrue.writing.gates.meaning.statements import Statement, is_value, statements
 
 if TYPE_CHECKING:
     from holdtrue.inference.model import Model
@@ -17,6 +19,7 @@ if TYPE_CHECKING:
 
 _MOST_STATEMENTS = 4  # of each text, for the embedding model: those with most words in common
 RELATED = 0.3  # the closeness below which two statements are not worth weighing
+_REWORDED = 0.5  # the closeness below which one is no rewording of the other
 _FEW_WORDS = 5
 _MAY_REPEAT = 2  # statements; a longer text is never refused on a model's word
 
@@ -77,8 +80,8 @@ class Reader:
         return signals
 
     def _repeats(self, match: Match, signals: Signals) -> bool:
-        is_likely = self._chance("repeat", signals) >= weights.of("repeat", self.tier)["threshold"]
-        return is_likely and may_repeat(match, signals)
+        to_beat = max(weights.of("repeat", self.tier)["threshold"], self._chance("change", signals))
+        return self._chance("repeat", signals) >= to_beat and may_repeat(match, signals)
 
     def _chance(self, outcome: str, signals: Signals) -> float:
         """The probability of a "change" or a "repeat"."""
@@ -89,12 +92,14 @@ class Reader:
 def may_repeat(match: Match, signals: Signals) -> bool:
     """Refusing a change as a repeat would lose it. So no model may call it one if its words show something new."""
     is_short = len(statements(match.new_text)) <= _MAY_REPEAT and len(match.new_text) <= CHARACTERS_READ
-    brings_a_value = any(is_figure(word) or is_name(word) or word.kind == "label" for word in match.brought)
+    brings_a_value = any(map(is_value, match.brought))
     drops_a_figure = signals["same_figure"] and signals["figure_left_out"]  # "on 19", after "on 18 until 19 is out"
     # The word rules read these better than a model: "A calls B" and "B calls A", or "use tabs in Go" and "use tabs".
     only_rearranges = not match.brought and len(statements(match.old_text)) == 1
     says_more = brings_a_value or drops_a_figure or signals["tells_of_a_change"] or "```" in match.new_text
-    return is_short and not (says_more or only_rearranges or _swaps_a_word(match))
+    # An inference model also finds what a text only takes for granted, which is still worth saying.
+    only_implied = "text_entails" in signals and signals.get("statements_close", 1) < _REWORDED
+    return is_short and not (says_more or only_implied or only_rearranges or _swaps_a_word(match))
 
 
 def _swaps_a_word(match: Match) -> bool:
@@ -102,6 +107,8 @@ def _swaps_a_word(match: Match) -> bool:
     new, old = match.new, match.old
     own, left_out = len(match.brought), sum(word in match.left_out for word in old.words)
     one_for_one = own == left_out == 1 and len(new.words) == len(old.words)
+    if one_for_one and not new.is_negative and relations.says_little(match.brought[0].word):
+        return False
     both_forbid = new.is_negative and old.is_negative and own and left_out
     return one_for_one or bool(both_forbid and max(len(new.words), len(old.words)) <= _FEW_WORDS)
 
