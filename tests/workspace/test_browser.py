@@ -56,7 +56,7 @@ def test_a_reviewer_approves_a_rule(tab, server):
     id = maria.saves("Never force-push.", enforce="deny command: git push --force")
     sign_in(tab, server.add("rita", "reviewer").token)
     tab.get_by_role("link", name="Inbox").first.click()
-    tab.expect(tab.get_by_text("deny command: git push --force")).to_be_visible()
+    tab.expect(tab.locator(".rules pre")).to_have_text("deny command: git push --force")
     tab.get_by_role("button", name="Approve").first.click()
     tab.expect(tab.get_by_role("status")).to_contain_text("Approved")
     assert maria("review", action="log", id=id)["entries"][0]["member"] == "rita"
