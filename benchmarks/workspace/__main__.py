@@ -19,7 +19,7 @@ def measure(options, work, stack):
     kept.mkdir(parents=True, exist_ok=True)
     postgres = stack.enter_context(Postgres())
     database, tokens = filled(postgres, kept, corpus, options.memories, options.members)
-    laptop = stores.holdtrue(kept, corpus, options.memories)
+    laptop = speed.laptop(kept, corpus, options.memories)
     say(f"{options.memories:,} memories, {options.members} members")
     processes = [Process(database, work / name) for name in ("one", "two")]
     with ThreadPoolExecutor() as pool:

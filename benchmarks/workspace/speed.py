@@ -1,6 +1,7 @@
 """One client over HTTP against one over stdio, many clients at once, and idle members."""
 
 import asyncio
+import json
 import random
 import statistics
 import time
@@ -13,6 +14,7 @@ from mcp import Client, StdioServerParameters
 from mcp.client.stdio import stdio_client
 from mcp.client.streamable_http import streamable_http_client
 
+from benchmarks.speed.stores import BIN, environment, run
 from benchmarks.workspace.cluster import Caller
 from holdtrue.workspace.opened import Workspace
 
@@ -27,6 +29,16 @@ def spread(samples):
     return f"{statistics.median(samples):.1f} ms (p95 {percentile(samples, 0.95):.1f})"
 
 
+def laptop(kept, corpus, memories):
+    """A store with the workspace's memories. It is served outside any checkout, since a workspace has none."""
+    home, source = kept / f"holdtrue-{memories}", kept / f"{memories}.jsonl"
+    env = environment(kept, HOLDTRUE_HOME=str(home))
+    if not home.exists():
+        source.write_text("\n".join(json.dumps({"title": t, "text": text}) for t, text in corpus.memories(memories)))
+        run([BIN / "holdtrue", "import", source], env, cwd="/")
+    return StdioServerParameters(command=str(BIN / "holdtrue"), args=["mcp"], env=env, cwd="/")
+
+
 def against_stdio(laptop, processes, token, corpus, calls):
     """The SDK's client for both, in a random order. Over HTTP it alternates between the processes."""
     samples = asyncio.run(_take_turns(laptop, processes, token, corpus, calls))
@@ -39,8 +51,7 @@ def against_stdio(laptop, processes, token, corpus, calls):
 async def _take_turns(laptop, processes, token, corpus, calls):
     samples, chance = defaultdict(list), random.Random(0)
     async with AsyncExitStack() as stack:
-        program = StdioServerParameters(command=laptop.command[0], args=laptop.command[1:], env=laptop.env, cwd="/")
-        stdio = await stack.enter_async_context(Client(stdio_client(program)))
+        stdio = await stack.enter_async_context(Client(stdio_client(laptop)))
         headers = {"authorization": f"Bearer {token}"}
         http = await stack.enter_async_context(httpx2.AsyncClient(headers=headers, timeout=120))
         transports = [streamable_http_client(f"{process.url}/mcp", http_client=http) for process in processes]
