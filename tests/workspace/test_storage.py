@@ -136,6 +136,23 @@ def test_what_pg_dump_saved_is_the_whole_workspace(serve, postgres):
     assert (maria.finds("logs") + maria.finds("locker"), maria.finds("builds")) == (ids, [])
 
 
+def test_a_backup_of_the_home_is_the_whole_workspace(serve, cli, tmp_path):
+    server = serve()
+    maria = server.add("maria")
+    id = maria.saves("My locker is number 12.", visibility="private")
+    (copy := tmp_path / "new" / schema.SQLITE_FILE).parent.mkdir(parents=True)
+    cli("workspace", "backup", copy, env={"HOLDTRUE_HOME": str(server.home)})
+    assert maria.at(serve(home="new")).finds("locker") == [id]
+
+
+def test_workspaces_share_a_database_each_in_its_schema(serve, postgres):
+    url = postgres.new_database()
+    postgres.run("psql", "--command", "CREATE SCHEMA sales", url)
+    one, other = serve(url), serve(f"{url}?options=-csearch_path%3Dsales")
+    (maria := one.add("maria")).saves("Logs go to Loki.")
+    assert (maria.at(other).post("status").status_code, other.add("maria").finds("logs")) == (401, [])
+
+
 def test_a_purge_reaches_the_database_and_every_cache(pair):
     maria = pair[0].add("maria")
     id, kept = maria.saves("The zanzibar door code is on the fridge."), maria.saves("Logs go to Loki.")
