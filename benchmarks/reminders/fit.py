@@ -21,7 +21,7 @@ KINDS = {"prompt": PROMPT, "command": COMMAND, "error": FAILURE}
 VARIANTS = {"plain": 1.0, "cues": 0.3, "crowded": 0.15}
 ORDINARY = 0.15  # ordinary calls are many, and much alike
 PULL = 0.3  # towards a guess, which settles the weights that the data says little about
-AGAINST = ("bias", "background", "trivial", "checks", "advised", "other_form")  # the other signs speak for a memory
+AGAINST = ("bias", "background", "trivial", "checks", "other_command")  # the other signs speak for a memory
 
 
 @dataclass
@@ -86,7 +86,8 @@ def main() -> None:
     for tier, scales in (("words", weights.BY_WORDS), ("meaning", weights.BY_MEANING)):
         for label, kind in KINDS.items():
             chosen = [each for each in samples if (each.tier, each.moment.kind) == (tier, label)]
-            print(tier, kind, fit(chosen, list(scales[kind])))
+            names = [name for name in scales[kind] if any(name in signs for s in chosen for signs in s.signs.values())]
+            print(tier, kind, fit(chosen, names))
 
 
 if __name__ == "__main__":

@@ -29,6 +29,14 @@ def test_a_command_that_a_memory_warns_of_in_prose(repo, store, run):
     assert id in run("python -m pip install httpx")
 
 
+def test_a_memory_about_another_subcommand_is_not_shown(repo, store, run):
+    volumes = store.remember("Never `docker compose down -v`. The volumes hold the sample videos.").id
+    upgrades = store.remember("Don't run go get -u across the module: grpc is held back.").id
+    assert [run(command) for command in ("docker compose up -d", "docker-compose build", "go build ./...")] == [""] * 3
+    assert volumes in run("docker compose down --volumes")
+    assert upgrades in run("go get -u ./...")
+
+
 def test_a_cue_matches_even_a_command_that_only_looks(repo, store, run):
     id = store.remember("The output is in Berlin time", when=["command: kubectl logs"]).id
     assert run("kubectl get pods") == ""

@@ -23,6 +23,7 @@ _REPORTS = _names(
     """status list ls ps show get describe info log logs diff version help blame grep rev-parse ls-files ls-tree
     shortlog reflog cat-file merge-base inspect view why outdated tree check-ignore"""
 )
+_FETCH_WITH_GET = ("go", "dart", "flutter")
 _REPORTING_FLAGS = _names("--help --list --dry-run")
 _VERSION_FLAGS = ("--version", "-version", "-V", "-v")
 # Programs and subcommands that test, check or format. They run after every change.
@@ -37,6 +38,8 @@ def only_looks(call: Call) -> bool:
     """Whether a call reads, lists or searches, or does no more than move text about."""
     if not call.program or call.program in _TEXT_TOOLS or call.action == "git add":
         return True
+    if call.program in _FETCH_WITH_GET and "get" in call.operands[:2]:
+        return False
     verbs = [operand.rpartition(":")[2] for operand in call.operands[:2]]  # db:migrate:status
     if any(verb in _REPORTS or verb.startswith(("show", "list", "describe-", "get-")) for verb in verbs):
         return True

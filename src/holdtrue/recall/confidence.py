@@ -70,9 +70,10 @@ def _is_worth_giving(facts: dict[str, float], fresh: float) -> bool:
 
 
 def _is_outclassed(facts: dict[str, float], best: Hit) -> bool:
-    """With the model, a hit far behind shares its words by chance. Nor is a guess needed when the best was named."""
+    """With the model, a hit far behind shares its words by chance. Nor is a guess needed beside a word-for-word hit."""
     is_a_guess = facts["explained"] < _ENOUGH_WORDS
-    return not facts["named"] and (facts["gap"] > _FAR_BEHIND or (is_a_guess and bool(best.signal("named"))))
+    best_is_exact = bool(best.signal("named")) or best.signal("coverage") >= _WHOLE
+    return not facts["named"] and (facts["gap"] > _FAR_BEHIND or (is_a_guess and best_is_exact))
 
 
 def _bar(facts: dict[str, float]) -> float:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import re
+from itertools import pairwise
 
 from holdtrue.guard import routine
 from holdtrue.guard.call import Call, program_name
@@ -17,29 +18,38 @@ if TYPE_CHECKING:
 Sign = tuple[str, float]
 
 _WORD = r"--?[A-Za-z][\w-]*|\w(?:[\w./:-]*\w)?"
+_SUBCOMMAND = r"[a-z][a-z:-]+"
 _LEADING_OPERANDS = 3  # those that say what a command does; later ones say to what
+_COMPOSE = ("docker compose", "docker-compose")  # one program: the word after it says what it does
 _SHORTEST_PART = 5  # of a word that is written as one: FLUSHALL
 
 
 def signs(calls: Sequence[Call], text: str, weights: Mapping[str, float]) -> dict[str, float]:
     """`weights` has the rarity of the command's terms."""
     found = {"checks": float(all(map(routine.only_checks, calls)))}
+    text = text.replace(*_COMPOSE)
     clauses, written = mentions.clauses(text), set(terms(text))
-    for call in calls:
+    for call in (Call(" ".join(each.words).replace(*_COMPOSE).split()) for each in calls):
         for name, value in (*_quoted(call, text), *_named(call, clauses, weights), *_said(call, written, weights)):
             found[name] = max(value, found.get(name, 0))
-    if found.get("in_order") or found.get("quoted"):
-        found["other_form"] = 0
+    if found.get("quoted"):
+        found["other_command"] = 0
     return found
 
 
 def _quoted(call: Call, text: str) -> Iterator[Sign]:
-    for mention in mentions.quoted_commands(text):
+    for mention in (each for each in mentions.quoted_commands(text) if each.stance != mentions.ADVISED):
         words = mention.text.split()
         if _runs(call, words):
-            yield "advised" if mention.stance == mentions.ADVISED else "quoted", 1
-        elif call.program in map(_plain, words[:-1]) and mention.stance != mentions.ADVISED:
-            yield "other_form", 1
+            yield "quoted", 1
+        elif program_name(words[0]) == call.program and _parts_from(call.operands, Call(words).operands):
+            yield "other_command", 1
+
+
+def _parts_from(operands: list[str], written: list[str]) -> bool:
+    """Whether the first difference between two commands is one of subcommand: `compose up` and `compose down`."""
+    differing = [pair for pair in zip(operands, written, strict=False) if pair[0] != pair[1]]
+    return any(all(re.fullmatch(_SUBCOMMAND, word) for word in pair) for pair in differing[:1])
 
 
 def _runs(call: Call, words: list[str]) -> bool:
@@ -52,35 +62,35 @@ def _runs(call: Call, words: list[str]) -> bool:
 
 def _named(call: Call, clauses: list[str], weights: Mapping[str, float]) -> Iterator[Sign]:
     """What the memory says where it has the call's own words."""
-    leading = [_plain(word) for word in (call.program, *call.operands[:_LEADING_OPERANDS])]
+    program, *operands = (_plain(word) for word in (call.program, *call.operands[:_LEADING_OPERANDS]))
     flags = {*call.flags, *(word.partition("=")[0] for word in call.words if word.startswith("-"))}
+    own = {program, *operands, *flags}
     for clause in clauses:
         words = [(_plain(word[0]), word.start()) for word in re.finditer(_WORD, clause)]
-        for (word, at), (after, _) in zip(words, [*words[1:], ("", 0)], strict=False):
-            is_program = word in (leading[0], leading[0].partition(".")[0])
-            if word in STOP_WORDS or not (
-                is_program or word in flags or word in leading or _is_part_of(word, leading[1:])
-            ):
+        for (word, at), (after, _) in pairwise([*words, ("", 0)]):
+            is_program = word in (program, program.partition(".")[0])
+            is_too_common = word in STOP_WORDS or re.fullmatch(r"-\w", word)  # any program has a -u
+            if is_too_common or not (is_program or word in own or _is_part_of(word, operands)):
                 continue
             rarity, stance = _rarity(word, weights), mentions.stance(clause, at)
-            goes_on = not word.startswith("-") and after != word and (after in flags or after in leading)
+            goes_on = not word.startswith("-") and after != word and after in own
             yield "argument", rarity * (not is_program)
             yield "in_order", goes_on
             yield "forbidden", (stance == mentions.FORBIDDEN) * (goes_on or (not is_program) * rarity)
-            if is_program and stance == mentions.ADVISED:
-                yield "advised", not goes_on
-            elif is_program and not goes_on:
-                yield "other_form" if mentions.may_be_argument(after) else "program", rarity
+            if is_program and not goes_on and stance != mentions.ADVISED:
+                has_subcommand = bool(operands) and mentions.may_be_argument(after)
+                lists_ours = has_subcommand and operands[0] in dict(words)  # "kubectl edit, patch or scale"
+                yield "program", rarity * (not has_subcommand or lists_ours)
+                yield "other_command", has_subcommand and not lists_ours and stance == mentions.FORBIDDEN
+                yield "topic", rarity
 
 
 def _said(call: Call, written: set[str], weights: Mapping[str, float]) -> Iterator[Sign]:
-    """Whether the memory has what the call does, in any form: "faking migrations" for `migrate --fake`."""
-    verbs = [operand for operand in call.operands[:2] if "/" not in operand and "." not in operand]
-    for name, words in (("verb", verbs), ("option", [flag for flag in call.flags if len(flag) > 2])):
-        for word in words:
-            whole, *parts = forms(word.lstrip("-:")) or ("",)
-            if whole in written or (parts and written.issuperset(parts)):
-                yield name, _rarity(word, weights)
+    """Whether the memory has one of the call's options, in any form: "faking migrations" for `migrate --fake`."""
+    for flag in (flag for flag in call.flags if len(flag) > 2):
+        whole, *parts = forms(flag.lstrip("-:")) or ("",)
+        if whole in written or (parts and written.issuperset(parts)):
+            yield "option", _rarity(flag, weights)
 
 
 def _rarity(word: str, weights: Mapping[str, float]) -> float:

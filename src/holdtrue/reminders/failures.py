@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 
 from holdtrue.guard import output
-from holdtrue.index.terms import forms, tokens
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -19,17 +18,14 @@ _EXPLAINS = r"(?i)\b(?:means?|if|when|usually|fails?|fix|cause[sd]?|complains?|f
 
 class Failure:
     def __init__(self, subject: Subject) -> None:
-        self._output = output.plain_words(subject.output)
+        self._output = subject.output
         self._telling = output.plain_words(subject.words)
-        self._programs = {term for call in subject.calls for term in forms(call.program)[:1]}
 
     def signs(self, text: str) -> dict[str, float]:
         quotes = [output.plain_words("".join(groups)) for groups in re.findall(_QUOTED, text)]
-        names = [output.plain_words(token) for token in tokens(text) if re.search(_NAME, token)]
+        names = [word for word in re.findall(r"\w+(?:-\d+)?", text) if re.search(_NAME, word)]
         return {
             "quotes": any(quote in self._telling for quote in quotes if quote.count(" ") > 2),
             "names": any(name in self._output for name in names),
             "explains": bool(re.search(_EXPLAINS, text)),
-            "tells_of_failure": output.looks_failed(text),
-            "program": any(self._programs.intersection(forms(token)) for token in tokens(text)),
         }

@@ -22,6 +22,7 @@ _OUTPUT_CHARS = 20_000
 _COMMAND_CHARS = 200
 _MOST_CALLS = 8
 _MESSAGE_FLAGS = ("--message", "--body", "--title")  # what follows says what was done, and not what the command does
+_SETTING = r"(?<!\S)[A-Z][A-Z_]+=\w{0,20}(?= )"  # of the environment: CGO_ENABLED=1
 _INTERPRETERS = (*programs.INTERPRETERS, "php", "deno")
 _RUNNERS = ("xcrun", "arch")  # besides the wrappers that rules see through
 
@@ -43,7 +44,8 @@ def of(moment: Moment) -> Subject | None:
         return Subject(output.ends(moment.text, _PROMPT_WORDS_CHARS), output.ends(moment.text, _PROMPT_MEANING_CHARS))
     calls = _acting_calls(moment) if moment.kind in (COMMAND, FAILURE) else []
     if moment.kind == COMMAND and calls:
-        command = " && ".join(dict.fromkeys(map(_spoken, calls)))[:_COMMAND_CHARS]
+        settings = re.findall(_SETTING, moment.command[:_COMMAND_CHARS])
+        command = " ".join([*settings, " && ".join(dict.fromkeys(map(_spoken, calls)))])[:_COMMAND_CHARS]
         return Subject(command, command, calls)
     has_failed = moment.kind == FAILURE and (moment.status_known or output.looks_failed(moment.text))
     if has_failed and (lines := "\n".join(output.telling_lines(moment.text))):
