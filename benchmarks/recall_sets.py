@@ -57,8 +57,17 @@ def opened(store: Store, work: Path) -> Iterator[Holdtrue]:
         source.write_text("".join(json.dumps({**memory, "scope": "user"}) + "\n" for memory in store.memories))
         home.import_path(source)
         if store.handbook:
-            home.import_path(store.handbook)
+            home.import_path(_as_pages(store.handbook, work / f"docs-{store.name}"))
         yield home
+
+
+def _as_pages(handbook: Path, folder: Path) -> Path:
+    """A folder of documents, each with three of the handbook's sections."""
+    folder.mkdir(exist_ok=True)
+    sections = handbook.read_text(encoding="utf-8").split("\n## ")[1:]
+    for start in range(0, len(sections), 3):
+        (folder / f"{start}.md").write_text("# " + "\n## ".join(sections[start : start + 3]), encoding="utf-8")
+    return folder
 
 
 def _lines(path: Path) -> list[dict[str, Any]]:

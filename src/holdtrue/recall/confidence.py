@@ -13,6 +13,7 @@ _CLOSE_CALL = 1.6  # a gap in score, under which the second hit is a fifth as li
 # A hit is worth giving when it explains this much of the question, or is this near in meaning.
 _ENOUGH_WORDS, _ENOUGH_MEANING = 0.25, 0.3
 _ENOUGH_FOR_MICRO = 0.22  # one line that is labelled weak costs little, so a guess by meaning may be fainter
+_PLAINLY_NEAR, _CLEAR_LEAD = 0.38, 0.6  # a cosine, and a share of all the hits' likelihood
 _WHOLE = 0.9  # one of many hits that each have the whole question is no likelier for it, yet is not weak
 _FAR_BEHIND = 4.0
 _TAIL_GAP = 2.5  # past this gap in score, a hit must answer a part of the question that no better one does
@@ -27,7 +28,7 @@ def judge(question: Question, hits: Sequence[Hit], view: View, *, semantic: bool
         hit.chance = 1 / (1 + math.exp(-sum([weight * facts[name] for name, weight in scale.items()])))
         fresh = lexical.share(question, hit.candidate.matched & ~answered)
         hit.kept = _is_worth_giving(facts, fresh) and not (semantic and _is_outclassed(facts, hits[0]))
-        hit.worth_a_line = facts["meaning"] >= _ENOUGH_FOR_MICRO * _bar(facts)
+        hit.worth_a_line = facts["meaning"] >= _ENOUGH_FOR_MICRO * math.sqrt(_bar(facts))
         answered |= hit.candidate.matched if hit.kept else 0
         doubted = not hit.candidate.matched or hit.entry.record.unreviewed or not view.applies_here(hit.entry)
         if hit.kept and (hit.chance >= MODERATE or facts["explained"] >= _WHOLE):
@@ -62,7 +63,8 @@ def evidence(question: Question, hits: Sequence[Hit]) -> list[dict[str, float]]:
 
 
 def _is_worth_giving(facts: dict[str, float], fresh: float) -> bool:
-    if facts["named"] and fresh:
+    stands_out = facts["meaning"] >= _PLAINLY_NEAR and facts["share"] >= _CLEAR_LEAD  # even if SSL is TLS on record
+    if stands_out or (facts["named"] and fresh):
         return True
     bar = _bar(facts)
     enough = facts["explained"] >= _ENOUGH_WORDS * bar or facts["meaning"] >= _ENOUGH_MEANING * bar

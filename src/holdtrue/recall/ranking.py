@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from holdtrue.index import places, search
 from holdtrue.index.places import SEAT_MASK, Filter, Placed
 from holdtrue.model.frozen import frozen
+from holdtrue.model.records import Record
 from holdtrue.recall import confidence, lexical, question, weights
 from holdtrue.recall.past import Present
 from holdtrue.recall.period import Period
@@ -26,7 +27,7 @@ _SIFTED = 1_000  # places looked through for those of a period
 _RERANKED = 20
 _FILTERED_ALLOWANCE = 30_000  # a filter may pass over most of what the rarest words find
 # Added to a score. Each settles a close call and no more.
-_NUDGES = {"document": -0.01, "elsewhere": -0.8, "unreviewed": -0.2, "inherited": -0.5, "primed": 0.5}
+_NUDGES = {"document": -1.6, "elsewhere": -0.8, "unreviewed": -0.2, "inherited": -0.5, "primed": 0.5}
 
 
 @frozen
@@ -118,7 +119,7 @@ class Ranker:
                 signals = wording.signals(entry.record if inherited else record, hit.candidate.matched)
                 hit.candidate.add(signals, scale.at(hit.candidate.place))
                 nudges = {
-                    "document": record.kind in ("page", "source"),
+                    "document": _is_a_document(record),
                     "inherited": inherited,
                     "unreviewed": record.unreviewed,
                     "primed": hit.id in self.primed,
@@ -128,6 +129,11 @@ class Ranker:
             if len(hits) >= count:
                 break
         return list(hits.values())
+
+
+def _is_a_document(record: Record) -> bool:
+    """It covers many things, so it is near many questions. A memory was saved because it settles one."""
+    return record.kind in ("page", "source") or (record.type == "note" and bool(record.source) and not record.thread)
 
 
 def _level(candidates: list[Candidate], scale: Tier) -> None:

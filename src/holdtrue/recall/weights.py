@@ -6,16 +6,16 @@ from holdtrue.model.frozen import frozen
 # Each signal's weight in a score: with words alone, with the embedding model, and with the reranker too.
 # A memory is written to stand alone, and is mostly asked for in other words than its own.
 _ALONE = {
-    "words": (4.9, 0.6, 0.0),
-    "coverage": (2.7, 0.2, 1.3),
-    "together": (0.0, 2.0, 1.9),
+    "words": (4.9, 0.6, 0.6),
+    "coverage": (2.7, 0.2, 0.2),
+    "together": (0.0, 2.0, 2.0),
     "phrase": (0.8, 0.0, 0.0),
     "named": (2.3, 1.5, 1.5),
-    "author": (3.1, 2.8, 2.0),
-    "says_when": (2.2, 1.5, 2.0),
-    "in_period": (4.2, 4.5, 4.4),
-    "after_period": (2.2, 2.0, 1.6),
-    "meaning": (0.0, 16.0, 12.3),
+    "author": (3.1, 2.8, 2.8),
+    "says_when": (2.2, 1.5, 1.5),
+    "in_period": (4.2, 4.5, 4.5),
+    "after_period": (2.2, 2.0, 2.0),
+    "meaning": (0.0, 16.0, 16.0),
     "reranker": (0.0, 0.0, 0.28),
 }
 # A turn of a conversation or a section of a document leans on those around it.

@@ -10,16 +10,20 @@ from holdtrue.index.postings import AUTHOR, weigh
 from holdtrue.model import limits
 from holdtrue.model.errors import HoldtrueError, one_of
 from holdtrue.model.frozen import frozen
+from holdtrue.model.records import Record
 from holdtrue.model.result import Result
 from holdtrue.model.text import one_line
 from holdtrue.recall import answer, period, question
 from holdtrue.recall import recall as recalls
 from holdtrue.recall.budget import BUDGETS
 from holdtrue.recall.finder import Found, Request
+from holdtrue.recall.question import Question
+from holdtrue.recall.signals import Hit
 from holdtrue.session import Folder, Session, operation
 from holdtrue.writing.remember import remember
 
 _DEEPEST = 80  # hits looked at for one that did not come back
+_RIVALS = 3  # named as ranking ahead of it
 
 
 @frozen(kw_only=True)
@@ -70,30 +74,22 @@ def why(
 def _explain(session: Session, view: View, request: Request, entry: Entry) -> Why:
     record = entry.record
     found = recalls.find(session, view, request)
-    deep = recalls.find(session, view, replace(request, budget=BUDGETS["large"], limit=_DEEPEST, spread=0))
     returned = any(hit.id == record.id for hit in found.hits)
-    order = found.hits if returned else list(deep.ranked)
+    deeper = replace(request, budget=BUDGETS["large"], limit=_DEEPEST, spread=0)
+    order = found.hits if returned else recalls.find(session, view, deeper).ranked
     rank, hit = next(((at, hit) for at, hit in enumerate(order, 1) if hit.id == record.id), (None, None))
     text = period.read(request.query, view.today)[1]
-    asked, has = question.read(session.catalog.db, text), weigh(record)[0]
-    words = [*asked.words, *asked.unknown]
-    matched = [word.written for word in words if any(term in has or AUTHOR + term in has for term in word.terms)]
+    matched, missing = _words(question.read(session.catalog.db, text), record)
     obstacle = _obstacle(found, view, entry)
     if hit and returned:
         how = answer.why_selected(hit, found.question) if found.question else "listed by its date"
         reason = f"It came back, as number {rank}: {how}."
-    elif hit and not obstacle:
-        cut = (
-            "past what this budget gives"
-            if hit.kept
-            else "and explains too little of the query to escape the weak tail"
-        )
-        reason = f"It ranks {rank}, {cut}."
     else:
-        reason = obstacle or ("Many others match better." if matched else "It has none of the query's words.")
-    alias = one_line(text.replace(",", " ")).strip("?.! ")[: limits.TITLE_CHARS]
-    offers = record.kind == "memory" and not obstacle and not (returned and rank == 1) and alias not in record.aliases
+        reason = obstacle or _why_left_out(hit, rank, has_some_words=bool(matched))
+    came_first = returned and rank == 1
+    alias = "" if came_first or obstacle else _new_alias(text, record)
     command = shlex.join(["holdtrue", "why", "--add-alias", "--", request.query, record.id])
+    ahead = order[: rank - 1] if rank else order
     return Why(
         id=record.id,
         title=record.name,
@@ -101,13 +97,35 @@ def _explain(session: Session, view: View, request: Request, entry: Entry) -> Wh
         reason=reason,
         rank=rank,
         confidence=hit.confidence if hit else "",
-        matched_words=tuple(dict.fromkeys(matched)),
-        missing_words=tuple(dict.fromkeys(word.written for word in words if word.written not in matched)),
+        matched_words=matched,
+        missing_words=missing,
         signals={name: round(value, 2) for name, value in hit.candidate.signals.items() if value} if hit else {},
-        outranked_by=tuple(other.id for other in order[: (rank or 4) - 1][:3]),
-        alias=alias if offers else "",
-        next_step=f"To make this wording an alias: {command}" if offers else "",
+        outranked_by=tuple(other.id for other in ahead[:_RIVALS]),
+        alias=alias,
+        next_step=f"To make this wording an alias: {command}" if alias else "",
     )
+
+
+def _words(asked: Question, record: Record) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    """The query's words that a record has, and those that it lacks."""
+    has, words = weigh(record)[0], [*asked.words, *asked.unknown]
+    matched = [word.written for word in words if any(term in has or AUTHOR + term in has for term in word.terms)]
+    missing = [word.written for word in words if word.written not in matched]
+    return tuple(dict.fromkeys(matched)), tuple(dict.fromkeys(missing))
+
+
+def _why_left_out(hit: Hit | None, rank: int | None, *, has_some_words: bool) -> str:
+    if not hit:
+        return "Many others match better." if has_some_words else "It has none of the query's words."
+    if hit.kept:
+        return f"It ranks {rank}, past what this budget gives."
+    return f"It ranks {rank}, and explains too little of the query to escape the weak tail."
+
+
+def _new_alias(text: str, record: Record) -> str:
+    """The query's wording as an alias, if the record can take one and doesn't have it yet."""
+    alias = one_line(text.replace(",", " ")).strip("?.! ")[: limits.TITLE_CHARS]
+    return alias if record.kind == "memory" and alias not in record.aliases else ""
 
 
 def _obstacle(found: Found, view: View, entry: Entry) -> str:
