@@ -20,7 +20,13 @@ RULES = {
     "command: sudo": (["sudo ls --help"], ["sudo --help"]),
     "command: deploy.sh": (["./deploy.sh --help"], []),
     "command: psql": (["psql -h db"], ["psql --help"]),
-    "command: terraform destroy": (["terraform destroy"], ["terraform destroy -help"]),
+    "command: terraform destroy": (
+        ["terraform destroy", "terraform apply -destroy", "terraform -chdir=prod apply -auto-approve --destroy"],
+        ["terraform destroy -help", "terraform apply", "terraform plan -destroy", "terraform apply -destroy=false"],
+    ),
+    "command: tofu apply -destroy": (["tofu destroy", "tofu apply -destroy"], ["tofu apply"]),
+    "command: pulumi destroy": (["pulumi down -y"], ["pulumi up"]),
+    "command: helm install": (["helm upgrade -i api chart"], ["helm upgrade api chart"]),
     "command: git push origin main": (
         [
             "git push",

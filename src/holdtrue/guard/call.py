@@ -38,7 +38,11 @@ class Call:
         return "." not in self.program  # nothing says that deploy.sh looks at its arguments
 
     def renamed(self, names: dict[str, str]) -> Call | None:
-        """This call under the name that a table gives for its program, or for that with its subcommands."""
+        """This call under the name that a table gives for its program, alone or with its subcommands or a flag."""
+        for flag in self.flags:
+            if (name := names.get(f"{self.action} {flag}")) and self.given(flag) != ["false"]:
+                rest = [word for word in self.words[1:] if word != self.operands[0] and not self._is_flag(word, flag)]
+                return Call([*name.split(), *rest], self.folder, self.command)
         for count in (2, 1, 0):
             subcommands = self.operands[:count]
             if name := names.get(" ".join([self.program, *subcommands])):
@@ -61,6 +65,9 @@ class Call:
                 return False
         remaining = iter(self.operands)
         return all(any(_like(word, wanted) for word in remaining) for wanted in ordered)
+
+    def _is_flag(self, word: str, flag: str) -> bool:
+        return flag in Call([*self.action.split(), word]).flags
 
     def _parse(self, rest: list[str]) -> None:
         """`rest` is the arguments, last first."""

@@ -95,7 +95,7 @@ SYNONYMS = {
     "docker": f"{_FORCE} -a=--all -v=--volumes",
     "docker-compose": "-v=--volumes",
     "kubectl": "-n=--namespace -A=--all-namespaces -f=--filename",
-    "helm": "-n=--namespace",
+    "helm": "-n=--namespace -i=--install",
     "apt": "-y=--yes",
     "apt-get": "-y=--yes",
 }
@@ -122,6 +122,10 @@ ALIASES = {
     "pnpm rm": "remove",
     "pnpm uninstall": "remove",
     "helm delete": "uninstall",
+    "helm del": "uninstall",
+    "helm un": "uninstall",
+    "pulumi down": "destroy",
+    "pulumi update": "up",
 }
 
 # Commands that are another under a different name. A rule on either one's subcommands holds for both.
@@ -138,11 +142,14 @@ SAME_COMMANDS = {
     "docker image build": "docker build",
     "docker buildx build": "docker build",
     "apt-get": "apt",
+    "terraform apply -destroy": "terraform destroy",
+    "tofu apply -destroy": "tofu destroy",
 }
 
 # Commands that do another's work. A rule on the other holds for them, but not the other way round.
 STAND_INS = {
     "uv pip": "pip",
+    "helm upgrade --install": "helm install",
     "podman-compose": "docker compose",
     "podman compose": "docker compose",
     "k3s kubectl": "kubectl",
