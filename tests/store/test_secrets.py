@@ -190,3 +190,27 @@ def test_an_address_is_replaced_only_where_it_would_be_shared(store, repo):
 def test_a_rule_that_redaction_would_disarm_is_refused(store):
     with pytest.raises(HoldtrueError, match="never match"):
         store.remember("Keep out of production", enforce="deny command: mysql --password=abc123")
+
+
+@pytest.mark.parametrize(
+    ("form", "password"),
+    [
+        ("db.shop.test:5432:shop:app:{}", "hunter"),
+        ("*:*:*:postgres:{}", "s3\\:cret"),
+        ("Put `10.0.0.4:25060:shop:app:{}` in ~/.pgpass", "hunter"),
+        ("postgres://app:{}@db.shop.test:5432/shop", "p@ss/word"),
+        ("postgres://app:{}@db/shop", "pa/ss@wo@rd"),
+        ("https://ci:{}@npm.shop.test/@shop/ui@2.1", "hunter"),
+        ("amqp://app:{}@rabbit/jobs?reply=ana@shop.test", "hunter"),
+    ],
+)
+def test_a_password_between_separators_goes_whole_and_alone(form, password):
+    redacted = Redactor()(form.format(password))
+    assert redacted in (form.format("[REDACTED:password]"), form.format("[REDACTED:url_password]"))
+
+
+@pytest.mark.parametrize(
+    "text", ["tenant:1001:cart:items:count", "cache:*:user:name:v2", "2001:db8:5432:abcd:ef01:1::1"]
+)
+def test_other_things_with_colons_are_no_line_of_pgpass(text):
+    assert Redactor()(text) == text

@@ -82,6 +82,13 @@ _LABEL = (
 )
 _THEN = r"""["'`*]{0,3}(?: (?:for|of|in|on)(?: [\w-]{1,20}){1,3}?)?(?: (?:is|was)(?: now)?| to)?[ \t:=>"'`*(]{1,8}"""
 
+# A password in a URL may hold `@` and `/`. It ends at the first `@` that a host plainly follows, or else at the last.
+_HOST = r"(?:(?:localhost|[\w-]{1,63}(?:\.[\w-]{1,63}){1,9}|[\w-]{1,63}:\d{2,5})(?![\w.@-])|[\w-]{1,63}/[\w-]{0,63}\?)"
+_URL_PASSWORD = rf"((?:(?!://)[^\s@]|@(?!{_HOST})){{1,200}}(?<!/)|[^\s/]{{1,200}}|[^\s@]{{1,200}})@(?=[\w\[])"
+# A line of .pgpass is host:port:database:user:password. A key in Redis may look the same, but for its host and port.
+_PGPASS_REST = r":(?:\*|[A-Za-z_][\w-]{0,62}):(?:\*|[A-Za-z_][\w.@-]{0,62}):([^\s`\"']{1,200})"
+_PGPASS_HOST = r"(?<![\w:./*-])[\w./*-]{1,200}"
+
 _BY_THEIR_OWN_FORM = (
     Shape(
         "private_key",
@@ -91,11 +98,10 @@ _BY_THEIR_OWN_FORM = (
     ),
     Shape("private_key", ("private-lines:",), r"Private-Lines: \d{1,3}\s{1,2}((?:[\w+/=]{1,80}(?:\r?\n|$)){1,200})"),
     Shape("private_key", ("ls0tls1crudjti",), r"LS0tLS1CRUdJTi[\w+/]{0,20}?(?:UklWQVRF|UFJJVkFU|SVZBVEUg)[\w+/=]{40,}"),
-    Shape(
-        "url_password",
-        ("://",),
-        r"://(?!\[REDACTED)[^\s:/]{0,200}:(?!\d+[/?#])([^\s/]{1,200}|[^\s@]{1,200})@(?=[\w\[])",
-    ),
+    Shape("url_password", ("://",), rf"://(?!\[REDACTED)[^\s:/]{{0,200}}:(?!\d+[/?#]){_URL_PASSWORD}"),
+    Shape("password", ("pgpass",), rf"{_PGPASS_HOST}:(?:\d{{2,5}}|\*){_PGPASS_REST}"),
+    Shape("password", (":543", "432:", ":6543:"), rf"{_PGPASS_HOST}:(?:\d?543\d|6432|6543){_PGPASS_REST}"),
+    Shape("password", (":*:",), rf"(?<![\w:./*-])(?:\*|localhost|[\w-]{{1,63}}\.[\w.-]{{1,200}}):\*{_PGPASS_REST}"),
     Shape("url_password", ("://",), r"://([A-Za-z0-9]{32,200})@"),
     Shape("aws_key", ("akia", "asia", "abia", "acca", "a3t"), r"\b(?:AKIA|ASIA|ABIA|ACCA|A3T[A-Z\d])[0-9A-Z]{16}\b"),
     Shape("azure_key", ("q~",), r"(?<![\w~.-])[\w~.-]{3}\dQ~[\w~.-]{30,40}"),
