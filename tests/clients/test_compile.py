@@ -196,3 +196,16 @@ def test_any_block_is_found_again_and_replaced_with_no_other_byte_changed(mark, 
     assert head.startswith(block.parts(mark + before)[0])
     if "holdtrue" not in after:
         assert block.parts(block.spliced(text + "\n" + after, second)) == (head, second, tail + "\n" + after)
+
+
+def test_purge_names_the_files_that_the_text_was_compiled_into(store, share, agents, repo):
+    cents, steps = share(CENTS, type="fact"), share("Tag the commit, then push the tag.", type="procedure")
+    store.compile(skills=True)
+    later = share(FRIDAYS, type="preference")
+
+    def compiled_into(id):
+        return [place.partition(",")[0] for place in store.purge(id).may_remain_in if "holdtrue compile" in place]
+
+    assert compiled_into(cents) == [str(agents)]
+    assert compiled_into(steps) == [str(file) for file in repo.glob(".agents/skills/*/SKILL.md")] != []
+    assert compiled_into(later) == []

@@ -4,6 +4,7 @@ import os
 import shutil
 from dataclasses import replace
 
+from holdtrue.clients.compiling.copies import compiled_copies
 from holdtrue.importing import undo
 from holdtrue.index import graph, note_ids, trust
 from holdtrue.index.entry import Entry
@@ -128,7 +129,8 @@ def _purge_memory(session: Session, plan: Plan, name: str) -> Purged:
         file.notes.pop(entry.record.source, None)
         file.close()
     edges = tuple(rulebook.carriers(plan.rules_in_force(), id))
-    return Purged(id=id, revisions=len(revisions), rules_kept=edges, may_remain_in=_mentions(session, entry))
+    places = (*_mentions(session, entry), *_compiled(session, {revision.tree for revision in revisions}, texts))
+    return Purged(id=id, revisions=len(revisions), rules_kept=edges, may_remain_in=places)
 
 
 def _erase_traces(session: Session, plan: Plan, id: str) -> frozenset[str]:
@@ -161,6 +163,13 @@ def _mentions(session: Session, entry: Entry | None) -> tuple[str, ...]:
     copies = (tree.root / entry.path for tree in others if entry and tree.root != entry.tree.root)
     linking = (f"the links of {link.entry.file}" for link in links if not link.outgoing)
     return as_list((*linking, *(str(copy) for copy in copies if copy.exists())))
+
+
+def _compiled(session: Session, once_in: set[str], texts: frozenset[str]) -> list[str]:
+    roots = [tree.root.parent for tree in session.trees() if tree.key in once_in and tree.visibility == "project"]
+    return [
+        f"{file}, until you run `holdtrue compile` again" for root in roots for file in compiled_copies(root, texts)
+    ]
 
 
 def _purge_line(session: Session, plan: Plan, handle: str) -> Purged:

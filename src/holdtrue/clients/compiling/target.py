@@ -13,7 +13,7 @@ from holdtrue.model.text import fold
 from holdtrue.session import Folder
 from holdtrue.store import files
 
-_USUAL_FILES = ("AGENTS.md", "CLAUDE.md", "GEMINI.md")
+USUAL_FILES = ("AGENTS.md", "CLAUDE.md", "GEMINI.md")
 
 
 class Target:
@@ -54,11 +54,11 @@ class Target:
 
     def _usual_file(self) -> Path:
         """The one that has the block, or else AGENTS.md."""
-        for name in _USUAL_FILES:
+        for name in USUAL_FILES:
             with suppress(UnreadableError):
                 if "holdtrue:begin" in _read(self.root / name):
                     return self.root / name
-        return self.root / _USUAL_FILES[0]
+        return self.root / USUAL_FILES[0]
 
 
 def _plain(sentence: str) -> str:
