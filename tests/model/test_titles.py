@@ -53,3 +53,16 @@ def test_recall_sends_a_title_only_if_it_adds_to_the_text(store):
     store.remember("Giraffes are the build farm", title="Giraffes")
     assert "title" not in store.recall("zebras").to_json()["memory"]["items"][0]
     assert store.recall("giraffes").to_json()["memory"]["items"][0]["title"] == "Giraffes"
+
+
+def test_claims_imported_under_a_long_heading_are_told_apart(repo, store):
+    rules = "- Money is stored in whole cents.\n- Timestamps are always in UTC.\n"
+    headings = ("Database conventions for the billing and invoicing services", "Things that you must never do here")
+    (repo / "AGENTS.md").write_text(
+        f"## {headings[0]}\n{rules}\n## {headings[1]}\n- Push straight to the main branch.\n"
+    )
+    store.import_path(repo / "AGENTS.md")
+    cents, utc, push = sorted(each.title for each in store.list_memories().items)
+    assert cents == "Database conven…: Money is stored in whole cents"
+    assert utc.endswith("always in UTC")
+    assert push.startswith(headings[1])

@@ -64,7 +64,7 @@ class Record(Result):
     @property
     def name(self) -> str:
         """The title that was given, or one derived from the opening words."""
-        return self.title or derived_title(self.text) or self.id
+        return self.title or derived_title(self.text, imported=bool(self.source)) or self.id
 
     @property
     def archived(self) -> bool:

@@ -6,6 +6,8 @@ from holdtrue.model.sentences import spans
 from holdtrue.model.text import one_line, shorten
 
 _WIDTH = 48
+_HEADING_WIDTH = 16
+_NOT_TO_BE_CUT = r"(?i)\b(?:never|not?|avoid|without|forbidden|banned)\b|n['’]t|[.!?] "  # or it is a sentence already
 _OPENING = 400  # characters, which leaves room for markup
 # Each kind of markup, with the words that it shows. A title is plain text, so no cut can break its markup.
 _MARKUP = (
@@ -18,9 +20,13 @@ _MARKUP = (
 _CLOSERS = {"(": ")", "[": "]", "{": "}", "“": "”", '"': '"'}
 
 
-def derived_title(text: str) -> str:
-    """The first sentence as plain text. A long one is cut at a word, outside brackets and quotes."""
+def derived_title(text: str, *, imported: bool = False) -> str:
+    """The first sentence as plain text. A long one is cut at a word, outside brackets and quotes.
+
+    An `imported` claim opens with its headings, which many others share, so those get only a part of the width.
+    """
     opening = text.strip()[:_OPENING]
+    opening = _with_a_short_heading(opening) if imported else opening
     for start, end in spans(opening):
         sentence = re.sub(r"(?m)^\s*(?:```|~~~).*", "", opening[start:end])
         if re.fullmatch(r"\[\[[^\]]{1,44}]]\.?", sentence):  # without its brackets, the link would lead to itself
@@ -33,13 +39,23 @@ def derived_title(text: str) -> str:
 def repeats(title: str, text: str) -> bool:
     """Whether a reader who is given this text would learn nothing from this title."""
     words = title.removesuffix("…")
-    return text.startswith(words) or _without_markup(one_line(text[:_OPENING])).lstrip("#>*- ").startswith(words)
+    if text.startswith(words) or title == derived_title(text, imported=True):
+        return True
+    return _without_markup(one_line(text[:_OPENING])).lstrip("#>*- ").startswith(words)
 
 
 def former_title(text: str) -> str:
     """The title as the first release derived it. Links that were written then still use it."""
     opening = text.strip().lstrip("#>*- \t")[:200].split("\n", 1)[0]
     return shorten(re.split(r"[.!?](?:\s|$)|。", one_line(opening))[0], _WIDTH)
+
+
+def _with_a_short_heading(text: str) -> str:
+    """A heading that negates stays whole, since its claim would say the opposite without it."""
+    parts = re.fullmatch(r"([^\n]+?):\s+(?:[-*+] |\d+[.)] |```.*\n)?((?s:.+))", text)
+    if not parts or len(text) <= _WIDTH or len(parts[1]) <= _HEADING_WIDTH or re.search(_NOT_TO_BE_CUT, parts[1]):
+        return text
+    return f"{shorten(_without_markup(parts[1].rpartition(' > ')[2]), _HEADING_WIDTH)}: {parts[2]}"
 
 
 def _without_markup(line: str) -> str:
