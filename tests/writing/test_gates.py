@@ -178,3 +178,11 @@ def test_a_broken_inference_model_leaves_writes_working(store, tmp_path, damage)
     store.remember("The office is quiet in the morning")
     reply = store.remember("The office gets loud in the morning")
     assert (reply.action, reply.possible_contradictions) == ("created", ())
+
+
+def test_similar_names_no_memory_that_shares_only_a_commonplace_word(store):
+    for text in ("Never log request bodies", "Slugs never change after publishing", "Never return bool from C"):
+        store.remember(text)
+    assert store.remember("Never deploy on Fridays", dry_run=True).similar == ()
+    frozen = store.remember("Production is frozen from Friday noon until Monday").id
+    assert [each.id for each in store.remember("Never deploy on Fridays").similar] == [frozen]

@@ -7,8 +7,8 @@ import re
 from itertools import pairwise
 
 from holdtrue.index import reminders
+from holdtrue.index.commonplace import COMMONPLACE
 from holdtrue.index.terms import forms, terms, tokens
-from holdtrue.reminders.wording import COMMONPLACE
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -11,13 +11,13 @@ from holdtrue.session import Session, operation
 def add(session: Session, text: str, *, dry_run: bool = False) -> Lines:
     """Add a fact as the newest line, and prune the oldest past `lines.max_lines`."""
     from holdtrue.writing.gates import candidates  # the other line commands must not wait for the gates to load
-    from holdtrue.writing.gates.nearest import Models, nearest
+    from holdtrue.writing.gates.nearest import Models, nearest, worth_naming
 
     with opened(session, dry_run=dry_run) as file:
         added = put(file, "added", [text])
         view, stored = session.view().of("memory", "line").only_here(), added.entries[0].text
         found = nearest(session, view, stored, Models.of(session), apart_from=[added.handle])
-    close = [near.entry.record for near in found if near.is_close and near.entry.record.text not in added.pruned]
+    close = [near.entry.record for near in worth_naming(stored, found) if near.entry.record.text not in added.pruned]
     similar = tuple(map(candidates.candidate, close[: candidates.SIMILAR]))
     next_step = f"Is one of `similar` now out of date? If it is a line, supersede it by {added.handle}."
     return replace(added, similar=similar, next_step=next_step if similar else "")

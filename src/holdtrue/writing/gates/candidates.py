@@ -14,7 +14,7 @@ from holdtrue.session import Session
 from holdtrue.writing.gates.glance import may_clash
 from holdtrue.writing.gates.judge import Verdict, judge
 from holdtrue.writing.gates.meaning.reader import Reader
-from holdtrue.writing.gates.nearest import Models, Near, nearest
+from holdtrue.writing.gates.nearest import Models, Near, nearest, worth_naming
 from holdtrue.writing.replies import EXCERPT, Candidate
 from holdtrue.writing.request import same_project
 
@@ -41,15 +41,16 @@ def neighbours(
 ) -> list[Neighbour]:
     """The memories and lines most like this one, the closest first. `before` is its earlier revision."""
     models = models or Models.of(session)
-    found = []
-    for rank, near in enumerate(nearest(session, _where_it_applies(session, record), record.text, models, apart_from)):
+    closest = nearest(session, _where_it_applies(session, record), record.text, models, apart_from)
+    named, found = worth_naming(record.text, closest), []
+    for rank, near in enumerate(closest):
         stored = near.entry.record
         verdict = _verdict(record, near, rank, models.reader)
         if verdict.kind == "duplicate" and not _stands_for(session, stored, record):
             verdict = Verdict("similar")
         if before and _came_with_the_old_text(verdict, before, stored):
             verdict = Verdict("similar")
-        if verdict.kind not in ("unrelated", "apart") or near.is_close:
+        if verdict.kind not in ("unrelated", "apart") or near in named:
             found.append(Neighbour(near.entry, verdict))
     return found
 

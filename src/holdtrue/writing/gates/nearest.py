@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from typing import TYPE_CHECKING
 
 from holdtrue.index import places
+from holdtrue.index.commonplace import COMMONPLACE
 from holdtrue.index.eligibility import View
 from holdtrue.index.entry import Entry
 from holdtrue.index.search import search
+from holdtrue.index.terms import terms
 from holdtrue.model.errors import ModelError
 from holdtrue.model.frozen import frozen
 from holdtrue.semantic import tiers
@@ -24,7 +26,10 @@ _FOUND = 6  # by words, and again by meaning
 _READ_BY_SENTENCE = 4
 # To be close, a record has this share of the text's words, the rare ones counting most; or this cosine.
 _CLOSE_WORDS, _CLOSE_MEANING = 0.15, 0.3
+_MOST_WORDS = 0.7  # a share that is enough, however commonplace the words
+_AMONG_THE_CLOSEST = 0.6  # of the best record's share
 _WORDS_WEIGHT = 0.3  # beside a cosine
+_NO_SUBJECT = COMMONPLACE.union(terms("only should avoid prefer ask"))  # words that any rule may have
 
 
 @frozen
@@ -70,6 +75,19 @@ def nearest(session: Session, view: View, text: str, models: Models, apart_from:
         if os.environ.get("HOLDTRUE_DEBUG"):
             raise
         return by_words
+
+
+def worth_naming(text: str, found: Sequence[Near]) -> list[Near]:
+    """The close ones that are about the same thing, and don't only share a "never" or a "file" with the text."""
+    subject = set(search_terms(text)) - _NO_SUBJECT
+    most_words = max((near.words for near in found), default=0)
+
+    def is_on_the_subject(near: Near) -> bool:
+        shared = subject.intersection(terms(f"{near.entry.record.title} {near.entry.record.text}"))
+        enough = 1 if near.words >= _AMONG_THE_CLOSEST * most_words else 2
+        return near.meaning >= _CLOSE_MEANING or near.words >= _MOST_WORDS or len(shared) >= enough
+
+    return [near for near in found if near.is_close and is_on_the_subject(near)]
 
 
 def _with_meaning(
