@@ -4,7 +4,9 @@ from typing import Any
 import click
 
 from holdtrue.cli import console
+from holdtrue.clients.adapters import CLIENTS
 from holdtrue.clients.connect import Connection, connect
+from holdtrue.hooks.clients import NAMES as WITH_HOOKS
 from holdtrue.sharing.workspace_wire import TOKEN_VARIABLE
 
 # For each action: how it reads in a preview, and once it is done.
@@ -14,9 +16,18 @@ _WORDS = {
     "delete": ("Would delete", "Deleted"),
     "unchanged": ("No change to", "No change to"),
 }
+_HELP = f"""Add Holdtrue to one agent's settings.
+
+With hooks: {", ".join(WITH_HOOKS)}. MCP only: {", ".join(name for name in CLIENTS if name not in WITH_HOOKS)}.
+
+\b
+holdtrue connect claude-code --hooks
+holdtrue connect claude-code --hooks --write
+holdtrue connect codex --workspace https://memory.example.com --write
+"""
 
 
-@click.command()
+@click.command(help=_HELP)
 @click.argument("agent")
 @click.option("--hooks", is_flag=True, help="Add the hooks too: the brief, rules, reminders and capture.")
 @click.option("--skill", is_flag=True, help="Install the skill file too.")
@@ -26,16 +37,6 @@ _WORDS = {
 @click.option("--insecure", is_flag=True, help="Reach the workspace over plain HTTP beyond loopback.")
 @console.common
 def command(agent: str, **options: Any) -> None:
-    """Add Holdtrue to one agent's settings.
-
-    With hooks: claude-code, codex, gemini, cursor. MCP only: vscode, copilot, windsurf, devin, zed, opencode,
-    opencode-2, claude-desktop.
-
-    \b
-    holdtrue connect claude-code --hooks
-    holdtrue connect claude-code --hooks --write
-    holdtrue connect codex --workspace https://memory.example.com --write
-    """
     console.report(connect(console.session(), agent, **options), render)
 
 
