@@ -5,8 +5,9 @@ import re
 _READ_AT_EACH_END = 100_000  # characters
 _LINE_CHARS = 240
 _MOST_LINES = 6
-_COLOUR = r"\x1b\[[0-9;?]*[ -/]*[@-~]"
-_PUNCTUATION = dict.fromkeys(map(ord, "!\"#$%&'()*+,-./:;<=>?@[\\]^_`{|}~‘’“”"), " ")
+# What only a terminal reads: colours, links and window titles, and the change of character set in `tput sgr0`.
+_ESCAPES = r"\x1b(?:\[[0-9;:?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\)|\(B)"
+_PUNCTUATION = dict.fromkeys(map(ord, "\0\a\b!\"#$%&'()*+,-./:;<=>?@[\\]^_`{|}~‘’“”"), " ")
 # How tools of any language name a failure: a class or code (`OSError`, `ERR_PNPM_X`, `ORA-01400`, `E0502`) ...
 _NAMED = r"[a-z](?:Error|Exception)\b|\bERR_|\bE[A-Z]{4,}\b(?<!ERROR)(?=:| [a-z])|\b[A-Z]{1,5}-?\d{3,5}\b:"
 # ... a label ...
@@ -47,11 +48,11 @@ def ends(text: str, chars: int) -> str:
 
 def plain_words(text: str) -> str:
     """A text with case, colour and punctuation aside, and a space at each end, so that only whole words match."""
-    return f" {' '.join(re.sub(_COLOUR, '', text).lower().translate(_PUNCTUATION).split())} "
+    return f" {' '.join(re.sub(_ESCAPES, '', text).lower().translate(_PUNCTUATION).split())} "
 
 
 def _lines(output: str) -> list[str]:
-    plain = re.sub(_COLOUR, "", ends(output, _READ_AT_EACH_END))
+    plain = re.sub(_ESCAPES, "", ends(output, _READ_AT_EACH_END))
     return list(dict.fromkeys(filter(None, (" ".join(line[:_LINE_CHARS].split()) for line in plain.splitlines()))))
 
 

@@ -49,6 +49,12 @@ class Conversation:
         except OSError:
             pass
 
+    def note_compactions(self, count: int) -> None:
+        """Start afresh if there was one since the last call."""
+        if count and (mark := f"compaction {count}") not in self:
+            self.clear()
+            self.claim(mark)
+
     def clear(self) -> None:
         _remove(self._folder)
 

@@ -15,6 +15,7 @@ _READ_AT_EACH_END = 4_000  # characters
 
 
 def answer(event: Event) -> Reply | None:
+    event.conversation.note_compactions(event.client.compactions(event))
     # Headless, Gemini puts the brief in front of the prompt. Claude Code sends its own notices as prompts.
     prompt = event.text("prompt").rpartition("</hook_context>")[2].strip()
     if not prompt or prompt.startswith("<task-notification>"):

@@ -26,6 +26,12 @@ _PATH = (
     r"|[\w*-]*(?:\.[a-zA-Z][\w*-]*)+"  # with an ending, or a leading dot
     r"|[A-Z][a-z]+file\b)"  # Makefile, Dockerfile
 )
+# A folder that is named without its slash: "the vendor directory", but not "the working directory".
+_FOLDER = (
+    r"\b[Tt]he (?!(?:same|other|current|working|parent|root|home|project|repo|whole|right|wrong|new|old) )"
+    r"`?([\w.-]+)`? (?:folder|directory|dir)\b"
+)
+_WITHOUT_ITS_ENDING = r"(?<![\w/])(?:CHANGELOG|CODEOWNERS|LICENSE)\b(?![./]\w)"
 # A clause ends where a sentence turns from what is ruled out to the reason, or to what to do instead.
 _TURN = r"[;:] |, (?=(?:use|run|it|they|we|so|as|but|always|which)\b)| [-—] |\b(?:because|since|otherwise|without)\b"
 _INSTEAD_OF = r"\b(?:not|instead of|rather than)(?: (?:a|an|the|plain|bare|with|by|via|\w+ing))* `?(?:[\w.]*/)*$"
@@ -62,12 +68,16 @@ def plain_commands(text: str) -> Iterator[Mention]:
 
 def paths(text: str) -> Iterator[Mention]:
     """Files, folders and globs."""
-    if not re.search(r"/|\.[a-zA-Z]|file", text[:OPENING_CHARS]):
+    if not re.search(r"/|\.[a-zA-Z]|file|folder| dir|[A-Z]{7}", text[:OPENING_CHARS]):
         return
     for clause in clauses(re.sub(r"\w+://\S+", "", text[:OPENING_CHARS])):
         for path in re.finditer(_PATH, clause):
             if re.search("[a-z]{2}", name := path[0].rstrip(".").removeprefix("./"), re.I):
                 yield Mention(name, stance(clause, path.start()))
+        for folder in re.finditer(_FOLDER, clause):
+            yield Mention(f"{folder[1]}/", stance(clause, folder.start(1)))
+        for file in re.finditer(_WITHOUT_ITS_ENDING, clause):
+            yield Mention(f"{file[0]}{{,.md,.rst,.txt}}", stance(clause, file.start()))
 
 
 def clauses(text: str) -> list[str]:

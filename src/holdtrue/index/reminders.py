@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from holdtrue.model.records import Record
 
 SCHEMA = """
--- reminders, version 3
+-- reminders, version 4
 CREATE TABLE hints (kind TEXT, key TEXT, row INT, id TEXT, project TEXT, pattern TEXT, origin TEXT);
 CREATE INDEX hints_by_key ON hints (kind, key);
 CREATE INDEX hints_by_row ON hints (row);
@@ -131,13 +131,26 @@ def _anchors(record: Record) -> Iterator[Hint]:
 
 
 def _cues(record: Record) -> Iterator[Hint]:
-    for kind, pattern in map(cues.parse, record.when):
-        if kind == cues.PATH and pattern:
+    for kind, pattern in cues.patterns(record.when):
+        if kind == cues.PATH:
             yield _path_hint(kind, pattern)
-        elif kind == cues.COMMAND and pattern:
+        elif kind == cues.COMMAND:
             yield from _command_hints(pattern)
-        elif kind == cues.ERROR and pattern:
+        elif kind == cues.ERROR:
             yield kind, "", pattern, ""
+        else:
+            yield from _named_in_phrase(pattern)
+
+
+def _named_in_phrase(phrase: str) -> Iterator[Hint]:
+    """A cue without a label may still name a command or a path: "running kubectl edit", or `migrations/**`."""
+    from holdtrue.index import mentions
+
+    for path in mentions.paths(phrase):
+        if not _is_broad(path.text):
+            yield _path_hint(MENTION, path.text)
+    for command in (*mentions.quoted_commands(phrase), *mentions.plain_commands(phrase)):
+        yield from _command_hints(command.text)
 
 
 def _mentions(record: Record) -> Iterator[Hint]:
@@ -147,7 +160,7 @@ def _mentions(record: Record) -> Iterator[Hint]:
     from holdtrue.index import mentions
 
     for path in mentions.paths(record.text):
-        if path.stance == mentions.FORBIDDEN or path.text.rstrip("/*") not in _BROAD:
+        if path.stance == mentions.FORBIDDEN or not _is_broad(path.text):
             yield _path_hint(MENTION, path.text)
     for command in mentions.quoted_commands(record.text):
         if command.stance == mentions.FORBIDDEN:
@@ -167,6 +180,10 @@ def _command_hints(pattern: str) -> Iterator[Hint]:
 
     for call in patterns_in(pattern)[:1]:
         yield cues.COMMAND, call.program if _is_literal(call.program) else "", pattern, ""
+
+
+def _is_broad(path: str) -> bool:
+    return path.rstrip("/*") in _BROAD
 
 
 def _is_literal(name: str) -> bool:

@@ -5,23 +5,40 @@ A cue is `command: kubectl edit`, `error: too many clients`, `path: migrations/*
 
 from __future__ import annotations
 
+import re
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable
+    from collections.abc import Iterable, Iterator
 
 COMMAND, ERROR, PATH, PHRASE, NEVER = "command", "error", "path", "phrase", "never"
+# What people write before the colon. Each may also be in the plural.
+_LABELS = {
+    **dict.fromkeys(["command", "cmd"], COMMAND),
+    **dict.fromkeys(["error", "failure"], ERROR),
+    **dict.fromkeys(["path", "file", "glob", "folder", "dir", "directory"], PATH),
+}
+_QUOTES = ("``", "''", '""', "“”", "‘’")
+# Around a command as it is copied or typed: the shell's prompt, `sudo`, "and so on", and the sentence's full stop.
+_AROUND_A_COMMAND = r"^(?:\$ +)?(?:sudo +(?=\w))?|(?: +\.\.\.| *…|(?<=\w)\.+)$"
 
 
 def parse(cue: str) -> tuple[str, str]:
     """A cue's kind, and what it is matched on."""
-    label, colon, rest = cue.partition(":")
-    if colon and (kind := label.strip().lower()) in (COMMAND, ERROR, PATH):
+    label, colon, rest = cue.replace("：", ":", 1).partition(":")
+    if colon and (kind := _LABELS.get(label.strip().lower().removesuffix("s"))):
         return kind, _unquoted(rest.strip())
     return (NEVER, "") if cue.strip(" .").lower() == NEVER else (PHRASE, cue.strip())
 
 
+def patterns(when: Iterable[str]) -> Iterator[tuple[str, str]]:
+    """The kind and the pattern of each thing that these cues wait for. One cue may give several."""
+    for kind, text in map(parse, when):
+        yield from ((kind, pattern) for pattern in _alternatives(kind, text) if pattern)
+
+
 def of_kind(when: Iterable[str], *kinds: str) -> list[str]:
-    return [text for kind, text in map(parse, when) if kind in kinds and text]
+    return [pattern for kind, pattern in patterns(when) if kind in kinds]
 
 
 def is_muted(when: Iterable[str]) -> bool:
@@ -29,6 +46,18 @@ def is_muted(when: Iterable[str]) -> bool:
     return any(kind == NEVER for kind, _ in map(parse, when))
 
 
+def _alternatives(kind: str, text: str) -> list[str]:
+    if kind == COMMAND:
+        commands = text.split(" or ")
+        are_whole = all(" " in command and not re.search("[\"']", command) for command in commands)
+        return [re.sub(_AROUND_A_COMMAND, "", _unquoted(each)) for each in (commands if are_whole else [text])]
+    if kind == ERROR:  # `ECONNRESET|socket hang up` gives two messages, and `must be string|null` one
+        messages = re.split(r"(?<=\w)\|(?=\w)", text)
+        return messages if all(" " in message or message.isupper() for message in messages) else [text]
+    return [re.sub(r"\\(?=[\w*.]|$)", "/", text) if kind == PATH else text]
+
+
 def _unquoted(text: str) -> str:
-    is_quoted = len(text) > 2 and text[0] == text[-1] and text[0] in "`'\"" and text.count(text[0]) == 2
-    return text[1:-1].strip() if is_quoted else text
+    inside = text[1:-1]
+    is_quoted = inside and text[0] + text[-1] in _QUOTES and text[0] not in inside
+    return inside.strip() if is_quoted else text

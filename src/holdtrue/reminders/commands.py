@@ -34,6 +34,8 @@ def signs(calls: Sequence[Call], text: str, weights: Mapping[str, float]) -> dic
             found[name] = max(value, found.get(name, 0))
     if found.get("quoted"):
         found["other_command"] = 0
+    if any(found.get(name) for name in ("quoted", "option", "program")) or len(calls) > 1:
+        found["ruled_out"] = 0  # the memory may be about both
     return found
 
 
@@ -42,14 +44,19 @@ def _quoted(call: Call, text: str) -> Iterator[Sign]:
         words = mention.text.split()
         if _runs(call, words):
             yield "quoted", 1
-        elif program_name(words[0]) == call.program and _parts_from(call.operands, Call(words).operands):
+        elif program_name(words[0]) == call.program and (ours := _parting_word(call.operands, Call(words).operands)):
             yield "other_command", 1
+            yield "ruled_out", not _has_word(text, ours)
 
 
-def _parts_from(operands: list[str], written: list[str]) -> bool:
-    """Whether the first difference between two commands is one of subcommand: `compose up` and `compose down`."""
+def _parting_word(operands: list[str], written: list[str]) -> str:
+    """The call's subcommand, if that is where it first differs: "up", of `compose up` and `compose down`."""
     differing = [pair for pair in zip(operands, written, strict=False) if pair[0] != pair[1]]
-    return any(all(re.fullmatch(_SUBCOMMAND, word) for word in pair) for pair in differing[:1])
+    return next((pair[0] for pair in differing[:1] if all(re.fullmatch(_SUBCOMMAND, word) for word in pair)), "")
+
+
+def _has_word(text: str, word: str) -> bool:
+    return word in re.findall(_WORD, text.lower()) or not set(terms(word)).isdisjoint(terms(text))
 
 
 def _runs(call: Call, words: list[str]) -> bool:

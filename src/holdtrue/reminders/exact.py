@@ -22,8 +22,9 @@ _REASONS = {
     reminders.ANCHOR: "it is anchored to the file, or governs it",
     reminders.MENTION: "it names the file, or a folder or pattern that covers it",
 }
-# In an error's wording, these differ from one run to the next.
-_VARYING = r"\.\.\.|…|\*|<\w+>|\b\d{1,2}\b"
+# In an error's wording, these differ from one run to the next. An exit status or a signal's number does not.
+_VARYING = r"(?i)\.\.\.|…|\*|<\w+>|\b(?<!code )(?<!status )(?<!exit )(?<!signal )(?<!errno )\d{1,2}\b"
+_FIRST_UNSPACED = "\u2e80"  # from here on come Chinese, Japanese and Korean, whose words run into each other
 
 
 def matches(db: Connection, moment: Moment, projects: Collection[str]) -> dict[str, str]:
@@ -54,5 +55,12 @@ def _by_error(db: Connection, moment: Moment, projects: Collection[str]) -> Iter
     output = plain_words(moment.text) if hints else ""
     for _, id, pattern in hints:
         pieces = [words for piece in re.split(_VARYING, pattern) if (words := plain_words(piece)).strip()]
-        if pieces and all(piece in output for piece in pieces):
+        if pieces and all(_has(output, piece) for piece in pieces):
             yield id, f"the output has its cue, {pattern!r}"
+
+
+def _has(output: str, words: str) -> bool:
+    """Both are plain words. The last one may be in the plural in the output."""
+    if max(words) >= _FIRST_UNSPACED:
+        return words.strip() in output
+    return words in output or f"{words.rstrip()}s " in output

@@ -76,6 +76,8 @@ def _grounds(moment: Moment, candidate: likely.Candidate | None, *, is_weighed: 
         return "the command only looks around, and no cue or warning of this memory names it"
     if not candidate:
         return "it is not among the memories nearest to this moment"
+    if candidate.signs.get("ruled_out") and not candidate.shown:
+        return "it is about another command of the same program"
     tier = "words and meaning" if "meaning" in candidate.signs else "words"
     verdict = "" if candidate.shown else "only "
     return f"by {tier}, the chance that it bears on this is {verdict}{candidate.chance:.2f}"

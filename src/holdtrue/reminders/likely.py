@@ -103,7 +103,8 @@ def _judged(found: list[Candidate], scale: dict[str, float], enough: float) -> l
         candidate.chance = math.exp(candidate.score) / total
         is_among_equals = candidate.score >= max(weights.BEYOND_DOUBT, found[0].score - 1)
         is_likely = candidate.chance >= (enough if candidate is found[0] else weights.ENOUGH_FOR_ANOTHER)
-        candidate.shown = is_likely or is_among_equals or _is_named_outright(candidate.signs)
+        is_ruled_out = bool(candidate.signs.get("ruled_out"))
+        candidate.shown = ((is_likely or is_among_equals) and not is_ruled_out) or _is_named_outright(candidate.signs)
     return found
 
 

@@ -46,6 +46,10 @@ class Client:
         """The files that the client loads when it starts in this folder of a project."""
         return []
 
+    def compactions(self, event: Payload) -> int:
+        """How often the conversation was compacted, in a client that sends no `session-start` to say so."""
+        return 0
+
     def can_ask(self, event: Payload) -> bool:
         return False
 

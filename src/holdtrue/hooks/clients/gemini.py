@@ -32,6 +32,16 @@ class Gemini(Client):
         own = os.path.join(own_folder("GEMINI_CLI_HOME", "~"), ".gemini")
         return existing([own, *upwards(folder, root)], "GEMINI.md")
 
+    def compactions(self, event: Payload) -> int:
+        """Each one removes turns from the transcript. Its PreCompress event comes whether it compacts or not."""
+        if not os.path.isfile(path := event.text("transcript_path")):
+            return 0
+        try:
+            with open(path, "rb") as transcript:
+                return sum(row.startswith(b'{"$patch"') and b'"removeIds":["' in row for row in transcript)
+        except OSError:
+            return 0
+
     def decision(self, verdict: str, reason: str) -> Reply:
         return {"decision": verdict, "reason": reason}
 
