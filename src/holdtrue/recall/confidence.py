@@ -50,8 +50,7 @@ def evidence(question: Question, hits: Sequence[Hit]) -> list[dict[str, float]]:
     return [
         {
             "bias": 1.0,
-            # A period favours what it captured, and still covers all that held in it.
-            "gap": gap - weights.LEXICAL.alone["in_period"] * (hits[0].signal("in_period") > hit.signal("in_period")),
+            "gap": gap - _favour(hits[0], hit),
             "share": math.exp(-gap) / total,
             "explained": hit.signal("coverage") + (hit.signal("before") + hit.signal("after")) / 2,
             "named": hit.signal("named"),
@@ -60,6 +59,15 @@ def evidence(question: Question, hits: Sequence[Hit]) -> list[dict[str, float]]:
         }
         for hit, gap in zip(hits, gaps, strict=True)
     ]
+
+
+def _favour(best: Hit, hit: Hit) -> float:
+    """The part of the best hit's lead that orders the two, and says nothing against the other.
+
+    A period favours what it captured, yet covers all that held in it. A memory comes first, yet a document may answer.
+    """
+    by_period = weights.LEXICAL.alone["in_period"] * (best.signal("in_period") > hit.signal("in_period"))
+    return by_period - weights.NUDGES["document"] * (hit.signal("document") > best.signal("document"))
 
 
 def _is_worth_giving(facts: dict[str, float], fresh: float) -> bool:

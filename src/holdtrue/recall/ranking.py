@@ -26,8 +26,6 @@ _READ = 9
 _SIFTED = 1_000  # places looked through for those of a period
 _RERANKED = 20
 _FILTERED_ALLOWANCE = 30_000  # a filter may pass over most of what the rarest words find
-# Added to a score. Each settles a close call and no more.
-_NUDGES = {"document": -1.6, "elsewhere": -0.8, "unreviewed": -0.2, "inherited": -0.5, "primed": 0.5}
 
 
 @frozen
@@ -100,7 +98,7 @@ class Ranker:
                 signals |= self.period.signals(placed.captured)
             candidate.add(signals, scale.at(placed.place))
             if here and placed.project not in ("", here.name, *here.keys):
-                candidate.add({"elsewhere": 1.0}, _NUDGES)
+                candidate.add({"elsewhere": 1.0}, weights.NUDGES)
             candidates.append(candidate)
         _level(candidates, scale)
         return sorted(candidates, key=lambda candidate: -candidate.score)
@@ -124,7 +122,7 @@ class Ranker:
                     "unreviewed": record.unreviewed,
                     "primed": hit.id in self.primed,
                 }
-                hit.candidate.add({name: 1.0 for name, applies in nudges.items() if applies}, _NUDGES)
+                hit.candidate.add({name: 1.0 for name, applies in nudges.items() if applies}, weights.NUDGES)
                 hits[hit.id] = _better(hits[hit.id], hit) if hit.id in hits else hit
             if len(hits) >= count:
                 break

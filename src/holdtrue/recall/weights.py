@@ -16,7 +16,7 @@ _ALONE = {
     "in_period": (4.2, 4.5, 4.5),
     "after_period": (2.2, 2.0, 2.0),
     "meaning": (0.0, 16.0, 16.0),
-    "reranker": (0.0, 0.0, 0.28),
+    "reranker": (0.0, 0.0, 0.07),
 }
 # A turn of a conversation or a section of a document leans on those around it.
 _IN_A_THREAD = {
@@ -57,6 +57,9 @@ class Tier:
 LEXICAL, SEMANTIC, RERANKED = (
     Tier(*({name: row[tier] for name, row in table.items()} for table in (_ALONE, _IN_A_THREAD))) for tier in range(3)
 )
+
+# Added to a score. Each settles a close call and no more.
+NUDGES = {"document": -1.6, "elsewhere": -0.8, "unreviewed": -0.2, "inherited": -0.5, "primed": 0.5}
 
 # The log odds that a hit is right.
 LEXICAL_CHANCE = {"bias": -3.1, "share": 3.8, "explained": 0.9, "named": 1.7, "strangers": -1.5}

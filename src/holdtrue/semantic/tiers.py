@@ -106,13 +106,13 @@ def catch_up(session: Session, progress: Progress | None = None) -> int:
     return 0
 
 
-def space(session: Session, *, catch_up_seconds: float = _CATCH_UP_SECONDS) -> Space | None:
+def space(session: Session, *, catch_up_seconds: float | None = None) -> Space | None:
     """The store's vectors, if the embedding model is set up and works. Nothing is downloaded."""
     if not (name := _in_use(session.settings["semantic.model"])):
         return None
     try:
         found = _space(session, name)
-        found.catch_up(catch_up_seconds)
+        found.catch_up(catch_up_seconds or _CATCH_UP_SECONDS)
     except ModelError:
         return None
     return found
