@@ -64,6 +64,11 @@ def size(db: sqlite3.Connection) -> int:
     return int(db.execute(select, (audience.current().member,)).fetchone()[0])
 
 
+def has_authors(db: sqlite3.Connection) -> bool:
+    select = "SELECT 1 FROM postings WHERE term > ? AND term < ? LIMIT 1"
+    return db.execute(select, (AUTHOR, chr(ord(AUTHOR) + 1))).fetchone() is not None
+
+
 def weigh(record: Record) -> tuple[dict[str, int], int]:
     """How much each term counts in a record, and the length of its text."""
     found = Counter(terms(record.text))

@@ -4,10 +4,11 @@ A small store is looked at whole. In a large one that would cost more than the r
 checks the folders, which change when a file is added, renamed or deleted, and a slice of the files.
 """
 
+import json
 import os
 import sqlite3
 import time
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field
 
@@ -87,10 +88,10 @@ def edited_among(db: sqlite3.Connection, number: int, tree: Tree, start: int, co
     return _edited(tree, db.execute(select, (number, start, start + count)).fetchall())
 
 
-def changed(db: sqlite3.Connection, number: int, tree: Tree, paths: Iterable[str]) -> list[str]:
+def changed(db: sqlite3.Connection, number: int, tree: Tree, paths: Collection[str]) -> list[str]:
     """Those of these paths that differ from what the index saw."""
-    select = "SELECT stamp FROM files WHERE tree = ? AND path = ?"
-    return _edited(tree, ((p, (db.execute(select, (number, p)).fetchone() or ("",))[0]) for p in paths))
+    select = "SELECT value, ifnull((SELECT stamp FROM files WHERE tree = ? AND path = value), '') FROM json_each(?)"
+    return _edited(tree, db.execute(select, (number, json.dumps(list(paths))))) if paths else []
 
 
 def _survey_line_file(db: sqlite3.Connection, number: int, tree: Tree) -> list[str]:

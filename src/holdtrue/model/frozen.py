@@ -1,11 +1,12 @@
-"""Frozen dataclasses that are quick to define.
+"""Frozen dataclasses that are quick to define and to make.
 
-`dataclass` compiles six methods for each class, which was a quarter of a cold recall. Three of them
-need no compiling, so all our classes share those.
+`dataclass` compiles six methods for each class, which was a third of a cold recall, and its `__init__` sets every field
+with a call of its own. Here it only collects the fields. An instance holds the values that it was given, and finds the
+other fields' defaults on its class.
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass, field, fields
+from dataclasses import MISSING, FrozenInstanceError, dataclass, field, fields
 from operator import attrgetter
 from typing import Any, TypeVar, dataclass_transform, overload
 
@@ -18,18 +19,44 @@ def frozen(cls: type[T], /) -> type[T]: ...
 def frozen(*, kw_only: bool) -> Callable[[type[T]], type[T]]: ...
 @dataclass_transform(frozen_default=True, field_specifiers=(field,))
 def frozen(cls: type[Any] | None = None, /, *, kw_only: bool = False) -> Any:
-    """The same as `@dataclass(frozen=True, slots=True)`."""
+    """The same as `@dataclass(frozen=True)`."""
 
-    def define(plain: type[Any]) -> Any:
-        plain.__doc__ = plain.__doc__ or plain.__name__  # or `dataclass` works out a signature to put there
-        made: Any = dataclass(plain, frozen=True, slots=True, kw_only=kw_only, eq=False, repr=False)
+    def define(made: Any) -> Any:
+        made.__doc__ = made.__doc__ or made.__name__  # or `dataclass` works out a signature to put there
+        dataclass(made, kw_only=kw_only, init=False, eq=False, repr=False)
         values = attrgetter("__class__", *(each.name for each in fields(made) if each.compare))
+        made.__init__ = _initialiser(made)
         made.__eq__ = lambda self, other: type(self) is type(other) and values(self) == values(other)
         made.__hash__ = lambda self: hash(values(self))
+        made.__setattr__ = made.__delattr__ = _refuse
         made.__repr__ = _repr
         return made
 
     return define(cls) if cls else define
+
+
+def _initialiser(cls: Any) -> Callable[..., None]:
+    in_order = cls.__match_args__
+    names = {each.name for each in fields(cls)}
+    required = {each.name for each in fields(cls) if each.default is MISSING}
+    factories = [(each.name, each.default_factory) for each in fields(cls) if each.default_factory is not MISSING]
+
+    def initialise(self: object, /, *positional: object, **values: object) -> None:
+        count = len(positional) + len(values)
+        values.update(zip(in_order, positional, strict=False))
+        is_each_given_once = len(values) == count
+        for name, factory in factories:
+            if name not in values:
+                values[name] = factory()
+        if not (is_each_given_once and required <= values.keys() <= names):
+            raise TypeError(f"{cls.__name__} needs {sorted(required)}, and takes only {sorted(names)}, once each.")
+        object.__setattr__(self, "__dict__", values)
+
+    return initialise
+
+
+def _refuse(self: object, name: str, value: object = None) -> None:
+    raise FrozenInstanceError(f"cannot change {name!r}")
 
 
 def _repr(self: Any) -> str:

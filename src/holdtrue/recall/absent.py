@@ -54,6 +54,8 @@ def on_the_main_branch(view: View) -> str:
 
 
 def _not_approved(session: Session, view: View) -> str:
+    if not session.catalog.has_untrusted(view):
+        return ""
     waiting = trust.untrusted(session.catalog, view.of("memory", "page", "line").only_here())
     count = sum(entry.trust == "quarantined" for entry in waiting)
     records = counted(count, "shared record waits", "shared records wait")

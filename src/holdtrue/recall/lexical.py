@@ -3,7 +3,7 @@
 import math
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Sequence
 from itertools import pairwise
 
 from holdtrue.index.places import FIRST_SEAT, SEAT_BITS, SEAT_MASK, Placed
@@ -19,23 +19,25 @@ _PHRASE_CHARS = 600
 class Matches:
     """Where a question's words are, in the runs of some places. All figures are shares of its weight."""
 
-    def __init__(self, question: Question, places: Iterable[int]) -> None:
+    def __init__(self, question: Question, places: Sequence[int]) -> None:
         self._question = question
         self._gain: dict[int, float] = defaultdict(float)
         self._thread: dict[int, float] = defaultdict(float)
         self._shares = {0: 0.0}
         self.masks: dict[int, int] = defaultdict(int)
-        runs = {place >> SEAT_BITS for place in places}
+        alone = [place for place in places if not place & SEAT_MASK]
+        runs = {place >> SEAT_BITS for place in places if place & SEAT_MASK}
         for bit, word in enumerate(question.words):
             share, (found, counts) = word.weight / question.weight, word.found
+            last = len(found) - 1
+            seats = [at for place in alone if found[at := bisect_left(found, place, 0, last)] == place]
             for run in runs:
-                at = start = bisect_left(found, run << SEAT_BITS)
-                while at < len(found) and found[at] >> SEAT_BITS == run:
-                    self._gain[found[at]] += share * GAIN[counts[at]]
-                    self.masks[found[at]] |= 1 << bit
-                    at += 1
-                if at > start:
-                    self._thread[run] += share * (at - start) / (at - start + 1)
+                start, end = bisect_left(found, run << SEAT_BITS), bisect_left(found, run + 1 << SEAT_BITS)
+                seats += range(start, end)
+                self._thread[run] += share * (end - start) / (end - start + 1)
+            for at in seats:
+                self._gain[found[at]] += share * GAIN[counts[at]]
+                self.masks[found[at]] |= 1 << bit
 
     def signals(self, placed: Placed) -> dict[str, float]:
         place, mask, question = placed.place, self.masks.get, self._question

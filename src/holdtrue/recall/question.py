@@ -83,6 +83,7 @@ class _Reader:
         self._records = postings.size(db)
         self._earlier = {place: postings.weigh(record)[0] for place, record in earlier.items()}
         self._guesses = _GUESSED
+        self._has_authors = bool(earlier) or postings.has_authors(db)
         self.authors: dict[str, Postings] = {}
 
     def words(self, token: str, name: bool) -> Iterator[tuple[str, Word]]:
@@ -92,7 +93,7 @@ class _Reader:
                 yield pair, word if word.found.places else self._word(pair, pair, _STRADDLING, False)
         elif spellings := forms(token):
             whole, *parts = spellings
-            if (by := self._postings(AUTHOR + whole)).places and whole not in EVERYDAY:
+            if self._has_authors and whole not in EVERYDAY and (by := self._postings(AUTHOR + whole)).places:
                 self.authors[token] = by
             word = self._word(token, whole, _AUTHOR if token in self.authors else 1.0, name, guess=not parts)
             if word.found.places or not parts:

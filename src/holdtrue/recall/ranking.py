@@ -74,7 +74,8 @@ class Ranker:
             best = places.first(catalog, view, wanted, order[:_SIFTED] if past and not narrow else order, seeds)
             # A match that came later may lead back to what it replaced.
             favoured = places.first(catalog, view, self.wanted, order, _READ) if past else []
-            if len(best) == seeds and view.project:  # so that other projects can't crowd this one out
+            is_crowded = len(best) == seeds and sum(map(self._is_elsewhere, best)) > seeds - _READ
+            if is_crowded:  # by other projects
                 favoured += places.first(catalog, view.only_here(), wanted, order[: 20 * seeds], _READ)
             if len(best) == seeds and self.period:
                 within = replace(self.wanted, captured=(self.period.start, self.period.end))
@@ -89,7 +90,6 @@ class Ranker:
         spots = [placed.place for placed in gathered]
         matches = lexical.Matches(asked, spots)
         meanings = near.signals(spots) if near else {}
-        here = self.time.view.project
         candidates = []
         for placed in gathered:
             candidate = Candidate(placed.place, placed.row, matches.masks.get(placed.place, 0))
@@ -97,11 +97,15 @@ class Ranker:
             if self.period and not self.period.moment:
                 signals |= self.period.signals(placed.captured)
             candidate.add(signals, scale.at(placed.place))
-            if here and placed.project not in ("", here.name, *here.keys):
+            if self._is_elsewhere(placed):
                 candidate.add({"elsewhere": 1.0}, weights.NUDGES)
             candidates.append(candidate)
         _level(candidates, scale)
         return sorted(candidates, key=lambda candidate: -candidate.score)
+
+    def _is_elsewhere(self, placed: Placed) -> bool:
+        here = self.time.view.project
+        return here is not None and placed.project not in here.keys and placed.project not in ("", here.name)
 
     def _read(self, asked: Question, candidates: list[Candidate], count: int, scale: Tier) -> list[Hit]:
         wording = lexical.Wording(asked)
