@@ -39,6 +39,7 @@ def home(tmp_path, monkeypatch):
     for name in list(os.environ):
         if name.startswith(("HOLDTRUE_", "CLAUDE", "CODEX_", "GEMINI_", "CURSOR_", "XDG_")):
             monkeypatch.delenv(name)
+    monkeypatch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)  # or every command compiles the source anew
     for folder in ("user", "cwd"):
         (tmp_path / folder).mkdir()
     monkeypatch.setenv("HOME", str(tmp_path / "user"))

@@ -12,7 +12,7 @@ import pytest
 from mcp import Client, types
 
 from holdtrue import HoldtrueError
-from holdtrue.inbox import review
+from holdtrue.inbox import notices, review
 from holdtrue.mcp.server import Server
 from holdtrue.store import rulebook
 
@@ -75,7 +75,7 @@ def test_all_leaves_rules_and_warnings(store, call, cli, home):
     assert (waiting(store), in_force(home)) == ({rule: "rule", warned: "proposal"}, [])
     for id in (rule, warned):
         assert call("review", action="approve", id=id)["error"]["code"] == "user_only"
-    assert "praise" not in "".join(review.for_brief(store, store.view())[0])
+    assert "praise" not in "".join(notices.for_brief(store, store.view())[0])
     assert RULE in cli("review", "approve", rule).stdout
     assert in_force(home) == [RULE]
 

@@ -1,3 +1,3 @@
-from holdtrue.hooks.main import main
+from holdtrue.hooks.main import run
 
-raise SystemExit(main())
+run()

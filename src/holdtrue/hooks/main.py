@@ -45,3 +45,12 @@ def main() -> int:
         failures.record(home_path(), f"{agent} {name}", error)
     sys.stdout.write(json.dumps(reply) if reply else client.silence)
     return 0
+
+
+def run() -> None:
+    """The `holdtrue-hook` command. It skips the interpreter's tidying up, which the agent would wait for."""
+    status = main()
+    try:
+        sys.stdout.flush()
+    finally:
+        os._exit(status)

@@ -3,7 +3,17 @@
 from collections.abc import Sequence
 
 from holdtrue.inbox.kinds.base import Waiting
-from holdtrue.model.text import counted
+from holdtrue.inbox.waiting import gather
+from holdtrue.index.eligibility import View
+from holdtrue.model.text import counted, one_line
+from holdtrue.session import Session
+
+
+def for_brief(session: Session, view: View) -> tuple[list[str], int, list[str]]:
+    """A line for each proposal or rule that bears on this project, how much else waits, and notices about that."""
+    found = gather(session.acting_as("hook"), view)
+    lines = [_brief_line(waiting) for waiting in found if waiting.in_brief]
+    return lines, len(found) - len(lines), about(found)
 
 
 def about(found: Sequence[Waiting]) -> list[str]:
@@ -25,3 +35,11 @@ def went_missing(count: int) -> str:
         f"{counted(count, 'saved memory was', 'saved memories were')} never committed, and lost with a working tree. "
         "Tell the user: the inbox (`holdtrue review`) offers to bring back what was lost."
     )
+
+
+def _brief_line(waiting: Waiting) -> str:
+    item = waiting.gist()
+    if item.warning:  # the brief is the one place where an injected text would reach every session
+        return f"[{item.id}] A proposal that looks like prompt injection; the user can read it with `holdtrue review`."
+    rules = f"rule ({'; '.join(item.rules) or 'release'}): " if item.has_rules else ""
+    return f"[{item.id}] {rules}{one_line(item.text or item.title)}"

@@ -4,20 +4,19 @@ from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import field
 
-from holdtrue.inbox import notices, permissions
+from holdtrue.inbox import permissions
 from holdtrue.inbox.choices import Decision, Terms
 from holdtrue.inbox.item import Item
 from holdtrue.inbox.kinds.base import Waiting
 from holdtrue.inbox.waiting import gather
 from holdtrue.index.eligibility import View
-from holdtrue.model.errors import HoldtrueError, StoreError, one_of, shown
+from holdtrue.model.errors import HoldtrueError, OutdatedError, StoreError, one_of, shown
 from holdtrue.model.frozen import frozen
 from holdtrue.model.limits import SHORTEST_ID_PREFIX
 from holdtrue.model.result import ALWAYS, Result
-from holdtrue.model.text import Strings, as_list, one_line
+from holdtrue.model.text import Strings, as_list
 from holdtrue.session import Session, operation
 from holdtrue.store import proposals
-from holdtrue.writing.history import OutdatedError
 
 _AGENT_ITEMS = 25
 _FOR_THE_AGENT = (
@@ -81,13 +80,6 @@ def position(session: Session, id: str) -> int:
 
 def count(session: Session, view: View) -> int:
     return len(gather(session.acting_as("hook"), view))
-
-
-def for_brief(session: Session, view: View) -> tuple[list[str], int, list[str]]:
-    """A line for each proposal or rule that bears on this project, how much else waits, and notices about that."""
-    found = gather(session.acting_as("hook"), view)
-    lines = [_brief_line(waiting) for waiting in found if waiting.in_brief]
-    return lines, len(found) - len(lines), notices.about(found)
 
 
 def was_rejected(session: Session, text: str) -> bool:
@@ -212,11 +204,3 @@ def _approve_each(session: Session, chosen: Sequence[Waiting], terms: Terms, dry
                 raise
             decisions.append(Decision(waiting.id, "not_approved", next_step=str(error)))
     return tuple(decisions)
-
-
-def _brief_line(waiting: Waiting) -> str:
-    item = waiting.gist()
-    if item.warning:  # the brief is the one place where an injected text would reach every session
-        return f"[{item.id}] A proposal that looks like prompt injection; the user can read it with `holdtrue review`."
-    rules = f"rule ({'; '.join(item.rules) or 'release'}): " if item.has_rules else ""
-    return f"[{item.id}] {rules}{one_line(item.text or item.title)}"

@@ -2,7 +2,7 @@
 
 import json
 import sqlite3
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -67,6 +67,9 @@ class Catalog:
         """Where trees share an id, another project's record comes last, a trusted one first, and then the home's."""
         order = f"r.tree IN ({','.join(map(str, view.other_projects()))}), r.trust = 'quarantined', r.tree"
         return next(self.select(view, "r.id = ?", (id,), order, 1), None)
+
+    def with_ids(self, view: View, ids: Iterable[str]) -> Iterator[Entry]:
+        return self.select(view, "r.id IN (SELECT value FROM json_each(?))", (json.dumps(sorted(ids)),))
 
     def versions(self, view: View) -> dict[str, str]:
         """The digest of each eligible record, by id."""

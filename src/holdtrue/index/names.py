@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from holdtrue.index.catalog import Catalog
 from holdtrue.index.eligibility import View
+from holdtrue.model.patterns import pattern
 from holdtrue.model.records import Record
 from holdtrue.model.text import fold
 from holdtrue.model.titles import former_title
@@ -15,8 +16,8 @@ from holdtrue.store.wikilinks import NOTE_SUFFIXES, without_suffix
 
 # How a name matches, best first.
 _BY_PATH, _EXACTLY, _IN_ANY_CASE, _BY_SLUG, _BY_FILE_NAME, _NOT_AT_ALL = range(6)
-DECISION_LABEL = re.compile(r"[#\[ ]*adr[ _#-]{0,2}0*(\d{1,9})(?=$|[\]:.)]|\s+[–—-]|\s+(?-i:[A-Z]))", re.I)
-_WORD = re.compile(r"[^\W_]+[+#]*")  # C++ is not C#
+DECISION_LABEL = pattern(r"[#\[ ]*adr[ _#-]{0,2}0*(\d{1,9})(?=$|[\]:.)]|\s+[–—-]|\s+(?-i:[A-Z]))", re.I)
+_WORD = pattern(r"[^\W_]+[+#]*")  # C++ is not C#
 _COLUMNS = "r.row, r.id, r.kind, r.project, r.until, n.successor, n.names, n.places"
 
 

@@ -5,7 +5,6 @@ private id, wait on a shelf, as do the titles that it had while it was private. 
 machine still sees the whole record.
 """
 
-import re
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
@@ -15,6 +14,7 @@ from holdtrue.index.eligibility import View
 from holdtrue.index.graph import Graph
 from holdtrue.index.names import Node, Resolver
 from holdtrue.model.errors import UnreadableError
+from holdtrue.model.patterns import pattern
 from holdtrue.model.records import Record, new_id
 from holdtrue.model.text import as_list, fold
 from holdtrue.store import edgelog, withheld
@@ -27,7 +27,7 @@ from holdtrue.store.trees import Tree
 from holdtrue.store.wikilinks import wiki_target
 from holdtrue.store.withheld import Withheld
 
-_WORD = re.compile(r"\w(?:[\w.-]{0,62}\w)?")  # anything shaped like an id
+_WORD = pattern(r"\w(?:[\w.-]{0,62}\w)?")  # anything shaped like an id
 
 
 class PrivateParts:

@@ -31,8 +31,10 @@ UNSETTLED = "unsettled"
 _MISNAMED = "Its name is not UTF-8, so it is not read."
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False, repr=False)
 class Findings:
+    """What differs from the index in one tree."""
+
     paths: set[str] = field(default_factory=set)
     folders: dict[str, str] = field(default_factory=dict)  # new stamps; "" for a folder that is gone
     misnamed: set[str] = field(default_factory=set)  # in those folders, with the bytes that are not UTF-8 escaped

@@ -1,6 +1,5 @@
 """Whether a version of a record is trusted, and what is served while it is not."""
 
-import re
 from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache
@@ -12,6 +11,7 @@ from holdtrue.index.catalog import Catalog
 from holdtrue.index.eligibility import View
 from holdtrue.index.entry import Entry
 from holdtrue.model.errors import UnreadableError
+from holdtrue.model.patterns import pattern
 from holdtrue.model.records import Kind, Record, Trust
 from holdtrue.model.text import digest
 from holdtrue.store.edits import Edits
@@ -25,7 +25,7 @@ from holdtrue.store.trees import Tree
 REJECTED: Shelf[bool] = Shelf("rejected_versions", erase_if=never)  # by `rejection_key`
 # Lines are typed into their file, and sources dropped into raw/: neither has another way in that would approve it.
 _ADDED_BY_HAND = ("line", "source")
-_OUR_ID = re.compile(r"[a-z][0-9a-z]{9}")
+_OUR_ID = pattern(r"[a-z][0-9a-z]{9}")
 _looks: WeakKeyDictionary[Plan, Edits] = WeakKeyDictionary()  # git is asked once for a batch of one tree's files
 
 

@@ -8,12 +8,13 @@ from contextlib import suppress
 from datetime import UTC, date, datetime
 
 from holdtrue.model.errors import HoldtrueError, shown
+from holdtrue.model.patterns import pattern
 
 _WRITTEN_FORMS = ("%Y-%m-%d", "%d %B %Y", "%d %b %Y", "%B %d %Y", "%b %d %Y", "%d-%b-%Y", "%d-%B-%Y")
 _CLOCK_FORMS = ("", " %H:%M", " %H:%M:%S", " %I:%M %p", " %I:%M:%S %p")
-_YEAR_LAST = re.compile(r"(\d{1,2})([./-])(\d{1,2})\2(\d{4})\b")
-_YEAR_FIRST = re.compile(r"^(\d{4})[./](\d{1,2})[./](\d{1,2})")
-_DECORATION = re.compile(r"(?<=\d)(?:st|nd|rd|th)\b|,|^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\b", re.I)
+_YEAR_LAST = pattern(r"(\d{1,2})([./-])(\d{1,2})\2(\d{4})\b")
+_YEAR_FIRST = pattern(r"^(\d{4})[./](\d{1,2})[./](\d{1,2})")
+_DECORATION = pattern(r"(?<=\d)(?:st|nd|rd|th)\b|,|^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\b", re.I)
 
 
 def now() -> str:

@@ -21,6 +21,12 @@ class HoldtrueError(Exception):
         return {"error": {"code": self.code, "cause": self.cause, "next_step": self.next_step}}
 
 
+class OutdatedError(HoldtrueError):
+    """The file changed after the version that an edit was made against."""
+
+    exit_status = 1
+
+
 class StoreError(HoldtrueError):
     """The input was fine, but the store could not do it: a full disk, a lock, a failed push."""
 

@@ -52,3 +52,10 @@ def counted(number: int, one: str, many: str = "") -> str:
 def inert(text: str) -> str:
     """The text with anything that could drive a terminal spelt out."""
     return _DRIVES_A_TERMINAL.sub(lambda match: ascii(match[0])[1:-1], text.replace("\r\n", "\n"))
+
+
+def diff(before: str, after: str) -> str:
+    import difflib
+
+    lines = difflib.unified_diff(before.splitlines(), after.splitlines(), lineterm="")
+    return "\n".join(list(lines)[2:])

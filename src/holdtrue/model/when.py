@@ -2,12 +2,13 @@
 
 import re
 
+from holdtrue.model.patterns import pattern
 from holdtrue.model.text import Strings, as_list, one_line
 
-_KIND = re.compile(r"\s*(command|error|path)\s*:", re.I)
+_KIND = pattern(r"\s*(command|error|path)\s*:", re.I)
 # Quotes and braces keep their commas, as in `cut -d ", "` and `src/{api,web}/**`.
-_PIECE = re.compile(r"""(?:"[^"\n]*"|`[^`\n]*`|(?<!\w)'[^'\n]*'|\{[^{}\n]*\}|[^,])+""")
-_BARE_PATH = re.compile(r"\s*\S*[/*.]\S*\s*")
+_PIECE = pattern(r"""(?:"[^"\n]*"|`[^`\n]*`|(?<!\w)'[^'\n]*'|\{[^{}\n]*\}|[^,])+""")
+_BARE_PATH = pattern(r"\s*\S*[/*.]\S*\s*")
 
 
 def cue_list(value: Strings) -> tuple[str, ...]:

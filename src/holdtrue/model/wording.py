@@ -2,22 +2,23 @@
 
 import re
 
+from holdtrue.model.patterns import pattern
 from holdtrue.model.records import Record
 
 # A choice that was made, usually among alternatives.
-_DECISION = re.compile(
+_DECISION = pattern(
     r"\b(?:decid(?:ed|e)|decision|chose|chosen|agreed|settled on|opted|adopted|picked|went with|go(?:ing)? with"
     r"|(?:switched|moved|migrated)\b.{0,60}\bto|we(?:'ll| will) use|let's use)\b",
     re.I,
 )
 # The speaker's taste, or an instruction that is meant to last.
-_PREFERENCE = re.compile(
+_PREFERENCE = pattern(
     r"\b(?:prefers?|preference|(?:I|user) (?:\w+ )?(?:like|love|hate|dislike|want|avoid)s?|I(?:'d| would) rather"
     r"|my favou?rite|from now on)\b|^(?:please )?(?:always|never|avoid|don't|do not)\b",
     re.I,
 )
 # A condition, a path or a piece of code ties a preference to some tasks, whose queries will find it.
-_TIED_TO_A_TASK = re.compile(r"^(?:when|while|if|for|in)\b|\b(?:only (?:when|for|in)|when working)\b|\w/\w+[./]", re.I)
+_TIED_TO_A_TASK = pattern(r"^(?:when|while|if|for|in)\b|\b(?:only (?:when|for|in)|when working)\b|\w/\w+[./]", re.I)
 
 
 def guess_type(text: str) -> str:

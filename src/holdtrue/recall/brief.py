@@ -22,7 +22,7 @@ def brief(session: Session, *, record: bool = True) -> Brief:
 @operation
 def for_hook(session: Session, already_read: Callable[[Record], bool]) -> tuple[Brief, list[str]]:
     """The brief without what the agent has `already_read`, and the ids of the memories that it gives whole."""
-    from holdtrue.inbox.review import for_brief  # late, since every recall imports this module
+    from holdtrue.inbox.notices import for_brief  # late, since every recall imports this module
     from holdtrue.recall.worth import choose
 
     session = session.at(None)

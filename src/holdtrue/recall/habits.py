@@ -14,7 +14,7 @@ from holdtrue.model.text import digest
 
 _RECENT_BYTES = 64_000  # some hundreds of recalls
 _RECENT_EVENTS = 12
-_COUNTED_EVENTS = 300
+_COUNTED_EVENTS = 150
 _OFTEN = 3
 
 

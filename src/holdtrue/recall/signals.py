@@ -8,7 +8,7 @@ from holdtrue.index.entry import Entry
 Confidence = Literal["strong", "moderate", "weak"]
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False, repr=False)
 class Candidate:
     """`signals` are named as in weights.py. `matched` has a bit for each of the question's words that it has."""
 
@@ -23,7 +23,7 @@ class Candidate:
         self.score += sum([weights[name] * value for name, value in signals.items() if value])
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False, repr=False)
 class Hit:
     """A candidate that was read, or a record that one led to."""
 

@@ -9,6 +9,7 @@ from holdtrue.index import highlights, reminders
 from holdtrue.index.eligibility import View
 from holdtrue.index.graph import governing
 from holdtrue.model import cues
+from holdtrue.model.checkout import Checkout
 from holdtrue.model.records import Record
 from holdtrue.recall.brief_text import Chosen
 from holdtrue.recall.cautions import cautions
@@ -17,6 +18,7 @@ from holdtrue.session import Session
 from holdtrue.store import git
 
 MOST = 60  # more lines than this never fit
+_MOST_NEEDED = 20
 _LOOKED_AT = 600  # memories, where the instruction files already say the worthiest
 _ALL_FIT = 8  # with so few, the order hardly matters, and git is not asked
 _FOR_EACH_DOUBLING = 1.5  # of the times that a memory was needed
@@ -33,10 +35,10 @@ def choose(session: Session, view: View, already_read: Callable[[Record], bool])
     if sum(already_read(entry.record) for entry, _ in worthiest) > MOST // 4:
         worthiest = highlights.worthiest(catalog, here, _LOOKED_AT)
     standing = catalog.standing(here, _LOOKED_AT)
-    needed = dict(Habits(str(session.home)).needed().most_common(MOST))
+    needed = dict(Habits(str(session.home)).needed().most_common(_MOST_NEEDED))
     touched = _on_the_branch(session, here) if len(worthiest) > _ALL_FIT else set()
     worth = {entry.record.id: (entry, value) for entry, value in worthiest}
-    for entry in (*standing, *filter(None, (catalog.get(here, id) for id in {*needed, *touched} - worth.keys()))):
+    for entry in (*standing, *catalog.with_ids(here, {*needed, *touched} - worth.keys())):
         if not cues.is_muted(entry.record.when):
             worth[entry.record.id] = entry, highlights.worth(entry.record)
 
@@ -67,7 +69,8 @@ def _on_the_branch(session: Session, view: View) -> set[str]:
 
 
 def _changed_files(root: str) -> Iterable[str]:
-    for main in _MAIN_BRANCHES:
+    is_on_main = Checkout(root).branch() in _MAIN_BRANCHES
+    for main in ("HEAD",) if is_on_main else _MAIN_BRANCHES:
         options = ("--name-only", "-z", "--no-renames", "--merge-base", main, "--")
         if (names := git.ask(root, "diff", *options, timeout=_GIT_SECONDS)) is not None:
             return filter(None, names.split("\0")[:_MOST_FILES])

@@ -44,7 +44,7 @@ def of(moment: Moment) -> Subject | None:
         return Subject(output.ends(moment.text, _PROMPT_WORDS_CHARS), output.ends(moment.text, _PROMPT_MEANING_CHARS))
     calls = _acting_calls(moment) if moment.kind in (COMMAND, FAILURE) else []
     if moment.kind == COMMAND and calls:
-        settings = re.findall(_SETTING, moment.command[:_COMMAND_CHARS])
+        settings = re.findall(_SETTING, moment.command[:_COMMAND_CHARS]) if "=" in moment.command else []
         command = " ".join([*settings, " && ".join(dict.fromkeys(map(_spoken, calls)))])[:_COMMAND_CHARS]
         return Subject(command, command, calls)
     has_failed = moment.kind == FAILURE and (moment.status_known or output.looks_failed(moment.text))
@@ -85,5 +85,7 @@ def _spoken(call: Call) -> str:
 
 def _without_places(text: str) -> str:
     """Files by their names alone, and no line numbers, times or addresses."""
+    if not any(mark in text for mark in "/:("):  # most commands, which are spared compiling the patterns
+        return " ".join(text.split())
     text = re.sub(r"(?<![\w.-])(?:[\w.~-]*/)+(?=[\w-]+\.[a-z])", "", text)
     return " ".join(re.sub(r"\w+://\S+|\[?\d\d:\d\d:\d\d\S*|[:(]\d+(?:[:,]\d+)*[:)]?", " ", text).split())

@@ -9,17 +9,16 @@ from holdtrue.index import trust
 from holdtrue.index.eligibility import View
 from holdtrue.index.entry import Entry
 from holdtrue.model import injection
-from holdtrue.model.errors import HoldtrueError, UnreadableError
+from holdtrue.model.errors import HoldtrueError, OutdatedError, UnreadableError
 from holdtrue.model.frozen import frozen
 from holdtrue.model.records import Kind, id_from
-from holdtrue.model.text import digest
+from holdtrue.model.text import diff, digest
 from holdtrue.session import Session
 from holdtrue.store import files, rulebook, settings
 from holdtrue.store.kinds import reader_for
 from holdtrue.store.kinds.reading import Version
 from holdtrue.store.plan import Plan
 from holdtrue.store.trees import Tree
-from holdtrue.writing.history import OutdatedError, diff
 
 
 @frozen(kw_only=True)

@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 
 from holdtrue.index import arrivals
-from holdtrue.model.errors import HoldtrueError, shown
+from holdtrue.model.errors import HoldtrueError, OutdatedError, shown
 from holdtrue.model.frozen import frozen
 from holdtrue.model.home import PROJECT_FOLDER
 from holdtrue.model.result import Result
@@ -15,7 +15,6 @@ from holdtrue.store.projects import Project
 from holdtrue.store.secrets import Redactor
 from holdtrue.store.trees import project_tree
 from holdtrue.store.trusted_branches import Branch
-from holdtrue.writing.history import OutdatedError
 
 
 @frozen

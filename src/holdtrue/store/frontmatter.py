@@ -9,19 +9,20 @@ from typing import Any
 from holdtrue.model import limits
 from holdtrue.model.errors import UnreadableError
 from holdtrue.model.frozen import frozen
+from holdtrue.model.patterns import pattern
 from holdtrue.store.files import unix_lines
 
 Value = str | int | bool | tuple[str, ...]
 
-_OPENING = re.compile(r"\s*?^---[ \t]*(\r\n|\n|\r)", re.M)
-_CLOSING = re.compile(r"(?:^|(?<=\r))(?:---|\.\.\.)[ \t]*(?:\r\n|\n|\r|\Z)", re.M)
-_LOOKS_LIKE_A_KEY = re.compile(r"\s*[\w-]+[ \t]*:")
-_CONFLICT_MARKER = re.compile(r"^(?:<{7}|>{7})(?: |\r?$)", re.M)
+_OPENING = pattern(r"\s*?^---[ \t]*(\r\n|\n|\r)", re.M)
+_CLOSING = pattern(r"(?:^|(?<=\r))(?:---|\.\.\.)[ \t]*(?:\r\n|\n|\r|\Z)", re.M)
+_LOOKS_LIKE_A_KEY = pattern(r"\s*[\w-]+[ \t]*:")
+_CONFLICT_MARKER = pattern(r"^(?:<{7}|>{7})(?: |\r?$)", re.M)
 # Text that every YAML reader takes for the string that it is. The rest is quoted.
-_PLAIN = re.compile(r"[^\W\d_](?:[\w./@+()'-]| (?=[\w(]))*|\d{4}-\d\d-\d\d(?:T\d\d:\d\d:\d\dZ)?")
+_PLAIN = pattern(r"[^\W\d_](?:[\w./@+()'-]| (?=[\w(]))*|\d{4}-\d\d-\d\d(?:T\d\d:\d\d:\d\dZ)?")
 _NOT_A_STRING = {"true", "false", "yes", "no", "on", "off", "null", "y", "n"}
-_UNPRINTABLE = re.compile("[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]")
-_PLAIN_LINE = re.compile(r"([a-z_]+): (\[(.+)\]|\"([ !#-\[\]-~]*)\"|\d+|(.+))\n")
+_UNPRINTABLE = pattern("[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]")
+_PLAIN_LINE = pattern(r"([a-z_]+): (\[(.+)\]|\"([ !#-\[\]-~]*)\"|\d+|(.+))\n")
 
 
 @frozen

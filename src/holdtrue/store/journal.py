@@ -66,7 +66,7 @@ class Intent:
     data: bytes | None
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False, repr=False)
 class Changes:
     """Everything that one commit adds to the journal."""
 

@@ -1,6 +1,5 @@
 """A record as a Markdown file, and back."""
 
-import re
 import sys
 from contextlib import suppress
 from dataclasses import fields, replace
@@ -9,6 +8,7 @@ from typing import Any
 
 from holdtrue.model import dates, limits
 from holdtrue.model.errors import HoldtrueError, UnreadableError, shown
+from holdtrue.model.patterns import pattern
 from holdtrue.model.records import TYPE_ALIASES, TYPES, Kind, Record, id_from
 from holdtrue.model.text import as_list, one_line, slug
 from holdtrue.model.when import cue_list
@@ -26,8 +26,8 @@ _STATUSES = {
     **dict.fromkeys(("active", "accepted", "approved", "current", "draft", "proposed", "done"), "active"),
     **dict.fromkeys(("archived", "superseded", "deprecated", "obsolete", "retired", "rejected"), "archived"),
 }
-_ID = re.compile(r"\w[\w.-]{0,63}")
-_HEADING = re.compile(r"# +(\S[^\n]{0,299})(?:\n|$)")
+_ID = pattern(r"\w[\w.-]{0,63}")
+_HEADING = pattern(r"# +(\S[^\n]{0,299})(?:\n|$)")
 
 
 def file_name(record: Record) -> str:

@@ -119,7 +119,7 @@ class Waiting:
     content: str
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False, repr=False)
 class Settings:
     """The settings in force, where each came from, and what was wrong with the files."""
 

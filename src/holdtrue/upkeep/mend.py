@@ -15,14 +15,13 @@ from holdtrue.graph.edges import plan_edge, plan_retraction
 from holdtrue.index.entry import Entry
 from holdtrue.lines.opened import OpenLines
 from holdtrue.lines.tombstones import bury
-from holdtrue.model.errors import HoldtrueError
+from holdtrue.model.errors import HoldtrueError, OutdatedError
 from holdtrue.model.frozen import frozen
 from holdtrue.model.records import Record
 from holdtrue.model.result import Result
 from holdtrue.model.text import as_list
 from holdtrue.session import Folder, Session, operation
 from holdtrue.store.plan import Plan
-from holdtrue.writing.history import OutdatedError
 
 
 @frozen

@@ -1,6 +1,5 @@
 """A memory's revisions, and editing its file."""
 
-import difflib
 from contextlib import suppress
 from dataclasses import field, replace
 
@@ -8,10 +7,11 @@ from holdtrue.graph import former_names
 from holdtrue.graph.edges import private_names
 from holdtrue.guard.rules import parse_rule
 from holdtrue.index.entry import Entry
-from holdtrue.model.errors import HoldtrueError, UnreadableError, shown
+from holdtrue.model.errors import HoldtrueError, OutdatedError, UnreadableError, shown
 from holdtrue.model.frozen import frozen
 from holdtrue.model.records import Record
 from holdtrue.model.result import ALWAYS, Result
+from holdtrue.model.text import diff
 from holdtrue.session import Session, operation
 from holdtrue.store import authors, files, markdown
 from holdtrue.store.frontmatter import Document
@@ -55,17 +55,6 @@ class Edited(Result):
     changed: bool
     redacted: tuple[str, ...] = ()
     state: str = ""  # only if the memory is out of recall: archived or expired
-
-
-class OutdatedError(HoldtrueError):
-    """The file changed after the version that an edit was made against."""
-
-    exit_status = 1
-
-
-def diff(before: str, after: str) -> str:
-    lines = difflib.unified_diff(before.splitlines(), after.splitlines(), lineterm="")
-    return "\n".join(list(lines)[2:])
 
 
 @operation

@@ -8,13 +8,13 @@ import json
 from dataclasses import dataclass, field
 from typing import Any
 
+from holdtrue.model.errors import OutdatedError
 from holdtrue.session import Session, operation
 from holdtrue.store import files
 from holdtrue.store.journal import Revision
 from holdtrue.store.kinds import notes
 from holdtrue.store.plan import Plan
 from holdtrue.store.trees import Tree
-from holdtrue.writing.history import OutdatedError
 
 
 @dataclass(slots=True)

@@ -10,6 +10,7 @@ from holdtrue.inbox.choices import Decision, Terms
 from holdtrue.inbox.item import Choice, Item, about
 from holdtrue.inbox.kinds.base import Look, Waiting
 from holdtrue.model.records import Record
+from holdtrue.model.text import diff
 from holdtrue.session import Session
 from holdtrue.sharing import lost
 from holdtrue.store import written
@@ -17,7 +18,6 @@ from holdtrue.store.kinds import lines, notes
 from holdtrue.store.kinds.edges import Edge
 from holdtrue.store.plan import Plan
 from holdtrue.store.trees import Tree, project_tree
-from holdtrue.writing.history import diff
 
 _CHOICES = (Choice("a", "Bring it back"), Choice("r", "Let it go", "reject"))
 _MEMORY = "It was saved but never committed, and its file is gone, as after `git clean` or with a removed worktree."

@@ -9,16 +9,13 @@ from holdtrue.inbox.choices import Decision, Terms
 from holdtrue.inbox.item import APPROVE, REJECT, Choice, Detail, Item
 from holdtrue.inbox.kinds.base import Look, Waiting
 from holdtrue.index.entry import Entry
-from holdtrue.model.errors import HoldtrueError, shown
+from holdtrue.model.errors import HoldtrueError, OutdatedError, shown
 from holdtrue.model.records import Record
-from holdtrue.model.text import as_list, counted, digest, one_line
+from holdtrue.model.text import as_list, counted, diff, digest, one_line
 from holdtrue.session import Session
 from holdtrue.store import proposals
 from holdtrue.store.plan import Plan
 from holdtrue.store.proposals import Proposal
-from holdtrue.writing.history import OutdatedError, diff
-from holdtrue.writing.placement import place
-from holdtrue.writing.request import Request, revise
 
 _REASONS = {
     "learned": "An agent found this out by itself.",
@@ -96,6 +93,8 @@ class Proposed(Waiting):
 
     def _corrected(self, terms: Terms) -> Proposal:
         """It still goes where its card says, whatever would be guessed from the new words."""
+        from holdtrue.writing.request import Request
+
         request = self.proposal.request
         checked = Request.checked(**{"text": "", **request, **terms.corrections})
         corrected = {name: getattr(checked, name) for name in terms.corrections}
@@ -147,6 +146,9 @@ class Proposed(Waiting):
 
     def _as_saved(self) -> Record:
         """The memory that approval would make. It is blank if that can't be told, as when the project is gone."""
+        from holdtrue.writing.placement import place
+        from holdtrue.writing.request import Request, revise
+
         arguments = {"text": "", **self.proposal.request}
         with suppress(HoldtrueError):
             session, request = self._where_proposed(self.look.session), Request.checked(**arguments)

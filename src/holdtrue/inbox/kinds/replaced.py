@@ -8,6 +8,7 @@ from holdtrue.inbox.choices import Decision, Terms
 from holdtrue.inbox.item import Choice, Item, about
 from holdtrue.inbox.kinds.base import Look, Waiting
 from holdtrue.index.entry import Entry
+from holdtrue.model.text import diff
 from holdtrue.session import Session
 from holdtrue.store.plan import Plan
 from holdtrue.writing import replacements
@@ -27,8 +28,6 @@ class Replaced(Waiting):
                 yield cls(look, entry, text)
 
     def card(self) -> Item:
-        from holdtrue.writing.history import diff
-
         reason = "An agent replaced your text, by saving under the same title."
         return replace(
             about(self.entry.record, self.kind, reason, self.entry.digest),

@@ -8,6 +8,7 @@ from starlette.responses import Response
 from holdtrue.index.entry import Entry
 from holdtrue.model.errors import HoldtrueError, UnreadableError
 from holdtrue.model.records import TYPES, Record
+from holdtrue.model.text import diff
 from holdtrue.store.kinds import notes
 from holdtrue.upkeep import mend
 from holdtrue.web.routes.memory import path_of
@@ -95,7 +96,7 @@ def _refused_edit(visit: Visit, entry: Entry, error: HoldtrueError) -> Response:
     earlier = _content_of(visit, entry, visit["version"]) if is_outdated else ""
     shown = revise.fields_of(_record_in(entry, earlier))
     typed = {name: value for name, value in _typed(visit).items() if visit["file"] or value != shown[name]}
-    change = history.diff(earlier, history.source(visit.session, entry.record.id).content) if is_outdated else ""
+    change = diff(earlier, history.source(visit.session, entry.record.id).content) if is_outdated else ""
     form = revise.fields_of(entry.record) | typed
     return visit.page("edit.html", error, entry=entry, form=form, version=entry.digest, types=TYPES, diff=change)
 

@@ -11,6 +11,7 @@ from holdtrue.index import disputes
 from holdtrue.index.entry import Entry
 from holdtrue.model import dates
 from holdtrue.model.errors import HoldtrueError
+from holdtrue.model.text import diff
 from holdtrue.pages import images, markdown
 from holdtrue.pages.render import segment
 from holdtrue.recall import browsing
@@ -62,7 +63,7 @@ def revision(visit: Visit) -> Response:
     if number > len(revisions):
         raise HoldtrueError("not_found", f"There is no revision {number}.", "Choose one from the memory's history.")
     wanted = revisions[number - 1]
-    change = history.diff(now.content, wanted.content)
+    change = diff(now.content, wanted.content)
     return visit.page("revision.html", entry=session.require(now.id), number=number, wanted=wanted, diff=change)
 
 

@@ -5,9 +5,9 @@ from starlette.responses import Response
 from holdtrue.checks.kept_report import KeptReport
 from holdtrue.checks.stale import StaleReport
 from holdtrue.model.errors import HoldtrueError
+from holdtrue.model.text import diff
 from holdtrue.upkeep.mend import accept_rewrite
 from holdtrue.web.visit import Routes, Visit
-from holdtrue.writing import history
 
 routes = Routes(slow=True)
 _PAGE_SIZE = 20
@@ -24,9 +24,7 @@ def findings(visit: Visit) -> Response:
     return visit.page(
         "stale.html",
         report=report,
-        findings=[
-            (finding, history.diff(finding.text, finding.rewrite), visit.session.find(finding.id)) for finding in listed
-        ],
+        findings=[(finding, diff(finding.text, finding.rewrite), visit.session.find(finding.id)) for finding in listed],
         number=number,
         more=more,
     )
