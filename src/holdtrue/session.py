@@ -1,5 +1,7 @@
 """Who is acting, in which project, on which trees. Every operation takes a session first."""
 
+from __future__ import annotations
+
 import copy
 import functools
 import os
@@ -7,13 +9,12 @@ import sqlite3
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
-from typing import Concatenate, ParamSpec, Self, TypeVar
+from typing import TYPE_CHECKING, Concatenate, ParamSpec, Self, TypeVar
 
 from holdtrue.index.catalog import Catalog
 from holdtrue.index.eligibility import View
 from holdtrue.index.entry import Entry
 from holdtrue.index.library import Library
-from holdtrue.index.private_parts import PrivateParts
 from holdtrue.model import dates
 from holdtrue.model.checkout import starting_folder
 from holdtrue.model.errors import HoldtrueError, StoreError, shown
@@ -23,10 +24,12 @@ from holdtrue.model.result import Problem
 from holdtrue.store import database, rulebook
 from holdtrue.store.journal import Journal
 from holdtrue.store.kinds import lines
-from holdtrue.store.plan import Plan
 from holdtrue.store.projects import Project, Projects
 from holdtrue.store.settings import Settings
 from holdtrue.store.trees import Tree, project_tree, team_trees
+
+if TYPE_CHECKING:  # only a write loads it
+    from holdtrue.store.plan import Plan
 
 Folder = str | os.PathLike[str]
 Progress = Callable[[int, int], None]
@@ -203,11 +206,16 @@ class Session:
 
     def plan(self) -> Plan:
         """An empty plan to read files through. Only one from `writing` is committed."""
+        from holdtrue.store.plan import Plan
+
         return Plan(self.home_tree, self.actor)
 
     @contextmanager
     def writing(self, *, dry_run: bool = False) -> Iterator[Plan]:
         """Hold the lock over an up-to-date index, and commit the plan if the block ends well."""
+        from holdtrue.index.private_parts import PrivateParts
+        from holdtrue.store.plan import Plan
+
         with self.locked():
             view = self.refresh()
             plan = Plan(self.home_tree, self.actor, PrivateParts(self.catalog, self.journal, view))

@@ -28,7 +28,7 @@ class View:
         return replace(self, kinds=kinds)
 
     def with_retired(self) -> Self:
-        return replace(self, retired=True)
+        return self if self.retired else replace(self, retired=True)
 
     def with_quarantined(self) -> Self:
         return replace(self, quarantined=True)

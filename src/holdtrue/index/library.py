@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import sqlite3
 import threading
+import zlib
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, closing, contextmanager, nullcontext, suppress
 from pathlib import Path
@@ -17,7 +18,6 @@ from holdtrue.index.parts import PARTS
 from holdtrue.model.errors import StoreError
 from holdtrue.model.home import FORMAT
 from holdtrue.model.result import Problem
-from holdtrue.model.text import digest
 from holdtrue.store import database, files, transaction
 from holdtrue.store.journal import Intent, Journal
 from holdtrue.store.kinds import READERS, lines, reader_for
@@ -52,7 +52,8 @@ class Library:
     @property
     def index_path(self) -> Path:
         """Named for its schema, so that two installed versions never fight over one file."""
-        return self.home.root / "cache" / f"index-{digest(_schema() + str([r.place for r in READERS]))[:8]}.db"
+        layout = _schema() + str([reader.place for reader in READERS])
+        return self.home.root / "cache" / f"index-{zlib.crc32(layout.encode()):08x}.db"
 
     def close(self) -> None:
         for watcher in self._watchers.values():

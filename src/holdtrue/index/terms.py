@@ -37,6 +37,7 @@ _LETTER = rf"(?:[^\W_{_UNSPACED}]|[\u0900-\u0963\u0981-\u0dff])"
 _TOKEN = rf"[{_UNSPACED}]+|{_LETTER}+(?:[._/-]+{_LETTER}+){{0,12}}(?:\+\+|#(?!\w))?|[\U0001f300-\U0001faff]"
 _ACCENT = "[\u0300-\u036f\u0591-\u05c7\u064b-\u065f]"
 _HUMP = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
+_TYPOGRAPHY = str.maketrans("", "", "–—‘’“”→•")  # alone, these don't call for the slower pattern
 _STROKES = str.maketrans({"đ": "d", "ø": "o", "ł": "l", "ı": "i", "æ": "ae", "œ": "oe"})
 _UMLAUTS = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "å": "aa", "ø": "oe"})
 _LONGEST = 64
@@ -50,7 +51,7 @@ def terms(text: str) -> list[str]:
 
 def tokens(text: str) -> list[str]:
     """Words, identifiers and runs of unspaced script, as written."""
-    if text.isascii():
+    if text.isascii() or text.translate(_TYPOGRAPHY).isascii():
         return _PLAIN_TOKEN.findall(text)
     return re.findall(_TOKEN, unicodedata.normalize("NFKC", text))
 

@@ -36,10 +36,10 @@ def frozen(cls: type[Any] | None = None, /, *, kw_only: bool = False) -> Any:
 
 
 def _initialiser(cls: Any) -> Callable[..., None]:
-    in_order = cls.__match_args__
-    names = {each.name for each in fields(cls)}
-    required = {each.name for each in fields(cls) if each.default is MISSING}
-    factories = [(each.name, each.default_factory) for each in fields(cls) if each.default_factory is not MISSING]
+    in_order, declared = cls.__match_args__, fields(cls)
+    names = {each.name for each in declared}
+    required = {each.name for each in declared if each.default is MISSING}
+    factories = [(each.name, each.default_factory) for each in declared if each.default_factory is not MISSING]
 
     def initialise(self: object, /, *positional: object, **values: object) -> None:
         count = len(positional) + len(values)

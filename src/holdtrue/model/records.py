@@ -1,12 +1,12 @@
 """A record, and the words that describe its kind and its life."""
 
-import hashlib
 import os
 from dataclasses import replace
 from typing import Literal, Self
 
 from holdtrue.model.frozen import frozen
 from holdtrue.model.result import Result
+from holdtrue.model.text import digest
 from holdtrue.model.titles import derived_title
 
 Actor = Literal["user", "agent", "hook"]
@@ -88,7 +88,7 @@ def is_random_id(id: str) -> bool:
 
 def id_from(seed: str) -> str:
     """The same id for the same seed, such as the path of a file that has no id of its own."""
-    return _spell(hashlib.sha256(seed.encode(errors="surrogatepass")).digest()[:_ID_LENGTH])
+    return _spell(bytes.fromhex(digest(seed))[:_ID_LENGTH])
 
 
 def _spell(noise: bytes) -> str:

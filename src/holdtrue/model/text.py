@@ -1,6 +1,5 @@
 """Small things done to text everywhere."""
 
-import hashlib
 import re
 import unicodedata
 from collections.abc import Iterable
@@ -27,6 +26,8 @@ def fold(text: str) -> str:
 
 
 def digest(content: str | bytes) -> str:
+    import hashlib  # late, since it loads OpenSSL and a plain recall takes no digest
+
     data = content.encode(errors="surrogatepass") if isinstance(content, str) else content
     return hashlib.sha256(data).hexdigest()[:32]
 

@@ -23,12 +23,12 @@ def brief(session: Session, *, record: bool = True) -> Brief:
 def for_hook(session: Session, already_read: Callable[[Record], bool]) -> tuple[Brief, list[str]]:
     """The brief without what the agent has `already_read`, and the ids of the memories that it gives whole."""
     from holdtrue.inbox.notices import for_brief  # late, since every recall imports this module
-    from holdtrue.recall.worth import choose
+    from holdtrue.recall.worth import choose, is_on_main
 
     session = session.at(None)
     view = session.refresh()
     waiting, backlog, notices = for_brief(session, view)
-    if view.project and not session.project_tree:
+    if view.project and not session.project_tree and not is_on_main(str(view.project.root)):
         from holdtrue.recall.absent import on_the_main_branch
 
         notices += filter(None, [on_the_main_branch(view)])

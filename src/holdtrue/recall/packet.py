@@ -1,6 +1,7 @@
 """The reply to a recall."""
 
 from dataclasses import field
+from functools import cached_property
 from itertools import compress
 from operator import attrgetter
 from typing import Any
@@ -109,6 +110,11 @@ class Packet(Result):
         return [next(pages if ref.see.startswith("wiki") else items) for ref in self.context_packet]
 
     def to_json(self) -> dict[str, Any]:
+        return dict(self._json)
+
+    @cached_property
+    def _json(self) -> dict[str, Any]:
+        """It is worked out to measure the packet, and then sent."""
         data = {
             "recall_capsule": self.recall_capsule,
             "memory": {"items": [item.to_json() for item in self.items]},

@@ -55,6 +55,10 @@ def choose(session: Session, view: View, already_read: Callable[[Record], bool])
     return Chosen(preferences, others, doubts, known=len(ranked) - len(fresh))
 
 
+def is_on_main(root: str) -> bool:
+    return Checkout(root).branch() in _MAIN_BRANCHES
+
+
 def _on_the_branch(session: Session, view: View) -> set[str]:
     """The ids of the memories about files that differ from the main branch's."""
     db = session.catalog.db
@@ -69,8 +73,7 @@ def _on_the_branch(session: Session, view: View) -> set[str]:
 
 
 def _changed_files(root: str) -> Iterable[str]:
-    is_on_main = Checkout(root).branch() in _MAIN_BRANCHES
-    for main in ("HEAD",) if is_on_main else _MAIN_BRANCHES:
+    for main in ("HEAD",) if is_on_main(root) else _MAIN_BRANCHES:
         options = ("--name-only", "-z", "--no-renames", "--merge-base", main, "--")
         if (names := git.ask(root, "diff", *options, timeout=_GIT_SECONDS)) is not None:
             return filter(None, names.split("\0")[:_MOST_FILES])
