@@ -14,16 +14,16 @@ from holdtrue.checks.text.claims import Claim, claims, prohibitions
 def references(subject: Subject) -> list[Reference]:
     """Anchors come first, and stand for their symbols wherever else those are named."""
     said = list(claims(subject.text, subject.folder, subject.title))
-    pinned = list(_pinned(subject, said))
-    anchors = [Reference("anchor", a.name, str(a), max(subject.text.find(a.name), 0)) for a in pinned]
+    anchored = list(_anchors_to_check(subject, said))
+    anchors = [Reference("anchor", a.name, str(a), max(subject.text.find(a.name), 0)) for a in anchored]
     if subject.anchors_only:
         return anchors
     found = [*_in_prose(subject.text, said, subject.folder), *_in_title(subject), *_in_force(subject)]
-    covered = {anchor.name for anchor in pinned}
+    covered = {anchor.name for anchor in anchored}
     return [*anchors, *(reference for reference in found if reference.name not in covered)]
 
 
-def _pinned(subject: Subject, said: Sequence[Claim]) -> Iterator[Anchor]:
+def _anchors_to_check(subject: Subject, said: Sequence[Claim]) -> Iterator[Anchor]:
     """This repository's anchors, but for those whose symbol is only prohibited, or was edited out of the text."""
     asserted = set(re.findall(r"\w+", " ".join(claim.text for claim in said)))
     for anchor in filter(None, map(Anchor.parse, subject.anchors)):

@@ -67,7 +67,9 @@ def fire_hook(command: str, event: str, shell_tool: str, environment: Mapping[st
             return f"A hook could not be run: {type(error).__name__}."
     must_answer = bool(stage)
     is_silent = done.stdout.strip() in ("", "{}")
-    if done.returncode or "Traceback" in done.stderr or (is_silent and (must_answer or "not found" in done.stderr)):
+    has_crashed = done.returncode or "Traceback" in done.stderr
+    never_ran = is_silent and (must_answer or "not found" in done.stderr)
+    if has_crashed or never_ran:
         return f"A hook failed: {_last_line(done.stderr) or 'it gave no answer.'}"
     return "" if is_silent or _is_json(done.stdout) else "A hook printed something other than JSON."
 

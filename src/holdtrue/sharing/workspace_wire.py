@@ -66,8 +66,9 @@ def workspace_address(url: str, *, insecure: bool = False) -> str:
         is_address = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
     except ValueError:
         is_address = False
+    is_one_word = url.isprintable() and " " not in url.strip()
     # The address is not repeated, since a token may have been put in it.
-    if not is_address or parts.username or parts.query or parts.fragment or not url.isprintable() or " " in url.strip():
+    if not (is_address and is_one_word) or parts.username or parts.query or parts.fragment:
         step = f"Write it as https://HOST, with no user or query. The token goes in {TOKEN_VARIABLE}."
         raise HoldtrueError("bad_url", "That is not the address of a workspace.", step)
     if parts.scheme == "http" and not is_loopback(parts.hostname or "") and not insecure:

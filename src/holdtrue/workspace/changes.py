@@ -107,7 +107,9 @@ class Change:
             stored = self._cache.journal.place_of(shelf, key)
             project = None if value is None else self._team_project_of_item(shelf, key, value)
             place = None if value is None else (self._member.id, "") if project is None else (EVERYONE, project)
-            if stored and stored[0] != (place and place[0]) and (value is None or shelf in _FOLLOW_THEIR_RECORD):
+            changes_owner = stored and stored[0] != (place and place[0])
+            leaves_its_old_place = value is None or shelf in _FOLLOW_THEIR_RECORD
+            if stored and changes_owner and leaves_its_old_place:
                 self._note_shelf_change(shelf, key, *stored, dropped=True)
                 yield state_entry(*stored, shelf, key, None)
             if place:

@@ -38,7 +38,8 @@ def place(session: Session, request: Request, now: str) -> tuple[Tree, Record]:
     """The new memory that a request describes, and the tree that it belongs in."""
     tagged = (session.projects.named(tag[5:]) for tag in request.tags if tag.lower().startswith("proj:"))
     named = next(filter(None, tagged), None)
-    if named and not (session.project and session.project.id == named.id) and (session.member or named.root.is_dir()):
+    is_this_project = named and session.project and session.project.id == named.id
+    if named and not is_this_project and (session.member or named.root.is_dir()):
         session = session.at(named.root)
     check_scope(session, request.scope, request.visibility)
     type, project = request.type or guess_type(request.text), session.project

@@ -128,7 +128,8 @@ def _replacing_near_duplicates(
 ) -> Write:
     """With `auto.consolidate`, a new memory supersedes near-duplicates, where that loses nothing."""
     close = [n.entry for n in nearby if n.verdict.kind in ("duplicate", "extends")]
-    if not close or write.revised or request.learned or request.enforce or not session.settings["auto.consolidate"]:
+    is_a_plain_new_memory = not (write.revised or request.learned or request.enforce)
+    if not (close and is_a_plain_new_memory and session.settings["auto.consolidate"]):
         return write
     record, absorbed = write.record, []
     for entry in close:

@@ -53,7 +53,9 @@ class Placement:
 def checked_path(path: str, folder: str) -> str:
     """A path that an import gives, which must lie under one folder of a tree."""
     parts = path.split("/")
-    if parts[0] != folder or len(parts) < 2 or any(not p or p[0] == "." or "\\" in p or "\0" in p for p in parts):
+    is_under_the_folder = parts[0] == folder and len(parts) > 1
+    has_an_odd_name = any(not part or part[0] == "." or "\\" in part or "\0" in part for part in parts)
+    if has_an_odd_name or not is_under_the_folder:
         raise HoldtrueError("bad_path", f"{path[:80]!r} is not a path under {folder}/.", "Correct or remove it.")
     if any(len(part.encode()) > _NAME_BYTES for part in parts):
         raise HoldtrueError("bad_path", f"A name in {path[:80]!r} is over {_NAME_BYTES} bytes.", "Shorten it.")
