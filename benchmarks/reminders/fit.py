@@ -21,7 +21,7 @@ KINDS = {"prompt": PROMPT, "command": COMMAND, "error": FAILURE}
 VARIANTS = {"plain": 1.0, "cues": 0.3, "crowded": 0.15}
 ORDINARY = 0.15  # ordinary calls are many, and much alike
 PULL = 0.3  # towards a guess, which settles the weights that the data says little about
-AGAINST = ("bias", "background", "trivial", "checks", "other_command")  # the other signs speak for a memory
+AGAINST = ("bias", "background", "trivial", "checks")  # the other signs speak for a memory
 
 
 @dataclass

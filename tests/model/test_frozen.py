@@ -14,6 +14,14 @@ class Point:
     tags: list = dataclasses.field(default_factory=list)
 
 
+def test_a_function_is_a_default_like_any_other():
+    @frozen
+    class Step:
+        check: object = lambda: "passed"
+
+    assert Step().check() == "passed"
+
+
 def test_it_behaves_as_a_frozen_dataclass():
     point = Point(1, tags=["a"])
     assert dataclasses.asdict(point) == {"x": 1, "y": 0, "tags": ["a"]}

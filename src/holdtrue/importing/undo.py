@@ -9,7 +9,7 @@ from holdtrue.model.frozen import frozen
 from holdtrue.model.result import ALWAYS, Result
 from holdtrue.model.text import digest
 from holdtrue.session import Session, operation
-from holdtrue.store import files, imported
+from holdtrue.store import files, imported, written
 from holdtrue.store.plan import Plan
 from holdtrue.store.shelves import Purging, Shelf
 from holdtrue.store.trees import Tree
@@ -86,6 +86,7 @@ def undo_import(session: Session, *, dry_run: bool = False) -> Undone:
             else:
                 _take_back(plan, tree, change)
                 undone.append(change)
+        _forget_entries(session, plan, undone)
     removed = sum(change.before is None for change in undone)
     return Undone(removed=removed, restored=len(undone) - removed, kept=tuple(kept), dry_run=dry_run or None)
 
@@ -113,3 +114,11 @@ def _take_back(plan: Plan, tree: Tree, change: Change) -> None:
         plan.log("import_undone", change.id)
         if not change.had_history:
             plan.changes.erased.append(change.id)
+
+
+def _forget_entries(session: Session, plan: Plan, undone: list[Change]) -> None:
+    """The lines and edges that the import added go on purpose, so the inbox must not offer them back as lost."""
+    before = {(change.root, change.path): change.before or "" for change in undone}
+    for key, entry in written.ENTRIES.items(session.journal).items():
+        if entry.id not in before.get((entry.root, entry.path), entry.id):
+            written.ENTRIES.drop(plan, key)

@@ -25,6 +25,9 @@ def frozen(cls: type[Any] | None = None, /, *, kw_only: bool = False) -> Any:
         made.__doc__ = made.__doc__ or made.__name__  # or `dataclass` works out a signature to put there
         dataclass(made, kw_only=kw_only, init=False, eq=False, repr=False)
         values = attrgetter("__class__", *(each.name for each in fields(made) if each.compare))
+        for each in fields(made):
+            if callable(each.default):  # or it would be found on the class as a method
+                setattr(made, each.name, staticmethod(each.default))
         made.__init__ = _initialiser(made)
         made.__eq__ = lambda self, other: type(self) is type(other) and values(self) == values(other)
         made.__hash__ = lambda self: hash(values(self))

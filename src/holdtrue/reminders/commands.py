@@ -32,7 +32,7 @@ def signs(calls: Sequence[Call], text: str, weights: Mapping[str, float]) -> dic
     for call in (Call(" ".join(each.words).replace(*_COMPOSE).split()) for each in calls):
         for name, value in (*_quoted(call, text), *_named(call, clauses, weights), *_said(call, written, weights)):
             found[name] = max(value, found.get(name, 0))
-    if found.get("quoted"):
+    if any(found.get(name) for name in ("quoted", "in_order", "option", "forbidden")):  # then it speaks of this one too
         found["other_command"] = 0
     if any(found.get(name) for name in ("quoted", "option", "program")) or len(calls) > 1:
         found["ruled_out"] = 0  # the memory may be about both

@@ -95,6 +95,7 @@ def _signs(kind: str, subject: Subject, words: evidence.Words, memory: dict[str,
 
 
 def _judged(found: list[Candidate], scale: dict[str, float], enough: float) -> list[Candidate]:
+    found = [candidate for candidate in found if not candidate.signs.get("other_command")]
     for candidate in found:
         candidate.score = sum(weight * candidate.signs.get(name, 0) for name, weight in scale.items())
     found.sort(key=lambda candidate: -candidate.score)

@@ -21,7 +21,6 @@ _WEIGHTS = {
         "phrase": (1.6, 0.8),
         "identifier": (3.2, 2.9),
         "checks": (-2.2, -2.6),
-        "other_command": (-1.6, -2.4),
         "topic": (3.3, 1.7),
         "argument": (1.1, 1.1),
         "program": (1.6, 1.4),
