@@ -17,6 +17,7 @@ from holdtrue.store.projects import Project
 
 __all__ = ["Marks", "StalePath", "Verified", "marks"]
 
+_LONG_NOTE = 600  # characters
 _ALLOWANCE_MS = 150
 _WORKING_SHARE = 0.85  # the rest is for ending git and saving what was learnt
 _LEAST_SHARE = 0.5  # is left for work even where loading the checks took longer, or none would ever be done
@@ -80,7 +81,10 @@ def _subject(record: Record, project: Project, ours: bool) -> Subject | None:
     title = record.title if record.kind in ("memory", "page") else ""
     when, enforce = "\n".join(record.when), "\n".join(record.enforce)
     if anchors or may_name_code(f"{record.text}\n{title}") or may_name_a_file(f"{when} {enforce}"):
-        return Subject(record.text, anchors, project.keys, title=title, when=when, enforce=enforce)
+        is_long = len(record.text) > _LONG_NOTE
+        return Subject(
+            record.text, anchors, project.keys, title=title, when=when, enforce=enforce, is_long_note=is_long
+        )
     return None
 
 

@@ -8,17 +8,22 @@ from holdtrue.checks.anchors import Anchor
 from holdtrue.checks.findings import Reference
 from holdtrue.checks.kinds import mentions
 from holdtrue.checks.subject import Subject
-from holdtrue.checks.text.claims import Claim, claims, prohibitions
+from holdtrue.checks.text.claims import Claim, changes, claims, prohibitions
 
 
 def references(subject: Subject) -> list[Reference]:
     """Anchors come first, and stand for their symbols wherever else those are named."""
-    said = list(claims(subject.text, subject.folder, subject.title))
+    told = (subject.text, subject.folder, subject.title)
+    said = [claim._replace(is_in_a_long_note=subject.is_long_note) for claim in claims(*told)]
     anchored = list(_anchors_to_check(subject, said))
     anchors = [Reference("anchor", a.name, str(a), max(subject.text.find(a.name), 0)) for a in anchored]
     if subject.anchors_only:
         return anchors
-    found = [*_in_prose(subject.text, said, subject.folder), *_in_title(subject), *_in_force(subject)]
+    outcomes = list(_outcomes(subject))
+    left_by_a_change = {reference.at for reference in outcomes}
+    in_prose = _in_prose(subject.text, said, subject.folder)
+    stated = (one for one in in_prose if one.kind != "value" or one.at not in left_by_a_change)
+    found = [*stated, *outcomes, *_in_title(subject), *_in_force(subject)]
     covered = {anchor.name for anchor in anchored}
     return [*anchors, *(reference for reference in found if reference.name not in covered)]
 
@@ -43,6 +48,12 @@ def _in_prose(text: str, said: Sequence[Claim], folder: str) -> Iterator[Referen
         for reference in mentions.find(mentions.IN_PROSE, sentence, folder):
             if start + reference.at not in claimed:
                 yield reference._replace(at=start + reference.at)
+
+
+def _outcomes(subject: Subject) -> Iterator[Reference]:
+    """The values that changes have left. A long note may tell of many in turn, so there they are history."""
+    for claim in () if subject.is_long_note else changes(subject.text, subject.folder, subject.title):
+        yield from (value._replace(at=claim.start + value.at) for value in kinds.named("value").find(claim))
 
 
 def _in_title(subject: Subject) -> Iterator[Reference]:

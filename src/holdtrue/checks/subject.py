@@ -13,8 +13,9 @@ class Subject(NamedTuple):
     title: str = ""
     when: str = ""  # cues, one to a line
     enforce: str = ""  # rules, one to a line
+    is_long_note: bool = False  # a record with many sentences, in which most figures are incidental
 
     @property
     def question(self) -> str:
-        labels = (str(self.anchors_only), self.folder, self.title, self.when, self.enforce)
+        labels = (f"{self.anchors_only} {self.is_long_note}", self.folder, self.title, self.when, self.enforce)
         return "\0".join(("text", *labels, *self.keys, *self.anchors, self.text))

@@ -11,6 +11,7 @@ from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
+from holdtrue.checks.text import outcomes
 from holdtrue.model.sentences import sentence_ends
 
 _URL = re.compile(
@@ -82,6 +83,8 @@ class Claim(NamedTuple):
     folder: str = ""  # of the document that makes it
     paragraph: str = ""  # all that it and the sentences around it assert
     topic: str = ""  # the heading above it, or the memory's title
+    is_outcome: bool = False  # it tells of a change, and claims only the value that the change left
+    is_in_a_long_note: bool = False
 
     def quoted(self, at: int) -> bool:
         """Whether this position is inside a code span."""
@@ -116,6 +119,19 @@ def claims(text: str, folder: str = "", topic: str = "") -> Iterator[Claim]:
         asserted = {at: _asserted(block[at:end], masked[at:end]) for at, end in _sentences(block, masked)}
         paragraph = " ".join(asserted.values())
         yield from (Claim(kept, start + at, folder, paragraph, topic) for at, kept in asserted.items() if kept.strip())
+
+
+def changes(text: str, folder: str = "", topic: str = "") -> Iterator[Claim]:
+    """The sentences that tell of a change to a value, each cut off after the new value."""
+    for start, block, is_command in _blocks(without_urls(text)) if " to " in text else ():
+        masked = "" if is_command else _masked(block).replace("\n", " ")
+        for at, stop in _sentences(block, masked) if " to " in masked else ():
+            if told := outcomes.told(masked[at:stop]):
+                verb, end = told
+                sentence, rest = block[at : at + end], masked[at : at + end]
+                rest = rest[: verb.start] + "X" * len(verb) + rest[verb.stop :]
+                if _asserted(sentence, rest) == sentence:
+                    yield Claim(sentence, start + at, folder, block, topic, is_outcome=True)
 
 
 def prohibitions(text: str) -> Iterator[tuple[int, str]]:

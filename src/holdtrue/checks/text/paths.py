@@ -12,7 +12,7 @@ _SPACED = re.compile(r"`([\w.-]+/[\w./-]*\w(?: \w[\w-]*){1,4}(?:/[\w/-]+)?\.\w{1
 _ENDINGS = frozenset(
     """py pyi js jsx mjs cjs ts tsx mts go rs java kt scala rb php c h cc cpp hpp cs swift ex exs lua pl sh bash ps1
     bat sql proto graphql vue svelte html css scss md mdx rst txt json jsonc yaml yml toml ini cfg conf xml csv lock
-    mod sum gradle properties tf mk ipynb example env""".split()  # noqa: SIM905
+    mod sum gradle properties tf mk ipynb example env csproj fsproj vbproj""".split()  # noqa: SIM905
 )
 _BARE_NAMES = frozenset(("Makefile", "Dockerfile", "justfile", "Justfile", "Gemfile", "Procfile", "Jenkinsfile"))
 EXACT = "./"  # starts the `detail` of a link or a path like ./build.sh, which mean one place only

@@ -55,13 +55,15 @@ def family_of(statement: Statement) -> str:
         return ""
     if re.fullmatch(r"[a-z]{2}-[a-z]+-\d", value):
         return r"[a-z]{2}-[a-z]+-\d"
-    family = re.match(r"[A-Za-z]{2,}[.-](?=.*\d)|[A-Za-z]{2,}(?=\d{4})", value) if statement.is_word else None
+    family = re.match(r"[A-Za-z]{2,}[.-](?=.*\d)|[A-Za-z]{2,}(?=\d{4})|net(?=\d)", value) if statement.is_word else None
     return rf"{re.escape(family[0])}[\w.-]*\d" if family else ""
 
 
 def restated(statement: Statement, was: Setting, now: Setting) -> str:
     """The new value in the statement's manner, or "" if a person has to word it."""
     written = statement.value
+    if statement.is_outcome:  # "we raised it to 500" did happen, whatever the value is now
+        return ""
     if statement.is_word:
         pair = next((pair for pair in _SWITCHES if written.lower() in pair), None)
         if not pair or now.value.lower() not in _IS_ON:

@@ -140,6 +140,8 @@ def _fit_by_words(statement: Statement, setting: Setting, file: File, is_named: 
     is_vague = (len(said) == 1 or said <= {_MIN, *IMPLIED}) and not in_its_table
     if unsaid and is_vague and not is_named and _has_other_subject(statement, known - set(statement.around)):
         return 0
+    if statement.is_in_passing and not is_named and _rests_on_one_word(statement, setting, file, said):
+        return 0
     is_plain = not unsaid and len(said - THIS_PROJECT if _PORT in key else said) > 1
     owners = statement.proper if is_plain else [*statement.owners, *statement.proper]
     if not is_named and not _is_theirs(owners, setting, file):
@@ -147,6 +149,14 @@ def _fit_by_words(statement: Statement, setting: Setting, file: File, is_named: 
     is_whole_name = len(key) > 1 and said.issuperset(key)
     is_given_to_it = is_plain and bool(key) and words.roots(statement.key) == (key[-1],)  # "Webhook retries: 5"
     return max(2 * len(said.intersection(key)) + 2 * is_whole_name + BY_NAME * is_given_to_it, 1)
+
+
+def _rests_on_one_word(statement: Statement, setting: Setting, file: File, said: set[str]) -> bool:
+    """As "a set of 3 instances" would, for `replicas`. In "the timeout is 30s", the word is given the value."""
+    if len(said) > 1 or statement.linked in said or _PORT in said:
+        return False
+    is_a_synonym = set(statement.stems).isdisjoint(map(words.stem, words.parts(" ".join(setting.key))))
+    return is_a_synonym or not (file.about(setting) & set(statement.near)) - said - THIS_PROJECT
 
 
 def _has_other_subject(statement: Statement, known: set[str]) -> bool:
@@ -166,6 +176,8 @@ def _is_the_same_sort(statement: Statement, setting: Setting, key: list[str], sa
     near = set(statement.near)
     names_another_key = len(words.parts(statement.key)) > 1 and not set(words.roots(statement.key)) <= set(key)
     is_the_other_bound = any(a in key and b in near and a not in near for a, b in ((_MAX, _MIN), (_MIN, _MAX)))
+    if statement.linked == _PORT and _PORT not in key:
+        return False  # "port 80 on the servers" is not a number of servers
     if names_another_key or is_the_other_bound or key == [_VERSION] or not measures_the_same(statement, setting):
         return False
     if statement.is_word != (not re.match(r"v?\d", setting.value)) and setting.value not in ("0", "1"):

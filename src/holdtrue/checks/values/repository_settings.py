@@ -15,7 +15,8 @@ from holdtrue.checks.values.setting import Setting
 from holdtrue.model.text import digest
 
 _BATCHES = (1, 4, 16)  # of earlier versions, asked of git together; most changes are recent
-_MAY_BE_A_PORT = re.compile(rb"(?::|-p )\d\d")
+# How a data file gives these without the word.
+_UNSPELT = {"port": re.compile(rb"(?::|-p )\d\d"), "java": re.compile(rb"maven\.compiler")}
 _OF_TESTS = re.compile(r"(?:^|/)(?:test_|conftest)[^/]*$|[._](?:test|spec)\.\w+$")
 _SHELVES: "WeakKeyDictionary[Repository, dict[str, File | None]]" = WeakKeyDictionary()
 
@@ -41,7 +42,7 @@ class Shelf:
 
         def has_it(path: str, data: bytes) -> bool:
             if needle not in (data := data.lower()):
-                return spelling == "port" and not settings.is_source(path) and bool(_MAY_BE_A_PORT.search(data))
+                return spelling in _UNSPELT and not settings.is_source(path) and bool(_UNSPELT[spelling].search(data))
             return not settings.is_source(path) or bool(in_source.search(data))
 
         return self._repo.tree.search(f"keys:{spelling}", _may_have_settings, has_it)

@@ -10,11 +10,20 @@ from holdtrue.checks.values.setting import Setting
 
 _FILE_BYTES = 200_000  # a larger file is data
 _LONGEST_VALUE = 80
+
+
+def _from_xml(text: str) -> Iterable[Setting]:
+    from holdtrue.checks.values.xml_files import from_xml
+
+    return from_xml(text)
+
+
 # Each reader, under a pattern for the paths that it reads.
 _READERS: dict[str, Callable[[str], Iterable[Setting]]] = {
     r"\.ya?ml(?:\.(?:example|sample|dist))?$": data_files.from_yaml,
     r"\.json[c5]?$|/\.(?:eslint|prettier|babel|swc|nyc)rc$": data_files.from_json,
     r"\.toml$|/Pipfile$": data_files.from_toml,
+    r"\.(?:xml|(?:cs|fs|vb)proj|props)$|/(?i:web|app)\.config$": _from_xml,
     r"(?:Docker|Container)file[^/]*$|\.dockerfile$": line_files.from_dockerfile,
     r"(?:requirements|constraints)(?:[^/]*|/.+)\.(?:txt|in)$": line_files.from_requirements,
     r"/go\.mod$": line_files.from_go_mod,
@@ -27,6 +36,7 @@ _SOURCE = re.compile(
 )
 
 _SECRET = re.compile(r"(?i)(?:passw(?:or)?d|secret|token|credentials?|dsn|salt|(?:api|private|access|secret)_?key)$")
+_HOLDS_A_SECRET = re.compile(r"(?i)://|(?:password|pwd|key)=")  # an address or a connection string
 _OF_DEPENDENCIES = re.compile(r"(?i)dependenc|^(?:dev-)?packages$|require|^(?:resolutions|overrides|catalog)$")
 _REQUIREMENT = re.compile(r"([A-Za-z][\w.-]*)(?:\[[^\]]*\])? *([=<>~!]=?[^;#]*)")
 _IMAGE = re.compile(r"(?:\S*/)?([a-z][\w.-]*)[:@]([\w.-]+)(?:@sha256:\w+)?$")
@@ -36,6 +46,7 @@ _PORT_MAPPING = re.compile(r"(?:[\d.]{7,15}:)?(\d+):(\d+)(?:/\w+)?$")
 _FLAG = re.compile(r"(?:^|\s)(?:--([a-z][\w-]+)[= ]|-(p) (?=\d{4})|([A-Z][A-Z\d_]+)=)([\w.:/-]*\w)(?!\S)")
 
 
+@lru_cache(maxsize=50_000)
 def is_readable(path: str) -> bool:
     return _reader(path) is not None
 
@@ -112,8 +123,8 @@ def _as_a_version(path: str, setting: Setting, names: dict[tuple[str, ...], str]
 
 def _is_fit_to_show(setting: Setting) -> bool:
     value = setting.value
-    is_plain = 0 < len(value) <= _LONGEST_VALUE and "://" not in value and value.isprintable()
-    return is_plain and not _SECRET.search(setting.name)
+    is_plain = 0 < len(value) <= _LONGEST_VALUE and value.isprintable()
+    return is_plain and not _SECRET.search(setting.name) and not _HOLDS_A_SECRET.search(value)
 
 
 def line_of(setting: Setting, data: bytes) -> int:

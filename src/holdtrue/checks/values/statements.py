@@ -11,6 +11,7 @@ from holdtrue.checks.values import quantities, versions, words
 from holdtrue.checks.values.vocabulary import FILLER, STAGES
 
 _MOST = 12  # values of one sentence; more is a table of data
+_MANY_FIGURES, _MANY_WORDS = 4, 18  # in a paragraph and in a sentence, from which a figure may be incidental
 _REACH = 160  # characters on either side of a value
 
 _TOKEN = r"[A-Za-z\d](?:[\w.+/-]{0,60}[A-Za-z\d])?"
@@ -25,7 +26,7 @@ _VALUE = re.compile(
     rf"|-(?:alpine|slim|bookworm|bullseye|jammy|management)[\w.-]*(?<!\.)))|{quantities.QUANTITY})(?![\w/]|[.:,-]\d)"
     # A word: one that is given to a key, quoted, or has digits in it, as eu-west-1 has.
     rf"|(?:\w ?= ?|\w: |\w`? (?:is|are|to|as|in|on|at|the|uses?) (?=[`\"'])|\b(?:set|defaults?) to "
-    r"|\bat (?=[a-z]+ level\b)"
+    rf"|\bat (?=[a-z]+ level\b)|\b(?:{_SETTING_NOUNS}) (?:from \S+ )?to (?=\S+\s*$)"
     rf"|(?:\b(?:{_SETTING_NOUNS})|\w`|[A-Z\d]{{2}}|(?:_|-[a-z]{{2,20}}-)[a-z]{{2,20}}) is (?!set |the |an? ))"
     rf"[`\"']{{0,3}}(?P<given>(?=[A-Za-z])(?!v\d)(?!(?i:{quantities.IN_WORDS})\b){_TOKEN})(?![\w(]|[=:]\S|`?: )"
     r"|\b(?:is|are|stays?|turned|switched) "
@@ -35,7 +36,7 @@ _VALUE = re.compile(
 # Words that lead from a name to its value.
 _LINK = (
     r"""(?:[\s`"'*(:=@^~>|$€£]|\b(?:is|are|at|of|to|on|as|set|pinned|stays?|defaults?|by|currently|now|still|equals"""
-    r"|version|(?:in|from) `?[\w/-]*\.[\w.]+)\b)*"
+    r"|version|(?:from )?v?\d[\w.]*(?: \w+)?(?= to )|up|down|(?:in|from) `?[\w/-]*\.[\w.]+)\b)*"
 )
 _NAME_BEFORE = re.compile(rf"(?:([A-Za-z][\w.]*) )??(`?)((?:@[\w-]+/)?[A-Za-z_][\w./-]*?)(?<![./])\b({_LINK})$")
 _NAME_AFTER = re.compile(r" of `?((?:@[\w-]+/)?[A-Za-z][\w.-]*\w)")
@@ -47,6 +48,8 @@ _BETWEEN_VALUES = re.compile(r"[,(|]|\b(?:and|but|with|while|or|then)\b")
 _NOT_THE_VALUE = re.compile(
     r"(?i)(?:\b(?:from|between|step|line|lines|rfc|issue|pr|adr|ticket|number|since)|\d (?:to|or|and)) $"
 )
+# The number of a list item or a heading.
+_NUMBERING = re.compile(r"[\s#>*_]*(?:\d{1,3}[.)]|(?<=# )\d+(?:\.\d+)+)(?!\S)")
 _OPEN_ENDED = re.compile(
     r"\+| (?:to|or|and) \d| (?:or|and) (?:later|newer|above|up|higher|more|older|earlier)"
     r"| of (?:the|our|them)\b"
@@ -64,22 +67,26 @@ _ADVICE = re.compile(
 )
 _OCCASION = re.compile(
     r"(?i)\b(?:last (?:\w+day|week|month|quarter|year|spring|summer|autumn|fall|winter|time)|ago|yesterday|temporar\w+"
-    r"|during|initially|at first|at launch|started (?:out )?(?:with|on|at)|took|saw|ran)\b"
+    r"|during|initially|at first|at launch|started (?:out )?(?:with|on|at)|took|saw|ran|sat"
+    r"|peaked|reached|in the (?:\w+ )?(?:incident|outage)|for (?:a|an|the) (?:hour|day|night|weekend))\b"
 )
 # A command or a call shows a way to use something, and not its setting.
 _COMMAND = re.compile(r"`(?:(?:[^`]* )?--?[a-z][^`]*|\w+=\S+ [^`]+)`|\w\([^()]*[=:][^()]*")
 
 
 class Statement(NamedTuple):
-    """All its lists of words are of roots."""
+    """Its lists of words are of roots, but for `stems`."""
 
     value: str  # as it is written
     is_word: bool  # neither a number nor a version
     is_firm: bool  # said of how things are, and not advised or supposed
+    is_outcome: bool  # what a change left, as in "we raised it to 500"
+    is_in_passing: bool  # one of many figures, or among many words
     key: str  # the name that it is given to, if that is written as code
     linked: str  # the word that leads straight to it, as "timeout" in "the timeout is 30s"
     packages: list[str]  # what it may be the version of
     near: list[str]  # the words of its own part of the sentence
+    stems: list[str]  # those words, with no synonym standing for another
     counted: list[str]  # "web replicas" in "three web replicas"
     owners: list[str]  # whose value it is: "Storybook" in "Storybook runs on port 6006"
     proper: list[str]  # those owners that are names
@@ -91,10 +98,15 @@ class Statement(NamedTuple):
 def find(claim: Claim) -> Iterator[tuple[int, Statement]]:
     """Each statement, and where its value starts."""
     text = claim.text.replace("\n", " ")
-    found = [match for match in _VALUE.finditer(text) if _is_a_value(match)] if claim.paragraph else []
+    numbering = _NUMBERING.match(text)
+    first = (
+        text.index(" to ") + len(" to") if claim.is_outcome and " to " in text else numbering.end() if numbering else 0
+    )
+    matches = _VALUE.finditer(text) if claim.paragraph else ()
+    found = [match for match in matches if _span(match)[0] >= first and _is_a_value(match)]
     spans = [_span(match) for match in found]
     for at, (start, end) in enumerate(spans if len(spans) <= _MOST else ()):
-        if _NOT_THE_VALUE.search(text, max(start - 12, 0), start) or _OPEN_ENDED.match(text, end):
+        if _NOT_THE_VALUE.search(text, max(start - 12, first), start) or _OPEN_ENDED.match(text, end):
             continue
         left = _left_edge(text, spans[at - 1][1] if at else 0, start)
         right = _right_edge(text, end, spans[at + 1][0] if at + 1 < len(spans) else len(text))
@@ -163,11 +175,14 @@ def _statement(claim: Claim, match: re.Match[str], left: int, right: int) -> Sta
     return Statement(
         value=text[start:end],
         is_word=is_word,
-        is_firm=not (in_a_command or _ADVICE.search(text[max(start - _REACH, 0) : start]) or _OCCASION.search(text)),
+        is_firm=not in_a_command and (claim.is_outcome or _says_how_things_are(text, start)),
+        is_outcome=claim.is_outcome,
+        is_in_passing=_is_in_passing(claim),
         key=key,
         linked=words.roots(name[3])[-1] if name and words.roots(name[3]) else "",
         packages=[] if is_word or match["unit"] else _packages(text, name, start, end),
         near=list(dict.fromkeys(near)),
+        stems=list(dict.fromkeys(map(words.stem, words.parts(f"{before} {after}")))),
         counted=_content(" ".join(counted)),
         owners=_content(" ".join((*_subject(before), *counted[:-1]))),
         proper=_proper(f"{before}0{after}"),
@@ -175,6 +190,15 @@ def _statement(claim: Claim, match: re.Match[str], left: int, right: int) -> Sta
         files=named,
         files_around=[path for path in _files(f"{claim.topic}\n{claim.paragraph[:2_000]}") if path not in named],
     )
+
+
+def _says_how_things_are(text: str, start: int) -> bool:
+    return not (_ADVICE.search(text[max(start - _REACH, 0) : start]) or _OCCASION.search(text))
+
+
+def _is_in_passing(claim: Claim) -> bool:
+    figures = re.findall(r"(?<!\S)\d", claim.paragraph[:2_000])
+    return claim.is_in_a_long_note or len(figures) >= _MANY_FIGURES or len(claim.text.split()) >= _MANY_WORDS
 
 
 def _plain(prose: str) -> str:
@@ -237,8 +261,8 @@ def _is_plural(word: str) -> bool:
 
 
 def _proper(part: str) -> list[str]:
-    """Capitalised words that don't merely open the sentence, possessives, and the names of stages."""
-    names = re.findall(r"(?<=[a-z,] )[A-Z][a-z]\w+|(?:\w+ )?\w+(?=['’]s )", part)
+    """Capitalised words that don't merely open the sentence, possessives, whoever acts on "us", and stages."""
+    names = re.findall(r"(?<=[a-z,] )[A-Z][a-z]\w+|(?:\w+ )?\w+(?=['’]s )|[A-Z]\w+(?= \w+s (?:us|our)\b)", part)
     stages = [root for root in words.roots(part) if root in STAGES]
     return [root for root in (*words.roots(" ".join(names)), *stages) if root not in FILLER]
 

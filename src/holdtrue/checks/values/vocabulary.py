@@ -10,7 +10,8 @@ FILLER = named(
     off per and or but so if then than when while which who what where how all any each both some only just also still
     now currently always about around exactly before after between within through via see set use run get go put make
     went take give hold stay come say define declare configure pin allow need want send serve start sit mean read accept
-    happen leave raise lower increase reduce bump change decide agree choose chose right s t"""
+    happen leave raise lower increase reduce bump change decide agree choose chose right s t
+    was were got down recently finally switch upgrade downgrade update move turn tune double halve extend shorten cut"""
 )
 # A key may have these where a sentence leaves them out: "3 retries" for MAX_RETRY_COUNT.
 AMOUNTS = named("max size limit number length amount total n capacity threshold budget")

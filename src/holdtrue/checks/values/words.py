@@ -56,8 +56,13 @@ def _groups() -> dict[str, list[str]]:
 
 @lru_cache(maxsize=20_000)
 def root(word: str) -> str:
-    stem = _stemmer().stemWord(word.lower())
-    return str(_groups().get(stem, [stem])[0])
+    """The same for a word's inflections and its synonyms."""
+    own = stem(word)
+    return _groups().get(own, [own])[0]
+
+
+def stem(word: str) -> str:
+    return str(_stemmer().stemWord(word.lower()))
 
 
 def parts(name: str) -> list[str]:
