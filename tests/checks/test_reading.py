@@ -7,7 +7,7 @@ from holdtrue.checks.anchors import Anchor
 from holdtrue.checks.checker import references
 from holdtrue.checks.checkout.path_roles import within
 from holdtrue.checks.definitions import syntax
-from holdtrue.checks.first_look import may_name_code
+from holdtrue.checks.first_look import may_name_code, may_state_a_value
 from holdtrue.checks.subject import Subject
 
 PIECES = """src/a.py|`|```|make|just|run|npm|yarn|install|deploy|load_all|sendMail|FOO_BAR|PORT|=|$|Python|3.9|Node|18
@@ -18,7 +18,7 @@ texts = st.lists(st.sampled_from([*PIECES.split("|"), *" " * 30]), max_size=40).
 @given(texts)
 def test_a_reference_is_where_it_says_and_the_first_look_never_hides_one(text):
     found = references(Subject(text))
-    assert may_name_code(text) or not found
+    assert may_name_code(text) or all(may_state_a_value(text) and one.kind == "value" for one in found)
     for reference in found:
         if reference.kind != "runtime":
             assert text[reference.at :].startswith(reference.name)

@@ -1,7 +1,8 @@
 """From a text to its marks."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 from holdtrue.checks import anchors, kinds
@@ -11,6 +12,7 @@ from holdtrue.checks.checkout.git import UndecidedError
 from holdtrue.checks.checkout.repository import Repository
 from holdtrue.checks.checkout.working_tree import OutdatedError
 from holdtrue.checks.findings import DIFFERS, HIDDEN, NEVER_HAD, UNDECIDED, Checked, Finding, Reference
+from holdtrue.checks.key_words import KeyWords
 from holdtrue.checks.kinds import mentions
 from holdtrue.checks.marks import CONFIRMED, Marks, OnBranch, Verified
 from holdtrue.checks.references import references
@@ -22,6 +24,8 @@ _NO_OBJECTION = {"held", "silent", "never had"}
 _OTHER_CHECKS = {"anchor": anchors.check, mentions.IN_PROSE: mentions.check, mentions.IN_FORCE: mentions.check}
 # Whether only recent history is read, and the kind that waits. Values take the widest search of the tree.
 _ROUNDS = ((True, "value"), (True, ""), (False, ""))
+# Seconds for collecting the tree's key words: about what checking a plain text takes, and the least that is given.
+_SURVEY_PER_TEXT, _LEAST_SURVEY = 0.002, 0.025
 
 
 def confirmation(checked: Checked) -> str:
@@ -35,7 +39,15 @@ class Checker:
     def __init__(self, memo: Memo, deadline: float = math.inf) -> None:
         self._memo = memo
         self._put_off = ""
+        self._key_words: KeyWords | None = None
         self.repo = Repository(memo, deadline)
+
+    def survey_for(self, subjects: Iterable[Subject]) -> None:
+        """Collect the tree's key words, for as long as is worth it, to rule out plain texts now or at a later call."""
+        if plain := sum(subject.is_plain for subject in subjects):
+            from holdtrue.checks.values.key_survey import survey
+
+            self._key_words = survey(self.repo, max(plain * _SURVEY_PER_TEXT, _LEAST_SURVEY))
 
     def mark_all(self, subjects: Mapping[str, Subject]) -> dict[str, Marks]:
         """Every text gets a glance at recent history before any gets the rest, so that none starves another."""
@@ -50,9 +62,14 @@ class Checker:
                     del waiting[id]
                 except _PartlyCheckedError as error:
                     marks[id] = error.marks
+        if self.repo.git.is_out_of_time():
+            return marks | {id: replace(marks[id], unfinished=True) for id in waiting}
+        self.survey_for(subjects.values())
         return marks
 
     def check(self, subject: Subject) -> list[Checked]:
+        if self._key_words and self._key_words.rule_out(subject):
+            return []
         findings: dict[str, Finding] = {}
         checked = []
         for reference in references(subject):

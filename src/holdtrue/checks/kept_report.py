@@ -48,7 +48,9 @@ class KeptReport:
             self._unchecked |= self._groups.pop(key).rows
         self._catch_up(session, view, project)
         checker = Checker(memo)
-        for row in sorted(self._unchecked & self._subjects.keys()):
+        rows = sorted(self._unchecked & self._subjects.keys())
+        checker.survey_for(self._subjects[row][1] for row in rows)
+        for row in rows:
             self._check(memo, checker, row)
         self._unchecked = {row for row in self._unchecked if self._states.get(row, Counter())[UNDECIDED.state]}
         findings = {finding.id: finding for _, finding in sorted(self._findings.items())}

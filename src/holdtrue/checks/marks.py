@@ -67,9 +67,10 @@ class Marks(Result):
     stale_paths: tuple[StalePath, ...] = ()
     changed: tuple[str, ...] = ()  # each changed value, and `path:line symbol` of each changed definition
     other_branch: tuple[OnBranch, ...] = ()
+    unfinished: bool | None = None  # it has something to check, and time ran out
 
     def __bool__(self) -> bool:
-        return bool(self.verified or self.is_doubted)
+        return bool(self.verified or self.is_doubted or self.unfinished)
 
     @property
     def is_stale(self) -> bool:

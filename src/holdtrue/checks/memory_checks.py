@@ -4,8 +4,9 @@ import os
 import time
 from collections.abc import Iterable
 
+from holdtrue.checks import key_words
 from holdtrue.checks.cached_answers import Memo
-from holdtrue.checks.first_look import may_name_a_file, may_name_code
+from holdtrue.checks.first_look import may_name_a_file, may_name_code, may_state_a_value
 from holdtrue.checks.marks import CONFIRMED, Marks, StalePath, Verified
 from holdtrue.checks.subject import Subject
 from holdtrue.index.entry import Entry
@@ -37,6 +38,8 @@ def marks(
     memo = open_memo(session, project) if subjects else None
     if not memo:
         return {}
+    if any(subject.is_plain for subject in subjects.values()) and (keys := key_words.known(memo)):
+        subjects = {id: subject for id, subject in subjects.items() if not keys.rule_out(subject)}
     known = {id: memo.known(subject.question) for id, subject in subjects.items()}
     found = {id: Marks.from_json(answer) for id, answer in known.items() if answer}
     if unknown := {id: subjects[id] for id, answer in known.items() if answer is None}:
@@ -80,12 +83,21 @@ def _subject(record: Record, project: Project, ours: bool) -> Subject | None:
         return Subject(record.text, anchors, project.keys, anchors_only=True) if anchors else None
     title = record.title if record.kind in ("memory", "page") else ""
     when, enforce = "\n".join(record.when), "\n".join(record.enforce)
-    if anchors or may_name_code(f"{record.text}\n{title}") or may_name_a_file(f"{when} {enforce}"):
-        is_long = len(record.text) > _LONG_NOTE
-        return Subject(
-            record.text, anchors, project.keys, title=title, when=when, enforce=enforce, is_long_note=is_long
-        )
-    return None
+    text = f"{record.text}\n{title}"
+    is_plain = not (anchors or may_name_code(text) or ((when or enforce) and may_name_a_file(f"{when} {enforce}")))
+    if is_plain and not may_state_a_value(text):
+        return None
+    is_long = len(record.text) > _LONG_NOTE
+    return Subject(
+        record.text,
+        anchors,
+        project.keys,
+        title=title,
+        when=when,
+        enforce=enforce,
+        is_plain=is_plain,
+        is_long_note=is_long,
+    )
 
 
 def _allowance() -> float:

@@ -23,7 +23,7 @@ def references(subject: Subject) -> list[Reference]:
     left_by_a_change = {reference.at for reference in outcomes}
     in_prose = _in_prose(subject.text, said, subject.folder)
     stated = (one for one in in_prose if one.kind != "value" or one.at not in left_by_a_change)
-    found = [*stated, *outcomes, *_in_title(subject), *_in_force(subject)]
+    found = [*stated, *outcomes, *_in_title(subject, said), *_in_force(subject)]
     covered = {anchor.name for anchor in anchored}
     return [*anchors, *(reference for reference in found if reference.name not in covered)]
 
@@ -56,9 +56,9 @@ def _outcomes(subject: Subject) -> Iterator[Reference]:
         yield from (value._replace(at=claim.start + value.at) for value in kinds.named("value").find(claim))
 
 
-def _in_title(subject: Subject) -> Iterator[Reference]:
+def _in_title(subject: Subject, said: Sequence[Claim]) -> Iterator[Reference]:
     """A title that only labels history or a prohibition, by naming what the text doesn't claim, is no claim."""
-    asserted = " ".join(claim.text for claim in claims(subject.text)) if subject.title else ""
+    asserted = " ".join(claim.text for claim in said)
     for reference in _in_prose(subject.title, list(claims(subject.title)), ""):
         if reference.name in asserted or reference.name not in subject.text:
             yield reference._replace(field="title")

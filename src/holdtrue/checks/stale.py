@@ -44,6 +44,7 @@ def stale(
     entries = {entry.record.id: entry for entry in checkable(session)}
     subjects = subjects_of(session.project, entries.values())
     checker, findings, states = Checker(memo), [], Counter[str]()
+    checker.survey_for(subjects.values())
     for done, (id, subject) in enumerate(subjects.items()):
         checked = checker.check(subject)
         states.update(finding.state for _, finding in checked)

@@ -13,6 +13,7 @@ class Subject(NamedTuple):
     title: str = ""
     when: str = ""  # cues, one to a line
     enforce: str = ""  # rules, one to a line
+    is_plain: bool = False  # nothing in it can be checked but a value in plain words
     is_long_note: bool = False  # a record with many sentences, in which most figures are incidental
 
     @property

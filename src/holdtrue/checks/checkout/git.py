@@ -24,8 +24,11 @@ class Git:
         self.root = root
         self.deadline = deadline
 
+    def is_out_of_time(self) -> bool:
+        return time.monotonic() >= self.deadline
+
     def check_clock(self) -> None:
-        if time.monotonic() >= self.deadline:
+        if self.is_out_of_time():
             raise UndecidedError
 
     def run(self, *arguments: str, feed: bytes = b"", fine: Sequence[int] = (0,)) -> bytes:

@@ -17,34 +17,53 @@ if TYPE_CHECKING:
 class Listing(NamedTuple):
     module: str
     cue: str = ""  # a pattern that is in any text where the module could find something
-    words: str = ""  # a text with no digit and nothing shaped like code is checked only if it has one of these
+    words: str = ""  # a text with nothing shaped like code is checked only if it has one of these
+    in_prose: str = ""  # and this pattern, where that is narrower than the cue
 
 
 _MANAGERS = "npm|yarn|bun|poetry|uv|pdm"
-# These state a value, or name a setting whose value is a plain word.
-_VALUE_WORDS = """zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen
-    seventeen eighteen nineteen twenty thirty forty fifty sixty seventy eighty ninety hundred thousand million dozen
-    single twice second minute hour day week year true false enabled disabled off mode level region zone timezone
-    locale backend driver provider strategy policy format engine algorithm model currency encoding serializer
-    default defaults set"""
+_RUNTIMES = "python|node|nodejs|go|golang|rust|java|jdk|ruby"
+FIGURE_WORDS = frozenset(
+    """zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen seventeen
+    eighteen nineteen twenty thirty forty fifty sixty seventy eighty ninety hundred thousand million dozen single twice
+    second minute hour day week year""".split()  # noqa: SIM905
+)
+# These are values, or name a setting whose value is a plain word.
+SETTING_WORDS = frozenset(
+    """true false enabled disabled off mode level region zone timezone locale backend driver provider strategy policy
+    format engine algorithm model currency encoding serializer default defaults set""".split()  # noqa: SIM905
+)
 KINDS = {
     "file": Listing("files", words="makefile dockerfile justfile gemfile procfile jenkinsfile"),
     "symbol": Listing(
-        "symbols", words="function method class struct interface trait enum constant helper decorator component hook"
+        "symbols",
+        words="function method class struct interface trait enum constant helper decorator component hook",
+        in_prose=r"\w[A-Z]",
     ),
-    "script": Listing("scripts", f"{_MANAGERS}|hatch|script", "script"),
-    "target": Listing("targets", "[Mm]ake|just", "make just target recipe"),
+    "script": Listing("scripts", f"{_MANAGERS}|hatch|script", "hatch", "hatch run"),
+    "target": Listing(
+        "targets",
+        "[Mm]ake|just",
+        "make just",
+        r"(?m)(?:make|just)(?: +[\w.]*-|(?<=^....) |(?i:(?<=run ....)|(?<=runs ....)|(?<=with ....)|(?<=via ....)"
+        r"|(?<=use ....)|(?<=using ....)))",
+    ),
     "dependency": Listing(
         "dependencies",
         r"(?i)\bus[ei]|\brel[yi]|chose|depend|package|library|crate|==|@|`[a-z\d-]+`",
         "use uses using chose depend depends rely relies dependency library package crate",
+        r"(?i)(?:uses?|using|chose|rel(?:y|ies) on) +(?!(?:the|an?|it|this|that|of|them|our|to|for)\b[^-])[a-z]"
+        r"|depend|the \S+ (?:package|library|crate)",
     ),
-    "env": Listing("environment", r"[A-Z][A-Z\d_]{2}", "variable var env export"),
-    "runtime": Listing("runtimes", r"(?i)(?:python|node|go|rust|java|jdk|ruby).{0,20}\d"),
-    "package_manager": Listing(
-        "managers", f"(?i){_MANAGERS}|pipenv", "npm pnpm yarn bun poetry uv pdm pipenv pip cargo"
+    "env": Listing("environment", r"[A-Z][A-Z\d_]{2}", "variable var env environment export"),
+    "runtime": Listing(
+        "runtimes",
+        rf"(?i)(?:{_RUNTIMES}).{{0,20}}\d",
+        _RUNTIMES.replace("|", " "),
+        rf"(?i)\b(?:{_RUNTIMES})\W+(?:version\W+)?\d",
     ),
-    "value": Listing("values", rf"[\d=:`\"']|[A-Z_]\w* is|(?i:\b(?:{'|'.join(_VALUE_WORDS.split())})\b)", _VALUE_WORDS),
+    "package_manager": Listing("managers", f"(?i){_MANAGERS}|pipenv", "npm pnpm yarn bun poetry uv pdm pipenv"),
+    "value": Listing("values", rf"[\d=:`\"']|[A-Z_]\w* is|(?i:\b(?:{'|'.join(FIGURE_WORDS | SETTING_WORDS)})\b)"),
 }
 
 

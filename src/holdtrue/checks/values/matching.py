@@ -80,6 +80,18 @@ def handles(statement: Statement) -> set[str]:
     return {*near, *words.roots(statement.key), *map(package_name, statement.packages)} - {""}
 
 
+def telling_words(setting: Setting) -> set[str]:
+    """Words of which prose must have one to be about this setting, unless it writes the key as code."""
+    key = set(_words_of(setting))
+    if setting.package:
+        name = package_name(setting.package)
+        aliases = (alias for alias, meant in _PACKAGE_ALIASES.items() if meant == name)
+        return key | set(map(words.root, (name, f"{name}js", f"{name}css", *aliases, *words.parts(setting.package))))
+    needs_its_table = key <= IMPLIED.union(*MEASURED_IN.values())
+    tables = set(words.roots(" ".join(setting.key[-3:-1]))) - THIS_PROJECT if needs_its_table else set()
+    return (key | tables) - IMPLIED
+
+
 def fit(statement: Statement, setting: Setting, file: File, *, is_named: bool) -> int:
     """How much of the text a setting accounts for, or 0 if the text is not about it. `is_named` is of the file."""
     if _is_spelt_out(statement, setting):

@@ -38,20 +38,20 @@ class Shelf:
     def _with(self, spelling: str) -> Iterator[str]:
         needle = spelling.encode()
         # In source, the word must end a name that is given a value, or opens a block.
-        in_source = re.compile(re.escape(needle) + rb"""[\w"'\]]* ?(?:[:=,(]| \w[\w.]* =| \d)""")
+        in_source = re.escape(needle) + rb"""[\w"'\]]* ?(?:[:=,(]| \w[\w.]* =| \d)"""
 
         def has_it(path: str, data: bytes) -> bool:
             if needle not in (data := data.lower()):
                 return spelling in _UNSPELT and not settings.is_source(path) and bool(_UNSPELT[spelling].search(data))
-            return not settings.is_source(path) or bool(in_source.search(data))
+            return not settings.is_source(path) or bool(re.search(in_source, data))
 
-        return self._repo.tree.search(f"keys:{spelling}", _may_have_settings, has_it)
+        return self._repo.tree.search(f"keys:{spelling}", may_have_settings, has_it)
 
     def with_values_like(self, pattern: str) -> list[str]:
         with self._repo.memo.aside():
             like = re.compile(rf"""[=:] *["']?(?:{pattern})""".encode())
             return list(
-                self._repo.tree.search(f"like:{pattern}", _may_have_settings, lambda _, data: bool(like.search(data)))
+                self._repo.tree.search(f"like:{pattern}", may_have_settings, lambda _, data: bool(like.search(data)))
             )
 
     def present(self, path: str) -> File | None:
@@ -82,5 +82,5 @@ class Shelf:
         return None if found is None else File(path, data, [Setting(tuple(one[0]), *one[1:]) for one in found])
 
 
-def _may_have_settings(path: str) -> bool:
+def may_have_settings(path: str) -> bool:
     return not (path_roles.is_incidental(path) or _OF_TESTS.search(path)) and settings.is_readable(path)

@@ -204,7 +204,7 @@ def _is_in_passing(claim: Claim) -> bool:
 def _plain(prose: str) -> str:
     """Without its paths, and with phrases that a key spells as one word."""
     prose = re.sub(r"\S*\w[./]\w\S*", lambda word: "" if paths.is_path(word[0].strip("`\"'(),.:;")) else word[0], prose)
-    prose = re.sub(r"(?i)\btim(?:e|es|ed|ing)[ -]outs?\b|\bgives? up after\b", "timeout", prose)
+    prose = re.sub(words.TIMES_OUT, "timeout", prose)
     prose = re.sub(r"\b[A-Z][a-z]+[A-Z]{2,3}\b", lambda name: name[0].capitalize(), prose)  # MySQL
     return re.sub(r"(?i)\bup to\b", "max", prose)
 

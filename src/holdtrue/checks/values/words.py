@@ -6,6 +6,7 @@ from functools import cache, lru_cache
 from typing import Any
 
 _PART = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
+TIMES_OUT = r"(?i)\btim(?:e|es|ed|ing)[ -]outs?\b|\bgives? up after\b"  # says "timeout"
 _ACRONYM_PLURAL = re.compile(r"(?<=[A-Z]{2})s(?![a-z])")  # JWTs
 # Words that keys and people use for one thing. The first of each line stands for the rest.
 _SYNONYMS = """
