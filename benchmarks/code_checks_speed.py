@@ -30,7 +30,7 @@ MEMORIES = {
     "app/p8/m8.py is slow, and so is `never_defined`": "verified",
 }
 VALUES = {"We run three replicas": "changed", "The request timeout is 30s": "verified"}
-PROSE = "Releases ship on Tuesday mornings"
+PROSE = "The 12 of us meet on Tuesday mornings"
 
 IN_A_FRESH_PROCESS = """
 import json, sys, time
@@ -40,7 +40,9 @@ session = Session().at(None)
 entries = [session.find(id) for id in sys.argv[1:]]
 started = time.perf_counter()
 found = marks(session, entries)
-print(json.dumps([(time.perf_counter() - started) * 1000, {id: [*m.to_json()][0] for id, m in found.items()}]))
+elapsed = (time.perf_counter() - started) * 1000
+verdicts = {id: key for id, mark in found.items() for key in mark.to_json() if key != "unfinished"}
+print(json.dumps([elapsed, verdicts]))
 """
 
 
@@ -111,7 +113,8 @@ def measure(store: Holdtrue, memories: dict[str, str]) -> None:
         marks(store, entries)
         times.append((time.perf_counter() - started) * 1000)
     report("cached, in a running server", times)
-    report("no code named, in a fresh process", [fresh(ids[PROSE])[0] for _ in range(9)])
+    store.stale()
+    report("prose with a figure, in a fresh process", [fresh(ids[PROSE])[0] for _ in range(9)])
     identity = ("-c", "user.name=B", "-c", "user.email=b@example.test")
     subprocess.run(["git", *identity, "commit", "-qm", "Next", "--allow-empty"], check=True)
     report("after a new commit, until all is marked", until_settled(expected)[0])

@@ -169,10 +169,20 @@ def test_a_damaged_cache_is_worked_out_again_and_holds_no_words(code, home):
     assert code.marks(id) == expected
 
 
-def test_with_no_time_nothing_is_marked(code, monkeypatch):
-    id = code.remember("See README.md")
+def test_a_hit_whose_check_ran_out_of_time_is_unmarked_and_not_strong(code, monkeypatch):
+    code.commit({"app.yaml": "replicas: 3\n"})
+    code.remember("We run three web replicas")
+    code.remember("Releases ship on Tuesday mornings")
+
+    def first(question):
+        return code.store.recall(question).to_json()["memory"]["items"][0]
+
     monkeypatch.setenv("HOLDTRUE_CHECKS_MS", "0")
-    assert code.verdict(id) == "unmarked"
+    assert "verified" not in first("web replicas")
+    assert first("web replicas")["confidence"] == "moderate"
+    assert first("releases ship")["confidence"] == "strong"
+    monkeypatch.setenv("HOLDTRUE_CHECKS_MS", "60000")
+    assert first("web replicas")["confidence"] == "strong"
 
 
 def test_recalls_that_are_each_cut_short_finish_the_work_between_them(code, monkeypatch):
@@ -193,7 +203,7 @@ def test_recalls_that_are_each_cut_short_finish_the_work_between_them(code, monk
 
     monkeypatch.setattr(Git, "stream", cut_short)
     verdicts = [code.verdict(id) for _ in range(10)]
-    assert verdicts[0] == "unmarked"
+    assert verdicts[0] == "unfinished"
     assert verdicts[-1] == "stale_paths"
     assert "verified" not in verdicts
 

@@ -7,11 +7,12 @@ from holdtrue.checks.kinds import FIGURE_WORDS, KINDS, SETTING_WORDS
 
 # What prose lacks. Each shape is found by its rarest character, and then told by what lies around that.
 _SHAPES = re.compile(
-    r"""[`/\\_$(.=@~A-Z0-9] (?:
+    r"""[`/\\_$(.=@~A-Z0-9-] (?:
         (?<=[`/\\_$]) | (?<=~)~~                     # a span, a path, snake_case, $NAME, a fence
       | (?<=[\w\]]\() | (?<=\w[=@])                  # a call, a link, a=b, a@1
       | (?<=\.)[^\W\d] | (?<=[a-z][A-Z])             # a.b, .name, camelCase
       | (?<=[A-Za-z]\d) | (?<=[A-Za-z][.:-]\d) | (?<=[a-z]:\ \d)  # net6, eu-west-1, replicas: 3
+      | (?<=[a-z]-)[a-z]+-[a-z]+\ is\b               # auto-offset-reset is
     )""",
     re.VERBOSE,
 )

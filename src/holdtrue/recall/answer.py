@@ -64,7 +64,8 @@ def select(
     copied_from = () if time.is_past else imported.changed_source(journal, record, view.project)
     if sources := changed_sources(time.catalog, view, entry) + copied_from:
         item = replace(item, changed_sources=sources)
-    if ((marks and marks.is_doubted) or sources or hit.disputed) and item.confidence == "strong":
+    is_unsure = marks and (marks.is_doubted or marks.unfinished)
+    if (is_unsure or sources or hit.disputed) and item.confidence == "strong":
         item = replace(item, confidence="moderate")
     signals = {"chance": hit.chance, "words": hit.signal("coverage"), "meaning": hit.signal("meaning")}
     return item, Reference(
