@@ -3,7 +3,8 @@
 python -m benchmarks.worded_values
 
 Each project in data/values is a small repository whose second commit changes many values. Its `still_true` memories
-are chosen to be close: most give a changed figure to something else. Only fleet is held out.
+are chosen to be close: most give a changed figure to something else. Only fleet has had no part
+in shaping the rules.
 """
 
 import re

@@ -45,7 +45,7 @@ class Checker:
     def survey_for(self, subjects: Iterable[Subject]) -> None:
         """Collect the tree's key words, for as long as is worth it, to rule out plain texts now or at a later call."""
         if plain := sum(subject.is_plain for subject in subjects):
-            from holdtrue.checks.values.key_survey import survey
+            from holdtrue.checks.key_survey import survey
 
             self._key_words = survey(self.repo, max(plain * _SURVEY_PER_TEXT, _LEAST_SURVEY))
 

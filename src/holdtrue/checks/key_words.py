@@ -1,6 +1,6 @@
 """The words of a tree's keys. Plain prose that has none of them states no value of the tree, whatever its figures.
 
-Telling so takes neither git nor the readers of text. values/key_survey.py collects the words.
+Telling so takes neither git nor the readers of text. `key_survey` collects the words.
 """
 
 import re

@@ -36,7 +36,7 @@ _VALUE = re.compile(
 # Words that lead from a name to its value.
 _LINK = (
     r"""(?:[\s`"'*(:=@^~>|$€£]|\b(?:is|are|at|of|to|on|as|set|pinned|stays?|defaults?|by|currently|now|still|equals"""
-    r"|version|(?:from )?v?\d[\w.]*(?: \w+)?(?= to )|up|down|(?:in|from) `?[\w/-]*\.[\w.]+)\b)*"
+    r"|version|(?:from )?v?\d[\w.]*(?: \w+)?(?= to )|(?<!-)(?:up|down)|(?:in|from) `?[\w/-]*\.[\w.]+)\b)*"
 )
 _NAME_BEFORE = re.compile(rf"(?:([A-Za-z][\w.]*) )??(`?)((?:@[\w-]+/)?[A-Za-z_][\w./-]*?)(?<![./])\b({_LINK})$")
 _NAME_AFTER = re.compile(r" of `?((?:@[\w-]+/)?[A-Za-z][\w.-]*\w)")
