@@ -87,3 +87,8 @@ def test_cues_typed_by_hand(store, home, header, cues):
     (home / "memories").mkdir(parents=True, exist_ok=True)
     (home / "memories" / "pool.md").write_text(f"---\nid: pool\n{header}\n---\nThe pool is small\n")
     assert cues_of(store, "pool") == cues
+
+
+def test_a_message_keeps_its_commas_under_any_label(store):
+    id = store.remember("Run the suite with four workers", when="Errors: sorry, too many clients, cmd: pytest").id
+    assert store.show(id).memory.when == ("Errors: sorry, too many clients", "cmd: pytest")

@@ -2,10 +2,10 @@
 
 import re
 
+from holdtrue.model.cues import COMMAND, ERROR, NEVER, PATH, PHRASE, parse
 from holdtrue.model.patterns import pattern
 from holdtrue.model.text import Strings, as_list, one_line
 
-_KIND = pattern(r"\s*(command|error|path)\s*:", re.I)
 # Quotes and braces keep their commas, as in `cut -d ", "` and `src/{api,web}/**`.
 _PIECE = pattern(r"""(?:"[^"\n]*"|`[^`\n]*`|(?<!\w)'[^'\n]*'|\{[^{}\n]*\}|[^,])+""")
 _BARE_PATH = pattern(r"\s*\S*[/*.]\S*\s*")
@@ -22,11 +22,11 @@ def _split(line: str) -> list[str]:
     cues: list[str] = []
     for piece in _PIECE.findall(line):
         kind_before = _kind(cues[-1]) if cues and not _kind(piece) else ""
-        inside_a_message = kind_before == "error"
-        inside_a_command = kind_before == "command" and not re.match(r"\s+[^\s-]", piece)  # --only a,b or -d, -f1
+        inside_a_message = kind_before == ERROR
+        inside_a_command = kind_before == COMMAND and not re.match(r"\s+[^\s-]", piece)  # --only a,b or -d, -f1
         if inside_a_message or inside_a_command:
             cues[-1] += f",{piece}"
-        elif kind_before == "path" and _BARE_PATH.fullmatch(piece):
+        elif kind_before == PATH and _BARE_PATH.fullmatch(piece):
             cues.append(f"path: {piece}")
         else:
             cues.append(piece)
@@ -34,5 +34,6 @@ def _split(line: str) -> list[str]:
 
 
 def _kind(cue: str) -> str:
-    match = _KIND.match(cue)
-    return match[1].lower() if match else ""
+    """The kind that a cue's label gives it, or "" if it has no label."""
+    kind, _ = parse(cue)
+    return "" if kind in (PHRASE, NEVER) else kind
