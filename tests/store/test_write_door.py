@@ -125,3 +125,12 @@ def test_a_title_from_its_private_days_is_not_shared_as_an_alias(store, shared_t
     assert {line["visibility"] for line in exported if "Vendor" in str(line)} == {"private"}
     store.set_visibility(id, "private")
     assert "Vendor cheats" in store.source(id).content
+
+
+def test_restoring_words_that_were_never_shared_says_so(store, shared_text):
+    id = store.remember("The vendor pays late", title="Vendor trouble", visibility="private").id
+    store.remember("Invoices are due in 30 days", id=id, title="Invoices")
+    store.set_visibility(id, "project")
+    store.remember("Invoices are due in 60 days", id=id)
+    assert store.revert(id, 2).warning == ""
+    assert "its title and text in a shared file" in store.revert(id, 1).warning

@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from dataclasses import field, replace
+from operator import attrgetter
 
 from holdtrue.graph import former_names
 from holdtrue.graph.edges import private_names
@@ -55,6 +56,7 @@ class Edited(Result):
     changed: bool
     redacted: tuple[str, ...] = ()
     state: str = ""  # only if the memory is out of recall: archived or expired
+    warning: str = ""
 
 
 @operation
@@ -114,7 +116,24 @@ def revert(session: Session, id: str, revision: int) -> Edited:
         wanted = replace(wanted, content=markdown.with_id(wanted.content, *place, wanted.id))
         content = wanted.content if wanted.tree == place[0].key else _from_another_tree(session, *place, wanted, entry)
         content = _as_next_revision(session, *place, content, entry, updated_at=plan.now)
-        return _replace(session, plan, *place, wanted.id, content, "reverted")
+        warning = newly_shared(session, place[0], wanted)
+        return replace(_replace(session, plan, *place, wanted.id, content, "reverted"), warning=warning)
+
+
+def newly_shared(session: Session, tree: Tree, wanted: Revision) -> str:
+    """A warning if restoring this revision puts words into a shared tree that were only ever private, or ""."""
+    if not tree.shared or wanted.tree != session.home_tree.key:
+        return ""
+    old = notes.version(tree, wanted.path, wanted.content).record
+    revisions = session.journal.revisions(wanted.id)
+    shared = [notes.version(tree, each.path, each.content).record for each in revisions if each.tree == tree.key]
+    parts = [part for part in ("title", "text") if getattr(old, part) not in ("", *map(attrgetter(part), shared))]
+    if not parts:
+        return ""
+    return (
+        f"That revision is from when the memory was private. Restoring it puts its {' and '.join(parts)} in a shared "
+        "file, which others get once you commit or sync."
+    )
 
 
 def _from_another_tree(session: Session, tree: Tree, path: str, revision: Revision, entry: Entry | None) -> str:

@@ -26,6 +26,8 @@ def command(ids: tuple[str, ...], restore: int | None) -> None:
 def _restored(result: Edited, revision: int) -> None:
     out_of_recall = f" The memory is {result.state}, so recall leaves it out." if result.state else ""
     console.say(f"Restored revision {revision}.{out_of_recall}")
+    if result.warning:
+        console.say(("warning: ", "yellow"), result.warning)
 
 
 def render(result: History) -> None:

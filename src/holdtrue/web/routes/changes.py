@@ -84,10 +84,12 @@ def saved(visit: Visit, result: Edited, outcome: str, notice: str) -> Response:
     """Back to the memory, with a notice that also says what the user might not expect."""
     if result.state:
         notice += f" The memory is {result.state}, so recall leaves it out."
+    if result.warning:
+        notice += f" {result.warning}"
     if result.redacted:
         notice += " Secrets or addresses in it were replaced by placeholders."
     address = visit.address(path_of(result.id), redacted=len(result.redacted))
-    return visit.done(address, outcome, notice, "warn" if result.state else "good")
+    return visit.done(address, outcome, notice, "warn" if result.state or result.warning else "good")
 
 
 def _refused_edit(visit: Visit, entry: Entry, error: HoldtrueError) -> Response:

@@ -64,7 +64,9 @@ def revision(visit: Visit) -> Response:
         raise HoldtrueError("not_found", f"There is no revision {number}.", "Choose one from the memory's history.")
     wanted = revisions[number - 1]
     change = diff(now.content, wanted.content)
-    return visit.page("revision.html", entry=session.require(now.id), number=number, wanted=wanted, diff=change)
+    entry = session.require(now.id)
+    warning = history.newly_shared(session, entry.tree, wanted)
+    return visit.page("revision.html", entry=entry, number=number, wanted=wanted, diff=change, warning=warning)
 
 
 @routes.get("/memory/{id}/links")
