@@ -25,7 +25,7 @@ _OTHER_CHECKS = {"anchor": anchors.check, mentions.IN_PROSE: mentions.check, men
 # Whether only recent history is read, and the kind that waits. Values take the widest search of the tree.
 _ROUNDS = ((True, "value"), (True, ""), (False, ""))
 # Seconds for collecting the tree's key words: about what checking a plain text takes, and the least that is given.
-_SURVEY_PER_TEXT, _LEAST_SURVEY = 0.002, 0.025
+_SURVEY_PER_TEXT, _SURVEY_IN_A_RECALL, _SURVEY_IN_A_REPORT = 0.002, 0.025, 0.3
 
 
 def confirmation(checked: Checked) -> str:
@@ -42,12 +42,12 @@ class Checker:
         self._key_words: KeyWords | None = None
         self.repo = Repository(memo, deadline)
 
-    def survey_for(self, subjects: Iterable[Subject]) -> None:
+    def survey_for(self, subjects: Iterable[Subject], least: float = _SURVEY_IN_A_REPORT) -> None:
         """Collect the tree's key words, for as long as is worth it, to rule out plain texts now or at a later call."""
         if plain := sum(subject.is_plain for subject in subjects):
             from holdtrue.checks.key_survey import survey
 
-            self._key_words = survey(self.repo, max(plain * _SURVEY_PER_TEXT, _LEAST_SURVEY))
+            self._key_words = survey(self.repo, max(plain * _SURVEY_PER_TEXT, least))
 
     def mark_all(self, subjects: Mapping[str, Subject]) -> dict[str, Marks]:
         """Every text gets a glance at recent history before any gets the rest, so that none starves another."""
@@ -64,7 +64,7 @@ class Checker:
                     marks[id] = error.marks
         if self.repo.git.is_out_of_time():
             return marks | {id: replace(marks[id], unfinished=True) for id in waiting}
-        self.survey_for(subjects.values())
+        self.survey_for(subjects.values(), _SURVEY_IN_A_RECALL)
         return marks
 
     def check(self, subject: Subject) -> list[Checked]:

@@ -21,7 +21,7 @@ __all__ = ["Marks", "StalePath", "Verified", "marks"]
 _LONG_NOTE = 600  # characters
 _ALLOWANCE_MS = 150
 _WORKING_SHARE = 0.85  # the rest is for ending git and saving what was learnt
-_LEAST_SHARE = 0.5  # is left for work even where loading the checks took longer, or none would ever be done
+_LEAST_SHARE = 0.7  # is left for work even where loading the checks took longer, or none would ever be done
 
 
 def marks(
