@@ -17,7 +17,7 @@ from holdtrue.model.records import Record, Trust
 from holdtrue.model.text import digest, fold
 from holdtrue.model.wording import is_standing
 from holdtrue.store import database, files, withheld
-from holdtrue.store.journal import Journal
+from holdtrue.store.journal import Journal, Revision
 from holdtrue.store.kinds import lines, reader_for
 from holdtrue.store.kinds.reading import Version
 from holdtrue.store.plan import Plan
@@ -59,8 +59,8 @@ class Indexer:
             versions = [(path, version) for path in paths for version in self._reread(path, force)]
             ids = NoteIds(self._journal, seen, self._tree)
             versions = [(path, ids.settled(path, version)) for path, version in versions]
-            # Of two files with one id, the one that we knew first keeps it.
-            versions.sort(key=lambda found: not self._was_at(*found))
+            if len(versions) > 1:  # of two files with one id, the one that we knew first keeps it
+                versions.sort(key=lambda found: not self._was_at(*found))
             added = [pair for path, version in versions if (pair := self._add(seen, path, version))]
             for part in PARTS:
                 part.add(self._db, added)
@@ -133,10 +133,6 @@ class Indexer:
         latest = self._journal.latest(version.record.id, self._tree.key) if version.content else None
         return latest is not None and latest.path == path
 
-    def _is_known(self, version: Version) -> bool:
-        latest = self._journal.latest(version.record.id, self._tree.key)
-        return latest is not None and latest.content == version.content
-
     def _add(self, seen: Plan, path: str, version: Version) -> tuple[int, Record] | None:
         """Add one record, and return it with its row if it may be searched."""
         id = version.record.id
@@ -149,7 +145,8 @@ class Indexer:
         verdict, record = trust.judge(self._journal, seen, self._tree, path, version)
         if record.id != id:  # what was approved of a note from before its rename
             record = replace(record, id=id)
-        if record.kind != "edge" and not (version.content and self._is_known(version)):
+        latest = self._journal.latest(id, self._tree.key) if version.content else None
+        if record.kind != "edge" and not (latest and latest.content == version.content):
             record = Redactor().record(record)  # what was typed into a file has passed no gate
         if self._tree.shared and (private_parts := self._withheld.get(id)):
             record = private_parts.added_to(record)
@@ -157,12 +154,11 @@ class Indexer:
             dated = record.date_captured or record.updated_at or self._modified(path)
             record = replace(record, date_captured=dated, updated_at=record.updated_at or dated)
         if verdict == "trusted" and version.content:
-            self._keep_revision(seen, path, version, record)
+            self._keep_revision(seen, path, version, record, latest)
         row = self._insert(path, verdict, version.digest, record)
         return None if verdict == "quarantined" else (row, record)
 
-    def _keep_revision(self, seen: Plan, path: str, version: Version, record: Record) -> None:
-        latest = self._journal.latest(record.id, self._tree.key)
+    def _keep_revision(self, seen: Plan, path: str, version: Version, record: Record, latest: Revision | None) -> None:
         if not latest:
             seen.approve(self._tree, path, version, record.updated_at)
         elif latest.digest != version.digest:

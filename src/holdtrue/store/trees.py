@@ -1,6 +1,7 @@
 """The three kinds of tree. A record's visibility is the tree that it lies in."""
 
 import os
+from itertools import accumulate
 from pathlib import Path
 
 from holdtrue.model.errors import HoldtrueError, UnreadableError
@@ -29,14 +30,21 @@ class Tree:
     def path(self, relative: str) -> Path:
         """A path in this tree, refusing one that `..` or a symbolic link leads out of it."""
         path = self.root / relative
-        inside = os.path.join(os.path.realpath(self.root), "")
-        if not os.path.realpath(path).startswith(inside) or (self.shared and self.root.is_symlink()):
+        if not self._holds(relative) or (self.shared and self.root.is_symlink()):
             raise HoldtrueError(
                 "outside_tree",
                 f"{path} leads out of its tree.",
                 "Replace the link with a real file or folder.",
             )
         return path
+
+    def _holds(self, relative: str) -> bool:
+        """Most paths only step down through real folders, and need not be resolved. Windows has other links too."""
+        root, steps = str(self.root), relative.split("/")
+        only_steps_down = os.name == "posix" and steps[0] and ".." not in steps and steps[-1] not in ("", ".")
+        if only_steps_down and not any(map(os.path.islink, accumulate(steps, os.path.join, initial=root))):
+            return True
+        return os.path.realpath(self.root / relative).startswith(os.path.join(os.path.realpath(root), ""))
 
     def format(self) -> int:
         try:

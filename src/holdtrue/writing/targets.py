@@ -40,8 +40,9 @@ def resolve(session: Session, plan: Plan, request: Request, new_id: str = "") ->
     """Find the memories that a request names, and refuse to touch those that this actor may not."""
     revised = session.require(request.id) if request.id else _with_same_title(session, plan, request)
     retired = _named(session, request.supersedes, but=revised)
-    linkable = session.view().of("memory", "page").with_retired()
-    request = replace(request, links=tuple(spelt_out(session.catalog, linkable, name) for name in request.links))
+    if request.links:
+        linkable = session.view().of("memory", "page").with_retired()
+        request = replace(request, links=tuple(spelt_out(session.catalog, linkable, name) for name in request.links))
     for entry in filter(None, (revised, *retired)):
         session.require_changeable(plan, entry)
     if revised:

@@ -19,17 +19,22 @@ def search_terms(text: str) -> list[str]:
 
 def may_clash(new: str, old: str) -> bool:
     """Whether the word rules could find a repeat or a conflict. A sentence that both texts have is no conflict."""
-    ours, theirs = _terms_by_sentence(new), _terms_by_sentence(old)
-    only_ours = [ours[sentence].union(_terms_of_rivals(new)) for sentence in ours.keys() - theirs.keys()]
-    only_theirs = [theirs[sentence] for sentence in theirs.keys() - ours.keys()]
+    ours, theirs = _sentences(new), _sentences(old)
+    only_ours = [_terms(sentence).union(_terms_of_rivals(new)) for sentence in ours - theirs]
+    only_theirs = [_terms(sentence) for sentence in theirs - ours]
     if not (only_ours and only_theirs):
         return True
     return any(len(a & b) >= (1 if min(len(a), len(b)) <= _SHORT else 2) for a in only_ours for b in only_theirs)
 
 
 @lru_cache(maxsize=64)
-def _terms_by_sentence(text: str) -> dict[str, frozenset[str]]:
-    return {sentence: frozenset(terms(sentence)) for sentence in sentences(text[:CHARACTERS_READ])}
+def _sentences(text: str) -> frozenset[str]:
+    return frozenset(sentences(text[:CHARACTERS_READ]))
+
+
+@lru_cache(maxsize=256)
+def _terms(sentence: str) -> frozenset[str]:
+    return frozenset(terms(sentence))
 
 
 @lru_cache(maxsize=64)
