@@ -77,15 +77,20 @@ def mount(*arguments):
     subprocess.run(["mount", *map(str, arguments)], check=True)
 
 
+def fill(home, room):
+    """Leave only so many bytes free."""
+    (home / "filler").write_bytes(b"")
+    free = os.statvfs(home)
+    (home / "filler").write_bytes(bytes(max(free.f_bavail * free.f_frsize - room, 0)))
+
+
 def full_disk(home):
     home.mkdir()
     mount("-t", "tmpfs", "-o", "size=8m", "tmpfs", home)
     acknowledged = [command("remember", "The mascot is a heron")["id"]]
     refused = 0
     for room in range(0, 600_000, 20_000):  # so that the disk fills at a different step each time
-        (home / "filler").write_bytes(b"")
-        free = os.statvfs(home)
-        (home / "filler").write_bytes(bytes(max(free.f_bavail * free.f_frsize - room, 0)))
+        fill(home, room)
         reply = command("remember", f"Room {room} " + "word " * 2000, "--force")
         assert reply.get("error", {}).get("code") != "internal", reply
         acknowledged += [reply["id"]] if "id" in reply else []
