@@ -111,7 +111,7 @@ def killed_learn(home):
 
     def state(store):
         kept = [
-            [item.text for item in store.recall(rule, mode="conversations").items if rule in item.text]
+            [item.text for item in store.recall(rule, mode="conversations").conversations if rule in item.text]
             for rule in RULES
         ]
         return sorted(item.text for item in store.inbox().items), *kept
@@ -124,14 +124,14 @@ def changed_vault(store):
     (vault := Path.home() / "vault").mkdir()
     for name, text in (("Mascot", "A heron, as in [[Anthem]]."), ("Anthem", "A polka."), ("Colour", "Teal.")):
         (vault / f"{name}.md").write_text(text)
-    store.import_from(vault)
+    store.import_path(vault)
     (vault / "Anthem.md").write_text("A waltz.")
     (vault / "Colour.md").unlink()
     (vault / "Motto.md").write_text("Measure twice.")
 
 
 def import_vault(store):
-    store.import_from(Path.home() / "vault")
+    store.import_path(Path.home() / "vault")
 
 
 def killed_import(home):
@@ -192,7 +192,7 @@ def killed_trust(home):
 
     def state(store):
         """The memories and the rule come into force together."""
-        return [(memories(store), store.check_rules("make deploy").decision)]
+        return [(memories(store), store.check_rules("make deploy").verdict)]
 
     return at_each_step(home, prepare, lambda store: store.trust("main"), state)
 

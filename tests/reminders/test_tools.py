@@ -168,6 +168,14 @@ def test_remember_suggests_a_rule(repo, store, text, rule):
     assert store.remember(text).suggested_rule == rule
 
 
+@pytest.mark.parametrize("cue", ["command: git $(" + "(" * 5_000, "path: " + "[a-" * 10_000], ids=["deep", "long"])
+def test_a_cue_that_cannot_be_read_spoils_nothing(repo, store, run, cue):
+    store.remember("The mascot is a heron", when=[cue])
+    id = store.remember(QUEUE).id
+    assert id in run("git status; systemctl restart worker > a.log")
+    assert store.recall("mascot").items[0].text == "The mascot is a heron"
+
+
 PIECES = st.lists(
     st.sampled_from([*"`\"':;|*/.-\n\x1b[]{}()\\ ", "error", "never ", "git ", "Error:", "path:", "é", "1"])
 )

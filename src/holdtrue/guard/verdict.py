@@ -71,8 +71,12 @@ def judge(action: Action, book: dict[str, Any], places: Places) -> list[Objectio
 
 
 def patterns_in(pattern: str) -> list[Call]:
-    """The commands of a rule's or a cue's pattern."""
-    return [_usual(Call(c.words)) for c in shell.read(pattern, {"HOME": os.path.expanduser("~")}) if c.words]
+    """The commands of a rule's or a cue's pattern. One that is nested too deeply to read has none."""
+    try:
+        commands = shell.read(pattern, {"HOME": os.path.expanduser("~")})
+    except RecursionError:
+        return []
+    return [_usual(Call(command.words)) for command in commands if command.words]
 
 
 def _usual(pattern: Call) -> Call:

@@ -33,6 +33,7 @@ CREATE INDEX hints_by_row ON hints (row);
 ANCHOR, MENTION = "anchor", "mention"
 _ANCHOR = r"(.+?):\d+ [^@]*(?:@(\w+))?.*"  # path:line symbol @root-commit
 # Folders that hold most of a repository. Naming one says nothing about the file at hand, unless edits are forbidden.
+_LONGEST_PATTERN = 500  # characters; the time to compile a glob grows with the square of its length
 _BROAD = ("src", "lib", "app", "apps", "pkg", "packages", "internal", "test", "tests", "spec", "docs", "tmp")
 
 
@@ -44,6 +45,7 @@ def add(db: Connection, records: Sequence[tuple[int, Record]]) -> None:
         for row, record in records
         if not record.archived and not cues.is_muted(record.when)
         for kind, key, pattern, origin in dict.fromkeys([*_anchors(record), *_cues(record), *_mentions(record)])
+        if kind == cues.ERROR or len(pattern) <= _LONGEST_PATTERN
     ]
     db.executemany("INSERT INTO hints VALUES (?, ?, ?, ?, ?, ?, ?)", rows)
 

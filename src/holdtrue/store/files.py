@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import stat
 import sys
 from contextlib import suppress
@@ -66,6 +67,12 @@ def replace(path: Path, data: bytes) -> None:
     finally:
         temporary.unlink(missing_ok=True)
     sync_folder(path.parent)
+
+
+def leftovers(path: Path) -> list[Path]:
+    """The temporary files of `replace` beside a file, which stay there if their writer is killed."""
+    ours = re.compile(rf"\.{re.escape(path.name)}\.[0-9a-f]{{8}}\.tmp")
+    return [found for found in path.parent.glob(".*.tmp") if ours.fullmatch(found.name)]
 
 
 def flush_to_disk(descriptor: int) -> None:

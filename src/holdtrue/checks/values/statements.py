@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -9,6 +10,7 @@ from holdtrue.checks.text import paths
 from holdtrue.checks.text.claims import Claim
 from holdtrue.checks.values import quantities, versions, words
 from holdtrue.checks.values.vocabulary import FILLER, STAGES
+from holdtrue.model.limits import TITLE_CHARS
 
 _MOST = 12  # values of one sentence; more is a table of data
 _MANY_FIGURES, _MANY_WORDS = 4, 18  # in a paragraph and in a sentence, from which a figure may be incidental
@@ -110,7 +112,7 @@ def find(claim: Claim) -> Iterator[tuple[int, Statement]]:
             continue
         left = _left_edge(text, spans[at - 1][1] if at else 0, start)
         right = _right_edge(text, end, spans[at + 1][0] if at + 1 < len(spans) else len(text))
-        yield start, _statement(claim._replace(text=text), found[at], left, right)
+        yield start, _statement(claim._replace(text=text, topic=claim.topic[:TITLE_CHARS]), found[at], left, right)
 
 
 def _span(match: re.Match[str]) -> tuple[int, int]:
@@ -172,6 +174,7 @@ def _statement(claim: Claim, match: re.Match[str], left: int, right: int) -> Sta
         key = key or next(iter(re.findall(r"`([A-Za-z_][\w.]*)`", claim.topic)), "")
     in_a_command = any(span.start() < start < span.end() for span in _COMMAND.finditer(text))
     named = _files(text)
+    words_around, files_around = _surroundings(claim.topic, claim.paragraph[:2_000])
     return Statement(
         value=text[start:end],
         is_word=is_word,
@@ -186,9 +189,9 @@ def _statement(claim: Claim, match: re.Match[str], left: int, right: int) -> Sta
         counted=_content(" ".join(counted)),
         owners=_content(" ".join((*_subject(before), *counted[:-1]))),
         proper=_proper(f"{before}0{after}"),
-        around=list(dict.fromkeys(_content(_plain(f"{claim.topic} {claim.paragraph[:2_000]}")))),
+        around=list(words_around),
         files=named,
-        files_around=[path for path in _files(f"{claim.topic}\n{claim.paragraph[:2_000]}") if path not in named],
+        files_around=[path for path in files_around if path not in named],
     )
 
 
@@ -199,6 +202,12 @@ def _says_how_things_are(text: str, start: int) -> bool:
 def _is_in_passing(claim: Claim) -> bool:
     figures = re.findall(r"(?<!\S)\d", claim.paragraph[:2_000])
     return claim.is_in_a_long_note or len(figures) >= _MANY_FIGURES or len(claim.text.split()) >= _MANY_WORDS
+
+
+@lru_cache(maxsize=1)  # a paragraph's statements are read one after another
+def _surroundings(topic: str, paragraph: str) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    """The words and the files of a paragraph and its heading."""
+    return tuple(dict.fromkeys(_content(_plain(f"{topic} {paragraph}")))), tuple(_files(f"{topic}\n{paragraph}"))
 
 
 def _plain(prose: str) -> str:

@@ -151,6 +151,8 @@ class _Draft:
 
 
 def _write(file: Path, text: str | None) -> None:
+    for leftover in files.leftovers(file):
+        leftover.unlink(missing_ok=True)
     if text is not None:
         file.parent.mkdir(parents=True, exist_ok=True)
         files.replace(file, text.encode())

@@ -39,11 +39,19 @@ def render(folder: Path, procedures: Sequence[Record], ours: dict[Path, str]) ->
     for record in procedures:
         name = _ascii_slug(record.name)
         file = folder / name / "SKILL.md"
-        is_taken = any(file == other for other, _ in skills.values()) or (file.parent.exists() and file not in ours)
+        is_taken = any(file == other for other, _ in skills.values()) or (file not in ours and _is_in_use(file))
         if not name or is_taken:
             name = f"{name or 'procedure'}-{_ascii_slug(record.id)[:15]}"
         skills[record.id] = (folder / name / "SKILL.md", _skill(name, record))
     return skills
+
+
+def _is_in_use(file: Path) -> bool:
+    """Whether anything has the place of a skill's folder, besides what an interrupted run left there."""
+    folder = file.parent
+    if folder.is_symlink() or folder.is_file():
+        return True
+    return not set(folder.glob("*")) <= set(files.leftovers(file))
 
 
 def _skill(name: str, record: Record) -> str:
