@@ -80,7 +80,10 @@ def holdtrue(work, corpus, name, count, model=None):
     if not home.exists():
         commands = [["remember", "Never force-push", *RULES], *(["remember", text] for text in DUE)]
         for start in range(0, count, IMPORTED_AT_ONCE):
-            source, drawn = work / f"{start}.jsonl", corpus.memories(min(count - start, IMPORTED_AT_ONCE), 1 + start)
+            source, drawn = (
+                work / f"{name}-{start}.jsonl",
+                corpus.memories(min(count - start, IMPORTED_AT_ONCE), 1 + start),
+            )
             source.write_text(
                 "\n".join(json.dumps({"title": t, "text": text, "scope": "project"}) for t, text in drawn)
             )

@@ -20,7 +20,7 @@ from holdtrue.recall.weights import Tier
 if TYPE_CHECKING:
     from holdtrue.recall.meaning import Meaning, Nearness
 
-_SEEDS = 30  # candidates from words, and as many from meaning
+_SEEDS = 20  # candidates from words, and as many from meaning
 _SEEDS_WITH_NEIGHBOURS = 14
 _READ = 9
 _SIFTED = 1_000  # places looked through for those of a period
