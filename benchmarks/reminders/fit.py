@@ -45,7 +45,8 @@ def sample(projects: list[sets.Project], model: str, work: Path) -> list[Sample]
                 for tier, space in (("words", None), ("meaning", tiers.space(store))):
                     about = subject.of(moment)
                     found = likely.candidates(db, moment.kind, about, keys, space) if about else []
-                    signs = {each.id: each.signs for each in found if not space or "meaning" in each.signs}
+                    weighed = [each for each in found if each.chance and (not space or "meaning" in each.signs)]
+                    signs = {each.id: each.signs for each in weighed}
                     samples.append(Sample(project.folder.name, variant, tier, labelled, signs))
     return samples
 

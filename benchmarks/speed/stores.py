@@ -9,16 +9,17 @@ import sys
 from dataclasses import dataclass
 from pathlib import Path
 
+from holdtrue.model.records import id_from
+
 BIN = Path(sys.executable).parent
 PEERS = {"tether": "tether-memory==0.6.1", "link": "link-mcp==5.0.0"}
-IMPORTED_AT_ONCE = 100_000
 RULES = ("--enforce", "deny command: git push --force", "--enforce", "ask write: migrations/**")
 DUE = (
     "Rate limiting is done in nginx, for each endpoint. The application never counts calls itself.",
     "`too many clients already` in the tests means that xdist started too many workers. Run with `-n 4`.",
     "Before `systemctl restart worker`, check the queued jobs: a restart drops them.",
 )
-DAY = "2026-01-01T00:00:00+00:00"
+DAY = "2026-01-01T00:00:00Z"
 
 
 @dataclass(frozen=True)
@@ -78,19 +79,21 @@ def holdtrue(work, corpus, name, count, model=None):
     home = work / f"{name}-{count}"
     env = environment(work, HOLDTRUE_HOME=str(home))
     if not home.exists():
-        commands = [["remember", "Never force-push", *RULES], *(["remember", text] for text in DUE)]
-        for start in range(0, count, IMPORTED_AT_ONCE):
-            source, drawn = (
-                work / f"{name}-{start}.jsonl",
-                corpus.memories(min(count - start, IMPORTED_AT_ONCE), 1 + start),
-            )
-            source.write_text(
-                "\n".join(json.dumps({"title": t, "text": text, "scope": "project"}) for t, text in drawn)
-            )
-            commands.append(["import", source])
-        for command in commands + ([["semantic", "setup", "--model", model]] if model else []):
+        for arguments in (("Never force-push", *RULES), *((text,) for text in DUE)):
+            run([BIN / "holdtrue", "remember", *arguments], env, cwd=repository(work))
+        _write_memories(home / "memories", corpus.memories(count))
+        for command in [["rebuild"]] + ([["semantic", "setup", "--model", model]] if model else []):
             run([BIN / "holdtrue", *command], env, cwd=repository(work))
     return Product(name, [str(BIN / "holdtrue"), "mcp"], env)
+
+
+def _write_memories(folder, memories):
+    """As files, which is quicker than importing them."""
+    project = next(line for file in folder.iterdir() for line in file.read_text().splitlines() if "project:" in line)
+    for title, text in memories:
+        id = id_from(title)
+        header = f"id: {id}\ntitle: {json.dumps(title)}\ntype: fact\nscope: project\n{project}\ndate_captured: {DAY}"
+        (folder / f"{id}.md").write_text(f"---\n{header}\n---\n{text}\n")
 
 
 def echo(work):

@@ -37,6 +37,12 @@ def test_a_memory_about_another_subcommand_is_not_shown(repo, store, run):
     assert upgrades in run("go get -u ./...")
 
 
+def test_a_forbidden_flag_says_nothing_of_the_command_without_it(repo, store, run):
+    id = store.remember("Never run git push --force, it rewrites what others have pulled").id
+    assert run("git push origin fix") == ""
+    assert id in run("git push -f origin fix")
+
+
 def test_a_cue_matches_even_a_command_that_only_looks(repo, store, run):
     id = store.remember("The output is in Berlin time", when=["command: kubectl logs"]).id
     assert run("kubectl get pods") == ""

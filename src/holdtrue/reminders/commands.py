@@ -30,12 +30,11 @@ def signs(calls: Sequence[Call], text: str, weights: Mapping[str, float]) -> dic
     text = text.replace(*_COMPOSE)
     clauses, written = mentions.clauses(text), set(terms(text))
     for call in (Call(" ".join(each.words).replace(*_COMPOSE).split()) for each in calls):
-        for name, value in (*_quoted(call, text), *_named(call, clauses, weights), *_said(call, written, weights)):
+        spelt_out = (*_quoted(call, text), *_without_its_flag(call, text))
+        for name, value in (*spelt_out, *_named(call, clauses, weights), *_said(call, written, weights)):
             found[name] = max(value, found.get(name, 0))
-    if any(found.get(name) for name in ("quoted", "in_order", "option", "forbidden")):  # then it speaks of this one too
-        found["other_command"] = 0
-    if any(found.get(name) for name in ("quoted", "option", "program")) or len(calls) > 1:
-        found["ruled_out"] = 0  # the memory may be about both
+    if len(calls) > 1 or any(found.get(name) for name in ("quoted", "option", "program")):
+        found["other_command"] = 0  # the memory may be about both
     return found
 
 
@@ -45,8 +44,15 @@ def _quoted(call: Call, text: str) -> Iterator[Sign]:
         if _runs(call, words):
             yield "quoted", 1
         elif program_name(words[0]) == call.program and (ours := _parting_word(call.operands, Call(words).operands)):
-            yield "other_command", 1
-            yield "ruled_out", not _has_word(text, ours)
+            yield "other_command", not _has_word(text, ours)
+
+
+def _without_its_flag(call: Call, text: str) -> Iterator[Sign]:
+    """A memory that forbids `git push --force`, and nothing else, is not about a plain `git push`."""
+    named = (*mentions.quoted_commands(text), *mentions.plain_commands(text)) if " -" in text else ()
+    forms_of_it = [(each.stance, other) for each in named if (other := Call(each.text.split())).action == call.action]
+    if forms_of_it and call.action != call.program:
+        yield "other_command", all(stance == mentions.FORBIDDEN and o.flags - call.flags for stance, o in forms_of_it)
 
 
 def _parting_word(operands: list[str], written: list[str]) -> str:
@@ -86,7 +92,7 @@ def _named(call: Call, clauses: list[str], weights: Mapping[str, float]) -> Iter
             yield "forbidden", (stance == mentions.FORBIDDEN) * (goes_on or (not is_program) * rarity)
             if is_program and not goes_on and stance != mentions.ADVISED:
                 has_subcommand = bool(operands) and mentions.may_be_argument(after)
-                lists_ours = has_subcommand and operands[0] in dict(words)  # "kubectl edit, patch or scale"
+                lists_ours = has_subcommand and not dict(words).keys().isdisjoint(operands)  # "edit, patch or scale"
                 yield "program", rarity * (not has_subcommand or lists_ours)
                 yield "other_command", has_subcommand and not lists_ours and stance == mentions.FORBIDDEN
                 yield "topic", rarity

@@ -76,7 +76,7 @@ def _grounds(moment: Moment, candidate: likely.Candidate | None, *, is_weighed: 
         return "the command only looks around, and no cue or warning of this memory names it"
     if not candidate:
         return "it is not among the memories nearest to this moment"
-    if candidate.signs.get("ruled_out") and not candidate.shown:
+    if candidate.signs.get("other_command") and not candidate.shown:
         return "it is about another command of the same program"
     tier = "words and meaning" if "meaning" in candidate.signs else "words"
     verdict = "" if candidate.shown else "only "

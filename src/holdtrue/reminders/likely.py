@@ -95,17 +95,17 @@ def _signs(kind: str, subject: Subject, words: evidence.Words, memory: dict[str,
 
 
 def _judged(found: list[Candidate], scale: dict[str, float], enough: float) -> list[Candidate]:
-    found = [candidate for candidate in found if not candidate.signs.get("other_command")]
     for candidate in found:
         candidate.score = sum(weight * candidate.signs.get(name, 0) for name, weight in scale.items())
+        if candidate.signs.get("other_command"):
+            candidate.score = -math.inf
     found.sort(key=lambda candidate: -candidate.score)
     total = 1 + sum(math.exp(candidate.score) for candidate in found)  # saying nothing has a score of 0
     for candidate in found:
         candidate.chance = math.exp(candidate.score) / total
         is_among_equals = candidate.score >= max(weights.BEYOND_DOUBT, found[0].score - 1)
         is_likely = candidate.chance >= (enough if candidate is found[0] else weights.ENOUGH_FOR_ANOTHER)
-        is_ruled_out = bool(candidate.signs.get("ruled_out"))
-        candidate.shown = ((is_likely or is_among_equals) and not is_ruled_out) or _is_named_outright(candidate.signs)
+        candidate.shown = is_likely or is_among_equals or _is_named_outright(candidate.signs)
     return found
 
 
