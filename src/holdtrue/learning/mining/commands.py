@@ -24,7 +24,9 @@ _PROBES = _names(
 )
 # What follows these is a name, even if it is "test" or "log".
 _TAKE_NAMES = _names("activate add chmod cp createdb dropdb export install ln mkdir mv rm source start touch up use")
-_ASKS = re.compile(r"(?i)^\S+ -(?:v|h|version)$|\s-[ce] +[\"']?(?:select|show|\\+[dl]|import|print)")
+# A task with one of these in its name prepares for a check, even if it is run by the checker: `npm run test:setup`.
+_PREPARES = re.compile(r"(?:^|[-:_])(?:clea[rn]|init|install|prepare|purge|reset|seed|setup)(?:$|[-:_])")
+_ASKS = re.compile(r"(?i)^\S+ -(?:[vhi]|version)$|\s-[ce] +[\"']?(?:select|show|\\+[dl]|import|print)")
 # They change the code, as an edit does.
 _FORMATS = _names("apply_patch autopep8 black fmt format gofmt goimports isort patch prettier rustfmt")
 _GIT_ROUTINE = _names(
@@ -87,6 +89,10 @@ class Command:
         return len(self.line) > _LONGEST or "<<" in self.line or any(map(_edits, self._calls))
 
     @property
+    def prepares(self) -> bool:
+        return self.target is not None and _prepares(self.target)
+
+    @property
     def only_builds(self) -> bool:
         """A plain build may mend a failure, but beside another remedy it was only a way to try that one out."""
         return bool(self._working) and all(calls[-1].operands[-1:] == ["build"] for calls in self._working)
@@ -99,11 +105,15 @@ class Command:
         return " && ".join(exported or map(_gist, acting))
 
 
+def _prepares(call: Call) -> bool:
+    return any(_PREPARES.search(word) for word in call.operands[:2] if "." not in word and "/" not in word)
+
+
 def _only_inspects(call: Call) -> bool:
     names = [call.program, *(word.partition(":")[0] for word in call.operands[:2])]  # `test:api` is a test
     if _TAKE_NAMES.intersection(names[:2]) or call.action == "go get":
         return False
-    return only_looks(call) or only_checks(Call(names)) or bool(_PROBES.intersection(names))
+    return only_looks(call) or (only_checks(Call(names)) and not _prepares(call)) or bool(_PROBES.intersection(names))
 
 
 def _edits(call: Call) -> bool:

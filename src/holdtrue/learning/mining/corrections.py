@@ -66,6 +66,7 @@ def corrections(
                 clarity=_clarity(text),
                 subject=about,
                 focus=about if is_all_focus else about & marked,
+                answered=answered.subject - asked_for,
                 conceded=conceded and about | conceded,
             )
             yield Finding(trace=trace, text=text, quote=said, type="preference")

@@ -18,10 +18,12 @@ class Trace:
     kind: str
     key: str  # the same for the same text, or for a fix with the same remedy
     worth: float  # how likely it is to be worth keeping, if it is never seen again
+    lasting: float = 0  # of a remark: how likely its form makes it that it holds beyond its task
     clarity: float = 0  # how well its text stands alone, among its repeats
     subject: frozenset[int] = frozenset()  # checksums of the words that say what it is about
     focus: frozenset[int] = frozenset()  # of those, the ones that it asks for or objects to
     conceded: frozenset[int] = frozenset()  # if the agent owned up: the subject in its words and the person's
+    answered: frozenset[int] = frozenset()  # of a correction: the subject of the agent's reply
     at: str = ""
     record: str = ""
     turn: str = ""  # a digest of the turn that it was typed in, so that a purge can follow it there

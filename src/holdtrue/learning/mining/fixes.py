@@ -9,7 +9,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from holdtrue.guard.call import Call
 from holdtrue.guard.output import looks_failed
 from holdtrue.learning.mining import retries
 from holdtrue.learning.mining.commands import Command
@@ -60,9 +59,13 @@ class _Failure:
     def error(self) -> str:
         return error_line(self.redactor(self.output))
 
-    def is_tried_again_by(self, now: Call | None) -> bool:
-        failed = self.command.target
-        return bool(failed and now and retries.is_a_retry(failed, self.output, now))
+    def is_tried_again_by(self, command: Command) -> bool:
+        """A remedy is often tried out on a part of the work only."""
+        failed, now = self.command.target, command.target
+        if not (failed and now):
+            return False
+        tries_a_remedy = bool(self.remedies) and not command.prepares and retries.is_a_part(failed, self.output, now)
+        return tries_a_remedy or retries.is_a_retry(failed, self.output, now)
 
 
 class Fixes:
@@ -83,7 +86,7 @@ class Fixes:
             return
         command = Command(self._redactor(ran.command))
         failed = bool(ran.status) or (command.hides_its_status and looks_failed(ran.output))
-        before = next((each for each in self._open if each.is_tried_again_by(command.target)), None)
+        before = next((each for each in self._open if each.is_tried_again_by(command)), None)
         others = [failure for failure in self._open if failure is not before]
         for failure in others:
             _note(failure, command, failed)

@@ -14,7 +14,7 @@ class Likeness:
 
     def __call__(self, one: Trace, other: Trace) -> float:
         """Zero unless the two make the same point."""
-        return self._in_their_own_words(one, other) or self._in_the_agents_words(one, other)
+        return self._in_their_own_words(one, other) or self._in_the_agents_words(one, other) or self._crosswise(one, other)
 
     def _in_their_own_words(self, one: Trace, other: Trace) -> float:
         shared = one.subject & other.subject
@@ -43,3 +43,8 @@ class Likeness:
         if were_told_apart or len(shared - self.everyday) < 2:
             return 0
         return len(shared) / min(len(one.conceded), len(other.conceded))
+
+    def _crosswise(self, one: Trace, other: Trace) -> float:
+        """Or if the agent answered each of them in the other's words."""
+        echoes = (one.subject & other.answered, other.subject & one.answered)
+        return _MOSTLY_THE_SAME if all(echo - self.everyday for echo in echoes) else 0

@@ -5,12 +5,13 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from holdtrue.learning import typed
+from holdtrue.learning.mining import lasting
 from holdtrue.learning.mining.corrections import corrections
 from holdtrue.learning.mining.findings import CORRECTION, STATEMENT, WORTH_PROPOSING, Finding, Trace, checksums
 from holdtrue.learning.mining.replies import Reply
 from holdtrue.learning.mining.subjects import subject
 from holdtrue.learning.statements import as_a_sentence, statements, without_filler
-from holdtrue.learning.wording import standing, vetoes, words
+from holdtrue.learning.wording import vetoes, words
 from holdtrue.model.text import digest, fold
 from holdtrue.model.wording import guess_type
 
@@ -19,6 +20,14 @@ _CLARITY = 3  # as a good correction, since a statement was worded as a rule
 _FEW_WORDS = 3  # of a subject, which is then all in focus
 _REPLY = 12  # the first sentences of a turn. Later ones no longer answer what the agent did
 _LONGEST_SENTENCE = 400
+_LIKELY, _STANDS_ALONE = 0.7, 0.9  # the chance that a sentence is lasting
+_FEWEST_WORDS = 4
+_VETOES = (vetoes.QUESTION, vetoes.PASSING, vetoes.UNDECIDED, vetoes.HOLLOW, vetoes.A_MOMENT)
+_LEAVES_NO_DOUBT = words.pattern(
+    r"\b(?:always|never|ever|from now on|going forward|in future|remember|keep in mind|prefer|decided|agreed|every"
+    r"|everywhere|convention|policy|rule)\b"
+)
+_THE_THING = words.pattern(r"\bthe (\w+)")
 _OF_ONESELF = words.pattern(r"\b(?:I|me|my)\b")
 
 
@@ -31,14 +40,28 @@ class Remarks:
     def typed(self, turn: str, just_done: list[str], reply: Reply) -> Iterator[Finding]:
         """`turn` must be past the secret gate. `just_done` is the last that the agent said or ran before it."""
         sentences = [sentence for sentence in typed.sentences(turn) if len(sentence) <= _LONGEST_SENTENCE]
-        stated = list(_statements(turn, sentences))
+        stated = list(_worded(turn, sentences))
         corrected = []
         if just_done:
             corrected = list(corrections(sentences[:_REPLY], self.asked_for, subject(" ".join(just_done)), reply))
-        quoted = " ".join(finding.quote for finding in (*stated, *corrected))
+        implied = [each for each in _implied(sentences) if not any(_is_in(rule.text, each.text) for rule in stated)]
+        quoted = " ".join(finding.quote for finding in (*stated, *corrected, *implied))
         self.asked_for |= subject(" ".join(sentence for sentence in sentences if sentence not in quoted))
         yield from (_with_its_focus(statement, corrected) for statement in stated)
-        yield from (each for each in corrected if not any(statement.quote in each.quote for statement in stated))
+        corrected = [each for each in corrected if not any(statement.quote in each.quote for statement in stated)]
+        yield from (_with_its_form(correction, implied) for correction in corrected)
+        yield from (each for each in implied if not any(each.quote in correction.quote for correction in corrected))
+
+
+def _with_its_form(correction: Finding, implied: list[Finding]) -> Finding:
+    """A correction that has the form of a rule is worth proposing even if no repeat is found."""
+    if not (within := [each for each in implied if each.quote in correction.quote]):
+        return correction
+    best = max(within, key=lambda each: each.trace.lasting)
+    trace = replace(correction.trace, lasting=best.trace.lasting)
+    if trace.lasting < _STANDS_ALONE:
+        return replace(correction, trace=trace)
+    return replace(best, trace=replace(trace, subject=best.trace.subject))
 
 
 def _with_its_focus(statement: Finding, corrected: list[Finding]) -> Finding:
@@ -51,31 +74,37 @@ def _with_its_focus(statement: Finding, corrected: list[Finding]) -> Finding:
     return replace(statement, trace=replace(trace, kind=kind, focus=focus, conceded=same[0].conceded))
 
 
-def _statements(turn: str, sentences: list[str]) -> Iterator[Finding]:
-    worded = list(statements(turn))
-    for statement in worded:
+def _worded(turn: str, sentences: list[str]) -> Iterator[Finding]:
+    """What is worded as a rule, a taste or a decision."""
+    for statement in statements(turn):
         personal = not statement.about_the_project and bool(_OF_ONESELF.search(statement.text))
-        quote = next((s for s in sentences if fold(statement.text[:30].rstrip(".")) in fold(s)), statement.text)
-        worth = _PLAINLY_MEANT if standing.IS_PLAINLY_MEANT.search(quote) else _SAID_IN_PASSING
+        quote = next((sentence for sentence in sentences if _is_in(statement.text, sentence)), statement.text)
+        worth = _PLAINLY_MEANT if _LEAVES_NO_DOUBT.search(quote) else _SAID_IN_PASSING
         yield _statement(statement.text, quote, worth, statement.type, personal)
+
+
+def _implied(sentences: list[str]) -> Iterator[Finding]:
+    """What has the form of something lasting, though it may have no word that says so."""
     for at, sentence in enumerate(sentences):
         said = without_filler(sentence)
-        if any(fold(statement.text[:30].rstrip(".")) in fold(said) for statement in worded):
+        if not _could_last(typed.masked(said)) or (at and _specifies(said, sentences[0])):
             continue
-        if standing.is_standing(typed.masked(said)):
-            yield _statement(as_a_sentence(said), sentence, _SAID_IN_PASSING, guess_type(said))
-        elif standing.may_be_standing(typed.masked(said), typed.masked(sentence)) or _is_set_apart(at, sentences):
-            yield _statement(as_a_sentence(said), sentence, WORTH_PROPOSING, guess_type(said))
+        if (chance := lasting.chance(sentence)) >= _LIKELY:
+            found = _statement(as_a_sentence(said), sentence, WORTH_PROPOSING, guess_type(said))
+            yield replace(found, trace=replace(found.trace, lasting=round(chance, 3)))
 
 
-def _is_set_apart(at: int, sentences: list[str]) -> bool:
-    """Whether a sentence would be a rule by itself, and is not about the thing that its turn asks for.
+def _is_in(statement: str, sentence: str) -> bool:
+    return fold(statement[:30].rstrip(".")) in fold(sentence)
 
-    What a request says of that thing is its specification, however much it sounds like a rule.
-    """
-    if at == 0 or not any(statements(sentences[at])) or subject(sentences[at]) & subject(sentences[0]):
-        return False
-    return not any(map(vetoes.FOR_THIS_WORK.match, map(without_filler, sentences)))
+
+def _could_last(said: str) -> bool:
+    return len(said.split()) >= _FEWEST_WORDS and not said.endswith(":") and not any(v.search(said) for v in _VETOES)
+
+
+def _specifies(said: str, request: str) -> bool:
+    """What a request says of the thing that it asks for is its specification, however much it sounds like a rule."""
+    return bool(subject(" ".join(_THE_THING.findall(said))) & subject(request))
 
 
 def _statement(text: str, quote: str, worth: float, type: str, personal: bool = False) -> Finding:

@@ -12,6 +12,7 @@ from holdtrue.model.frozen import frozen
 _COMPARED = 30  # earlier findings for each word, the worthiest first
 _FEW = 100  # remarks. Among more, many pairs have a word in common by chance
 _FIRM = 2.6  # the likeness of two remarks that share two telling words, and most of all their words
+_FOR_ITS_FORM = 0.05
 _MOST_COUNTED = 3  # of a finding's repeats: a remark made every day is as likely a chore as a rule
 
 
@@ -80,7 +81,7 @@ def _grouped(remarks: Sequence[list[Sighting]], alike: Likeness) -> list[list[Si
 def _links(traces: Sequence[Trace], alike: Likeness) -> Iterator[tuple[float, int, int]]:
     having: dict[int, list[int]] = {}
     for at, trace in enumerate(traces):
-        words = trace.subject | trace.conceded
+        words = trace.subject | trace.conceded | trace.answered
         for other in sorted({other for word in words for other in having.get(word, ())[:_COMPARED]}):
             if likeness := alike(trace, traces[other]):
                 yield likeness, other, at
@@ -108,9 +109,12 @@ def _repeated(sightings: list[Sighting], are_few: bool) -> Repeated:
         return each.trace.clarity + each.trace.worth + 2 * typical, each.trace.at
 
     worth, alone = 1 - doubt, max(best.values())
-    joining = sum(times > max(1, len(sightings) / 2) for times in having.values())  # words that most of them have
+    exchanged = Counter(word for each in sightings for word in each.trace.subject | each.trace.answered)
+    joining = sum(exchanged[word] > max(1, len(sightings) / 2) for word in having)  # words that most of them have
     if joining <= 1 < len(having):  # perhaps they have met by chance
         worth = min(worth, max(alone, WORTH_PROPOSING) + 0.05 * worth)
     if are_few and len(best) > 1 and (alone if joining > 1 else min(best.values())) >= IS_TERSE:
         worth = max(worth, WORTH_PROPOSING)
+    if lasting := max(each.trace.lasting for each in sightings):
+        worth = max(worth, WORTH_PROPOSING + _FOR_ITS_FORM * lasting**4)
     return Repeated(tuple(sorted(sightings, key=merit, reverse=True)), len(best), round(worth, 3))

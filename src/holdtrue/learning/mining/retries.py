@@ -7,6 +7,7 @@ from holdtrue.guard.routine import only_checks
 from holdtrue.index.spelling import is_slip
 
 _A_PLACE = re.compile(r"/|::|\.\w{1,4}$|^\.$")
+_NAMES_A_SOURCE = re.compile(r"\w\.[a-z]{1,4}(?:[:(]|$)", re.M)
 
 
 def is_a_retry(failed: Call, output: str, now: Call) -> bool:
@@ -16,6 +17,8 @@ def is_a_retry(failed: Call, output: str, now: Call) -> bool:
     if now.program != failed.program:
         return _stands_in(failed, output, now)
     added, dropped = _certain(now) - set(failed.operands), _certain(failed) - set(now.operands)
+    if added | dropped == {"run"} and now.operands and failed.operands:  # `npm run test` is `npm test`
+        return True
     if not only_checks(failed):
         return not (added or dropped)
 
@@ -23,6 +26,13 @@ def is_a_retry(failed: Call, output: str, now: Call) -> bool:
     wider = {place for place in added if any(before.startswith(place) for before in dropped)}
     named = {place for place in added if _A_PLACE.search(place) and place in output}
     return all(map(_A_PLACE.search, dropped)) and added == wider | named
+
+
+def is_a_part(failed: Call, output: str, now: Call) -> bool:
+    """Whether a call does some of the work of one that failed as a whole, and not in a file of its own."""
+    work = {word for word in _certain(failed) if not _A_PLACE.search(word)}
+    is_the_same_work = now.program == failed.program and work <= set(now.operands) and (work or only_checks(failed))
+    return bool(is_the_same_work) and not _NAMES_A_SOURCE.search(output)
 
 
 def flags(call: Call) -> set[str]:

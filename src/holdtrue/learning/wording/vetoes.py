@@ -4,7 +4,7 @@ from holdtrue.learning.wording.words import any_of, pattern
 
 QUESTION = pattern(
     r"[?？][\s!)]*$",
-    r"^(?:what|why|how|which|who|where|is|are|does|did|should|shall|any idea)(?:'s)?\b",
+    r"^(?:what|why|how|which|who|where|is|are|does|did|should(?! be\b)|shall|any idea)(?:'s)?\b",
     r"^(?:do|can|could|would|will|have) (?:we|I)\b|^do you\b",
 )
 POLITE_ORDER = pattern(
