@@ -1,7 +1,7 @@
 """What the person said in reply to something that the agent did.
 
 No wording can tell "use the logger" from "use the blue one". So a correction is worth little by itself, and is
-proposed once it comes back in another conversation, or the person says that it has.
+proposed once it comes back in another conversation, or the person says that it has, or it has the form of a rule.
 """
 
 import re

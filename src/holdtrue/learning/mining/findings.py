@@ -7,8 +7,11 @@ from holdtrue.model.frozen import frozen
 
 STATEMENT, CORRECTION, FIX = "statement", "correction", "fix"
 WORTH_PROPOSING = 0.5
+FEW_WORDS = 3  # of a subject, which is then all in focus
 # The worth of a reply that ...
 IS_OF_THIS_PIECE, IS_TERSE, OBJECTS, SPEAKS_OF_THE_WAY_HERE, IS_SAID_AGAIN = 0.15, 0.2, 0.3, 0.42, 0.55
+# The chance of being lasting from which a remark is proposed: if it is repeated, and if it is not.
+MAY_LAST, LASTS = 0.35, 0.7
 
 
 @frozen(kw_only=True)
@@ -18,7 +21,7 @@ class Trace:
     kind: str
     key: str  # the same for the same text, or for a fix with the same remedy
     worth: float  # how likely it is to be worth keeping, if it is never seen again
-    lasting: float = 0  # of a remark: how likely its form makes it that it holds beyond its task
+    lasting: float = 0  # of a remark that is not worded as a rule: the chance, by its form, that it is one
     clarity: float = 0  # how well its text stands alone, among its repeats
     subject: frozenset[int] = frozenset()  # checksums of the words that say what it is about
     focus: frozenset[int] = frozenset()  # of those, the ones that it asks for or objects to

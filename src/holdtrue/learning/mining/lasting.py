@@ -8,7 +8,7 @@ import json
 import math
 import re
 from collections.abc import Container
-from functools import cache
+from functools import cache, lru_cache
 from itertools import pairwise
 from pathlib import Path
 
@@ -60,6 +60,7 @@ def tokens(sentence: str) -> list[str]:
     return _TOKEN.findall(typed.masked(sentence).lower().replace("'", ""))
 
 
+@lru_cache(maxsize=20_000)
 def _shape(word: str) -> str:
     return next((shape for shape, spelling in _SHAPES.items() if re.search(spelling, word)), "WORD")
 

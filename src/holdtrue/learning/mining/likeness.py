@@ -1,10 +1,15 @@
 """Whether two remarks make the same point."""
 
-from holdtrue.learning.mining.findings import IS_TERSE, OBJECTS, STATEMENT, Trace
+from holdtrue.learning.mining.findings import FEW_WORDS, IS_TERSE, LASTS, OBJECTS, STATEMENT, Trace
 from holdtrue.model.frozen import frozen
 
 _MOSTLY_THE_SAME = 0.5
 _ENOUGH_FOR_ONE_WORD = 0.7  # the worth of two remarks together, when one word is all that they share
+
+
+def _has_its_own_point(trace: Trace) -> bool:
+    """It would be proposed by itself, and be lost if a chance word joined it to another."""
+    return (trace.kind == STATEMENT or trace.lasting >= LASTS) and len(trace.subject) > FEW_WORDS
 
 
 @frozen
@@ -14,7 +19,8 @@ class Likeness:
 
     def __call__(self, one: Trace, other: Trace) -> float:
         """Zero unless the two make the same point."""
-        return self._in_their_own_words(one, other) or self._in_the_agents_words(one, other) or self._crosswise(one, other)
+        ways = (self._in_their_own_words, self._in_the_agents_words, self._crosswise)
+        return next(filter(None, (way(one, other) for way in ways)), 0)
 
     def _in_their_own_words(self, one: Trace, other: Trace) -> float:
         shared = one.subject & other.subject
@@ -25,6 +31,8 @@ class Likeness:
             differ_in_one_word = len(one.subject - shared) == len(other.subject - shared) == 1
             overlap = len(in_both) > 1 or len(shared) > _MOSTLY_THE_SAME * len(one.subject | other.subject)
             alike = mostly and overlap and not differ_in_one_word
+        elif len(shared) == 1 and not self.are_few and any(map(_has_its_own_point, (one, other))):
+            alike = False
         elif STATEMENT in (one.kind, other.kind):
             alike = bool(in_both or (mostly and telling))
         elif len(shared) > 1:
@@ -45,6 +53,6 @@ class Likeness:
         return len(shared) / min(len(one.conceded), len(other.conceded))
 
     def _crosswise(self, one: Trace, other: Trace) -> float:
-        """Or if the agent answered each of them in the other's words."""
+        """So do two corrections if the agent answered each of them with a word of the other."""
         echoes = (one.subject & other.answered, other.subject & one.answered)
         return _MOSTLY_THE_SAME if all(echo - self.everyday for echo in echoes) else 0

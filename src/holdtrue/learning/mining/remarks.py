@@ -7,7 +7,17 @@ from dataclasses import replace
 from holdtrue.learning import typed
 from holdtrue.learning.mining import lasting
 from holdtrue.learning.mining.corrections import corrections
-from holdtrue.learning.mining.findings import CORRECTION, STATEMENT, WORTH_PROPOSING, Finding, Trace, checksums
+from holdtrue.learning.mining.findings import (
+    CORRECTION,
+    FEW_WORDS,
+    LASTS,
+    MAY_LAST,
+    STATEMENT,
+    WORTH_PROPOSING,
+    Finding,
+    Trace,
+    checksums,
+)
 from holdtrue.learning.mining.replies import Reply
 from holdtrue.learning.mining.subjects import subject
 from holdtrue.learning.statements import as_a_sentence, statements, without_filler
@@ -17,10 +27,10 @@ from holdtrue.model.wording import guess_type
 
 _PLAINLY_MEANT, _SAID_IN_PASSING = 0.65, 0.53  # the worth of a statement
 _CLARITY = 3  # as a good correction, since a statement was worded as a rule
-_FEW_WORDS = 3  # of a subject, which is then all in focus
 _REPLY = 12  # the first sentences of a turn. Later ones no longer answer what the agent did
 _LONGEST_SENTENCE = 400
-_LIKELY, _STANDS_ALONE = 0.7, 0.9  # the chance that a sentence is lasting
+_STANDS_ALONE = 0.9  # the chance of being lasting from which a sentence needs no other beside it
+_MOST_IMPLIED = 3  # of one turn. A pasted plan or manual is full of such sentences
 _FEWEST_WORDS = 4
 _VETOES = (vetoes.QUESTION, vetoes.PASSING, vetoes.UNDECIDED, vetoes.HOLLOW, vetoes.A_MOMENT)
 _LEAVES_NO_DOUBT = words.pattern(
@@ -45,12 +55,14 @@ class Remarks:
         if just_done:
             corrected = list(corrections(sentences[:_REPLY], self.asked_for, subject(" ".join(just_done)), reply))
         implied = [each for each in _implied(sentences) if not any(_is_in(rule.text, each.text) for rule in stated)]
-        quoted = " ".join(finding.quote for finding in (*stated, *corrected, *implied))
+        implied = sorted(implied, key=lambda each: -each.trace.lasting)[:_MOST_IMPLIED]
+        lasting_alone = [each for each in implied if each.trace.lasting >= LASTS]
+        quoted = " ".join(finding.quote for finding in (*stated, *corrected, *lasting_alone))
         self.asked_for |= subject(" ".join(sentence for sentence in sentences if sentence not in quoted))
         yield from (_with_its_focus(statement, corrected) for statement in stated)
         corrected = [each for each in corrected if not any(statement.quote in each.quote for statement in stated)]
         yield from (_with_its_form(correction, implied) for correction in corrected)
-        yield from (each for each in implied if not any(each.quote in correction.quote for correction in corrected))
+        yield from (each for each in lasting_alone if not any(each.quote in said.quote for said in corrected))
 
 
 def _with_its_form(correction: Finding, implied: list[Finding]) -> Finding:
@@ -69,7 +81,7 @@ def _with_its_focus(statement: Finding, corrected: list[Finding]) -> Finding:
     trace = statement.trace
     if not (same := [each.trace for each in corrected if statement.quote in each.quote]):
         return statement
-    kind = CORRECTION if len(trace.subject) <= _FEW_WORDS and trace.worth < _PLAINLY_MEANT else STATEMENT
+    kind = CORRECTION if len(trace.subject) <= FEW_WORDS and trace.worth < _PLAINLY_MEANT else STATEMENT
     focus = trace.subject & same[0].focus or trace.focus
     return replace(statement, trace=replace(trace, kind=kind, focus=focus, conceded=same[0].conceded))
 
@@ -84,12 +96,14 @@ def _worded(turn: str, sentences: list[str]) -> Iterator[Finding]:
 
 
 def _implied(sentences: list[str]) -> Iterator[Finding]:
-    """What has the form of something lasting, though it may have no word that says so."""
+    """What may be lasting by its form, though no word in it says so."""
     for at, sentence in enumerate(sentences):
         said = without_filler(sentence)
+        if vetoes.FOR_THIS_WORK.match(said):  # and so is what follows
+            return
         if not _could_last(typed.masked(said)) or (at and _specifies(said, sentences[0])):
             continue
-        if (chance := lasting.chance(sentence)) >= _LIKELY:
+        if (chance := lasting.chance(sentence)) >= MAY_LAST:
             found = _statement(as_a_sentence(said), sentence, WORTH_PROPOSING, guess_type(said))
             yield replace(found, trace=replace(found.trace, lasting=round(chance, 3)))
 
@@ -109,7 +123,7 @@ def _specifies(said: str, request: str) -> bool:
 
 def _statement(text: str, quote: str, worth: float, type: str, personal: bool = False) -> Finding:
     about = subject(text) | checksums(re.findall(r"\b\d+\b", text))  # in a rule, the figure is the point
-    focus = about if len(about) <= _FEW_WORDS else frozenset()
+    focus = about if len(about) <= FEW_WORDS else frozenset()
     trace = Trace(
         kind=STATEMENT, key=digest(fold(text))[:12], worth=worth, clarity=_CLARITY, subject=about, focus=focus
     )

@@ -4,7 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
-from holdtrue.learning.mining.findings import CORRECTION, FIX, IS_TERSE, WORTH_PROPOSING, Trace
+from holdtrue.learning.mining.findings import CORRECTION, FIX, IS_TERSE, LASTS, MAY_LAST, WORTH_PROPOSING, Trace
 from holdtrue.learning.mining.likeness import Likeness
 from holdtrue.learning.past import Transcript
 from holdtrue.model.frozen import frozen
@@ -12,7 +12,7 @@ from holdtrue.model.frozen import frozen
 _COMPARED = 30  # earlier findings for each word, the worthiest first
 _FEW = 100  # remarks. Among more, many pairs have a word in common by chance
 _FIRM = 2.6  # the likeness of two remarks that share two telling words, and most of all their words
-_FOR_ITS_FORM = 0.05
+_FOR_ITS_FORM = 0.05  # the most that a lasting form adds to the worth, so that plainer evidence comes first
 _MOST_COUNTED = 3  # of a finding's repeats: a remark made every day is as likely a chore as a rule
 
 
@@ -115,6 +115,6 @@ def _repeated(sightings: list[Sighting], are_few: bool) -> Repeated:
         worth = min(worth, max(alone, WORTH_PROPOSING) + 0.05 * worth)
     if are_few and len(best) > 1 and (alone if joining > 1 else min(best.values())) >= IS_TERSE:
         worth = max(worth, WORTH_PROPOSING)
-    if lasting := max(each.trace.lasting for each in sightings):
+    if (lasting := max(each.trace.lasting for each in sightings)) >= (MAY_LAST if len(best) > 1 else LASTS):
         worth = max(worth, WORTH_PROPOSING + _FOR_ITS_FORM * lasting**4)
     return Repeated(tuple(sorted(sightings, key=merit, reverse=True)), len(best), round(worth, 3))
