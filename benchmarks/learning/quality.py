@@ -19,7 +19,10 @@ from holdtrue.learning.offering import Learning
 from holdtrue.model.text import digest
 
 DATA = Path(__file__).parents[1] / "data" / "conversations"
-DEVELOPMENT = ("development", "ledger", "gateway", "fieldapp", "sensors", "campus", "game", "shop", "lab")
+DEVELOPMENT = (
+    *("development", "ledger", "gateway", "fieldapp", "sensors", "campus"),
+    *("game", "shop", "lab", "clinic", "freight"),
+)
 
 
 def lines(path: Path) -> list[dict]:

@@ -115,6 +115,9 @@ def _repeated(sightings: list[Sighting], are_few: bool) -> Repeated:
         worth = min(worth, max(alone, WORTH_PROPOSING) + 0.05 * worth)
     if are_few and len(best) > 1 and (alone if joining > 1 else min(best.values())) >= IS_TERSE:
         worth = max(worth, WORTH_PROPOSING)
-    if (lasting := max(each.trace.lasting for each in sightings)) >= (MAY_LAST if len(best) > 1 else LASTS):
+    lasting = max(each.trace.lasting for each in sightings)
+    if lasting >= (MAY_LAST if len(best) > 1 else LASTS):
         worth = max(worth, WORTH_PROPOSING + _FOR_ITS_FORM * lasting**4)
+    elif alone < WORTH_PROPOSING:  # nothing speaks for it but that it came back
+        worth = min(worth, WORTH_PROPOSING + 0.03 * worth)
     return Repeated(tuple(sorted(sightings, key=merit, reverse=True)), len(best), round(worth, 3))
