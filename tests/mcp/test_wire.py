@@ -100,3 +100,15 @@ def test_odd_roots_are_skipped_and_changed_roots_are_asked_for_again(wire, make_
 )
 def test_the_path_that_a_root_names(root, windows, path):
     assert roots.path_of(root, windows=windows) == path
+
+
+def test_what_a_server_acknowledged_is_seen_at_once_and_outlives_it(wire, store):
+    for port in range(8000, 8010):
+        saved = wire.call("remember", text=f"Staging listens on port {port}", title="Staging")
+        assert [item.text for item in store.recall("staging").items] == [f"Staging listens on port {port}"]
+    assert wire.call("remember", text="Releases ship on Tuesdays")["action"] == "created"
+    assert wire.call("remember", text="Releases ship on Tuesdays")["action"] == "duplicate"
+    wire.call("remember", text="Staging listens on port 9443", id=saved["id"])
+    wire.process.kill()
+    assert [item.text for item in store.recall("staging").items] == ["Staging listens on port 9443"]
+    assert store.validate().valid

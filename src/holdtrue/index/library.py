@@ -8,10 +8,12 @@ import threading
 import zlib
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, closing, contextmanager, nullcontext, suppress
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from holdtrue.index import catalog, survey
+from holdtrue.index.backlog import Backlog
 from holdtrue.index.catalog import Catalog
 from holdtrue.index.entry import Entry
 from holdtrue.index.parts import PARTS
@@ -44,6 +46,7 @@ class Library:
         self.projects = Projects(home)
         self.lock = Lock(home / "state" / "lock")
         self.mutex = threading.RLock()  # one operation at a time, for callers with threads
+        self.backlog = Backlog(self.mutex)
         self.fault: Problem | None = None
         self._journal_path = home / "history" / "journal.db"
         self.journal = self._open_journal()
@@ -56,12 +59,14 @@ class Library:
         return self.home.root / "cache" / f"index-{zlib.crc32(layout.encode()):08x}.db"
 
     def close(self) -> None:
+        self.backlog.work_off()
         for watcher in self._watchers.values():
             watcher.stop()
         self.catalog.db.close()
         self.journal.db.close()
 
     def numbered(self, trees: Iterable[Tree]) -> dict[int, Tree]:
+        self.backlog.work_off()
         if not self.read_only and self._index_was_replaced():
             self.catalog.db.close()
             self._open_index()
@@ -223,7 +228,16 @@ class Library:
             for path in (*paths, *folders):
                 survey.settle(os.path.join(tree.root, path))
             stamps = {folder: survey.stamp(os.path.join(tree.root, folder)) for folder in folders}
-            self._indexer(tree).update(paths, stamps, force=True)
+            if own:
+                self.backlog.do(partial(self._index_written, self._index_edition, tree, paths, stamps))
+            else:
+                self._indexer(tree).update(paths, stamps, force=True)
+
+    def _index_written(self, edition: int, tree: Tree, paths: Collection[str], stamps: dict[str, str]) -> None:
+        """The stamps are true only of the index that was written to, which has the folders' other files."""
+        with self._locked(_READER_PATIENCE):
+            if edition == self._index_edition and not self._index_was_replaced():
+                self._indexer(tree).update(paths, stamps, force=True)
 
     def _open_journal(self) -> Journal:
         """Without a journal that can be written, recall goes on from a copy in memory of what can be read."""

@@ -1,6 +1,7 @@
 """The session that tools act in, and the argument types that they share."""
 
 import threading
+from contextlib import AbstractContextManager, nullcontext
 from contextvars import ContextVar
 from dataclasses import dataclass
 
@@ -15,6 +16,7 @@ Words = list[str] | str | None
 class _Connection:
     session: Session | None = None
     folder: str | None = None  # the client's first root
+    is_own_process: bool = False  # and not a server inside a program that may go on to read the index itself
 
 
 connection = _Connection()
@@ -34,3 +36,7 @@ def session() -> Session:
             connection.session = Session(actor="agent", surface="mcp")
     connection.session.folder = connection.folder
     return connection.session
+
+
+def indexing_after_the_reply() -> AbstractContextManager[None]:
+    return session().library.backlog.gathering() if connection.is_own_process else nullcontext()

@@ -110,4 +110,5 @@ def _explained(error: BaseException) -> HoldtrueError:
 
 
 def serve() -> None:
+    agent.connection.is_own_process = True
     Server().run()

@@ -22,4 +22,5 @@ def remember(text: str, *, project: str = "", **options: Unpack[Options]) -> str
     or "ask write: migrations/**", which wait for the user."""
     from holdtrue.writing import remember as ops
 
-    return compact(ops.remember(agent.session(), text, project=project, **options))
+    with agent.indexing_after_the_reply():
+        return compact(ops.remember(agent.session(), text, project=project, **options))
