@@ -33,6 +33,7 @@ CREATE INDEX hints_by_row ON hints (row);
 ANCHOR, MENTION = "anchor", "mention"
 _ANCHOR = r"(.+?):\d+ [^@]*(?:@(\w+))?.*"  # path:line symbol @root-commit
 # Folders that hold most of a repository. Naming one says nothing about the file at hand, unless edits are forbidden.
+_DEEPEST = 100  # names of a path that hints are looked up by
 _LONGEST_PATTERN = 500  # characters; the time to compile a glob grows with the square of its length
 _BROAD = ("src", "lib", "app", "apps", "pkg", "packages", "internal", "test", "tests", "spec", "docs", "tmp")
 
@@ -66,7 +67,7 @@ def open_newest(home: str) -> Connection:
 
 def about(db: Connection, kind: str, root: str, path: str, projects: Collection[str]) -> list[str]:
     """The ids of the records whose hints of one kind cover a file: the most particular first, then the newest."""
-    parts = names(path)[len(names(root)) :]
+    parts = names(path)[len(names(root)) :][:_DEEPEST]
     relative = "/".join(parts)
     keys = ["", *parts, *("/".join(parts[: count + 1]) for count in range(len(parts)))]
     found = [

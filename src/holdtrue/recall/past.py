@@ -25,6 +25,7 @@ class Present:
         self.catalog = catalog
         self.view = view
         self.guessed: set[str] = set()  # ids for which the history was missing
+        self._relatives: dict[str, Entry | None] = {}
 
     def version(self, entry: Entry) -> Entry | None:
         """The record as it stood, or None if it did not hold."""
@@ -47,10 +48,16 @@ class Present:
             if found := self.version(entry):
                 return found, via
             for id, edge in self.relatives(entry.record):
-                if id not in seen and (relative := self.catalog.get(self.view.with_retired(), id)):
+                if id not in seen and (relative := self._relative(id)):
                     seen.add(id)
                     pending.append((relative, edge))
         return None
+
+    def _relative(self, id: str) -> Entry | None:
+        """Read once, since every version of a memory that was often replaced leads along the same line."""
+        if id not in self._relatives:
+            self._relatives[id] = self.catalog.get(self.view.with_retired(), id)
+        return self._relatives[id]
 
 
 class Past(Present):
