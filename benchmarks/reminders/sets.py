@@ -50,9 +50,10 @@ class Project:
         """The other development projects' memories, and then statements about yet others."""
         others = [project for project in projects(DATA / "coding") if project != self]
         texts = [row["text"] for project in others for row in lines(project.folder / "memories.jsonl")]
-        for path in sorted(DATA.glob("conflicts.*.jsonl")):
-            texts += [row[key] for key in ("stored", "new") for row in lines(path)]
-        return [{"text": text} for text in list(dict.fromkeys(texts))[:CROWD]]
+        texts += [row[key] for key in ("stored", "new") for row in lines(DATA / "short-pairs.jsonl")]
+        crowd = list(dict.fromkeys(texts))[:CROWD]
+        assert len(crowd) == CROWD
+        return [{"text": text} for text in crowd]
 
 
 def projects(folder: Path) -> list[Project]:
