@@ -114,7 +114,13 @@ class Firefox(Hands):
     def click_at(self, x, y, times, gap):
         press = [{"type": "pointerDown", "button": 0}, {"type": "pointerUp", "button": 0}]
         pause = {"type": "pause", "duration": round(gap * 1000)}
-        self.act("pointer", [{"type": "pointerMove", "x": x, "y": y, "duration": 40}, *[*press, pause] * times])
+        try:
+            self.act("pointer", [{"type": "pointerMove", "x": x, "y": y, "duration": 40}, *[*press, pause] * times])
+        except AssertionError as error:
+            # Firefox has nowhere to deliver a click that comes just as the page is replaced.
+            if times == 1 or "NS_ERROR_FAILURE" not in str(error):
+                raise
+            self.send("input.releaseActions", context=self.context)
 
     def keys(self, text, gap=0.0):
         pause = {"type": "pause", "duration": round(gap * 1000)}
