@@ -6,6 +6,7 @@ from contextlib import closing
 
 import pytest
 
+from benchmarks.reminders import sets
 from holdtrue import Holdtrue, HoldtrueError
 from holdtrue.inference import files, space
 from holdtrue.semantic import tiers
@@ -30,6 +31,15 @@ def test_meaning_finds_what_words_miss(semantic, load, monkeypatch):
     monkeypatch.setenv("HOLDTRUE_SEMANTIC", "off")
     assert not semantic.recall("when do we deploy?").items
     assert "HOLDTRUE_SEMANTIC" in semantic.semantic_status().tiers["semantic"]
+
+
+def test_a_packet_that_is_not_empty_holds_what_micro_gives(semantic, load):
+    project = sets.projects(sets.DATA / "coding-unseen")[0]
+    load(*(memory["text"] for memory in project.memories("plain")))
+    questions = [moment.text for moment in project.moments() if moment.kind == "question"]
+    given = [[{item.id for item in semantic.recall(q, budget=b).items} for b in ("micro", "small")] for q in questions]
+    assert sum(bool(small) for _, small in given) > len(questions) / 2
+    assert [micro - small for micro, small in given if small and micro - small] == []
 
 
 def test_exact_words_still_win(semantic, load, texts):

@@ -33,6 +33,9 @@ def judge(question: Question, hits: Sequence[Hit], view: View, *, semantic: bool
         doubted = not hit.candidate.matched or hit.entry.record.unreviewed or not view.applies_here(hit.entry)
         if hit.kept and (hit.chance >= MODERATE or facts["explained"] >= _WHOLE):
             hit.confidence = "strong" if hit.chance >= strong and not doubted else "moderate"
+    if any(hit.kept for hit in hits):  # then the packet isn't empty anyway, and should hold what a `micro` one does
+        for hit in for_micro(hits):
+            hit.kept = True
 
 
 def for_micro(hits: Sequence[Hit]) -> list[Hit]:
