@@ -37,6 +37,12 @@ def test_a_memory_about_another_subcommand_is_not_shown(repo, store, run):
     assert upgrades in run("go get -u ./...")
 
 
+def test_a_short_subcommand_is_not_taken_for_a_verb(repo, store, run):
+    id = store.remember("Do not use git lfs migrate on this repo. It rewrites history.").id
+    assert "about another command" in store.why_reminded("command", "git mv history.md notes.md", id).reason
+    assert id in run("git lfs migrate import --everything")
+
+
 def test_a_forbidden_flag_says_nothing_of_the_command_without_it(repo, store, run):
     id = store.remember("Never run git push --force, it rewrites what others have pulled").id
     assert run("git push origin fix") == ""
@@ -57,6 +63,8 @@ def test_a_cue_matches_even_a_command_that_only_looks(repo, store, run):
         ("Flyway checksums what is in db/migration/.", "core/db/migration/V1.sql", "db/seed.sql"),
         ("Slot addresses are baked into pm_static.yml.", "app/pm_static.yml", "app/pm.yml"),
         ("Helpers live in src/ and have a Makefile target", "Makefile", "src/helpers.py"),
+        ("No barrel index.ts files in apps/web.", "apps/web/cart/index.ts", "packages/ui/index.ts"),
+        ("Each `conftest.py` under tests/ must stay free of imports", "tests/conftest.py", "tools/conftest.py"),
     ],
 )
 def test_an_edit_of_a_path_that_a_memory_names(repo, store, edit, run, read, memory, path, other):

@@ -31,11 +31,15 @@ _FOLDER = (
     r"\b[Tt]he (?!(?:same|other|current|working|parent|root|home|project|repo|whole|right|wrong|new|old) )"
     r"`?([\w.-]+)`? (?:folder|directory|dir)\b"
 )
+_ITS_FOLDER = (
+    r"`?(?: files?)? (?:in|under|inside) `?(?:\./)?((?:[\w-]+/)+[\w-]*)(?![\w/*-]|\.\w)"  # after a file's name
+)
 _WITHOUT_ITS_ENDING = r"(?<![\w/])(?:CHANGELOG|CODEOWNERS|LICENSE)\b(?![./]\w)"
 # A clause ends where a sentence turns from what is ruled out to the reason, or to what to do instead.
 _TURN = r"[;:] |, (?=(?:use|run|it|they|we|so|as|but|always|which)\b)| [-—] |\b(?:because|since|otherwise|without)\b"
 _INSTEAD_OF = r"\b(?:not|instead of|rather than)(?: (?:a|an|the|plain|bare|with|by|via|\w+ing))* `?(?:[\w.]*/)*$"
 _ADVISES = r"\b(?:uses?|run|with|via|through|by|try|then)(?: just)? `?(?:[\w.]*/)*$"
+_ADVERBS = ("instead", "directly", "yourself")
 
 
 class Mention:
@@ -73,7 +77,8 @@ def paths(text: str) -> Iterator[Mention]:
     for clause in clauses(re.sub(r"\w+://\S+", "", text[:OPENING_CHARS])):
         for path in re.finditer(_PATH, clause):
             if re.search("[a-z]{2}", name := path[0].rstrip(".").removeprefix("./"), re.I):
-                yield Mention(name, stance(clause, path.start()))
+                place = None if "/" in name else re.match(_ITS_FOLDER, clause[path.end() :])
+                yield Mention(f"{place[1].rstrip('/')}/**/{name}" if place else name, stance(clause, path.start()))
         for folder in re.finditer(_FOLDER, clause):
             yield Mention(f"{folder[1]}/", stance(clause, folder.start(1)))
         for file in re.finditer(_WITHOUT_ITS_ENDING, clause):
@@ -105,7 +110,8 @@ def _without_code(text: str) -> str:
 
 def may_be_argument(word: str) -> bool:
     """Whether the word after a program's name goes on with the command: not in "git is slow" or "npm creates it"."""
-    return word not in STOP_WORDS and not re.search(r"^$|^(?:instead|directly|yourself)$|(?:ed|ing|[^s]s)$", word)
+    is_inflected = re.search(r"..(?:ed|ing|[^s]s)$", word)  # `docker ps` and `aws rds` are too short to be
+    return bool(word) and not is_inflected and word not in STOP_WORDS and word not in _ADVERBS
 
 
 def _is_subcommand(program: str, word: str) -> bool:
