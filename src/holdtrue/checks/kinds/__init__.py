@@ -63,7 +63,9 @@ KINDS = {
         rf"(?i)\b(?:{_RUNTIMES})\W+(?:version\W+)?\d",
     ),
     "package_manager": Listing("managers", f"(?i){_MANAGERS}|pipenv", "npm pnpm yarn bun poetry uv pdm pipenv"),
-    "value": Listing("values", rf"[\d=:`\"']|[A-Z_]\w* is|(?i:\b(?:{'|'.join(FIGURE_WORDS | SETTING_WORDS)})\b)"),
+    "value": Listing(
+        "values", rf"[\d=:`\"']|\b[^\WA-Z_]*+[A-Z_]\w*+ is|(?i:\b(?:{'|'.join(FIGURE_WORDS | SETTING_WORDS)})\b)"
+    ),
 }
 
 
