@@ -15,6 +15,7 @@ from hypothesis import strategies as st
 
 from holdtrue import Holdtrue
 from holdtrue.hooks import channel
+from holdtrue.hooks.answering import answer
 
 LIMITS = "Rate limiting is done in nginx. The application never counts calls itself."
 PARAPHRASE = "Throttle the login endpoint to five requests a minute for each address"
@@ -149,3 +150,13 @@ def test_a_server_outlives_any_request(start, home, repo):
             assert json.loads(connection.makefile("rb").read()) in (None, {"text": "", "ids": [], "moments": []})
 
     send()
+
+
+def test_a_number_among_a_requests_paths_closes_no_file(repo, store, tmp_path):
+    store.remember("Rate limiting is done in nginx, for each endpoint")
+    prompt = {"kind": "prompt", "text": "the search endpoint needs rate limiting in nginx", "folder": str(repo)}
+    with (tmp_path / "log").open("w") as log:
+        instructions = {"paths": [log.fileno()], "follows_includes": False}
+        with pytest.raises(TypeError):
+            answer(store, {**request(repo, ""), "moments": [prompt], "instructions": instructions})
+        assert log.write("still open")

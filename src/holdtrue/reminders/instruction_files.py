@@ -19,7 +19,7 @@ _SAME_WORDS, _SAME_AS_IMPORTED = 0.85, 0.5
 
 class InstructionFiles:
     def __init__(self, paths: Sequence[str], *, follows_includes: bool) -> None:
-        self._paths = paths
+        self._paths = list(map(os.fspath, paths))  # `open` would take a number for a descriptor, and close it
         self._follows_includes = follows_includes
 
     def say(self, record: Record) -> bool:
