@@ -15,13 +15,13 @@ TETHER_RECALL, INTERPRETER = ("tether", "recall"), ("interpreter", "process")
 # Each row: its label, what is measured, and what that is compared with.
 ROWS = [
     ("recall over MCP, by words", ("words", "recall"), TETHER_RECALL),
-    ("the same, with the small model", ("small", "recall"), TETHER_RECALL),
-    ("the same, with the default model", ("default", "recall"), TETHER_RECALL),
+    ("the same, with the small model", ("small", "recall"), ("tether-small", "recall")),
+    ("the same, with the default model", ("default", "recall"), ("tether-default", "recall")),
     ("floor: the SDK's round trip", ("echo", "recall"), TETHER_RECALL),
     ("floor: the small model on the question", ("small", "embedding"), TETHER_RECALL),
     ("floor: the default model on the question", ("default", "embedding"), TETHER_RECALL),
     ("remember over MCP, by words", ("words", "remember"), ("tether", "remember")),
-    ("the same, with the default model", ("default", "remember"), ("tether", "remember")),
+    ("the same, with the default model", ("default", "remember"), ("tether-default", "remember")),
     ("floor: the SDK's round trip", ("echo", "remember"), ("tether", "remember")),
     ("floor: a write's three fsyncs", ("disk", "fsyncs"), ("tether", "remember")),
     ("server start to first answer", ("words", "start"), ("tether", "start")),
@@ -33,14 +33,16 @@ ROWS = [
 ]
 
 
-def measure(options, corpus, products, models):
+def measure(options, corpus, rounds, models):
+    """In a round, products take turns. More of them at once would only measure who stays in the processor's cache."""
     samples = defaultdict(list)
-    asyncio.run(servers.measure(products, options.work, corpus, options.calls, samples))
+    for products in rounds:
+        asyncio.run(servers.measure(products, options.work, corpus, options.calls, samples))
     samples["disk", "fsyncs"] = servers.fsyncs(options.work)
     for name, model in models.items():
         samples[name, "embedding"] = servers.embeddings(model, corpus.questions[: options.calls])
     if "processes" not in options.skip:
-        by_name = {product.name: product for product in products}
+        by_name = {product.name: product for products in rounds for product in products}
         warm = by_name.get("default", by_name["words"])
         processes.measure(by_name["words"], warm, corpus.questions[: options.calls // 10], samples)
     if "link" not in options.skip:
@@ -72,14 +74,18 @@ def main():
     work.mkdir(exist_ok=True)
     names = {} if "semantic" in options.skip else {"small": SMALL_EMBEDDER, "default": EMBEDDER}
     models = {label: fetched(name, work) for label, name in names.items()}
-    products = [stores.holdtrue(work, corpus, "words", SIZE), stores.tether(work, corpus, SIZE), stores.echo(work)]
-    products += [stores.holdtrue(work, corpus, label, SIZE, model) for label, model in models.items()]
+    rounds = [
+        [stores.holdtrue(work, corpus, "words", SIZE), stores.tether(work, corpus, "tether", SIZE), stores.echo(work)]
+    ]
+    for label, model in models.items():
+        peer = stores.tether(work, corpus, f"tether-{label}", SIZE)
+        rounds.append([stores.holdtrue(work, corpus, label, SIZE, model), peer])
     if "large" not in options.skip:
-        products.append(stores.holdtrue(work, corpus, "large", options.large))
-    report([measure(options, corpus, products, models) for _ in range(options.runs)])
-    for product in products:
-        if home := product.env.get("HOLDTRUE_HOME"):
-            print(f"{product.name}: cache of {sum(f.stat().st_size for f in Path(home, 'cache').iterdir()) >> 20} MB")
+        rounds.append([stores.holdtrue(work, corpus, "large", options.large)])
+    report([measure(options, corpus, rounds, models) for _ in range(options.runs)])
+    for product, *_ in rounds:
+        cache = Path(product.env["HOLDTRUE_HOME"], "cache")
+        print(f"{product.name}: cache of {sum(file.stat().st_size for file in cache.iterdir()) >> 20} MB")
 
 
 if __name__ == "__main__":

@@ -100,10 +100,10 @@ def echo(work):
     return Product("echo", [sys.executable, str(Path(__file__).with_name("echo.py"))], environment(work))
 
 
-def tether(work, corpus, count):
-    programs = install(work, "tether")
-    env = environment(work, TETHER_DB=str(work / "tether.db"), TETHER_SEMANTIC="0")
-    if not (work / "tether.db").exists():
+def tether(work, corpus, name, count):
+    programs, database = install(work, "tether"), work / f"{name}.db"
+    env = environment(work, TETHER_DB=str(database), TETHER_SEMANTIC="0")
+    if not database.exists():
         times = {"created_at": DAY, "updated_at": DAY}
         rows = [
             {"id": number, "type": "reference", "title": title, "body": text, "tags": "", "links": [], **times}
@@ -111,7 +111,7 @@ def tether(work, corpus, count):
         ]
         (work / "tether.json").write_text(json.dumps(rows))
         run([programs / "tether", "import", work / "tether.json"], env)
-    return Product("tether", [str(programs / "tether-memory")], env, "body", (("type", "reference"),))
+    return Product(name, [str(programs / "tether-memory")], env, "body", (("type", "reference"),))
 
 
 def link(work, corpus, count):
