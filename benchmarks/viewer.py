@@ -74,10 +74,10 @@ def measure(store, recall, get, questions, ids, rounds):
         "graph": ["/graph"],
         "receipts": ["/receipts"],
     }
-    print("| page | after a write | times a recall | with no write | largest |\n|---|---|---|---|---|")
+    print("| page | after a write | times a recall | with no write | first visit | largest |\n" + "|---" * 6 + "|")
     writes, all_recalls = itertools.count(), []
     for name, paths in pages.items():
-        get(paths[0])
+        first, _ = milliseconds(get, paths[0])
         written, unwritten, sizes, recalls = [], [], [], []
         for path, question in zip(itertools.cycle(paths), questions[:rounds]):  # in turns, to meet the same noise
             write(store, ids, next(writes))
@@ -88,7 +88,8 @@ def measure(store, recall, get, questions, ids, rounds):
             recall(questions[-1])  # the timed recall is a warm one
             recalls.append(milliseconds(recall, question)[0])
         after, without, warm = map(statistics.median, (written, unwritten, recalls))
-        print(f"| {name} | {after:.0f} ms | {after / warm:.1f} | {without:.0f} ms | {max(sizes) / 1000:.0f} kB |")
+        times = f"{after:.0f} ms | {after / warm:.1f} | {without:.0f} ms | {first:,.0f} ms"
+        print(f"| {name} | {times} | {max(sizes) / 1000:.0f} kB |")
         all_recalls += recalls
     print(
         f"A warm recall, as the MCP server makes it but without the round trip: {statistics.median(all_recalls):.1f} ms"
