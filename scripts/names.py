@@ -12,6 +12,7 @@ import holdtrue
 from holdtrue.recall.conversations import Conversations
 from holdtrue.store.settings import SETTINGS
 from holdtrue.web import routes
+from holdtrue.workspace.server import member_pages, metrics
 from scripts import reference
 
 PINNED = Path(__file__).parent.parent / "tests/compatibility/names.txt"
@@ -54,9 +55,11 @@ def _tools():
 
 
 def _routes():
-    for module in pkgutil.iter_modules(routes.__path__, f"{routes.__name__}."):
-        for route in importlib.import_module(module.name).routes:
+    viewer = pkgutil.iter_modules(routes.__path__, f"{routes.__name__}.")
+    for module in (*(importlib.import_module(each.name) for each in viewer), member_pages):
+        for route in module.routes:
             yield from (f"route {method} {route.path}" for method in route.methods - {"HEAD"})
+    yield from (f"route /{name}" for name in metrics.ROUTES)
 
 
 def current():

@@ -10,7 +10,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from holdtrue.mcp.server import TOOLS
 
-_ROUTES = ("mcp", "sync", "healthz", "metrics")  # any other path is the viewer's, and may hold an id
+ROUTES = ("mcp", "sync", "healthz", "metrics")  # any other path is the viewer's, and may hold an id
 _SECONDS = (0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 10)
 
 
@@ -33,7 +33,7 @@ class Metrics:
     def measuring(self, app: ASGIApp) -> ASGIApp:
         async def measured(scope: Scope, receive: Receive, send: Send) -> None:
             name, started = scope.get("path", "").strip("/"), time.perf_counter()
-            route = name if name in _ROUTES else "viewer"
+            route = name if name in ROUTES else "viewer"
 
             async def noting(message: Message) -> None:
                 if message["type"] == "http.response.start":
