@@ -26,5 +26,4 @@ e2e: $(VENV)/.installed
 
 docs: $(VENV)/.installed
 	$(BIN)/python -m scripts.reference
-	$(BIN)/python -m scripts.names
 	$(BIN)/python -m scripts.plugins
