@@ -27,10 +27,6 @@ settings.register_profile(
 settings.load_profile("quick")
 
 BIN = Path(sys.executable).parent
-# Read before any test replaces HOME, so that the model is downloaded once.
-HUB_CACHE = os.environ.get("HF_HUB_CACHE") or os.path.join(
-    os.environ.get("HF_HOME") or os.path.expanduser("~/.cache/huggingface"), "hub"
-)
 
 
 @pytest.fixture(autouse=True)
@@ -204,20 +200,20 @@ def transcript(tmp_path):
 
 
 @pytest.fixture(scope="session")
-def model_folder(tmp_path_factory):
+def model_folder(pytestconfig):
+    """The default embedding model, downloaded once into pytest's cache."""
     from holdtrue.inference import files
     from holdtrue.inference.download import download
 
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("HF_HUB_CACHE", HUB_CACHE)
-        patch.setattr("huggingface_hub.constants.HF_HUB_CACHE", HUB_CACHE)
-        home = tmp_path_factory.mktemp("models")
-        return files.folder(home, download(home, files.EMBEDDER))
+    home = pytestconfig.cache.mkdir("models")
+    folder = files.folder(home, files.EMBEDDER)
+    if not (folder / files.GRAPHS[0]).exists():
+        download(home, files.EMBEDDER)
+    return folder
 
 
 @pytest.fixture
-def semantic(store, model_folder, monkeypatch):
+def semantic(store, model_folder):
     """The store, with the real embedding model."""
-    monkeypatch.setenv("HF_HUB_CACHE", HUB_CACHE)
     store.semantic_setup(model=model_folder)
     return store

@@ -2,6 +2,8 @@
 
 import os
 import re
+import shutil
+import tempfile
 from collections.abc import Callable
 from importlib.util import find_spec
 from pathlib import Path
@@ -28,19 +30,18 @@ def download(home: Path, name: str, progress: Callable[[int, int], None] | None 
 
 
 def _fetch(name: str, root: Path, progress: Callable[[int, int], None] | None) -> None:
-    import shutil
-
     from holdtrue.inference.convert import can_convert, convert
     from holdtrue.inference.hub import fetch
 
-    tokenizer, config = (Path(fetch(name, (file,), None)) for file in ("tokenizer.json", "config.json"))
-    model = Path(fetch(name, (_WEIGHTS, *GRAPHS) if can_convert(config) else GRAPHS, progress))
-    for source, file in ((tokenizer, tokenizer.name), (config, config.name), (model, GRAPHS[0])):
-        target = root / file
-        target.parent.mkdir(parents=True, exist_ok=True)
-        partial = target.with_suffix(f".{os.getpid()}.part")
-        if source.name == _WEIGHTS:
-            convert(source, config, partial)
-        else:
-            shutil.copyfile(source, partial)
-        os.replace(partial, target)
+    root.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(prefix=".download-", dir=root.parent) as scratch:
+        tokenizer, config = (fetch(name, (file,), scratch, None) for file in ("tokenizer.json", "config.json"))
+        model = fetch(name, (_WEIGHTS, *GRAPHS) if can_convert(config) else GRAPHS, scratch, progress)
+        partial = Path(scratch, "partial")
+        for source, file in ((tokenizer, tokenizer.name), (config, config.name), (model, GRAPHS[0])):
+            if source.name == _WEIGHTS:
+                convert(source, config, partial)
+            else:
+                shutil.copyfile(source, partial)
+            (root / file).parent.mkdir(parents=True, exist_ok=True)
+            os.replace(partial, root / file)

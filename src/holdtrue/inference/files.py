@@ -10,6 +10,14 @@ EMBEDDER = "sentence-transformers/all-mpnet-base-v2"
 SMALL_EMBEDDER = "Xenova/all-MiniLM-L6-v2"  # five times as quick, and right less often
 RERANKER = "cross-encoder/ms-marco-MiniLM-L6-v2"
 NLI = "cross-encoder/nli-deberta-v3-xsmall"
+# The commit that is fetched of each model that we name, so that a later upload changes nobody's recall.
+REVISIONS = {
+    "sentence-transformers/all-mpnet-base-v2": "e8c3b32edf5434bc2275fc9bab85f82640a19130",
+    "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2": "e8f8c211226b894fcb81acc59f3b34ba3efd5f42",
+    "Xenova/all-MiniLM-L6-v2": "751bff37182d3f1213fa05d7196b954e230abad9",
+    RERANKER: "233902d25c440f23af6f7d6e94d2946bac0bee0a",
+    NLI: "a150876415327c80daeff35ca6f68f5ed8cf5c24",
+}
 # The names that publishers give an ONNX graph, the quickest on a CPU first.
 GRAPHS = (
     "onnx/model_quantized.onnx",
