@@ -2,6 +2,7 @@ import pytest
 
 from holdtrue.model.errors import HoldtrueError
 from holdtrue.store import rulebook
+from holdtrue.writing.promote import promote
 
 
 def test_a_move_keeps_the_id_the_history_the_project_and_hand_written_keys(store, repo, bare):
@@ -67,3 +68,70 @@ def test_an_agent_gets_a_preview_first_and_never_moves_rules(store, repo, call, 
     assert refused["error"]["code"] == "user_only"
     assert cli("set-visibility", ruled, "private", "--json", input="").json["moved"]
     assert rulebook.load(store.home)[ruled]["rules"] == ["ask read: .env"]
+
+
+def shared_text(repo):
+    return "\n".join(f"{file.name}\n{file.read_text()}" for file in (repo / ".holdtrue").rglob("*") if file.is_file())
+
+
+@pytest.mark.parametrize(
+    "naming", [{"title": "plans"}, {"title": "Plans", "type": "note"}, "supersedes", "crystallizes"]
+)
+def test_what_follows_a_private_memory_is_private(store, repo, naming):
+    store.init()
+    first = store.remember("The reorganisation is in May", title="Plans", visibility="private")
+    second = store.remember("Layoffs follow in June", **({naming: first.id} if isinstance(naming, str) else naming))
+    assert (second.visibility, second.id == first.id) == ("private", naming == {"title": "plans"})
+    assert "ayoffs" not in shared_text(repo)
+
+
+def test_a_successor_is_shared_when_asked_and_stays_with_the_team_that_had_it(store, repo, bare):
+    store.init()
+    store.team_sync(bare())
+    private = store.remember("The reorganisation is in May", visibility="private").id
+    assert store.remember("Teams merge in June", supersedes=private, visibility="project").visibility == "project"
+    teams = store.remember("The audit is in May", visibility="team").id
+    assert store.remember("Auditors arrive in June", supersedes=teams).visibility == "team"
+
+
+@pytest.mark.parametrize(
+    ("text", "visibility"),
+    [
+        ("My salary review is in March", "private"),
+        ("I'm on leave until the 9th", "private"),
+        ("i have a dentist appointment on Tuesdays", "private"),
+        ("Docker is too slow on my laptop", "private"),
+        ("The user's manager is leaving in May", "private"),
+        ("The dump is in /Users/ana/Downloads", "private"),
+        ("Postgres listens on 5433 on this machine", "private"),
+        ("Meine Gehaltsverhandlung ist im März", "private"),
+        ("Моя зарплата пересматривается в марте", "private"),
+        ("The salary service rounds to whole cents", "project"),
+        ("I found that the build needs Node 20", "project"),
+        ("Blocking I/O stalls my-service; see `my.cnf` and GET /me", "project"),
+        ("The user's session ends after 30 minutes", "project"),
+        ('The "Remember me" box sets a cookie under /home/runner/work', "project"),
+    ],
+)
+def test_what_people_say_of_themselves_is_private(store, repo, text, visibility):
+    store.init()
+    assert store.remember(text).visibility == visibility
+
+
+def test_a_private_line_stays_private_through_init_approval_and_promotion(store, repo, call):
+    call("admin", action="lines", op="add", text="The layoffs are in June", visibility="private")
+    call("admin", action="lines", op="add", text="The bucket is acme-stg")
+    store.init()
+    call("admin", action="lines", op="add", text="My salary review is in March")
+    proposal = call("remember", text="The merger closes in May", learned=True, visibility="private", when="mergers")
+    assert "`when`" in store.approve(proposal["id"], to="lines").decisions[0].next_step
+    assert call("admin", action="lines")["total"] == 4
+    call("admin", action="lines", op="supersede", id="The layoffs are in June", text="No layoffs come", confirm=True)
+    assert store.find(promote(store, "The merger closes in May").memory).tree.visibility == "private"
+    assert (repo / ".holdtrue/lines.txt").read_text() == "The bucket is acme-stg\n"
+    assert not any(word in shared_text(repo) for word in ("layoffs", "salary", "merger"))
+
+
+@pytest.mark.parametrize("action", ["propose_memories", "handoff", "backup", "lines"])
+def test_an_argument_that_would_be_ignored_is_refused(repo, call, action):
+    assert call("admin", action=action, visibility="private")["error"]["code"] == "bad_argument"

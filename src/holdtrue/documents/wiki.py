@@ -16,6 +16,7 @@ from holdtrue.model.text import Strings, as_list, one_line
 from holdtrue.session import Folder, Session, operation
 from holdtrue.store import markdown
 from holdtrue.store.trees import Tree
+from holdtrue.visibility import common_tree
 
 FOLDERS = {"source": "sources", "concept": "concepts", "entity": "entities"}  # under wiki/, by type
 
@@ -53,7 +54,7 @@ def save_page(
     with session.writing(dry_run=dry_run) as plan:
         view = session.view().only_here()
         cited = require_sources(session, view, sources)
-        tree = _tree_for(plan.home, cited)
+        tree = common_tree(session, (file.tree for file in cited))
         pages = session.catalog.titled(
             (view.only_in(tree) if cited else view).of("page"), plan.redactor(plan.home)(title)
         )
@@ -104,12 +105,6 @@ def _find(session: Session, view: View, name: str) -> RawFile | None:
     found = citations.raw_files(session.catalog, view, path if path.startswith("raw/") else f"raw/{path}")
     here = [file for file in found if file.tree.visibility != "project" or file.tree == session.project_tree]
     return min(here, key=lambda file: file.tree.visibility != "project", default=None)
-
-
-def _tree_for(home: Tree, cited: list[RawFile]) -> Tree:
-    """A page is shared only with those who have all of its sources."""
-    trees = {file.tree for file in cited}
-    return trees.pop() if len(trees) == 1 else home
 
 
 def _blank(tree: Tree, cited: list[RawFile], now: str) -> Record:

@@ -25,6 +25,7 @@ from holdtrue.store.projects import project_key
 from holdtrue.store.secrets import Redactor
 from holdtrue.store.trees import Tree
 from holdtrue.store.wikilinks import wiki_target
+from holdtrue.visibility import tree_for
 
 _LABEL_CHARS = 64
 _PUBLISHED = {
@@ -245,7 +246,7 @@ def _tree_for(session: Session, plan: Plan, wanted: _Wanted, visibility: str | N
     being_saved = any(r.id in wanted.unresolved and r.tree == plan.home.key for r in plan.changes.revisions)
     if being_saved or any(not entry.tree.shared for entry in wanted.ends):
         return plan.home
-    return session.tree(asked) if asked else session.usual_tree()
+    return tree_for(session, asked)
 
 
 def _entries_of(session: Session, wanted: _Wanted) -> list[Entry]:

@@ -1,6 +1,7 @@
 """Moving a project's lines from the home to its new tree, when `init` is run."""
 
 from holdtrue.lines.opened import ACCESS_SHELF, folder_in_home
+from holdtrue.model.personal import is_personal
 from holdtrue.session import Session
 from holdtrue.store.kinds import lines as kind
 from holdtrue.store.kinds.lines import handle_of
@@ -10,10 +11,12 @@ from holdtrue.store.trees import Tree
 
 
 def move_from_home(session: Session, plan: Plan, tree: Tree) -> int:
-    """Move the facts with their notes and access counts, and say how many there were. Tombstones stay private."""
+    """Move the facts with their notes and access counts, and say how many there were. What is private stays."""
     folder = folder_in_home(session)
     source = LineFile(plan, plan.home, folder + kind.FILE, folder + kind.SIDECAR)
-    if not (facts := [source.lines[position].strip() for position in source.facts()]):
+    facts = [source.lines[position].strip() for position in source.facts()]
+    private = [fact for fact in facts if is_personal(fact) or source.notes.get(handle_of(fact), {}).get("private")]
+    if not (facts := [fact for fact in facts if fact not in private]):
         return 0
     target, redactor = LineFile(plan, tree, *kind.paths_in(tree)), plan.redactor(tree)
     for fact in facts:
@@ -22,7 +25,7 @@ def move_from_home(session: Session, plan: Plan, tree: Tree) -> int:
         if accesses := ACCESS_SHELF.get(session.journal, f"{plan.home.key}:{old}"):
             ACCESS_SHELF.put(plan, f"{tree.key}:{new}", accesses)
         plan.log("line_moved", new)
-    source.lines = []
+    source.lines = private
     for file in (source, target):
         file.save(trim_blank_lines=False)
     return len(facts)

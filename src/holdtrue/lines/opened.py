@@ -16,6 +16,8 @@ from holdtrue.store.kinds.lines import handle_of
 from holdtrue.store.linefile import LineFile
 from holdtrue.store.plan import Plan
 from holdtrue.store.shelves import Shelf, keyed_by_its_id
+from holdtrue.store.trees import Tree
+from holdtrue.visibility import tree_for
 
 ACCESS_SHELF: Shelf[int] = Shelf("line_access", erase_if=keyed_by_its_id)  # counts, by "tree:handle"
 
@@ -50,15 +52,15 @@ class Lines(Result):
 
 
 class OpenLines(LineFile):
-    """The session's line file: the project's once `init` was run there, else one in the home."""
+    """The project's line file in one tree. By default that is its own once `init` was run, else the home."""
 
-    def __init__(self, session: Session, plan: Plan, *, dry_run: bool = False) -> None:
-        tree = session.project_tree
-        if tree:
+    def __init__(self, session: Session, plan: Plan, tree: Tree | None = None, *, dry_run: bool = False) -> None:
+        tree = tree or tree_for(session)
+        if tree.project:
             super().__init__(plan, tree, *kind.paths_in(tree))
         else:
             folder = folder_in_home(session)
-            super().__init__(plan, session.usual_tree(), folder + kind.FILE, folder + kind.SIDECAR)
+            super().__init__(plan, tree, folder + kind.FILE, folder + kind.SIDECAR)
         self.session = session
         self.settings = session.settings
         self._dry_run = dry_run
@@ -114,10 +116,28 @@ class OpenLines(LineFile):
         return ACCESS_SHELF.get(self.session.journal, key, self.plan) or 0
 
 
+def line_files(session: Session, plan: Plan, *, dry_run: bool = False) -> list[OpenLines]:
+    """The usual line file and, if that is shared, the private one."""
+    trees = dict.fromkeys((tree_for(session), session.home_tree))
+    return [OpenLines(session, plan, tree, dry_run=dry_run) for tree in trees]
+
+
+def file_of(session: Session, plan: Plan, line: str, *, dry_run: bool = False) -> OpenLines:
+    """The file that has a line, given by its handle or text; else the usual one."""
+    files, handles = line_files(session, plan, dry_run=dry_run), (line.strip(), handle_of(line))
+    present = (file for file in files if any(map(file.text_of, handles)))
+    retired = (file for file in files if file.notes.keys() & handles)
+    return next(present, None) or next(retired, files[0])
+
+
 @contextmanager
-def opened(session: Session, *, dry_run: bool = False) -> Iterator[OpenLines]:
+def opened(session: Session, place: Tree | str | None = None, *, dry_run: bool = False) -> Iterator[OpenLines]:
+    """A line file to change: the one in a tree, the one that has a line, or the usual one."""
     with session.writing(dry_run=dry_run) as plan:
-        file = OpenLines(session, plan, dry_run=dry_run)
+        if isinstance(place, str):
+            file = file_of(session, plan, place, dry_run=dry_run)
+        else:
+            file = OpenLines(session, plan, place, dry_run=dry_run)
         yield file
         file.close()
 

@@ -1,15 +1,17 @@
 """Adding and reading lines. Whatever is used becomes the newest, and the oldest fall off."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
-from holdtrue.lines.opened import Lines, OpenLines, opened
+from holdtrue.lines.opened import Lines, OpenLines, line_files, opened
 from holdtrue.model import limits
 from holdtrue.model.errors import HoldtrueError
 from holdtrue.model.text import one_line
 from holdtrue.session import Session, operation
 from holdtrue.store.kinds.lines import handle_of
 from holdtrue.store.plan import Plan
+from holdtrue.visibility import tree_for
 
 DEFAULT_LIMIT = 20
 
@@ -35,12 +37,16 @@ def import_lines(
         return put(file, "imported", facts, {"source_ref": source_ref, "reviewer": reviewer, "reason": reason})
 
 
-def plan_add(session: Session, plan: Plan, text: str, *, source_ref: str, reviewer: str, capture: str = "") -> str:
-    """Add a reviewed fact as part of a larger write, and return its handle."""
-    file = OpenLines(session, plan)
-    added = put(file, "imported", [text], {"source_ref": source_ref, "reviewer": reviewer, "capture": capture})
+def plan_add(session: Session, plan: Plan, text: str, visibility: str = "", **source: str) -> Lines:
+    """Add one fact as part of a larger write. A reviewed one has a `source`."""
+    file = OpenLines(session, plan, tree_for(session, visibility, text=text))
+    if visibility and file.tree not in (session.home_tree, tree_for(session)):
+        raise HoldtrueError("bad_visibility", f"A line here can't be {visibility}.", "Save it with `remember`.")
+    added = put(file, "imported" if source else "added", [text], source)
+    if visibility == "private":
+        file.note(added.handle, private=True)  # so that `init` leaves it where it is
     file.close()
-    return added.handle
+    return added
 
 
 def put(file: OpenLines, action: str, texts: Sequence[str], source: dict[str, Any] | None = None) -> Lines:
@@ -65,7 +71,7 @@ def put(file: OpenLines, action: str, texts: Sequence[str], source: dict[str, An
 @operation
 def touch(session: Session, line: str, *, dry_run: bool = False) -> Lines:
     """Make a fact the newest, by its handle or its text."""
-    with opened(session, dry_run=dry_run) as file:
+    with opened(session, line, dry_run=dry_run) as file:
         handle = file.handle(line)
         found = [position for position in file.visible() if handle_of(file.lines[position]) == handle]
         if not found:
@@ -115,12 +121,20 @@ def _read(session: Session, action: str, query: str, limit: int, touch: bool, *,
         raise HoldtrueError("bad_limit", f"The limit is {limit}.", "Make it 1 or more.")
     spelt = str if case_sensitive else str.casefold
 
-    def matching(file: OpenLines) -> list[int]:
-        return [position for position in file.visible() if spelt(query) in spelt(file.lines[position])][-limit:]
+    def found_in(files: list[OpenLines], *, use: bool) -> Lines:
+        reports, room = [], limit
+        for file in files:
+            matching = [position for position in file.visible() if spelt(query) in spelt(file.lines[position])]
+            matching = matching[max(len(matching) - room, 0) :]
+            room -= len(matching)
+            reports.append(file.report(action, file.use(matching) if use else matching))
+            if use and (matching or file is files[0]):
+                file.close()
+        entries = tuple(entry for report in reports for entry in report.entries)
+        return replace(reports[0], entries=entries, total=sum(report.total for report in reports))
 
     if touch and not session.read_only:
-        with opened(session) as file:
-            return file.report(action, file.use(matching(file)))
+        with session.writing() as plan:
+            return found_in(line_files(session, plan), use=True)
     session.refresh()
-    file = OpenLines(session, session.plan())
-    return file.report(action, matching(file))
+    return found_in(line_files(session, session.plan()), use=False)

@@ -77,5 +77,5 @@ def bury(file: OpenLines, handle: str, state: str, *, reason: str = "", by: str 
 
 def _retire(session: Session, line: str, state: str, reason: str, by: str, confirm: bool, dry_run: bool) -> Lines:
     require_confirmation(confirm or dry_run)
-    with opened(session, dry_run=dry_run) as file:
+    with opened(session, line, dry_run=dry_run) as file:
         return bury(file, file.handle(line), state, reason=reason, by=by)

@@ -20,6 +20,7 @@ from holdtrue.model.errors import HoldtrueError, shown, unexpected
 from holdtrue.model.result import compact
 
 TOOLS = {tool.__name__.rpartition(".")[2]: tool for tool in (status, recall, remember, link, ingest, review, admin)}
+_HARMLESS = ("confirm", "limit")  # an action that has no use for these does what was meant all the same
 _INSTRUCTIONS = (
     "Holdtrue is the user's memory across conversations. Call `status`, then `recall` with no query once, unless a "
     "hook gave you the brief. `recall` before reading widely or asking the user to repeat something."
@@ -78,7 +79,7 @@ class Server(MCPServer[None]):
             await self._calls.answered()
 
     async def _refuse_unknown(self, name: str, given: dict[str, Any]) -> None:
-        """A misspelt argument that was ignored would save or answer the wrong thing."""
+        """An argument that was ignored would save or answer the wrong thing."""
         if not self._arguments:
             self._arguments = {tool.name: list(tool.input_schema["properties"]) for tool in await self.list_tools()}
         if name not in self._arguments:
@@ -87,6 +88,12 @@ class Server(MCPServer[None]):
         for key in given.keys() - self._arguments[name]:
             known = ", ".join(self._arguments[name]) or "none"
             raise HoldtrueError("bad_argument", f"{name} has no argument {shown(key)}.", f"Its arguments: {known}.")
+        action = str(given.get("action", "")).strip().lower().replace("-", "_")
+        if (used := getattr(TOOLS[name], "ARGUMENTS", {}).get(action)) is not None:
+            for key in {key for key in given if given[key]} - {"action", "project", *_HARMLESS, *used.split()}:
+                raise HoldtrueError(
+                    "bad_argument", f"{action} can't honour `{key}`.", "Nothing was done. Leave it out."
+                )
 
 
 def _lean(schema: dict[str, Any]) -> dict[str, Any]:

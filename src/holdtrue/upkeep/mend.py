@@ -13,7 +13,7 @@ from holdtrue.checks.report import Finding
 from holdtrue.checks.stale import checkable
 from holdtrue.graph.edges import plan_edge, plan_retraction
 from holdtrue.index.entry import Entry
-from holdtrue.lines.opened import OpenLines
+from holdtrue.lines.opened import file_of
 from holdtrue.lines.tombstones import bury
 from holdtrue.model.errors import HoldtrueError, OutdatedError
 from holdtrue.model.frozen import frozen
@@ -144,6 +144,6 @@ def _move_edge(session: Session, plan: Plan, entry: Entry, target: str) -> None:
 
 
 def _replace_line(session: Session, plan: Plan, entry: Entry, text: str) -> None:
-    file = OpenLines(session, plan)
+    file = file_of(session, plan, entry.record.id)
     bury(file, file.handle(entry.record.id), "superseded", reason="the code changed", by=text)
     file.close()

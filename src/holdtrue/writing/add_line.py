@@ -2,19 +2,19 @@
 
 from dataclasses import replace
 
-from holdtrue.lines.opened import Lines, opened
-from holdtrue.lines.recency import put
+from holdtrue.lines.opened import Lines
+from holdtrue.lines.recency import plan_add
 from holdtrue.session import Session, operation
 
 
 @operation
-def add(session: Session, text: str, *, dry_run: bool = False) -> Lines:
+def add(session: Session, text: str, *, visibility: str = "", dry_run: bool = False) -> Lines:
     """Add a fact as the newest line, and prune the oldest past `lines.max_lines`."""
     from holdtrue.writing.gates import candidates  # the other line commands must not wait for the gates to load
     from holdtrue.writing.gates.nearest import Models, nearest, worth_naming
 
-    with opened(session, dry_run=dry_run) as file:
-        added = put(file, "added", [text])
+    with session.writing(dry_run=dry_run) as plan:
+        added = replace(plan_add(session, plan, text, visibility), dry_run=dry_run or None)
         view, stored = session.view().of("memory", "line").only_here(), added.entries[0].text
         found = nearest(session, view, stored, Models.of(session), apart_from=[added.handle])
     close = [near.entry.record for near in worth_naming(stored, found) if near.entry.record.text not in added.pruned]

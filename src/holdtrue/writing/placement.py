@@ -8,6 +8,7 @@ from holdtrue.model.records import Record, new_id
 from holdtrue.model.wording import guess_type
 from holdtrue.session import Session
 from holdtrue.store.trees import Tree
+from holdtrue.visibility import tree_for
 from holdtrue.writing.request import Request, check_scope, revise
 
 _OPENING = 2_000  # characters
@@ -52,7 +53,10 @@ def place(session: Session, request: Request, now: str) -> tuple[Tree, Record]:
             or request.visibility == "project"
             or _ties_itself_to(project.root, f"{request.title}\n{request.text[:_OPENING]}")
         )
-    tree = session.tree(request.visibility) if request.visibility else session.usual_tree(of_project=is_local)
+    words = f"{request.title}\n{request.text}"
+    tree = tree_for(
+        session, request.visibility, made_from=_made_from(session, request), text=words, of_project=is_local
+    )
     blank = Record(
         id=new_id(),
         text=request.text,
@@ -63,6 +67,14 @@ def place(session: Session, request: Request, now: str) -> tuple[Tree, Record]:
         date_captured=now,
     )
     return tree, revise(session, blank, request, now)
+
+
+def _made_from(session: Session, request: Request) -> list[Tree]:
+    """The trees of what a new memory supersedes or sums up, and the home if a private memory has its title."""
+    named = filter(None, map(session.find, (*request.supersedes, *request.crystallizes)))
+    private = session.view().only_here().only_in(session.home_tree)
+    namesakes = session.catalog.titled(private, request.title) if request.title else []
+    return [entry.tree for entry in (*named, *namesakes)]
 
 
 def _ties_itself_to(root: Path, text: str) -> bool:

@@ -160,6 +160,8 @@ def _why_it_must_wait(session: Session, request: Request, write: Write) -> str:
         return "rule"
     if not request.learned:
         return ""
+    if request.visibility not in ("", "private"):
+        return "learned"
     users_own = any(entry.tree.shared or not entry.record.unreviewed for entry in write.touched)
     needs_a_look = write.record.type == "preference" or injection.warning(f"{request.title}\n{request.text}")
     return "learned" if users_own or needs_a_look or session.settings["writes"] == "ask" else ""

@@ -73,7 +73,7 @@ def save(session: Session, plan: Plan, request: Request, write: Write, nearby: S
         similar=candidates.similar(nearby),
         suggested_rule=suggested_rule(record) if write.changes_text else "",
     )
-    return replace(reply, next_step=_next_step(reply, request, write))
+    return replace(reply, next_step=_next_step(session, reply, request, write))
 
 
 def supersede(plan: Plan, entry: Entry, successor: str, action: str) -> None:
@@ -112,7 +112,7 @@ def _what_was_replaced(old: str, new: str) -> str:
     return shorten(("…" if old[:start].strip(" #*->") else "") + old[start:], EXCERPT)
 
 
-def _next_step(reply: Remembered, request: Request, write: Write) -> str:
+def _next_step(session: Session, reply: Remembered, request: Request, write: Write) -> str:
     id, steps = reply.id, []
     if write.consolidates:
         steps.append(f"It replaced a near-duplicate. `holdtrue review restore {reply.supersedes[0]}` brings that back.")
@@ -120,6 +120,9 @@ def _next_step(reply: Remembered, request: Request, write: Write) -> str:
         steps.append(f"It is still archived. `review restore {id}` brings it back.")
     if reply.action == "created" and (reply.type, reply.scope, request.scope) == ("preference", "user", ""):
         steps.append("It will apply everywhere, in all projects; `scope` project keeps it to one.")
+    is_held_back = not write.tree.shared and session.usual_tree(of_project=reply.scope == "project").shared
+    if reply.action == "created" and is_held_back and not (request.visibility or request.learned):
+        steps.append("It is private, as it speaks of a person or follows a private memory. `set-visibility` shares it.")
     if reply.possible_contradictions:
         steps.append(
             f"Saved as disputed. Ask the user, then `remember` with `id` {id}, empty `text`, and either `supersedes` "

@@ -32,11 +32,12 @@ def command() -> None:
 
 @command.command()
 @click.argument("text")
+@click.option("--visibility", default="", help="`private` keeps it in your home.")
 @console.dry_run
 @console.common
-def add(text: str, dry_run: bool) -> None:
+def add(text: str, **options: Any) -> None:
     """Add a fact as the newest line."""
-    console.report(add_line.add(console.session(), text, dry_run=dry_run), render)
+    console.report(add_line.add(console.session(), text, **options), render)
 
 
 @command.command()

@@ -24,6 +24,7 @@ _REASONS = {
     "rule": "An agent asks for these rules.",
 }
 _AS_A_LINE = Choice("l", "Approve as a line", to="lines")
+_NOT_IN_A_LINE = ("title", "tags", "aliases", "links", "when", "evidence", "review_after", "expires_at")
 
 
 class Proposed(Waiting):
@@ -137,12 +138,14 @@ class Proposed(Waiting):
         from holdtrue.lines.recency import plan_add
 
         source = proposal.request.get("source") or f"proposal:{self.id}"
-        handle = plan_add(
-            session, plan, proposal.text, source_ref=source, reviewer=plan.actor, capture=proposal.capture
-        )
+        kept_private = self.item.visibility != session.usual_tree().visibility
+        visibility = "private" if kept_private or proposal.request.get("visibility") == "private" else ""
+        provenance = {"source_ref": source, "reviewer": plan.actor, "capture": proposal.capture}
+        handle = plan_add(session, plan, proposal.text, visibility, **provenance).handle
         proposals.remove(plan, self.id)
         plan.log("approved", self.id, f"as the line {handle}")
-        return self.approved(handle)
+        dropped = ", ".join(f"`{field}`" for field in _NOT_IN_A_LINE if proposal.request.get(field))
+        return replace(self.approved(handle), next_step=dropped and f"A line is only its text, so it has no {dropped}.")
 
     def _as_saved(self) -> Record:
         """The memory that approval would make. It is blank if that can't be told, as when the project is gone."""

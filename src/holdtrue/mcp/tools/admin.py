@@ -9,6 +9,19 @@ from holdtrue.session import Session
 
 ANNOTATIONS = ToolAnnotations(read_only_hint=False, destructive_hint=True, open_world_hint=False)
 _HUBS = 10
+# The arguments that each action uses, besides `project`, `limit` and `confirm`. The server refuses the others.
+ARGUMENTS = {
+    "backup": "dry_run",
+    "migrate": "dry_run",
+    "validate": "",
+    "rebuild": "dry_run",
+    "graph": "id",
+    "captures": "",
+    "propose_memories": "text transcript dry_run",
+    "handoff": "text transcript dry_run",
+    "set_visibility": "id visibility dry_run",
+    "lines": "op id text visibility no_touch dry_run",
+}
 
 
 def admin(
@@ -49,7 +62,7 @@ def admin(
             session, text, transcript=transcript or None, dry_run=dry_run, writer=agent.CONVERSATION
         ),
         "set_visibility": lambda: _set_visibility(session, id, visibility, preview=dry_run or not confirm),
-        "lines": lambda: _lines(session, op, id, text, limit, no_touch=no_touch, confirm=confirm, dry_run=dry_run),
+        "lines": lambda: _lines(session, op, id, text, visibility, limit, no_touch, confirm, dry_run),
     }
     return compact(actions[one_of("action", action.replace("-", "_"), tuple(actions))]())
 
@@ -63,17 +76,27 @@ def _set_visibility(session: Session, id: str, visibility: str, *, preview: bool
 
 
 def _lines(
-    session: Session, op: str, id: str, text: str, limit: int | None, *, no_touch: bool, confirm: bool, dry_run: bool
+    session: Session,
+    op: str,
+    id: str,
+    text: str,
+    visibility: str,
+    limit: int | None,
+    no_touch: bool,
+    confirm: bool,
+    dry_run: bool,
 ) -> Result:
     from holdtrue.lines import recency, tombstones
     from holdtrue.lines.recency import DEFAULT_LIMIT
     from holdtrue.writing import add_line
 
+    if visibility and op.strip().lower() != "add":
+        raise HoldtrueError("bad_argument", "Only a line that is added takes a `visibility`.", "Leave it out.")
     most, touch = DEFAULT_LIMIT if limit is None else limit, not (no_touch or dry_run)
     ops: dict[str, Callable[[], Result]] = {
         "list": lambda: recency.list_lines(session, limit=most, touch=touch),
         "search": lambda: recency.search(session, text, limit=most, touch=touch),
-        "add": lambda: add_line.add(session, text, dry_run=dry_run),
+        "add": lambda: add_line.add(session, text, visibility=visibility, dry_run=dry_run),
         "touch": lambda: recency.touch(session, id or text, dry_run=dry_run),
         "prune": lambda: recency.prune(session, dry_run=dry_run),
         "archive": lambda: tombstones.archive(session, id or text, confirm=confirm, dry_run=dry_run),

@@ -12,6 +12,12 @@ ANNOTATIONS = ToolAnnotations(read_only_hint=False, destructive_hint=True, open_
 _DECLINED = "The user did not approve it, and it still waits. Don't ask again unless they bring it up."
 _FOR_EACH_ID = ("explain", "archive", "restore", "forget", "confirm")
 _NEED_AN_ID = ("approve", "reject", *_FOR_EACH_ID)
+# The arguments of the actions that change something, besides `project`. The server refuses the others.
+ARGUMENTS = {
+    "approve": "id to replaced_by",
+    **dict.fromkeys(("archive", "forget"), "id replaced_by"),
+    **dict.fromkeys(("reject", "restore"), "id"),
+}
 
 
 def review(
