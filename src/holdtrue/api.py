@@ -13,7 +13,7 @@ from holdtrue.inbox import review
 from holdtrue.learning import capture, handoff, learn, preview, receipts
 from holdtrue.lines import recency, tombstones
 from holdtrue.recall import brief, listing, recall, why
-from holdtrue.reminders import rules
+from holdtrue.reminders import rules, verdicts
 from holdtrue.reminders.explain import why_reminded
 from holdtrue.semantic import tiers
 from holdtrue.session import Folder, Session
@@ -103,6 +103,8 @@ class Holdtrue(Session):
     propose_memories = capture.propose_memories
     captures = capture.captures
     receipt = receipts.receipt
+    helped = verdicts.helped
+    noise = verdicts.noise
 
     # Past conversations
     forget_conversations = learn.forget_conversations

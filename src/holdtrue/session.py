@@ -122,7 +122,8 @@ class Session:
 
     @property
     def settings(self) -> Settings:
-        return Settings.load(self.journal, self.library.home, self._plain_tree_of(self.project))
+        project = self.project
+        return Settings.load(self.journal, self.library.home, self._plain_tree_of(project), project)
 
     @property
     def project_tree(self) -> Tree | None:
@@ -279,7 +280,7 @@ class Session:
 
     def _tree_of(self, project: Project | None) -> Tree | None:
         if tree := self._plain_tree_of(project):
-            settings = Settings.load(self.journal, self.library.home, tree)
+            settings = Settings.load(self.journal, self.library.home, tree, project)
             if settings.values:
                 return lines.relocated(tree, settings["lines.path"], settings["lines.metadata_path"])
         return tree

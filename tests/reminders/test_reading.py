@@ -51,7 +51,7 @@ def test_no_cue_or_memory_keeps_another_from_being_found(store):
     def check(text, when):
         with suppress(HoldtrueError):
             store.remember(text, when=when, force=True)
-        assert id in exact.matches(store.catalog.db, PUSH, ())
+        assert id in [match.id for match in exact.matches(store.catalog.db, PUSH, ())]
 
     check()
     assert store.validate().valid

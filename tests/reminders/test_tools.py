@@ -202,5 +202,5 @@ def test_any_text_can_be_read_as_a_cue_a_memory_a_command_or_output(store, text)
     assert all(found.text for found in (*mentions.paths(text), *mentions.plain_commands(text)))
     assert len(output.telling_lines(text)) <= 6
     for moment in (Moment(COMMAND, command=text, folder="/"), Moment(FAILURE, text, text, folder="/")):
-        assert exact.matches(store.catalog.db, moment, ()) == {}
+        assert exact.matches(store.catalog.db, moment, ()) == []
         assert (about := subject.of(moment)) is None or len(about.gist) <= 220

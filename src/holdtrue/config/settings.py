@@ -45,11 +45,18 @@ def config_get(session: Session, key: str | None = None) -> Configuration:
 
 @operation
 def config_set(
-    session: Session, key: str, value: settings.Value, *, shared: bool = False, dry_run: bool = False
+    session: Session,
+    key: str,
+    value: settings.Value,
+    *,
+    shared: bool = False,
+    here: bool = False,
+    dry_run: bool = False,
 ) -> Configuration:
-    """Change a setting for this user, or with `shared` in the project's own settings file."""
+    """Change a setting for this user: everywhere, or only `here`. With `shared`, in the project's own settings file."""
     session.require_user("change settings")
     checked = settings.checked(key, value, in_repository=shared)
+    place = [*(_table_for_here(session, shared) if here else ()), *key.split(".")]
     tree = session.tree("project" if shared else "private")
     with session.writing(dry_run=dry_run) as plan:
         if shared and session.settings.waiting:
@@ -58,8 +65,8 @@ def config_set(
                 "The project's settings have a change waiting.",
                 "See `holdtrue review` first.",
             )
-        document, note = _editable(plan, tree, key)
-        *tables, name = key.split(".")
+        document, note = _editable(plan, tree, ".".join(place))
+        *tables, name = place
         table = document
         for part in tables:
             table = table.setdefault(part, {})
@@ -71,11 +78,22 @@ def config_set(
         plan.log("configured", key)
     if key == "lines.max_lines" and (over := recency.list_lines(session, touch=False).total - int(checked)) > 0:
         note += f"That {'would prune' if dry_run else 'pruned'} {counted(over, 'line')}, the oldest first."
+    if not (here or shared) and session.settings.origins.get(key, "").endswith(settings.FOR_THIS_PROJECT):
+        note += " This project keeps its own value, which `--here` changes."
     if dry_run:
         note = f"Dry run: nothing was changed. {note}".strip()
     elif key == "lines.max_lines":
         recency.prune(session)
-    return Configuration((SettingValue(key, checked, str(tree.root / settings.FILE)),), note)
+    origin = f"{tree.root / settings.FILE}{settings.FOR_THIS_PROJECT if here else ''}"
+    return Configuration((SettingValue(key, checked, origin),), note.strip())
+
+
+def _table_for_here(session: Session, shared: bool) -> tuple[str, str]:
+    if shared:
+        raise HoldtrueError("bad_setting", "`here` is for you alone, and `shared` for everyone.", "Give one of them.")
+    if not session.project:
+        raise HoldtrueError("no_project", "This is not inside a project.", "Run it inside the project.")
+    return settings.PROJECTS, session.project.label
 
 
 def _editable(plan: Plan, tree: Tree, key: str) -> tuple[Any, str]:

@@ -1,5 +1,6 @@
 """Answering a hook's request for a reminder: in the server, or with no server in the hook's own process."""
 
+from dataclasses import asdict
 from typing import Any
 
 from holdtrue.hooks.conversation import Conversation
@@ -32,4 +33,4 @@ def answer(session: Session, request: dict[str, Any], *, by_meaning: bool = Fals
 
         space = tiers.space(session, catch_up_seconds=_CATCH_UP_SECONDS)
     reminder = remind(session, moments, space=space, shown=conversation, already_read=already_read)
-    return {"text": reminder.text, "ids": reminder.ids, "moments": reminder.moments}
+    return asdict(reminder)

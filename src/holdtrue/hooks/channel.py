@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable
     from typing import Any
 
-PREFIX = f"1-{__version__}-"  # the protocol and the release
+PREFIX = f"2-{__version__}-"  # the protocol and the release
 GREETING = b"\n"
 IS_AVAILABLE = hasattr(_socket, "AF_UNIX")  # Python has no such sockets on Windows
 _GREETING_SECONDS = 0.15  # after which a server counts as hung, if there is another to try

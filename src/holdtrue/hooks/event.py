@@ -65,13 +65,13 @@ class Event(Payload):
         return closing(Session(self.home, project=project, actor="hook", surface="hook", folder=self.folder))
 
     def deliver(
-        self, kind: str, stage: str, text: str, ids: Sequence[str], *, cut: bool = False, moment: str = ""
+        self, kind: str, stage: str, text: str, ids: Sequence[str], *, cut: bool = False, **details: object
     ) -> Reply:
         """The reply that adds a text to the model's context, noted for the receipt."""
         fitted = self.client.fit(text)
         given = [id for id in ids if fitted == text or f"[{id}]" in fitted]
         size = {"tokens": len(fitted) // 4, "cut": cut or fitted != text}
-        self.note(kind, ids=given, moment=moment, **size, **usage.fingerprint(fitted))
+        self.note(kind, ids=given, **details, **size, **usage.fingerprint(fitted))
         return self.client.context(self, stage, fitted)
 
     def note(self, kind: str, **details: object) -> None:

@@ -39,7 +39,8 @@ def reply(event: Event, stage: str, moments: list[Moment]) -> Reply | None:
         return None
     kinds = reminder["moments"]
     noted_as = "code" if kinds[0] in (EDIT, FILE) else "guard"
-    return event.deliver(noted_as, stage, reminder["text"], reminder["ids"], moment=", ".join(kinds))
+    triggers = dict(zip(reminder["ids"], reminder["triggers"], strict=True))
+    return event.deliver(noted_as, stage, reminder["text"], reminder["ids"], moment=", ".join(kinds), triggers=triggers)
 
 
 def before(event: Event, action: Action) -> list[Moment]:
@@ -71,14 +72,14 @@ def _may_match(event: Event, moments: list[Moment], folder: str) -> bool:
     from _sqlite3 import DatabaseError
 
     from holdtrue.index import reminders
-    from holdtrue.reminders.matching import matching_ids
+    from holdtrue.reminders.matching import matches
 
     places = event.places
     projects = {key for checkout in places.working_in(folder) for key in places.keys(checkout)}
     try:
         db = reminders.open_newest(event.home)
         try:
-            return any(id not in event.conversation for each in moments for id in matching_ids(db, each, projects))
+            return any(match.id not in event.conversation for each in moments for match in matches(db, each, projects))
         finally:
             db.close()
     except (OSError, DatabaseError):  # opening the store makes the index again

@@ -8,11 +8,13 @@ from holdtrue.recall.brief import for_hook
 from holdtrue.reminders.instruction_files import InstructionFiles
 
 
-def answer(event: Event) -> Reply:
+def answer(event: Event) -> Reply | None:
     if event.text("source") in ("compact", "clear"):  # the reminders went with the old context
         event.conversation.clear()
     conversation.drop_old(event.home)
     with event.open() as session:
+        if not session.settings["active"]:
+            return None
         result, whole = for_hook(session, InstructionFiles(**event.instructions()).say)
         note = handoff_note.take(session, event.session_id) if _is_a_new_conversation(event) else ""
     event.conversation.note_brief(whole)

@@ -16,7 +16,7 @@ from holdtrue.model.errors import HoldtrueError, UnreadableError
 from holdtrue.model.records import Record, Trust
 from holdtrue.model.text import digest, fold
 from holdtrue.model.wording import is_standing
-from holdtrue.store import database, files, withheld
+from holdtrue.store import database, files, local_cues, withheld
 from holdtrue.store.journal import Journal, Revision
 from holdtrue.store.kinds import lines, reader_for
 from holdtrue.store.kinds.reading import Version
@@ -156,6 +156,8 @@ class Indexer:
         if verdict == "trusted" and version.content:
             self._keep_revision(seen, path, version, record, latest)
         row = self._insert(path, verdict, version.digest, record)
+        if kept := local_cues.SHELF.get(self._journal, id):  # for the search tables alone, so no write can save them
+            record = kept.applied_to(record)
         return None if verdict == "quarantined" else (row, record)
 
     def _keep_revision(self, seen: Plan, path: str, version: Version, record: Record, latest: Revision | None) -> None:

@@ -1,4 +1,4 @@
-"""The commands and paths that a memory's prose names."""
+"""The commands, paths and errors that a memory's prose names."""
 
 from __future__ import annotations
 
@@ -39,6 +39,15 @@ _WITHOUT_ITS_ENDING = r"(?<![\w/])(?:CHANGELOG|CODEOWNERS|LICENSE)\b(?![./]\w)"
 _TURN = r"[;:] |, (?=(?:use|run|it|they|we|so|as|but|always|which)\b)| [-—] |\b(?:because|since|otherwise|without)\b"
 _INSTEAD_OF = r"\b(?:not|instead of|rather than)(?: (?:a|an|the|plain|bare|with|by|via|\w+ing))* `?(?:[\w.]*/)*$"
 _ADVISES = r"\b(?:uses?|run|with|via|through|by|try|then)(?: just)? `?(?:[\w.]*/)*$"
+# A command that is only explained, as in a list of them: "`make lint`: checks the style", or "Lint: `make lint`".
+_GLOSS = r"(?m)(?:^|: )[^\w`\n]*`?{0}`?\**(?:\s*[:=(#|]|\s+[-–—→]|\s\s|\.?\s*$| (?:runs|starts|builds|checks|to|for) )"
+_LIST = 3  # so many commands that nothing is said against make a list of them
+# An error's message in quotes, or a name that only an error has: ERR_PNPM_X, EADDRINUSE, ORA-01400, StaleDataError.
+_MESSAGE = r"""`([^`\n]{6,200})`|"([^"\n]{6,200})"|“([^”\n]{6,200})”|(?<!\w)'([^'\n]{6,200})'(?!\w)"""
+_ERROR_NAME = (
+    r"\b(?:ERR_[A-Z_]+|E(?!RROR)[A-Z]{5,}|[A-Z]{1,5}-?\d{4,5}|OOM\w+"
+    r"|(?:[A-Z]+[a-z]*){2,6}(?:Error|Exception|Failed|Failure|Exceeded|NotFound|Denied|Violation))\b"
+)
 _ADVERBS = ("instead", "directly", "yourself")
 
 
@@ -68,6 +77,28 @@ def plain_commands(text: str) -> Iterator[Mention]:
                 yield Mention(f"{program} {subcommand}{flags}", stance(clause, words.start()))
             elif program in programs.SYNONYMS and flags and not subcommand:
                 yield Mention(f"{program}{flags}", stance(clause, words.start()))
+
+
+def warned_commands(text: str) -> list[str]:
+    """Those that a memory forbids or says something of. Whoever runs one that it advises or lists needs no telling."""
+    found = [*quoted_commands(text), *plain_commands(text)]
+    advised = {each.text for each in found if each.stance == ADVISED}
+    named = {each.text for each in found if each.stance == NAMED} - advised
+    forbidden = [each.text for each in found if each.stance == FORBIDDEN]
+    explained = (command for command in named if re.search(_GLOSS.format(re.escape(command)), text[:OPENING_CHARS]))
+    return forbidden + ([] if len(named) >= _LIST else sorted(named.difference(explained)))
+
+
+def errors(text: str) -> list[str]:
+    """What may be an error: a quotation of a few words that is no command, or a name that only errors have."""
+    text = text[:OPENING_CHARS]
+    quoted = ("".join(groups) for groups in re.findall(_MESSAGE, text))
+    messages = [each for each in quoted if " " in each and not _is_command(each)]
+    return messages + re.findall(_ERROR_NAME, text)
+
+
+def _is_command(text: str) -> bool:
+    return text.partition(" ")[0] in programs.WITH_SUBCOMMANDS or " -" in text
 
 
 def paths(text: str) -> Iterator[Mention]:

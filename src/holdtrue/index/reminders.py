@@ -12,7 +12,9 @@ import re
 import time
 from _sqlite3 import connect  # the `sqlite3` package adds 3 ms, for dates that are never read here
 
+from holdtrue.guard import matching
 from holdtrue.guard.globs import Glob, has_wildcard, names
+from holdtrue.guard.verdict import patterns_in
 from holdtrue.model import cues
 
 TYPE_CHECKING = False
@@ -24,17 +26,17 @@ if TYPE_CHECKING:
     from holdtrue.model.records import Record
 
 SCHEMA = """
--- reminders, version 4
-CREATE TABLE hints (kind TEXT, key TEXT, row INT, id TEXT, project TEXT, pattern TEXT, origin TEXT);
+-- reminders, version 5
+CREATE TABLE hints (kind TEXT, key TEXT, row INT, id TEXT, project TEXT, pattern TEXT, origin TEXT, cue TEXT);
 CREATE INDEX hints_by_key ON hints (kind, key);
 CREATE INDEX hints_by_row ON hints (row);
 """
-# Kinds of hint, besides the cues': a file that a memory is anchored to or governs, and a path in its text.
-ANCHOR, MENTION = "anchor", "mention"
+# Kinds of hint, besides the cues': a file that a memory is anchored to or governs, and a path or an error in its text.
+ANCHOR, MENTION, QUOTE = "anchor", "mention", "quote"
 _ANCHOR = r"(.+?):\d+ [^@]*(?:@(\w+))?.*"  # path:line symbol @root-commit
-# Folders that hold most of a repository. Naming one says nothing about the file at hand, unless edits are forbidden.
 _DEEPEST = 100  # names of a path that hints are looked up by
 _LONGEST_PATTERN = 500  # characters; the time to compile a glob grows with the square of its length
+# Folders that hold most of a repository. Naming one says nothing about the file at hand, unless edits are forbidden.
 _BROAD = ("src", "lib", "app", "apps", "pkg", "packages", "internal", "test", "tests", "spec", "docs", "tmp")
 
 
@@ -42,13 +44,13 @@ def add(db: Connection, records: Sequence[tuple[int, Record]]) -> None:
     from holdtrue.store.projects import project_key
 
     rows = [
-        (kind, key, row, record.id, project_key(record.project) if record.project else "", pattern, origin)
+        (kind, key, row, record.id, project_key(record.project) if record.project else "", pattern, origin, cue)
         for row, record in records
         if not record.archived and not cues.is_muted(record.when)
-        for kind, key, pattern, origin in dict.fromkeys([*_anchors(record), *_cues(record), *_mentions(record)])
+        for (kind, key, pattern, origin), cue in _hints(record).items()
         if kind == cues.ERROR or len(pattern) <= _LONGEST_PATTERN
     ]
-    db.executemany("INSERT INTO hints VALUES (?, ?, ?, ?, ?, ?, ?)", rows)
+    db.executemany("INSERT INTO hints VALUES (?, ?, ?, ?, ?, ?, ?, ?)", rows)
 
 
 def remove(db: Connection, rows: Sequence[int]) -> None:
@@ -65,26 +67,29 @@ def open_newest(home: str) -> Connection:
     return connect(f"file://{'' if path.startswith('/') else '/'}{path}?mode=ro", uri=True, timeout=1)
 
 
-def about(db: Connection, kind: str, root: str, path: str, projects: Collection[str]) -> list[str]:
-    """The ids of the records whose hints of one kind cover a file: the most particular first, then the newest."""
+def about(db: Connection, kind: str, root: str, path: str, projects: Collection[str]) -> dict[str, str]:
+    """The records whose hints of one kind cover a file, the most particular first: each id, and any cue."""
     parts = names(path)[len(names(root)) :][:_DEEPEST]
     relative = "/".join(parts)
     keys = ["", *parts, *("/".join(parts[: count + 1]) for count in range(len(parts)))]
     found = [
-        (id, pattern or key)
-        for key, id, pattern in hinted(db, kind, keys, projects)
+        (id, pattern or key, cue)
+        for key, id, pattern, cue in hinted(db, kind, keys, projects)
         if (Glob(pattern, root).covers(path) if pattern else key == relative)
     ]
-    return list(dict.fromkeys(id for id, _ in sorted(found, key=lambda hint: -len(hint[1].replace("*", "")))))
+    best: dict[str, str] = {}
+    for id, _, cue in sorted(found, key=lambda hint: -len(hint[1].replace("*", ""))):
+        best.setdefault(id, cue)
+    return best
 
 
-def hinted(db: Connection, kind: str, keys: Sequence[str], projects: Collection[str]) -> list[tuple[str, str, str]]:
-    """The key, id and pattern of this project's and the user's hints, newest first."""
-    select = "SELECT key, id, pattern, project, origin FROM hints WHERE kind = ? "
-    select += "AND key IN (SELECT value FROM json_each(?)) ORDER BY row DESC"
+def hinted(db: Connection, kind: str, keys: Sequence[str], projects: Collection[str]) -> list[tuple[str, ...]]:
+    """The key, id, pattern and cue of this project's and the user's hints: cues first, then the newest."""
+    select = "SELECT key, id, pattern, cue, project, origin FROM hints WHERE kind = ? "
+    select += "AND key IN (SELECT value FROM json_each(?)) ORDER BY cue = '', row DESC"
     return [
-        (key, id, pattern)
-        for key, id, pattern, project, origin in db.execute(select, (kind, json.dumps(keys)))
+        (key, id, pattern, cue)
+        for key, id, pattern, cue, project, origin in db.execute(select, (kind, json.dumps(keys)))
         # A user's memory applies everywhere, but its anchors point into one repository.
         if (project in projects if project else not origin or any(k[:7] == origin[:7] for k in projects))
     ]
@@ -93,6 +98,12 @@ def hinted(db: Connection, kind: str, keys: Sequence[str], projects: Collection[
 def has_path_hints(db: Connection) -> bool:
     select = "SELECT 1 FROM hints WHERE kind IN (?, ?, ?)"
     return db.execute(select, (cues.PATH, ANCHOR, MENTION)).fetchone() is not None
+
+
+def phrases(db: Connection, rows: Collection[int]) -> list[tuple[int, str]]:
+    """The phrases among these rows' cues, those that are kept on this machine too."""
+    select = "SELECT row, pattern FROM hints WHERE row IN (SELECT value FROM json_each(?)) AND +kind = ?"
+    return db.execute(select, (json.dumps(list(rows)), cues.PHRASE)).fetchall()
 
 
 def size(db: Connection) -> int:
@@ -122,6 +133,12 @@ def memories_at(
 Hint = tuple[str, str, str, str]  # its kind, a key to find it by, its pattern, and an anchor's root commit
 
 
+def _hints(record: Record) -> dict[Hint, str]:
+    """Each with the cue that it comes from, if any. The text counts only in a memory that has no cues."""
+    uncued = [*_anchors(record), *(() if record.when else _mentions(record))]
+    return dict.fromkeys(uncued, "") | {hint: cue for cue in record.when for hint in _of_a_cue(cue)}
+
+
 def _anchors(record: Record) -> Iterator[Hint]:
     if record.kind == "edge" and record.type == "governs" and not record.supersedes:
         glob = record.links[1]
@@ -133,16 +150,15 @@ def _anchors(record: Record) -> Iterator[Hint]:
             yield ANCHOR, "/".join(names(match[1])), "", match[2] or ""
 
 
-def _cues(record: Record) -> Iterator[Hint]:
-    for kind, pattern in cues.patterns(record.when):
+def _of_a_cue(cue: str) -> Iterator[Hint]:
+    for kind, pattern in cues.patterns([cue]):
         if kind == cues.PATH:
             yield _path_hint(kind, pattern)
         elif kind == cues.COMMAND:
             yield from _command_hints(pattern)
-        elif kind == cues.ERROR:
-            yield kind, "", pattern, ""
         else:
-            yield from _named_in_phrase(pattern)
+            yield kind, "", pattern, ""
+            yield from _named_in_phrase(pattern) if kind == cues.PHRASE else ()
 
 
 def _named_in_phrase(phrase: str) -> Iterator[Hint]:
@@ -151,13 +167,13 @@ def _named_in_phrase(phrase: str) -> Iterator[Hint]:
 
     for path in mentions.paths(phrase):
         if not _is_broad(path.text):
-            yield _path_hint(MENTION, path.text)
+            yield _path_hint(cues.PATH, path.text)
     for command in (*mentions.quoted_commands(phrase), *mentions.plain_commands(phrase)):
         yield from _command_hints(command.text)
 
 
 def _mentions(record: Record) -> Iterator[Hint]:
-    """A turn of a conversation advises nobody. A command that is only named is found by its words instead."""
+    """A turn of a conversation advises nobody."""
     if record.kind not in ("memory", "line") or record.thread:
         return
     from holdtrue.index import mentions
@@ -165,22 +181,19 @@ def _mentions(record: Record) -> Iterator[Hint]:
     for path in mentions.paths(record.text):
         if path.stance == mentions.FORBIDDEN or not _is_broad(path.text):
             yield _path_hint(MENTION, path.text)
-    for command in mentions.quoted_commands(record.text):
-        if command.stance == mentions.FORBIDDEN:
-            yield from _command_hints(command.text)
+    for command in mentions.warned_commands(record.text):
+        yield from _command_hints(command)
+    for error in mentions.errors(record.text):
+        if words := " ".join(matching.error_pieces(error)).split():
+            yield QUOTE, max(words, key=len), error, ""
 
 
 def _path_hint(kind: str, pattern: str) -> Hint:
-    """People shorten paths from the left, so a relative one may start in any folder."""
-    if pattern.startswith(("/", "~")):
-        return kind, "", pattern, ""
-    literal = [name for name in names(pattern) if _is_literal(name)]
-    return kind, literal[-1] if literal else "", f"**/{pattern.removeprefix('./')}", ""
+    literal = [] if pattern.startswith(("/", "~")) else [name for name in names(pattern) if _is_literal(name)]
+    return kind, literal[-1] if literal else "", matching.glob_for(pattern), ""
 
 
 def _command_hints(pattern: str) -> Iterator[Hint]:
-    from holdtrue.guard.verdict import patterns_in
-
     for call in patterns_in(pattern)[:1]:
         yield cues.COMMAND, call.program if _is_literal(call.program) else "", pattern, ""
 

@@ -6,10 +6,10 @@ for each model, so a rebuild, a rename or a return to earlier words embeds nothi
 
 import json
 import sqlite3
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Sequence
 from pathlib import Path
 
-from holdtrue.index import entry, places
+from holdtrue.index import entry, places, reminders
 from holdtrue.model import cues
 from holdtrue.model.records import Record
 from holdtrue.model.text import digest
@@ -59,11 +59,11 @@ def since(db: sqlite3.Connection, row: int) -> list[tuple[int, int, int]]:
     return db.execute("SELECT row, place, key FROM passages WHERE row > ? ORDER BY row", (row,)).fetchall()
 
 
-def texts(db: sqlite3.Connection, rows: Iterable[int]) -> dict[int, str]:
+def texts(db: sqlite3.Connection, rows: Collection[int]) -> dict[int, str]:
     """The passages of these rows, by key."""
-    query = "SELECT data FROM records WHERE row IN (SELECT value FROM json_each(?))"
-    found = db.execute(query, (json.dumps(list(rows)),))
-    return {key(passage): passage for (data,) in found for passage in passages(entry.decode(data))}
+    found = db.execute("SELECT data FROM records WHERE row IN (SELECT value FROM json_each(?))", (json.dumps([*rows]),))
+    of_files = (passage for (data,) in found for passage in passages(entry.decode(data)))
+    return {key(passage): passage for passage in (*of_files, *(phrase for _, phrase in reminders.phrases(db, rows)))}
 
 
 class Cache:

@@ -5,7 +5,7 @@ from contextlib import ExitStack
 from dataclasses import field
 from pathlib import Path
 
-from holdtrue.index import conversations
+from holdtrue.index import conversations, past_work
 from holdtrue.learning import keeping, ledger, offering, past
 from holdtrue.learning.ledger import Ledger
 from holdtrue.learning.mining.conversation import mine
@@ -95,6 +95,7 @@ def forget_conversations(session: Session, *, dry_run: bool = False) -> Forgotte
     if not dry_run:
         for path in (conversations.path_in(session.home), ledger.path_in(session.home)):
             caches.drop(path)
+        past_work.erase(session.home)
     return Forgotten(count, dry_run or None)
 
 

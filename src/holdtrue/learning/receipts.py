@@ -8,6 +8,7 @@ from typing import Any
 
 from holdtrue.guard import usage
 from holdtrue.learning import delivery, transcripts
+from holdtrue.learning.value import Value, value
 from holdtrue.model import dates
 from holdtrue.model.errors import HoldtrueError
 from holdtrue.model.frozen import frozen
@@ -78,6 +79,7 @@ class Sitting(Result):
 @frozen(kw_only=True)
 class Receipt(Result):
     sessions: tuple[Sitting, ...] = field(metadata=ALWAYS)  # newest first
+    summary: Value | None = None
     memory: str = ""
     has_more: bool = False
     note: str = ""
@@ -104,6 +106,7 @@ def receipt(
     note = "" if groups else "No agent has received it." if id else "No agent has received anything yet."
     return Receipt(
         sessions=tuple(map(reader.sitting, shown)),
+        summary=None if id else value(session),
         memory=id,
         has_more=len(shown) < len(groups),
         note="HOLDTRUE_USAGE is off, so nothing new is recorded." if switched_off("USAGE") else note,

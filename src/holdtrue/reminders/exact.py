@@ -1,66 +1,63 @@
-"""Memories that name the very thing at hand: by a cue, an anchor, a path, or a command that they forbid."""
+"""Memories that name the very thing at hand: by a cue or an anchor, or by quoting the command, path or error."""
 
 from __future__ import annotations
 
-import re
-
+from holdtrue.guard import matching, output
 from holdtrue.guard.globs import within
-from holdtrue.guard.output import plain_words
-from holdtrue.guard.verdict import Action, patterns_in
+from holdtrue.guard.verdict import Action
 from holdtrue.index import reminders
 from holdtrue.model import cues
-from holdtrue.reminders.moment import COMMAND, EDIT, FAILURE, FILE, Moment
+from holdtrue.reminders.moment import COMMAND, EDIT, FAILURE, FILE, Match, Moment, trigger_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Collection, Iterator
     from sqlite3 import Connection
 
-_PATH_HINTS = {FILE: (reminders.ANCHOR,), EDIT: (cues.PATH, reminders.ANCHOR, reminders.MENTION)}
-_REASONS = {
-    cues.PATH: "its `path:` cue covers the file",
+_WITHOUT_A_CUE = {
     reminders.ANCHOR: "it is anchored to the file, or governs it",
     reminders.MENTION: "it names the file, or a folder or pattern that covers it",
 }
-# In an error's wording, these differ from one run to the next. An exit status or a signal's number does not.
-_VARYING = r"(?i)\.\.\.|…|\*|<\w+>|\b(?<!code )(?<!status )(?<!exit )(?<!signal )(?<!errno )\d{1,2}\b"
-_FIRST_UNSPACED = "\u2e80"  # from here on come Chinese, Japanese and Korean, whose words run into each other
 
 
-def matches(db: Connection, moment: Moment, projects: Collection[str]) -> dict[str, str]:
-    """Why each one matches, by id, the most particular first. An id may be that of a `governs` edge."""
-    find = {COMMAND: _by_command, FAILURE: _by_error, EDIT: _by_path, FILE: _by_path}.get(moment.kind)
-    found: dict[str, str] = {}
-    for id, reason in find(db, moment, projects) if find else ():
-        found.setdefault(id, reason)
-    return found
+def matches(db: Connection, moment: Moment, projects: Collection[str]) -> list[Match]:
+    """One for each memory, the most particular first. An id may be that of a `governs` edge."""
+    find = {COMMAND: _by_command, FAILURE: _by_error, EDIT: _by_path, FILE: _by_path}[moment.kind]
+    found: dict[str, Match] = {}
+    for match in find(db, moment, projects):
+        found.setdefault(match.id, match)
+    return list(found.values())
 
 
-def _by_path(db: Connection, moment: Moment, projects: Collection[str]) -> Iterator[tuple[str, str]]:
-    for kind in _PATH_HINTS[moment.kind]:
-        for path in moment.paths:
-            if within(path, moment.folder):
-                yield from ((id, _REASONS[kind]) for id in reminders.about(db, kind, moment.folder, path, projects))
+def _by_cue(id: str, cue: str) -> Match:
+    return Match(id, trigger_of(cue), f"it has the cue `{cue}`")
 
 
-def _by_command(db: Connection, moment: Moment, projects: Collection[str]) -> Iterator[tuple[str, str]]:
+def _by_path(db: Connection, moment: Moment, projects: Collection[str]) -> Iterator[Match]:
+    """A read brings only what is anchored to the file. It still counts for a `path:` cue that covers the file."""
+    for path in (path for path in moment.paths if within(path, moment.folder)):
+        cued = reminders.about(db, cues.PATH, moment.folder, path, projects)
+        if moment.kind == EDIT:
+            yield from (_by_cue(id, cue) for id, cue in cued.items())
+        for kind in _WITHOUT_A_CUE if moment.kind == EDIT else [reminders.ANCHOR]:
+            for id in reminders.about(db, kind, moment.folder, path, projects):
+                yield _by_cue(id, cued[id]) if id in cued else Match(id, FILE, _WITHOUT_A_CUE[kind])
+
+
+def _by_command(db: Connection, moment: Moment, projects: Collection[str]) -> Iterator[Match]:
     calls = Action(moment.folder, moment.command).calls
-    for _, id, pattern in reminders.hinted(db, cues.COMMAND, ["", *(call.program for call in calls)], projects):
-        if all(any(call.matches(wanted) for call in calls) for wanted in patterns_in(pattern)):
-            yield id, f"its cue or its warning names `{pattern}`"
+    for _, id, pattern, cue in reminders.hinted(db, cues.COMMAND, ["", *(call.program for call in calls)], projects):
+        if matching.runs(calls, pattern):
+            yield _by_cue(id, cue) if cue else Match(id, COMMAND, f"it warns of `{pattern}`")
 
 
-def _by_error(db: Connection, moment: Moment, projects: Collection[str]) -> Iterator[tuple[str, str]]:
-    hints = reminders.hinted(db, cues.ERROR, [""], projects)
-    output = plain_words(moment.text) if hints else ""
-    for _, id, pattern in hints:
-        pieces = [words for piece in re.split(_VARYING, pattern) if (words := plain_words(piece)).strip()]
-        if pieces and all(_has(output, piece) for piece in pieces):
-            yield id, f"the output has its cue, {pattern!r}"
-
-
-def _has(output: str, words: str) -> bool:
-    """Both are plain words. The last one may be in the plural in the output."""
-    if max(words) >= _FIRST_UNSPACED:
-        return words.strip() in output
-    return words in output or f"{words.rstrip()}s " in output
+def _by_error(db: Connection, moment: Moment, projects: Collection[str]) -> Iterator[Match]:
+    """A cue may stand anywhere in the output. What a memory only quotes must be in the lines that tell the cause."""
+    cued = reminders.hinted(db, cues.ERROR, [""], projects)
+    printed = output.plain_words(moment.text) if cued else ""
+    yield from (_by_cue(id, cue) for _, id, pattern, cue in cued if matching.reports(printed, pattern))
+    if moment.status_known or output.looks_failed(moment.text):
+        telling = output.plain_words("\n".join(output.telling_lines(moment.text)))
+        for _, id, pattern, _ in reminders.hinted(db, reminders.QUOTE, telling.split(), projects):
+            if matching.reports(telling, pattern):
+                yield Match(id, FAILURE, f"it quotes `{pattern}`")

@@ -8,7 +8,7 @@ from holdtrue.model import limits
 from holdtrue.model.checkout import starting_folder
 from holdtrue.model.errors import HoldtrueError, one_of
 from holdtrue.recall.why import Why
-from holdtrue.reminders import exact, likely, remind, subject
+from holdtrue.reminders import likely, remind, subject
 from holdtrue.reminders.moment import COMMAND, EDIT, FAILURE, FILE, KINDS, PROMPT, Moment
 from holdtrue.semantic import tiers
 from holdtrue.session import Folder, Session, operation
@@ -46,10 +46,9 @@ def _explained(session: Session, moment: Moment, entry: Entry) -> Why:
     about = subject.of(moment)
     found = likely.candidates(db, moment.kind, about, projects, space) if about else []
     candidate = next((each for each in found if each.id == id), None)
-    grounds = exact.matches(db, moment, projects).get(id) or _grounds(moment, candidate, is_weighed=about is not None)
-    if any(governor.record.id == id for governor in remind.governors(session, remind.eligible(session), moment)):
-        grounds = "it governs the file"
-    obstacle = _ineligibility(session, entry) or remind.obstacle(session, entry)
+    match = next((match for match, other in remind.bearing_on(session, moment, space) if other.record.id == id), None)
+    grounds = match.reason if match else _grounds(moment, candidate, is_weighed=about is not None)
+    obstacle = _ineligibility(session, entry) or remind.obstacle(session, entry, match.trigger if match else "")
     if id in shown:
         reason = f"It is shown: {grounds}."
     elif len(shown) == remind.MOST_MEMORIES and not obstacle:

@@ -1,8 +1,9 @@
-"""The ids that match a moment. A hook runs this on every tool call, so each part is loaded only when it is needed."""
+"""The memories that match a moment. A hook runs this on every tool call, so it loads no more than it needs."""
 
 from __future__ import annotations
 
-from holdtrue.reminders import exact, subject
+from holdtrue.reminders import exact
+from holdtrue.reminders.moment import PROMPT
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -10,14 +11,18 @@ if TYPE_CHECKING:
     from sqlite3 import Connection
 
     from holdtrue.inference.space import Space
-    from holdtrue.reminders.moment import Moment
+    from holdtrue.reminders.moment import Match, Moment
 
 
-def matching_ids(db: Connection, moment: Moment, projects: Collection[str], space: Space | None = None) -> list[str]:
-    """Exact matches, then likely ones."""
-    ids = list(exact.matches(db, moment, projects))
-    if about := subject.of(moment):
-        from holdtrue.reminders.likely import candidates
+def matches(db: Connection, moment: Moment, projects: Collection[str], space: Space | None = None) -> list[Match]:
+    """The best first."""
+    if moment.kind != PROMPT:
+        return exact.matches(db, moment, projects)
+    from holdtrue.reminders import likely, subject
+    from holdtrue.reminders.moment import Match
 
-        ids += [each.id for each in candidates(db, moment.kind, about, projects, space) if each.shown]
-    return list(dict.fromkeys(ids))
+    return [
+        Match(c.id, PROMPT, "it fits")
+        for c in likely.candidates(db, PROMPT, subject.of(moment), projects, space)
+        if c.shown
+    ]

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from holdtrue.guard.usage import checksum
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
@@ -29,3 +31,17 @@ class Moment:
         self.paths = paths
         self.folder = folder  # where the command runs, or the checkout that holds the paths
         self.status_known = status_known  # or else only the output can show that the command failed
+
+
+class Match:
+    """A memory that bears on a moment. Verdicts count for its `trigger`: a cue, or else the kind of moment."""
+
+    def __init__(self, id: str, trigger: str, reason: str) -> None:
+        self.id = id
+        self.trigger = trigger
+        self.reason = reason
+
+
+def trigger_of(cue: str) -> str:
+    """A cue's name in the usage ledger, which holds no text."""
+    return f"cue-{checksum([cue]):x}"

@@ -15,8 +15,9 @@ from holdtrue.model.records import Record
 from holdtrue.model.text import inert, one_line, shorten
 from holdtrue.recall.cautions import cautions
 from holdtrue.reminders.constraints import is_constraint
-from holdtrue.reminders.matching import matching_ids
-from holdtrue.reminders.moment import COMMAND, EDIT, FAILURE, FILE, PROMPT, Moment
+from holdtrue.reminders.matching import matches
+from holdtrue.reminders.moment import COMMAND, EDIT, FAILURE, FILE, PROMPT, Match, Moment
+from holdtrue.reminders.verdicts import is_silenced
 from holdtrue.session import Session, operation
 
 if TYPE_CHECKING:
@@ -42,6 +43,7 @@ class Reminder:
     text: str = ""
     ids: tuple[str, ...] = ()
     moments: tuple[str, ...] = ()
+    triggers: tuple[str, ...] = ()  # one for each id
 
 
 @operation
@@ -57,36 +59,40 @@ def remind(
 
     What the agent has `already_read`, in the brief or in an instruction file, is left out at a prompt only.
     """
-    chosen: dict[str, tuple[str, Entry]] = {}
+    chosen: dict[str, tuple[str, Match, Entry]] = {}
     for moment in moments:
-        for entry in bearing_on(session, moment, space):
+        for match, entry in bearing_on(session, moment, space):
             is_known = entry.record.id in shown or (moment.kind == PROMPT and already_read(entry.record))
-            if not is_known and not obstacle(session, entry):
-                chosen.setdefault(entry.record.id, (moment.kind, entry))
+            if not is_known and not obstacle(session, entry, match.trigger):
+                chosen.setdefault(entry.record.id, (moment.kind, match, entry))
             if len(chosen) == MOST_MEMORIES:
                 return _worded(session, list(chosen.values()))
     return _worded(session, list(chosen.values())) if chosen else Reminder()
 
 
-def bearing_on(session: Session, moment: Moment, space: Space | None) -> Iterator[Entry]:
-    """The eligible memories that match a moment, as their files are now: exact matches, then likely ones."""
-    if not (ids := matching_ids(session.catalog.db, moment, projects_of(session), space)):
+def bearing_on(session: Session, moment: Moment, space: Space | None) -> Iterator[tuple[Match, Entry]]:
+    """The eligible memories that match a moment, the best first, as their files are now."""
+    if not (found := matches(session.catalog.db, moment, projects_of(session), space)):
         return
-    view = eligible(session)
-    if moment.paths:
-        yield from governors(session, view, moment)
-    yield from filter(None, (session.find(id, view) for id in ids))
+    view, by_id = eligible(session), {match.id: match for match in found}
+    for entry in _governors(session, view, moment) if moment.paths else ():
+        yield by_id.pop(entry.record.id, Match(entry.record.id, FILE, "it governs the file")), entry
+    yield from ((match, current) for id, match in by_id.items() if (current := session.find(id, view)))
 
 
-def obstacle(session: Session, entry: Entry) -> str:
+def obstacle(session: Session, entry: Entry, trigger: str) -> str:
     """Why a memory is not shown even where it matches, or ""."""
     record, wanted = entry.record, session.settings["reminders"]
     if cues.is_muted(record.when):
         return "its cue is `never`"
+    if not session.settings["active"]:
+        return "the setting `active` is false"
     if wanted == "off":
         return "the setting `reminders` is off"
     if wanted == "constraints" and not is_constraint(record.text, record.enforce):
         return "the setting `reminders` is `constraints`, and it neither forbids nor demands anything"
+    if is_silenced(session.journal, record, trigger):
+        return "there it was noise more often than it helped"
     return ""
 
 
@@ -98,16 +104,16 @@ def projects_of(session: Session) -> Sequence[str]:
     return session.project.visible_keys if session.project else ()
 
 
-def governors(session: Session, view: View, moment: Moment) -> Iterator[Entry]:
+def _governors(session: Session, view: View, moment: Moment) -> Iterator[Entry]:
     paths = [path for path in moment.paths if within(path, moment.folder)]
     for entry, glob in governing(session.catalog, view):
         if any(map(Glob(glob, moment.folder).covers, paths)) and (current := session.find(entry.record.id, view)):
             yield current
 
 
-def _worded(session: Session, chosen: list[tuple[str, Entry]]) -> Reminder:
-    kinds = tuple(dict.fromkeys(kind for kind, _ in chosen))
-    entries = [entry for _, entry in chosen]
+def _worded(session: Session, chosen: list[tuple[str, Match, Entry]]) -> Reminder:
+    kinds = tuple(dict.fromkeys(kind for kind, _, _ in chosen))
+    entries = [entry for _, _, entry in chosen]
     noted = cautions(session, eligible(session), entries)
     labels = {e.record.id: f" [{e.record.id}]" + (f" ({c})" if (c := noted.get(e.record.id)) else "") for e in entries}
     frame = [OPENING, _HEADINGS[kinds[0]], CLOSING]
@@ -117,7 +123,8 @@ def _worded(session: Session, chosen: list[tuple[str, Entry]]) -> Reminder:
         text = shorten(_text(record), room // (len(entries) - number))  # what a short one leaves, a long one gets
         lines[record.id] = f"- {text}{labels[record.id]}"
         room -= len(text)
-    return Reminder(inert("\n".join([*frame[:2], *map(lines.__getitem__, labels), CLOSING])), tuple(labels), kinds)
+    whole = inert("\n".join([*frame[:2], *map(lines.__getitem__, labels), CLOSING]))
+    return Reminder(whole, tuple(labels), kinds, tuple(match.trigger for _, match, _ in chosen))
 
 
 def _text(record: Record) -> str:

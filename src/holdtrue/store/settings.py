@@ -16,10 +16,13 @@ from holdtrue.model.text import digest
 from holdtrue.store import files
 from holdtrue.store.edits import Edits
 from holdtrue.store.journal import Changes, Journal
+from holdtrue.store.projects import Project
 from holdtrue.store.shelves import Shelf, never
 from holdtrue.store.trees import Tree
 
 FILE = "config.toml"
+PROJECTS = "projects"  # the home's table of what the user set for single projects, by their labels
+FOR_THIS_PROJECT = ", for this project"  # after the path, in the origin of such a setting
 APPROVAL_ID = "settings"
 _IN_FORCE: Shelf[str] = Shelf("settings_in_force", erase_if=never)  # each project's settings as last approved
 # The digest of the settings that wait for approval, so that git is asked once.
@@ -85,6 +88,11 @@ class Setting:
 
 
 SETTINGS = {
+    "active": Setting(
+        True,
+        "With `false`, hooks give no brief or reminder, and no conversation is captured or read. Rules still hold.",
+        repository_may=lambda value: not value,
+    ),
     "reminders": Setting(
         "all",
         "What hooks show unasked: `all` memories, only `constraints` (what forbids or demands something), or `off`.",
@@ -132,28 +140,35 @@ class Settings:
         return self.values.get(key, SETTINGS[key].default)
 
     @classmethod
-    def load(cls, journal: Journal, home: Tree, project: Tree | None) -> "Settings":
-        settings = cls()
-        for tree in filter(None, (home, project)):
+    def load(cls, journal: Journal, home: Tree, shared: Tree | None, project: Project | None = None) -> "Settings":
+        """The home's, then those that the project shares, then what the user set for that project alone."""
+        settings, here = cls(), dict[str, object]()
+        for tree in filter(None, (home, shared)):
             path = os.path.join(tree.root, FILE)
             try:
                 content = read_file(tree)
                 if tree.shared and (waiting := _waiting(journal, tree, content)):
                     settings.waiting, content = waiting, waiting.approved
-                if content:
-                    settings._take(tree, parse(content))
+                for key, raw in parse(content).items() if content else ():
+                    table, _, rest = key.partition(".")
+                    label, _, name = rest.partition(".")
+                    if tree.shared or table != PROJECTS:
+                        settings._take(tree, key, raw)
+                    elif project and project.sees(label):
+                        here[name] = raw
             except UnreadableError as error:
                 settings.problems.append(Problem(path, error.line, error.cause, error.remedy))
+        for key, raw in here.items():
+            settings._take(home, key, raw, FOR_THIS_PROJECT)
         return settings
 
-    def _take(self, tree: Tree, pairs: Mapping[str, object]) -> None:
+    def _take(self, tree: Tree, key: str, raw: object, reach: str = "") -> None:
         path = os.path.join(tree.root, FILE)
-        for key, raw in pairs.items():
-            try:
-                self.values[key] = checked(key, raw, in_repository=tree.shared)
-                self.origins[key] = path
-            except HoldtrueError as error:
-                self.problems.append(Problem(path, 1, f"{error.cause} It is ignored.", error.next_step))
+        try:
+            self.values[key] = checked(key, raw, in_repository=tree.shared)
+            self.origins[key] = path + reach
+        except HoldtrueError as error:
+            self.problems.append(Problem(path, 1, f"{error.cause} It is ignored.", error.next_step))
 
 
 def known(key: str) -> Setting:
@@ -240,7 +255,7 @@ def parse(content: str) -> Mapping[str, object]:
 
 def _flatten(table: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, object]]:
     for key, value in table.items():
-        name = prefix + key.lower().replace("-", "_")
+        name = prefix + (key if prefix == f"{PROJECTS}." else key.lower().replace("-", "_"))
         if isinstance(value, dict):
             yield from _flatten(value, f"{name}.")
         else:

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from holdtrue.clients.compiling.copies import compiled_copies
 from holdtrue.importing import undo
-from holdtrue.index import graph, note_ids, trust
+from holdtrue.index import graph, note_ids, past_work, trust
 from holdtrue.index.entry import Entry
 from holdtrue.learning import capture, handoff_note, keeping
 from holdtrue.lines.opened import ACCESS_SHELF, OpenLines
@@ -16,10 +16,11 @@ from holdtrue.model.frozen import frozen
 from holdtrue.model.records import Record
 from holdtrue.model.result import Result
 from holdtrue.model.text import as_list
+from holdtrue.reminders import verdicts
 from holdtrue.semantic import tiers
 from holdtrue.session import Session, operation
 from holdtrue.sharing.sync import PURGED_ELSEWHERE
-from holdtrue.store import database, git, imported, proposals, purge_list, rulebook, withheld, written
+from holdtrue.store import database, git, imported, local_cues, proposals, purge_list, rulebook, withheld, written
 from holdtrue.store.frontmatter import Document
 from holdtrue.store.kinds.lines import handle_of
 from holdtrue.store.plan import Plan
@@ -42,6 +43,8 @@ SHELVES = (
     imported.SHELF,
     undo.SHELF,
     handoff_note.SHELF,
+    local_cues.SHELF,
+    verdicts.SHELF,
 )
 _TEAMMATES = "the history that Holdtrue keeps on teammates' machines, until each of them purges it too"
 
@@ -205,6 +208,7 @@ def _scrub(session: Session) -> None:
         session.refresh()
         tiers.erase_unused(session)
         keeping.erase_purged(session)
+        past_work.erase(session.home)  # a command may hold any part of the text
         shutil.rmtree(session.home / "cache" / "checks", ignore_errors=True)  # it has the names that were checked
 
 

@@ -3,6 +3,7 @@
 from dataclasses import replace
 from typing import Unpack
 
+from holdtrue.index import past_work
 from holdtrue.model import injection
 from holdtrue.model.records import id_from
 from holdtrue.model.result import compact
@@ -33,6 +34,9 @@ def remember(
     session = session.at(project)
     with session.writing(dry_run=dry_run) as plan:
         reply = plan_request(session, plan, request)
+    if reply.ok and request.when and session.project:
+        when = request.redacted(plan.redactor(plan.home)).when
+        reply = replace(reply, cues_tried=past_work.try_cues(session.home, session.project.id, when))
     if dry_run:
         return replace(reply, dry_run=True)
     return replace(reply, swept=sweep_if_due(session)) if reply.action == "created" else reply

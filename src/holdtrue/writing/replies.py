@@ -1,5 +1,6 @@
 """What `remember` answers."""
 
+from holdtrue.index.past_work import Trial
 from holdtrue.model.frozen import frozen
 from holdtrue.model.result import Candidate, Result
 
@@ -35,6 +36,7 @@ class Remembered(Result):
     possible_contradictions: tuple[Contradiction, ...] = ()
     similar: tuple[Candidate, ...] = ()
     swept: tuple[str, ...] = ()  # archived by `auto.sweep` after this write
+    cues_tried: tuple[Trial, ...] = ()  # on the project's recent conversations
     suggested_rule: str = ""  # one that `enforce` would take
     warning: str = ""
     next_step: str = ""

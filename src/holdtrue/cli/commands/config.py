@@ -10,6 +10,7 @@ def command() -> None:
 
     \b
     holdtrue config set writes auto
+    holdtrue config set active false --here
     """
 
 
@@ -25,11 +26,12 @@ def get(key: str | None) -> None:
 @click.argument("key")
 @click.argument("value")
 @click.option("--shared", is_flag=True, help="Write it to the project's settings, for everyone who approves them.")
+@click.option("--here", is_flag=True, help="Only for you, and only in this project.")
 @console.dry_run
 @console.common
-def set_(key: str, value: str, shared: bool, dry_run: bool) -> None:
+def set_(key: str, value: str, shared: bool, here: bool, dry_run: bool) -> None:
     """Change a setting."""
-    console.report(config_set(console.session(), key, value, shared=shared, dry_run=dry_run), render)
+    console.report(config_set(console.session(), key, value, shared=shared, here=here, dry_run=dry_run), render)
 
 
 def render(result: Configuration) -> None:

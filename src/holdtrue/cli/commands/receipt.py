@@ -2,6 +2,8 @@ import click
 
 from holdtrue.cli import console
 from holdtrue.learning.receipts import UNKNOWN, Injection, Receipt, Sitting, receipt
+from holdtrue.learning.value import Value
+from holdtrue.model.text import counted
 
 _COLOURS = {"whole": "green", "truncated": "yellow", "missing": "red", "unverified": "dim"}
 _VERDICTS = {"pause": "paused", "ask": "asked", "deny": "blocked"}
@@ -29,6 +31,22 @@ def render(result: Receipt) -> None:
         console.say("There are earlier sessions: raise --sessions.")
     if result.note:
         console.say(result.note)
+    if result.summary and result.summary.tokens:
+        _render_summary(result.summary)
+
+
+def _render_summary(value: Value) -> None:
+    console.say((f"In the last {value.days} days", "bold"))
+    console.say(f"  {counted(value.reminders, 'reminder')}: {value.helped} helped, {value.noise} noise")
+    console.say(
+        f"  {value.tokens:,} tokens given to agents: {value.reminder_tokens:,} in reminders, "
+        f"{value.brief_tokens:,} in briefs, {value.recall_tokens:,} in recalls"
+    )
+    for label, memories in (("helped", value.most_helpful), ("noise", value.noisiest)):
+        for memory in memories:
+            console.say(f"  {label:6} {memory.count:>3} x ", (memory.id, "cyan"), f" {memory.title}")
+    if value.reminders and not (value.helped or value.noise):
+        console.say(("  Say which were which: `holdtrue review helped ID`, or `holdtrue review noise ID`.", "dim"))
 
 
 def _render_sitting(sitting: Sitting) -> None:

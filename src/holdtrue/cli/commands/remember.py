@@ -48,6 +48,8 @@ def render(result: Remembered) -> None:
         console.say(("  may contradict: ", "yellow"), f"{doubt.name}  {doubt.title} ({doubt.probability:.2f})")
     for candidate in result.similar:
         console.say(("  similar: ", "dim"), f"{candidate.id}  {one_line(candidate.text)}")
+    for trial in result.cues_tried:
+        console.say((f"  {trial.cue} ", "yellow" if trial.too_wide else "dim"), str(trial))
     details = {
         "replaced: ": result.replaced,
         "supersedes: ": ", ".join(result.supersedes),

@@ -6,6 +6,7 @@ from holdtrue.cli import console, review_views, review_walk, several
 from holdtrue.cli.commands import consolidate, forget, receipt
 from holdtrue.inbox import review
 from holdtrue.learning import preview
+from holdtrue.reminders import verdicts
 from holdtrue.session import Session
 from holdtrue.upkeep import audit, explain, mend
 from holdtrue.upkeep.consolidate import apply_suggestion, dismiss_suggestion, names_suggestion
@@ -151,6 +152,28 @@ def restore(ids: tuple[str, ...]) -> None:
         lambda id: lifecycle.restore(session, id),
         lambda r: console.say(f"Restored {r.id}. {r.next_step}".strip() if r.restored else f"{r.id} is not archived."),
     )
+
+
+@command.command()
+@several.ids
+@console.common
+def helped(ids: tuple[str, ...]) -> None:
+    """Say that a reminder helped."""
+    session = console.session()
+    several.report(ids, lambda id: verdicts.helped(session, id), _say_judged)
+
+
+@command.command()
+@several.ids
+@console.common
+def noise(ids: tuple[str, ...]) -> None:
+    """Say that a reminder was noise. What is noise more often than not stops coming there."""
+    session = console.session()
+    several.report(ids, lambda id: verdicts.noise(session, id), _say_judged)
+
+
+def _say_judged(result: verdicts.Judged) -> None:
+    console.say(f"{result.id} {result}. {result.note}".strip())
 
 
 for _name, _module in {"forget": forget, "consolidate": consolidate, "receipt": receipt}.items():

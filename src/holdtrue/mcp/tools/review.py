@@ -10,7 +10,7 @@ from holdtrue.session import Session, explained, operation
 
 ANNOTATIONS = ToolAnnotations(read_only_hint=False, destructive_hint=True, open_world_hint=False)
 _DECLINED = "The user did not approve it, and it still waits. Don't ask again unless they bring it up."
-_FOR_EACH_ID = ("explain", "archive", "restore", "forget", "confirm")
+_FOR_EACH_ID = ("explain", "archive", "restore", "forget", "confirm", "helped", "noise")
 _NEED_AN_ID = ("approve", "reject", *_FOR_EACH_ID)
 # The arguments of the actions that change something, besides `project`. The server refuses the others.
 ARGUMENTS = {
@@ -34,9 +34,10 @@ def review(
     are the user's alone) | explain (origin, lineage, checks, use) | profile (what is known of the user) | audit
     (health) | log | forget, archive (out of recall; replaced_by merges) | restore | confirm (the user says that a stale
     memory is still true) | consolidate (a read-only plan; get one approval per item) | receipt (what reached
-    agents)."""
+    agents) | helped, noise (a verdict on a reminder; noise stops coming there)."""
     from holdtrue.inbox import review
     from holdtrue.learning import receipts
+    from holdtrue.reminders import verdicts
     from holdtrue.upkeep import audit, consolidate, explain, mend
     from holdtrue.writing import forget
 
@@ -57,6 +58,8 @@ def review(
         "confirm": lambda ids: mend.confirm(session, ids),
         "consolidate": lambda _: consolidate.consolidate(session, limit=most),
         "receipt": lambda ids: receipts.receipt(session, sessions=most, memory=ids),
+        "helped": lambda ids: verdicts.helped(session, ids),
+        "noise": lambda ids: verdicts.noise(session, ids),
     }
     action = one_of("action", action, tuple(actions))
     if action in _NEED_AN_ID and not as_list(named):
