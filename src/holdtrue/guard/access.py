@@ -5,10 +5,12 @@ from __future__ import annotations
 import os
 import re
 
-from holdtrue.guard import exclusions, patches, programs
+from holdtrue.guard import exclusions, git_files, patches, programs
 from holdtrue.guard.call import Call
 from holdtrue.guard.globs import Glob, alternatives, has_wildcard
 from holdtrue.guard.script import calls, fed, inline_code, resolve
+from holdtrue.model.checkout import locate
+from holdtrue.model.home import home_path
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -46,9 +48,12 @@ _CHANGES_TABLES = r"(?i)\b(?:insert|update|delete|replace|drop|create|alter)\b"
 
 
 class Access:
-    """A read or a write of an absolute path. A `deep` one reaches what is below it too, within the name filters."""
+    """A read or a write of an absolute path. A `deep` one reaches what is below it too, within the name filters.
 
-    __slots__ = ("deep", "kind", "only", "path", "program", "skip")
+    One with a `listing` reaches only the files below it that git lists.
+    """
+
+    __slots__ = ("deep", "kind", "listing", "only", "path", "program", "skip")
 
     def __init__(self, kind: str, path: str, deep: bool = False, only: Iterable[str] = (), skip: Iterable[str] = ()):
         self.kind = kind
@@ -57,10 +62,11 @@ class Access:
         self.only = tuple(only)
         self.skip = tuple(skip)
         self.program = ""
+        self.listing: git_files.Listing = ()
 
     def at(self, path: str, program: str) -> Access:
         moved = Access(self.kind, path, self.deep, self.only, self.skip)
-        moved.program = program
+        moved.program, moved.listing = program, self.listing
         return moved
 
     def resolved(self) -> list[Access]:
@@ -71,17 +77,25 @@ class Access:
         return [self.at(path, self.program) for path in paths]
 
     def reaches(self, glob: Glob) -> bool:
+        if self.listing:
+            return bool(self._first_met(glob))
         if glob.covers(self.path):
             return True
         if self.deep and self.kind == WRITE and not self.only and glob.starts_below(self.path):
             return True
-        return self.deep and bool(glob.first_below(self.path, self.only, self.skip))
+        return self.deep and bool(self._first_met(glob))
 
     def way_round(self, glob: Glob) -> str:
         """How a read of a whole folder can leave out the file that it would meet, or "" if it names the file."""
         if self.kind != READ or glob.covers(self.path):
             return ""
-        return exclusions.advice(self.program, self.path, glob.first_below(self.path, self.only, self.skip))
+        return exclusions.advice(self.program, self.path, self._first_met(glob))
+
+    def _first_met(self, glob: Glob) -> str:
+        if not self.listing:
+            return glob.first_below(self.path, self.only, self.skip)
+        paths = git_files.listed(self.path, self.listing) if glob.may_match_below(self.path) else []
+        return next((path for path in paths if glob.covers(path) or glob.first_below(path)), "")
 
 
 def accesses(call: Call) -> list[Access]:
@@ -107,6 +121,22 @@ def expand(word: str, folder: str) -> Iterator[str]:
 
             pattern = resolve(alternative, escape(folder))
             yield from (match for match in islice(iglob(pattern), _MOST_MATCHES) if match != path)
+
+
+def search(start: str, globs: Iterable[str], types: Iterable[str] = (), *, hidden: bool = True) -> list[Access]:
+    """The reads of a search below a path, filtered as ripgrep is. Ignore files can be off, and don't count."""
+    patterns = [pattern for glob in globs for pattern in alternatives(glob)]
+    skip = [pattern[1:] for pattern in patterns if pattern.startswith("!")]
+    # A type's endings are the searcher's to know, but they start as its name does: yaml has .yml.
+    wanted = [pattern for pattern in patterns if not pattern.startswith("!")] or [f"*.{name[:1]}*" for name in types]
+    if not wanted or not os.path.isdir(start):
+        return [Access(READ, start, True, skip=skip if hidden else [*skip, ".*"])]
+    found = []
+    for pattern in wanted:
+        *folders, name = pattern.split("/")
+        fixed = next((at for at, folder in enumerate(folders) if has_wildcard(folder)), len(folders))
+        found.append(Access(READ, os.path.join(start, *folders[:fixed]), True, [name], skip))
+    return found
 
 
 def _each(kind: str, words: Iterable[str], deep: bool = False) -> list[Access]:
@@ -173,6 +203,19 @@ def _search(call: Call) -> list[Access]:
     return [Access(READ, path, deep, only, skip) for path in paths] + _each(READ, call.given("--file"))
 
 
+def _ripgrep(call: Call) -> list[Access]:
+    if "--files" in call.flags:  # it lists names
+        return []
+    is_fed = call.command.feeder or call.command.text or any("<" in operator for operator, _ in call.command.redirects)
+    paths = _after_pattern(call, "--regexp", "--file") or ([] if is_fed else ["."])
+    unrestricted = sum(word.count("u") for word in call.words if word[:1] == "-" and word[1:].isalpha())
+    hidden = unrestricted >= (2 if call.program == "rg" else 1) or bool(call.flags & {"--hidden", "--unrestricted"})
+    globs, types = call.given("--glob"), call.given("--type")
+    starts = (start for path in paths for start in expand(path, call.folder))
+    found = [access for start in starts for access in search(start, globs, types, hidden=hidden)]
+    return found + _each(READ, call.given("--file"))
+
+
 def _stream_editor(call: Call) -> list[Access]:
     files = _after_pattern(call, "--expression", "--file", "-f")
     if call.program == "sed" and call.operands[:1] == [""]:  # `sed -i '' SCRIPT`, as on macOS
@@ -207,7 +250,24 @@ def _git(call: Call) -> list[Access]:
     if subcommand == "stash" and "--" in call.words:
         return _each(WRITE, call.words[call.words.index("--") + 1 :], deep=True)
     if subcommand == "grep":
-        return _each(READ, paths if "-e" in call.flags else paths[1:])
+        named, everything = paths if "-e" in call.flags else paths[1:], call.flags & {"--no-index", "--untracked"}
+        below = [Access(READ, path, True) if everything else _listed(READ, path) for path in named or ["."]]
+        return _each(READ, named) + below
+    if listings := git_files.discarded_by(call):
+        checkout = None if subcommand == "clean" else locate(call.folder, home_path())
+        return [_listed(WRITE, checkout.root if checkout else ".", listing) for listing in listings] + _restored(call)
+    return _restored(call)
+
+
+def _listed(kind: str, folder: str, listing: git_files.Listing = git_files.TRACKED) -> Access:
+    access = Access(kind, folder)
+    access.listing = listing
+    return access
+
+
+def _restored(call: Call) -> list[Access]:
+    """The paths that a git command is told to put back or remove."""
+    subcommand, *paths = call.operands or [""]
     if subcommand == "checkout" and "--" not in call.words:  # what is not on disk is a branch
         paths = [path for path in paths if "." in path or os.path.exists(resolve(path, call.folder))]
     index_only = call.flags & {"--staged", "--dry-run"} and "--worktree" not in call.flags
@@ -293,11 +353,12 @@ def _dd(call: Call) -> list[Access]:
 
 _SPECIAL: dict[str, Callable[[Call], list[Access]]] = {
     **dict.fromkeys(["cp", "mv", "ln", "install", "rsync", "scp"], _copy),
-    **dict.fromkeys(["grep", "rg", "ag"], _search),
+    **dict.fromkeys(["rg", "ag"], _ripgrep),
     **dict.fromkeys(["sed", "awk", "jq", "yq"], _stream_editor),
     **dict.fromkeys(programs.INTERPRETERS, _interpreter),
     **dict.fromkeys(["patch", "apply_patch"], _patch),
     **dict.fromkeys(["tar", "zip", "unzip"], _archiver),
+    "grep": _search,
     "git": _git,
     "find": _find,
     "xargs": _xargs,

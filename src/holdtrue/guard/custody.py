@@ -18,10 +18,10 @@ if TYPE_CHECKING:
 # Commands that are the user's whatever they are given. `serve` prints a token that acts as the user.
 _USERS_OWN = (
     *("review approve", "rules release", "config set", "purge", "set-visibility", "disconnect", "serve"),
-    *("trust", "learn", "compile", "workspace", "review confirm", "rules preview"),
+    *("trust", "learn", "compile", "workspace", "review confirm", "rules preview", "setup"),
 )
 # Options that make any command the user's.
-_USERS_OPTIONS = ("--same-as", "--undo", "--workspace")
+_USERS_OPTIONS = ("--same-as", "--undo", "--workspace", "--include-private-memories")
 _TRUST = "HOLDTRUE_TRUST"
 _SHORTEST_PREFIX = 4  # of an id, as in model/limits.py, which the hook does not load
 # Commands that change the memory that they name.
@@ -40,9 +40,11 @@ def acting_as_user(call: Call, book: dict[str, Any]) -> str:
         return ""
     if call.action == "holdtrue compile" and "--check" in call.flags:  # it writes nothing
         return ""
-    if call.action == "holdtrue stale" and "--yes" in call.flags and book and len(call.operands) == 1:
-        return "rewrite memories that may carry rules"
-    if call.action == "holdtrue ingest" and set(call.given("--visibility")) - {"private"}:
+    if call.action == "holdtrue stale" and "--fix" in call.flags and not call.operands[1:]:  # a FILE is the agent's too
+        return "rewrite memories"
+    if call.action in ("holdtrue sync", "holdtrue team-sync") and call.operands[1:]:
+        return "choose where memories are sent"
+    if call.action in ("holdtrue ingest", "holdtrue import") and set(call.given("--visibility")) - {"private"}:
         return "copy a file into a shared tree"
     if option := next((option for option in _USERS_OPTIONS if option in call.flags), ""):
         return f"run `{call.action} {option}`"

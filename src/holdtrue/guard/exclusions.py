@@ -35,5 +35,7 @@ def advice(program: str, folder: str, met: str) -> str:
     from shlex import quote
 
     option = "--exclude-dir=" if program == "grep" and os.path.isdir(met) else _LEAVES_OUT.get(program)
-    how = f"with `{option}{quote(os.path.basename(met))}`" if option else "by naming narrower paths"
+    name = os.path.basename(met)
+    how = f"with `{option}{quote(name)}`" if option else "by naming narrower paths or a pattern of file names"
+    how = f"with `-g {quote('!' + name)}`" if program == "rg" else how
     return f"This would also read {os.path.relpath(met, folder)}. Leave that out {how}."

@@ -40,13 +40,16 @@ class Glob:
         above = _literal(folder)
         return any(form[: len(above)] == above and form[len(above) :][:1] != ["**"] for form in self.forms)
 
+    def may_match_below(self, folder: str) -> bool:
+        return any(_reached(form, names(folder)) for form in self.forms)
+
     def first_below(self, folder: str, only: tuple[str, ...] = (), skip: tuple[str, ...] = ()) -> str:
         """The path of something that is in the folder now and matches, among what the filters let through."""
         folders, budget = [folder], _MOST_ENTRIES
         for current in folders:
             if budget < 0:
                 break
-            if not any(_reached(form, names(current)) for form in self.forms):
+            if not self.may_match_below(current):
                 continue
             entries = [entry for entry in _entries(current) if not any(_left_out(entry, folder, one) for one in skip)]
             budget -= len(entries)

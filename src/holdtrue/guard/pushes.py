@@ -1,4 +1,4 @@
-"""What a `git push` leaves unsaid: the remote and the branch that git would fill in. Git is not run."""
+"""What a `git push` leaves unsaid: the remote and the branch that git would fill in."""
 
 from __future__ import annotations
 
@@ -19,7 +19,8 @@ def spelt_out(push: Call, before: list[Call], checkout: Checkout, pattern: Call)
     remote, *refs = push.operands[1:] or [""]
     choices = (f"branch.{branch}.pushremote", "remote.pushdefault", f"branch.{branch}.remote")
     remote = remote or next((settings[name] for name in choices if name in settings), "origin")
-    if push.flags & _EVERY_BRANCH:
+    is_unknown = not branch and all(map(_CURRENT_BRANCH.fullmatch, refs))
+    if push.flags & _EVERY_BRANCH or is_unknown:
         refs = pattern.operands[1:]
     elif not refs and "--tags" not in push.flags:
         follows_upstream = settings.get("push.default") in ("upstream", "tracking")

@@ -38,7 +38,7 @@ def read_book(home: str) -> dict[str, Any]:
     try:
         with open(path, "rb") as file:
             book = dict(json.loads(file.read()))
-        if all(isinstance(entry["rules"], list) for entry in book.values()):
+        if all(isinstance(entry["rules"], list) and entry.keys() >= {"title", "project"} for entry in book.values()):
             return book
     except (FileNotFoundError, NotADirectoryError):
         return {}

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import re
 
-from holdtrue.guard import programs, shell
+from holdtrue.guard import powershell, programs, shell
 from holdtrue.guard.call import Call
 
 TYPE_CHECKING = False
@@ -60,6 +60,7 @@ class _Walk:
         self.allowance = _MOST_REREAD
 
     def script(self, script: str, folder: str) -> list[Call]:
+        script = powershell.as_bash(script) if powershell.has_cmdlet(script) else script
         found: list[Call] = []
         trails: dict[tuple[int, ...], list[str]] = {(): [folder]}  # the folders that each subshell has been in
         for command in shell.read(script, self.variables):
@@ -107,6 +108,9 @@ def _script(call: Call) -> str:
     """The script that a call hands to a shell, if any."""
     if call.program in programs.SCRIPT_WRAPPERS:
         return " ".join(_after_options(call.words[1:], *programs.SCRIPT_WRAPPERS[call.program]))
+    if call.program in ("pwsh", "powershell"):
+        start = next((at + 1 for at, word in enumerate(call.words) if word.lower() in ("-c", "-command")), None)
+        return powershell.as_bash(" ".join(call.words[start:])) if start else ""
     if call.program in programs.TAKE_A_SCRIPT or call.words[:2] == ["env", "-S"]:
         for at, word in enumerate(call.words):
             if word in ("-S", "--command") or (word[:1] == "-" and word[1:].isalpha() and "c" in word):

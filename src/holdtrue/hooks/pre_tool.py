@@ -8,7 +8,7 @@ from __future__ import annotations
 import os
 
 from holdtrue.guard.rules import BOOK, read_book
-from holdtrue.guard.verdict import Objection, judge
+from holdtrue.guard.verdict import Action, Objection, judge
 from holdtrue.hooks import reminding
 from holdtrue.hooks.tools import action_of
 from holdtrue.model.errors import StoreError
@@ -36,7 +36,7 @@ _CANNOT_ASK = (
 def answer(event: Event) -> Reply | None:
     if not (action := action_of(event)):
         return None
-    objections = judge(action, _book(event), event.places)
+    objections = _objections(event, action)
     if objections and objections[0].verdict != "pause":
         return _refusal(event, objections)
     if pauses := [objection for objection in objections if _is_first_pause(event, objection)][:_MOST_SHOWN]:
@@ -45,17 +45,31 @@ def answer(event: Event) -> Reply | None:
     return reminding.reply(event, "pre-tool", reminding.before(event, action))
 
 
-def _book(event: Event) -> dict[str, Any]:
-    if os.environ.get("HOLDTRUE_TRUST") and not os.path.exists(state_path(event.home, BOOK)):
-        with event.open() as session:  # in CI this may be the first call, with the trusted rules not yet read
-            session.refresh()
+def _objections(event: Event, action: Action) -> list[Objection]:
+    """Rules that can't be read or applied don't let a call through."""
     try:
-        return read_book(event.home)
-    except StoreError as error:  # what only the user may do is guarded all the same
+        return judge(action, _book(event), event.places)
+    except Exception as error:
+        if os.environ.get("HOLDTRUE_DEBUG"):
+            raise
         from holdtrue.guard import failures
 
         failures.record(event.home, f"{event.agent} pre-tool", error)
-        return {}
+        return [Objection("ask", "The rules could not be checked. `holdtrue status` says why.")]
+
+
+def _book(event: Event) -> dict[str, Any]:
+    """Opening the store puts a missing or damaged book back. In CI it also reads the trusted branch's rules."""
+    try:
+        book, is_written = read_book(event.home), os.path.exists(state_path(event.home, BOOK))
+        is_unused = not os.path.isdir(os.path.join(event.home, "history"))
+        if book or (not os.environ.get("HOLDTRUE_TRUST") and (is_written or is_unused)):
+            return book
+    except StoreError:
+        pass
+    with event.open() as session:
+        session.refresh()
+    return read_book(event.home)
 
 
 def _is_first_pause(event: Event, objection: Objection) -> bool:

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from holdtrue.guard import access, patches
+import re
+
+from holdtrue.guard import access, patches, powershell
 from holdtrue.guard.access import Access
 from holdtrue.guard.script import resolve
 from holdtrue.guard.verdict import Action
@@ -18,7 +20,7 @@ if TYPE_CHECKING:
 # The arguments in which the clients' tools name the folder that a command runs in, a file, or files by pattern.
 _FOLDER_KEYS = ("dir_path", "directory", "workdir", "working_directory")
 _PATH_KEYS = ("file_path", "notebook_path", "absolute_path", "target_file", "path", "dir_path")
-_PATTERN_KEYS = ("include", "paths", "glob")
+_PATTERN_KEYS = ("include", "include_pattern", "paths", "glob")
 
 
 def action_of(event: Event) -> Action | None:
@@ -29,14 +31,25 @@ def action_of(event: Event) -> Action | None:
         return None
     if kind == SHELL:
         folder = resolve(next(iter(_texts(arguments, _FOLDER_KEYS)), "."), folder)
-        return Action(folder, _command(arguments))
+        is_powershell = event.text("tool_name") == "PowerShell"
+        return Action(folder, powershell.as_bash(_command(arguments)) if is_powershell else _command(arguments))
     named = patches.paths(_command(arguments)) if kind == PATCH else _texts(arguments, _PATH_KEYS)
     paths = [resolve(name, folder) for name in named]
     if kind == READ:
-        start = paths[0] if paths else folder
-        paths += [path for pattern in _texts(arguments, _PATTERN_KEYS) for path in access.expand(pattern, start)]
-    how = access.READ if kind == READ else access.WRITE
-    return Action(folder, touched=[Access(how, path, deep=kind == DELETE) for path in paths])
+        return Action(folder, touched=_reads(arguments, paths, folder))
+    return Action(folder, touched=[Access(access.WRITE, path, deep=kind == DELETE) for path in paths])
+
+
+def _reads(arguments: dict[str, Any], paths: list[str], folder: str) -> list[Access]:
+    """A tool that is given a folder, or no path, searches all that its filters let through."""
+    patterns = _texts(arguments, _PATTERN_KEYS)
+    globs = [
+        glob for pattern in patterns for glob in (pattern.split() if "{" in pattern else re.split("[ ,]", pattern))
+    ]
+    starts = paths or [folder]
+    named = [path for pattern in patterns for path in access.expand(pattern, starts[0])]
+    searched = [read for start in starts for read in access.search(start, globs, _texts(arguments, ("type",)))]
+    return searched + [Access(access.READ, path, deep=True) for path in named]
 
 
 def _command(arguments: dict[str, Any]) -> str:

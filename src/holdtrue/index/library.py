@@ -20,7 +20,7 @@ from holdtrue.index.parts import PARTS
 from holdtrue.model.errors import StoreError
 from holdtrue.model.home import FORMAT
 from holdtrue.model.result import Problem
-from holdtrue.store import database, files, transaction
+from holdtrue.store import database, files, rulebook, transaction
 from holdtrue.store.journal import Intent, Journal
 from holdtrue.store.kinds import READERS, lines, reader_for
 from holdtrue.store.lock import PATIENCE_SECONDS, BusyError, Lock
@@ -81,11 +81,13 @@ class Library:
         if self._watch and not whole:
             for number, tree in numbered.items():
                 found[number].paths.update(survey.changed(db, number, tree, self._watcher(number, tree).take()))
-        if not any(found.values()) and not self.journal.has_intents():
+        rules_are_sound = self.read_only or not rulebook.needs_mending(self.home.root, self.journal)
+        if not any(found.values()) and not self.journal.has_intents() and rules_are_sound:
             return
         with suppress(BusyError), self._locked(_READER_PATIENCE):
             if not self.read_only:
                 transaction.recover(self.journal, lambda intents: self._reindex(trees, intents))
+                rulebook.mend(self.home.root, self.journal)
             for number, findings in found.items():
                 survey.report_misnamed(db, number, findings)
                 self._indexer(numbered[number]).update(findings.paths, findings.folders)
@@ -112,6 +114,7 @@ class Library:
         """Carry out a plan. The caller holds the lock, and refreshed under it."""
         trees = list(plan.trees.values())
         if plan.changes:
+            rulebook.copy_to_journal(self.home.root, plan.changes)
             transaction.commit(self.journal, plan.changes)
         if intents := list(plan.changes.intents.values()):
             # The write is durable now. If the disk refuses the rest, the next refresh finishes it.

@@ -1,4 +1,4 @@
-"""Find the repository around a folder, and the project it is known as, without running git."""
+"""Find the repository around a folder, and the project it is known as, mostly without running git."""
 
 from __future__ import annotations
 
@@ -31,8 +31,10 @@ class Checkout:
         return f"{os.stat(self.common).st_ino}:{born or self.common}"
 
     def branch(self) -> str:
-        """The branch that is checked out, or the commit if there is none."""
-        return _first_line(os.path.join(_git_folder(self.root), "HEAD")).removeprefix("ref: refs/heads/")
+        """The branch that is checked out, or the commit if there is none, or "" if that can't be told."""
+        head = _first_line(os.path.join(_git_folder(self.root), "HEAD")).removeprefix("ref: refs/heads/")
+        is_in_a_reftable = head == ".invalid"
+        return ask_git(self.root, "branch", "--show-current").strip() if is_in_a_reftable else head
 
     def mark(self) -> str:
         """For a folder without git, what stays the same when it is renamed: a file that `init` writes once."""
@@ -42,13 +44,24 @@ class Checkout:
 
     def stamp(self, unborn: bool) -> str:
         """Changes when git may have something new to say: another remote, a move, a first commit."""
-        watched = ("config", "shallow", *(("refs/heads", "logs/HEAD") if unborn else ()))
+        watched = ("config", "shallow", *(("refs/heads", "logs/HEAD", "reftable") if unborn else ()))
         times = [modified_at(os.path.join(self.common, name)) for name in watched if self.common]
         return f"{self.common}:{times}"
 
     def is_as_noted(self, seen: dict[str, Any]) -> bool:
         """Whether what the registry has on this checkout still holds."""
         return "mark" in seen and seen["stamp"] == self.stamp(seen["unborn"]) and seen["mark"] == self.mark()
+
+
+def ask_git(folder: str, *arguments: str) -> str:
+    """What git prints, or "" if it fails. This is for hooks; the rest of Holdtrue has `store.git`."""
+    import subprocess  # few tool calls need it
+
+    command = ("git", "--no-optional-locks", "-c", "core.fsmonitor=false", "-C", folder, *arguments)
+    try:
+        return os.fsdecode(subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, timeout=3).stdout)
+    except (OSError, ValueError):
+        return ""
 
 
 def modified_at(path: str) -> int:

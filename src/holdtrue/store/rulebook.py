@@ -1,7 +1,7 @@
 """The rules in force on this machine: what the user approved, whatever the files say since.
 
 A broken, edited or deleted file therefore switches nothing off. The book is one small JSON file,
-with an `entry` for each record's id, which the tool-call hook reads directly.
+with an `entry` for each record's id, which the tool-call hook reads directly. The journal has a copy.
 """
 
 import json
@@ -9,13 +9,17 @@ from pathlib import Path
 from typing import Any
 
 from holdtrue.guard.rules import BOOK, projects_of, read_book
-from holdtrue.model.errors import HoldtrueError
+from holdtrue.model.errors import HoldtrueError, StoreError
 from holdtrue.model.records import Record
 from holdtrue.model.text import one_line, shorten
+from holdtrue.store import files
+from holdtrue.store.journal import Changes, Journal
 from holdtrue.store.projects import Project, project_key
+from holdtrue.store.shelves import Shelf, never
 
 PATH = f"state/{BOOK}"
 _REASON_CHARS = 300
+COPY: Shelf[dict[str, Any]] = Shelf("rulebook", erase_if=never)  # a purge changes the book, and so its copy
 
 
 def entry(record: Record) -> dict[str, Any]:
@@ -71,6 +75,33 @@ def _require_same_rules(held: dict[str, Any], record: Record) -> None:
 
 def load(home: Path) -> dict[str, Any]:
     return read_book(str(home))
+
+
+def copy_to_journal(home: Path, changes: Changes) -> None:
+    """Have a change to the book committed together with its copy."""
+    if intent := changes.intents.get((str(home), PATH)):
+        COPY.change(changes, PATH, json.loads(intent.data or b"{}"))
+
+
+def needs_mending(home: Path, journal: Journal) -> bool:
+    return _intact(home) is None or COPY.get(journal, PATH) is None
+
+
+def mend(home: Path, journal: Journal) -> None:
+    """Put a missing or damaged book back from its copy, or make the copy. The caller holds the lock."""
+    book, copy = _intact(home), COPY.get(journal, PATH)
+    if book is None and (copy is not None or not (home / PATH).exists()):
+        files.replace(home / PATH, dump(book := copy or {}))
+    if copy is None and book is not None:
+        COPY.change(changes := Changes(), PATH, book)
+        journal.commit(changes)
+
+
+def _intact(home: Path) -> dict[str, Any] | None:
+    try:
+        return load(home) if (home / PATH).exists() else None
+    except StoreError:
+        return None
 
 
 def dump(book: dict[str, Any]) -> bytes:

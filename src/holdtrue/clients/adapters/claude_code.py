@@ -5,7 +5,7 @@ from holdtrue.clients.client import SERVER_NAME, Client, Launch, folder_from
 from holdtrue.clients.entries import Hook, Obstacle, Server
 from holdtrue.clients.wiring import setting
 
-_SHELLS = "Bash|PowerShell"
+_SHELLS = "Bash|PowerShell|Monitor"
 _TOOLS = f"{_SHELLS}|Read|Grep|Edit|MultiEdit|Write|NotebookEdit"
 
 

@@ -6,7 +6,7 @@ from holdtrue.hooks.clients.base import READ, SHELL, WRITE, Client, existing, fi
 from holdtrue.hooks.payload import Payload
 
 _TOOLS = {
-    **dict.fromkeys(["Bash", "PowerShell"], SHELL),
+    **dict.fromkeys(["Bash", "PowerShell", "Monitor"], SHELL),
     **dict.fromkeys(["Read", "Grep"], READ),
     **dict.fromkeys(["Edit", "MultiEdit", "Write", "NotebookEdit"], WRITE),
 }
