@@ -17,7 +17,7 @@ from holdtrue.reminders import rules, verdicts
 from holdtrue.reminders.explain import why_reminded
 from holdtrue.semantic import tiers
 from holdtrue.session import Folder, Session
-from holdtrue.sharing import snapshot, sync, trust, visibility
+from holdtrue.sharing import snapshot, trust, visibility
 from holdtrue.upkeep import audit, backup, consolidate, devices, explain, mend, migrate, purge, status, validate
 from holdtrue.writing import add_line, forget, history, promote, remember, sweep
 
@@ -114,7 +114,7 @@ class Holdtrue(Session):
 
     # Sharing
     trust = trust.trust
-    team_sync = sync.team_sync
+    team_sync = devices.team_sync
     sync = devices.sync
     set_visibility = visibility.set_visibility
     snapshot = snapshot.snapshot

@@ -219,7 +219,8 @@ class Session:
 
         with self.locked():
             view = self.refresh()
-            plan = Plan(self.home_tree, self.actor, PrivateParts(self.catalog, self.journal, view))
+            privacy = PrivateParts(self.catalog, self.journal, view)
+            plan = Plan(self.home_tree, self.actor, privacy, by_member=bool(self.member))
             yield plan
             if self.before_commit:
                 self.before_commit(plan)

@@ -1,6 +1,6 @@
 """Moving a project's lines from the home to its new tree, when `init` is run."""
 
-from holdtrue.lines.opened import ACCESS_SHELF, folder_in_home
+from holdtrue.lines.opened import ACCESS_SHELF, folder_in
 from holdtrue.model.personal import is_personal
 from holdtrue.session import Session
 from holdtrue.store.kinds import lines as kind
@@ -12,7 +12,7 @@ from holdtrue.store.trees import Tree
 
 def move_from_home(session: Session, plan: Plan, tree: Tree) -> int:
     """Move the facts with their notes and access counts, and say how many there were. What is private stays."""
-    folder = folder_in_home(session)
+    folder = folder_in(session.home_tree, session.project)
     source = LineFile(plan, plan.home, folder + kind.FILE, folder + kind.SIDECAR)
     facts = [source.lines[position].strip() for position in source.facts()]
     private = [fact for fact in facts if is_personal(fact) or source.notes.get(handle_of(fact), {}).get("private")]

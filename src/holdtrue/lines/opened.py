@@ -15,6 +15,7 @@ from holdtrue.store.kinds import lines as kind
 from holdtrue.store.kinds.lines import handle_of
 from holdtrue.store.linefile import LineFile
 from holdtrue.store.plan import Plan
+from holdtrue.store.projects import Project
 from holdtrue.store.shelves import Shelf, keyed_by_its_id
 from holdtrue.store.trees import Tree
 from holdtrue.visibility import tree_for
@@ -59,7 +60,7 @@ class OpenLines(LineFile):
         if tree.project:
             super().__init__(plan, tree, *kind.paths_in(tree))
         else:
-            folder = folder_in_home(session)
+            folder = folder_in(tree, session.project)
             super().__init__(plan, tree, folder + kind.FILE, folder + kind.SIDECAR)
         self.session = session
         self.settings = session.settings
@@ -142,11 +143,12 @@ def opened(session: Session, place: Tree | str | None = None, *, dry_run: bool =
         file.close()
 
 
-def folder_in_home(session: Session) -> str:
-    if not (project := session.project):
+def folder_in(tree: Tree, project: Project | None) -> str:
+    """Where a tree that is not the project's own keeps the project's lines."""
+    if not project:
         return ""
     with suppress(FileNotFoundError):  # the label may have changed since, as at the first commit
-        for name in sorted(os.listdir(session.home / kind.FOLDER)):
+        for name in sorted(os.listdir(tree.root / kind.FOLDER)):
             if project.owns(name):
                 return f"{kind.FOLDER}/{name}/"
     return f"{kind.FOLDER}/{project.label}/"

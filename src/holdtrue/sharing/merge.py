@@ -42,7 +42,7 @@ class Conflict(Result):
 
 
 @frozen
-class _File:
+class Versions:
     """A file as both sides last agreed on it, and as each has it now. None is no file."""
 
     path: str
@@ -66,7 +66,7 @@ class Merge:
     purged_here: set[str] = field(default_factory=set)  # ids, whose purge the other side has not heard of
     purged_there: set[str] = field(default_factory=set)
 
-    def keep(self, file: _File, data: bytes | None) -> None:
+    def keep(self, file: Versions, data: bytes | None) -> None:
         """Give this version to whichever side lacks it."""
         if data != file.ours:
             self.incoming[file.path] = data
@@ -94,7 +94,7 @@ def compare(tree: Tree, repository: Remote, agreed: str, tip: str, *, restored: 
     paths = [p for p in paths if ours.get(p) != theirs.get(p) and p not in stuck and not p.startswith(under)]
     blobs = repository.read(side.get(path, "") for path in paths for side in (base, theirs))
     differing = [
-        _File(p, blobs.get(base.get(p, "")), _bytes(tree, p) if p in ours else None, blobs.get(theirs.get(p, "")))
+        Versions(p, blobs.get(base.get(p, "")), _bytes(tree, p) if p in ours else None, blobs.get(theirs.get(p, "")))
         for p in paths
     ]
     for file in differing:
@@ -127,17 +127,17 @@ def _is_of_lines(path: str) -> bool:
     return path in (lines.FILE, lines.SIDECAR) or path.startswith(f"{lines.FOLDER}/")
 
 
-def _as_restored(tree: Tree, differing: list[_File]) -> list[_File]:
+def _as_restored(tree: Tree, differing: list[Versions]) -> list[Versions]:
     """With no common past, a file that only we have counts as added here, and not as deleted there."""
     renamed = {_id_in(tree, file.path, file.theirs) for file in differing if file.ours is None} - {""}
 
-    def stays(file: _File) -> bool:
+    def stays(file: Versions) -> bool:
         return file.theirs is None and _id_in(tree, file.path, file.ours) not in renamed
 
     return [replace(file, base=None) if stays(file) else file for file in differing]
 
 
-def _merge_file(merge: Merge, tree: Tree, file: _File) -> None:
+def _merge_file(merge: Merge, tree: Tree, file: Versions) -> None:
     path = file.path
     if path == purge_list.FILE:
         merge.keep(file, purge_list.union(file.ours, file.theirs))
@@ -151,10 +151,10 @@ def _merge_file(merge: Merge, tree: Tree, file: _File) -> None:
     elif file.base in (file.ours, file.theirs):
         merge.keep(file, file.theirs if file.base == file.ours else file.ours)
     else:
-        _both_changed(merge, tree, file)
+        both_changed(merge, tree, file)
 
 
-def _merged_lines(merge: Merge, file: _File) -> bytes | None:
+def _merged_lines(merge: Merge, file: Versions) -> bytes | None:
     if file.base in (file.ours, file.theirs) and not (merge.restored or merge.purged_here or merge.purged_there):
         return file.theirs if file.base == file.ours else file.ours
     merger = line_merge.sidecar if file.path.endswith(lines.SIDECAR) else line_merge.facts
@@ -162,7 +162,7 @@ def _merged_lines(merge: Merge, file: _File) -> bytes | None:
     return merger(file.base or b"", ours, Side(file.theirs or b"", merge.purged_there))
 
 
-def _both_changed(merge: Merge, tree: Tree, file: _File) -> None:
+def both_changed(merge: Merge, tree: Tree, file: Versions) -> None:
     path, ours, theirs = file.path, file.ours, file.theirs
     if ours is None or theirs is None:
         merge.keep(file, theirs if ours is None else ours)

@@ -9,7 +9,8 @@ from holdtrue.model.home import FORMAT, PROJECT_FOLDER
 from holdtrue.model.text import digest, slug
 from holdtrue.session import Session
 from holdtrue.sharing.replica import Replica
-from holdtrue.store import git
+from holdtrue.store import git, project_keys
+from holdtrue.store.plan import Plan
 from holdtrue.store.trees import FORMAT_FILE, Tree, team_tree, team_trees
 
 MARK = ".holdtrue-tree"
@@ -83,3 +84,15 @@ def _bare(url: str) -> str:
 
 def _same(url: str, other: str) -> bool:
     return bool(url) and _bare(url) == _bare(other)
+
+
+def describe_projects(session: Session, plan: Plan, tree: Tree) -> None:
+    """Tell other machines how to recognise the projects that a tree's records are filed under."""
+    view = session.view().of("memory", "page", "line", "edge").only_in(tree)
+    labels = {entry.record.project for entry in session.catalog.all(view)} - {""}
+    data = plan.read(tree, project_keys.FILE) or b""
+    for project in session.projects.all():
+        if any(project.owns(label) for label in labels):
+            data = project_keys.with_keys(data, session.projects.own_keys(project))
+    if data:
+        plan.write(tree, project_keys.FILE, data)

@@ -20,16 +20,15 @@ from holdtrue.sharing.workspace_link import State, is_workspace
 from holdtrue.store import project_keys, purge_list
 from holdtrue.store.lock import Lock
 from holdtrue.store.plan import Plan
+from holdtrue.store.purge_list import PURGED_ELSEWHERE
 from holdtrue.store.secrets import Redactor
-from holdtrue.store.shelves import Shelf, keyed_by_its_id, never
+from holdtrue.store.shelves import Shelf, never
 from holdtrue.store.trees import FORMAT_FILE, Tree, team_trees
 
 TAKEN_IN: Shelf[str] = Shelf("sync_taken_in", erase_if=never)
 """By tree, the commit that its files stand on, until HEAD says so too. It is written with the files."""
 RESTORED: Shelf[bool] = Shelf("sync_restored", erase_if=never)
 """By tree: its files came from a backup, and have not been synced since."""
-PURGED_ELSEWHERE: Shelf[bool] = Shelf("sync_purged_elsewhere", erase_if=keyed_by_its_id)
-"""The ids that another device purged, until their history is erased here too."""
 
 _ATTEMPTS = 5  # a push loses only to another one that landed since our fetch
 
@@ -61,22 +60,10 @@ def sync_home(session: Session, remote: str | None = None, *, dry_run: bool = Fa
     return _sync_all(session, [session.home_tree], remotes.address(remote) if remote else "", dry_run)
 
 
-@operation
-def team_sync(
-    session: Session,
-    remote: str | None = None,
-    *,
-    name: str | None = None,
-    token_variable: str | None = None,
-    insecure: bool = False,
-    dry_run: bool = False,
+def sync_teams(
+    session: Session, remote: str | None, name: str | None, token_variable: str | None, *, insecure: bool, dry_run: bool
 ) -> Synced:
-    """Sync every team, the team of this name, or the one at `remote`, joining it if it is new.
-
-    `name` names a new team, or moves the team of that name to this remote. A remote is a git repository or a
-    workspace's URL, whose token is in `token_variable` (HOLDTRUE_TOKEN) and crosses plain HTTP only if `insecure`.
-    """
-    session.require_user("sync with a team")
+    """Sync the teams' files. upkeep/devices.py goes on to erase what a workspace purged."""
     teams = [tree for tree in team_trees(session.home) if (remote or name) in (None, "", tree.root.name)]
     if remote and not teams and (workspace_sync.joined_at(session, remote) or is_workspace(remote)):
         tree, state = workspace_sync.joining(session, remote, name, token_variable, insecure=insecure)
@@ -138,14 +125,7 @@ def _describe(session: Session, tree: Tree) -> None:
     with session.writing() as plan:
         if plan.read(tree, FORMAT_FILE) is None:
             plan.write(tree, FORMAT_FILE, b"%d\n" % FORMAT)
-        view = session.view().of("memory", "page", "line", "edge").only_in(tree)
-        labels = {entry.record.project for entry in session.catalog.all(view)} - {""}
-        data = plan.read(tree, project_keys.FILE) or b""
-        for project in session.projects.all():
-            if any(project.owns(label) for label in labels):
-                data = project_keys.with_keys(data, session.projects.own_keys(project))
-        if data:
-            plan.write(tree, project_keys.FILE, data)
+        remotes.describe_projects(session, plan, tree)
 
 
 @contextmanager
@@ -247,6 +227,8 @@ def _summary(session: Session, tally: Tally, dry_run: bool) -> Synced:
     held = quarantine.held(session.acting_as("hook"), session.refresh())
     waiting = sum(str(item.tree.root) in roots for item in held)
     next_step = "Decide what waits with `holdtrue review`." if (waiting or tally.conflicts) and not dry_run else ""
+    if tally.findings:
+        next_step = "Put the findings right, then sync again: until then, changes stay on this machine."
     return Synced(
         ready=not tally.findings,
         pulled=tally.pulled,
@@ -256,7 +238,7 @@ def _summary(session: Session, tally: Tally, dry_run: bool) -> Synced:
         skipped=tuple(tally.skipped),
         waiting=waiting,
         trees=tuple(tally.trees),
-        next_step="Nothing is pushed to a team until its findings are put right." if tally.findings else next_step,
+        next_step=" ".join(filter(None, (*tally.notes, next_step))),
         dry_run=dry_run or None,
         deleted=tuple(tally.deleted),
         deleted_remotely=tuple(tally.deleted_remotely),

@@ -24,3 +24,4 @@ class Tally:
     conflicts: list[Conflict] = field(default_factory=list)
     skipped: list[str] = field(default_factory=list)
     findings: list[Problem] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)  # what the user should know, or ask of somebody

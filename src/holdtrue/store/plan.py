@@ -40,7 +40,7 @@ class Saved:
 
 
 class Plan:
-    def __init__(self, home: Tree, actor: str, privacy: Privacy | None = None) -> None:
+    def __init__(self, home: Tree, actor: str, privacy: Privacy | None = None, *, by_member: bool = False) -> None:
         self.home = home
         self.actor = actor
         self.now = dates.now()
@@ -49,7 +49,7 @@ class Plan:
         self.approved: dict[Tree, set[str]] = {}  # files whose trust has to be judged again
         self.saved: dict[str, tuple[Tree, str]] = {}  # the tree and id of each record, by id and by folded title
         self._privacy = privacy
-        self._redactors = {False: Redactor(), True: Redactor(shared=True)}
+        self._redactors = {False: Redactor(), True: Redactor(shared=True, keeps_author=by_member)}
         self._found: dict[tuple[str, str], bytes | None] = {}
         self._rules: dict[str, Any] | None = None
 

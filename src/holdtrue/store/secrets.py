@@ -23,7 +23,9 @@ def _compiled(pattern: str) -> re.Pattern[str]:
 class Redactor:
     """Redacts any number of texts, and remembers the `kinds` that it removed."""
 
-    def __init__(self, *, shared: bool = False) -> None:
+    def __init__(self, *, shared: bool = False, keeps_author: bool = False) -> None:
+        """`keeps_author` is for a workspace, where the author is a member, whose name may be an email address."""
+        self._keeps_author = keeps_author
         self._shapes = (*CREDENTIALS, EMAIL) if shared else CREDENTIALS
         self._found: dict[str, None] = {}
 
@@ -59,7 +61,8 @@ class Redactor:
         for name in _FREE_TEXT:
             value = getattr(record, name)
             is_new = not already_stored or value != getattr(already_stored, name)
-            if value and is_new and (redacted := self.value(value)) != value:
+            is_spared = self._keeps_author and name == "author"
+            if value and is_new and not is_spared and (redacted := self.value(value)) != value:
                 clean[name] = redacted
         if len(clean.get("title", "")) > limits.TITLE_CHARS:  # a placeholder can be longer than its secret
             clean["title"] = shorten(clean["title"], limits.TITLE_CHARS)
@@ -67,7 +70,8 @@ class Redactor:
 
     def _replace(self, shape: Shape, text: str) -> str:
         def placeholder(match: re.Match[str]) -> str:
-            if not shape.confirm(match):
+            is_author = shape is EMAIL and match.string.endswith("\nauthor: ", 0, match.start())
+            if not shape.confirm(match) or (is_author and self._keeps_author):
                 return match[0]
             self._found[shape.kind] = None
             start, end = match.span(match.lastindex or 0)

@@ -19,11 +19,11 @@ from holdtrue.model.text import as_list
 from holdtrue.reminders import verdicts
 from holdtrue.semantic import tiers
 from holdtrue.session import Session, operation
-from holdtrue.sharing.sync import PURGED_ELSEWHERE
 from holdtrue.store import database, git, imported, local_cues, proposals, purge_list, rulebook, withheld, written
 from holdtrue.store.frontmatter import Document
 from holdtrue.store.kinds.lines import handle_of
 from holdtrue.store.plan import Plan
+from holdtrue.store.purge_list import PURGED_ELSEWHERE
 from holdtrue.store.shelves import Purging
 from holdtrue.store.trees import Tree
 from holdtrue.writing import replacements

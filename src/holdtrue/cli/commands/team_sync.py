@@ -4,7 +4,7 @@ import click
 
 from holdtrue.cli import console
 from holdtrue.cli.commands.sync import render
-from holdtrue.sharing.sync import team_sync
+from holdtrue.upkeep.devices import team_sync
 
 
 @click.command()
