@@ -208,14 +208,26 @@ def test_any_block_is_found_again_and_replaced_with_no_other_byte_changed(mark, 
         assert block.parts(block.spliced(text + "\n" + after, second)) == (head, second, tail + "\n" + after)
 
 
-def test_purge_names_the_files_that_the_text_was_compiled_into(store, share, agents, repo):
-    cents, steps = share(CENTS, type="fact"), share("Tag the commit, then push the tag.", type="procedure")
+@pytest.mark.parametrize("how", ["purge", "make private"])
+def test_a_memory_that_is_purged_or_made_private_leaves_what_was_compiled(store, share, agents, repo, how):
+    cents, steps = share(CENTS, type="fact", title="Money"), share("Tag the commit, then push it.", type="procedure")
+    share(FRIDAYS, type="preference")
     store.compile(skills=True)
-    later = share(FRIDAYS, type="preference")
+    agents.write_bytes(agents.read_bytes().replace(b"\n", b"\r\n"))
+    store.remember("Amounts are integers.\n\nNever floats.", id=cents)
+    for id in (cents, steps):
+        store.purge(id) if how == "purge" else store.set_visibility(id, "private")
+    assert (CENTS in agents.read_text(), FRIDAYS in agents.read_text()) == (False, True)
+    assert list(repo.glob(".agents/skills/*")) == []
+    assert store.compile(check=True).up_to_date
 
-    def compiled_into(id):
-        return [place.partition(",")[0] for place in store.purge(id).may_remain_in if "holdtrue compile" in place]
 
-    assert compiled_into(cents) == [str(agents)]
-    assert compiled_into(steps) == [str(file) for file in repo.glob(".agents/skills/*/SKILL.md")] != []
-    assert compiled_into(later) == []
+def test_a_revision_of_an_imported_memory_is_compiled(store, share, agents, repo):
+    agents.write_text("# Guide\n\n## Billing\n\n- Never round a price.\n- Always send invoices on Fridays.\n")
+    store.import_path(agents)
+    assert store.compile().memories == ()
+    id = store.recall("invoices").to_json()["memory"]["items"][0]["id"]
+    store.remember("Billing: Always send invoices on Mondays.", id=id)
+    assert (store.compile().memories, "on Mondays" in agents.read_text()) == ((id,), True)
+    with Holdtrue(repo.parent / "fresh-home") as in_ci:
+        assert in_ci.compile(check=True).up_to_date

@@ -61,7 +61,7 @@ def repacked(path, members, extra=None):
 def test_a_backup_restores_to_an_equal_store_here_and_in_a_new_home(filled, person, state, texts):
     before, path = state(filled), filled.backup().path
     assert Path(path).stat().st_mode & 0o077 == 0
-    filled.purge("Cap")
+    filled.require("Cap").file.unlink()
     filled.remember("Added since", enforce=["ask read: .env"])
     assert filled.restore_backup(path, dry_run=True).deleted == 1
     assert "Added since" in texts(filled)
@@ -140,7 +140,7 @@ def test_unfinished_writes_in_an_archives_journal_are_not_carried_out(filled, tm
 
 def test_a_killed_restore_is_finished_by_the_next_command(filled, state):
     before, path = state(filled), filled.backup().path
-    filled.purge("Cap")
+    filled.require("Cap").file.unlink()
     filled.remember("Added since")
     script = "import os, holdtrue, holdtrue.store.transaction as t; t._apply = lambda *_: os._exit(9); "
     assert (
@@ -177,3 +177,25 @@ def test_migrate_backs_up_first_and_leaves_a_newer_format_untouched(store, repo)
     with pytest.raises(HoldtrueError, match="format 2"):
         store.migrate()
     assert marker.read_text() == "2\n"
+
+
+def test_a_purge_reaches_the_homes_backups_and_outlasts_a_restore_from_elsewhere(repo, filled, texts, tmp_path):
+    filled.init()
+    (filled.home / "memories/by hand.md").write_text("The zanzibar gate is open\n")
+    doomed = [
+        filled.remember("The zanzibar code is 12", title="Zanzibar", enforce="deny read: a", visibility="private").id,
+        filled.remember("Ship to zanzibar by boat").id,
+        filled.remember("Ask zanzibar about visas", learned=True).id,
+        filled.lines_add("The zanzibar office is shut").handle,
+        filled.require("by hand").record.id,
+    ]
+    inside, outside = filled.backup().path, filled.backup(tmp_path).path
+    for id in doomed:
+        filled.purge(id)
+    left = texts(filled)
+    assert [name for name, data in unpacked(inside).items() if b"zanzibar" in (name.encode() + data).lower()] == []
+    for path in (inside, outside):
+        filled.require("Cap").file.unlink()
+        filled.restore_backup(path)
+        assert (texts(filled), filled.inbox().count, filled.lines_list().total) == (left, 1, 1)
+        assert (len(rulebook.load(filled.home)), filled.journal.revisions(doomed[0])) == (1, [])

@@ -45,11 +45,10 @@ def test_a_purge_says_that_teammates_keep_their_history(person, bare):
     assert any("teammates" in place for place in store.purge(id).may_remain_in)
 
 
-@pytest.mark.parametrize("how", ["purge", "delete the file"])
-def test_a_restored_memory_stays_and_reaches_the_other_device(devices, texts, how):
+def test_a_restored_memory_stays_and_reaches_the_other_device(devices, texts):
     a, b, id = devices
     backup = a.backup().path
-    a.purge(id) if how == "purge" else a.require(id).file.unlink()
+    a.require(id).file.unlink()
     assert len(a.sync().deleted_remotely) == 1
     b.sync()
     a.restore_backup(backup)
@@ -61,7 +60,7 @@ def test_a_restored_memory_stays_and_reaches_the_other_device(devices, texts, ho
 
 def test_an_old_backup_on_a_new_device_does_not_undo_a_purge(devices, person, tmp_path, texts):
     a, _, id = devices
-    backup = a.backup().path
+    backup = a.backup(tmp_path).path
     a.purge(id)
     a.sync()
     new = person("new")

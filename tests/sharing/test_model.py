@@ -109,7 +109,9 @@ class Play:
         if device.backups:
             path, now, base = device.backups.pop()
             device.store.restore_backup(path)
-            device.now, device.base = Copy(now.items, now.purges | device.now.purges), base
+            purged_since = {name for name, _ in device.now.purges - now.purges}
+            items = {name: value for name, value in now.items.items() if name not in purged_since}
+            device.now, device.base = Copy(items, now.purges | device.now.purges), base
             device.restored = True
 
     def sync(self, device):

@@ -2,12 +2,18 @@
 
 import re
 
+from holdtrue.model.text import inert
+
 BEGIN = "<!-- holdtrue:begin -->"
 END = "<!-- holdtrue:end -->"
+USUAL_FILES = ("AGENTS.md", "CLAUDE.md", "GEMINI.md")
+SKILL_MARK = "<!-- `holdtrue compile --skills` writes this file from memory "
 
 # A marker counts on a line of its own, but not inside a block of code, where it is only an example.
 _MARKER = re.compile(r"[ \t\ufeff]*<!--\s*holdtrue:(begin|end)\b[^>]*-->\s*")
 _FENCE = re.compile(r" {0,3}(`{3,}(?!.*`)|~{3,})(.*)", re.S)
+# Outside code, a comment would hide what follows it, and Claude Code and Gemini CLI read the file that `@path` names.
+_ACTIVE = re.compile(r"(?P<code>```(?s:.*?)```|`[^`\n]+`)|(?P<comment><!--)|(?<![^\s(*_])@[\w.~/-]*[./][\w.~/-]*\w")
 
 
 class BrokenBlockError(ValueError):
@@ -16,6 +22,16 @@ class BrokenBlockError(ValueError):
     def __init__(self, cause: str, line: int) -> None:
         super().__init__(cause)
         self.line = line
+
+
+def as_text(words: str) -> str:
+    """A memory's words, with nothing left in them that would act on the file or on its reader's terminal."""
+    disarmed = _ACTIVE.sub(lambda m: m[0] if m["code"] else "&lt;!--" if m["comment"] else f"`{m[0]}`", inert(words))
+    return re.sub(r"<!--(?=\s*holdtrue:)", "&lt;!--", disarmed)
+
+
+def lines_of(text: str) -> list[str]:
+    return re.findall(r"[^\r\n]*(?:\r\n|\n|\r)|[^\r\n]+", text)
 
 
 def block_lines(lines: list[str]) -> range | None:

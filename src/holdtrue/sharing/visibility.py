@@ -4,13 +4,14 @@ import posixpath
 from dataclasses import replace
 
 from holdtrue.graph.edges import private_names
+from holdtrue.index import trust
 from holdtrue.index.entry import Entry
 from holdtrue.model.errors import HoldtrueError, one_of
 from holdtrue.model.frozen import frozen
 from holdtrue.model.records import VISIBILITIES
 from holdtrue.model.result import Result
 from holdtrue.session import Folder, Session, operation
-from holdtrue.store import files, markdown
+from holdtrue.store import compiled_copies, files, markdown
 from holdtrue.store.frontmatter import Document, Value
 from holdtrue.store.plan import Plan, Saved
 from holdtrue.store.trees import Tree
@@ -64,6 +65,10 @@ def set_visibility(
             raise HoldtrueError("outdated", f"{record.id} changed after the preview.", "Preview it again.")
         _require_movable(session, entry, tree)
         saved = _move(plan, entry, tree)
+        if entry.tree.project and not dry_run:
+            texts = {record.text, *(Document.parse(past.content).body for past in session.journal.revisions(record.id))}
+            for checkout in trust.checkouts(session.catalog, entry.tree):
+                compiled_copies.take_out(checkout.root.parent, record.id, texts)
         return replace(
             result,
             moved=not dry_run,

@@ -69,6 +69,13 @@ class LineFile:
         self.lines = [line for line in self.lines if not line.strip() or handle_of(line) != handle]
         return before - len(self.lines)
 
+    def erase(self, handle: str) -> None:
+        """Leave nothing of a fact but, where a git merge could bring it back, its handle."""
+        self.drop(handle)
+        self.notes.pop(handle, None)
+        if self.tree.project:
+            self.note(handle, state="removed")
+
     def fold_repeats(self) -> None:
         """Keep the newest copy of each fact."""
         newest = {handle_of(self.lines[position]): position for position in self.facts()}.values()

@@ -165,6 +165,12 @@ class Plan:
         rulebook.add_copy(self.rules_in_force(), record)
         self.write(self.home, rulebook.PATH, rulebook.dump(self.rules_in_force()))
 
+    def forget_reason(self, id: str) -> None:
+        """Keep a purged record's rules in force, without its words."""
+        if entry := self.rules_in_force().get(id):
+            entry.update(title="A purged memory", reason="")
+            self.write(self.home, rulebook.PATH, rulebook.dump(self.rules_in_force()))
+
     def log(self, action: str, id: str, detail: str = "") -> None:
         self.changes.log.append(LogEntry(self.now, self.actor, action, id, detail))
 

@@ -18,8 +18,9 @@ from holdtrue.sharing.sync import RESTORED, TAKEN_IN
 from holdtrue.store import git, purge_list, transaction
 from holdtrue.store.journal import Journal
 from holdtrue.store.plan import Plan
+from holdtrue.store.shelves import Purging
 from holdtrue.store.trees import FORMAT_FILE, project_tree, team_trees
-from holdtrue.upkeep import backup_archive
+from holdtrue.upkeep import backup_archive, backup_erasing
 from holdtrue.upkeep import backup_contents as layout
 
 
@@ -82,6 +83,7 @@ def restore_backup(session: Session, path: Folder, *, dry_run: bool = False) -> 
     with closing(contents.journal.db), nullcontext() if dry_run else session.locked():
         session.refresh()
         plan = session.plan()
+        _erase_purged_since(plan, contents)
         _plan_home(session, plan, contents)
         left_to_git, others = _plan_project(session, plan, contents)
         previous = "" if dry_run else backup(session).path
@@ -160,10 +162,14 @@ def _verified(path: Path) -> _Contents:
         raise backup_archive.refusal(path, f"its manifest or its journal is incomplete ({error})") from None
 
 
+def _erase_purged_since(plan: Plan, contents: _Contents) -> None:
+    for id in purge_list.news(plan.read(plan.home, purge_list.FILE), contents.files.get(purge_list.FILE)):
+        backup_erasing.erase(contents.files, contents.journal, Purging(id))
+
+
 def _plan_home(session: Session, plan: Plan, contents: _Contents) -> None:
     home = session.home_tree
     wanted = {name: data for name, data in contents.files.items() if not name.startswith(f"{layout.PROJECTS}/")}
-    # A purge that this device has heard of must not reach it again, and undo the restore.
     if purges := purge_list.union(wanted.get(purge_list.FILE), plan.read(home, purge_list.FILE)):
         wanted[purge_list.FILE] = purges
     present = [path for path, copyable in layout.home_files(session.home) if copyable]

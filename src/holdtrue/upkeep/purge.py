@@ -2,14 +2,16 @@
 
 import os
 import shutil
+import sqlite3
+from collections.abc import Iterable
 from dataclasses import replace
+from pathlib import Path
 
-from holdtrue.clients.compiling.copies import compiled_copies
 from holdtrue.importing import undo
 from holdtrue.index import graph, note_ids, past_work, trust
 from holdtrue.index.entry import Entry
 from holdtrue.learning import capture, handoff_note, keeping
-from holdtrue.lines.opened import ACCESS_SHELF, OpenLines
+from holdtrue.lines.opened import ACCESS_SHELF, file_of, line_files
 from holdtrue.lines.tombstones import DISPOSITIONS, dispose
 from holdtrue.model.errors import HoldtrueError, one_of, shown
 from holdtrue.model.frozen import frozen
@@ -19,13 +21,25 @@ from holdtrue.model.text import as_list
 from holdtrue.reminders import verdicts
 from holdtrue.semantic import tiers
 from holdtrue.session import Session, operation
-from holdtrue.store import database, git, imported, local_cues, proposals, purge_list, rulebook, withheld, written
+from holdtrue.store import (
+    compiled_copies,
+    database,
+    git,
+    imported,
+    local_cues,
+    proposals,
+    purge_list,
+    rulebook,
+    withheld,
+    written,
+)
 from holdtrue.store.frontmatter import Document
 from holdtrue.store.kinds.lines import handle_of
 from holdtrue.store.plan import Plan
 from holdtrue.store.purge_list import PURGED_ELSEWHERE
 from holdtrue.store.shelves import Purging
 from holdtrue.store.trees import Tree
+from holdtrue.upkeep import backup_erasing
 from holdtrue.writing import replacements
 from holdtrue.writing.disputes import BOTH_TRUE
 
@@ -61,11 +75,14 @@ class Purged(Result):
     may_remain_in: tuple[str, ...] = ()
 
 
+_Outcome = tuple[Purged, list[Purging]]  # the reply so far, and all that is erased
+
+
 @operation
 def purge(
     session: Session, id: str, *, disposition: str | None = None, by: str | None = None, dry_run: bool = False
 ) -> Purged:
-    """Erase a text from files, history, index and ledgers. Git and backups may still hold it.
+    """Erase a text from files, history, index, ledgers, compiled files and the home's backups.
 
     `id` may also be that of a conversation that `learn` kept. For a capture that lines came from,
     `disposition` says what becomes of them.
@@ -73,18 +90,18 @@ def purge(
     session.require_user("purge a memory")
     with session.writing(dry_run=dry_run) as plan:
         if capture.SHELF.get(session.journal, id):
-            result = _purge_capture(session, plan, id, disposition, by or "")
+            result, purged = _purge_capture(session, plan, id, disposition, by or "")
         elif id.startswith("lm_"):
-            result = _purge_line(session, plan, id)
+            result, purged = _purge_line(session, plan, id)
         else:
-            result = _purge_memory(session, plan, id)
+            result, purged = _purge_memory(session, plan, id)
         plan.changes.erased.append(result.id)
         on_devices = _tell_other_devices(plan, result.id)
         once_in = {revision.tree for revision in session.journal.revisions(result.id)}
         trees = {tree.root: tree for tree in session.trees() if tree.key in once_in or str(tree.root) in plan.trees}
         plan.log("purged", result.id, result.disposition)
-    if not dry_run:
-        _scrub(session)
+        compiled = _take_out_of_compiled(session, trees.values(), purged, dry_run=dry_run)
+    unreadable = [] if dry_run else _scrub(session, purged)
     in_git = filter(None, map(_in_git, trees.values()))
     on_teammates = [_TEAMMATES] if any(tree.shared for tree in trees.values()) else []
     places = (
@@ -92,21 +109,23 @@ def purge(
         *in_git,
         *on_teammates,
         *on_devices,
-        "any backup, export or snapshot made before now",
+        *unreadable,
+        "any export, snapshot or backup outside the home that was made before now",
     )
     changed = (os.path.normpath(os.path.join(*place)) for place in plan.changes.intents)
-    return replace(result, purged=not dry_run, files=tuple(changed), may_remain_in=places)
+    return replace(result, purged=not dry_run, files=(*changed, *compiled), may_remain_in=places)
 
 
 def finish_purges_from_elsewhere(session: Session) -> None:
     """Erase the history of what other devices purged. The sync that told of it has deleted the files."""
     if ids := PURGED_ELSEWHERE.items(session.journal):
         with session.writing() as plan:
+            purged = [_erase_traces(session, plan, id) for id in ids]
             for id in ids:
-                _erase_traces(session, plan, id)
+                plan.forget_reason(id)
                 plan.changes.erased.append(id)
                 plan.log("purged", id, "on another device")
-        _scrub(session)
+        _scrub(session, purged)
 
 
 def unsaved_edit(id: str) -> str:
@@ -114,7 +133,7 @@ def unsaved_edit(id: str) -> str:
     return f"state/unsaved-{id}.md"
 
 
-def _purge_memory(session: Session, plan: Plan, name: str) -> Purged:
+def _purge_memory(session: Session, plan: Plan, name: str) -> _Outcome:
     entry = session.find(name)
     id = entry.record.id if entry else name
     revisions = session.journal.revisions(id)
@@ -126,36 +145,34 @@ def _purge_memory(session: Session, plan: Plan, name: str) -> Purged:
     for twin in session.catalog.outdated_twins(session.view(), id):
         plan.write(twin.tree, twin.path, None)
     plan.enforce(Record(id=id))
-    texts = _erase_traces(session, plan, id)
-    if entry and entry.record.source in map(handle_of, texts):  # it was promoted from a line
-        file = OpenLines(session, plan)
-        file.notes.pop(entry.record.source, None)
+    purging = _erase_traces(session, plan, id)
+    if entry and entry.record.source in map(handle_of, purging.texts):  # it was promoted from a line
+        file = file_of(session, plan, entry.record.source)
+        file.erase(entry.record.source)
         file.close()
     edges = tuple(rulebook.carriers(plan.rules_in_force(), id))
-    places = (*_mentions(session, entry), *_compiled(session, {revision.tree for revision in revisions}, texts))
-    return Purged(id=id, revisions=len(revisions), rules_kept=edges, may_remain_in=places)
+    return Purged(id=id, revisions=len(revisions), rules_kept=edges, may_remain_in=_mentions(session, entry)), [purging]
 
 
-def _erase_traces(session: Session, plan: Plan, id: str) -> frozenset[str]:
-    """Clear what this machine keeps of a record beside its file and history, and return its wordings."""
+def _erase_traces(session: Session, plan: Plan, id: str) -> Purging:
+    """Clear what this machine keeps of a record beside its file and history."""
     texts = frozenset(Document.parse(revision.content).body for revision in session.journal.revisions(id)) - {""}
     plan.write(plan.home, unsaved_edit(id), None)
-    _erase_copies(session, plan, Purging(id, texts))
-    return texts
+    return _erase_copies(session, plan, Purging(id, texts))
 
 
-def _erase_copies(session: Session, plan: Plan, purging: Purging) -> None:
+def _erase_copies(session: Session, plan: Plan, purging: Purging) -> Purging:
     for shelf in SHELVES:
         shelf.erase(session.journal, plan, purging)
     keeping.plan_purge(session, plan, purging)
+    return purging
 
 
 def _tell_other_devices(plan: Plan, id: str) -> list[str]:
-    """Leave word of the purge for the next sync, if the home is synced, and say that they have the text till then."""
-    if not (plan.home.root / ".git").exists():
-        return []
+    """Leave word of the purge for any later sync or restore, and say who has the text till then."""
     plan.write(plan.home, purge_list.FILE, purge_list.with_purge(plan.read(plan.home, purge_list.FILE), id))
-    return ["your other devices and their history, until you have run `holdtrue sync` here and then there"]
+    is_synced = (plan.home.root / ".git").exists()
+    return ["your other devices and their history, until you have run `holdtrue sync` here and then there"] * is_synced
 
 
 def _mentions(session: Session, entry: Entry | None) -> tuple[str, ...]:
@@ -168,40 +185,46 @@ def _mentions(session: Session, entry: Entry | None) -> tuple[str, ...]:
     return as_list((*linking, *(str(copy) for copy in copies if copy.exists())))
 
 
-def _compiled(session: Session, once_in: set[str], texts: frozenset[str]) -> list[str]:
-    roots = [tree.root.parent for tree in session.trees() if tree.key in once_in and tree.visibility == "project"]
+def _take_out_of_compiled(
+    session: Session, trees: Iterable[Tree], purged: list[Purging], *, dry_run: bool
+) -> list[str]:
+    roots = {each.root.parent for tree in trees if tree.project for each in trust.checkouts(session.catalog, tree)}
     return [
-        f"{file}, until you run `holdtrue compile` again" for root in roots for file in compiled_copies(root, texts)
+        str(file)
+        for root in sorted(roots)
+        for purging in purged
+        for file in compiled_copies.take_out(root, purging.id, purging.texts, dry_run=dry_run)
     ]
 
 
-def _purge_line(session: Session, plan: Plan, handle: str) -> Purged:
-    file = OpenLines(session, plan)
-    file.held.clear()
-    text = file.text_of(handle)
-    is_lost = any(entry.id == handle for entry in written.ENTRIES.items(session.journal).values())
-    file.drop(handle if is_lost else file.handle(handle))
-    file.notes.pop(handle, None)
-    file.close()
-    _erase_copies(session, plan, Purging(handle, frozenset([text] if text else ())))
-    return Purged(id=handle)
+def _purge_line(session: Session, plan: Plan, handle: str) -> _Outcome:
+    having = [file for file in line_files(session, plan) if handle in file.notes or file.text_of(handle)]
+    if not having and not any(entry.id == handle for entry in written.ENTRIES.items(session.journal).values()):
+        raise HoldtrueError("not_found", f"There is no line {shown(handle)}.", "Find its handle with `lines search`.")
+    texts = frozenset(file.text_of(handle) or file.notes[handle].get("text", "") for file in having) - {""}
+    for file in having:
+        file.erase(handle)
+        file.close()
+    return Purged(id=handle), [_erase_copies(session, plan, Purging(handle, texts))]
 
 
-def _purge_capture(session: Session, plan: Plan, id: str, disposition: str | None, by: str) -> Purged:
+def _purge_capture(session: Session, plan: Plan, id: str, disposition: str | None, by: str) -> _Outcome:
     chosen = one_of("disposition", disposition, tuple(DISPOSITIONS)) if disposition else ""
     kept = capture.SHELF.get(session.journal, id) or {}
     for proposal in kept.get("proposals", ()):
         proposals.remove(plan, proposal)
-    file = OpenLines(session, plan)
-    handles = dispose(file, id, chosen, by)
-    file.close()
+    handles: tuple[str, ...] = ()
+    for file in line_files(session, plan):
+        handles += dispose(file, id, chosen, by)
+        file.close()
     purged = {"at": plan.now, "disposition": chosen, "lines": handles}
     capture.SHELF.put(plan, id, {**kept, "proposals": [], "purged": {k: value for k, value in purged.items() if value}})
-    return Purged(id=id, disposition=chosen, lines=handles)
+    erased = (*kept.get("proposals", ()), *(handles if chosen == "delete" else ()))
+    return Purged(id=id, disposition=chosen, lines=handles), list(map(Purging, erased))
 
 
-def _scrub(session: Session) -> None:
-    """Remove what deleted text leaves behind in the databases' free pages and logs."""
+def _scrub(session: Session, purged: list[Purging]) -> list[str]:
+    """Remove what is left in the databases' free pages and in backups. Returns the backups that can't be read."""
     with session.locked():
         database.scrub(session.journal.db)
         session.discard_index()
@@ -210,6 +233,18 @@ def _scrub(session: Session) -> None:
         keeping.erase_purged(session)
         past_work.erase(session.home)  # a command may hold any part of the text
         shutil.rmtree(session.home / "cache" / "checks", ignore_errors=True)  # it has the names that were checked
+        for journal in session.home.glob("history/damaged-*"):
+            if any(purging.id.encode() in journal.read_bytes() for purging in purged):
+                journal.unlink()
+        return [str(archive) for archive in backup_erasing.archives_in(session.home) if not _erased(archive, purged)]
+
+
+def _erased(archive: Path, purged: list[Purging]) -> bool:
+    try:
+        backup_erasing.erase_from_archive(archive, purged)
+    except (HoldtrueError, OSError, sqlite3.Error):
+        return False
+    return True
 
 
 def _in_git(tree: Tree) -> str:

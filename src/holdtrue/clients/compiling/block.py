@@ -7,15 +7,13 @@ from typing import Self
 from holdtrue.model import compiled, cues
 from holdtrue.model.frozen import frozen
 from holdtrue.model.records import Record
-from holdtrue.model.text import fold, inert
+from holdtrue.model.text import fold
 
 DEFAULT_BUDGET = 8_000
 _HEADING = """## Project conventions
 
 `holdtrue compile` writes this section from `.holdtrue/memories/`. Change it there: edits made here are lost.
 """
-# Outside code, a comment would hide what follows it, and Claude Code and Gemini CLI read the file that `@path` names.
-_ACTIVE = re.compile(r"(?P<code>```(?s:.*?)```|`[^`\n]+`)|(?P<comment><!--)|(?<![^\s(*_])@[\w.~/-]*[./][\w.~/-]*\w")
 
 
 @frozen
@@ -44,14 +42,8 @@ def item(record: Record) -> str:
     title = f"**{record.title}**:" + ("\n" if opens_a_block else " ") if has_a_title else ""
     paths = ", ".join(f"`{path}`" for path in cues.of_kind(record.when, cues.PATH) if path not in record.text)
     scope = f"For {paths}:" + ("\n" if opens_a_block and not title else " ") if paths else ""
-    first, *rest = as_text(scope + title + record.text.strip()).split("\n")
+    first, *rest = compiled.as_text(scope + title + record.text.strip()).split("\n")
     return "\n".join([f"- {first}", *(f"  {line}".rstrip() for line in rest)])
-
-
-def as_text(words: str) -> str:
-    """A memory's words, with nothing left in them that would act on the file or on its reader's terminal."""
-    disarmed = _ACTIVE.sub(lambda m: m[0] if m["code"] else "&lt;!--" if m["comment"] else f"`{m[0]}`", inert(words))
-    return re.sub(r"<!--(?=\s*holdtrue:)", "&lt;!--", disarmed)
 
 
 def render(items: Sequence[str], options: Options) -> str:
@@ -60,7 +52,7 @@ def render(items: Sequence[str], options: Options) -> str:
 
 def parts(text: str) -> tuple[str, str, str]:
     """What stands before the block, the block with plain line ends, and what follows. Raises BrokenBlockError."""
-    lines = _lines(text)
+    lines = compiled.lines_of(text)
     if not (ours := compiled.block_lines(lines)):
         return text, "", ""
     before, whole = "".join(lines[: ours.start]), "".join(lines[ours.start : ours.stop])
@@ -76,13 +68,9 @@ def spliced(text: str, block: str) -> str:
         return text
     newline = "\r\n" if "\r\n" in text else "\n"
     if not old:
-        lines = _lines(text)
+        lines = compiled.lines_of(text)
         if compiled.unclosed_fence(lines):
             raise compiled.BrokenBlockError("A block of code is still open at the end of the file.", len(lines))
         line_ends = len(re.findall(r"\r\n|\n|\r", text[len(text.rstrip("\r\n")) :]))
         before, after = text + (newline * max(2 - line_ends, 0) if text.strip("\ufeff") else ""), newline
     return before + block.replace("\n", newline) + after
-
-
-def _lines(text: str) -> list[str]:
-    return re.findall(r"[^\r\n]*(?:\r\n|\n|\r)|[^\r\n]+", text)

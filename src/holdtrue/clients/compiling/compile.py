@@ -1,6 +1,5 @@
 """The operation: work out what the instruction file and the skills should say, then compare or write."""
 
-from contextlib import suppress
 from dataclasses import field
 from pathlib import Path
 
@@ -14,7 +13,7 @@ from holdtrue.model.records import Record
 from holdtrue.model.result import ALWAYS, Result
 from holdtrue.recall.budget import BUDGETS
 from holdtrue.session import Folder, Session, operation
-from holdtrue.store import files
+from holdtrue.store import compiled_copies
 
 _LEAST_BUDGET = 300
 
@@ -66,12 +65,12 @@ def compile_conventions(
         target.options.skills if skills is None else skills,
     )
     selection = select(session, tree)
-    draft = _Draft(target, options, unapproved=set() if check else selection.unapproved)
+    draft = _Draft(target, options, set() if check else selection.unapproved, selection.reworded)
     draft.add_skills([record for record in selection.records if options.skills and record.type == "procedure"])
     draft.add_items([record for record in selection.records if not (options.skills and record.type == "procedure")])
     changes = draft.changes()
     for path, text in changes.items() if not (check or dry_run) else ():
-        _write(path, text)
+        compiled_copies.write(path, text)
     return Compiled(
         file=target.name(target.file),
         up_to_date=not changes,
@@ -101,12 +100,12 @@ def _budget(given: int | str) -> int:
 class _Draft:
     """What the files should say. An unapproved memory is never added, but stays where a teammate has compiled it."""
 
-    def __init__(self, target: Target, options: block.Options, unapproved: set[str]) -> None:
+    def __init__(self, target: Target, options: block.Options, unapproved: set[str], reworded: set[str]) -> None:
         self.items: dict[str, str] = {}
         self.skills: dict[Path, str] = {}
         self.over_budget: list[str] = []
         self.held_back: list[str] = []
-        self._target, self._options, self._unapproved = target, options, unapproved
+        self._target, self._options, self._unapproved, self._reworded = target, options, unapproved, reworded
         self._old_skills = skills.written_by_us(target.skills_folder) if options.skills or target.options.skills else {}
 
     @property
@@ -123,13 +122,14 @@ class _Draft:
     def add_items(self, records: list[Record]) -> None:
         target, room = self._target, self._options.budget - len(self.block)
         for record in records:
-            is_from_this_file = record.source.partition(" > ")[0] == target.name(target.file)
-            if is_from_this_file or target.says(record.text):
-                continue
             item = block.item(record)
+            is_compiled = f"\n{item}\n" in target.block
+            is_from_this_file = record.source.partition(" > ")[0] == target.name(target.file)
+            if (is_from_this_file and not (record.id in self._reworded or is_compiled)) or target.says(record.text):
+                continue
             if len(item) >= room:
                 self.over_budget.append(record.id)
-            elif record.id in self._unapproved and f"\n{item}\n" not in target.block:
+            elif record.id in self._unapproved and not is_compiled:
                 self.held_back.append(record.id)
             else:
                 self.items[record.id] = item
@@ -148,15 +148,3 @@ class _Draft:
             except BrokenBlockError as error:
                 raise target.refusal(error) from None
         return changes
-
-
-def _write(file: Path, text: str | None) -> None:
-    for leftover in files.leftovers(file):
-        leftover.unlink(missing_ok=True)
-    if text is not None:
-        file.parent.mkdir(parents=True, exist_ok=True)
-        files.replace(file, text.encode())
-        return
-    file.unlink()
-    with suppress(OSError):  # the user has put more in it
-        file.parent.rmdir()

@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from dataclasses import replace
+from itertools import pairwise
 
 from holdtrue.checks.checker import Checker
 from holdtrue.checks.memory_checks import open_memo, subjects_of
@@ -14,7 +15,8 @@ from holdtrue.model.errors import UnreadableError
 from holdtrue.model.frozen import frozen
 from holdtrue.model.records import Record
 from holdtrue.session import Session
-from holdtrue.store import files, markdown
+from holdtrue.store import files, imported, markdown
+from holdtrue.store.frontmatter import Document
 from holdtrue.store.secrets import Redactor
 from holdtrue.store.trees import Tree
 
@@ -27,6 +29,7 @@ class Selection:
     unapproved: set[str]  # the ids of those among them that this machine has not approved
     stale: tuple[str, ...]  # the ids of those left out
     disputed: tuple[str, ...]
+    reworded: set[str]  # the ids of imported ones that no longer say what their source did
 
 
 def select(session: Session, tree: Tree) -> Selection:
@@ -50,7 +53,16 @@ def select(session: Session, tree: Tree) -> Selection:
         {entry.record.id for entry in entries if entry.trust != "trusted"},
         tuple(sorted(stale)),
         tuple(sorted(disputed)),
+        {record.id for record in records if record.source and _is_reworded(session, record)},
     )
+
+
+def _is_reworded(session: Session, record: Record) -> bool:
+    """Of what a teammate imported, only the history tells."""
+    if origin := imported.SHELF.get(session.journal, record.id):
+        return origin.text not in ("", imported.fingerprint(record.text))
+    wordings = [(Document.parse(past.content).body, past.actor) for past in session.journal.revisions(record.id)]
+    return any(text != before and actor != "hand" for (before, _), (text, actor) in pairwise(wordings))
 
 
 def _as_in_its_file(entry: Entry) -> Entry | None:

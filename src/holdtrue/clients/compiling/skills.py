@@ -7,14 +7,13 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from holdtrue.clients.compiling.block import as_text
 from holdtrue.model import limits
+from holdtrue.model.compiled import SKILL_MARK, as_text
 from holdtrue.model.errors import UnreadableError
 from holdtrue.model.records import Record
 from holdtrue.model.text import one_line, shorten, slug
 from holdtrue.store import files
 
-_MARK = "<!-- `holdtrue compile --skills` writes this file from memory "
 _NAME_CHARS, _DESCRIPTION_CHARS = 48, 1_024  # with an id added, a name is within the format's 64
 
 
@@ -28,7 +27,7 @@ def written_by_us(folder: Path) -> dict[Path, str]:
     for file in sorted(folder.glob("*/SKILL.md")):
         with suppress(UnreadableError, OSError):
             text = files.unix_lines(files.decode(files.read_bounded(file, limits.NOTE_FILE_BYTES)))
-            if f"\n{_MARK}" in text:
+            if f"\n{SKILL_MARK}" in text:
                 found[file] = text
     return found
 
@@ -59,9 +58,8 @@ def _skill(name: str, record: Record) -> str:
     description = f"This project's procedure: {record.name}." + (f" Use it for: {moments}." if moments else "")
     description = json.dumps(shorten(one_line(as_text(description)), _DESCRIPTION_CHARS), ensure_ascii=False)
     body = as_text(f"# {record.title}\n\n{record.text.strip()}" if record.title else record.text.strip())
-    return (
-        f"---\nname: {name}\ndescription: {description}\n---\n{_MARK}{record.id}. Change that instead. -->\n\n{body}\n"
-    )
+    mark = f"{SKILL_MARK}{record.id}. Change that instead. -->"
+    return f"---\nname: {name}\ndescription: {description}\n---\n{mark}\n\n{body}\n"
 
 
 def _ascii_slug(words: str) -> str:

@@ -6,14 +6,12 @@ from pathlib import Path
 
 from holdtrue.clients.compiling import block, skills
 from holdtrue.model import limits
-from holdtrue.model.compiled import BrokenBlockError
+from holdtrue.model.compiled import USUAL_FILES, BrokenBlockError
 from holdtrue.model.errors import HoldtrueError, UnreadableError, shown
 from holdtrue.model.sentences import sentences
 from holdtrue.model.text import fold
 from holdtrue.session import Folder
 from holdtrue.store import files
-
-USUAL_FILES = ("AGENTS.md", "CLAUDE.md", "GEMINI.md")
 
 
 class Target:
