@@ -8,11 +8,12 @@ import os
 import sqlite3
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Concatenate, ParamSpec, Self, TypeVar
 
 from holdtrue.index.catalog import Catalog
-from holdtrue.index.eligibility import View
+from holdtrue.index.eligibility import Uncommitted, View
 from holdtrue.index.entry import Entry
 from holdtrue.index.library import Library
 from holdtrue.model import dates
@@ -21,7 +22,7 @@ from holdtrue.model.errors import HoldtrueError, StoreError, shown
 from holdtrue.model.home import FORMAT, home_path
 from holdtrue.model.records import Actor
 from holdtrue.model.result import Problem
-from holdtrue.store import database, rulebook
+from holdtrue.store import database, rulebook, worktrees
 from holdtrue.store.journal import Journal
 from holdtrue.store.kinds import lines
 from holdtrue.store.projects import Project, Projects
@@ -164,12 +165,13 @@ class Session:
     def view(self) -> View:
         """The memories that hold today, as last indexed."""
         session = self if self._settled else self.at(None)
-        return View(self.library.numbered(session.trees()), dates.today(), session.project)
+        trees = self.library.numbered(session.trees())
+        return View(trees, dates.today(), session.project, worktrees=session._other_worktrees())
 
     def refresh(self, *, whole: bool = False) -> View:
         """Catch up with hand edits and trusted branches, then give the view. `whole` looks at a large store whole."""
         view = self.view()
-        self.library.refresh(list(view.trees.values()), whole=whole)
+        self.library.refresh([*view.trees.values(), *(other.tree for other in view.worktrees.values())], whole=whole)
         if view.project and self.catalog.has_untrusted(view):
             from holdtrue.index import arrivals
 
@@ -274,6 +276,14 @@ class Session:
 
     def _moved(self, entry: Entry, view: View) -> bool:
         return not self.catalog.first(view, [entry.row], 1)
+
+    def _other_worktrees(self) -> dict[int, Uncommitted]:
+        found = {}
+        for root in worktrees.others(self.project.root, self.home) if self.project and not self.member else ():
+            tree = self._tree_of(self.project and replace(self.project, root=root))
+            if tree and tree.format() <= FORMAT and (paths := worktrees.uncommitted(root)):
+                found[self.catalog.tree_number(tree)] = Uncommitted(tree, paths)
+        return found
 
     def _plain_tree_of(self, project: Project | None) -> Tree | None:
         tree = project_tree(project) if project else None

@@ -32,7 +32,9 @@ def tree_for(
 
 def common_tree(session: Session, trees: Iterable[Tree]) -> Tree:
     """The one tree that these are, unless it is another project's; else the home."""
-    match list(set(trees)):
-        case [tree] if not tree.project or tree == session.project_tree:
+    match list({tree.key: tree for tree in trees}.values()):
+        case [tree] if not tree.project:
             return tree
+        case [tree] if (own := session.project_tree) and own.key == tree.key:
+            return own
     return session.home_tree

@@ -54,3 +54,14 @@ def test_reading_changes_no_file(old, home):
     old.rebuild()
     for file in (STORED / "home").glob("[mwre]*/**/*.*"):
         assert (home / file.relative_to(STORED / "home")).read_bytes() == file.read_bytes()
+
+
+def test_files_in_the_encodings_that_the_release_read_still_open(home):
+    shutil.copytree(Path(__file__).parent / "format-1/home", home)
+    (home / "memories/cafe.md").write_bytes("The café opens at nine".encode("cp1252"))
+    (home / "raw/page.html").write_bytes('<meta charset="windows-1251"><p>Пароход уходит'.encode("cp1251"))
+    (home / "memories/garbled.md").write_bytes(garbled := "Релиз по вторникам".encode("cp1251"))
+    with Holdtrue(home) as store:
+        assert "café opens" in str(store.recall("café"))
+        assert "Пароход уходит" in str(store.recall("пароход"))
+        assert [Path(problem.path).read_bytes() for problem in store.status().validation.problems] == [garbled]

@@ -3,6 +3,7 @@
 import json
 import shutil
 import subprocess
+import sys
 
 import pytest
 
@@ -367,3 +368,11 @@ def test_the_rules_command(repo, cli):
     assert (cli("rules", "test", "git push").returncode, cli("rules", "test").returncode) == (0, 2)
     assert cli("rules", "release", id).stdout == "Released deny command: git push --force\n"
     assert "enforce" not in json.dumps(cli("recall", "--id", id, "--json").json)
+
+
+def test_the_command_that_releases_an_edge_can_be_pasted_into_a_shell(repo, store):
+    store.link(store.remember("Routes are generated").id, "routes/what's-new.$slug.tsx", rel="refuses-a-write")
+    with pytest.raises(HoldtrueError) as refusal:
+        store.release_rules(store.rules().rules[0].id)
+    subprocess.run(f"{sys.executable} -m {refusal.value.next_step.split('`')[1]}", shell=True, check=True)
+    assert store.rules().rules == ()

@@ -5,6 +5,7 @@ import shutil
 
 import pytest
 
+from holdtrue.importing.undo import undo_import
 from holdtrue.model.errors import HoldtrueError
 from holdtrue.store.imported import SHELF
 
@@ -198,3 +199,22 @@ def test_a_file_of_two_gigabytes_is_refused_unread(tmp_path, cli, name):
     done = cli("import", tmp_path / name)
     assert done.returncode == 1
     assert "1,900,000,000 bytes; the limit is" in done.stdout
+
+
+def test_a_file_with_conflict_markers_is_refused_with_the_line(store, repo):
+    (repo / "AGENTS.md").write_text("- Use tabs.\n<<<<<<< HEAD\n- Use npm.\n=======\n- Use pnpm.\n>>>>>>> side\n")
+    result = store.import_path(repo / "AGENTS.md")
+    assert (result.ok, result.imported, "AGENTS.md:2" in str(result.skipped)) == (False, 0, True)
+
+
+def test_undo_takes_back_only_this_projects_import_and_all_of_it(store, make_repo, git, tmp_path):
+    first, second = (make_repo(name, {"AGENTS.md": f"- Always lint {name}.\n"}) for name in ("first", "second"))
+    store.init(project=second)
+    store.import_path(first / "AGENTS.md")
+    with pytest.raises(HoldtrueError, match="no import"):
+        undo_import(store.at(second))
+    store.import_path(second / "AGENTS.md")
+    git(second, "worktree", "add", "-q", tmp_path / "task")
+    with pytest.raises(HoldtrueError, match="in that checkout"):
+        undo_import(store.at(tmp_path / "task"))
+    assert [undo_import(store.at(root)).removed for root in (first, second)] == [1, 1]

@@ -85,7 +85,6 @@ def test_two_folders_of_one_name_are_two_sources(store, folder):
     [
         NOTE.encode("utf-8-sig"),
         NOTE.encode("utf-16"),
-        NOTE.encode("cp1252"),
         NOTE.replace("\n", "\r\n"),
         f"\n\n{NOTE}\n\n",
         NOTE.replace("tags:", "Tags:").replace("created:", "Created:"),
@@ -94,7 +93,7 @@ def test_two_folders_of_one_name_are_two_sources(store, folder):
         NOTE.replace("2024-03-15", "15 March 2024"),
         NOTE.replace("created: 2024-03-15", "date: 03/15/2024"),
     ],
-    ids=range(10),
+    ids=range(9),
 )
 def test_a_note_as_people_save_it_reads_like_the_clean_one(store, folder, stored, saved):
     store.import_path(folder("a/vault", {"n.md": NOTE}))

@@ -192,3 +192,30 @@ def test_lines_from_before_init_move_to_the_projects_tree(store, repo):
     assert (newest.access_count, newest.provenance[0]["source_ref"]) == (1, "wiki")
     assert [item.text for item in store.recall("test port").items] == ["The test port is 5433"]
     assert store.init().lines_moved is None
+
+
+@pytest.mark.parametrize("how", ["supersede", "purge"])
+def test_a_merge_does_not_bring_back_a_retired_line(repo, store, git, how):
+    def commit():
+        git(repo, "add", "-A")
+        git(repo, "commit", "-qm", "Change")
+
+    store.init()
+    old = store.lines_add("The bucket is acme-stg").handle
+    commit()
+    git(repo, "switch", "-qc", "side")
+    store.lines_add("The queue is NATS")
+    commit()
+    git(repo, "switch", "-q", "main")
+    store.lines_supersede(old, by="The bucket is acme-stage", confirm=True)
+    if how == "purge":
+        store.purge(old)
+    commit()
+    git(repo, "merge", "-qm", "Merge", "side")
+    assert "acme-stg" not in str(store.recall("bucket"))
+    assert {entry.text for entry in store.lines_list().entries} == {"The bucket is acme-stage", "The queue is NATS"}
+    file = repo / ".holdtrue/lines.txt"
+    assert "acme-stg" not in file.read_text()
+    commit()
+    file.write_text(f"{file.read_text()}The bucket is acme-stg\n")
+    assert store.lines_list(touch=False).total == 3

@@ -1,11 +1,17 @@
 """What the SDK's own client would never send, written straight to the server's input."""
 
+import asyncio
 import json
+import os
+import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
+from mcp import Client, StdioServerParameters
 
+import holdtrue
 from holdtrue.mcp import roots
 from holdtrue.store.lock import Lock
 
@@ -112,3 +118,19 @@ def test_what_a_server_acknowledged_is_seen_at_once_and_outlives_it(wire, store)
     wire.process.kill()
     assert [item.text for item in store.recall("staging").items] == ["Staging listens on port 9443"]
     assert store.validate().valid
+
+
+def test_after_an_upgrade_the_next_call_says_to_restart(tmp_path):
+    package = shutil.copytree(Path(holdtrue.__file__).parent, tmp_path / "site/holdtrue")
+    env = {**os.environ, "PYTHONPATH": str(package.parent)}
+
+    async def talk():
+        async with Client(
+            StdioServerParameters(command=sys.executable, args=["-m", "holdtrue", "mcp"], env=env)
+        ) as client:
+            assert not (await client.call_tool("status", {})).is_error
+            shutil.rmtree(package / "writing")
+            (package / "__init__.py").write_text('__version__ = "9"')
+            return await client.call_tool("remember", {"text": "The queue is NATS"})
+
+    assert json.loads(asyncio.run(talk()).content[0].text)["error"]["code"] == "restart_needed"

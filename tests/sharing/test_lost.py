@@ -159,3 +159,21 @@ def test_lines_and_edges_that_went_on_purpose_or_were_committed_are_not_lost(sto
     store.unlink("Gateway", "Cache")
     git(repo, "clean", "-fdq")
     assert not lost(store)
+
+
+def test_what_a_worktree_has_not_committed_is_served_in_the_others(worktree, store, repo, git, commit, texts):
+    cap = worktree.remember(CAP, title="Cap").id
+    worktree.remember("Marek owns billing", title="Billing")
+    (worktree.project.root / ".holdtrue/memories/stray.md").write_text("Nobody approved this")
+    store.remember("The queue is NATS")
+    assert texts(store) == texts(worktree) == ["Marek owns billing", "The queue is NATS", CAP]
+    assert CAP in str(store.recall("retry cap"))
+    assert CAP in store.brief().brief
+    assert (store.inbox().count, store.validate().valid, len(store.compile(dry_run=True).memories)) == (0, True, 2)
+    assert store.remember("The retry cap is 60 s", title="Cap").id == cap
+    assert store.remember("Retries never stop", supersedes=cap).visibility == "project"
+    assert texts(store) == texts(worktree) == ["Marek owns billing", "Retries never stop", "The queue is NATS"]
+    commit(worktree.project.root)
+    assert "Ana owns billing" in texts(store)
+    store.purge(worktree.remember("Kim owns billing", title="Billing").id)
+    assert [*repo.rglob("billing-*"), *worktree.project.root.rglob("billing-*")] == []

@@ -340,3 +340,15 @@ def test_a_memory_from_before_the_first_commit_finds_its_project_on_a_teammates_
     git(tmp_path / "theirs", "remote", "remove", "origin")
     there = teammate.at(tmp_path / "theirs")
     assert [entry.record.id for entry in there.catalog.all(there.refresh().only_here())] == [id]
+
+
+def test_status_and_the_brief_tell_of_a_failed_sync_until_one_succeeds(store, bare):
+    remote = Path(bare("acme"))
+    store.team_sync(str(remote))
+    remote.rename(remote.with_suffix(".away"))
+    with pytest.raises(HoldtrueError):
+        store.team_sync()
+    assert "sync with team acme failed" in store.status().next_action in store.brief().brief
+    remote.with_suffix(".away").rename(remote)
+    store.team_sync()
+    assert (store.status().sync_failures, "failed" in store.brief().brief) == ((), False)

@@ -214,3 +214,27 @@ def test_a_password_between_separators_goes_whole_and_alone(form, password):
 )
 def test_other_things_with_colons_are_no_line_of_pgpass(text):
     assert Redactor()(text) == text
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "htpasswd -b /etc/nginx/users ana {}",
+        "htpasswd -nbB ana {} > users",
+        "htpasswd -c -B -C 10 -b users ana '{}'",
+        "echo ana:{} | sudo chpasswd",
+        "unzip -P {} all.zip",
+        "Das Passwort ist {}",
+        "Mot de passe : {}",
+        "Пароль: {}",
+        "数据库密码：{}",
+    ],
+)
+def test_passwords_in_other_commands_and_languages(store, text):
+    stored = store.require(store.remember(text.format("tr0ub4dor")).id).record.text
+    assert stored.replace("'", "") == text.format("[REDACTED:password]").replace("'", "")
+
+
+@pytest.mark.parametrize("text", ["htpasswd -c users ana asks for it", "Das Passwort ist abgelaufen"])
+def test_what_only_speaks_of_such_a_password_stays(store, text):
+    assert store.remember(text).redacted == ()

@@ -75,7 +75,6 @@ CLEAN += "status: archived\nupdated_at: 2026-03-14\n---\nOpen at nine.\n"
         CLEAN.encode("utf-8-sig"),
         CLEAN.encode("utf-16"),
         CLEAN.encode("utf-16-le"),
-        CLEAN.encode("cp1252"),
         CLEAN.replace("\n", "\r\n").encode(),
         f"\n\n{CLEAN}\n\n".replace("---\nOpen", "---\n\nOpen").encode(),
         CLEAN.replace("archived", "archived # obsolete").encode(),
@@ -241,3 +240,18 @@ def test_the_agent_can_only_propose_rules_and_never_touch_them(store, call):
     assert call("remember", text="No rm", enforce="deny command: rm")["action"] == "proposed"
     for route in ({"id": id}, {"title": "Pushing"}, {"supersedes": id}):
         assert call("remember", text="Never mind force", **route)["error"]["code"] == "user_only"
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding"), [("火曜日にリリース", "shift_jis"), ("Релиз", "cp1251"), ("Café", "cp1252")]
+)
+def test_a_file_in_another_encoding_is_refused_by_name(store, home, tmp_path, text, encoding):
+    store.remember("The queue is NATS")
+    for file in (home / "memories/note.md", home / "raw/page.html", tmp_path / "note.md"):
+        file.write_bytes(text.encode(encoding))
+    status, imported = store.status(), store.import_path(tmp_path / "note.md")
+    assert [(p.path.rpartition("/")[2], "UTF-8" in p.cause) for p in status.validation.problems] == [
+        ("note.md", True),
+        ("page.html", True),
+    ]
+    assert (status.memories, imported.imported, "UTF-8" in str(imported.skipped)) == (1, 0, True)

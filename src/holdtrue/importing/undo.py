@@ -1,5 +1,6 @@
-"""Taking the last import back. Each import notes what it did to each file, until the next one changes something."""
+"""Taking a project's last import back. Each notes what it did to each file, until the next one there changes any."""
 
+import os
 from dataclasses import asdict, field
 from typing import Any
 
@@ -10,6 +11,7 @@ from holdtrue.model.result import ALWAYS, Result
 from holdtrue.model.text import digest
 from holdtrue.session import Session, operation
 from holdtrue.store import files, imported, written
+from holdtrue.store.kinds import lines
 from holdtrue.store.plan import Plan
 from holdtrue.store.shelves import Purging, Shelf
 from holdtrue.store.trees import Tree
@@ -24,6 +26,7 @@ class Change:
     id: str = ""  # of a memory or page
     had_history: bool = False
     origin: Any = None  # what the shelf of origins had for it
+    project: str = ""  # the id of the project that it ran in
 
 
 def _may_hold_its_text(purging: Purging, key: str, change: Change) -> bool:
@@ -45,8 +48,10 @@ class Undone(Result):
 def note_changes(session: Session, plan: Plan, *, first: bool) -> None:
     """Note how to take this plan back. The `first` of an import's plans replaces the notes of the import before."""
     journal, as_it_is = session.journal, session.plan()
-    for key in SHELF.items(journal) if first else ():
-        SHELF.drop(plan, key)
+    project = session.project.id if session.project else ""
+    for key, change in SHELF.items(journal).items() if first else ():
+        if change.project == project:
+            SHELF.drop(plan, key)
     ids = {(revision.tree, revision.path): revision.id for revision in plan.changes.revisions}
     for (root, path), intent in plan.changes.intents.items():
         tree = plan.trees[root]
@@ -61,37 +66,57 @@ def note_changes(session: Session, plan: Plan, *, first: bool) -> None:
             id=id,
             had_history=bool(id and journal.latest(id, tree.key)),
             origin=origin and imported.to_json(origin),
+            project=project,
         )
-        SHELF.put(plan, digest(f"{root}/{path}"), change)
+        SHELF.put(plan, digest(f"{project} {root}/{path}"), change)
 
 
 @operation
 def undo_import(session: Session, *, dry_run: bool = False) -> Undone:
-    """Remove what the last import added, and put back what it changed or archived. What was edited since is kept."""
+    """Remove what the last import here added, and put back what it changed or archived. What was edited since stays."""
     session.require_user("undo an import")
     with session.writing(dry_run=dry_run) as plan:
-        changes = SHELF.items(session.journal)
-        if not changes:
-            raise HoldtrueError("nothing_to_undo", "There is no import to take back.", "Only the last one can be.")
         trees = {str(tree.root): tree for tree in session.trees()}
+        changes = _last_import(session, trees)
+        reasons = {key: _why_keep(plan, trees.get(change.root), change) for key, change in changes.items()}
+        # A line file and its sidecar go back together, or neither does.
+        of_lines = [key for key, change in changes.items() if _is_of_lines(trees.get(change.root), change)]
+        reasons |= dict.fromkeys(of_lines, max((reasons[key] for key in of_lines), default=""))
         undone, kept = [], []
         for key, change in changes.items():
-            tree = trees.get(change.root)
-            if not tree:  # its note stays, for an undo in that checkout
-                kept.append(Skipped(f"{change.root}/{change.path}", "It is in another checkout. Run this there."))
-                continue
             SHELF.drop(plan, key)
-            if reason := _why_keep(plan, tree, change):
+            if reason := reasons[key]:
                 kept.append(Skipped(change.path, reason))
             else:
-                _take_back(plan, tree, change)
+                _take_back(plan, trees[change.root], change)
                 undone.append(change)
         _forget_entries(session, plan, undone)
     removed = sum(change.before is None for change in undone)
     return Undone(removed=removed, restored=len(undone) - removed, kept=tuple(kept), dry_run=dry_run or None)
 
 
-def _why_keep(plan: Plan, tree: Tree, change: Change) -> str:
+def _last_import(session: Session, trees: dict[str, Tree]) -> dict[str, Change]:
+    """The notes of the last import that ran in this project or in none. Outside a project, that of any."""
+    notes, here = SHELF.items(session.journal), session.project
+    projects = [change.project for change in notes.values() if not here or change.project in (here.id, "")]
+    if not projects:
+        step = "Only a project's last import can be, from inside that project."
+        raise HoldtrueError("nothing_to_undo", "There is no import to take back here.", step)
+    changes = {key: change for key, change in notes.items() if change.project == projects[-1]}
+    for root in {change.root for change in changes.values()}:
+        is_another = root not in trees or (here and trees[root].project and trees[root] != session.project_tree)
+        if is_another and os.path.isdir(root):
+            raise HoldtrueError("other_checkout", f"The last import wrote to {root}.", "Run this in that checkout.")
+    return changes
+
+
+def _is_of_lines(tree: Tree | None, change: Change) -> bool:
+    return tree is not None and change.path.endswith(lines.paths_in(tree))
+
+
+def _why_keep(plan: Plan, tree: Tree | None, change: Change) -> str:
+    if not tree:
+        return "Its checkout is gone."
     if digest(plan.read(tree, change.path) or b"") != change.after:
         return "It was changed or moved after the import."
     if change.before is None and change.id in plan.rules_in_force():

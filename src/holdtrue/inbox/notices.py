@@ -1,4 +1,4 @@
-"""What a brief says of the inbox."""
+"""What a brief says of the inbox, and of syncs that failed."""
 
 from collections.abc import Sequence
 
@@ -7,13 +7,14 @@ from holdtrue.inbox.waiting import gather
 from holdtrue.index.eligibility import View
 from holdtrue.model.text import counted, one_line
 from holdtrue.session import Session
+from holdtrue.sharing import failed_syncs
 
 
 def for_brief(session: Session, view: View) -> tuple[list[str], int, list[str]]:
     """A line for each proposal or rule that bears on this project, how much else waits, and notices about that."""
     found = gather(session.acting_as("hook"), view)
     lines = [_brief_line(waiting) for waiting in found if waiting.in_brief]
-    return lines, len(found) - len(lines), about(found)
+    return lines, len(found) - len(lines), [*about(found), *failed_syncs.notices(session)]
 
 
 def about(found: Sequence[Waiting]) -> list[str]:

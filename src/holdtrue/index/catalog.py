@@ -61,7 +61,7 @@ class Catalog:
             f"{f'ORDER BY {order}' if order else ''} LIMIT ?"
         )
         for row, tree, path, trust, version, data in self.db.execute(query, (*values, limit)).fetchall():
-            yield Entry(row, view.trees[tree], path, trust, version, entry.decode(data))
+            yield Entry(row, view.tree(tree), path, trust, version, entry.decode(data))
 
     def get(self, view: View, id: str) -> Entry | None:
         """Where trees share an id, another project's record comes last, a trusted one first, and then the home's."""

@@ -1,7 +1,7 @@
 """The one place that decides which records count: for recall, briefs, gates, hubs and all else."""
 
-from dataclasses import replace
-from typing import Self
+from dataclasses import field, replace
+from typing import NamedTuple, Self
 
 from holdtrue.index import audience, twins
 from holdtrue.index.entry import Entry
@@ -9,6 +9,13 @@ from holdtrue.model.frozen import frozen
 from holdtrue.model.records import Kind
 from holdtrue.store.projects import Project
 from holdtrue.store.trees import Tree
+
+
+class Uncommitted(NamedTuple):
+    """Another worktree's tree, and those of its files that count here."""
+
+    tree: Tree
+    paths: tuple[str, ...]
 
 
 @frozen
@@ -23,6 +30,7 @@ class View:
     quarantined: bool = False  # for the inbox and for lookup by id, never for a query
     local: bool = False  # only what applies here: the user's records and this project's
     twins: bool = False  # also the older of two records that have one id
+    worktrees: dict[int, Uncommitted] = field(default_factory=dict)  # the project's other ones, by their number too
 
     def of(self, *kinds: Kind) -> Self:
         return replace(self, kinds=kinds)
@@ -37,7 +45,11 @@ class View:
         return replace(self, local=True)
 
     def only_in(self, tree: Tree) -> Self:
-        return replace(self, trees={number: t for number, t in self.trees.items() if t.root == tree.root})
+        trees = {number: each for number, each in self.trees.items() if each.root == tree.root}
+        return replace(self, trees=trees, worktrees={n: w for n, w in self.worktrees.items() if w.tree == tree})
+
+    def tree(self, number: int) -> Tree:
+        return self.trees.get(number) or self.worktrees[number].tree
 
     def other_projects(self) -> list[int]:
         """The numbers of the trees that lie in other repositories than this one and its parents."""
@@ -48,7 +60,7 @@ class View:
 
     def condition(self) -> str:
         """SQL that is true of the eligible rows of `records r`. The `+` keeps SQLite off weak indexes."""
-        parts = [f"+r.tree IN ({','.join(map(str, self.trees))})", f"+r.kind IN ({_quoted(self.kinds)})"]
+        parts = [self._in_its_trees(), f"+r.kind IN ({_quoted(self.kinds)})"]
         if not self.quarantined:
             parts.append("r.trust != 'quarantined'")
         if not self.twins:
@@ -65,6 +77,20 @@ class View:
         if allowed := audience.current().projects:
             parts.append(f"+r.project IN ({_quoted(('', *allowed))})")
         return " AND ".join(parts)
+
+    def _in_its_trees(self) -> str:
+        """Of a record that several worktrees have, the newest version counts: at a tie, the uncommitted one."""
+        numbers = ",".join(map(str, self.trees))
+        if not self.worktrees:
+            return f"+r.tree IN ({numbers})"
+        files = " OR ".join(f"(tree = {n} AND path IN ({_quoted(w.paths)}))" for n, w in self.worktrees.items())
+        lent = f"SELECT row FROM records WHERE ({files}) AND trust = 'trusted'"
+        keys = {worktree.tree.key for worktree in self.worktrees.values()}
+        own = ",".join(str(number) for number, tree in self.trees.items() if tree.key in keys)
+        outdated = f"""SELECT iif((a.updated, a.until = '') >= (b.updated, b.until = ''), b.row, a.row)
+            FROM records a CROSS JOIN records b ON b.id = a.id
+            WHERE a.row IN ({lent}) AND (+b.tree IN ({own}) OR (+b.row IN ({lent}) AND b.row < a.row))"""
+        return f"(+r.tree IN ({numbers}) OR +r.row IN ({lent})) AND r.row NOT IN ({outdated})"
 
     def applies_here(self, entry: Entry) -> bool:
         label = entry.record.project

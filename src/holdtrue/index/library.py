@@ -20,7 +20,7 @@ from holdtrue.index.parts import PARTS
 from holdtrue.model.errors import StoreError
 from holdtrue.model.home import FORMAT
 from holdtrue.model.result import Problem
-from holdtrue.store import database, files, rulebook, transaction
+from holdtrue.store import database, files, old_encodings, rulebook, transaction
 from holdtrue.store.journal import Intent, Journal
 from holdtrue.store.kinds import READERS, lines, reader_for
 from holdtrue.store.lock import PATIENCE_SECONDS, BusyError, Lock
@@ -74,6 +74,9 @@ class Library:
 
     def refresh(self, trees: Sequence[Tree], *, whole: bool = False) -> None:
         """Catch up with hand edits and with a writer that died. Takes the lock only if there are any."""
+        if not self.read_only and old_encodings.is_due(self.journal):
+            with suppress(BusyError), self._locked(_READER_PATIENCE):
+                old_encodings.migrate(self.journal, trees)
         numbered = self.numbered(trees)
         db = self.catalog.db
         whole = whole or not survey.is_large(db)

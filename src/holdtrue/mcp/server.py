@@ -16,7 +16,8 @@ from holdtrue import __version__
 from holdtrue.mcp import agent, answers, roots
 from holdtrue.mcp.calls import Calls
 from holdtrue.mcp.tools import admin, ingest, link, recall, remember, review, status
-from holdtrue.model.errors import HoldtrueError, shown, unexpected
+from holdtrue.model import installation
+from holdtrue.model.errors import HoldtrueError, restart_needed, shown, unexpected
 from holdtrue.model.result import compact
 
 TOOLS = {tool.__name__.rpartition(".")[2]: tool for tool in (status, recall, remember, link, ingest, review, admin)}
@@ -55,6 +56,8 @@ class Server(MCPServer[None]):
         self, name: str, arguments: dict[str, Any], context: Context[None, Any] | None = None
     ) -> types.CallToolResult | types.InputRequiredResult:
         given = {key: value for key, value in arguments.items() if value is not None}
+        if installation.has_changed():
+            return self.refusal(restart_needed())
         try:
             with self._calls.counted():
                 await self._refuse_unknown(name, given)

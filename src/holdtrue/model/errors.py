@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from holdtrue.model import installation
+
 
 class HoldtrueError(Exception):
     """Something the user can act on: a stable `code`, the `cause`, and the `next_step`."""
@@ -63,8 +65,18 @@ def one_of(name: str, value: str, choices: tuple[str, ...]) -> str:
     return choice
 
 
+def restart_needed() -> StoreError:
+    return StoreError(
+        "restart_needed",
+        "Holdtrue was upgraded or reinstalled while this server ran.",
+        "Restart it: reconnect it in the client, or start a new conversation. Nothing was lost.",
+    )
+
+
 def unexpected(error: BaseException) -> StoreError:
     """Dress a bug of ours as an error, since users never get a traceback."""
+    if installation.has_changed():
+        return restart_needed()
     return StoreError(
         "internal",
         f"Unexpected {type(error).__name__}: {str(error)[:300]}",

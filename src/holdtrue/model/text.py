@@ -1,6 +1,7 @@
 """Small things done to text everywhere."""
 
 import re
+import shlex
 import unicodedata
 from collections.abc import Iterable
 
@@ -60,3 +61,8 @@ def diff(before: str, after: str) -> str:
 
     lines = difflib.unified_diff(before.splitlines(), after.splitlines(), lineterm="")
     return "\n".join(list(lines)[2:])
+
+
+def command_line(*arguments: str) -> str:
+    """A `holdtrue` command for the user to paste into a shell, whatever its arguments hold."""
+    return shlex.join(("holdtrue", *arguments))

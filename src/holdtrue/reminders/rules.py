@@ -14,6 +14,7 @@ from holdtrue.model.errors import HoldtrueError, shown
 from holdtrue.model.frozen import frozen
 from holdtrue.model.records import Record
 from holdtrue.model.result import ALWAYS, Result
+from holdtrue.model.text import command_line
 from holdtrue.session import Session, operation
 from holdtrue.store import rulebook
 
@@ -109,7 +110,7 @@ def release_rules(session: Session, id: str, *, dry_run: bool = False) -> Releas
             plan.save(entry.tree, replace(entry.record, enforce=()), "updated", entry.path)
         elif (edge := session.catalog.get(session.view().of("edge"), id)) is not None:
             subject, target = edge.record.links
-            undo = f"Retract it: `holdtrue unlink {subject} {target!r} --rel {edge.record.type}`."
+            undo = f"Retract it: `{command_line('unlink', subject, target, '--rel', edge.record.type)}`."
             raise HoldtrueError("rule_is_an_edge", f"{id} is an edge.", undo)
         plan.enforce(Record(id=id))
         plan.log("released", id)

@@ -40,7 +40,7 @@ def facts(base: bytes, ours: Side, theirs: Side) -> bytes:
 
 
 def sidecar(base: bytes, ours: Side, theirs: Side) -> bytes:
-    was, mine, other = (linefile.read_notes(data) for data in (base, ours.data, theirs.data))
+    was, mine, other = (lines.read_notes(data) for data in (base, ours.data, theirs.data))
     if was is None or mine is None or other is None:
         return replica.union(base, ours.data, theirs.data)
     merged = {}
@@ -63,7 +63,7 @@ def _merged_note(was: Note | None, mine: Note | None, other: Note | None) -> Not
         return mine or other
     # The note follows its line: one that both sides had is gone if either retired it, and any other is present.
     was_active = was is not None and _is_active(was)
-    return max(mine, other, key=lambda note: (_is_active(note) != was_active, linefile.time_of(note)))
+    return max(mine, other, key=lambda note: (_is_active(note) != was_active, lines.time_of(note)))
 
 
 def _is_active(note: Note) -> bool:

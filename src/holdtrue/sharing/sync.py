@@ -11,7 +11,7 @@ from holdtrue.model.home import FORMAT
 from holdtrue.model.result import Problem, Result
 from holdtrue.model.text import counted
 from holdtrue.session import Session, operation
-from holdtrue.sharing import leaks, quarantine, remotes, workspace_sync
+from holdtrue.sharing import failed_syncs, leaks, quarantine, remotes, workspace_sync
 from holdtrue.sharing import merge as merging
 from holdtrue.sharing.merge import Conflict, Merge
 from holdtrue.sharing.replica import GitError, Replica
@@ -80,15 +80,19 @@ def _sync_all(session: Session, trees: list[Tree], url: str, dry_run: bool, join
     tally, failures = Tally(), []
     with Lock(session.home / "state" / "sync.lock").hold():
         for tree in trees:  # one team's outage keeps no other waiting
+            findings, failure = len(tally.findings), ""
             try:
                 tree.require_known_format()
                 if not url and (state := joining or State.of(tree)):
                     workspace_sync.exchange(session, tree, state, tally, dry_run=dry_run)
-                    continue
-                with _connected(session, tree, url, dry_run) as replica:
-                    _exchange(session, tree, replica, tally, dry_run)
+                else:
+                    with _connected(session, tree, url, dry_run) as replica:
+                        _exchange(session, tree, replica, tally, dry_run)
             except HoldtrueError as error:
                 failures.append(error)
+                failure = error.code
+            if not dry_run and (tree.shared or remotes.replica_of(tree).url):
+                failed_syncs.note(session, tree, failure or ("not_ready" if tally.findings[findings:] else ""))
     if not dry_run:
         session.projects.learn()
     if failures:

@@ -1,4 +1,4 @@
-"""Reading and writing single files: any encoding in, durably out."""
+"""Reading and writing single files: bounded in, durably out."""
 
 import json
 import os
@@ -15,15 +15,12 @@ _SAFE_READ = sum(getattr(os, flag, 0) for flag in ("O_RDONLY", "O_NOFOLLOW", "O_
 
 
 def decode(data: bytes) -> str:
-    """Text from a file as editors save it: UTF-8, UTF-16 or UTF-32, or else Windows-1252.
-
-    Not charset-normalizer or chardet: they go by statistics, and misread some short notes even in valid UTF-8.
-    """
-    detected = json.detect_encoding(data)
-    for encoding in (detected, "cp1252") if detected == "utf-8" else (detected,):
-        with suppress(UnicodeDecodeError):
-            return data.decode(encoding)
-    raise UnreadableError("It is not text in a known encoding.", "Save it as UTF-8.")
+    """Text in UTF-8, UTF-16 or UTF-32. Other encodings can't be told apart in a short note, so none is guessed."""
+    try:
+        return data.decode(json.detect_encoding(data))
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        raise UnreadableError("It is not UTF-8 text.", "Save it as UTF-8.", line) from None
 
 
 def unix_lines(text: str) -> str:

@@ -7,9 +7,9 @@ from typing import Any
 from holdtrue.model import limits
 from holdtrue.model.errors import HoldtrueError, UnreadableError
 from holdtrue.model.text import digest
-from holdtrue.store import files, written
+from holdtrue.store import written
 from holdtrue.store.kinds import lines as kind
-from holdtrue.store.kinds.lines import handle_of
+from holdtrue.store.kinds.lines import handle_of, read_notes, time_of
 from holdtrue.store.plan import Plan
 from holdtrue.store.trees import Tree
 
@@ -36,6 +36,8 @@ class LineFile:
         self.notes = notes or {}
         self._added: set[str] = set()
         self._as_read = (list(self.lines), sidecar_text(self.notes))
+        for handle in kind.revived(tree, path, self.lines, self.notes):
+            self.drop(handle)
 
     def facts(self) -> list[int]:
         """The positions of the non-blank lines, oldest first."""
@@ -104,6 +106,9 @@ class LineFile:
 
     def save(self, *, trim_blank_lines: bool) -> None:
         """Add whatever changed to the plan. Reading alone rewrites nothing."""
+        for handle in {handle_of(self.lines[position]) for position in self.facts()} & self.notes.keys():
+            if self.lines != self._as_read[0] and self.notes[handle].get("state") in kind.RETIRED:  # typed in again
+                self.note(handle, state="active", text=None, disposition=None)
         if self.lines != self._as_read[0]:
             kept = [line for line in self.lines if line.strip() or not trim_blank_lines]
             data = "".join(line + self._newline for line in kept).encode()
@@ -133,21 +138,3 @@ def sidecar_text(notes: dict[str, dict[str, Any]]) -> str:
     # An entry a line, each with its comma, so that git's union of two sidecars is still JSON.
     entries = "".join(f"{json.dumps(note, ensure_ascii=False)},\n" for note in notes.values())
     return f'{{"entries": [\n{entries}{{}}]}}\n'
-
-
-def read_notes(data: bytes) -> dict[str, dict[str, Any]] | None:
-    """A sidecar's notes by handle, or None if it is damaged."""
-    try:
-        entries = [entry for entry in json.loads(files.decode(data))["entries"] if entry] if data else []
-        if not all(isinstance(source, dict) for entry in entries for source in entry.get("provenance", [])):
-            return None
-        notes: dict[str, dict[str, Any]] = {}
-        for entry in entries:  # after a merge, the later of two notes on a handle holds
-            notes[entry["handle"]] = max(entry, notes.get(entry["handle"], entry), key=time_of)
-        return notes
-    except (UnreadableError, ValueError, KeyError, TypeError, AttributeError, RecursionError):
-        return None
-
-
-def time_of(note: dict[str, Any]) -> str:
-    return str(note.get("updated_at", ""))

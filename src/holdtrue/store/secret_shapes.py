@@ -69,6 +69,10 @@ _KEY_NAMES = (
     r"(?:passw(?:or)?d|passphrase|(?<=_)(?:pass|pwd)|(?-i:[Pp]wd|\bpw)|secret(?:[_-]?(?:access[_-]?)?key)?|token"
     r"|(?:api|access|account|private)[_-]?key)"
 )
+_PASSWORD_IN_OTHER_LANGUAGES = (
+    *("passwort", "kennwort", "mot de passe", "contraseña", "senha", "wachtwoord", "hasło", "lösenord", "şifre"),
+    *("пароль", "パスワード", "密码", "密碼", "비밀번호"),
+)
 _GAP = r"[^\S\r\n]{0,4}"  # no-break spaces too, as in text pasted from a page
 # After a colon or a space comes prose, unless it is quoted, or is one long word with a digit or symbol in it.
 _UNLIKE_PROSE = r"""(?=["'`]|(?=\S{6})[a-z_-]{0,40}(?:[\d!@#%^&/]|_pass))"""
@@ -149,9 +153,18 @@ _BY_THEIR_OWN_FORM = (
 
 # Not past the end of the command: in `docker login && docker run -p 80:80`, the option is another's.
 _OTHER_ARGUMENTS = r""" (?:(?:"[^"\n]{0,200}"|'[^'\n]{0,200}'|[^\n;|&`"']){0,200}? )?"""
+# With -b the password is the last operand: after a file and a name, or with -n after a name alone.
+_HTPASSWD = (
+    r"\bhtpasswd(?=(?: -\w{1,9}(?: \d{1,2})?){0,4} -\w{0,8}b)(?:(?=(?: -\w{1,9}){0,4} -\w{0,8}n)"
+    r"(?: -\w{1,9}(?: \d{1,2})?){1,5}+|(?: -\w{1,9}(?: \d{1,2})?){1,5}+ \S{1,200}) \S{1,100} "
+)
 _IN_COMMANDS = (
     Shape("password", ("curl ",), r"""\bcurl [^\n]{0,200}?(?:-u|--user)[ =]?["']?[^\s:]{1,100}:([^\s"']{3,})"""),
     Shape("password", ("mysql", "mariadb"), rf"\b(?:mysql|mariadb)[\w-]{{0,8}}{_OTHER_ARGUMENTS}-p(?!ort\b)(\S{{3,}})"),
+    Shape("password", ("htpasswd ",), _HTPASSWD + _VALUE),
+    Shape("password", ("chpasswd",), r"""\becho ["']?[\w.-]{1,60}:([^\s"']{3,})(?=["']? ?\| ?(?:sudo )?chpasswd)"""),
+    Shape("password", ("zip ",), rf"\b(?:un)?zip{_OTHER_ARGUMENTS}-P {_VALUE}"),
+    Shape("password", ("ldap",), rf"\bldap(?:search|add|modify|delete|whoami){_OTHER_ARGUMENTS}-w {_VALUE}"),
     Shape("password", ("sshpass ",), rf"\bsshpass -p {_VALUE}"),
     Shape("password", (" login ",), rf"\b(?:docker|podman|az|oc|registry) login{_OTHER_ARGUMENTS}-p {_VALUE}"),
     Shape("password", ("mongo",), rf"\bmongo(?:sh|dump|restore|export|import){_OTHER_ARGUMENTS}-p (?!-){_VALUE}"),
@@ -192,6 +205,12 @@ _BY_WHAT_STANDS_BEFORE_THEM = (
         "password",
         ("pass", "pw", "secret", "token", "key"),
         rf"""(?i){_KEY_NAMES}["']?(?:{_GAP}(?::=|=>|=){_GAP}|\**:\**{_GAP}{_UNLIKE_PROSE}){_VALUE}""",
+        _is_assigned_secret,
+    ),
+    Shape(
+        "password",
+        _PASSWORD_IN_OTHER_LANGUAGES,
+        rf"(?i)(?:{'|'.join(_PASSWORD_IN_OTHER_LANGUAGES)}){_GAP}(?:[:=：]|ist|es|est|é|は|是){_GAP}{_UNLIKE_PROSE}{_VALUE}",
         _is_assigned_secret,
     ),
     # A line of YAML, whose value may be a plain word.

@@ -63,7 +63,7 @@ def _without_line(name: str, data: bytes, id: str, texts: Collection[str]) -> by
     if name.endswith(lines.FILE):
         kept = (line for line in data.splitlines(True) if lines.handle_of(line.decode(errors="replace")) != id)
         return b"".join(kept)
-    notes = linefile.read_notes(data) or {}
+    notes = lines.read_notes(data) or {}
     gone = {id, *(handle for handle in map(lines.handle_of, texts) if notes.get(handle, {}).get("text"))}
     kept_notes = {handle: note for handle, note in notes.items() if handle not in gone}
     return data if kept_notes == notes else linefile.sidecar_text(kept_notes).encode()

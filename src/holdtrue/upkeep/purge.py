@@ -142,7 +142,10 @@ def _purge_memory(session: Session, plan: Plan, name: str) -> _Outcome:
     if entry:
         for path in (entry.path, *session.copies(entry)):
             plan.write(entry.tree, path, None)
-    for twin in session.catalog.outdated_twins(session.view(), id):
+    view = session.view().of("memory", "page").with_retired()
+    worktrees = [session.project_tree, *(other.tree for other in view.worktrees.values())]
+    in_worktrees = (session.catalog.get(view.only_in(tree), id) for tree in worktrees if tree)
+    for twin in (*session.catalog.outdated_twins(view, id), *filter(None, in_worktrees)):
         plan.write(twin.tree, twin.path, None)
     plan.enforce(Record(id=id))
     purging = _erase_traces(session, plan, id)

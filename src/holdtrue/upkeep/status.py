@@ -10,6 +10,7 @@ from holdtrue.model.home import FORMAT
 from holdtrue.model.result import Problem, Result
 from holdtrue.semantic import tiers as semantic
 from holdtrue.session import Folder, Session, operation
+from holdtrue.sharing import failed_syncs
 from holdtrue.store import rulebook, trusted_branches
 from holdtrue.upkeep import validate
 
@@ -44,6 +45,7 @@ class Status(Result):
     tiers: dict[str, str]
     code_checks: str  # why they are off, if git can't do them
     hook_failures: tuple[str, ...]
+    sync_failures: tuple[str, ...]
     next_action: str
 
 
@@ -59,8 +61,11 @@ def status(session: Session, *, project: Folder | None = None) -> Status:
     waiting = 0 if any(problem.path.endswith(rulebook.PATH) for problem in problems) else review.count(session, view)
     git_fault = git_problem(str(here.root)) if here and (here.root / ".git").exists() else None
     variable = os.environ.get(trusted_branches.VARIABLE, "").strip()
+    sync_failures = tuple(failed_syncs.notices(session))
     if problems:
         next_action = f"Repair {problems[0].path}, line {problems[0].line}. {problems[0].remedy}"
+    elif sync_failures:
+        next_action = sync_failures[0]
     elif git_fault:
         next_action = git_fault.next_step
     elif variable and here and not trusted_branches.resolve(here.root, variable):
@@ -83,5 +88,6 @@ def status(session: Session, *, project: Folder | None = None) -> Status:
         tiers=semantic.tiers(session),
         code_checks=git_fault.cause if git_fault else "",
         hook_failures=tuple(failures.recent(session.home)),
+        sync_failures=sync_failures,
         next_action=next_action,
     )

@@ -85,7 +85,8 @@ def _with_same_title(session: Session, plan: Plan, request: Request) -> Entry | 
 
 def _titled_in(session: Session, tree: Tree, record: Record) -> Entry | None:
     as_stored = Redactor(shared=tree.shared)(record.title)
-    for entry in session.catalog.titled(session.view().only_in(tree), as_stored):
-        if entry.record.type == record.type and same_project(session, entry.record, record):
+    for entry in session.catalog.titled(session.view(), as_stored):
+        is_there = entry.tree.key == tree.key  # or in another worktree of it
+        if is_there and entry.record.type == record.type and same_project(session, entry.record, record):
             return session.find(entry.record.id)
     return None

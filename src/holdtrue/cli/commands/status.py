@@ -29,5 +29,7 @@ def render(result: Status) -> None:
         console.say((f"{'checks':10}", "yellow"), result.code_checks)
     for failure in result.hook_failures:
         console.say((f"{'hook':10}", "yellow"), failure)
+    for failure in (failure for failure in result.sync_failures if failure != result.next_action):
+        console.say((f"{'sync':10}", "yellow"), failure)
     console.say_problems(result.validation.problems)
     console.say((f"{'next':10}", "dim"), result.next_action)

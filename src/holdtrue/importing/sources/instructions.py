@@ -19,7 +19,7 @@ from holdtrue.model.records import Record
 from holdtrue.model.text import as_list, fold, shorten, slug
 from holdtrue.model.wording import guess_type
 from holdtrue.store import git
-from holdtrue.store.frontmatter import Document
+from holdtrue.store.frontmatter import Document, refuse_conflicts
 from holdtrue.store.imported import fingerprint
 from holdtrue.store.kinds.edges import GOVERNS, Edge
 from holdtrue.store.projects import Project
@@ -137,7 +137,8 @@ def _user_folder(file: Path) -> Path | None:
 
 
 def _read_one(source: Source, file: Path, reach: Reach, include: Callable[[Path, Reach], None]) -> Iterator[Item]:
-    header, text = _without_front_matter(_without_our_block(source.text(file)))
+    refuse_conflicts(text := _without_our_block(source.text(file)))
+    header, text = _without_front_matter(text)
     globs = (glob for key in _PATH_KEYS for glob in _globs(header.get(key)))
     reach = replace(reach, globs=as_list(_under(reach.folder, glob) for glob in globs) or reach.globs)
     for item in claims_in(source, file, text, reach):

@@ -13,10 +13,10 @@ _HUBS = 10
 ARGUMENTS = {
     "backup": "dry_run",
     "migrate": "dry_run",
-    "validate": "",
+    "validate": "dry_run",
     "rebuild": "dry_run",
-    "graph": "id",
-    "captures": "",
+    "graph": "id dry_run",
+    "captures": "dry_run",
     "propose_memories": "text transcript dry_run",
     "handoff": "text transcript dry_run",
     "set_visibility": "id visibility dry_run",

@@ -4,11 +4,9 @@ The standard library parses. With lxml or selectolax, all that is here would rem
 """
 
 import re
-from contextlib import suppress
 from html.parser import HTMLParser
 
 from holdtrue.model.errors import UnreadableError
-from holdtrue.store import files
 from holdtrue.store.documents import Outline, plain
 
 _UNSEEN = {"script", "style", "template", "noscript", "svg", "nav", "iframe", "select"}
@@ -21,29 +19,17 @@ _SEPARATORS = {
     **dict.fromkeys(("td", "th"), " "),
 }
 _HEADINGS = {f"h{level}": level for level in range(1, 7)}
-_CHARSET = re.compile(rb"<meta[^>]{0,200}charset=[\"']?([\w-]{1,30})", re.I)
 
 
 def read(data: bytes) -> Outline:
     parser = _Parser()
     try:
-        parser.feed(_decode(data))
+        parser.feed(plain.decode(data))
         parser.close()
     except (AssertionError, ValueError) as error:
         raise UnreadableError(f"It is not valid HTML: {str(error)[:100]}.", "Save the page again.") from None
     parser.outline.text(parser.take())
     return parser.outline
-
-
-def _decode(data: bytes) -> str:
-    """A page that is not UTF-8 may say what it is. Browsers take Latin-1 to mean Windows-1252."""
-    with suppress(UnicodeDecodeError):
-        if b"\0" not in data:
-            return files.unix_lines(data.decode("utf-8-sig"))
-    if (declared := _CHARSET.search(data[:4096])) and declared[1].lower() not in (b"iso-8859-1", b"utf-16"):
-        with suppress(LookupError, UnicodeError):
-            return files.unix_lines(data.decode(declared[1].decode()))
-    return plain.decode(data)
 
 
 class _Parser(HTMLParser):

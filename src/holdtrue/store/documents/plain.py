@@ -1,6 +1,7 @@
 """Plain text. A line that is underlined is a heading."""
 
 import re
+from contextlib import suppress
 
 from holdtrue.model.errors import UnreadableError
 from holdtrue.store import files
@@ -10,12 +11,10 @@ _UNDERLINED = re.compile(r"^(\S.{0,120})\n(={3,}|-{3,})[ \t]*$", re.M)
 
 
 def decode(data: bytes) -> str:
-    try:
+    with suppress(UnreadableError):
         if "\0" not in (text := files.decode(data)):
             return files.unix_lines(text)
-    except UnreadableError:
-        pass
-    raise UnreadableError("It is not Markdown, text, HTML or PDF.", "Save it as one of those, with text in UTF-8.")
+    raise UnreadableError("It is not a PDF, or Markdown, text or HTML in UTF-8.", "Save it as one of those.")
 
 
 def read(data: bytes) -> Outline:
