@@ -32,7 +32,7 @@ from holdtrue.model.records import Record
 from holdtrue.model.when import cue_list
 from holdtrue.recall import period
 from holdtrue.recall.excerpt import excerpt
-from holdtrue.reminders import commands, constraints, exact, failures, subject
+from holdtrue.reminders import constraints, exact
 from holdtrue.reminders.moment import COMMAND, EDIT, FAILURE, KINDS, Moment
 from holdtrue.reminders.remind import remind
 from holdtrue.store import database, markdown, wikilinks
@@ -136,9 +136,7 @@ def memory(text):
     """What the reminders read in a memory, when it is indexed and when a moment may be about it."""
     with database.reading(store().catalog.db):
         reminders.add(store().catalog.db, [(1, Record(id="a", text=text))])
-    commands.signs(subject.of(Moment(COMMAND, command="git push --force a", folder="/")).calls, text, {})
-    failures.Failure(subject.of(Moment(FAILURE, "KeyError: a", "make", folder="/"))).signs(text)
-    constraints.touched({"text": text}, "push the word to main")
+    list(constraints.subjects(text, ()))
 
 
 @cache

@@ -41,19 +41,20 @@ class Project:
         if variant == "cues":
             cues = {row["source"]: row["when"] for row in lines(self.folder / "cues.jsonl")}
             return [{**memory, "when": cues[memory["source"]]} for memory in own]
-        return own + (self._crowd() if variant == "crowded" else [])
+        return own + (crowd(self) if variant == "crowded" else [])
 
     def has(self, variant: str) -> bool:
         return variant != "cues" or (self.folder / "cues.jsonl").exists()
 
-    def _crowd(self) -> list[dict]:
-        """The other development projects' memories, and then statements about yet others."""
-        others = [project for project in projects(DATA / "coding") if project != self]
-        texts = [row["text"] for project in others for row in lines(project.folder / "memories.jsonl")]
-        texts += [row[key] for key in ("stored", "new") for row in lines(DATA / "short-pairs.jsonl")]
-        crowd = list(dict.fromkeys(texts))[:CROWD]
-        assert len(crowd) == CROWD
-        return [{"text": text} for text in crowd]
+
+def crowd(apart_from: Project | None = None) -> list[dict]:
+    """The development projects' memories, and then statements about yet others."""
+    others = [project for project in projects(DATA / "coding") if project != apart_from]
+    texts = [row["text"] for project in others for row in lines(project.folder / "memories.jsonl")]
+    texts += [row[key] for key in ("stored", "new") for row in lines(DATA / "short-pairs.jsonl")]
+    distinct = list(dict.fromkeys(texts))[:CROWD]
+    assert len(distinct) == CROWD
+    return [{"text": text} for text in distinct]
 
 
 def projects(folder: Path) -> list[Project]:
@@ -88,13 +89,15 @@ def figures(results: list[tuple[Labelled, set[str]]]) -> dict[str, float]:
     """The shares that docs/reminders.md defines, from each moment and the memories that it got."""
     counted = defaultdict(list)
     for moment, shown in results:
+        if moment.needs and moment.kind != "question":
+            counted["delivered"].append(bool(shown & moment.needs))
         if moment.needs:
             counted[moment.kind].append(bool(shown & moment.needs))
         elif moment.kind != "question":
             counted["ordinary silence" if moment.ordinary else "silence"].append(not shown - moment.fine)
         if moment.kind != "question" and not moment.ordinary:
             counted["precision"] += [id in moment.needs | moment.fine for id in shown]
-    return {name: fmean(values) for name, values in counted.items() if values}
+    return {name: fmean(values) for name, values in sorted(counted.items()) if values}
 
 
 def lines(path: Path) -> list[dict]:

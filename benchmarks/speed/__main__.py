@@ -8,18 +8,18 @@ from pathlib import Path
 
 from benchmarks.models import fetched
 from benchmarks.speed import processes, servers, stores
-from holdtrue.inference.files import EMBEDDER, SMALL_EMBEDDER
+from holdtrue.inference.files import EMBEDDER, EMBEDDERS
 
 SIZE = 10_000
 TETHER_RECALL, INTERPRETER = ("tether", "recall"), ("interpreter", "process")
 # Each row: its label, what is measured, and what that is compared with.
 ROWS = [
     ("recall over MCP, by words", ("words", "recall"), TETHER_RECALL),
-    ("the same, with the small model", ("small", "recall"), ("tether-small", "recall")),
     ("the same, with the default model", ("default", "recall"), ("tether-default", "recall")),
+    ("the same, with the large model", ("mpnet", "recall"), ("tether-mpnet", "recall")),
     ("floor: the SDK's round trip", ("echo", "recall"), TETHER_RECALL),
-    ("floor: the small model on the question", ("small", "embedding"), TETHER_RECALL),
     ("floor: the default model on the question", ("default", "embedding"), TETHER_RECALL),
+    ("floor: the large model on the question", ("mpnet", "embedding"), TETHER_RECALL),
     ("remember over MCP, by words", ("words", "remember"), ("tether", "remember")),
     ("the same, with the default model", ("default", "remember"), ("tether-default", "remember")),
     ("floor: the SDK's round trip", ("echo", "remember"), ("tether", "remember")),
@@ -72,7 +72,7 @@ def main():
     options = parser.parse_args()
     work, corpus = options.work, stores.Corpus(options.data)
     work.mkdir(exist_ok=True)
-    names = {} if "semantic" in options.skip else {"small": SMALL_EMBEDDER, "default": EMBEDDER}
+    names = {} if "semantic" in options.skip else {"default": EMBEDDER, "mpnet": EMBEDDERS["large"]}
     models = {label: fetched(name, work) for label, name in names.items()}
     rounds = [
         [stores.holdtrue(work, corpus, "words", SIZE), stores.tether(work, corpus, "tether", SIZE), stores.echo(work)]

@@ -13,7 +13,7 @@ from tests.hooks.test_channel import eventually, request
 OTHERS = Path(__file__).parents[2] / "benchmarks/data/coding/firmware/memories.jsonl"  # more than a brief holds
 REQUEST = "Shoppers report being billed twice when they double-click the pay button. Sort it out."
 PAYMENTS = "Charges go through Stripe with an idempotency key taken from the order, so a repeated checkout is harmless."
-DATABASE = "If Postgres runs out of connections in the tests, a crashed run has left workers behind. Kill them."
+DATABASE = "If the tests say `too many clients`, a crashed run has left workers behind. Kill them."
 RESTART = "Look at the queue before restarting: jobs in flight are lost."
 FILES = {
     "run-tests": "echo 'collected 14 items'; echo 'FATAL: sorry, too many clients already (postgres)' >&2; exit 1\n",

@@ -147,7 +147,10 @@ def test_a_server_outlives_any_request(start, home, repo):
             channel.by_short_name(str(home), name, connection.connect)
             connection.sendall(data)
             connection.shutdown(socket.SHUT_WR)
-            assert json.loads(connection.makefile("rb").read()) in (None, {"text": "", "ids": [], "moments": []})
+            assert json.loads(connection.makefile("rb").read()) in (
+                None,
+                {"text": "", "ids": [], "moments": [], "triggers": []},
+            )
 
     send()
 

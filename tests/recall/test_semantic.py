@@ -50,10 +50,10 @@ def test_exact_words_still_win(semantic, load, texts):
 
 def test_the_small_model_downloads_by_name_and_a_later_setup_keeps_it(semantic, cli, home):
     semantic.remember(RELEASES)
-    done = cli("semantic", "setup", "--model", files.SMALL_EMBEDDER, "--json")
+    done = cli("semantic", "setup", "--model", "small", "--json")
     assert (done.json["tiers"]["semantic"], done.json["embedded"]) == ("on", 1)
     semantic.semantic_setup()
-    assert semantic.settings["semantic.model"] == files.SMALL_EMBEDDER
+    assert semantic.settings["semantic.model"] == files.EMBEDDER
     assert RELEASES in cli("recall", "when do we deploy?", env={"HF_HUB_OFFLINE": "1"}).stdout
 
 

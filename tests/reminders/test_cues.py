@@ -27,6 +27,29 @@ def test_a_command_cue(repo, store, run, cue):
     assert id in run("kubectl -n prod edit deploy/web")
 
 
+@pytest.mark.parametrize(
+    ("cue", "command", "other"),
+    [
+        ("kubectl edit prod", "kubectl -n prod edit deploy/web", "kubectl -n test edit deploy/web"),
+        ("artisan migrate:fresh", "php artisan migrate:fresh --seed", "grep artisan migrate:fresh"),
+        ("gradlew flywayClean", "./gradlew :db:flywayClean", "./gradlew :db:flywayInfo"),
+        ("kafka-topics --delete", "kafka-topics.sh --delete --topic a", "kafka-topics.sh --list"),
+        ("systemctl restart", "ssh web1 'sudo systemctl restart nginx'", "git commit -m 'systemctl restart'"),
+        ("bun run test", "bun run --filter api test", "bun run test:env"),
+        ("git stash", "git stash -u", "git commit -m stash"),
+    ],
+)
+def test_a_command_cue_that_was_written_from_memory(repo, store, run, cue, command, other):
+    id = store.remember(NOTE, when=[f"command: {cue}"]).id
+    assert run(other) == ""
+    assert id in run(command)
+
+
+def test_a_phrase_that_only_mentions_a_folder_is_no_path_cue(repo, store, edit):
+    store.remember(NOTE, when=["listing the files under db/ with a glob"])
+    assert edit("db/1.sql") == ""
+
+
 @pytest.mark.parametrize("cue", ["file: db/*.sql", "paths: web/**, db/**", "folder: db", "path: db\\**", "db/**"])
 def test_a_path_cue(repo, store, edit, cue):
     id = store.remember(NOTE, when=cue).id
@@ -41,6 +64,7 @@ def test_a_path_cue(repo, store, edit, cue):
         ("failure: too many client", "FATAL: too many clients", "too many arguments"),
         ("error: ECONNRESET|socket hang up", "Error: socket hang up", "no such socket"),
         ("error: must be string|null", "name must be string|null", "null is no object"),
+        ("error: tsc: command not found", "zsh: command not found: tsc", "zsh: command not found: pnpm"),
         ("error: exit code 42", "the job ended with exit code 42", "boom"),
         ("error: 连接被拒绝", "错误：数据库连接被拒绝了", "错误：文件不存在"),
         ("error: OOMKilled", "\0\x1b]0;title\x07\x1b(BOOMKilled\x1b[m", "Evicted"),

@@ -6,9 +6,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from holdtrue import HoldtrueError
-from holdtrue.guard import output
-from holdtrue.reminders import commands, constraints, exact, failures, subject
-from holdtrue.reminders.moment import COMMAND, FAILURE, Moment
+from holdtrue.guard import matching, output
+from holdtrue.reminders import exact
+from holdtrue.reminders.moment import COMMAND, Moment
 
 WORDS = [
     "never ",
@@ -27,14 +27,9 @@ TEXTS = st.lists(st.sampled_from([*WORDS, *"`\"',.;|-\n[]{}()\\ é"]), max_size=
 PUSH = Moment(COMMAND, command="git push --force", folder="/")
 
 
-@given(TEXTS, TEXTS)
-def test_each_sign_of_any_memory_at_any_moment_is_a_share(memory, happening):
-    signs = [constraints.touched({"text": memory}, happening)]
-    if command := subject.of(Moment(COMMAND, command=happening, folder="/")):
-        signs += commands.signs(command.calls, memory, {}).values()
-    if failure := subject.of(Moment(FAILURE, happening, "make", folder="/")):
-        signs += failures.Failure(failure).signs(memory).values()
-    assert all(0 <= sign <= 1 for sign in signs)
+@given(TEXTS)
+def test_an_error_is_found_in_any_output_that_has_it(noise):
+    assert matching.reports(output.plain_words(f"{noise}\nFATAL: too many clients\n{noise}"), "Too many clients")
 
 
 @given(TEXTS, st.integers(0, 3_000), st.sampled_from(["\n", "\r\n"]))

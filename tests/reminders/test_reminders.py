@@ -1,5 +1,6 @@
 """Reminders at a prompt and after a file is touched, by words alone."""
 
+import os
 import shutil
 
 import pytest
@@ -75,9 +76,18 @@ def test_a_prompt_is_reminded_only_of_what_it_strongly_matches(repo, store, say)
 
 
 def test_what_the_client_adds_is_no_prompt(repo, store, say):
-    store.remember("Never deploy on Fridays")
+    id = store.remember("Never deploy on Fridays").id
     assert say("<hook_context>Never deploy on Fridays</hook_context>\n\nhello") == ""
-    assert say("<task-notification>deploy on Friday</task-notification>") == ""
+    for notice in ("<task-notification>", "<system-reminder>", "<cross-session-message>", "[SYSTEM NOTIFICATION] "):
+        assert say(f"{notice}deploy on Friday") == ""
+    assert id in say("<system_instruction>Rename the branch first.</system_instruction>\ndeploy on Friday")
+
+
+def test_a_pasted_plan_is_judged_by_its_parts(repo, store, say):
+    id = store.remember("Never deploy payments on Fridays").id
+    steps = [f"Step {n}: tidy widget{n} and gadget{n}, then redraw figure{n} in chapter{n}." for n in range(20)]
+    assert say("\n".join(steps)) == ""
+    assert id in say("\n".join([*steps[:9], "Deploy payments on Friday.", *steps[9:]]), session_id="s2")
 
 
 def test_only_eligible_memories_remind(repo, store, say, make_repo, home):
@@ -152,6 +162,15 @@ def test_what_the_client_loads_is_not_said_again(repo, store, say, told, agent, 
     assert ("terraform" in told(agent, "session-start", session_id="s2")) != loaded
 
 
+@pytest.mark.parametrize("make", [os.symlink, shutil.copy])
+def test_a_link_to_the_imported_file_or_a_copy_counts_as_that_file(repo, store, told, make):
+    (repo / "AGENTS.md").write_text("# Shop\n\n## Infra\n\n### Cloud accounts\n\n- Use terraform.\n- Tag it all.\n")
+    store.import_path(repo / "AGENTS.md")
+    assert "terraform" in told("gemini", "session-start")
+    make(repo / "AGENTS.md", repo / "CLAUDE.md")
+    assert "terraform" not in told("claude-code", "session-start")
+
+
 def test_a_command_brings_even_what_the_client_loads(repo, store, run):
     (repo / "AGENTS.md").write_text("- Never run `terraform apply` from a laptop.\n")
     store.import_path(repo / "AGENTS.md")
@@ -174,6 +193,6 @@ def test_why_explains_a_reminder_and_its_absence(repo, store, cli):
     shown = cli("why", "--moment", "command", "sudo systemctl restart worker", id, "--json").json
     assert (shown["returned"], shown["rank"]) == (True, 1)
     silent = cli("why", "--moment", "command", "systemctl status worker", id, "--json").json
-    assert (silent["returned"], "only looks around" in silent["reason"]) == (False, True)
+    assert (silent["returned"], "doesn't warn of" in silent["reason"]) == (False, True)
     assert "--when" in store.why_reminded("edit", "worker.py", id).next_step
     assert cli("why", "--moment", "lunch", "x", id).returncode == 2

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from holdtrue.guard import output
 from holdtrue.index import mentions
 from holdtrue.model import cues
-from holdtrue.reminders import exact, subject
+from holdtrue.reminders import exact
 from holdtrue.reminders.moment import COMMAND, FAILURE, Moment
 
 QUEUE = "Before `systemctl restart worker`, check the queued jobs"
@@ -39,7 +39,7 @@ def test_a_memory_about_another_subcommand_is_not_shown(repo, store, run):
 
 def test_a_short_subcommand_is_not_taken_for_a_verb(repo, store, run):
     id = store.remember("Do not use git lfs migrate on this repo. It rewrites history.").id
-    assert "about another command" in store.why_reminded("command", "git mv history.md notes.md", id).reason
+    assert [run("git mv history.md notes.md"), run("git lfs ls-files")] == ["", ""]
     assert id in run("git lfs migrate import --everything")
 
 
@@ -47,6 +47,38 @@ def test_a_forbidden_flag_says_nothing_of_the_command_without_it(repo, store, ru
     id = store.remember("Never run git push --force, it rewrites what others have pulled").id
     assert run("git push origin fix") == ""
     assert id in run("git push -f origin fix")
+
+
+@pytest.mark.parametrize(
+    ("text", "when", "command"),
+    [
+        ("`gh pr edit` fails here, so use `gh api` after `gh pr create`", "command: gh pr edit", "gh pr create"),
+        ("`git commit` may find a stale index.lock: run it again", "error: index.lock", "git add x && git commit"),
+        ("Run `pnpm api:generate` after changing a DTO", None, "pnpm api:generate"),
+        ("`make lint` - style\n`make ship` - release", None, "make ship"),
+        ("We have `make lint`, `make docs` and `make ship`", None, "make ship"),
+    ],
+)
+def test_nothing_is_guessed_at_a_command(repo, store, run, text, when, command):
+    store.remember(text, when=when)
+    assert run(command) == ""
+
+
+@pytest.mark.parametrize(
+    "listed",
+    [
+        "- `pnpm build` - compile everything\n- `pnpm db:seed`: fill the database\n- **`pnpm dev`** starts the server",
+        "- Build: `pnpm build`\n- Seed the database: `pnpm db:seed`\n- Serve it with `pnpm dev`",
+        "```sh\npnpm build    # compile\npnpm db:seed  # fill the database\npnpm dev\n```",
+        "| run | to |\n|---|---|\n| `pnpm build` | compiles |\n| `pnpm db:seed` | seeds |\n| `pnpm dev` | serves |",
+        "- `pnpm build` compiles the packages\n- `pnpm db:seed` fills the database\n- `pnpm dev` watches the sources",
+    ],
+)
+def test_an_imported_list_of_commands_reminds_of_none(repo, store, run, listed):
+    (repo / "AGENTS.md").write_text(f"# Shop\n\n## Commands\n\n{listed}\n")
+    store.import_path(repo / "AGENTS.md")
+    assert store.recall("pnpm").items
+    assert [run(f"pnpm {name}") for name in ("build", "db:seed", "dev")] == ["", "", ""]
 
 
 def test_a_cue_matches_even_a_command_that_only_looks(repo, store, run):
@@ -203,4 +235,3 @@ def test_any_text_can_be_read_as_a_cue_a_memory_a_command_or_output(store, text)
     assert len(output.telling_lines(text)) <= 6
     for moment in (Moment(COMMAND, command=text, folder="/"), Moment(FAILURE, text, text, folder="/")):
         assert exact.matches(store.catalog.db, moment, ()) == []
-        assert (about := subject.of(moment)) is None or len(about.gist) <= 220

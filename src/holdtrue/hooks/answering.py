@@ -28,7 +28,7 @@ def answer(session: Session, request: dict[str, Any], *, by_meaning: bool = Fals
         return record.id in conversation.briefed() or instructions.say(record)
 
     space = None
-    if by_meaning and request["semantic"]:
+    if by_meaning and request["semantic"] and moments[0].kind == PROMPT:
         from holdtrue.semantic import tiers
 
         space = tiers.space(session, catch_up_seconds=_CATCH_UP_SECONDS)

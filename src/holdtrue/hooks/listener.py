@@ -86,11 +86,8 @@ class _Listener:
     def _warm_up(self) -> bool:
         """Do one short step of what a first request would wait for, and say whether any is left."""
         try:
-            if not (space := tiers.space(self._opened(), catch_up_seconds=_IDLE_SECONDS)):
-                return False
-            from holdtrue.reminders import likely
-
-            return likely.warm_up(space) or bool(space.pending)
+            space = tiers.space(self._opened(), catch_up_seconds=_IDLE_SECONDS)
+            return bool(space and space.pending)
         except Exception:  # noqa: BLE001 (`status` says what is wrong with the store)
             return False
 

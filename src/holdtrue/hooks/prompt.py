@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from holdtrue.guard.output import ends
 from holdtrue.hooks import reminding
+from holdtrue.model.client_tags import without_tags
 from holdtrue.reminders.moment import PROMPT, Moment
 
 TYPE_CHECKING = False
@@ -12,12 +13,18 @@ if TYPE_CHECKING:
     from holdtrue.hooks.event import Event
 
 _READ_AT_EACH_END = 4_000  # characters
+_NOTICES = ("[SYSTEM NOTIFICATION", "[Request interrupted", "This session is being continued", "Stop hook feedback")
+_ASKED = "a request"  # the conversation's mark that it has had one
+_SHORTEST_REQUEST = 20  # bytes; less is a greeting
 
 
 def answer(event: Event) -> Reply | None:
     event.conversation.note_compactions(event.client.compactions(event))
-    # Headless, Gemini puts the brief in front of the prompt. Claude Code sends its own notices as prompts.
-    prompt = event.text("prompt").rpartition("</hook_context>")[2].strip()
-    if not prompt or prompt.startswith("<task-notification>"):
+    # Clients send their own notices as prompts, and wrap the user's words in more. Gemini puts the brief first.
+    prompt = without_tags(event.text("prompt").rpartition("</hook_context>")[2]).strip()
+    if not prompt or prompt.startswith(_NOTICES):
         return None
-    return reminding.reply(event, "prompt", [Moment(PROMPT, ends(prompt, _READ_AT_EACH_END))])
+    follows_up = _ASKED in event.conversation
+    if len(prompt.encode(errors="replace")) >= _SHORTEST_REQUEST:
+        event.conversation.claim(_ASKED)
+    return reminding.reply(event, "prompt", [Moment(PROMPT, ends(prompt, _READ_AT_EACH_END), follows_up=follows_up)])

@@ -1,6 +1,7 @@
 """Words that any project's requests, commands and errors have."""
 
 from holdtrue.index.terms import terms
+from holdtrue.model.language import FOREIGN_STOP_WORDS
 
 # A store of fifty memories can't tell that these are common: each may be in only one of them.
 COMMONPLACE = frozenset(
@@ -15,3 +16,8 @@ COMMONPLACE = frozenset(
         update use user value version want warning way well without work write wrong yes"""
     )
 )
+
+
+def is_commonplace(term: str) -> bool:
+    """In any language. Japanese writes its grammar in hiragana."""
+    return term in COMMONPLACE or term in FOREIGN_STOP_WORDS or any("\u3040" < letter < "\u30a0" for letter in term)

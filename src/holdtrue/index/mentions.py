@@ -19,7 +19,8 @@ FORBIDDEN, ADVISED, NAMED = "forbidden", "advised", "named"
 _QUOTED = r"`(?:\$ )?([^`\n]{2,200})`"
 # A program and its arguments, as against an error message, an expression or a single name.
 _COMMAND = r"(?:[A-Z_]+=\S+ )*(?:\.{0,2}/)?[a-z][\w./+-]*(?: [^=<>(){}]\S*)+"
-_PLAIN_COMMAND = r"(?<![\w./-])([a-z-]+)(?=(?: ([a-z][\w:-]*))?((?: --?[a-zA-Z][\w-]*)*))"
+_GROUPS = "lfs|compose|submodule|worktree|pr|release"  # subcommands that have their own
+_PLAIN_COMMAND = rf"(?<![\w./-])([a-z-]+)(?=(?: ((?:(?:{_GROUPS}) )?[a-z][\w:-]*))?((?: --?[a-zA-Z][\w-]*)*))"
 _PATH = (
     r"(?<![\w:/.*@~$-])(?:"
     r"[\w.*@\[\]-]+(?:/(?:[\w.*@\[\]-]|\{[\w,.]+\})*)+"  # with a slash
@@ -48,6 +49,8 @@ _ERROR_NAME = (
     r"\b(?:ERR_[A-Z_]+|E(?!RROR)[A-Z]{5,}|[A-Z]{1,5}-?\d{4,5}|OOM\w+"
     r"|(?:[A-Z]+[a-z]*){2,6}(?:Error|Exception|Failed|Failure|Exceeded|NotFound|Denied|Violation))\b"
 )
+# Errors with too many causes for a memory to explain them by quoting them.
+_EVERYDAY = ("no such file or directory", "command not found", "not found", "permission denied", "syntax error")
 _ADVERBS = ("instead", "directly", "yourself")
 
 
@@ -73,7 +76,7 @@ def plain_commands(text: str) -> Iterator[Mention]:
     for clause in clauses(text):
         for words in re.finditer(_PLAIN_COMMAND, _without_code(clause)):
             program, subcommand, flags = words.groups("")
-            if program in programs.WITH_SUBCOMMANDS and _is_subcommand(program, subcommand):
+            if program in programs.WITH_SUBCOMMANDS and _is_subcommand(program, subcommand.rpartition(" ")[2]):
                 yield Mention(f"{program} {subcommand}{flags}", stance(clause, words.start()))
             elif program in programs.SYNONYMS and flags and not subcommand:
                 yield Mention(f"{program}{flags}", stance(clause, words.start()))
@@ -93,7 +96,7 @@ def errors(text: str) -> list[str]:
     """What may be an error: a quotation of a few words that is no command, or a name that only errors have."""
     text = text[:OPENING_CHARS]
     quoted = ("".join(groups) for groups in re.findall(_MESSAGE, text))
-    messages = [each for each in quoted if " " in each and not _is_command(each)]
+    messages = [each for each in quoted if " " in each and not (_is_command(each) or each.lower() in _EVERYDAY)]
     return messages + re.findall(_ERROR_NAME, text)
 
 
@@ -111,7 +114,8 @@ def paths(text: str) -> Iterator[Mention]:
                 place = None if "/" in name else re.match(_ITS_FOLDER, clause[path.end() :])
                 yield Mention(f"{place[1].rstrip('/')}/**/{name}" if place else name, stance(clause, path.start()))
         for folder in re.finditer(_FOLDER, clause):
-            yield Mention(f"{folder[1]}/", stance(clause, folder.start(1)))
+            if (said := stance(clause, folder.start(1))) == FORBIDDEN or "`" in folder[0]:
+                yield Mention(f"{folder[1]}/", said)
         for file in re.finditer(_WITHOUT_ITS_ENDING, clause):
             yield Mention(f"{file[0]}{{,.md,.rst,.txt}}", stance(clause, file.start()))
 

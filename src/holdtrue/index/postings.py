@@ -16,7 +16,7 @@ from holdtrue.index.terms import terms
 from holdtrue.model import cues
 from holdtrue.model.records import Record
 
-SCHEMA = f"""-- terms, version 5
+SCHEMA = f"""-- terms, version 6
 {places.SCHEMA}
 CREATE TABLE postings (
     term TEXT, owner TEXT, block INT, places BLOB, counts BLOB, PRIMARY KEY (term, owner, block)) WITHOUT ROWID;

@@ -34,6 +34,8 @@ CREATE INDEX hints_by_row ON hints (row);
 # Kinds of hint, besides the cues': a file that a memory is anchored to or governs, and a path or an error in its text.
 ANCHOR, MENTION, QUOTE = "anchor", "mention", "quote"
 _ANCHOR = r"(.+?):\d+ [^@]*(?:@(\w+))?.*"  # path:line symbol @root-commit
+_LEAD_IN = r"(?i)^(?:(?:before|when|about to) )?(?:(?:run|running|using|editing|changing|touching) )?"
+_READ_CHARS = 2_000  # of a memory
 _DEEPEST = 100  # names of a path that hints are looked up by
 _LONGEST_PATTERN = 500  # characters; the time to compile a glob grows with the square of its length
 # Folders that hold most of a repository. Naming one says nothing about the file at hand, unless edits are forbidden.
@@ -100,10 +102,10 @@ def has_path_hints(db: Connection) -> bool:
     return db.execute(select, (cues.PATH, ANCHOR, MENTION)).fetchone() is not None
 
 
-def phrases(db: Connection, rows: Collection[int]) -> list[tuple[int, str]]:
-    """The phrases among these rows' cues, those that are kept on this machine too."""
-    select = "SELECT row, pattern FROM hints WHERE row IN (SELECT value FROM json_each(?)) AND +kind = ?"
-    return db.execute(select, (json.dumps(list(rows)), cues.PHRASE)).fetchall()
+def phrases(db: Connection, row: int) -> list[str]:
+    """The phrases among a record's cues, those that are kept on this machine too."""
+    select = "SELECT pattern FROM hints WHERE row = ? AND +kind = ?"
+    return [phrase for (phrase,) in db.execute(select, (row, cues.PHRASE))]
 
 
 def size(db: Connection) -> int:
@@ -116,18 +118,32 @@ def having(db: Connection, term: str) -> Sequence[int]:
     return memoryview(b"".join(places for (places,) in blocks)).cast("I")
 
 
-def memories_at(
-    db: Connection, places: Sequence[int], projects: Collection[str], limit: int
-) -> dict[int, dict[str, Any]]:
-    """The fields of the first memories and lines at these places that seem to hold here today."""
+class Candidate:
+    """What a request is compared with."""
+
+    def __init__(self, place: int, fields: dict[str, Any], phrases: list[str]) -> None:
+        self.place = place
+        self.id: str = fields["id"]
+        self.text = f"{fields.get('title', '')}\n{fields.get('text', '')[:_READ_CHARS]}"
+        self.rules: list[str] = fields.get("enforce", [])
+        self.phrases = phrases
+        self.is_cued = bool(phrases or fields.get("when"))
+        self.wording = "\n".join([self.text, *fields.get("aliases", ()), *fields.get("when", ()), *phrases])
+
+
+def candidates(db: Connection, places: Sequence[int], projects: Collection[str], limit: int) -> list[Candidate]:
+    """The first memories and lines at these places that seem to hold here today."""
     select = (
-        "SELECT p.place, r.data FROM json_each(?) j CROSS JOIN places p ON p.place = j.value "
+        "SELECT p.place, r.row, r.data FROM json_each(?) j CROSS JOIN places p ON p.place = j.value "
         "CROSS JOIN records r ON r.row = p.row WHERE r.kind IN ('memory', 'line') AND r.trust != 'quarantined' "
         "AND r.until > ? AND r.project IN (SELECT value FROM json_each(?)) LIMIT ?"
     )
     values = (json.dumps(places), time.strftime("%Y-%m-%d", time.gmtime()), json.dumps(["", *projects]), limit)
-    found = {place: json.loads(data) for place, data in db.execute(select, values)}
-    return {place: fields for place, fields in found.items() if not cues.is_muted(fields.get("when", ()))}
+    found = []
+    for place, row, data in db.execute(select, values).fetchall():
+        if not cues.is_muted((fields := json.loads(data)).get("when", ())):
+            found.append(Candidate(place, fields, phrases(db, row)))
+    return found
 
 
 Hint = tuple[str, str, str, str]  # its kind, a key to find it by, its pattern, and an anchor's root commit
@@ -158,18 +174,18 @@ def _of_a_cue(cue: str) -> Iterator[Hint]:
             yield from _command_hints(pattern)
         else:
             yield kind, "", pattern, ""
-            yield from _named_in_phrase(pattern) if kind == cues.PHRASE else ()
+            yield from _named_by_phrase(pattern) if kind == cues.PHRASE else ()
 
 
-def _named_in_phrase(phrase: str) -> Iterator[Hint]:
-    """A cue without a label may still name a command or a path: "running kubectl edit", or `migrations/**`."""
+def _named_by_phrase(phrase: str) -> Iterator[Hint]:
+    """A cue without a label may be no more than a command or a path: "running kubectl edit", or `migrations/**`."""
     from holdtrue.index import mentions
 
-    for path in mentions.paths(phrase):
-        if not _is_broad(path.text):
-            yield _path_hint(cues.PATH, path.text)
-    for command in (*mentions.quoted_commands(phrase), *mentions.plain_commands(phrase)):
-        yield from _command_hints(command.text)
+    named = re.sub(_LEAD_IN, "", phrase).strip("`")
+    if [path.text for path in mentions.paths(named)] == [named]:
+        yield _path_hint(cues.PATH, named)
+    if any(each.text == named for each in (*mentions.quoted_commands(phrase), *mentions.plain_commands(named))):
+        yield from _command_hints(named)
 
 
 def _mentions(record: Record) -> Iterator[Hint]:

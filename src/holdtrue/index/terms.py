@@ -7,6 +7,8 @@ from itertools import chain
 
 import Stemmer
 
+from holdtrue.model.language import FOREIGN_STOP_WORDS
+
 # Words that say nothing of a text's subject.
 STOP_WORDS = frozenset(
     """a about after again all also am an and any are as at be been before being both but by can could d did do
@@ -15,6 +17,7 @@ STOP_WORDS = frozenset(
     than that the their theirs them then there these they this those through to too under until up us ve very was
     we were what when where which while who whom why will with would you your yours""".split()  # noqa: SIM905
 )
+_JAPANESE_GRAMMAR = ("して", "する", "した", "です", "ます", "てく", "でく", "くだ", "ださ", "さい", "にし", "をし")
 _ACRONYMS = ("IT", "US", "WHO")  # in capitals, these are subjects after all
 # English inflections that a stemmer can't undo. Forms that are words in their own right (left, saw) are left out.
 _IRREGULAR = dict(
@@ -40,6 +43,7 @@ _HUMP = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
 _TYPOGRAPHY = str.maketrans("", "", "–—‘’“”→•")  # alone, these don't call for the slower pattern
 _STROKES = str.maketrans({"đ": "d", "ø": "o", "ł": "l", "ı": "i", "æ": "ae", "œ": "oe"})
 _UMLAUTS = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "å": "aa", "ø": "oe"})
+_STEMMED_SCRIPTS = {"CYRILLIC": "russian", "GREEK": "greek", "ARABIC": "arabic", "DEVANAGARI": "hindi"}
 _LONGEST = 64
 _stemmer = Stemmer.Stemmer("english")
 
@@ -67,7 +71,8 @@ def forms(token: str) -> tuple[str, ...]:
     if token.isascii() and token.isalnum() and (token[1:] == word[1:] or token.isupper()):
         return () if word in STOP_WORDS and token not in _ACRONYMS else (_stem(word),)
     if is_unspaced(token):
-        return tuple(token[start : start + 2] for start in range(max(len(token) - 1, 1)))
+        pairs = (token[start : start + 2] for start in range(max(len(token) - 1, 1)))
+        return tuple(pair for pair in pairs if pair not in _JAPANESE_GRAMMAR)
     # With its joints gone, `bar_baz` is the same term as `barBaz`, and `e-mail` as `email`.
     spellings = [re.sub("[_-]", "", piece) for piece in (word, *re.split("[./]", word))]
     for part in re.split("[._/-]", token):
@@ -75,12 +80,18 @@ def forms(token: str) -> tuple[str, ...]:
         if part.isascii() and len(humps := _HUMP.findall(part)) > 1:
             spellings += [hump.lower() for hump in humps]
     if not token.isascii():
-        spellings = [_unaccented(s) for spelling in spellings for s in (spelling, spelling.translate(_UMLAUTS))]
+        spellings = [_unaccented(s) for each in map(_native_stem, spellings) for s in (each, each.translate(_UMLAUTS))]
     return tuple(dict.fromkeys(_stem(spelling) for spelling in spellings if spelling and spelling not in STOP_WORDS))
 
 
 def _stem(word: str) -> str:
     return str(_stemmer.stemWord(_IRREGULAR.get(word, word[:_LONGEST])))
+
+
+def _native_stem(word: str) -> str:
+    """The stem of a word in a script that tells its language. A stop word stays whole, so that it is known as one."""
+    language = _STEMMED_SCRIPTS.get(unicodedata.name(word[-1], "").partition(" ")[0]) if word else None
+    return str(Stemmer.Stemmer(language).stemWord(word)) if language and word not in FOREIGN_STOP_WORDS else word
 
 
 def _unaccented(word: str) -> str:

@@ -63,7 +63,8 @@ def texts(db: sqlite3.Connection, rows: Collection[int]) -> dict[int, str]:
     """The passages of these rows, by key."""
     found = db.execute("SELECT data FROM records WHERE row IN (SELECT value FROM json_each(?))", (json.dumps([*rows]),))
     of_files = (passage for (data,) in found for passage in passages(entry.decode(data)))
-    return {key(passage): passage for passage in (*of_files, *(phrase for _, phrase in reminders.phrases(db, rows)))}
+    of_cues = (phrase for row in rows for phrase in reminders.phrases(db, row))  # some are not in the file
+    return {key(passage): passage for passage in (*of_files, *of_cues)}
 
 
 class Cache:

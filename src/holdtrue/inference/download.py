@@ -36,7 +36,8 @@ def _fetch(name: str, root: Path, progress: Callable[[int, int], None] | None) -
     root.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(prefix=".download-", dir=root.parent) as scratch:
         tokenizer, config = (fetch(name, (file,), scratch, None) for file in ("tokenizer.json", "config.json"))
-        model = fetch(name, (_WEIGHTS, *GRAPHS) if can_convert(config) else GRAPHS, scratch, progress)
+        is_converted = name != EMBEDDER and can_convert(config)  # the default is published as we would run it
+        model = fetch(name, (_WEIGHTS, *GRAPHS) if is_converted else GRAPHS, scratch, progress)
         partial = Path(scratch, "partial")
         for source, file in ((tokenizer, tokenizer.name), (config, config.name), (model, GRAPHS[0])):
             if source.name == _WEIGHTS:

@@ -6,15 +6,20 @@ from pathlib import Path
 
 from holdtrue.model.errors import ModelError
 
-EMBEDDER = "sentence-transformers/all-mpnet-base-v2"
-SMALL_EMBEDDER = "Xenova/all-MiniLM-L6-v2"  # five times as quick, and right less often
+EMBEDDER = "Xenova/all-MiniLM-L6-v2"
+# Short names for `semantic setup --model`. The large one finds more of the memories that have no cues.
+EMBEDDERS = {
+    "small": EMBEDDER,
+    "large": "sentence-transformers/all-mpnet-base-v2",
+    "multilingual": "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
+}
 RERANKER = "cross-encoder/ms-marco-MiniLM-L6-v2"
 NLI = "cross-encoder/nli-deberta-v3-xsmall"
 # The commit that is fetched of each model that we name, so that a later upload changes nobody's recall.
 REVISIONS = {
-    "sentence-transformers/all-mpnet-base-v2": "e8c3b32edf5434bc2275fc9bab85f82640a19130",
-    "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2": "e8f8c211226b894fcb81acc59f3b34ba3efd5f42",
-    "Xenova/all-MiniLM-L6-v2": "751bff37182d3f1213fa05d7196b954e230abad9",
+    EMBEDDERS["large"]: "e8c3b32edf5434bc2275fc9bab85f82640a19130",
+    EMBEDDERS["multilingual"]: "e8f8c211226b894fcb81acc59f3b34ba3efd5f42",
+    EMBEDDER: "751bff37182d3f1213fa05d7196b954e230abad9",
     RERANKER: "233902d25c440f23af6f7d6e94d2946bac0bee0a",
     NLI: "a150876415327c80daeff35ca6f68f5ed8cf5c24",
 }

@@ -14,11 +14,13 @@ from numpy.typing import NDArray
 
 from holdtrue.inference import files
 from holdtrue.model.errors import ModelError
+from holdtrue.model.language import is_english
 from holdtrue.model.text import digest
 
 Floats = NDArray[np.float32]
 Text = str | tuple[str, str]
 MAX_TOKENS = 256
+_ENGLISH_VOCABULARIES = (28_996, 30_522, 30_527, 50_265)  # the sizes of BERT's two, MPNet's and RoBERTa's
 _BATCH = 16
 _MAX_THREADS = 4
 _FINGERPRINT_BYTES = 65_536
@@ -39,6 +41,10 @@ class Model:
             size = file.seek(0, os.SEEK_END)
             file.seek(size // 2)
             self.fingerprint = digest(b"%d" % size + file.read(_FINGERPRINT_BYTES))[:12]
+
+    def knows(self, text: str) -> bool:
+        """To a model that knows only English, all texts in another language mean about the same."""
+        return self.config.get("vocab_size") not in _ENGLISH_VOCABULARIES or is_english(text)
 
     def embed(self, texts: Sequence[str]) -> Floats:
         """A vector of length 1 for each text: the mean of its tokens'."""

@@ -33,6 +33,7 @@ class Space:
         self._places: Ints = np.zeros(0, np.int64)
         self._slots: Ints = np.zeros(0, np.int64)  # where each one's vector is, since vectors are only appended
         self._bytes = bytearray()
+        self._keys: Ints = np.zeros(0, np.int64)  # by slot
         self._owners: dict[int, str] = {}  # by place, for the private notes of a workspace
         self._owner_codes: Ints = np.zeros(0, np.int64)  # by slot
         self._lengths: Floats = np.zeros(0, np.float32)  # by slot
@@ -64,15 +65,12 @@ class Space:
         return len(done)
 
     def query(self, text: str) -> Floats:
-        """A text's vector. An agent repeats its commands, so the latest are kept, in memory only."""
+        """A text's vector. The latest are kept, in memory only."""
         vector = self._queries.pop(text) if text in self._queries else self.model.embed([text])[0]
         self._queries[text] = vector
         if len(self._queries) > _KEPT_QUERIES:
             del self._queries[next(iter(self._queries))]
         return vector
-
-    def has_query(self, text: str) -> bool:
-        return text in self._queries
 
     def nearest(self, vector: Floats, *, few: bool = False) -> list[int]:
         """Places, the nearest first. `few` is for a caller that wants only the very near."""
@@ -91,6 +89,13 @@ class Space:
         cosines = self._cosines(chosen, vector)
         order = np.argsort(cosines)
         return dict(zip(self._places[chosen[order]].tolist(), cosines[order].tolist(), strict=True))
+
+    def cosines_apart(self, vector: Floats, place: int, phrases: Sequence[str]) -> tuple[list[float], list[float]]:
+        """The cosines of a record's passages: those of its text, and those of these phrases among its cues."""
+        chosen = self._of([place])
+        cosines = self._cosines(chosen, vector)
+        is_cue = np.isin(self._keys[self._slots[chosen]], [vectors.key(phrase) for phrase in phrases])
+        return cosines[~is_cue].tolist(), cosines[is_cue].tolist()
 
     def vector(self, place: int) -> Floats | None:
         found: Floats | None = next(iter(self._stored(self._slots[self._of([place])])), None)
@@ -114,10 +119,11 @@ class Space:
 
     def _take(self, passages: list[tuple[int, int, int]], found: dict[int, bytes]) -> list[tuple[int, int, int]]:
         """Add the passages whose vectors were found, and return the others."""
-        if have := [(place, found[key]) for _, place, key in passages if len(found.get(key, b"")) == self._width]:
-            packed, first = b"".join(vector for _, vector in have), len(self._bytes) // self._width
+        if have := [(place, key) for _, place, key in passages if len(found.get(key, b"")) == self._width]:
+            packed, first = b"".join(found[key] for _, key in have), len(self._bytes) // self._width
             self._bytes += packed
             self._places = np.concatenate([self._places, [place for place, _ in have]])
+            self._keys = np.concatenate([self._keys, [key for _, key in have]])
             self._slots = np.concatenate([self._slots, np.arange(first, first + len(have))])
             codes = [hash(self._owners.get(place, audience.EVERYONE)) for place, _ in have]
             self._owner_codes = np.concatenate([self._owner_codes, codes])

@@ -50,6 +50,8 @@ class Meaning:
     reranker: Model | None
 
     def near(self, text: str) -> Nearness | None:
+        if not self.space.model.knows(text):
+            return None
         try:
             vector = self.space.query(text[:_QUERY_CHARS])
         except ModelError:

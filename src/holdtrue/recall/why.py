@@ -5,6 +5,7 @@ from dataclasses import field, replace
 
 from holdtrue.index.eligibility import View
 from holdtrue.index.entry import Entry
+from holdtrue.index.past_work import Trial
 from holdtrue.index.places import Filter
 from holdtrue.index.postings import AUTHOR, weigh
 from holdtrue.model import limits
@@ -38,6 +39,7 @@ class Why(Result):
     missing_words: tuple[str, ...] = ()
     signals: dict[str, float] = field(default_factory=dict)
     outranked_by: tuple[str, ...] = ()
+    cues_tried: tuple[Trial, ...] = ()  # for a reminder, on the project's recent conversations
     alias: str = ""  # the wording that would make it come back
     alias_added: bool | None = None
     next_step: str = ""

@@ -1,17 +1,16 @@
-"""Which memories forbid or demand something, and whether a prompt is about that same thing."""
+"""Which memories forbid or demand something, and what that is."""
 
 from __future__ import annotations
 
 import re
 
-from holdtrue.index.terms import terms
+from holdtrue.index.terms import terms, tokens
 from holdtrue.model.orders import forbids
 from holdtrue.model.sentences import sentences
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator, Sequence
-    from typing import Any
 
 _DEMANDS = r"(?i)\b(?:always|must|only|required|requires?|mandatory|make sure)\b"
 # Where a sentence turns from the constraint to its reason.
@@ -24,7 +23,6 @@ _GENERIC = """never always avoid must mustn shouldn may forbidden prohibited ban
 # Words that make no subject by themselves, as in "never change it".
 _VAGUE = "change edit modify touch update remove delete create skip forget try work fix check test need know think"
 _OPENING_CHARS = 1_000  # of a memory: a constraint that matters is stated early
-_PASSAGE_TERMS = 30  # words that are further apart than this are not about one thing
 
 _generic = frozenset(terms(_GENERIC))
 _vague = frozenset(terms(_VAGUE))
@@ -34,31 +32,16 @@ def is_constraint(text: str, rules: Sequence[str]) -> bool:
     return any(_clauses(text, rules))
 
 
-def touched(memory: dict[str, Any], prompt: str) -> float:
-    """The largest share of a constraint's subject that the prompt has. One word counts only if it is all there is."""
-    shares = [0.0]
-    for subject in _subjects(f"{memory.get('title', '')}\n{memory.get('text', '')}", memory.get("enforce", ())):
-        shared = max(len(subject & passage) for passage in _passages(prompt))
-        shares.append(shared / len(subject) if shared >= min(2, len(subject)) else 0)
-    return max(shares)
-
-
-def _subjects(text: str, rules: Sequence[str]) -> Iterator[set[str]]:
+def subjects(text: str, rules: Sequence[str]) -> Iterator[str]:
+    """The words that name what each constraint is about."""
     for clause in _clauses(text, rules):
         examples = re.search(_EXAMPLES, clause)
         for piece in (clause, *(re.split(r", | or | and ", examples[1]) if examples else ())):
             # In lower case, "PostgreSQL" is one word of the subject and not three.
-            subject = set(terms(piece.lower())) - _generic
+            words = [word for word in tokens(piece.lower()) if set(terms(word)) - _generic]
             # One word is enough for "never use eval", but "always test" would match every other prompt.
-            if len(subject) > 1 or (subject - _vague and forbids(clause)):
-                yield subject
-
-
-def _passages(prompt: str) -> Iterator[set[str]]:
-    """The prompt's terms, in overlapping runs."""
-    words, step = terms(prompt), _PASSAGE_TERMS // 2
-    for start in range(0, max(len(words) - step, 1), step):
-        yield set(words[start : start + _PASSAGE_TERMS])
+            if len(words) > 1 or (set(terms(" ".join(words))) - _vague and forbids(clause)):
+                yield " ".join(words)
 
 
 def _clauses(text: str, rules: Sequence[str]) -> Iterator[str]:

@@ -46,7 +46,8 @@ def _by_path(db: Connection, moment: Moment, projects: Collection[str]) -> Itera
 
 def _by_command(db: Connection, moment: Moment, projects: Collection[str]) -> Iterator[Match]:
     calls = Action(moment.folder, moment.command).calls
-    for _, id, pattern, cue in reminders.hinted(db, cues.COMMAND, ["", *(call.program for call in calls)], projects):
+    programs = ["", *(call.program for call in matching.with_inner(calls))]
+    for _, id, pattern, cue in reminders.hinted(db, cues.COMMAND, programs, projects):
         if matching.runs(calls, pattern):
             yield _by_cue(id, cue) if cue else Match(id, COMMAND, f"it warns of `{pattern}`")
 

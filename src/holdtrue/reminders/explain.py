@@ -1,6 +1,7 @@
 """Why a memory is or is not shown at a moment."""
 
 import os
+from typing import TYPE_CHECKING
 
 from holdtrue.guard.script import resolve
 from holdtrue.index.entry import Entry
@@ -8,12 +9,17 @@ from holdtrue.model import limits
 from holdtrue.model.checkout import starting_folder
 from holdtrue.model.errors import HoldtrueError, one_of
 from holdtrue.recall.why import Why
-from holdtrue.reminders import likely, remind, subject
+from holdtrue.reminders import cueing, remind, request
 from holdtrue.reminders.moment import COMMAND, EDIT, FAILURE, FILE, KINDS, PROMPT, Moment
 from holdtrue.semantic import tiers
 from holdtrue.session import Folder, Session, operation
+from holdtrue.store import local_cues
+
+if TYPE_CHECKING:
+    from holdtrue.inference.space import Space
 
 _OTHER_NAMES = {"error": FAILURE, "path": EDIT, "read": FILE}  # as cues and rules call them
+_UNQUOTED = {COMMAND: "its text doesn't warn of this command", FAILURE: "its text doesn't quote this error"}
 _CUES = {PROMPT: "a few words for the task", COMMAND: "command: ...", FAILURE: "error: ...", EDIT: "path: ..."}
 
 
@@ -41,45 +47,40 @@ def _moment(session: Session, kind: str, text: str) -> Moment:
 
 
 def _explained(session: Session, moment: Moment, entry: Entry) -> Why:
-    db, projects, space, id = session.catalog.db, remind.projects_of(session), tiers.space(session), entry.record.id
+    id, space = entry.record.id, tiers.space(session) if moment.kind == PROMPT else None
     shown = remind.remind(session, [moment], space=space).ids
-    about = subject.of(moment)
-    found = likely.candidates(db, moment.kind, about, projects, space) if about else []
-    candidate = next((each for each in found if each.id == id), None)
     match = next((match for match, other in remind.bearing_on(session, moment, space) if other.record.id == id), None)
-    grounds = match.reason if match else _grounds(moment, candidate, is_weighed=about is not None)
     obstacle = _ineligibility(session, entry) or remind.obstacle(session, entry, match.trigger if match else "")
-    if id in shown:
-        reason = f"It is shown: {grounds}."
-    elif len(shown) == remind.MOST_MEMORIES and not obstacle:
+    when = local_cues.in_force(session.journal, entry.record)
+    if match and id in shown:
+        reason = f"It is shown: {match.reason}."
+    elif match and not obstacle:
         reason = f"It is not shown: a moment has room for {len(shown)}, and others came first."
     else:
-        reason = f"It is not shown: {obstacle or grounds}."
-    can_be_cued = id not in shown and not obstacle and moment.kind in _CUES
+        reason = f"It is not shown: {obstacle or _no_match(session, moment, id, space, is_cued=bool(when))}."
+    can_be_cued = not (match or obstacle) and moment.kind in _CUES
     return Why(
         id=id,
         title=entry.record.name,
         returned=id in shown,
         reason=reason,
         rank=shown.index(id) + 1 if id in shown else None,
-        signals={n: round(v, 2) for n, v in candidate.signs.items() if v and n != "bias"} if candidate else {},
         outranked_by=shown[: shown.index(id)] if id in shown else shown,
+        cues_tried=cueing.trials(session, when),
         next_step=f"Give it a cue: revise {id} with --when '{_CUES[moment.kind]}'." if can_be_cued else "",
     )
 
 
-def _grounds(moment: Moment, candidate: likely.Candidate | None, *, is_weighed: bool) -> str:
-    if moment.paths:
-        return "no cue, anchor, edge or path in its text covers the file"
-    if not is_weighed:
-        return "the command only looks around, and no cue or warning of this memory names it"
-    if not candidate:
-        return "it is not among the memories nearest to this moment"
-    if candidate.signs.get("other_command") and not candidate.shown:
-        return "it is about another command of the same program"
-    tier = "words and meaning" if "meaning" in candidate.signs else "words"
-    verdict = "" if candidate.shown else "only "
-    return f"by {tier}, the chance that it bears on this is {verdict}{candidate.chance:.2f}"
+def _no_match(session: Session, moment: Moment, id: str, space: "Space | None", *, is_cued: bool) -> str:
+    if moment.kind == PROMPT:
+        fit = request.fits(session.catalog.db, moment, remind.projects_of(session), space).get(id, 0)
+        if fit >= request.ENOUGH:
+            return f"its fit with the request is {fit:.2f}, but another memory's is better"
+        tier = "meaning and words" if space and space.model.knows(moment.text) else "words alone"
+        return f"by {tier}, its fit with the request is {fit:.2f}, and it needs {request.ENOUGH:.2f}"
+    if is_cued:
+        return f"it arrives by its cues{' and anchors' if moment.paths else ''}, and none of them matches"
+    return f"it has no cues, and {_UNQUOTED.get(moment.kind, 'no anchor, edge or path in its text covers the file')}"
 
 
 def _ineligibility(session: Session, entry: Entry) -> str:

@@ -9,6 +9,7 @@ from itertools import pairwise
 
 from holdtrue.model.records import Record
 
+_USUAL_NAMES = frozenset({"AGENTS.md", "CLAUDE.md", "GEMINI.md"})
 _READ_CHARS = 200_000
 _MOST_FILES = 60
 _INCLUDE = r"(?<![^\s(*_])@([\w.~/-]+\.(?:mdc?|txt))\b"
@@ -29,10 +30,20 @@ class InstructionFiles:
         known_words, known_pairs = self._wording
         pairs = list(pairwise(words))
         share = sum(pair in known_pairs for pair in pairs) / (len(pairs) or 1)
-        source = os.path.basename(record.source.rpartition(" > ")[2])
-        if source and source in map(os.path.basename, self._texts):
+        if os.path.basename(record.source.rpartition(" > ")[2]) in self._names:
             return share >= _SAME_AS_IMPORTED
         return share >= _SAME_WORDS and known_words.issuperset(words)
+
+    @cached_property
+    def _names(self) -> set[str]:
+        """Those of the loaded files, and of the files that they are links to or copies of."""
+        _, known_pairs = self._wording
+        names = {os.path.basename(name) for path in self._texts for name in (path, os.path.realpath(path))}
+        for folder in {os.path.dirname(path) for path in self._texts}:
+            for name in _USUAL_NAMES - names:
+                pairs = set(pairwise(_words(_loaded_at_start(os.path.join(folder, name)))))
+                names |= {name} if len(pairs & known_pairs) > _SAME_WORDS * len(pairs) else set()
+        return names
 
     @cached_property
     def _wording(self) -> tuple[set[str], set[tuple[str, str]]]:

@@ -18,11 +18,6 @@ def matches(db: Connection, moment: Moment, projects: Collection[str], space: Sp
     """The best first."""
     if moment.kind != PROMPT:
         return exact.matches(db, moment, projects)
-    from holdtrue.reminders import likely, subject
-    from holdtrue.reminders.moment import Match
+    from holdtrue.reminders import request
 
-    return [
-        Match(c.id, PROMPT, "it fits")
-        for c in likely.candidates(db, PROMPT, subject.of(moment), projects, space)
-        if c.shown
-    ]
+    return request.matches(db, moment, projects, space)

@@ -24,6 +24,7 @@ class Moment:
         paths: Sequence[str] = (),
         folder: str = "",
         status_known: bool = True,
+        follows_up: bool = False,
     ) -> None:
         self.kind = kind
         self.text = text
@@ -31,6 +32,7 @@ class Moment:
         self.paths = paths
         self.folder = folder  # where the command runs, or the checkout that holds the paths
         self.status_known = status_known  # or else only the output can show that the command failed
+        self.follows_up = follows_up  # the prompt is not the conversation's first request
 
 
 class Match:

@@ -27,6 +27,7 @@ _TIERS = {
     "rerank": ("semantic.reranker", "SEMANTIC", "holdtrue semantic setup --rerank"),
     "nli": ("semantic.nli", "NLI", "holdtrue semantic setup --nli"),
 }
+_SAMPLED, _FOREIGN_SHARE = 200, 0.1  # of the newest memories
 _MOST_LABELS = 16  # a wider output is a vector
 _spaces: WeakKeyDictionary[Library, Space] = WeakKeyDictionary()
 
@@ -53,7 +54,7 @@ def setup(
         if given:
             key = _TIERS[tier][0]
             wanted = (session.settings[key] or default) if given is True else str(given)
-            name = download(session.models_home, wanted, progress)
+            name = download(session.models_home, files.EMBEDDERS.get(wanted, wanted), progress)
             _try_out(_load(session.models_home, name), tier)
             _configure(session, key, name)
     embedded = catch_up(session, progress)
@@ -76,7 +77,7 @@ def semantic_off(session: Session) -> Semantic:
 
 
 def tiers(session: Session) -> dict[str, str]:
-    """For each tier, "on", or "off" with the reason and the remedy."""
+    """For each tier, "on", or "off" with the reason and the remedy. `languages` is there if the model lacks some."""
     settings = session.settings
     found = {"lexical": "on"}
     for tier, (key, switch, command) in _TIERS.items():
@@ -92,6 +93,8 @@ def tiers(session: Session) -> dict[str, str]:
                 found[tier] = "on"
             except ModelError as error:
                 found[tier] = f"off{', so recall is lexical' if tier == 'semantic' else ''}: {error}"
+    if found["semantic"] == "on" and _needs_other_languages(session):
+        found["languages"] = "the model knows only English: run `holdtrue semantic setup --model multilingual`"
     return found
 
 
@@ -138,6 +141,12 @@ def erase_unused(session: Session) -> None:
     if space := _spaces.pop(session.library, None):
         space.cache.close()
     vectors.erase_unused(session.models_home, session.catalog.db)
+
+
+def _needs_other_languages(session: Session) -> bool:
+    model = _load(session.models_home, session.settings["semantic.model"])
+    newest = session.catalog.newest(session.view().of("memory"), _SAMPLED)
+    return sum(not model.knows(entry.record.text) for entry in newest) > _FOREIGN_SHARE * len(newest)
 
 
 def _configure(session: Session, key: str, value: str) -> None:

@@ -14,7 +14,7 @@ def command() -> None:
 
 
 @command.command()
-@click.option("--model", metavar="MODEL", help="The embedding model: a Hugging Face name, or a folder.")
+@click.option("--model", metavar="MODEL", help="small, large, multilingual, a Hugging Face name, or a folder.")
 @click.option("--rerank", is_flag=False, flag_value="", metavar="[MODEL]", help="Add a cross-encoder: better, slower.")
 @click.option("--nli", is_flag=False, flag_value="", metavar="[MODEL]", help="Add a model that spots contradictions.")
 @console.common
@@ -23,7 +23,7 @@ def setup(model: str | None, rerank: str | None, nli: str | None) -> None:
 
     \b
     holdtrue semantic setup --rerank
-    holdtrue semantic setup --model Xenova/all-MiniLM-L6-v2   # smaller and quicker
+    holdtrue semantic setup --model multilingual   # for 50 languages
     holdtrue semantic setup --model ./my-onnx-folder
     """
     with console.progress("Setting up") as progress:
@@ -57,6 +57,6 @@ def off() -> None:
 
 def render(result: tiers.Semantic) -> None:
     for tier, state in result.tiers.items():
-        console.say(f"{tier:9}", (state, "green" if state == "on" else "dim"))
+        console.say(f"{tier:10}", (state, "green" if state == "on" else "dim"))
     if result.embedded:
         console.say(f"Embedded {result.embedded:,} passages.")

@@ -38,5 +38,7 @@ def render(result: Why) -> None:
     ):
         if values:
             console.say((f"  {label:8}", "dim"), ", ".join(values))
+    for trial in result.cues_tried:
+        console.say((f"  {trial.cue} ", "yellow" if trial.too_wide else "dim"), str(trial))
     if result.next_step:
         console.say(result.next_step)

@@ -95,7 +95,7 @@ def _with_meaning(
 ) -> list[Near]:
     """Add what the embeddings find. Whole texts choose a few, and their closest sentences put those in order."""
     space, embedder, catalog = models.space, models.reader.embedder, session.catalog
-    if not (space and embedder):
+    if not (space and embedder and space.model.knows(text)):
         return by_words
     (vector,) = embedder.vectors([text])
     rows = [placed.row for placed in places.first(catalog, view, places.Filter(), space.nearest(vector), _FOUND)]
