@@ -21,11 +21,11 @@ if TYPE_CHECKING:
 
 # A memory is shown if its fit reaches this.
 ENOUGH = 0.4
-_FOLLOW_UP, _LONG, _UNCUED = 0.15, 0.05, 0.06  # taken off the fit: each of these was wrong more often
+_FOLLOW_UP, _LONG, _UNCUED = 0.15, 0.05, 0.07  # taken off the fit: each of these was wrong more often
 _BESIDE_THE_BEST = 0.2  # what a second or third memory needs beyond ENOUGH
 _CUE_SHARE = 0.7  # of the nearness in meaning; the text has the rest
 _WORDS, _WORDS_ALONE, _SUBJECT = 0.2, 0.5, 0.2  # for words in common: beside meaning, without it, and of a subject
-_CROWDING, _USUAL_NEARNESS = 0.25, 0.25  # what is near to many memories is no sign of any one
+_CROWDING, _USUAL_NEARNESS = 0.4, 0.25  # what is near to many memories is no sign of any one
 _NEXT_NEAREST = slice(3, 8)
 _CANDIDATES, _SIFTED = 12, 1_500  # the places that are looked through may mostly be other projects'
 _WHOLE_CHARS, _PART_CHARS, _MOST_PARTS = 500, 300, 8
