@@ -109,6 +109,7 @@ def test_either_of_two_servers_answers(repo, start, home):
             "text": "",
             "ids": [],
             "moments": [],
+            "triggers": [],
         }
         hung.send_signal(signal.SIGCONT)
 

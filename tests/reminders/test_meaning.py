@@ -45,8 +45,8 @@ def ask(repo, store, model_folder):
 def test_a_request_in_other_words_gets_one_memory_and_a_follow_up_needs_more(store, ask):
     id = store.remember("It takes three deploys, or checkout locks up", when=["adding a column to a big table"]).id
     store.remember("Logs are kept for thirty days", when=["looking for old logs"])
-    assert ask("orders needs a new column") == (id,)
-    assert ask("orders needs a new column", follows_up=True) == ()
+    assert ask("orders needs a new column for gift messages") == (id,)
+    assert ask("orders needs a new column for gift messages", follows_up=True) == ()
     assert ask("now add a column to the huge orders table", follows_up=True) == (id,)
     assert [ask("thanks, looks good"), ask("explain this regular expression")] == [(), ()]
 

@@ -77,7 +77,7 @@ def judge(session: Session, id: str, verdict: str, *, conversation: str = "", by
     verdict, by = one_of("verdict", verdict, (HELPED, NOISE)), by or session.actor
     with session.writing() as plan:
         record = (session.find(id, session.view().of("line")) or session.require(id)).record
-        shown = _last_reminder(session, record.id, conversation)
+        shown = last_reminder(session, record.id, conversation)
         new = Verdict(verdict=verdict, by=by, at=time.time())
         if shown:
             version = local_cues.version_of(record) if record.updated_at <= dates.from_epoch(shown["at"]) else ""
@@ -117,7 +117,8 @@ def _judged(journal: Journal, record: Record, trigger: str, verdicts: Collection
     return Judged(id=record.id, at=at, helped=good, noise=bad, silenced=silenced, note=note)
 
 
-def _last_reminder(session: Session, id: str, conversation: str) -> dict[str, Any] | None:
+def last_reminder(session: Session, id: str, conversation: str = "") -> dict[str, Any] | None:
+    """Its event in the usage ledger."""
     events = (event for event in usage.events(str(session.home)) if event["event"] in REMINDER_EVENTS)
     showing = [event for event in events if id in event.get("ids", ()) and conversation in ("", event.get("session"))]
     return showing[-1] if showing else None

@@ -15,6 +15,8 @@ from holdtrue.model.text import diff
 from holdtrue.pages import images, markdown
 from holdtrue.pages.render import segment
 from holdtrue.recall import browsing
+from holdtrue.reminders import cueing, verdicts
+from holdtrue.store import local_cues
 from holdtrue.web.visit import Routes, Visit
 from holdtrue.writing import history
 
@@ -39,12 +41,17 @@ def memory(visit: Visit) -> Response:
     revisions = history.history(session, shown.id).revisions[::-1]
     day = dates.argument("as_of", visit["as_of"])[:10]
     listed, number, _ = visit.paged(revisions, _REVISIONS)
+    cues = local_cues.in_force(session.journal, record)
     return visit.page(
         "memory.html",
         entry=entry,
         shown=shown,
         body=_body(visit, entry),
         marks=memory_checks.marks(session, [entry], patience=_CHECK_SECONDS).get(record.id),
+        cues=cues,
+        trials={trial.cue: trial for trial in cueing.trials(session, cues)},
+        verdicts=verdicts.tallies(session.journal, record),
+        was_reminded=verdicts.last_reminder(session, record.id) is not None,
         rivals=disputes.rivals(session.catalog, session.view(), [record.id]).get(record.id, []),
         earlier=_entries(visit, record.supersedes[:_REVISIONS]),
         successors=_entries(visit, filter(None, [record.superseded_by])),

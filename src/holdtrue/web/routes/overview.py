@@ -4,6 +4,7 @@ from starlette.responses import Response
 
 from holdtrue.graph import neighbours
 from holdtrue.index import browse
+from holdtrue.learning.value import value
 from holdtrue.recall import browsing
 from holdtrue.upkeep import validate
 from holdtrue.web.routes import graph
@@ -28,6 +29,7 @@ def front(visit: Visit) -> Response:
         tags=visit.kept("tags", lambda: browsing.common_tags(session)),
         links=links,
         hubs=neighbours.vertices(session, notes, links, links.best_linked()[:_HUBS]),
+        value=value(session),
         problems=validate.unreadable(session),
     )
 

@@ -1,8 +1,10 @@
-"""What reached the agents, as a timeline."""
+"""What reached the agents, as a timeline, and verdicts on it."""
 
 from starlette.responses import Response
 
 from holdtrue.learning.receipts import receipt
+from holdtrue.reminders import verdicts
+from holdtrue.web.routes.memory import path_of
 from holdtrue.web.visit import Routes, Visit
 
 routes = Routes()
@@ -17,3 +19,9 @@ def timeline(visit: Visit) -> Response:
     sessions, number, _ = visit.paged(found.sessions, _PAGE_SIZE)
     entry = visit.session.find(found.memory) if found.memory else None
     return visit.page("receipts.html", receipt=found, sessions=sessions, entry=entry, number=number, most=most)
+
+
+@routes.post("/memory/{id}/verdict")
+def verdict(visit: Visit) -> Response:
+    judged = verdicts.judge(visit.session, visit["id"], visit["verdict"])
+    return visit.done(visit.address(path_of(judged.id)), "judged", f"Noted. {judged.note}".strip())
