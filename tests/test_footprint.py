@@ -1,17 +1,22 @@
-"""Everyday use, with a model loaded, as the kernel sees it: no connection, and no file outside the home and the project.
+"""Everyday use, with a model loaded, as the kernel sees it: no connection, and no file outside the home and project.
 
 Python's audit hooks would miss what a native library does, so the commands run under strace.
 """
 
+import hashlib
 import json
 import os
 import re
 import shutil
 import subprocess
 import sys
+import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import pytest
+
+from holdtrue.inference import files
 
 CHANGING_CALLS = "mkdir,mkdirat,rename,renameat,renameat2,link,linkat,symlink,symlinkat,unlink,unlinkat,creat,mknodat"
 EVERYDAY = """
@@ -80,3 +85,31 @@ def test_everyday_use_makes_no_connection_and_writes_only_to_the_home_and_the_pr
     assert any(path.is_relative_to(home) for path in written)
     assert [path for path in written if not (path.is_relative_to(home) or path.is_relative_to(repo))] == []
     assert list((tmp_path / "user").iterdir()) == []
+
+
+def test_a_public_model_is_fetched_at_its_pinned_revision_without_the_token(cli, home, tmp_path, model_folder):
+    name, requests = "Xenova/all-MiniLM-L6-v2", []
+
+    class Hub(BaseHTTPRequestHandler):
+        def do_HEAD(self):
+            requests.append(f"{self.path} {self.headers}")
+            file = model_folder / self.path.partition(f"{name}/resolve/{files.REVISIONS[name]}/")[2]
+            self.send_response(200 if file.is_file() else 404)
+            self.send_header("X-Repo-Commit", files.REVISIONS[name])
+            self.send_header("ETag", hashlib.sha1(file.name.encode()).hexdigest())
+            self.send_header("Content-Length", str(file.stat().st_size if file.is_file() else 0))
+            self.end_headers()
+            return file
+
+        def do_GET(self):
+            if (file := self.do_HEAD()).is_file():
+                self.wfile.write(file.read_bytes())
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Hub) as hub:
+        threading.Thread(target=hub.serve_forever, daemon=True).start()
+        env = {"HF_ENDPOINT": f"http://127.0.0.1:{hub.server_port}", "HF_TOKEN": "hf_mine", "CLAUDECODE": "1"}
+        done = cli("semantic", "setup", "--model", name, env=env)
+        hub.shutdown()
+    assert done.returncode == 0, done.stderr
+    assert [request for request in requests if "hf_mine" in request or "agent/" in request] == []
+    assert (len(list((home / "models").iterdir())), list((tmp_path / "user").iterdir())) == (1, [])

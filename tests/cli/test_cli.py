@@ -1,9 +1,5 @@
 """What holds for the command line as a whole."""
 
-import os
-import subprocess
-import sys
-
 import click
 
 from holdtrue.cli.main import GROUPS, holdtrue
@@ -48,32 +44,3 @@ def test_the_demo_does_the_main_job_and_leaves_nothing(cli, home):
         assert expected in shown
     assert "error" not in shown
     assert not home.exists()
-
-
-# Any use of a network socket ends the process with status 99.
-OFFLINE = """
-import os, socket, sys
-def forbid(event, arguments):
-    lookup = event in ("socket.getaddrinfo", "socket.gethostbyname")
-    if lookup or (event in ("socket.connect", "socket.sendto") and arguments[0].family != socket.AF_UNIX):
-        os._exit(99)
-sys.addaudithook(forbid)
-from holdtrue.cli.main import main
-main()
-"""
-
-
-def test_ordinary_use_opens_no_network_connection(repo):
-    commands = [
-        "init",
-        "remember README.md",
-        "recall README.md",
-        "recall",
-        "status",
-        "review inbox",
-        "stale",
-        "receipt",
-    ]
-    for command in [*commands, "consolidate", "export", "rebuild", "backup", "mcp"]:
-        done = subprocess.run([sys.executable, "-c", OFFLINE, *command.split()], input=b"", env=os.environ)
-        assert done.returncode == 0, command
