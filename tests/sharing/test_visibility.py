@@ -135,3 +135,12 @@ def test_a_private_line_stays_private_through_init_approval_and_promotion(store,
 @pytest.mark.parametrize("action", ["propose_memories", "handoff", "backup", "lines"])
 def test_an_argument_that_would_be_ignored_is_refused(repo, call, action):
     assert call("admin", action=action, visibility="private")["error"]["code"] == "bad_argument"
+
+
+def test_what_restates_a_private_memory_or_is_imported_about_a_person_is_private(store, repo, tmp_path):
+    store.init()
+    store.remember("The quokka budget is 5 million", visibility="private")
+    assert store.remember("The quokka budget is 6 million", force=True).visibility == "private"
+    (tmp_path / "notes.jsonl").write_text('{"text": "My quokka is ill"}\n{"text": "CI uses Nix"}\n')
+    assert store.import_path(tmp_path / "notes.jsonl").trees == {"private": 1, "project": 1}
+    assert "quokka" not in shared_text(repo)

@@ -54,6 +54,7 @@ def plan_request(session: Session, plan: Plan, request: Request, new_id: str = "
 
     # Compare
     nearby = _compare(session, write)
+    write = _private_if_it_restates_one(plan, request, write, nearby)
 
     # Decide
     if not (request.force or write.retired):
@@ -125,6 +126,14 @@ def _compare(session: Session, write: Write) -> list[Neighbour]:
     named = {entry.record.id for entry in (*write.touched, *write.sources)}
     with session.as_read_in(write.tree):
         return candidates.neighbours(session, write.record, named, before)
+
+
+def _private_if_it_restates_one(plan: Plan, request: Request, write: Write, nearby: list[Neighbour]) -> Write:
+    """A new memory that repeats, extends or changes a private one would give that one away."""
+    restated = (n.entry for n in nearby if n.verdict.kind in ("duplicate", "extends", "conflict"))
+    if write.revised or request.visibility or all(entry.tree.shared for entry in restated):
+        return write
+    return replace(write, tree=plan.home, record=replace(write.record, visibility="private"))
 
 
 def _replacing_near_duplicates(

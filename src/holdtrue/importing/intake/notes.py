@@ -13,6 +13,7 @@ from holdtrue.importing.items import Draft, Skipped
 from holdtrue.index.entry import Entry
 from holdtrue.model import limits
 from holdtrue.model.errors import HoldtrueError
+from holdtrue.model.personal import is_personal
 from holdtrue.model.records import TYPE_ALIASES, TYPES, Record
 from holdtrue.model.text import as_list, fold
 from holdtrue.model.wording import guess_type
@@ -74,7 +75,9 @@ def _placed(batch: Batch, draft: Draft) -> tuple[Tree, Record]:
     tagged = (tag[5:] for tag in record.tags if tag.lower().startswith("proj:"))
     label = record.project or next((name for name in tagged if name and batch.placement.project_named(name)), "")
     scope = record.scope or ("project" if label else implied) or ("user" if type == "preference" else "project")
-    place = batch.placement.of(scope=scope, project=label, visibility=record.visibility, team=draft.team)
+    is_own_affair = not batch.source.project and is_personal(record.text)  # a repository's files are shared already
+    visibility = record.visibility or ("private" if is_own_affair else "")
+    place = batch.placement.of(scope=scope, project=label, visibility=visibility, team=draft.team)
     captured = record.date_captured or record.updated_at or batch.plan.now
     updated = record.updated_at or captured
     return place.tree, replace(
