@@ -8,7 +8,7 @@ from itertools import islice
 from holdtrue.guard import programs, routine
 from holdtrue.guard.call import Call
 from holdtrue.guard.output import plain_words
-from holdtrue.guard.verdict import Action, patterns_in
+from holdtrue.guard.verdict import Action
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -21,9 +21,9 @@ _RUNNERS = ("pnpm", "yarn", "bun")  # which have subcommands, but also run any i
 _FIRST_UNSPACED = "\u2e80"  # from here on come Chinese, Japanese and Korean, whose words run into each other
 
 
-def runs(calls: Sequence[Call], command: str) -> bool:
-    """Whether a script's calls include this command, as people write one from memory."""
-    wanted, made = patterns_in(command), with_inner(calls)
+def runs(calls: Sequence[Call], wanted: Sequence[Call]) -> bool:
+    """Whether a script's calls include those of a cue, which people write from memory."""
+    made = with_inner(calls)
     return bool(wanted) and all(any(_is_a_call_of(call, each) for call in made) for each in wanted)
 
 

@@ -28,8 +28,8 @@ CREATE TRIGGER IF NOT EXISTS with_its_steps AFTER DELETE ON transcripts
     BEGIN DELETE FROM steps WHERE transcript = old.number; END;
 """
 _RECENT = 50  # conversations, for each project
-# A cue is too wide if it fires in more than half of them, and at least so many, on work that seldom fails.
-_FEWEST, _SELDOM = 3, 0.2
+# A cue is too wide if it fires on work that went well in this share of them, and in at least so many.
+_WIDE_SHARE, _FEWEST = 1 / 3, 3
 
 
 class Step(NamedTuple):
@@ -51,7 +51,7 @@ class Trial(Result):
 
     def __str__(self) -> str:
         count = f"would have fired in {self.fired} of {self.conversations} recent conversations"
-        return f"{count}, mostly on work that went well: it is too wide" if self.too_wide else count
+        return f"{count}, often on work that went well: it is too wide" if self.too_wide else count
 
 
 def save(home: Path, key: str, project: str, conversation: str, at: float, steps: Iterable[Step]) -> None:
@@ -86,15 +86,15 @@ def _path(home: Path) -> Path:
 def _trial(db: sqlite3.Connection, project: str, cue: str, conversations: int) -> Trial:
     select = "SELECT conversation, text, failed FROM transcripts JOIN steps ON transcript = number "
     select += "WHERE project = ? AND kind = ? AND instr(text, ?)"
-    firings: list[tuple[str, bool]] = []
+    failures: dict[str, list[bool]] = {}  # by conversation, whether each step that fired it failed
     for kind, pattern in cues.patterns([cue]):
         word, fires = _matcher(kind, pattern)
-        steps = db.execute(select, (project, kind, word))
-        firings += [(conversation, failed) for conversation, text, failed in steps if fires(text)]
-    fired = len({conversation for conversation, _ in firings})
-    went_well = sum(failed for _, failed in firings) < _SELDOM * len(firings)
-    too_wide = fired >= _FEWEST and fired > conversations / 2 and went_well
-    return Trial(cue=cue, fired=fired, conversations=conversations, too_wide=too_wide)
+        for conversation, text, failed in db.execute(select, (project, kind, word)):
+            if fires(text):
+                failures.setdefault(conversation, []).append(failed)
+    went_well = sum(2 * sum(failed) < len(failed) for failed in failures.values())
+    too_wide = went_well >= max(_FEWEST, _WIDE_SHARE * conversations)
+    return Trial(cue=cue, fired=len(failures), conversations=conversations, too_wide=too_wide)
 
 
 def _matcher(kind: str, pattern: str) -> tuple[str, Callable[[str], bool]]:
@@ -104,5 +104,6 @@ def _matcher(kind: str, pattern: str) -> tuple[str, Callable[[str], bool]]:
     if kind == cues.PATH:
         glob = Glob(matching.glob_for(pattern), "/project")
         return "", lambda path: glob.covers(f"/project/{path}")
-    program = next((call.program for call in patterns_in(pattern) if call.program.isalpha()), "")
-    return program, lambda calls: matching.runs(list(map(Call, json.loads(calls))), pattern)
+    wanted = patterns_in(pattern)
+    program = wanted[0].program if len(wanted) == 1 and wanted[0].program.isalpha() else ""
+    return program, lambda calls: matching.runs([Call(w) for w in json.loads(calls) if program in str(w)], wanted)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from holdtrue.guard import matching, output
 from holdtrue.guard.globs import within
-from holdtrue.guard.verdict import Action
+from holdtrue.guard.verdict import Action, patterns_in
 from holdtrue.index import reminders
 from holdtrue.model import cues
 from holdtrue.reminders.moment import COMMAND, EDIT, FAILURE, FILE, Match, Moment, trigger_of
@@ -48,7 +48,7 @@ def _by_command(db: Connection, moment: Moment, projects: Collection[str]) -> It
     calls = Action(moment.folder, moment.command).calls
     programs = ["", *(call.program for call in matching.with_inner(calls))]
     for _, id, pattern, cue in reminders.hinted(db, cues.COMMAND, programs, projects):
-        if matching.runs(calls, pattern):
+        if matching.runs(calls, patterns_in(pattern)):
             yield _by_cue(id, cue) if cue else Match(id, COMMAND, f"it warns of `{pattern}`")
 
 
