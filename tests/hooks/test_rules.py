@@ -204,6 +204,14 @@ def test_search_tools_read_what_their_filters_let_through(project, store, decide
     assert decide("type .\\.env", tool="PowerShell") == decide("tail -f .env", tool="Monitor") == "deny"
 
 
+def test_a_file_is_found_in_a_folder_too_large_to_walk(project, store, decide, monkeypatch):
+    monkeypatch.setattr("holdtrue.guard.globs._MOST_ENTRIES", 3)
+    (project / "db/migrations/untracked.pem").touch()
+    store.remember("Keys stay out of prompts", enforce="deny read: *.pem")
+    allowed = "grep -r --exclude-dir=db KEY .\ngrep -r --include='*.py' KEY ."
+    assert wrong(decide, "grep -r KEY .\nrg KEY", allowed) == []
+
+
 def test_git_commands_that_name_no_path_write_what_they_discard(project, store, decide, git):
     store.remember("Migrations are final", enforce="deny write: db/**")
     (project / "app.py").write_text("changed")

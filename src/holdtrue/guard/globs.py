@@ -9,9 +9,11 @@ from __future__ import annotations
 import os
 import sys
 
+from holdtrue.model.checkout import ask_git
+
 _IGNORES_CASE = sys.platform in ("darwin", "win32")  # as their file systems do by default
 _MOST_ALTERNATIVES = 256
-_MOST_ENTRIES = 5_000  # looked at below one folder, nearest first
+_MOST_ENTRIES = 5_000  # looked at below one folder, nearest first, before git is asked
 
 
 class Glob:
@@ -48,10 +50,10 @@ class Glob:
         folders, budget = [folder], _MOST_ENTRIES
         for current in folders:
             if budget < 0:
-                break
+                return self._first_known_to_git(folder, only, skip)
             if not self.may_match_below(current):
                 continue
-            entries = [entry for entry in _entries(current) if not any(_left_out(entry, folder, one) for one in skip)]
+            entries = [entry for entry in _entries(current) if not _left_out(entry.path, folder, skip)]
             budget -= len(entries)
             for entry in entries:
                 if (not only or any(_fits(entry.name, name) for name in only)) and self.covers(entry.path):
@@ -59,6 +61,16 @@ class Glob:
                 if entry.is_dir(follow_symlinks=False) and entry.name != ".git":
                     folders.append(entry.path)
         return ""
+
+    def _first_known_to_git(self, folder: str, only: tuple[str, ...], skip: tuple[str, ...]) -> str:
+        """For a folder too large to walk. Git lists all but what is inside wholly untracked folders."""
+        import fnmatch
+
+        listed = ask_git(folder, "ls-files", "-z", "--cached", "--others", "--directory").split("\0")
+        last_names = {next(name for name in reversed(["*", *form]) if name != "**") for form in self.forms}
+        likely = (os.path.join(folder, path) for name in last_names for path in fnmatch.filter(listed, f"*{name}*"))
+        wanted = (path for path in likely if not only or any(_fits(os.path.basename(path), name) for name in only))
+        return next((path for path in wanted if self.covers(path) and not _left_out(path, folder, skip)), "")
 
 
 def names(path: str) -> list[str]:
@@ -124,12 +136,16 @@ def _fits(name: str, wanted: str) -> bool:
     return fnmatchcase(name, wanted)
 
 
-def _left_out(entry: os.DirEntry[str], folder: str, pattern: str) -> bool:
-    """Whether an `--exclude` pattern names an entry. One that starts with `/` or `./` starts at the folder."""
-    if pattern.endswith("/") and not entry.is_dir():
-        return False
-    form = names(pattern) if pattern.startswith(("/", "./")) else ["**", *names(pattern)]
-    return len(form) in _reached(form, names(entry.path)[len(names(folder)) :])
+def _left_out(path: str, folder: str, patterns: tuple[str, ...]) -> bool:
+    """Whether an `--exclude` pattern names a path. One that starts with `/` or `./` starts at the folder."""
+    for pattern in patterns:
+        below = names(path)[len(names(folder)) :]
+        if pattern.endswith("/") and not os.path.isdir(path):
+            below.pop()
+        form = names(pattern) if pattern.startswith(("/", "./")) else ["**", *names(pattern)]
+        if len(form) in _reached(form, below):
+            return True
+    return False
 
 
 def _entries(folder: str) -> list[os.DirEntry[str]]:

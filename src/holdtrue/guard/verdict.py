@@ -5,9 +5,10 @@ from __future__ import annotations
 import os
 
 from holdtrue.guard import custody, programs, script, shell
-from holdtrue.guard.access import Access, accesses
+from holdtrue.guard.access import Access
 from holdtrue.guard.call import Call
 from holdtrue.guard.globs import Glob, within
+from holdtrue.guard.operands import accesses
 from holdtrue.guard.rules import VERDICTS, has_lapsed, parse_rule, projects_of
 from holdtrue.model.errors import HoldtrueError
 

@@ -8,7 +8,7 @@ from __future__ import annotations
 import os
 
 from holdtrue.guard.rules import BOOK, read_book
-from holdtrue.guard.verdict import Action, Objection, judge
+from holdtrue.guard.verdict import Objection, judge
 from holdtrue.hooks import reminding
 from holdtrue.hooks.tools import action_of
 from holdtrue.model.errors import StoreError
@@ -34,28 +34,23 @@ _CANNOT_ASK = (
 
 
 def answer(event: Event) -> Reply | None:
-    if not (action := action_of(event)):
-        return None
-    objections = _objections(event, action)
+    try:
+        if not (action := action_of(event)):
+            return None
+        objections = judge(action, _book(event), event.places)
+    except Exception as error:  # rules that can't be read or applied don't let a call through
+        if os.environ.get("HOLDTRUE_DEBUG"):
+            raise
+        from holdtrue.guard import failures
+
+        failures.record(event.home, f"{event.agent} pre-tool", error)
+        return _refusal(event, [Objection("ask", "The rules could not be checked. `holdtrue status` says why.")])
     if objections and objections[0].verdict != "pause":
         return _refusal(event, objections)
     if pauses := [objection for objection in objections if _is_first_pause(event, objection)][:_MOST_SHOWN]:
         event.note("rule", ids=list(dict.fromkeys(o.id for o in pauses)), verdict="pause", rule=pauses[0].rule)
         return event.client.decision("deny", "\n".join([*map(_described, pauses), _PAUSED]))
     return reminding.reply(event, "pre-tool", reminding.before(event, action))
-
-
-def _objections(event: Event, action: Action) -> list[Objection]:
-    """Rules that can't be read or applied don't let a call through."""
-    try:
-        return judge(action, _book(event), event.places)
-    except Exception as error:
-        if os.environ.get("HOLDTRUE_DEBUG"):
-            raise
-        from holdtrue.guard import failures
-
-        failures.record(event.home, f"{event.agent} pre-tool", error)
-        return [Objection("ask", "The rules could not be checked. `holdtrue status` says why.")]
 
 
 def _book(event: Event) -> dict[str, Any]:

@@ -29,15 +29,16 @@ _PERSONAL = pattern(
             r"\buser (?:earns|lives in|works (?:from|at)|is (?:on (?:leave|holiday|vacation)|allergic|based in))\b",
             r"\b(?:on|of|from) this (?:machine|laptop|computer|mac|pc|workstation)\b|^this (?:machine|laptop)\b",
             # "My" and "I" in other widely spoken languages.
-            r"\b(?:ich|mein(?:e[mnrs]?)?|je|j(?=['’]ai)|minhas?|meus?|mijn|я|мо[йяиеё]\w{0,2}|меня|мне) ",
+            r"\b(?:ich|mein(?:e[mnrs]?)?|je (?:suis|vais|préfère)|j['’]ai|minhas?|meus?|mijn) ",
+            r"\b(?:я|мо[йяиеё]\w{0,2}|меня|мне) ",
             r"^(?:mon|ma|mes|mis?|(?:il|la) mi[oa]) [^\W\d]|私[のは]|僕[のは]|我的|^(?:내|나는|저는) ",
         )
     ),
     re.I | re.M,
 )
-_HOME_FOLDER = pattern(
-    r"(?<![\w.])/Users/(?!Shared\b)\w|[A-Za-z]:\\Users\\\w|(?<![\w.])/home/(?!app|node|runner|ubuntu)\w+/"
-)
+# Accounts that belong to a server, a container or a CI job.
+_NOBODYS = r"Shared|admin|app|circleci|deploy|ec2-user|git|gitlab-runner|jenkins|node|runner|site|ubuntu|vscode|web|www"
+_HOME_FOLDER = pattern(rf"(?:(?<![\w.])/(?:Users|home)/|[A-Za-z]:\\Users\\)(?!(?:{_NOBODYS})\b)[\w.-]+[/\\]")
 
 
 def is_personal(text: str) -> bool:

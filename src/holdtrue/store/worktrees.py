@@ -14,7 +14,8 @@ from holdtrue.store.transaction import STAGING
 
 def others(root: Path, home: Path) -> Iterator[Path]:
     """The roots of the other worktrees that have a tree."""
-    checkout = locate(str(root), str(home))
+    is_alone = os.path.isdir(f"{root}/.git") and not os.path.isdir(f"{root}/.git/worktrees")
+    checkout = None if is_alone else locate(str(root), str(home))
     if not checkout or not checkout.common or not os.path.isdir(listed := Path(checkout.common, "worktrees")):
         return
     links = [Path(checkout.common)] if os.path.basename(checkout.common) == ".git" else []

@@ -141,6 +141,8 @@ def _past_the_gate(batch: Batch, tree: Tree, path: str, draft: DraftFile) -> tup
     try:
         text = raw_gate.extracted_text(path, draft.data)
     except UnreadableError as error:
+        if b"\0" not in draft.data and not draft.data.startswith(b"%PDF"):  # text that the gate can't read
+            raise
         if tree.shared:
             cause = f"{error.cause} So it can't be checked for secrets, and is not shared."
             raise HoldtrueError("unchecked", cause, "Import it with --visibility private.") from None
