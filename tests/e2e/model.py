@@ -1,6 +1,7 @@
 """A scripted model that speaks the three vendors' streaming protocols.
 
-Each request that offers tools gets the script's next step. Others, such as for a title, use up none.
+Each request that offers tools gets the script's next step. Others, such as for a title or a reader's job, use up none,
+and get the one `answer`.
 """
 
 import json
@@ -57,10 +58,12 @@ PROTOCOLS = {"/v1/messages": anthropic, "/v1/responses": openai, "/v1beta/models
 
 
 class Model(ThreadingHTTPServer):
-    def __init__(self, steps):
+    def __init__(self, steps, answer):
         super().__init__(("127.0.0.1", PORT), Handler)
         self.steps = iter(steps)
+        self.answer = {"text": answer}
         self.requests = []
+        self.without_tools = []
 
 
 class Handler(BaseHTTPRequestHandler):
@@ -70,10 +73,12 @@ class Handler(BaseHTTPRequestHandler):
         if not protocol or "count" in self.path:
             self.send_error(404)
             return
-        step = DONE
         if body.get("tools") and "format" not in body.get("text", {}):
             self.server.requests.append(body)
             step = next(self.server.steps, DONE)
+        else:
+            self.server.without_tools.append(body)
+            step = self.server.answer
         self.send_response(200)
         self.send_header("Content-Type", "text/event-stream")
         self.end_headers()

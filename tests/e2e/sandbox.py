@@ -25,12 +25,12 @@ ORPHAN_SECONDS = 60
 SIOCSIFFLAGS, IFF_UP = 0x8914, 1
 
 
-def run(command, environment, folder, steps, server=None):
+def run(command, environment, folder, steps, server=None, answer="Done."):
     """What the client printed, its exit `status`, the model's `requests`, and our processes still `running`.
 
     `server` is a command that runs beside the client, and prints a line once it is ready.
     """
-    job = json.dumps([command, environment, str(folder), steps, server])
+    job = json.dumps([command, environment, str(folder), steps, server, answer])
     root = Path(__file__).parents[2]
     done = subprocess.run(
         [*UNSHARE, sys.executable, "-m", "tests.e2e.sandbox"], input=job, cwd=root, capture_output=True, text=True
@@ -39,13 +39,13 @@ def run(command, environment, folder, steps, server=None):
     return json.loads(done.stdout)
 
 
-def inside(command, environment, folder, steps, server):
+def inside(command, environment, folder, steps, server, answer):
     assert os.getpid() == 1, "only `run` may start this"
     with socket.socket() as control:
         fcntl.ioctl(control, SIOCSIFFLAGS, struct.pack("16sH22x", b"lo", IFF_UP))
     for settings in filter(os.path.isdir, MACHINE_SETTINGS):
         subprocess.run(["mount", "-t", "tmpfs", "none", settings], check=True)
-    model = Model(steps)
+    model = Model(steps, answer)
     threading.Thread(target=model.serve_forever, daemon=True).start()
     with serving(server, environment) if server else nullcontext():
         done = subprocess.run(
@@ -55,7 +55,8 @@ def inside(command, environment, folder, steps, server):
     while ours() and time.monotonic() < deadline:
         time.sleep(0.1)
     output = (done.stdout + done.stderr).decode(errors="replace")
-    return {"status": done.returncode, "output": output, "requests": model.requests, "running": ours()}
+    asked = {"requests": model.requests, "without_tools": model.without_tools}
+    return {"status": done.returncode, "output": output, "running": ours(), **asked}
 
 
 @contextmanager
