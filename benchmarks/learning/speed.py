@@ -1,11 +1,10 @@
 """The time and memory that `learn` takes on a gigabyte of transcripts: python -m benchmarks.learning.speed
 
-The transcripts are made up, in Claude Code's format. Their turns come from the capture benchmark and the scripted
-conversations, with words changed so that few repeat. One has a tool result of 50 MB, and each ends in a torn line.
+The transcripts are made up, in Claude Code's format, from the turns of real conversations with a word changed so that
+few repeat. One has a tool result of 50 MB, and each ends in a torn line.
 """
 
 import argparse
-import json
 import os
 import random
 import subprocess
@@ -15,16 +14,16 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
-from benchmarks.capture import DATA
-from benchmarks.learning import quality, written
+from benchmarks.learning import written
+from holdtrue.learning import transcripts
+from holdtrue.learning.transcripts.events import Answer, Typed
 
 SOURCE_LINE = '    total = sum(line.amount for line in invoice.lines if line.kind != "discount")  # in cents\n'
 LOG_LINE = "tests/test_invoice.py::test_total_with_discount PASSED                                   [ 42%]\n"
 
 
-def steps(chance: random.Random, turns: list[str], scripted: list[list[dict]]) -> Iterator[dict]:
-    """One conversation: a script, then turns that each take eight tool calls, one in eight of which fails."""
-    yield from chance.choice(scripted)
+def steps(chance: random.Random, turns: list[str], answers: list[str]) -> Iterator[dict]:
+    """One conversation: turns that each take eight tool calls, one in eight of which fails."""
     for _ in range(chance.randint(2, 20)):
         words = chance.choice(turns).split(" ")
         words[chance.randrange(len(words))] = "".join(chance.choices("abcdefghijklmnop", k=6))
@@ -34,17 +33,19 @@ def steps(chance: random.Random, turns: list[str], scripted: list[list[dict]]) -
             yield {"edit": f"src/file{chance.randrange(500)}.py"}
         yield {"run": "pytest -v", "exit": 1, "output": LOG_LINE * chance.randint(1, 100) + "AssertionError: 1 != 2"}
         yield {"run": "pytest -v 2>&1 | tail -40", "output": LOG_LINE * 40}
-        yield {"answer": " ".join(chance.choices(turns, k=6))}
+        yield {"answer": " ".join(chance.choices(answers, k=3))}
 
 
-def make(folder: Path, project: Path, megabytes: int) -> int:
+def make(data: Path, folder: Path, project: Path, megabytes: int) -> int:
     chance = random.Random(1)
-    turns = [turn["text"] for turn in quality.lines(DATA / "capture-development.jsonl")]
-    scripted = [script["steps"] for name in quality.DEVELOPMENT for script in quality.scripts_of(name)]
+    events = [
+        e for path in sorted(data.glob("conversations/*/past/*")) for e in transcripts.events(path, "claude-code")
+    ]
+    turns, answers = ([event.text for event in events if isinstance(event, kind)] for kind in (Typed, Answer))
     huge = {"run": "make logs", "exit": 1, "output": LOG_LINE * (50_000_000 // len(LOG_LINE))}
     size, count = written.write(folder / "huge.jsonl", [huge], project).stat().st_size, 1
     while size < megabytes * 1_000_000:
-        path = written.write(folder / f"{count}.jsonl", steps(chance, turns, scripted), project)
+        path = written.write(folder / f"{count}.jsonl", steps(chance, turns, answers), project)
         with path.open("a") as file:
             file.write('{"type":"from-a-later-version"}\n{"type":"user","mess')
         size, count = size + path.stat().st_size, count + 1
@@ -60,26 +61,30 @@ def measure(name: str, *arguments: str, folder: Path) -> None:
     done = subprocess.run(timed, cwd=folder / "project", env=environment, capture_output=True, text=True, check=True)
     seconds = time.perf_counter() - start
     user, system, kilobytes = map(float, done.stderr.split())
-    proposals = len(json.loads(done.stdout).get("proposals", ()))
-    print(f"| {name} | {seconds:.1f} | {user + system:.1f} | {kilobytes / 1000:.0f} | {proposals} |", flush=True)
+    print(f"| {name} | {seconds:.1f} | {user + system:.1f} | {kilobytes / 1000:.0f} |", flush=True)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--megabytes", type=int, default=1_000)
+    parser.add_argument("--data", type=Path, required=True)
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as temporary:
         folder = Path(temporary)
         subprocess.run(["git", "init", "-q", folder / "project"], check=True)
-        transcripts = folder / ".claude" / "projects" / "project"
-        print(f"{make(transcripts, folder / 'project', options.megabytes):,} transcripts, {options.megabytes:,} MB")
-        print("| run | seconds | CPU seconds | peak MB | proposals |\n|---|---|---|---|---|")
+        theirs = folder / ".claude" / "projects" / "project"
+        count = make(options.data, theirs, folder / "project", options.megabytes)
+        print(f"{count:,} transcripts, {options.megabytes:,} MB")
+        print("| run | seconds | CPU seconds | peak MB |\n|---|---|---|---|")
         measure("first `learn`", "learn", folder=folder)
         measure("second `learn`", "learn", folder=folder)
-        written.write(transcripts / "new.jsonl", [{"user": "Never push to main."}], folder / "project")
+        written.write(theirs / "new.jsonl", [{"user": "Never push to main."}], folder / "project")
         measure("`learn` after one new conversation", "learn", folder=folder)
         measure("first `learn --keep`", "learn", "--keep", folder=folder)
         measure("a search", "recall", "why did the migration fail?", "--mode", "conversations", folder=folder)
+        measure("(naming a reader)", "config", "set", "reader.use", "auto", folder=folder)
+        measure("preparing the reader's jobs", "learn", "--dry-run", folder=folder)
+        measure("the same again", "learn", "--dry-run", folder=folder)
         measure("`rules preview`", "rules", "preview", "deny command: git push --force", folder=folder)
 
 

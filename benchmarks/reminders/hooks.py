@@ -25,18 +25,27 @@ def serving(memories: list[dict], model: str | None, work: Path) -> Iterator[Hol
         if not model:
             yield store
             return
-        with subprocess.Popen([_BIN / "holdtrue", "mcp"], env=_environment(store), stdin=subprocess.PIPE):
-            _wait_for_the_model(store)
+        with beside_a_server(store):
             yield store
+
+
+@contextmanager
+def beside_a_server(store: Holdtrue) -> Iterator[None]:
+    with subprocess.Popen([_BIN / "holdtrue", "mcp"], env=_environment(store), stdin=subprocess.PIPE):
+        _wait_for_the_model(store)
+        yield
 
 
 def shown(store: Holdtrue, conversation: str, event: str, payload: dict) -> list[str]:
     """The ids that one call of Claude Code's hook shows."""
+    return re.findall(r"(?m)^- .*? \[(\w+)\](?: \(.*\))?$", context(store, conversation, event, payload))
+
+
+def context(store: Holdtrue, conversation: str, event: str, payload: dict) -> str:
     sent = json.dumps({**payload, "session_id": conversation, "cwd": str(store.project.root)})
     call = [_BIN / "holdtrue-hook", "claude-code", event]
     reply = subprocess.run(call, input=sent, env=_environment(store), capture_output=True, text=True, check=True)
-    text = json.loads(reply.stdout or "{}").get("hookSpecificOutput", {}).get("additionalContext", "")
-    return re.findall(r"(?m)^- .*? \[(\w+)\](?: \(.*\))?$", text)
+    return json.loads(reply.stdout or "{}").get("hookSpecificOutput", {}).get("additionalContext", "")
 
 
 def _environment(store: Holdtrue) -> dict[str, str]:

@@ -11,6 +11,8 @@ from holdtrue.graph import edges, formats, neighbours
 from holdtrue.importing import export, imports, raw_file, undo
 from holdtrue.inbox import review
 from holdtrue.learning import capture, handoff, learn, preview, receipts
+from holdtrue.learning.reader import by_an_agent
+from holdtrue.learning.reader.undo import undo_learning
 from holdtrue.lines import recency, tombstones
 from holdtrue.recall import brief, listing, recall, why
 from holdtrue.reminders import rules, verdicts
@@ -109,6 +111,8 @@ class Holdtrue(Session):
     # Past conversations
     forget_conversations = learn.forget_conversations
     learn = learn.learn
+    undo_learning = undo_learning
+    job = by_an_agent.job
     preview_rule = preview.preview_rule
     handoff = handoff.handoff
 

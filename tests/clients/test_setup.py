@@ -1,5 +1,6 @@
-"""The first day: connecting every agent, then importing, learning and reviewing."""
+"""The first day: connecting every agent, then learning."""
 
+import json
 import os
 import pty
 import subprocess
@@ -59,12 +60,13 @@ def test_setup_connects_what_is_installed(cli, tmp_path):
     (tmp_path / "bin/claude").touch(0o755)
     before = everything()
     assert "Would change" in cli("setup", "--no-model", "--dry-run").stdout
-    assert everything() == before
-    reply = cli("setup", "--no-model", "--json").json
+    unasked = cli("setup", "--no-model")
+    assert (unasked.returncode, "Add `--yes`" in unasked.stdout, everything()) == (1, True, before)
+    reply = cli("setup", "--no-model", "--yes", "--json").json
     assert [agent["agent"] for agent in reply["agents"]] == ["claude-code", "codex", "opencode"]
     assert "propose_memories" in (Path.home() / ".claude/skills/holdtrue/SKILL.md").read_text()
     connected = everything()
-    assert cli("setup", "--no-model").returncode == 0
+    assert cli("setup", "--no-model", "--yes").returncode == 0
     assert everything() == connected
     for agent in reply["agents"]:
         assert cli("disconnect", agent["agent"]).returncode == 0
@@ -83,9 +85,9 @@ def test_without_a_terminal_the_further_steps_are_only_named(store, project, cli
     found = store.setup(model=False, nli=True, dry_run=True)
     assert found.instruction_files == ("AGENTS.md", "web/.cursor/rules/ts.mdc")
     assert (found.conversations, found.nli) == (1, "to_fetch")
-    printed = cli("setup", "--no-model").stdout
-    assert all(step in printed for step in ("holdtrue import", "holdtrue learn", "holdtrue doctor"))
-    assert (texts(store), store.inbox().count) == (set(), 0)
+    printed = cli("setup", "--no-model", "--yes").stdout
+    assert all(step in printed for step in ("holdtrue learn", "holdtrue doctor"))
+    assert (texts(store), store.inbox().count, store.settings["reader.use"]) == (set(), 0, "off")
 
 
 def test_importing_the_instructions_takes_nothing_else_and_archives_nothing_else(store, project):
@@ -97,23 +99,15 @@ def test_importing_the_instructions_takes_nothing_else_and_archives_nothing_else
     assert texts(store) == before
 
 
-def test_a_person_is_led_from_connecting_to_a_corrected_memory(store, project, tmp_path):
-    (editor := tmp_path / "editor").write_text('#!/bin/sh\necho "Open a pull request; main is protected." > "$1"\n')
-    editor.chmod(0o755)
-    answers = [
-        *((prompt, "y\n") for prompt in ("Go ahead?", "Import them", "Read them", "best 2 now?")),
-        ("quit", "e"),
-        ("quit", "r"),
-        ("holdtrue doctor", ""),
-    ]
-    shown = at_a_terminal(["setup", "--no-model"], answers, VISUAL=str(editor))
-    assert f"2026-03-02, claude-code: {MAIN}" in shown
+def test_one_question_leads_from_connecting_to_findings(store, project, tmp_path):
+    answer = json.dumps({"findings": [{"text": "Open a pull request; main is protected.", "quote": MAIN}]})
+    (client := tmp_path / "bin/claude").write_text(f"#!/bin/sh\necho '{answer}'\n")
+    client.chmod(0o755)
+    answers = [("Go ahead?", "y\n"), ("Let your model read them?", "y\n"), ("takes them back", "")]
+    shown = at_a_terminal(["setup", "--no-model"], answers)
+    assert all(part in shown for part in ("Claude Code (Anthropic)", "1 job, about", "from you, 2 March 2026"))
     assert (Path.home() / ".claude/settings.json").exists()
-    assert texts(store) == {
-        "Prices are always whole cents",
-        "web: Never export a default",
-        "Open a pull request; main is protected.",
-    }
+    assert (texts(store), store.settings["reader.use"]) == ({"Open a pull request; main is protected."}, "auto")
 
 
 def test_a_person_who_says_no_has_nothing_changed(project):
@@ -124,7 +118,8 @@ def test_a_person_who_says_no_has_nothing_changed(project):
 
 def test_the_second_model_is_offered_and_each_later_step_can_be_declined(store, project):
     store.config_set("semantic.model", str(project / "web"))  # no model, so that nothing is downloaded
-    prompts = ("contradicts an old one?", "Import them", "Read them")
-    answers = [("Go ahead?", "y\n"), *((prompt, "n\n") for prompt in prompts), ("holdtrue doctor", "")]
+    prompts = ("contradicts an old one?", "Let your model read them?")
+    answers = [("Go ahead?", "y\n"), *((prompt, "n\n") for prompt in prompts), ("holdtrue learn", "")]
     assert "by words alone" in at_a_terminal(["setup"], answers)
     assert (texts(store), store.inbox().count, store.settings["semantic.nli"]) == (set(), 0, "")
+    assert store.settings["reader.use"] == "off"

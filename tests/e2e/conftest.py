@@ -58,6 +58,16 @@ class Machine:
     def holdtrue(self, *arguments):
         return json.loads(self.run("holdtrue", *arguments, "--json"))
 
+    def with_its_client(self, *arguments, answer):
+        """Run a command of ours that starts the client as a reader."""
+        environment = self.environment | self.client.environment
+        environment["PATH"] += os.pathsep + str(self.commands)
+        return sandbox.run(["holdtrue", *arguments], environment, self.repo, [], answer=json.dumps(answer))
+
+    def transcripts(self):
+        folders = (".claude/projects", ".codex/sessions", ".gemini/tmp")
+        return sorted(path for folder in folders for path in (self.home / folder).rglob("*.jsonl"))
+
     def converse(self, prompt, steps, server=None):
         name, *options = self.client.command
         command = [str(self.commands / name), *options, prompt]

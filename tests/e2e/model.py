@@ -73,7 +73,8 @@ class Handler(BaseHTTPRequestHandler):
         if not protocol or "count" in self.path:
             self.send_error(404)
             return
-        if body.get("tools") and "format" not in body.get("text", {}):
+        has_tools = any(tool.get("functionDeclarations") != [] and tool for tool in body.get("tools", ()))
+        if has_tools and "format" not in body.get("text", {}):
             self.server.requests.append(body)
             step = next(self.server.steps, DONE)
         else:

@@ -73,10 +73,11 @@ def test_an_mcp_recall_worked(talk):
     assert talk.added("recall", "9443")
 
 
-def test_the_end_of_the_conversation_made_one_proposal_and_left_nothing_behind(talk, machine):
-    (item,) = machine.holdtrue("review", "inbox")["items"]
-    assert "run the linter before you commit" in item["text"]
-    assert "Friday" not in item["text"]
+def test_a_headless_run_is_captured_only_when_it_is_named_and_left_nothing_behind(talk, machine):
+    assert machine.holdtrue("review", "inbox")["items"] == []
+    (proposal,) = machine.holdtrue("learn", *map(str, machine.transcripts()))["proposals"]
+    assert "run the linter before you commit" in proposal["text"]
+    assert "Friday" not in proposal["text"]
     assert talk.running == []
     assert not (machine.home / ".holdtrue/state/hook-failures.log").exists()
 

@@ -23,11 +23,12 @@ def worked(machine):
         {"text": "VAT is added; rounding is still open."},
     ]
     machine.converse("Add VAT to the cart.", steps)
+    (machine.first,) = map(str, machine.transcripts())  # a headless run is read only when it is named
     return machine
 
 
 def test_a_handoff_arrives_once_in_another_client(worked):
-    worked.holdtrue("handoff")
+    worked.holdtrue("handoff", "--transcript", worked.first)
     other = copy.copy(worked)
     other.agent, other.client = NEXT[worked.agent], CLIENTS[NEXT[worked.agent]]
     other.write(other.home, other.client.settings)
@@ -46,10 +47,10 @@ def test_a_handoff_arrives_once_in_another_client(worked):
     assert "End of the Holdtrue brief." in second
 
 
-def test_learn_finds_the_fix_in_the_clients_own_folder(worked):
-    (fix,) = worked.holdtrue("learn", "--keep")["proposals"]
+def test_learn_finds_the_fix(worked):
+    (fix,) = worked.holdtrue("learn", worked.first, "--keep")["proposals"]
     assert fix["text"].endswith("run `sh prepare.sh`.")
     assert (fix["when"], fix["evidence"][0]["client"]) == (["error: the quokka service is not ready"], worked.agent)
     found = worked.holdtrue("recall", "rounding", "--mode", "conversations")["conversations"]
     assert [each["text"] for each in found] == ["VAT is added; rounding is still open."]
-    assert worked.holdtrue("rules", "preview", "ask command: check.sh")["stopped"] == 2
+    assert worked.holdtrue("rules", "preview", "ask command: check.sh", worked.first)["stopped"] == 2

@@ -1,4 +1,7 @@
+import json
 import os
+import shlex
+import sys
 from pathlib import Path
 
 import pytest
@@ -31,3 +34,52 @@ def on_disk(home):
     return lambda text: [
         p.name for p in home.rglob("*") if p.is_file() and text.lower().encode() in p.read_bytes().lower()
     ]
+
+
+READER = """
+import json, os, pathlib, sys, time
+folder = pathlib.Path(sys.argv[1])
+number = len(list(folder.glob("job-*")))
+(folder / f"job-{number:03}").write_text(sys.stdin.read())
+(folder / f"seen-{number:03}").write_text(json.dumps({"files": os.listdir(), "pid": os.getpid(), "cwd": os.getcwd()}))
+while (folder / "hold").exists():
+    time.sleep(0.02)
+replies = json.loads((folder / "replies").read_text())
+reply = replies[min(number, len(replies) - 1)]
+print(reply if isinstance(reply, str) else json.dumps(reply))
+sys.exit(1 if reply == "usage limit reached" else 0)
+"""
+
+
+class ScriptedReader:
+    """A real command that keeps each job, and gives the next of its replies. The last is repeated."""
+
+    def __init__(self, folder):
+        self.folder = folder
+        self.hold = folder / "hold"  # while this exists, it doesn't answer
+        self._replies = []
+        self.will_answer({})
+
+    def will_answer(self, *replies):
+        self._replies = [*(self._replies + self._replies[-1:] * 99)[: len(self.jobs)], *replies]
+        (self.folder / "replies").write_text(json.dumps(self._replies))
+
+    def will_find(self, *findings):
+        self.will_answer({"findings": list(findings)}, {})
+
+    @property
+    def jobs(self):
+        return [path.read_text() for path in sorted(self.folder.glob("job-*"))]
+
+    @property
+    def runs(self):
+        return [json.loads(text) for path in sorted(self.folder.glob("seen-*")) if (text := path.read_text())]
+
+
+@pytest.fixture
+def reader(store, repo, tmp_path):
+    (folder := tmp_path / "reader").mkdir()
+    (folder / "reader.py").write_text(READER)
+    store.config_set("reader.command", shlex.join([sys.executable, "-S", str(folder / "reader.py"), str(folder)]))
+    store.config_set("reader.use", "command")
+    return ScriptedReader(folder)

@@ -1,20 +1,26 @@
 import json
 import shutil
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from benchmarks.capture import DATA, judged
 from holdtrue import Holdtrue
 from holdtrue.inbox.review import approve, inbox, reject
-from holdtrue.learning.capture import capture_transcript
+from holdtrue.learning import past
+from holdtrue.learning.capture import Captured, capture_conversation
 from holdtrue.learning.statements import statements
 from holdtrue.model.errors import HoldtrueError
 from holdtrue.recall.recall import brief
 
 UV, MAIN = "From now on always use uv.", "Never push to main."
+
+
+def capture_transcript(store, agent, path, session=""):
+    transcript = past.named_by_a_hook(store, Path(path))
+    return capture_conversation(store, transcript, session) if transcript else Captured()
 
 
 def texts(result):
@@ -205,17 +211,10 @@ def test_a_broken_character_in_a_transcript_loses_nothing(store, transcript):
     assert len(capture_transcript(store, "claude-code", transcript("Always use \ud83d in titles.", UV)).proposals) == 2
 
 
-def test_the_development_turns_stay_well_judged():
-    turns = list(judged(DATA / "capture-development.jsonl"))
-    right = sum(keep and found for _, keep, found in turns)
-    assert right / sum(found for _, _, found in turns) >= 0.95
-    assert right / sum(keep for _, keep, _ in turns) >= 0.9
-
-
 @given(
     st.lists(st.sampled_from([*'.,:?"`\n<>', "remember", "always", "use", "I prefer", "<a-b>", "can you", "ok", "é"]))
 )
 def test_any_turn_gives_tidy_statements(pieces):
     for statement in statements(" ".join(pieces)):
-        assert statement.text == " ".join(statement.text.split())
+        assert statement.text == statement.text.strip()
         assert statement.type in ("preference", "decision", "fact")

@@ -95,3 +95,25 @@ def test_a_refusal_or_a_dry_run_leaves_the_last_note(store, repo):
     with pytest.raises(HoldtrueError, match="no past conversation"):
         store.handoff()
     assert store.handoff(show=True).text == NOTE
+
+
+def test_a_conversation_with_no_request_leaves_the_note_for_the_next(store, talk, hook, start):
+    store.handoff(NOTE)
+    for name, turns in (("empty", ["<command-name>/exit</command-name>"]), ("real", ["Go on"])):
+        assert NOTE in start("claude-code", session_id=name)
+        hook("claude-code", "session-end", session_id=name, transcript_path=str(talk(name, *turns)))
+    assert NOTE not in start("claude-code", session_id="later")
+
+
+@pytest.mark.parametrize(
+    ("steps", "outcome"),
+    [
+        ([("pytest", 1, "KeyError: 'vat'"), ("pytest --version", 0, "pytest 9")], "has not passed"),
+        ([("make check | tail", 0, "KeyError: 'vat'\n1 failed")], "has not passed"),
+        ([("make check", 2, "KeyError: 'vat'"), ("make check | tail -1", 0, "1 failed, 8 passed")], "has not passed"),
+        ([("pytest", 1, "KeyError: 'vat'"), ("pytest -q | tail", 0, "9 passed")], "passed later"),
+    ],
+)
+def test_only_a_real_pass_ends_a_failure(store, talk, steps, outcome):
+    talk("one", "Add VAT", *steps)
+    assert outcome in store.handoff().text

@@ -1,6 +1,7 @@
 """`learn --keep`, and searching what it kept."""
 
 import json
+import shutil
 
 import pytest
 
@@ -79,13 +80,21 @@ def test_the_reply_keeps_to_its_budget(store, talk):
         store.recall(mode="conversations")
 
 
-@pytest.mark.parametrize("way", ["transcript deleted", "forget", "purge by id"])
-def test_they_go_without_a_trace(store, talk, cli, on_disk, way):
+def test_they_outlive_their_transcript_and_the_cache(store, home, talk, cli):
     path = talk("abc-123", *STEPS)
     store.learn(keep=True)
-    if way == "transcript deleted":
-        path.unlink()
-    elif way == "forget":
+    (home / "history/conversations.db").rename(home / "cache/conversations.db")  # where version 0.1 kept them
+    path.unlink()
+    store.learn(keep=True)
+    shutil.rmtree(home / "cache")
+    assert "quokka" in cli("recall", "quokka", "--mode", "conversations").stdout
+
+
+@pytest.mark.parametrize("way", ["forget", "purge by id"])
+def test_they_go_without_a_trace(store, talk, cli, on_disk, way):
+    talk("abc-123", *STEPS)
+    store.learn(keep=True)
+    if way == "forget":
         assert cli("learn", "--forget", "--dry-run", "--json").json == {"forgotten": 1, "dry_run": True}
         assert found(store, "quokka")
         cli("learn", "--forget")

@@ -215,6 +215,6 @@ def test_at_a_terminal_the_best_are_reviewed_with_evidence_and_corrected(store, 
             os.write(ours, key)
     os.close(ours)
     assert process.returncode == 0
-    assert "Reading conversations" in shown
+    assert "Reading" in shown
     assert f"2026-03-02, claude-code: {MAIN}" in shown
     assert [item.text for item in store.recall("pull request").ranked] == ["Open a pull request; main is protected."]

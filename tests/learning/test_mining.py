@@ -4,7 +4,6 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from benchmarks.learning import quality, written
 from holdtrue.learning.mining.conversation import mine
 from holdtrue.learning.transcripts.events import Answer, Ran, Typed
 from holdtrue.store.secrets import Redactor
@@ -52,6 +51,9 @@ def test_a_fix_is_what_was_done_between_a_failure_and_a_pass(store, talk, steps,
         [("make test --skip-db",)],
         [("make db",), ("make lint",)],
         [("uv add psycopg",), PASSES],
+        [("make db",), ("make test --version",)],
+        [("make db",), ("make test | tail -1", 0, "1 failed, 3 passed")],
+        [("make db",), ("make test | tail -1", 0, "leaving directory")],
     ],
 )
 def test_chance_edits_and_dodges_are_no_fixes(store, talk, steps):
@@ -94,54 +96,15 @@ def test_a_fix_seen_twice_has_the_words_that_its_errors_share(store, talk):
     assert (fix.seen, fix.when) == (2, ("error: does not exist on type 'Client'",))
 
 
-def test_a_correction_is_proposed_once_it_is_repeated_in_another_conversation(store, talk):
-    talk("one", "Add a totals row", EDIT, "no floats, use Decimal", EDIT, "make it bold, not italic")
-    assert texts(store) == []
-    talk("two", "Add shipping costs", EDIT, "you used a float. Decimal please", day="2026-03-09")
-    (proposal,) = store.learn().proposals
-    assert (proposal.kind, proposal.seen, proposal.text) == ("correction", 2, "No floats, use Decimal.")
-    assert [(each.conversation, each.date) for each in proposal.evidence] == [
-        ("one", "2026-03-02"),
-        ("two", "2026-03-09"),
-    ]
-
-
-def test_corrections_with_no_word_in_common_meet_in_the_agents_replies(store, talk):
-    owned_up = {"answer": "You're right, I reverted the unrelated formatting."}
-    talk("one", "Add a totals row", EDIT, "that diff is enormous", EDIT, owned_up)
-    talk("two", "Add shipping costs", EDIT, "leave my whitespace alone", EDIT, owned_up)
-    assert [(each.kind, each.seen) for each in store.learn().proposals] == [("correction", 2)]
-
-
-def test_corrections_meet_if_the_agent_answered_each_in_the_words_of_the_other(store, talk):
-    talk("one", "Add a totals row", EDIT, "no, thats for gettext", {"answer": "The label is in the catalogue."})
-    talk("two", "Add shipping costs", EDIT, "not there, the catalogue", {"answer": "It comes from gettext."})
-    assert [(each.kind, each.seen) for each in store.learn().proposals] == [("correction", 2)]
-
-
-def test_a_plain_fact_is_told_from_the_request_around_it_and_ranks_after_a_stated_rule(store, talk):
-    fact = "parcels are weighed in grams, the carrier only accepts whole numbers"
-    talk("one", f"the label preview is blank on my screen. {fact}. make the barcode a bit bigger")
-    talk("two", "Never push to main.")
-    assert texts(store) == ["Never push to main.", f"{fact.capitalize()}."]
-
-
-def test_a_correction_meets_its_repeat_through_a_typing_error(store, talk):
-    talk("one", "Add a totals row", EDIT, "no semicolons")
-    talk("two", "Add shipping costs", EDIT, "semciolons agian")
-    assert [each.seen for each in store.learn().proposals] == [2]
-
-
 @pytest.mark.parametrize(
     ("turn", "found"),
     [
         ("fix the login link btw we never use moment here", ["We never use moment here."]),
-        ("alwyas run `nevr` before you push", ["Always run `nevr` before you push."]),
-        (
-            "Add a nightly job. Secrets come from Vault, never from files.",
-            ["Secrets come from Vault, never from files."],
-        ),
-        ("Build the signup form. Patient names must stay out of logs.", ["Patient names must stay out of logs."]),
+        ("alwyas run `nevr` before you push", ["alwyas run `nevr` before you push."]),
+        ("From now on keep uploads under 1024**3 bytes", ["From now on keep uploads under 1024**3 bytes."]),
+        ("Always put dates in <date-time></date-time> tags", ["Always put dates in <date-time></date-time> tags."]),
+        ("Remember that pnpm is what  `a  b` needs", ["pnpm is what  `a  b` needs."]),
+        ("Agreed, but lets do this when we are finished", []),
         ("Build a CSV importer. Always validate the CSV header.", []),
         ("For this task, a few limits. Parcels are weighed in grams, the carrier only accepts whole numbers.", []),
         ("fyi the CI is down, nothing is getting through", []),
@@ -152,15 +115,10 @@ def test_a_lasting_remark_is_found_inside_untidy_typing(store, talk, turn, found
     assert texts(store) == found
 
 
-def test_the_user_may_say_that_it_is_a_repeat(store, talk):
-    talk("one", "Add a totals row", EDIT, "Decimal for prices, I told you this before")
-    assert texts(store) == ["Decimal for prices."]
-
-
 @pytest.mark.parametrize(
     "reply", ["try again", "still failing", "no, the other file", "run the tests again", "dont push yet", "commit it"]
 )
-def test_what_is_said_in_every_conversation_is_no_correction(store, talk, reply):
+def test_what_is_said_in_every_conversation_is_not_proposed(store, talk, reply):
     for name in "abcd":
         talk(name, "Fix the cart", EDIT, reply)
     assert texts(store) == []
@@ -189,16 +147,6 @@ def test_what_holdtrue_added_is_not_the_users_word(store, talk, ours):
     assert texts(store) == ["Always squash before merging."]
 
 
-@pytest.mark.parametrize("name", quality.DEVELOPMENT)
-def test_the_development_conversations_stay_well_learned(name, tmp_path):
-    scripts, labels = quality.scripts_of(name), quality.lines(quality.DATA / f"{name}.labels.jsonl")
-    paths = [written.write(tmp_path / f"{script['id']}.jsonl", script["steps"]) for script in scripts]
-    items = quality.items_of(quality.proposed(paths, tmp_path), labels)
-    found, planted = quality.share_found(items, labels, "fix", "correction")
-    assert sum(map(bool, items[:20])) >= 0.8 * len(items[:20])
-    assert found >= 0.75 * planted
-
-
 def phrases(*pieces):
     return st.lists(st.sampled_from(pieces), max_size=8).map(" ".join)
 
@@ -210,6 +158,6 @@ EVENTS = st.builds(Typed, SAID) | st.builds(Answer, SAID) | st.builds(Ran, COMMA
 
 @given(st.lists(EVENTS, min_size=20, max_size=60))
 def test_any_conversation_gives_tidy_findings(events):
-    for finding in mine(events, Redactor()).findings:
+    for finding in mine(events, Redactor()):
         assert finding.text == finding.text.strip() != ""
         assert "\n" not in finding.text

@@ -78,7 +78,7 @@ def test_each_clients_folder_is_found_where_its_variable_puts_it(store, repo, sa
     for client, (variable, place) in places.items():
         monkeypatch.setenv(variable, str(tmp_path / client))
         (folder := tmp_path / client / place).mkdir(parents=True)
-        text = (samples / SAMPLES[client] / "transcript-headless.jsonl").read_text()
+        text = (samples / SAMPLES[client] / "transcript-interactive.jsonl").read_text()
         (folder / "one.jsonl").write_text(text.replace("/home/dev/proj", str(repo)))
     (tmp_path / "gemini/.gemini/tmp/repo/.project_root").write_text(str(repo))
     slug = "".join(c if c.isalnum() else "-" for c in str(repo)).strip("-")
@@ -190,4 +190,4 @@ def test_readers_take_real_records_with_any_field_of_another_shape(samples, clie
         record[last] = odd
     events = list(transcripts.FORMATS[client].events(records))
     assert all(event.text.encode() for event in events if isinstance(event, Typed | Answer))
-    assert all(finding.text for finding in mine(events, Redactor()).findings)
+    assert all(finding.text for finding in mine(events, Redactor()))

@@ -10,6 +10,9 @@ from holdtrue.checks.readiness import git_problem
 from holdtrue.clients.adapters import installed_clients
 from holdtrue.clients.client import Launch
 from holdtrue.clients.examination import Check, Examination
+from holdtrue.learning.reader import books
+from holdtrue.learning.reader.headless import CLIENTS as READERS
+from holdtrue.learning.reader.readers import AUTO, Reader
 from holdtrue.model.frozen import frozen
 from holdtrue.model.home import switched_off
 from holdtrue.model.result import ALWAYS, Result
@@ -38,7 +41,7 @@ class Diagnosis(Result):
 def doctor(session: Session, *, progress: Progress | None = None) -> Diagnosis:
     """Check git, SQLite and the models, then start each connected client's server and fire its hooks."""
     session.require_user("run doctor")
-    checks = [_git(session), _sqlite(), *_models(session)]
+    checks = [_git(session), _sqlite(), *_models(session), *_reader(session)]
     clients, examination = installed_clients(Launch(session.home)), Examination(session)
     for done, (agent, client) in enumerate(clients.items()):
         if progress:
@@ -65,6 +68,20 @@ def _sqlite() -> Check:
         return Check("sqlite", True, sqlite3.sqlite_version)
     remedy = "Install Holdtrue under a Python with SQLite {}.{} or later, with JSON and FTS5.".format(*MINIMUM_SQLITE)
     return Check("sqlite", False, f"This Python's SQLite, {sqlite3.sqlite_version}, is too old or incomplete.", remedy)
+
+
+def _reader(session: Session) -> Iterator[Check]:
+    """No job is sent, since that would cost tokens."""
+    if not (reader := Reader.of(session)).runs:
+        return
+    recipients = [name for name in READERS if not reader.obstacle(name)] if reader.use == AUTO else [reader.use]
+    remedy = "Mend that, or change `reader.use`. `holdtrue learn` then tries again."
+    if not recipients:
+        yield Check("reader", False, "No client that can read is on the PATH.", remedy)
+    elif trouble := reader.obstacle(recipients[0]) or books.last_failure(session):
+        yield Check("reader", False, trouble, remedy)
+    else:
+        yield Check("reader", True, " and ".join(map(reader.title, recipients)))
 
 
 def _models(session: Session) -> Iterator[Check]:

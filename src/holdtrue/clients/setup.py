@@ -6,7 +6,7 @@ from holdtrue.clients.adapters import installed_clients
 from holdtrue.clients.client import Launch
 from holdtrue.clients.connect import Connection, connect
 from holdtrue.importing.sources.instructions import files_of
-from holdtrue.learning.learn import past_conversations
+from holdtrue.learning.learn import Learned, past_conversations
 from holdtrue.model.errors import HoldtrueError
 from holdtrue.model.frozen import frozen
 from holdtrue.model.home import switched_off
@@ -25,12 +25,14 @@ class Setup(Result):
     nli_problem: str = ""
     instruction_files: tuple[str, ...] = ()  # this project's, which `import_instructions` takes in
     conversations: int = 0  # past ones of this project, which `learn` reads
+    learned: Learned | None = None  # if the command line went on to that
     dry_run: bool
+    next_step: str = ""  # when it had nobody to ask
 
     @property
     def ok(self) -> bool:
         """Recall works without the models, so only a settings file that was left alone is a finding."""
-        return all(agent.ok for agent in self.agents)
+        return all(agent.ok for agent in self.agents) and not self.next_step
 
 
 @operation

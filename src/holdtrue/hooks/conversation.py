@@ -11,6 +11,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable
 
+GOT_THE_HANDOFF, HAD_A_REQUEST = "got the handoff", "had a request"  # marks that are claimed as ids are
 _FOLDER = "reminded"
 _BRIEFED = ".brief"  # no id's file starts with a dot
 _KEPT_SECONDS = 14 * 86_400

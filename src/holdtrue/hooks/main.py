@@ -9,7 +9,7 @@ import sys
 
 from holdtrue.hooks import clients
 from holdtrue.hooks.event import Event
-from holdtrue.model.home import home_path
+from holdtrue.model.home import IN_A_READER, home_path
 
 EVENTS = ("session-start", "prompt", "pre-tool", "post-tool", "session-end")
 _USAGE = f"""usage: holdtrue-hook AGENT EVENT
@@ -34,7 +34,7 @@ def main() -> int:
     try:
         event = Event.read(agent, home_path(), sys.stdin.buffer.read())
         client = event.client
-        if not event.is_repeat:
+        if not (event.is_repeat or (os.environ.get(IN_A_READER) and name != "pre-tool")):
             module = __import__(f"holdtrue.hooks.{name.replace('-', '_')}", fromlist=["answer"])
             reply = module.answer(event)
     except Exception as error:

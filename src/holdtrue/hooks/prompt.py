@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from holdtrue.guard.output import ends
 from holdtrue.hooks import reminding
+from holdtrue.hooks.conversation import HAD_A_REQUEST
 from holdtrue.model.client_tags import without_tags
 from holdtrue.reminders.moment import PROMPT, Moment
 
@@ -14,7 +15,6 @@ if TYPE_CHECKING:
 
 _READ_AT_EACH_END = 4_000  # characters
 _NOTICES = ("[SYSTEM NOTIFICATION", "[Request interrupted", "This session is being continued", "Stop hook feedback")
-_ASKED = "a request"  # the conversation's mark that it has had one
 _SHORTEST_REQUEST = 20  # bytes; less is a greeting
 
 
@@ -24,7 +24,7 @@ def answer(event: Event) -> Reply | None:
     prompt = without_tags(event.text("prompt").rpartition("</hook_context>")[2]).strip()
     if not prompt or prompt.startswith(_NOTICES):
         return None
-    follows_up = _ASKED in event.conversation
+    follows_up = HAD_A_REQUEST in event.conversation
     if len(prompt.encode(errors="replace")) >= _SHORTEST_REQUEST:
-        event.conversation.claim(_ASKED)
+        event.conversation.claim(HAD_A_REQUEST)
     return reminding.reply(event, "prompt", [Moment(PROMPT, ends(prompt, _READ_AT_EACH_END), follows_up=follows_up)])

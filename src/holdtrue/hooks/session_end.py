@@ -1,46 +1,31 @@
-"""At the end of a conversation: propose what the user said that is worth keeping.
+"""At the end of a conversation: have it read, or captured from, by a detached process."""
 
-Clients give this hook a second or so. It hands the transcript to a detached process, which ends with its work.
-"""
-
-import json
-import os
-import subprocess
-import sys
-
-from holdtrue.guard import failures
+from holdtrue.hooks.conversation import GOT_THE_HANDOFF, HAD_A_REQUEST
 from holdtrue.hooks.event import Event
-from holdtrue.model.home import home_path
-
-_NEEDED = ("transcript_path", "session_id", "conversation_id")
+from holdtrue.learning import unread
 
 
 def answer(event: Event) -> None:
-    if not event.text("transcript_path"):
-        return
-    payload = {"cwd": event.folder, **{key: event.text(key) for key in _NEEDED}}
-    subprocess.Popen(
-        # With -P, nothing is imported from the working directory, which is the agent's to write to.
-        [sys.executable, "-P", "-X", "utf8", "-m", __name__, event.agent, json.dumps(payload)],
-        stdin=subprocess.DEVNULL,
-        stdout=subprocess.DEVNULL,
-        stderr=subprocess.DEVNULL,
-        start_new_session=True,
-        creationflags=getattr(subprocess, "DETACHED_PROCESS", 0),
-    )
+    note = note_of(event, ended=True)
+    if GOT_THE_HANDOFF in event.conversation and HAD_A_REQUEST not in event.conversation:
+        _give_back_the_handoff(event)
+    if note and note.stamp():
+        note.save(event.home)
+        unread.start_catching_up(event.home)
+    elif note:  # a conversation with no turn has no transcript
+        note.settle(event.home, "")
 
 
-def capture(agent: str, payload: str) -> None:
-    try:
-        from holdtrue.learning.capture import capture_transcript
-
-        event = Event(agent, home_path(), json.loads(payload))
-        if os.path.isfile(transcript := event.text("transcript_path")):  # a conversation with no turn has none
-            with event.open() as session:
-                capture_transcript(session, agent, transcript, event.session_id)
-    except Exception as error:  # noqa: BLE001 (nobody is there to see it but `status`)
-        failures.record(home_path(), f"{agent} session-end", error)
+def note_of(event: Event, *, ended: bool) -> unread.Note | None:
+    transcript = event.text("transcript_path")
+    return unread.Note(transcript, event.folder, event.agent, event.session_id, ended) if transcript else None
 
 
-if __name__ == "__main__":
-    capture(*sys.argv[1:])
+def _give_back_the_handoff(event: Event) -> None:
+    from pathlib import Path
+
+    from holdtrue.learning import handoff_note, transcripts
+
+    if not transcripts.has_a_request(Path(event.text("transcript_path"))):  # the prompt hook may not be connected
+        with event.open() as session:
+            handoff_note.give_back(session, event.session_id)

@@ -14,6 +14,7 @@ class Terms:
     """The options of one `approve`."""
 
     to_lines: bool = False
+    to_project: bool = False  # share a finding
     supersedes: tuple[str, ...] = ()
     force: bool = False
     corrections: Mapping[str, Strings] = field(default_factory=dict)  # by the argument of `remember`

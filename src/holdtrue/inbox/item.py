@@ -56,6 +56,7 @@ class Item(Result):
     at: str = ""
     author: str = ""  # these two are of what came through git
     commit: str = ""
+    origin: str = ""  # of a finding: who said it, and when
     replaces: tuple[str, ...] = ()
     diff: str = ""
     sides: tuple[Side, ...] = ()

@@ -12,7 +12,7 @@ from holdtrue.sharing import failed_syncs
 
 def for_brief(session: Session, view: View) -> tuple[list[str], int, list[str]]:
     """A line for each proposal or rule that bears on this project, how much else waits, and notices about that."""
-    found = gather(session.acting_as("hook"), view)
+    found = [waiting for waiting in gather(session.acting_as("hook"), view) if not waiting.is_at_work]
     lines = [_brief_line(waiting) for waiting in found if waiting.in_brief]
     return lines, len(found) - len(lines), [*about(found), *failed_syncs.notices(session)]
 

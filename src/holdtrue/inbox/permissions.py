@@ -32,6 +32,15 @@ def require_approvable(session: Session, waiting: Waiting, terms: Terms, acknowl
     item = waiting.item
     if item.warning:
         session.require_user(f"approve {item.id}, which carries a warning")
+    if item.origin and item.needs_care:
+        session.require_user(f"approve {item.id}, whose words may be a stranger's")
+    if terms.to_project:
+        session.require_user(f"share {item.id}")
+        session.tree("project")
+        if not item.origin:
+            raise HoldtrueError(
+                "bad_destination", f"{item.id} is not a finding.", "Approve it, then use `set-visibility`."
+            )
     if (terms.corrections and not item.correctable) or ("enforce" in terms.corrections and not item.rules):
         raise HoldtrueError("not_correctable", f"{item.id} takes no such correction.", "Approve it, then edit it.")
     if terms.to_lines and (item.has_rules or not waiting.proposed):
@@ -55,6 +64,7 @@ def for_an_agent(waiting: Waiting) -> Item:
         scope=item.scope,
         visibility=item.visibility,
         expires_at=item.expires_at,
+        origin=item.origin,
         replaces=item.replaces,
         sides=tuple(replace(side, text=shorten(side.text, _AGENT_TEXT)) for side in item.sides),
         diff=shorten(item.diff, 2 * _AGENT_TEXT),

@@ -79,7 +79,7 @@ def position(session: Session, id: str) -> int:
 
 
 def count(session: Session, view: View) -> int:
-    return len(gather(session.acting_as("hook"), view))
+    return sum(not waiting.is_at_work for waiting in gather(session.acting_as("hook"), view))
 
 
 def was_rejected(session: Session, text: str) -> bool:
@@ -109,7 +109,7 @@ def approve(
     `all` leaves out rules and warnings. `seen` maps ids to the `version` that was shown, and refuses any other.
     `text`, `when` and `enforce` correct one proposal first. `supersedes` or `force` settles a conflict, and `rivals`
     maps the memories that it showed to their versions. `to="lines"` saves a proposal as a line, which for one with
-    a warning takes `acknowledge`.
+    a warning takes `acknowledge`. `to="project"` also shares a finding.
     """
     given = {"text": text, "when": when, "enforce": enforce}
     corrections = {name: value for name, value in given.items() if value is not None}
@@ -117,8 +117,10 @@ def approve(
         raise HoldtrueError("one_id", "A correction is for one proposal.", "Give its id alone.")
     if text is not None and not text.strip():
         raise HoldtrueError("empty_text", "The corrected text is empty.", "Give the text, or reject the proposal.")
+    destination = one_of("destination", to or "memories", ("memories", "lines", "project"))
     terms = Terms(
-        to_lines=one_of("destination", to or "memories", ("memories", "lines")) == "lines",
+        to_lines=destination == "lines",
+        to_project=destination == "project",
         supersedes=as_list(supersedes),
         force=force,
         corrections=corrections,
@@ -132,7 +134,10 @@ def approve(
             chosen = [waiting for waiting in chosen if waiting.proposed]
         for waiting in chosen:
             permissions.require_approvable(session, waiting, terms, acknowledge)
-        return Decided(_approve_each(session, chosen, terms, dry_run), skipped, dry_run or None)
+        decisions = _approve_each(session, chosen, terms, dry_run)
+        if terms.to_project and not dry_run:
+            _share(session, decisions)
+        return Decided(decisions, skipped, dry_run or None)
 
 
 @operation
@@ -190,6 +195,13 @@ def _whole_id(given: str, ids: Collection[str]) -> str:
     """The id that a unique prefix stands for."""
     longer = [id for id in ids if id.startswith(given)] if len(given) >= SHORTEST_ID_PREFIX else []
     return longer[0] if len(longer) == 1 else given
+
+
+def _share(session: Session, decisions: Sequence[Decision]) -> None:
+    from holdtrue.sharing.visibility import set_visibility  # a brief must not wait for it to load
+
+    for decision in (each for each in decisions if each.action == "approved"):
+        set_visibility(session, decision.saved_as or decision.id, "project")
 
 
 def _approve_each(session: Session, chosen: Sequence[Waiting], terms: Terms, dry_run: bool) -> tuple[Decision, ...]:

@@ -2,6 +2,7 @@
 
 from holdtrue.inbox.kinds.base import Look, Waiting
 from holdtrue.inbox.kinds.dispute import Dispute
+from holdtrue.inbox.kinds.finding import Finding
 from holdtrue.inbox.kinds.from_git import FromGit
 from holdtrue.inbox.kinds.lost import LostEntry, LostMemory
 from holdtrue.inbox.kinds.proposal import Proposed
@@ -20,6 +21,7 @@ KINDS: tuple[type[Waiting], ...] = (
     RuleChange,
     Dispute,
     Replaced,
+    Finding,
     SecondLook,
 )
 

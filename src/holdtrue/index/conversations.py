@@ -1,15 +1,16 @@
-"""The turns of past conversations that `learn --keep` made searchable. They live in `cache/` and nowhere else."""
+"""The turns of past conversations that `learn --keep` made searchable. They outlive their transcripts."""
 
 import os
 import sqlite3
 from collections.abc import Collection, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 from holdtrue.index.terms import terms
+from holdtrue.model.errors import StoreError
 from holdtrue.model.frozen import frozen
 from holdtrue.model.text import digest
-from holdtrue.store import caches, database
+from holdtrue.store import database
 
 SCHEMA = """
 CREATE TABLE IF NOT EXISTS transcripts (
@@ -37,15 +38,28 @@ def turn_key(text: str) -> str:
 
 
 def path_in(home: Path) -> Path:
-    return home / "cache" / "conversations.db"
+    """Beside the journal, where it is neither synced nor backed up. One that version 0.1 left in `cache/` is moved."""
+    path, former = home / "history" / "conversations.db", home / "cache" / "conversations.db"
+    if former.exists() and not path.exists():
+        with suppress(OSError):
+            former.replace(path)
+        return path if path.exists() else former
+    return path
 
 
 @contextmanager
 def opened(home: Path, *, scratch: bool = False) -> Iterator["KeptTurns"]:
-    with caches.opened(path_in(home), SCHEMA, scratch=scratch) as db:
-        kept = KeptTurns(db)
-        kept.drop_those_gone()
-        yield kept
+    path = path_in(home)
+    try:
+        with closing(database.snapshot(path) if scratch else database.connect(path)) as db:
+            db.execute("PRAGMA secure_delete = ON")
+            db.executescript(SCHEMA)
+            yield KeptTurns(db)
+    except sqlite3.Error as error:
+        if not database.is_damage(error):
+            raise
+        next_step = "Put back a copy of it, or drop it with `holdtrue learn --forget`."
+        raise StoreError("damaged", f"The kept conversations, in {path}, are damaged.", next_step) from error
 
 
 class KeptTurns:
@@ -61,7 +75,10 @@ class KeptTurns:
     ) -> None:
         name = os.fsencode(path)
         with database.transaction(self.db):
-            self.db.execute("DELETE FROM turns WHERE path = ?", (name,))
+            same = "path = ? OR (client = ? AND conversation = ?)"  # a client may move or compress a transcript
+            which = (name, client, conversation)
+            self.db.execute(f"DELETE FROM turns WHERE path IN (SELECT path FROM transcripts WHERE {same})", which)
+            self.db.execute(f"DELETE FROM transcripts WHERE {same}", which)
             self.db.execute(
                 "REPLACE INTO transcripts VALUES (?, ?, ?, ?, ?)", (name, stamp, client, conversation, project)
             )
@@ -87,12 +104,6 @@ class KeptTurns:
         with self._erasing():
             self.db.executemany("DELETE FROM turns WHERE key = ?", [(key,) for key in doomed])
             self.db.executemany(whole, [(name,) for name in names])
-
-    def drop_those_gone(self) -> None:
-        if gone := [(os.fsencode(path),) for path in self.stamps() if not os.path.exists(path)]:
-            with self._erasing():
-                self.db.executemany("DELETE FROM turns WHERE path = ?", gone)
-                self.db.executemany("DELETE FROM transcripts WHERE path = ?", gone)
 
     @contextmanager
     def _erasing(self) -> Iterator[None]:

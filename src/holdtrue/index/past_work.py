@@ -4,7 +4,9 @@ They are kept in `cache/`, past the secret gate, from the time that a conversati
 """
 
 import json
+import re
 import sqlite3
+import zlib
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -27,13 +29,13 @@ CREATE INDEX IF NOT EXISTS steps_by_transcript ON steps (transcript, kind);
 CREATE TRIGGER IF NOT EXISTS with_its_steps AFTER DELETE ON transcripts
     BEGIN DELETE FROM steps WHERE transcript = old.number; END;
 """
-_RECENT = 50  # conversations, for each project
+RECENT = 50  # conversations, for each project
 # A cue is too wide if it fires on work that went well in this share of them, and in at least so many.
 _WIDE_SHARE, _FEWEST = 1 / 3, 3
 
 
 class Step(NamedTuple):
-    """`text` is a command's calls as JSON, an edited path from the project's root, or a failure in plain words."""
+    """`text` is a command's calls as JSON, an edited path from the project's root, or a failure as `checksums`."""
 
     kind: str  # of the cues that could match it
     text: str
@@ -54,6 +56,12 @@ class Trial(Result):
         return f"{count}, often on work that went well: it is too wide" if self.too_wide else count
 
 
+def checksums(words: str) -> str:
+    """A failure's plain words as they are kept: enough to find an error cue in, and not to read."""
+    parts = (word.removesuffix("s").encode(errors="replace") for word in re.findall(r"[!-~]+|\S", words))
+    return f" {' '.join(f'{zlib.crc32(part):x}' for part in parts)} "
+
+
 def save(home: Path, key: str, project: str, conversation: str, at: float, steps: Iterable[Step]) -> None:
     """Keep one transcript's steps, in place of those from when it was shorter."""
     with caches.opened(_path(home), _SCHEMA) as db, database.transaction(db):
@@ -61,7 +69,13 @@ def save(home: Path, key: str, project: str, conversation: str, at: float, steps
         added = db.execute("INSERT INTO transcripts VALUES (NULL, ?, ?, ?, ?)", (key, project, conversation, at))
         db.executemany("INSERT INTO steps VALUES (?, ?, ?, ?)", [(added.lastrowid, *step) for step in steps])
         recent = "SELECT conversation FROM transcripts WHERE project = ?1 GROUP BY 1 ORDER BY max(at) DESC LIMIT ?2"
-        db.execute(f"DELETE FROM transcripts WHERE project = ?1 AND conversation NOT IN ({recent})", (project, _RECENT))
+        db.execute(f"DELETE FROM transcripts WHERE project = ?1 AND conversation NOT IN ({recent})", (project, RECENT))
+
+
+def noted(home: Path) -> dict[str, float]:
+    """When each transcript that is kept had last changed, by its key."""
+    with caches.opened(_path(home), _SCHEMA) as db:
+        return dict(db.execute("SELECT key, at FROM transcripts"))
 
 
 def try_cues(home: Path, project: str, when: Sequence[str]) -> tuple[Trial, ...]:
@@ -100,7 +114,8 @@ def _trial(db: sqlite3.Connection, project: str, cue: str, conversations: int) -
 def _matcher(kind: str, pattern: str) -> tuple[str, Callable[[str], bool]]:
     """A word that any matching step has, so that SQLite can pass over the others, and the test itself."""
     if kind == cues.ERROR:
-        return "", lambda output: matching.reports(output, pattern)
+        pieces = [checksums(words) for words in matching.error_pieces(pattern)]
+        return "", lambda output: bool(pieces) and all(piece in output for piece in pieces)
     if kind == cues.PATH:
         glob = Glob(matching.glob_for(pattern), "/project")
         return "", lambda path: glob.covers(f"/project/{path}")

@@ -8,7 +8,8 @@ from typing import Any
 
 from holdtrue.index.catalog import claim_key
 from holdtrue.learning import transcripts
-from holdtrue.learning.transcripts.events import Typed
+from holdtrue.learning.past import Transcript
+from holdtrue.learning.transcripts.events import Event, Typed
 from holdtrue.model import limits
 from holdtrue.model.errors import HoldtrueError, shown
 from holdtrue.model.frozen import frozen
@@ -106,14 +107,13 @@ def propose_memories(
             f"{shown(path, 200)} is not a transcript of {', '.join(transcripts.FORMATS)}.",
             "Give the words as `text` instead.",
         )
-    return _from_transcript(session, agent, path, "", dry_run)
+    return _from_transcript(session, agent, path, transcripts.events(path, agent), "", dry_run)
 
 
 @operation
-def capture_transcript(session: Session, agent: str, path: Folder, session_id: str = "") -> Captured:
-    """At a session's end: propose from the turns not read before. A session with no transcript has none."""
-    written_by = transcripts.agent_of(Path(path)) if os.path.isfile(path) else ""
-    return _from_transcript(session, written_by or agent, Path(path), session_id, False) if written_by else Captured()
+def capture_conversation(session: Session, transcript: Transcript, session_id: str = "") -> Captured:
+    """At a conversation's end: propose from the turns not read before."""
+    return _from_transcript(session, transcript.client, transcript.path, transcript.events(), session_id, False)
 
 
 @operation
@@ -126,10 +126,12 @@ def captures(session: Session, *, limit: int | None = None) -> Captures:
     return Captures(listed, has_more=len(listed) < len(kept))
 
 
-def _from_transcript(session: Session, agent: str, path: Path, session_id: str, dry_run: bool) -> Captured:
+def _from_transcript(
+    session: Session, agent: str, path: Path, events: Iterable[Event], session_id: str, dry_run: bool
+) -> Captured:
     """The slow part runs before the lock is taken. What another process proposes meanwhile is found waiting."""
     capture = Capture(id=id_from(f"capture {os.path.realpath(path)}"), agent=agent, session=Redactor()(session_id))
-    typed = (event.text for event in transcripts.events(path, agent) if isinstance(event, Typed))
+    typed = (event.text for event in events if isinstance(event, Typed))
     turns = {digest(Redactor()(turn))[:12]: turn for turn in typed}
     seen = set(_SEEN.get(session.journal, capture.id) or ())
     capture, requests = _heard(session, capture, [turn for key, turn in turns.items() if key not in seen])

@@ -7,9 +7,11 @@ from datetime import datetime
 
 from holdtrue.learning import handoff_note, past, typed
 from holdtrue.learning.handoff_note import LIFE_SECONDS, Note
+from holdtrue.learning.mining import retries
+from holdtrue.learning.mining.commands import Command
 from holdtrue.learning.mining.errors import error_line
 from holdtrue.learning.past import Transcript
-from holdtrue.learning.transcripts.events import Answer, Event, Ran, Touched, Typed
+from holdtrue.learning.transcripts.events import Answer, Chosen, Event, Ran, Touched, Typed
 from holdtrue.model import dates, limits
 from holdtrue.model.checkout import locate
 from holdtrue.model.errors import HoldtrueError
@@ -117,10 +119,12 @@ def _where_it_stands(events: Iterable[Event], root: str, redactor: Redactor) -> 
                 requests.append(brief(said, _FOR_A_REQUEST))
             case Touched(changed=True, refused=False):
                 files.append(event.path.removeprefix(root + os.sep))
-            case Ran() if event.status:
+            case Chosen():
+                requests.append(brief(event.text, _FOR_A_REQUEST))
+            case Ran() if (event.status or "|" in event.command) and Command(event.command).has_failed(event):
                 failure, passed_since = event, False
-            case Ran(status=0) if failure and failure.command in event.command:
-                passed_since = True
+            case Ran() if failure and not passed_since:
+                passed_since = _passes(event, failure)
             case Answer():
                 answer = event.text
     lines = _requests(requests)
@@ -133,6 +137,13 @@ def _where_it_stands(events: Iterable[Event], root: str, redactor: Redactor) -> 
     if answer:
         lines.append(f"Last answer: {brief(answer, _FOR_THE_ANSWER)}")
     return "\n".join(lines) if requests else ""
+
+
+def _passes(ran: Ran, failure: Ran) -> bool:
+    now, failed = Command(ran.command), Command(failure.command)
+    if not (now.target and failed.target):
+        return ran.status == 0 and ran.command == failure.command
+    return now.proves_a_pass(ran) and retries.is_a_retry(failed.target, failure.output, now.target)
 
 
 def _requests(requests: Sequence[str]) -> list[str]:

@@ -29,6 +29,7 @@ class Note(Result):
     conversation: str = ""  # the one that it tells of, which never gets it
     writer: str = ""  # nor does the one that left it
     given: bool = False
+    given_to: str = ""  # that conversation's id
 
     @property
     def has_lapsed(self) -> bool:
@@ -83,6 +84,14 @@ def take(session: Session, conversation: str) -> str:
     with suppress(StoreError):  # it stays for the next conversation, and this one still gets its brief
         with session.writing() as plan:
             if note := waiting():
-                put(session, plan, replace(note, given=True))
+                put(session, plan, replace(note, given=True, given_to=conversation))
         return note.labelled if note else ""
     return ""
+
+
+def give_back(session: Session, conversation: str) -> None:
+    """A conversation that ended with no request leaves its note for the next."""
+    with session.writing() as plan:
+        for key, note in SHELF.items(session.journal).items():
+            if note.given and note.given_to == conversation:
+                SHELF.put(plan, key, replace(note, given=False, given_to=""))

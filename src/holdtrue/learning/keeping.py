@@ -1,16 +1,18 @@
 """Which turns of a conversation `learn --keep` keeps, and how a purge reaches them."""
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 
 from holdtrue.index import conversations
-from holdtrue.index.conversations import KeptTurns, Turn, turn_key
-from holdtrue.learning import offering, typed
+from holdtrue.index.conversations import Turn, turn_key
+from holdtrue.learning import offering, past, typed
 from holdtrue.learning.past import Transcript
 from holdtrue.learning.purged import repeats
 from holdtrue.learning.transcripts.events import Answer, Event, Ran, Touched, Typed
+from holdtrue.model.errors import StoreError
 from holdtrue.model.text import shorten
-from holdtrue.session import Session
+from holdtrue.session import Progress, Session
 from holdtrue.store import proposals
 from holdtrue.store.plan import Plan
 from holdtrue.store.secrets import Redactor
@@ -21,35 +23,42 @@ _PURGED: Shelf[str] = Shelf("purged turns", erase_if=never)
 _LONGEST = 20_000  # characters of one turn; more is a paste
 
 
-class Keeper:
-    """Takes the typed turns and the final answers from a conversation's events as they pass."""
+def keep(session: Session, found: Sequence[Transcript], progress: Progress | None) -> None:
+    """Index the typed turns and final answers of the transcripts that are new or have changed."""
+    left_out = purged(session)
+    with conversations.opened(session.home) as kept:
+        stamps = kept.stamps()
+        changed = [each for each in found if not each.delegated and stamps.get(str(each.path)) != each.stamp]
+        for of, events in past.read_each(changed, progress):
+            turns = [
+                turn for turn in _turns(of, events) if turn.key not in left_out and of.conversation not in left_out
+            ]
+            kept.replace(of.path, of.stamp, of.client, of.conversation, of.project.id if of.project else "", turns)
 
-    def __init__(self, transcript: Transcript, redactor: Redactor) -> None:
-        self._transcript = transcript
-        self._redactor = redactor
-        self._turns: list[Turn] = []
 
-    def watching(self, events: Iterable[Event]) -> Iterator[Event]:
-        answer = None  # the latest, which is final unless a tool is called after it
-        for event in events:
-            if isinstance(event, Typed):
-                self._take(answer)
-                self._take(event)
-            if isinstance(event, Typed | Answer | Ran | Touched):
-                answer = event if isinstance(event, Answer) else None
+def _turns(of: Transcript, events: Iterable[Event]) -> Iterator[Turn]:
+    redactor = Redactor()
+    for event in _typed_and_final(events):
+        if (text := redactor(typed.words_of(event.text))).strip():
+            role, shown = "user" if isinstance(event, Typed) else "agent", shorten(text.strip(), _LONGEST)
+            yield Turn(turn_key(text), of.date_of(event.at), role, shown, of.client, of.conversation)
+
+
+def _typed_and_final(events: Iterable[Event]) -> Iterator[Typed | Answer]:
+    answers: list[Answer] = []  # the latest, which is final unless a tool is called after it
+    for event in events:
+        if isinstance(event, Typed):
+            yield from answers
             yield event
-        self._take(answer)
+        if isinstance(event, Typed | Answer | Ran | Touched):
+            answers = [event] if isinstance(event, Answer) else []
+    yield from answers
 
-    def save(self, kept: KeptTurns, purged: Collection[str]) -> None:
-        of = self._transcript
-        turns = [] if of.delegated or of.conversation in purged else [t for t in self._turns if t.key not in purged]
-        kept.replace(of.path, of.stamp, of.client, of.conversation, of.project.id if of.project else "", turns)
 
-    def _take(self, event: Typed | Answer | None) -> None:
-        if event and (text := self._redactor(typed.words_of(event.text))).strip():
-            of, role = self._transcript, "user" if isinstance(event, Typed) else "agent"
-            shown = shorten(text.strip(), _LONGEST)
-            self._turns.append(Turn(turn_key(text), of.date_of(event.at), role, shown, of.client, of.conversation))
+def count(session: Session) -> int:
+    with suppress(StoreError):  # so that a damaged file can still be forgotten
+        return len({turn.conversation for turn in kept_turns(session)})
+    return 0
 
 
 def purged(session: Session) -> Collection[str]:

@@ -1,48 +1,74 @@
-"""Learning from past conversations. It makes proposals, and never saves a memory."""
+"""Learning from past conversations: with a reader it makes findings, and without one proposals."""
 
 from collections.abc import Sequence
-from contextlib import ExitStack
-from dataclasses import field
-from pathlib import Path
+from dataclasses import field, replace
 
-from holdtrue.index import conversations, past_work
-from holdtrue.learning import keeping, ledger, offering, past
-from holdtrue.learning.ledger import Ledger
-from holdtrue.learning.mining.conversation import mine
-from holdtrue.learning.mining.findings import Finding
-from holdtrue.learning.mining.repeats import Sighting, merged
-from holdtrue.learning.offering import Learning, Offering
+from holdtrue.index import conversations
+from holdtrue.index import past_work as tried_cues
+from holdtrue.learning import keeping, ledger, offering, past, past_work
+from holdtrue.learning.offering import Learning
 from holdtrue.learning.past import Paths, Transcript
+from holdtrue.learning.proposing import Proposing
+from holdtrue.learning.reader.outcome import WAITING, Applied, Dropped, Found, Report
+from holdtrue.learning.reader.readers import AGENT, Reader
+from holdtrue.learning.reader.reading import Reading
 from holdtrue.model import dates
+from holdtrue.model.errors import HoldtrueError
 from holdtrue.model.frozen import frozen
-from holdtrue.model.result import ALWAYS, Result, compact
-from holdtrue.model.text import digest
+from holdtrue.model.result import ALWAYS, Result
+from holdtrue.model.text import as_list
 from holdtrue.session import Folder, Progress, Session, operation
-from holdtrue.store import caches
-from holdtrue.store.secrets import Redactor
+from holdtrue.store import database
 
 ONE_SITTING = 20  # proposals
 _TO_REVIEW = "Nothing is saved yet. Go through the proposals with `holdtrue review`."
 _NOTHING_TO_READ = "No past conversations were found. Try `--all-projects`, or give the transcripts' paths."
+_WITH_A_READER = (
+    "Word rules find only fixes, and what was plainly worded to last. A reader, which is your own model, also finds "
+    "decisions with their reasons and reads the commits: `holdtrue config set reader.use auto`, then `holdtrue learn`."
+)
+_TO_AGREE = "Nothing was sent. Add `--yes` to go ahead."
+_WITH_AN_AGENT = "To have them read, ask your agent to work through Holdtrue's reading jobs."
 
 
 @frozen(kw_only=True)
 class Learned(Result):
-    proposals: tuple[Learning, ...] = field(metadata=ALWAYS)  # new, or seen again; best first
+    findings: tuple[Found, ...] = field(default=(), metadata=ALWAYS)  # the reader's, from the newest material first
+    proposals: tuple[Learning, ...] = field(default=(), metadata=ALWAYS)  # without a reader; best first
+    verdicts: tuple[Applied, ...] = ()
+    dropped: tuple[Dropped, ...] = ()
     conversations: int
-    read: int  # of those, how many were new or had grown
+    read: int = 0  # of those, how many were new or had grown
+    jobs: int | None = None  # that were answered; before any is sent, that are due
+    tokens: int | None = None  # about
+    recipient: str = ""
+    backlog: int | None = None  # jobs that are still due
+    failures: tuple[str, ...] = ()
     to_review: tuple[str, ...] = ()  # the ids of the best that wait, from this run or an earlier one
     has_more: bool | None = None  # a run after these are decided will propose more
     kept: bool | None = None
     redacted: tuple[str, ...] = ()
     dry_run: bool | None = None
+    not_agreed: bool | None = None
     next_step: str = ""
+
+    @property
+    def ok(self) -> bool:
+        return not (self.failures or self.not_agreed)
 
 
 @frozen
 class Forgotten(Result):
     forgotten: int  # conversations that were kept
     dry_run: bool | None = None
+
+
+@frozen
+class _Source:
+    """One project's transcripts, and the session in that project."""
+
+    session: Session
+    found: list[Transcript]
 
 
 @operation
@@ -53,49 +79,75 @@ def learn(
     since: str | None = None,
     all_projects: bool = False,
     keep: bool = False,
+    retry: bool = False,
+    yes: bool = True,
     project: Folder | None = None,
     dry_run: bool = False,
     progress: Progress | None = None,
 ) -> Learned:
-    """Propose the standing statements, repeated corrections and fixes of this project's past conversations.
+    """Have the reader read this project's past conversations and commits. Without one, propose what word rules find.
 
     `paths` are transcripts, or folders of them, to read instead of the clients' own folders. `keep` also makes
-    the typed turns and final answers searchable, by `recall` with `mode="conversations"`.
+    the typed turns and final answers searchable, by `recall` with `mode="conversations"`. `retry` takes up the jobs
+    that failed too often. With `yes=False` or `dry_run`, nothing is sent, and the reply says what would be.
     """
     session.require_user("learn from past conversations")
     session, day = session.at(project), dates.argument("since", since)[:10]
-    found = past.find(session, paths, since=day, all_projects=all_projects)
-    by_project: dict[str, list[Transcript]] = {}
-    for transcript in found:
-        by_project.setdefault(transcript.project.id if transcript.project else "", []).append(transcript)
-    with ledger.opened(session.home, scratch=dry_run) as read_before:
-        reading = _Reading(session, read_before)
-        read = reading.catch_up(found, keep and not dry_run, progress)
-        results = [_propose(reading, id, transcripts, day, dry_run) for id, transcripts in by_project.items()]
-    ranked = sorted((pair for made, _ in results for pair in made), key=lambda pair: pair[0], reverse=True)
-    to_review = () if dry_run else tuple(offering.best_waiting(session, by_project)[:ONE_SITTING])
-    return Learned(
-        proposals=tuple(learning for _, learning in ranked),
+    sources = _sources(session, past.find(session, paths, since=day, all_projects=all_projects))
+    found = [transcript for source in sources for transcript in source.found]
+    if not dry_run:
+        past_work.note_new(session, found)
+        if keep:
+            keeping.keep(session, found, progress)
+    for_a_reader = [source for source in sources if source.session.project and Reader.of(source.session).runs]
+    reading = Reading([(each.session, each.found) for each in for_a_reader], day, with_commits=not paths, retry=retry)
+    read = reading.estimate(progress) if dry_run or not yes or not for_a_reader else reading.do(session, progress)
+    result = _propose(session, [each for each in sources if each not in for_a_reader], day, dry_run, progress)
+    is_unsent = bool(read.jobs) and not (yes or dry_run)
+    hint = "" if for_a_reader else _WITH_AN_AGENT if Reader.of(session).use == AGENT else _WITH_A_READER
+    steps = (
+        result.next_step if found or not for_a_reader else "",
+        read.next_step,
+        hint,
+        _TO_AGREE if is_unsent else "",
+    )
+    waiting = (each.id for each in read.findings if each.state == WAITING)
+    return replace(
+        result,
+        findings=read.findings,
+        verdicts=read.verdicts,
+        dropped=read.dropped,
         conversations=past.count(found),
-        read=past.count(read),
-        to_review=to_review,
-        has_more=any(left_out for _, left_out in results) or None,
+        read=result.read + read.read,
+        jobs=read.jobs if for_a_reader else None,
+        tokens=read.tokens if for_a_reader else None,
+        recipient=read.recipient,
+        backlog=read.backlog,
+        failures=read.failures,
+        to_review=(*waiting, *result.to_review)[:ONE_SITTING],
         kept=(keep and not dry_run) or None,
-        redacted=reading.redactor.kinds,
+        redacted=as_list((*read.redacted, *result.redacted)),
         dry_run=dry_run or None,
-        next_step=_TO_REVIEW if to_review else "" if found else _NOTHING_TO_READ,
+        not_agreed=is_unsent or None,
+        next_step=" ".join(filter(None, steps)),
     )
 
 
 @operation
+def estimate(session: Session, use: str, progress: Progress | None = None) -> Report:
+    """What `learn` would send in this project, if `reader.use` were set so."""
+    return Reading([(session, past.find(session))], "", with_commits=True, retry=False).estimate(progress, use)
+
+
+@operation
 def forget_conversations(session: Session, *, dry_run: bool = False) -> Forgotten:
-    """Drop every conversation that `learn` kept, of all projects. Transcripts and proposals stay."""
+    """Drop every conversation that `learn` kept, of all projects. Transcripts, findings and proposals stay."""
     session.require_user("forget the kept conversations")
-    count = len({turn.conversation for turn in keeping.kept_turns(session)})
+    count = keeping.count(session)
     if not dry_run:
         for path in (conversations.path_in(session.home), ledger.path_in(session.home)):
-            caches.drop(path)
-        past_work.erase(session.home)
+            database.delete(path)
+        tried_cues.erase(session.home)
     return Forgotten(count, dry_run or None)
 
 
@@ -105,64 +157,36 @@ def past_conversations(session: Session) -> int:
     return past.count(past.find(session)) if session.project else 0
 
 
-class _Reading:
-    """One run's reading. Each transcript is noted as it ends, so an interruption costs only the one in hand."""
-
-    def __init__(self, session: Session, read_before: Ledger) -> None:
-        self.session = session
-        self.ledger = read_before
-        self.redactor = Redactor()
-        self._findings: dict[Path, list[Finding]] = {}
-
-    def catch_up(self, found: Sequence[Transcript], keep: bool, progress: Progress | None) -> list[Transcript]:
-        """Read the transcripts that are new or have changed, and say which those were."""
-        with ExitStack() as stack:
-            stamps, kept = [self.ledger.stamps()], None
-            if keep or conversations.path_in(self.session.home).exists():  # opening drops those whose transcript went
-                kept = stack.enter_context(conversations.opened(self.session.home))
-                stamps += [kept.stamps()] if keep else []
-            unread = [each for each in found if any(known.get(str(each.path)) != each.stamp for known in stamps)]
-            for transcript, events in past.read_each(unread, progress):
-                keeper = keeping.Keeper(transcript, self.redactor)
-                mined = mine(keeper.watching(events) if keep else events, self.redactor)
-                self._findings[transcript.path] = mined.findings
-                self.ledger.note(transcript, mined)
-                if keep and kept:
-                    keeper.save(kept, keeping.purged(self.session))
-        return unread
-
-    def finding(self, sighting: Sighting) -> Finding | None:
-        """The ledger has no words, so those that an earlier run saw are read again."""
-        transcript = sighting.transcript
-        if transcript.path not in self._findings:
-            self._findings[transcript.path] = mine(transcript.events(), self.redactor).findings
-        return next((each for each in self._findings[transcript.path] if each.trace == sighting.trace), None)
+def _sources(session: Session, found: Sequence[Transcript]) -> list[_Source]:
+    by_project = {session.project.id: _Source(session, [])} if session.project else {}
+    for transcript in found:
+        id, root = (transcript.project.id, transcript.project.root) if transcript.project else ("", None)
+        if id not in by_project:
+            by_project[id] = _Source(session.at(root) if root else session.around(transcript.folder), [])
+        by_project[id].found.append(transcript)
+    active = [source for source in by_project.values() if source.session.settings["active"]]
+    if by_project and not active:
+        next_step = "Run `holdtrue config set --here active true` first."
+        raise HoldtrueError("not_active", "Holdtrue is switched off in this project.", next_step)
+    return active
 
 
 def _propose(
-    reading: _Reading, project: str, found: Sequence[Transcript], since: str, dry_run: bool
-) -> tuple[list[tuple[float, Learning]], bool]:
-    """One project's proposals, each with its worth, and whether any were left for later."""
-    session = reading.session.at(found[0].project.root if found[0].project else None)
-
-    def state() -> str:
-        read = [(str(each.path), each.stamp) for each in found]
-        return digest(compact([project, since, read, offering.best_waiting(session, [project])]))
-
-    if reading.ledger.is_finished(state()):
-        return [], len(offering.best_waiting(session, [project])) >= offering.MOST_WAITING
-    purged = keeping.purged(session)
-    sightings = (
-        Sighting(trace, transcript)
-        for transcript in found
-        for trace in reading.ledger.traces(transcript)
-        if transcript.conversation not in purged and trace.turn not in purged
-        if not since or transcript.date_of(trace.at) >= since
+    session: Session, sources: Sequence[_Source], since: str, dry_run: bool, progress: Progress | None
+) -> Learned:
+    found = [transcript for source in sources for transcript in source.found]
+    with ledger.opened(session.home, scratch=dry_run) as read_before:
+        run = Proposing(read_before, dry_run=dry_run)
+        read = run.catch_up(found, progress)
+        made = [pair for each in sources if each.found for pair in run.propose(each.session, each.found, since)]
+    projects = {each.project.id if each.project else "" for each in found}
+    to_review = () if dry_run else tuple(offering.best_waiting(session, projects)[:ONE_SITTING])
+    return Learned(
+        proposals=tuple(learning for _, learning in sorted(made, key=lambda pair: pair[0], reverse=True)),
+        conversations=past.count(found),
+        read=past.count(read),
+        to_review=to_review,
+        has_more=run.left_out or None,
+        redacted=run.redactor.kinds,
+        next_step=_TO_REVIEW if to_review else "" if found else _NOTHING_TO_READ,
     )
-    session.refresh()
-    offer = Offering(session, project, reading.finding)
-    chosen = offer.choose(merged(sightings, map(reading.ledger.asked_for, found)))
-    with session.writing(dry_run=dry_run) as plan:
-        made = [(each.repeated.worth, learning) for each in chosen if (learning := offer.make(plan, each))]
-    reading.ledger.finish(state())
-    return made, offer.left_out

@@ -3,26 +3,25 @@
 import json
 import os
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import asdict
 from pathlib import Path
 
 from holdtrue import __version__
-from holdtrue.learning.mining.conversation import Mined
-from holdtrue.learning.mining.findings import Trace
+from holdtrue.learning.mining.findings import Finding, Trace
 from holdtrue.learning.past import Transcript
 from holdtrue.store import caches
 
 _SCHEMA = """
-CREATE TABLE IF NOT EXISTS transcripts (path BLOB PRIMARY KEY, stamp TEXT, traces TEXT, asked_for TEXT);
+CREATE TABLE IF NOT EXISTS transcripts (path BLOB PRIMARY KEY, stamp TEXT, traces TEXT);
 CREATE TABLE IF NOT EXISTS finished (state TEXT PRIMARY KEY);
 """
 
 
 def path_in(home: Path) -> Path:
     """Named for the release, since another may find other things."""
-    return home / "cache" / f"learned-{__version__}.db"
+    return home / "cache" / f"proposed-{__version__}.db"
 
 
 @contextmanager
@@ -39,19 +38,14 @@ class Ledger:
         """Each transcript's path, and the state in which it was read."""
         return {os.fsdecode(path): stamp for path, stamp in self._db.execute("SELECT path, stamp FROM transcripts")}
 
-    def note(self, transcript: Transcript, mined: Mined) -> None:
-        traces = json.dumps([asdict(finding.trace) for finding in mined.findings], default=sorted)
-        values = (os.fsencode(transcript.path), transcript.stamp, traces, json.dumps(sorted(mined.asked_for)))
-        self._db.execute("REPLACE INTO transcripts VALUES (?, ?, ?, ?)", values)
+    def note(self, transcript: Transcript, findings: Iterable[Finding]) -> None:
+        traces = json.dumps([asdict(finding.trace) for finding in findings])
+        values = (os.fsencode(transcript.path), transcript.stamp, traces)
+        self._db.execute("REPLACE INTO transcripts VALUES (?, ?, ?)", values)
 
     def traces(self, transcript: Transcript) -> list[Trace]:
-        return [
-            Trace(**data | {name: frozenset(value) for name, value in data.items() if isinstance(value, list)})
-            for data in json.loads(self._column("traces", transcript))
-        ]
-
-    def asked_for(self, transcript: Transcript) -> frozenset[int]:
-        return frozenset(json.loads(self._column("asked_for", transcript)))
+        rows = self._db.execute("SELECT traces FROM transcripts WHERE path = ?", (os.fsencode(transcript.path),))
+        return [Trace(**data) for (traces,) in rows for data in json.loads(traces)]
 
     def is_finished(self, state: str) -> bool:
         """Whether a run ended in this state, in which another has nothing to add."""
@@ -59,8 +53,3 @@ class Ledger:
 
     def finish(self, state: str) -> None:
         self._db.execute("REPLACE INTO finished VALUES (?)", (state,))
-
-    def _column(self, name: str, transcript: Transcript) -> str:
-        query = f"SELECT {name} FROM transcripts WHERE path = ?"
-        row = self._db.execute(query, (os.fsencode(transcript.path),)).fetchone()
-        return str(row[0]) if row else "[]"

@@ -41,7 +41,7 @@ class Offer(Result):
 @frozen(kw_only=True)
 class Learning(Result):
     id: str
-    kind: str  # statement, correction or fix
+    kind: str  # statement or fix
     text: str
     type: str
     seen: int
@@ -86,8 +86,8 @@ class Offering:
         captured = {claim_key(each.text): each for each in self._waiting.values()}
         chosen: list[Chosen] = []
         for repeated in ranked:
-            if earlier := [self._offered_as[key] for key in sorted(repeated.keys) if key in self._offered_as]:
-                waiting = self._waiting.pop(earlier[0], None)
+            if earlier := self._offered_as.get(repeated.key):
+                waiting = self._waiting.pop(earlier, None)
                 if waiting and repeated.seen > (waiting.seen or 0):
                     chosen.append(Chosen(repeated, waiting, _evidence(self._quoted(repeated))))
             elif room <= 0:
@@ -110,7 +110,7 @@ class Offering:
             return None
         proposals.SHELF.put(plan, id, replace(proposal, seen=repeated.seen, evidence=evidence))
         before = self._offers.get(id, Offer())
-        keys = as_list((*before.keys, *sorted(repeated.keys)))
+        keys = as_list((*before.keys, repeated.key))
         turns = as_list((*before.turns, *(sighting.trace.turn for sighting in repeated.sightings)))
         SHELF.put(plan, id, Offer(project=self._project, keys=keys, turns=turns, worth=repeated.worth))
         return Learning(

@@ -4,11 +4,13 @@ import hashlib
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
 from holdtrue.learning import transcripts
-from holdtrue.learning.transcripts.events import Event
+from holdtrue.learning.transcripts.events import Event, Heading, Typed
+from holdtrue.learning.transcripts.jsonl import ENDINGS
 from holdtrue.model import dates
 from holdtrue.model.checkout import known_projects, locate
 from holdtrue.model.errors import HoldtrueError, shown
@@ -17,6 +19,7 @@ from holdtrue.session import Folder, Progress, Session
 from holdtrue.store.projects import Project
 from holdtrue.store.secrets import Redactor
 
+READERS_FOLDER = "holdtrue-reader-"  # how the name of the folder that a reader runs in begins
 Paths = Folder | Iterable[Folder] | None
 
 
@@ -32,6 +35,7 @@ class Transcript:
     project: Project | None
     size: int
     modified: float
+    given: bool = False  # the user named it, which is their word that its headless turns are theirs
 
     @property
     def stamp(self) -> str:
@@ -46,11 +50,15 @@ class Transcript:
 
     def events(self, on_read: Callable[[int], None] | None = None) -> Iterator[Event]:
         with suppress(FileNotFoundError):  # clients delete old transcripts by themselves
-            yield from transcripts.events(self.path, self.client, on_read)
+            events = transcripts.events(self.path, self.client, on_read)
+            yield from (event for event in events if self.given or not (isinstance(event, Typed) and event.headless))
 
 
 def find(session: Session, paths: Paths = None, *, since: str = "", all_projects: bool = False) -> list[Transcript]:
-    """This project's transcripts, or those at `paths`, or all. The latest comes first."""
+    """This project's transcripts, or those at `paths`, or all. The latest comes first.
+
+    Headless runs are left out unless they are named: another program's job is recorded just as a person's is.
+    """
     given = [paths] if isinstance(paths, str | os.PathLike) else list(paths or ())
     here = session.project
     if not (given or all_projects or here):
@@ -74,10 +82,24 @@ def find(session: Session, paths: Paths = None, *, since: str = "", all_projects
                 continue
             head = transcripts.FORMATS[client].heading(path)
             folder = head.folder or by_hash.get(head.folder_hash, "")
+            if READERS_FOLDER in folder or (head.headless and not given):
+                continue
             if (project := project_of(folder)) or given or all_projects:
-                id, size, modified = Redactor()(head.id), status.st_size, status.st_mtime
-                found.append(Transcript(path, client, id, folder, head.delegated, project, size, modified))
+                found.append(_transcript(path, client, replace(head, folder=folder), project, given=bool(given)))
     return sorted(found, key=lambda transcript: (transcript.modified, transcript.path), reverse=True)
+
+
+def named_by_a_hook(session: Session, path: Path) -> Transcript | None:
+    """The transcript of a conversation that ran in the session's project, if it was written and is a person's."""
+    if not (client := transcripts.agent_of(path) if path.is_file() else ""):
+        return None
+    head = transcripts.FORMATS[client].heading(path)
+    return None if head.headless or head.delegated else _transcript(path, client, head, session.project, given=False)
+
+
+def _transcript(path: Path, client: str, head: Heading, project: Project | None, *, given: bool) -> Transcript:
+    status, id = path.stat(), Redactor()(head.id)
+    return Transcript(path, client, id, head.folder, head.delegated, project, status.st_size, status.st_mtime, given)
 
 
 def count(found: Iterable[Transcript]) -> int:
@@ -100,7 +122,8 @@ def read_each(found: Sequence[Transcript], progress: Progress | None) -> Iterato
 
 
 def _in_clients_folders() -> Iterator[tuple[Path, str]]:
-    return ((path, client) for client, format in transcripts.FORMATS.items() for path in format.files())
+    found = ((path, client) for client, format in transcripts.FORMATS.items() for path in format.files())
+    return ((path, client) for path, client in found if path.name.endswith(ENDINGS))
 
 
 def _given(paths: Sequence[Folder]) -> Iterator[tuple[Path, str]]:
@@ -109,7 +132,7 @@ def _given(paths: Sequence[Folder]) -> Iterator[tuple[Path, str]]:
             raise HoldtrueError(
                 "not_found", f"There is no {shown(path, 200)}.", "Give a transcript, or a folder of them."
             )
-        files = filter(Path.is_file, path.rglob("*.jsonl") if path.is_dir() else [path])
+        files = filter(Path.is_file, _transcripts_below(path) if path.is_dir() else [path])
         known = [(file, client) for file in files if (client := transcripts.agent_of(file))]
         if not known:
             raise HoldtrueError(
@@ -118,6 +141,10 @@ def _given(paths: Sequence[Folder]) -> Iterator[tuple[Path, str]]:
                 "Leave out the path to read the clients' own folders. For notes, use `import`.",
             )
         yield from known
+
+
+def _transcripts_below(folder: Path) -> Iterator[Path]:
+    return (path for path in folder.rglob("*.json*") if path.name.endswith(ENDINGS))
 
 
 def _is_in(session: Session, project: Project, folder: str) -> bool:

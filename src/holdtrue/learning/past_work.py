@@ -2,7 +2,8 @@
 
 import json
 import os
-from collections.abc import Iterable, Iterator
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
 
 from holdtrue.guard import output, routine
 from holdtrue.guard.globs import within
@@ -23,6 +24,19 @@ _MOST_WORDS, _LONGEST_WORD = 16, 80  # of a call; a longer word is a message or 
 _OUTPUT_CHARS = 1_000  # at each end, besides the lines that tell what went wrong
 
 
+def note_new(session: Session, found: Sequence[Transcript]) -> None:
+    """Of each project's most recent transcripts, those that are new or have changed."""
+    noted, taken = past_work.noted(session.home), Counter[str]()
+    for transcript in found:
+        taken[project := transcript.project.id if transcript.project else ""] += not transcript.delegated
+        if taken[project] <= past_work.RECENT and noted.get(_key(transcript)) != transcript.modified:
+            note(session, transcript, transcript.events())
+
+
+def _key(transcript: Transcript) -> str:
+    return digest(os.fsencode(transcript.path))
+
+
 def note(session: Session, transcript: Transcript, events: Iterable[Event]) -> None:
     """Keep the commands, edits and failures among all of a transcript's events."""
     if not transcript.project or transcript.conversation in keeping.purged(session):
@@ -36,9 +50,13 @@ def note(session: Session, transcript: Transcript, events: Iterable[Event]) -> N
         elif isinstance(event, Touched) and event.changed and not event.refused:
             path = os.path.join(transcript.folder, event.path)
             steps += [Step(cues.PATH, redact(path[len(root) + 1 :]))] if within(path, root) else []
-    key = digest(os.fsencode(transcript.path))
     past_work.save(
-        session.home, key, transcript.project.id, transcript.conversation, transcript.modified, dict.fromkeys(steps)
+        session.home,
+        _key(transcript),
+        transcript.project.id,
+        transcript.conversation,
+        transcript.modified,
+        dict.fromkeys(steps),
     )
 
 
@@ -46,9 +64,12 @@ def _of_a_command(ran: Ran, redact: Redactor) -> Iterator[Step]:
     calls = Action("/", redact(ran.command)).calls  # redacted whole, since a secret is often known by its flag
     reports_errors = not all(map(routine.only_reads_text, calls))
     failed = bool(ran.status) or (reports_errors and output.looks_failed(ran.output))  # a pipe hides the status
-    short = [[word for word in call.words[:_MOST_WORDS] if len(word) <= _LONGEST_WORD] for call in calls]
+    worded = (
+        call.words[: 1 if call.program != "git" and routine.only_reads_text(call) else _MOST_WORDS] for call in calls
+    )
+    short = [[word for word in words if len(word) <= _LONGEST_WORD] for words in worded]  # not what was looked for
     yield Step(cues.COMMAND, json.dumps(short, ensure_ascii=False).encode(errors="replace").decode(), failed)
     if failed:
         printed = redact(ran.output).encode(errors="replace").decode()
         kept = "\n".join([*output.telling_lines(printed), output.ends(printed, _OUTPUT_CHARS)])
-        yield Step(cues.ERROR, output.plain_words(kept), failed=True)
+        yield Step(cues.ERROR, past_work.checksums(output.plain_words(kept)), failed=True)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from holdtrue.learning import typed
-from holdtrue.learning.wording import conventions, decisions, markers, orders, tastes, vetoes, words
+from holdtrue.learning.wording import conventions, decisions, markers, orders, slips, tastes, vetoes, words
 from holdtrue.learning.wording.words import Strength, pattern
 from holdtrue.model.frozen import frozen
 from holdtrue.model.wording import guess_type
@@ -39,6 +39,10 @@ _SPECIFIES = pattern(
 _SETS_A_TASK = pattern(rf"{_ASKS}{words.WORK}\b")
 # In the specification of something new, only a rule about the way of working outlasts it.
 _WAY_OF_WORKING = pattern(rf"\b(?:{words.CRAFT}|{words.PROJECT}|I|we|me|use|commit|push|run|ask|merge|deploy)\b")
+# Words that take a capital. Any other may be a name that has none, such as "pnpm".
+_PLAIN_OPENING = pattern(
+    rf"(?:{words.ORDER}|{markers.OPENS_A_RULE}|i|we|our|my|the|an?|all|every|no|in|for|when|if|let'?s)(?:'\w+)?[ ,]"
+)
 _ABOUT_THE_PROJECT = pattern(rf"\b(?:{words.PROJECT}|we|our)\b|(?<!from )\bhere\b")
 
 
@@ -47,6 +51,7 @@ class Statement:
     text: str  # in the person's own words
     type: str
     about_the_project: bool
+    quote: str  # the clause that it was taken from
 
 
 def statements(turn: str) -> Iterator[Statement]:
@@ -61,13 +66,13 @@ def statements(turn: str) -> Iterator[Statement]:
             continue
         insisted = _INSISTS.match(following)
         asked = said != clause or insisted or (listing and not _SETS_A_TASK.match(clause))
-        if type := _asked_type(said) if asked else _implied_type(typed.masked(said), setting):
+        if type := _asked_type(said) if asked else _stated_type(typed.masked(said), setting):
             text = (
-                f"{as_a_sentence(said)} {following}"
+                f"{_as_a_sentence(said)} {following}"
                 if insisted or _GIVES_THE_REASON.match(following)
-                else as_a_sentence(said)
+                else _as_a_sentence(said)
             )
-            yield Statement(text, type, bool(_ABOUT_THE_PROJECT.search(typed.masked(said))))
+            yield Statement(text, type, bool(_ABOUT_THE_PROJECT.search(typed.masked(said))), clause)
 
 
 class _Setting:
@@ -77,12 +82,10 @@ class _Setting:
         first = clauses[0] if len(clauses) > 1 else ""
         self.limited = any(vetoes.FOR_THIS_WORK.match(clause) for clause in clauses)
         self.specifies = bool(_SPECIFIES.match(first))
-        self.sets_a_task = self.specifies or bool(_SETS_A_TASK.match(first))
 
     def needs(self, sentence: str) -> Strength:
-        if self.limited or (self.specifies and not _WAY_OF_WORKING.search(sentence)):
-            return Strength.EXPLICIT
-        return Strength.STATED if self.sets_a_task else Strength.IMPLIED
+        is_limited = self.limited or (self.specifies and not _WAY_OF_WORKING.search(sentence))
+        return Strength.EXPLICIT if is_limited else Strength.STATED
 
 
 def _clauses(sentence: str) -> Iterator[str]:
@@ -90,11 +93,7 @@ def _clauses(sentence: str) -> Iterator[str]:
         return
     joint = _JOINT.search(typed.masked(sentence))
     parts = [sentence[: joint.start()], sentence[joint.end() :]] if joint else [sentence]
-    yield from filter(None, map(without_filler, parts))
-
-
-def without_filler(said: str) -> str:
-    return _OPENING_FILLER.sub("", " ".join(said.replace("**", "").split()))
+    yield from filter(None, (_OPENING_FILLER.sub("", part.strip()) for part in parts))
 
 
 def _what_to_remember(clause: str) -> str:
@@ -115,11 +114,12 @@ def _could_last(clause: str, said: str) -> bool:
 
 
 def _asked_type(said: str) -> str:
-    return _implied_type(typed.masked(said), _Setting([])) or guess_type(said)
+    return _stated_type(typed.masked(said), _Setting([])) or guess_type(said)
 
 
-def _implied_type(sentence: str, setting: _Setting) -> str:
+def _stated_type(sentence: str, setting: _Setting) -> str:
     """The type of memory that a sentence would make, or "" if it should make none."""
+    sentence = slips.mended(" ".join(sentence.replace("**", "").split()))
     opening = " ".join(sentence.split()[:6]) if _IS_FIRM.match(sentence) else sentence
     if any(veto.search(opening) for veto in (vetoes.UNDECIDED, vetoes.SOMEONE_ELSE, vetoes.ANECDOTE)):
         return ""
@@ -127,8 +127,7 @@ def _implied_type(sentence: str, setting: _Setting) -> str:
     return type if strength >= setting.needs(sentence) else ""
 
 
-def as_a_sentence(said: str) -> str:
+def _as_a_sentence(said: str) -> str:
     text = re.sub(r"(?i)^(?:can|could|would|will) you (?:please )?(?=\w)", "", said).rstrip("?,; ") or said
-    first = text.split()[0].rstrip(",:")
-    text = text[0].upper() + text[1:] if first.replace("'", "").isalpha() and first.islower() else text
+    text = text[0].upper() + text[1:] if _PLAIN_OPENING.match(text) else text
     return text if text.endswith((".", "!", "。")) else f"{text}."

@@ -4,12 +4,11 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise
 
-from holdtrue.learning.wording import slips, words
+from holdtrue.learning.wording import words
+from holdtrue.model.client_tags import without_tags
 from holdtrue.model.sentences import sentence_ends
 from holdtrue.recall.brief_text import CLOSING, OPENING
 
-# Clients wrap what they add in tags with two-part names, such as <system-reminder> or <hook_context>.
-_CLIENT_TAG = re.compile(r"<([a-z]+(?:[-_][a-z]+)+|INSTRUCTIONS|skill)(?:\s[^<>]{0,300})?>")
 # Our own brief, reminder or handoff pasted back, perhaps without its heading mark or its end.
 _OURS = re.compile(
     rf"(?:^[^\w\n]{{0,8}}|# )(?:{OPENING.lstrip('# ')}|Holdtrue (?:reminder|handoff))(?=[ \t]*(?:$|\\n|#))"
@@ -46,35 +45,41 @@ _WRAPPED_AT = 60  # a line this long that ends without a stop was probably wrapp
 
 def words_of(turn: str) -> str:
     """The turn without what a client or one of our hooks added to it. What the person pasted stays."""
-    return _OURS.sub("\n", _without_tags(_BROKEN.sub("\ufffd", turn).replace("\r\n", "\n"))).strip("\n")
+    return _OURS.sub("\n", without_tags(_BROKEN.sub("\ufffd", turn).replace("\r\n", "\n"))).strip("\n")
 
 
 def sentences(turn: str) -> list[str]:
     # A fenced block becomes one quoted line, so that it still counts as the paste that was announced.
     lines = _own_lines(_FENCED.sub("\n>\n\n", words_of(turn)))
-    return [slips.mended(part, masked(part)) for line in lines for whole in _split(line) for part in _asides(whole)]
+    return [part for line in lines for whole in _split(line) for part in _asides(whole)]
+
+
+def stretches(turn: str) -> Iterator[tuple[str, bool]]:
+    """The turn in order, each stretch with whether it is the person's own words or something that they pasted.
+
+    In doubt it is a paste: one that is announced and has no fence is taken to run to the end of the turn.
+    """
+    text = words_of(turn)
+    outside = _FENCED.sub(lambda block: re.sub(r"[^\n]", ">", block[0]), text)
+    at, announced, pasting = 0, False, False
+    for line in outside.splitlines(keepends=True):
+        if line.strip():
+            announced, pasting = False, pasting or (announced and not line.startswith(">"))
+        own = 0 if pasting or _NOT_PROSE.search(line) else len(line)
+        if own and (intro := _announcement(line)):
+            own, announced = intro.end(), not line[intro.end() :].strip()
+        own = min(own, (line + ">>>").find(">>>"))
+        yield from (
+            (part, is_own)
+            for part, is_own in ((text[at : at + own], True), (text[at + own : at + len(line)], False))
+            if part
+        )
+        at += len(line)
 
 
 def masked(sentence: str) -> str:
     """The sentence with what it quotes blanked out, at the same length: quoted words are not the speaker's."""
     return _QUOTED.sub(lambda quoted: "X" * len(quoted[0]), sentence).replace("’", "'")
-
-
-def _without_tags(text: str) -> str:
-    kept, at = [], 0
-    unclosed: set[str] = set()
-    while tag := _CLIENT_TAG.search(text, at):
-        end = -1 if tag[1] in unclosed else text.find(f"</{tag[1]}>", tag.end())
-        if end >= 0:
-            kept.append(text[at : tag.start()] + "\n")
-            at = end + len(tag[1]) + 3
-        elif text[tag.start() - 1 : tag.start()] in ("", "\n"):  # cut short; inside a line, it is a placeholder
-            return "".join(kept) + text[at : tag.start()]
-        else:
-            unclosed.add(tag[1])
-            kept.append(text[at : tag.end()])
-            at = tag.end()
-    return "".join(kept) + text[at:]
 
 
 def _own_lines(text: str) -> Iterator[str]:
@@ -86,11 +91,15 @@ def _own_lines(text: str) -> Iterator[str]:
             pasted = True
         elif not _NOT_PROSE.search(line):
             line = _BULLET.sub("", line).strip()
-            intro = _INTRODUCES_A_PASTE.search(masked(line))
-            if intro and not _ADDRESSES_THE_AGENT.search(_split(line[: intro.end()])[-1]):
+            if intro := _announcement(line):
                 pasting, pasted = intro.end() == len(line), False
                 line = line[: intro.end()]
             yield line
+
+
+def _announcement(line: str) -> re.Match[str] | None:
+    intro = _INTRODUCES_A_PASTE.search(masked(line)) if ":" in line else None
+    return intro if intro and not _ADDRESSES_THE_AGENT.search(_split(line[: intro.end()])[-1]) else None
 
 
 def _unwrapped(text: str) -> list[str]:

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from holdtrue.guard import usage
+from holdtrue.learning.reader import books
 from holdtrue.model.frozen import frozen
 from holdtrue.model.result import Result
 from holdtrue.reminders import verdicts
@@ -33,6 +34,7 @@ class Value(Result):
     reminder_tokens: int
     brief_tokens: int
     recall_tokens: int
+    reader_tokens: int  # spent on jobs, and given to no agent
     most_helpful: tuple[Counted, ...] = ()
     noisiest: tuple[Counted, ...] = ()
 
@@ -56,6 +58,7 @@ def value(session: Session) -> Value:
         reminder_tokens=_tokens(reminders),
         brief_tokens=_tokens(event for event in events if event["event"] == "brief"),
         recall_tokens=_tokens(e for e in events if e["event"] == "recall" and e.get("surface") != "cli"),
+        reader_tokens=books.spent(session, DAYS),
         most_helpful=_most(session, said[verdicts.HELPED]),
         noisiest=_most(session, said[verdicts.NOISE]),
     )

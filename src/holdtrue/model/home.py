@@ -4,6 +4,7 @@ import os
 
 FORMAT = 1
 PROJECT_FOLDER = ".holdtrue"
+IN_A_READER = "HOLDTRUE_READER"  # a variable that is set for a reader, so that an agent used as one gets only the rules
 
 
 def home_path() -> str:

@@ -9,7 +9,7 @@ from holdtrue.model.result import Result
 from holdtrue.model.text import digest
 from holdtrue.model.titles import derived_title
 
-Actor = Literal["user", "agent", "hook"]
+Actor = Literal["user", "agent", "hook", "reader"]
 Kind = Literal["memory", "page", "source", "line", "edge"]
 Trust = Literal["trusted", "change_waiting", "change_rejected", "quarantined"]
 

@@ -28,6 +28,7 @@ def cautions(session: Session, view: View, entries: Sequence[Entry], *, patience
             *(f"stale: its source {_detail(name)} has changed" for name in sources),
             *(f"disputed by [{rival.record.id}]" for rival in rivals.get(id, ())[:1]),
             _STATES.get(view.state(entry), ""),
+            f"from {_detail(entry.record.source)}" if entry.record.unreviewed and entry.record.source else "",
         ]
         if any(notes):
             found[id] = "; ".join(filter(None, notes))

@@ -105,6 +105,17 @@ SETTINGS = {
         ("ask", "auto"),
         lambda value: value == "ask",
     ),
+    "reader.use": Setting(
+        "off",
+        "Who reads conversations and commits: nobody (`off`), the client that each came from (`auto`), one client, "
+        "`reader.command`, or only an `agent` that you ask in a conversation.",
+        ("off", "auto", "claude-code", "codex", "gemini", "command", "agent"),
+    ),
+    "reader.model": Setting("", "The model that a client reads with, instead of its usual one."),
+    "reader.command": Setting("", "A shell command that takes a job on its standard input, and prints the answer."),
+    "reader.daily_tokens": Setting(200_000, "Reading in the background stops once a day's jobs have cost this much."),
+    "reader.timeout": Setting(300, "The seconds that a reader gets for one job."),
+    "reader.review": Setting(False, "Every finding waits in the inbox.", repository_may=bool),
     "team": Setting("", "The team tree that is written to, when there are several."),
     "semantic.model": Setting("", "The embedding model: a Hugging Face name or a folder."),
     "semantic.reranker": Setting("", "The cross-encoder that reorders the best hits."),

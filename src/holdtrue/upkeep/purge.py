@@ -11,6 +11,7 @@ from holdtrue.importing import undo
 from holdtrue.index import graph, note_ids, past_work, trust
 from holdtrue.index.entry import Entry
 from holdtrue.learning import capture, handoff_note, keeping
+from holdtrue.learning.reader import desk
 from holdtrue.lines.opened import ACCESS_SHELF, file_of, line_files
 from holdtrue.lines.tombstones import DISPOSITIONS, dispose
 from holdtrue.model.errors import HoldtrueError, one_of, shown
@@ -28,6 +29,7 @@ from holdtrue.store import (
     imported,
     local_cues,
     proposals,
+    provenance,
     purge_list,
     rulebook,
     withheld,
@@ -57,6 +59,7 @@ SHELVES = (
     imported.SHELF,
     undo.SHELF,
     handoff_note.SHELF,
+    provenance.SHELF,
     local_cues.SHELF,
     verdicts.SHELF,
 )
@@ -234,6 +237,7 @@ def _scrub(session: Session, purged: list[Purging]) -> list[str]:
         session.refresh()
         tiers.erase_unused(session)
         keeping.erase_purged(session)
+        desk.clear(session.home)
         past_work.erase(session.home)  # a command may hold any part of the text
         shutil.rmtree(session.home / "cache" / "checks", ignore_errors=True)  # it has the names that were checked
         for journal in session.home.glob("history/damaged-*"):

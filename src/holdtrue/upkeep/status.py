@@ -5,6 +5,7 @@ import os
 from holdtrue.checks.readiness import git_problem
 from holdtrue.guard import failures
 from holdtrue.inbox import review
+from holdtrue.learning.reader.status import ReaderStatus, reader_status
 from holdtrue.model.frozen import frozen
 from holdtrue.model.home import FORMAT
 from holdtrue.model.result import Problem, Result
@@ -43,6 +44,7 @@ class Status(Result):
     memories: int
     waiting: int
     tiers: dict[str, str]
+    reader: ReaderStatus
     code_checks: str  # why they are off, if git can't do them
     hook_failures: tuple[str, ...]
     sync_failures: tuple[str, ...]
@@ -86,6 +88,7 @@ def status(session: Session, *, project: Folder | None = None) -> Status:
         memories=memories,
         waiting=waiting,
         tiers=semantic.tiers(session),
+        reader=reader_status(session),
         code_checks=git_fault.cause if git_fault else "",
         hook_failures=tuple(failures.recent(session.home)),
         sync_failures=sync_failures,

@@ -4,14 +4,30 @@ import shlex
 import subprocess
 import sys
 import tempfile
+import time
+from collections.abc import Mapping
+from contextlib import closing
 from pathlib import Path
 
 import click
 
 from holdtrue.cli import console
+from holdtrue.config.settings import config_set
+from holdtrue.model import dates
+from holdtrue.session import Session
 from holdtrue.store import git
 
-_LOCKS = "A NOT NULL column on orders takes three deploys. A single migration locks checkout."
+_CONVERSATION = (
+    ("user", "Finance says that some invoices are a cent off. Can you look?"),
+    ("assistant", "We round the total, and the ledger rounds each line. Shall I round half up on each line?"),
+    ("user", "Each line, yes, but half to even. That is what the ledger does, and the auditors compare the two."),
+)
+_CANNED = {
+    "text": "Invoice rounding is per line and half to even, never on the total: auditors compare it to the ledger.",
+    "type": "decision",
+    "when": ["changing how invoice totals are rounded", "invoice totals are a cent off the ledger"],
+    "quote": "Each line, yes, but half to even. That is what the ledger does",
+}
 _CLIENTS = "`too many clients already` in tests means that xdist started too many workers. Run with `-n 4`."
 _QUEUE = "Before `systemctl restart worker`, check the queued jobs: a restart drops them."
 _CODE = "def retry_delay(attempt):\n    return min(2 ** attempt, 30)\n"
@@ -26,6 +42,7 @@ def command() -> None:
     """
     with tempfile.TemporaryDirectory(prefix="holdtrue-demo-", ignore_cleanup_errors=True) as folder:
         demo = _Demo(Path(folder))
+        _learn(demo)
         _remind(demo)
         demo.step("Remember what was decided, and ask for it in other words.")
         old = demo.run("remember", "Releases ship on Tuesday mornings").split()[1]
@@ -50,11 +67,20 @@ def command() -> None:
         demo.step("The store is now deleted. `holdtrue setup` connects your own to your agents.")
 
 
+def _learn(demo: "_Demo") -> None:
+    demo.step("Last month, a conversation with an agent settled something.")
+    for speaker, text in _CONVERSATION:
+        console.say((f"{speaker}: ", "dim"), text)
+    transcript = demo.transcript(_CONVERSATION)
+    demo.step("Your own model reads it. In this demo no model is called: the answer is canned.")
+    demo.can_answer(_CANNED)
+    demo.run("learn", transcript, "--yes")
+    demo.step("With no review in between, the next agent is reminded, unasked.")
+    demo.hook("prompt", "The user types: {}", prompt="invoice totals are a cent off the ledger, fix the rounding")
+
+
 def _remind(demo: "_Demo") -> None:
-    demo.step("A memory reaches the agent unasked, when a request bears on it.")
-    demo.run("remember", _LOCKS, "--when", "adding a required field or column to a table")
-    demo.hook("prompt", "The user types: {}", prompt="every order needs a gift message field, and make it required")
-    demo.step("It also arrives when a command fails in a way that is on record.")
+    demo.step("A memory also arrives when a command fails in a way that is on record.")
     demo.run("remember", _CLIENTS)
     failure = {"hook_event_name": "PostToolUseFailure", "error": "Exit code 1\nFATAL:  sorry, too many clients already"}
     demo.hook("post-tool", "The agent's command fails: {}", command="pytest -n auto", **failure)
@@ -92,6 +118,22 @@ class _Demo:
         console.say(
             reply.get("additionalContext") or reply.get("permissionDecisionReason") or "(The hook says nothing.)"
         )
+
+    def transcript(self, turns: tuple[tuple[str, str], ...]) -> str:
+        """Write a conversation as Claude Code would, and give its path from the project."""
+        common = {"cwd": str(self._project), "timestamp": dates.from_epoch(time.time() - 30 * 86_400)}
+        rows = (json.dumps({"type": speaker, "message": {"content": text}, **common}) for speaker, text in turns)
+        (self._project.parent / "conversation.jsonl").write_text("\n".join(rows))
+        return "../conversation.jsonl"
+
+    def can_answer(self, finding: Mapping[str, object]) -> None:
+        """Make the reader a command that prints this finding."""
+        (answer := self._project.parent / "canned.json").write_text(json.dumps({"findings": [finding]}))
+        with closing(Session(self._env["HOLDTRUE_HOME"])) as session:
+            config_set(
+                session, "reader.command", f'type "{answer}"' if os.name == "nt" else f"cat {shlex.quote(str(answer))}"
+            )
+            config_set(session, "reader.use", "command")
 
     def commit(self, message: str, name: str, content: str) -> bool:
         (self._project / name).write_text(content)

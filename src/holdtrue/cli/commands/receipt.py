@@ -42,6 +42,8 @@ def _render_summary(value: Value) -> None:
         f"  {value.tokens:,} tokens given to agents: {value.reminder_tokens:,} in reminders, "
         f"{value.brief_tokens:,} in briefs, {value.recall_tokens:,} in recalls"
     )
+    if value.reader_tokens:
+        console.say(f"  {value.reader_tokens:,} tokens spent by the reader")
     for label, memories in (("helped", value.most_helpful), ("noise", value.noisiest)):
         for memory in memories:
             console.say(f"  {label:6} {memory.count:>3} x ", (memory.id, "cyan"), f" {memory.title}")

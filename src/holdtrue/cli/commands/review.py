@@ -50,7 +50,7 @@ def inbox_(**options: Any) -> None:
 @command.command()
 @click.argument("ids", nargs=-1, metavar="[ID]...")
 @click.option("--all", is_flag=True, help="Everything that carries no rules and no warning.")
-@click.option("--to", metavar="lines", help="Save a proposal as a line, not as a memory.")
+@click.option("--to", metavar="lines|project", help="Save a proposal as a line; or share a finding with the project.")
 @click.option("--text", metavar="TEXT", help="Correct a proposal: save this text in its place.")
 @click.option("--acknowledge", is_flag=True, help="With --to lines: you have read the proposal's warning.")
 @click.option("--supersedes", multiple=True, metavar="ID", help="Settle a conflict: archive this memory.")

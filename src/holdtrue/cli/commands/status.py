@@ -1,6 +1,8 @@
 import click
 
 from holdtrue.cli import console
+from holdtrue.learning.reader.status import ReaderStatus
+from holdtrue.model.text import counted
 from holdtrue.upkeep.status import Status, status
 
 
@@ -25,6 +27,7 @@ def render(result: Status) -> None:
     }
     for label, value in rows.items():
         console.say((f"{label:10}", "dim"), value)
+    _render_reader(result.reader)
     if result.code_checks:
         console.say((f"{'checks':10}", "yellow"), result.code_checks)
     for failure in result.hook_failures:
@@ -33,3 +36,13 @@ def render(result: Status) -> None:
         console.say((f"{'sync':10}", "yellow"), failure)
     console.say_problems(result.validation.problems)
     console.say((f"{'next':10}", "dim"), result.next_action)
+
+
+def _render_reader(reader: ReaderStatus) -> None:
+    state = reader.use
+    if reader.backlog is not None:
+        spent = f"{reader.tokens_today:,} of {reader.daily_tokens:,} tokens spent today"
+        state += f"; {spent}; backlog: {counted(reader.backlog, 'conversation')}. {reader.next_step}"
+    console.say((f"{'reader':10}", "dim"), state.rstrip())
+    for trouble in filter(None, (reader.last_failure, reader.dropped)):
+        console.say((f"{'reader':10}", "yellow"), trouble)

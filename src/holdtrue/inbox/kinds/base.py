@@ -59,6 +59,7 @@ class Waiting(ABC):
 
     from_git: ClassVar[bool] = False  # an agent gets no text of it, and can't decide it
     proposed: ClassVar[bool] = False  # nothing is stored yet: a brief lists it, and an agent may withdraw it
+    is_at_work: ClassVar[bool] = False  # it needs no decision, so it is listed and is no backlog
     written_alone: ClassVar[bool] = False  # approved in a write of its own, so the gates see those before it
 
     def __init__(self, look: Look, id: str, kind: str, *, here: bool = True) -> None:

@@ -8,12 +8,13 @@ from typing import Self
 from holdtrue.inbox.choices import Decision, Terms
 from holdtrue.inbox.item import APPROVE, REJECT, Choice, Detail, Item
 from holdtrue.inbox.kinds.base import Look, Waiting
+from holdtrue.inbox.kinds.finding import quoted
 from holdtrue.index.entry import Entry
 from holdtrue.model.errors import HoldtrueError, OutdatedError, shown
 from holdtrue.model.records import Record
 from holdtrue.model.text import as_list, counted, diff, digest, one_line
 from holdtrue.session import Session
-from holdtrue.store import proposals
+from holdtrue.store import proposals, provenance
 from holdtrue.store.plan import Plan
 from holdtrue.store.proposals import Proposal
 
@@ -21,6 +22,7 @@ _REASONS = {
     "learned": "An agent found this out by itself.",
     "capture": "Captured from a conversation.",
     "conversations": "Learned from past conversations.",
+    "reader": "The reader found this.",
     "rule": "An agent asks for these rules.",
 }
 _AS_A_LINE = Choice("l", "Approve as a line", to="lines")
@@ -33,6 +35,7 @@ class Proposed(Waiting):
 
     def __init__(self, look: Look, proposal: Proposal) -> None:
         self.proposal = proposal
+        self.origin = provenance.SHELF.get(look.session.journal, proposal.id)
         ids = filter(None, (proposal.request.get("id"), *proposal.request.get("supersedes", ())))
         self.replaced = [entry for id in ids if (entry := look.session.catalog.get(look.view, id))]
         self.in_force = tuple(
@@ -45,6 +48,15 @@ class Proposed(Waiting):
     @classmethod
     def find(cls, look: Look) -> Iterator[Self]:
         return (cls(look, proposal) for proposal in proposals.waiting(look.session.journal))
+
+    @property
+    def in_brief(self) -> bool:
+        """A stranger's words must not reach every conversation by waiting."""
+        return super().in_brief and not (self.origin and self.origin.is_from_outside)
+
+    @property
+    def included_in_all(self) -> bool:
+        return super().included_in_all and not self.item.needs_care
 
     def gist(self) -> Item:
         proposal = self.proposal
@@ -61,10 +73,14 @@ class Proposed(Waiting):
     def card(self) -> Item:
         proposal, replaced, record = self.proposal, self.replaced, self._as_saved()
         changes = [f"{entry.record.id} has changed since this was proposed." for entry in self._changed()]
+        origin = self.origin
+        why = [f"It waits since {origin.waits_because}."] if origin else []
         member = [f"Proposed by {name}."] if (name := proposal.request.get("author")) else []
         return replace(
             self.gist(),
-            reason=" ".join((_REASONS.get(proposal.origin, ""), *member, *changes)).strip(),
+            origin=origin.origin if origin else "",
+            needs_care=(origin and origin.is_from_outside) or None,
+            reason=" ".join((_REASONS.get(proposal.origin, ""), *why, *member, *changes)).strip(),
             type=record.type or proposal.request.get("type", ""),
             project=proposal.label.rpartition("@")[0],
             scope=record.scope,
@@ -74,7 +90,7 @@ class Proposed(Waiting):
             replaces=tuple(entry.record.id for entry in replaced),
             diff=diff(replaced[0].record.text, proposal.text) if replaced and proposal.text else "",
             seen=proposal.seen,
-            details=_evidence(proposal),
+            details=(quoted(origin),) if origin else _evidence(proposal),
             when=tuple(proposal.request.get("when", ())),
             choices=(APPROVE, REJECT) if self.kind == "rule" or replaced else (APPROVE, _AS_A_LINE, REJECT),
             correctable=True,

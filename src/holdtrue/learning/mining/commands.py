@@ -2,10 +2,13 @@
 
 import re
 from functools import cached_property
+from itertools import takewhile
 
 from holdtrue.guard import script
 from holdtrue.guard.call import Call
+from holdtrue.guard.output import looks_failed
 from holdtrue.guard.routine import only_checks, only_looks
+from holdtrue.learning.transcripts.events import Ran
 
 
 def _names(text: str) -> frozenset[str]:
@@ -33,8 +36,12 @@ _GIT_ROUTINE = _names(
     "add apply checkout cherry-pick commit merge mv pull push rebase reset restore revert rm stash switch"
 )
 _REWRITES = _names("--fix --write --in-place --autocorrect")
+_SUBCOMMAND = re.compile(r"[a-z][a-z:-]{1,19}")
 _ASSIGNMENT = re.compile(r"(?:^|[\s;&])([A-Z][A-Z\d_]*=(?:\"[^\"]*\"|'[^']*'|\S*))")
 _TRIMS_ITS_OUTPUT = re.compile(r"(?:\s+2>&1|\s+2>/dev/null|\s*\|\s*(?:tail|head|tee|cat|grep)\b[^|;&]*)+\s*$")
+_SAYS_IT_PASSED = re.compile(r"(?i)\b(?:pass(?:ed|ing)?|ok|succe\w+|done|finished|built|complete[d]?)\b|[✓✔]")
+_COUNTS_FAILURES = re.compile(r"\b[1-9]\d* (?:fail|error)")
+_DOES_NO_WORK = _names("--version --help --collect-only --co --listTests --no-run")
 _LONGEST = 2_000  # characters; a longer one is a script written for the occasion
 
 
@@ -64,10 +71,29 @@ class Command:
         """The call that the whole line leads up to."""
         return self._working[-1][-1] if self._working else None
 
+    def has_failed(self, ran: Ran) -> bool:
+        return bool(ran.status) or (
+            self._hides_its_status and bool(looks_failed(ran.output) or _COUNTS_FAILURES.search(ran.output))
+        )
+
+    def proves_a_pass(self, ran: Ran) -> bool:
+        """Not if it only asked for help or a version, or if its status is hidden and its output doesn't say so."""
+        if ran.status != 0 or self.has_failed(ran) or not self.target or only_looks(self.target):
+            return False
+        if not _DOES_NO_WORK.isdisjoint(self.target.flags):
+            return False
+        return not (self._hides_its_status and ran.output) or bool(_SAYS_IT_PASSED.search(ran.output))
+
     @property
-    def hides_its_status(self) -> bool:
+    def _hides_its_status(self) -> bool:
         """Whether the line's exit status is another call's, as in `make | tail` or `make || true`."""
         return self.target is not None and self._calls[-1] is not self.target
+
+    @property
+    def name(self) -> str:
+        """Its program and subcommands, as in `gh pr view`."""
+        call = self.target
+        return " ".join((call.program, *takewhile(_SUBCOMMAND.fullmatch, call.operands[:2]))) if call else ""
 
     @property
     def preparation(self) -> frozenset[str]:

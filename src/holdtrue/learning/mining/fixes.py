@@ -9,12 +9,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from holdtrue.guard.output import looks_failed
+from holdtrue.index.terms import terms
 from holdtrue.learning.mining import retries
 from holdtrue.learning.mining.commands import Command
 from holdtrue.learning.mining.errors import error_line, lasting_part
 from holdtrue.learning.mining.findings import FIX, Finding, Trace
-from holdtrue.learning.mining.subjects import subject
 from holdtrue.learning.transcripts.events import Ran
 from holdtrue.model.text import digest, one_line, shorten
 from holdtrue.store.secrets import Redactor
@@ -85,14 +84,14 @@ class Fixes:
         if ran.status is None or not (ran.status or self._open or "|" in ran.command):
             return
         command = Command(self._redactor(ran.command))
-        failed = bool(ran.status) or (command.hides_its_status and looks_failed(ran.output))
+        failed = command.has_failed(ran)
         before = next((each for each in self._open if each.is_tried_again_by(command)), None)
         others = [failure for failure in self._open if failure is not before]
         for failure in others:
             _note(failure, command, failed)
         if failed and command.target:
             self._open = [*others, _failed_again(before, _Failure(command, ran.output, self._redactor, []))]
-        elif before and not _dodges(before.command, command):
+        elif before and command.proves_a_pass(ran) and not _dodges(before.command, command):
             self._open = others
             yield from before.earlier_fixes
             yield from _fix(before, command)
@@ -166,7 +165,7 @@ def _worth(failure: _Failure, effect: str) -> float:
     if _ADDS_A_DEPENDENCY.match(effect):
         return _PROVES_LITTLE
     if failure.edited:  # the edit is the likelier cure, unless the error names what the remedy is about
-        return _MAY_BE_THE_CAUSE if subject(failure.error) & subject(effect) else _PROVES_LITTLE
+        return _MAY_BE_THE_CAUSE if set(terms(failure.error)) & set(terms(effect)) else _PROVES_LITTLE
     return _MAY_BE_THE_CAUSE if _ONLY_THIS_ONCE.match(effect) else _STANDS_ALONE
 
 

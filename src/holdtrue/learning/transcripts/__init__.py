@@ -7,8 +7,9 @@ from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Protocol
 
+from holdtrue.learning import typed
 from holdtrue.learning.transcripts import claude_code, codex, cursor, gemini
-from holdtrue.learning.transcripts.events import Event, Heading, Injected, Typed
+from holdtrue.learning.transcripts.events import Chosen, Event, Heading, Injected, Typed
 from holdtrue.learning.transcripts.jsonl import Row, rows
 
 
@@ -38,8 +39,14 @@ def events(path: Path, agent: str, on_read: Callable[[int], None] | None = None)
     """What happened, in order. Nothing in a sub-agent's transcript was typed by the person."""
     delegated = FORMATS[agent].heading(path).delegated
     for event in FORMATS[agent].events(rows(path, on_read)):
-        if not (delegated and isinstance(event, Typed)):
+        if not (delegated and isinstance(event, Typed | Chosen)):
             yield event
+
+
+def has_a_request(path: Path) -> bool:
+    agent = agent_of(path) if path.is_file() else ""
+    said = (event.text for event in (events(path, agent) if agent else ()) if isinstance(event, Typed | Chosen))
+    return any(typed.words_of(text).strip() for text in said)
 
 
 def injections(path: Path, subagent: str = "") -> list[str] | None:

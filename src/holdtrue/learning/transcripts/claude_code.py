@@ -5,8 +5,18 @@ import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from holdtrue.learning.transcripts.events import Answer, Event, Heading, Injected, Ran, Touched, Typed, kept_output
-from holdtrue.learning.transcripts.jsonl import Row, listed, rows, string, table, texts
+from holdtrue.learning.transcripts.events import (
+    Answer,
+    Chosen,
+    Event,
+    Heading,
+    Injected,
+    Ran,
+    Touched,
+    Typed,
+    kept_output,
+)
+from holdtrue.learning.transcripts.jsonl import Row, inside, listed, rows, string, table, texts
 
 _NOT_TYPED = ("isMeta", "isCompactSummary", "isSidechain", "isVisibleInTranscriptOnly", "toolUseResult")
 # Records of the user's shell and slash commands carry no flag, and neither did summaries in older versions.
@@ -17,13 +27,20 @@ _MADE_BY_THE_CLIENT = (
     "<task-notification",
     "This session is being continued",
     "[Request interrupted",
+    "[SYSTEM NOTIFICATION",
+    "<cross-session-message",
 )
 # The result of a call that the person refused with a reason. The client may add a note of its own.
 _REFUSED_BECAUSE = re.compile(
     r"The user doesn't want to proceed with this tool use\.[^\n]* the user said:\s(.*?)(?:\n\nNote: The user's.*)?",
     re.S,
 )
-_SHELLS = ("Bash", "PowerShell")
+# Slash commands that work the client itself, and ask for nothing.
+_OF_THE_CLIENT = re.compile(
+    r"/(?:add-dir|agents|clear|compact|config|context|cost|doctor|effort|exit|export|fast|help|hooks|ide|login|logout"
+    r"|mcp|memory|model|permissions|plugin|rename|resume|rewind|status|theme|usage)(?: |$)"
+)
+_SHELLS = ("Bash", "PowerShell", "Monitor")
 _EDITORS = ("Edit", "MultiEdit", "Write", "NotebookEdit")
 _EXIT = re.compile(r"\A(?:Error: )?Exit code (\d{1,5})\s*")
 
@@ -39,8 +56,8 @@ def recognises(row: Row) -> bool:
 
 def heading(path: Path) -> Heading:
     first = next((row for row in rows(path) if "cwd" in row), {})
-    delegated = path.parent.name == "subagents"
-    return Heading(string(first.get("sessionId")) or path.stem, string(first.get("cwd")), delegated)
+    id, delegated = string(first.get("sessionId")) or path.stem, path.parent.name == "subagents"
+    return Heading(id, string(first.get("cwd")), delegated, headless=_is_headless(first))
 
 
 def events(rows: Iterable[Row]) -> Iterator[Event]:
@@ -60,6 +77,8 @@ def events(rows: Iterable[Row]) -> Iterator[Event]:
                 call = calls.pop(string(result.get("tool_use_id")), {})
                 yield from _tool_use(call, result, row)
                 yield from _typed(_reason_for_refusing(call, result, row), row)
+                if call.get("name") == "AskUserQuestion" and not (result.get("is_error") or row.get("isSidechain")):
+                    yield Chosen("\n".join(texts(result.get("content"))), at)
         elif row.get("type") == "user" and _is_typed(row):
             yield from _typed(content, row)
 
@@ -79,10 +98,21 @@ def _is_typed(row: Row) -> bool:
     )
 
 
-def _typed(content: object, row: Row) -> Iterator[Typed]:
-    text = "\n\n".join(texts(content))
-    if text and not text.lstrip().startswith(_MADE_BY_THE_CLIENT):
-        yield Typed(text, string(row.get("timestamp")), string(row.get("uuid")))
+def _is_headless(row: Row) -> bool:
+    """An editor's extension also drives the client as a library, but names itself as the entry point."""
+    entry = string(row.get("entrypoint"))
+    is_scripted = entry.startswith("sdk-") if entry else row.get("promptSource") == "sdk"
+    return is_scripted and row.get("promptSource") != "typed" and table(row, "origin").get("kind") != "human"
+
+
+def _typed(content: object, row: Row) -> Iterator[Typed | Chosen]:
+    text, at = "\n\n".join(texts(content)), string(row.get("timestamp"))
+    if text.lstrip().startswith("<command-"):
+        command = " ".join((*inside("command-name", text), *inside("command-args", text))).strip()
+        if command and not _OF_THE_CLIENT.match(command):
+            yield Chosen(command, at)
+    elif text and not text.lstrip().startswith(_MADE_BY_THE_CLIENT):
+        yield Typed(text, at, string(row.get("uuid")), _is_headless(row))
 
 
 def _queued(row: Row) -> object:

@@ -1,4 +1,4 @@
-"""Codex: `~/.codex/sessions/YYYY/MM/DD/rollout-<time>-<id>.jsonl`."""
+"""Codex: `~/.codex/sessions/YYYY/MM/DD/rollout-<time>-<id>.jsonl`. It compresses old ones to `.jsonl.zst`."""
 
 import json
 import os
@@ -23,7 +23,7 @@ _STILL_RUNNING = "Process running with session ID"
 
 def files() -> Iterable[Path]:
     home = Path(os.environ.get("CODEX_HOME") or Path.home() / ".codex").expanduser()
-    return [path for folder in ("sessions", "archived_sessions") for path in (home / folder).rglob("*.jsonl")]
+    return [path for folder in ("sessions", "archived_sessions") for path in (home / folder).rglob("*.jsonl*")]
 
 
 def recognises(row: Row) -> bool:
@@ -33,7 +33,8 @@ def recognises(row: Row) -> bool:
 def heading(path: Path) -> Heading:
     meta = next((table(row, "payload") for row in rows(path) if row.get("type") == "session_meta"), {})
     delegated = meta.get("thread_source") == "subagent" or "subagent" in table(meta, "source")
-    return Heading(string(meta.get("session_id") or meta.get("id")) or path.stem, string(meta.get("cwd")), delegated)
+    id = string(meta.get("session_id") or meta.get("id")) or path.stem
+    return Heading(id, string(meta.get("cwd")), delegated, headless=meta.get("source") == "exec")
 
 
 def events(rows: Iterable[Row]) -> Iterator[Event]:

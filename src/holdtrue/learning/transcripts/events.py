@@ -16,6 +16,7 @@ class Heading:
     folder: str = ""  # where the client ran
     delegated: bool = False  # a sub-agent's, whose "user" is another agent
     folder_hash: str = ""  # its SHA-256, which may be all that is known of it
+    headless: bool = False  # started with a prompt on the command line, which any program may have written
 
 
 @frozen
@@ -25,6 +26,15 @@ class Typed:
     text: str
     at: str = ""
     record: str = ""  # the client's id for it, which stays the same in a fork of the conversation
+    headless: bool = False  # given on the command line to a conversation that a person may have begun
+
+
+@frozen
+class Chosen:
+    """What the person asked for through the client: a slash command, or their answer to the agent's question."""
+
+    text: str
+    at: str = ""
 
 
 @frozen
@@ -62,7 +72,7 @@ class Injected:
     text: str
 
 
-Event = Typed | Answer | Ran | Touched | Injected
+Event = Typed | Chosen | Answer | Ran | Touched | Injected
 
 
 def kept_output(output: str, status: int | None) -> str:

@@ -1,9 +1,9 @@
-"""Gemini CLI: `~/.gemini/tmp/<project>/chats/session-<time>-<id>.jsonl`."""
+"""Gemini CLI: `~/.gemini/tmp/<project>/chats/session-<time>-<id>.jsonl`. Older chats are one `.json` document."""
 
 import os
 import re
 from collections.abc import Iterable, Iterator
-from itertools import pairwise
+from itertools import islice, pairwise
 from pathlib import Path
 
 from holdtrue.guard.patches import text_of
@@ -15,6 +15,9 @@ _SHELL = "I ran the following shell command:"
 _ATTACHED_FILES = "--- Content from referenced files ---"
 # Compression files its summary as the user's, unflagged, and then answers it with these words.
 _ACKNOWLEDGEMENT = "Got it. Thanks for the additional context"
+_OPENING_RECORDS = 5
+# Nothing marks a headless run, but only there is the start hook's context put in front of the prompt.
+_GLUED_TO_THE_PROMPT = re.compile(r"<hook_context>[^<]*</hook_context>\s*[^\s<]")
 _EXIT = re.compile(r"^Exit Code: (\d{1,5})$", re.M)
 # What the client writes around a command's output.
 _FRAME = re.compile(
@@ -32,7 +35,7 @@ class _Message:
 
 def files() -> Iterable[Path]:
     projects = Path(os.environ.get("GEMINI_CLI_HOME") or Path.home()).expanduser() / ".gemini" / "tmp"
-    return [*projects.glob("*/chats/*.jsonl"), *projects.glob("*/chats/*/*.jsonl")]
+    return [*projects.glob("*/chats/*.json*"), *projects.glob("*/chats/*/*.jsonl")]
 
 
 def recognises(row: Row) -> bool:
@@ -41,12 +44,13 @@ def recognises(row: Row) -> bool:
 
 def heading(path: Path) -> Heading:
     """The transcript has only a hash of its folder. The folder is named in a file beside `chats`."""
-    first = next(rows(path), {})
+    opening = list(islice(rows(path), _OPENING_RECORDS))
+    first = opening[0] if opening else {}
     delegated = first.get("kind") == "subagent"
     project = next((parent.parent for parent in path.parents if parent.name == "chats"), None)
     folder = text_of(str(project / ".project_root")).strip() if project else ""
     id = path.parent.name if delegated else string(first.get("sessionId")) or path.stem
-    return Heading(id, folder, delegated, string(first.get("projectHash")))
+    return Heading(id, folder, delegated, string(first.get("projectHash")), any(map(_is_headless, opening)))
 
 
 def events(rows: Iterable[Row]) -> Iterator[Event]:
@@ -66,6 +70,10 @@ def evidence(path: Path, subagent: str) -> list[Path]:
     """A sub-agent's hooks look just like its parent's, so any of the conversation's files may hold a delivery."""
     session = string(next(rows(path), {}).get("sessionId"))
     return [path, *sorted((path.parent / session).glob("*.jsonl") if session.replace("-", "").isalnum() else ())]
+
+
+def _is_headless(row: Row) -> bool:
+    return row.get("type") == "user" and any(map(_GLUED_TO_THE_PROMPT.match, texts(row.get("content"))))
 
 
 def _of_the_user(row: Row) -> Iterator[Event]:

@@ -1,14 +1,19 @@
-"""The records of a JSON Lines file, read in bounded memory however long or torn its lines are."""
+"""The records of a transcript, read in bounded memory however long or torn its lines are."""
 
+import io
 import json
 import re
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 from typing import Any, BinaryIO
 
+import zstandard
+
 Row = dict[str, Any]
 
+ENDINGS = (".jsonl", ".jsonl.zst", ".json")
 CHUNK = 1 << 20  # bytes read at once. A longer line is a tool's result or an image, and is shortened as it is read
 _KEPT_OF_A_STRING = 50_000  # bytes, at either end
 _LONGEST_SHORTENED = 16 << 20
@@ -18,15 +23,32 @@ _HALF_A_CHARACTER = re.compile("[\ud800-\udfff]")  # left where a client cut a t
 
 def rows(path: Path, on_read: Callable[[int], None] | None = None) -> Iterator[Row]:
     """Each JSON object of the file. `on_read` is told how many bytes have been read so far."""
-    with open(path, "rb") as file:
-        told = 0
+    with open(path, "rb") as stored, suppress(zstandard.ZstdError):  # one that is cut short gives what it has
+        if path.suffix == ".json" and (messages := _document(stored)):
+            yield from messages
+            return
+        file, told = _decompressed(stored) if path.suffix == ".zst" else stored, 0
         while line := file.readline(CHUNK):
             if len(line) == CHUNK and not line.endswith(b"\n"):
                 line = _shortened(_rest_of_line(line, file))
             if (row := _parsed(line.decode("utf-8", "replace"))) is not None:
                 yield row
-            if on_read and file.tell() - told >= CHUNK:
-                on_read(told := file.tell())
+            if on_read and stored.tell() - told >= CHUNK:
+                on_read(told := stored.tell())
+
+
+def _decompressed(file: BinaryIO) -> BinaryIO:
+    return io.BufferedReader(zstandard.ZstdDecompressor().stream_reader(file, read_across_frames=True))
+
+
+def _document(file: BinaryIO) -> list[Row]:
+    """A conversation that is one JSON object, as its header and then its messages."""
+    try:
+        whole = table(json.load(file))
+    except (ValueError, RecursionError):
+        whole = {}
+    file.seek(0)
+    return [whole, *map(table, messages)] if (messages := listed(whole.pop("messages", None))) else []
 
 
 def _parsed(line: str) -> Row | None:

@@ -26,7 +26,7 @@ _DECLARED = pattern(
     r"(?:decision|verdict|final (?:call|answer|choice)|plan of record|consensus)"
     r"(?: is| was| made|:)[:,]? (?!made\b|yours|up to|pending|still)\w",
     r"^(?:decided|agreed|settled|(?:it's|that's|it was|it's been|it has been) (?:settled|decided|agreed))"
-    r"(?: then)?(?:[:,]| that| to)? (?!(?:let's|go ahead|do|thanks|I|that|it|this|looks)\b)\S+ \w",
+    r"(?: then)?(?:[:,]| that| to)? (?!(?:also|and|but|let'?s|go ahead|do|thanks|I|that|it|this|looks)\b)\S+ \w",
     r"\bmade up (?:my|our) minds?\b.{6}|\w, that's (?:final|settled|decided)\b",
     r"^the (?:\w+ )?(?:review|meeting|retro|rfc|adr) (?:concluded|decided|agreed)\b",
     rf"{CLAUSE}{_WILL} {ADVERBS}(?:go with(?! \d| an? )|standardi[sz]e|adopt|settle on|commit to)\b",
@@ -65,7 +65,4 @@ def strength(sentence: str) -> Strength:
     if not (likely := _LIKELY.search(sentence)):
         return Strength.NONE
     chosen = sentence[likely.end() :]
-    if words.NAMED.search(sentence) or _AMONG_OTHERS.search(chosen):
-        return Strength.STATED
-    particular = chosen.startswith((" the ", " a ", " an ")) and not sentence.lower().startswith("we")
-    return Strength.IMPLIED if words.SOFTWARE.search(sentence) and not particular else Strength.NONE
+    return Strength.STATED if words.NAMED.search(sentence) or _AMONG_OTHERS.search(chosen) else Strength.NONE

@@ -1,7 +1,7 @@
 """Orders that hold every time, as against orders for the task at hand."""
 
 from holdtrue.learning.wording import words
-from holdtrue.learning.wording.words import CRAFT, MANNER, NOT, ORDER, PARTS, RATHER, Strength, any_of, pattern
+from holdtrue.learning.wording.words import MANNER, NOT, ORDER, Strength, any_of, pattern
 
 # What may stand before an order without changing it.
 _COURTESY = pattern(
@@ -42,34 +42,9 @@ _BREAKS_A_HABIT = pattern(
     r"^(?:stop|quit) (?!\w*thing)\w+ing (?!(?:now|for|on|it|the|my|at)\b|.*\band\b)",
     r"^no more (?!.*\bthe\b)(?!\w+[,.]|\w+$)\w",
 )
-# An occasion that will come again: "when reviewing", "if a test fails", "in tests".
-_RECURRING = pattern(
-    r"^(?:when|before|after) (?:you(?:'re| are) )?\w+ing\b(?! (?:the|it|anything|on|further)\b|$)",
-    r"^(?:when|if) (?:an?|in doubt|something)\b",
-    r"^(?:when|if) (?:you(?:'re| are) )?(?:unsure|not sure|uncertain)\b",
-    r"^(?:when|before|after|if) (?:you|I) \w+ (?:(?:for|to|in) )?(?:an?|anything|new|something|\w+s)\b",
-    rf"^(?:for|in|on|with) (?:(?!the|my)\S+ ){{0,2}}(?:{CRAFT}|anything|everything)\b",
-)
 _MANNER = pattern(rf"^(?:only )?(?:{MANNER}|{NOT}|not|no)\b")
-# An order of manner about things in general: "use X for debugging", "keep commits small", "use X, not Y".
-_IN_GENERAL = pattern(
-    rf"\b(?:in|for|to|on) (?:(?!(?:the|my|an?|some)\b)\S+ )?{CRAFT}\b|\bfor (?!the|my)(?:\S+ )?{PARTS}\b",
-    r"\bfor (?!\w*thing)\w+ing\b(?! (?:the|it))|\bwhen \w+ing\b",
-)
-_OF_THINGS_IN_GENERAL = pattern(
-    rf"^(?:keep|name|prefix|put|store|sign|pin|treat) (?:(?!some|an?\b)\S+ ){{0,2}}{CRAFT} "
-    r"(?!\w+ing\b|as (?:is|they)|unchanged|intact)\w",
-    rf"^{NOT} (?:commit|log|hard-?code|store|expose|swallow|push|merge|mock) (?!any|every|some)\w+(?: \w+)?s\b",
-    rf"^(?:write|format) (?:\S+ )?{CRAFT} (?:in|as|with|using|like|before|so)\b",
-    rf"^(?:use|stick to|stick with|default to) (?!an?\b|port\b)\S+(?: \S+)?,? {RATHER} (?!an?\b|\d)\S",
-    rf"^{NOT} use (?!an?\b)\S+(?: \S+)?[,;] use\b|^(?:prefer|favou?r) \w|^avoid (?!\w+ing\b)(?:\S+ )?\w+s\b",
-)
 # "Make the list refresh every time a row is saved" is one task, however often the list refreshes.
 _FEATURE = pattern(rf"^(?:{words.CREATE}|fix|find|change|show|log|print|set) (?:an?|the|it)\b(?!.*\byou\b)")
-# "If a file is missing, create it" says what the code should do.
-_HANDLES_A_CASE = pattern(r"^(?:\w+ (?:it|them)\b|return|raise|throw|show|print|log|skip|exit)")
-_REMINDS_OF_A_ROUTINE = pattern(r"remember to\b.* (?:before|after|when) \w+ing\b(?! (?:the|it|on)\b)")
-_NAMES_A_FILE = pattern(r"\b(?:in|to|for|from) [\w/-]+\.[a-z]{1,4}\b")
 _PROJECT = pattern(words.PROJECT)
 
 
@@ -85,16 +60,5 @@ def strength(sentence: str) -> Strength:
         return Strength.STATED
     if _EVERY_TIME.search(order) and not _FEATURE.match(order):
         return Strength.STATED
-    if _MANNER.match(order) and words.EVERYWHERE.search(sentence):
-        return Strength.STATED if _PROJECT.search(sentence) else Strength.IMPLIED
-    if _REMINDS_OF_A_ROUTINE.match(sentence):
-        return Strength.IMPLIED
-    recurs = _RECURRING.match(frame) and not (frame.lower().startswith("if") and _HANDLES_A_CASE.search(order))
-    return Strength.IMPLIED if recurs or _is_general_manner(order) else Strength.NONE
-
-
-def _is_general_manner(order: str) -> bool:
-    if not _MANNER.match(order) or order.lower().startswith("write a") or _NAMES_A_FILE.search(order):
-        return False
-    head = order.split(", ")[0]
-    return bool(_IN_GENERAL.search(head) or (_OF_THINGS_IN_GENERAL.match(order) and not words.PARTICULAR.search(head)))
+    for_the_project = _MANNER.match(order) and words.EVERYWHERE.search(sentence) and _PROJECT.search(sentence)
+    return Strength.STATED if for_the_project else Strength.NONE

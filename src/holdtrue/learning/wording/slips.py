@@ -1,4 +1,4 @@
-"""Mending typing errors in the few words on which it depends whether a remark is heard as a rule."""
+"""Reading past typing errors in the few words on which it depends whether a remark is heard as a rule."""
 
 import re
 from collections.abc import Iterator
@@ -17,11 +17,6 @@ def _slips_of(word: str) -> Iterator[str]:
 _MEANT = {slip: word for word in _DECISIVE.split() for slip in _slips_of(word)}
 
 
-def mended(sentence: str, masked: str) -> str:
-    """`masked` is the sentence with its quotations blanked out, which stay as they are."""
-
-    def mend(word: re.Match[str]) -> str:
-        meant = _MEANT.get(masked[word.start() : word.end()].lower())
-        return word[0][0] + meant[1:] if meant else word[0]
-
-    return _WORD.sub(mend, sentence)
+def mended(sentence: str) -> str:
+    """For the word rules alone. What is proposed stays as it was typed."""
+    return _WORD.sub(lambda word: _MEANT.get(word[0].lower(), word[0]), sentence)

@@ -1,7 +1,7 @@
 """What the speaker likes, and how they work."""
 
 from holdtrue.learning.wording import words
-from holdtrue.learning.wording.words import ADVERBS, CLAUSE, CRAFT, NOT, Strength, any_of, pattern
+from holdtrue.learning.wording.words import ADVERBS, CLAUSE, NOT, Strength, any_of, pattern
 
 # After a verb of liking, these show a reaction to what was just done: "I like the new layout".
 _A_REACTION = r"(?!(?:the|it(?! when)|that|how|where|what|your|you\W*$|to (?:ask|say|admit|bother|think)|my)\b)"
@@ -33,23 +33,7 @@ _TASTE = pattern(
     r"^(?:call me (?!when|if|back|crazy|old)|my (?:name|editor|shell|ide|terminal|os|time ?zone|pronouns) (?:is"
     r"|are)\b)",
 )
-# Wishes, which last only when they are about things in general.
-_WISH = pattern(
-    rf"^I(?:'d| would) {ADVERBS}(?:rather|prefer) (?!not\W*$|an? |to (?:wait|start|finish|see))",
-    rf"^I(?:'d like| would like| want| expect| {NOT} (?:want|need)) (?:to see )?"
-    r"(?:(?!an?\b|to\b|some|more|you)\S+ ){0,2}"
-    rf"(?:{CRAFT}|responses)\b(?! (?:for|of|on)\b)",
-    r"^I(?:'d like| want| expect| need) (?:every|all (?:new|future|my|our|your))\b",
-    r"^I(?:'m| am) on (?:an? )?(?:\w+ )?(?:mac(?:os|book)?|windows|linux|ubuntu|debian|fedora|arch|nixos|wsl)\b",
-    r"^I (?:mostly |mainly |only )?(?:use|work (?:on|in|with)|develop (?:on|in)|code in) (?!an?\b)",
-)
 
 
 def strength(sentence: str) -> Strength:
-    if words.POINTING.search(sentence):
-        return Strength.NONE
-    if _TASTE.search(sentence):
-        return Strength.STATED
-    wish = _WISH.match(sentence)
-    opening = " ".join(sentence.split(", ")[0].split()[:6])
-    return Strength.IMPLIED if wish and not words.PARTICULAR.search(opening) else Strength.NONE
+    return Strength.STATED if _TASTE.search(sentence) and not words.POINTING.search(sentence) else Strength.NONE

@@ -6,9 +6,8 @@ from enum import IntEnum
 
 class Strength(IntEnum):
     NONE = 0
-    IMPLIED = 1  # it speaks of things in general, which is enough unless the turn is setting a task
-    STATED = 2  # it is worded as a rule, a taste or a choice
-    EXPLICIT = 3  # the speaker says that it is meant to last
+    STATED = 1  # it is worded as a rule, a taste or a choice
+    EXPLICIT = 2  # the speaker says that it is meant to last
 
 
 def any_of(words: str) -> str:
@@ -63,12 +62,6 @@ CRAFT = any_of(
     answers, replies, explanations, summaries, examples, diffs, emojis?, projects, repos, assertions, todos,
     (?:error|log) messages, hooks, controllers, views, structs, changelogs?, indentation, quotes, semicolons"""
 )
-# What a product is made of. A sentence about these may as well be describing one feature.
-PARTS = any_of(
-    """errors, files, tables, columns, dates, times, ids, logs, logging, changes, features, strings, responses,
-    requests, messages, keywords, images, headings, styles, models, calls, amounts, money, prices, passwords, tokens,
-    keys, urls, routes, jobs, events, data, text, output, inputs?, fields, access, fixes, flags, work, containers"""
-)
 PROJECT = r"(?:this|our|the) (?:whole |entire )?(?:repo(?:sitory)?|project|code ?base|monorepo|team|company|org|shop)\b"
 # Phrases that widen a statement from the work at hand to all work.
 EVERYWHERE = pattern(
@@ -86,15 +79,8 @@ POINTING = pattern(
     r"^[^,;]*\b(?:with|use|prefer|like|love|hate|keep|do|fix|want) "
     r"(?:it|that|them|both|yours|mine|either|whatever|what)\b(?! (?:when|if|you|we)\b)",
 )
-# Words that pick out particular things, which a statement about things in general has none of.
-PARTICULAR = pattern(r"\b(?:the|it|them|that|here|there|now|existing|remaining|unused|again|too|first|yet|please do)\b")
 # A name, a version or a piece of code: signs that a choice is about software.
 NAMED = re.compile(r"(?<=\s)(?!I\b|\w+day\b)[A-Z]\w|\w[._/]\w|[a-z]\d|\bv?\d+\.\d")
-SOFTWARE = pattern(
-    rf"\b(?:{CRAFT}|{PARTS}|api|cli|orm|ci|db|database|cache|queue|framework|library|backend|frontend|stack|build|auth"
-    r"|support|licen[cs]e|architecture|\w*repo|linter|formatter|package|runtime|server|storage|hosting|branch"
-    r"|test|schema|version|protocol|format|language|tool|editor|pipeline|deploy|release|\w+services?)\b"
-)
 # Words with which a speaker turns from the work to tell the agent something else.
 ASIDE = any_of("btw, by the way(?=,| we| I), fyi, oh,?[ ]and, just so you know, before I forget, while I think of it")
 # Words that open a sentence and add nothing to it.

@@ -19,6 +19,7 @@ ARGUMENTS = {
     "captures": "dry_run",
     "propose_memories": "text transcript dry_run",
     "handoff": "text transcript dry_run",
+    "job": "id text",
     "set_visibility": "id visibility dry_run",
     "lines": "op id text visibility no_touch dry_run",
 }
@@ -42,9 +43,11 @@ def admin(
     text, or a transcript's path; saves nothing until approved) | captures | set_visibility (id to
     private|project|team; only previews until the user agrees and you pass confirm) | lines (short project facts; op:
     list | add, search or touch with text | prune | archive, remove, or supersede by text, with id and confirm) |
-    handoff (when asked: leave text, up to 2000 characters, for the next conversation here in any client)."""
+    handoff (when asked: leave text, up to 2000 characters, for the next conversation here in any client) |
+    job (when asked: take the next reading job; answer it with its id and text)."""
     from holdtrue.graph import neighbours
     from holdtrue.learning import capture, handoff
+    from holdtrue.learning.reader import by_an_agent
     from holdtrue.upkeep import backup, migrate, validate
 
     session = agent.session().at(project)
@@ -61,6 +64,7 @@ def admin(
         "handoff": lambda: handoff.handoff(
             session, text, transcript=transcript or None, dry_run=dry_run, writer=agent.CONVERSATION
         ),
+        "job": lambda: by_an_agent.job(session, id, text),
         "set_visibility": lambda: _set_visibility(session, id, visibility, preview=dry_run or not confirm),
         "lines": lambda: _lines(session, op, id, text, visibility, limit, no_touch, confirm, dry_run),
     }

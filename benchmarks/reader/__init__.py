@@ -1,0 +1,1 @@
+"""What the reader is given, and what comes of its answers, on real conversations."""

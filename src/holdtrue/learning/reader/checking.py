@@ -1,0 +1,110 @@
+"""Checking a finding against the job's material. Nothing in an answer is taken on trust."""
+
+import re
+from dataclasses import replace
+
+from holdtrue.guard.output import plain_words
+from holdtrue.learning.reader import material
+from holdtrue.learning.reader.answer import Finding
+from holdtrue.learning.reader.job import Job
+from holdtrue.learning.reader.material import AGENT, COMMIT, OUTPUT, PASTE, USER
+from holdtrue.model import cues, injection
+from holdtrue.model.errors import HoldtrueError
+from holdtrue.model.frozen import frozen
+from holdtrue.model.records import TYPE_ALIASES, TYPES
+from holdtrue.model.text import one_line, shorten
+from holdtrue.model.wording import guess_type
+from holdtrue.store import provenance
+from holdtrue.store.provenance import Provenance
+from holdtrue.writing.request import Request
+
+_LONGEST_TEXT, _LONGEST_QUOTE, _LONGEST_TITLE, _LONGEST_CUE, _MOST_CUES = 3_000, 600, 120, 200, 6
+_RUN_OF_WORDS, _MOSTLY = 4, 0.5
+# A preference that speaks of the person, or of all their work, and not of this project.
+_OF_THE_PERSON = re.compile(
+    r"^(?:I|my|(?:the )?user(?:'s)?) (?!.*\b(?:here|this (?:repo|project|code ?base))\w*\b)", re.I
+)
+_EVERYWHERE = re.compile(
+    r"\b(?:in|for|across|on) (?:all|every|any) (?:of )?(?:my |their |your )?(?:project|repo)", re.I
+)
+
+
+class DroppedError(Exception):
+    """The reason why a finding is not kept."""
+
+
+@frozen
+class Checked:
+    request: Request
+    provenance: Provenance
+
+
+def checked(finding: Finding, job: Job) -> Checked:
+    """Raises DroppedError."""
+    if not finding.text or len(finding.text) > _LONGEST_TEXT:
+        raise DroppedError(f"its text is empty, or over {_LONGEST_TEXT:,} characters")
+    if not (passage := material.find(finding.quote, job.passages)):
+        raise DroppedError("its quote is not in the job's material")
+    request = _request(finding, job)
+    origin = Provenance(
+        quote=shorten(one_line(finding.quote), _LONGEST_QUOTE),
+        speaker=passage.speaker,
+        at=passage.at,
+        client=passage.client,
+        source=passage.source,
+        job=job.id,
+        wording=provenance.wording_of(request.text),
+        waits_because=_why_it_waits(request, passage.speaker, job),
+    )
+    return Checked(replace(request, source=origin.origin), origin)
+
+
+def fit_cues(when: tuple[str, ...], text: str) -> tuple[str, ...]:
+    """The cues that may be kept. An error must be in the words that a text has for it."""
+    words = plain_words(text)
+    fit = (
+        cue
+        for cue in when
+        if len(cue) <= _LONGEST_CUE and not cues.is_muted([cue])
+        if all(plain_words(error).strip() in words for error in cues.of_kind([cue], cues.ERROR))
+    )
+    return tuple(fit)[:_MOST_CUES]
+
+
+def _request(finding: Finding, job: Job) -> Request:
+    type, scope = TYPE_ALIASES.get(finding.type, (finding.type, finding.scope))
+    type = type if type in TYPES else guess_type(finding.text)
+    is_general = type == "preference" and (_OF_THE_PERSON.match(finding.text) or _EVERYWHERE.search(finding.text))
+    try:
+        return Request.checked(
+            finding.text,
+            title=shorten(one_line(finding.title), _LONGEST_TITLE),
+            type=type,
+            scope="user" if scope in ("user", "global") or (is_general and scope != "project") else "project",
+            visibility="private",
+            when=fit_cues(finding.when, material.rendered(job.passages)),
+            enforce=finding.enforce or None,
+        )
+    except HoldtrueError as error:
+        raise DroppedError(f"it is malformed ({error.code})") from None
+
+
+def _why_it_waits(request: Request, speaker: str, job: Job) -> str:
+    if injection.warning("\n".join((request.title, request.text, *request.when))):
+        return "it looks like prompt injection"
+    if speaker in (OUTPUT, PASTE) or _repeats_an_outsider(request.text, job):
+        return f"{provenance.RESTS_ON} a paste" if speaker == PASTE else f"{provenance.RESTS_ON} a tool's output"
+    if request.enforce:
+        return "it carries a rule"
+    return "it would hold in every project" if request.scope == "user" else ""
+
+
+def _repeats_an_outsider(text: str, job: Job) -> bool:
+    """Whether most of its wording stands only in an output or a paste, whatever it gives as its quote."""
+    outside, inside = (
+        plain_words("\n".join(each.text for each in job.passages if each.speaker in speakers))
+        for speakers in ((OUTPUT, PASTE), (USER, COMMIT, AGENT))
+    )
+    words = plain_words(text).split()
+    runs = [f" {' '.join(words[at : at + _RUN_OF_WORDS])} " for at in range(len(words) - _RUN_OF_WORDS + 1)]
+    return sum(run in outside and run not in inside for run in runs) > _MOSTLY * len(runs)

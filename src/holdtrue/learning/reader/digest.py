@@ -1,0 +1,218 @@
+"""The lines of a conversation that are worth a model's reading.
+
+They are what the person said, the agent's answers and explanations, each failure with the commands that followed it,
+and which files were edited. A file's contents and a passing command's output are not.
+"""
+
+import hashlib
+import os
+import re
+import zlib
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import lru_cache
+
+from holdtrue.guard.routine import only_looks
+from holdtrue.index.terms import terms
+from holdtrue.learning import typed
+from holdtrue.learning.mining import retries
+from holdtrue.learning.mining.commands import Command
+from holdtrue.learning.mining.errors import error_line, lasting_part
+from holdtrue.learning.past import Transcript
+from holdtrue.learning.reader import abridging
+from holdtrue.learning.reader.material import AGENT, OUTPUT, PASTE, USER, Passage
+from holdtrue.learning.transcripts.events import Answer, Chosen, Event, Injected, Ran, Touched, Typed
+from holdtrue.model import dates
+from holdtrue.model.text import one_line, shorten
+from holdtrue.store.secrets import Redactor
+
+REMINDED = "reminder shown:"
+# The room, in characters, for what the person typed, for each paste, for the answer that ends a turn, and so on.
+_FOR_A_TURN, _FOR_A_PASTE, _FOR_AN_ANSWER, _FOR_A_REMARK, _FOR_OUTPUT, _FOR_A_COMMAND = (
+    8_000,
+    1_500,
+    4_000,
+    700,
+    900,
+    240,
+)
+_FOR_AN_EXCHANGE = 12_000  # after which a long stretch of work goes on in another
+_SAYS_SOMETHING = 160  # a shorter remark on the way only announces the next step, unless it gives a cause
+_AFTER_A_FAILURE = 4  # so many commands and remarks are kept, whatever they are
+_MOST_FILES, _MOST_COMMANDS = 12, 6  # named at the end of an exchange
+_REMINDER = re.compile(r"# Holdtrue reminder(.*?)(?:End of the Holdtrue reminder|\Z)", re.S)
+_ID = re.compile(r"\[([\w-]{4,40})\]")
+
+_command = lru_cache(maxsize=2_000)(Command)  # most are run again and again
+
+
+@dataclass(slots=True)
+class Exchange:
+    """A turn of the person's and what the agent did about it: the unit that is read once."""
+
+    key: str = ""  # of its events, so the same in a fork of the conversation
+    passages: list[Passage] = field(default_factory=list)
+    commands: set[str] = field(default_factory=set)  # what went well, as `git push`
+    size: int = 0
+
+    @property
+    def at(self) -> str:
+        return max(passage.at for passage in self.passages)
+
+
+def exchanges(transcript: Transcript, events: Iterable[Event], redactor: Redactor) -> Iterator[Exchange]:
+    digest = _Digest(transcript, redactor)
+    for event in events:
+        is_a_turn = isinstance(event, Typed | Chosen) and bool(typed.words_of(event.text).strip())
+        if is_a_turn or digest.is_full:
+            yield from digest.close()
+        digest.has_begun = digest.has_begun or is_a_turn
+        digest.take(event)
+    yield from digest.close()
+
+
+class _Digest:
+    def __init__(self, transcript: Transcript, redactor: Redactor) -> None:
+        self._transcript = transcript
+        self._redactor = redactor
+        self._at = dates.from_epoch(transcript.modified)
+        self._failure: Ran | None = None  # the latest that has not passed since
+        self._errors: set[int] = set()
+        self._closely = 0  # how many more steps are kept because of it
+        self.has_begun = False  # nothing is read of a conversation in which nobody said anything
+        self._start()
+
+    def _start(self) -> None:
+        self._exchange, self._hash = Exchange(), hashlib.sha256()
+        self._answer: Answer | None = None  # the latest, which ends the turn unless more follows
+        self._refused = ""
+        self._edited: dict[str, None] = {}
+        self._ran: dict[str, None] = {}
+
+    @property
+    def is_full(self) -> bool:
+        return self._exchange.size > _FOR_AN_EXCHANGE
+
+    def take(self, event: Event) -> None:
+        if isinstance(event, Injected):
+            if ids := [id for reminder in _REMINDER.findall(event.text) for id in _ID.findall(reminder)]:
+                self._exchange.passages.append(
+                    Passage(label=REMINDED, text=" ".join(ids), at=self._at, source=self._transcript.conversation)
+                )
+            return
+        self._count(event)
+        if self._answer and not isinstance(event, Typed | Chosen):
+            self._remark(self._answer.text)
+            self._answer = None
+        match event:
+            case Typed() | Chosen():
+                self._turn(event.text)
+            case Answer():
+                self._answer = event
+            case Ran():
+                self._command(event)
+            case Touched(changed=True, refused=False):
+                self._edited[self._clean(event.path)] = None
+
+    def close(self) -> Iterator[Exchange]:
+        if self._ran:
+            self._add("also ran:", AGENT, "; ".join(list(self._ran)[-_MOST_COMMANDS:]))
+        if self._edited:
+            self._add("edited:", AGENT, ", ".join(list(self._edited)[:_MOST_FILES]))
+        if self._refused:
+            self._add("was not allowed to run:", AGENT, self._refused)
+        if self._answer:
+            self._add("agent:", AGENT, abridging.of_prose(self._clean(self._answer.text), _FOR_AN_ANSWER))
+        if self._exchange.size and self.has_begun:
+            self._exchange.key = self._hash.hexdigest()[:16]
+            yield self._exchange
+        self._start()
+
+    def _count(self, event: Typed | Chosen | Answer | Ran | Touched) -> None:
+        words = event.command if isinstance(event, Ran) else event.path if isinstance(event, Touched) else event.text
+        self._hash.update(f"{event.at or self._transcript.conversation}\0{words}\0".encode(errors="replace"))
+        if event.at and not isinstance(event, Touched):
+            with suppress(ValueError):
+                self._at = dates.parse(event.at)
+
+    def _turn(self, text: str) -> None:
+        text = self._clean(text)
+        label, room = "user:", _FOR_A_TURN
+        for stretch, is_own in typed.stretches(text):
+            allowed = max(room if is_own else min(room, _FOR_A_PASTE), _FOR_A_REMARK)
+            kept = stretch if len(stretch) <= allowed else f"{abridging.of_prose(stretch, allowed)}\n"
+            if room > 0 or (is_own and abridging.TELLING.search(kept) and room > -_FOR_A_TURN):
+                self._add(label, USER if is_own else PASTE, kept, _request_topic(stretch) if label else None)
+                label, room = "", room - len(kept)
+
+    def _remark(self, text: str) -> None:
+        if self._closely or len(text) >= _SAYS_SOMETHING or abridging.TELLING.search(text):
+            self._add("agent:", AGENT, abridging.of_prose(self._clean(text), 2 * _FOR_A_REMARK))
+            self._closely = max(self._closely - 1, 0)
+
+    def _command(self, ran: Ran) -> None:
+        command = _command(ran.command[:2_100])
+        is_work = command.target is not None and not only_looks(command.target)
+        self._refused = self._shown(ran.command) if ran.status is None and is_work and ran.output else ""
+        if ran.status is None:
+            return
+        if (ran.status and ran.output) or (is_work and command.has_failed(ran)):
+            self._failed(ran, is_work)
+        elif is_work:
+            self._exchange.commands.add(self._redactor(command.name))
+            self._passed(ran, command)
+
+    def _failed(self, ran: Ran, is_work: bool) -> None:
+        output = abridging.of_output(self._clean(ran.output), _FOR_OUTPUT)
+        error = error_line(output)
+        topic = zlib.crc32(re.sub(r"\d+", "", lasting_part(error)).encode(errors="replace"))
+        self._add("failed:", AGENT, self._shown(ran.command))
+        self._add("output:", OUTPUT, error if topic in self._errors else output or f"exit status {ran.status}", topic)
+        self._errors.add(topic)
+        self._failure, self._closely = ran if is_work else self._failure, _AFTER_A_FAILURE
+
+    def _passed(self, ran: Ran, command: Command) -> None:
+        failed = _command(self._failure.command[:2_100]).target if self._failure else None
+        if (
+            self._failure
+            and failed
+            and command.target
+            and retries.is_a_retry(failed, self._failure.output, command.target)
+        ):
+            self._add("then passed:", AGENT, self._shown(ran.command))
+            self._failure = None
+        elif self._closely:
+            self._add("then ran:", AGENT, self._shown(ran.command))
+            self._closely -= 1
+        else:
+            self._ran[shorten(self._shown(command.shown), _FOR_A_COMMAND // 2)] = None
+
+    def _shown(self, command: str) -> str:
+        return shorten(one_line(self._clean(command)), _FOR_A_COMMAND)
+
+    def _clean(self, text: str) -> str:
+        """Past the secret gate, and with the project's paths as short as anybody else would write them."""
+        text, folder = self._redactor(text), self._transcript.folder
+        return text.replace(folder + os.sep, "") if len(folder) > 1 else text
+
+    def _add(self, label: str, speaker: str, text: str, topic: int | None = None) -> None:
+        of = self._transcript
+        self._exchange.size += len(label) + len(text.encode(errors="replace")) + 2
+        self._exchange.passages.append(
+            Passage(
+                text=text,
+                speaker=speaker,
+                label=label,
+                at=self._at,
+                client=of.client,
+                source=of.conversation,
+                topic=topic,
+            )
+        )
+
+
+def _request_topic(request: str) -> int | None:
+    """The same for requests that open with the same words, whatever their order and their numbers."""
+    words = sorted({term for term in terms(request.partition("\n")[0][:200]) if term.isalpha()})
+    return zlib.crc32(" ".join(words).encode()) if len(words) > 1 else None

@@ -1,0 +1,137 @@
+"""Saving the reader's findings: through the ordinary gates, at once or into the inbox."""
+
+from dataclasses import replace
+
+from holdtrue.index.entry import Entry
+from holdtrue.learning.reader.answer import Finding
+from holdtrue.learning.reader.checking import Checked, DroppedError, checked
+from holdtrue.learning.reader.job import Job
+from holdtrue.learning.reader.outcome import ON_RECORD, OVERRULED, REJECTED, SAVED, WAITING, Dropped, Found, Outcome
+from holdtrue.model import injection
+from holdtrue.model.records import Record, id_from
+from holdtrue.model.text import shorten
+from holdtrue.session import Session
+from holdtrue.store import local_cues, proposals, provenance
+from holdtrue.store.plan import Plan
+from holdtrue.writing import saving
+from holdtrue.writing.gates import candidates
+from holdtrue.writing.gates.candidates import Neighbour
+from holdtrue.writing.placement import place
+from holdtrue.writing.remember import propose
+from holdtrue.writing.targets import Write
+
+ORIGIN = "reader"  # of a proposal
+
+
+def save_all(session: Session, job: Job, findings: tuple[Finding, ...], outcome: Outcome) -> None:
+    """The earliest first, each in a write of its own, so that the gates of a later one see it."""
+    passed = []
+    for finding in findings:
+        try:
+            passed.append((checked(finding, job), finding))
+        except DroppedError as error:
+            outcome.dropped.append(Dropped(text=shorten(finding.text, 200), reason=str(error)))
+    saved: dict[str, Found] = {}
+    for each, finding in sorted(passed, key=lambda pair: pair[0].provenance.at):
+        try:
+            with session.writing() as plan:
+                saved[finding.text] = _save(session, plan, job, each, finding.replaces)
+        except DroppedError as error:
+            outcome.dropped.append(Dropped(text=shorten(finding.text, 200), reason=str(error)))
+    outcome.findings |= {saved[each.text].id: saved[each.text] for each in findings if each.text in saved}
+    for id in (id for found in saved.values() if found.state == SAVED for id in found.replaces):
+        outcome.findings.pop(id, None)
+
+
+def is_the_readers(session: Session, entry: Entry) -> bool:
+    """Whether the reader may change a memory unasked: no person has written, changed or approved it."""
+    record = entry.record
+    if entry.tree.shared or record.enforce or session.settings["reader.review"]:
+        return False
+    return provenance.of(session.journal, record) is not None
+
+
+def _save(session: Session, plan: Plan, job: Job, finding: Checked, replaces: tuple[str, ...]) -> Found:
+    request, origin = finding.request, finding.provenance
+    project = session.project.id if session.project else ""
+    _require_new(session, project, finding)
+    tree, record = place(session, request, plan.now)
+    record = replace(record, id=id_from(f"{job.id} {origin.wording}"), unreviewed=True)
+    named = _named(session, job, record, replaces)
+    nearby = candidates.neighbours(session, record, {entry.record.id for entry in named})
+    replaced = (*named, *_outdated(nearby, has_named=bool(named)))
+    for earlier in filter(None, (provenance.of(session.journal, entry.record) for entry in replaced)):
+        if earlier.at > origin.at:
+            raise DroppedError(OVERRULED)
+    reason = origin.waits_because or _why_it_waits(session, replaced)
+    if reason:
+        request = replace(request, source=origin.for_others, supersedes=tuple(entry.record.id for entry in replaced))
+        id = propose(session, plan, request, ORIGIN, plan.redacted).id
+    else:
+        rest = [each for each in nearby if each.entry not in replaced]
+        id = saving.save(session, plan, request, Write(tree, record, None, replaced, (), False), rest).id
+        if not record.when:  # it has been asked for cues, and had none
+            local_cues.SHELF.put(plan, id, local_cues.LocalCues(local_cues.version_of(record)))
+    provenance.note(plan, project, id, replace(origin, waits_because=reason))
+    return Found(
+        id=id,
+        state=WAITING if reason else SAVED,
+        reason=reason,
+        title=record.title,
+        text=record.text,
+        type=record.type,
+        when=record.when,
+        quote=origin.quote,
+        origin=origin.origin,
+        replaces=tuple(entry.record.id for entry in replaced),
+        project=session.project.name if session.project and record.project else "",
+        warning=injection.warning(f"{request.title}\n{request.text}"),
+    )
+
+
+def _require_new(session: Session, project: str, finding: Checked) -> None:
+    if proposals.was_rejected(session.journal, finding.request.text):
+        raise DroppedError(REJECTED)
+    for id in provenance.found_before(session.journal, project, finding.provenance):
+        entry, earlier = (
+            session.catalog.get(session.view().with_retired(), id),
+            provenance.SHELF.get(session.journal, id),
+        )
+        is_the_same = earlier is not None and earlier.wording == finding.provenance.wording
+        if entry and entry.record.superseded_by:  # a decision may come back, but not from the same words
+            if is_the_same and earlier and earlier.at >= finding.provenance.at:
+                raise DroppedError(OVERRULED)
+        elif not (proposals.get(session.journal, id) or (entry and not entry.record.archived)):
+            raise DroppedError(REJECTED)
+        elif is_the_same:
+            raise DroppedError(ON_RECORD)
+
+
+def _named(session: Session, job: Job, record: Record, replaces: tuple[str, ...]) -> tuple[Entry, ...]:
+    """What a finding says that it replaces, of the memories that the job showed, and any memory with its title."""
+    view = session.view().only_here()
+    shown = session.catalog.with_ids(view, [id for id in replaces if id in job.versions])
+    titled = session.catalog.titled(view, record.title) if record.title else ()
+    named = {
+        entry.record.id: entry for entry in (*shown, *(each for each in titled if each.record.type == record.type))
+    }
+    if any(provenance.wording_of(entry.record.text) == provenance.wording_of(record.text) for entry in named.values()):
+        raise DroppedError(ON_RECORD)
+    return tuple(named.values())
+
+
+def _outdated(nearby: list[Neighbour], *, has_named: bool) -> tuple[Entry, ...]:
+    """The neighbours that it conflicts with. Raises DroppedError if it only repeats one."""
+    if candidates.listed(nearby, "duplicate") and not has_named:
+        raise DroppedError(ON_RECORD)
+    return tuple(each.entry for each in nearby if each.verdict.kind == "conflict")
+
+
+def _why_it_waits(session: Session, replaced: tuple[Entry, ...]) -> str:
+    if session.settings["reader.review"]:
+        return "`reader.review` is on"
+    return (
+        ""
+        if all(is_the_readers(session, entry) for entry in replaced)
+        else "it changes what a person wrote or approved"
+    )

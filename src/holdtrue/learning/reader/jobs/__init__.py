@@ -1,0 +1,16 @@
+"""The kinds of job. Each is a module that plans it and acts on its answer, with its instructions beside it."""
+
+from typing import Protocol
+
+from holdtrue.learning.reader.answer import Answer
+from holdtrue.learning.reader.job import Job
+from holdtrue.learning.reader.jobs import cue, read
+from holdtrue.learning.reader.outcome import Outcome
+from holdtrue.session import Session
+
+
+class Kind(Protocol):
+    def act_on(self, session: Session, job: Job, answer: Answer, outcome: Outcome) -> None: ...
+
+
+KINDS: dict[str, Kind] = {"read": read, "cue": cue}

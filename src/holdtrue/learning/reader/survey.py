@@ -1,0 +1,97 @@
+"""An outline of each conversation, so that jobs are planned, and repeats counted, without reading it again.
+
+It is a cache of sizes, checksums and programs' names, with none of the conversation's words.
+"""
+
+import json
+import os
+import sqlite3
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import astuple
+
+from holdtrue import __version__
+from holdtrue.learning import past
+from holdtrue.learning.past import Transcript
+from holdtrue.learning.reader import digest
+from holdtrue.model.frozen import frozen
+from holdtrue.session import Progress, Session
+from holdtrue.store import caches
+from holdtrue.store.secrets import Redactor
+
+_SCHEMA = """CREATE TABLE IF NOT EXISTS outlines (
+    path BLOB PRIMARY KEY, stamp TEXT, project TEXT, client TEXT, conversation TEXT, exchanges TEXT)"""
+_ROUTINE_SHARE, _ROUTINE_AT_LEAST, _MOST_ROUTINE = 0.2, 3, 15  # of the conversations; conversations; commands
+
+
+@frozen
+class Outline:
+    """Of one exchange."""
+
+    key: str
+    at: str
+    size: int
+    topics: list[int]
+    commands: list[str]
+
+
+@frozen
+class Habits:
+    """What recurs in a project's conversations."""
+
+    topics: Counter[int]  # in how many conversations
+    routine: list[str]  # commands that go well in many
+    client: str  # the one that is used most
+
+
+@contextmanager
+def opened(session: Session) -> Iterator["Survey"]:
+    path = session.home / "cache" / f"outlines-{__version__}.db"  # another release may digest in another way
+    with caches.opened(path, _SCHEMA, scratch=session.read_only) as db:
+        yield Survey(db)
+
+
+class Survey:
+    def __init__(self, db: sqlite3.Connection) -> None:
+        self._db = db
+
+    def changed(self, found: Sequence[Transcript]) -> list[Transcript]:
+        stamps = dict(self._db.execute("SELECT path, stamp FROM outlines"))
+        return [each for each in found if stamps.get(os.fsencode(each.path)) != each.stamp]
+
+    def catch_up(self, found: Sequence[Transcript], progress: Progress | None = None) -> None:
+        for transcript, events in past.read_each(self.changed(found), progress):
+            outlines = [astuple(_outline(each)) for each in digest.exchanges(transcript, events, Redactor())]
+            project = transcript.project.id if transcript.project else ""
+            about = (
+                os.fsencode(transcript.path),
+                transcript.stamp,
+                project,
+                transcript.client,
+                transcript.conversation,
+            )
+            self._db.execute("REPLACE INTO outlines VALUES (?, ?, ?, ?, ?, ?)", (*about, json.dumps(outlines)))
+
+    def of(self, transcript: Transcript) -> list[Outline]:
+        row = self._db.execute("SELECT exchanges FROM outlines WHERE path = ?", (os.fsencode(transcript.path),))
+        return [Outline(*each) for (data,) in row for each in json.loads(data)]
+
+    def habits(self, session: Session) -> Habits:
+        project = session.project.id if session.project else ""
+        topics, commands, clients = Counter[int](), Counter[str](), Counter[str]()
+        seen: set[str] = set()  # a fork repeats the exchanges that it came from
+        for client, data in self._db.execute("SELECT client, exchanges FROM outlines WHERE project = ?", (project,)):
+            if outlines := [Outline(*each) for each in json.loads(data) if each[0] not in seen]:
+                seen.update(each.key for each in outlines)
+                topics.update({topic for each in outlines for topic in each.topics})
+                commands.update({command for each in outlines for command in each.commands})
+                clients[client] += 1
+        often = max(_ROUTINE_AT_LEAST, _ROUTINE_SHARE * clients.total())
+        routine = [command for command, count in commands.most_common(_MOST_ROUTINE) if count >= often]
+        return Habits(topics, routine, max(clients, key=clients.__getitem__, default=""))
+
+
+def _outline(exchange: digest.Exchange) -> Outline:
+    topics = sorted({passage.topic for passage in exchange.passages if passage.topic})
+    return Outline(exchange.key, exchange.at, exchange.size, topics, sorted(exchange.commands))

@@ -1,0 +1,110 @@
+"""Noting what each run of the reader changed, and taking the last one back."""
+
+import copy
+from dataclasses import field, replace
+
+from holdtrue.learning.reader import books
+from holdtrue.model.errors import HoldtrueError
+from holdtrue.model.frozen import frozen
+from holdtrue.model.result import ALWAYS, Result
+from holdtrue.session import Folder, Session, operation
+from holdtrue.store import local_cues, proposals, provenance
+from holdtrue.store.plan import Plan
+from holdtrue.store.shelves import Shelf, never
+
+_KEPT = 30  # runs
+
+
+@frozen
+class _Changes(Result):
+    """Of one run in one project."""
+
+    memories: dict[str, list[str]] = field(default_factory=dict)  # by id, the digest before and after
+    items: dict[str, list[str]] = field(default_factory=dict)  # by shelf, the keys that it added
+
+
+@frozen(kw_only=True)
+class Undone(Result):
+    removed: tuple[str, ...] = field(metadata=ALWAYS)  # findings, saved or waiting
+    restored: tuple[str, ...] = ()  # memories that it had replaced or changed
+    kept: tuple[str, ...] = ()  # since you have approved, changed or rejected them
+    dry_run: bool | None = None
+
+
+_RUNS: Shelf[_Changes] = Shelf(
+    "reader runs", read=lambda data: _Changes(**data), write=_Changes.to_json, erase_if=never
+)
+_NOTED = (books.DONE.name, proposals.SHELF.name, local_cues.SHELF.name)
+
+
+def recording(session: Session, run: str) -> Session:
+    """The session, noting each of its writes in the same commit."""
+    key = f"{run} {session.project.id if session.project else ''}"
+
+    def note(plan: Plan) -> None:
+        changes = _RUNS.get(session.journal, key)
+        if not changes:
+            changes = _Changes()
+            for old in sorted(_RUNS.items(session.journal))[:-_KEPT]:
+                _RUNS.drop(plan, old)
+        for revision in plan.changes.revisions:
+            before = session.journal.latest(revision.id, revision.tree)
+            changes.memories.setdefault(revision.id, [before.digest if before else "", ""])[1] = revision.digest
+        for (shelf, item), value in plan.changes.state.items():
+            if shelf in _NOTED and value is not None:
+                changes.items.setdefault(shelf, []).append(item)
+        _RUNS.put(plan, key, changes)
+
+    recorded = copy.copy(session)
+    recorded.before_commit = note
+    return recorded
+
+
+@operation
+def undo_learning(session: Session, *, project: Folder | None = None, dry_run: bool = False) -> Undone:
+    """Take back the reader's last run in this project. What it read counts as unread again."""
+    session.require_user("undo what was learned")
+    session = session.at(project)
+    with session.writing(dry_run=dry_run) as plan:
+        runs = _RUNS.items(session.journal)
+        here = [key for key in runs if not session.project or key.endswith(f" {session.project.id}")]
+        if not here:
+            raise HoldtrueError("nothing_to_undo", "The reader has no run to take back here.", "Run `holdtrue learn`.")
+        last = max(here).partition(" ")[0]
+        undone = Undone(removed=(), dry_run=dry_run or None)
+        for key in (key for key in runs if key.startswith(f"{last} ")):
+            undone = _take_back(session, plan, runs[key], undone)
+            _RUNS.drop(plan, key)
+    return undone
+
+
+def _take_back(session: Session, plan: Plan, changes: _Changes, undone: Undone) -> Undone:
+    view = session.view().with_retired()
+    entries = {id: entry for id in changes.memories if (entry := session.find(id, view))}
+    untouched = {id for id, entry in entries.items() if entry.digest == changes.memories[id][1]}
+    removed = [id for id in changes.items.get(proposals.SHELF.name, ()) if proposals.get(session.journal, id)]
+    restored, kept = [], []
+    for id, entry in entries.items():
+        before = next((each for each in session.journal.revisions(id) if each.digest == changes.memories[id][0]), None)
+        if id not in untouched or entry.record.superseded_by in entries.keys() - untouched:
+            kept.append(id)
+        elif before:
+            plan.save_content(entry.tree, entry.path, before.content, "undone")
+            restored.append(id)
+        else:
+            plan.write(entry.tree, entry.path, None)
+            plan.changes.erased.append(id)
+            removed.append(id)
+    for id in removed:
+        proposals.remove(plan, id)
+        plan.log("undone", id)
+    provenance.forget(session.journal, plan, set(removed))
+    for key in changes.items.get(books.DONE.name, ()):
+        books.DONE.drop(plan, key)
+    for id in changes.items.get(local_cues.SHELF.name, ()):
+        local_cues.SHELF.drop(plan, id)
+        if id not in removed and (entry := session.find(id, view)):
+            plan.approved.setdefault(entry.tree, set()).add(entry.path)  # so that it is indexed again
+    return replace(
+        undone, removed=(*undone.removed, *removed), restored=(*undone.restored, *restored), kept=(*undone.kept, *kept)
+    )
