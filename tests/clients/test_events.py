@@ -34,7 +34,7 @@ def test_every_tool_that_the_hook_knows_reaches_it(store, agent, stage):
 @pytest.mark.parametrize(
     ("agent", "path", "event", "matcher"),
     [
-        ("claude-code", ".claude/settings.json", "PostToolUseFailure", "Bash|PowerShell"),
+        ("claude-code", ".claude/settings.json", "PostToolUseFailure", "Bash|PowerShell|Monitor"),
         ("cursor", ".cursor/hooks.json", "postToolUseFailure", "Shell"),
     ],
 )

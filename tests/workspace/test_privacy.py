@@ -91,7 +91,7 @@ def alice_acts(alice, pick, team_ids, her_ids):
 def team_acts(alice, bob, pick, team_ids):
     """What both workspaces live through. Bob's replies are returned."""
     text, project = sentence(pick), pick(PROJECTS[:2])
-    hers = alice("remember", text=sentence(pick), title=pick([*TITLES[:4], ""]), project=project)
+    hers = alice("remember", text=sentence(pick), title=pick([*TITLES[:4], ""]), project=project, visibility="team")
     replies = [
         bob("remember", text=text, title=pick([*TITLES, ""]), project=project, force=pick([True, False]), tags="ops"),
         bob("remember", text=sentence(pick, HERS[:2]), visibility="private", title=pick(TITLES)),
