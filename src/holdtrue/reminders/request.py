@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 # A memory is shown if its fit reaches this.
 ENOUGH = 0.4
-_FOLLOW_UP, _LONG, _UNCUED = 0.15, 0.05, 0.07  # taken off the fit: each of these was wrong more often
+_FOLLOW_UP, _LONG, _UNCUED = 0.15, 0.05, 0.09  # taken off the fit: each of these was wrong more often
 _BESIDE_THE_BEST = 0.2  # what a second or third memory needs beyond ENOUGH
 _CUE_SHARE = 0.7  # of the nearness in meaning; the text has the rest
 _WORDS, _WORDS_ALONE, _SUBJECT = 0.2, 0.5, 0.2  # for words in common: beside meaning, without it, and of a subject
