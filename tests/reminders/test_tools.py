@@ -148,6 +148,15 @@ def test_a_failure_that_a_memory_explains_without_a_cue(repo, store, fail, home)
     assert reminder.moment == "failure"
 
 
+def test_only_a_memory_without_cues_comes_by_quoting_an_error(repo, store, fail):
+    id = store.remember("If the tests say too many clients already, use four workers").id
+    store.remember("Ops get a page on too many clients already", when=["paging Ops"], force=True)
+    store.remember("A binary that needs libc fails with no such file or directory")
+    assert fail("cat: a.txt: No such file or directory") == ""
+    text = fail(CLIENTS)
+    assert (id in text, "Ops" in text) == (True, False)
+
+
 def test_a_moment_has_three_memories_and_1200_characters_at_most(repo, store, run):
     ids = [
         store.remember(f"Note {n} \x1b[2J" + "long " * 400, when=["command: make ship"], force=True).id

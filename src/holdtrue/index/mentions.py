@@ -1,4 +1,4 @@
-"""The commands, paths and errors that a memory's prose names."""
+"""The commands and paths that a memory's prose names."""
 
 from __future__ import annotations
 
@@ -43,14 +43,6 @@ _ADVISES = r"\b(?:uses?|run|with|via|through|by|try|then)(?: just)? `?(?:[\w.]*/
 # A command that is only explained, as in a list of them: "`make lint`: checks the style", or "Lint: `make lint`".
 _GLOSS = r"(?m)(?:^|: )[^\w`\n]*`?{0}`?\**(?:\s*[:=(#|]|\s+[-–—→]|\s\s|\.?\s*$| (?:runs|starts|builds|checks|to|for) )"
 _LIST = 3  # so many commands that nothing is said against make a list of them
-# An error's message in quotes, or a name that only an error has: ERR_PNPM_X, EADDRINUSE, ORA-01400, StaleDataError.
-_MESSAGE = r"""`([^`\n]{6,200})`|"([^"\n]{6,200})"|“([^”\n]{6,200})”|(?<!\w)'([^'\n]{6,200})'(?!\w)"""
-_ERROR_NAME = (
-    r"\b(?:ERR_[A-Z_]+|E(?!RROR)[A-Z]{5,}|[A-Z]{1,5}-?\d{4,5}|OOM\w+"
-    r"|(?:[A-Z]+[a-z]*){2,6}(?:Error|Exception|Failed|Failure|Exceeded|NotFound|Denied|Violation))\b"
-)
-# Errors with too many causes for a memory to explain them by quoting them.
-_EVERYDAY = ("no such file or directory", "command not found", "not found", "permission denied", "syntax error")
 _ADVERBS = ("instead", "directly", "yourself")
 
 
@@ -90,18 +82,6 @@ def warned_commands(text: str) -> list[str]:
     forbidden = [each.text for each in found if each.stance == FORBIDDEN]
     explained = (command for command in named if re.search(_GLOSS.format(re.escape(command)), text[:OPENING_CHARS]))
     return forbidden + ([] if len(named) >= _LIST else sorted(named.difference(explained)))
-
-
-def errors(text: str) -> list[str]:
-    """What may be an error: a quotation of a few words that is no command, or a name that only errors have."""
-    text = text[:OPENING_CHARS]
-    quoted = ("".join(groups) for groups in re.findall(_MESSAGE, text))
-    messages = [each for each in quoted if " " in each and not (_is_command(each) or each.lower() in _EVERYDAY)]
-    return messages + re.findall(_ERROR_NAME, text)
-
-
-def _is_command(text: str) -> bool:
-    return text.partition(" ")[0] in programs.WITH_SUBCOMMANDS or " -" in text
 
 
 def paths(text: str) -> Iterator[Mention]:

@@ -26,13 +26,13 @@ if TYPE_CHECKING:
     from holdtrue.model.records import Record
 
 SCHEMA = """
--- reminders, version 5
+-- reminders, version 6
 CREATE TABLE hints (kind TEXT, key TEXT, row INT, id TEXT, project TEXT, pattern TEXT, origin TEXT, cue TEXT);
 CREATE INDEX hints_by_key ON hints (kind, key);
 CREATE INDEX hints_by_row ON hints (row);
 """
-# Kinds of hint, besides the cues': a file that a memory is anchored to or governs, and a path or an error in its text.
-ANCHOR, MENTION, QUOTE = "anchor", "mention", "quote"
+# Kinds of hint, besides the cues': a file that a memory is anchored to or governs, and a path in its text.
+ANCHOR, MENTION = "anchor", "mention"
 _ANCHOR = r"(.+?):\d+ [^@]*(?:@(\w+))?.*"  # path:line symbol @root-commit
 _LEAD_IN = r"(?i)^(?:(?:before|when|about to) )?(?:(?:run|running|using|editing|changing|touching) )?"
 _READ_CHARS = 2_000  # of a memory
@@ -119,7 +119,7 @@ def having(db: Connection, term: str) -> Sequence[int]:
 
 
 class Candidate:
-    """What a request is compared with."""
+    """What a request or a failure is compared with."""
 
     def __init__(self, place: int, fields: dict[str, Any], phrases: list[str]) -> None:
         self.place = place
@@ -199,9 +199,6 @@ def _mentions(record: Record) -> Iterator[Hint]:
             yield _path_hint(MENTION, path.text)
     for command in mentions.warned_commands(record.text):
         yield from _command_hints(command)
-    for error in mentions.errors(record.text):
-        if words := " ".join(matching.error_pieces(error)).split():
-            yield QUOTE, max(words, key=len), error, ""
 
 
 def _path_hint(kind: str, pattern: str) -> Hint:

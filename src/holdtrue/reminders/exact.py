@@ -58,7 +58,6 @@ def _by_error(db: Connection, moment: Moment, projects: Collection[str]) -> Iter
     printed = output.plain_words(moment.text) if cued else ""
     yield from (_by_cue(id, cue) for _, id, pattern, cue in cued if matching.reports(printed, pattern))
     if moment.status_known or output.looks_failed(moment.text):
-        telling = output.plain_words("\n".join(output.telling_lines(moment.text)))
-        for _, id, pattern, _ in reminders.hinted(db, reminders.QUOTE, telling.split(), projects):
-            if matching.reports(telling, pattern):
-                yield Match(id, FAILURE, f"it quotes `{pattern}`")
+        from holdtrue.reminders import quoted
+
+        yield from quoted.matches(db, output.telling_lines(moment.text), projects)

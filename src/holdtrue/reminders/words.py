@@ -1,4 +1,4 @@
-"""The words that a request has in common with a memory, the rare ones counting most."""
+"""The words that a request or an error has in common with a memory, the rare ones counting most."""
 
 from __future__ import annotations
 
