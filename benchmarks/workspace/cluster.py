@@ -26,7 +26,7 @@ def filled(postgres, kept, corpus, memories, members):
         backup.write_bytes(postgres.backup(seeded))
     database = postgres.restore(backup.read_bytes())
     with tempfile.TemporaryDirectory() as home, Workspace(database, home) as workspace:
-        return database, [workspace.members.rotate(each.name).token for each in workspace.members.list().members]
+        return database, [workspace.members.issue(each, token=True).token for each in workspace.members.list().members]
 
 
 def _fill(database, corpus, memories, members):

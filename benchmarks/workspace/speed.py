@@ -101,7 +101,8 @@ def crowd(processes, tokens, corpus, clients, seconds, writes):
 def idle_members(process, database, home, count):
     """Each new member makes one call and falls silent. The same call as often from one member is the control."""
     with Workspace(database, home) as workspace:
-        tokens = [workspace.members.add(f"idle{number}", "reader").token for number in range(count)]
+        added = (workspace.members.add(f"idle{number}", "reader") for number in range(count))
+        tokens = [workspace.members.issue(member, token=True).token for member in added]
     sizes = [process.megabytes]
     for callers in ([tokens[0]] * count, tokens):
         for token in callers:

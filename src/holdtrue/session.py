@@ -21,7 +21,7 @@ from holdtrue.model.checkout import starting_folder
 from holdtrue.model.errors import HoldtrueError, StoreError, shown
 from holdtrue.model.home import FORMAT, home_path
 from holdtrue.model.records import Actor
-from holdtrue.model.result import Problem
+from holdtrue.model.result import Problem, Result
 from holdtrue.store import database, rulebook, worktrees
 from holdtrue.store.journal import Journal
 from holdtrue.store.kinds import lines
@@ -39,6 +39,7 @@ Progress = Callable[[int, int], None]
 
 class Session:
     member = ""  # in a workspace, the name of who is acting
+    narrowed = False  # other projects' records are out of view
     before_commit: Callable[[Plan], None] | None = None  # shown each plan, so that it can be undone
 
     def __init__(
@@ -80,6 +81,12 @@ class Session:
         """This session in the project that holds a folder, or in none, wherever this process itself runs."""
         session = copy.copy(self)
         session._settled = (self.library.projects.around(folder),)
+        return session
+
+    def within(self, project: Project | None, *, narrowed: bool = False) -> Self:
+        """This session in a project that is known already, or in none."""
+        session = copy.copy(self)
+        session._settled, session.narrowed = (project,), narrowed
         return session
 
     def acting_as(self, actor: Actor) -> Self:
@@ -142,6 +149,13 @@ class Session:
         """For comparing a record with others before it goes to this tree. A workspace hides private notes meanwhile."""
         return nullcontext()
 
+    def note_given(self, ids: Sequence[str]) -> None:
+        """These reached an agent. A workspace counts that for the team."""
+
+    def uses_by_team(self, id: str = "") -> Sequence[Result]:
+        """How the whole team's agents used one memory, or those used most. Only a workspace knows."""
+        return ()
+
     def usual_tree(self, *, of_project: bool = True) -> Tree:
         """Where a record goes when no visibility is given."""
         return (self.project_tree if of_project else None) or self.home_tree
@@ -166,7 +180,7 @@ class Session:
         """The memories that hold today, as last indexed."""
         session = self if self._settled else self.at(None)
         trees = self.library.numbered(session.trees())
-        return View(trees, dates.today(), session.project, worktrees=session._other_worktrees())
+        return View(trees, dates.today(), session.project, local=self.narrowed, worktrees=session._other_worktrees())
 
     def refresh(self, *, whole: bool = False) -> View:
         """Catch up with hand edits and trusted branches, then give the view. `whole` looks at a large store whole."""

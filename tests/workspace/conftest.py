@@ -1,7 +1,9 @@
 import warnings
+from contextlib import ExitStack
 
 import pytest
 
+from holdtrue import Holdtrue
 from tests.workspace.postgres import Postgres, programs
 from tests.workspace.running import Running
 
@@ -41,3 +43,21 @@ def serve(tmp_path, monkeypatch):
 @pytest.fixture
 def server(serve):
     return serve()
+
+
+@pytest.fixture
+def join(store, monkeypatch):
+    """join(person) syncs the test's store, or another laptop, with that member's workspace."""
+
+    def sync(person, laptop=store, **options):
+        monkeypatch.setenv("HOLDTRUE_TOKEN", person.token)
+        return laptop.team_sync(person.server.url, **options)
+
+    return sync
+
+
+@pytest.fixture
+def laptop(tmp_path):
+    """laptop(name) is another machine's store."""
+    with ExitStack() as opened:
+        yield lambda name: opened.enter_context(Holdtrue(tmp_path / name))

@@ -10,6 +10,10 @@ import httpx2
 from holdtrue.workspace.opened import Workspace
 from holdtrue.workspace.server.app import Listening
 from holdtrue.workspace.server.options import Options
+from holdtrue.workspace.server.sign_in import COOKIE
+
+TABLES = ("members", "credentials", "commits", "entries", "uses")
+PASSWORD = "four unrelated plain words"
 
 
 class Running:
@@ -29,8 +33,23 @@ class Running:
             self._thread.join()
             self.workspace.__exit__()
 
+    def back_up(self):
+        """Gives a function that puts every table back as it is now, as a restore would."""
+        database = self.workspace.database
+        tables = {name: database.run(f"SELECT * FROM holdtrue_{name}") for name in TABLES}
+
+        def restore():
+            with database.exclusive(), database.transaction():
+                for name, rows in tables.items():
+                    database.run(f"DELETE FROM holdtrue_{name}")
+                    for row in rows:
+                        database.run(f"INSERT INTO holdtrue_{name} VALUES ({', '.join('?' * len(row))})", *row)
+
+        return restore
+
     def add(self, name, role="writer", **details):
-        return Person(self, self.workspace.members.add(name, role, **details).token)
+        members = self.workspace.members
+        return Person(self, members.issue(members.add(name, role, **details), token=True).token)
 
 
 @dataclass
@@ -68,18 +87,25 @@ class Person:
 
     @cached_property
     def cookie(self):
-        response = self.server.http.post("/sign-in", data={"token": self.token})
-        self.server.http.cookies.clear()
-        assert response.status_code == 303
-        return response.headers["set-cookie"].partition(";")[0]
+        """As if they had signed in, which is slow on purpose."""
+        return f"{COOKIE}={self.server.workspace.members.credentials.issue(self.member.id, 'sign_in')}"
+
+    @property
+    def member(self):
+        members = self.server.workspace.members
+        return members.holder(members.credentials.find(self.token, "token"))
 
     def page(self, path, form=None):
         """A page of the viewer, signed in; with `form`, as its own pages would post it."""
         headers = {"cookie": self.cookie, "origin": self.server.url}
         response = self.server.http.request("GET" if form is None else "POST", path, data=form, headers=headers)
+        self.server.http.cookies.clear()
         assert response.status_code < 500, response.text
         assert str(self.server.home) not in response.text
         return response
+
+    def version_of(self, id):
+        return self.page(f"/memory/{id}/edit").text.split('name="version" value="')[1].partition('"')[0]
 
     def decides(self, id, decision="approve"):
         """Press a button on an item of the viewer's inbox."""
@@ -87,3 +113,12 @@ class Person:
         form = next(form for form in forms if f'name="id" value="{id}"' in form)
         version = form.split('name="version" value="')[1].partition('"')[0]
         return self.page("/inbox", {"id": id, "version": version, decision: "1"})
+
+
+def found(store, query):
+    return [item["id"] for item in store.recall(query).to_json().get("memory", {}).get("items", [])]
+
+
+def file_of(home, id):
+    """A laptop's copy of a memory of the team's."""
+    return next(home.glob(f"teams/*/memories/*{id}.md"))

@@ -1,6 +1,7 @@
 """Tokens, limits, the issuer, and what the server tells anyone who asks."""
 
 import json
+import re
 import threading
 import time
 from http.server import BaseHTTPRequestHandler, HTTPServer
@@ -11,19 +12,17 @@ from cryptography.hazmat.primitives.asymmetric import rsa
 from prometheus_client.parser import text_string_to_metric_families
 
 from holdtrue.model.errors import HoldtrueError
+from holdtrue.workspace import operator
 from holdtrue.workspace.server import limits, oidc
-from tests.workspace.running import Person
+from tests.workspace.running import PASSWORD, Person
 
 
 def statuses(person):
-    """What each door that takes a token answers."""
-    http = person.server.http
-    signing_in = http.post("/sign-in", data={"token": person.token}).status_code
-    http.cookies.clear()
-    return {person.post("status").status_code, http.get("/sync", headers=person.headers).status_code, signing_in}
+    """What each address that takes a token answers."""
+    return {person.post("status").status_code, person.server.http.get("/sync", headers=person.headers).status_code}
 
 
-LET_IN, REFUSED = {200, 303}, {401}
+LET_IN, REFUSED = {200}, {401}
 
 
 def test_a_missing_wrong_expired_replaced_or_removed_token_gets_401(serve, database):
@@ -38,10 +37,13 @@ def test_a_missing_wrong_expired_replaced_or_removed_token_gets_401(serve, datab
     for token in (maria.token[:-1], maria.token.upper(), "htw_", "a.b.c", "' OR ''='"):
         assert statuses(Person(other, token)) == REFUSED
     for expiry in ("2020-01-01", "2020-01-01T10:00:00Z"):
-        assert statuses(server.add(f"old{len(expiry)}", expires_at=expiry)) == REFUSED
+        old = server.add(f"old{len(expiry)}")
+        assert old.page("/").status_code == 200
+        server.workspace.database.run("UPDATE holdtrue_members SET expires_at = ? WHERE id = ?", expiry, old.member.id)
+        assert (statuses(old), old.page("/").status_code) == (REFUSED, 401)
 
     assert maria.page("/").status_code == 200
-    rotated = Person(other, members.rotate("Maria").token)
+    rotated = Person(other, members.issue(members.named("Maria"), token=True).token)
     assert (statuses(maria), maria.page("/").status_code, statuses(rotated)) == (REFUSED, 401, LET_IN)
     assert rotated.page("/").status_code == 200
     members.remove("maria")
@@ -51,16 +53,18 @@ def test_a_missing_wrong_expired_replaced_or_removed_token_gets_401(serve, datab
 def test_a_new_role_holds_at_once_and_a_reused_name_inherits_no_notes(server):
     maria = server.add("maria")
     maria.saves("My locker is number 12.", visibility="private")
-    server.workspace.members.set_role("maria", "reader")
+    server.workspace.members.change("maria", role="reader")
     assert maria("remember", text="Logs go to Loki.")["error"]["code"] == "role_too_low"
     server.workspace.members.remove("maria")
     assert server.add("maria").finds("locker") == []
 
 
-def test_only_hashes_of_tokens_and_cookies_are_kept(server):
-    maria = server.add("maria")
+def test_only_hashes_of_tokens_cookies_and_passwords_are_kept(server):
+    maria, members = server.add("maria"), server.workspace.members
     maria.saves("Logs go to Loki.")
-    secrets = (maria.token, maria.cookie.partition("=")[2])
+    invitation = members.issue(maria.member, invitation=True).invitation
+    members.accept(invitation, PASSWORD)
+    secrets = (maria.token, maria.cookie.partition("=")[2], invitation, PASSWORD)
     stored = b"".join(path.read_bytes() for path in server.home.rglob("*") if path.is_file())
     assert b"Loki" in stored
     assert not any(secret.encode() in stored for secret in secrets)
@@ -88,9 +92,8 @@ def test_too_many_requests_get_429_and_other_members_go_on(serve):
     assert omar.post("status").status_code == 200
 
 
-def test_requests_come_back_with_time_and_idle_members_are_forgotten(server, monkeypatch):
-    server.add("maria"), server.add("omar")
-    maria, omar = server.workspace.members.list().members
+def test_requests_come_back_with_time_and_idle_members_are_forgotten(monkeypatch):
+    maria, omar = "maria", "omar"
     clock, rate = [0.0], limits.Rate(2)
     monkeypatch.setattr(limits, "time", type("Clock", (), {"monotonic": lambda: clock[0]}))
     rate.count(maria), rate.count(maria)
@@ -100,7 +103,7 @@ def test_requests_come_back_with_time_and_idle_members_are_forgotten(server, mon
     rate.count(maria)
     clock[0] = 200
     rate.count(omar)
-    assert list(rate._full_at) == [omar.id]
+    assert list(rate._full_at) == [omar]
 
 
 def test_another_sites_page_is_refused(server):
@@ -111,6 +114,79 @@ def test_another_sites_page_is_refused(server):
     for headers in (foreign, {"origin": "null"}, {}):
         assert server.http.post("/members", data=form, headers={"cookie": maria.cookie, **headers}).status_code == 403
     assert len(server.workspace.members.list().members) == 1
+
+
+def test_a_person_signs_in_by_an_invitation_and_a_password_and_never_by_a_token(serve, database):
+    server = serve(database)
+    maria, http = server.add("maria", "admin"), server.http
+    invitation = server.workspace.members.issue(maria.member, invitation=True).invitation
+    for form in ({"token": maria.token}, {"name": "maria", "password": maria.token}):
+        refused = http.post("/sign-in", data=form)
+        assert (refused.status_code, "an agent&#39;s" in refused.text, maria.token in refused.text) == (
+            401,
+            True,
+            False,
+        )
+    assert http.post("/join", data={"invitation": maria.token, "password": PASSWORD}).status_code == 401
+    assert http.get("/", headers={"cookie": f"holdtrue_workspace={maria.token}"}).status_code == 401
+    assert statuses(Person(server, invitation)) == statuses(Person(server, maria.cookie.partition("=")[2])) == REFUSED
+
+    assert http.post("/join", data={"invitation": invitation, "password": "short"}).status_code == 400
+    assert http.post("/join", data={"invitation": invitation, "password": PASSWORD}).status_code == 303
+    assert (http.get("/members").status_code, statuses(maria)) == (200, LET_IN)
+    http.cookies.clear()
+    assert http.post("/join", data={"invitation": invitation, "password": "another password"}).status_code == 401
+    assert http.post("/sign-in", data={"name": "maria", "password": "another password"}).status_code == 401
+    for next, leads_to in (("/inbox?at=2", "/inbox?at=2"), ("//elsewhere.test", "/"), ("/\\elsewhere.test", "/")):
+        signed_in = http.post("/sign-in", data={"name": " Maria", "password": PASSWORD, "next": next})
+        assert signed_in.headers["location"] == leads_to
+
+
+def test_guesses_at_a_password_are_limited(server, monkeypatch):
+    monkeypatch.setattr(server.workspace.members, "with_password", lambda *_: None)
+    answers = [server.http.post("/sign-in", data={"name": "maria", "password": str(n)}).status_code for n in range(15)]
+    assert (answers[0], 429 in answers) == (401, True)
+
+
+def test_an_admin_who_resets_a_member_gets_none_of_their_notes_and_the_operator_gives_them_back(serve, database):
+    server = serve(database)
+    ada, maria = server.add("ada", "admin"), server.add("maria")
+    note, shared = maria.saves("My locker is number 12."), maria.saves("Logs go to Loki.")
+    page = ada.page("/members", {"action": "reset", "name": "maria", "way": "token"}).text
+    taken = Person(server, re.search(r"htw_\w{64}", page)[0])
+    assert (statuses(maria), taken.finds("logs"), taken.finds("locker")) == (REFUSED, [shared], [])
+    assert "set aside" in taken.page("/connect").text
+    since = taken.saves("My desk is by the window.")
+
+    back = Person(server, operator.let_in(server.workspace, taken.member, token=True).token)
+    assert (statuses(taken), back.finds("locker"), back.finds("desk")) == (REFUSED, [note], [since])
+    assert "Revision 1" in back.page(f"/memory/{note}").text
+
+
+def test_a_member_makes_limits_and_revokes_their_agents_tokens(server):
+    maria, omar = server.add("maria"), server.add("omar")
+    hidden, own = maria.saves("Payroll runs monthly.", project="payroll"), maria.saves("My locker is number 12.")
+
+    def made(**form):
+        return Person(server, re.search(r"htw_\w{64}", maria.page("/connect", form).text)[0])
+
+    reading, in_shop = made(name="<b>CI</b>", scope="read"), made(name="Shop", scope="write", limit="shop")
+    assert (reading.finds("locker"), reading.finds("payroll"), in_shop.finds("payroll")) == ([own], [hidden], [])
+    assert "may only read" in reading("remember", text="Logs go to Loki.")["error"]["cause"]
+    assert in_shop.saves("Logs go to Loki.")
+    for form in ({"name": " "}, {"name": "Old", "expires_at": "2020-01-01"}):
+        assert maria.page("/connect", form).status_code == 400
+
+    listed = maria.page("/connect").text
+    assert (f"{server.url}/mcp" in listed, "htw_" in listed, "<b>CI" in listed) == (True, False, False)
+    assert "Shop" not in omar.page("/connect").text
+    id = server.workspace.members.credentials.find(reading.token, "token").id
+    omar.page("/connect", {"revoke": id})
+    assert statuses(reading) == LET_IN
+    maria.page("/connect", {"revoke": id})
+    assert (statuses(reading), statuses(in_shop)) == (REFUSED, LET_IN)
+    server.workspace.members.change("maria", projects="payroll")
+    assert statuses(in_shop) == REFUSED
 
 
 def test_a_bearer_token_opens_no_page_and_a_cookie_no_tool(server):

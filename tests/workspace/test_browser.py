@@ -3,7 +3,7 @@
 import pytest
 
 from tests.web.conftest import browser  # noqa: F401
-from tests.workspace.running import Person
+from tests.workspace.running import PASSWORD, Person
 
 
 @pytest.fixture
@@ -22,19 +22,37 @@ def tab(browser, server):  # noqa: F811
     assert not any("htw_" in address for address in addresses)
 
 
-def sign_in(tab, token):
+def sign_in(tab, person):
+    name, _, value = person.cookie.partition("=")
+    tab.context.add_cookies([{"name": name, "value": value, "url": person.server.url}])
     tab.goto("/")
-    tab.get_by_label("Token").fill(token)
+
+
+def type_password(tab, name, password=PASSWORD):
+    tab.get_by_label("Name").fill(name)
+    tab.get_by_label("Password").fill(password)
+    tab.get_by_role("button", name="Sign in", exact=True).click()
+
+
+def accept(tab, link):
+    tab.goto(link)
+    tab.get_by_label("Password").fill(PASSWORD)
     tab.get_by_role("button", name="Sign in").click()
+    tab.expect(tab.get_by_text("Signed in as")).to_be_visible()
+
+
+def invite(person):
+    return f"/join?invitation={person.server.workspace.members.issue(person.member, invitation=True).invitation}"
 
 
 def test_signing_in_seeing_who_wrote_what_and_signing_out(tab, server):
     maria, omar = server.add("maria"), server.add("omar")
     id = maria.saves("Releases ship on Tuesdays.", title="Release day")
     omar.saves("Releases ship on Thursdays.", id=id)
-    sign_in(tab, "htw_wrong")
-    tab.expect(tab.get_by_role("alert")).to_contain_text("That token is wrong")
-    sign_in(tab, omar.token)
+    tab.goto("/")
+    type_password(tab, "omar", omar.token)
+    tab.expect(tab.get_by_role("alert")).to_contain_text("A token is an agent's")
+    accept(tab, invite(omar))
     tab.expect(tab.get_by_text("Signed in as")).to_contain_text("omar")
     tab.expect(tab.get_by_role("link", name="Members")).to_have_count(0)
     tab.get_by_role("link", name="Release day").first.click()
@@ -46,7 +64,7 @@ def test_signing_in_seeing_who_wrote_what_and_signing_out(tab, server):
     (cookie,) = tab.context.cookies()
     assert (cookie["httpOnly"], omar.token in cookie["value"]) == (True, False)
     tab.get_by_role("button", name="Sign out").click()
-    tab.expect(tab.get_by_label("Token")).to_be_visible()
+    tab.expect(tab.get_by_label("Password")).to_be_visible()
     tab.context.add_cookies([cookie])
     assert tab.goto(f"/memory/{id}").status == 401
 
@@ -54,7 +72,7 @@ def test_signing_in_seeing_who_wrote_what_and_signing_out(tab, server):
 def test_a_reviewer_approves_a_rule(tab, server):
     maria = server.add("maria")
     id = maria.saves("Never force-push.", enforce="deny command: git push --force")
-    sign_in(tab, server.add("rita", "reviewer").token)
+    sign_in(tab, server.add("rita", "reviewer"))
     tab.get_by_role("link", name="Inbox").first.click()
     tab.expect(tab.locator(".rules pre")).to_have_text("deny command: git push --force")
     tab.get_by_role("button", name="Approve").first.click()
@@ -67,27 +85,85 @@ def test_a_reviewer_approves_a_rule(tab, server):
 
 
 def test_an_admin_adds_changes_and_removes_a_member(tab, server):
-    sign_in(tab, server.add("ada", "admin").token)
+    sign_in(tab, server.add("ada", "admin"))
     tab.get_by_role("link", name="Members").click()
     form = tab.get_by_role("form", name="Add a member")
     form.get_by_label("Name").fill("<b>ci</b>")
-    form.get_by_role("button", name="Add").click()
+    form.get_by_role("button", name="Add an agent").click()
     tab.expect(tab.get_by_role("alert")).to_contain_text("'<b>ci</b>' can't name a member")
     form.get_by_label("Name").fill("ci")
+    form.get_by_label("Expires after").fill("2020-01-01")
+    form.get_by_role("button", name="Add an agent").click()
+    tab.expect(tab.get_by_role("alert")).to_contain_text("in the past")
+    form.get_by_label("Expires after").fill("")
     form.get_by_label("Role").select_option("reader")
-    form.get_by_role("button", name="Add").click()
+    form.get_by_role("button", name="Add an agent").click()
     ci = Person(server, tab.locator("#token").inner_text())
     assert ci("remember", text="Logs go to Loki.")["error"]["code"] == "role_too_low"
 
-    row = tab.get_by_role("form", name="ci", exact=True)
-    row.get_by_label("Role of ci").select_option("writer")
-    row.get_by_role("button", name="Set role").click()
-    tab.expect(tab.locator("#token")).to_have_count(0)
+    row = tab.get_by_role("listitem", name="ci", exact=True)
+    row.get_by_text("Change…").click()
+    row.get_by_label("Role").select_option("writer")
+    row.get_by_label("Only these projects").fill("shop")
+    row.get_by_role("button", name="Save").click()
+    tab.expect(tab.get_by_role("status")).to_have_text("ci has the role writer in shop.")
     assert ci.saves("Logs go to Loki.")
-    row.get_by_role("button", name="New token").click()
+    row.get_by_text("New token or invitation…").click()
+    assert ci.post("status").status_code == 200
+    row.get_by_role("button", name="Reset, and make a token").click()
     rotated = Person(server, tab.locator("#token").inner_text())
     assert (ci.post("status").status_code, rotated.post("status").status_code) == (401, 200)
     row.get_by_text("Remove…").click()
     row.get_by_role("button", name="Remove ci").click()
     tab.expect(row).to_have_count(0)
     assert rotated.post("status").status_code == 401
+
+
+def test_a_link_opens_after_signing_in_and_a_draft_outlasts_a_sign_in_but_no_sign_out(tab, server):
+    maria = server.add("maria")
+    accept(tab, invite(maria))
+    tab.get_by_role("link", name="Write").click()
+    tab.get_by_label("Text").fill("My quokka sleeps at noon.")
+    server.workspace.members.credentials.revoke_all(maria.member.id, "sign_in")
+    tab.get_by_role("button", name="Save").click()
+    tab.get_by_role("link", name="Sign in again").click()
+    type_password(tab, "maria")
+    tab.expect(tab.get_by_label("Text")).to_have_value("My quokka sleeps at noon.")
+    assert "quokka" in tab.evaluate("JSON.stringify(localStorage)")
+    tab.get_by_role("button", name="Sign out").click()
+    tab.expect(tab.get_by_label("Password")).to_be_visible()
+    assert "quokka" not in tab.evaluate("JSON.stringify([localStorage, sessionStorage])")
+
+
+def test_a_writer_does_a_days_work_on_a_phone(tab, server):
+    maria, omar = server.add("maria"), server.add("omar")
+    old = omar.saves("Releases ship on Tuesdays.", project="shop", type="decision")
+    omar.saves("Payslips are made on the 25th.", project="payroll")
+    tab.set_viewport_size({"width": 375, "height": 700})
+    sign_in(tab, maria)
+
+    def press(name, role="button"):
+        assert tab.evaluate("document.documentElement.scrollWidth <= innerWidth")
+        tab.wait_for_timeout(350)  # a press in the same place straight after a form counts as a double click
+        tab.get_by_role(role, name=name).first.click()
+
+    press("Projects", "link"), press("shop", "link")
+    tab.expect(tab.get_by_role("region", name="Decisions")).to_contain_text("Tuesdays")
+    press("Memories", "link")
+    tab.expect(tab.locator("#results")).not_to_contain_text("Payslips")
+    press("Write", "link")
+    tab.get_by_label("Text").fill("Releases ship on Fridays.")
+    press("Save")
+    tab.expect(tab.get_by_role("alert")).to_contain_text("Releases ship on Tuesdays.")
+    press("Replace that memory")
+    tab.expect(tab.get_by_role("status")).to_have_text("Saved for the team.")
+    (new,) = omar.finds("releases", project="shop")
+    assert new != old
+    press("Change", "link"), press("Make it private")
+    tab.expect(tab.locator("h1 + div")).to_contain_text("private")
+    assert new not in omar.finds("releases")
+    press("Connect", "link")
+    tab.get_by_label("Name").fill("Codex")
+    press("Make a token")
+    assert new in Person(server, tab.locator("#token").inner_text()).finds("releases")
+    press("Receipts", "link"), press("Inbox", "link")

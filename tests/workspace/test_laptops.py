@@ -10,29 +10,11 @@ from holdtrue import Holdtrue
 from holdtrue.model.errors import HoldtrueError
 from holdtrue.sharing import workspace_link
 from holdtrue.sharing.workspace_wire import File
-from holdtrue.workspace import erasing
+from holdtrue.workspace import operator
 from holdtrue.workspace.storage import schema
+from tests.workspace.running import file_of, found
 
 RULE = "deny command: git push --force"
-
-
-@pytest.fixture
-def join(store, monkeypatch):
-    """join(person) syncs the test's store with that member's workspace."""
-
-    def sync(person, laptop=store, **options):
-        monkeypatch.setenv("HOLDTRUE_TOKEN", person.token)
-        return laptop.team_sync(person.server.url, **options)
-
-    return sync
-
-
-def found(store, query):
-    return [item["id"] for item in store.recall(query).to_json().get("memory", {}).get("items", [])]
-
-
-def file_of(home, id):
-    return next(home.glob(f"teams/*/memories/*{id}.md"))
 
 
 def test_a_laptop_gets_the_teams_memories_and_no_private_note(serve, database, store, join, home):
@@ -81,7 +63,7 @@ def test_a_rule_that_a_writer_pushes_binds_nobody_else_until_it_is_reviewed(serv
         rita.decides(id)
         join(rita)
         assert decide("git push --force") == "deny"
-        file_of(tmp_path / "marias", id).unlink()
+        marias.set_visibility(id, "private")
         assert not join(maria, marias).ready
     assert rita.finds("force-push") == [id]
 
@@ -103,7 +85,12 @@ def test_what_is_saved_on_a_laptop_reaches_the_workspace_under_its_projects_name
     file_of(home, one).rename(file_of(home, one).with_name("cart.md"))
     file_of(home, other).unlink()
     assert join(maria).ready
-    assert (omar.finds("cart"), omar.finds("invoices")) == ([one], [])
+    assert (omar.finds("cart prices")[0], omar.finds("invoices")[0], file_of(home, other).exists()) == (
+        one,
+        other,
+        True,
+    )
+    assert "memories/cart.md" in omar.page(f"/memory/{one}").text
 
 
 def test_edits_on_both_sides_keep_both(server, store, join, monkeypatch):
@@ -151,17 +138,19 @@ def test_much_goes_in_several_requests_and_what_can_not_go_is_named(serve, store
     for number in range(12):
         (team / f"memories/note-{number}.md").write_text(f"Note {number}. " + "Some words. " * 50)
     (team / "raw/large.txt").write_text("word " * 2_000)
-    (team / "raw/photo.png").write_bytes(b"\x89PNG")
+    (team / "raw/no-suffix").write_text("Text.")
+    (team / "raw/handbook.txt").write_text("The pager rota changes on Mondays.")
     synced = join(maria)
-    assert (synced.pushed, maria("status")["memories"]) == (12, 12)
-    assert [path.rpartition("/")[2] for path in synced.skipped] == ["large.txt", "photo.png"]
+    assert (synced.pushed, maria("status")["memories"]) == (13, 12)
+    assert [path.rpartition("/")[2] for path in synced.skipped] == ["large.txt", "no-suffix"]
+    assert maria("recall", query="pager rota")["wiki"]["pages"]
 
 
 def test_a_purge_reaches_a_laptop_and_what_a_restore_lost_comes_back_from_it(server, store, join, tmp_path):
     maria = server.add("maria")
     purged, kept = maria.saves("The door code is on the fridge."), maria.saves("Logs go to Loki.")
     join(maria)
-    erasing.purge_memory(server.workspace, purged)
+    operator.purge_memory(server.workspace, purged)
     join(maria)
     assert (found(store, "door code"), found(store, "logs"), maria.finds("door code")) == ([], [kept], [])
 

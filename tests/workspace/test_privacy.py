@@ -27,7 +27,7 @@ CLAIMS = ["runs on port 5433", "runs on port 6000", "leaves on Tuesdays", "never
 HERS = ["zanzibar", "stagingcluster", "databases_v2", "checkouts", "Datenbankverbindung", "発注書"]
 ASKED = [*HERS, "zanzibra", "zanz", "Datenbank", "発", "sta", "port", "release Tuesdays", "what did alice decide"]
 TITLES = ["Staging", "Releases", "Invoices", "Pager", "Zanzibar plan"]
-PROJECTS = ["", "shop", "secret-project"]
+PROJECTS = ["", "shop", "secret-project", "git@example.test:alice/shop.git", "example.test/alice/diary"]
 START = 1_800_000_000
 
 
@@ -80,7 +80,8 @@ def alice_acts(alice, pick, team_ids, her_ids):
                 ("link", {"subject": hers, "target": "db/**", "rel": "refuses-a-write", "project": "shop"}),
                 ("review", {"action": "forget", "id": hers}),
                 ("review", {"action": "archive", "id": anything, "replaced_by": hers}),
-                ("recall", {"query": text, "session": "shared-name"}),
+                ("recall", {"id": hers, "session": "shared-name"}),  # the team's totals count the team's memories
+                ("review", {"action": "noise", "id": hers}),
             ]
         )
         reply = alice(tool, **arguments)
@@ -119,8 +120,17 @@ def bob_asks(bob, ids):
     paths = [route.path for route in app.routes() if "GET" in getattr(route, "methods", ())]
     assert len(paths) > 10
     pages = {re.sub(r"{.*?}", "1", path.replace("{id}", id)) for path in paths for id in (ids[0], ids[1], ids[-1])}
-    pages |= {f"/search?{urlencode({'q': query})}" for query in ASKED} | {"/search?retired=1", "/members"}
-    replies |= {page: re.sub(r'name="once" value="\w+"', "", bob.page(page).text) for page in sorted(pages)}
+    pages |= {f"/search?{urlencode({'q': query})}" for query in ASKED} | {
+        "/search?retired=1",
+        "/search?private=1",
+        "/members",
+        "/connect",
+    }
+    pages |= {
+        f"{page}?project={name}" for page in ("/", "/project", "/new", "/inbox", "/receipts") for name in PROJECTS
+    }
+    for page in sorted(pages):
+        replies[page] = re.sub(rf'name="once" value="\w+"|{bob.server.url}', "", bob.page(page).text)
     pulled = bob.server.http.get("/sync", headers=bob.headers).text
     return replies | {"/sync": re.sub(r'"cursor":"[0-9a-f]{16}', "", pulled)}  # a commit's stamp is random
 

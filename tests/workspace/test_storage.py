@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from holdtrue.model.errors import HoldtrueError
-from holdtrue.workspace import erasing
+from holdtrue.workspace import operator
 from holdtrue.workspace.opened import Workspace
 from holdtrue.workspace.storage import ledger, schema
 
@@ -160,8 +160,8 @@ def test_a_purge_reaches_the_database_and_every_cache(pair):
     maria.saves("My quokka sleeps at noon.", visibility="private")
     assert maria.at(pair[1]).finds("zanzibar") == [id]
     with Workspace(pair[0].database, pair[0].home) as operators:
-        assert erasing.purge_memory(operators, id).revisions == 2
-        erasing.erase_notes(operators, operators.members.named("maria"))
+        assert operator.purge_memory(operators, id).revisions == 2
+        operator.erase_notes(operators, operators.members.named("maria"))
         rows = operators.database.run("SELECT key, value FROM holdtrue_entries")
     for server in pair:
         assert [maria.at(server).finds(word) for word in ("zanzibar", "quokka", "logs")] == [[], [], [kept]]
@@ -183,7 +183,7 @@ def test_a_newer_format_is_refused_untouched_even_by_a_running_server(serve, dat
 def test_processes_that_start_at_once_make_and_upgrade_the_tables_once(database, tmp_path, monkeypatch):
     def open_it(_):
         with Workspace(database, tmp_path / "server") as workspace:
-            return workspace.database.run("SELECT * FROM holdtrue_workspace")[0]
+            return workspace.database.run("SELECT id, format FROM holdtrue_workspace")[0]
 
     with ThreadPoolExecutor(4) as pool:
         ((id, format),) = set(pool.map(open_it, range(4)))

@@ -52,10 +52,10 @@ def test_the_sdks_client_is_told_why_it_was_refused(serve):
     with_sdk(maria, use)
 
 
-def test_everything_is_the_teams_unless_it_is_private(server):
+def test_everything_is_the_teams_unless_it_is_personal_or_private(server):
     maria, omar = server.add("maria"), server.add("omar", "reader")
-    assert maria("remember", text="I prefer short commit messages.")["visibility"] == "team"
-    own = maria.saves("My review notes go in the blue notebook.", visibility="private")
+    assert maria("remember", text="Keep commit messages short.")["visibility"] == "team"
+    own = maria.saves("My review notes go in the blue notebook.")
     assert omar.finds("commit messages")
     assert (maria.finds("blue notebook"), omar.finds("blue notebook")) == ([own], [])
     assert maria("remember", text="Anything.", visibility="project")["error"]["code"] == "bad_visibility"
@@ -79,7 +79,7 @@ def test_every_revision_names_its_member(serve, database):
     assert omar("remember", text="Releases ship on Thursdays.", title="release day")["action"] == "updated"
     logged = [(entry["member"], entry["actor"], entry["action"]) for entry in omar("review", action="log")["entries"]]
     assert logged == [("omar", "agent", "updated"), ("maria@example.test", "agent", "created")]
-    assert omar("review", action="explain", id=id)["origin"]["author"] == "maria"
+    assert omar("review", action="explain", id=id)["origin"]["author"] == "maria@example.test"
 
 
 def test_a_reader_recalls_keeps_notes_and_proposes_but_changes_nothing_of_the_teams(server):

@@ -1,15 +1,18 @@
 """Pointing a client straight at a workspace. Its settings name the token's variable, and never hold the token."""
 
+import json
 import re
 from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
-from holdtrue.clients.client import Client
+import tomlkit
+
+from holdtrue.clients.client import SERVER_NAME, Client
 from holdtrue.clients.document import Document
 from holdtrue.clients.entries import Server
 from holdtrue.model.errors import HoldtrueError, UnreadableError
-from holdtrue.sharing.workspace_wire import TOKEN_PREFIX, workspace_address
+from holdtrue.sharing.workspace_wire import TOKEN_PREFIX, TOKEN_VARIABLE, workspace_address
 
 _PROGRAM_KEYS = ("command", "args", "env", "environment", "cwd")  # a client refuses these beside an address
 
@@ -32,6 +35,28 @@ _ENTRIES: dict[str, Callable[[str, str], dict[str, Any]]] = {
     "opencode": lambda url, name: {"type": "remote", "url": url, **_bearer(f"{{env:{name}}}")},
     "opencode-2": lambda url, name: {"type": "remote", "url": url, **_bearer(f"{{env:{name}}}")},
 }
+# For somebody without the `holdtrue` command: each client's title, its settings file, and the key of its servers.
+_BY_HAND = {
+    "claude-code": ("Claude Code", ".mcp.json", "mcpServers"),
+    "codex": ("Codex", "~/.codex/config.toml", "mcp_servers"),
+    "gemini": ("Gemini CLI", "~/.gemini/settings.json", "mcpServers"),
+    "cursor": ("Cursor", "~/.cursor/mcp.json", "mcpServers"),
+    "vscode": ("VS Code", ".vscode/mcp.json", "servers"),
+    "copilot": ("Copilot CLI", "~/.copilot/mcp-config.json", "mcpServers"),
+    "windsurf": ("Windsurf", "~/.codeium/windsurf/mcp_config.json", "mcpServers"),
+    "opencode": ("opencode", "opencode.json", "mcp"),
+}
+
+
+def settings_to_copy(url: str) -> list[tuple[str, str, str]]:
+    """Each client's title, its settings file, and what to add to that."""
+    listed = []
+    for agent, (title, file, key) in _BY_HAND.items():
+        settings = {key: {SERVER_NAME: _ENTRIES[agent](f"{url}/mcp", TOKEN_VARIABLE)}}
+        listed.append(
+            (title, file, tomlkit.dumps(settings) if file.endswith(".toml") else json.dumps(settings, indent=2))
+        )
+    return listed
 
 
 class WorkspaceServer(Server):

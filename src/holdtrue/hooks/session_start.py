@@ -25,7 +25,7 @@ def answer(event: Event) -> Reply | None:
     if not _is_delegated(event):
         _catch_up(event)
     text = f"{note}\n\n{result.brief}" if note else result.brief  # first, since a text too long loses its end
-    return event.deliver("brief", "session-start", text, result.ids, cut=result.left_out > 0)
+    return event.deliver("brief", "session-start", text, result.ids, cut=result.left_out > 0, titles=result.titles)
 
 
 def _is_a_new_conversation(event: Event) -> bool:

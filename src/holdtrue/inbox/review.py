@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import field
+from dataclasses import field, replace
 
 from holdtrue.inbox import permissions
 from holdtrue.inbox.choices import Decision, Terms
@@ -51,7 +51,7 @@ def inbox(session: Session, *, limit: int | None = None, offset: int = 0, kind: 
 
     An agent gets no text of what came through git.
     """
-    found = gather(session, session.refresh())
+    found = _in_view(session, session.refresh())
     counts = dict(Counter(waiting.kind for waiting in found))
     rest = [waiting for waiting in found if not kind or waiting.kind == kind.strip().lower()][offset:]
     if permissions.in_person(session):
@@ -74,12 +74,16 @@ def look_up(session: Session, ids: Strings) -> tuple[Item, ...]:
 @operation
 def position(session: Session, id: str) -> int:
     """Where an item stands in the inbox, counted from 1, or 0 if it is not there."""
-    ids = [waiting.id for waiting in gather(session, session.refresh())]
+    ids = [waiting.id for waiting in _in_view(session, session.refresh())]
     return ids.index(id) + 1 if id in ids else 0
 
 
 def count(session: Session, view: View) -> int:
-    return sum(not waiting.is_at_work for waiting in gather(session.acting_as("hook"), view))
+    return sum(not waiting.is_at_work for waiting in _in_view(session.acting_as("hook"), view))
+
+
+def _in_view(session: Session, view: View) -> list[Waiting]:
+    return [waiting for waiting in gather(session, replace(view, local=False)) if waiting.here or not view.local]
 
 
 def was_rejected(session: Session, text: str) -> bool:

@@ -16,7 +16,8 @@ EVERYONE = ""  # the owner of what all readers see
 @frozen
 class Audience:
     member: str = EVERYONE  # sees their own records besides everyone's, and owns what is indexed meanwhile
-    projects: tuple[str, ...] = ()  # if any, the only projects whose records are seen
+    projects: tuple[str, ...] = ()  # if any, the keys of the only projects whose records are seen
+    limits: tuple[str, ...] = ()  # those projects, as an admin named them
 
     def sees(self, owner: str, project: str) -> bool:
         return owner in (EVERYONE, self.member) and (not self.projects or project in ("", *self.projects))

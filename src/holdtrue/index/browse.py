@@ -66,6 +66,13 @@ def by_type(catalog: Catalog, view: View) -> dict[str, int]:
     return dict(catalog.db.execute(query))
 
 
+def by_project(catalog: Catalog, view: View) -> list[tuple[str, int]]:
+    """A label of each key that records are filed under, and how many are."""
+    query = f"SELECT max(r.row), count(*) FROM {_BRIEF} WHERE r.project != '' AND {view.condition()} GROUP BY r.project"
+    counts = dict(catalog.db.execute(query))
+    return [(entry.record.project, counts[entry.row]) for entry in catalog.first(view, list(counts), len(counts))]
+
+
 def of_types(
     catalog: Catalog, view: View, types: Sequence[str], rows: Sequence[int], limit: int, *, then_any: bool = False
 ) -> list[int]:

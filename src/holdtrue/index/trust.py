@@ -45,10 +45,10 @@ def judge(journal: Journal, plan: Plan, tree: Tree, path: str, version: Version)
         return "trusted", record
     if approved is None:
         return "quarantined", record
-    if record.archived:  # a teammate's change waits, but what they retire leaves recall at once
+    is_rejected = REJECTED.get(journal, rejection_key(tree, record.id, version.digest))
+    if record.archived and not is_rejected:  # a teammate's change waits, but what they retire leaves recall at once
         successor = record.superseded_by if _OUR_ID.fullmatch(record.superseded_by) else ""
         approved = approved.archive(record.archived_at, successor)
-    is_rejected = REJECTED.get(journal, rejection_key(tree, record.id, version.digest))
     return "change_rejected" if is_rejected else "change_waiting", approved
 
 

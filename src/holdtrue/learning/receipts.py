@@ -20,6 +20,8 @@ GAP_SECONDS = 30 * 60
 UNKNOWN = "unknown"
 _DEFAULT_SESSIONS = 3
 _WAYS = {"guard": "reminder", "code": "reminder", "rule": "rule check"}  # a brief or recall goes by its own name
+TYPED = "recall (command line)"
+_TITLE_ONLY = "brief (title only)"
 _FINGERPRINT = ("words", "all", "head", "tail")
 
 Event = dict[str, Any]
@@ -69,6 +71,7 @@ class Sitting(Result):
     agents: tuple[str, ...]
     briefs: tuple[Injection, ...]
     recalls: int
+    typed_recalls: int | None = None  # those of them that were made at the command line
     guard_reminders: tuple[Injection, ...]
     code_reminders: tuple[Injection, ...]
     rule_checks: tuple[RuleCheck, ...]
@@ -80,6 +83,7 @@ class Sitting(Result):
 class Receipt(Result):
     sessions: tuple[Sitting, ...] = field(metadata=ALWAYS)  # newest first
     summary: Value | None = None
+    team: tuple[Result, ...] = ()  # in a workspace, the totals over all members' agents
     memory: str = ""
     has_more: bool = False
     note: str = ""
@@ -98,15 +102,19 @@ def receipt(
     session.refresh()
     events = sorted(filter(_is_dated, usage.events(str(session.home))), key=lambda event: event["at"])
     groups = _grouped(events)
+    if session.narrowed and session.project:
+        groups = [group for group in groups if session.project.name in _distinct(group, "project")]
     id = _resolve(session, memory, events) if memory else ""
     reader = _Reader(session, events, id, titles)
     if id:
         groups = [group for group in groups if any(id in _ids(event) and reader.arrived(event) for event in group)]
     shown = groups[: sessions or (len(groups) if id else _DEFAULT_SESSIONS)]
-    note = "" if groups else "No agent has received it." if id else "No agent has received anything yet."
+    nobody = "No agent of yours" if session.member else "No agent"
+    note = "" if groups else f"{nobody} has received {'it' if id else 'anything yet'}."
     return Receipt(
         sessions=tuple(map(reader.sitting, shown)),
         summary=None if id else value(session),
+        team=tuple(session.uses_by_team(id)),
         memory=id,
         has_more=len(shown) < len(groups),
         note="HOLDTRUE_USAGE is off, so nothing new is recorded." if switched_off("USAGE") else note,
@@ -155,6 +163,7 @@ class _Reader:
             agents=_distinct(events, "agent"),
             briefs=tuple(map(self._injection, of["brief"])),
             recalls=len(of["recall"]),
+            typed_recalls=sum(event.get("surface") == "cli" for event in of["recall"]) or None,
             guard_reminders=tuple(map(self._injection, of["guard"])),
             code_reminders=tuple(map(self._injection, of["code"])),
             rule_checks=tuple(map(_rule_check, of["rule"])),
@@ -173,12 +182,14 @@ class _Reader:
             way = self._way(event)
             for id in _ids(event):
                 if self.only in ("", id):
-                    ways.setdefault(id, []).append(way)
+                    ways.setdefault(id, []).append(way if id in _ids(event, "ids") else _TITLE_ONLY)
         ranked = sorted(ways, key=lambda id: -len(ways[id]))
         return {id: self._given(id, ways[id], rank) for rank, id in enumerate(ranked)}
 
     def _way(self, event: Event) -> str:
         notes = (str(event.get("moment", "")), "truncated" if self._delivery(event) == "truncated" else "")
+        if event["event"] == "recall" and event.get("surface") == "cli":
+            return TYPED
         way = _WAYS.get(event["event"], str(event["event"]))
         return f"{way} ({', '.join(filter(None, notes))})" if any(notes) else way
 
@@ -242,12 +253,14 @@ def _receiver(event: Event) -> tuple[Path, str]:
     return Path(event["transcript"]), str(event.get("subagent", ""))
 
 
-def _ids(event: Event) -> tuple[str, ...]:
-    return tuple(map(str, event["ids"])) if isinstance(event.get("ids"), list) else ()
+def _ids(event: Event, *keys: str) -> tuple[str, ...]:
+    """What an event gave, and what it only named."""
+    lists = (event.get(key) for key in keys or ("ids", "titles"))
+    return tuple(str(id) for ids in lists if isinstance(ids, list) for id in ids)
 
 
 def _memories(event: Event) -> tuple[str, ...] | str:
-    return _ids(event) if "ids" in event else UNKNOWN
+    return _ids(event, "ids") if "ids" in event else UNKNOWN
 
 
 def _time(event: Event) -> str:

@@ -15,7 +15,7 @@ def brief(session: Session, *, record: bool = True) -> Brief:
     """The brief. With `record=False` no receipt notes it."""
     result, _ = for_hook(session, lambda record: False)
     if record:
-        note_delivery(session, "brief", result.ids, len(result.brief), cut=result.left_out > 0)
+        note_delivery(session, "brief", result.ids, len(result.brief), cut=result.left_out > 0, titles=result.titles)
     return result
 
 
@@ -45,3 +45,4 @@ def note_delivery(session: Session, event: str, ids: Sequence[str], chars: int, 
         project = session.project.name if session.project else ""
         details |= {"surface": session.surface, "project": project, "ids": ids, "tokens": (chars + 3) // 4}
         usage.record(str(session.home), event, **details)
+        session.note_given(ids)

@@ -31,6 +31,7 @@ class Brief(Result):
     brief: str
     ids: tuple[str, ...]
     left_out: int
+    titles: tuple[str, ...] = ()  # the ids of those that it only names
 
     def to_json(self) -> dict[str, Any]:
         return with_report({"brief": self.brief, "left_out": self.left_out, "has_more": self.left_out > 0})
@@ -76,7 +77,8 @@ def compose(contents: Contents) -> tuple[Brief, list[Entry]]:
         notes.append(f"{left_out} more {'memory is' if left_out == 1 else 'memories are'} left out; use `recall`.")
     body = [*page.sections, *contents.notices] or _without_memories(contents, backlog)
     text = "\n\n".join([OPENING, *body, *notes, _GUIDANCE, CLOSING])
-    return Brief(text, tuple(entry.record.id for entry in given + key), left_out), given + key + index
+    ids, titles = (tuple(entry.record.id for entry in entries) for entries in (given + key, index))
+    return Brief(text, ids, left_out, titles), given + key + index
 
 
 def is_given_whole(record: Record) -> bool:

@@ -46,6 +46,7 @@ def search(
     type: str = "",
     tags: Sequence[str] = (),
     retired: bool = False,
+    private: bool = False,
     as_of: str = "",
     page: int = 1,
 ) -> Results:
@@ -54,6 +55,7 @@ def search(
     view, day = session.refresh().of("memory", "page"), dates.argument("as_of", as_of)[:10]
     query, typed_tags = _without_tags(session, view, limits.check_text("query", query))
     wanted = Filter((*tags, *typed_tags), "" if type == "page" else type)
+    view = view.only_in(session.home_tree) if private else view
     view = view.of("page") if type == "page" else view.of("memory") if type else view
     if named := _by_id(session, view.with_retired(), query):
         return Results(query=named.record.id, others=(named,))
@@ -61,12 +63,14 @@ def search(
     if retired:
         found = _matching(session, view.with_retired(), wanted, terms(query), retired_by=day or view.today)
         return _paged(Results(query=query), found, page)
-    if query:
+    if query and private and not day:  # no agent asks for these alone
+        return _paged(Results(query=query), _matching(session, view, wanted, terms(query) or [query]), page)
+    if query and not private:
         return _asked(session, view, wanted, query, day, page)
     if day:
         time = Past(session.catalog, view, session.journal, Period(day, day, moment=True))
-        found = _held(session, time, view, replace(wanted, captured=("", day)), ())
-        return _paged(Results(query="", time=Time(as_of=day)), found, page)
+        found = _held(session, time, view, replace(wanted, captured=("", day)), terms(query))
+        return _paged(Results(query=query, time=Time(as_of=day)), found, page)
     listed = browse.newest(session.catalog, view, wanted, (page - 1) * PAGE_SIZE, PAGE_SIZE + 1)
     return _paged(Results(query=""), iter(listed), 1)
 

@@ -7,9 +7,11 @@ from collections.abc import Callable, Iterable
 from holdtrue.guard.globs import Glob
 from holdtrue.index import highlights, reminders
 from holdtrue.index.eligibility import View
+from holdtrue.index.entry import Entry
 from holdtrue.index.graph import governing
 from holdtrue.model import cues
 from holdtrue.model.checkout import Checkout
+from holdtrue.model.personal import is_personal
 from holdtrue.model.records import Record
 from holdtrue.recall.brief_text import Chosen
 from holdtrue.recall.cautions import cautions
@@ -23,6 +25,7 @@ _LOOKED_AT = 600  # memories, where the instruction files already say the worthi
 _ALL_FIT = 8  # with so few, the order hardly matters, and git is not asked
 _FOR_EACH_DOUBLING = 1.5  # of the times that a memory was needed
 _ON_THE_BRANCH = 4.0
+_OPENING = 400  # characters
 _MOST_FILES = 200
 _MAIN_BRANCHES = ("origin/HEAD", "main", "master")
 _GIT_SECONDS = 1
@@ -47,12 +50,20 @@ def choose(session: Session, view: View, already_read: Callable[[Record], bool])
 
     ranked = [worth[id][0] for id in sorted(worth, key=lambda id: (-total(id), id))]
     fresh = [entry for entry in ranked if not already_read(entry.record)]
-    rows = {entry.row for entry in standing}
+    speakers = {entry.record.id: entry.record.author for entry in fresh if _speaks_for_another(session, entry)}
+    rows = {entry.row for entry in standing if entry.record.id not in speakers}
     preferences = [entry for entry in fresh if entry.row in rows][:MOST]
     others = [entry for entry in fresh if entry.row not in rows][:MOST]
     doubts = cautions(session, here, others + preferences, patience=_CHECK_SECONDS)
     others.sort(key=lambda entry: doubts.get(entry.record.id, "").startswith("stale"))
+    doubts |= {id: "; ".join(filter(None, (doubts.get(id), f"said by {name}"))) for id, name in speakers.items()}
     return Chosen(preferences, others, doubts, known=len(ranked) - len(fresh))
+
+
+def _speaks_for_another(session: Session, entry: Entry) -> bool:
+    """Whether the "I" of a shared memory may be somebody other than the reader."""
+    record = entry.record
+    return entry.tree.shared and record.author not in ("", session.member) and is_personal(record.text[:_OPENING])
 
 
 def is_on_main(root: str) -> bool:

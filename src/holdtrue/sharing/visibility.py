@@ -77,9 +77,13 @@ def set_visibility(
             version=entry.digest if dry_run else "",
             redacted=plan.redacted,
             warnings=_warnings(session, entry, tree),
-            next_step=_ASK if dry_run and session.actor != "user" else _PUBLISHED.get(tree.visibility, ""),
+            next_step=_ASK if dry_run and session.actor != "user" else _when_published(session, tree),
             dry_run=dry_run or None,
         )
+
+
+def _when_published(session: Session, tree: Tree) -> str:
+    return "" if session.member else _PUBLISHED.get(tree.visibility, "")  # a workspace shares it at once
 
 
 def _require_movable(session: Session, entry: Entry, tree: Tree) -> None:
@@ -131,6 +135,8 @@ def _warnings(session: Session, entry: Entry, tree: Tree) -> tuple[str, ...]:
         warnings.append("It will apply in this project only.")
     if tree.shared and (private := private_names(session, record)):
         warnings.append(f"Its text links to private records, whose names others will read: {', '.join(private)}.")
-    if entry.tree.shared:
+    if entry.tree.shared and session.member:
+        warnings.append("The team will no longer see it. The server keeps its history until the operator purges it.")
+    elif entry.tree.shared:
         warnings.append(f"If it was ever pushed, it stays in the git history of the {entry.tree.visibility} tree.")
     return tuple(warnings)

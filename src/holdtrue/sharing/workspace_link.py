@@ -2,20 +2,17 @@
 
 import json
 import os
-from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import asdict, dataclass, field
+from collections.abc import Iterable, Iterator
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any, Self
 
 from holdtrue.model.errors import HoldtrueError, StoreError
-from holdtrue.model.text import digest
-from holdtrue.sharing.workspace_wire import SERVICE, TOKEN_VARIABLE, File, is_kept
+from holdtrue.sharing.workspace_wire import SERVICE, TOKEN_VARIABLE, File, is_kept, is_note
 from holdtrue.store.trees import Tree
 
-STATE_FILE = ".workspace.json"  # in the team's folder: were that deleted and this kept, we would push the deletion
-AGREED, LATEST = "agreed", "latest"  # the two states of the workspace that a merge compares
+STATE_FILE = ".workspace.json"  # in the team's folder
 _PROBE_SECONDS = 5
 _PATIENCE_SECONDS = 120
-_JSON_PER_FILE = 200  # bytes that a pushed file takes besides its path and data
 
 
 @dataclass(slots=True)
@@ -23,50 +20,47 @@ class State:
     url: str
     token_variable: str = TOKEN_VARIABLE
     cursor: str = ""
-    agreed: dict[str, str] = field(default_factory=dict)  # the digest of each file as both sides last had it
+    files: dict[str, File] = field(default_factory=dict)  # by name, the workspace's versions as last taken, less data
     rules: dict[str, Any] = field(default_factory=dict)  # the workspace's rulebook, as last taken
+    mark: str = ""  # the journal has it too, unless one of them was restored from a backup
 
     @classmethod
     def of(cls, tree: Tree) -> Self | None:
         """None for a team that is not a workspace."""
         try:
-            return cls(**json.loads((tree.root / STATE_FILE).read_bytes()))
+            stored = json.loads((tree.root / STATE_FILE).read_bytes())
+            # The first release kept only digests. A note's history is in the journal.
+            earlier = ({"path": path, "digest": was} for path, was in stored.pop("agreed", {}).items())
+            files = map(File.from_json, stored.pop("files", (file for file in earlier if not is_note(file["path"]))))
+            return cls(**stored, files={file.name: file for file in files})
         except FileNotFoundError:
             return None
-        except (ValueError, TypeError) as error:
+        except (ValueError, TypeError, AttributeError) as error:
             step = f"Delete it, and run `holdtrue team-sync URL --name {tree.root.name}`."
             raise HoldtrueError("unreadable", f"{tree.root / STATE_FILE} is damaged.", step) from error
 
     def dump(self) -> bytes:
-        return json.dumps(asdict(self)).encode()
+        return json.dumps(
+            {**asdict(replace(self, files={})), "files": [*map(File.to_json, self.files.values())]}
+        ).encode()
+
+    def forget(self) -> None:
+        """For when the files may be older than what this says of them. A purge is never forgotten."""
+        self.cursor, self.rules, self.mark = "", {}, ""
+        self.files = {name: file for name, file in self.files.items() if file.is_purge}
 
 
 @dataclass(slots=True)
 class Pulled:
-    """The workspace's files, in the form that `merge.compare` asks a repository for."""
+    """The workspace as it is now."""
 
-    tree: Tree
-    agreed: dict[str, str]
-    latest: dict[str, str]
+    files: dict[str, File]  # by name; only those that changed since the cursor have their data
     cursor: str
-    rules: dict[str, Any] = field(default_factory=dict)
-    size_limit: int = 0
-    contents: dict[str, bytes] = field(default_factory=dict)  # of what changed, by digest
-
-    def listing(self, commit: str) -> dict[str, str]:
-        return self.latest if commit == LATEST else self.agreed
-
-    def read(self, blobs: Iterable[str]) -> dict[str, bytes]:
-        """What was agreed is known only while our file still has it. Of the rest, a merge asks only what equals it."""
-        paths = {blob: path for path, blob in self.agreed.items()}
-        return {blob: self.contents.get(blob) or self._ours(paths.get(blob, ""), blob) for blob in blobs if blob}
-
-    def _ours(self, path: str, blob: str) -> bytes:
-        file = self.tree.root / path
-        return data if file.is_file() and digest(data := file.read_bytes()) == blob else b""
-
-    def blob_of(self, data: bytes) -> str:
-        return digest(data)
+    rewound: bool  # it was restored from a backup that is older than the cursor
+    rules: dict[str, Any]
+    size_limit: int
+    member: str
+    takes_projects: bool  # whether this token may say which keys mean one project
 
 
 def is_workspace(url: str) -> bool:
@@ -89,28 +83,26 @@ class Link:
         self._token = os.environ.get(state.token_variable, "").strip()
         if not (self._token.isascii() and self._token.isprintable() and self._token):
             cause = f"{state.url} is a workspace, and {state.token_variable} holds no token for it."
-            raise HoldtrueError("no_token", cause, "Set it to the token that an admin gave you.")
+            raise HoldtrueError("no_token", cause, "Make one on its Connect page, and set the variable to it.")
 
-    def pull(self) -> Pulled:
-        pulled, more = Pulled(self._tree, self._state.agreed, dict(self._state.agreed), self._state.cursor), True
-        while more:
-            page = self._ask("GET", params={"cursor": pulled.cursor})
-            if page["anew"]:
-                pulled.latest = {}
-            if page["rewound"]:  # what the workspace lost is sent again, and not deleted here
-                pulled.agreed = {}
-            for file in map(File.from_json, page["files"]):
-                if file.data is None:
-                    pulled.latest.pop(file.path, None)
-                elif is_kept(file.path):
-                    pulled.latest[file.path] = digest(file.data)
-                    pulled.contents[pulled.latest[file.path]] = file.data
-            pulled.cursor, pulled.rules, pulled.size_limit = page["cursor"], page["rules"], page["size_limit"]
-            more = page["more"]
-        return pulled
+    def pull(self, *, anew: bool = False) -> Pulled:
+        """What changed since the last pull or, with `anew`, everything."""
+        page = self._ask("GET", params={"cursor": self._state.cursor, "anew": "yes" * anew})
+        if "removed" not in page:
+            raise StoreError("older_workspace", f"{self._state.url} runs an older Holdtrue.", "Have it upgraded.")
+        files, rewound = dict(self._state.files), False
+        while True:
+            files, rewound = {} if page["anew"] else files, rewound or page["rewound"]
+            for file in map(File.from_json, (*page["files"], *page["removed"])):
+                if file.is_removal or (file.data is not None and is_kept(file.path)):
+                    files[file.name] = file
+            if not page["more"]:
+                about = (page[key] for key in ("rules", "size_limit", "member", "takes_projects"))
+                return Pulled(files, page["cursor"], rewound, *about)
+            page = self._ask("GET", params={"cursor": page["cursor"]})
 
     def push(self, files: list[File]) -> list[dict[str, str]]:
-        """The path, cause and remedy of each file that was refused. Unless there is none, nothing was taken."""
+        """The name, path, cause and remedy of each file that was refused. Unless there is none, nothing was taken."""
         return list(self._ask("POST", json={"files": [file.to_json() for file in files]})["refused"])
 
     def _ask(self, method: str, **content: Any) -> Any:
@@ -125,7 +117,7 @@ class Link:
             raise StoreError("remote_unreachable", cause, "Nothing was lost. Check it, then run this again.") from None
         if response.status_code == httpx2.codes.UNAUTHORIZED:
             cause = f"{url} refused the token in {self._state.token_variable}: it is wrong, expired or removed."
-            raise StoreError("bad_token", cause, "Ask an admin for a new one.")
+            raise StoreError("bad_token", cause, "Make a new one on its Connect page.")
         if not response.is_success:
             raise _refusal(answer, f"{url} answered with the status {response.status_code}.")
         return answer
@@ -133,15 +125,14 @@ class Link:
 
 def size_of(file: File) -> int:
     """At most how much of a request it takes."""
-    return _JSON_PER_FILE + len(json.dumps(file.path)) + len(file.data or b"") * 4 // 3
+    return len(json.dumps([file.to_json()])) + len('{"files": }')
 
 
-def batches(changes: Mapping[str, bytes | None], agreed: Mapping[str, str], limit: int) -> Iterator[list[File]]:
-    """Changes in requests of at most `limit` bytes. Deletions go first, since a renamed note keeps its id."""
+def batches(files: Iterable[File], limit: int) -> Iterator[list[File]]:
+    """The files in requests of at most `limit` bytes."""
     batch: list[File] = []
     size = 0
-    for path, data in sorted(changes.items(), key=lambda change: change[1] is not None):
-        file = File(path, data, agreed.get(path, ""))
+    for file in files:
         if batch and size + size_of(file) > limit:
             yield batch
             batch, size = [], 0

@@ -4,30 +4,30 @@ Joining one is the user's word that its writers and reviewers are trusted. So it
 arrive, and the rules that a reviewer approved come into force. As with git, a rule's removal waits in the inbox.
 """
 
-from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 from urllib.parse import urlsplit
 
 from holdtrue.guard.rules import parse_rule
-from holdtrue.model.errors import HoldtrueError, StoreError, UnreadableError, shown
+from holdtrue.model.errors import HoldtrueError, StoreError, shown
+from holdtrue.model.records import new_id
 from holdtrue.model.result import Problem
 from holdtrue.model.text import as_list, digest, slug
 from holdtrue.session import Session
 from holdtrue.sharing import leaks, remotes
-from holdtrue.sharing import merge as merging
 from holdtrue.sharing import workspace_link as links
-from holdtrue.sharing.merge import Merge
 from holdtrue.sharing.tally import SyncedTree, Tally
-from holdtrue.sharing.workspace_link import AGREED, LATEST, STATE_FILE, Link, Pulled, State
-from holdtrue.sharing.workspace_wire import File, is_kept, is_loopback, workspace_address
-from holdtrue.store import carried, rulebook
-from holdtrue.store.kinds import reader_for
+from holdtrue.sharing.workspace_link import STATE_FILE, Link, Pulled, State
+from holdtrue.sharing.workspace_merge import Merge
+from holdtrue.sharing.workspace_wire import File, is_loopback, workspace_address
+from holdtrue.store import project_keys, rulebook
 from holdtrue.store.plan import Plan
+from holdtrue.store.shelves import Shelf, never
 from holdtrue.store.trees import Tree, team_tree, team_trees
 
-_ATTEMPTS = 5
+_MARKS: Shelf[str] = Shelf("workspace_marks", erase_if=never)  # by tree; see `State.mark`
+_ROUNDS = 8
 _NOT_THIS_MEMBERS = ("role_too_low", "project_not_allowed")  # refusals that leave the pull standing
 
 
@@ -58,92 +58,109 @@ def _new_team(session: Session, url: str, name: str | None) -> Tree:
 
 
 def exchange(session: Session, tree: Tree, state: State, tally: Tally, *, dry_run: bool) -> None:
-    link = Link(tree, state)
+    """Pull and push in turns, until there is nothing left that the workspace would take."""
+    link, wants_all = Link(tree, state), False
     tally.trees.append(SyncedTree(tree.root.name, str(tree.root), state.url))
-    for _ in range(_ATTEMPTS):
-        pulled = link.pull()
-        merge = _take_in(session, tree, state, pulled, dry_run)
-        _count_incoming(tally, tree, merge)
-        outgoing = {
-            path: data
-            for path, data in merge.outgoing.items()
-            if is_kept(path) and links.size_of(File(path, data)) <= pulled.size_limit
-        }
-        findings = leaks.findings(session, tree, outgoing)
-        try:
-            for batch in () if findings else links.batches(outgoing, state.agreed, pulled.size_limit):
-                if not dry_run and (findings := _push(session, tree, state, link, batch)):
-                    break
-                tally.pushed += len(batch)
-                tally.deleted_remotely += (str(tree.root / file.path) for file in batch if file.data is None)
-        except _OvertakenError:
-            continue
-        if outgoing and not (findings or dry_run):
-            # The workspace writes a project and an author its own way, so those files come back.
-            _count_incoming(tally, tree, _take_in(session, tree, state, link.pull(), dry_run), apart_from=outgoing)
-        left_out = sorted({*merge.skipped, *merge.outgoing} - {*outgoing, *carried.FILES})
-        tally.skipped += (str(tree.root / path).encode(errors="replace").decode() for path in left_out)
-        tally.findings += findings
-        return
+    if state.mark != (_MARKS.get(session.journal, tree.key) or ""):
+        state.forget()
+    settled: set[tuple[str, str]] = set()  # the name and digest of what was taken or refused
+    for _ in range(_ROUNDS):
+        pulled = link.pull(anew=wants_all or dry_run)
+        merge, outgoing = _take_in(session, tree, state, pulled, dry_run)
+        # The workspace may write a file its own way, and that one comes back.
+        tally.pulled += len(merge.written.keys() - {project_keys.FILE, *(name for name, _ in settled)})
+        tally.deleted += (str(tree.root / path) for path in merge.deleted)
+        tally.conflicts += merge.conflicts
+        too_large = {file.path for file in outgoing if links.size_of(file) > pulled.size_limit}
+        outgoing = [file for file in outgoing if (file.name, file.digest) not in settled and file.path not in too_large]
+        findings = leaks.findings(session, tree, {file.path: file.data for file in outgoing if not file.seal})
+        outgoing = [file for file in outgoing if not findings or file.seal or file.is_removal]
+        if dry_run:
+            _count(tally, tree, pulled, outgoing)
+        if dry_run or not (outgoing or merge.lacks_data):
+            left_out = sorted({*merge.skipped, *too_large})
+            tally.skipped += (str(tree.root / path).encode(errors="replace").decode() for path in left_out)
+            tally.findings += findings
+            return
+        wants_all = merge.lacks_data
+        with suppress(_OvertakenError):
+            for sealed in (True, False):
+                for batch in links.batches((f for f in outgoing if bool(f.seal) == sealed), pulled.size_limit):
+                    settled.update(
+                        (file.name, file.digest) for file in _push(session, tree, link, pulled, batch, tally)
+                    )
     raise StoreError("push_rejected", "Others kept writing first. Nothing was lost.", "Run it again.")
 
 
-def _count_incoming(tally: Tally, tree: Tree, merge: Merge, apart_from: Collection[str] = ()) -> None:
-    copies = {conflict.copy for conflict in merge.conflicts}
-    tally.pulled += len(merge.incoming.keys() - {*apart_from, *copies})
-    tally.deleted += (str(tree.root / path) for path, data in merge.incoming.items() if data is None)
-    tally.conflicts += merge.conflicts
+def _take_in(session: Session, tree: Tree, state: State, pulled: Pulled, dry_run: bool) -> tuple[Merge, list[File]]:
+    """Write the workspace's changes, and how far we have got, as one transaction. Gives what is left to send."""
+    if pulled.takes_projects and tree.root.is_dir() and not dry_run:
+        with session.writing() as plan:
+            remotes.describe_projects(session, plan, tree)
+    with session.writing(dry_run=dry_run) as plan:
+        session.refresh(whole=True)
+        merge = Merge(session, plan, tree, state, pulled)
+        outgoing = merge.outgoing()
+        if changed := len(merge.written) + len(merge.deleted):
+            plan.log("synced", tree.key, f"{changed} files")
+        news = {id: page for id, page in pulled.rules.items() if page != state.rules.get(id)}
+        _enforce(plan, {id: page for id, page in news.items() if id not in merge.ahead})
+        state.rules = pulled.rules
+        if not merge.ahead:  # else the next pull must show again what the workspace lacks
+            state.cursor = pulled.cursor
+        state.mark = new_id()
+        _MARKS.put(plan, tree.key, state.mark)
+        plan.write(tree, STATE_FILE, state.dump())
+    if not dry_run:
+        session.refresh()  # a team that was just joined is indexed
+    return merge, outgoing
 
 
 class _OvertakenError(Exception):
     """Somebody changed a file after we pulled it."""
 
 
-def _push(session: Session, tree: Tree, state: State, link: Link, batch: list[File]) -> list[Problem]:
+def _push(session: Session, tree: Tree, link: Link, pulled: Pulled, batch: list[File], tally: Tally) -> list[File]:
+    """The files that were taken, or else those that were refused. The others of their batch go in the next round."""
     try:
-        refused = link.push(batch)
+        refusals = link.push(batch)
     except StoreError as error:
         if error.code == "outdated":
             raise _OvertakenError from error
         if error.code not in _NOT_THIS_MEMBERS:
             raise
-        return [Problem(str(tree.root / file.path), 1, error.cause, error.next_step) for file in batch]
-    if not refused:
-        for file in batch:
-            state.agreed.pop(file.path, None)
-            if file.data is not None:
-                state.agreed[file.path] = digest(file.data)
-        with session.writing() as plan:
-            plan.write(tree, STATE_FILE, state.dump())
-    return [Problem(str(tree.root / each["path"]), 1, each["cause"], each["remedy"]) for each in refused]
+        refusals = [{"name": file.name, "cause": error.cause, "remedy": error.next_step} for file in batch]
+    if not refusals:
+        _count(tally, tree, pulled, batch)
+        return batch
+    by_name = {file.name: file for file in batch}
+    for refusal in refusals:
+        file = by_name[refusal["name"]]
+        if file.is_purge:
+            tally.notes.append(f"{file.name} is purged here, but the team still has it. {_ask_the_operator(file)}")
+            continue
+        path = file.path or pulled.files[file.name].path
+        tally.findings.append(Problem(str(tree.root / path), 1, refusal["cause"], refusal["remedy"]))
+        if file.is_removal:  # the team's copy comes back
+            with session.writing() as plan:
+                plan.log("kept by the team", file.name)
+    return [by_name[refusal["name"]] for refusal in refusals]
 
 
-def _take_in(session: Session, tree: Tree, state: State, pulled: Pulled, dry_run: bool) -> Merge:
-    """Write the workspace's changes, and how far we have got, as one transaction."""
-    with session.writing(dry_run=dry_run) as plan:
-        session.refresh(whole=True)
-        merge = merging.compare(tree, pulled, AGREED, LATEST)
-        for path, data in merge.incoming.items():
-            found = plan.read(tree, path)
-            if merge.blobs.get(path) != (None if found is None else digest(found)):
-                raise StoreError("busy", f"{tree.root / path} was edited during the sync.", "Run it again.")
-            plan.write(tree, path, data)
-            _approve(plan, tree, path, data)
-        if merge.incoming:
-            plan.log("synced", tree.key, f"{len(merge.incoming)} files")
-        _enforce(plan, {id: page for id, page in pulled.rules.items() if page != state.rules.get(id)})
-        state.cursor, state.agreed, state.rules = pulled.cursor, pulled.latest, pulled.rules
-        plan.write(tree, STATE_FILE, state.dump())
-    if not dry_run:
-        session.refresh()  # a team that was just joined is indexed
-    return merge
+def _count(tally: Tally, tree: Tree, pulled: Pulled, pushed: list[File]) -> None:
+    tally.pushed += sum(file.path != project_keys.FILE for file in pushed)
+    for file in pushed:
+        theirs = pulled.files.get(file.name)
+        if file.is_removal and theirs and not theirs.is_removal:
+            tally.deleted_remotely.append(str(tree.root / theirs.path))
+        if file.is_removal and not file.seal:
+            tally.notes.append(
+                f"{file.name} leaves the team, but the workspace has its history. {_ask_the_operator(file)}"
+            )
 
 
-def _approve(plan: Plan, tree: Tree, path: str, data: bytes | None) -> None:
-    reader = reader_for(path, tree)
-    with suppress(UnreadableError):  # `status` will name it
-        for version in reader.read(tree, path, data) if reader and data else ():
-            plan.approve(tree, path, version, version.record.updated_at)
+def _ask_the_operator(file: File) -> str:
+    return f"To erase it there, its operator must run `holdtrue workspace purge {file.name}`."
 
 
 def _enforce(plan: Plan, pages: dict[str, Any]) -> None:

@@ -2,14 +2,16 @@
 
 import base64
 import ipaddress
+from dataclasses import asdict, field
 from pathlib import PurePosixPath
 from typing import Any, Self
 from urllib.parse import urlsplit
 
 from holdtrue.model.errors import HoldtrueError
 from holdtrue.model.frozen import frozen
-from holdtrue.store import carried
-from holdtrue.store.kinds import lines, reader_for
+from holdtrue.model.text import digest
+from holdtrue.store import carried, project_keys
+from holdtrue.store.kinds import lines, notes, reader_for
 
 SERVICE = "holdtrue-workspace"  # /healthz says so, which tells a workspace from a git host
 TOKEN_VARIABLE = "HOLDTRUE_TOKEN"
@@ -18,24 +20,61 @@ _PATH_BYTES = 400
 _NAME_BYTES = 200
 
 
+# What stands for the digest once a record has left the team. Each outweighs those before it.
+WITHDRAWN = "withdrawn"  # made private or deleted; it can be shared again
+PURGED = "purged"  # on a laptop; the workspace keeps its history until the operator purges it too
+ERASED = "erased"  # by the operator
+REMOVALS = (WITHDRAWN, PURGED, ERASED)
+
+
 @frozen
 class File:
-    """A file of the team's tree, or with None its deletion. When pushed, `base` is the digest of what it replaces."""
+    """One version of a file of the team's tree, or its removal.
+
+    Copies are compared by their `history`, and never by what is missing from one. So a copy that was restored from a
+    backup is seen to be behind, whether it is a laptop's or the workspace's.
+    """
 
     path: str
-    data: bytes | None
-    base: str = ""
+    data: bytes | None = None
+    base: str = ""  # when pushed, the digest of what it replaces
+    name: str = ""  # a memory's or page's id, which outlasts a move; else the path
+    digest: str = ""
+    history: dict[str, int] = field(default_factory=dict)  # how often it has had each digest, this one included
+    seal: str = ""  # the workspace's signature, by which it takes back from anybody what it has lost
 
-    def to_json(self) -> dict[str, str | None]:
-        data = None if self.data is None else base64.b64encode(self.data).decode()
-        return {"path": self.path, "data": data, "base": self.base}
+    @property
+    def is_removal(self) -> bool:
+        return self.digest in REMOVALS
+
+    @property
+    def is_purge(self) -> bool:
+        return self.digest in (PURGED, ERASED)
+
+    def follows(self, other: "File") -> bool:
+        """Whether this is the other version, or a later one. A purge comes after everything."""
+        if self.is_purge or other.is_purge:
+            return self.is_purge and (not other.is_purge or other.digest in (PURGED, self.digest))
+        return self.history.get(other.digest, 0) >= other.history.get(other.digest, 1)
+
+    def to_json(self) -> dict[str, Any]:
+        return {**asdict(self), "data": None if self.data is None else base64.b64encode(self.data).decode()}
 
     @classmethod
     def from_json(cls, sent: Any) -> Self:
         """Raises ValueError."""
-        match sent:
-            case {"path": str(path), "data": str() | None as data, "base": str(base)}:
-                return cls(path, None if data is None else base64.b64decode(data, validate=True), base)
+        match cls("").to_json() | sent:
+            case {
+                "path": str(path),
+                "data": str() | None as encoded,
+                "base": str(base),
+                "name": str(name),
+                "digest": str(said),
+                "history": dict(history),
+                "seal": str(seal),
+            } if all(isinstance(times, int) for times in history.values()):
+                data = None if encoded is None else base64.b64decode(encoded, validate=True)
+                return cls(path, data, base, name or path, said if data is None else digest(data), history, seal)
         raise ValueError("a file needs `path`, `data` and `base`")
 
 
@@ -48,8 +87,13 @@ def is_kept(path: str) -> bool:
     return _holds_records(path) and are_folders and all(len(name.encode()) <= _NAME_BYTES for name in place.parts)
 
 
+def is_note(path: str) -> bool:
+    return reader_for(path) in notes.READERS
+
+
 def _holds_records(path: str) -> bool:
-    return reader_for(path.replace(lines.SIDECAR, lines.FILE)) is not None
+    has_suffix = PurePosixPath(path).suffix[1:2].isalpha()  # under raw/, only this tells a file from a folder
+    return path == project_keys.FILE or (has_suffix and bool(reader_for(path.replace(lines.SIDECAR, lines.FILE))))
 
 
 def is_loopback(host: str) -> bool:

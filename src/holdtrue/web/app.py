@@ -9,12 +9,42 @@ from starlette.types import ASGIApp
 
 from holdtrue.pages.render import environment
 from holdtrue.session import Session
-from holdtrue.web.routes import changes, graph, inbox, memory, merge, overview, receipts, search, stale, undo
+from holdtrue.web.routes import (
+    changes,
+    graph,
+    inbox,
+    lines,
+    memory,
+    merge,
+    new,
+    overview,
+    projects,
+    receipts,
+    search,
+    stale,
+    undo,
+    visibility,
+)
 from holdtrue.web.security import Access, Gate
 from holdtrue.web.visit import Site, not_found
 
 TEMPLATES = Path(__file__).parent / "templates"
-_PARTS = (overview, search, memory, changes, merge, undo, inbox, stale, graph, receipts)
+_PARTS = (
+    overview,
+    projects,
+    search,
+    new,
+    memory,
+    changes,
+    visibility,
+    lines,
+    merge,
+    undo,
+    inbox,
+    stale,
+    graph,
+    receipts,
+)
 
 
 def routes() -> list[BaseRoute]:

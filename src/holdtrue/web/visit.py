@@ -7,8 +7,9 @@ import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import Any, TypeVar
-from urllib.parse import parse_qsl, urlencode
+from urllib.parse import parse_qsl, quote, unquote, urlencode
 
 from jinja2 import Environment
 from starlette.concurrency import run_in_threadpool
@@ -25,12 +26,17 @@ from holdtrue.recall import browsing
 from holdtrue.session import Session, operation
 from holdtrue.store import rulebook
 from holdtrue.store.files import unix_lines
+from holdtrue.store.projects import Project, project_key
+from holdtrue.web.rights import Rights
 from holdtrue.web.steps import Step, Steps
 from holdtrue.writing.undo import Undo
 
 T = TypeVar("T")
 _FORM_BYTES = 4 * limits.NOTE_FILE_BYTES  # a whole file, percent-encoded
+PROJECT_COOKIE = "holdtrue_project"
+_LABEL_CHARS = 300
 _STATUSES = {
+    "not_the_author": 403,
     "not_found": 404,
     "outdated": 409,
     "internal": 500,
@@ -48,6 +54,7 @@ class Site:
     root: str
     templates: Environment
     steps: Steps = field(default_factory=Steps)
+    rights: Rights = field(default_factory=Rights)
     results: dict[str, tuple[object, float, Any]] = field(default_factory=dict)  # see `Visit.kept`
     _own: dict[type, Any] = field(default_factory=dict)
 
@@ -62,6 +69,7 @@ class Visit:
     site: Site
     session: Session
     values: dict[str, str]  # from the path, and the form or the query
+    chosen: str = ""  # the label of the project that the reader has chosen, if any
     undo: Undo | None = None  # of a POST: what it has written so far
     rules_before: frozenset[tuple[str, str]] = frozenset()  # of a POST: those in force as it began
 
@@ -97,16 +105,30 @@ class Visit:
         result: T = value
         return result
 
+    def narrowed(self) -> "Visit":
+        """For a page that lists records: without other projects', if one is chosen."""
+        return replace(self, session=self.session.within(self.session.project, narrowed=bool(self.chosen)))
+
+    def project_of(self, label: str) -> Project:
+        """The project that a `project` field means. One that is not on this machine has no checkout."""
+        key, name = project_key(label), label.partition("@")[0]
+        if (here := self.session.project) and "@" in label and here.owns(label):
+            return here
+        return self.session.projects.named(label) or Project(key, name, Path(os.devnull, key), (key,))
+
     def waiting(self) -> int:
         """How much is in the inbox. A change to the project's settings reaches it without touching the index."""
-        return self.kept("waiting", lambda: review.count(self.session, self.session.view()), seconds=5)
+        visit = self.narrowed()
+        return visit.kept("waiting", lambda: review.count(visit.session, visit.session.view()), seconds=5)
 
     def page(self, template: str, error: HoldtrueError | None = None, /, **values: object) -> Response:
         """A page, headed by `error` if there is one."""
-        waiting, project, whose = 0, "", "Team workspace" if self.session.member else "Your memory"
+        waiting, shares, project, whose = 0, False, "", "Team workspace" if self.session.member else "Your memory"
         if template != "error.html":  # which has to render when the store can't be read
             waiting, project = self.waiting(), self.session.project.name if self.session.project else whose
+            shares = any(tree.shared for tree in self.session.trees())
         frame = {"site": "Holdtrue", "root": self.site.root, "visit": self, "waiting": waiting, "project": project}
+        frame |= {"rights": self.site.rights, "shares": shares, "is_workspace": bool(self.session.member)}
         html = self.site.templates.get_template(template).render(**frame, error=error, **values)
         return HTMLResponse(html.encode(errors="replace"), _STATUSES.get(error.code, 400) if error else 200)
 
@@ -161,8 +183,13 @@ def _route(path: str, handler: Handler, method: str, lane: str = "site") -> Rout
         visit = Visit(site, site.session, {})
         try:
             given = await _form(request) if method == "POST" else dict(request.query_params)
-            visit = Visit(site, site.session, {**given, **request.path_params}, Undo() if method == "POST" else None)
-            return await run_in_threadpool(_answer, site.session, handler, visit)
+            chosen = request.query_params.get("project", unquote(request.cookies.get(PROJECT_COOKIE, "")))
+            undo = Undo() if method == "POST" else None
+            visit = Visit(site, site.session, {**given, **request.path_params}, chosen[:_LABEL_CHARS], undo)
+            response = await run_in_threadpool(_answer, site.session, handler, visit)
+            if "project" in request.query_params:
+                response.set_cookie(PROJECT_COOKIE, quote(visit.chosen), path=site.root or "/", httponly=True)
+            return response
         except HoldtrueError as error:
             return visit.page("error.html", error)
         except Exception as error:
@@ -177,6 +204,8 @@ def _route(path: str, handler: Handler, method: str, lane: str = "site") -> Rout
 def _answer(session: Session, handler: Handler, visit: Visit) -> Response:
     """The project is found once for the whole request. A form that is sent again leads where it led before."""
     session = session.at(None)
+    if visit.chosen:
+        session = session.within(replace(visit, session=session).project_of(visit.chosen))
     if visit.undo is None:
         return handler(replace(visit, session=session))
     if step := visit.site.steps.get(visit.form_key):

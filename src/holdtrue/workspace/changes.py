@@ -5,28 +5,34 @@ Whatever is not known to be the team's is the member's own, and nobody else ever
 """
 
 import json
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import replace
-from typing import Any
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any
 
 from holdtrue.index.audience import EVERYONE
 from holdtrue.model.errors import HoldtrueError, UnreadableError
 from holdtrue.model.records import Record
-from holdtrue.session import Session
-from holdtrue.store import carried, proposals, rulebook, withheld
+from holdtrue.model.text import digest
+from holdtrue.sharing.workspace_wire import WITHDRAWN, is_note
+from holdtrue.store import carried, proposals, purge_list, rulebook, withheld
 from holdtrue.store.journal import Intent
 from holdtrue.store.kinds import lines, reader_for
 from holdtrue.store.plan import Plan
 from holdtrue.store.projects import project_key
 from holdtrue.store.trees import Tree
-from holdtrue.workspace import projects
-from holdtrue.workspace.members import Member, RoleError
-from holdtrue.workspace.storage.cache import Cache
+from holdtrue.workspace import authors, projects, versions
+from holdtrue.workspace.members import RoleError
 from holdtrue.workspace.storage.ledger import SEVERAL_PROJECTS, Entry
 from holdtrue.workspace.storage.mirror import RULES, log_entry, revision_entry, state_entry
-from holdtrue.writing import disputes, replacements
+from holdtrue.writing import disputes, placement, replacements
+from holdtrue.writing.request import Request
 
+if TYPE_CHECKING:
+    from holdtrue.workspace.member_session import MemberSession
+
+_OF_A_LAPTOP = (rulebook.PATH, purge_list.FILE)  # the ledger keeps what these say in its own way
 # Shelves whose items the team shares when the key is made of ids of the team's records. Any other is the member's own.
 _REVIEWERS_SHELVES = (RULES, "declined_rules")
 _FOLLOW_THEIR_RECORD = (*_REVIEWERS_SHELVES, replacements.SHELF.name, disputes.BOTH_TRUE.name)
@@ -34,14 +40,28 @@ _REJECTED_TEXTS = "rejected"
 _DECISIONS = {"approved", "rejected", "reviewed"}  # as the log names them
 
 
+@dataclass(slots=True)
+class _Rewrite:
+    """The digests of a file of the team, before and after. Either is empty where there is no file."""
+
+    project: str = ""
+    old: str = ""
+    new: str = ""
+
+
 class Change:
     """One plan of one member. `entries` refuses what the member may not do."""
 
-    def __init__(self, session: Session, member: Member, cache: Cache, plan: Plan) -> None:
+    def __init__(self, session: "MemberSession", plan: Plan) -> None:
         self._session = session
-        self._member = member
-        self._cache = cache
+        self._member = session.who
+        self._cache = session.workspace.cache
         self._plan = plan
+        self._versions = versions.Versions(self._cache)
+        self._team_files: dict[str, _Rewrite] = {}  # by a note's id, or else by path
+        self._notes_before: dict[str, Record] = {}  # these two in either tree, by id
+        self._notes_now: dict[str, Record] = {}
+        self._labels: set[tuple[str, str]] = set()  # the owner and project of each record that is written
         self._team_records: dict[str, str] = {}  # the project of each that the plan is about, by id
         self._own_records: set[str] = set()
         self._own_ids_seen: set[str] = set()  # with those that the plan takes out of the member's tree
@@ -51,14 +71,16 @@ class Change:
         """Revisions come before their files, since the index looks a file's history up."""
         self._refuse_private_successor()
         changes = self._plan.changes
-        files = [self._file(intent) for intent in changes.intents.values() if intent.path != rulebook.PATH]
+        files = [self._file(intent) for intent in changes.intents.values() if intent.path not in _OF_A_LAPTOP]
         revisions = list(self._revisions())
-        state = list(self._shelves({**changes.state, **self._rule_changes()}))
+        shelved = {place: value for place, value in changes.state.items() if place[0] != versions.SHELF}
+        state = [*self._shelves({**shelved, **self._rule_changes()}), *self._histories(), *self._new_projects()]
         log = list(self._log())
         if self._decides:
             self._require_reviewer()
         if any(entry.owner == EVERYONE for entry in (*files, *revisions)):
             self._member.require("writer", "change the team's memories")
+        self._check_authors()
         if changes.erased:
             self._member.require("admin", "purge a memory")
         return [*revisions, *files, *state, *log, *(Entry(EVERYONE, "", "erased", id, None) for id in changes.erased)]
@@ -69,6 +91,10 @@ class Change:
             raise HoldtrueError("operator_only", "That would change the server's own store.", "Ask its operator.")
         now = _records(tree, intent.path, intent.data)
         before = _records(tree, intent.path, tree.path(intent.path).read_bytes() if intent.expected else None)
+        self._labels.update((EVERYONE if tree.shared else self._member.id, record.project) for record in now)
+        if is_note(intent.path):
+            self._notes_before.update((record.id, record) for record in before)
+            self._notes_now.update((record.id, record) for record in now)
         if not tree.shared:
             self._own_records.update(record.id for record in now)
             self._own_ids_seen.update(record.id for record in (*before, *now))
@@ -77,10 +103,49 @@ class Change:
             self._note_team_record(record.id, record.project)
         # A line file's sidecar has no records, and goes with its folder.
         folder = intent.path.split("/")[1:-1] if intent.path.startswith(f"{lines.FOLDER}/") else []
-        named = {project_key(record.project) for record in now or before} or set(folder) or {""}
-        project = named.pop() if len(named) == 1 else SEVERAL_PROJECTS
-        self._require_project(project)
+        labels = {record.project for record in now or before} or set(folder) or {""}
+        for label in labels:
+            self._session.require_project(label)
+        keys = set(map(project_key, labels))
+        project = keys.pop() if len(keys) == 1 else SEVERAL_PROJECTS
+        names = [[record.id for record in found] if is_note(intent.path) else [intent.path] for found in (before, now)]
+        for name in names[0]:
+            self._team_files.setdefault(name, _Rewrite(project)).old = intent.expected
+        for name in names[1] if intent.data is not None else ():
+            rewrite = self._team_files.setdefault(name, _Rewrite())
+            rewrite.project, rewrite.new = project, digest(intent.data or b"")
         return Entry(EVERYONE, project, "file", intent.path, intent.data)
+
+    def _check_authors(self) -> None:
+        for id, record in self._notes_now.items():
+            authors.require_true_author(self._session, record, self._notes_before.get(id))
+        for id, rewrite in self._team_files.items():
+            if id in self._notes_before and not rewrite.new:
+                authors.require_may_withdraw(self._session, id, self._notes_before[id].author)
+            elif id in self._notes_now and not rewrite.old:
+                self._versions.require_not_purged(id)
+
+    def _histories(self) -> Iterator[Entry]:
+        """What laptops need to know of each changed file, beyond its revisions."""
+        changes, revised = self._plan.changes, defaultdict(list)
+        for revision in changes.revisions:
+            if revision.tree == self._cache.team.key and revision.id in self._team_records:
+                revised[revision.id].append(revision.digest)
+        said = {name: history for (shelf, name), history in changes.state.items() if shelf == versions.SHELF}
+        for name in dict.fromkeys((*self._team_files, *said, *changes.erased)):
+            place = self._cache.journal.place_of(versions.SHELF, name)
+            rewrite = self._team_files.get(name) or _Rewrite(place[1] if place else self._team_records.get(name, ""))
+            new = rewrite.new or (WITHDRAWN if rewrite.old else "")
+            item = self._versions.after(name, rewrite.old, new, revised[name], said.get(name, {}))
+            if place or (item and name not in changes.erased):
+                yield state_entry(
+                    EVERYONE, rewrite.project, versions.SHELF, name, None if name in changes.erased else item
+                )
+
+    def _new_projects(self) -> Iterator[Entry]:
+        for owner, label in sorted(self._labels):
+            if "@" in label and not self._cache.journal.has(owner, projects.SHELF, label):
+                yield state_entry(owner, project_key(label), projects.SHELF, label, True)
 
     def _revisions(self) -> Iterator[Entry]:
         for revision in self._plan.changes.revisions:
@@ -105,6 +170,8 @@ class Change:
         # Proposals come first: what became of one says whose the other items are.
         for (shelf, key), value in sorted(state.items(), key=lambda item: item[0][0] != proposals.SHELF.name):
             stored = self._cache.journal.place_of(shelf, key)
+            if shelf == proposals.SHELF.name and value and not stored:
+                value = {**value, "request": self._with_visibility(value["request"])}
             project = None if value is None else self._team_project_of_item(shelf, key, value)
             place = None if value is None else (self._member.id, "") if project is None else (EVERYONE, project)
             changes_owner = stored and stored[0] != (place and place[0])
@@ -119,7 +186,10 @@ class Change:
     def _team_project_of_item(self, shelf: str, key: str, value: Any) -> str | None:
         """The project of a shelf item that the team shares, or None if it is the member's own."""
         if shelf == proposals.SHELF.name:
-            return None if self._is_private(value["request"]) else project_key(value.get("label", ""))
+            if self._is_private(value["request"]):
+                return None
+            self._note_team_record(key, value.get("label", ""))
+            return self._team_records[key]
         if shelf == _REJECTED_TEXTS:
             return "" if self._decides else None
         named = [self._team_project(id) for id in key.split()] if shelf in _FOLLOW_THEIR_RECORD else [None]
@@ -127,7 +197,8 @@ class Change:
 
     def _note_shelf_change(self, shelf: str, key: str, owner: str, project: str, *, dropped: bool) -> None:
         if owner == EVERYONE and shelf != _REJECTED_TEXTS:
-            self._note_team_record(key, project)
+            if key not in self._team_records:
+                self._note_team_record(key, f"@{project}" if project else "")
             self._decides |= shelf in _REVIEWERS_SHELVES or (dropped and shelf == proposals.SHELF.name)
 
     def _log(self) -> Iterator[Entry]:
@@ -152,18 +223,21 @@ class Change:
         return self._team_records.get(id)
 
     def _note_team_record(self, id: str, label: str) -> None:
-        self._require_project(project := project_key(label))
-        self._team_records[id] = project
+        self._session.require_project(label)
+        self._team_records[id] = project_key(label)
+
+    def _with_visibility(self, request: dict[str, Any]) -> dict[str, Any]:
+        """A proposal goes where its maker's own write would, whoever approves it and whatever notes they keep."""
+        if request.get("id") or request.get("visibility"):
+            return request
+        tree, _ = placement.place(self._session, Request.checked(**{"text": "", **request}), self._plan.now)
+        return {**request, "visibility": tree.visibility}
 
     def _is_private(self, request: dict[str, Any]) -> bool:
         """Whether a proposal is for a private note, or names one."""
         own = self._session.view().of("memory", "page").with_retired().only_in(self._plan.home)
         named = (request.get("id", ""), *request.get("supersedes", ()), *request.get("crystallizes", ()))
         return request.get("visibility") == "private" or any(self._session.catalog.get(own, id) for id in named)
-
-    def _require_project(self, project: str) -> None:
-        if self._member.projects and project not in self._member.projects:
-            raise projects.not_allowed(self._member.projects)
 
     def _require_reviewer(self) -> None:
         self._member.require("reviewer", "decide the team's inbox or change its rules")

@@ -8,77 +8,100 @@ from dataclasses import replace
 from holdtrue.model.errors import HoldtrueError, UnreadableError
 from holdtrue.model.records import Record
 from holdtrue.model.result import compact
-from holdtrue.session import Session
-from holdtrue.sharing.workspace_wire import is_kept
+from holdtrue.sharing.workspace_wire import PURGED, WITHDRAWN, File, is_kept, is_note
 from holdtrue.store import files, markdown
 from holdtrue.store.frontmatter import Document
 from holdtrue.store.kinds import edges, notes, reader_for
 from holdtrue.store.kinds.edges import Edge
 from holdtrue.store.plan import Plan, Saved
 from holdtrue.store.secrets import Redactor
-from holdtrue.workspace.projects import name_in
+from holdtrue.workspace import authors, versions
+from holdtrue.workspace.member_session import MemberSession
 
 
 class Intake:
-    """The files of one plan. A file that is refused raises, and leaves the plan as it was."""
+    """The files of one plan. A file that is refused raises."""
 
-    def __init__(self, session: Session, plan: Plan, *, project: str = "") -> None:
+    def __init__(self, session: MemberSession, plan: Plan, *, project: str = "") -> None:
         """`project` is for a tree whose location says which project its records belong to."""
         self._session = session
         self._plan = plan
         self._team = session.tree("team")
         self._origin = replace(self._team, project=project)
         self._notes = session.view().of("memory", "page").with_retired().only_in(self._team)
+        self._versions = versions.Versions(session.workspace.cache)
         self._paths: dict[str, str] = {}  # by id, for the notes taken so far
 
-    def take(self, path: str, data: bytes | None) -> Saved | None:
-        """Write a file, or with None delete it. Take deletions first, so that a note can be renamed."""
+    def take_pushed(self, file: File, stored: File | None) -> None:
+        """A laptop's version of the file that is `stored`, perhaps under another path, or its removal."""
+        if file.data is not None:
+            if stored and stored.path != file.path:
+                self._plan.write(self._team, stored.path, None)
+            is_taken = is_kept(file.path) and self._plan.read(self._team, file.path) is not None
+            if is_taken and not (stored and stored.path == file.path):
+                raise HoldtrueError("repeated_name", "Another file of the team has that name.", "Rename it.")
+            saved = self.take(file.path, file.data)
+            if saved and stored and saved.record.id != stored.name:
+                raise HoldtrueError("bad_record", "A memory's id never changes.", f"Keep the line `id: {stored.name}`.")
+            if saved and saved.record.archived and self._session.is_operator:
+                self._plan.enforce(saved.record)
+        elif file.digest not in (WITHDRAWN, PURGED):
+            raise HoldtrueError("no_reason", "A missing file deletes nothing.", "Upgrade Holdtrue on this machine.")
+        else:
+            self._remove(file, stored)
+        # What a purged memory said is nobody's business, not even as a digest.
+        self._plan.changes.state[versions.SHELF, file.name] = {PURGED: 1} if file.is_purge else file.history
+
+    def take(self, path: str, data: bytes) -> Saved | None:
         if not is_kept(path):
             raise HoldtrueError("not_kept", "A workspace keeps no such file.", "Move it out of the team's folder.")
         if Redactor()(path) != path:
             raise HoldtrueError("secret", "Its name holds a secret.", "Rename it, and rotate the secret.")
         try:
-            if reader_for(path) in notes.READERS:
+            if is_note(path):
                 return self._note(path, data)
-            self._plan.write(self._team, path, data and self._checked(path, data))
+            self._plan.write(self._team, path, self._checked(path, data))
         except UnreadableError as error:
             raise HoldtrueError("unreadable", f"Line {error.line}: {error.cause}", error.remedy) from None
         return None
 
-    def _note(self, path: str, data: bytes | None) -> Saved | None:
-        stored = self._plan.read(self._team, path)
-        before = self._session.catalog.get(self._notes, self._record(path, stored).id) if stored else None
-        if before:
-            self._session.require_changeable(self._plan, before)
-        if not (data and data.strip()):
-            self._plan.write(self._team, path, None)
-            if before:
-                self._plan.log("deleted", before.record.id)
-            return None
+    def _remove(self, file: File, stored: File | None) -> None:
+        entry = self._session.catalog.get(self._notes, file.name)
+        if entry:
+            self._session.require_changeable(self._plan, entry)
+            self._plan.enforce(Record(id=file.name))
+        authors.require_may_withdraw(self._session, file.name, entry.record.author if entry else None)
+        if stored:
+            self._plan.write(self._team, stored.path, None)
+            self._plan.log(file.digest, file.name)
+
+    def _note(self, path: str, data: bytes) -> Saved:
         content = files.decode(data)
+        if not content.strip():
+            raise HoldtrueError("empty_text", "It is empty.", "Delete it, or archive the memory with `forget`.")
         if is_marked_private(content):
             raise HoldtrueError("private", "It is marked private.", "Take it out of the team's folder, or unmark it.")
-        record = self._completed(markdown.parse(content, self._origin, path, self._record(path, data).kind))
+        record = markdown.parse(content, self._origin, path, markdown.kind_at(path))
+        if before := self._session.catalog.get(self._notes, record.id):
+            self._session.require_changeable(self._plan, before)
+        else:
+            self._versions.require_not_purged(record.id)
         self._require_free_id(record.id, path)
+        record = self._completed(record, before.record if before else None)
+        self._session.require_project(record.project)
         if record != self._record(path, data):
             content = markdown.render(record, self._team, path, content)
         self._paths[record.id] = path
-        action = "updated" if self._session.catalog.get(self._notes, record.id) else "created"
-        return self._plan.save_content(self._team, path, content, action)
+        return self._plan.save_content(self._team, path, content, "updated" if before else "created")
 
     def _record(self, path: str, data: bytes) -> Record:
         return notes.version(self._team, path, files.decode(data)).record
 
-    def _completed(self, record: Record) -> Record:
-        """With its project by name, and with the dates that a file's own time would give on a laptop."""
+    def _completed(self, record: Record, before: Record | None) -> Record:
+        """With its real author, and with the dates that a file's own time would give on a laptop."""
         captured = record.date_captured or record.updated_at or self._plan.now
-        return replace(
-            record,
-            project=name_in(record.project),
-            author=record.author or (self._session.member if self._session.actor == "agent" else ""),
-            date_captured=captured,
-            updated_at=record.updated_at or captured,
-        )
+        author = record.author if self._session.is_operator else before.author if before else self._session.member
+        return replace(record, author=author, date_captured=captured, updated_at=record.updated_at or captured)
 
     def _require_free_id(self, id: str, path: str) -> None:
         holder = self._session.catalog.get(self._notes, id)
@@ -98,7 +121,7 @@ class Intake:
         if reader not in edges.READERS or not reader:
             return data
         logged = [Edge.of(version.record) for version in reader.read(self._origin, path, data)]
-        return "".join(f"{compact(replace(edge, project=name_in(edge.project)))}\n" for edge in logged).encode()
+        return "".join(f"{compact(edge)}\n" for edge in logged).encode() if self._origin.project else data
 
 
 def is_marked_private(content: str) -> bool:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
@@ -12,6 +12,7 @@ from holdtrue.index import audience
 from holdtrue.index.audience import EVERYONE, Audience
 from holdtrue.index.library import Library
 from holdtrue.model.errors import HoldtrueError
+from holdtrue.model.home import switched_off
 from holdtrue.model.records import Actor
 from holdtrue.session import Session, explained
 from holdtrue.store import rulebook
@@ -20,9 +21,10 @@ from holdtrue.store.settings import Settings
 from holdtrue.store.trees import Tree
 from holdtrue.workspace import fence
 from holdtrue.workspace.changes import Change
-from holdtrue.workspace.members import Member
-from holdtrue.workspace.projects import NOWHERE
+from holdtrue.workspace.members import OPERATOR, Member
+from holdtrue.workspace.projects import NOWHERE, not_allowed
 from holdtrue.workspace.storage.mirror import RULES
+from holdtrue.workspace.uses import Used
 
 if TYPE_CHECKING:
     from holdtrue.workspace.opened import Workspace
@@ -36,7 +38,8 @@ class MemberSession(Session):
 
     def __init__(self, workspace: Workspace, who: Member, surface: str) -> None:
         self.who = who
-        self.member = who.name.partition("@")[0]  # an email address would not pass the secret gate
+        self.member = who.name
+        self.is_operator = who.id == OPERATOR.id
         self.workspace = workspace
         self._cache = workspace.cache
         self._own_tree = self._cache.tree_of(who.id)
@@ -52,12 +55,13 @@ class MemberSession(Session):
     def confined(self) -> Iterator[None]:
         """Limit this task, and the threads that it starts, to what the member may see."""
         folders = (self.home, self._cache.team.root, *self.workspace.machine_places)
-        with audience.serving(self.who.audience), fence.around(folders):
+        reader = Audience(self.who.id, self.who.projects, self.who.projects)  # each turn looks the keys up
+        with audience.serving(reader), fence.around(folders):
             yield
 
     @contextmanager
     def turn(self) -> Iterator[None]:
-        with explained(), self._cache.turn(), audience.serving(self.who.audience):
+        with explained(), self._cache.turn(), audience.serving(self._reader(self.who.id)):
             self._lay_out_home()
             yield
 
@@ -68,7 +72,7 @@ class MemberSession(Session):
             yield
 
     def _commit(self, plan: Plan) -> None:
-        if plan.changes and (entries := Change(self, self.who, self._cache, plan).entries()):
+        if plan.changes and (entries := Change(self, plan).entries()):
             self._cache.append(self.who.name, entries)
             with suppress(OSError):  # the write is saved, and the next turn tries again
                 self._lay_out_home()
@@ -99,7 +103,15 @@ class MemberSession(Session):
 
     def as_read_in(self, tree: Tree) -> AbstractContextManager[None]:
         """If a private note could refuse or dispute a team's memory, the others would see its effect."""
-        return audience.serving(Audience(EVERYONE, self.who.projects) if tree.shared else self.who.audience)
+        return audience.serving(self._reader(EVERYONE if tree.shared else self.who.id))
+
+    def note_given(self, ids: Sequence[str]) -> None:
+        if not switched_off("USAGE"):
+            shared = self.view().of("memory", "page").with_retired().only_in(self._cache.team)
+            self.workspace.uses.count(entry.record.id for entry in self.catalog.with_ids(shared, ids))
+
+    def uses_by_team(self, id: str = "") -> list[Used]:
+        return self.workspace.uses.of(self, id)
 
     def usual_tree(self, *, of_project: bool = True) -> Tree:
         return self._cache.team
@@ -110,10 +122,14 @@ class MemberSession(Session):
             raise HoldtrueError("bad_visibility", "A workspace has no project trees.", step)
         return self._own_tree if visibility == "private" else self._cache.team
 
+    def require_project(self, label: str) -> None:
+        if self.who.projects and not self.workspace.projects.allows(self.who.projects, label):
+            raise not_allowed(self.who.projects)
+
     def team_rules(self) -> dict[str, Any]:
         """The pages of the rulebook that reviewers approved for the team."""
         rules = self.journal.shelf(RULES)
-        return {id: page for id, page in rules if self._cache.journal.is_shared(RULES, id)}
+        return {id: page for id, page in rules if self._cache.journal.has(EVERYONE, RULES, id)}
 
     def without_server_paths(self, reply: str) -> str:
         """A reply with its files named by their tree, since the cache's place is the operator's business."""
@@ -121,12 +137,16 @@ class MemberSession(Session):
             reply = reply.replace(str(folder), name)
         return reply.replace(f"{NOWHERE}{os.sep}", "").replace(str(self.workspace.home), "the server's home")
 
+    def _reader(self, member: str) -> Audience:
+        return self.workspace.projects.reader(member, self.who.projects)
+
     def _lay_out_home(self) -> None:
         """Features read the rules in force from the home. Here they are the team's and the member's own."""
         path = self.home / rulebook.PATH
-        if self._cache.rulebooks.get(self.who.id) == self.who.projects and path.exists():
+        projects = audience.current().projects
+        if self._cache.rulebooks.get(self.who.id) == projects and path.exists():
             return
         with fence.lifted():
             path.parent.mkdir(0o700, parents=True, exist_ok=True)
             path.write_bytes(rulebook.dump(dict(self.journal.shelf(RULES))))
-        self._cache.rulebooks[self.who.id] = self.who.projects
+        self._cache.rulebooks[self.who.id] = projects

@@ -15,11 +15,12 @@ from holdtrue.store.settings import Settings
 from holdtrue.store.trees import Tree
 from holdtrue.workspace.member_session import MemberSession
 from holdtrue.workspace.members import OPERATOR, Member, Members
-from holdtrue.workspace.projects import NamedProjects
+from holdtrue.workspace.projects import WorkspaceProjects
 from holdtrue.workspace.storage import schema
 from holdtrue.workspace.storage.cache import Cache
 from holdtrue.workspace.storage.database import Database
 from holdtrue.workspace.storage.ledger import Ledger
+from holdtrue.workspace.uses import Uses
 
 
 class Workspace:
@@ -32,11 +33,14 @@ class Workspace:
             self.database: Database = schema.open_database(self.home, database)
         self.members = Members(self.database)
         self.ledger = Ledger(self.database)
+        self.uses = Uses(self.database)
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
+        with suppress(HoldtrueError):
+            self.uses.save()
         if "cache" in vars(self):
             self.cache.close()
             self.cache.ledger.database.close()
@@ -48,9 +52,13 @@ class Workspace:
         folder = self.home / "cache" / "workspaces" / schema.workspace_id(self.database)
         with explained():
             cache = Cache(folder, Ledger(schema.open_database(self.home, self._url)))
-            cache.projects = NamedProjects()
+            cache.projects = WorkspaceProjects(cache)
             cache.start()
         return cache
+
+    @property
+    def projects(self) -> WorkspaceProjects:
+        return WorkspaceProjects(self.cache)
 
     @cached_property
     def settings(self) -> Settings:
@@ -79,3 +87,5 @@ class Workspace:
         session = self.session()
         with suppress(HoldtrueError), session.turn():  # the next request will say what is wrong
             tiers.space(session)
+        with suppress(HoldtrueError):
+            self.uses.save()

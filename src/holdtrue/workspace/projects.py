@@ -1,69 +1,134 @@
-"""In a workspace a project is a name, and has no checkout."""
+"""Projects in a workspace. As on a laptop, a project is its repository, and its label is `name@key`.
+
+A member who has no checkout gives the remote's address, or a name. A name that no repository has is a project of its
+own, whose label is that name. Its records also apply in any repository of that name that comes later.
+"""
 
 import os
 import re
+from contextlib import suppress
 from pathlib import Path
 
 from holdtrue.index import audience
+from holdtrue.index.audience import EVERYONE, Audience
 from holdtrue.model.errors import HoldtrueError, shown
-from holdtrue.model.text import slug
-from holdtrue.store.projects import Project, Projects
+from holdtrue.model.text import as_list, slug
+from holdtrue.store import origins, project_keys
+from holdtrue.store.projects import Project, Projects, project_key
+from holdtrue.workspace.storage.cache import Cache
 
 NOWHERE = Path(os.devnull, "holdtrue-project")
 """What stands for the folder above each project's root. Nothing can exist under it."""
+SHELF = "projects"  # each label that a record was filed under
+_LABEL = re.compile(r"[^@/\\]+@[0-9a-f]{12}")
+_REMOTE = re.compile(r"(?:https?|ssh|git)://\S+/\S+|[\w.-]+@[\w.-]+:\S+|\w[\w-]*(?:\.[\w-]+)+[:/]\S+")
 _PATH = re.compile(r"^[.~]|[/\\]")
 
 
-class NamedProject(Project):
+class WorkspaceProject(Project):
     @property
     def label(self) -> str:
-        """A laptop takes a bare name to mean its own checkout of that name."""
-        return self.name
+        return self.name if self.id == self.name else super().label
 
 
-def project_name(given: str) -> str:
-    name = slug(given)
-    if _PATH.search(given.strip()) or not name:
-        example = slug(re.split(r"[/\\]", given.rstrip("/\\"))[-1]) or "shop"
-        cause = f"In a workspace `project` is a name, and {shown(given, 200)} is not one."
-        raise HoldtrueError("bad_project", cause, f"Give the name of the repository's folder, such as {example!r}.")
-    return name
+def label_of(given: str) -> str:
+    """The label that a name, a remote's address or a label stands for, whatever the workspace holds."""
+    given = given.strip()
+    if _LABEL.fullmatch(given):
+        return f"{name_in(given)}@{project_key(given)}"
+    if _REMOTE.fullmatch(given):
+        address = origins.address(given)
+        return f"{slug(address.rpartition('/')[2]) or 'project'}@{origins.key_from(address)}"
+    if _PATH.search(given) or not slug(given):
+        cause = f"In a workspace `project` is a name or a remote's address, and {shown(given, 200)} is neither."
+        raise HoldtrueError(
+            "bad_project", cause, "Give what `git remote get-url origin` prints, or a name like 'shop'."
+        )
+    return slug(given)
 
 
 def name_in(label: str) -> str:
-    """The name in a `project` field, which a laptop writes as name@key."""
     return slug(label.rpartition("@")[0] or label)
 
 
-class NamedProjects(Projects):
-    """Any name is a project. None is ever listed, since some member may be the only one to know of it."""
+class WorkspaceProjects(Projects):
+    """The projects that the current reader knows of."""
 
-    def __init__(self) -> None:
-        pass
+    def __init__(self, cache: Cache) -> None:
+        self._cache = cache
 
     def all(self) -> list[Project]:
-        return []
+        """The repositories. One that laptops know by several keys is listed once."""
+        found: list[Project] = []
+        for label in self._labels():
+            if not any(project.owns(label) for project in found):
+                found.append(self._labelled(label))
+        return found
 
     def named(self, label: str) -> Project | None:
-        name = name_in(label)
-        return NamedProject(name, name, NOWHERE / name, (name,)) if name else None
+        if "@" in label:
+            return next((project for project in self.all() if project.owns(label)), None) or self._labelled(label)
+        found = self._repositories_named(slug(label)) or [self._labelled(slug(label))]
+        return found[0] if len(found) == 1 and found[0].name else None
 
     def around(self, folder: str) -> Project | None:
         """A member who is limited to one project is always in it."""
-        allowed = audience.current().projects
-        return self.named(allowed[0]) if len(allowed) == 1 else None
+        limits = audience.current().limits
+        return self.named(limits[0]) if len(limits) == 1 else None
 
     def given(self, argument: str | os.PathLike[str]) -> Project:
         root = Path(argument)
-        name = project_name(root.name if root.parent == NOWHERE else str(argument))
-        if (allowed := audience.current().projects) and name not in allowed:
-            raise not_allowed(allowed)
-        return NamedProject(name, name, NOWHERE / name, (name,))
+        # A project's own root is exact: a name there may since have been taken by two repositories.
+        is_root = root.parent == NOWHERE
+        label = label_of(root.name if is_root else str(argument))
+        with self._cache.turn():
+            project = self._labelled(label) if is_root and "@" not in label else self.named(label)
+            if project is None:
+                labels = ", ".join(each.label for each in self._repositories_named(label))
+                cause = f"Several repositories have the name {label}: {labels}."
+                raise HoldtrueError("which_project", cause, "Give one of those as `project`, or the remote's address.")
+            if (limits := audience.current().limits) and not self.allows(limits, project.label):
+                raise not_allowed(limits)
+        return project
+
+    def reader(self, member: str, limits: tuple[str, ...]) -> Audience:
+        """A member, with the keys of the projects that they are limited to. A name means its first repository."""
+        labels = self._cache.journal.shared_keys(SHELF) if limits else []
+        meant = (next((label for label in labels if name_in(label) == limit), limit) for limit in limits)
+        return Audience(member, as_list((*map(name_in, limits), *map(project_key, meant))), limits)
+
+    def allows(self, limits: tuple[str, ...], label: str) -> bool:
+        if project_key(label) in self.reader(EVERYONE, limits).projects:
+            return True
+        known = self._cache.journal.shared_keys(SHELF)
+        is_first = not any(name_in(label) == name_in(other) or _is_same(other, label) for other in known)
+        return is_first and name_in(label) in limits
+
+    def _repositories_named(self, name: str) -> list[Project]:
+        """Only the team's count, or a private note could decide where a memory of the team's is filed."""
+        labels = [label for label in self._labels(team_only=True) if name_in(label) == name]
+        return [project for project in self.all() if any(map(project.owns, labels))] if labels else []
+
+    def _labels(self, *, team_only: bool = False) -> list[str]:
+        reader = audience.current()
+        with self._cache.turn(), audience.serving(self.reader(EVERYONE if team_only else reader.member, reader.limits)):
+            return [label for label, _ in self._cache.journal.shelf(SHELF)]
+
+    def _labelled(self, label: str) -> Project:
+        key, name, groups = project_key(label), name_in(label), []
+        with suppress(FileNotFoundError):
+            groups = project_keys.groups((self._cache.team.root / project_keys.FILE).read_bytes())
+        keys = as_list((key, *(other for group in groups if key in group for other in sorted(group))))
+        return WorkspaceProject(key, name, NOWHERE / (label if "@" in label else name), keys)
 
 
-def not_allowed(allowed: tuple[str, ...]) -> HoldtrueError:
+def _is_same(label: str, other: str) -> bool:
+    return project_key(label) == project_key(other)
+
+
+def not_allowed(limits: tuple[str, ...]) -> HoldtrueError:
     return HoldtrueError(
         "project_not_allowed",
-        f"This token is limited to the projects {', '.join(allowed)}. Nothing was changed.",
+        f"This token is limited to the projects {', '.join(limits)}. Nothing was changed.",
         'Give one of them as `project`, and for a preference also scope "project".',
     )

@@ -9,24 +9,26 @@ from pathlib import Path
 
 from holdtrue.importing.imports import Imported, import_path
 from holdtrue.importing.items import Skipped
+from holdtrue.model.checkout import locate
 from holdtrue.model.errors import HoldtrueError, UnreadableError, shown
 from holdtrue.model.frozen import frozen
 from holdtrue.model.home import FORMAT, PROJECT_FOLDER
 from holdtrue.model.result import Result
-from holdtrue.model.text import as_list
+from holdtrue.model.text import as_list, slug
 from holdtrue.session import Folder, Progress, Session, operation
-from holdtrue.store import carried, files, project_keys
+from holdtrue.store import carried, files, purge_list
 from holdtrue.store.journal import Revision
 from holdtrue.store.kinds import lines, notes
+from holdtrue.store.origins import Origin
 from holdtrue.store.plan import Plan, Saved
 from holdtrue.store.trees import FORMAT_FILE, Tree
 from holdtrue.workspace import past
 from holdtrue.workspace.intake import Intake, is_marked_private
+from holdtrue.workspace.member_session import MemberSession
 from holdtrue.workspace.past import Earlier
-from holdtrue.workspace.projects import name_in, project_name
+from holdtrue.workspace.projects import name_in
 
 _TRANSACTION_SIZE = 500  # files; members' writes get their turn in between
-_NOT_RECORDS = (FORMAT_FILE, project_keys.FILE)
 
 
 @frozen
@@ -65,6 +67,7 @@ def import_tree(
     session: Session, path: Folder, *, project: str = "", dry_run: bool = False, progress: Progress | None = None
 ) -> Imported:
     """Add a team's tree, an export or a project's `.holdtrue/`. Anything else is read as `holdtrue import` reads it."""
+    assert isinstance(session, MemberSession)
     root = Path(os.path.abspath(os.path.expanduser(path)))
     if (root / "history" / "journal.db").exists():
         cause = f"{shown(root, 200)} is a person's home, and all of its notes are private."
@@ -74,9 +77,9 @@ def import_tree(
     if not _is_tree(root):
         return import_path(session, root, visibility="team", project=project, dry_run=dry_run, progress=progress)
     Tree("team", root).require_known_format()
-    of_project = project_name(project) if project else name_in(root.parent.name) if root.name == PROJECT_FOLDER else ""
+    of_project = session.projects.given(project).label if project else _label_of_checkout(root)
     run = _Run(session, root, of_project, past.read(root))
-    found = [file for file in carried.walk(root) if file[0] not in _NOT_RECORDS]
+    found = [file for file in carried.walk(root) if file[0] not in (FORMAT_FILE, purge_list.FILE)]
     for start in range(0, len(found), _TRANSACTION_SIZE):
         with session.writing(dry_run=dry_run) as plan:
             run.take(plan, found[start : start + _TRANSACTION_SIZE])
@@ -86,12 +89,21 @@ def import_tree(
         format="holdtrue",
         imported=run.counts["imported"],
         unchanged=run.counts["unchanged"],
-        project=of_project,
+        project=name_in(of_project),
         rules_waiting=tuple(run.rules_waiting),
         skipped=tuple(run.skipped),
         redacted=as_list(run.redacted),
         dry_run=dry_run or None,
     )
+
+
+def _label_of_checkout(root: Path) -> str:
+    """The label that laptops give the project whose `.holdtrue/` this is. Any other tree's files say their own."""
+    if root.name != PROJECT_FOLDER:
+        return ""
+    checkout = locate(str(root.parent), "")
+    origin = Origin.of(checkout) if checkout else Origin()
+    return "@".join(filter(None, (slug(root.parent.name), origin.remote or origin.first_commit)))
 
 
 def _is_tree(root: Path) -> bool:
@@ -102,7 +114,7 @@ def _is_tree(root: Path) -> bool:
 class _Run:
     """A file that the workspace has already is left as it is there, so an import can be repeated, or resumed."""
 
-    session: Session
+    session: MemberSession
     root: Path
     project: str
     history: dict[str, list[Earlier]]

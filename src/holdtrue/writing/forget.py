@@ -72,7 +72,7 @@ def _merge(session: Session, plan: Plan, keeper: Entry, other: Entry) -> tuple[s
     except HoldtrueError:
         return (*merge.losses(session, keeper, other), f"Tags and edges were not copied to {keeper.record.id}.")
     if (record := merge.taking_over(session, plan, keeper, other, keeper.record)) != keeper.record:
-        plan.save(keeper.tree, record, "merged", keeper.path)
+        plan.save(keeper.tree, record, "updated" if merge.publishes(keeper, other) else "merged", keeper.path)
     return tuple(merge.losses(session, keeper, other))
 
 

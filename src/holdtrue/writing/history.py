@@ -10,7 +10,7 @@ from holdtrue.guard.rules import parse_rule
 from holdtrue.index.entry import Entry
 from holdtrue.model.errors import HoldtrueError, OutdatedError, UnreadableError, shown
 from holdtrue.model.frozen import frozen
-from holdtrue.model.records import Record
+from holdtrue.model.records import TYPE_ALIASES, TYPES, Record
 from holdtrue.model.result import ALWAYS, Result
 from holdtrue.model.text import diff
 from holdtrue.session import Session, operation
@@ -132,7 +132,7 @@ def newly_shared(session: Session, tree: Tree, wanted: Revision) -> str:
         return ""
     return (
         f"That revision is from when the memory was private. Restoring it puts its {' and '.join(parts)} in a shared "
-        "file, which others get once you commit or sync."
+        f"file, which others get {'at once' if session.member else 'once you commit or sync'}."
     )
 
 
@@ -147,7 +147,7 @@ def _from_another_tree(session: Session, tree: Tree, path: str, revision: Revisi
         raise HoldtrueError(
             "private_link",
             f"That revision's text links to private records, and the memory is shared now: {', '.join(names)}.",
-            f"Copy what you need with `holdtrue edit {revision.id}`, or make the memory private first.",
+            "Edit it and copy what you need, or make the memory private first.",
         )
     return markdown.render(record, tree, path, revision.content)
 
@@ -171,6 +171,7 @@ def edit(session: Session, id: str, content: str, *, version: str | None = None)
             raise OutdatedError("outdated", f"{entry.record.id} changed while you edited it.", "Edit it again.")
         if content == _content(entry):
             return Edited(entry.record.id, changed=False)
+        _require_honoured(entry, content)
         content = markdown.with_id(content, entry.tree, entry.path, entry.record.id)
         content = _as_next_revision(session, entry.tree, entry.path, content, entry)
         return _replace(session, plan, entry.tree, entry.path, entry.record.id, content, "updated")
@@ -180,6 +181,24 @@ def edited(session: Session, plan: Plan, record: Record) -> Edited:
     """The answer to a change that leaves the record like this."""
     has_expired = bool(record.expires_at) and record.expires_at[:10] < session.view().today
     return Edited(record.id, True, plan.redacted, "archived" if record.archived else "expired" if has_expired else "")
+
+
+def _require_honoured(entry: Entry, content: str) -> None:
+    """Refuse an edit that would be saved, but not mean what it says."""
+    try:
+        before, typed = Document.parse(_content(entry)), Document.parse(content)
+    except UnreadableError:  # saving it will say what is wrong
+        return
+    changed = {key: str(new).strip().lower() for key, new in typed.fields.items() if new != before.fields.get(key)}
+    if changed.get("visibility", "") not in ("", entry.tree.visibility):
+        cause = f"Line {typed.line_of('visibility')}: it is {entry.tree.visibility}, and this line doesn't move it."
+        step = "Put the line back. Then use `set-visibility`, or “Change” beside its visibility in the viewer."
+        raise HoldtrueError("bad_visibility", f"{cause} Nothing was saved.", step)
+    if entry.record.kind == "memory" and changed.get("type", "") not in ("", *TYPES, *TYPE_ALIASES):
+        cause = f"Line {typed.line_of('type')}: {shown(changed['type'])} is not a type."
+        raise HoldtrueError("bad_type", cause, f"Use one of: {', '.join(TYPES)}.")
+    if not typed.body.strip() and before.body.strip():
+        raise HoldtrueError("empty_text", "The text below the fields is empty.", "Type it, or archive it instead.")
 
 
 def _as_next_revision(

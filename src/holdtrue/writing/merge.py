@@ -5,7 +5,8 @@ from dataclasses import replace
 from holdtrue.graph.edges import plan_edge
 from holdtrue.index.entry import Entry
 from holdtrue.index.graph import INHERITED, Graph
-from holdtrue.model.errors import HoldtrueError
+from holdtrue.model import cues
+from holdtrue.model.errors import HoldtrueError, OutdatedError
 from holdtrue.model.records import Record
 from holdtrue.model.text import as_list
 from holdtrue.session import Session, operation
@@ -25,10 +26,13 @@ def merge(session: Session, kept: tuple[str, str], dropped: tuple[str, str], tex
             raise HoldtrueError(
                 "bad_successor", "A memory can be merged only into another, active one.", "Choose again."
             )
+        if other.record.archived and other.record.superseded_by:
+            raise OutdatedError("outdated", "The other memory has been merged or replaced already.", "Nothing changed.")
         session.require_changeable(plan, other)
         reworded = replace(keeper.record, text=revise.checked_text(keeper.record, text))
+        action = "updated" if publishes(keeper, other) else "merged"  # its readers must not learn of the other
         result = revise.plan_revision(
-            session, plan, keeper, taking_over(session, plan, keeper, other, reworded), "merged"
+            session, plan, keeper, taking_over(session, plan, keeper, other, reworded), action
         )
         archived = other.record.archive(plan.now, keeper.record.id)
         plan.save(other.tree, archived, "merged", other.path)
@@ -60,9 +64,16 @@ def taking_over(session: Session, plan: Plan, keeper: Entry, other: Entry, recor
     return replace(
         record,
         tags=as_list((*record.tags, *other.record.tags)),
-        when=as_list((*record.when, *other.record.when)),
+        when=_joined_cues(record.when, other.record.when),
         aliases=as_list((*record.aliases, *other.record.aliases)),
     )
+
+
+def _joined_cues(kept: tuple[str, ...], other: tuple[str, ...]) -> tuple[str, ...]:
+    """`never` holds only if both had it, since it would silence what either had to say."""
+    if cues.is_muted(kept) and cues.is_muted(other):
+        return kept
+    return as_list(cue for cue in (*kept, *other) if not cues.is_muted((cue,)))
 
 
 def publishes(keeper: Entry, other: Entry) -> bool:

@@ -1,5 +1,6 @@
 """Each command imports the workspace when it runs: help lists every command, and must not load a server."""
 
+import os
 from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -11,7 +12,7 @@ from holdtrue.cli.console import F
 from holdtrue.model.errors import HoldtrueError
 from holdtrue.model.result import compact
 from holdtrue.model.text import counted
-from holdtrue.workspace.server.options import Options
+from holdtrue.workspace.server.options import CLIENT_SECRET, Options
 
 if TYPE_CHECKING:
     from holdtrue.workspace.members import Issued, Listed
@@ -19,6 +20,8 @@ if TYPE_CHECKING:
 
 _USUAL = Options()
 _ROLES = "reader, writer, reviewer or admin."
+_PUBLIC_URL = "HOLDTRUE_PUBLIC_URL"
+_PROJECTS = ("--project", "--projects", "projects")
 _EXPIRY = ("--expires-at", "--expires", "expires_at")
 
 
@@ -64,8 +67,9 @@ def command() -> None:
 @_serving("--host", "The address to listen on.", metavar="H")
 @_serving("--port", "0 takes a free one.", metavar="N", type=click.IntRange(0, 65535))
 @_serving("--insecure", "Allow plain HTTP beyond loopback, as on a private network behind a proxy.", is_flag=True)
-@_serving("--public-url", "The address that members use, behind a proxy.", metavar="URL")
+@_serving("--public-url", f"The address that members use, or set {_PUBLIC_URL}.", metavar="URL", envvar=_PUBLIC_URL)
 @_serving("--issuer", "Also take tokens from this OpenID Connect provider.", metavar="URL")
+@_serving("--client-id", f"Let people sign in at the issuer. A secret goes in {CLIENT_SECRET}.", metavar="ID")
 @_serving("--audience", "What the provider's tokens must be for; by default, the address of /mcp.", metavar="TEXT")
 @_serving("--rate-limit", "Requests a minute for each member; 0 for no limit.", metavar="N", type=click.IntRange(0))
 @_serving("--size-limit", "Bytes in a request.", metavar="N", type=click.IntRange(1_000))
@@ -87,19 +91,32 @@ def serve(**options: Any) -> None:
 
 @command.group()
 def member() -> None:
-    """Add, list and remove members, and replace their tokens."""
+    """Add, change and remove members, and let them in."""
 
 
 @member.command()
 @click.argument("name")
 @click.option("--role", required=True, metavar="ROLE", help=_ROLES)
-@click.option("--project", "--projects", "projects", multiple=True, metavar="NAME", help="Only these projects.")
-@click.option(*_EXPIRY, default="", metavar="DATE", help="The last day on which the token is taken.")
+@click.option(*_PROJECTS, multiple=True, metavar="NAME", help="Only these projects, by name or remote.")
+@click.option(*_EXPIRY, default="", metavar="DATE", help="The last day on which they are let in.")
 @click.option("--subject", default="", help="Their `sub` or verified email at the issuer; by default, NAME.")
 @_common
 def add(name: str, role: str, projects: tuple[str, ...], **details: str) -> None:
-    """Add a member, and print their token, once."""
-    console.report(_opened().members.add(name, role, projects=console.joined(projects), **details), _say_token)
+    """Add a member. It prints a token for their agents and an invitation for them, once."""
+    members = _opened().members
+    added = members.add(name, role, projects=console.joined(projects), **details)
+    console.report(members.issue(added, token=True, invitation=True), _say_issued)
+
+
+@member.command()
+@click.argument("name")
+@_common
+def invite(name: str) -> None:
+    """Print an invitation, with which a member chooses a password and signs in."""
+    from holdtrue.workspace import operator
+
+    workspace = _opened()
+    console.report(operator.let_in(workspace, workspace.members.named(name), invitation=True), _say_issued)
 
 
 @member.command("list")
@@ -116,23 +133,27 @@ def list_() -> None:
 @_common
 def remove(name: str, erase_notes: bool, dry_run: bool) -> None:
     """Remove a member, at once. What they wrote for the team stays."""
-    from holdtrue.workspace import erasing
+    from holdtrue.workspace import operator
 
     workspace = _opened()
     removed = workspace.members.named(name) if dry_run else workspace.members.remove(name)
     if erase_notes and not dry_run:
-        erasing.erase_notes(workspace, removed)
+        operator.erase_notes(workspace, removed)
     said = f"{'Would remove' if dry_run else 'Removed'} {removed.name}{' and their private notes' * erase_notes}."
     console.report(removed, lambda _: console.say(said))
 
 
 @member.command()
 @click.argument("name")
-@click.option(*_EXPIRY, default="", metavar="DATE", help="A new last day for it, or `none`.")
+@click.option(*_EXPIRY, default="", metavar="DATE", help="A new last day for the member, or `none`.")
 @_common
 def rotate(name: str, expires_at: str) -> None:
-    """Replace a member's token, and print the new one."""
-    console.report(_opened().members.rotate(name, expires_at=expires_at), _say_token)
+    """Replace all of a member's tokens with a new one, and sign them out."""
+    from holdtrue.workspace import operator
+
+    workspace = _opened()
+    changed = workspace.members.change(name, expires_at=expires_at or None)
+    console.report(operator.let_in(workspace, changed, token=True), _say_issued)
 
 
 @member.command("set-role")
@@ -141,8 +162,18 @@ def rotate(name: str, expires_at: str) -> None:
 @_common
 def set_role(name: str, role: str) -> None:
     """Change a member's role."""
-    changed = _opened().members.set_role(name, role)
+    changed = _opened().members.change(name, role=role)
     console.report(changed, lambda _: console.say(f"{changed.name} has the role {changed.role}."))
+
+
+@member.command("set-projects")
+@click.argument("name")
+@click.option(*_PROJECTS, multiple=True, metavar="NAME", help="By name or remote. With none, all.")
+@_common
+def set_projects(name: str, projects: tuple[str, ...]) -> None:
+    """Change which projects a member sees."""
+    changed = _opened().members.change(name, projects=console.joined(projects) or ())
+    console.report(changed, lambda _: console.say(f"{changed.name} sees {', '.join(changed.projects) or 'all'}."))
 
 
 @command.command("import")
@@ -177,9 +208,9 @@ def export(folder: str) -> None:
 @console.dry_run
 @_common
 def purge(id: str, dry_run: bool) -> None:
-    """Erase one of the team's memories and its history, for good."""
+    """Erase one of the team's memories and its history, or a file under raw/, for good."""
     from holdtrue.cli.commands.purge import render
-    from holdtrue.workspace.erasing import purge_memory
+    from holdtrue.workspace.operator import purge_memory
 
     console.report(purge_memory(_opened(), id, dry_run=dry_run), render)
 
@@ -201,9 +232,14 @@ def backup(file: Path) -> None:
     click.echo(compact({"path": str(file)})) if console.wants_json() else console.say(f"Wrote {file}.")
 
 
-def _say_token(issued: "Issued") -> None:
+def _say_issued(issued: "Issued") -> None:
     console.say(f"{issued.name} has the role {issued.role}.")
-    console.say("token: ", (issued.token, "bold"))
+    if issued.token:
+        console.say("token: ", (issued.token, "bold"))
+    if issued.invitation:
+        site = os.environ.get(_PUBLIC_URL, "").rstrip("/") or f"http://{_USUAL.host}:{_USUAL.port}"
+        console.say("invitation: ", (f"{site}/join?invitation={issued.invitation}", "bold"))
+    console.say(("A token is for agents. A person signs in by an invitation, which is good once, for a week.", "dim"))
     console.say((issued.next_step, "dim"))
 
 

@@ -82,7 +82,7 @@ class Proposed(Waiting):
             needs_care=(origin and origin.is_from_outside) or None,
             reason=" ".join((_REASONS.get(proposal.origin, ""), *why, *member, *changes)).strip(),
             type=record.type or proposal.request.get("type", ""),
-            project=proposal.label.rpartition("@")[0],
+            project=proposal.label.partition("@")[0],
             scope=record.scope,
             visibility=record.visibility,
             expires_at=record.expires_at,

@@ -11,7 +11,7 @@ from holdtrue.model.records import TYPES, Record
 from holdtrue.model.text import diff
 from holdtrue.store.kinds import notes
 from holdtrue.upkeep import mend
-from holdtrue.web.routes.memory import path_of
+from holdtrue.web.routes.memory import path_of, require_readable
 from holdtrue.web.visit import Routes, Visit
 from holdtrue.writing import forget, history, revise
 from holdtrue.writing.history import Edited
@@ -22,6 +22,7 @@ routes = Routes()
 @routes.get("/memory/{id}/edit")
 def edit_form(visit: Visit) -> Response:
     """The address names the version, so that Back shows the form as it was and can't pass it off as current."""
+    require_readable(visit)
     now = history.source(visit.session, visit["id"])
     entry = visit.session.require(now.id)
     earlier = _content_of(visit, entry, visit["version"]) if visit["version"] != now.version else ""

@@ -33,6 +33,7 @@ def types(visit: Visit) -> dict[str, int]:
 @routes.get("/graph")
 def picture(visit: Visit) -> Response:
     """`hide` lists types. Where not all fits, they are left out before the cut, so that any type can be reached."""
+    visit = visit if visit["id"] else visit.narrowed()
     session = visit.session
     view = session.refresh().of("memory", "page")
     whole, totals, depth = tally(visit), types(visit), min(visit.number("depth", 2), _DEEPEST)

@@ -27,6 +27,8 @@ _OUTCOMES = {
 @routes.get("/inbox")
 def waiting(visit: Visit, error: HoldtrueError | None = None, conflict: Decision | None = None) -> Response:
     """The page of the item at `at`, counted from 1, or of the item `id` wherever it now stands."""
+    narrowed = visit.narrowed()
+    visit = narrowed if not visit["id"] or review.position(narrowed.session, visit["id"]) else visit
     session, kind, at = visit.session, visit["kind"], visit.number("at")
     if visit["id"] and (position := review.position(session, visit["id"])):
         kind, at = "", position
@@ -135,6 +137,8 @@ def _notice(visit: Visit, item: Item, choice: Choice, decision: Decision) -> str
     name = _quoted(words or item.title or item.id)
     is_plain = choice.label in (APPROVE.label, REJECT.label, "Archive") or decision.action == "duplicate"
     sentences = [_OUTCOMES.get(decision.action, "Decided {}.").format(name) if is_plain else f"{choice.label}: {name}."]
+    if choice.to == "lines" and decision.next_step:
+        sentences.append(decision.next_step.replace("`", ""))
     if item.kind == "dispute":
         sentences = _settled(item, (item.id,) if choice.action == "reject" else choice.supersedes)
     elif choice.supersedes:

@@ -1,5 +1,6 @@
 """A memory's page, and its revisions."""
 
+import os
 from collections.abc import Iterable
 
 from markupsafe import Markup
@@ -17,6 +18,7 @@ from holdtrue.pages.render import segment
 from holdtrue.recall import browsing
 from holdtrue.reminders import cueing, verdicts
 from holdtrue.store import local_cues
+from holdtrue.upkeep import validate
 from holdtrue.web.visit import Routes, Visit
 from holdtrue.writing import history
 
@@ -31,10 +33,11 @@ def path_of(id: str) -> str:
 
 
 @routes.get("/memory/{id}")
-def memory(visit: Visit) -> Response:
+def memory(visit: Visit, error: HoldtrueError | None = None) -> Response:
     session = visit.session
     if passage := browsing.passage(session, visit["id"]):
-        return visit.page("passage.html", entry=passage, body=_body(visit, passage))
+        return visit.page("passage.html", error, entry=passage, body=_body(visit, passage))
+    require_readable(visit)
     shown = neighbours.show(session, visit["id"])
     entry = session.require(shown.id)
     record = entry.record
@@ -91,6 +94,17 @@ def image(visit: Visit) -> Response:
     if file := images.find(visit.session, visit.session.require(visit["id"]), visit["name"]):
         return FileResponse(file)
     raise HoldtrueError("not_found", "There is no such image.", "Check that it still lies beside the note.")
+
+
+def require_readable(visit: Visit) -> None:
+    """A memory whose file was broken by hand is not missing: say which line is at fault."""
+    session = visit.session
+    session.refresh()
+    if not session.find(visit["id"]):
+        files = tuple(os.sep + os.path.normpath(each.path) for each in session.journal.revisions(visit["id"]))
+        for fault in validate.unreadable(session):
+            if fault.path.endswith(files):
+                raise HoldtrueError("unreadable", f"{fault.path}, line {fault.line}: {fault.cause}", fault.remedy)
 
 
 def _linked(visit: Visit, which: str) -> Response:

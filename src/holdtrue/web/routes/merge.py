@@ -29,6 +29,8 @@ def merge_form(visit: Visit, error: HoldtrueError | None = None) -> Response:
         kept=kept,
         dropped=dropped,
         text=visit["text"] if error else both,
+        # A refused form stays bound to what its text was written from, and so does one that Back brings up.
+        versions=(visit["version"] or kept.digest, visit["other_version"] or dropped.digest),
         publishes=publishes,
         losses=merging.losses(session, kept, dropped),
         view=session.view(),
@@ -52,4 +54,5 @@ def _choice(visit: Visit, kept: Entry, similar: list[str]) -> Response:
         found = searching.search(session, visit["q"], page=number)
         ids, more = [*(item.id for item in found.answers), *(entry.record.id for entry in found.others)], found.has_more
     candidates = [entry for id in ids if id != kept.record.id and (entry := session.find(id))]
+    candidates = list(filter(visit.site.rights.may_change, candidates))
     return visit.page("merge_choice.html", entry=kept, candidates=candidates, number=number, more=more)

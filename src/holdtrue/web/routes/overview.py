@@ -17,6 +17,7 @@ _HUBS = 6
 
 @routes.get("/")
 def front(visit: Visit) -> Response:
+    visit = visit.narrowed()
     session = visit.session
     view = session.refresh()
     notes, links = view.of("memory", "page"), graph.tally(visit)

@@ -2,7 +2,7 @@
 
 from starlette.responses import Response
 
-from holdtrue.learning.receipts import receipt
+from holdtrue.learning.receipts import TYPED, receipt
 from holdtrue.reminders import verdicts
 from holdtrue.web.routes.memory import path_of
 from holdtrue.web.visit import Routes, Visit
@@ -15,10 +15,13 @@ _UNFOLDED = 40  # of a session's memories and events, until all are asked for
 @routes.get("/receipts")
 def timeline(visit: Visit) -> Response:
     most, memory = None if visit["all"] else _UNFOLDED, visit["memory"] or None
-    found = receipt(visit.session, sessions=visit.number("page") * _PAGE_SIZE, memory=memory, titles=most)
+    session = visit.session if memory else visit.narrowed().session
+    found = receipt(session, sessions=visit.number("page") * _PAGE_SIZE, memory=memory, titles=most)
     sessions, number, _ = visit.paged(found.sessions, _PAGE_SIZE)
     entry = visit.session.find(found.memory) if found.memory else None
-    return visit.page("receipts.html", receipt=found, sessions=sessions, entry=entry, number=number, most=most)
+    return visit.page(
+        "receipts.html", receipt=found, sessions=sessions, entry=entry, number=number, most=most, typed=TYPED
+    )
 
 
 @routes.post("/memory/{id}/verdict")

@@ -13,6 +13,7 @@ routes = Routes()
 
 @routes.get("/search")
 def search(visit: Visit) -> Response:
+    visit = visit.narrowed()
     session, found, number, error = visit.session, None, 1, None
     try:
         number = visit.number("page")
@@ -22,6 +23,7 @@ def search(visit: Visit) -> Response:
             type=visit["type"],
             tags=parse_tags(visit["tag"]),
             retired=bool(visit["retired"]),
+            private=bool(visit["private"]),
             as_of=visit["as_of"],
             page=number,
         )

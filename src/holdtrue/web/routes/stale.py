@@ -18,11 +18,12 @@ def _report(visit: Visit, *, again: bool = False) -> StaleReport:
 
 
 @routes.get("/stale")
-def findings(visit: Visit) -> Response:
+def findings(visit: Visit, error: HoldtrueError | None = None) -> Response:
     report = _report(visit)
     listed, number, more = visit.paged(report.findings, _PAGE_SIZE)
     return visit.page(
         "stale.html",
+        error,
         report=report,
         findings=[(finding, diff(finding.text, finding.rewrite), visit.session.find(finding.id)) for finding in listed],
         number=number,
@@ -45,9 +46,13 @@ def check_again(visit: Visit) -> Response:
 @routes.post("/stale")
 def rewrite(visit: Visit) -> Response:
     finding = next((finding for finding in _report(visit).findings if finding.offer == visit["offer"]), None)
-    if not (finding and accept_rewrite(visit.session, finding)):
+    try:
+        if not (finding and accept_rewrite(visit.session, finding)):
+            raise HoldtrueError("outdated", "That rewrite no longer applies.", "Here is what is stale now.")
+    except HoldtrueError as error:
+        waits = HoldtrueError("outdated", "A teammate's change to it waits.", "Decide that in the inbox first.")
         _report(visit, again=True)
-        raise HoldtrueError("outdated", "That rewrite no longer applies.", "Look at the stale memories again.")
+        return findings(visit, waits if error.code == "not_approved" else error)
     notice = f"Rewrote “{finding.title}”."
     if finding.left:
         notice += f" It still names {', '.join(finding.left)}, so read it over."

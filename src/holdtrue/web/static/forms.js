@@ -6,6 +6,8 @@ const NOT_TYPED = /^(once|at|kind|shown:.*)$/;
 
 const read = (key) => JSON.parse(localStorage.getItem(key));
 
+const drafts = () => Object.keys(localStorage).filter((name) => name.startsWith("draft:"));
+
 const fieldsOf = (form) => [...form.elements].filter((field) => field.name && field.tagName !== "BUTTON" && field.type !== "radio" && !NOT_TYPED.test(field.name));
 
 function keepDraft(form) {
@@ -33,34 +35,37 @@ function watchDraft(form) {
   }
 }
 
+// Another member's drafts go too: their sign-in ended in this browser without their signing out.
 function dropOldDrafts() {
   const sent = sessionStorage.getItem("sent");
   if (sent && document.querySelector(".done")) localStorage.removeItem(DRAFT + sent);
   sessionStorage.removeItem("sent");
-  for (const key of Object.keys(localStorage).filter((name) => name.startsWith("draft:"))) {
-    if (!(Date.now() - read(key)?.at < DRAFT_MS)) localStorage.removeItem(key);
+  for (const key of drafts()) {
+    if (!key.startsWith(DRAFT) || !(Date.now() - read(key)?.at < DRAFT_MS)) localStorage.removeItem(key);
   }
 }
 
-const isRunning = () => fetch(`${root}/alive`).then((response) => response.ok, () => false);
+const statusOfViewer = () => fetch(`${root}/alive`).then((response) => response.status, () => 0);
 
 // Typed text leaves the page only once the viewer is known to be there for it.
 let state = "idle";
 async function send(event) {
   const { target: form, submitter } = event;
   if (form.method !== "post") return;
+  if ("dropsDrafts" in form.dataset) drafts().forEach((key) => localStorage.removeItem(key));
   if (state === "checked") return (state = "sent");
   if (state !== "idle") return event.preventDefault();
   if (!form.dataset.draft) return (state = "sent");
   event.preventDefault();
   state = "checking";
-  if (await isRunning()) {
+  const status = await statusOfViewer();
+  if (status === 204) {
     state = "checked";
     sessionStorage.setItem("sent", form.dataset.draft);
     form.requestSubmit(submitter);
   } else {
     state = "idle";
-    const notice = document.getElementById("stopped");
+    const notice = document.getElementById(status === 401 && document.body.dataset.member ? "signed-out" : "stopped");
     notice.before(notice.content);
   }
 }

@@ -9,7 +9,7 @@ const address = new URL(location);
 for (const name of ["token", "done", "step", "redacted"]) address.searchParams.delete(name);
 if (!address.pathname.startsWith(root)) address.pathname = root + address.pathname;
 // A form's address names what it shows, the version too, so that Back can't pass it off as current.
-for (const name of document.querySelector("form[data-addressed]") ? ["version", "file", "other"] : []) {
+for (const name of document.querySelector("form[data-addressed]") ? ["version", "file", "other", "other_version"] : []) {
   const value = document.querySelector(`form[data-addressed] [name=${name}]`)?.defaultValue;
   if (value) address.searchParams.set(name, value);
 }
@@ -95,6 +95,13 @@ async function loadLate(placeholder) {
   if (response.ok) placeholder.replaceWith(...page.body.children);
 }
 
+// Without https a browser has no clipboard to offer, and the text is only selected.
+async function copy(button) {
+  const text = button.previousElementSibling;
+  getSelection().selectAllChildren(text);
+  await navigator.clipboard?.writeText(text.textContent).then(() => (button.textContent = "Copied"), () => {});
+}
+
 // A page that holds nothing of the reader's catches up when they come back to it.
 function reloadOnReturn() {
   if (!document.hidden && !document.activeElement.value && !document.querySelector(".done, [role=alert]")) location.reload();
@@ -102,6 +109,7 @@ function reloadOnReturn() {
 
 if (document.querySelector("[data-current]")) document.addEventListener("visibilitychange", reloadOnReturn);
 localizeTimes();
+all("[data-copy]").forEach((button) => button.addEventListener("click", () => copy(button)));
 all("[data-load]").forEach(loadLate);
 all("form[data-live]").forEach(searchAsYouType);
 document.addEventListener("keydown", onKey);

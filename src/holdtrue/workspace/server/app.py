@@ -7,10 +7,9 @@ import threading
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
+from typing import cast
 
 import uvicorn
-from mcp.server.auth.routes import create_protected_resource_routes
-from mcp.server.auth.settings import AuthSettings
 from mcp.server.transport_security import TransportSecuritySettings
 from starlette.applications import Starlette
 from starlette.requests import Request
@@ -23,10 +22,12 @@ from holdtrue.model.errors import HoldtrueError, shown
 from holdtrue.sharing.workspace_wire import SERVICE, is_loopback, workspace_address
 from holdtrue.workspace.opened import Workspace
 from holdtrue.workspace.server import refusals
-from holdtrue.workspace.server.door import Door
+from holdtrue.workspace.server.auth import Auth, TokenRequired
 from holdtrue.workspace.server.exchange import Exchange
 from holdtrue.workspace.server.metrics import Metrics
+from holdtrue.workspace.server.oauth import OAuth
 from holdtrue.workspace.server.options import Options
+from holdtrue.workspace.server.signed import Signer
 from holdtrue.workspace.server.tools import Tools
 from holdtrue.workspace.server.viewer import Viewer
 from holdtrue.workspace.storage.ledger import Commit
@@ -85,9 +86,9 @@ class Listening:
 
 
 def application(workspace: Workspace, options: Options) -> ASGIApp:
-    door, metrics = Door(workspace.members, options), Metrics()
-    tools = Tools(workspace, metrics)
-    # No MCP session is kept, so any process can take any request. The door checks a request's origin.
+    auth, signer, metrics = Auth(workspace.members, options), Signer(workspace.ledger.secret), Metrics()
+    tools, oauth = Tools(workspace, metrics), OAuth(auth, signer)
+    # No MCP session is kept, so any process can take any request. `Auth` checks a request's origin.
     mcp = tools.streamable_http_app(
         stateless_http=True,
         json_response=True,
@@ -95,16 +96,18 @@ def application(workspace: Workspace, options: Options) -> ASGIApp:
         transport_security=TransportSecuritySettings(enable_dns_rebinding_protection=False),
     )
     routes: list[BaseRoute] = [
-        Route("/mcp", door.for_tokens(_posts_only(mcp), refusals.as_json_rpc)),
-        Route("/sync", door.for_tokens(Exchange(workspace, options.size_limit), refusals.as_json)),
+        Route("/mcp", TokenRequired(auth, _posts_only(mcp), refusals.as_json_rpc)),
+        Route("/sync", TokenRequired(auth, Exchange(workspace, options.size_limit), refusals.as_json)),
         Route("/healthz", _health(workspace)),
         Route("/metrics", metrics.page),
-        *_issuer_routes(options.issuer, door.resource),
+        *oauth.routes(),
         Route("/.well-known/{rest:path}", lambda request: Response(status_code=404)),
-        Route("/{page:path}", Viewer(workspace, door)),
+        Route("/{page:path}", Viewer(workspace, auth, oauth, signer)),
     ]
     logging.getLogger("mcp").setLevel(logging.CRITICAL)  # it would quote what members send
-    return metrics.measuring(Starlette(routes=routes, lifespan=lambda app: tools.session_manager.run()))
+    app = Starlette(routes=routes, lifespan=lambda app: tools.session_manager.run())
+    app.add_exception_handler(HoldtrueError, lambda request, error: refusals.as_json(cast(HoldtrueError, error)))
+    return metrics.measuring(app)
 
 
 def _posts_only(mcp: ASGIApp) -> ASGIApp:
@@ -127,18 +130,6 @@ def _health(workspace: Workspace) -> Callable[[Request], Response]:
         return JSONResponse(answer)
 
     return health
-
-
-def _issuer_routes(issuer: str, resource: str) -> list[Route]:
-    """Tell clients where to get a token, as MCP's authorization specification asks."""
-    if not issuer:
-        return []
-    # These settings keep an address without a path as it is written, and clients compare it letter by letter.
-    urls = AuthSettings.model_validate(
-        {"issuer_url": issuer, "resource_server_url": resource, "validate_token_resource": False}
-    )
-    assert urls.resource_server_url
-    return create_protected_resource_routes(urls.resource_server_url, [urls.issuer_url], resource_name="Holdtrue")
 
 
 def _bind(options: Options) -> socket.socket:

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 from starlette.concurrency import run_in_threadpool
@@ -10,19 +11,22 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 from starlette.types import Receive, Scope, Send
 
+from holdtrue.index import audience
 from holdtrue.model.errors import HoldtrueError
 from holdtrue.model.text import digest
 from holdtrue.session import operation
-from holdtrue.sharing.workspace_wire import File, is_kept
+from holdtrue.sharing.workspace_wire import ERASED, File
 from holdtrue.store.journal import Changes
-from holdtrue.store.plan import Plan
-from holdtrue.store.trees import Tree
+from holdtrue.workspace import fence, operator
 from holdtrue.workspace.intake import Intake
 from holdtrue.workspace.member_session import MemberSession
+from holdtrue.workspace.members import OPERATOR
 from holdtrue.workspace.opened import Workspace
 from holdtrue.workspace.server import refusals
-from holdtrue.workspace.server.door import member_of
+from holdtrue.workspace.server.auth import member_of
+from holdtrue.workspace.storage import schema
 from holdtrue.workspace.storage.ledger import Ledger
+from holdtrue.workspace.versions import Versions
 
 _PAGE_FILES = 2_000
 _PAGE_BYTES = 8_000_000
@@ -39,42 +43,54 @@ class Exchange:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         request = Request(scope, receive)
         session = self._workspace.session(member_of(request), "mcp")  # a token acts as an agent
-        body = await request.body()
+        body, asked = await request.body(), request.query_params
         if request.method == "POST":
-            response = await _answered(session, lambda: _push(session, _files_in(body)))
+            response = await _answered(session, lambda: self._push(session, _files_in(body)))
         else:
-            cursor = request.query_params.get("cursor", "")
-            response = await _answered(session, lambda: self._pull(session, cursor))
+            response = await _answered(session, lambda: self._pull(session, asked.get("cursor", ""), asked.get("anew")))
         await response(scope, receive, send)
 
-    def _pull(self, session: MemberSession, cursor: str) -> Answer:
+    def _pull(self, session: MemberSession, cursor: str, anew: str | None) -> Answer:
         """`anew` says that the files start from nothing; `rewound`, that this is because the database was restored."""
-        ledger, who = self._workspace.cache.ledger, session.who
-        number, era, rewound = _start(ledger, cursor, who.projects)
-        page = ledger.team_files_after(number, _PAGE_FILES, _PAGE_BYTES)
-        last = page[-1] if page else None
+        cache, who, reader = self._workspace.cache, session.who, audience.current()
+        number, era, rewound = _start(cache.ledger, cursor, reader.projects)
+        number = 0 if anew else number
+        # Another process may have written since this turn began. That waits for the next pull.
+        page = cache.ledger.team_files_after(number, _PAGE_FILES, _PAGE_BYTES)
+        page = [committed for committed in page if committed.commit.position <= cache.position]
+        last, versions = page[-1] if page else None, Versions(cache)
+        seen = (entry for _, entry, _ in page if reader.sees(entry.owner, entry.project))
+        files = (File(e.key) if e.value is None else versions.stored(e.key, e.value) for e in seen)
         return {
             "anew": number == 0,
             "rewound": rewound,
             "cursor": f"{last.commit.stamp}.{last.place}.{era}" if last else cursor if number else "",
-            "files": [
-                File(entry.key, entry.value).to_json()
-                for _, entry, _ in page
-                if who.audience.sees(entry.owner, entry.project)
-            ],
+            "files": [file.to_json() for file in files],
+            "removed": [file.to_json() for file in versions.removed(whole=not number)] if not (number and page) else [],
             "more": bool(page),
             "rules": session.team_rules(),
             "size_limit": self._size_limit,
+            "member": who.name,
+            "takes_projects": who.has("writer") and not who.projects,
         }
+
+    def _push(self, session: MemberSession, pushed: list[File]) -> Answer:
+        """All of the files are taken, or none."""
+        versions = Versions(self._workspace.cache)
+        if pushed and all(map(versions.has_seal, pushed)):
+            with fence.lifted():
+                return {"refused": _take_back(self._workspace, session.who.name, pushed)}
+        session.who.require("writer", "change the team's memories")
+        return {"refused": _take(session, pushed)}
 
 
 def _start(ledger: Ledger, cursor: str, projects: tuple[str, ...]) -> tuple[int, str, bool]:
     """Where a laptop goes on from, the era that this holds in, and whether its cursor is from a lost history.
 
     A cursor names its commit by the random stamp, since the position would count other members' private writes.
-    An era ends when something is erased, or when the token's projects change. A laptop then lists everything again.
+    An era ends with an erasure, an upgrade, or a change of the token's projects. A laptop then lists everything again.
     """
-    era = digest(f"{ledger.stamp_of(ledger.last_erasure())} {projects}")[:8]
+    era = digest(f"{schema.FORMAT} {ledger.stamp_of(ledger.last_erasure())} {projects}")[:8]
     if not (parts := _CURSOR.fullmatch(cursor)):
         return 0, era, False
     number = ledger.number_of(parts["stamp"], int(parts["place"]))
@@ -83,27 +99,39 @@ def _start(ledger: Ledger, cursor: str, projects: tuple[str, ...]) -> tuple[int,
     return number if parts["era"] == era else 0, era, False
 
 
-def _push(session: MemberSession, pushed: list[File]) -> Answer:
-    """All of the files are taken, or none: a memory and the one that it supersedes travel together."""
-    session.who.require("writer", "change the team's memories")
+def _take_back(workspace: Workspace, sender: str, lost: list[File]) -> list[Answer]:
+    """What the workspace had before it was restored comes back as it was, whoever sends it."""
+    session, versions = workspace.session(replace(OPERATOR, name=sender)), Versions(workspace.cache)
+    with session.turn():
+        for file in lost:
+            current = versions.current(file.name)
+            if current and not (file.follows(current) and not current.follows(file)):
+                raise _outdated(file)
+        refused = _take(session, [file for file in lost if file.digest != ERASED])
+        if erased := [file.name for file in lost if file.digest == ERASED and not refused]:
+            operator.purge_again(workspace, erased)
+    return refused
+
+
+def _take(session: MemberSession, pushed: list[File]) -> list[Answer]:
     with session.writing() as plan:
-        taking, refused = Intake(session, plan), []
-        for file in sorted(pushed, key=lambda file: file.data is not None):
-            _require_base(plan, session.tree("team"), file)
+        intake, versions, refused = Intake(session, plan), Versions(session.workspace.cache), []
+        for file in pushed:
+            current = versions.current(file.name)
+            stored = current if current and not current.is_removal else None
+            if file.base != (stored.digest if stored else ""):
+                raise _outdated(file)
             try:
-                taking.take(file.path, file.data)
+                intake.take_pushed(file, stored)
             except HoldtrueError as error:
-                refused.append({"path": file.path, "cause": error.cause, "remedy": error.next_step})
+                refused.append({"name": file.name, "path": file.path, "cause": error.cause, "remedy": error.next_step})
         if refused:
             plan.changes = Changes()
-    return {"refused": refused}
+    return refused
 
 
-def _require_base(plan: Plan, team: Tree, file: File) -> None:
-    if is_kept(file.path):
-        stored = plan.read(team, file.path)
-        if file.base != ("" if stored is None else digest(stored)):
-            raise HoldtrueError("outdated", f"{file.path} has changed in the workspace.", "Sync again.")
+def _outdated(file: File) -> HoldtrueError:
+    return HoldtrueError("outdated", f"{file.path or file.name} has changed in the workspace.", "Sync again.")
 
 
 def _files_in(body: bytes) -> list[File]:

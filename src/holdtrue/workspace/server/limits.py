@@ -7,7 +7,6 @@ from starlette.requests import Request
 from starlette.types import Message, Receive
 
 from holdtrue.model.errors import HoldtrueError
-from holdtrue.workspace.members import Member
 from holdtrue.workspace.server.refusals import RateError
 
 _MINUTE = 60.0
@@ -20,15 +19,15 @@ class Rate:
         self._a_minute = a_minute
         self._full_at: dict[str, float] = {}  # when a member has them all again; the least recently active first
 
-    def count(self, member: Member) -> None:
+    def count(self, who: str) -> None:
         if not self._a_minute:
             return
         now = time.monotonic()
-        full_at = max(self._full_at.get(member.id, now), now) + _MINUTE / self._a_minute
+        full_at = max(self._full_at.get(who, now), now) + _MINUTE / self._a_minute
         if full_at > now + _MINUTE + 1e-6:
             raise RateError(self._a_minute, math.ceil(full_at - now - _MINUTE))
-        self._full_at.pop(member.id, None)
-        self._full_at[member.id] = full_at
+        self._full_at.pop(who, None)
+        self._full_at[who] = full_at
         while self._full_at[idlest := next(iter(self._full_at))] < now:
             del self._full_at[idlest]
 

@@ -6,7 +6,7 @@ from holdtrue.model.errors import HoldtrueError
 
 _JSON_RPC_SERVER_ERROR = -32000
 STATUSES = {
-    **dict.fromkeys(("role_too_low", "project_not_allowed", "user_only", "foreign_origin"), 403),
+    **dict.fromkeys(("role_too_low", "project_not_allowed", "user_only", "not_the_author", "foreign_origin"), 403),
     **dict.fromkeys(("database_unavailable", "database_refused", "issuer_unavailable", "newer_format", "busy"), 503),
     **dict.fromkeys(("internal", "io", "disk_full"), 500),
     "outdated": 409,
@@ -17,7 +17,7 @@ STATUSES = {
 
 class RateError(HoldtrueError):
     def __init__(self, a_minute: int, wait: int) -> None:
-        cause = f"A member may send {a_minute:,} requests a minute. Nothing was done."
+        cause = f"The limit is {a_minute:,} requests a minute. Nothing was done."
         super().__init__("rate_limited", cause, f"Try again in {wait} s.")
         self.wait = wait
 

@@ -14,7 +14,7 @@ from holdtrue.model.result import compact
 from holdtrue.workspace.changes import in_the_viewer
 from holdtrue.workspace.members import Member
 from holdtrue.workspace.opened import Workspace
-from holdtrue.workspace.server.door import member_of
+from holdtrue.workspace.server.auth import member_of
 from holdtrue.workspace.server.metrics import Metrics
 
 # The fence would stop what these do anyway. They are named so that the refusal says why.
@@ -22,7 +22,7 @@ _OPERATORS_ACTIONS = ("backup", "migrate", "rebuild")
 _FILE_ARGUMENTS = ("transcript",)
 # What the descriptions say of a laptop, and what holds here instead.
 _REWORDED = {
-    "`project` is an absolute path": "`project` is a name",
+    "`project` is an absolute path": "`project` is its git remote, or a name",
     "private|project|team": "team|private",
     "backup | migrate | ": "",
     " | rebuild (the index)": "",
@@ -31,8 +31,9 @@ _REWORDED = {
 _AT_A_TERMINAL = re.compile(r"(?:with|in) `holdtrue review[^`]*`")
 _INSTRUCTIONS = (
     "Holdtrue is your team's memory across conversations. Call `status`, then `recall` with no query once. `recall` "
-    "before reading widely or asking the user to repeat something. `project` is the name of the repository's folder. "
-    'What you save, the team sees, unless its visibility is "private". Reviewers decide the inbox in the viewer.'
+    "before reading widely or asking the user to repeat something. `project` is the address of the repository's git "
+    'remote, or a name. The team sees what you save, unless it is about the user or its visibility is "private". '
+    "Reviewers decide the inbox in the viewer."
 )
 
 
@@ -81,9 +82,10 @@ class Tools(Server):
 
 def _for_the_viewer(text: str) -> str:
     """A reply whose next step is not at a terminal, since a member's has no way to the workspace's inbox."""
-    if not _AT_A_TERMINAL.search(text):
+    if not (_AT_A_TERMINAL.search(text) or '"published":' in text):
         return text
     reply = json.loads(text)
+    reply.pop("published", None)  # when a laptop would share a link
     if "next_step" in (advice := reply.get("error", reply)):
         advice["next_step"] = _AT_A_TERMINAL.sub("in the workspace's viewer", advice["next_step"])
     return compact(reply)

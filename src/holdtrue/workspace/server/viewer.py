@@ -1,50 +1,70 @@
 """The viewer for a team: the same pages, behind a sign-in, each drawn from the signed-in member's session."""
 
-import time
 from functools import lru_cache
 from pathlib import Path
-from urllib.parse import parse_qsl
+from urllib.parse import urlsplit
 
-from anyio import to_thread
 from starlette.applications import Starlette
 from starlette.datastructures import MutableHeaders
 from starlette.requests import Request
-from starlette.responses import HTMLResponse, RedirectResponse, Response
+from starlette.responses import Response
 from starlette.types import Message, Receive, Scope, Send
 
+from holdtrue.index.entry import Entry
 from holdtrue.model.errors import HoldtrueError
 from holdtrue.pages.render import environment
 from holdtrue.web import app as laptop
+from holdtrue.web.rights import Rights
 from holdtrue.web.security import HEADERS
 from holdtrue.web.visit import Site
+from holdtrue.workspace import authors
 from holdtrue.workspace.member_session import MemberSession
 from holdtrue.workspace.members import Member
 from holdtrue.workspace.opened import Workspace
-from holdtrue.workspace.server import member_pages, refusals
-from holdtrue.workspace.server.door import Door
+from holdtrue.workspace.server import connect_pages, member_pages
+from holdtrue.workspace.server.auth import Auth
+from holdtrue.workspace.server.oauth import OAuth
+from holdtrue.workspace.server.sign_in import SignIn
+from holdtrue.workspace.server.signed import Signer
 
-COOKIE = "holdtrue_workspace"
-_VISIT_SECONDS = 12 * 3600
 _SITES_KEPT = 32  # each holds one member's counts; the others' are worked out again
 
 
+class _MembersRights(Rights):
+    def __init__(self, session: MemberSession) -> None:
+        self._session = session
+
+    def has(self, role: str) -> bool:
+        return self._session.who.has(role)
+
+    def may_change(self, entry: Entry) -> bool:
+        is_everywhere = entry.tree.shared and not entry.record.project
+        return super().may_change(entry) and not (is_everywhere and self._session.who.projects)
+
+    def may_move(self, entry: Entry) -> bool:
+        is_theirs = not entry.tree.shared or authors.may_withdraw(self._session, entry.record.id, entry.record.author)
+        return self.has("writer") and self.may_change(entry) and is_theirs
+
+
 class Viewer:
-    def __init__(self, workspace: Workspace, door: Door) -> None:
-        self._door = door
-        self._templates = environment(Path(__file__).parent / "templates", laptop.TEMPLATES)
-        self._pages = Starlette(routes=[*member_pages.routes, *laptop.routes()])
+    def __init__(self, workspace: Workspace, auth: Auth, oauth: OAuth, signer: Signer) -> None:
+        templates = environment(Path(__file__).parent / "templates", laptop.TEMPLATES)
+        self._auth = auth
+        self._sign_in = SignIn(auth, signer, templates)
+        self._pages = Starlette(routes=[*member_pages.routes, *connect_pages.routes(oauth), *laptop.routes()])
 
         @lru_cache(_SITES_KEPT)
         def site_of(member: Member) -> tuple[Site, MemberSession]:
             session = workspace.session(member, "viewer")
-            return Site(session, "", self._templates), session
+            return Site(session, "", templates, rights=_MembersRights(session)), session
 
         self._site_of = site_of
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         async def hardened(message: Message) -> None:
             if message["type"] == "http.response.start":
-                MutableHeaders(scope=message).update(HEADERS)
+                headers = MutableHeaders(scope=message)
+                headers.update({name: value for name, value in HEADERS.items() if name not in headers})
             await send(message)
 
         if scope["path"].startswith("/static/"):
@@ -53,47 +73,23 @@ class Viewer:
         try:
             response = await self._answer(Request(scope, receive))
         except HoldtrueError as error:
-            response = self._sign_in_page(refusals.STATUSES.get(error.code, 400), error, offers_form=False)
+            response = self._sign_in.refusal(error)
         await response(scope, receive, hardened)
 
     async def _answer(self, request: Request) -> Response:
-        secret = request.cookies.get(COOKIE, "")
-        member = await to_thread.run_sync(self._door.members.signed_in, secret) if secret else None
-        request = Request(request.scope, await self._door.admit(request, member))
-        posted = request.url.path if request.method == "POST" else ""
-        if request.method not in ("GET", "HEAD") and "origin" not in request.headers and posted != "/sign-in":
+        member = await self._sign_in.member(request)
+        request = Request(request.scope, await self._auth.admit(request, member))
+        needs_origin = request.method not in ("GET", "HEAD") and request.url.path not in ("/sign-in", "/join")
+        if needs_origin and "origin" not in request.headers:
             raise HoldtrueError("foreign_origin", "The workspace answers only its own pages.", "Use its forms.")
-        if posted == "/sign-in":
-            return await self._sign_in(request)
-        if posted == "/sign-out":
-            return await self._sign_out(secret)
-        if not member:
-            return self._sign_in_page(401)
-        return RedirectResponse("/", 303) if request.url.path == "/sign-in" else await self._page(request, member)
+        if member and not self._sign_in.handles(request):
+            return await self._page(request, member)
+        return await self._sign_in.answer(request)
 
-    async def _sign_in(self, request: Request) -> Response:
-        form = dict(parse_qsl((await request.body()).decode(errors="replace")))
-        token = await self._door.verify_token(form.get("token", ""))
-        if not token:
-            cause = "That token is wrong, has expired, or was replaced."
-            return self._sign_in_page(401, HoldtrueError("bad_token", cause, "Ask an admin for a new one."))
-        ends = int(time.time()) + _VISIT_SECONDS
-        secret = await to_thread.run_sync(self._door.members.sign_in, token.member, min(ends, token.expires_at or ends))
-        response = RedirectResponse("/", 303)
-        is_https = request.headers.get("origin", "").startswith("https:")  # a proxy hides the scheme, but not this
-        response.set_cookie(COOKIE, secret, _VISIT_SECONDS, secure=is_https, httponly=True, samesite="lax")
-        return response
-
-    async def _sign_out(self, secret: str) -> Response:
-        await to_thread.run_sync(self._door.members.sign_out, secret)
-        response = RedirectResponse("/sign-in", 303)
-        response.delete_cookie(COOKIE)
-        return response
-
-    def _sign_in_page(self, status: int, error: HoldtrueError | None = None, *, offers_form: bool = True) -> Response:
-        page = self._templates.get_template("sign_in.html")
-        html = page.render(site="Holdtrue", root="", error=error, offers_form=offers_form)
-        return HTMLResponse(html, status, refusals.headers_for(error) if error else None)
+    def _address(self, request: Request) -> str:
+        """Where members reach the workspace. One that listens everywhere, and was not told, goes by the request."""
+        public_url = self._auth.options.public_url
+        return str(request.base_url).rstrip("/") if urlsplit(public_url).hostname in ("0.0.0.0", "::") else public_url
 
     async def _page(self, request: Request, member: Member) -> Response:
         """Whatever the laptop's viewer answers, without the server's paths."""
@@ -103,8 +99,9 @@ class Viewer:
         async def keep(message: Message) -> None:
             messages.append(message)
 
+        given = {"address": self._address(request)}
         with session.confined():
-            await self._pages({**request.scope, "path_params": {}, "site": site}, request.receive, keep)
+            await self._pages({**request.scope, "path_params": given, "site": site}, request.receive, keep)
         start, *parts = messages
         body = b"".join(part["body"] for part in parts)
         headers = {name.decode(): value.decode() for name, value in start["headers"] if name != b"content-length"}

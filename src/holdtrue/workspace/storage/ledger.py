@@ -7,6 +7,7 @@ catches up by reading on, and a newcomer reads nothing that is out of date.
 import secrets
 import time
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from itertools import accumulate
 from typing import Literal, NamedTuple
 
@@ -18,7 +19,7 @@ Kind = Literal["file", "state", "revision", "log", "erased"]
 SEVERAL_PROJECTS = "*"  # the project of a file whose records belong to more than one
 _PLACE_BITS = 24  # an entry's number is its commit's position, then its place in the commit
 _PAGE = 2_000
-_REPLACED: tuple[Kind, ...] = ("file", "state")
+REPLACED: tuple[Kind, ...] = ("file", "state")
 
 
 class Entry(NamedTuple):
@@ -53,6 +54,11 @@ class Ledger:
     def __init__(self, database: Database) -> None:
         self.database = database
 
+    @cached_property
+    def secret(self) -> str:
+        """What the workspace signs with. A backup has it too."""
+        return str(self.database.run("SELECT secret FROM holdtrue_workspace")[0][0])
+
     def head_after(self, known: Commit) -> Commit | None:
         """The latest commit, or None if `known` is not among those that led to it."""
         rows = self.database.run(
@@ -78,6 +84,9 @@ class Ledger:
         sizes_before = accumulate((len(entry.value or b"") for _, entry, _ in page), initial=0)
         return [committed for committed, size in zip(page, sizes_before, strict=False) if size < most_bytes]
 
+    def owned_by(self, member: str) -> list[Entry]:
+        return [each.entry for each in self._select("e.owner = ? AND e.value IS NOT NULL", member, limit=2**31)]
+
     def number_of(self, stamp: str, place: int) -> int | None:
         """The number of an entry, or None if no commit has that stamp."""
         rows = self.database.run("SELECT position FROM holdtrue_commits WHERE stamp = ?", stamp)
@@ -91,11 +100,20 @@ class Ledger:
         """The number of the latest entry that erased something, or 0."""
         return int(self.database.run("SELECT max(number + 0) FROM holdtrue_entries WHERE kind = 'erased'")[0][0] or 0)
 
+    def erased(self) -> list[str]:
+        """The ids of the team's records that were purged."""
+        select = "SELECT key FROM holdtrue_entries WHERE kind = 'erased' AND owner = ?"
+        return [id for (id,) in self.database.run(select, EVERYONE)]
+
+    def is_erased(self, id: str) -> bool:
+        select = "SELECT 1 FROM holdtrue_entries WHERE kind = 'erased' AND key = ? AND owner = ?"
+        return id.isprintable() and bool(self.database.run(select, id, EVERYONE))
+
     def append(self, head: Commit, member: str, entries: Sequence[Entry]) -> list[Committed]:
         """Commit entries, under the write lock. Should the lock have been lost, the position is found taken."""
         commit = Commit(head.position + 1, secrets.token_hex(8), int(time.time()))
         numbered = list(enumerate(entries, commit.position << _PLACE_BITS))
-        replaced = [(entry.kind, entry.key, entry.owner) for entry in entries if entry.kind in _REPLACED]
+        replaced = [(entry.kind, entry.key, entry.owner) for entry in entries if entry.kind in REPLACED]
         database = self.database
         with database.transaction():
             database.run("INSERT INTO holdtrue_commits VALUES (?, ?, ?, ?)", *commit, member)
@@ -114,7 +132,7 @@ class Ledger:
         """
         delete = "DELETE FROM holdtrue_entries WHERE"
         if erased.key:
-            self.database.run(f"{delete} kind = 'revision' AND key = ?", erased.key)
+            self.database.run(f"{delete} kind = 'revision' AND key = ? AND owner = ?", erased.key, erased.owner)
         else:
             self.database.run(f"{delete} owner = ? AND kind != 'erased'", erased.owner)
         self.database.run(f"{delete} value IS NULL AND kind != 'erased'")

@@ -72,9 +72,14 @@ class Mirror(Journal):
         found: tuple[str, str] | None = self.db.execute(select, (shelf, key)).fetchone()
         return found
 
-    def is_shared(self, shelf: str, key: str) -> bool:
-        place = self.place_of(shelf, key)
-        return place is not None and place[0] == audience.EVERYONE
+    def has(self, owner: str, shelf: str, key: str) -> bool:
+        select = "SELECT 1 FROM all_state WHERE shelf = ? AND key = ? AND owner = ?"
+        return self.db.execute(select, (shelf, key, owner)).fetchone() is not None
+
+    def shared_keys(self, shelf: str) -> list[str]:
+        """The keys of the team's items on a shelf, oldest first, whatever projects the reader is limited to."""
+        select = "SELECT key FROM all_state WHERE shelf = ? AND owner = ? ORDER BY number"
+        return [key for (key,) in self.db.execute(select, (shelf, audience.EVERYONE))]
 
     def followed(self) -> Commit:
         """The last commit that the cache holds whole."""

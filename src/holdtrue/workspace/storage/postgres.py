@@ -86,7 +86,11 @@ class Postgres(Database):
                 self._locked = False
 
     def scrub(self) -> None:
-        self.run("VACUUM holdtrue_entries")
+        """A plain VACUUM leaves the bytes in their pages. This writes the table anew, and lets old logs be reused."""
+        with self.exclusive():
+            self.run("VACUUM FULL holdtrue_entries")
+        with suppress(StoreError):  # it takes the role pg_checkpoint; else the next one comes within minutes
+            self.run("CHECKPOINT")
 
     def close(self) -> None:
         if self._connection:

@@ -1,5 +1,6 @@
 """Opening a workspace's database, and making or upgrading its tables."""
 
+import secrets
 from pathlib import Path
 
 from holdtrue.model.errors import HoldtrueError
@@ -25,6 +26,30 @@ MIGRATIONS = (
         number BIGINT PRIMARY KEY, owner TEXT NOT NULL, project TEXT NOT NULL, kind TEXT NOT NULL, key TEXT NOT NULL,
         value BYTEA);
     CREATE INDEX holdtrue_entries_by_key ON holdtrue_entries (kind, key, owner)
+    """,
+    # A member's token becomes an agent's. What was signed in with one is signed out.
+    """
+    ALTER TABLE holdtrue_workspace ADD COLUMN secret TEXT NOT NULL DEFAULT '{random}';
+    CREATE TABLE holdtrue_credentials (
+        hash TEXT PRIMARY KEY, id TEXT NOT NULL, member TEXT NOT NULL, kind TEXT NOT NULL, name TEXT NOT NULL,
+        made_at TEXT NOT NULL, ends BIGINT NOT NULL, details TEXT NOT NULL);
+    CREATE INDEX holdtrue_credentials_by_member ON holdtrue_credentials (member);
+    CREATE INDEX holdtrue_credentials_by_end ON holdtrue_credentials (ends);
+    INSERT INTO holdtrue_credentials
+        SELECT token_hash, id, id, 'token', 'First token', added_at, 0, '{}' FROM holdtrue_members;
+    DROP TABLE holdtrue_sign_ins;
+    CREATE TABLE holdtrue_members_1 AS SELECT * FROM holdtrue_members;
+    DROP TABLE holdtrue_members;
+    CREATE TABLE holdtrue_members (
+        id TEXT PRIMARY KEY, name TEXT NOT NULL, role TEXT NOT NULL, projects TEXT NOT NULL,
+        expires_at TEXT NOT NULL, subject TEXT NOT NULL, added_at TEXT NOT NULL, former_ids TEXT NOT NULL,
+        handed_out INTEGER NOT NULL);
+    INSERT INTO holdtrue_members
+        SELECT id, name, role, projects, expires_at, subject, added_at, '', 0 FROM holdtrue_members_1;
+    DROP TABLE holdtrue_members_1;
+    CREATE UNIQUE INDEX holdtrue_members_by_name ON holdtrue_members (lower(name));
+    CREATE UNIQUE INDEX holdtrue_members_by_subject ON holdtrue_members (subject) WHERE subject != '';
+    CREATE TABLE holdtrue_uses (id TEXT PRIMARY KEY, given BIGINT NOT NULL)
     """,
 )
 FORMAT = len(MIGRATIONS)
@@ -80,7 +105,7 @@ def _migrate(database: Database) -> None:
         found = _format(database)  # another process may have got here first
         for migration in MIGRATIONS[found:]:
             for statement in migration.split(";"):
-                database.run(statement)
+                database.run(statement.replace("{random}", secrets.token_hex(32)))
         if not found:
-            database.run("INSERT INTO holdtrue_workspace VALUES (?, 0)", new_id())
+            database.run("INSERT INTO holdtrue_workspace (id, format) VALUES (?, 0)", new_id())
         database.run("UPDATE holdtrue_workspace SET format = ?", FORMAT)

@@ -1,0 +1,87 @@
+"""The history of each of the team's files, by which a laptop tells whose copy is behind. See `File`.
+
+A note's revisions say most of it. A shelf has the rest: removals, the versions of other files than notes, and those
+that a laptop had and the workspace never did, or lost in a restore.
+"""
+
+import hmac
+import json
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+
+from holdtrue.model.errors import HoldtrueError
+from holdtrue.model.text import digest
+from holdtrue.sharing.workspace_wire import ERASED, PURGED, WITHDRAWN, File, is_kept, is_note
+from holdtrue.workspace.storage.cache import Cache
+
+SHELF = "versions"
+_MOST_OF_A_FILE = 100  # a line file has a new version whenever it is read
+
+
+class Versions:
+    def __init__(self, cache: Cache) -> None:
+        self._cache = cache
+        self._team = cache.catalog.tree_number(cache.team)
+
+    def stored(self, path: str, data: bytes) -> File:
+        """A file of the team's tree, as a laptop gets it."""
+        ids = self._cache.catalog.db.execute("SELECT id FROM records WHERE tree = ? AND path = ?", (self._team, path))
+        name = next((id for (id,) in ids), path) if is_note(path) else path
+        return self._sealed(File(path, data, name=name, digest=digest(data)))
+
+    def current(self, name: str) -> File | None:
+        """The file or the removal that has this name, if there is either."""
+        if self._cache.ledger.is_erased(name):
+            return self._sealed(File("", name=name, digest=ERASED))
+        notes = "SELECT path FROM records WHERE id = ? AND +tree = ? AND kind IN ('memory', 'page')"
+        path = next((path for (path,) in self._cache.catalog.db.execute(notes, (name, self._team))), name)
+        if is_kept(path) and (file := self._cache.team.root / path).is_file():
+            return self.stored(path, file.read_bytes())
+        history = self._history(name)
+        return self._sealed(File("", name=name, digest=PURGED if PURGED in history else WITHDRAWN)) if history else None
+
+    def removed(self, *, whole: bool) -> Iterator[File]:
+        """What has left the team. `whole` adds the removals from format 1, which only their revisions show."""
+        names = {name for name, history in self._cache.journal.shelf(SHELF) if history.keys() & {WITHDRAWN, PURGED}}
+        if whole:
+            select = "SELECT id FROM revisions WHERE tree = ? AND id NOT IN (SELECT id FROM records WHERE tree = ?)"
+            names.update(id for (id,) in self._cache.catalog.db.execute(select, (self._cache.team.key, self._team)))
+        found = map(self.current, sorted({*names, *self._cache.ledger.erased()}))
+        return (file for file in found if file and file.is_removal)
+
+    def require_not_purged(self, id: str) -> None:
+        if self._cache.ledger.is_erased(id) or PURGED in self._shelved(id):
+            raise HoldtrueError("purged", f"{id} was purged, and can't return.", "Save its text as a new memory.")
+
+    def has_seal(self, file: File) -> bool:
+        return hmac.compare_digest(file.seal.encode(errors="replace"), self._seal(file).encode())
+
+    def after(self, name: str, old: str, new: str, revised: Sequence[str], said: Mapping[str, int]) -> dict[str, int]:
+        """The shelf's item once a file goes from one digest to another, with these revisions and a laptop's history."""
+        revisions, shelved = self._revisions(name) + Counter(revised), self._shelved(name)
+        if old and not revisions[old]:
+            shelved[old] = shelved[old] or 1
+        if new != old and new not in revised and (old or shelved or new in (WITHDRAWN, PURGED)):
+            shelved[new] = shelved.pop(new, 0) + 1
+        shelved += Counter(said) - (revisions + shelved)
+        return dict(shelved if revisions else [*shelved.items()][-_MOST_OF_A_FILE:])
+
+    def _history(self, name: str) -> Counter[str]:
+        return self._revisions(name) + self._shelved(name)
+
+    def _revisions(self, id: str) -> Counter[str]:
+        select = "SELECT digest FROM revisions WHERE id = ? AND tree = ? ORDER BY number"
+        return Counter(found for (found,) in self._cache.catalog.db.execute(select, (id, self._cache.team.key)))
+
+    def _shelved(self, name: str) -> Counter[str]:
+        return Counter(self._cache.journal.get(SHELF, name))
+
+    def _sealed(self, file: File) -> File:
+        history = {file.digest: 1, **({} if file.is_purge else self._history(file.name))}
+        file = replace(file, history=history)
+        return replace(file, seal=self._seal(file))
+
+    def _seal(self, file: File) -> str:
+        signed = json.dumps([file.name, file.path, file.digest, file.history], sort_keys=True)
+        return hmac.new(self._cache.ledger.secret.encode(), signed.encode(), "sha256").hexdigest()[:32]
