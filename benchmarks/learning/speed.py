@@ -31,7 +31,8 @@ def steps(chance: random.Random, turns: list[str], answers: list[str]) -> Iterat
         for _ in range(3):
             yield {"run": f"cat src/file{chance.randrange(500)}.py", "output": SOURCE_LINE * chance.randint(1, 100)}
             yield {"edit": f"src/file{chance.randrange(500)}.py"}
-        yield {"run": "pytest -v", "exit": 1, "output": LOG_LINE * chance.randint(1, 100) + "AssertionError: 1 != 2"}
+        log = "".join(LOG_LINE.replace("discount", str(number)) for number in range(chance.randint(1, 100)))
+        yield {"run": "pytest -v", "exit": 1, "output": f"{log}AssertionError: 1 != 2"}
         yield {"run": "pytest -v 2>&1 | tail -40", "output": LOG_LINE * 40}
         yield {"answer": " ".join(chance.choices(answers, k=3))}
 

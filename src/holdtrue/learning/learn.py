@@ -106,7 +106,7 @@ def learn(
     is_unsent = bool(read.jobs) and not (yes or dry_run)
     hint = "" if for_a_reader else _WITH_AN_AGENT if Reader.of(session).use == AGENT else _WITH_A_READER
     steps = (
-        result.next_step if found or not for_a_reader else "",
+        result.next_step if found or read.jobs else _NOTHING_TO_READ,
         read.next_step,
         hint,
         _TO_AGREE if is_unsent else "",
@@ -188,5 +188,5 @@ def _propose(
         to_review=to_review,
         has_more=run.left_out or None,
         redacted=run.redactor.kinds,
-        next_step=_TO_REVIEW if to_review else "" if found else _NOTHING_TO_READ,
+        next_step=_TO_REVIEW if to_review else "",
     )

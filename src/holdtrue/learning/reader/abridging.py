@@ -1,6 +1,7 @@
 """Shortening a long text for the reader, without losing the lines in its middle that give a cause or a decision."""
 
 import re
+from itertools import islice
 
 from holdtrue.guard.output import telling_lines
 from holdtrue.model.text import one_line, shorten
@@ -11,6 +12,8 @@ TELLING = re.compile(
     r"|decid|decision|agreed|settled|must|never|always|only|cannot|can't|doesn't|won't|requires?|workaround|remember)",
     re.I,
 )
+_MAY_BE_AN_ERROR = re.compile("err|exception|fail|fatal|panic|caus|cannot|unable|not found|no such|denied|refus")
+_SKIMMED_LINES = 12
 _GAP = "[…]"
 _BREAK = re.compile(r"\n|(?<=[.!?。]) +")
 _LONGEST_PIECE = 500  # characters of one sentence or line
@@ -23,6 +26,20 @@ def of_prose(text: str, room: int) -> str:
     pieces = _distinct(_BREAK.split(text))
     signs = {at: count for at, piece in enumerate(pieces) if (count := len(TELLING.findall(piece)))}
     return _fitted(pieces, sorted(signs, key=lambda at: -signs[at]), room)
+
+
+def skimmed(output: str) -> str:
+    """The ends of a long output and the lines that may tell of an error, quickly, so that less has to be redacted.
+
+    Lines stay whole, and an output with a key block is left as it is, since half of a secret would not be recognised.
+    """
+    lines = list(dict.fromkeys(output.split("\n")))
+    if len(lines) <= 3 * _SKIMMED_LINES or "PRIVATE KEY" in output:
+        return output
+    middle = lines[_SKIMMED_LINES:-_SKIMMED_LINES]
+    telling = islice((at for at, line in enumerate(middle) if _MAY_BE_AN_ERROR.search(line.lower())), _SKIMMED_LINES)
+    kept = [line for at in telling for line in middle[max(at - 1, 0) : at + 2]]
+    return "\n".join([*lines[:_SKIMMED_LINES], *kept, *lines[-_SKIMMED_LINES:]])
 
 
 def of_output(text: str, room: int) -> str:

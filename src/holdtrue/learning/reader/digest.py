@@ -164,7 +164,7 @@ class _Digest:
             self._passed(ran, command)
 
     def _failed(self, ran: Ran, is_work: bool) -> None:
-        output = abridging.of_output(self._clean(ran.output), _FOR_OUTPUT)
+        output = abridging.of_output(self._clean(abridging.skimmed(ran.output)), _FOR_OUTPUT)
         error = error_line(output)
         topic = zlib.crc32(re.sub(r"\d+", "", lasting_part(error)).encode(errors="replace"))
         self._add("failed:", AGENT, self._shown(ran.command))
@@ -194,7 +194,7 @@ class _Digest:
     def _clean(self, text: str) -> str:
         """Past the secret gate, and with the project's paths as short as anybody else would write them."""
         text, folder = self._redactor(text), self._transcript.folder
-        return text.replace(folder + os.sep, "") if len(folder) > 1 else text
+        return text.replace(f"cd {folder} && ", "").replace(folder + os.sep, "") if len(folder) > 1 else text
 
     def _add(self, label: str, speaker: str, text: str, topic: int | None = None) -> None:
         of = self._transcript
