@@ -39,7 +39,7 @@ from holdtrue.store import database, markdown, wikilinks
 from holdtrue.store import settings as own_settings
 from holdtrue.store.secrets import Redactor
 from holdtrue.store.trees import Tree
-from holdtrue.writing.gates.claims import reading
+from holdtrue.writing.gates import claims as reading
 
 SAMPLES = sorted((Path(__file__).parents[2] / "tests").rglob("samples/**/transcript-*.jsonl"))
 SETTINGS_FILES = ("a.yaml", "a.json", "a.toml", ".env.example", "Dockerfile", "requirements.txt", "go.mod", "Gemfile")

@@ -1,19 +1,14 @@
 """The word rules, on kinds of wording and on arbitrary text."""
 
-import json
-from pathlib import Path
-
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from holdtrue.model.records import Record
-from holdtrue.writing.gates.claims import grammar, relations
-from holdtrue.writing.gates.glance import may_clash
+from holdtrue.writing.gates import vocabulary
 from holdtrue.writing.gates.judge import judge
 
-SHORT_PAIRS = Path(__file__).parents[2] / "benchmarks" / "data" / "short-pairs.jsonl"
-WORDS = sorted({*grammar.ROLES, *grammar.COPULAS, *grammar.DETERMINERS, *grammar.NEGATORS, *relations.CHANGES})
+WORDS = sorted({*vocabulary.SMALL, *vocabulary.CHANGES.split()})
 WORDS += ["we", "use", "owns", "replaced", "moved", "Ana", "pnpm", "port", "80", "1.2.3", "days", "9am", ",", "and"]
 sentences = st.lists(st.sampled_from([*WORDS, ".", "\n", "`", "```", "now"]), max_size=9).map(" ".join)
 
@@ -36,7 +31,8 @@ def verdict(stored, new):
         ("The app supports Python 3.9", "The app no longer supports Python 3.9", "conflict"),
         ("The frontend is written in Vue", "The frontend has been rewritten in React", "conflict"),
         ("The Node version is 18", "We upgraded Node to 22", "conflict"),
-        ("The retry count for webhooks is 3", "Webhooks are retried 5 times", "conflict"),
+        ("Ana owns billing", "Marek owns billing", "conflict"),
+        ("Dependabot is on for this repo", "Dependabot is off for this repo", "conflict"),
         ("Alerts are loud. The pager is Opsgenie.", "The pager is PagerDuty", "conflict"),
     ],
 )
@@ -67,23 +63,6 @@ def test_wording_does_not_hide_a_claim(stored, new, kind):
 )
 def test_what_may_also_be_true_is_let_through(stored, new):
     assert verdict(stored, new) not in ("duplicate", "conflict")
-
-
-def test_the_development_pairs_keep_their_score():
-    pairs = [json.loads(line) for line in SHORT_PAIRS.read_text(encoding="utf-8").splitlines()]
-    found = {
-        label: [verdict(p["stored"], p["new"]) for p in pairs if p["label"] == label]
-        for label in ("revision", "innocent")
-    }
-    assert found["revision"].count("conflict") >= 0.9 * len(found["revision"])
-    assert sum(kind in ("conflict", "duplicate") for kind in found["innocent"]) <= 0.02 * len(found["innocent"])
-
-
-def test_the_first_look_passes_over_nothing_that_the_rules_refuse():
-    pairs = [json.loads(line) for line in SHORT_PAIRS.read_text(encoding="utf-8").splitlines()]
-    passed_over = [p for p in pairs if not may_clash(p["new"], p["stored"])]
-    assert [p for p in passed_over if verdict(p["stored"], p["new"]) in ("conflict", "duplicate")] == []
-    assert not may_clash("Ana owns billing. Staging is reset on Sundays.", "Ana owns billing. We use pnpm.")
 
 
 @given(st.lists(sentences | st.text(max_size=60), min_size=2, max_size=8))

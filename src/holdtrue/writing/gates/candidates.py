@@ -11,7 +11,6 @@ from holdtrue.model.frozen import frozen
 from holdtrue.model.records import Record
 from holdtrue.model.text import fold, shorten
 from holdtrue.session import Session
-from holdtrue.writing.gates.glance import may_clash
 from holdtrue.writing.gates.judge import Verdict, judge
 from holdtrue.writing.gates.meaning.reader import Reader
 from holdtrue.writing.gates.nearest import Models, Near, nearest, worth_naming
@@ -102,8 +101,6 @@ def _verdict(new: Record, near: Near, rank: int, reader: Reader) -> Verdict:
     if stored.kind != "memory" or (rank >= _READ and near.words < _SHARED_WORDS):
         return Verdict("unrelated")
     is_weighed = rank < _WEIGHED and near.is_close and reader.weighs(new.text)
-    if not ((is_weighed and reader.embedder) or may_clash(new.text, stored.text)):
-        return Verdict("unrelated")
     verdict = judge(new, stored)
     if is_weighed and verdict.kind in ("similar", "unrelated"):
         return by_meaning(reader, new, stored) or verdict

@@ -7,14 +7,13 @@ from typing import Literal
 from holdtrue.index.catalog import claim_key
 from holdtrue.model.frozen import frozen
 from holdtrue.model.records import Record
-from holdtrue.writing.gates.claims.compare import contradiction, repeats
-from holdtrue.writing.gates.claims.grammar import SETTINGS
-from holdtrue.writing.gates.claims.reading import Claim, Reading, first_claims, read
-from holdtrue.writing.gates.claims.tokens import Token, kinds_of, tokenize
+from holdtrue.writing.gates.claims import Claim, Reading, read
+from holdtrue.writing.gates.rules import contradiction, repeats
+from holdtrue.writing.gates.tokens import Token, kinds_of, tokenize
+from holdtrue.writing.gates.vocabulary import SETTINGS
 
 _SIMILAR = 0.6  # the share of their words that two texts have in common
 _FLAG = re.compile(r"(?<![\w-])-[A-Za-z]+")
-_CHANGED_WORDS = 2  # at most, for a claim to be compared with part of a sentence; it shares as many
 _FRAGMENT = 6  # words
 # Titles that differ only in these name one thing at two times, not two things.
 _AGES = frozenset(("old", "new", "current", "updated", "latest", "the", "our", "my"))
@@ -48,7 +47,7 @@ def judge_read(new: Record, ours: Reading, old: Record, theirs: Reading) -> Verd
         return Verdict("duplicate", "the same text")
     if _says_no_more(ours, theirs):
         return Verdict("duplicate", "the same claim")
-    if reason := _conflict(ours, theirs, titles_differ) or _conflict_in_part(new, ours, old, theirs):
+    if reason := _conflict(ours, theirs, titles_differ) or _conflict_in_part(ours, theirs):
         return Verdict("conflict", reason)
     if _overlap(ours, theirs) < _SIMILAR:
         return Verdict("unrelated")
@@ -70,12 +69,11 @@ def _same_text(one: Record, other: Record) -> bool:
 
 
 def _says_no_more(ours: Reading, theirs: Reading) -> bool:
+    """In the same order, since steps mean something by theirs. A later one that has no subject needs the first."""
     if not (ours.whole and ours.claims):
         return False
-    if len(ours.claims) > 1 and any(claim.leans for claim in ours.claims):  # steps mean something by their order
-        remaining = iter(theirs.claims)
-        return all(any(repeats(a, b) for b in remaining) for a in ours.claims)
-    return all(any(repeats(a, b) for b in theirs.claims if not a.leans or b is theirs.claims[0]) for a in ours.claims)
+    remaining = iter(theirs.claims if ours.claims[0].subject else theirs.claims[: len(ours.claims)])
+    return all(any(repeats(new, old) for old in remaining) for new in ours.claims)
 
 
 def _conflict(ours: Reading, theirs: Reading, titles_differ: bool) -> str:
@@ -87,33 +85,29 @@ def _conflict(ours: Reading, theirs: Reading, titles_differ: bool) -> str:
         if any(repeats(a, b) for b in theirs.claims):
             continue
         for b_place, b in enumerate(theirs.claims):
-            in_context = (a_place and b_place) or ((a_place or b_place) and (a.leans or b.leans))
+            in_context = (a_place and b_place) or ((a_place or b_place) and not (a.subject and b.subject))
             if (same_topic or not in_context) and (reason := contradiction(a, b)):
                 return reason
     return ""
 
 
-def _conflict_in_part(new: Record, ours: Reading, old: Record, theirs: Reading) -> str:
-    """A sentence that goes on with "and" still makes its first claim: "5% in production and all in staging"."""
-    for short, long, whole in ((ours, old, theirs), (theirs, new, ours)):
-        if len(short.claims) == 1 and 0 < len(short.keys - whole.keys) <= _CHANGED_WORDS <= len(
-            short.keys & whole.keys
-        ):
-            for part in first_claims(long.text):
-                pair = (short.claims[0], part) if short is ours else (part, short.claims[0])
-                # "On Tuesday and Thursday" does not contradict "on Thursday".
-                if (short.keys - part.said).isdisjoint(whole.keys) and (reason := contradiction(*pair)):
-                    return reason
+def _conflict_in_part(ours: Reading, theirs: Reading) -> str:
+    """A sentence that goes on with "and" still makes its first claim. "On Tuesday and Thursday" allows Thursday."""
+    for short, long in ((ours, theirs), (theirs, ours)):
+        if len(short.claims) == 1 and long.opening and (short.keys - long.opening.keys).isdisjoint(long.keys):
+            return contradiction(*(short.claims[0], long.opening)[:: 1 if short is ours else -1])
     return ""
 
 
 def _needs_a_title(ours: Reading, theirs: Reading) -> bool:
     """Bodies such as "Postgres" or "See above" are no claims by themselves."""
-    return all(not claim.relation and len(claim.terms) < _FRAGMENT for claim in (*ours.claims, *theirs.claims))
+    return all(
+        not (each.frame or each.subject) and len(each.terms) < _FRAGMENT for each in (*ours.claims, *theirs.claims)
+    )
 
 
 def _subject(claim: Claim) -> frozenset[str]:
-    return claim.subject or claim.said
+    return claim.subject or claim.keys
 
 
 def _keys(tokens: list[Token]) -> set[str]:
@@ -122,7 +116,7 @@ def _keys(tokens: list[Token]) -> set[str]:
 
 def _topic(record: Record, reading: Reading) -> list[Token]:
     """What a title says that the text does not."""
-    said = {term.word if term.kind == "count" else term.key for claim in reading.claims for term in claim.terms}
+    said = {term.word if term.kind == "number" else term.key for claim in reading.claims for term in claim.terms}
     return [t for t in _title_tokens(record.title) if t.key not in said and t.word not in _AGES]
 
 

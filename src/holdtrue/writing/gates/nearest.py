@@ -16,13 +16,16 @@ from holdtrue.model.errors import ModelError
 from holdtrue.model.frozen import frozen
 from holdtrue.semantic import tiers
 from holdtrue.session import Session
-from holdtrue.writing.gates.glance import search_terms
+from holdtrue.writing.gates import vocabulary
 from holdtrue.writing.gates.meaning.reader import Reader
+from holdtrue.writing.gates.tokens import kinds_of, tokenize
 
 if TYPE_CHECKING:
     from holdtrue.inference.space import Space
 
 _FOUND = 6  # by words, and again by meaning
+_SEARCHED_CHARACTERS = 1_000
+_SHORT = 6  # words; a longer text has enough of its own to find a rival by
 _READ_BY_SENTENCE = 4
 # To be close, a record has this share of the text's words, the rare ones counting most; or this cosine.
 _CLOSE_WORDS, _CLOSE_MEANING = 0.15, 0.3
@@ -88,6 +91,14 @@ def worth_naming(text: str, found: Sequence[Near]) -> list[Near]:
         return near.meaning >= _CLOSE_MEANING or near.words >= _MOST_WORDS or len(shared) >= enough
 
     return [near for near in found if near.is_close and is_on_the_subject(near)]
+
+
+def search_terms(text: str) -> list[str]:
+    """With what a duplicate or a rival may have and this text lacks: usual spellings, and competing tools."""
+    tokens = tokenize(text := text[:_SEARCHED_CHARACTERS])
+    spellings = (vocabulary.SYNONYMS[token.word] for token in tokens if token.word in vocabulary.SYNONYMS)
+    rivals = (kind.members for token in tokens for kind in kinds_of(token) if kind.exclusive and len(tokens) <= _SHORT)
+    return terms(" ".join((text, *spellings, *rivals)))
 
 
 def _with_meaning(

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from holdtrue.model.frozen import frozen
 from holdtrue.model.records import Record
 from holdtrue.model.text import fold
-from holdtrue.writing.gates.claims.reading import Reading, read
+from holdtrue.writing.gates.claims import Reading, read
 from holdtrue.writing.gates.judge import Verdict, judge_read
 
 _COMPARED = 8  # earlier memories, for each memory

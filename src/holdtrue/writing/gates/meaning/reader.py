@@ -6,8 +6,7 @@ import math
 from typing import TYPE_CHECKING
 
 from holdtrue.model.frozen import frozen
-from holdtrue.writing.gates.claims import relations
-from holdtrue.writing.gates.claims.reading import CHARACTERS_READ
+from holdtrue.writing.gates.claims import CHARACTERS_READ, LIGHT
 from holdtrue.writing.gates.judge import Verdict
 from holdtrue.writing.gates.meaning import weights
 from holdtrue.writing.gates.meaning.signals import Match, Signals, of_words, tells_of_a_change
@@ -107,7 +106,7 @@ def _swaps_a_word(match: Match) -> bool:
     new, old = match.new, match.old
     own, left_out = len(match.brought), sum(word in match.left_out for word in old.words)
     one_for_one = own == left_out == 1 and len(new.words) == len(old.words)
-    if one_for_one and not new.is_negative and relations.says_little(match.brought[0].word):
+    if one_for_one and not new.is_negative and match.brought[0].key in LIGHT:
         return False
     both_forbid = new.is_negative and old.is_negative and own and left_out
     return one_for_one or bool(both_forbid and max(len(new.words), len(old.words)) <= _FEW_WORDS)

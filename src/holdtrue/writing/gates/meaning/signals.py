@@ -12,10 +12,10 @@ from itertools import pairwise
 
 from holdtrue.index.terms import terms
 from holdtrue.model.orders import is_order
-from holdtrue.writing.gates.claims import grammar, relations
-from holdtrue.writing.gates.claims.reading import read
-from holdtrue.writing.gates.claims.tokens import Token, kinds_of
+from holdtrue.writing.gates import vocabulary
+from holdtrue.writing.gates.claims import MANY
 from holdtrue.writing.gates.meaning.statements import Statement, is_figure, is_name, share_known, statements
+from holdtrue.writing.gates.tokens import Token, kinds_of
 
 Signals = dict[str, float]
 
@@ -73,8 +73,8 @@ def _overlap(match: Match) -> Signals:
         "old_words_kept": _mean(share_known(word, match.new_keys) for word in match.old.words),
         "known_from_the_reason": _mean(w not in match.brought and not share_known(w, opening.keys) for w in new.words),
         "same_phrase": any((a.key, b.key) in old_pairs for a, b in pairwise(new.words)),
-        "same_verb": new.verb == match.old.verb and new.verb not in ("", "be"),
-        "new_verb": new.verb not in ("", "be", "use") and match.old_keys.isdisjoint(terms(new.verb)),
+        "same_verb": new.verb == match.old.verb != "",
+        "new_verb": new.verb not in ("", "use", "uses") and match.old_keys.isdisjoint(terms(new.verb)),
         "length": min(len(new.words), 12) / 12,
     }
 
@@ -86,7 +86,7 @@ def _subjects(match: Match) -> Signals:
         "own_subjects": _have_own_subjects(match),
         "own_openings": new.words[0] in brought and old.words[0] in match.left_out,
         "another_of_the_kind": any(a in brought and b not in brought for a, b in pairwise(new.subject)),
-        "another_environment": any(grammar.SYNONYMS.get(w.word, w.word) in grammar.SETTINGS for w in brought),
+        "another_environment": any(vocabulary.SYNONYMS.get(w.word, w.word) in vocabulary.SETTINGS for w in brought),
     }
 
 
@@ -134,14 +134,8 @@ def _wording(match: Match) -> Signals:
         "tells_of_a_change": tells_of_a_change(match.new_text),
         "says_also": bool(_ADDS.search(match.new.text)),
         "is_an_order": is_order(match.new.text),
-        "holds_many_at_once": _holds_many_at_once(match),
+        "holds_many_at_once": not (MANY.isdisjoint(match.new.keys) or MANY.isdisjoint(match.old.keys)),
     }
-
-
-def _holds_many_at_once(match: Match) -> bool:
-    """What supports one thing may support another, and what happened stays true whatever happens next."""
-    claims = [claim for statement in (match.new, match.old) for claim in read(statement.text).claims[:1]]
-    return all(claim.event or claim.relation in relations.MANY for claim in claims)
 
 
 def _mean(values: Iterable[float], otherwise: float = 0.0) -> float:

@@ -7,20 +7,21 @@ from itertools import islice
 from holdtrue.index.terms import STOP_WORDS, terms
 from holdtrue.model.frozen import frozen
 from holdtrue.model.sentences import sentences
-from holdtrue.writing.gates.claims import grammar, predicate
-from holdtrue.writing.gates.claims.reading import CHARACTERS_READ
-from holdtrue.writing.gates.claims.tokens import Token, kinds_of, tokenize
+from holdtrue.writing.gates import vocabulary
+from holdtrue.writing.gates.claims import CHARACTERS_READ, verb_at
+from holdtrue.writing.gates.tokens import Token, kinds_of, tokenize
 
 _STATEMENTS_READ = 30
 _LONGEST = 300
 _SUBJECT_WORDS = 5
 # From one of these to the end of its clause, words are ruled out: "no fixtures", "rather than Click".
-_DENIALS = grammar.NEGATORS | grammar.words(
-    "nothing none cannot avoid without instead rather dropped removed rejected banned forbidden against off disabled"
+_DENIALS = vocabulary.NEGATORS.union(
+    ("nor", "neither", "nothing", "none", "cannot", "avoid", "without", "instead", "rather", "against", "off"),
+    ("dropped", "removed", "rejected", "banned", "forbidden", "disabled"),
 )
-_CLAUSE_ENDS = grammar.words(", ; : but so because since")
+_CLAUSE_ENDS = frozenset((",", ";", ":", "but", "so", "because", "since"))
 _MAIN_CLAUSE_ENDS = _CLAUSE_ENDS | {"instead", "rather"}
-_EMPTY = STOP_WORDS | grammar.FILLERS | grammar.MODALS | grammar.DETERMINERS | _DENIALS
+_EMPTY = STOP_WORDS | vocabulary.FILLERS | vocabulary.AUXILIARIES | vocabulary.DETERMINERS | _DENIALS
 
 
 @frozen
@@ -67,7 +68,7 @@ def share_known(word: Token, keys: frozenset[str]) -> float:
 def _read(text: str) -> Statement:
     tokens = tokenize(re.sub(r"['’]s\b", "", re.sub(r"n['’]t\b", " not", text)))
     words = tuple(filter(_carries_meaning, tokens))
-    verb = predicate.find(tokens)
+    verb = verb_at(tokens)
     affirmed, denied = set[str](), set[str]()
     denying, in_main_clause, is_negative = False, True, False
     for token in tokens:
@@ -79,8 +80,8 @@ def _read(text: str) -> Statement:
     return Statement(
         text=text,
         words=words,
-        subject=tuple(filter(_carries_meaning, verb.subject if verb else tokens[:3]))[:_SUBJECT_WORDS],
-        verb=verb.verb if verb else "",
+        subject=tuple(filter(_carries_meaning, tokens[: verb or 3]))[:_SUBJECT_WORDS],
+        verb=next((token.word for token in tokens[verb:] if _carries_meaning(token)), ""),
         keys=frozenset((*(word.key for word in words), *terms(text))),
         affirmed=frozenset(affirmed),
         denied=frozenset(denied),

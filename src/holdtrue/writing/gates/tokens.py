@@ -6,8 +6,7 @@ from typing import NamedTuple
 
 import Stemmer
 
-from holdtrue.writing.gates.claims import kinds
-from holdtrue.writing.gates.claims.grammar import SYNONYMS
+from holdtrue.writing.gates import vocabulary
 
 _TOKEN = re.compile(
     r"`[^`]{1,80}`|\[\[[^\]]{1,300}]]|[$€£~./-]{0,2}\w+(?:(?:[-./:@]+|,(?=\d{3}))\w+)*(?:\+\+|[#%/])?|[^\w\s\"'*.!“”`]"
@@ -17,11 +16,11 @@ _CLOCK = re.compile(r"(\d\d?)(?::(\d\d))?([ap]m)?")
 _DATE = re.compile(r"\d{4}-\d\d-\d\d")
 _CALENDAR = {
     word: kind
-    for kind, listed in (("day", kinds.DAYS), ("month", kinds.MONTHS), ("day part", kinds.DAY_PARTS))
+    for kind, listed in (("day", vocabulary.DAYS), ("month", vocabulary.MONTHS), ("day part", vocabulary.DAY_PARTS))
     for word in listed.split()
 }
-_NUMBERS = {**{word: number for number, word in enumerate(kinds.NUMBER_WORDS)}, **kinds.LARGER_NUMBERS}
-_PHRASES = {"pull-request", *(member for kind in kinds.KINDS for member in kind.members.split() if "-" in member)}
+_NUMBERS = {**{word: number for number, word in enumerate(vocabulary.NUMBER_WORDS)}, **vocabulary.LARGER_NUMBERS}
+_PHRASES = {"pull-request", *(member for kind in vocabulary.KINDS for member in kind.members.split() if "-" in member)}
 _EACH = ("every", "each", "a", "an")
 _OPENERS = {*_EACH, *(phrase[:at] for phrase in _PHRASES for at, mark in enumerate(phrase) if mark == "-")}
 _stemmer = Stemmer.Stemmer("english")
@@ -30,26 +29,26 @@ _stemmer = Stemmer.Stemmer("english")
 class Token(NamedTuple):
     word: str  # in lower case
     key: str  # equal for all spellings and inflections
-    kind: str = "word"  # or name, number, label, class, one of kinds.TIMES or one of kinds.MEASURES
+    kind: str = "word"  # or name, number, label, one of vocabulary.TIMES or one of vocabulary.MEASURES
     role: str = ""  # subject, object, or the role that a preposition gives it
 
 
 @lru_cache(maxsize=20_000)
 def key(word: str) -> str:
-    word = SYNONYMS.get(word, word)
+    word = vocabulary.SYNONYMS.get(word, word)
     if word in ("production", "staging", "development"):  # their stems are other words
         return word
     return str(_stemmer.stemWord(word)) if word.isalpha() else word
 
 
-def kinds_of(token: Token) -> list[kinds.Kind]:
+def kinds_of(token: Token) -> list[vocabulary.Kind]:
     return _kinds_by_member().get(token.key, [])
 
 
 @cache
-def _kinds_by_member() -> dict[str, list[kinds.Kind]]:
-    found: dict[str, list[kinds.Kind]] = {}
-    for kind in kinds.KINDS:
+def _kinds_by_member() -> dict[str, list[vocabulary.Kind]]:
+    found: dict[str, list[vocabulary.Kind]] = {}
+    for kind in vocabulary.KINDS:
         for member in kind.members.split():
             found.setdefault(key(member), []).append(kind)
     return found
@@ -75,8 +74,8 @@ def _token(written: str, first: bool) -> Token:
         return Token(word, written.strip("`"), "label")  # -d is not -D
     if (day := word.removesuffix("s")) in _CALENDAR and (day not in ("may", "march") or written.istitle()):
         return Token(word, day, _CALENDAR[day])
-    if word in kinds.FREQUENCIES:
-        return _measure(word, 1, kinds.FREQUENCIES[word])._replace(kind="frequency")
+    if word in vocabulary.FREQUENCIES:
+        return _measure(word, 1, vocabulary.FREQUENCIES[word])._replace(kind="frequency")
     if word in ("once", "twice"):
         return _measure(word, 1 + (word == "twice"), "time")
     if word in _NUMBERS:
@@ -103,7 +102,7 @@ def _numeric(word: str) -> Token | None:
 
 
 def _unit(word: str) -> tuple[str, float] | None:
-    return kinds.UNITS.get(word) or kinds.UNITS.get(word.removesuffix("s"))
+    return vocabulary.UNITS.get(word) or vocabulary.UNITS.get(word.removesuffix("s"))
 
 
 def _measure(word: str, amount: float, unit: str) -> Token:

@@ -1,1 +1,0 @@
-"""Reading English sentences as claims (a subject, a relation and values), and comparing them."""
