@@ -12,6 +12,7 @@ from holdtrue.importing import export, imports, raw_file, undo
 from holdtrue.inbox import review
 from holdtrue.learning import capture, handoff, learn, preview, receipts
 from holdtrue.learning.reader import by_an_agent
+from holdtrue.learning.reader.reading import settle_memories
 from holdtrue.learning.reader.undo import undo_learning
 from holdtrue.lines import recency, tombstones
 from holdtrue.recall import brief, listing, recall, why
@@ -91,6 +92,7 @@ class Holdtrue(Session):
     apply_suggestion = consolidate.apply_suggestion
     dismiss_suggestion = consolidate.dismiss_suggestion
     consolidate = consolidate.consolidate
+    settle = settle_memories
     sweep = sweep.sweep
 
     # Agents

@@ -1,12 +1,12 @@
 """How the reader's cost and answers look in a terminal."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import click
 
-from holdtrue.cli import console
-from holdtrue.learning.reader.outcome import Applied, Dropped, Found
+from holdtrue.cli import console, review_walk
+from holdtrue.learning.reader.outcome import WAITING, Applied, Dropped, Found, Report
 from holdtrue.model.text import counted, one_line
 
 _SHOWN = 20  # findings
@@ -22,6 +22,37 @@ def agree(jobs: int, tokens: int, recipient: str) -> None:
     """Stop unless the user agrees."""
     console.say(cost(jobs, tokens, recipient))
     click.confirm("Go ahead?", default=True, abort=True)
+
+
+def with_consent(work: Callable[..., Report | None], *, yes: bool, dry_run: bool = False) -> Report | None:
+    """Set the reader to work if the user agrees to the cost. Otherwise that cost is all there is to report."""
+    if dry_run or not yes:
+        estimate = work(dry_run=True)
+        if dry_run or not (estimate and estimate.jobs and review_walk.is_interactive()):
+            return estimate
+        console.say(cost(estimate.jobs, estimate.tokens, estimate.recipient))
+        if not click.confirm("Go ahead?", default=True):
+            return None
+    with console.progress("Reading") as progress:
+        return work(progress=progress)
+
+
+def report(result: Report | None) -> None:
+    if not result:
+        return
+    answers(result.findings, result.verdicts, result.dropped)
+    for failure in result.failures:
+        console.say((failure, "yellow"))
+    if result.is_an_estimate and result.jobs:
+        console.say(f"{cost(result.jobs, result.tokens, result.recipient)} `--yes` sends them.")
+    elif result.jobs:
+        waiting = ([each.state for each in result.findings] + [each.state for each in result.verdicts]).count(WAITING)
+        spent = f"{counted(result.jobs, 'job')} answered, for about {result.tokens:,} tokens."
+        console.say(
+            spent + (f" {counted(waiting, 'change waits', 'changes wait')} in `holdtrue review`." * bool(waiting))
+        )
+    if result.next_step:
+        console.say(result.next_step)
 
 
 def answers(findings: Sequence[Found], verdicts: Sequence[Applied], dropped: Sequence[Dropped]) -> None:

@@ -5,6 +5,7 @@ from holdtrue.inbox.kinds.dispute import Dispute
 from holdtrue.inbox.kinds.finding import Finding
 from holdtrue.inbox.kinds.from_git import FromGit
 from holdtrue.inbox.kinds.lost import LostEntry, LostMemory
+from holdtrue.inbox.kinds.outdated import HeldOutdated
 from holdtrue.inbox.kinds.proposal import Proposed
 from holdtrue.inbox.kinds.replaced import Replaced
 from holdtrue.inbox.kinds.rule_change import RuleChange
@@ -19,6 +20,7 @@ KINDS: tuple[type[Waiting], ...] = (
     LostEntry,
     FromGit,
     RuleChange,
+    HeldOutdated,
     Dispute,
     Replaced,
     Finding,

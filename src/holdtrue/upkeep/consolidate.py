@@ -4,12 +4,14 @@ from collections import Counter
 from dataclasses import field, replace
 
 from holdtrue.index.entry import Entry
+from holdtrue.learning.reader.outcome import Report
 from holdtrue.model.errors import HoldtrueError, shown
 from holdtrue.model.frozen import frozen
 from holdtrue.model.result import ALWAYS, Result
 from holdtrue.model.text import Strings, as_list
 from holdtrue.semantic import tiers
 from holdtrue.session import Progress, Session, operation
+from holdtrue.store import outdated
 from holdtrue.store.plan import Plan
 from holdtrue.upkeep.suggestions import DISMISSED, PREFIX, Suggestion, suggestions
 from holdtrue.writing import disputes, saving
@@ -25,6 +27,11 @@ class Consolidation(Result):
     items: tuple[Suggestion, ...] = field(metadata=ALWAYS)
     has_more: bool | None = None
     next_step: str = ""
+    reader: Report | None = None  # what the reader settled first, if the command line set it to work
+
+    @property
+    def ok(self) -> bool:
+        return not (self.reader and self.reader.failures)
 
 
 @frozen
@@ -102,6 +109,8 @@ def dismiss_suggestion(session: Session, id: str, *, dry_run: bool = False) -> A
     with session.writing(dry_run=dry_run) as plan:
         DISMISSED.put(plan, item.id, {"kind": item.kind, "ids": [memory.id for memory in item.memories]})
         if item.kind in ("conflict", "dispute"):
+            for memory in item.memories:
+                outdated.SHELF.drop(plan, memory.id)
             disputes.keep_both(session, plan, *(session.require(memory.id) for memory in item.memories))
         plan.log("dismissed", item.id, item.kind)
     return Applied(item.id, "dismissed", dry_run=dry_run or None)

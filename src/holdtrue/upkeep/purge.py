@@ -28,6 +28,7 @@ from holdtrue.store import (
     git,
     imported,
     local_cues,
+    outdated,
     proposals,
     provenance,
     purge_list,
@@ -60,6 +61,7 @@ SHELVES = (
     undo.SHELF,
     handoff_note.SHELF,
     provenance.SHELF,
+    outdated.SHELF,
     local_cues.SHELF,
     verdicts.SHELF,
 )

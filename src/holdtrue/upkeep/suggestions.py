@@ -17,6 +17,7 @@ from holdtrue.model.result import Result
 from holdtrue.model.sentences import sentences
 from holdtrue.model.text import one_line, shorten
 from holdtrue.session import Progress, Session
+from holdtrue.store import outdated
 from holdtrue.store.shelves import Shelf, never
 from holdtrue.upkeep.close_pairs import close_pairs
 from holdtrue.writing.disputes import both_are_true
@@ -52,8 +53,12 @@ def suggestions(
     everything.sort(key=lambda entry: (entry.record.updated_at, entry.row))
     live = [entry for entry in everything if view.state(entry) != "expired"]
     compared = [p for p in pairs([entry.record for entry in live], progress) if p.akin or p.verdict.kind != "unrelated"]
+    settled = list(_by_the_reader(session, live))
+    pairs_settled = [{memory.id for memory in item.memories} for item in settled]
+    others = _of_pairs(session, live, compared, models or Models.of(session), only, progress)
     found = [
-        *_of_pairs(session, live, compared, models or Models.of(session), only, progress),
+        *settled,
+        *(item for item in others if {memory.id for memory in item.memories} not in pairs_settled),
         *_stale(session, live),
         *(
             _suggest("expired", f"It expired on {entry.record.expires_at[:10]}. Applying archives it.", [entry])
@@ -80,6 +85,14 @@ def _suggest(kind: str, reason: str, entries: Sequence[Entry], keep: str = "") -
 
 def _id(kind: str, entries: Sequence[Entry]) -> str:
     return PREFIX + id_from(" ".join([kind, *sorted(entry.record.id for entry in entries)]))[:8]
+
+
+def _by_the_reader(session: Session, live: Sequence[Entry]) -> Iterator[Suggestion]:
+    by_id = {entry.record.id: entry for entry in live}
+    for id, held in outdated.SHELF.items(session.journal).items():
+        if id in by_id and held.successor in by_id and outdated.of(session.journal, by_id[id].record):
+            reason = "The reader holds that one replaces the other. Applying archives that, with a pointer."
+            yield _suggest("conflict", reason, [by_id[id], by_id[held.successor]], held.successor)
 
 
 def _of_pairs(

@@ -1,6 +1,10 @@
+from dataclasses import replace
+from functools import partial
+
 import click
 
-from holdtrue.cli import console, review_views
+from holdtrue.cli import console, reader_views, review_views
+from holdtrue.learning.reader.reading import settle_memories
 from holdtrue.upkeep.consolidate import Applied, Consolidation, apply_suggestion, consolidate, dismiss_suggestion
 from holdtrue.writing.sweep import Swept, sweep
 
@@ -15,6 +19,7 @@ _PAGE = 50
 @click.option("--sweep", "sweeps", is_flag=True, help="Archive up to five old, unused, unlinked memories.")
 @click.option("--limit", type=click.IntRange(1), default=_PAGE, metavar="N", help=f"List at most this many ({_PAGE}).")
 @click.option("--offset", type=click.IntRange(0), default=0, metavar="N", help="Skip this many first.")
+@click.option("--yes", "-y", is_flag=True, help="Send close pairs to the reader without asking.")
 @console.dry_run
 @console.common
 def command(
@@ -25,9 +30,12 @@ def command(
     sweeps: bool,
     limit: int,
     offset: int,
+    yes: bool,
     dry_run: bool,
 ) -> None:
     """Plan merges and other tidying. Each item is applied on its own.
+
+    With a reader, it first asks that which of two close memories stands, after showing the cost.
 
     \b
     holdtrue consolidate
@@ -43,12 +51,14 @@ def command(
     elif sweeps:
         console.report(sweep(session, dry_run=dry_run), render_swept)
     else:
+        settled = reader_views.with_consent(partial(settle_memories, session), yes=yes, dry_run=dry_run)
         with console.progress("Comparing") as progress:
             plan = consolidate(session, limit=limit, offset=offset, progress=progress)
-        console.report(plan, render)
+        console.report(replace(plan, reader=settled), render)
 
 
 def render(plan: Consolidation) -> None:
+    reader_views.report(plan.reader)
     for item in plan.items:
         console.say((item.id, "bold"), "  ", (item.kind, "cyan"), f"  keeps {item.keep}" if item.keep else "")
         review_views.candidates(item.memories)

@@ -1,14 +1,17 @@
 """The jobs that are due in one project."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from holdtrue.learning import keeping
 from holdtrue.learning.past import Transcript
 from holdtrue.learning.reader import survey
 from holdtrue.learning.reader.books import Due
 from holdtrue.learning.reader.job import Planned
-from holdtrue.learning.reader.jobs import cue, read
+from holdtrue.learning.reader.jobs import cue, read, settle
 from holdtrue.session import Progress, Session
+
+Planner = Callable[[Session, survey.Survey, Due], list[Planned]]
+UPKEEP: tuple[Planner, ...] = (settle.plan, cue.plan)
 
 
 def to_read(
@@ -32,8 +35,7 @@ def to_read(
     return sorted(planned, key=lambda each: each.at, reverse=True)
 
 
-def of_memories(session: Session, due: Due) -> list[Planned]:
+def of_memories(session: Session, due: Due, planners: Sequence[Planner] = UPKEEP) -> list[Planned]:
     """The jobs that look after what is on record."""
     with survey.opened(session) as outlines:
-        habits = outlines.habits(session)
-    return cue.plan(session, habits, due)
+        return [job for plan in planners for job in plan(session, outlines, due)]

@@ -45,6 +45,7 @@ class Applied(Result):
     verdict: str  # helped, noise, cued, still_true or outdated
     state: str = SAVED
     when: tuple[str, ...] = ()
+    successor: str = ""
 
 
 @frozen(kw_only=True)
@@ -61,6 +62,7 @@ class Report(Result):
     backlog: int | None = None  # jobs that are still due
     failures: tuple[str, ...] = ()
     redacted: tuple[str, ...] = ()
+    is_an_estimate: bool | None = None
     next_step: str = ""
 
 
@@ -74,3 +76,9 @@ class Outcome:
     answered: set[str] = field(default_factory=set)  # the keys of the jobs that were
     jobs: int = 0
     tokens: int = 0
+
+    def note(self, result: Applied | Dropped) -> None:
+        if isinstance(result, Applied):
+            self.verdicts.append(result)
+        else:
+            self.dropped.append(result)

@@ -21,7 +21,8 @@ from holdtrue.store import caches
 from holdtrue.store.secrets import Redactor
 
 _SCHEMA = """CREATE TABLE IF NOT EXISTS outlines (
-    path BLOB PRIMARY KEY, stamp TEXT, project TEXT, client TEXT, conversation TEXT, exchanges TEXT)"""
+    path BLOB PRIMARY KEY, stamp TEXT, project TEXT, client TEXT, conversation TEXT, exchanges TEXT);
+CREATE TABLE IF NOT EXISTS settled (memory TEXT PRIMARY KEY) WITHOUT ROWID"""
 _ROUTINE_SHARE, _ROUTINE_AT_LEAST, _MOST_ROUTINE = 0.2, 3, 15  # of the conversations; conversations; commands
 
 
@@ -76,6 +77,13 @@ class Survey:
     def of(self, transcript: Transcript) -> list[Outline]:
         row = self._db.execute("SELECT exchanges FROM outlines WHERE path = ?", (os.fsencode(transcript.path),))
         return [Outline(*each) for (data,) in row for each in json.loads(data)]
+
+    def settled(self) -> set[str]:
+        """The versions of memories whose neighbours have all been before the reader."""
+        return {memory for (memory,) in self._db.execute("SELECT memory FROM settled")}
+
+    def note_settled(self, memory: str) -> None:
+        self._db.execute("REPLACE INTO settled VALUES (?)", (memory,))
 
     def habits(self, session: Session) -> Habits:
         project = session.project.id if session.project else ""

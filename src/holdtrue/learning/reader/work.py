@@ -65,6 +65,7 @@ class Work:
             jobs=len(self._planned),
             tokens=sum(each.tokens for each in self._planned),
             recipient=" and ".join(as_list(self._recipients)),
+            is_an_estimate=True,
             next_step=" ".join(as_list(self._next_steps)),
         )
 
@@ -84,6 +85,7 @@ class Work:
             backlog=len(left) or None,
             failures=as_list(outcome.failures),
             redacted=as_list(outcome.redacted),
+            is_an_estimate=None,
         )
 
     def do(

@@ -12,7 +12,7 @@ from holdtrue.learning.reader.books import Due
 from holdtrue.learning.reader.checking import fit_cues
 from holdtrue.learning.reader.job import Job, Planned, instructions
 from holdtrue.learning.reader.outcome import Applied, Dropped, Outcome
-from holdtrue.learning.reader.survey import Habits
+from holdtrue.learning.reader.survey import Habits, Survey
 from holdtrue.reminders import cueing
 from holdtrue.session import Session
 from holdtrue.store import local_cues
@@ -26,7 +26,8 @@ _ANSWER_TOKENS = 60  # for each memory
 Needing = tuple[Entry, tuple[Trial, ...]]
 
 
-def plan(session: Session, habits: Habits, due: Due) -> list[Planned]:
+def plan(session: Session, survey: Survey, due: Due) -> list[Planned]:
+    habits = survey.habits(session)
     needing = list(islice((each for each in cueing.needing_cues(session) if due.claim(_key(each[0]))), _IN_A_RUN))
     portions = (needing[at : at + _IN_A_JOB] for at in range(0, len(needing), _IN_A_JOB))
     return [
