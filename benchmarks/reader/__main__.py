@@ -7,11 +7,13 @@ as SET.jsonl, for another model to judge: the first findings of `conversations`,
 import argparse
 import json
 import random
+from collections import defaultdict
 from datetime import date, timedelta
 from pathlib import Path
 
+from benchmarks import coding_pairs
 from benchmarks.models import fetched
-from benchmarks.reader import projects
+from benchmarks.reader import pairs, projects
 from benchmarks.reminders import hooks
 from benchmarks.reminders.sets import lines
 from holdtrue import Holdtrue
@@ -20,6 +22,7 @@ from holdtrue.learning import past
 from holdtrue.learning.reader import backlog, books, material
 
 FIRST = 20  # findings of each project
+_UNSEEN = Path(__file__).parents[1] / "data" / "coding-unseen"
 
 
 def digests(options: argparse.Namespace) -> None:
@@ -79,6 +82,55 @@ def commits(options: argparse.Namespace) -> None:
         _play(store, tasks, options, "commits")
 
 
+def settle(options: argparse.Namespace) -> None:
+    found = defaultdict(list)
+    for project in coding_pairs.projects([options.data / "coding", _UNSEEN], "pairs.jsonl"):
+        for number, some in enumerate(pairs.rounds(project)):
+            with projects.opened(
+                folder := options.work / f"settle-{project.name}-{number}", (), options.model
+            ) as store:
+                pairs.add(store, project.memories, "2026-01-01", folder / "old.jsonl")
+                if number:  # the first round has asked about the old memories' own pairs
+                    _use(store, "echo {}")
+                    store.settle()
+                pairs.add(store, {f"new {pair.old}": pair.text for pair in some}, "2026-06-01", folder / "new.jsonl")
+                _use(store, options.reader)
+                for name, happened in pairs.outcomes(store, some):
+                    found[name].append(happened)
+    for name, values in sorted(found.items()):
+        print(f"{name}: {sum(values)} of {len(values)}")
+
+
+def cues(options: argparse.Namespace) -> None:
+    """Whether `micro` answers the coding sets' questions, once the reader has written the memories' cues."""
+    for folder in sorted(
+        path.parent for each in (options.data / "coding", _UNSEEN) for path in each.glob("*/moments.jsonl")
+    ):
+        with projects.opened(work := options.work / f"cues-{folder.name}", (), options.model) as store:
+            pairs.add(
+                store,
+                {row["source"]: row["text"] for row in lines(folder / "memories.jsonl")},
+                "2026-01-01",
+                work / "old.jsonl",
+            )
+            questions = [
+                each for each in lines(folder / "moments.jsonl") if each["kind"] == "question" and each["needs"]
+            ]
+            before = _answered(store, questions)
+            _learn(store, options)
+            print(f"{folder.name}: {before}, and with cues {_answered(store, questions)}, of {len(questions)}")
+
+
+def _answered(store: Holdtrue, questions: list[dict]) -> int:
+    given = ({item.source for item in store.recall(each["text"], budget="micro").items} for each in questions)
+    return sum(not sources.isdisjoint(each["needs"]) for sources, each in zip(given, questions, strict=True))
+
+
+def _use(store: Holdtrue, command: str) -> None:
+    for key, value in {"use": "command", "command": command, "timeout": "3600"}.items():
+        store.config_set(f"reader.{key}", value)
+
+
 def _play(store: Holdtrue, tasks: list[dict], options: argparse.Namespace, name: str) -> None:
     """Each task is a new conversation: its request, then a first read of its module."""
     _learn(store, options)
@@ -96,8 +148,7 @@ def _play(store: Holdtrue, tasks: list[dict], options: argparse.Namespace, name:
 
 
 def _learn(store: Holdtrue, options: argparse.Namespace) -> tuple:
-    for key, value in {"use": "command", "command": options.reader, "timeout": "3600"}.items():
-        store.config_set(f"reader.{key}", value)
+    _use(store, options.reader)
     result = store.learn()
     waiting = sum(each.state == "waiting" for each in result.findings)
     dropped = [each.reason for each in result.dropped]
@@ -141,7 +192,7 @@ def _write(path: Path, rows: list[dict]) -> None:
 
 
 def main() -> None:
-    sets = {each.__name__: each for each in (digests, conversations, chats, amended, commits)}
+    sets = {each.__name__: each for each in (digests, conversations, chats, amended, commits, settle, cues)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("sets", nargs="+", choices=sets)
     parser.add_argument("--data", type=Path, required=True)

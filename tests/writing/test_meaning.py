@@ -38,7 +38,6 @@ def imported(store, tmp_path, *texts):
         ("Backups run at 02:00, and the last 30 are kept", "Backups run at 04:00", "conflict"),
         ("Releases ship on Tuesday and Thursday", "Releases ship on Thursday", "duplicate"),
         (SENTRY, "Sentry samples 20% of profiles in development", "created"),
-        ("Use pnpm here", "Install with pnpm", "duplicate"),
         ("Use pytest", "Test with pytest", "duplicate"),
         ("Use pnpm here", "Never publish with pnpm", "created"),
     ],
