@@ -173,3 +173,14 @@ def test_nor_can_he_by_meaning(serve, chance, tmp_path, model_folder, monkeypatc
     (tmp_path / "server").mkdir()
     (tmp_path / "server/config.toml").write_text(f"[semantic]\nmodel = {json.dumps(str(model_folder))}\n")
     compare(serve, chance, tmp_path, 4)
+
+
+def test_a_proposal_about_a_member_or_of_their_private_note_is_theirs_alone(serve):
+    server = serve()
+    maria, rita = server.add("maria"), server.add("rita", "reviewer")
+    maria.saves("The zanzibar deal closes in May.", title="Deal", type="fact", visibility="private")
+    maria("remember", text="My salary review is in March.", learned=True)
+    maria("remember", text="The zanzibar office opens too.", title="Deal", type="note", learned=True)
+    maria("admin", action="propose_memories", text="From now on, remind me of my therapy on Mondays.")
+    maria("remember", text="Logs go to Loki.", learned=True)
+    assert (maria("review")["count"], rita("review")["count"]) == (4, 1)
