@@ -215,3 +215,12 @@ def test_a_push_with_a_bad_file_is_refused_whole(server, path, data):
 @pytest.mark.parametrize("body", [b"", b"[]", b'{"files": 3}', b'{"files": [{"path": "a", "data": "!", "base": ""}]}'])
 def test_a_push_that_is_no_list_of_files_is_refused(server, body):
     assert server.http.post("/sync", content=body, headers=server.add("maria").headers).status_code == 400
+
+
+def test_a_document_that_is_ingested_for_the_team_travels(serve, store, join, cli, tmp_path):
+    maria = serve().add("maria")
+    join(maria)
+    (tmp_path / "plan.md").write_text("# Plan\n\nThe quokka ships in May.\n")
+    assert cli("ingest", tmp_path / "plan.md", "--visibility", "team").returncode == 0
+    assert store.team_sync().skipped == ()
+    assert "quokka ships" in str(maria("recall", query="quokka"))
