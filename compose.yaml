@@ -4,6 +4,7 @@ services:
     build: .
     environment:
       HOLDTRUE_DATABASE: postgresql://holdtrue@database/holdtrue
+      HOLDTRUE_PUBLIC_URL: ${HOLDTRUE_PUBLIC_URL:-http://127.0.0.1:4654}
       PGPASSWORD: ${POSTGRES_PASSWORD:?Set POSTGRES_PASSWORD}
     ports:
       - "127.0.0.1:4654:4654"

@@ -23,7 +23,10 @@ def test_a_workspace_in_format_1_opens_whole(serve, database, tmp_path):  # noqa
                     empty.database.run(f"INSERT INTO holdtrue_{table} VALUES ({', '.join('?' * len(row))})", *row)
     server = serve(database)
     maria, ci = (Person(server, f"htw_{digit * 64}") for digit in "12")
-    (id,) = maria.finds("release day")
+    (id,) = maria.finds("release day", project="git@example.test:acme/shop.git")
+    assert id in maria("recall", project="git@example.test:acme/shop.git")["brief"]
+    assert server.http.post("/sign-in", data={"name": "maria", "password": maria.token}).status_code == 401
+    assert (ci.member.projects, ci.member.expires_at, ci.finds("release day")) == (("shop",), "2999-01-01", [id])
     assert "Tuesdays" in maria.page(f"/memory/{id}").text  # its first revision
     assert (len(maria.finds("locker")), ci.finds("locker")) == (1, [])
     assert maria("review")["counts"] == {"proposal": 1}

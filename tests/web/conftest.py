@@ -42,6 +42,7 @@ def ask(viewer):
         assert reply.status < 500
         return reply
 
+    request.cookie = usual["Cookie"]
     return request
 
 

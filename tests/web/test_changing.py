@@ -193,3 +193,28 @@ def test_still_true_clears_only_the_findings_that_were_shown(ask, store, repo, g
     assert ask(f"/memory/{id}/confirm", form).status == 409
     submit(ask, f"/memory/{id}/confirm", fields(ask(page)))
     assert not store.stale().findings
+
+
+@pytest.mark.parametrize("cues", [("never", "releasing"), ("releasing", "never")])
+def test_a_merge_silences_nothing_stays_refused_and_happens_once(ask, store, cues):
+    kept, other = (store.remember(f"Fact about {cue}.", when=cue, force=True).id for cue in cues)
+    path = f"/memory/{kept}/merge"
+    form = fields(ask(f"{path}?other={other}")) | {"text": "Both facts."}
+    store.remember("A newer fact.", id=other)
+    refused = ask(path, form)
+    assert (refused.status, ask(path, fields(refused) | {"text": "Both facts."}).status) == (409, 409)
+    submit(ask, path, fields(ask(f"{path}?other={other}")) | {"text": "Both facts."})
+    assert ask(path, fields(ask(f"{path}?other={other}")) | {"text": "Both facts, twice."}).status == 409
+    assert (store.require(kept).record.when, store.require(kept).record.text) == (("releasing",), "Both facts.")
+
+
+def test_a_whole_file_that_would_not_mean_what_it_says_is_refused_and_a_broken_one_names_its_line(ask, store):
+    id = store.remember("Logs go to Loki.", type="fact").id
+    source = store.source(id)
+    for old, new, said in (("type: fact", "type: fcat", "Line 3"), ("Logs go to Loki.", "", "is empty")):
+        refused = ask(
+            f"/memory/{id}/edit", {"file": "yes", "version": source.version, "text": source.content.replace(old, new)}
+        )
+        assert (refused.status, said in refused.text, f"id: {id}" in refused.text) == (400, True, True)
+    store.require(id).file.write_text(source.content.replace("type: fact", "type: fact\nexpires_at: soon"))
+    assert all(f"{id}.md, line 4" in ask(f"/memory/{id}{page}").text for page in ("", "/edit?file=yes"))

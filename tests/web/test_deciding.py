@@ -195,3 +195,28 @@ def test_a_proposal_goes_where_its_card_said(ask, store):
     assert "Applies everywhere. Only you see it." in reply.text
     submit(ask, "/inbox", fields(reply) | {"choice": "a", "text": "Answers are three lines long."})
     assert (store.show(id).memory.project, store.show(id).memory.visibility) == ("", "private")
+
+
+def test_a_dispute_shows_the_rule_that_a_choice_would_release(ask, store):
+    old = store.remember("Never force-push.", enforce=[RULE]).id
+    dispute(store, store.remember("Rewriting history is fine.", force=True).id, old)
+    assert re.search(f"(?s)Released if you keep only the newer.*{RULE}.*Newer", ask("/inbox").text)
+
+
+def test_a_teammates_card_names_its_commit_and_a_rejected_archiving_is_served_again(ask, store, teammate, git, repo):
+    teammate("logs.md", "---\nid: logs\n---\nLogs go to Loki.")
+    assert f"Committed by Test in <code>{git(repo, 'rev-parse', 'HEAD')[:12]}" in ask("/inbox").text
+    store.approve("logs")
+    teammate("logs.md", "---\nid: logs\nstatus: archived\n---\nLogs go to Loki.")
+    assert store.show("logs").state == "archived"
+    submit(ask, "/inbox", fields(ask("/inbox")) | {"choice": "r"})
+    assert [item.id for item in store.recall("logs").items] == ["logs"]
+
+
+def test_a_rewrite_while_a_teammates_change_waits_is_a_message_on_the_page(ask, store, teammate, git, repo):
+    teammate("intro.md", "---\nid: intro\n---\nThe intro is in `./README.md`.")
+    store.approve("intro")
+    git(repo, "mv", "README.md", "INTRO.md")
+    teammate("intro.md", "---\nid: intro\n---\nThe short intro is in `./README.md`.")
+    refused = ask("/stale", {"offer": re.search(r'name="offer" value="(\w+)"', ask("/stale").text)[1]})
+    assert ("<h1>Stale</h1>" in refused.text, "Decide that in the inbox" in refused.text) == (True, True)

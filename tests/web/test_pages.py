@@ -168,3 +168,15 @@ def test_pages_do_not_grow_with_the_store(ask, store, tmp_path):
     listed = [re.findall(r'class="title" href="([^"]+)"', ask(f"/search?page={n}").text) for n in range(1, 18)]
     assert max(map(len, listed)) == 25
     assert len({href for page in listed for href in page}) == 401
+
+
+def test_receipts_list_the_titles_of_a_brief_and_set_the_command_line_apart(ask, store, tmp_path, hook, cli):
+    load(store, tmp_path, [{"title": f"Note {n}", "text": f"Fact {n}. " + "Some more words. " * 12} for n in range(30)])
+    store.remember("The quokka sleeps at noon.", when="never")
+    brief = hook("claude-code", "session-start")["hookSpecificOutput"]["additionalContext"]
+    cli("recall", "quokka")
+    page = ask("/receipts?all=yes").text
+    assert page.count("brief (title only)") == brief.partition("## Also on record")[2].count("- Note") > 0
+    assert re.search(
+        "(?s)0 recalls by agents, and 1 at the command line.*Looked up at the command line: 1.*quokka", page
+    )

@@ -4,6 +4,7 @@ from contextlib import ExitStack
 import pytest
 
 from holdtrue import Holdtrue
+from tests.web.conftest import browser  # noqa: F401
 from tests.workspace.postgres import Postgres, programs
 from tests.workspace.running import Running
 
@@ -61,3 +62,19 @@ def laptop(tmp_path):
     """laptop(name) is another machine's store."""
     with ExitStack() as opened:
         yield lambda name: opened.enter_context(Holdtrue(tmp_path / name))
+
+
+@pytest.fixture
+def tab(browser, server):  # noqa: F811
+    from playwright.sync_api import expect
+
+    expect.set_options(timeout=30_000)
+    page, faults, addresses = browser.new_page(base_url=server.url), [], []
+    page.on("pageerror", lambda error: faults.append(str(error)))
+    page.on("console", lambda message: "Content Security" in message.text and faults.append(message.text))
+    page.on("request", lambda request: addresses.append(request.url))
+    page.expect = expect
+    yield page
+    page.context.close()
+    assert not faults
+    assert not any("htw_" in address for address in addresses)

@@ -4,6 +4,7 @@ import json
 import re
 import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import jwt
@@ -212,11 +213,12 @@ def test_health_and_metrics_need_no_token_and_name_nobody(server):
 
 
 class Issuer(HTTPServer):
-    """As much of an OpenID Connect provider as a resource server meets."""
+    """A provider that signs whatever it is told to. tests/e2e has a real one."""
 
     def __init__(self):
         super().__init__(("127.0.0.1", 0), self.Handler)
         self.url, self.keys = f"http://127.0.0.1:{self.server_port}", {}
+        self.described_at = "/.well-known/openid-configuration"
 
     def add_key(self, id):
         self.keys[id] = rsa.generate_private_key(65537, 2048)
@@ -230,7 +232,7 @@ class Issuer(HTTPServer):
         def do_GET(self):
             to_jwk, keys = jwt.algorithms.RSAAlgorithm.to_jwk, self.server.keys
             pages = {
-                "/.well-known/openid-configuration": {"issuer": self.server.url, "jwks_uri": f"{self.server.url}/keys"},
+                self.server.described_at: {"issuer": self.server.url, "jwks_uri": f"{self.server.url}/keys"},
                 "/keys": {"keys": [{**to_jwk(key.public_key(), as_dict=True), "kid": id} for id, key in keys.items()]},
             }
             self.send_response(200 if self.path in pages else 404)
@@ -293,6 +295,26 @@ def test_the_issuers_token_is_taken_only_if_it_is_sound_and_names_a_member(serve
     assert statuses(Person(server, issuer.token(here, "two"))) == LET_IN
     server.workspace.members.remove("maria")
     assert statuses(maria) == REFUSED
+
+
+def test_an_issuer_is_found_by_oauths_metadata_and_a_new_key_refuses_nobody(serve, issuer, monkeypatch):
+    monkeypatch.setattr(oidc, "_ASKED_AT_MOST_EVERY", 0.2)
+    issuer.described_at = "/.well-known/oauth-authorization-server"
+    server = serve(issuer=issuer.url)
+    server.add("maria", subject="u-17")
+    for key in ("one", "two"):
+        issuer.add_key(key)
+        with ThreadPoolExecutor(12) as pool:
+            same = [Person(server, issuer.token(f"{server.url}/mcp", key))] * 12
+            assert set(pool.map(lambda person: person.post("status").status_code, same)) == LET_IN
+
+
+def test_what_an_admin_handed_out_stops_once_the_provider_vouches_for_the_member(serve, issuer):
+    server = serve(issuer=issuer.url)
+    form = {"action": "add", "name": "maria", "role": "writer", "subject": "u-17", "way": "token"}
+    kept = Person(server, re.search(r"htw_\w{64}", server.add("ada", "admin").page("/members", form).text)[0])
+    assert statuses(kept) == statuses(Person(server, issuer.token(f"{server.url}/mcp"))) == LET_IN
+    assert statuses(kept) == REFUSED
 
 
 def test_an_issuer_that_is_away_is_said_so_and_members_own_tokens_still_work(serve, issuer):

@@ -1,25 +1,6 @@
 """The workspace's viewer in Chromium."""
 
-import pytest
-
-from tests.web.conftest import browser  # noqa: F401
 from tests.workspace.running import PASSWORD, Person
-
-
-@pytest.fixture
-def tab(browser, server):  # noqa: F811
-    from playwright.sync_api import expect
-
-    expect.set_options(timeout=30_000)
-    page, faults, addresses = browser.new_page(base_url=server.url), [], []
-    page.on("pageerror", lambda error: faults.append(str(error)))
-    page.on("console", lambda message: "Content Security" in message.text and faults.append(message.text))
-    page.on("request", lambda request: addresses.append(request.url))
-    page.expect = expect
-    yield page
-    page.context.close()
-    assert not faults
-    assert not any("htw_" in address for address in addresses)
 
 
 def sign_in(tab, person):
@@ -38,7 +19,7 @@ def accept(tab, link):
     tab.goto(link)
     tab.get_by_label("Password").fill(PASSWORD)
     tab.get_by_role("button", name="Sign in").click()
-    tab.expect(tab.get_by_text("Signed in as")).to_be_visible()
+    tab.expect(tab.locator(".account")).to_be_visible()
 
 
 def invite(person):
@@ -53,7 +34,7 @@ def test_signing_in_seeing_who_wrote_what_and_signing_out(tab, server):
     type_password(tab, "omar", omar.token)
     tab.expect(tab.get_by_role("alert")).to_contain_text("A token is an agent's")
     accept(tab, invite(omar))
-    tab.expect(tab.get_by_text("Signed in as")).to_contain_text("omar")
+    tab.expect(tab.locator(".account")).to_contain_text("omar")
     tab.expect(tab.get_by_role("link", name="Members")).to_have_count(0)
     tab.get_by_role("link", name="Release day").first.click()
     for member in ("maria", "omar"):

@@ -34,6 +34,13 @@ def test_the_first_day_of_an_operator_and_no_token_in_what_the_server_prints(cli
                 return httpx2.get(f"{url}/sync", headers={"authorization": f"Bearer {token}"}).status_code
 
             assert (status(first), status(second)) == (401, 200)
+            link = cli("workspace", "member", "invite", "maria", env={"HOLDTRUE_PUBLIC_URL": url}).stdout.split(
+                "invitation: "
+            )[1]
+            assert "Choose a password" in httpx2.get(link.split()[0]).text
+            assert cli("workspace", "member", "set-projects", "maria", "--project", "Shop", "--json").json[
+                "projects"
+            ] == ["shop"]
             httpx2.post(f"{url}/mcp?token={second}", content=second, headers={"authorization": f"Bearer {second}"})
             listed = cli("workspace", "member", "list", "--json")
             assert [(each["name"], each["role"]) for each in listed.json["members"]] == [("maria", "writer")]

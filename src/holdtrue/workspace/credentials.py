@@ -38,8 +38,8 @@ class Credentials:
         self._database = database
 
     def issue(self, member: str, kind: Kind, *, name: str = "", ends: int = 0, id: str = "", **details: Any) -> str:
-        """A new secret. All but an invitation, which goes in a link, have a shape that the secret gate knows."""
-        secret = ("" if kind == "invitation" else TOKEN_PREFIX) + secrets.token_hex(32)
+        """A new secret. All but those that travel once in an address have a shape that the secret gate knows."""
+        secret = ("" if kind in ("invitation", "code") else TOKEN_PREFIX) + secrets.token_hex(32)
         self.keep(secret, Credential(id or new_id(), member, kind, name, dates.now(), ends, details))
         return secret
 

@@ -46,7 +46,8 @@ def save(visit: Visit) -> Response:
         session = _in_its_project(visit)
         with session.locked():
             options = _options(visit, session)
-            reply = remember(session, visit["text"], dry_run=True, **options)
+            unwatched = visit.site.session.within(session.project)  # a trial is nothing to undo
+            reply = remember(unwatched, visit["text"], dry_run=True, **options)
             if not reply.ok or (reply.action == "updated" and "id" not in options):
                 return form(visit, stopped=reply)
             binds_the_team = options["enforce"] and reply.visibility == "team"

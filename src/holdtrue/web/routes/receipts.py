@@ -15,8 +15,8 @@ _UNFOLDED = 40  # of a session's memories and events, until all are asked for
 @routes.get("/receipts")
 def timeline(visit: Visit) -> Response:
     most, memory = None if visit["all"] else _UNFOLDED, visit["memory"] or None
-    session = visit.session if memory else visit.narrowed().session
-    found = receipt(session, sessions=visit.number("page") * _PAGE_SIZE, memory=memory, titles=most)
+    visit = visit if memory else visit.narrowed()
+    found = receipt(visit.session, sessions=visit.number("page") * _PAGE_SIZE, memory=memory, titles=most)
     sessions, number, _ = visit.paged(found.sessions, _PAGE_SIZE)
     entry = visit.session.find(found.memory) if found.memory else None
     return visit.page(

@@ -10,6 +10,7 @@ from mcp.server.mcpserver import Context
 from holdtrue.mcp import agent
 from holdtrue.mcp.server import Server
 from holdtrue.model.errors import HoldtrueError
+from holdtrue.model.personal import is_personal
 from holdtrue.model.result import compact
 from holdtrue.workspace.changes import in_the_viewer
 from holdtrue.workspace.members import Member
@@ -100,8 +101,10 @@ def _allowed(member: Member, tool: str, arguments: dict[str, Any]) -> dict[str, 
     if tool == "admin" and any(arguments.get(name) for name in _FILE_ARGUMENTS):
         cause = "Nothing that is sent to a workspace can name a file on its server."
         raise HoldtrueError("no_server_files", cause, "Send the words themselves, as `text`.")
-    stays_out_of_the_team = arguments.get("learned") or _word(arguments, "visibility") == "private"
-    if tool == "remember" and not (stays_out_of_the_team or arguments.get("id")):
+    asked = _word(arguments, "visibility")
+    may_be_private = asked == "private" if asked else is_personal(str(arguments.get("text")))
+    names_a_note = any(arguments.get(name) for name in ("id", "title", "supersedes", "crystallizes"))
+    if tool == "remember" and not (may_be_private or names_a_note or arguments.get("learned")):
         member.require("writer", "change the team's memories")  # or a duplicate would be told to try `force`
     if tool == "admin" and action == "lines" and not member.has("writer"):
         return {**arguments, "no_touch": True}  # reading lines would otherwise reorder them
