@@ -80,8 +80,9 @@ def test_another_projects_memory_is_not_checked_here(code, make_repo, monkeypatc
 
 def test_a_shallow_clone_never_verifies_beside_a_loss_it_cannot_see(code, git, tmp_path, monkeypatch):
     code.commit({"a.py": "a", "b.py": "b"})
-    both, one = code.remember("See a.py and b.py"), code.remember("Start at a.py")
+    both = code.remember("See a.py and b.py")
     code.commit({"b.py": None})
+    one = code.remember("Start at a.py")
     git(tmp_path, "clone", "-q", "--depth=1", code.root.as_uri(), "shallow")
     monkeypatch.chdir(tmp_path / "shallow")
     assert (code.verdict(both), code.verdict(one)) == ("unmarked", "verified")

@@ -1,43 +1,109 @@
-"""What the code has to say when a memory is saved: its anchors, and the files that it names in vain.
+"""Tying a memory to the code when it is saved: anchors, evidence and a baseline. And the files that it names in vain.
 
 The checks are imported only for a text that may name a file, so other writes don't pay for them.
 """
 
+import os
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
+from dataclasses import replace
 
 from holdtrue.checks.cached_answers import Memo
-from holdtrue.checks.first_look import may_name_a_file
+from holdtrue.checks.checkout.git import Git, UndecidedError
+from holdtrue.checks.first_look import may_name_a_file, may_name_code
 from holdtrue.checks.marks import CONFIRMED
 from holdtrue.checks.memory_checks import open_memo
+from holdtrue.model import citations, limits
 from holdtrue.model.checkout import locate
-from holdtrue.model.home import switched_off
+from holdtrue.model.errors import UnreadableError
+from holdtrue.model.home import PROJECT_FOLDER, switched_off
 from holdtrue.model.records import Record
-from holdtrue.model.text import as_list
+from holdtrue.model.text import as_list, digest
 from holdtrue.session import Session
+from holdtrue.store import baselines
+from holdtrue.store.baselines import Baseline
+from holdtrue.store.files import read_bounded
+from holdtrue.store.plan import Plan
 
 _SECONDS = 5
 _NAMED = 5  # of the paths that were not found
+_EDITED = 40  # uncommitted files that a baseline notes; any other is compared with the commit
 
 
-def on_save(session: Session, record: Record, before: Record | None) -> tuple[str, ...]:
-    """A memory's anchors. They are taken afresh only with a new text, so that a new tag never clears a warning."""
+def on_save(session: Session, plan: Plan, record: Record, before: Record | None) -> Record:
+    """It is tied to the code afresh only with a new text, so that a new tag never clears a warning."""
     if before and before.text.strip() == record.text.strip():
-        return before.anchors
-    return tuple(anchor for anchor in afresh(session, record) if not anchor.startswith(CONFIRMED))
+        return replace(record, anchors=before.anchors)
+    fresh = afresh(session, record, with_evidence=before is not None and before.evidence == record.evidence)
+    if baseline := baseline_for(session, record):
+        baselines.note(plan, record.id, record.text, baseline)
+    return replace(fresh, anchors=tuple(anchor for anchor in fresh.anchors if not anchor.startswith(CONFIRMED)))
 
 
-def afresh(session: Session, record: Record) -> tuple[str, ...]:
-    """Anchors to the code as it is now. Those into a repository that is not at hand stay as they are."""
-    if not record.anchors and not may_name_a_file(record.text):
-        return ()
+def afresh(session: Session, record: Record, *, with_evidence: bool = True) -> Record:
+    """Anchors and evidence for the code as it is now. Those of a repository that is not at hand stay as they are."""
+    if not (record.anchors or may_name_a_file(record.text) or (with_evidence and record.evidence)):
+        return record
     at_home = _in_its_project(session, record)
-    if not at_home or not at_home.project or not open_memo(at_home, at_home.project):
-        return record.anchors
-    from holdtrue.checks import anchors
+    if not at_home or not at_home.project or not (memo := open_memo(at_home, at_home.project)):
+        return record
+    from holdtrue.checks import anchors, evidence
+    from holdtrue.checks.checkout.repository import Repository
 
-    return (*anchors_for(at_home, record.text), *anchors.of_elsewhere(record, at_home.project.keys))
+    keys, repo = at_home.project.keys, Repository(memo, time.monotonic() + _SECONDS)
+    record = replace(record, anchors=(*anchors_for(at_home, record.text), *anchors.of_elsewhere(record, keys)))
+    if with_evidence:
+        with suppress(UndecidedError):
+            since = baselines.of(session.journal, record).since
+            return replace(record, evidence=evidence.all_renewed(repo, record.evidence, since, keys))
+    return record
+
+
+def pinned(session: Session, given: tuple[str, ...]) -> tuple[str, ...]:
+    """Citations of the working tree, with their pins. One whose lines are not there stays as it was given."""
+    if not given or not session.project or not (memo := open_memo(session, session.project)):
+        return given
+    from holdtrue.checks import evidence
+    from holdtrue.checks.checkout.repository import Repository
+
+    repo, repository = Repository(memo, time.monotonic() + _SECONDS), session.project.keys[0]
+    with suppress(UndecidedError):
+        return as_list(str(evidence.in_the_tree(repo, citation, repository)) for citation in citations.cited(given))
+    return given
+
+
+def lines_not_found(session: Session, evidence: Sequence[str]) -> Iterator[str]:
+    """The citations that `pinned` had to leave as they were."""
+    if evidence and open_memo(session, session.project):
+        yield from (each.place for each in citations.cited(tuple(evidence)) if not each.pin and each.path != "none")
+
+
+def baseline_for(session: Session, record: Record) -> Baseline | None:
+    """The code as it is now, if this memory may speak of it."""
+    at_home = _in_its_project(session, record) if record.project and may_name_code(record.text) else None
+    return baseline_now(at_home) if at_home else None
+
+
+def baseline_now(session: Session) -> Baseline | None:
+    if not (memo := open_memo(session, session.project)):
+        return None
+    entries = []
+    with suppress(UndecidedError):
+        entries = Git(memo.root, time.monotonic() + _SECONDS).fields(
+            "--no-optional-locks", "status", "-z", "--no-renames", "--untracked-files=all", "--ignore-submodules"
+        )
+    edited = [entry[3:] for entry in entries if not entry.startswith(f"{PROJECT_FOLDER}/", 3)]
+    return with_files(Baseline(commit=memo.head), memo.root, edited[:_EDITED])
+
+
+def with_files(baseline: Baseline, root: str, paths: Iterable[str]) -> Baseline:
+    """The baseline, but for these files as they are now."""
+    edited = dict(baseline.edited)
+    for path in paths:
+        with suppress(OSError, UnreadableError):
+            edited[path] = digest(read_bounded(os.path.join(root, path), limits.RAW_FILE_BYTES))[:12]
+    return replace(baseline, edited=edited)
 
 
 def anchors_for(session: Session, text: str) -> tuple[str, ...]:
@@ -48,7 +114,6 @@ def anchors_for(session: Session, text: str) -> tuple[str, ...]:
     if not project or not (memo := open_memo(session, project)):
         return ()
     from holdtrue.checks import anchors
-    from holdtrue.checks.checkout.git import UndecidedError
     from holdtrue.checks.checkout.repository import Repository
 
     with suppress(UndecidedError):

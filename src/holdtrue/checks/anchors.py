@@ -40,11 +40,13 @@ class Anchor(NamedTuple):
         """The symbol without its class."""
         return self.symbol.rpartition(".")[2]
 
-    def is_of(self, keys: Sequence[str]) -> bool:
-        return any(key.startswith(self.repository) or self.repository.startswith(key) for key in keys)
-
     def __str__(self) -> str:
         return f"{self.path}:{self.line} {self.symbol} @{self.repository}" + (self.digest and f" def:{self.digest}")
+
+
+def is_of(repository: str, keys: Sequence[str]) -> bool:
+    """Whether the root commit in an anchor or a citation is that of the repository with these keys."""
+    return any(key.startswith(repository) or repository.startswith(key) for key in keys)
 
 
 def take(repo: Repository, text: str, repository: str) -> list[Anchor]:
@@ -167,7 +169,9 @@ def of_elsewhere(record: Record, keys: Sequence[str]) -> Iterator[str]:
     """What in a record's `anchors` can't be taken afresh here: other repositories' anchors, and confirmations."""
     for written in record.anchors:
         anchor = Anchor.parse(written)
-        if written.startswith(CONFIRMED) or (anchor and not anchor.is_of(keys) and anchor.name in record.text):
+        if written.startswith(CONFIRMED) or (
+            anchor and not is_of(anchor.repository, keys) and anchor.name in record.text
+        ):
             yield written
 
 

@@ -10,7 +10,7 @@ from holdtrue.checks.cache import Cache
 from holdtrue.model.checkout import Checkout
 from holdtrue.model.text import digest
 
-_VERSION = 5  # raise it when a check would answer differently
+_VERSION = 6  # raise it when a check would answer differently
 _WHOLE_TREE = "/"  # stands among the watched paths for "nothing in the tree has changed"
 _BRANCHES = "//"  # and for "no branch has moved"
 

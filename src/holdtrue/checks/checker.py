@@ -5,13 +5,13 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from holdtrue.checks import anchors, kinds
+from holdtrue.checks import anchors, drift, evidence, kinds
 from holdtrue.checks.cached_answers import Memo
 from holdtrue.checks.checkout import branches
 from holdtrue.checks.checkout.git import UndecidedError
 from holdtrue.checks.checkout.repository import Repository
 from holdtrue.checks.checkout.working_tree import OutdatedError
-from holdtrue.checks.findings import DIFFERS, HIDDEN, NEVER_HAD, UNDECIDED, Checked, Finding, Reference
+from holdtrue.checks.findings import DIFFERS, HELD, HIDDEN, NEVER_HAD, UNDECIDED, Checked, Finding, Reference
 from holdtrue.checks.key_words import KeyWords
 from holdtrue.checks.kinds import mentions
 from holdtrue.checks.marks import CONFIRMED, Marks, OnBranch, Verified
@@ -19,9 +19,14 @@ from holdtrue.checks.references import references
 from holdtrue.checks.subject import Subject
 from holdtrue.model.text import digest
 
-_NO_OBJECTION = {"held", "silent", "never had"}
+_NO_OBJECTION = {"held", "silent", "never had", "followed"}
 # These references are not found by a kind's `find`.
-_OTHER_CHECKS = {"anchor": anchors.check, mentions.IN_PROSE: mentions.check, mentions.IN_FORCE: mentions.check}
+_OTHER_CHECKS = {
+    "anchor": anchors.check,
+    "evidence": evidence.check,
+    mentions.IN_PROSE: mentions.check,
+    mentions.IN_FORCE: mentions.check,
+}
 # Whether only recent history is read, and the kind that waits. Values take the widest search of the tree.
 _ROUNDS = ((True, "value"), (True, ""), (False, ""))
 # Seconds for collecting the tree's key words: about what checking a plain text takes, and the least that is given.
@@ -78,6 +83,16 @@ class Checker:
             one = Checked(reference, findings[reference.question])
             is_confirmed = (one.finding.stale or one.finding.value) and confirmation(one) in subject.anchors
             checked.append(Checked(reference, HIDDEN) if is_confirmed else one)
+        return self._with_renames_followed(checked)
+
+    def _with_renames_followed(self, checked: list[Checked]) -> list[Checked]:
+        """Where the cited lines are unchanged in a renamed file, its old name is no alarm. `--fix` offers the new."""
+        cited = {finding.cited.rpartition(":")[0] for _, finding in checked if finding.cited}
+        for at, (reference, finding) in enumerate(checked):
+            if finding.stale and (path := finding.stale.successor) in cited:
+                anchor = anchors.Anchor.parse(reference.detail) if reference.kind == "anchor" else None
+                there = self._finding(reference._replace(detail=str(anchor._replace(path=path)))) if anchor else HELD
+                checked[at] = Checked(reference, finding._replace(state="followed") if there == HELD else finding)
         return checked
 
     def summary(self, checked: Sequence[Checked]) -> Marks:
@@ -93,6 +108,7 @@ class Checker:
             verified=Verified(self._memo.head[:12], states.count("held")) if holds else None,
             stale_paths=tuple(dict.fromkeys(lost)),
             changed=(*map(str, values), *places),
+            evidence=tuple(finding.cited for _, finding in distinct if finding.cited),
             other_branch=tuple(dict.fromkeys(elsewhere)),
         )
 
@@ -101,9 +117,19 @@ class Checker:
             checked = self.check(subject)
             if any(finding == UNDECIDED for _, finding in checked):
                 raise _PartlyCheckedError(self.summary(checked))
-            return self.summary(checked).to_json()
+            return self._unless_drifted(subject, checked, self.summary(checked)).to_json()
 
         return Marks.from_json(self._memo.answer(subject.question, work_out))
+
+    def _unless_drifted(self, subject: Subject, checked: Sequence[Checked], marks: Marks) -> Marks:
+        if not (marks.verified and subject.baseline):
+            return marks
+        try:
+            has_drifted = any(drift.of(self.repo, subject.baseline, checked))
+        except UndecidedError:
+            raise _PartlyCheckedError(replace(marks, verified=None)) from None
+        verified = replace(marks.verified, confirmed_by=subject.baseline.confirmed_by)
+        return replace(marks, verified=None if has_drifted else verified)
 
     def _finding(self, reference: Reference) -> Finding:
         def work_out() -> list[Any]:

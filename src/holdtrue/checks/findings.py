@@ -21,12 +21,14 @@ class Reference(NamedTuple):
 class Finding(NamedTuple):
     """What a check found. The constants below explain the states that carry no details."""
 
-    state: str  # held, gone, changed, moved, on a branch, or that of a constant
+    state: str  # held, gone, changed, moved, followed, on a branch, or that of a constant
     stale: StalePath | None = None
     value: ChangedValue | None = None
-    place: str = ""  # `path:line symbol` of a changed definition
+    place: str = ""  # `path:line symbol` of a changed definition, or what became of cited lines
     new_name: str = ""  # what a rewrite would put in the reference's place
     branch: str = ""
+    commit: str = ""  # that changed cited lines
+    cited: str = ""  # where cited lines stand now
 
     def to_json(self) -> list[Any]:
         return [self.state, self.stale and self.stale.to_json(), self.value and self.value.to_json(), *self[3:]]

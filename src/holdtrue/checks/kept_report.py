@@ -16,7 +16,6 @@ from holdtrue.index.eligibility import View
 from holdtrue.index.follower import Follower
 from holdtrue.model.records import Record
 from holdtrue.session import Session
-from holdtrue.store.projects import Project
 
 
 class _Group(NamedTuple):
@@ -46,7 +45,7 @@ class KeptReport:
         self._head = memo.head
         for key in [key for key, group in self._groups.items() if again or not memo.holds(group.basis)]:
             self._unchecked |= self._groups.pop(key).rows
-        self._catch_up(session, view, project)
+        self._catch_up(session, view)
         checker = Checker(memo)
         rows = sorted(self._unchecked & self._subjects.keys())
         checker.survey_for(self._subjects[row][1] for row in rows)
@@ -56,13 +55,13 @@ class KeptReport:
         findings = {finding.id: finding for _, finding in sorted(self._findings.items())}
         return stale.summary(memo, len(self._follower.active), +self._total, list(findings.values()))
 
-    def _catch_up(self, session: Session, view: View, project: Project) -> None:
+    def _catch_up(self, session: Session, view: View) -> None:
         came, went, is_first = self._follower.catch_up(session.catalog, view)
         for row in list(self._subjects) if is_first else went:
             self._subjects.pop(row, None)
             self._drop_result(row)
         for entry in filter(stale.is_checkable, session.catalog.first(view, sorted(came), len(came))):
-            for subject in subjects_of(project, [entry]).values():
+            for subject in subjects_of(session, [entry]).values():
                 self._subjects[entry.row] = entry.record, subject
                 self._unchecked.add(entry.row)
 

@@ -11,10 +11,11 @@ CONFIRMED = "still-true:"
 
 @frozen
 class Verified(Result):
-    """At this commit, so many named things are in place, and none is gone."""
+    """At this commit, so many named things are in place, none is gone, and the code behind them is unchanged."""
 
     commit: str
     references_checked: int
+    confirmed_by: str = ""  # the agent or the reader, where it rests on their word since the code changed
 
 
 @frozen
@@ -65,12 +66,13 @@ class Marks(Result):
 
     verified: Verified | None = None
     stale_paths: tuple[StalePath, ...] = ()
-    changed: tuple[str, ...] = ()  # each changed value, and `path:line symbol` of each changed definition
+    changed: tuple[str, ...] = ()  # each changed value or citation, and `path:line symbol` of each changed definition
+    evidence: tuple[str, ...] = ()  # where the cited lines that are unchanged stand now
     other_branch: tuple[OnBranch, ...] = ()
     unfinished: bool | None = None  # it has something to check, and time ran out
 
     def __bool__(self) -> bool:
-        return bool(self.verified or self.is_doubted or self.unfinished)
+        return bool(self.verified or self.is_doubted or self.unfinished or self.evidence)
 
     @property
     def is_stale(self) -> bool:
@@ -87,5 +89,6 @@ class Marks(Result):
             Verified(**data["verified"]) if "verified" in data else None,
             tuple(StalePath(**stale) for stale in data.get("stale_paths", ())),
             tuple(data.get("changed", ())),
+            tuple(data.get("evidence", ())),
             tuple(OnBranch(**thing) for thing in data.get("other_branch", ())),
         )

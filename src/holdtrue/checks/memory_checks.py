@@ -14,6 +14,7 @@ from holdtrue.model.checkout import locate
 from holdtrue.model.home import switched_off
 from holdtrue.model.records import Record
 from holdtrue.session import Session
+from holdtrue.store import baselines
 from holdtrue.store.projects import Project
 
 __all__ = ["Marks", "StalePath", "Verified", "marks"]
@@ -34,7 +35,7 @@ def marks(
     """
     started = time.monotonic() if since is None else since
     project = session.project
-    subjects = subjects_of(project, entries) if project else {}
+    subjects = subjects_of(session, entries)
     memo = open_memo(session, project) if subjects else None
     if not memo:
         return {}
@@ -62,13 +63,18 @@ def open_memo(session: Session, project: Project | None) -> Memo | None:
     return memo if memo and memo.head else None
 
 
-def subjects_of(project: Project, entries: Iterable[Entry]) -> dict[str, Subject]:
-    """This project's records are checked whole. Any other speaks of this code only through its anchors."""
+def subjects_of(session: Session, entries: Iterable[Entry]) -> dict[str, Subject]:
+    """This project's records are checked whole. Any other speaks of this code only by anchors and evidence."""
     subjects = {}
+    if not (project := session.project):
+        return {}
     for entry in entries:
         record = entry.record
         ours = project.owns(record.project) if record.project else entry.tree.root.parent == project.root
         if entry.trust != "quarantined" and (subject := _subject(record, project, ours)):
+            if not subject.is_plain and record.kind != "edge":
+                record, baseline = baselines.in_force(session.journal, record)
+                subject = (_subject(record, project, ours) or subject)._replace(baseline=baseline if ours else None)
             subjects[record.id] = subject
     return subjects
 
@@ -80,11 +86,13 @@ def _subject(record: Record, project: Project, ours: bool) -> Subject | None:
     if anchors and switched_off("ANCHORS"):
         anchors = tuple(anchor for anchor in anchors if anchor.startswith(CONFIRMED))
     if not ours:
-        return Subject(record.text, anchors, project.keys, anchors_only=True) if anchors else None
+        subject = Subject(record.text, anchors, project.keys, anchors_only=True, evidence=record.evidence)
+        return subject if anchors or record.evidence else None
     title = record.title if record.kind in ("memory", "page") else ""
     when, enforce = "\n".join(record.when), "\n".join(record.enforce)
     text = f"{record.text}\n{title}"
-    is_plain = not (anchors or may_name_code(text) or ((when or enforce) and may_name_a_file(f"{when} {enforce}")))
+    has_paths_in_force = (when or enforce) and may_name_a_file(f"{when} {enforce}")
+    is_plain = not (anchors or record.evidence or may_name_code(text) or has_paths_in_force)
     if is_plain and not may_state_a_value(text):
         return None
     is_long = len(record.text) > _LONG_NOTE
@@ -97,6 +105,7 @@ def _subject(record: Record, project: Project, ours: bool) -> Subject | None:
         enforce=enforce,
         is_plain=is_plain,
         is_long_note=is_long,
+        evidence=record.evidence,
     )
 
 

@@ -4,11 +4,12 @@ import re
 from collections.abc import Iterator, Sequence
 
 from holdtrue.checks import kinds
-from holdtrue.checks.anchors import Anchor
+from holdtrue.checks.anchors import Anchor, is_of
 from holdtrue.checks.findings import Reference
 from holdtrue.checks.kinds import mentions
 from holdtrue.checks.subject import Subject
 from holdtrue.checks.text.claims import Claim, changes, claims, prohibitions
+from holdtrue.model.citations import cited
 
 
 def references(subject: Subject) -> list[Reference]:
@@ -17,6 +18,7 @@ def references(subject: Subject) -> list[Reference]:
     said = [claim._replace(is_in_a_long_note=subject.is_long_note) for claim in claims(*told)]
     anchored = list(_anchors_to_check(subject, said))
     anchors = [Reference("anchor", a.name, str(a), max(subject.text.find(a.name), 0)) for a in anchored]
+    anchors += _evidence(subject)
     if subject.anchors_only:
         return anchors
     outcomes = list(_outcomes(subject))
@@ -28,12 +30,20 @@ def references(subject: Subject) -> list[Reference]:
     return [*anchors, *(reference for reference in found if reference.name not in covered)]
 
 
+def _evidence(subject: Subject) -> Iterator[Reference]:
+    for citation in cited(tuple(subject.evidence)):
+        if citation.pin and is_of(citation.repository, subject.keys):
+            yield Reference("evidence", citation.path, str(citation), field="evidence")
+        elif not citation.pin and subject.baseline:
+            yield Reference("evidence", citation.path, f"{citation}\0{subject.baseline.since}", field="evidence")
+
+
 def _anchors_to_check(subject: Subject, said: Sequence[Claim]) -> Iterator[Anchor]:
     """This repository's anchors, but for those whose symbol is only prohibited, or was edited out of the text."""
     asserted = set(re.findall(r"\w+", " ".join(claim.text for claim in said)))
     for anchor in filter(None, map(Anchor.parse, subject.anchors)):
         set_by_hand = not anchor.digest and anchor.name not in subject.text
-        if anchor.is_of(subject.keys) and (anchor.name in asserted or set_by_hand):
+        if is_of(anchor.repository, subject.keys) and (anchor.name in asserted or set_by_hand):
             yield anchor
 
 

@@ -81,15 +81,18 @@ def of_record(checker: Checker, record: Record, checked: Sequence[Checked], *, f
 def described(checker: Checker, checked: Sequence[Checked], where: Finding, *, fix: bool) -> Finding:
     marks = checker.summary(checked)
     values = tuple(dict.fromkeys(finding.value for _, finding in checked if finding.value))
-    commits = dict.fromkeys(filter(None, _blamed(checker.repo, checked))) if fix else ()
+    commits = dict.fromkeys(filter(None, blamed(checker.repo, checked))) if fix else ()
     lines = tuple(_one_line_log(checker.repo.memo.root, commit) for commit in commits)
     return replace(where, stale_paths=marks.stale_paths, changed=marks.changed, values=values, commits=lines)
 
 
-def _blamed(repo: Repository, checked: Sequence[Checked]) -> Iterator[str]:
+def blamed(repo: Repository, checked: Sequence[Checked]) -> Iterator[str]:
+    """The commit behind each finding, and "" for one that is uncommitted."""
     for reference, finding in checked:
         if cause := finding.stale or finding.value:
             yield cause.commit
+        elif finding.place and reference.kind == "evidence":
+            yield finding.commit[:12]
         elif finding.place:
             with suppress(UndecidedError):
                 yield anchors.first_change(repo, reference)[:12]

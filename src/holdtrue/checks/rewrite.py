@@ -10,7 +10,7 @@ from holdtrue.checks.findings import Checked, Reference
 
 def rewritten(text: str, start: int, checked: Sequence[Checked], folder: str = "", field: str = "text") -> str:
     """`text` begins at `start` of the field that was checked. History and URLs keep their words."""
-    claimed = {finding.stale.successor for _, finding in checked if finding.stale and finding.state == "gone"}
+    claimed = {finding.stale.successor for _, finding in checked if finding.stale and finding.state != "moved"}
     edits: dict[int, tuple[str, str]] = {}
     for reference, finding in checked:
         at, successor = reference.at - start, finding.stale.successor if finding.stale else ""

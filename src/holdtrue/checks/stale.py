@@ -42,7 +42,7 @@ def stale(
     if problem := git_problem(memo.root):
         return StaleReport(note=f"{problem.cause} {problem.next_step}", failed=problem.code)
     entries = {entry.record.id: entry for entry in checkable(session)}
-    subjects = subjects_of(session.project, entries.values())
+    subjects = subjects_of(session, entries.values())
     checker, findings, states = Checker(memo), [], Counter[str]()
     checker.survey_for(subjects.values())
     for done, (id, subject) in enumerate(subjects.items()):

@@ -1,6 +1,7 @@
 """Everything that waits for a decision."""
 
 from holdtrue.inbox.kinds.base import Look, Waiting
+from holdtrue.inbox.kinds.confirmed import ConfirmedByAnAgent
 from holdtrue.inbox.kinds.dispute import Dispute
 from holdtrue.inbox.kinds.finding import Finding
 from holdtrue.inbox.kinds.from_git import FromGit
@@ -23,6 +24,7 @@ KINDS: tuple[type[Waiting], ...] = (
     HeldOutdated,
     Dispute,
     Replaced,
+    ConfirmedByAnAgent,
     Finding,
     SecondLook,
 )

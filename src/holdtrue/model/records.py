@@ -57,6 +57,7 @@ class Record(Result):
     expires_at: str = ""
     review_note: str = ""
     anchors: tuple[str, ...] = ()
+    evidence: tuple[str, ...] = ()
     enforce: tuple[str, ...] = ()
     when: tuple[str, ...] = ()
     text: str = ""

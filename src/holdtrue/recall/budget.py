@@ -130,6 +130,8 @@ def _barest(best: Selected, wanted: Collection[str], budget: Budget, assemble: A
         author="",
         heading="",
         other_branch=item.other_branch[:1],
+        evidence=(),
+        correction=item.correction and replace(item.correction, text=shorten(item.correction.text, _NARROWEST)),
     )
     bare = replace(bare, stale_paths=item.stale_paths[:1], changed=() if item.stale_paths else item.changed[:1])
     reference = replace(reference, title=shorten(reference.title, 20), why_selected=shorten(reference.why_selected, 20))

@@ -10,6 +10,7 @@ from holdtrue.checks.marks import OnBranch, StalePath, Verified
 from holdtrue.model.frozen import frozen
 from holdtrue.model.result import Result
 from holdtrue.model.titles import repeats
+from holdtrue.recall.corrections import Correction
 from holdtrue.recall.report import with_report
 
 
@@ -36,7 +37,10 @@ class Item(Result):
     recall: dict[str, str] = field(default_factory=dict)
     superseded_by: str = ""
     disputed: tuple[str, ...] = ()  # the ids of the other side, which the packet gives too
+    correction: Correction | None = None  # that waits for the user
+    evidence: tuple[str, ...] = ()
     verified: Verified | None = None
+    unchecked: bool | None = None  # it has something to check against the code, and time ran out
     stale_paths: tuple[StalePath, ...] = ()
     changed: tuple[str, ...] = ()
     other_branch: tuple[OnBranch, ...] = ()
@@ -49,10 +53,10 @@ class Item(Result):
         data = dict(compress(zip(Item.__dataclass_fields__, values, strict=True), values))
         if data.pop("title_is_derived", False) and repeats(self.title, self.text):
             data.pop("title", None)
-        for key in data.keys() & {"tags", "disputed", "changed", "changed_sources"}:
+        for key in data.keys() & {"tags", "disputed", "evidence", "changed", "changed_sources"}:
             data[key] = list(data[key])
-        if self.verified:
-            data["verified"] = self.verified.to_json()
+        for key in data.keys() & {"verified", "correction"}:
+            data[key] = data[key].to_json()
         for key in data.keys() & {"stale_paths", "other_branch"}:
             data[key] = [mark.to_json() for mark in data[key]]
         return data

@@ -10,7 +10,7 @@ from holdtrue.model import dates, limits
 from holdtrue.model.errors import HoldtrueError, one_of
 from holdtrue.model.records import TYPE_ALIASES, TYPES
 from holdtrue.model.text import Strings, as_list, one_line, shorten
-from holdtrue.recall import answer, borne_out, disputes, habits
+from holdtrue.recall import answer, borne_out, corrections, disputes, habits
 from holdtrue.recall.answer import Answer
 from holdtrue.recall.brief import RETRIES, brief, note_delivery
 from holdtrue.recall.brief_text import Brief
@@ -147,8 +147,12 @@ def _checked(session: Session, request: Request, found: Found) -> tuple[Found, d
 
 def _selected(session: Session, found: Found, marks: dict[str, Marks], reason: str) -> list[Selected]:
     """Each hit as an item and a reference, marked by what the code says of it."""
+    time = found.time
+    waiting = {} if time.is_past else corrections.waiting(session, time.view, [hit.entry for hit in found.hits])
     return [
-        answer.select(found.time, _screened(hit), found.question, reason, marks.get(hit.id), session.journal)
+        answer.select(
+            time, _screened(hit), found.question, reason, marks.get(hit.id), waiting.get(hit.id), session.journal
+        )
         for hit in found.hits
     ]
 

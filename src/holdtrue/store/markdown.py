@@ -82,7 +82,7 @@ def _record(document: Document, tree: Tree, path: str, kind: Kind) -> Record:
             try:
                 values[key] = read_field(key, raw)
             except (ValueError, HoldtrueError) as error:
-                if key == "when":  # a note may use this key for something else, and still opens
+                if key in ("when", "evidence"):  # a note may use these keys for something else, and still opens
                     continue
                 cause = error.cause if isinstance(error, HoldtrueError) else f"`{key}`: {error}."
                 remedy = "Write it as YYYY-MM-DD." if key in _DATES else "Correct or remove it."

@@ -1,5 +1,6 @@
 """Proposals: what would be remembered if the user agreed. They wait in the journal, not in a tree."""
 
+from dataclasses import field
 from typing import Any
 
 from holdtrue.model.frozen import frozen
@@ -33,6 +34,7 @@ class Proposal(Result):
     redacted: tuple[str, ...] = ()
     seen: int | None = None  # in how many past conversations
     evidence: tuple[Evidence, ...] = ()
+    baseline: dict[str, Any] = field(default_factory=dict)  # the code that it speaks of
 
     @property
     def text(self) -> str:

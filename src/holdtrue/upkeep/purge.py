@@ -23,7 +23,9 @@ from holdtrue.reminders import verdicts
 from holdtrue.semantic import tiers
 from holdtrue.session import Session, operation
 from holdtrue.store import (
+    baselines,
     compiled_copies,
+    confirmations,
     database,
     git,
     imported,
@@ -62,6 +64,8 @@ SHELVES = (
     handoff_note.SHELF,
     provenance.SHELF,
     outdated.SHELF,
+    baselines.SHELF,
+    confirmations.SHELF,
     local_cues.SHELF,
     verdicts.SHELF,
 )

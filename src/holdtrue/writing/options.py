@@ -34,6 +34,7 @@ class Options(TypedDict, total=False):
         'One cue: a phrase, "command: ...", "error: ...", "path: ..." or "never". Repeatable; `none` clears them.',
         "CUE",
     ]
+    evidence: Annotated[Strings, "Lines that make it true, such as src/net.py:14-30. `none` clears them.", "PLACE"]
     learned: Annotated[bool, "An agent found this out by itself."]
     force: Annotated[bool, "Save it despite a duplicate or a conflict. With --id: it and what it disputes both hold."]
 

@@ -3,13 +3,15 @@
 from dataclasses import replace
 from typing import Unpack
 
+from holdtrue.checks import anchoring
 from holdtrue.index import past_work
 from holdtrue.model import injection
 from holdtrue.model.records import id_from
 from holdtrue.model.result import compact
 from holdtrue.model.text import as_list, fold
 from holdtrue.session import Folder, Session, operation
-from holdtrue.store import proposals
+from holdtrue.store import baselines, proposals
+from holdtrue.store.baselines import Baseline
 from holdtrue.store.plan import Plan
 from holdtrue.writing import saving, targets
 from holdtrue.writing.gates import candidates
@@ -46,6 +48,7 @@ def plan_request(session: Session, plan: Plan, request: Request, new_id: str = "
     """Add to `plan` whatever a checked request comes to: a new memory, a revision, a proposal, or nothing."""
     # Redact
     request = request.redacted(plan.redactor(plan.home))
+    request = replace(request, evidence=anchoring.pinned(session, request.evidence))
 
     # Place
     write = targets.resolve(session, plan, request, new_id)
@@ -63,7 +66,9 @@ def plan_request(session: Session, plan: Plan, request: Request, new_id: str = "
         if refusal := _refusal(nearby):
             return replace(refusal, redacted=plan.redacted)
     if origin := _why_it_must_wait(session, request, write):
-        return propose(session, plan, _with_resolved_ids(request, write), origin, plan.redacted)
+        baseline = anchoring.baseline_for(session, write.record) if write.changes_text else None
+        baseline = baseline and replace(baseline, predates_anchors=True)
+        return propose(session, plan, _with_resolved_ids(request, write), origin, plan.redacted, baseline=baseline)
     if request.learned:
         write = replace(write, tree=plan.home, record=replace(write.record, unreviewed=True, visibility="private"))
 
@@ -79,11 +84,20 @@ def plan_proposal(
     request = replace(request, supersedes=as_list((*request.supersedes, *supersedes)), force=request.force or force)
     if not (proposal.project or request.scope or request.id):  # made outside any project, wherever we are now
         request = replace(request, scope="user")
-    return plan_request(session, plan, request, proposal.id)
+    saved = plan_request(session, plan, request, proposal.id)
+    if proposal.baseline and saved.action in ("created", "updated"):  # it speaks of the code as that was then
+        baselines.note(plan, saved.id, request.text, Baseline(**proposal.baseline))
+    return saved
 
 
 def propose(
-    session: Session, plan: Plan, request: Request, origin: str, redacted: tuple[str, ...], capture: str = ""
+    session: Session,
+    plan: Plan,
+    request: Request,
+    origin: str,
+    redacted: tuple[str, ...],
+    capture: str = "",
+    baseline: Baseline | None = None,
 ) -> Remembered:
     """Put a redacted request in the inbox. The same request twice is one proposal."""
     arguments = replace(request, learned=False, author=session.member).to_json()
@@ -102,6 +116,7 @@ def propose(
         capture=capture,
         warning=injection.warning(f"{request.title}\n{request.text}"),
         redacted=redacted,
+        baseline=baseline.to_json() if baseline else {},
     )
     proposals.add(plan, proposal)
     return Remembered(

@@ -29,7 +29,8 @@ class Remembered(Result):
     supersedes: tuple[str, ...] = ()
     crystallizes: tuple[str, ...] = ()
     anchors: tuple[str, ...] = ()
-    not_found: tuple[str, ...] = ()  # files that the text names and the checkout lacks
+    evidence: tuple[str, ...] = ()
+    not_found: tuple[str, ...] = ()  # files that the text names, and cited lines, that the checkout lacks
     redacted: tuple[str, ...] = ()
     duplicate_candidates: tuple[Candidate, ...] = ()
     conflict_candidates: tuple[Candidate, ...] = ()

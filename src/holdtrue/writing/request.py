@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from holdtrue.guard.rules import parse_rule
-from holdtrue.model import dates, limits
+from holdtrue.model import citations, dates, limits
 from holdtrue.model.disputes import rivals_in
 from holdtrue.model.errors import HoldtrueError, one_of, shown
 from holdtrue.model.frozen import frozen
@@ -18,7 +18,7 @@ from holdtrue.store.projects import project_key
 from holdtrue.store.secrets import Redactor
 from holdtrue.writing.options import OPTIONS, Options
 
-NONE = "none"  # clears a date, or the cues, in a revision
+NONE = "none"  # clears a date, the cues or the evidence, in a revision
 
 
 @frozen(kw_only=True)
@@ -40,6 +40,7 @@ class Request(Result):
     expires_at: str = ""
     enforce: tuple[str, ...] | None = None
     when: tuple[str, ...] = ()
+    evidence: tuple[str, ...] = ()
     source: str = ""
     author: str = ""  # the member of a workspace who proposed it
     learned: bool = False
@@ -67,6 +68,8 @@ class Request(Result):
                 values[key] = one_of(key, value, _CHOICES[key])
             elif isinstance(value, str):
                 values[key] = limits.check_title(one_line(value)) if key == "title" else limits.check_text(key, value)
+        if "evidence" in values:
+            values["evidence"] = citations.checked(values["evidence"])
         if "tags" in values:
             values["tags"] = as_list(tag.removeprefix("#") for tag in values["tags"])
         if values.get("type") in TYPE_ALIASES:
@@ -80,7 +83,7 @@ class Request(Result):
 
 _CHOICES = {"type": (*TYPES, *TYPE_ALIASES), "scope": SCOPES, "visibility": VISIBILITIES}
 _LISTS = {name for name, option in OPTIONS.items() if option.is_list}
-_FREE_TEXT = ("text", "title", "tags", "aliases", "links", "enforce", "when", "source")
+_FREE_TEXT = ("text", "title", "tags", "aliases", "links", "enforce", "when", "evidence", "source")
 
 
 def _as_text(key: str, value: Any) -> Any:
@@ -138,7 +141,8 @@ def revise(session: Session, old: Record, request: Request, now: str) -> Record:
         review_after=_date(request.review_after or old.review_after),
         expires_at=_date(request.expires_at or old.expires_at),
         enforce=old.enforce if request.enforce is None else request.enforce,
-        when=_cues(request.when or old.when),
+        when=_unless_none(request.when or old.when),
+        evidence=_unless_none(request.evidence or old.evidence),
         updated_at=now,
     )
 
@@ -170,5 +174,5 @@ def _date(given: str) -> str:
     return "" if given == NONE else given
 
 
-def _cues(given: tuple[str, ...]) -> tuple[str, ...]:
-    return tuple(cue for cue in given if cue.lower() != NONE)
+def _unless_none(given: tuple[str, ...]) -> tuple[str, ...]:
+    return tuple(each for each in given if each.lower() != NONE)

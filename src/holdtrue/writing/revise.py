@@ -68,7 +68,7 @@ def plan_revision(session: Session, plan: Plan, entry: Entry, record: Record, ac
     if record.text != old.text:
         record = disputes.end_all(session, plan, record, both_true=False)
     record = replace(former_names.kept(session, entry, record), unreviewed=False, updated_at=plan.now)
-    record = replace(record, anchors=anchoring.on_save(session, record, old))
+    record = anchoring.on_save(session, plan, record, old)
     rules_were_approved = plan.rules_in_force().get(old.id, {}).get("rules") == list(old.enforce)
     record = plan.save(entry.tree, record, action, entry.path).record
     if record.enforce != old.enforce or rules_were_approved:  # rules in force follow their memory's words and expiry

@@ -7,6 +7,7 @@ from holdtrue.checks import anchoring
 from holdtrue.graph import former_names
 from holdtrue.graph.edges import plan_edge
 from holdtrue.index.entry import Entry
+from holdtrue.model import citations
 from holdtrue.model.disputes import note_of
 from holdtrue.model.records import Record
 from holdtrue.model.sentences import spans
@@ -38,8 +39,7 @@ def save(session: Session, plan: Plan, request: Request, write: Write, nearby: S
     )
     doubts = () if revised and request.force else doubts
     record = replace(
-        record,
-        anchors=anchoring.on_save(session, record, revised.record if revised else None),
+        anchoring.on_save(session, plan, record, revised.record if revised else None),
         supersedes=as_list((*record.supersedes, *(entry.record.id for entry in write.retired))),
         review_note=note_of({doubt.name: doubt.probability for doubt in doubts}) or record.review_note,
     )
@@ -54,6 +54,7 @@ def save(session: Session, plan: Plan, request: Request, write: Write, nearby: S
     for entry in write.sources:
         plan_edge(session, plan, record.id, entry.record.id, DERIVED_FROM, write.tree.visibility)
     not_found = anchoring.files_not_found(session, record) if write.changes_text else ()
+    not_found = as_list((*not_found, *anchoring.lines_not_found(session, request.evidence)))
     reply = Remembered(
         action=action,
         id=record.id,
@@ -66,6 +67,7 @@ def save(session: Session, plan: Plan, request: Request, write: Write, nearby: S
         supersedes=tuple(entry.record.id for entry in write.retired),
         crystallizes=tuple(entry.record.id for entry in write.sources),
         anchors=tuple(anchor.partition(" @")[0] for anchor in record.anchors if " @" in anchor),
+        evidence=citations.places(record.evidence),
         not_found=not_found,
         warning=anchoring.not_found_warning(not_found),
         redacted=plan.redacted,

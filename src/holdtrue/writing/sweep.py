@@ -74,8 +74,8 @@ def _is_idle(session: Session, plan: Plan, entry: Entry, cutoff: str) -> bool:
     record = entry.record
     if is_standing(record) or record.enforce or record.id in plan.rules_in_force():
         return False
-    if record.review_after or record.expires_at or record.anchors or record.supersedes:  # it has a life of its own
-        return False
+    if record.review_after or record.expires_at or record.anchors or record.evidence or record.supersedes:
+        return False  # it has a life of its own
     changes = session.journal.log(ids=[record.id])
     if any(change.action in ("restored", "reviewed") and change.at >= cutoff for change in changes):
         return False

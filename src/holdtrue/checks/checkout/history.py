@@ -75,7 +75,7 @@ class History:
                 yield Former(*fields)
 
     def versions(self, path: str) -> Iterator[Former]:
-        """The earlier versions of a source or configuration file, newest first, also from before it was moved."""
+        """The earlier versions of a file, newest first, also from before it was moved."""
         for change in self._uncommitted_in(path):
             if change.status == "M":
                 yield Former(path, change.before, UNCOMMITTED)
@@ -177,9 +177,9 @@ def _file_notes(output: bytes) -> list[str]:
 
 
 def _edit_notes(output: bytes) -> list[str]:
-    """Each file of code or configuration that was changed or added, with the start of its blob's id until then."""
+    """Each file that was changed or added, with the start of its blob's id until then."""
     edits = ((os.fsdecode(name), blob.decode()) for blob, name in _EDIT.findall(output))
-    return [f"\t{path}\t{blob}" for path, blob in edits if path_roles.is_code(path) or path.endswith(".txt")]
+    return [f"\t{path}\t{blob}" for path, blob in edits]
 
 
 def _files_by_branch(log: str) -> dict[str, dict[str, str]]:

@@ -1,6 +1,7 @@
 """Everything that a check may ask of a checkout."""
 
 import math
+import re
 from collections.abc import Iterator
 from itertools import islice
 
@@ -40,6 +41,33 @@ class Repository:
 
     def earlier_source(self, former: Former) -> Source:
         return self._parsed(former.blob, former.path, self.git.blobs([former.blob])[0])
+
+    def file_at(self, since: str, path: str) -> bytes:
+        """A file as it was at a commit or a time. It is empty if git didn't have it."""
+        name = f"{self.commit_at(since)}:{path}"
+        if name not in self._blobs:
+            self._blobs[name] = self.git.blobs([name])[0]
+        return self._blobs[name]
+
+    def commit_at(self, since: str) -> str:
+        """A commit stands for itself, and a time for this branch's last commit until then, or else its first."""
+        if re.fullmatch(r"[0-9a-f]+\^?", since):
+            return since
+        key, line = f"commit at:{self.memo.head}:{since}", ("rev-list", "--first-parent", "-1", self.memo.head)
+        if self.memo.cache.get(key) is None:
+            found = since and self.git.run(*line, f"--before={since}", "--")
+            first = b"" if found or self.memo.shallow else self.git.run(*line, "--max-parents=0", "--")
+            self.memo.cache.put(key, (found or first).decode().strip() or "0" * 40)
+        return str(self.memo.cache.get(key))
+
+    def commit_before(self, change: str) -> str:
+        """`change` is a commit, or "" for what is uncommitted."""
+        return f"{change}^" if change else self.memo.head
+
+    def changed_since(self, commit: str) -> list[str]:
+        """The files that were added or edited after a commit, untracked ones too."""
+        tracked = self.git.fields("diff-index", "-z", "--name-only", "--no-renames", "--diff-filter=AM", commit, "--")
+        return [*self.git.fields("ls-files", "-z", "--others", "--exclude-standard"), *tracked]
 
     def versions_with(self, name: str, path: str = "") -> Iterator[tuple[Former, Source]]:
         """Earlier versions of files, or of one, that held a name which a later change touched, newest first."""

@@ -60,13 +60,16 @@ def check(repo: Repository, reference: Reference) -> Finding:
     if owner == _LONE_WORD:
         is_around = any(repo.source(path).spells(name) for path in repo.tree.mentioning(name))
         return SILENT if is_around or repo.tree.ending_with(name) or repo.tree.has(name) else _loss(repo, name, owner)
-    in_use = False
-    for path in repo.tree.mentioning(name):
-        source = repo.source(path)
-        if _defined(name, owner, path, source):
-            return HELD
-        in_use = in_use or source.uses(name)
+    if locate(repo, reference):
+        return HELD
+    in_use = any(repo.source(path).uses(name) for path in repo.tree.mentioning(name))
     return SILENT if in_use else _loss(repo, name, owner)  # in use, it may come from a library
+
+
+def locate(repo: Repository, reference: Reference) -> str:
+    """The first file that defines it, or ""."""
+    paths = repo.tree.mentioning(reference.name)
+    return next((path for path in paths if _defined(reference.name, reference.detail, path, repo.source(path))), "")
 
 
 def _loss(repo: Repository, name: str, owner: str) -> Finding:

@@ -90,6 +90,13 @@ def _render_item(item: Item) -> None:
         console.say((f"  its source has changed: {source}", "yellow"))
     for thing in item.other_branch:
         console.say((f"  only on the branch {thing.branch}: {thing.kind} {thing.path}", "yellow"))
+    if item.correction:
+        said = item.correction.text or ("it is outdated" if item.correction.outdated else "see `holdtrue review`")
+        console.say((f"  the {item.correction.by}'s correction waits: {said}", "yellow"))
+    if item.evidence:
+        console.say((f"  evidence: {', '.join(item.evidence)}", "dim"))
+    if item.unchecked:
+        console.say(("  unchecked: time ran out; `holdtrue stale` has no limit", "yellow"))
     if item.verified:
         console.say((f"  verified against the code at {item.verified.commit}", "green"))
     console.say()

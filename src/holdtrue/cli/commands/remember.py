@@ -55,6 +55,7 @@ def render(result: Remembered) -> None:
         "supersedes: ": ", ".join(result.supersedes),
         "crystallizes: ": ", ".join(result.crystallizes),
         "anchors: ": ", ".join(result.anchors),
+        "evidence: ": ", ".join(result.evidence),
         "swept: ": ", ".join(result.swept),
         "redacted: ": ", ".join(result.redacted),
         "to enforce it: ": result.suggested_rule

@@ -82,6 +82,8 @@ def _say_finding(finding: Finding) -> None:
     for change in finding.changed:
         if change in map(str, finding.values):
             console.say("  value ", (change, "bold"))
+        elif " was " in change:
+            console.say("  evidence ", (change, "bold"))
         else:
             console.say("  anchor ", (change, "bold"), ": its definition has changed")
     for commit in finding.commits:

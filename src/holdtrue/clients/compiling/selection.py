@@ -76,9 +76,8 @@ def _as_in_its_file(entry: Entry) -> Entry | None:
 
 def _stale(session: Session, entries: list[Entry]) -> set[str]:
     """There is no time limit, or a busy machine would compile something else."""
-    here = session.project
-    memo = open_memo(session, here)
-    if not (here and memo and has_git()):
+    memo = open_memo(session, session.project)
+    if not (memo and has_git()):
         return set()
-    subjects = subjects_of(here, (replace(entry, trust="trusted") for entry in entries))
+    subjects = subjects_of(session, (replace(entry, trust="trusted") for entry in entries))
     return {id for id, marks in Checker(memo).mark_all(subjects).items() if marks.is_stale}

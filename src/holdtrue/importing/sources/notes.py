@@ -35,6 +35,7 @@ _KEYS = {
     "review_after": ("review_after",),
     "expires_at": ("expires_at", "expires"),
     "anchors": ("anchors",),
+    "evidence": ("evidence",),
     "enforce": ("enforce",),
 }
 _OURS = {field.name for field in fields(Record)} | {"verbatim"}

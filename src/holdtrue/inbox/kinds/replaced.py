@@ -45,7 +45,7 @@ class Replaced(Waiting):
 
         session.require_changeable(plan, self.entry)
         record = replace(self.entry.record, text=self.users_text, updated_at=plan.now)
-        record = replace(record, anchors=anchoring.on_save(session, record, self.entry.record))
+        record = anchoring.on_save(session, plan, record, self.entry.record)
         plan.save(self.entry.tree, record, "updated", self.entry.path)
         replacements.SHELF.drop(plan, self.id)
         return self.rejected()

@@ -16,7 +16,8 @@ def remember(text: str, *, project: str = "", **options: Unpack[Options]) -> str
     uncertain text use admin propose_memories. id (text may be empty), or an existing title, revises. On duplicate,
     update that memory; put a conflict or possible contradiction to the user, then settle it with supersedes or force.
     Supersede what in similar is now out of date. when: two or three cues for when it will matter, such as "adding a
-    column", "command: kubectl edit", "error: too many clients", "path: db/**". type:
+    column", "command: kubectl edit", "error: too many clients", "path: db/**". evidence: the few lines that
+    make it true, such as "src/net.py:14-30"; it is flagged when they change. type:
     preference|decision|fact|procedure|project|note. scope: user|project. visibility: private|project|team. Give
     review_after or expires_at (YYYY-MM-DD) for what will age. enforce: rules such as "deny command: git push --force"
     or "ask write: migrations/**", which wait for the user."""

@@ -1,0 +1,175 @@
+"""Cited lines: pinning them when a memory is saved, and finding them again after moves, renames and reformatting."""
+
+import os
+import posixpath
+import re
+from collections.abc import Iterator, Sequence
+from difflib import SequenceMatcher
+from itertools import chain, islice
+from typing import NamedTuple
+
+from holdtrue.checks.anchors import is_of
+from holdtrue.checks.bare_code import CODE, TEXT, bare_code
+from holdtrue.checks.checkout import branches, path_roles, renames
+from holdtrue.checks.checkout.history import Former
+from holdtrue.checks.checkout.repository import Repository
+from holdtrue.checks.findings import HELD, HIDDEN, SILENT, Finding, Reference
+from holdtrue.model.citations import Citation, not_a_citation
+from holdtrue.model.text import as_list
+
+_WIDER = 6  # lines that may be added to a citation, to tell it from its like elsewhere in the file
+_VERSIONS = 200  # of a file, that are read to find who changed the lines
+_OTHER_FILES = 500  # that are searched for lines that have left theirs
+_DISTINCTIVE = 30  # characters; fewer may turn up in another file by chance
+
+
+class Trace(NamedTuple):
+    """What became of cited lines."""
+
+    path: str  # of their file today, or "" if it is gone
+    now: Citation | None = None  # where they stand, if they do
+    former: Former | None = None  # otherwise the last version that had them, if any was committed
+
+
+def pinned(citation: Citation, data: bytes, repository: str) -> Citation | None:
+    """The citation of these contents of its file. None if they have no such lines, or only blank ones."""
+    for reading in (CODE, TEXT) if b"\0" not in data else ():
+        code, end = bare_code(citation.path, data, reading), len(data.rstrip().split(b"\n"))
+        first, last = citation.first or 1, min(citation.last or end, end)
+        if code.pin(first, last):
+            widened = ((max(first - (n + 1) // 2, 1), min(last + n // 2, end)) for n in range(_WIDER + 1))
+            first, last = next((span for span in widened if len(code.find(code.pin(*span))) == 1), (first, last))
+            return Citation(citation.path, first, last, repository, code.pin(first, last))
+    return None
+
+
+def in_the_tree(repo: Repository, citation: Citation, repository: str) -> Citation:
+    """Pinned to the working tree if it can be. Its path may be absolute, or the end of just one file's."""
+    written = citation.path
+    if os.path.isabs(written):
+        written = os.path.realpath(written).removeprefix(repo.memo.root + os.sep).replace(os.sep, "/")
+    if not (path := path_roles.within(written)):
+        raise not_a_citation(citation.place)
+    paths = [path] if repo.tree.has(path) else repo.tree.ending_with(path)
+    if citation.pin or len(paths) != 1 or repo.tree.ignores(paths[0]):  # a pin of .env would help to guess a password
+        return citation._replace(path=path)
+    citation = citation._replace(path=paths[0])
+    return pinned(citation, repo.tree.read(citation.path), repository) or citation
+
+
+def check(repo: Repository, reference: Reference) -> Finding:
+    """`detail` is the citation and, unless it is pinned, the commit or the time of which it speaks."""
+    written, _, since = reference.detail.partition("\0")
+    if not (citation := resolved(repo, Citation.parse(written), since)):
+        return HIDDEN
+    path, now, former = trace(repo, citation)
+    if now:
+        return Finding("held", cited=now.place)
+    if repo.tree.hides(citation.path) or (not former and repo.memo.shallow and not path):
+        return HIDDEN
+    if not former and (branch := branches.holding(repo, reference._replace(detail=str(citation)), _is_there)):
+        return branches.on_a_branch(branch)
+    commit = former.commit if former else ""
+    when = f" (commit {commit[:7]})" if commit else " (uncommitted)" if former else ""
+    return Finding("changed", place=f"{citation.place} was {'changed' if path else 'removed'}{when}", commit=commit)
+
+
+def resolved(repo: Repository, citation: Citation | None, since: str, repository: str = "0" * 7) -> Citation | None:
+    """A citation that was typed into a file has no pin, and gets that of its lines at a commit or a time."""
+    if not citation or not path_roles.within(citation.path):
+        return None
+    return citation if citation.pin else pinned(citation, repo.file_at(since, citation.path), repository)
+
+
+def trace(repo: Repository, citation: Citation) -> Trace:
+    path, deleted = citation.path, None
+    if not repo.tree.has(path):
+        repo.tree.rely_on_absence()
+        deleted = next((lost for lost in repo.history.deleted(path) if lost.path == path), None)
+        path = renames.successor(repo, deleted) if deleted else ""
+    if path and (now := found_in(citation, path, repo.tree.read(path))):
+        return Trace(path, now)
+    last = [deleted] if deleted and not path else []
+    former = _last_with(repo, citation, chain(last, repo.history.versions(path or citation.path)))
+    if former and (now := _in_another_file(repo, citation, former)):
+        return Trace(now.path, now)
+    return Trace(path, None, former)
+
+
+def found_in(citation: Citation, path: str, data: bytes) -> Citation | None:
+    spans = bare_code(path, data, citation.pin.partition(":")[0]).find(citation.pin)
+    nearest = min(spans, key=lambda span: abs(span[0] - citation.first), default=None)
+    return nearest and citation._replace(path=path, first=nearest[0], last=nearest[1])
+
+
+def all_renewed(repo: Repository, evidence: Sequence[str], since: str, keys: Sequence[str]) -> tuple[str, ...]:
+    def fresh(written: str) -> object:
+        citation = resolved(repo, Citation.parse(written), since, keys[0])
+        return renewed(repo, citation, keys[0]) or "" if citation and is_of(citation.repository, keys) else written
+
+    return as_list(str(fresh(written)) for written in evidence)
+
+
+def renewed(repo: Repository, citation: Citation, repository: str) -> Citation | None:
+    """The citation of the lines as they are now, or of what took their place. None if nothing did."""
+    path, now, former = trace(repo, citation)
+    if now or not path:
+        return now and now._replace(repository=repository)
+    data, first, last = repo.tree.read(path), citation.first, citation.last
+    earlier = repo.git.blobs([former.blob])[0] if former else b""
+    if former and (then := found_in(citation, former.path, earlier)):
+        first, last = _in_place_of(then, bare_code(former.path, earlier, TEXT).lines, bare_code(path, data, TEXT).lines)
+    return pinned(Citation(path, first, last), data, repository) if first <= last else None
+
+
+def _in_place_of(then: Citation, before: list[str], after: list[str]) -> tuple[int, int]:
+    lines: list[int] = []
+    for tag, old, old_end, new, new_end in SequenceMatcher(None, before, after).get_opcodes():
+        if tag == "equal":
+            lines += (line + new - old for line in range(max(old + 1, then.first), min(old_end, then.last) + 1))
+        elif old < then.last and old_end >= then.first:
+            lines += range(new + 1, new_end + 1)
+    return (lines[0], lines[-1]) if lines else (1, 0)
+
+
+def _last_with(repo: Repository, citation: Citation, versions: Iterator[Former]) -> Former | None:
+    for former in islice(versions, _VERSIONS):
+        key = f"cited:{former.blob}:{citation.pin}"
+        if repo.memo.cache.get(key) is None:
+            repo.memo.cache.put(key, bool(found_in(citation, former.path, repo.git.blobs([former.blob])[0])))
+        if repo.memo.cache.get(key):
+            return former
+    return None
+
+
+def _in_another_file(repo: Repository, citation: Citation, former: Former) -> Citation | None:
+    """A file that has the lines now, and lacked them while their own file had them."""
+    earlier = repo.git.blobs([former.blob])[0]
+    then = found_in(citation, former.path, earlier)
+    if not then or (int(citation.pin.partition("/")[2]) < _DISTINCTIVE and repo.tree.has(former.path)):
+        return None
+    repo.tree.rely_on_absence()
+    bare = "".join(bare_code(former.path, earlier).lines[then.first - 1 : then.last])
+    words = re.findall(rb"\w+", b" ".join(earlier.split(b"\n")[then.first - 1 : then.last]))
+    needed = sorted({word for word in words if word.decode() in bare}, key=len)[-1:]
+    before = repo.commit_before(former.commit)
+    for path in islice((path for path in repo.changed_since(before) if _is_alike(path, former.path)), _OTHER_FILES):
+        repo.git.check_clock()
+        with repo.memo.aside():
+            data = repo.tree.read(path)
+        now = all(word in data for word in needed) and found_in(citation, path, data)
+        if now and not found_in(citation, path, repo.file_at(before, path)):
+            repo.memo.watch(path)
+            return now
+    return None
+
+
+def _is_alike(path: str, original: str) -> bool:
+    """A copy in a test or in the docs is not where code went."""
+    has_its_ending = posixpath.splitext(path)[1] == posixpath.splitext(original)[1]
+    return has_its_ending and path_roles.is_incidental(path) <= path_roles.is_incidental(original)
+
+
+def _is_there(branch: Repository, reference: Reference) -> Finding:
+    citation = Citation.parse(reference.detail)
+    return HELD if citation and found_in(citation, citation.path, branch.tree.read(citation.path)) else SILENT
