@@ -27,7 +27,7 @@ from holdtrue.store.journal import Journal
 from holdtrue.store.kinds import lines
 from holdtrue.store.projects import Project, Projects
 from holdtrue.store.settings import Settings
-from holdtrue.store.trees import Tree, project_tree, team_trees
+from holdtrue.store.trees import Tree, instructions_tree, project_tree, team_trees
 
 if TYPE_CHECKING:  # only a write loads it
     from holdtrue.store.plan import Plan
@@ -180,12 +180,22 @@ class Session:
         """The memories that hold today, as last indexed."""
         session = self if self._settled else self.at(None)
         trees = self.library.numbered(session.trees())
-        return View(trees, dates.today(), session.project, local=self.narrowed, worktrees=session._other_worktrees())
+        checkout = [instructions_tree(session.project)] if session.project and not self.member else []
+        return View(
+            trees,
+            dates.today(),
+            session.project,
+            local=self.narrowed,
+            worktrees=session._other_worktrees(),
+            instructions={self.catalog.tree_number(tree): tree for tree in checkout},
+        )
 
     def refresh(self, *, whole: bool = False) -> View:
         """Catch up with hand edits and trusted branches, then give the view. `whole` looks at a large store whole."""
         view = self.view()
         self.library.refresh([*view.trees.values(), *(other.tree for other in view.worktrees.values())], whole=whole)
+        for checkout in view.instructions.values():
+            self.library.read_instructions(checkout)
         if view.project and self.catalog.has_untrusted(view):
             from holdtrue.index import arrivals
 
@@ -265,7 +275,12 @@ class Session:
             return entry
         if name.startswith("lm_"):
             raise HoldtrueError("not_a_memory", f"{shown(name)} is a line.", "Change it with `holdtrue lines`.")
+        self.refuse_instruction(name)
         raise HoldtrueError("not_found", f"No memory has the id {shown(name)}.", "Find its id with `recall`.")
+
+    def refuse_instruction(self, id: str) -> None:
+        if part := self.catalog.get(self.view().of("instruction"), id.strip()):
+            raise HoldtrueError("not_a_memory", f"{shown(id)} is a part of {part.path}.", "Edit that file.")
 
     def require_user(self, what: str) -> None:
         if self.actor != "user":

@@ -5,7 +5,6 @@ from dataclasses import field
 from holdtrue.clients.adapters import installed_clients
 from holdtrue.clients.client import Launch
 from holdtrue.clients.connect import Connection, connect
-from holdtrue.importing.sources.instructions import files_of
 from holdtrue.learning.learn import Learned, past_conversations
 from holdtrue.model.errors import HoldtrueError
 from holdtrue.model.frozen import frozen
@@ -13,6 +12,7 @@ from holdtrue.model.home import switched_off
 from holdtrue.model.result import ALWAYS, Result
 from holdtrue.semantic import tiers
 from holdtrue.session import Progress, Session, operation
+from holdtrue.store.instructions.finding import files_of
 
 
 @frozen(kw_only=True)
@@ -60,7 +60,7 @@ def setup(
         model_problem=model_problem,
         nli=nli_state,
         nli_problem=nli_problem,
-        instruction_files=tuple(file.relative_to(here.root).as_posix() for file in files_of(here)) if here else (),
+        instruction_files=tuple(file.relative_to(here.root).as_posix() for file in files_of(here.root)) if here else (),
         conversations=past_conversations(session) if here else 0,
         dry_run=dry_run,
     )

@@ -23,6 +23,8 @@ def answer(session: Session, request: dict[str, Any], *, by_meaning: bool = Fals
         session.refresh()
     else:
         session.view()  # which opens the index again, if it was rebuilt
+    if request["instructions"] and not conversation.knows_what_is_loaded():  # no `session-start` came
+        conversation.note_loaded(instructions.parts_in(session))
 
     def already_read(record: Record) -> bool:
         return record.id in conversation.briefed() or instructions.say(record)

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 GOT_THE_HANDOFF, HAD_A_REQUEST = "got the handoff", "had a request"  # marks that are claimed as ids are
 _FOLDER = "reminded"
-_BRIEFED = ".brief"  # no id's file starts with a dot
+_BRIEFED, _LOADED = ".brief", ".loaded"  # no id's file starts with a dot
 _KEPT_SECONDS = 14 * 86_400
 
 
@@ -23,7 +23,7 @@ class Conversation:
         self._folder = os.path.join(state_path(home, _FOLDER), _file_name(name))
 
     def __contains__(self, id: object) -> bool:
-        return os.path.exists(os.path.join(self._folder, _file_name(str(id))))
+        return os.path.exists(os.path.join(self._folder, _file_name(str(id)))) or id in self.loaded()
 
     def claim(self, id: str) -> bool:
         """Note an id, and say whether it is new. Where nothing can be written, it always is."""
@@ -36,19 +36,20 @@ class Conversation:
 
     def briefed(self) -> list[str]:
         """The ids of the memories that the brief gave whole."""
-        try:
-            with open(os.path.join(self._folder, _BRIEFED), encoding="utf-8") as file:
-                return file.read().splitlines()
-        except (OSError, ValueError):
-            return []
+        return self._listed(_BRIEFED)
 
     def note_brief(self, ids: Iterable[str]) -> None:
-        try:
-            os.makedirs(self._folder, exist_ok=True)
-            with open(os.path.join(self._folder, _BRIEFED), "w", encoding="utf-8") as file:
-                file.write("\n".join(ids))
-        except OSError:
-            pass
+        self._list(_BRIEFED, ids)
+
+    def loaded(self) -> list[str]:
+        """The ids of the parts of instruction files that the client loads by itself."""
+        return self._listed(_LOADED)
+
+    def knows_what_is_loaded(self) -> bool:
+        return os.path.exists(os.path.join(self._folder, _LOADED))
+
+    def note_loaded(self, ids: Iterable[str]) -> None:
+        self._list(_LOADED, ids)
 
     def note_compactions(self, count: int) -> None:
         """Start afresh if there was one since the last call."""
@@ -58,6 +59,21 @@ class Conversation:
 
     def clear(self) -> None:
         _remove(self._folder)
+
+    def _listed(self, name: str) -> list[str]:
+        try:
+            with open(os.path.join(self._folder, name), encoding="utf-8") as file:
+                return file.read().splitlines()
+        except (OSError, ValueError):
+            return []
+
+    def _list(self, name: str, ids: Iterable[str]) -> None:
+        try:
+            os.makedirs(self._folder, exist_ok=True)
+            with open(os.path.join(self._folder, name), "w", encoding="utf-8") as file:
+                file.write("\n".join(ids))
+        except OSError:
+            pass
 
 
 def drop_old(home: str) -> None:

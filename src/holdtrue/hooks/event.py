@@ -54,7 +54,7 @@ class Event(Payload):
         """The instruction files that this client loads here, as `InstructionFiles` takes them."""
         folder = self.places.folder
         paths = self.client.instruction_files(folder, self.places.here.root if self.places.here else folder)
-        return {"paths": paths, "follows_includes": self.client.follows_includes}
+        return {"paths": paths, "follows_includes": self.client.follows_includes, "later": self.client.loads_later}
 
     def open(self, project: str | None = None) -> closing[Session]:
         """The whole store, which takes several times as long to load as all else here."""

@@ -27,4 +27,5 @@ def answer(event: Event) -> Reply | None:
     follows_up = HAD_A_REQUEST in event.conversation
     if len(prompt.encode(errors="replace")) >= _SHORTEST_REQUEST:
         event.conversation.claim(HAD_A_REQUEST)
-    return reminding.reply(event, "prompt", [Moment(PROMPT, ends(prompt, _READ_AT_EACH_END), follows_up=follows_up)])
+    moment = Moment(PROMPT, ends(prompt, _READ_AT_EACH_END), follows_up=follows_up, loaded=event.conversation.loaded())
+    return reminding.reply(event, "prompt", [moment])

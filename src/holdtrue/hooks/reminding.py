@@ -26,11 +26,12 @@ def reply(event: Event, stage: str, moments: list[Moment]) -> Reply | None:
     if not moments or not event.client.takes_context(stage):
         return None
     only_files = all(moment.paths for moment in moments)  # then it is their project that counts
+    says_what_it_loads = moments[0].kind == PROMPT or not event.conversation.knows_what_is_loaded()
     request = {
         "moments": [vars(moment) for moment in moments],
         "folder": moments[0].folder if only_files else event.places.folder,
         "conversation": event.conversation.name,
-        "instructions": event.instructions() if moments[0].kind == PROMPT else {"paths": [], "follows_includes": False},
+        "instructions": event.instructions() if says_what_it_loads else {},
         "semantic": not switched_off("SEMANTIC"),
     }
     reminder = channel.ask(event.home, request) or _by_words(event, moments, request)

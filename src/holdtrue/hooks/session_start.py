@@ -17,7 +17,9 @@ def answer(event: Event) -> Reply | None:
     with event.open() as session:
         if not session.settings["active"]:
             return None
-        result, whole = for_hook(session, InstructionFiles(**event.instructions()).say)
+        instructions = InstructionFiles(**event.instructions())
+        result, whole = for_hook(session, instructions.say)
+        event.conversation.note_loaded(instructions.parts_in(session))
         note = handoff_note.take(session, event.session_id) if _is_a_new_conversation(event) else ""
     event.conversation.note_brief(whole)
     if note:

@@ -12,7 +12,7 @@ from holdtrue.importing.intake.batch import Batch, Tally
 from holdtrue.importing.intake.matching import Matching, Orphan
 from holdtrue.importing.intake.placement import Placement
 from holdtrue.importing.items import Caveat, Draft, DraftEdge, DraftFile, DraftLine, Item, Skipped
-from holdtrue.importing.sources import detect, instructions
+from holdtrue.importing.sources import detect
 from holdtrue.importing.sources.source import Source
 from holdtrue.model.checkout import locate
 from holdtrue.model.errors import HoldtrueError, one_of, shown
@@ -23,6 +23,7 @@ from holdtrue.model.text import as_list
 from holdtrue.semantic.tiers import catch_up
 from holdtrue.session import Folder, Progress, Session, operation
 from holdtrue.store import git
+from holdtrue.store.instructions.finding import files_of, is_instructions
 
 _TRANSACTION_SIZE = 2_000  # large enough to share an fsync, small enough that other writers get their turn
 
@@ -84,7 +85,7 @@ def import_instructions(
     session = session.at(project)
     if not (here := session.project):
         raise HoldtrueError("no_project", "There is no project here.", "Run this in a repository.")
-    return _import(session, Source(here.root, here, only=instructions.files_of(here)), "", "", dry_run, progress)
+    return _import(session, Source(here.root, here, only=files_of(here.root)), "", "", dry_run, progress)
 
 
 def _import(
@@ -140,10 +141,10 @@ def _existing(session: Session, path: Folder) -> Path:
 
 def _project_of(session: Session, found: Path) -> str | None:
     """Outside any project, a repository's instructions still belong to that repository, not to every task."""
-    if session.project or not (found.is_dir() or instructions.is_instructions(found)):
+    if session.project or not (found.is_dir() or is_instructions(found)):
         return None
     checkout = locate(str(found if found.is_dir() else found.parent), str(session.home))
-    at_its_root = checkout and (not found.is_dir() or any(map(instructions.is_instructions, found.iterdir())))
+    at_its_root = checkout and (not found.is_dir() or any(map(is_instructions, found.iterdir())))
     return checkout.root if checkout and at_its_root else None
 
 

@@ -31,6 +31,7 @@ class View:
     local: bool = False  # only what applies here: the user's records and this project's
     twins: bool = False  # also the older of two records that have one id
     worktrees: dict[int, Uncommitted] = field(default_factory=dict)  # the project's other ones, by their number too
+    instructions: dict[int, Tree] = field(default_factory=dict)  # the checkout, for records of that kind
 
     def of(self, *kinds: Kind) -> Self:
         return replace(self, kinds=kinds)
@@ -49,7 +50,7 @@ class View:
         return replace(self, trees=trees, worktrees={n: w for n, w in self.worktrees.items() if w.tree == tree})
 
     def tree(self, number: int) -> Tree:
-        return self.trees.get(number) or self.worktrees[number].tree
+        return self.trees.get(number) or self.instructions.get(number) or self.worktrees[number].tree
 
     def other_projects(self) -> list[int]:
         """The numbers of the trees that lie in other repositories than this one and its parents."""
@@ -69,6 +70,8 @@ class View:
             ours = ",".join(str(number) for number, tree in self.trees.items() if tree.project and number not in others)
             copy = f"SELECT 1 FROM records ours WHERE ours.id = r.id AND +ours.tree IN ({ours})"
             parts.append(f"NOT (+r.tree IN ({','.join(map(str, others))}) AND EXISTS ({copy}))")
+        if self.instructions and "instruction" in self.kinds:
+            parts.append(self._is_not_also_a_memory())
         if not self.retired:
             parts.append(f"r.until > '{self.today}'")
         if self.local:
@@ -80,7 +83,7 @@ class View:
 
     def _in_its_trees(self) -> str:
         """Of a record that several worktrees have, the newest version counts: at a tie, the uncommitted one."""
-        numbers = ",".join(map(str, self.trees))
+        numbers = ",".join(map(str, self.trees | self.instructions))
         if not self.worktrees:
             return f"+r.tree IN ({numbers})"
         files = " OR ".join(f"(tree = {n} AND path IN ({_quoted(w.paths)}))" for n, w in self.worktrees.items())
@@ -91,6 +94,15 @@ class View:
             FROM records a CROSS JOIN records b ON b.id = a.id
             WHERE a.row IN ({lent}) AND (+b.tree IN ({own}) OR (+b.row IN ({lent}) AND b.row < a.row))"""
         return f"(+r.tree IN ({numbers}) OR +r.row IN ({lent})) AND r.row NOT IN ({outdated})"
+
+    def _is_not_also_a_memory(self) -> str:
+        """A part of an instruction file gives way to a memory with its words, or to its copy, however revised."""
+        keys = _quoted(("", *(self.project.visible_keys if self.project else ())))
+        copy = f"""SELECT 1 FROM records m WHERE (m.claim = r.claim OR m.id = substr(r.id, 1, length(r.id) - 1))
+            AND +m.kind = 'memory' AND +m.project IN ({keys}) AND +m.tree IN ({",".join(map(str, self.trees))})
+            AND m.trust != 'quarantined' AND (m.until > '{self.today}' OR json_extract(m.data, '$.superseded_by') != '')
+        """
+        return f"(+r.kind != 'instruction' OR NOT EXISTS ({copy}))"
 
     def applies_here(self, entry: Entry) -> bool:
         label = entry.record.project

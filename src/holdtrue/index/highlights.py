@@ -11,7 +11,7 @@ from holdtrue.model.orders import forbids
 from holdtrue.model.records import Record
 from holdtrue.store.projects import project_key
 
-SCHEMA = """-- highlights, version 1
+SCHEMA = """-- highlights, version 2
 CREATE TABLE highlights (row INTEGER PRIMARY KEY, project TEXT, worth REAL);
 CREATE INDEX highlights_by_worth ON highlights (project, worth);
 -- It has all that eligibility asks, so a project's memories are counted without reading them.
@@ -36,6 +36,7 @@ def worth(record: Record) -> float:
         (0.5, record.project),
         (-0.7, record.when or record.anchors),  # a reminder brings it at its own moment
         (-1.0, len(words) < 3),
+        (-1.5, record.kind == "instruction"),  # a file has many, and they were not chosen one by one
         (-2.0, record.thread),  # a turn of a conversation
         (-5.0, record.unreviewed),
     )
@@ -47,7 +48,7 @@ def add(db: sqlite3.Connection, records: Sequence[tuple[int, Record]]) -> None:
     rows = [
         (row, project_key(record.project) if record.project else "", worth(record))
         for row, record in records
-        if record.kind == "memory" and not record.archived and not cues.is_muted(record.when)
+        if record.kind in ("memory", "instruction") and not record.archived and not cues.is_muted(record.when)
     ]
     db.executemany("INSERT INTO highlights VALUES (?, ?, ?)", rows)
 

@@ -2,7 +2,7 @@
 
 import os
 import sqlite3
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from dataclasses import replace
 from functools import cached_property
 
@@ -52,6 +52,14 @@ class Indexer:
                 rows = [(self._number, *folder) for folder in folders.items()]
                 self._db.executemany("INSERT OR REPLACE INTO folders VALUES (?, ?, ?)", rows)
                 self._db.execute("DELETE FROM folders WHERE stamp = ''")
+
+    def replace_all(self, records: Iterable[tuple[str, Record]]) -> None:
+        """Have these records, each with its path, and no others: for a tree whose files need no approval."""
+        for (path,) in self._db.execute("SELECT DISTINCT path FROM records WHERE tree = ?", (self._number,)).fetchall():
+            self._drop(path)
+        added = [(self._insert(path, "trusted", digest(record.text), record), record) for path, record in records]
+        for part in PARTS:
+            part.add(self._db, added)
 
     def _update_batch(self, paths: list[str], force: bool) -> None:
         seen = Plan(self._home, "hand")

@@ -12,7 +12,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from holdtrue.index import catalog, survey
+from holdtrue.index import catalog, instructions, survey
 from holdtrue.index.backlog import Backlog
 from holdtrue.index.catalog import Catalog
 from holdtrue.index.entry import Entry
@@ -25,7 +25,7 @@ from holdtrue.store.journal import Intent, Journal
 from holdtrue.store.kinds import READERS, lines, reader_for
 from holdtrue.store.lock import PATIENCE_SECONDS, BusyError, Lock
 from holdtrue.store.projects import Projects
-from holdtrue.store.trees import FORMAT_FILE, Tree
+from holdtrue.store.trees import FORMAT_FILE, INSTRUCTIONS, Tree
 
 if TYPE_CHECKING:  # a recall that finds nothing changed needs none of these
     from holdtrue.index.indexer import Indexer
@@ -102,7 +102,18 @@ class Library:
             by_tree.setdefault(entry.tree, set()).add(entry.path)
         return any([self.recheck_paths(tree, paths) for tree, paths in by_tree.items()])  # noqa: C419
 
+    def read_instructions(self, checkout: Tree) -> bool:
+        """Catch up with a checkout's instruction files, and say whether any had changed."""
+        db, number = self.catalog.db, self.catalog.tree_number(checkout)
+        if looked := instructions.look(db, number, checkout):
+            with suppress(BusyError), self._locked(_READER_PATIENCE):
+                instructions.take_in(db, number, checkout, looked, self._indexer(checkout))
+                return looked.files_differ
+        return False
+
     def recheck_paths(self, tree: Tree, paths: Collection[str]) -> bool:
+        if tree.key == INSTRUCTIONS:
+            return self.read_instructions(tree)
         if changed := survey.changed(self.catalog.db, self.catalog.tree_number(tree), tree, paths):
             with suppress(BusyError), self._locked(_READER_PATIENCE):
                 self._indexer(tree).update(changed, {})
@@ -308,7 +319,7 @@ def _edition(db: sqlite3.Connection) -> int:
 
 
 def _schema() -> str:
-    return catalog.SCHEMA + survey.SCHEMA + "".join(part.SCHEMA for part in PARTS)
+    return catalog.SCHEMA + survey.SCHEMA + instructions.SCHEMA + "".join(part.SCHEMA for part in PARTS)
 
 
 def _inode(path: str) -> int:

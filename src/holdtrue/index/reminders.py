@@ -131,14 +131,18 @@ class Candidate:
         self.wording = "\n".join([self.text, *fields.get("aliases", ()), *fields.get("when", ()), *phrases])
 
 
-def candidates(db: Connection, places: Sequence[int], projects: Collection[str], limit: int) -> list[Candidate]:
-    """The first memories and lines at these places that seem to hold here today."""
+def candidates(
+    db: Connection, places: Sequence[int], projects: Collection[str], limit: int, without: Collection[str] = ()
+) -> list[Candidate]:
+    """The first records at these places that seem to hold here today, `without` those of some ids."""
     select = (
         "SELECT p.place, r.row, r.data FROM json_each(?) j CROSS JOIN places p ON p.place = j.value "
-        "CROSS JOIN records r ON r.row = p.row WHERE r.kind IN ('memory', 'line') AND r.trust != 'quarantined' "
-        "AND r.until > ? AND r.project IN (SELECT value FROM json_each(?)) LIMIT ?"
+        "CROSS JOIN records r ON r.row = p.row WHERE r.kind IN ('memory', 'line', 'instruction') "
+        "AND r.trust != 'quarantined' AND r.until > ? AND r.project IN (SELECT value FROM json_each(?)) "
+        "AND r.id NOT IN (SELECT value FROM json_each(?)) LIMIT ?"
     )
-    values = (json.dumps(places), time.strftime("%Y-%m-%d", time.gmtime()), json.dumps(["", *projects]), limit)
+    today = time.strftime("%Y-%m-%d", time.gmtime())
+    values = (json.dumps(places), today, json.dumps(["", *projects]), json.dumps(list(without)), limit)
     found = []
     for place, row, data in db.execute(select, values).fetchall():
         if not cues.is_muted((fields := json.loads(data)).get("when", ())):
@@ -190,7 +194,7 @@ def _named_by_phrase(phrase: str) -> Iterator[Hint]:
 
 def _mentions(record: Record) -> Iterator[Hint]:
     """A turn of a conversation advises nobody."""
-    if record.kind not in ("memory", "line") or record.thread:
+    if record.kind not in ("memory", "line", "instruction") or record.thread:
         return
     from holdtrue.index import mentions
 

@@ -144,7 +144,7 @@ def _grouped(events: Sequence[Event]) -> list[list[Event]]:
 class _Reader:
     def __init__(self, session: Session, events: Sequence[Event], only: str, titles: int | None) -> None:
         self.catalog = session.catalog
-        self.view = session.view().of("memory", "page", "source", "line", "edge").with_retired()
+        self.view = session.view().of("memory", "page", "source", "line", "edge", "instruction").with_retired()
         self.titles = titles
         self.events = events
         self.only = only

@@ -32,7 +32,7 @@ class Checkout:
 
     def branch(self) -> str:
         """The branch that is checked out, or the commit if there is none, or "" if that can't be told."""
-        head = _first_line(os.path.join(_git_folder(self.root), "HEAD")).removeprefix("ref: refs/heads/")
+        head = _first_line(os.path.join(git_folder(self.root), "HEAD")).removeprefix("ref: refs/heads/")
         is_in_a_reftable = head == ".invalid"
         return ask_git(self.root, "branch", "--show-current").strip() if is_in_a_reftable else head
 
@@ -134,7 +134,7 @@ def _real_paths(*paths: str) -> tuple[str, ...]:
     return tuple(map(os.path.realpath, paths))
 
 
-def _git_folder(root: str) -> str:
+def git_folder(root: str) -> str:
     git = os.path.join(root, ".git")
     if os.path.isfile(git):  # a worktree or a submodule
         return os.path.join(root, _first_line(git).removeprefix("gitdir:").strip())
@@ -142,7 +142,7 @@ def _git_folder(root: str) -> str:
 
 
 def _common_folder(root: str) -> str:
-    git = _git_folder(root)
+    git = git_folder(root)
     if not os.path.isfile(os.path.join(git, "HEAD")):
         return ""
     return os.path.realpath(os.path.join(git, _first_line(os.path.join(git, "commondir"))))

@@ -10,7 +10,7 @@ from holdtrue.model.text import digest
 from holdtrue.model.titles import derived_title
 
 Actor = Literal["user", "agent", "hook", "reader"]
-Kind = Literal["memory", "page", "source", "line", "edge"]
+Kind = Literal["memory", "page", "source", "line", "edge", "instruction"]
 Trust = Literal["trusted", "change_waiting", "change_rejected", "quarantined"]
 
 TYPES = ("preference", "decision", "fact", "procedure", "project", "note")
@@ -29,7 +29,10 @@ _ID_LENGTH = 10
 
 @frozen(kw_only=True)
 class Record(Result):
-    """A memory, or a page, a section of a raw file, a line or an edge. docs/format.md describes the fields."""
+    """A memory, or a page, a section of a raw file, a line, an edge or a part of an instruction file.
+
+    docs/format.md describes the fields.
+    """
 
     id: str
     kind: Kind = "memory"

@@ -18,7 +18,7 @@ from holdtrue.recall.signals import Hit
 from holdtrue.store import imported
 from holdtrue.store.journal import Journal
 
-DOCUMENTS = ("page", "source")
+DOCUMENTS = ("page", "source", "instruction")
 _NEAR = 0.3  # the cosine from which meaning counts as a reason
 _TITLE = 32  # a reference needs only enough of it to be recognised
 _STALE = (

@@ -13,7 +13,7 @@ RETRIES = 3  # answers made, when the files that they rest on keep turning out t
 @operation
 def brief(session: Session, *, record: bool = True) -> Brief:
     """The brief. With `record=False` no receipt notes it."""
-    result, _ = for_hook(session, lambda record: False)
+    result, _ = for_hook(session, lambda record: record.kind == "instruction")  # whoever asks may have loaded them
     if record:
         note_delivery(session, "brief", result.ids, len(result.brief), cut=result.left_out > 0, titles=result.titles)
     return result

@@ -69,7 +69,8 @@ def compose(contents: Contents) -> tuple[Brief, list[Entry]]:
     key = others[: page.section("## Key memories", map(line, others), page.room - reserve)]
     rest = others[len(key) :] + standing[len(given) :]
     index = rest[: page.section("## Also on record", map(title, rest), page.room)]
-    left_out = max(0, contents.total - contents.chosen.known - len(given) - len(key) - len(index))
+    named = sum(entry.record.kind == "memory" for entry in (*given, *key, *index))
+    left_out = max(0, contents.total - contents.chosen.known - named)
     notes = []
     if backlog := contents.backlog + len(waiting) - asked:
         notes.append(f"Review backlog: {backlog} more in the inbox (`holdtrue review inbox`).")

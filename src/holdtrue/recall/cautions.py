@@ -27,6 +27,7 @@ def cautions(session: Session, view: View, entries: Sequence[Entry], *, patience
         id = entry.record.id
         sources = imported.changed_source(session.journal, entry.record, session.project)
         notes = [
+            f"in {_detail(entry.path)}" if entry.record.kind == "instruction" else "",
             _of_the_code(checked.get(id, Marks())),
             *(f"stale: its source {_detail(name)} has changed" for name in sources),
             *(f"disputed by [{rival.record.id}]" for rival in rivals.get(id, ())[:1]),

@@ -99,7 +99,8 @@ class Finder:
         return Hit(entry, Candidate(0, entry.row), confidence="strong" if sure else "moderate")
 
     def _time(self, request: Request, period: Period | None) -> Present:
-        view = self.view if period or request.wanted.type else self.view.of("memory", "line", "page", "source")
+        everything = self.view.of("memory", "line", "page", "source", "instruction")
+        view = self.view if period or request.wanted.type else everything
         if request.wanted.type == "line":
             view = view.of("line")
         if period and (period.end < view.today or (period.end > view.today and not period.phrase)):

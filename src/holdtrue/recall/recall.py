@@ -127,7 +127,7 @@ def _in_conversations(session: Session, request: Request, id: str | None) -> "Co
 
 
 def _by_id(session: Session, view: View, request: Request, id: str) -> Packet:
-    everything = view.of("memory", "page", "line", "source").with_retired().with_quarantined()
+    everything = view.of("memory", "page", "line", "source", "instruction").with_retired().with_quarantined()
     entry = session.find(limits.check_text("id", id), everything) or session.require(id)
     finder = Finder(session.catalog, session.journal, view, habits.Habits(str(session.home)), None)
     found, marks = _checked(session, request, finder.fetch(request, entry))

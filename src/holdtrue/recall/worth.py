@@ -33,7 +33,7 @@ _CHECK_SECONDS = 2  # once for each commit, since the results are cached
 
 
 def choose(session: Session, view: View, already_read: Callable[[Record], bool]) -> Chosen:
-    catalog, here = session.catalog, view.only_here()
+    catalog, here = session.catalog, view.only_here().of("memory", "instruction")
     worthiest = highlights.worthiest(catalog, here, MOST)
     if sum(already_read(entry.record) for entry, _ in worthiest) > MOST // 4:
         worthiest = highlights.worthiest(catalog, here, _LOOKED_AT)
@@ -57,7 +57,8 @@ def choose(session: Session, view: View, already_read: Callable[[Record], bool])
     doubts = cautions(session, here, others + preferences, patience=_CHECK_SECONDS)
     others.sort(key=lambda entry: doubts.get(entry.record.id, "").startswith("stale"))
     doubts |= {id: "; ".join(filter(None, (doubts.get(id), f"said by {name}"))) for id, name in speakers.items()}
-    return Chosen(preferences, others, doubts, known=len(ranked) - len(fresh))
+    known = sum(entry.record.kind == "memory" and already_read(entry.record) for entry in ranked)
+    return Chosen(preferences, others, doubts, known)
 
 
 def _speaks_for_another(session: Session, entry: Entry) -> bool:

@@ -8,6 +8,7 @@ from functools import cached_property
 from itertools import pairwise
 
 from holdtrue.model.records import Record
+from holdtrue.session import Session
 
 _USUAL_NAMES = frozenset({"AGENTS.md", "CLAUDE.md", "GEMINI.md"})
 _READ_CHARS = 200_000
@@ -19,11 +20,20 @@ _SAME_WORDS, _SAME_AS_IMPORTED = 0.85, 0.5
 
 
 class InstructionFiles:
-    def __init__(self, paths: Sequence[str], *, follows_includes: bool) -> None:
+    def __init__(self, paths: Sequence[str] = (), *, follows_includes: bool = False, later: Sequence[str] = ()) -> None:
+        """The client loads `paths` as it starts, and a file whose path has one of `later` in it once that applies."""
+        self._later = later
         self._paths = list(map(os.fspath, paths))  # `open` would take a number for a descriptor, and close it
         self._follows_includes = follows_includes
 
+    def parts_in(self, session: Session) -> list[str]:
+        """The ids of the parts of the checkout's instruction files that the client gets without us."""
+        parts = session.catalog.all(session.view().of("instruction"))
+        return [entry.record.id for entry in parts if self.say(entry.record)]
+
     def say(self, record: Record) -> bool:
+        if record.kind == "instruction" and any(name in record.source for name in self._later):
+            return True
         if not self._paths:
             return False
         words = _words(record.text)

@@ -25,6 +25,7 @@ class Moment:
         folder: str = "",
         status_known: bool = True,
         follows_up: bool = False,
+        loaded: Sequence[str] = (),
     ) -> None:
         self.kind = kind
         self.text = text
@@ -33,6 +34,7 @@ class Moment:
         self.folder = folder  # where the command runs, or the checkout that holds the paths
         self.status_known = status_known  # or else only the output can show that the command failed
         self.follows_up = follows_up  # the prompt is not the conversation's first request
+        self.loaded = loaded  # the ids of the parts of instruction files that the client has loaded itself
 
 
 class Match:

@@ -97,7 +97,7 @@ def obstacle(session: Session, entry: Entry, trigger: str) -> str:
 
 
 def eligible(session: Session) -> View:
-    return session.view().of("memory", "line", "page").only_here()
+    return session.view().of("memory", "line", "page", "instruction").only_here()
 
 
 def projects_of(session: Session) -> Sequence[str]:

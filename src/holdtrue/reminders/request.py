@@ -47,10 +47,11 @@ def fits(db: Connection, moment: Moment, projects: Collection[str], space: Space
     best: dict[str, float] = {}
     for part in parts:
         words = Words(db, part)
-        candidates = reminders.candidates(db, words.places()[:_SIFTED], projects, _CANDIDATES)
+        candidates = reminders.candidates(db, words.places()[:_SIFTED], projects, _CANDIDATES, moment.loaded)
         found = {each.id: _by_words(words, each) for each in candidates}
         if space and space.model.knows(part):
-            nearest = reminders.candidates(db, space.nearest(space.query(part))[:_SIFTED], projects, _CANDIDATES)
+            places = space.nearest(space.query(part))[:_SIFTED]
+            nearest = reminders.candidates(db, places, projects, _CANDIDATES, moment.loaded)
             found |= _by_meaning(space, words, {each.id: each for each in (*candidates, *nearest)}.values(), moment)
         for id, fit in found.items():
             best[id] = max(best.get(id, 0), fit - _LONG * (len(parts) > 1))

@@ -76,7 +76,7 @@ def judge(session: Session, id: str, verdict: str, *, conversation: str = "", by
     """
     verdict, by = one_of("verdict", verdict, (HELPED, NOISE)), by or session.actor
     with session.writing() as plan:
-        record = (session.find(id, session.view().of("line")) or session.require(id)).record
+        record = (session.find(id, session.view().of("line", "instruction")) or session.require(id)).record
         shown = last_reminder(session, record.id, conversation)
         new = Verdict(verdict=verdict, by=by, at=time.time())
         if shown:

@@ -9,7 +9,7 @@ from typing import Any
 from holdtrue.model import limits
 from holdtrue.model.errors import UnreadableError
 from holdtrue.model.frozen import frozen
-from holdtrue.model.records import Record
+from holdtrue.model.records import Record, id_from
 from holdtrue.model.text import digest, fold
 from holdtrue.store import files
 from holdtrue.store.journal import Journal
@@ -50,6 +50,11 @@ def to_json(origin: Origin) -> list[Any]:
 
 
 SHELF: Shelf[Origin] = Shelf("imports", erase_if=keyed_by_its_id, read=from_json, write=to_json)
+
+
+def id_of(file: object, part: str) -> str:
+    """The id that an import gives to a part of a file."""
+    return id_from(f"import:{file}:{part}")
 
 
 def fingerprint(text: str) -> str:

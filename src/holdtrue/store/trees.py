@@ -12,6 +12,7 @@ from holdtrue.store.projects import Project
 
 FORMAT_FILE = "format"
 TEAMS_FOLDER = "teams"
+INSTRUCTIONS = "instructions"  # the key of an `instructions_tree`
 
 
 @frozen
@@ -64,6 +65,11 @@ class Tree:
 def project_tree(project: Project) -> Tree:
     key = f"project:{project.tree_id or project.id}"
     return Tree("project", project.root / PROJECT_FOLDER, key, project.label, project.keys[0], len(project.inherited))
+
+
+def instructions_tree(project: Project) -> Tree:
+    """The checkout itself, of which only the instruction files are read. Nothing is ever written to it."""
+    return Tree("project", project.root, INSTRUCTIONS, project.label, project.keys[0], len(project.inherited))
 
 
 def team_tree(home: Path, name: str) -> Tree:

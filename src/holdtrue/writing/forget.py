@@ -40,6 +40,7 @@ def forget(session: Session, id: str, *, replaced_by: str | None = None, dry_run
     with session.writing(dry_run=dry_run) as plan:
         entry = session.find(id)
         if entry is None:
+            session.refuse_instruction(id)
             return Forgotten(id[:80], forgotten=False, existed=False)
         session.require_changeable(plan, entry)
         record = entry.record

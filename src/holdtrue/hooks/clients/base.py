@@ -28,6 +28,7 @@ class Client:
     }
     silence = ""  # what to print when there is nothing to say
     follows_includes = False  # whether `@path` in an instruction file loads that file too
+    loads_later: tuple[str, ...] = ()  # parts of the paths of instruction files that it loads once they apply
 
     def folder(self, event: Payload) -> str:
         return event.text("cwd")

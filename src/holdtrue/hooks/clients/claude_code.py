@@ -15,6 +15,7 @@ _TOOLS = {
 class ClaudeCode(Client):
     tools = _TOOLS
     follows_includes = True
+    loads_later = ("CLAUDE.md", "CLAUDE.local.md", ".claude/rules/")
 
     def outcome(self, event: Payload) -> tuple[str, bool | None]:
         """A failure is an event of its own."""

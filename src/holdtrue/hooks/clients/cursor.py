@@ -27,6 +27,7 @@ class Cursor(Client):
     tools = _TOOLS
     stages = _STAGES
     silence = "{}"  # what is not JSON blocks the action
+    loads_later = ("AGENTS.md", ".cursor/rules/")
 
     def folder(self, event: Payload) -> str:
         """A user's hooks run in ~/.cursor, so the working directory says nothing."""

@@ -19,6 +19,7 @@ class Gemini(Client):
     tools = _TOOLS
     stages = _STAGES
     follows_includes = True
+    loads_later = ("GEMINI.md",)
 
     def outcome(self, event: Payload) -> tuple[str, bool | None]:
         """The text for the model has a line with the exit status, unless that is 0."""

@@ -9,6 +9,7 @@ from holdtrue.importing.items import Item
 from holdtrue.importing.sources import instructions, notes
 from holdtrue.importing.sources.source import Source, notes_among
 from holdtrue.model.text import as_list, one_line
+from holdtrue.store.instructions.finding import is_instructions
 
 INDEX = "MEMORY.md"
 _POINTER = re.compile(r"^[ \t]*[-*+][ \t]+\[([^\]\n]{1,300})\]\((?:\./)?([^)\n]+\.md)\).*", re.M)
@@ -32,7 +33,7 @@ def read(source: Source, picked: list[Path]) -> Iterator[Item]:
 
 
 def _is_ours(file: Path) -> bool:
-    return not instructions.is_instructions(file)
+    return not is_instructions(file)
 
 
 def _index(source: Source, file: Path) -> Iterator[Item]:

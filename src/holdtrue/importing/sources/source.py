@@ -10,10 +10,9 @@ from typing import Protocol
 from holdtrue.importing.items import Item, Skipped
 from holdtrue.model import dates, limits
 from holdtrue.model.errors import HoldtrueError, UnreadableError
-from holdtrue.model.records import id_from
 from holdtrue.store import files
 from holdtrue.store.frontmatter import Document
-from holdtrue.store.imported import fingerprint
+from holdtrue.store.imported import fingerprint, id_of
 from holdtrue.store.projects import Project
 from holdtrue.store.wikilinks import NOTE_SUFFIXES
 
@@ -49,7 +48,7 @@ class Source:
     def id(self, file: Path, part: str = "") -> str:
         """The same in every clone of a project, and different for two folders of one name."""
         place = f"{self.project.keys[0]}:{self.name(file)}" if self.project else file
-        return id_from(f"import:{place}:{part}")
+        return id_of(place, part)
 
     def text(self, file: Path, limit: int = limits.NOTE_FILE_BYTES) -> str:
         text = files.unix_lines(files.decode(files.read_bounded(file, limit)))

@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
-from holdtrue.importing.sources.instructions import files_of
 from holdtrue.index.entry import Entry
 from holdtrue.index.search import search
 from holdtrue.index.terms import terms
@@ -12,6 +11,7 @@ from holdtrue.model import limits
 from holdtrue.model.text import one_line, shorten
 from holdtrue.session import Session
 from holdtrue.store import proposals, provenance
+from holdtrue.store.instructions.finding import files_of
 
 FOR_MEMORIES, FOR_INSTRUCTIONS, _FOR_OTHERS = 9_000, 4_000, 1_500  # characters
 _IN_FULL, _IN_SHORT = 900, 130  # for a memory that the material may bear on, and for another
@@ -55,7 +55,7 @@ def not_wanted(session: Session) -> list[str]:
 
 def instructions(session: Session, passages: Sequence[Passage]) -> list[str]:
     """The lines of the project's instruction files; of long ones, those closest to the material."""
-    lines = list(dict.fromkeys(_instruction_lines(files_of(session.project) if session.project else ())))
+    lines = list(dict.fromkeys(_instruction_lines(files_of(session.project.root) if session.project else ())))
     if sum(map(len, lines)) <= FOR_INSTRUCTIONS:
         return lines
     spoken = set(terms(" ".join(each.text for each in passages)))

@@ -8,12 +8,12 @@ from textwrap import dedent
 
 from markdown_it.tree import SyntaxTreeNode
 
-from holdtrue.importing.sources import lists
-from holdtrue.importing.sources.outline import Section, lines_of, sections
 from holdtrue.model.frozen import frozen
 from holdtrue.model.orders import is_order
 from holdtrue.model.sentences import sentence_ends
 from holdtrue.model.text import one_line
+from holdtrue.store.instructions import lists
+from holdtrue.store.instructions.outline import Section, lines_of, sections
 
 _CODE = ("fence", "code_block")
 _FENCES = ("```", "~~~")
