@@ -12,7 +12,7 @@ from holdtrue.workspace.server.app import Listening
 from holdtrue.workspace.server.options import Options
 from holdtrue.workspace.server.sign_in import COOKIE
 
-TABLES = ("members", "credentials", "commits", "entries", "uses")
+TABLES = ("members", "credentials", "commits", "entries", "revoked", "uses")
 PASSWORD = "four unrelated plain words"
 
 

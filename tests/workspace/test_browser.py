@@ -22,6 +22,12 @@ def accept(tab, link):
     tab.expect(tab.locator(".account")).to_be_visible()
 
 
+def press(tab, name, role="button"):
+    assert tab.evaluate("document.documentElement.scrollWidth <= innerWidth")
+    tab.keyboard.press("Shift")  # or a press in the same place, straight after a form, counts as a double click
+    tab.get_by_role(role, name=name).first.click()
+
+
 def invite(person):
     return f"/join?invitation={person.server.workspace.members.issue(person.member, invitation=True).invitation}"
 
@@ -70,15 +76,15 @@ def test_an_admin_adds_changes_and_removes_a_member(tab, server):
     tab.get_by_role("link", name="Members").click()
     form = tab.get_by_role("form", name="Add a member")
     form.get_by_label("Name").fill("<b>ci</b>")
-    form.get_by_role("button", name="Add an agent").click()
+    press(tab, "Add an agent")
     tab.expect(tab.get_by_role("alert")).to_contain_text("'<b>ci</b>' can't name a member")
     form.get_by_label("Name").fill("ci")
     form.get_by_label("Expires after").fill("2020-01-01")
-    form.get_by_role("button", name="Add an agent").click()
+    press(tab, "Add an agent")
     tab.expect(tab.get_by_role("alert")).to_contain_text("in the past")
     form.get_by_label("Expires after").fill("")
     form.get_by_label("Role").select_option("reader")
-    form.get_by_role("button", name="Add an agent").click()
+    press(tab, "Add an agent")
     ci = Person(server, tab.locator("#token").inner_text())
     assert ci("remember", text="Logs go to Loki.")["error"]["code"] == "role_too_low"
 
@@ -123,28 +129,23 @@ def test_a_writer_does_a_days_work_on_a_phone(tab, server):
     tab.set_viewport_size({"width": 375, "height": 700})
     sign_in(tab, maria)
 
-    def press(name, role="button"):
-        assert tab.evaluate("document.documentElement.scrollWidth <= innerWidth")
-        tab.wait_for_timeout(350)  # a press in the same place straight after a form counts as a double click
-        tab.get_by_role(role, name=name).first.click()
-
-    press("Projects", "link"), press("shop", "link")
+    press(tab, "Projects", "link"), press(tab, "shop", "link")
     tab.expect(tab.get_by_role("region", name="Decisions")).to_contain_text("Tuesdays")
-    press("Memories", "link")
+    press(tab, "Memories", "link")
     tab.expect(tab.locator("#results")).not_to_contain_text("Payslips")
-    press("Write", "link")
+    press(tab, "Write", "link")
     tab.get_by_label("Text").fill("Releases ship on Fridays.")
-    press("Save")
+    press(tab, "Save")
     tab.expect(tab.get_by_role("alert")).to_contain_text("Releases ship on Tuesdays.")
-    press("Replace that memory")
+    press(tab, "Replace that memory")
     tab.expect(tab.get_by_role("status")).to_have_text("Saved for the team.")
     (new,) = omar.finds("releases", project="shop")
     assert new != old
-    press("Change", "link"), press("Make it private")
+    press(tab, "Change", "link"), press(tab, "Make it private")
     tab.expect(tab.locator("h1 + div")).to_contain_text("private")
     assert new not in omar.finds("releases")
-    press("Connect", "link")
+    press(tab, "Connect", "link")
     tab.get_by_label("Name").fill("Codex")
-    press("Make a token")
+    press(tab, "Make a token")
     assert new in Person(server, tab.locator("#token").inner_text()).finds("releases")
-    press("Receipts", "link"), press("Inbox", "link")
+    press(tab, "Receipts", "link"), press(tab, "Inbox", "link")

@@ -157,6 +157,23 @@ def test_after_a_restore_any_laptop_brings_back_what_was_retired_saved_and_purge
     assert (join(ci).pushed, store.inbox().count) == (0, 0)
 
 
+def test_a_restore_brings_back_no_removed_member_revoked_token_or_purged_text(serve, database):
+    server = serve(database)
+    maria, omar, rita = (server.add(name) for name in ("maria", "omar", "rita"))
+    members, id = server.workspace.members, maria.saves(SECRET)
+    omar.saves("My fridge is empty.")
+    restore = server.back_up()
+    operator.purge_memory(server.workspace, id)
+    operator.erase_notes(server.workspace, members.remove("omar").id)
+    members.issue(rita.member, token=True)
+    server.workspace.forgotten()
+    restore()
+    server.stop()
+    again = serve(database)
+    assert [person.at(again).post("status").status_code for person in (maria, omar, rita)] == [200, 401, 401]
+    assert (maria.at(again).finds("door code"), holding(again.home, "fridge")) == ([], [])
+
+
 def test_a_seal_brings_back_nothing_that_the_workspace_has_moved_on_from(server):
     maria, ci = server.add("maria"), server.add("ci", "reader")
     id = maria.saves("Releases ship on Tuesdays.")

@@ -19,7 +19,7 @@ import pytest
 from holdtrue.workspace import operator
 
 SEEDS = int(os.environ.get("MODEL_SEEDS", "2"))
-STEPS = 40
+STEPS = int(os.environ.get("MODEL_STEPS", "40"))
 
 
 @dataclass(eq=False)

@@ -161,7 +161,7 @@ def test_a_purge_reaches_the_database_and_every_cache(pair):
     assert maria.at(pair[1]).finds("zanzibar") == [id]
     with Workspace(pair[0].database, pair[0].home) as operators:
         assert operator.purge_memory(operators, id).revisions == 2
-        operator.erase_notes(operators, operators.members.named("maria"))
+        operator.erase_notes(operators, operators.members.named("maria").id)
         rows = operators.database.run("SELECT key, value FROM holdtrue_entries")
     for server in pair:
         assert [maria.at(server).finds(word) for word in ("zanzibar", "quokka", "logs")] == [[], [], [kept]]

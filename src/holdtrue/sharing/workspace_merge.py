@@ -120,7 +120,8 @@ class Merge:
         path = ours.path if held and held.path == theirs.path and not ours.is_removal else theirs.path
         is_unchanged = bool(held and held.digest == ours.digest)
         # Other files than notes have only their latest versions in the history.
-        is_behind = theirs.follows(ours) or (is_unchanged and name == theirs.path and not self._pulled.rewound)
+        was_there = ours.digest in theirs.history or (name == theirs.path and not self._pulled.rewound)
+        is_behind = theirs.follows(ours) or (is_unchanged and was_there)
         if ours.digest != theirs.digest and is_behind:
             if theirs.is_removal and not held:  # the private note that it became may have gone with a restore
                 self._keep_privately(name, author=self._pulled.member)

@@ -12,6 +12,7 @@ from holdtrue.model.errors import HoldtrueError
 from holdtrue.model.frozen import frozen
 from holdtrue.model.records import new_id
 from holdtrue.sharing.workspace_wire import TOKEN_PREFIX
+from holdtrue.workspace.storage import revoked
 from holdtrue.workspace.storage.database import Database, Row
 
 Kind = Literal["token", "password", "invitation", "sign_in", "client", "code", "access", "refresh", "spent"]
@@ -68,14 +69,15 @@ class Credentials:
 
     def revoke(self, credential: Credential) -> None:
         """With all else of its grant."""
-        self._database.run(
-            "DELETE FROM holdtrue_credentials WHERE member = ? AND id = ?", credential.member, credential.id
-        )
+        self._delete("member = ? AND id = ?", credential.member, credential.id)
+
+    def revoke_again(self, id: str) -> None:
+        self._delete("id = ?", id)
 
     def revoke_all(self, member: str, *kinds: Kind) -> None:
         """Those of these kinds, or else every one."""
         among = f"AND kind IN ({', '.join('?' * len(kinds))})" if kinds else ""
-        self._database.run(f"DELETE FROM holdtrue_credentials WHERE member = ? {among}", member, *kinds)
+        self._delete(f"member = ? {among}", member, *kinds)
 
     def set_password(self, member: str, password: str) -> None:
         """It ends every sign-in."""
@@ -89,6 +91,10 @@ class Credentials:
         """It takes as long for somebody who has none."""
         stored = next((found.details for found in self.of(member, "password")), {"salt": "", "stretched": ""})
         return hmac.compare_digest(_stretched(password, stored["salt"]), stored["stretched"])
+
+    def _delete(self, condition: str, *values: str) -> None:
+        gone = self._database.run(f"DELETE FROM holdtrue_credentials WHERE {condition} RETURNING id, kind", *values)
+        revoked.note(self._database, "credential", {id for id, kind in gone if kind != "sign_in"})  # those are brief
 
     def _select(self, condition: str, value: str) -> list[Credential]:
         select = f"SELECT {_COLUMNS} FROM holdtrue_credentials WHERE {condition} AND {_LIVE} ORDER BY made_at, id"

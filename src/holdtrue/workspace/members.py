@@ -13,6 +13,7 @@ from holdtrue.model.result import ALWAYS, Result
 from holdtrue.model.text import Strings, as_list, one_line
 from holdtrue.workspace.credentials import Credential, Credentials, require_good_password
 from holdtrue.workspace.projects import label_of
+from holdtrue.workspace.storage import revoked
 from holdtrue.workspace.storage.database import Database, Row
 
 ROLES = ("reader", "writer", "reviewer", "admin")  # each may do all that those before it may
@@ -114,10 +115,14 @@ class Members:
 
     def remove(self, name: str) -> Member:
         member = self.named(name)
-        with self._database.transaction():
-            self._database.run("DELETE FROM holdtrue_members WHERE id = ?", member.id)
-            self.credentials.revoke_all(member.id)
+        self.remove_by_id(member.id)
         return member
+
+    def remove_by_id(self, id: str) -> None:
+        with self._database.transaction():
+            self._database.run("DELETE FROM holdtrue_members WHERE id = ?", id)
+            self.credentials.revoke_all(id)
+            revoked.note(self._database, "member", [id])
 
     def change(self, name: str, *, role: str = "", projects: Strings = None, expires_at: str | None = None) -> Member:
         """Set what is given. No projects means all."""
@@ -178,11 +183,13 @@ class Members:
         return self._save(member, replace(member, former_ids=()))
 
     def accept(self, invitation: str, password: str) -> Member:
-        member = self.invited(invitation)
+        credential = self.credentials.find(invitation.strip(), "invitation")
+        member = self.holder(credential)
         require_good_password(password)
-        if not (member and self.credentials.spend(invitation.strip())):
+        if not (member and credential and self.credentials.spend(invitation.strip())):
             cause = "That invitation is wrong, was used already, or is over a week old."
             raise HoldtrueError("bad_invitation", cause, "Sign in with your password, or ask for a new one.")
+        self.credentials.revoke(credential)
         self.credentials.set_password(member.id, password)
         return member
 

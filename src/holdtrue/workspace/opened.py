@@ -16,7 +16,7 @@ from holdtrue.store.trees import Tree
 from holdtrue.workspace.member_session import MemberSession
 from holdtrue.workspace.members import OPERATOR, Member, Members
 from holdtrue.workspace.projects import WorkspaceProjects
-from holdtrue.workspace.storage import schema
+from holdtrue.workspace.storage import revoked, schema
 from holdtrue.workspace.storage.cache import Cache
 from holdtrue.workspace.storage.database import Database
 from holdtrue.workspace.storage.ledger import Ledger
@@ -41,6 +41,7 @@ class Workspace:
     def __exit__(self, *_: object) -> None:
         with suppress(HoldtrueError):
             self.uses.save()
+            self.forgotten()  # the home's copy learns of this command's removals
         if "cache" in vars(self):
             self.cache.close()
             self.cache.ledger.database.close()
@@ -71,6 +72,11 @@ class Workspace:
         names = (str(self.settings[key]) for key in ("semantic.model", "semantic.reranker", "semantic.nli"))
         models = (model_files.folder(self.home, name) for name in names if name)
         return (self.cache.index_path.parent, self.home / "cache/vectors-*", *models)
+
+    def forgotten(self) -> set[tuple[str, str]]:
+        """The removals that this home has seen and the database, once restored, has not."""
+        with explained():
+            return revoked.forgotten(self.database, self.home / revoked.FOLDER / schema.workspace_id(self.database))
 
     def session(self, member: Member = OPERATOR, surface: str = "cli") -> MemberSession:
         return MemberSession(self, member, surface)

@@ -3,6 +3,7 @@
 After an erasure every process builds its cache anew, which clears those too.
 """
 
+from collections import defaultdict
 from contextlib import suppress
 from dataclasses import replace
 
@@ -14,6 +15,7 @@ from holdtrue.store.kinds import lines
 from holdtrue.upkeep.purge import Purged, purge
 from holdtrue.workspace.members import OPERATOR, Issued, Member
 from holdtrue.workspace.opened import Workspace
+from holdtrue.workspace.storage import revoked
 from holdtrue.workspace.storage.ledger import REPLACED, Commit, Entry
 
 _MAY_REMAIN = (
@@ -28,6 +30,7 @@ def purge_memory(workspace: Workspace, id: str, *, dry_run: bool = False) -> Pur
     session = workspace.session()
     purged = _purge_raw_file(session, id, dry_run) if id.startswith("raw/") else purge(session, id, dry_run=dry_run)
     if not dry_run:
+        revoked.note(workspace.database, "memory", () if id.startswith("raw/") else [purged.id])
         _scrub(workspace)
     return replace(purged, files=tuple(map(session.without_server_paths, purged.files)), may_remain_in=_MAY_REMAIN)
 
@@ -38,8 +41,9 @@ def purge_again(workspace: Workspace, ids: list[str]) -> None:
     for id in ids:
         with suppress(HoldtrueError):
             purge(session, id)
-    with session.writing() as plan:
+    with session.turn(), session.writing() as plan:
         plan.changes.erased += (id for id in ids if not workspace.cache.ledger.is_erased(id))
+    revoked.note(workspace.database, "memory", ids)
     _scrub(workspace)
 
 
@@ -53,11 +57,28 @@ def _purge_raw_file(session: Session, path: str, dry_run: bool) -> Purged:
     return Purged(id=path, purged=not dry_run, files=(str(team.root / path),))
 
 
-def erase_notes(workspace: Workspace, member: Member) -> None:
-    """Erase all that was private to a member."""
+def erase_notes(workspace: Workspace, *member_ids: str) -> None:
+    """Erase all that was private to members."""
     with workspace.database.exclusive():
-        _commit(workspace, [Entry(id, "", "erased", "", None) for id in (member.id, *member.former_ids)])
+        _commit(workspace, [Entry(id, "", "erased", "", None) for id in member_ids])
+        revoked.note(workspace.database, "notes", member_ids)
     _scrub(workspace)
+
+
+def revoke_again(workspace: Workspace) -> None:
+    """Take away once more whatever a restore of the database has brought back."""
+    ids = defaultdict(list)
+    for kind, id in workspace.forgotten():
+        ids[kind].append(id)
+    for id in ids["member"]:
+        workspace.members.remove_by_id(id)
+    for id in ids["credential"]:
+        workspace.members.credentials.revoke_again(id)
+    revoked.note(workspace.database, "credential", ids["credential"])
+    if ids["notes"]:
+        erase_notes(workspace, *ids["notes"])
+    if ids["memory"]:
+        purge_again(workspace, ids["memory"])
 
 
 def let_in(workspace: Workspace, member: Member, *, token: bool = False, invitation: bool = False) -> Issued:

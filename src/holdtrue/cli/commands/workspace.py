@@ -138,7 +138,7 @@ def remove(name: str, erase_notes: bool, dry_run: bool) -> None:
     workspace = _opened()
     removed = workspace.members.named(name) if dry_run else workspace.members.remove(name)
     if erase_notes and not dry_run:
-        operator.erase_notes(workspace, removed)
+        operator.erase_notes(workspace, removed.id, *removed.former_ids)
     said = f"{'Would remove' if dry_run else 'Removed'} {removed.name}{' and their private notes' * erase_notes}."
     console.report(removed, lambda _: console.say(said))
 

@@ -20,6 +20,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 from holdtrue import __version__
 from holdtrue.model.errors import HoldtrueError, shown
 from holdtrue.sharing.workspace_wire import SERVICE, is_loopback, workspace_address
+from holdtrue.workspace import operator
 from holdtrue.workspace.opened import Workspace
 from holdtrue.workspace.server import refusals
 from holdtrue.workspace.server.auth import Auth, TokenRequired
@@ -48,6 +49,7 @@ class Listening:
         try:
             public_url = workspace_address(options.public_url or self.url, insecure=True)
             app = application(workspace, replace(options, public_url=public_url))
+            operator.revoke_again(workspace)
             workspace.warm_up()
         except BaseException:
             self._socket.close()
@@ -82,6 +84,8 @@ class Listening:
 
     def _keep_up(self, stopped: threading.Event) -> None:
         while not stopped.wait(_KEEP_UP_SECONDS):
+            with suppress(HoldtrueError):  # the next request will say what is wrong
+                operator.revoke_again(self._workspace)
             self._workspace.keep_up()
 
 

@@ -49,6 +49,7 @@ MIGRATIONS = (
     DROP TABLE holdtrue_members_1;
     CREATE UNIQUE INDEX holdtrue_members_by_name ON holdtrue_members (lower(name));
     CREATE UNIQUE INDEX holdtrue_members_by_subject ON holdtrue_members (subject) WHERE subject != '';
+    CREATE TABLE holdtrue_revoked (kind TEXT NOT NULL, id TEXT NOT NULL, PRIMARY KEY (kind, id));
     CREATE TABLE holdtrue_uses (id TEXT PRIMARY KEY, given BIGINT NOT NULL)
     """,
 )
