@@ -49,7 +49,7 @@ class Reader(Result):
     def title(self, recipient: str) -> str:
         if recipient in CLIENTS:
             return CLIENTS[recipient].title
-        return f"the command {shown(Redactor()(self.command), 120)}" if recipient == COMMAND else "your agent"
+        return f"the command {shown(Redactor()(self.command), 400)}" if recipient == COMMAND else "your agent"
 
     def may_get(self, planned: Iterable[Planned]) -> list[Planned]:
         return [each for each in planned if self.recipient(each.client)]
