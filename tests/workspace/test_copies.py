@@ -127,6 +127,25 @@ def test_a_memory_that_is_made_private_keeps_a_teammates_edit_private_and_can_be
     assert (join(maria).pushed, omar.finds("logs")) == (1, [id])
 
 
+def test_a_teammates_edit_is_kept_by_whoever_makes_the_memory_private_meanwhile(server, store, join):
+    maria, omar = server.add("maria"), server.add("omar")
+    id = maria.saves("Logs go to Loki.")
+    join(maria), store.set_visibility(id, "private")
+    omar.saves("Logs go to Loki, for a month.", id=id)
+    assert (len(join(maria).conflicts), omar.finds("logs"), len(found(store, "month"))) == (1, [], 1)
+    assert store.require(id).record.text == "Logs go to Loki."
+
+
+def test_a_move_is_no_version_that_could_outweigh_an_archiving(server, store, join, laptop):
+    maria, omar, omars = server.add("maria"), server.add("omar"), laptop("omars")
+    id = maria.saves("Logs go to Loki.")
+    join(maria), join(omar, omars)
+    file_of(omars.home, id).rename(file_of(omars.home, id).with_name("logs.md"))
+    restore = server.back_up()
+    join(omar, omars), restore(), store.forget(id), join(maria)
+    assert (join(omar, omars).conflicts, omar.finds("logs"), found(omars, "logs")) == ((), [], [])
+
+
 def test_the_operators_purge_spares_the_private_note_that_a_memory_became(server, store, join):
     maria = server.add("maria")
     id = maria.saves("Logs go to Loki.")

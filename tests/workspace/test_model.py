@@ -164,6 +164,7 @@ class Play:
     def restore_laptop(self, laptop):
         if laptop.backups:
             self.sync(laptop)
+            self.live -= words(entry.record.text for entry in laptop.records().values() if not entry.tree.shared)
             laptop.store.restore_backup(self.dice.choice(laptop.backups))
             self.sync(laptop)
 

@@ -9,7 +9,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from holdtrue.model.errors import HoldtrueError, UnreadableError
-from holdtrue.model.records import Record, is_random_id
+from holdtrue.model.records import Record, id_from, is_random_id
 from holdtrue.model.text import digest
 from holdtrue.session import Session
 from holdtrue.sharing import merge as merging
@@ -120,20 +120,24 @@ class Merge:
         path = ours.path if held and held.path == theirs.path and not ours.is_removal else theirs.path
         is_unchanged = bool(held and held.digest == ours.digest)
         # Other files than notes have only their latest versions in the history.
-        was_there = ours.digest in theirs.history or (name == theirs.path and not self._pulled.rewound)
-        is_behind = theirs.follows(ours) or (is_unchanged and was_there)
+        is_behind = theirs.follows(ours) or (is_unchanged and name == theirs.path and not self._pulled.rewound)
         if ours.digest != theirs.digest and is_behind:
             if theirs.is_removal and not held:  # the private note that it became may have gone with a restore
-                self._keep_privately(name, author=self._pulled.member)
+                self._keep_privately(ours, author=self._pulled.member)
             self._bring(theirs, path)
         elif ours.digest == theirs.digest or ours.follows(theirs) or (held and held.digest == theirs.digest):
             if ours.data is not None and not theirs.is_removal and path != ours.path:
                 self._write(name, path, ours.data)
-        elif theirs.is_removal:
-            self._keep_privately(name)
-            self._delete(name)
-        elif ours.data is not None and theirs.data is not None:
-            self._keep_both(name, merging.Versions(path, None, ours.data, theirs.data))
+        else:
+            self._settle(ours, theirs, path)
+
+    def _settle(self, ours: File, theirs: File, path: str) -> None:
+        """Both sides changed it. If one took it from the team, the other's edit becomes a private note here."""
+        if ours.data is not None and theirs.data is not None:
+            self._keep_both(ours.name, merging.Versions(path, None, ours.data, theirs.data))
+        else:
+            self._keep_privately(theirs if ours.is_removal else ours, beside_ours=True)
+            self._delete(ours.name)
 
     def _bring(self, theirs: File, path: str) -> None:
         if theirs.is_removal:
@@ -159,19 +163,22 @@ class Merge:
 
     def _purge(self, name: str, *, was_known: bool) -> None:
         if was_known and name not in self._purged_here:  # shared again since, by somebody who wants the text
-            self._keep_privately(name)
+            self._keep_privately(self._ours.get(name))
         self._delete(name)
         if self._session.journal.revisions(name) and not self._is_private_here(name):
             self._plan.enforce(Record(id=name))
             purge_list.PURGED_ELSEWHERE.put(self._plan, name, True)
 
-    def _keep_privately(self, name: str, author: str = "") -> None:
-        ours = self._ours.get(name)
-        version = merging.note(self._tree, ours.path, ours.data or b"") if ours else None
-        if ours and version and author in ("", version.record.author) and not self._is_private_here(name):
-            record = replace(version.record, visibility="private", review_note=_KEPT_PRIVATELY)
+    def _keep_privately(self, file: File | None, *, author: str = "", beside_ours: bool = False) -> None:
+        version = merging.note(self._tree, file.path, file.data) if file and file.data else None
+        if not (file and version and author in ("", version.record.author)):
+            return
+        is_there = self._is_private_here(file.name)
+        if beside_ours or not is_there:
+            id = id_from(f"{file.name}:{file.digest}") if is_there else file.name
+            record = replace(version.record, id=id, visibility="private", review_note=_KEPT_PRIVATELY)
             saved = self._plan.save(self._plan.home, record, "made private")
-            self.conflicts.append(Conflict(ours.path, str(self._plan.home.root / saved.path)))
+            self.conflicts.append(Conflict(file.path, str(self._plan.home.root / saved.path)))
 
     def _is_private_here(self, id: str) -> bool:
         elsewhere = self._session.view().of("memory", "page").with_retired().only_in(self._plan.home)

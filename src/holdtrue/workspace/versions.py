@@ -9,6 +9,7 @@ import json
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from itertools import groupby
 
 from holdtrue.model.errors import HoldtrueError
 from holdtrue.model.text import digest
@@ -59,20 +60,22 @@ class Versions:
 
     def after(self, name: str, old: str, new: str, revised: Sequence[str], said: Mapping[str, int]) -> dict[str, int]:
         """The shelf's item once a file goes from one digest to another, with these revisions and a laptop's history."""
-        revisions, shelved = self._revisions(name) + Counter(revised), self._shelved(name)
-        if old and not revisions[old]:
-            shelved[old] = shelved[old] or 1
-        if new != old and new not in revised and (old or shelved or new in (WITHDRAWN, PURGED)):
-            shelved[new] = shelved.pop(new, 0) + 1
-        shelved += Counter(said) - (revisions + shelved)
+        history, revisions = self._history(name), self._revisions(name, revised)
+        if old:
+            history[old] = history[old] or 1
+        if new != old and (history or revised):
+            history[new] = history.pop(new, 0) + 1
+        shelved = (history | Counter(said)) - revisions
         return dict(shelved if revisions else [*shelved.items()][-_MOST_OF_A_FILE:])
 
     def _history(self, name: str) -> Counter[str]:
         return self._revisions(name) + self._shelved(name)
 
-    def _revisions(self, id: str) -> Counter[str]:
+    def _revisions(self, id: str, added: Sequence[str] = ()) -> Counter[str]:
+        """A revision that only moved the file is no new version."""
         select = "SELECT digest FROM revisions WHERE id = ? AND tree = ? ORDER BY number"
-        return Counter(found for (found,) in self._cache.catalog.db.execute(select, (id, self._cache.team.key)))
+        stored = (found for (found,) in self._cache.catalog.db.execute(select, (id, self._cache.team.key)))
+        return Counter(version for version, _ in groupby((*stored, *added)))
 
     def _shelved(self, name: str) -> Counter[str]:
         return Counter(self._cache.journal.get(SHELF, name))
