@@ -16,7 +16,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import holdtrue
-from holdtrue import Holdtrue
+from benchmarks.inside import Inside
 from holdtrue.checks.memory_checks import marks
 
 MODULES = 300
@@ -100,7 +100,7 @@ def until_settled(expected: dict[str, str]) -> tuple[list[float], dict[str, int]
     return times, settled
 
 
-def measure(store: Holdtrue, memories: dict[str, str]) -> None:
+def measure(store: Inside, memories: dict[str, str]) -> None:
     ids = {text: store.remember(text, type="fact", force=True).id for text in (*memories, PROSE)}
     expected = {ids[text]: verdict for text, verdict in memories.items()}
     print("| checks of one recall | recalls | median ms | slowest ms |\n|---|---|---|---|")
@@ -134,7 +134,7 @@ def main() -> None:
         os.environ.pop("HOLDTRUE_CHECKS_MS", None)
         build(Path(folder, "repo"), options.commits)
         os.chdir(Path(folder, "repo"))
-        with Holdtrue() as store:
+        with Inside() as store:
             measure(store, MEMORIES | VALUES if options.values else MEMORIES)
         os.chdir(Path(folder).parent)
 

@@ -14,7 +14,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from holdtrue import Holdtrue
+from benchmarks.inside import Inside
 from holdtrue.writing.replies import Remembered
 
 DATA = Path(__file__).parent / "data" / "coding"
@@ -57,7 +57,7 @@ def outcomes(pair: Pair, reply: Remembered, old: str) -> dict[str, bool]:
 
 def measure(project: Project, options: argparse.Namespace, found: dict[str, list[float]]) -> None:
     """The memories are saved one by one, which shows how often an ordinary save is questioned."""
-    with tempfile.TemporaryDirectory() as home, Holdtrue(home) as store:
+    with tempfile.TemporaryDirectory() as home, Inside(home) as store:
         if options.model:
             store.semantic_setup(model=options.model, nli=options.nli or False)
         ids = {}

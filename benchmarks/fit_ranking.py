@@ -14,9 +14,9 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks import recall_sets
+from benchmarks.inside import Inside
 from benchmarks.recall_quality import add_model_options, strangers, use_tier
 from benchmarks.recall_sets import Ask, Store
-from holdtrue import Holdtrue
 from holdtrue.index.places import Filter
 from holdtrue.recall import confidence, weights
 from holdtrue.recall.budget import BUDGETS
@@ -41,7 +41,7 @@ class Sample:
     evidence: list[dict[str, float]]
 
 
-def sample(home: Holdtrue, store: Store, ask: Ask) -> Sample:
+def sample(home: Inside, store: Store, ask: Ask) -> Sample:
     request = Request(query=ask.query, budget=BUDGETS["large"], wanted=Filter(ask.tags), limit=DEPTH, spread=0)
     found = find(home, home.view(), request)
     hits = found.ranked[:DEPTH]

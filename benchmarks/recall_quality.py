@@ -11,9 +11,9 @@ from pathlib import Path
 from statistics import fmean
 
 from benchmarks import recall_sets
+from benchmarks.inside import Inside
 from benchmarks.models import fetched
 from benchmarks.recall_sets import Ask, Store
-from holdtrue import Holdtrue
 from holdtrue.inference.files import EMBEDDER, RERANKER
 
 TIERS = ("lexical", "semantic", "reranked")
@@ -37,21 +37,21 @@ def add_model_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--reranker", default=RERANKER, help="a name or a folder")
 
 
-def use_tier(home: Holdtrue, tier: str, options: argparse.Namespace) -> None:
+def use_tier(home: Inside, tier: str, options: argparse.Namespace) -> None:
     home.semantic_off()
     if tier != "lexical":
         reranker = tier == "reranked" and fetched(options.reranker, options.work)
         home.semantic_setup(model=fetched(options.model, options.work), rerank=reranker)
 
 
-def ranking(home: Holdtrue, ask: Ask) -> Iterator[tuple[str, float]]:
+def ranking(home: Inside, ask: Ask) -> Iterator[tuple[str, float]]:
     sources = [item.source for item in home.recall(ask.query, limit=10, budget="large", tags=ask.tags).items]
     for depth in (1, 5, 10):
         yield f"hit@{depth}", bool(ask.gold.intersection(sources[:depth]))
     yield "recall@10", len(ask.gold.intersection(sources)) / len(ask.gold)
 
 
-def judgement(home: Holdtrue, store: Store, ask: Ask) -> Iterator[tuple[str, float]]:
+def judgement(home: Inside, store: Store, ask: Ask) -> Iterator[tuple[str, float]]:
     items = home.recall(ask.query, tags=ask.tags).items
     everything = {item.source for item in items}
     for name, given in (("precision", everything - store.unjudged), ("strict precision", everything)):
@@ -77,7 +77,7 @@ def strangers(store: Store, stores: list[Store]) -> list[Ask]:
     return asks[:: max(1, len(asks) // _STRANGERS)]
 
 
-def measure(home: Holdtrue, store: Store, stores: list[Store], tier: str) -> Iterator[tuple[str, float]]:
+def measure(home: Inside, store: Store, stores: list[Store], tier: str) -> Iterator[tuple[str, float]]:
     for ask in store.asks:
         if ask.gold:
             yield from ranking(home, ask)

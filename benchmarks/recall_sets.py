@@ -8,7 +8,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from holdtrue import Holdtrue
+from benchmarks.inside import Inside
 
 DATA = Path(__file__).parent / "data"
 NOTES = DATA / "recall.jsonl"
@@ -50,9 +50,9 @@ def load(data: Path | None) -> list[Store]:
 
 
 @contextmanager
-def opened(store: Store, work: Path) -> Iterator[Holdtrue]:
+def opened(store: Store, work: Path) -> Iterator[Inside]:
     """The store, imported into a home of its own under `work`. The home is kept, with its embeddings."""
-    with TemporaryDirectory() as scratch, Holdtrue(work / f"{store.set}-{store.name}") as home:
+    with TemporaryDirectory() as scratch, Inside(work / f"{store.set}-{store.name}") as home:
         source = Path(scratch, "memories.jsonl")
         source.write_text("".join(json.dumps({**memory, "scope": "user"}) + "\n" for memory in store.memories))
         home.import_path(source)

@@ -12,7 +12,7 @@ import time
 from itertools import accumulate
 from pathlib import Path
 
-from holdtrue import Holdtrue
+from benchmarks.inside import Inside
 from holdtrue.index.graph import neighbours
 
 LINKS_PER_NOTE = 8
@@ -59,7 +59,7 @@ def measure(size):
         root = Path(folder)
         write_vault(root / "vault", size)
         os.environ.update(HOME=folder, HOLDTRUE_SEMANTIC="off")
-        with Holdtrue(root / "home", project=root / "vault") as store:
+        with Inside(root / "home", project=root / "vault") as store:
             _, first = timed(lambda: store.import_path(root / "vault"))
             repeat, again = timed(lambda: store.import_path(root / "vault"))
             graph, hubs = timed(store.graph)

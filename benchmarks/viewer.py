@@ -15,8 +15,8 @@ from functools import partial
 from pathlib import Path
 from urllib.parse import quote, urlsplit
 
+from benchmarks.inside import Inside
 from benchmarks.speed.stores import BIN, Corpus, environment, run
-from holdtrue import Holdtrue
 from holdtrue.recall.recall import recall
 from holdtrue.session import Session
 
@@ -125,7 +125,7 @@ def main():
         identity = ["-c", "user.name=Benchmark", "-c", "user.email=benchmark@example.test"]
         run(["git", *identity, "commit", "-m", "Start"], env, cwd=project)
         command = [BIN / "holdtrue", "serve", "--port", "0", "--json"]
-        with Holdtrue(project=project) as store:
+        with Inside(project=project) as store:
             ids = fill(store, work, corpus, options.memories)
             for question in corpus.questions[-RECALLS:]:
                 store.recall(question)

@@ -78,7 +78,7 @@ def _lines():
         yield f"\n### `{tool.name}`\n\n{tool.description}\n\nArguments: {arguments}."
     yield "\n## Python\n"
     yield "`Holdtrue(home=None, *, project=None)` acts as the user. Each method returns a frozen dataclass with"
-    yield "`to_json()`, and raises `HoldtrueError` (`code`, `cause`, `next_step`). Other attributes are internal.\n"
+    yield "`to_json()`, and raises `HoldtrueError` (`code`, `cause`, `next_step`).\n"
     yield "| method | |\n|---|---|"
     for name, parameters, method in methods():
         signature = inspect.Signature([parameter.replace(annotation=parameter.empty) for parameter in parameters])

@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
-from holdtrue import Holdtrue
+from benchmarks.inside import Inside
 from holdtrue.guard import failures
 from holdtrue.hooks.main import main
 
@@ -50,7 +50,7 @@ def home(tmp_path, monkeypatch):
 
 @pytest.fixture
 def store(home):
-    with Holdtrue(home) as opened:
+    with Inside(home) as opened:
         yield opened
 
 

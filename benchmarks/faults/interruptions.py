@@ -13,6 +13,7 @@ import traceback
 from contextlib import suppress
 from pathlib import Path
 
+from benchmarks.inside import Inside
 from benchmarks.learning import written
 from holdtrue import Holdtrue, HoldtrueError
 
@@ -36,7 +37,7 @@ def enter(folder):
 
 
 def use(function):
-    with Holdtrue() as store:
+    with Inside() as store:
         return function(store)
 
 
@@ -183,7 +184,7 @@ def killed_handoff(home):
 
 def killed_trust(home):
     def prepare(store):
-        with Holdtrue(Path.home() / "teammate") as teammate:
+        with Inside(Path.home() / "teammate") as teammate:
             teammate.init()
             teammate.remember("Money is kept in whole cents.")
             teammate.remember("Deploys go through CI.", enforce="deny command: make deploy")

@@ -8,8 +8,8 @@ from contextlib import ExitStack, suppress
 from functools import cache
 from pathlib import Path
 
+from benchmarks.inside import Inside
 from benchmarks.learning import written
-from holdtrue import Holdtrue
 from holdtrue.checks.checker import references
 from holdtrue.checks.subject import Subject
 from holdtrue.checks.text.claims import claims as text_claims
@@ -106,7 +106,7 @@ def events(text):
 
 @cache
 def store():
-    opened = Holdtrue()
+    opened = Inside()
     for text in MEMORIES:
         opened.remember(text)
     return opened

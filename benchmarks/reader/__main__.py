@@ -12,11 +12,11 @@ from datetime import date, timedelta
 from pathlib import Path
 
 from benchmarks import coding_pairs
+from benchmarks.inside import Inside
 from benchmarks.models import fetched
 from benchmarks.reader import pairs, projects
 from benchmarks.reminders import hooks
 from benchmarks.reminders.sets import lines
-from holdtrue import Holdtrue
 from holdtrue.inference.files import EMBEDDER
 from holdtrue.learning import past
 from holdtrue.learning.reader import backlog, books, material
@@ -121,17 +121,17 @@ def cues(options: argparse.Namespace) -> None:
             print(f"{folder.name}: {before}, and with cues {_answered(store, questions)}, of {len(questions)}")
 
 
-def _answered(store: Holdtrue, questions: list[dict]) -> int:
+def _answered(store: Inside, questions: list[dict]) -> int:
     given = ({item.source for item in store.recall(each["text"], budget="micro").items} for each in questions)
     return sum(not sources.isdisjoint(each["needs"]) for sources, each in zip(given, questions, strict=True))
 
 
-def _use(store: Holdtrue, command: str) -> None:
+def _use(store: Inside, command: str) -> None:
     for key, value in {"use": "command", "command": command, "timeout": "3600"}.items():
         store.config_set(f"reader.{key}", value)
 
 
-def _play(store: Holdtrue, tasks: list[dict], options: argparse.Namespace, name: str) -> None:
+def _play(store: Inside, tasks: list[dict], options: argparse.Namespace, name: str) -> None:
     """Each task is a new conversation: its request, then a first read of its module."""
     _learn(store, options)
     rows = []
@@ -147,7 +147,7 @@ def _play(store: Holdtrue, tasks: list[dict], options: argparse.Namespace, name:
     _write(options.work / f"{name}.jsonl", rows)
 
 
-def _learn(store: Holdtrue, options: argparse.Namespace) -> tuple:
+def _learn(store: Inside, options: argparse.Namespace) -> tuple:
     _use(store, options.reader)
     result = store.learn()
     waiting = sum(each.state == "waiting" for each in result.findings)

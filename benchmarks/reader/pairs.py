@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from benchmarks.coding_pairs import Pair, Project
-from holdtrue import Holdtrue
+from benchmarks.inside import Inside
 
 
 def rounds(project: Project) -> list[list[Pair]]:
@@ -19,14 +19,14 @@ def rounds(project: Project) -> list[list[Pair]]:
     ]
 
 
-def add(store: Holdtrue, texts: dict[str, str], day: str, file: Path) -> None:
+def add(store: Inside, texts: dict[str, str], day: str, file: Path) -> None:
     """Past the gates, so that the reader gets the refused ones too."""
     rows = ({"text": text, "source": name, "date": day, "type": "fact"} for name, text in texts.items())
     file.write_text("".join(json.dumps(row) + "\n" for row in rows), encoding="utf-8")
     store.import_path(file)
 
 
-def outcomes(store: Holdtrue, pairs: list[Pair]) -> Iterator[tuple[str, bool]]:
+def outcomes(store: Inside, pairs: list[Pair]) -> Iterator[tuple[str, bool]]:
     named = {entry.record.id: entry.record.source for entry in store.catalog.all(store.refresh())}
     report = store.settle()
     assert not report.failures, report.failures

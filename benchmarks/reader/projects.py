@@ -7,40 +7,40 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from benchmarks.inside import Inside
 from benchmarks.learning import written
-from holdtrue import Holdtrue
 
 _THEIR_FOLDER = "/home/dev/project"
 
 
 @contextmanager
-def opened(folder: Path, commits: Iterable[dict], model: str | None) -> Iterator[Holdtrue]:
+def opened(folder: Path, commits: Iterable[dict], model: str | None) -> Iterator[Inside]:
     """A folder that is there already is used as it is, so an interrupted run goes on."""
     os.environ["HOME"], root = str(folder), folder / "project"
     if not root.exists():
         subprocess.run(["git", "init", "-q", root], check=True)
         for commit in ({"subject": "Start", "date": "2026-01-01"}, *commits):
             _commit(root, commit)
-    with Holdtrue(folder / "home", project=root) as store:
+    with Inside(folder / "home", project=root) as store:
         if model:
             store.semantic_setup(model=model)
         yield store
 
 
-def add_transcripts(store: Holdtrue, source: Path) -> None:
+def add_transcripts(store: Inside, source: Path) -> None:
     for file in source.glob("*.jsonl"):
         text = file.read_text(encoding="utf-8").replace(_THEIR_FOLDER, str(store.project.root))
         if not (copy := _transcripts(store) / file.name).exists():
             copy.write_text(text, encoding="utf-8")
 
 
-def add_chat(store: Holdtrue, name: str, turns: list[dict], day: str) -> None:
+def add_chat(store: Inside, name: str, turns: list[dict], day: str) -> None:
     steps = [{"user" if turn["role"] == "user" else "answer": turn["text"]} for turn in turns]
     if not (path := _transcripts(store) / f"{name}.jsonl").exists():
         written.write(path, steps, store.project.root, day)
 
 
-def _transcripts(store: Holdtrue) -> Path:
+def _transcripts(store: Inside) -> Path:
     (folder := store.home.parent / ".claude/projects/project").mkdir(parents=True, exist_ok=True)
     return folder
 

@@ -8,9 +8,9 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
+from benchmarks.inside import Inside
 from benchmarks.models import fetched
 from benchmarks.reminders import conversations, hooks, sets
-from holdtrue import Holdtrue
 from holdtrue.inference.files import EMBEDDER
 
 SETS = ("conversations", "decisions", "unseen", "development", "given")
@@ -60,7 +60,7 @@ def _memories(folder: Path, variant: str) -> list[dict]:
     return own + (sets.crowd() if variant == "crowded" else [])
 
 
-def _shown(store: Holdtrue, moment: sets.Labelled, conversation: str) -> set[str]:
+def _shown(store: Inside, moment: sets.Labelled, conversation: str) -> set[str]:
     if moment.kind == "question":
         return {item.id for item in store.recall(moment.text, budget="micro").items}
     failure = {"hook_event_name": "PostToolUseFailure", "error": f"Exit code 1\n{moment.text}"}

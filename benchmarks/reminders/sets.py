@@ -11,7 +11,7 @@ from pathlib import Path
 from statistics import fmean
 from tempfile import TemporaryDirectory
 
-from holdtrue import Holdtrue
+from benchmarks.inside import Inside
 
 DATA = Path(__file__).parents[1] / "data"
 CROWD = 1_000
@@ -70,13 +70,13 @@ def ordinary_calls() -> list[Labelled]:
 
 
 @contextmanager
-def opened(memories: list[dict], model: str | None, work: Path) -> Iterator[Holdtrue]:
+def opened(memories: list[dict], model: str | None, work: Path) -> Iterator[Inside]:
     """A fresh home and repository that hold these memories. Embeddings are kept in `work` between runs."""
     with TemporaryDirectory() as scratch:
         repository, source = Path(scratch, "project"), Path(scratch, "memories.jsonl")
         subprocess.run(["git", "init", "-q", repository], check=True)
         source.write_text("".join(json.dumps({**memory, "scope": "project"}) + "\n" for memory in memories))
-        with Holdtrue(Path(scratch, "home"), project=repository) as store:
+        with Inside(Path(scratch, "home"), project=repository) as store:
             store.import_path(source)
             if model:
                 _copy_vectors(work, store.home / "cache")

@@ -1,6 +1,8 @@
 """The public Python face. It acts as the user."""
 
-from typing import Self
+import functools
+from collections.abc import Callable
+from typing import Concatenate, ParamSpec, Self, TypeVar
 
 from holdtrue.checks import stale
 from holdtrue.clients import connect, doctor, setup
@@ -24,8 +26,19 @@ from holdtrue.sharing import snapshot, trust, visibility
 from holdtrue.upkeep import audit, backup, consolidate, devices, explain, mend, migrate, purge, status, validate
 from holdtrue.writing import add_line, forget, history, promote, remember, sweep
 
+P = ParamSpec("P")
+R = TypeVar("R")
 
-class Holdtrue(Session):
+
+def _method(operation: Callable[Concatenate[Session, P], R]) -> Callable[Concatenate["Holdtrue", P], R]:
+    @functools.wraps(operation)
+    def method(self: "Holdtrue", /, *args: P.args, **kwargs: P.kwargs) -> R:
+        return operation(self._session, *args, **kwargs)
+
+    return method
+
+
+class Holdtrue:
     """A store, opened at `home` (else HOLDTRUE_HOME, else ~/.holdtrue) for `project` (else the current one).
 
     Each method is the operation that the command line and MCP also call. It returns a frozen
@@ -33,7 +46,11 @@ class Holdtrue(Session):
     """
 
     def __init__(self, home: Folder | None = None, *, project: Folder | None = None) -> None:
-        super().__init__(home, project=project)
+        self._session = Session(home, project=project)
+
+    def close(self) -> None:
+        """Let go of the store's files. Leaving a `with` block does it."""
+        self._session.close()
 
     def __enter__(self) -> Self:
         return self
@@ -44,109 +61,109 @@ class Holdtrue(Session):
     # A method that is named like its module hides it, so it comes after the module's other methods.
 
     # Remembering and recalling
-    remember = remember.remember
-    recall = recall.recall
-    brief = brief.brief
-    list_memories = listing.list_memories
-    why = why.why
-    why_reminded = why_reminded
-    restore = forget.restore
-    forget = forget.forget
-    purge = purge.purge
-    source = history.source
-    edit = history.edit
-    revert = history.revert
-    history = history.history
+    remember = _method(remember.remember)
+    recall = _method(recall.recall)
+    brief = _method(brief.brief)
+    list_memories = _method(listing.list_memories)
+    why = _method(why.why)
+    why_reminded = _method(why_reminded)
+    restore = _method(forget.restore)
+    forget = _method(forget.forget)
+    purge = _method(purge.purge)
+    source = _method(history.source)
+    edit = _method(history.edit)
+    revert = _method(history.revert)
+    history = _method(history.history)
 
     # Links and documents
-    unlink = edges.unlink
-    link = edges.link
-    show = neighbours.show
-    network = neighbours.network
-    graph = neighbours.graph
-    export_graph = formats.export_graph
-    add_raw = raw_file.add_raw
-    ingest = ingest.ingest
-    save_page = wiki.save_page
-    import_path = imports.import_path
-    import_instructions = imports.import_instructions
-    undo_import = undo.undo_import
-    export_to = export.export_to
-    export = export.export
+    unlink = _method(edges.unlink)
+    link = _method(edges.link)
+    show = _method(neighbours.show)
+    network = _method(neighbours.network)
+    graph = _method(neighbours.graph)
+    export_graph = _method(formats.export_graph)
+    add_raw = _method(raw_file.add_raw)
+    ingest = _method(ingest.ingest)
+    save_page = _method(wiki.save_page)
+    import_path = _method(imports.import_path)
+    import_instructions = _method(imports.import_instructions)
+    undo_import = _method(undo.undo_import)
+    export_to = _method(export.export_to)
+    export = _method(export.export)
 
     # Code checks
     stale_files = staticmethod(stale.stale_files)
-    accept_rewrite = mend.accept_rewrite
-    confirm = mend.confirm
+    accept_rewrite = _method(mend.accept_rewrite)
+    confirm = _method(mend.confirm)
     accept_line_rewrite = staticmethod(stale.accept_line_rewrite)
-    stale = stale.stale
+    stale = _method(stale.stale)
 
     # Upkeep
-    approve = review.approve
-    reject = review.reject
-    inbox = preview.inbox
-    explain = explain.explain
-    profile = audit.profile
-    log = audit.log
-    audit = audit.audit
-    apply_suggestion = consolidate.apply_suggestion
-    dismiss_suggestion = consolidate.dismiss_suggestion
-    consolidate = consolidate.consolidate
-    settle = settle_memories
-    sweep = sweep.sweep
+    approve = _method(review.approve)
+    reject = _method(review.reject)
+    inbox = _method(preview.inbox)
+    explain = _method(explain.explain)
+    profile = _method(audit.profile)
+    log = _method(audit.log)
+    audit = _method(audit.audit)
+    apply_suggestion = _method(consolidate.apply_suggestion)
+    dismiss_suggestion = _method(consolidate.dismiss_suggestion)
+    consolidate = _method(consolidate.consolidate)
+    settle = _method(settle_memories)
+    sweep = _method(sweep.sweep)
 
     # Agents
-    setup = setup.setup
-    disconnect = connect.disconnect
-    connect = connect.connect
-    doctor = doctor.doctor
-    compile = compile_conventions
-    check_rules = rules.check_rules
-    release_rules = rules.release_rules
-    rules = rules.rules
-    propose_memories = capture.propose_memories
-    captures = capture.captures
-    receipt = receipts.receipt
-    helped = verdicts.helped
-    noise = verdicts.noise
+    setup = _method(setup.setup)
+    disconnect = _method(connect.disconnect)
+    connect = _method(connect.connect)
+    doctor = _method(doctor.doctor)
+    compile = _method(compile_conventions)
+    check_rules = _method(rules.check_rules)
+    release_rules = _method(rules.release_rules)
+    rules = _method(rules.rules)
+    propose_memories = _method(capture.propose_memories)
+    captures = _method(capture.captures)
+    receipt = _method(receipts.receipt)
+    helped = _method(verdicts.helped)
+    noise = _method(verdicts.noise)
 
     # Past conversations
-    forget_conversations = learn.forget_conversations
-    learn = learn.learn
-    undo_learning = undo_learning
-    job = by_an_agent.job
-    preview_rule = preview.preview_rule
-    handoff = handoff.handoff
+    forget_conversations = _method(learn.forget_conversations)
+    learn = _method(learn.learn)
+    undo_learning = _method(undo_learning)
+    job = _method(by_an_agent.job)
+    preview_rule = _method(preview.preview_rule)
+    handoff = _method(handoff.handoff)
 
     # Sharing
-    trust = trust.trust
-    team_sync = devices.team_sync
-    sync = devices.sync
-    set_visibility = visibility.set_visibility
-    snapshot = snapshot.snapshot
-    restore_backup = backup.restore_backup
-    backup = backup.backup
+    trust = _method(trust.trust)
+    team_sync = _method(devices.team_sync)
+    sync = _method(devices.sync)
+    set_visibility = _method(visibility.set_visibility)
+    snapshot = _method(snapshot.snapshot)
+    restore_backup = _method(backup.restore_backup)
+    backup = _method(backup.backup)
 
     # Lines
-    lines_add = add_line.add
-    lines_touch = recency.touch
-    lines_list = recency.list_lines
-    lines_search = recency.search
-    lines_prune = recency.prune
-    lines_import = recency.import_lines
-    lines_archive = tombstones.archive
-    lines_remove = tombstones.remove
-    lines_supersede = tombstones.supersede
-    lines_promote = promote.promote
+    lines_add = _method(add_line.add)
+    lines_touch = _method(recency.touch)
+    lines_list = _method(recency.list_lines)
+    lines_search = _method(recency.search)
+    lines_prune = _method(recency.prune)
+    lines_import = _method(recency.import_lines)
+    lines_archive = _method(tombstones.archive)
+    lines_remove = _method(tombstones.remove)
+    lines_supersede = _method(tombstones.supersede)
+    lines_promote = _method(promote.promote)
 
     # The store itself
-    init = init.init
-    status = status.status
-    config_get = settings.config_get
-    config_set = settings.config_set
-    semantic_setup = tiers.setup
-    semantic_status = tiers.semantic_status
-    semantic_off = tiers.semantic_off
-    migrate = migrate.migrate
-    rebuild = validate.rebuild
-    validate = validate.validate
+    init = _method(init.init)
+    status = _method(status.status)
+    config_get = _method(settings.config_get)
+    config_set = _method(settings.config_set)
+    semantic_setup = _method(tiers.setup)
+    semantic_status = _method(tiers.semantic_status)
+    semantic_off = _method(tiers.semantic_off)
+    migrate = _method(migrate.migrate)
+    rebuild = _method(validate.rebuild)
+    validate = _method(validate.validate)

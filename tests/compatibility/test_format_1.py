@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from holdtrue import Holdtrue
+from benchmarks.inside import Inside
 
 STORED = Path(__file__).parent / "format-1"
 
@@ -13,7 +13,7 @@ STORED = Path(__file__).parent / "format-1"
 @pytest.fixture
 def old(home):
     shutil.copytree(STORED / "home", home)
-    with Holdtrue() as store:
+    with Inside() as store:
         store.migrate()
         yield store
 
@@ -61,7 +61,7 @@ def test_files_in_the_encodings_that_the_release_read_still_open(home):
     (home / "memories/cafe.md").write_bytes("The café opens at nine".encode("cp1252"))
     (home / "raw/page.html").write_bytes('<meta charset="windows-1251"><p>Пароход уходит'.encode("cp1251"))
     (home / "memories/garbled.md").write_bytes(garbled := "Релиз по вторникам".encode("cp1251"))
-    with Holdtrue(home) as store:
+    with Inside(home) as store:
         assert "café opens" in str(store.recall("café"))
         assert "Пароход уходит" in str(store.recall("пароход"))
         assert [Path(problem.path).read_bytes() for problem in store.status().validation.problems] == [garbled]

@@ -1,6 +1,6 @@
 import pytest
 
-from holdtrue import Holdtrue
+from benchmarks.inside import Inside
 
 
 @pytest.fixture
@@ -9,7 +9,7 @@ def person(tmp_path):
     opened = []
 
     def open_store(name, project=None):
-        opened.append(Holdtrue(tmp_path / f"home-{name}", project=project))
+        opened.append(Inside(tmp_path / f"home-{name}", project=project))
         return opened[-1]
 
     yield open_store

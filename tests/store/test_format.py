@@ -9,7 +9,8 @@ import yaml
 from hypothesis import assume, example, given, settings
 from hypothesis import strategies as st
 
-from holdtrue import Holdtrue, Record
+from benchmarks.inside import Inside
+from holdtrue import Record
 from holdtrue.model.errors import UnreadableError
 from holdtrue.model.text import as_list, one_line
 from holdtrue.store import markdown
@@ -50,7 +51,7 @@ def test_any_record_survives_its_file(text, title, aliases, source):
 @example("---\nid: other\n---\n\n")
 def test_any_text_survives_the_store_and_a_rebuild(text):
     assume(text.strip() and Redactor()(text) == text)
-    with tempfile.TemporaryDirectory() as home, Holdtrue(home) as store:
+    with tempfile.TemporaryDirectory() as home, Inside(home) as store:
         id = store.remember(text).id
         store.rebuild()
         assert store.recall(id=id).items[0].text == text

@@ -6,14 +6,15 @@ import shutil
 
 import pytest
 
-from holdtrue import Holdtrue, HoldtrueError
+from benchmarks.inside import Inside
+from holdtrue import HoldtrueError
 
 VAT = "Invoices round VAT to whole cents"
 DRAFTS = "Drafts are published every Monday"
 
 
 def at(folder, operation, *arguments, home=None, **options):
-    with Holdtrue(home, project=folder) as store:
+    with Inside(home, project=folder) as store:
         return getattr(store, operation)(*arguments, **options)
 
 

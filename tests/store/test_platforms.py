@@ -7,7 +7,7 @@ from pathlib import Path, PurePosixPath, PureWindowsPath
 
 import pytest
 
-from holdtrue import Holdtrue
+from benchmarks.inside import Inside
 from holdtrue.store import database, files, network_folders
 
 MOUNTS = [
@@ -39,7 +39,7 @@ def test_a_network_folder_is_told_by_its_nearest_mount(path, remote):
 @pytest.mark.parametrize("remote", [True, False])
 def test_a_home_in_a_network_folder_has_no_write_ahead_log(home, monkeypatch, remote):
     monkeypatch.setattr(network_folders, "is_remote", lambda path: remote)
-    with Holdtrue(home) as one, Holdtrue(home) as other:
+    with Inside(home) as one, Inside(home) as other:
         id = one.remember("The mascot is a heron").id
         assert [item.id for item in other.recall("mascot").items] == [id]
         assert len(list(home.rglob("*-wal"))) == (0 if remote else 2)
@@ -65,7 +65,7 @@ def test_an_index_that_cannot_be_deleted_is_emptied(store, home, monkeypatch):
         unlink(path, missing_ok)
 
     monkeypatch.setattr(Path, "unlink", as_on_windows)
-    with Holdtrue(home) as other:
+    with Inside(home) as other:
         kept = other.remember("The mascot is a heron").id
         secret = other.remember("The alarm word is quokka").id
         assert other.recall("alarm").items

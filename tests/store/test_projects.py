@@ -5,11 +5,12 @@ import stat
 
 import pytest
 
-from holdtrue import Holdtrue, HoldtrueError
+from benchmarks.inside import Inside
+from holdtrue import HoldtrueError
 
 
 def identity(folder):
-    with Holdtrue(project=folder) as store:
+    with Inside(project=folder) as store:
         return store.status().project.id
 
 
@@ -64,7 +65,7 @@ def test_where_memories_go_before_and_after_init(store, repo, git, home):
 
 def test_a_tag_files_a_memory_in_a_known_project(store, make_repo):
     other = make_repo("billing")
-    Holdtrue(project=other).init()
+    Inside(project=other).init()
     assert store.remember("Invoices are monthly", tags="proj:billing").visibility == "project"
     assert len(list((other / ".holdtrue/memories").iterdir())) == 1
 

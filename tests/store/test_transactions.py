@@ -8,7 +8,8 @@ import sys
 
 import pytest
 
-from holdtrue import Holdtrue, HoldtrueError
+from benchmarks.inside import Inside
+from holdtrue import HoldtrueError
 
 # Dies just before its Nth call into the disk or a database.
 DYING_WRITER = """
@@ -48,7 +49,7 @@ def test_a_writer_killed_at_each_step_leaves_the_store_whole(store, home, tmp_pa
     for step in itertools.count():
         copy = shutil.copytree(home, tmp_path / f"step-{step}")
         writer = subprocess.run([sys.executable, "-c", DYING_WRITER, copy, old, str(step)])
-        with Holdtrue(copy) as survivor:
+        with Inside(copy) as survivor:
             (port,) = active(survivor)
             assert survivor.validate().valid
             changed = port == "9443"

@@ -4,7 +4,8 @@ import json
 
 import pytest
 
-from holdtrue import Holdtrue, HoldtrueError
+from benchmarks.inside import Inside
+from holdtrue import HoldtrueError
 
 TOKEN = "ghp_" + "a1B2" * 9
 
@@ -54,7 +55,7 @@ def test_lineage_across_trees_holds_here_and_is_not_shared(store, shared_text, h
     new = store.remember("Staging listens on port 9443", visibility=new_place, supersedes=[old.id])
     assert (old.id if old_place == "private" else new.id) not in shared_text()
     store.rebuild()
-    with Holdtrue(home) as reopened:
+    with Inside(home) as reopened:
         assert reopened.require(old.id).record.superseded_by == new.id
         assert reopened.require(new.id).record.supersedes == (old.id,)
         assert [item["id"] for item in reopened.recall("8443").to_json()["memory"]["items"]] == [new.id]
@@ -101,7 +102,7 @@ def test_an_exported_shared_record_has_nothing_from_its_private_days(store, shar
 
     exported = store.export_to(tmp_path / "all.jsonl")
     store.require(note.id).file.unlink()
-    with Holdtrue(tmp_path / "another home") as other:
+    with Inside(tmp_path / "another home") as other:
         other.import_path(exported.path)
         assert [revision.text for revision in other.history(note.id).revisions] == [
             "The clumsy vendor moved staging to 9443",

@@ -3,7 +3,7 @@ from contextlib import ExitStack
 
 import pytest
 
-from holdtrue import Holdtrue
+from benchmarks.inside import Inside
 from tests.web.conftest import browser  # noqa: F401
 from tests.workspace.postgres import Postgres, programs
 from tests.workspace.running import Running
@@ -61,7 +61,7 @@ def join(store, monkeypatch):
 def laptop(tmp_path):
     """laptop(name) is another machine's store."""
     with ExitStack() as opened:
-        yield lambda name: opened.enter_context(Holdtrue(tmp_path / name))
+        yield lambda name: opened.enter_context(Inside(tmp_path / name))
 
 
 @pytest.fixture
