@@ -3,7 +3,7 @@
 Names are imported on first use, because the hooks load this package on every tool call.
 """
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = ["Holdtrue", "HoldtrueError", "Record"]
 
 TYPE_CHECKING = False

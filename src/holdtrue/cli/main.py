@@ -14,20 +14,10 @@ from holdtrue.model.errors import HoldtrueError, StoreError, unexpected
 from holdtrue.model.result import compact
 from holdtrue.model.text import inert
 
+EVERYDAY = ("setup", "learn", "remember", "recall", "review", "stale", "status", "serve")
 GROUPS = {
     "Start": ("setup", "learn", "demo", "init", "status"),
-    "Remember and recall": (
-        "remember",
-        "recall",
-        "list",
-        "show",
-        "edit",
-        "history",
-        "why",
-        "forget",
-        "purge",
-        "lines",
-    ),
+    "Memories": ("remember", "recall", "list", "show", "edit", "history", "why", "forget", "purge", "lines"),
     "Keep it true": ("review", "consolidate", "stale", "rules", "receipt", "serve"),
     "Link and import": ("link", "unlink", "graph", "ingest", "import", "export"),
     "Agents": ("connect", "disconnect", "doctor", "compile", "handoff", "mcp"),
@@ -52,10 +42,12 @@ class Commands(click.Group):
         return command
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        for title, names in GROUPS.items():
-            commands = [(name, self.get_command(ctx, name)) for name in names]
-            with formatter.section(title):
-                formatter.write_dl([(f"{name:14}", c.get_short_help_str(70)) for name, c in commands if c])
+        commands = [(name, self.get_command(ctx, name)) for name in EVERYDAY]
+        with formatter.section("Everyday commands"):
+            formatter.write_dl([(name, command.get_short_help_str(70)) for name, command in commands if command])
+        others = {title: [name for name in names if name not in EVERYDAY] for title, names in GROUPS.items()}
+        with formatter.section("More, each with its own --help"):
+            formatter.write_dl([(title, ", ".join(names)) for title, names in others.items()])
 
 
 @click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})

@@ -8,7 +8,6 @@ from holdtrue.clients.connect import disconnect
 @click.command()
 @click.argument("agent")
 @console.dry_run
-@click.option("--write", is_flag=True, hidden=True, expose_value=False)  # a habit from `connect`; it is the default
 @console.common
 def command(agent: str, dry_run: bool) -> None:
     """Take Holdtrue out of one agent's settings. Your memories stay.
