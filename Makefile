@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: demo test lint e2e docs
+.PHONY: demo test lint coverage e2e docs
 
 $(VENV)/.installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv $(VENV)
@@ -20,6 +20,9 @@ lint: $(VENV)/.installed
 
 test: lint
 	$(BIN)/pytest --numprocesses auto
+
+coverage: $(VENV)/.installed
+	$(BIN)/pytest --numprocesses auto --cov --cov-report term:skip-covered
 
 e2e: $(VENV)/.installed
 	$(BIN)/pytest --override-ini addopts=--import-mode=importlib tests/e2e
