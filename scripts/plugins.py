@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import Any
 
 from holdtrue import __version__
-from holdtrue.clients import wiring
-from holdtrue.clients.adapters import CLIENTS
-from holdtrue.clients.client import SERVER_NAME, Launch
+from holdtrue.agents.installed import CLIENTS
+from holdtrue.clients.common import wiring
+from holdtrue.clients.common.settings import SERVER_NAME, Launch
 
 ROOT = Path(__file__).parents[1]
 ABOUT = {

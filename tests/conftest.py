@@ -13,8 +13,8 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from benchmarks.inside import Inside
+from holdtrue.agents.hooks.main import main
 from holdtrue.guard import failures
-from holdtrue.hooks.main import main
 
 settings.register_profile(
     "quick",

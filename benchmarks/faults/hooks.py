@@ -8,7 +8,7 @@ import time
 from contextlib import contextmanager
 
 from benchmarks.faults.storage import HOLDTRUE, PATIENCE, assert_whole, command, fill, mount
-from holdtrue.hooks import channel
+from holdtrue.agents.hooks import channel
 
 REMINDERS = {
     "Never run `helm rollback`.": ("pre-tool", {"tool_name": "Bash", "tool_input": {"command": "helm rollback"}}),

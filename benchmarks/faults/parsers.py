@@ -10,17 +10,17 @@ from pathlib import Path
 
 from benchmarks.inside import Inside
 from benchmarks.learning import written
+from holdtrue.agents.compiling import block
+from holdtrue.agents.hooks import channel
+from holdtrue.agents.hooks.answering import answer
+from holdtrue.agents.hooks.listener import listening
 from holdtrue.checks.checker import references
 from holdtrue.checks.subject import Subject
 from holdtrue.checks.text.claims import claims as text_claims
 from holdtrue.checks.values import settings
 from holdtrue.checks.values import statements as value_statements
-from holdtrue.clients.compiling import block
+from holdtrue.clients.common.payload import as_text
 from holdtrue.guard import output, script
-from holdtrue.hooks import channel
-from holdtrue.hooks.answering import answer
-from holdtrue.hooks.listener import listening
-from holdtrue.hooks.payload import as_text
 from holdtrue.index import reminders
 from holdtrue.learning import transcripts
 from holdtrue.learning.mining import errors

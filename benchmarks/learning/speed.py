@@ -15,8 +15,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from benchmarks.learning import written
+from holdtrue.clients.common.events import Answer, Typed
 from holdtrue.learning import transcripts
-from holdtrue.learning.transcripts.events import Answer, Typed
 
 SOURCE_LINE = '    total = sum(line.amount for line in invoice.lines if line.kind != "discount")  # in cents\n'
 LOG_LINE = "tests/test_invoice.py::test_total_with_discount PASSED                                   [ 42%]\n"

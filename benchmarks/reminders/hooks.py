@@ -12,7 +12,7 @@ from pathlib import Path
 
 from benchmarks.inside import Inside
 from benchmarks.reminders import sets
-from holdtrue.hooks import channel
+from holdtrue.agents.hooks import channel
 
 _BIN = Path(sys.executable).parent
 _PATIENCE_SECONDS = 60

@@ -4,9 +4,9 @@ import functools
 from collections.abc import Callable
 from typing import Concatenate, ParamSpec, Self, TypeVar
 
+from holdtrue.agents import connect, doctor, setup
+from holdtrue.agents.compiling.compile import compile_conventions
 from holdtrue.checks import stale
-from holdtrue.clients import connect, doctor, setup
-from holdtrue.clients.compiling.compile import compile_conventions
 from holdtrue.config import init, settings
 from holdtrue.documents import ingest, wiki
 from holdtrue.graph import edges, formats, neighbours

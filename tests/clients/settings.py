@@ -3,7 +3,7 @@
 import tomllib
 from pathlib import Path
 
-from holdtrue.clients import jsonc
+from holdtrue.clients.common import jsonc
 
 
 def everything():

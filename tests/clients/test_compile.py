@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from holdtrue import Holdtrue
-from holdtrue.clients.compiling import block
+from holdtrue.agents.compiling import block
 from holdtrue.model import compiled, disputes
 from holdtrue.model.errors import HoldtrueError
 from holdtrue.model.records import Record

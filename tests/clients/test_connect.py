@@ -8,10 +8,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from holdtrue import Holdtrue
-from holdtrue.clients import jsonc
-from holdtrue.clients.adapters import CLIENTS
-from holdtrue.clients.client import Launch
-from holdtrue.clients.json_document import JsonDocument
+from holdtrue.agents.installed import CLIENTS
+from holdtrue.clients.common import jsonc
+from holdtrue.clients.common.json_document import JsonDocument
+from holdtrue.clients.common.settings import Launch
 from holdtrue.model.errors import HoldtrueError, UnreadableError
 from tests.clients.settings import everything, put, read
 

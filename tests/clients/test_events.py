@@ -3,16 +3,16 @@
 import json
 import re
 import sys
-from importlib import import_module
 from pathlib import Path
 
 import pytest
 
-from holdtrue.clients import client as launching
-from holdtrue.clients import wiring
-from holdtrue.clients.adapters import CLIENTS
-from holdtrue.clients.client import Launch
-from holdtrue.clients.entries import Hook
+from holdtrue import clients
+from holdtrue.agents.installed import CLIENTS
+from holdtrue.clients.common import settings as launching
+from holdtrue.clients.common import wiring
+from holdtrue.clients.common.entries import Hook
+from holdtrue.clients.common.settings import Launch
 from tests.clients.settings import put, read
 
 WITH_HOOKS = ["claude-code", "codex", "gemini", "cursor"]
@@ -25,7 +25,7 @@ def hooks_of(store, agent):
 @pytest.mark.parametrize("stage", ["pre-tool", "post-tool"])
 @pytest.mark.parametrize("agent", WITH_HOOKS)
 def test_every_tool_that_the_hook_knows_reaches_it(store, agent, stage):
-    known = import_module(f"holdtrue.hooks.clients.{agent.replace('-', '_')}").CLIENT.tools
+    known = clients.load(agent, "hook").HOOKS.tools
     hooks = [hook for hook in hooks_of(store, agent) if f" {stage}" in hook.handler["command"]]
     matchers = ["Shell" if hook.event == "beforeShellExecution" else hook.tools for hook in hooks]
     assert {tool for tool in known if any(re.fullmatch(matcher, tool) for matcher in matchers)} == set(known)

@@ -7,7 +7,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from holdtrue.hooks import channel
+from holdtrue.agents.hooks import channel
 from tests.hooks.test_channel import eventually, request
 
 OTHERS = Path(__file__).parents[2] / "benchmarks/data/coding/firmware/memories.jsonl"  # more than a brief holds

@@ -14,8 +14,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from holdtrue import Holdtrue
-from holdtrue.hooks import channel
-from holdtrue.hooks.answering import answer
+from holdtrue.agents.hooks import channel
+from holdtrue.agents.hooks.answering import answer
 
 LIMITS = "Rate limiting is done in nginx. The application never counts calls itself."
 PARAPHRASE = "Throttle the login endpoint to five requests a minute for each address"

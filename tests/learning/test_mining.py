@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from holdtrue.clients.common.events import Answer, Ran, Typed
 from holdtrue.learning.mining.conversation import mine
-from holdtrue.learning.transcripts.events import Answer, Ran, Typed
 from holdtrue.store.secrets import Redactor
 
 EDIT = {"edit": "app.py"}

@@ -10,10 +10,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from holdtrue.clients.common import jsonl
+from holdtrue.clients.common.events import Answer, Ran, Touched, Typed
 from holdtrue.learning import past, transcripts
 from holdtrue.learning.mining.conversation import mine
-from holdtrue.learning.transcripts import jsonl
-from holdtrue.learning.transcripts.events import Answer, Ran, Touched, Typed
 from holdtrue.store.secrets import Redactor
 
 SAMPLES = {"claude-code": "claude-code", "codex": "codex", "gemini": "gemini-cli"}

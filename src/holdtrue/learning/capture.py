@@ -6,10 +6,10 @@ from dataclasses import field, replace
 from pathlib import Path
 from typing import Any
 
+from holdtrue.clients.common.events import Event, Typed
 from holdtrue.index.catalog import claim_key
 from holdtrue.learning import transcripts
 from holdtrue.learning.past import Transcript
-from holdtrue.learning.transcripts.events import Event, Typed
 from holdtrue.model import limits
 from holdtrue.model.errors import HoldtrueError, shown
 from holdtrue.model.frozen import frozen

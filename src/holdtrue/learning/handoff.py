@@ -5,13 +5,13 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from datetime import datetime
 
+from holdtrue.clients.common.events import Answer, Chosen, Event, Ran, Touched, Typed
 from holdtrue.learning import handoff_note, past, typed
 from holdtrue.learning.handoff_note import LIFE_SECONDS, Note
 from holdtrue.learning.mining import retries
 from holdtrue.learning.mining.commands import Command
 from holdtrue.learning.mining.errors import error_line
 from holdtrue.learning.past import Transcript
-from holdtrue.learning.transcripts.events import Answer, Chosen, Event, Ran, Touched, Typed
 from holdtrue.model import dates, limits
 from holdtrue.model.checkout import locate
 from holdtrue.model.errors import HoldtrueError

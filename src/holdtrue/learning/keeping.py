@@ -4,12 +4,12 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
+from holdtrue.clients.common.events import Answer, Event, Ran, Touched, Typed
 from holdtrue.index import conversations
 from holdtrue.index.conversations import Turn, turn_key
 from holdtrue.learning import offering, past, typed
 from holdtrue.learning.past import Transcript
 from holdtrue.learning.purged import repeats
-from holdtrue.learning.transcripts.events import Answer, Event, Ran, Touched, Typed
 from holdtrue.model.errors import StoreError
 from holdtrue.model.text import shorten
 from holdtrue.session import Progress, Session

@@ -8,9 +8,9 @@ from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
+from holdtrue.clients.common.events import Event, Heading, Typed
+from holdtrue.clients.common.jsonl import ENDINGS
 from holdtrue.learning import transcripts
-from holdtrue.learning.transcripts.events import Event, Heading, Typed
-from holdtrue.learning.transcripts.jsonl import ENDINGS
 from holdtrue.model import dates
 from holdtrue.model.checkout import known_projects, locate
 from holdtrue.model.errors import HoldtrueError, shown

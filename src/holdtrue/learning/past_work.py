@@ -5,6 +5,7 @@ import os
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
+from holdtrue.clients.common.events import Event, Ran, Touched
 from holdtrue.guard import output, routine
 from holdtrue.guard.globs import within
 from holdtrue.guard.verdict import Action
@@ -12,7 +13,6 @@ from holdtrue.index import past_work
 from holdtrue.index.past_work import Step
 from holdtrue.learning import keeping
 from holdtrue.learning.past import Transcript
-from holdtrue.learning.transcripts.events import Event, Ran, Touched
 from holdtrue.model import cues
 from holdtrue.model.checkout import locate
 from holdtrue.model.text import digest

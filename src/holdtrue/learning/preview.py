@@ -7,6 +7,7 @@ from functools import lru_cache
 from itertools import accumulate
 from pathlib import Path
 
+from holdtrue.clients.common.events import Ran, Touched
 from holdtrue.guard.access import READ, WRITE, Access
 from holdtrue.guard.places import Places
 from holdtrue.guard.rules import parse_rule
@@ -16,7 +17,6 @@ from holdtrue.inbox import permissions, review
 from holdtrue.inbox.item import Item
 from holdtrue.learning import past
 from holdtrue.learning.past import Paths, Transcript
-from holdtrue.learning.transcripts.events import Ran, Touched
 from holdtrue.model import dates, limits
 from holdtrue.model.errors import HoldtrueError
 from holdtrue.model.frozen import frozen

@@ -1,7 +1,7 @@
 import click
 
+from holdtrue.agents.compiling.compile import Compiled, compile_conventions
 from holdtrue.cli import console
-from holdtrue.clients.compiling.compile import Compiled, compile_conventions
 from holdtrue.model.text import counted
 
 

@@ -3,10 +3,10 @@ from typing import Any
 
 import click
 
+from holdtrue import clients
+from holdtrue.agents.connect import Connection, connect
+from holdtrue.agents.installed import CLIENTS
 from holdtrue.cli import console
-from holdtrue.clients.adapters import CLIENTS
-from holdtrue.clients.connect import Connection, connect
-from holdtrue.hooks.clients import NAMES as WITH_HOOKS
 from holdtrue.sharing.workspace_wire import TOKEN_VARIABLE
 
 # For each action: how it reads in a preview, and once it is done.
@@ -16,9 +16,10 @@ _WORDS = {
     "delete": ("Would delete", "Deleted"),
     "unchanged": ("No change to", "No change to"),
 }
+_WITH_HOOKS = clients.having("hook")
 _HELP = f"""Add Holdtrue to one agent's settings.
 
-With hooks: {", ".join(WITH_HOOKS)}. MCP only: {", ".join(name for name in CLIENTS if name not in WITH_HOOKS)}.
+With hooks: {", ".join(_WITH_HOOKS)}. MCP only: {", ".join(name for name in CLIENTS if name not in _WITH_HOOKS)}.
 
 \b
 holdtrue connect claude-code --hooks

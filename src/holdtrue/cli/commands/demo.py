@@ -112,7 +112,7 @@ class _Demo:
         console.say((caption.format(command or fields["prompt"]), "bold"))
         tool = {"tool_name": "Bash", "tool_input": {"command": command}} if command else {}
         payload = json.dumps({"session_id": "demo", "cwd": str(self._project), **tool, **fields})
-        call = [sys.executable, "-m", "holdtrue.hooks", "claude-code", event]
+        call = [sys.executable, "-m", "holdtrue.agents.hooks", "claude-code", event]
         done = subprocess.run(call, input=payload, env=self._env, capture_output=True, encoding="utf-8")
         reply = json.loads(done.stdout or "{}").get("hookSpecificOutput", {})
         console.say(

@@ -1,8 +1,8 @@
 import click
 
+from holdtrue.agents.connect import disconnect
 from holdtrue.cli import console
 from holdtrue.cli.commands.connect import render
-from holdtrue.clients.connect import disconnect
 
 
 @click.command()

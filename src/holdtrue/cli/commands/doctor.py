@@ -1,7 +1,7 @@
 import click
 
+from holdtrue.agents.doctor import Diagnosis, doctor
 from holdtrue.cli import console
-from holdtrue.clients.doctor import Diagnosis, doctor
 from holdtrue.model.text import counted
 
 

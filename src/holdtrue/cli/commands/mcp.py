@@ -11,7 +11,7 @@ def command() -> None:
     claude mcp add --scope user holdtrue -- holdtrue mcp
     """
     gc.disable()  # the SDK's import makes many objects and no garbage
-    from holdtrue.hooks.listener import listening
+    from holdtrue.agents.hooks.listener import listening
     from holdtrue.model.home import home_path
 
     with listening(home_path()):  # first, so that the model is warm for the conversation's first prompt

@@ -3,10 +3,10 @@ from dataclasses import replace
 
 import click
 
+from holdtrue.agents.setup import Setup, setup
 from holdtrue.cli import console
 from holdtrue.cli.commands.connect import render_changes
 from holdtrue.cli.commands.learn import learn_and_review
-from holdtrue.clients.setup import Setup, setup
 from holdtrue.config.settings import config_set
 from holdtrue.learning.learn import estimate, learn
 from holdtrue.learning.reader.readers import AUTO, OFF, Reader

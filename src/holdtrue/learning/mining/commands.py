@@ -4,11 +4,11 @@ import re
 from functools import cached_property
 from itertools import takewhile
 
+from holdtrue.clients.common.events import Ran
 from holdtrue.guard import script
 from holdtrue.guard.call import Call
 from holdtrue.guard.output import looks_failed
 from holdtrue.guard.routine import only_checks, only_looks
-from holdtrue.learning.transcripts.events import Ran
 
 
 def _names(text: str) -> frozenset[str]:

@@ -4,12 +4,12 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
+from holdtrue.clients.common.events import Event, Ran, Touched, Typed
 from holdtrue.index.conversations import turn_key
 from holdtrue.learning import typed
 from holdtrue.learning.mining.findings import STATEMENT, Finding, Trace
 from holdtrue.learning.mining.fixes import Fixes
 from holdtrue.learning.statements import statements
-from holdtrue.learning.transcripts.events import Event, Ran, Touched, Typed
 from holdtrue.model.text import digest, fold
 from holdtrue.store.secrets import Redactor
 

@@ -9,12 +9,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from holdtrue.clients.common.events import Ran
 from holdtrue.index.terms import terms
 from holdtrue.learning.mining import retries
 from holdtrue.learning.mining.commands import Command
 from holdtrue.learning.mining.errors import error_line, lasting_part
 from holdtrue.learning.mining.findings import FIX, Finding, Trace
-from holdtrue.learning.transcripts.events import Ran
 from holdtrue.model.text import digest, one_line, shorten
 from holdtrue.store.secrets import Redactor
 

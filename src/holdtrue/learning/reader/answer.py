@@ -5,7 +5,7 @@ import re
 from contextlib import suppress
 from typing import Any
 
-from holdtrue.learning.transcripts.jsonl import string
+from holdtrue.clients.common.jsonl import string
 from holdtrue.model.errors import HoldtrueError
 from holdtrue.model.frozen import frozen
 from holdtrue.model.result import Result

@@ -18,9 +18,8 @@ import psutil
 
 from holdtrue.learning.past import READERS_FOLDER
 from holdtrue.learning.reader import answer, desk
-from holdtrue.learning.reader.headless import CLIENTS
 from holdtrue.learning.reader.material import tokens
-from holdtrue.learning.reader.readers import COMMAND, Reader
+from holdtrue.learning.reader.readers import CLIENTS, COMMAND, Reader
 from holdtrue.model.errors import HoldtrueError
 from holdtrue.model.home import IN_A_READER, state_path
 from holdtrue.model.result import compact

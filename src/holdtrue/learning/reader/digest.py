@@ -13,6 +13,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import lru_cache
 
+from holdtrue.clients.common.events import Answer, Chosen, Event, Injected, Ran, Touched, Typed
 from holdtrue.guard.routine import only_looks
 from holdtrue.index.terms import terms
 from holdtrue.learning import typed
@@ -22,7 +23,6 @@ from holdtrue.learning.mining.errors import error_line, lasting_part
 from holdtrue.learning.past import Transcript
 from holdtrue.learning.reader import abridging
 from holdtrue.learning.reader.material import AGENT, OUTPUT, PASTE, USER, Passage
-from holdtrue.learning.transcripts.events import Answer, Chosen, Event, Injected, Ran, Touched, Typed
 from holdtrue.model import dates
 from holdtrue.model.text import one_line, shorten
 from holdtrue.store.secrets import Redactor

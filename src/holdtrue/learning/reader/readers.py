@@ -4,7 +4,8 @@ import re
 import shutil
 from collections.abc import Iterable
 
-from holdtrue.learning.reader.headless import CLIENTS
+from holdtrue import clients
+from holdtrue.clients.common.headless import Headless
 from holdtrue.learning.reader.job import Planned
 from holdtrue.model.errors import shown
 from holdtrue.model.frozen import frozen
@@ -17,6 +18,7 @@ OFF, AUTO, COMMAND, AGENT = "off", "auto", "command", "agent"
 _PLAIN_NAME = re.compile(
     r"(?!(?:cd|exec|exit|export|for|if|read|set|source|ulimit|while|\.)$)[\w./-]+"
 )  # and not the shell's own
+CLIENTS: dict[str, Headless] = {name: clients.load(name, "headless").HEADLESS for name in clients.having("headless")}
 
 
 @frozen

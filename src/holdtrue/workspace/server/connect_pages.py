@@ -6,7 +6,7 @@ from urllib.parse import urlsplit
 from mcp.server.auth.provider import construct_redirect_uri
 from starlette.responses import RedirectResponse, Response
 
-from holdtrue.clients.workspace import settings_to_copy
+from holdtrue.agents.workspace import settings_to_copy
 from holdtrue.model import dates
 from holdtrue.model.errors import HoldtrueError
 from holdtrue.web.routes.projects import known

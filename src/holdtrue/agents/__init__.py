@@ -1,0 +1,1 @@
+"""Connecting agents: setup, connect, doctor, compile, and the hooks that they call."""

@@ -1,0 +1,150 @@
+"""The operation: work out what the instruction file and the skills should say, then compare or write."""
+
+from dataclasses import field
+from pathlib import Path
+
+from holdtrue.agents.compiling import block, skills
+from holdtrue.agents.compiling.selection import select
+from holdtrue.agents.compiling.target import Target
+from holdtrue.model.compiled import BrokenBlockError
+from holdtrue.model.errors import HoldtrueError, shown
+from holdtrue.model.frozen import frozen
+from holdtrue.model.records import Record
+from holdtrue.model.result import ALWAYS, Result
+from holdtrue.recall.budget import BUDGETS
+from holdtrue.session import Folder, Session, operation
+from holdtrue.store import compiled_copies
+
+_LEAST_BUDGET = 300
+
+
+@frozen(kw_only=True)
+class Compiled(Result):
+    file: str
+    up_to_date: bool  # before this run
+    changed: tuple[str, ...] = field(metadata=ALWAYS)  # the files that were written or removed, or would be
+    memories: tuple[str, ...] = field(metadata=ALWAYS)  # the ids in the block
+    skills: tuple[str, ...] = ()
+    chars: int
+    budget: int
+    over_budget: tuple[str, ...] = ()  # the ids that were left out, and why
+    stale: tuple[str, ...] = ()
+    disputed: tuple[str, ...] = ()
+    unapproved: tuple[str, ...] = ()
+    check: bool | None = None
+    dry_run: bool | None = None
+
+    @property
+    def ok(self) -> bool:
+        return self.up_to_date or not self.check
+
+
+@operation
+def compile_conventions(
+    session: Session,
+    file: Folder | None = None,
+    *,
+    skills: bool | None = None,
+    budget: int | str | None = None,
+    check: bool = False,
+    dry_run: bool = False,
+    project: Folder | None = None,
+) -> Compiled:
+    """Write the project's shared conventions into a marked block of AGENTS.md or `file`, in `budget` characters.
+
+    `skills` writes procedures as skill folders. Both options are as last time unless given. `check` only compares,
+    and needs no approvals.
+    """
+    if not check:
+        session.require_user("compile")
+    session = session.at(project)
+    tree = session.tree("project")
+    target = Target(tree.root.parent, file)
+    options = block.Options(
+        target.options.budget if budget is None else _budget(budget),
+        target.options.skills if skills is None else skills,
+    )
+    selection = select(session, tree)
+    draft = _Draft(target, options, set() if check else selection.unapproved, selection.reworded)
+    draft.add_skills([record for record in selection.records if options.skills and record.type == "procedure"])
+    draft.add_items([record for record in selection.records if not (options.skills and record.type == "procedure")])
+    changes = draft.changes()
+    for path, text in changes.items() if not (check or dry_run) else ():
+        compiled_copies.write(path, text)
+    return Compiled(
+        file=target.name(target.file),
+        up_to_date=not changes,
+        changed=tuple(map(target.name, changes)),
+        memories=tuple(draft.items),
+        skills=tuple(map(target.name, draft.skills)),
+        chars=len(draft.block),
+        budget=options.budget,
+        over_budget=tuple(draft.over_budget),
+        stale=selection.stale,
+        disputed=selection.disputed,
+        unapproved=tuple(draft.held_back),
+        check=check or None,
+        dry_run=dry_run or None,
+    )
+
+
+def _budget(given: int | str) -> int:
+    name = str(given).strip().lower().replace(",", "")
+    budget = BUDGETS[name].cap if name in BUDGETS else int(name) if name.isdecimal() and len(name) < 10 else 0
+    if budget < _LEAST_BUDGET:
+        step = f"Give {_LEAST_BUDGET} characters or more, or one of: {', '.join(BUDGETS)}."
+        raise HoldtrueError("bad_budget", f"{shown(given)} can't be the budget.", step)
+    return budget
+
+
+class _Draft:
+    """What the files should say. An unapproved memory is never added, but stays where a teammate has compiled it."""
+
+    def __init__(self, target: Target, options: block.Options, unapproved: set[str], reworded: set[str]) -> None:
+        self.items: dict[str, str] = {}
+        self.skills: dict[Path, str] = {}
+        self.over_budget: list[str] = []
+        self.held_back: list[str] = []
+        self._target, self._options, self._unapproved, self._reworded = target, options, unapproved, reworded
+        self._old_skills = skills.written_by_us(target.skills_folder) if options.skills or target.options.skills else {}
+
+    @property
+    def block(self) -> str:
+        return block.render(list(self.items.values()), self._options)
+
+    def add_skills(self, procedures: list[Record]) -> None:
+        for id, (file, text) in skills.render(self._target.skills_folder, procedures, self._old_skills).items():
+            if id in self._unapproved and text != self._old_skills.get(file):
+                self.held_back.append(id)
+            else:
+                self.skills[file] = text
+
+    def add_items(self, records: list[Record]) -> None:
+        target, room = self._target, self._options.budget - len(self.block)
+        for record in records:
+            item = block.item(record)
+            is_compiled = f"\n{item}\n" in target.block
+            is_from_this_file = record.source.partition(" > ")[0] == target.name(target.file)
+            if (is_from_this_file and not (record.id in self._reworded or is_compiled)) or target.says(record.text):
+                continue
+            if len(item) >= room:
+                self.over_budget.append(record.id)
+            elif record.id in self._unapproved and not is_compiled:
+                self.held_back.append(record.id)
+            else:
+                self.items[record.id] = item
+                room -= len(item) + 1
+
+    def changes(self) -> dict[Path, str | None]:
+        """Each file that differs, with its new text, or None if it is to go."""
+        target = self._target
+        changes: dict[Path, str | None] = dict.fromkeys(file for file in self._old_skills if file not in self.skills)
+        changes |= {file: text for file, text in self.skills.items() if text != self._old_skills.get(file)}
+        for file in changes:
+            target.inside(file)
+        if (self.items or self.skills or target.block) and self.block != target.block:
+            try:
+                changes[target.file] = block.spliced(target.text, self.block)
+            except BrokenBlockError as error:
+                raise target.refusal(error) from None
+        return changes

@@ -1,0 +1,3 @@
+from holdtrue.agents.hooks.main import run
+
+run()

@@ -1,0 +1,38 @@
+"""Answering a hook's request for a reminder: in the server, or with no server in the hook's own process."""
+
+from dataclasses import asdict
+from typing import Any
+
+from holdtrue.agents.hooks.conversation import Conversation
+from holdtrue.model.records import Record
+from holdtrue.reminders.instruction_files import InstructionFiles
+from holdtrue.reminders.moment import PROMPT, Moment
+from holdtrue.reminders.remind import remind
+from holdtrue.session import Session
+
+_CATCH_UP_SECONDS = 0.05  # for a memory that was just saved; the listener does the rest while it is idle
+
+
+def answer(session: Session, request: dict[str, Any], *, by_meaning: bool = False) -> dict[str, Any]:
+    """The request says where the hook runs and what is switched off there, since the server's own may differ."""
+    moments = [Moment(**moment) for moment in request["moments"]]
+    conversation = Conversation(str(session.home), request["conversation"])
+    instructions = InstructionFiles(**request["instructions"])
+    session = session.around(request["folder"])
+    if not by_meaning or any(moment.kind == PROMPT for moment in moments):  # tool calls are too many to look for edits
+        session.refresh()
+    else:
+        session.view()  # which opens the index again, if it was rebuilt
+    if request["instructions"] and not conversation.knows_what_is_loaded():  # no `session-start` came
+        conversation.note_loaded(instructions.parts_in(session))
+
+    def already_read(record: Record) -> bool:
+        return record.id in conversation.briefed() or instructions.say(record)
+
+    space = None
+    if by_meaning and request["semantic"] and moments[0].kind == PROMPT:
+        from holdtrue.semantic import tiers
+
+        space = tiers.space(session, catch_up_seconds=_CATCH_UP_SECONDS)
+    reminder = remind(session, moments, space=space, shown=conversation, already_read=already_read)
+    return asdict(reminder)

@@ -1,0 +1,165 @@
+"""What Holdtrue puts in a client's settings. Each entry can add itself any number of times, and take itself out."""
+
+import re
+from pathlib import Path
+from typing import Any
+
+from holdtrue.clients.common.document import Document, Keys
+from holdtrue.model.frozen import frozen
+from holdtrue.model.text import digest
+
+HOME_VARIABLE = "HOLDTRUE_HOME"
+_ADDRESS_KEYS = ("url", "httpUrl", "serverUrl")
+_OUR_COMMAND = re.compile(r"""holdtrue-hook(?:\.exe)?["']? [\w-]+ [\w-]+(?: \|\| true|; exit 0)?$""")
+
+
+@frozen
+class Obstacle:
+    """Something that keeps a connection from working."""
+
+    cause: str
+    remedy: str
+
+
+@frozen
+class Server:
+    """The MCP server. What the user added to its entry stays, and so does an entry that points at a workspace."""
+
+    file: Path
+    keys: Keys
+    value: dict[str, Any]
+
+    def add(self, document: Document) -> None:
+        found = document.get(self.keys, dict)
+        if found is None:
+            document.put(self.keys, self.value)
+            document.notes["replaced"] = None
+            return
+        if any(key in found for key in _ADDRESS_KEYS):
+            return
+        changes = _differences(found, self.value)
+        for key in ("env", "environment"):  # the server and the hooks must not end up in different stores
+            if key not in self.value and isinstance(found.get(key), dict) and HOME_VARIABLE in found[key]:
+                changes.append(((key, HOME_VARIABLE), found[key][HOME_VARIABLE], None))
+        if changes:  # an entry of the user's own making, unless there is already a note
+            document.notes.setdefault("replaced", [(keys, old) for keys, old, _ in changes])
+        for keys, _, new in changes:
+            self._set(document, keys, new)
+
+    def drop(self, document: Document) -> None:
+        if document.get(self.keys, dict) is None:
+            return
+        replaced = document.notes.get("replaced")
+        if not replaced:
+            document.remove(self.keys)
+        for keys, old in reversed(replaced or ()):
+            self._set(document, keys, old)
+
+    def _set(self, document: Document, keys: Keys, value: Any) -> None:
+        if value is not None:
+            document.put((*self.keys, *keys), value)
+        elif document.get((*self.keys, *keys)) is not None:
+            document.remove((*self.keys, *keys))
+
+
+def _differences(found: dict[str, Any], wanted: dict[str, Any]) -> list[tuple[Keys, Any, Any]]:
+    changes: list[tuple[Keys, Any, Any]] = []
+    for key, new in wanted.items():
+        old = found.get(key)
+        if isinstance(old, dict) and isinstance(new, dict):
+            changes += [((key, *keys), was, now) for keys, was, now in _differences(old, new)]
+        elif old != new:
+            changes.append(((key,), old, new))
+    return changes
+
+
+@frozen
+class Hook:
+    """A handler for one event. It goes last, because Codex trusts hooks by their position."""
+
+    file: Path
+    event: str
+    handler: dict[str, Any]
+    tools: str = ""  # a matcher, so that other tools don't pay for the hook
+    grouped: bool = True
+
+    @property
+    def keys(self) -> Keys:
+        return ("hooks", self.event, 0)
+
+    @property
+    def value(self) -> dict[str, Any]:
+        matcher = {"matcher": self.tools} if self.tools else {}
+        return {**matcher, "hooks": [self.handler]} if self.grouped else {**self.handler, **matcher}
+
+    def add(self, document: Document) -> None:
+        if not (places := self.places(document)):
+            document.put(("hooks", self.event, len(self._listed(document))), self.value)
+        for place in places:
+            if document.get((*place, "command")) != self.handler["command"]:
+                document.put((*place, "command"), self.handler["command"])
+            if self.misses_tools(document, place) and self._is_alone(document, place):
+                document.put((*place[: len(self.keys)], "matcher"), self.tools)
+
+    def drop(self, document: Document) -> None:
+        for place in reversed(self.places(document)):
+            document.remove(place[: len(self.keys)] if self._is_alone(document, place) else place)
+
+    def misses_tools(self, document: Document, place: Keys) -> bool:
+        """Whether the matcher there leaves out a tool that this release needs. One that the user widened is fine."""
+        matcher = document.get((*place[: len(self.keys)], "matcher"))
+        if not self.tools or not matcher or matcher == "*":
+            return False
+        try:
+            return not all(re.fullmatch(str(matcher), tool) for tool in re.findall(r"\w+", self.tools))
+        except re.error:
+            return True
+
+    def obstacle(self, document: Document, place: Keys) -> Obstacle | None:
+        """Why the client would skip the handler there."""
+        return None
+
+    def _is_alone(self, document: Document, place: Keys) -> bool:
+        return len(place) == len(self.keys) or len(document.get(place[:-1])) == 1
+
+    def _listed(self, document: Document) -> list[Any]:
+        return document.get(("hooks", self.event), list) or []
+
+    def places(self, document: Document) -> list[Keys]:
+        """Where the file has handlers of ours for this event."""
+        places: list[Keys] = []
+        for index, item in enumerate(self._listed(document)):
+            if _is_ours(item):
+                places.append(("hooks", self.event, index))
+            elif isinstance(item, dict) and isinstance(item.get("hooks"), list):
+                inner = (number for number, handler in enumerate(item["hooks"]) if _is_ours(handler))
+                places += [("hooks", self.event, index, "hooks", number) for number in inner]
+        return places
+
+
+def _is_ours(handler: object) -> bool:
+    return isinstance(handler, dict) and bool(_OUR_COMMAND.search(str(handler.get("command", ""))))
+
+
+@frozen
+class Required:
+    """A setting that the file must have. It goes again if we added it, and the user has added nothing since."""
+
+    file: Path
+    keys: Keys
+    value: Any
+
+    def add(self, document: Document) -> None:
+        if document.get(self.keys) is None:
+            document.notes["required"] = self._the_rest(document)
+            document.put(self.keys, self.value)
+
+    def drop(self, document: Document) -> None:
+        if document.get(self.keys) is not None and document.notes.get("required") == self._the_rest(document):
+            document.remove(self.keys)
+
+    def _the_rest(self, document: Document) -> str:
+        return digest(repr({key: value for key, value in document.data().items() if key != self.keys[0]}))
+
+
+Entry = Server | Hook | Required

@@ -1,0 +1,63 @@
+"""Cursor, as its documentation describes it. This adapter has not been run against the client."""
+
+from __future__ import annotations
+
+import json
+import os
+
+from holdtrue.clients.common.hook import DELETE, READ, SHELL, WRITE, Hooks, Reply, existing, files_below, printed
+from holdtrue.clients.common.payload import Payload, as_text
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+_TOOLS = {
+    "Shell": SHELL,
+    **dict.fromkeys(["Read", "Grep"], READ),
+    **dict.fromkeys(["Write", "Edit", "StrReplace"], WRITE),
+    "Delete": DELETE,
+}
+# Events that are about one kind of tool, and have its arguments at the top level.
+_TOOL_EVENTS = {"beforeShellExecution": SHELL, "beforeReadFile": READ}
+_STAGES = {"session-start": "sessionStart", "post-tool": "postToolUse"}
+
+
+class Cursor(Hooks):
+    tools = _TOOLS
+    stages = _STAGES
+    silence = "{}"  # what is not JSON blocks the action
+    loads_later = ("AGENTS.md", ".cursor/rules/")
+
+    def folder(self, event: Payload) -> str:
+        """A user's hooks run in ~/.cursor, so the working directory says nothing."""
+        roots = event.payload.get("workspace_roots")
+        root = as_text(roots[0]) if isinstance(roots, list) and roots else os.environ.get("CURSOR_PROJECT_DIR", "")
+        return os.path.join(root, event.text("cwd"))
+
+    def tool(self, event: Payload) -> tuple[str, dict[str, Any]]:
+        return (_TOOL_EVENTS[event.name], event.payload) if event.name in _TOOL_EVENTS else super().tool(event)
+
+    def outcome(self, event: Payload) -> tuple[str, bool | None]:
+        if event.name == "postToolUseFailure":
+            return event.text("error_message"), True
+        try:
+            return printed(dict(json.loads(event.text("tool_output"))))
+        except (ValueError, TypeError):
+            return event.text("tool_output"), None
+
+    def instruction_files(self, folder: str, root: str) -> list[str]:
+        return [*existing([root], "AGENTS.md", ".cursorrules"), *files_below(f"{root}/.cursor/rules", ".mdc")]
+
+    def can_ask(self, event: Payload) -> bool:
+        """preToolUse accepts "ask", but does not enforce it."""
+        return event.name == "beforeShellExecution"
+
+    def context(self, event: Payload, stage: str, text: str) -> Reply:
+        return {"additional_context": text}
+
+    def decision(self, verdict: str, reason: str) -> Reply:
+        return {"permission": verdict, "user_message": reason, "agent_message": reason}
+
+
+HOOKS = Cursor()

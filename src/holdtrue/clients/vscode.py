@@ -1,0 +1,13 @@
+from holdtrue.clients.common.entries import Server
+from holdtrue.clients.common.settings import SERVER_NAME, ByHand, Client, Launch, Remote, bearer, desktop_folder
+
+REMOTE = Remote(
+    lambda url, name: {"type": "http", "url": url, **bearer(f"${{env:{name}}}")},
+    ByHand("VS Code", ".vscode/mcp.json", "servers"),
+)
+
+
+def client(launch: Launch) -> Client:
+    folder = desktop_folder() / "Code" / "User"
+    server = Server(folder / "mcp.json", ("servers", SERVER_NAME), {"type": "stdio", **launch.server()})
+    return Client(title="VS Code", program="code", folder=folder, server=server)

@@ -1,3 +1,0 @@
-from holdtrue.hooks.main import run
-
-run()
