@@ -14,7 +14,7 @@ from holdtrue.importing import export, imports, raw_file, undo
 from holdtrue.inbox import review
 from holdtrue.learning import capture, handoff, learn, preview, receipts
 from holdtrue.learning.reader import by_an_agent
-from holdtrue.learning.reader.reading import settle_memories
+from holdtrue.learning.reader.reading import repair_memories, settle_memories
 from holdtrue.learning.reader.undo import undo_learning
 from holdtrue.lines import recency, tombstones
 from holdtrue.recall import brief, listing, recall, why
@@ -110,6 +110,7 @@ class Holdtrue:
     dismiss_suggestion = _method(consolidate.dismiss_suggestion)
     consolidate = _method(consolidate.consolidate)
     settle = _method(settle_memories)
+    repair = _method(repair_memories)
     sweep = _method(sweep.sweep)
 
     # Agents

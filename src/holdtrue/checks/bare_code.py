@@ -15,7 +15,7 @@ _BREAK = re.compile(r"[,;]|(?<=[{\[(])|(?=[}\]])")  # where a formatter may join
 # Formatters add and drop parentheses, but not those that set the order of operations. Those become ⟨ and ⟩.
 _GROUP_OPENS = re.compile(r"([*/%!-]|&&|\band|\bnot)(\s*)\(")
 _GROUP_CLOSES = re.compile(r"\)(?=\s*(?:[*/%]|&&|and\b))")
-_TRIPLE_QUOTED = re.compile(r'''(\A\s*|:[ \t]*\n\s*(?=[r"']))?r?("""|\'\'\')(?s:.*?)\2''')
+_TRIPLE_QUOTED = re.compile(r'''(\A\s*|[^\s(\[{,=+\\][ \t]*\n\s*(?=[r"']))?r?("""|\'\'\')(?s:.*?)\2''')
 _BLOCK_END = "\n"
 _INDENTED = (".py", ".pyi", ".yml", ".yaml")
 

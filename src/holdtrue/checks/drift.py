@@ -33,6 +33,7 @@ _COMMAND = (
 class Drift(NamedTuple):
     path: str
     is_deep: bool  # the named definition changed, or the file was rewritten
+    name: str = ""  # of that definition
 
 
 def of(repo: Repository, baseline: Baseline, checked: Sequence[Checked]) -> Iterator[Drift]:
@@ -76,7 +77,7 @@ class _Then:
         old = self._digests(name, path) or self._digests(name, self._moved_from(name))
         new = sorted(each.digest for each in self._repo.source(path).definitions(name))
         if old != new or path in self._baseline.edited:
-            yield Drift(path, bool(old) and old != new)
+            yield Drift(path, bool(old) and old != new, name)
 
     def command(self, reference: Reference) -> Iterator[Drift]:
         declared = re.compile(_COMMAND % re.escape(reference.name.encode()), re.M)
@@ -84,7 +85,7 @@ class _Then:
             if not self._is_untouched(path):
                 old, new = (_commands(declared, data) for data in (self._read(path), self._repo.tree.read(path)))
                 if old != new:
-                    yield Drift(path, bool(old))
+                    yield Drift(path, bool(old), reference.name)
 
     def _is_untouched(self, path: str) -> bool:
         now = self._repo.tree.read(path)

@@ -44,6 +44,7 @@ class Finding(Result):
     edits: tuple[Edit, ...] = ()
     left: tuple[str, ...] = ()  # renamed paths that stay in the text, as in a sentence about the past
     project: str = ""  # the one that a file was checked against, if it was given
+    reader: str = ""  # its word on a line of a file: rewritten, still_true or outdated
 
     @property
     def offer(self) -> str:
@@ -62,6 +63,7 @@ class StaleReport(Result):
     references_checked: int = 0  # mentions that were found in place, changed or gone
     findings: tuple[Finding, ...] = field(default=(), metadata=ALWAYS)
     rewritten: int | None = None  # findings whose rewrite was saved
+    reader: Result | None = None  # what came of the `repair` jobs, or what they would cost
     failed: str = ""  # an error's code, when git could not do the checks
     note: str = ""
 

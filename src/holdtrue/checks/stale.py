@@ -73,8 +73,8 @@ def stale_files(*paths: Folder, fix: bool = False, project: Folder | None = None
     findings: list[Finding] = []
     states, memo = Counter[str](), None
     for path in [os.fspath(given) for given in paths]:
-        text = _read(path)
-        memo, folder = _checkout_of(path, project)
+        text = read_document(path)
+        memo, folder = checkout_of(path, project)
         if memo.root not in checkers and (problem := git_problem(memo.root)):
             raise problem
         if not memo.head:
@@ -107,10 +107,13 @@ def accept_line_rewrite(finding: Finding) -> bool:
 
 def _is_still_offered(finding: Finding) -> bool:
     today = stale_files(finding.file, fix=True, project=finding.project or None).findings
-    return any(other.line == finding.line and other.offer == finding.offer for other in today)
+    same_line = [other for other in today if other.line == finding.line]
+    if finding.reader:
+        return any((other.stale_paths, other.changed) == (finding.stale_paths, finding.changed) for other in same_line)
+    return any(other.offer == finding.offer for other in same_line)
 
 
-def _read(path: str) -> str:
+def read_document(path: str) -> str:
     try:
         return files.decode(files.read_bounded(os.path.realpath(path), limits.RAW_FILE_BYTES))
     except (FileNotFoundError, ValueError):
@@ -120,7 +123,7 @@ def _read(path: str) -> str:
         raise HoldtrueError("unreadable", f"{shown(path, 200)}: {error.cause}", remedy) from None
 
 
-def _checkout_of(path: str, project: Folder | None) -> tuple[Memo, str]:
+def checkout_of(path: str, project: Folder | None) -> tuple[Memo, str]:
     """The repository that a file speaks of, and the file's folder within it."""
     if project and not (os.path.isabs(project) and os.path.isdir(project)):
         raise HoldtrueError("bad_project", f"{shown(project, 200)} is not a folder's absolute path.", "Give one.")

@@ -11,7 +11,7 @@ from holdtrue.importing import undo
 from holdtrue.index import graph, note_ids, past_work, trust
 from holdtrue.index.entry import Entry
 from holdtrue.learning import capture, handoff_note, keeping
-from holdtrue.learning.reader import desk
+from holdtrue.learning.reader import desk, line_repairs
 from holdtrue.lines.opened import ACCESS_SHELF, file_of, line_files
 from holdtrue.lines.tombstones import DISPOSITIONS, dispose
 from holdtrue.model.errors import HoldtrueError, one_of, shown
@@ -65,6 +65,7 @@ SHELVES = (
     provenance.SHELF,
     outdated.SHELF,
     baselines.SHELF,
+    line_repairs.SHELF,
     confirmations.SHELF,
     local_cues.SHELF,
     verdicts.SHELF,

@@ -1,3 +1,4 @@
+import os
 import sys
 from collections.abc import Callable
 from dataclasses import replace
@@ -6,7 +7,11 @@ from functools import partial
 import click
 
 from holdtrue.checks.stale import Finding, StaleReport, accept_line_rewrite, stale, stale_files
-from holdtrue.cli import console
+from holdtrue.cli import console, reader_views
+from holdtrue.learning.reader import line_repairs
+from holdtrue.learning.reader.outcome import Report
+from holdtrue.learning.reader.reading import repair_lines, repair_memories
+from holdtrue.model.home import home_path
 from holdtrue.model.text import counted
 from holdtrue.upkeep.mend import accept_rewrite
 
@@ -15,17 +20,22 @@ _BY_HAND = {
     "": "Revise it with `holdtrue edit {0}`, or if it is still true, `holdtrue review confirm {0}`.",
     "line": "Replace it with `holdtrue lines supersede {0} --by TEXT --confirm`.",
 }
+_OF_THE_READER = {
+    "still_true": "The reader holds that it is still true. If so, put `holdtrue: ignore` in its paragraph.",
+    "outdated": "The reader holds it to be outdated. If so, delete it.",
+}
 
 
 @click.command()
 @click.argument("files", nargs=-1, type=click.Path(readable=False), metavar="[FILE]...")
 @click.option("--fix", is_flag=True, help="Show the commit that broke each, and offer a rewrite.")
-@click.option("--yes", is_flag=True, help="With --fix, accept every rewrite without asking.")
+@click.option("--yes", is_flag=True, help="With --fix, ask the reader and accept every rewrite, without asking.")
 @console.common
 def command(files: tuple[str, ...], fix: bool, yes: bool) -> None:
     """List what the code no longer bears out; exit 1 on any.
 
-    It checks this project's memories, or the FILEs, which needs no store.
+    It checks this project's memories, or the FILEs, which needs no store. With a reader,
+    --fix asks that about what no new name or value mends, after showing the cost.
 
     \b
     holdtrue stale
@@ -34,20 +44,43 @@ def command(files: tuple[str, ...], fix: bool, yes: bool) -> None:
     """
     if yes and not fix:
         raise click.UsageError("--yes goes with --fix.")
+    project = click.get_current_context().meta.get("--project")
     accept: Callable[[Finding], bool]
     if files:
-        check = partial(stale_files, *files, fix=fix, project=click.get_current_context().meta.get("--project"))
-        accept = accept_line_rewrite
+        check, accept = partial(stale_files, *files, fix=fix, project=project), accept_line_rewrite
     else:
         session = console.session()
         check, accept = partial(stale, session, fix=fix), partial(accept_rewrite, session)
-    result = check()
-    offers = [finding for finding in result.findings if finding.rewrite]
-    if offers and (yes or (sys.stdin.isatty() and not console.wants_json())):
-        offers.sort(key=lambda finding: finding.kind != "edge")  # or a memory's rewrite would take its edges along
-        saved = sum((yes or _agrees(finding)) and accept(finding) for finding in offers)
-        result = replace(check(), rewritten=saved)
+    result = _with_offers_taken(check(), check, accept, yes=yes)
+    if fix and not files:
+        if answers := reader_views.with_consent(partial(repair_memories, session), yes=yes):
+            result = replace(check(), rewritten=result.rewritten, reader=answers)
+    elif fix and result.findings and os.path.isdir(home_path()):  # without a store there is no reader, and none is made
+        session = console.session()
+        session = session if project else session.around(os.path.dirname(os.path.abspath(files[0])))
+        if answers := reader_views.with_consent(partial(repair_lines, session, files), yes=yes):
+            offers = line_repairs.offered(session, result)
+            result = _with_offers_taken(
+                offers, lambda: line_repairs.offered(session, check()), accept, yes=yes, of_the_reader=True
+            )
+            result = replace(result, reader=answers)
     console.report(result, partial(render, fix=fix))
+
+
+def _with_offers_taken(
+    result: StaleReport,
+    check: Callable[[], StaleReport],
+    accept: Callable[[Finding], bool],
+    *,
+    yes: bool,
+    of_the_reader: bool = False,
+) -> StaleReport:
+    offers = [finding for finding in result.findings if finding.rewrite and bool(finding.reader) == of_the_reader]
+    if not offers or not (yes or (sys.stdin.isatty() and not console.wants_json())):
+        return result
+    offers.sort(key=lambda finding: finding.kind != "edge")  # or a memory's rewrite would take its edges along
+    saved = sum((yes or _agrees(finding)) and accept(finding) for finding in offers)
+    return replace(check(), rewritten=saved + (result.rewritten or 0))
 
 
 def _agrees(finding: Finding) -> bool:
@@ -60,6 +93,8 @@ def render(result: StaleReport, *, fix: bool) -> None:
         _say_finding(finding)
         if fix and finding.id and not finding.rewrite:
             console.say((f"  {_BY_HAND.get(finding.kind, _BY_HAND['']).format(finding.id)}", "dim"))
+    if isinstance(result.reader, Report):
+        reader_views.report(result.reader)
     if result.rewritten is not None:
         console.say(f"{result.rewritten:,} rewritten.")
     if result.commit:
@@ -93,5 +128,7 @@ def _say_finding(finding: Finding) -> None:
             console.say_diff(f"- {old}\n+ {new}")
     for edit in finding.edits:
         console.say_diff(f"- {edit.field}: {edit.old}\n+ {edit.field}: {edit.new}")
+    if finding.reader in _OF_THE_READER:
+        console.say((f"  {_OF_THE_READER[finding.reader]}", "dim"))
     for path in finding.left:
         console.say((f"  {path} stays where the text tells of the past.", "dim"))

@@ -7,11 +7,11 @@ from holdtrue.learning.past import Transcript
 from holdtrue.learning.reader import survey
 from holdtrue.learning.reader.books import Due
 from holdtrue.learning.reader.job import Planned
-from holdtrue.learning.reader.jobs import cue, read, settle
+from holdtrue.learning.reader.jobs import cue, read, repair, settle
 from holdtrue.session import Progress, Session
 
 Planner = Callable[[Session, survey.Survey, Due], list[Planned]]
-UPKEEP: tuple[Planner, ...] = (settle.plan, cue.plan)
+UPKEEP: tuple[Planner, ...] = (repair.plan, settle.plan, cue.plan)
 
 
 def to_read(

@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 
 from holdtrue.guard.output import plain_words
-from holdtrue.learning.reader import material
+from holdtrue.learning.reader import grounds, material
 from holdtrue.learning.reader.answer import Finding
 from holdtrue.learning.reader.job import Job
 from holdtrue.learning.reader.material import AGENT, COMMIT, OUTPUT, PASTE, USER
@@ -83,6 +83,7 @@ def _request(finding: Finding, job: Job) -> Request:
             scope="user" if scope in ("user", "global") or (is_general and scope != "project") else "project",
             visibility="private",
             when=fit_cues(finding.when, material.rendered(job.passages)),
+            evidence=grounds.shown(finding.evidence, job.passages),
             enforce=finding.enforce or None,
         )
     except HoldtrueError as error:

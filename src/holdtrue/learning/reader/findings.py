@@ -2,22 +2,25 @@
 
 from dataclasses import replace
 
+from holdtrue.checks import anchoring
 from holdtrue.index.entry import Entry
+from holdtrue.learning.reader import grounds
 from holdtrue.learning.reader.answer import Finding
 from holdtrue.learning.reader.checking import Checked, DroppedError, checked
 from holdtrue.learning.reader.job import Job
 from holdtrue.learning.reader.outcome import ON_RECORD, OVERRULED, REJECTED, SAVED, WAITING, Dropped, Found, Outcome
-from holdtrue.model import injection
+from holdtrue.model import citations, injection
 from holdtrue.model.records import Record, id_from
 from holdtrue.model.text import shorten
 from holdtrue.session import Session
-from holdtrue.store import local_cues, proposals, provenance
+from holdtrue.store import baselines, local_cues, proposals, provenance
 from holdtrue.store.plan import Plan
 from holdtrue.writing import saving
 from holdtrue.writing.gates import candidates
 from holdtrue.writing.gates.candidates import Neighbour
 from holdtrue.writing.placement import place
 from holdtrue.writing.remember import propose
+from holdtrue.writing.request import NONE, Request
 from holdtrue.writing.targets import Write
 
 ORIGIN = "reader"  # of a proposal
@@ -43,6 +46,51 @@ def save_all(session: Session, job: Job, findings: tuple[Finding, ...], outcome:
         outcome.findings.pop(id, None)
 
 
+def save_rewrite(session: Session, job: Job, finding: Finding, old: Entry, outcome: Outcome) -> None:
+    """A new wording for a memory, in the light of today's code. All else about the memory stays as it is."""
+    try:
+        given = checked(
+            Finding(text=finding.text, quote=finding.quote, evidence=finding.evidence, scope="project"), job
+        )
+        with session.writing() as plan:
+            found = _rewrite(session, plan, given, old)
+        outcome.findings[found.id] = found
+    except DroppedError as error:
+        outcome.dropped.append(Dropped(id=old.record.id, text=shorten(finding.text, 200), reason=str(error)))
+
+
+def _rewrite(session: Session, plan: Plan, given: Checked, old: Entry) -> Found:
+    record, origin, text = old.record, given.provenance, given.request.text
+    if origin.wording == provenance.wording_of(record.text):
+        raise DroppedError(ON_RECORD)
+    if proposals.was_rejected(session.journal, text):
+        raise DroppedError(REJECTED)
+    baseline = anchoring.baseline_now(session)
+    evidence = grounds.pinned(session, given.request.evidence, origin, baseline)
+    evidence = evidence or anchoring.afresh(session, record).evidence
+    if reason := origin.waits_because or _why_it_waits(session, (old,)):
+        request = Request(id=record.id, text=text, evidence=evidence or (NONE,) * bool(record.evidence))
+        id = propose(session, plan, request, ORIGIN, plan.redacted, baseline=baseline).id
+    else:
+        id = id_from(f"{origin.job} {record.id} {origin.wording}")
+        new = replace(record, id=id, text=text, title="", evidence=evidence, anchors=(), supersedes=())
+        new = replace(new, source=origin.origin, date_captured=plan.now, updated_at=plan.now)
+        saving.save(session, plan, Request(text=text), Write(old.tree, new, None, (old,), (), False), ())
+    provenance.note(plan, session.project.id if session.project else "", id, replace(origin, waits_because=reason))
+    return Found(
+        id=id,
+        state=WAITING if reason else SAVED,
+        reason=reason,
+        text=text,
+        type=record.type,
+        evidence=citations.places(evidence),
+        quote=origin.quote,
+        origin=origin.origin,
+        replaces=(record.id,),
+        warning=injection.warning(text),
+    )
+
+
 def is_the_readers(session: Session, entry: Entry) -> bool:
     """Whether the reader may change a memory unasked: no person has written, changed or approved it."""
     record = entry.record
@@ -55,6 +103,8 @@ def _save(session: Session, plan: Plan, job: Job, finding: Checked, replaces: tu
     request, origin = finding.request, finding.provenance
     project = session.project.id if session.project else ""
     _require_new(session, project, finding)
+    baseline = grounds.baseline_of(session, origin)
+    request = replace(request, evidence=grounds.pinned(session, request.evidence, origin, baseline))
     tree, record = place(session, request, plan.now)
     record = replace(record, id=id_from(f"{job.id} {origin.wording}"), unreviewed=True)
     named = _named(session, job, record, replaces)
@@ -66,10 +116,12 @@ def _save(session: Session, plan: Plan, job: Job, finding: Checked, replaces: tu
     reason = origin.waits_because or _why_it_waits(session, replaced)
     if reason:
         request = replace(request, source=origin.for_others, supersedes=tuple(entry.record.id for entry in replaced))
-        id = propose(session, plan, request, ORIGIN, plan.redacted).id
+        id = propose(session, plan, request, ORIGIN, plan.redacted, baseline=baseline).id
     else:
         rest = [each for each in nearby if each.entry not in replaced]
         id = saving.save(session, plan, request, Write(tree, record, None, replaced, (), False), rest).id
+        if baseline:
+            baselines.note(plan, id, record.text, baseline)
         if not record.when:  # it has been asked for cues, and had none
             local_cues.SHELF.put(plan, id, local_cues.LocalCues(local_cues.version_of(record)))
     provenance.note(plan, project, id, replace(origin, waits_because=reason))
@@ -81,6 +133,7 @@ def _save(session: Session, plan: Plan, job: Job, finding: Checked, replaces: tu
         text=record.text,
         type=record.type,
         when=record.when,
+        evidence=citations.places(record.evidence),
         quote=origin.quote,
         origin=origin.origin,
         replaces=tuple(entry.record.id for entry in replaced),

@@ -21,6 +21,8 @@ class Passage(Result):
     client: str = ""
     source: str = ""  # the conversation's id, or the commit's
     topic: int | None = None  # of a failure or a request: a checksum that is the same when it recurs
+    about: str = ""  # in a job with several notes, the one that it bears on
+    place: str = ""  # of lines of code, as a citation
 
 
 def rendered(passages: Sequence[Passage]) -> str:

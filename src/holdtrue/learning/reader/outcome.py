@@ -42,7 +42,7 @@ class Applied(Result):
     """A verdict on a memory that was acted on."""
 
     id: str
-    verdict: str  # helped, noise, cued, still_true or outdated
+    verdict: str  # helped, noise, cued, still_true, outdated or, of a line of a file, rewritten
     state: str = SAVED
     when: tuple[str, ...] = ()
     successor: str = ""

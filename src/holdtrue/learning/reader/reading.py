@@ -2,11 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
 from holdtrue.learning.past import Transcript
 from holdtrue.learning.reader import backlog, books
 from holdtrue.learning.reader.job import Planned
-from holdtrue.learning.reader.jobs import cue, settle
+from holdtrue.learning.reader.jobs import cue, repair, settle
 from holdtrue.learning.reader.outcome import Report
 from holdtrue.learning.reader.readers import Reader
 from holdtrue.learning.reader.work import Work
@@ -59,6 +60,29 @@ def settle_memories(
     Its own findings are retired at once, and a person's memory waits in the inbox. `dry_run` gives the cost.
     """
     return look_after(session.at(project), settle.plan, dry_run=dry_run, progress=progress)
+
+
+@operation
+def repair_memories(
+    session: Session,
+    *,
+    project: Folder | None = None,
+    dry_run: bool = False,
+    progress: Progress | None = None,
+) -> Report | None:
+    """Have the reader judge the memories whose code has changed. None if there is no reader.
+
+    Its own findings are mended or retired at once, and a person's memory waits in the inbox. `dry_run` gives the cost.
+    """
+    return look_after(session.at(project), repair.plan_all, dry_run=dry_run, progress=progress)
+
+
+@operation
+def repair_lines(
+    session: Session, paths: Sequence[str], *, dry_run: bool = False, progress: Progress | None = None
+) -> Report | None:
+    """Likewise for the stale lines of documents. `line_repairs.offered` then has the answers."""
+    return look_after(session, partial(repair.plan_lines, paths), dry_run=dry_run, progress=progress)
 
 
 def look_after(

@@ -8,7 +8,7 @@ from holdtrue.model.errors import HoldtrueError
 from holdtrue.model.frozen import frozen
 from holdtrue.model.result import ALWAYS, Result
 from holdtrue.session import Folder, Session, operation
-from holdtrue.store import local_cues, outdated, proposals, provenance
+from holdtrue.store import baselines, local_cues, outdated, proposals, provenance
 from holdtrue.store.plan import Plan
 from holdtrue.store.shelves import Shelf, never
 
@@ -34,7 +34,7 @@ class Undone(Result):
 _RUNS: Shelf[_Changes] = Shelf(
     "reader runs", read=lambda data: _Changes(**data), write=_Changes.to_json, erase_if=never
 )
-_NOTED = (books.DONE.name, proposals.SHELF.name, local_cues.SHELF.name, outdated.SHELF.name)
+_NOTED = (books.DONE.name, proposals.SHELF.name, local_cues.SHELF.name, outdated.SHELF.name, baselines.SHELF.name)
 
 
 def recording(session: Session, run: str) -> Session:
@@ -99,7 +99,7 @@ def _take_back(session: Session, plan: Plan, changes: _Changes, undone: Undone) 
         proposals.remove(plan, id)
         plan.log("undone", id)
     provenance.forget(session.journal, plan, set(removed))
-    for shelf in (books.DONE, outdated.SHELF):
+    for shelf in (books.DONE, outdated.SHELF, baselines.SHELF):
         for key in changes.items.get(shelf.name, ()):
             shelf.drop(plan, key)
     for id in changes.items.get(local_cues.SHELF.name, ()):

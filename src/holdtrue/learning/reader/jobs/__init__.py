@@ -4,7 +4,7 @@ from typing import Protocol
 
 from holdtrue.learning.reader.answer import Answer
 from holdtrue.learning.reader.job import Job
-from holdtrue.learning.reader.jobs import cue, read, settle
+from holdtrue.learning.reader.jobs import cue, read, repair, settle
 from holdtrue.learning.reader.outcome import Outcome
 from holdtrue.session import Session
 
@@ -13,4 +13,4 @@ class Kind(Protocol):
     def act_on(self, session: Session, job: Job, answer: Answer, outcome: Outcome) -> None: ...
 
 
-KINDS: dict[str, Kind] = {"read": read, "cue": cue, "settle": settle}
+KINDS: dict[str, Kind] = {"read": read, "cue": cue, "repair": repair, "settle": settle}

@@ -1,0 +1,133 @@
+"""Texts that the code casts doubt on, each with the files that changed under it. The reader is asked about them."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from typing import NamedTuple
+
+from holdtrue.checks import anchors, drift, evidence, report, rewrite, stale
+from holdtrue.checks.checker import Checker
+from holdtrue.checks.checkout import path_roles
+from holdtrue.checks.checkout.git import UndecidedError
+from holdtrue.checks.checkout.repository import Repository
+from holdtrue.checks.findings import Checked, Finding, Reference
+from holdtrue.checks.memory_checks import open_memo, subjects_of
+from holdtrue.checks.readiness import git_problem
+from holdtrue.checks.subject import Subject
+from holdtrue.index.entry import Entry
+from holdtrue.model.citations import Citation
+from holdtrue.model.frozen import frozen
+from holdtrue.model.text import as_list, digest
+from holdtrue.session import Folder, Session
+
+_FOR_A_NAME, _SEARCHED = 3, 500  # files that are shown for a name that is gone; changed files that are searched
+
+
+class Change(NamedTuple):
+    """A file at a commit, and today."""
+
+    commit: str
+    old_path: str
+    path: str
+    lines: range = range(0)  # of the old file, that the text rests on
+    name: str = ""  # of the definition there that it rests on
+
+
+@frozen(kw_only=True)
+class Doubt:
+    repo: Repository
+    text: str
+    reasons: tuple[str, ...]
+    changes: tuple[Change, ...]
+    commits: tuple[str, ...]  # to blame; "" stands for what is uncommitted
+
+    @property
+    def state(self) -> str:
+        """Differs once the text or the code in question does."""
+        contents = (digest(self.repo.tree.read(change.path)) for change in self.changes)
+        return digest("\0".join((self.text, *contents)))[:16]
+
+    def versions(self, change: Change) -> tuple[bytes, bytes]:
+        return self.repo.file_at(change.commit, change.old_path), self.repo.tree.read(change.path)
+
+    def elsewhere(self, names: Iterable[bytes]) -> list[Change]:
+        """The other files that have changed, those with most of these names first. The code may have gone there."""
+        commit, shown, names = self.changes[0].commit, {change.path for change in self.changes}, set(names)
+        paths = [
+            p for p in self.repo.changed_since(commit) if path_roles.is_code(p) and not path_roles.is_incidental(p)
+        ]
+        found = {path: sum(name in self.repo.tree.read(path) for name in names) for path in paths[:_SEARCHED]}
+        ranked = sorted(found.keys() - shown, key=lambda path: (-found[path], path))
+        return [Change(commit, path, path) for path in ranked if found[path]]
+
+
+def of_memories(session: Session, entries: Sequence[Entry]) -> dict[str, Doubt]:
+    """By id: those that are stale or changed, and those whose named code was rewritten."""
+    memo, subjects = open_memo(session, session.project), subjects_of(session, entries)
+    if not memo or not subjects or git_problem(memo.root):
+        return {}
+    checker, doubts = Checker(memo), {}
+    checker.survey_for(subjects.values())
+    for id, subject in subjects.items():
+        with suppress(UndecidedError):
+            if doubt := _doubt(checker, subject, checker.check(subject)):
+                doubts[id] = doubt
+    return doubts
+
+
+def of_lines(path: str, project: Folder | None) -> dict[int, Doubt]:
+    """By number, the lines of a document that `stale` flags."""
+    text, (memo, folder) = stale.read_document(path), stale.checkout_of(path, project)
+    checker = Checker(memo)
+    lines = rewrite.by_line(text, checker.check(Subject(text, folder=folder))) if memo.head else {}
+    doubts = {number: _doubt(checker, Subject(line), checked) for number, (_, line, checked) in lines.items()}
+    return {number: doubt for number, doubt in doubts.items() if doubt}
+
+
+def _doubt(checker: Checker, subject: Subject, checked: Sequence[Checked]) -> Doubt | None:
+    repo, marks = checker.repo, checker.summary(checked)
+    alarms = [one for one in checked if one.finding.state in ("gone", "changed")]
+    reasons = [f"{f'{lost.path} {lost.symbol}'.strip()}: {lost.evidence}" for lost in marks.stale_paths]
+    reasons += (each if " was " in each else f"the definition at {each} has changed" for each in marks.changed)
+    changes = [change for one in alarms for change in _changes(repo, *one)]
+    commits = list(report.blamed(repo, alarms))
+    if subject.baseline and not marks.other_branch:
+        for path, is_deep, name in drift.of(repo, subject.baseline, checked):
+            if is_deep:
+                reasons.append(f"{name or 'much'} in {path} has changed since this was written")
+                changes.append(Change(repo.commit_at(subject.baseline.since), path, path, name=name))
+                commits.append(repo.memo.head if repo.file_at(repo.memo.head, path) == repo.tree.read(path) else "")
+    changes = [change for change in dict.fromkeys(changes) if not repo.tree.ignores(change.path)]
+    if not changes:
+        return None
+    return Doubt(repo=repo, text=subject.text, reasons=as_list(reasons), changes=tuple(changes), commits=tuple(commits))
+
+
+def _changes(repo: Repository, reference: Reference, finding: Finding) -> Iterator[Change]:
+    before = repo.commit_before(next(report.blamed(repo, [Checked(reference, finding)]), ""))
+    if reference.kind == "evidence":
+        written, _, since = reference.detail.partition("\0")
+        if citation := evidence.resolved(repo, Citation.parse(written), since):
+            path, _, former = evidence.trace(repo, citation)
+            old_path = former.path if former else citation.path
+            then = evidence.found_in(citation, old_path, repo.file_at(before, old_path)) or citation
+            yield Change(before, old_path, path or old_path, range(then.first, then.last + 1))
+    elif reference.kind == "anchor" and (anchor := anchors.Anchor.parse(reference.detail)):
+        yield Change(before, anchor.path, (finding.stale and finding.stale.successor) or anchor.path, name=anchor.name)
+    elif value := finding.value:
+        yield Change(before, value.path, value.path, name=value.key.rpartition(".")[2])
+    elif (lost := finding.stale) and lost.kind == "file":
+        deleted = next(iter(repo.history.deleted(lost.path.removeprefix("./").rstrip("/"))), None)
+        path = deleted.path if deleted else lost.path
+        yield Change(before, path, lost.successor if lost.successor and not lost.path.endswith("/") else path)
+    elif lost:
+        paths = repo.git.fields(
+            "diff-index", "-z", "--name-only", "--no-renames", f"-G{_word(lost.path)}", before, "--"
+        )
+        paths.sort(key=lambda path: (path_roles.is_incidental(path), not path_roles.is_code(path)))
+        yield from (Change(before, path, path, name=lost.path) for path in paths[:_FOR_A_NAME])
+
+
+def _word(name: str) -> str:
+    """A pattern for git, from a name or from the number of a version such as "Python 3.9"."""
+    return re.sub(r"[^\w-]", ".", name.rpartition(" ")[2])

@@ -1,0 +1,181 @@
+"""The `repair` job: the code under a memory, or a line of a document, has changed. Is it still true?"""
+
+import os
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import cached_property, partial
+
+from holdtrue.checks import anchoring, doubts
+from holdtrue.checks.doubts import Doubt
+from holdtrue.index.entry import Entry
+from holdtrue.learning.reader import diffs, findings, line_repairs, material
+from holdtrue.learning.reader.answer import Answer, Finding, Verdict
+from holdtrue.learning.reader.books import Due
+from holdtrue.learning.reader.job import ANSWER_TOKENS, Job, Planned, instructions
+from holdtrue.learning.reader.line_repairs import LineRepair
+from holdtrue.learning.reader.material import COMMIT, Passage
+from holdtrue.learning.reader.outcome import SAVED, WAITING, Applied, Dropped, Outcome
+from holdtrue.learning.reader.survey import Survey
+from holdtrue.model import dates, injection
+from holdtrue.model.text import one_line, shorten
+from holdtrue.recall import corrections
+from holdtrue.session import Session
+from holdtrue.store import baselines, outdated
+from holdtrue.store.baselines import Baseline
+from holdtrue.store.secrets import Redactor
+from holdtrue.writing import saving
+
+KIND = "repair"
+_IN_A_JOB = 6  # notes
+_FOR_A_MEMORY = 3_000  # characters; a longer one is a document, which a model would abridge
+
+
+class _Note:
+    """A memory, or a line of a file, as the job shows it."""
+
+    def __init__(self, id: str, doubt: Doubt, heading: str = "") -> None:
+        self.id, self.doubt, self.heading = id, doubt, heading
+        self.state = doubt.state
+
+    @property
+    def key(self) -> str:
+        return line_repairs.key(self.state) if self.heading else f"{KIND} {self.id} {self.state}"
+
+    @cached_property
+    def pieces(self) -> list[diffs.Piece]:
+        return diffs.bearing_on(self.doubt)
+
+    def __str__(self) -> str:
+        lines, path = [f"## [{self.id}]{self.heading}", one_line(self.doubt.text), "In doubt, since:"], ""
+        lines += (f"* {reason}" for reason in self.doubt.reasons[:8])
+        for piece in self.pieces:
+            lines += ("..." if piece.path == path else f"=== {piece.path}", str(piece))
+            path = piece.path
+        return Redactor()("\n".join(lines))
+
+    def passages(self) -> Iterator[Passage]:
+        """A quote may be of the old lines, of the new ones, or of the diff as it is shown. Only the new have a place."""
+        commit = next(filter(None, self.doubt.commits), self.doubt.repo.memo.head)[:7]
+        passage = partial(Passage, speaker=COMMIT, at=dates.now(), source=commit, about=self.id)
+        for piece in self.pieces:
+            old, new = ([row for row in piece.rows if row.sign != other] for other in "+-")
+            place = f"{piece.path.partition(' (was ')[0]}:{new[0].number}-{new[-1].number}" if new else ""
+            yield passage(text="\n".join(row.text for row in new), place=place)
+            yield passage(text="\n".join(row.text for row in old))
+            yield passage(text=str(piece))
+
+
+def plan(session: Session, survey: Survey, due: Due) -> list[Planned]:
+    """For the background. Work that is not yet committed may be half done, and is no ground for a repair."""
+    return _planned(session, survey, due, [note for note in _memories(session) if all(note.doubt.commits)])
+
+
+def plan_all(session: Session, survey: Survey, due: Due) -> list[Planned]:
+    return _planned(session, survey, due, _memories(session))
+
+
+def plan_lines(paths: Sequence[str], session: Session, survey: Survey, due: Due) -> list[Planned]:
+    root = session.project.root if session.project else None
+    notes = [
+        _Note(f"{os.path.basename(path)}:{number}", doubt, " (a line of that file)")
+        for path in paths
+        for number, doubt in doubts.of_lines(path, root).items()
+    ]
+    for at, note in enumerate(notes):  # two folders may each have an AGENTS.md
+        note.id += "'" * sum(other.id.rstrip("'") == note.id for other in notes[:at])
+    return _planned(session, survey, due, notes)
+
+
+def _memories(session: Session) -> list[_Note]:
+    view = session.refresh().only_here()
+    entries = list(filter(_may_be_reworded, session.catalog.all(view)))
+    waiting = corrections.waiting(session, view, entries)
+    in_doubt = doubts.of_memories(session, [entry for entry in entries if entry.record.id not in waiting])
+    return [_Note(id, doubt) for id, doubt in in_doubt.items()]
+
+
+def _may_be_reworded(entry: Entry) -> bool:
+    """The turns of a conversation record what was said, and not what holds."""
+    return entry.trust == "trusted" and not entry.record.thread and len(entry.record.text) <= _FOR_A_MEMORY
+
+
+def _planned(session: Session, survey: Survey, due: Due, notes: Sequence[_Note]) -> list[Planned]:
+    notes = [note for note in notes if due.claim(note.key)]
+    jobs = (_job(session, notes[at : at + _IN_A_JOB]) for at in range(0, len(notes), _IN_A_JOB))
+    return [
+        Planned(
+            kind=KIND,
+            keys=job.keys,
+            tokens=material.tokens(job.text) + ANSWER_TOKENS,
+            client=survey.habits(session).client,
+            write=partial(replace, job),
+        )
+        for job in jobs
+    ]
+
+
+def _job(session: Session, notes: Sequence[_Note]) -> Job:
+    return Job(
+        kind=KIND,
+        root=str(session.project.root if session.project else ""),
+        keys=tuple(note.key for note in notes),
+        text="\n\n".join((instructions(KIND), *map(str, notes))),
+        passages=tuple(passage for note in notes for passage in note.passages()),
+        versions={note.id: note.state for note in notes},
+    )
+
+
+def act_on(session: Session, job: Job, answer: Answer, outcome: Outcome) -> None:
+    only = tuple(job.versions) if len(job.versions) == 1 else ("",)
+    said: dict[str, Finding | Verdict] = {verdict.id: verdict for verdict in answer.verdicts}
+    said |= {(finding.replaces or only)[0]: finding for finding in answer.findings}
+    for id, each in said.items():
+        own = replace(job, passages=tuple(passage for passage in job.passages if passage.about == id))
+        dropped = partial(Dropped, id=id[:40], text=shorten(each.text, 200) if isinstance(each, Finding) else "")
+        if id not in job.versions or (isinstance(each, Verdict) and each.verdict not in ("still_true", "outdated")):
+            outcome.dropped.append(dropped(reason="the job asked for no such answer"))
+        elif (each.quote or isinstance(each, Finding)) and not material.find(each.quote, own.passages):
+            outcome.dropped.append(dropped(reason="its quote is not in the job's material"))
+        elif line_repairs.key(job.versions[id]) in job.keys:
+            outcome.note(_of_a_line(session, id, job.versions[id], each))
+        elif not (entry := _unchanged(session, id, job.versions[id])):
+            outcome.dropped.append(dropped(reason="the memory or its code changed while the reader was at work"))
+        elif isinstance(each, Finding):
+            findings.save_rewrite(session, own, each, entry, outcome)
+        else:
+            outcome.note(_retire(session, entry, each) if each.verdict == "outdated" else _confirm(session, entry))
+
+
+def _unchanged(session: Session, id: str, state: str) -> Entry | None:
+    entry = session.find(id, session.refresh())
+    doubt = doubts.of_memories(session, [entry]).get(id) if entry else None
+    return entry if doubt and doubt.state == state else None
+
+
+def _confirm(session: Session, entry: Entry) -> Applied:
+    """It clears changed definitions and citations, on this machine. A name or a value that is gone stays flagged."""
+    with session.writing() as plan:
+        checked = baselines.in_force(session.journal, entry.record)[0]
+        baseline = replace(anchoring.baseline_now(session) or Baseline(), confirmed_by="reader")
+        baselines.note_still_true(plan, entry.record, anchoring.afresh(session, checked), baseline)
+        plan.approved.setdefault(entry.tree, set()).add(entry.path)  # so that the viewer checks it again
+    return Applied(entry.record.id, "still_true")
+
+
+def _retire(session: Session, entry: Entry, verdict: Verdict) -> Applied:
+    with session.writing() as plan:
+        if is_at_once := findings.is_the_readers(session, entry):
+            saving.supersede(plan, entry, "", "archived")
+        else:
+            held = outdated.Outdated(version=outdated.version_of(entry.record), quote=shorten(verdict.quote, 300))
+            outdated.SHELF.put(plan, entry.record.id, held)
+    return Applied(entry.record.id, "outdated", SAVED if is_at_once else WAITING)
+
+
+def _of_a_line(session: Session, id: str, state: str, said: Finding | Verdict) -> Applied | Dropped:
+    repair = LineRepair("rewritten", one_line(said.text)) if isinstance(said, Finding) else LineRepair(said.verdict)
+    if isinstance(said, Finding) and (not said.text or len(said.text) > _FOR_A_MEMORY or injection.warning(said.text)):
+        return Dropped(id=id, reason="its text is empty, too long, or looks like prompt injection")
+    with session.writing() as plan:
+        line_repairs.SHELF.put(plan, state, repair)
+    return Applied(id, repair.verdict)
