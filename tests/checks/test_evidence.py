@@ -228,3 +228,22 @@ def test_whatever_is_pinned_is_found_where_it_stands(text, path, data):
 @pytest.mark.parametrize("written", ["a/b.py:3-5", "./a/b.py:3–5", "a\\b.py#L3-L5", "`a/b.py:L5-3`", "a/b.py: 3 - 5"])
 def test_a_citation_may_be_written_in_the_usual_ways(written):
     assert Citation.parse(written) == Citation("a/b.py", 3, 5)
+
+
+def test_types_that_are_added_change_nothing_and_a_changed_type_does(code, cited):
+    typed = THREADS.replace("start(job):", 'start(job: "Job | None") -> None:\n    """Start it."""')
+    code.commit({"src/sync.py": typed})
+    assert code.verdict(cited) == "verified evidence"
+    id = code.store.remember("A job is optional", evidence="src/sync.py:6").id
+    code.commit({"src/sync.py": typed.replace(" | None", "")})
+    assert code.verdict(id) == "changed"
+
+
+def test_cited_lines_speak_for_the_definition_around_them_and_for_no_other(code):
+    code.commit({"src/sync.py": THREADS})
+    id = code.store.remember("`start` in src/sync.py makes a daemon, which `stop` joins", evidence="src/sync.py:7").id
+    edited = THREADS.replace("worker.start()", "worker.start()\n    return worker")
+    code.commit({"src/sync.py": None, "src/run.py": edited})
+    assert code.verdict(id) == "verified evidence"
+    code.commit({"src/run.py": edited.replace("join", "cancel")})
+    assert "verified" not in code.marks(id)

@@ -132,6 +132,19 @@ def test_the_first_commit_that_changed_a_definition_is_blamed(code):
     assert [commit.split(" ", 2)[2] for commit in finding.commits] == ["Stop backing off"]
 
 
+@pytest.mark.parametrize(
+    "moved",
+    [{"net.py": f"x = 1\n{FLIPPED}"}, {"net.py": None, "web.py": FLIPPED}, {"net.py": "x = 1\n", "web.py": FLIPPED}],
+    ids=["within its file", "with its file", "to another file"],
+)
+def test_the_change_is_blamed_before_a_later_move(code, moved):
+    code.commit({"net.py": RETRY})
+    code.remember("retry_call in net.py backs off")
+    code.commit({"net.py": FLIPPED}, "Stop backing off")
+    code.commit(moved, "Move")
+    assert code.store.stale(fix=True).findings[0].commits[0].endswith("Stop backing off")
+
+
 @pytest.mark.parametrize("surface", ["python", "cli", "mcp"])
 def test_still_true_clears_a_finding_until_the_next_change(code, cli, call, surface):
     code.commit({"net.py": RETRY, "app.yaml": "replicas: 3", "old.py": SCHEMA})

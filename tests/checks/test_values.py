@@ -317,3 +317,12 @@ def test_a_recent_change_does_not_wait_for_a_search_of_old_history(code, monkeyp
     found = marks(code.store, map(code.store.find, ids))
     assert any(spent)
     assert "now 12" in found[ids[1]].changed[0]
+
+
+def test_a_version_that_something_else_runs_is_not_this_projects(code):
+    compose = "services:\n  orders:\n    image: postgres:14\n"
+    code.commit({"compose.yaml": compose})
+    subjects = ("The data warehouse runs", "The orders database runs", "Production runs", "We run")
+    ids = [code.remember(f"{subject} Postgres 14") for subject in subjects]
+    code.commit({"compose.yaml": compose.replace("14", "16")})
+    assert list(map(code.verdict, ids)) == ["unmarked", "changed", "changed", "changed"]

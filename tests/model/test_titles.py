@@ -66,3 +66,8 @@ def test_claims_imported_under_a_long_heading_are_told_apart(repo, store):
     assert cents == "Database conven…: Money is stored in whole cents"
     assert utc.endswith("always in UTC")
     assert push.startswith(headings[1])
+
+
+def test_a_cut_title_stops_at_a_word_that_says_something():
+    text = "We decided to keep the payment retries in the worker rather than the API"
+    assert derived_title(text) == "We decided to keep the payment retries…"

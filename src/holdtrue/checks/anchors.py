@@ -13,6 +13,7 @@ from holdtrue.checks.findings import HELD, HIDDEN, SILENT, Checked, Finding, Ref
 from holdtrue.checks.kinds import files, symbols
 from holdtrue.checks.marks import CONFIRMED, StalePath
 from holdtrue.checks.text.claims import Claim, without_urls
+from holdtrue.model.citations import Citation
 from holdtrue.model.records import Record
 
 _FORM = re.compile(r"(.+):(\d{1,9}) (\S+) @([0-9a-f]{7,64})(?: def:([0-9a-f]{8}))?")
@@ -140,6 +141,11 @@ def _without_symbol(repo: Repository, reference: Reference, anchor: Anchor, sour
     return Finding("gone", StalePath(anchor.path, "anchor", "removed", anchor.symbol, evidence=evidence))
 
 
+def contains(repo: Repository, anchor: Anchor, lines: Citation) -> bool:
+    found = _definitions(repo.source(anchor.path), anchor.symbol) if lines.path == anchor.path else []
+    return any(each.line <= lines.last <= each.last_line for each in found)
+
+
 def first_change(repo: Repository, reference: Reference) -> str:
     """The commit that ended the definition as it was anchored, or "" if that is not committed.
 
@@ -150,6 +156,17 @@ def first_change(repo: Repository, reference: Reference) -> str:
     present = _digest(_definitions(repo.source(anchor.path), anchor.symbol))
     different = (former for former, digest in _earlier_digests(repo, anchor) if digest != present)
     former = _last_as_anchored(repo, anchor) or next(different, None)
+    return former.commit if former else ""
+
+
+def changed_before_it_left(repo: Repository, reference: Reference) -> str:
+    """The commit that changed a definition which a later one moved or removed, or ""."""
+    anchor = Anchor.parse(reference.detail)
+    assert anchor
+    last = next((lost for lost in repo.history.deleted(anchor.path) if lost.path == anchor.path), None)
+    if last and _digest(_definitions(repo.earlier_source(last), anchor.symbol)) == anchor.digest:
+        return ""
+    former = _last_as_anchored(repo, anchor)
     return former.commit if former else ""
 
 

@@ -17,6 +17,8 @@ from holdtrue.checks.kinds import mentions
 from holdtrue.checks.marks import CONFIRMED, Marks, OnBranch, Verified
 from holdtrue.checks.references import references
 from holdtrue.checks.subject import Subject
+from holdtrue.model import citations
+from holdtrue.model.citations import Citation
 from holdtrue.model.text import digest
 
 _NO_OBJECTION = {"held", "silent", "never had", "followed"}
@@ -83,17 +85,23 @@ class Checker:
             one = Checked(reference, findings[reference.question])
             is_confirmed = (one.finding.stale or one.finding.value) and confirmation(one) in subject.anchors
             checked.append(Checked(reference, HIDDEN) if is_confirmed else one)
-        return self._with_renames_followed(checked)
+        held = citations.cited(tuple(finding.cited for _, finding in checked if finding.cited))
+        return [Checked(one.reference, self._beside_evidence(*one, held)) for one in checked] if held else checked
 
-    def _with_renames_followed(self, checked: list[Checked]) -> list[Checked]:
-        """Where the cited lines are unchanged in a renamed file, its old name is no alarm. `--fix` offers the new."""
-        cited = {finding.cited.rpartition(":")[0] for _, finding in checked if finding.cited}
-        for at, (reference, finding) in enumerate(checked):
-            if finding.stale and (path := finding.stale.successor) in cited:
-                anchor = anchors.Anchor.parse(reference.detail) if reference.kind == "anchor" else None
-                there = self._finding(reference._replace(detail=str(anchor._replace(path=path)))) if anchor else HELD
-                checked[at] = Checked(reference, finding._replace(state="followed") if there == HELD else finding)
-        return checked
+    def _beside_evidence(self, reference: Reference, finding: Finding, held: Sequence[Citation]) -> Finding:
+        """Cited lines that hold speak for the definition around them, and for their file under its new name."""
+        anchor = anchors.Anchor.parse(reference.detail) if reference.kind == "anchor" else None
+        if finding.stale and (path := finding.stale.successor) in (lines.path for lines in held):
+            if anchor:
+                there = reference._replace(detail=str(anchor._replace(path=path)))
+                if self._beside_evidence(there, self._finding(there), held) != HELD:
+                    return finding
+            return finding._replace(state="followed")  # no alarm, but `--fix` offers the new name
+        try:
+            is_within = anchor and finding.place and any(anchors.contains(self.repo, anchor, each) for each in held)
+        except UndecidedError:
+            return UNDECIDED
+        return HELD if is_within else finding
 
     def summary(self, checked: Sequence[Checked]) -> Marks:
         distinct = {one.reference.question: one for one in checked}.values()

@@ -44,7 +44,7 @@ class Doubt:
     @property
     def state(self) -> str:
         """Differs once the text or the code in question does."""
-        contents = (digest(self.repo.tree.read(change.path)) for change in self.changes)
+        contents = sorted({digest(self.repo.tree.read(change.path)) for change in self.changes})
         return digest("\0".join((self.text, *contents)))[:16]
 
     def versions(self, change: Change) -> tuple[bytes, bytes]:

@@ -7,7 +7,6 @@ code; every other name is compared with the memory's baseline.
 import os
 import re
 from collections.abc import Iterator, Sequence
-from itertools import chain, islice
 from typing import NamedTuple
 
 from holdtrue.checks.anchors import Anchor
@@ -21,7 +20,6 @@ from holdtrue.model.text import digest
 from holdtrue.store.baselines import Baseline
 
 _REWRITTEN = 0.25  # of a file's lines
-_VERSIONS = 200  # of a file, in which an earlier name is looked for
 _NAMESAKES = 5  # files that one name may mean
 # A script is the string after its name. A target is the rest of its line, and the lines indented beneath that.
 _COMMAND = (
@@ -100,9 +98,7 @@ class _Then:
         return next((former.path for former, _ in self._repo.versions_with(name)), "")
 
     def _read(self, path: str) -> bytes:
-        """Under the name that it had then."""
-        names = chain([path], (former.path for former in islice(self._repo.history.versions(path), _VERSIONS)))
-        return next(filter(None, (self._repo.file_at(self._baseline.since, name) for name in names)), b"")
+        return self._repo.file_as_known(self._baseline.since, path)
 
 
 def _commands(declared: re.Pattern[bytes], data: bytes) -> list[bytes]:

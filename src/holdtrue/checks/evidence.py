@@ -13,6 +13,7 @@ from holdtrue.checks.bare_code import CODE, TEXT, bare_code
 from holdtrue.checks.checkout import branches, path_roles, renames
 from holdtrue.checks.checkout.history import Former
 from holdtrue.checks.checkout.repository import Repository
+from holdtrue.checks.definitions import syntax
 from holdtrue.checks.findings import HELD, HIDDEN, SILENT, Finding, Reference
 from holdtrue.model.citations import Citation, not_a_citation
 from holdtrue.model.text import as_list
@@ -78,7 +79,7 @@ def resolved(repo: Repository, citation: Citation | None, since: str, repository
     """A citation that was typed into a file has no pin, and gets that of its lines at a commit or a time."""
     if not citation or not path_roles.within(citation.path):
         return None
-    return citation if citation.pin else pinned(citation, repo.file_at(since, citation.path), repository)
+    return citation if citation.pin else pinned(citation, repo.file_as_known(since, citation.path), repository)
 
 
 def trace(repo: Repository, citation: Citation) -> Trace:
@@ -97,7 +98,10 @@ def trace(repo: Repository, citation: Citation) -> Trace:
 
 
 def found_in(citation: Citation, path: str, data: bytes) -> Citation | None:
-    spans = bare_code(path, data, citation.pin.partition(":")[0]).find(citation.pin)
+    """Lines that had no types are the same lines once they have been given some."""
+    reading = citation.pin.partition(":")[0]
+    spans = bare_code(path, data, reading).find(citation.pin)
+    spans = spans or bare_code(path, syntax.without_types(path, data), reading).find(citation.pin)
     nearest = min(spans, key=lambda span: abs(span[0] - citation.first), default=None)
     return nearest and citation._replace(path=path, first=nearest[0], last=nearest[1])
 

@@ -91,6 +91,9 @@ def described(checker: Checker, checked: Sequence[Checked], where: Finding, *, f
 def blamed(repo: Repository, checked: Sequence[Checked]) -> Iterator[str]:
     """The commit behind each finding, and "" for one that is uncommitted."""
     for reference, finding in checked:
+        if finding.stale and reference.kind == "anchor":  # it may have changed before it moved or went
+            with suppress(UndecidedError):
+                yield anchors.changed_before_it_left(repo, reference)[:12] or finding.stale.commit
         if cause := finding.stale or finding.value:
             yield cause.commit
         elif finding.place and reference.kind == "evidence":

@@ -34,6 +34,7 @@ CREATE INDEX hints_by_row ON hints (row);
 # Kinds of hint, besides the cues': a file that a memory is anchored to or governs, and a path in its text.
 ANCHOR, MENTION = "anchor", "mention"
 _ANCHOR = r"(.+?):\d+ [^@]*(?:@(\w+))?.*"  # path:line symbol @root-commit
+_CITATION = r"(.+?)(?::[\d-]+)?(?: @(\w+) \S+)?"  # path:lines @root-commit pin
 _LEAD_IN = r"(?i)^(?:(?:before|when|about to) )?(?:(?:run|running|using|editing|changing|touching) )?"
 _READ_CHARS = 2_000  # of a memory
 _DEEPEST = 100  # names of a path that hints are looked up by
@@ -167,6 +168,9 @@ def _anchors(record: Record) -> Iterator[Hint]:
         yield ANCHOR, "/".join(parts[:fixed]), glob, ""
     for anchor in record.anchors:
         if match := re.fullmatch(_ANCHOR, anchor):
+            yield ANCHOR, "/".join(names(match[1])), "", match[2] or ""
+    for citation in record.evidence:
+        if match := re.fullmatch(_CITATION, citation):
             yield ANCHOR, "/".join(names(match[1])), "", match[2] or ""
 
 

@@ -17,6 +17,11 @@ _MARKUP = (
     r"|(?<![\w/*.])(\*{1,3}|~~)(?P<stressed>[^\s*/.].*?)(?<![\s/])\5(?![\w/])"
     r"|<!--.*?(?:-->|$)|</?(?:b|i|em|strong|code|kbd|br|p)>|`+|^\*\*(?=\w)|(?<=[\w.!?:])\*\*(?=[\s:,]|$)"
 )
+# A cut title stops before words that only lead on to what was cut.
+_LOOSE_END = (
+    r"(?:[,;:]? (?:a|an|the|and|or|but|to|of|in|on|at|by|for|from|with|as|is|are|that|which|when|if|because|so|than"
+    r"|before|after|we|you|it|its|our|your))+$"
+)
 _CLOSERS = {"(": ")", "[": "]", "{": "}", "“": "”", '"': '"'}
 
 
@@ -74,4 +79,4 @@ def _cut(title: str) -> str:
         is_open = head.count(opener) % 2 if opener == closer else opener in head and closer not in after
         if is_open:
             head = before if before.strip() else after
-    return head.rstrip(" ,;:-–—") + "…"
+    return re.sub(_LOOSE_END, "", head.rstrip(" ,;:-–—")) + "…"

@@ -14,6 +14,8 @@ from holdtrue.checks.definitions.source import Source
 from holdtrue.checks.findings import HIDDEN, NEVER_HAD, Finding
 
 _VERSIONS = 40  # that are read for one name; a loss further back than that is missed
+_FILE_VERSIONS = 200
+_COMMIT = re.compile(r"[0-9a-f]+\^?")
 
 
 class Repository:
@@ -49,9 +51,20 @@ class Repository:
             self._blobs[name] = self.git.blobs([name])[0]
         return self._blobs[name]
 
+    def file_as_known(self, since: str, path: str) -> bytes:
+        """Likewise, under whatever name it had. What was not yet committed at a time is as it was first committed."""
+        first, names = f"{self.memo.head}:{path}", {path}
+        if data := self.file_at(since, path):
+            return data
+        for former in islice(self.history.versions(path), _FILE_VERSIONS):
+            if former.path not in names and (data := self.file_at(since, former.path)):
+                return data
+            first, names = former.blob, names | {former.path}
+        return b"" if _COMMIT.fullmatch(since) or self.memo.shallow else self.git.blobs([first])[0]
+
     def commit_at(self, since: str) -> str:
         """A commit stands for itself, and a time for this branch's last commit until then, or else its first."""
-        if re.fullmatch(r"[0-9a-f]+\^?", since):
+        if _COMMIT.fullmatch(since):
             return since
         key, line = f"commit at:{self.memo.head}:{since}", ("rev-list", "--first-parent", "-1", self.memo.head)
         if self.memo.cache.get(key) is None:

@@ -8,6 +8,7 @@ from holdtrue.model.text import digest
 
 class Definition(NamedTuple):
     line: int
+    last_line: int
     owners: tuple[str, ...]  # the classes or types that it belongs to
     digest: str  # of its tokens, leaving out its own name, comments and layout
     is_value: bool = False  # a variable, constant or field, and not a function or a type

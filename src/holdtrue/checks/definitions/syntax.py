@@ -24,6 +24,10 @@ _GRAMMARS = {
     "rs": ("rust", "language"),
     "java": ("java", "language"),
 }
+_ANNOTATIONS = {
+    "python": '(_ [":" "->"] @annotation . (type) @annotation)',
+    "typescript": "(type_annotation) @annotation",
+}
 _PARSED_BYTES = 400_000  # a larger file would take a recall's whole allowance
 
 # The grammars agree on how they name nodes, so one set of tables serves them all.
@@ -43,6 +47,20 @@ def read(path: str, data: bytes) -> Source:
     if grammar and len(data) <= _PARSED_BYTES:
         return ParsedSource(_language(*grammar), data.replace(b"\r\n", b"\n"))
     return PlainSource(path, data)
+
+
+def without_types(path: str, data: bytes) -> bytes:
+    """Python or TypeScript with its type annotations blanked. Every other character keeps its place."""
+    grammar = _GRAMMARS.get(path.rpartition(".")[2])
+    if not grammar or grammar[0] not in _ANNOTATIONS or len(data) > _PARSED_BYTES:
+        return data
+    from tree_sitter import Parser, Query, QueryCursor
+
+    language, blanked = _language(*grammar), bytearray(data)
+    captures = QueryCursor(Query(language, _ANNOTATIONS[grammar[0]])).captures(Parser(language).parse(data).root_node)
+    for node in captures.get("annotation", ()):
+        blanked[node.start_byte : node.end_byte] = re.sub(rb"[^\n]", b" ", data[node.start_byte : node.end_byte])
+    return bytes(blanked)
 
 
 @cache
@@ -65,7 +83,10 @@ class ParsedSource:
             if self._text(node) == name and (whole := _defined_by(node)):
                 line = self._data.count(b"\n", 0, node.start_byte) + 1
                 tokens = (token for token in self._tokens(whole) if token != name)
-                found.append(Definition(line, tuple(self._owners(whole)), fingerprint(tokens), _is_value(whole)))
+                last_line = self._data.count(b"\n", 0, whole.end_byte) + 1
+                found.append(
+                    Definition(line, last_line, tuple(self._owners(whole)), fingerprint(tokens), _is_value(whole))
+                )
         return found
 
     def is_sound(self) -> bool:

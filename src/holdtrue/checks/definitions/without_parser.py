@@ -83,7 +83,8 @@ class PlainSource:
             body.append(line)
         name = match[match.lastindex or 0]
         tokens = [token for token in re.findall(r"\w+|[^\w\s]", "\n".join(body)) if token != name]
-        return Definition(self._code.count("\n", 0, start) + 1, (), fingerprint(tokens), bool(match[3]))
+        number = self._code.count("\n", 0, start) + 1
+        return Definition(number, number + len(body) - 1, (), fingerprint(tokens), bool(match[3]))
 
 
 def _ending(path: str) -> str:

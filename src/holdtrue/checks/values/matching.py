@@ -21,6 +21,8 @@ BY_NAME = 100  # the fit of a key or package that the text spells out
 _LABELS = ("name", "app", "image", "container_name", "repository", "kind")  # keys whose values say what a table is for
 _PORT, _VERSION, _IMAGE = map(words.root, ("port", "version", "image"))
 _MAX, _MIN, _SIZE, _NUMBER = map(words.root, ("max", "min", "size", "number"))
+_RUNS = frozenset(("run", "use"))
+_OF_ANY_PROJECT = STAGES | FRONT_ROLES | OTHER_ROLES
 _PACKAGE_ALIASES = {"postgresql": "postgres", "mongodb": "mongo", "golang": "go", "psycopg2": "psycopg"}
 
 
@@ -95,6 +97,8 @@ def telling_words(setting: Setting) -> set[str]:
 def fit(statement: Statement, setting: Setting, file: File, *, is_named: bool) -> int:
     """How much of the text a setting accounts for, or 0 if the text is not about it. `is_named` is of the file."""
     if _is_spelt_out(statement, setting):
+        if not is_named and setting.package and _is_run_by_another(statement, setting, file):
+            return 0
         score = BY_NAME
     elif not (score := _fit_by_words(statement, setting, file, is_named)):
         return 0
@@ -226,6 +230,16 @@ def _is_theirs(owners: list[str], setting: Setting, file: File) -> bool:
     stands_alone = all(word in THIS_PROJECT for name in setting.key[:-1] for word in words.roots(name))
     is_among_rivals = sum(words.roots(other.name)[-1:] == words.roots(setting.name)[-1:] for other in file.settings) > 1
     return stands_alone and not is_among_rivals and any(map(file.has_word, strangers))
+
+
+def _is_run_by_another(statement: Statement, setting: Setting, file: File) -> bool:
+    """ "The data warehouse runs Postgres 14" is about our image only if something there speaks of a warehouse."""
+    own = set(words.roots(" ".join((setting.package, *statement.packages)))) | _OF_ANY_PROJECT
+    others = {word for word in statement.owners if word[0] != "+"} - own - THIS_PROJECT - IMPLIED
+    is_an_image = _IMAGE in words.roots(" ".join(setting.key))
+    if not (is_an_image and others) or _RUNS.isdisjoint(statement.stems) or "we" in statement.stems:
+        return False
+    return others.isdisjoint(file.about(setting)) and not any(map(file.has_word, others))
 
 
 def _is_for_another(near: set[str], about: set[str]) -> bool:

@@ -49,9 +49,7 @@ def save_all(session: Session, job: Job, findings: tuple[Finding, ...], outcome:
 def save_rewrite(session: Session, job: Job, finding: Finding, old: Entry, outcome: Outcome) -> None:
     """A new wording for a memory, in the light of today's code. All else about the memory stays as it is."""
     try:
-        given = checked(
-            Finding(text=finding.text, quote=finding.quote, evidence=finding.evidence, scope="project"), job
-        )
+        given = checked(replace(finding, scope="project", when=(), enforce=()), job)
         with session.writing() as plan:
             found = _rewrite(session, plan, given, old)
         outcome.findings[found.id] = found
@@ -61,6 +59,7 @@ def save_rewrite(session: Session, job: Job, finding: Finding, old: Entry, outco
 
 def _rewrite(session: Session, plan: Plan, given: Checked, old: Entry) -> Found:
     record, origin, text = old.record, given.provenance, given.request.text
+    title = given.request.title if record.title else ""
     if origin.wording == provenance.wording_of(record.text):
         raise DroppedError(ON_RECORD)
     if proposals.was_rejected(session.journal, text):
@@ -69,11 +68,13 @@ def _rewrite(session: Session, plan: Plan, given: Checked, old: Entry) -> Found:
     evidence = grounds.pinned(session, given.request.evidence, origin, baseline)
     evidence = evidence or anchoring.afresh(session, record).evidence
     if reason := origin.waits_because or _why_it_waits(session, (old,)):
-        request = Request(id=record.id, text=text, evidence=evidence or (NONE,) * bool(record.evidence))
+        request = Request(id=record.id, text=text, title=title, evidence=evidence or (NONE,) * bool(record.evidence))
         id = propose(session, plan, request, ORIGIN, plan.redacted, baseline=baseline).id
     else:
         id = id_from(f"{origin.job} {record.id} {origin.wording}")
-        new = replace(record, id=id, text=text, title="", evidence=evidence, anchors=(), supersedes=())
+        new = replace(
+            record, id=id, text=text, title=title or record.title, evidence=evidence, anchors=(), supersedes=()
+        )
         new = replace(new, source=origin.origin, date_captured=plan.now, updated_at=plan.now)
         saving.save(session, plan, Request(text=text), Write(old.tree, new, None, (old,), (), False), ())
     provenance.note(plan, session.project.id if session.project else "", id, replace(origin, waits_because=reason))

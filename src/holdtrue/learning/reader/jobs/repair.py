@@ -33,20 +33,21 @@ _FOR_A_MEMORY = 3_000  # characters; a longer one is a document, which a model w
 class _Note:
     """A memory, or a line of a file, as the job shows it."""
 
-    def __init__(self, id: str, doubt: Doubt, heading: str = "") -> None:
-        self.id, self.doubt, self.heading = id, doubt, heading
+    def __init__(self, id: str, doubt: Doubt, title: str = "", *, is_a_line: bool = False) -> None:
+        self.id, self.doubt, self.title, self.is_a_line = id, doubt, title, is_a_line
         self.state = doubt.state
 
     @property
     def key(self) -> str:
-        return line_repairs.key(self.state) if self.heading else f"{KIND} {self.id} {self.state}"
+        return line_repairs.key(self.state) if self.is_a_line else f"{KIND} {self.id} {self.state}"
 
     @cached_property
     def pieces(self) -> list[diffs.Piece]:
         return diffs.bearing_on(self.doubt)
 
     def __str__(self) -> str:
-        lines, path = [f"## [{self.id}]{self.heading}", one_line(self.doubt.text), "In doubt, since:"], ""
+        label = "(a line of that file)" if self.is_a_line else self.title and f"title: {self.title}"
+        lines, path = [f"## [{self.id}] {label}", one_line(self.doubt.text), "In doubt, since:"], ""
         lines += (f"* {reason}" for reason in self.doubt.reasons[:8])
         for piece in self.pieces:
             lines += ("..." if piece.path == path else f"=== {piece.path}", str(piece))
@@ -54,7 +55,7 @@ class _Note:
         return Redactor()("\n".join(lines))
 
     def passages(self) -> Iterator[Passage]:
-        """A quote may be of the old lines, of the new ones, or of the diff as it is shown. Only the new have a place."""
+        """A quote may be of the old lines, the new ones, or the diff as it is shown. Only the new have a place."""
         commit = next(filter(None, self.doubt.commits), self.doubt.repo.memo.head)[:7]
         passage = partial(Passage, speaker=COMMIT, at=dates.now(), source=commit, about=self.id)
         for piece in self.pieces:
@@ -77,7 +78,7 @@ def plan_all(session: Session, survey: Survey, due: Due) -> list[Planned]:
 def plan_lines(paths: Sequence[str], session: Session, survey: Survey, due: Due) -> list[Planned]:
     root = session.project.root if session.project else None
     notes = [
-        _Note(f"{os.path.basename(path)}:{number}", doubt, " (a line of that file)")
+        _Note(f"{os.path.basename(path)}:{number}", doubt, is_a_line=True)
         for path in paths
         for number, doubt in doubts.of_lines(path, root).items()
     ]
@@ -91,7 +92,7 @@ def _memories(session: Session) -> list[_Note]:
     entries = list(filter(_may_be_reworded, session.catalog.all(view)))
     waiting = corrections.waiting(session, view, entries)
     in_doubt = doubts.of_memories(session, [entry for entry in entries if entry.record.id not in waiting])
-    return [_Note(id, doubt) for id, doubt in in_doubt.items()]
+    return [_Note(e.record.id, in_doubt[e.record.id], e.record.title) for e in entries if e.record.id in in_doubt]
 
 
 def _may_be_reworded(entry: Entry) -> bool:
