@@ -15,7 +15,7 @@ from holdtrue.model.titles import derived_title, repeats
         ("Never add a heavy ORM, e.g. SQLAlchemy", "Never add a heavy ORM, e.g. SQLAlchemy"),
         (
             "**No guessing**: Do not say that it works before you ran it",
-            "No guessing: Do not say that it works before…",
+            "No guessing: Do not say that it works…",
         ),
         ("- **Never push. Ever.** It breaks CI", "Never push"),
         ("## Releases\nThey ship on Tuesdays", "Releases"),
