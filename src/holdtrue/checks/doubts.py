@@ -91,7 +91,7 @@ def _doubt(checker: Checker, subject: Subject, checked: Sequence[Checked]) -> Do
     reasons += (each if " was " in each else f"the definition at {each} has changed" for each in marks.changed)
     changes = [change for one in alarms for change in _changes(repo, *one)]
     commits = list(report.blamed(repo, alarms))
-    if subject.baseline and not marks.other_branch:
+    if subject.baseline and not changes and not marks.other_branch:
         for path, is_deep, name in drift.of(repo, subject.baseline, checked):
             if is_deep:
                 reasons.append(f"{name or 'much'} in {path} has changed since this was written")

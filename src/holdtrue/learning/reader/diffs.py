@@ -53,7 +53,9 @@ def bearing_on(doubt: Doubt) -> list[Piece]:
         )
         return _AT_ITS_HEART * (heart > 0) + heart / _PIECE + _A_NAME * len(named) + _A_WORD * len(said)
 
-    pieces += (piece for piece in others if worth(piece) >= _A_NAME)
+    telling = [piece for piece in (*pieces, *others) if worth(piece) >= _A_NAME]
+    pieces = telling if any(row.is_at_heart for piece in pieces for row in piece.rows) else [*pieces, *telling]
+    pieces = list({str(piece): piece for piece in pieces}.values())
     kept, room = set(), _ROOM
     for at, piece in sorted(enumerate(pieces), key=lambda each: -worth(each[1])):
         if len(str(piece)) <= room:
@@ -63,11 +65,11 @@ def bearing_on(doubt: Doubt) -> list[Piece]:
 
 
 def _pieces_of(doubt: Doubt, changes: Sequence[Change]) -> Iterator[Piece]:
-    by_file: dict[Change, list[Change]] = {}
+    by_file: dict[tuple[bytes, bytes], list[Change]] = {}
     for change in changes:
-        by_file.setdefault(Change(*change[:3]), []).append(change)
-    for file, together in by_file.items():
-        old, new = map(_lines, doubt.versions(file))
+        by_file.setdefault(doubt.versions(change), []).append(change)
+    for versions, together in by_file.items():
+        (old, new), file = map(_lines, versions), together[0]
         heart = {number for change in together for number in (*change.lines, *_block(old, change.name))}
         path = file.path if file.path == file.old_path else f"{file.path} (was {file.old_path})"
         for rows in _hunks(old, new, heart):

@@ -50,7 +50,7 @@ class _Note:
         lines, path = [f"## [{self.id}] {label}", one_line(self.doubt.text), "In doubt, since:"], ""
         lines += (f"* {reason}" for reason in self.doubt.reasons[:8])
         for piece in self.pieces:
-            lines += ("..." if piece.path == path else f"=== {piece.path}", str(piece))
+            lines += [f"=== {piece.path}"] * (piece.path != path) + [str(piece)]
             path = piece.path
         return Redactor()("\n".join(lines))
 
