@@ -146,6 +146,17 @@ def test_a_move_is_no_version_that_could_outweigh_an_archiving(server, store, jo
     assert (join(omar, omars).conflicts, omar.finds("logs"), found(omars, "logs")) == ((), [], [])
 
 
+def test_a_purge_in_the_workspace_leaves_a_repositorys_memory_and_rule_alone(server, store, join, repo, decide):
+    maria = server.add("maria")
+    store.init(), join(maria)
+    id = store.remember("Deploys go through CI.", visibility="team").id
+    join(maria), store.set_visibility(id, "project"), join(maria)
+    store.remember("", id=id, enforce="deny command: deploy")
+    operator.purge_memory(server.workspace, id)
+    join(maria)
+    assert (found(store, "deploys"), decide("deploy"), store.history(id).revisions != ()) == ([id], "deny", True)
+
+
 def test_the_operators_purge_spares_the_private_note_that_a_memory_became(server, store, join):
     maria = server.add("maria")
     id = maria.saves("Logs go to Loki.")

@@ -1,5 +1,7 @@
 """A project in a workspace is its repository."""
 
+import shutil
+
 import pytest
 
 from holdtrue import Holdtrue
@@ -64,3 +66,17 @@ def test_a_clone_with_another_key_is_the_same_project(server, store, repo, join,
         join(omar, omars)
     store.status(), join(maria)
     assert id in store.recall().brief
+
+
+def test_copies_of_a_template_stay_apart(server, make_repo, git, join, tmp_path):
+    maria, template, ids = server.add("maria"), make_repo("template"), []
+    for number, remote in enumerate(("", *REMOTES)):
+        repo = shutil.copytree(template, tmp_path / f"copy-{number}")
+        if remote:
+            git(repo, "remote", "add", "origin", remote)
+        with Holdtrue(tmp_path / f"home-{number}", project=repo) as store:
+            join(maria, store)
+            ids.append(store.remember(f"Copy {number} is special.", visibility="team", force=True).id)
+            join(maria, store)
+    briefs = [maria("recall", project=remote)["brief"] for remote in REMOTES]
+    assert [[id in brief for id in ids[1:]] for brief in briefs] == [[True, False], [False, True]]

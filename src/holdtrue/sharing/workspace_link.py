@@ -3,12 +3,14 @@
 import json
 import os
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any, Self
 
 from holdtrue.model.errors import HoldtrueError, StoreError
 from holdtrue.sharing.workspace_wire import SERVICE, TOKEN_VARIABLE, File, is_kept, is_note
-from holdtrue.store.trees import Tree
+from holdtrue.store.plan import Plan
+from holdtrue.store.trees import Tree, team_trees
 
 STATE_FILE = ".workspace.json"  # in the team's folder
 _PROBE_SECONDS = 5
@@ -61,6 +63,16 @@ class Pulled:
     size_limit: int
     member: str
     takes_projects: bool  # whether this token may say which keys mean one project
+
+
+def erase_names(plan: Plan, id: str) -> None:
+    """For a purge: a file is named after its title, and a rule has its memory's words."""
+    for tree in team_trees(plan.home.root):
+        with suppress(HoldtrueError):  # a sync will say that it is damaged
+            if (state := State.of(tree)) and id in state.files:
+                state.files[id] = replace(state.files[id], path="")
+                state.rules.pop(id, None)
+                plan.write(tree, STATE_FILE, state.dump())
 
 
 def is_workspace(url: str) -> bool:

@@ -165,7 +165,9 @@ class Merge:
         if was_known and name not in self._purged_here:  # shared again since, by somebody who wants the text
             self._keep_privately(self._ours.get(name))
         self._delete(name)
-        if self._session.journal.revisions(name) and not self._is_private_here(name):
+        if file := self._state.files.get(name):  # a file is named after its title
+            self._state.files[name] = file if file.is_purge else replace(file, path="")
+        if self._session.journal.latest(name, self._tree.key) and not self._is_in_another_tree(name):
             self._plan.enforce(Record(id=name))
             purge_list.PURGED_ELSEWHERE.put(self._plan, name, True)
 
@@ -173,16 +175,17 @@ class Merge:
         version = merging.note(self._tree, file.path, file.data) if file and file.data else None
         if not (file and version and author in ("", version.record.author)):
             return
-        is_there = self._is_private_here(file.name)
+        is_there = self._is_in_another_tree(file.name)
         if beside_ours or not is_there:
             id = id_from(f"{file.name}:{file.digest}") if is_there else file.name
             record = replace(version.record, id=id, visibility="private", review_note=_KEPT_PRIVATELY)
             saved = self._plan.save(self._plan.home, record, "made private")
             self.conflicts.append(Conflict(file.path, str(self._plan.home.root / saved.path)))
 
-    def _is_private_here(self, id: str) -> bool:
-        elsewhere = self._session.view().of("memory", "page").with_retired().only_in(self._plan.home)
-        return id in self._plan.saved or self._session.catalog.get(replace(elsewhere, twins=True), id) is not None
+    def _is_in_another_tree(self, id: str) -> bool:
+        view = self._session.view().of("memory", "page").with_retired().with_quarantined()
+        others = {number: tree for number, tree in view.trees.items() if tree.root != self._tree.root}
+        return id in self._plan.saved or bool(self._session.catalog.get(replace(view, trees=others, twins=True), id))
 
     def _write(self, name: str, path: str, data: bytes) -> None:
         """Write a file, approved, in the place of any that the record had. Another that is in its way moves aside."""

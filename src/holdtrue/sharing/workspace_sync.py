@@ -152,7 +152,7 @@ def _count(tally: Tally, tree: Tree, pulled: Pulled, pushed: list[File]) -> None
     for file in pushed:
         theirs = pulled.files.get(file.name)
         if file.is_removal and theirs and not theirs.is_removal:
-            tally.deleted_remotely.append(str(tree.root / theirs.path))
+            tally.deleted_remotely.append(str(tree.root / (theirs.path or theirs.name)))
         if file.is_removal and not file.seal:
             tally.notes.append(
                 f"{file.name} leaves the team, but the workspace has its history. {_ask_the_operator(file)}"

@@ -8,7 +8,7 @@ from dataclasses import replace
 from holdtrue.model.errors import HoldtrueError, UnreadableError
 from holdtrue.model.records import Record
 from holdtrue.model.result import compact
-from holdtrue.sharing.workspace_wire import PURGED, WITHDRAWN, File, is_kept, is_note
+from holdtrue.sharing.workspace_wire import ERASED, PURGED, WITHDRAWN, File, is_kept, is_note
 from holdtrue.store import files, markdown
 from holdtrue.store.frontmatter import Document
 from holdtrue.store.kinds import edges, notes, reader_for
@@ -35,22 +35,13 @@ class Intake:
     def take_pushed(self, file: File, stored: File | None) -> None:
         """A laptop's version of the file that is `stored`, perhaps under another path, or its removal."""
         if file.data is not None:
-            if stored and stored.path != file.path:
-                self._plan.write(self._team, stored.path, None)
-            is_taken = is_kept(file.path) and self._plan.read(self._team, file.path) is not None
-            if is_taken and not (stored and stored.path == file.path):
-                raise HoldtrueError("repeated_name", "Another file of the team has that name.", "Rename it.")
-            saved = self.take(file.path, file.data)
-            if saved and stored and saved.record.id != stored.name:
-                raise HoldtrueError("bad_record", "A memory's id never changes.", f"Keep the line `id: {stored.name}`.")
-            if saved and saved.record.archived and self._session.is_operator:
-                self._plan.enforce(saved.record)
-        elif file.digest not in (WITHDRAWN, PURGED):
-            raise HoldtrueError("no_reason", "A missing file deletes nothing.", "Upgrade Holdtrue on this machine.")
-        else:
+            self._replace(file, file.data, stored)
+        elif file.digest in (WITHDRAWN, PURGED):
             self._remove(file, stored)
-        # What a purged memory said is nobody's business, not even as a digest.
-        self._plan.changes.state[versions.SHELF, file.name] = {PURGED: 1} if file.is_purge else file.history
+        else:
+            raise HoldtrueError("no_reason", "A missing file deletes nothing.", "Upgrade Holdtrue on this machine.")
+        history = {version: times for version, times in file.history.items() if version not in (PURGED, ERASED)}
+        self._plan.changes.state[versions.SHELF, file.name] = {PURGED: 1} if file.is_purge else history
 
     def take(self, path: str, data: bytes) -> Saved | None:
         if not is_kept(path):
@@ -64,6 +55,19 @@ class Intake:
         except UnreadableError as error:
             raise HoldtrueError("unreadable", f"Line {error.line}: {error.cause}", error.remedy) from None
         return None
+
+    def _replace(self, file: File, data: bytes, stored: File | None) -> None:
+        if not (stored and stored.path == file.path):
+            if is_kept(file.path) and self._plan.read(self._team, file.path) is not None:
+                raise HoldtrueError("repeated_name", "Another file of the team has that name.", "Rename it.")
+            if stored:
+                self._plan.write(self._team, stored.path, None)
+        saved = self.take(file.path, data)
+        name = saved.record.id if saved else file.path
+        if name != (stored.name if stored else name if file.name == file.path else file.name):
+            raise HoldtrueError("bad_record", "A memory's id never changes.", "Put its `id` line back.")
+        if saved and saved.record.archived and self._session.is_operator:
+            self._plan.enforce(saved.record)
 
     def _remove(self, file: File, stored: File | None) -> None:
         entry = self._session.catalog.get(self._notes, file.name)

@@ -6,7 +6,8 @@ own, whose label is that name. Its records also apply in any repository of that 
 
 import os
 import re
-from contextlib import suppress
+from collections import defaultdict
+from functools import lru_cache
 from pathlib import Path
 
 from holdtrue.index import audience
@@ -23,6 +24,8 @@ SHELF = "projects"  # each label that a record was filed under
 _LABEL = re.compile(r"[^@/\\]+@[0-9a-f]{12}")
 _REMOTE = re.compile(r"(?:https?|ssh|git)://\S+/\S+|[\w.-]+@[\w.-]+:\S+|\w[\w-]*(?:\.[\w-]+)+[:/]\S+")
 _PATH = re.compile(r"^[.~]|[/\\]")
+
+Aliases = dict[str, tuple[str, ...]]  # by key, those that some laptop knows the same repository by
 
 
 class WorkspaceProject(Project):
@@ -59,16 +62,19 @@ class WorkspaceProjects(Projects):
 
     def all(self) -> list[Project]:
         """The repositories. One that laptops know by several keys is listed once."""
-        found: list[Project] = []
-        for label in self._labels():
-            if not any(project.owns(label) for project in found):
-                found.append(self._labelled(label))
+        labels, seen, found = self._labels(), set[str](), []
+        aliases = self._aliases(labels)
+        for label in labels:
+            if project_key(label) not in seen:
+                found.append(_labelled(label, aliases))
+                seen.update(found[-1].keys)
         return found
 
     def named(self, label: str) -> Project | None:
         if "@" in label:
-            return next((project for project in self.all() if project.owns(label)), None) or self._labelled(label)
-        found = self._repositories_named(slug(label)) or [self._labelled(slug(label))]
+            known = (project for project in self.all() if project.owns(label))
+            return next(known, None) or _labelled(label, self._aliases([*self._labels(), label]))
+        found = self._repositories_named(slug(label)) or [_labelled(slug(label), {})]
         return found[0] if len(found) == 1 and found[0].name else None
 
     def around(self, folder: str) -> Project | None:
@@ -82,7 +88,7 @@ class WorkspaceProjects(Projects):
         is_root = root.parent == NOWHERE
         label = label_of(root.name if is_root else str(argument))
         with self._cache.turn():
-            project = self._labelled(label) if is_root and "@" not in label else self.named(label)
+            project = _labelled(label, {}) if is_root and "@" not in label else self.named(label)
             if project is None:
                 labels = ", ".join(each.label for each in self._repositories_named(label))
                 cause = f"Several repositories have the name {label}: {labels}."
@@ -114,12 +120,25 @@ class WorkspaceProjects(Projects):
         with self._cache.turn(), audience.serving(self.reader(EVERYONE if team_only else reader.member, reader.limits)):
             return [label for label, _ in self._cache.journal.shelf(SHELF)]
 
-    def _labelled(self, label: str) -> Project:
-        key, name, groups = project_key(label), name_in(label), []
-        with suppress(FileNotFoundError):
-            groups = project_keys.groups((self._cache.team.root / project_keys.FILE).read_bytes())
-        keys = as_list((key, *(other for group in groups if key in group for other in sorted(group))))
-        return WorkspaceProject(key, name, NOWHERE / (label if "@" in label else name), keys)
+    def _aliases(self, labels: list[str]) -> Aliases:
+        file = self._cache.team.root / project_keys.FILE
+        return _aliases_in(file.read_bytes(), frozenset(map(project_key, labels))) if file.is_file() else {}
+
+
+@lru_cache(maxsize=16)
+def _aliases_in(data: bytes, in_use: frozenset[str]) -> Aliases:
+    """A key that ties together repositories which nothing else does is a template's first commit, and ties none."""
+    related = defaultdict[str, set[str]](set)
+    for group in project_keys.groups(data):
+        for key in group:
+            related[key] |= group
+    sound = {key for key, others in related.items() if all(others & in_use <= related[one] for one in others & in_use)}
+    return {key: tuple(sorted(related[key] & sound)) for key in sound}
+
+
+def _labelled(label: str, aliases: Aliases) -> Project:
+    key = project_key(label)
+    return WorkspaceProject(key, name_in(label), NOWHERE / label, as_list((key, *aliases.get(key, ()))))
 
 
 def _is_same(label: str, other: str) -> bool:
