@@ -20,7 +20,7 @@ from holdtrue.inference.download import download
 from holdtrue.inference.model import load
 from holdtrue.writing.gates.meaning import weights
 from holdtrue.writing.gates.meaning.models import Embedder
-from holdtrue.writing.gates.meaning.reader import RELATED, Reader, may_repeat
+from holdtrue.writing.gates.meaning.reader import RELATED, Weigher, may_repeat
 
 SHORT_PAIRS = Path(__file__).parent / "data" / "short-pairs.jsonl"
 SHORT_LABELS = {"revision": "conflict", "innocent": "compatible", "duplicate": "duplicate"}
@@ -121,7 +121,7 @@ def column(rows: list[Row], key: str) -> np.ndarray:
     return np.array([getattr(row.sample, key) for row in rows])
 
 
-def rows_of(reader: Reader, given: list[Sample]) -> Iterator[Row]:
+def rows_of(reader: Weigher, given: list[Sample]) -> Iterator[Row]:
     for sample in given:
         for closeness, match in reader.matches(sample.new, sample.old)[:1]:
             signals = reader.signals(match)
@@ -151,7 +151,7 @@ def main() -> None:
         model, inference = (load(Path(folder), download(Path(folder), name)) for name in (options.model, options.nli))
         embedder = Embedder(model)
         given = list(samples(options.data, embedder))
-        readers = [Reader(), Reader(embedder), Reader(None, inference), Reader(embedder, inference)]
+        readers = [Weigher(), Weigher(embedder), Weigher(None, inference), Weigher(embedder, inference)]
         assert tuple(reader.tier for reader in readers) == weights.TIERS
         tiers = [fit_tier(reader.tier, list(rows_of(reader, given))) for reader in readers]
     write({outcome: [tier[outcome] for tier in tiers] for outcome in LABELS})

@@ -20,7 +20,7 @@ from benchmarks.recall_sets import Ask, Store
 from holdtrue.index.places import Filter
 from holdtrue.recall import confidence, weights
 from holdtrue.recall.budget import BUDGETS
-from holdtrue.recall.finder import Request
+from holdtrue.recall.finder import Query
 from holdtrue.recall.recall import find
 
 TIERS = {
@@ -42,7 +42,7 @@ class Sample:
 
 
 def sample(home: Inside, store: Store, ask: Ask) -> Sample:
-    request = Request(query=ask.query, budget=BUDGETS["large"], wanted=Filter(ask.tags), limit=DEPTH, spread=0)
+    request = Query(query=ask.query, budget=BUDGETS["large"], wanted=Filter(ask.tags), limit=DEPTH, spread=0)
     found = find(home, home.view(), request)
     hits = found.ranked[:DEPTH]
     evidence = confidence.evidence(found.question, hits) if found.question else []

@@ -168,7 +168,7 @@ def request(text):
 
 def managed_block(text):
     """No memory breaks out of the block, and the block is found again in any file that takes it."""
-    ours = block.render([block.item(Record(id="a", text=text))], block.Options.read(text))
+    ours = block.render([block.item(Record(id="a", text=text))], block.BlockOptions.read(text))
     assert block.parts(ours) == ("", ours, "")
     with suppress(BrokenBlockError):
         before, found, _ = block.parts(block.spliced(text, ours))

@@ -15,7 +15,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from benchmarks.learning import written
-from holdtrue.clients.common.events import Answer, Typed
+from holdtrue.clients.common.events import Replied, Typed
 from holdtrue.learning import transcripts
 
 SOURCE_LINE = '    total = sum(line.amount for line in invoice.lines if line.kind != "discount")  # in cents\n'
@@ -42,7 +42,7 @@ def make(data: Path, folder: Path, project: Path, megabytes: int) -> int:
     events = [
         e for path in sorted(data.glob("conversations/*/past/*")) for e in transcripts.events(path, "claude-code")
     ]
-    turns, answers = ([event.text for event in events if isinstance(event, kind)] for kind in (Typed, Answer))
+    turns, answers = ([event.text for event in events if isinstance(event, kind)] for kind in (Typed, Replied))
     huge = {"run": "make logs", "exit": 1, "output": LOG_LINE * (50_000_000 // len(LOG_LINE))}
     size, count = written.write(folder / "huge.jsonl", [huge], project).stat().st_size, 1
     while size < megabytes * 1_000_000:

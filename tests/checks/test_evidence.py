@@ -54,7 +54,7 @@ def test_a_memory_that_was_stored_earlier_is_judged_by_its_date_and_not_rewritte
     code.commit({"src/sync.py": THREADS})
     id = code.remember(TEXT)
     with code.store.writing() as plan:
-        baselines.SHELF.drop(plan, id)
+        baselines.BUCKET.drop(plan, id)
     stored = code.store.find(id).file.read_bytes()
     assert code.verdict(id) == "verified"
     monkeypatch.setenv("GIT_COMMITTER_DATE", "2090-01-01T00:00:00Z")

@@ -191,7 +191,7 @@ PIECES = [
 ]
 TEXTS = st.lists(st.sampled_from(PIECES), max_size=12).map("".join)
 BLOCKS = st.lists(TEXTS, max_size=3).map(
-    lambda texts: block.render([block.item(Record(id="m", text=f"x{text}")) for text in texts], block.Options())
+    lambda texts: block.render([block.item(Record(id="m", text=f"x{text}")) for text in texts], block.BlockOptions())
 )
 
 

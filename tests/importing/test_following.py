@@ -7,7 +7,7 @@ import pytest
 
 from holdtrue.importing.undo import undo_import
 from holdtrue.model.errors import HoldtrueError
-from holdtrue.store.imported import SHELF
+from holdtrue.store.imported import BUCKET
 
 RULES = "## Deploys\n\n- Staging listens on port 8443\n- Never deploy on Fridays\n- Always tag a release by hand\n"
 NOTES = {
@@ -143,8 +143,8 @@ def test_what_the_first_release_imported_is_updated_and_not_doubled(store, repo,
     file.write_text("- Never deploy on Fridays\n\nFolder: api; Holds: handlers")
     store.import_path(file)
     with store.writing() as plan:
-        for id, origin in SHELF.items(store.journal).items():
-            plan.changes.state[SHELF.name, id] = ["another digest", origin.written]
+        for id, origin in BUCKET.items(store.journal).items():
+            plan.changes.state[BUCKET.name, id] = ["another digest", origin.written]
     file.write_text("## Deploys\n\n- Never deploy on Fridays\n\n| Path | Use |\n|---|---|\n| api | code |")
     result = store.import_path(file)
     assert (result.imported, result.updated, result.dropped) == (1, 1, 1)

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from holdtrue.clients.common.events import Answer, Ran, Typed
+from holdtrue.clients.common.events import Ran, Replied, Typed
 from holdtrue.learning.mining.conversation import mine
 from holdtrue.store.secrets import Redactor
 
@@ -153,7 +153,7 @@ def phrases(*pieces):
 
 SAID = phrases(*'.,?"`\n', "no", "again", "I told you", "use", "pnpm", "always", "you used", "ok", "é", "remember")
 COMMANDS = phrases(*"|;'\"`(>\0", "make", "test", "db", "&&", "A=1", "sudo", "-x", "git", "export", "$(")
-EVENTS = st.builds(Typed, SAID) | st.builds(Answer, SAID) | st.builds(Ran, COMMANDS, st.integers(0, 1), SAID)
+EVENTS = st.builds(Typed, SAID) | st.builds(Replied, SAID) | st.builds(Ran, COMMANDS, st.integers(0, 1), SAID)
 
 
 @given(st.lists(EVENTS, min_size=20, max_size=60))

@@ -33,7 +33,7 @@ def is_idle(home):
 
 def end(store, repo, path):
     """What the end hook's detached process does."""
-    unread.Note(str(path), str(repo), "claude-code", path.stem, ended=True).save(str(store.home))
+    unread.UnreadNote(str(path), str(repo), "claude-code", path.stem, ended=True).save(str(store.home))
     background.catch_up(store)
 
 

@@ -11,7 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from holdtrue.clients.common import jsonl
-from holdtrue.clients.common.events import Answer, Ran, Touched, Typed
+from holdtrue.clients.common.events import Ran, Replied, Touched, Typed
 from holdtrue.learning import past, transcripts
 from holdtrue.learning.mining.conversation import mine
 from holdtrue.store.secrets import Redactor
@@ -31,7 +31,7 @@ def test_each_client_gives_the_same_events_for_the_same_conversation(samples, fo
     assert ran["touch denied.txt"].status is None  # refused, which is no failure
     assert len(ran) == len(happened(path, Ran))
     assert [Path(event.path).name for event in happened(path, Touched) if event.changed] == ["app.py"]
-    assert happened(path, Answer)[-1].text == "Done."
+    assert happened(path, Replied)[-1].text == "Done."
 
 
 def test_codex_calls_from_a_script_are_read(samples):
@@ -189,5 +189,5 @@ def test_readers_take_real_records_with_any_field_of_another_shape(samples, clie
             record = record[key]
         record[last] = odd
     events = list(transcripts.FORMATS[client].events(records))
-    assert all(event.text.encode() for event in events if isinstance(event, Typed | Answer))
+    assert all(event.text.encode() for event in events if isinstance(event, Typed | Replied))
     assert all(finding.text for finding in mine(events, Redactor()))

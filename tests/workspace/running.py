@@ -9,7 +9,7 @@ import httpx2
 
 from holdtrue.workspace.opened import Workspace
 from holdtrue.workspace.server.app import Listening
-from holdtrue.workspace.server.options import Options
+from holdtrue.workspace.server.options import ServerOptions
 from holdtrue.workspace.server.sign_in import COOKIE
 
 TABLES = ("members", "credentials", "commits", "entries", "revoked", "uses")
@@ -20,7 +20,7 @@ class Running:
     def __init__(self, database, home, **options):
         self.database, self.home = database, home
         self.workspace = Workspace(database, home)
-        self._server = Listening(self.workspace, Options(port=0, **{"rate_limit": 0, **options}))
+        self._server = Listening(self.workspace, ServerOptions(port=0, **{"rate_limit": 0, **options}))
         self.url = self._server.url
         self.http = httpx2.Client(base_url=self.url, timeout=120)
         self._thread = threading.Thread(target=self._server.run)

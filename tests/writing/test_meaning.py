@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from holdtrue.writing.gates.meaning.reader import Reader
+from holdtrue.writing.gates.meaning.reader import Weigher
 
 SEARCH = "Product search runs on Postgres trigram indexes. We dropped Elasticsearch"
 SENTRY = "Sentry samples 5% of transactions in production and all of them in staging"
@@ -192,6 +192,6 @@ WORDS = [
 
 @given(*[st.lists(st.sampled_from(WORDS), max_size=10).map(" ".join) | st.text(max_size=40)] * 2)
 def test_any_two_texts_can_be_weighed_and_words_alone_never_refuse(new, old):
-    verdict = Reader().verdict(f"now {new}", old)
+    verdict = Weigher().verdict(f"now {new}", old)
     assert verdict is None or (verdict.kind == "suspect" and 0 < verdict.probability <= 1)
-    assert Reader().verdict(old, old) is None
+    assert Weigher().verdict(old, old) is None

@@ -17,10 +17,10 @@ from holdtrue.model.frozen import frozen
 from holdtrue.model.result import Result
 from holdtrue.session import Session, operation
 from holdtrue.sharing.workspace_wire import TOKEN_VARIABLE
-from holdtrue.store.shelves import Shelf, never
+from holdtrue.store.buckets import Bucket, never
 
 # By file: what disconnecting must know to put it back as it was.
-SHELF: Shelf[dict[str, Any] | None] = Shelf("connections", erase_if=never)
+BUCKET: Bucket[dict[str, Any] | None] = Bucket("connections", erase_if=never)
 
 _Planner = Callable[[dict[str, Any]], Edit]
 
@@ -155,9 +155,9 @@ def _left_alone(file: Path, error: UnreadableError | OSError, entry: str = "") -
 
 
 def _notes(session: Session, file: Path) -> dict[str, Any]:
-    return SHELF.get(session.journal, str(file)) or {}
+    return BUCKET.get(session.journal, str(file)) or {}
 
 
 def _keep_notes(session: Session, file: Path, notes: dict[str, Any] | None) -> None:
     with session.writing() as plan:
-        SHELF.put(plan, str(file), notes)
+        BUCKET.put(plan, str(file), notes)

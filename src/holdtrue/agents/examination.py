@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import Any
 
 from holdtrue.agents import trials
-from holdtrue.agents.connect import SHELF
+from holdtrue.agents.connect import BUCKET
 from holdtrue.agents.installed import CLIENTS
 from holdtrue.clients.common import wiring
-from holdtrue.clients.common.document import Document
+from holdtrue.clients.common.document import SettingsDocument
 from holdtrue.clients.common.entries import HOME_VARIABLE, Hook, Obstacle
 from holdtrue.clients.common.settings import Client, Launch
 from holdtrue.model.errors import UnreadableError
@@ -38,7 +38,7 @@ class Examination:
         try:
             entry = wiring.opened(file).get(client.server.keys, dict)
             file = hooks[0].file if hooks else file
-            settings = wiring.opened(file, SHELF.get(self._session.journal, str(file)))
+            settings = wiring.opened(file, BUCKET.get(self._session.journal, str(file)))
             has_hooks = bool([place for hook in hooks for place in hook.places(settings)])
         except UnreadableError as error:
             return [Check(agent, False, f"{file}: {error.cause}", error.remedy)]
@@ -78,7 +78,7 @@ class Examination:
         elif fault := self._start_server(tuple(map(str, command)), tuple(environment.items())):
             yield Obstacle(fault, mend)
 
-    def _hooks(self, client: Client, hooks: list[Hook], settings: Document, mend: str) -> Iterator[Obstacle]:
+    def _hooks(self, client: Client, hooks: list[Hook], settings: SettingsDocument, mend: str) -> Iterator[Obstacle]:
         outdated, fired = [], {}
         for hook in hooks:
             places = hook.places(settings)

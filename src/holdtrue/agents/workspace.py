@@ -7,14 +7,14 @@ from dataclasses import replace
 import tomlkit
 
 from holdtrue import clients
-from holdtrue.clients.common.document import Document
-from holdtrue.clients.common.entries import Server
-from holdtrue.clients.common.settings import SERVER_NAME, Client, Remote
+from holdtrue.clients.common.document import SettingsDocument
+from holdtrue.clients.common.entries import ServerEntry
+from holdtrue.clients.common.settings import SERVER_NAME, Client, WorkspaceEntry
 from holdtrue.model.errors import HoldtrueError, UnreadableError
 from holdtrue.sharing.workspace_wire import TOKEN_PREFIX, TOKEN_VARIABLE, workspace_address
 
 _PROGRAM_KEYS = ("command", "args", "env", "environment", "cwd")  # a client refuses these beside an address
-_REMOTES: dict[str, Remote | None] = {
+_REMOTES: dict[str, WorkspaceEntry | None] = {
     name: clients.load(name, "settings").REMOTE for name in clients.having("settings")
 }
 
@@ -31,10 +31,10 @@ def settings_to_copy(url: str) -> list[tuple[str, str, str]]:
     return listed
 
 
-class WorkspaceServer(Server):
+class WorkspaceServer(ServerEntry):
     """It takes the place of an entry that we made. One that the user made may hold a secret, so it is left alone."""
 
-    def add(self, document: Document) -> None:
+    def add(self, document: SettingsDocument) -> None:
         found = document.get(self.keys, dict)
         if found is None:
             super().add(document)

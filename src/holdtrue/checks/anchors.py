@@ -8,8 +8,8 @@ from typing import NamedTuple, Self
 from holdtrue.checks.checkout import branches, path_roles, renames
 from holdtrue.checks.checkout.history import Former
 from holdtrue.checks.checkout.repository import Repository
-from holdtrue.checks.definitions.source import Definition, Source, fingerprint
-from holdtrue.checks.findings import HELD, HIDDEN, SILENT, Checked, Finding, Reference, gone
+from holdtrue.checks.definitions.source import Definition, SourceFile, fingerprint
+from holdtrue.checks.findings import HELD, HIDDEN, SILENT, Checked, CheckResult, Reference, gone
 from holdtrue.checks.kinds import files, symbols
 from holdtrue.checks.marks import CONFIRMED, StalePath
 from holdtrue.checks.text.claims import Claim, without_urls
@@ -81,7 +81,7 @@ def _symbols(text: str, paths: set[str]) -> Iterator[str]:
             yield ".".join(parts[-2:])
 
 
-def _definitions(source: Source, symbol: str) -> list[Definition]:
+def _definitions(source: SourceFile, symbol: str) -> list[Definition]:
     """With a class before the name, only that class's. Anything else before it is a module or an object."""
     owner, _, name = symbol.rpartition(".")
     found = source.definitions(name)
@@ -95,7 +95,7 @@ def _digest(found: list[Definition]) -> str:
     return fingerprint(sorted(definition.digest for definition in found))
 
 
-def check(repo: Repository, reference: Reference) -> Finding:
+def check(repo: Repository, reference: Reference) -> CheckResult:
     """`detail` is the anchor as it is written."""
     anchor = Anchor.parse(reference.detail)
     assert anchor
@@ -107,13 +107,13 @@ def check(repo: Repository, reference: Reference) -> Finding:
             return HELD
         if (branch := branches.holding(repo, reference, check)) and not _last_as_anchored(repo, anchor):
             return branches.on_a_branch(branch)
-        return Finding("changed", place=f"{anchor.path}:{found[0].line} {anchor.symbol}")
+        return CheckResult("changed", place=f"{anchor.path}:{found[0].line} {anchor.symbol}")
     if not source.is_sound() and source.uses(anchor.name):  # halfway through an edit or a merge
         return HIDDEN
     return _without_symbol(repo, reference, anchor, source)
 
 
-def _without_file(repo: Repository, anchor: Anchor) -> Finding:
+def _without_file(repo: Repository, anchor: Anchor) -> CheckResult:
     if repo.tree.hides(anchor.path):
         return HIDDEN
     former = next((lost for lost in repo.history.deleted(anchor.path) if lost.path == anchor.path), None)
@@ -126,7 +126,7 @@ def _without_file(repo: Repository, anchor: Anchor) -> Finding:
     return gone(stale, f"{anchor.path} was {'renamed' if stale.successor else 'removed'}", former.commit)
 
 
-def _without_symbol(repo: Repository, reference: Reference, anchor: Anchor, source: Source) -> Finding:
+def _without_symbol(repo: Repository, reference: Reference, anchor: Anchor, source: SourceFile) -> CheckResult:
     for former, earlier in repo.versions_with(anchor.name, anchor.path):
         if _definitions(earlier, anchor.symbol):
             successor = symbols.new_name(anchor.name, earlier, source)
@@ -138,7 +138,7 @@ def _without_symbol(repo: Repository, reference: Reference, anchor: Anchor, sour
     if branch := branches.holding(repo, reference._replace(detail=str(anchor._replace(digest=""))), check):
         return branches.on_a_branch(branch)
     evidence = f"{anchor.symbol} is no longer defined there"
-    return Finding("gone", StalePath(anchor.path, "anchor", "removed", anchor.symbol, evidence=evidence))
+    return CheckResult("gone", StalePath(anchor.path, "anchor", "removed", anchor.symbol, evidence=evidence))
 
 
 def contains(repo: Repository, anchor: Anchor, lines: Citation) -> bool:
@@ -205,7 +205,7 @@ def followed(before: Sequence[str], fresh: Sequence[str], checked: Sequence[Chec
     return (*kept, *(str(anchor) for anchor in map(Anchor.parse, fresh) if anchor and anchor.name not in names))
 
 
-def _renamed(written: str, finding: Finding) -> str:
+def _renamed(written: str, finding: CheckResult) -> str:
     if not finding.stale or not (anchor := Anchor.parse(written)):
         return written
     symbol = anchor.symbol.removesuffix(anchor.name) + (finding.new_name or anchor.name)

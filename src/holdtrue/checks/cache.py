@@ -14,7 +14,7 @@ _SWEEP_SECONDS = 86_400
 _KEPT_BYTES = 16_000  # a running server keeps entries up to this size in memory, while their files stay the same
 
 
-class Cache:
+class AnswerCache:
     """With no folder, or one that can't be written, entries last as long as this object."""
 
     def __init__(self, folder: str = "") -> None:

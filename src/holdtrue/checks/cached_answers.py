@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from holdtrue.checks.cache import Cache
+from holdtrue.checks.cache import AnswerCache
 from holdtrue.model.checkout import Checkout
 from holdtrue.model.text import digest
 
@@ -24,7 +24,7 @@ class Memo:
         self.head = _head(self.git_folder, checkout.common)
         self.shallow = _stamp(os.path.join(checkout.common, "shallow"))
         name = digest(f"{_VERSION}:{checkout.common}:{self.shallow}")[:16]
-        self.cache = Cache(home and os.path.join(home, "cache", "checks", name))
+        self.cache = AnswerCache(home and os.path.join(home, "cache", "checks", name))
         self._stamps: dict[str, str] = {}
         self._open: list[dict[str, Any]] = []  # the answers being worked out, outermost first
 

@@ -10,8 +10,8 @@ from holdtrue.checks.cached_answers import Memo
 from holdtrue.checks.checkout import branches
 from holdtrue.checks.checkout.git import UndecidedError
 from holdtrue.checks.checkout.repository import Repository
-from holdtrue.checks.checkout.working_tree import OutdatedError
-from holdtrue.checks.findings import DIFFERS, HELD, HIDDEN, NEVER_HAD, UNDECIDED, Checked, Finding, Reference
+from holdtrue.checks.checkout.working_tree import OldCacheError
+from holdtrue.checks.findings import DIFFERS, HELD, HIDDEN, NEVER_HAD, UNDECIDED, Checked, CheckResult, Reference
 from holdtrue.checks.key_words import KeyWords
 from holdtrue.checks.kinds import mentions
 from holdtrue.checks.marks import CONFIRMED, Marks, OnBranch, Verified
@@ -77,7 +77,7 @@ class Checker:
     def check(self, subject: Subject) -> list[Checked]:
         if self._key_words and self._key_words.rule_out(subject):
             return []
-        findings: dict[str, Finding] = {}
+        findings: dict[str, CheckResult] = {}
         checked = []
         for reference in references(subject):
             if reference.question not in findings:
@@ -88,7 +88,7 @@ class Checker:
         held = citations.cited(tuple(finding.cited for _, finding in checked if finding.cited))
         return [Checked(one.reference, self._beside_evidence(*one, held)) for one in checked] if held else checked
 
-    def _beside_evidence(self, reference: Reference, finding: Finding, held: Sequence[Citation]) -> Finding:
+    def _beside_evidence(self, reference: Reference, finding: CheckResult, held: Sequence[Citation]) -> CheckResult:
         """Cited lines that hold speak for the definition around them, and for their file under its new name."""
         anchor = anchors.Anchor.parse(reference.detail) if reference.kind == "anchor" else None
         if finding.stale and (path := finding.stale.successor) in (lines.path for lines in held):
@@ -139,22 +139,22 @@ class Checker:
         verified = replace(marks.verified, confirmed_by=subject.baseline.confirmed_by)
         return replace(marks, verified=None if has_drifted else verified)
 
-    def _finding(self, reference: Reference) -> Finding:
+    def _finding(self, reference: Reference) -> CheckResult:
         def work_out() -> list[Any]:
             self.repo.git.check_clock()
             if reference.kind == self._put_off:
                 raise UndecidedError
             try:
                 return self._look(reference).to_json()
-            except OutdatedError:
+            except OldCacheError:
                 return self._look(reference).to_json()
 
         try:
-            return Finding.from_json(self._memo.answer(reference.question, work_out))
+            return CheckResult.from_json(self._memo.answer(reference.question, work_out))
         except UndecidedError:
             return UNDECIDED
 
-    def _look(self, reference: Reference) -> Finding:
+    def _look(self, reference: Reference) -> CheckResult:
         check = _OTHER_CHECKS.get(reference.kind) or kinds.named(reference.kind).check
         finding = check(self.repo, reference)
         if finding in (NEVER_HAD, DIFFERS) and (branch := branches.holding(self.repo, reference, check)):

@@ -10,7 +10,7 @@ from holdtrue.checks.checker import Checker
 from holdtrue.checks.checkout import path_roles
 from holdtrue.checks.checkout.git import UndecidedError
 from holdtrue.checks.checkout.repository import Repository
-from holdtrue.checks.findings import Checked, Finding, Reference
+from holdtrue.checks.findings import Checked, CheckResult, Reference
 from holdtrue.checks.memory_checks import open_memo, subjects_of
 from holdtrue.checks.readiness import git_problem
 from holdtrue.checks.subject import Subject
@@ -103,7 +103,7 @@ def _doubt(checker: Checker, subject: Subject, checked: Sequence[Checked]) -> Do
     return Doubt(repo=repo, text=subject.text, reasons=as_list(reasons), changes=tuple(changes), commits=tuple(commits))
 
 
-def _changes(repo: Repository, reference: Reference, finding: Finding) -> Iterator[Change]:
+def _changes(repo: Repository, reference: Reference, finding: CheckResult) -> Iterator[Change]:
     before = repo.commit_before(next(report.blamed(repo, [Checked(reference, finding)]), ""))
     if reference.kind == "evidence":
         written, _, since = reference.detail.partition("\0")

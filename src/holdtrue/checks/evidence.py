@@ -14,7 +14,7 @@ from holdtrue.checks.checkout import branches, path_roles, renames
 from holdtrue.checks.checkout.history import Former
 from holdtrue.checks.checkout.repository import Repository
 from holdtrue.checks.definitions import syntax
-from holdtrue.checks.findings import HELD, HIDDEN, SILENT, Finding, Reference
+from holdtrue.checks.findings import HELD, HIDDEN, SILENT, CheckResult, Reference
 from holdtrue.model.citations import Citation, not_a_citation
 from holdtrue.model.text import as_list
 
@@ -58,21 +58,21 @@ def in_the_tree(repo: Repository, citation: Citation, repository: str) -> Citati
     return pinned(citation, repo.tree.read(citation.path), repository) or citation
 
 
-def check(repo: Repository, reference: Reference) -> Finding:
+def check(repo: Repository, reference: Reference) -> CheckResult:
     """`detail` is the citation and, unless it is pinned, the commit or the time of which it speaks."""
     written, _, since = reference.detail.partition("\0")
     if not (citation := resolved(repo, Citation.parse(written), since)):
         return HIDDEN
     path, now, former = trace(repo, citation)
     if now:
-        return Finding("held", cited=now.place)
+        return CheckResult("held", cited=now.place)
     if repo.tree.hides(citation.path) or (not former and repo.memo.shallow and not path):
         return HIDDEN
     if not former and (branch := branches.holding(repo, reference._replace(detail=str(citation)), _is_there)):
         return branches.on_a_branch(branch)
     commit = former.commit if former else ""
     when = f" (commit {commit[:7]})" if commit else " (uncommitted)" if former else ""
-    return Finding("changed", place=f"{citation.place} was {'changed' if path else 'removed'}{when}", commit=commit)
+    return CheckResult("changed", place=f"{citation.place} was {'changed' if path else 'removed'}{when}", commit=commit)
 
 
 def resolved(repo: Repository, citation: Citation | None, since: str, repository: str = "0" * 7) -> Citation | None:
@@ -174,6 +174,6 @@ def _is_alike(path: str, original: str) -> bool:
     return has_its_ending and path_roles.is_incidental(path) <= path_roles.is_incidental(original)
 
 
-def _is_there(branch: Repository, reference: Reference) -> Finding:
+def _is_there(branch: Repository, reference: Reference) -> CheckResult:
     citation = Citation.parse(reference.detail)
     return HELD if citation and found_in(citation, citation.path, branch.tree.read(citation.path)) else SILENT

@@ -18,7 +18,7 @@ class Reference(NamedTuple):
         return f"{self.kind}\0{self.name}\0{self.detail}"
 
 
-class Finding(NamedTuple):
+class CheckResult(NamedTuple):
     """What a check found. The constants below explain the states that carry no details."""
 
     state: str  # held, gone, changed, moved, followed, on a branch, or that of a constant
@@ -41,23 +41,23 @@ class Finding(NamedTuple):
 
 class Checked(NamedTuple):
     reference: Reference
-    finding: Finding
+    finding: CheckResult
 
 
-HELD = Finding("held")
-SILENT = Finding("silent")
+HELD = CheckResult("held")
+SILENT = CheckResult("silent")
 """The words prove nothing either way."""
-NEVER_HAD = Finding("never had")
+NEVER_HAD = CheckResult("never had")
 """This branch never had it. That proves nothing, unless another branch has it."""
-HIDDEN = Finding("hidden")
+HIDDEN = CheckResult("hidden")
 """It may be gone, but this checkout can't show that. Nothing verifies beside it."""
-DIFFERS = Finding("differs")
+DIFFERS = CheckResult("differs")
 """This branch says otherwise, and always did. That is no alarm, but nothing verifies beside it."""
-UNDECIDED = Finding("undecided")
+UNDECIDED = CheckResult("undecided")
 """Time ran out, or git failed."""
 
 
-def gone(stale: StalePath, what: str, commit: str) -> Finding:
+def gone(stale: StalePath, what: str, commit: str) -> CheckResult:
     """A loss, with `what` happened and in which commit as its evidence."""
     when = f"in {commit[:7]}" if commit else "in an uncommitted change"
-    return Finding("gone", replace(stale, evidence=f"{what} {when}", commit=commit[:12]))
+    return CheckResult("gone", replace(stale, evidence=f"{what} {when}", commit=commit[:12]))

@@ -11,8 +11,8 @@ from holdtrue.checks.checkout.git import UndecidedError
 from holdtrue.checks.checkout.repository import Repository
 from holdtrue.checks.key_words import KeyWords
 from holdtrue.checks.values import matching, words
-from holdtrue.checks.values.repository_settings import Shelf, may_have_settings
-from holdtrue.checks.values.setting import Setting
+from holdtrue.checks.values.repository_settings import SettingFiles, may_have_settings
+from holdtrue.checks.values.setting import KeyValue
 
 _WATCHED = 10  # of the files and folders that were changed last; every recall of plain prose looks at their times
 _STAT_SECONDS = 0.000_02
@@ -47,7 +47,7 @@ def _words_by_file(repo: Repository, paths: list[str], deadline: float) -> list[
         for path in unread:
             if time.monotonic() > deadline:
                 raise UndecidedError
-            stamp, file = memo.stamp(path), Shelf.of(repo).present(path)
+            stamp, file = memo.stamp(path), SettingFiles.of(repo).present(path)
             current[path] = [stamp, *_sorted_out(file.settings if file else [])]
     finally:
         if unread:
@@ -55,7 +55,7 @@ def _words_by_file(repo: Repository, paths: list[str], deadline: float) -> list[
     return list(current.values())
 
 
-def _sorted_out(settings: list[Setting]) -> tuple[str, str]:
+def _sorted_out(settings: list[KeyValue]) -> tuple[str, str]:
     of_figures, of_words = set[str](), set[str]()
     for setting in settings:
         is_a_figure = bool(setting.package or re.match(r"v?\d", setting.value))

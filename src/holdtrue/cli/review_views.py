@@ -3,12 +3,12 @@
 from collections.abc import Iterable, Mapping
 
 from holdtrue.cli import console
-from holdtrue.inbox.item import Item
+from holdtrue.inbox.item import InboxItem
 from holdtrue.inbox.review import Decided, Inbox
+from holdtrue.model.result import Neighbour
 from holdtrue.model.text import one_line, shorten
 from holdtrue.upkeep.audit import Audit, Log, Profile
 from holdtrue.upkeep.explain import Explanation
-from holdtrue.writing.replies import Candidate
 
 _LISTED_TEXT = 400
 
@@ -26,7 +26,7 @@ def inbox(result: Inbox) -> None:
     console.say(("Decide with `holdtrue review`, or `holdtrue review approve|reject ID`.", "dim"))
 
 
-def item(shown: Item, *, whole: bool = True) -> None:
+def item(shown: InboxItem, *, whole: bool = True) -> None:
     where = f"  ({shown.project})" if shown.project else ""
     title = "" if shown.text.startswith(shown.title.rstrip("…")) else f"  {shown.title}"
     console.say((shown.id, "bold"), "  ", (shown.kind, "cyan"), title, (where, "dim"))
@@ -73,7 +73,7 @@ def decided(result: Decided) -> None:
         console.say("Dry run: nothing was changed.")
 
 
-def candidates(listed: Iterable[Candidate]) -> None:
+def candidates(listed: Iterable[Neighbour]) -> None:
     for candidate in listed:
         console.say((f"  {candidate.id}  ", "dim"), one_line(candidate.text), (f"  {candidate.reason}".rstrip(), "dim"))
 

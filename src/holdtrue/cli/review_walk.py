@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 import click
 
 from holdtrue.cli import console, review_views
-from holdtrue.inbox.item import Choice, Item
+from holdtrue.inbox.item import Choice, InboxItem
 from holdtrue.inbox.review import Decided, approve, inbox, look_up, reject
 from holdtrue.learning.preview import with_previews
 from holdtrue.model.errors import HoldtrueError
@@ -56,7 +56,7 @@ def _undo(session: Session, last: Undo) -> None:
         console.say((str(error), "yellow"))
 
 
-def _items(session: Session) -> Iterator[Item]:
+def _items(session: Session) -> Iterator[InboxItem]:
     """Each item once, read a page at a time. Those that were skipped stay at the head of the inbox."""
     passed: set[str] = set()
     while fresh := [item for item in inbox(session, limit=len(passed) + _PAGE).items if item.id not in passed]:
@@ -64,7 +64,7 @@ def _items(session: Session) -> Iterator[Item]:
         yield from with_previews(session, fresh)
 
 
-def _decide(session: Session, item: Item, choice: Choice, text: str | None = None) -> None:
+def _decide(session: Session, item: InboxItem, choice: Choice, text: str | None = None) -> None:
     seen = {item.id: item.version}
     if choice.action == "reject":
         review_views.decided(reject(session, item.id, seen=seen))

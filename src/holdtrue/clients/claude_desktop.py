@@ -1,7 +1,7 @@
 import sys
 from pathlib import Path
 
-from holdtrue.clients.common.entries import Server
+from holdtrue.clients.common.entries import ServerEntry
 from holdtrue.clients.common.settings import SERVER_NAME, Client, Launch, desktop_folder, folder_from
 
 REMOTE = None  # it can't take a token from a variable
@@ -9,7 +9,7 @@ REMOTE = None  # it can't take a token from a variable
 
 def client(launch: Launch) -> Client:
     folder = (_packaged_folder() or desktop_folder()) / "Claude"
-    server = Server(folder / "claude_desktop_config.json", ("mcpServers", SERVER_NAME), launch.server())
+    server = ServerEntry(folder / "claude_desktop_config.json", ("mcpServers", SERVER_NAME), launch.server())
     return Client(title="Claude Desktop", folder=folder, server=server)
 
 

@@ -1,9 +1,9 @@
 from pathlib import Path
 
-from holdtrue.clients.common.entries import Server
-from holdtrue.clients.common.settings import SERVER_NAME, ByHand, Client, Launch, Remote, bearer, folder_from
+from holdtrue.clients.common.entries import ServerEntry
+from holdtrue.clients.common.settings import SERVER_NAME, ByHand, Client, Launch, WorkspaceEntry, bearer, folder_from
 
-REMOTE = Remote(
+REMOTE = WorkspaceEntry(
     lambda url, name: {"type": "http", "url": url, "tools": ["*"], **bearer(f"${{{name}}}")},
     ByHand("Copilot CLI", "~/.copilot/mcp-config.json", "mcpServers"),
 )
@@ -12,5 +12,5 @@ REMOTE = Remote(
 def client(launch: Launch) -> Client:
     folder = folder_from("COPILOT_HOME", Path.home() / ".copilot")
     entry = {"type": "local", **launch.server(tools=["*"])}
-    server = Server(folder / "mcp-config.json", ("mcpServers", SERVER_NAME), entry)
+    server = ServerEntry(folder / "mcp-config.json", ("mcpServers", SERVER_NAME), entry)
     return Client(title="Copilot CLI", program="copilot", folder=folder, server=server)

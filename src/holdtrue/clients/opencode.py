@@ -3,12 +3,12 @@
 from pathlib import Path
 
 from holdtrue.clients.common.document import Keys
-from holdtrue.clients.common.entries import Server
+from holdtrue.clients.common.entries import ServerEntry
 from holdtrue.clients.common.json_document import JsonDocument
-from holdtrue.clients.common.settings import SERVER_NAME, ByHand, Client, Launch, Remote, bearer, config_folder
+from holdtrue.clients.common.settings import SERVER_NAME, ByHand, Client, Launch, WorkspaceEntry, bearer, config_folder
 from holdtrue.model.errors import UnreadableError
 
-REMOTE = Remote(
+REMOTE = WorkspaceEntry(
     lambda url, name: {"type": "remote", "url": url, **bearer(f"{{env:{name}}}")},
     ByHand("OpenCode", "opencode.json", "mcp"),
 )
@@ -36,5 +36,5 @@ def _client(launch: Launch, keys: Keys, **more: bool) -> Client:
     usual = launch.server()
     environment = {"environment": launch.environment} if launch.environment else {}
     entry = {"type": "local", "command": [usual["command"], *usual["args"]], **environment, **more}
-    server = Server(_file(), (*keys, SERVER_NAME), entry)
+    server = ServerEntry(_file(), (*keys, SERVER_NAME), entry)
     return Client(title="OpenCode", program="opencode", folder=server.file.parent, server=server)

@@ -1,7 +1,7 @@
-from holdtrue.clients.common.entries import Server
-from holdtrue.clients.common.settings import SERVER_NAME, ByHand, Client, Launch, Remote, bearer, desktop_folder
+from holdtrue.clients.common.entries import ServerEntry
+from holdtrue.clients.common.settings import SERVER_NAME, ByHand, Client, Launch, WorkspaceEntry, bearer, desktop_folder
 
-REMOTE = Remote(
+REMOTE = WorkspaceEntry(
     lambda url, name: {"type": "http", "url": url, **bearer(f"${{env:{name}}}")},
     ByHand("VS Code", ".vscode/mcp.json", "servers"),
 )
@@ -9,5 +9,5 @@ REMOTE = Remote(
 
 def client(launch: Launch) -> Client:
     folder = desktop_folder() / "Code" / "User"
-    server = Server(folder / "mcp.json", ("servers", SERVER_NAME), {"type": "stdio", **launch.server()})
+    server = ServerEntry(folder / "mcp.json", ("servers", SERVER_NAME), {"type": "stdio", **launch.server()})
     return Client(title="VS Code", program="code", folder=folder, server=server)

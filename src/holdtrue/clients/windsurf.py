@@ -1,9 +1,9 @@
 from pathlib import Path
 
-from holdtrue.clients.common.entries import Server
-from holdtrue.clients.common.settings import SERVER_NAME, ByHand, Client, Launch, Remote, bearer
+from holdtrue.clients.common.entries import ServerEntry
+from holdtrue.clients.common.settings import SERVER_NAME, ByHand, Client, Launch, WorkspaceEntry, bearer
 
-REMOTE = Remote(
+REMOTE = WorkspaceEntry(
     lambda url, name: {"serverUrl": url, **bearer(f"${{env:{name}}}")},
     ByHand("Windsurf", "~/.codeium/windsurf/mcp_config.json", "mcpServers"),
 )
@@ -11,5 +11,5 @@ REMOTE = Remote(
 
 def client(launch: Launch) -> Client:
     folder = Path.home() / ".codeium" / "windsurf"
-    server = Server(folder / "mcp_config.json", ("mcpServers", SERVER_NAME), launch.server())
+    server = ServerEntry(folder / "mcp_config.json", ("mcpServers", SERVER_NAME), launch.server())
     return Client(title="Windsurf", program="windsurf", folder=folder, server=server)

@@ -52,7 +52,7 @@ class PageRef(Result):
 
 
 @frozen
-class Step(Result):
+class FilePlan(Result):
     """The plan for one raw file."""
 
     source: str
@@ -63,7 +63,7 @@ class Step(Result):
 
 
 @frozen
-class Passage(Result):
+class SourcePassage(Result):
     source: str
     heading: str
     text: str
@@ -77,9 +77,9 @@ class Ingestion(Result):
     quarantined: int | None = None
     unreadable: tuple[Problem, ...] = ()
     outdated_pages: tuple[PageRef, ...] = ()
-    plan: tuple[Step, ...] = field(metadata=ALWAYS)
+    plan: tuple[FilePlan, ...] = field(metadata=ALWAYS)
     checks: tuple[str, ...] = ()
-    passages: tuple[Passage, ...] = ()
+    passages: tuple[SourcePassage, ...] = ()
     next_start: int | None = None
     has_more: bool | None = None
 
@@ -150,18 +150,18 @@ def _citations(session: Session, view: View) -> tuple[dict[RawFile, list[PageRef
     return citing, outdated
 
 
-def _reading(session: Session, view: View, file: RawFile, start: int) -> tuple[tuple[Passage, ...], int | None]:
-    passages: list[Passage] = []
+def _reading(session: Session, view: View, file: RawFile, start: int) -> tuple[tuple[SourcePassage, ...], int | None]:
+    passages: list[SourcePassage] = []
     room, redactor = _READING_CHARS, Redactor()
     for entry in citations.sections_of(session.catalog, view, file, start):
         record = entry.record
         if (room := room - len(record.text) - len(record.heading) - len(file.path)) < 0 and passages:
             return tuple(passages), record.position
-        passages.append(Passage(file.path, redactor(record.heading), redactor(record.text)))
+        passages.append(SourcePassage(file.path, redactor(record.heading), redactor(record.text)))
     return tuple(passages), None
 
 
-def _step(session: Session, view: View, file: RawFile, name: str, citing: list[PageRef]) -> Step:
+def _step(session: Session, view: View, file: RawFile, name: str, citing: list[PageRef]) -> FilePlan:
     catalog, pages, redactor = session.catalog, view.of("page"), Redactor()
     sections = [redactor.record(e.record) for e in citations.sections_of(catalog, view, file, 1, _SECTIONS_SKIMMED)]
     title, text = sections[0].title, "\n\n".join(section.text for section in sections)
@@ -177,7 +177,7 @@ def _step(session: Session, view: View, file: RawFile, name: str, citing: list[P
         page.id: page for page in citing[:_FILES_LISTED]
     }
     claims = (claim for claim in _claims(text) if not catalog.saying(view, claim) and not injection.warning(claim))
-    return Step(
+    return FilePlan(
         source=name,
         pages_to_write=tuple(page for page, found in existing.items() if not found),
         pages_to_update=tuple(updates.values()),

@@ -10,7 +10,7 @@ from holdtrue.store.kinds.edges import PATH_LABELS, RELATES_TO
 K = TypeVar("K", bound=Hashable)
 
 
-class Edge(NamedTuple):
+class CountedEdge(NamedTuple):
     subject: str
     rel: str
     target: str
@@ -21,8 +21,8 @@ class Tally:
 
     def __init__(self, today: str, arcs: Iterable[Arc] = ()) -> None:
         self._today = today
-        self.edges: Counter[Edge] = Counter()
-        self.unresolved: Counter[Edge] = Counter()
+        self.edges: Counter[CountedEdge] = Counter()
+        self.unresolved: Counter[CountedEdge] = Counter()
         self.neighbours: dict[int, Counter[int]] = {}  # by row
         for arc in arcs:
             self.count(arc)
@@ -33,11 +33,13 @@ class Tally:
             return
         if not (tail and head):
             _add(
-                self.unresolved, Edge(tail.id if tail else arc.subject, arc.rel, head.id if head else arc.target), times
+                self.unresolved,
+                CountedEdge(tail.id if tail else arc.subject, arc.rel, head.id if head else arc.target),
+                times,
             )
         elif tail.id != head.id:
             first, second = sorted((tail.id, head.id)) if arc.rel == RELATES_TO else (tail.id, head.id)
-            _add(self.edges, Edge(first, arc.rel, second), times)
+            _add(self.edges, CountedEdge(first, arc.rel, second), times)
             for one, other in ((tail.row, head.row), (head.row, tail.row)):
                 _add(self.neighbours.setdefault(one, Counter()), other, times)
                 if not self.neighbours[one]:

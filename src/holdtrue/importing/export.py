@@ -61,7 +61,7 @@ def _notes(session: Session, view: View) -> Iterator[Draft | PrivatePast]:
         was_revised = len(revisions) > 1
         if tree.shared:
             elsewhere = tuple((r.at, r.content) for r in revisions if r.tree != tree.key)
-            parts = withheld.SHELF.get(session.journal, record.id) or Withheld()
+            parts = withheld.BUCKET.get(session.journal, record.id) or Withheld()
             if elsewhere or parts != Withheld():
                 yield PrivatePast(record.id, elsewhere, parts)
             record, revisions = parts.taken_from(record), [r for r in revisions if r.tree == tree.key]

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from holdtrue.importing import sources, undo
 from holdtrue.importing.intake import following, notes, others
-from holdtrue.importing.intake.batch import Batch, Tally
+from holdtrue.importing.intake.batch import Batch, ImportTally
 from holdtrue.importing.intake.matching import Matching, Orphan
 from holdtrue.importing.intake.placement import Placement
 from holdtrue.importing.items import Caveat, Draft, DraftEdge, DraftFile, DraftLine, Item, Skipped
@@ -173,7 +173,7 @@ class _Run:
     placement: Placement
     dry_run: bool
     progress: Progress | None
-    tally: Tally = field(default_factory=Tally)
+    tally: ImportTally = field(default_factory=ImportTally)
     has_changed_files: bool = False
 
     @contextmanager

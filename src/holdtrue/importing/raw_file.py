@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from holdtrue.importing.intake.batch import Batch, Tally
+from holdtrue.importing.intake.batch import Batch, ImportTally
 from holdtrue.importing.intake.others import save_file
 from holdtrue.importing.intake.placement import Placement
 from holdtrue.importing.items import DraftFile
@@ -30,7 +30,7 @@ def add_raw(session: Session, file: Folder, *, visibility: str | None = None, dr
     path = Path(file).expanduser().resolve()
     if any(path.is_relative_to((tree.root / "raw").resolve()) for tree in session.trees()):
         return RawCopy(str(path), copied=False)
-    tree, tally = session.tree(visibility or "private"), Tally()
+    tree, tally = session.tree(visibility or "private"), ImportTally()
     draft = DraftFile(path.name, _readable(path), str(path), tree.project)
     with session.writing(dry_run=dry_run) as plan:
         placement = Placement(session, tree.visibility, shareable=False)

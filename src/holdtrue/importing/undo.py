@@ -11,30 +11,32 @@ from holdtrue.model.result import ALWAYS, Result
 from holdtrue.model.text import digest
 from holdtrue.session import Session, operation
 from holdtrue.store import files, imported, written
+from holdtrue.store.buckets import Bucket, Purging
 from holdtrue.store.kinds import lines
 from holdtrue.store.plan import Plan
-from holdtrue.store.shelves import Purging, Shelf
 from holdtrue.store.trees import Tree
 
 
 @frozen
-class Change:
+class Overwritten:
     root: str
     path: str
     after: str  # the digest of what the import wrote
     before: str | None = None  # what was there, if there was a file
     id: str = ""  # of a memory or page
     had_history: bool = False
-    origin: Any = None  # what the shelf of origins had for it
+    origin: Any = None  # what the bucket of origins had for it
     project: str = ""  # the id of the project that it ran in
 
 
-def _may_hold_its_text(purging: Purging, key: str, change: Change) -> bool:
+def _may_hold_its_text(purging: Purging, key: str, change: Overwritten) -> bool:
     is_an_old_line_file = not change.id and change.before is not None
     return change.id == purging.id or is_an_old_line_file
 
 
-SHELF: Shelf[Change] = Shelf("last-import", erase_if=_may_hold_its_text, read=lambda data: Change(**data), write=asdict)
+BUCKET: Bucket[Overwritten] = Bucket(
+    "last-import", erase_if=_may_hold_its_text, read=lambda data: Overwritten(**data), write=asdict
+)
 
 
 @frozen(kw_only=True)
@@ -49,16 +51,16 @@ def note_changes(session: Session, plan: Plan, *, first: bool) -> None:
     """Note how to take this plan back. The `first` of an import's plans replaces the notes of the import before."""
     journal, as_it_is = session.journal, session.plan()
     project = session.project.id if session.project else ""
-    for key, change in SHELF.items(journal).items() if first else ():
+    for key, change in BUCKET.items(journal).items() if first else ():
         if change.project == project:
-            SHELF.drop(plan, key)
+            BUCKET.drop(plan, key)
     ids = {(revision.tree, revision.path): revision.id for revision in plan.changes.revisions}
     for (root, path), intent in plan.changes.intents.items():
         tree = plan.trees[root]
         id = ids.get((tree.key, path), "")
         before = as_it_is.read(tree, path) if intent.expected else None
-        origin = imported.SHELF.get(journal, id)
-        change = Change(
+        origin = imported.BUCKET.get(journal, id)
+        change = Overwritten(
             root,
             path,
             after=digest(intent.data or b""),
@@ -68,7 +70,7 @@ def note_changes(session: Session, plan: Plan, *, first: bool) -> None:
             origin=origin and imported.to_json(origin),
             project=project,
         )
-        SHELF.put(plan, digest(f"{project} {root}/{path}"), change)
+        BUCKET.put(plan, digest(f"{project} {root}/{path}"), change)
 
 
 @operation
@@ -84,7 +86,7 @@ def undo_import(session: Session, *, dry_run: bool = False) -> Undone:
         reasons |= dict.fromkeys(of_lines, max((reasons[key] for key in of_lines), default=""))
         undone, kept = [], []
         for key, change in changes.items():
-            SHELF.drop(plan, key)
+            BUCKET.drop(plan, key)
             if reason := reasons[key]:
                 kept.append(Skipped(change.path, reason))
             else:
@@ -95,9 +97,9 @@ def undo_import(session: Session, *, dry_run: bool = False) -> Undone:
     return Undone(removed=removed, restored=len(undone) - removed, kept=tuple(kept), dry_run=dry_run or None)
 
 
-def _last_import(session: Session, trees: dict[str, Tree]) -> dict[str, Change]:
+def _last_import(session: Session, trees: dict[str, Tree]) -> dict[str, Overwritten]:
     """The notes of the last import that ran in this project or in none. Outside a project, that of any."""
-    notes, here = SHELF.items(session.journal), session.project
+    notes, here = BUCKET.items(session.journal), session.project
     projects = [change.project for change in notes.values() if not here or change.project in (here.id, "")]
     if not projects:
         step = "Only a project's last import can be, from inside that project."
@@ -110,11 +112,11 @@ def _last_import(session: Session, trees: dict[str, Tree]) -> dict[str, Change]:
     return changes
 
 
-def _is_of_lines(tree: Tree | None, change: Change) -> bool:
+def _is_of_lines(tree: Tree | None, change: Overwritten) -> bool:
     return tree is not None and change.path.endswith(lines.paths_in(tree))
 
 
-def _why_keep(plan: Plan, tree: Tree | None, change: Change) -> str:
+def _why_keep(plan: Plan, tree: Tree | None, change: Overwritten) -> str:
     if not tree:
         return "Its checkout is gone."
     if digest(plan.read(tree, change.path) or b"") != change.after:
@@ -124,7 +126,7 @@ def _why_keep(plan: Plan, tree: Tree | None, change: Change) -> str:
     return ""
 
 
-def _take_back(plan: Plan, tree: Tree, change: Change) -> None:
+def _take_back(plan: Plan, tree: Tree, change: Overwritten) -> None:
     if change.id and change.before is not None:
         plan.save_content(tree, change.path, change.before, "import_undone")
     else:
@@ -132,16 +134,16 @@ def _take_back(plan: Plan, tree: Tree, change: Change) -> None:
     if not change.id:
         return
     if change.origin:
-        imported.SHELF.put(plan, change.id, imported.from_json(change.origin))
+        imported.BUCKET.put(plan, change.id, imported.from_json(change.origin))
     else:
-        imported.SHELF.drop(plan, change.id)
+        imported.BUCKET.drop(plan, change.id)
     if change.before is None:
         plan.log("import_undone", change.id)
         if not change.had_history:
             plan.changes.erased.append(change.id)
 
 
-def _forget_entries(session: Session, plan: Plan, undone: list[Change]) -> None:
+def _forget_entries(session: Session, plan: Plan, undone: list[Overwritten]) -> None:
     """The lines and edges that the import added go on purpose, so the inbox must not offer them back as lost."""
     before = {(change.root, change.path): change.before or "" for change in undone}
     for key, entry in written.ENTRIES.items(session.journal).items():

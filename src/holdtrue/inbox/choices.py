@@ -4,9 +4,9 @@ from collections.abc import Mapping
 from dataclasses import field
 
 from holdtrue.model.frozen import frozen
-from holdtrue.model.result import Result
+from holdtrue.model.result import Neighbour, Result
 from holdtrue.model.text import Strings
-from holdtrue.writing.replies import Candidate, Contradiction
+from holdtrue.writing.replies import Contradiction
 
 
 @frozen(kw_only=True)
@@ -29,7 +29,7 @@ class Decision(Result):
     saved_as: str = ""  # the memory or line that a proposal became
     rules: tuple[str, ...] = ()  # now in force
     released: tuple[str, ...] = ()
-    candidates: tuple[Candidate, ...] = ()
+    candidates: tuple[Neighbour, ...] = ()
     possible_contradictions: tuple[Contradiction, ...] = ()
     next_step: str = ""
 

@@ -40,7 +40,7 @@ class Side(Result):
 
 
 @frozen(kw_only=True)
-class Item(Result):
+class InboxItem(Result):
     """One thing in the inbox. `version` changes whenever what the user would be agreeing to does."""
 
     id: str
@@ -99,9 +99,9 @@ _READERS = {
 }
 
 
-def about(record: Record, kind: str, reason: str, version: str) -> Item:
+def about(record: Record, kind: str, reason: str, version: str) -> InboxItem:
     """The card of a stored record."""
-    return Item(
+    return InboxItem(
         id=record.id,
         kind=kind,
         reason=reason,

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from holdtrue.inbox.choices import Terms
-from holdtrue.inbox.item import Item
+from holdtrue.inbox.item import InboxItem
 from holdtrue.inbox.kinds.base import Waiting
 from holdtrue.model.errors import HoldtrueError
 from holdtrue.model.text import shorten
@@ -49,12 +49,12 @@ def require_approvable(session: Session, waiting: Waiting, terms: Terms, acknowl
         raise HoldtrueError("unacknowledged", item.warning, "Read it; if it is safe, add `--acknowledge`.")
 
 
-def for_an_agent(waiting: Waiting) -> Item:
+def for_an_agent(waiting: Waiting) -> InboxItem:
     """As much of a card as an agent needs to put it to the user."""
     if waiting.from_git:
-        return Item(id=waiting.id, kind=waiting.kind)
+        return InboxItem(id=waiting.id, kind=waiting.kind)
     item = waiting.item
-    return Item(
+    return InboxItem(
         id=item.id,
         kind=item.kind,
         reason=item.reason,

@@ -6,7 +6,7 @@ from dataclasses import field, replace
 
 from holdtrue.inbox import permissions
 from holdtrue.inbox.choices import Decision, Terms
-from holdtrue.inbox.item import Item
+from holdtrue.inbox.item import InboxItem
 from holdtrue.inbox.kinds.base import Waiting
 from holdtrue.inbox.waiting import gather
 from holdtrue.index.eligibility import View
@@ -29,7 +29,7 @@ _FOR_THE_AGENT = (
 class Inbox(Result):
     count: int
     counts: dict[str, int]  # by kind
-    items: tuple[Item, ...] = field(metadata=ALWAYS)
+    items: tuple[InboxItem, ...] = field(metadata=ALWAYS)
     has_more: bool | None = None
     next_step: str = ""
 
@@ -63,7 +63,7 @@ def inbox(session: Session, *, limit: int | None = None, offset: int = 0, kind: 
 
 
 @operation
-def look_up(session: Session, ids: Strings) -> tuple[Item, ...]:
+def look_up(session: Session, ids: Strings) -> tuple[InboxItem, ...]:
     """These items in full, to show before approving them. Refuses any that can't be approved from here."""
     chosen, _ = _choose(session, as_list(ids), False, {})
     for waiting in chosen:

@@ -3,7 +3,7 @@
 from holdtrue.inbox.kinds.base import Look, Waiting
 from holdtrue.inbox.kinds.confirmed import ConfirmedByAnAgent
 from holdtrue.inbox.kinds.dispute import Dispute
-from holdtrue.inbox.kinds.finding import Finding
+from holdtrue.inbox.kinds.finding import WaitingFinding
 from holdtrue.inbox.kinds.from_git import FromGit
 from holdtrue.inbox.kinds.lost import LostEntry, LostMemory
 from holdtrue.inbox.kinds.outdated import HeldOutdated
@@ -25,7 +25,7 @@ KINDS: tuple[type[Waiting], ...] = (
     Dispute,
     Replaced,
     ConfirmedByAnAgent,
-    Finding,
+    WaitingFinding,
     SecondLook,
 )
 

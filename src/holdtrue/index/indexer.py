@@ -78,7 +78,7 @@ class Indexer:
 
     @cached_property
     def _withheld(self) -> dict[str, withheld.Withheld]:
-        return withheld.SHELF.items(self._journal)
+        return withheld.BUCKET.items(self._journal)
 
     def _reread(self, path: str, force: bool) -> list[Version]:
         """Drop what the index has from a file, and return what the file holds, unless it is unchanged."""
@@ -164,7 +164,7 @@ class Indexer:
         if verdict == "trusted" and version.content:
             self._keep_revision(seen, path, version, record, latest)
         row = self._insert(path, verdict, version.digest, record)
-        if kept := local_cues.SHELF.get(self._journal, id):  # for the search tables alone, so no write can save them
+        if kept := local_cues.BUCKET.get(self._journal, id):  # for the search tables alone, so no write can save them
             record = kept.applied_to(record)
         return None if verdict == "quarantined" else (row, record)
 

@@ -11,11 +11,11 @@ from typing import TypedDict
 from holdtrue.model.records import id_from
 from holdtrue.model.text import as_list
 from holdtrue.store import markdown
+from holdtrue.store.buckets import Bucket, keyed_by_its_id
 from holdtrue.store.journal import Journal
 from holdtrue.store.kinds import notes
 from holdtrue.store.kinds.reading import Version
 from holdtrue.store.plan import Plan
-from holdtrue.store.shelves import Shelf, keyed_by_its_id
 from holdtrue.store.trees import Tree
 
 
@@ -24,7 +24,7 @@ class Whereabouts(TypedDict):
     former_titles: list[str]
 
 
-SHELF: Shelf[Whereabouts] = Shelf("note_ids", erase_if=keyed_by_its_id)  # by "tree:id"
+BUCKET: Bucket[Whereabouts] = Bucket("note_ids", erase_if=keyed_by_its_id)  # by "tree:id"
 
 
 class NoteIds:
@@ -68,10 +68,10 @@ class NoteIds:
         if known:
             self._ids_by_path.pop(known["path"], None)
         whereabouts = Whereabouts(path=path, former_titles=list(as_list((*titles, former_title))))
-        SHELF.put(self._plan, f"{self._tree.key}:{id}", whereabouts)
+        BUCKET.put(self._plan, f"{self._tree.key}:{id}", whereabouts)
 
     def _whereabouts(self, id: str) -> Whereabouts | None:
-        return SHELF.get(self._journal, f"{self._tree.key}:{id}", self._plan)
+        return BUCKET.get(self._journal, f"{self._tree.key}:{id}", self._plan)
 
     def _path_of(self, id: str) -> str:
         """Where a record was last seen, or "" if never."""
@@ -84,7 +84,7 @@ class NoteIds:
 
     @cached_property
     def _ids_by_path(self) -> dict[str, str]:
-        places = ((*key.rpartition(":"), known) for key, known in SHELF.items(self._journal).items())
+        places = ((*key.rpartition(":"), known) for key, known in BUCKET.items(self._journal).items())
         return {known["path"]: id for tree, _, id, known in places if tree == self._tree.key}
 
     @cached_property

@@ -34,7 +34,7 @@ RECENT = 50  # conversations, for each project
 _WIDE_SHARE, _FEWEST = 1 / 3, 3
 
 
-class Step(NamedTuple):
+class PastStep(NamedTuple):
     """`text` is a command's calls as JSON, an edited path from the project's root, or a failure as `checksums`."""
 
     kind: str  # of the cues that could match it
@@ -62,7 +62,7 @@ def checksums(words: str) -> str:
     return f" {' '.join(f'{zlib.crc32(part):x}' for part in parts)} "
 
 
-def save(home: Path, key: str, project: str, conversation: str, at: float, steps: Iterable[Step]) -> None:
+def save(home: Path, key: str, project: str, conversation: str, at: float, steps: Iterable[PastStep]) -> None:
     """Keep one transcript's steps, in place of those from when it was shorter."""
     with caches.opened(_path(home), _SCHEMA) as db, database.transaction(db):
         db.execute("DELETE FROM transcripts WHERE key = ?", (key,))

@@ -1,6 +1,6 @@
 """Each record's place: a number that puts the records of a thread side by side.
 
-A place is a run and a seat in it. A record outside any thread has a run to itself, at seat 0. So
+A place is a run and a slot in it. A record outside any thread has a run to itself, at slot 0. So
 ranking finds a record's neighbours by adding one, and its thread by shifting, with no lookup.
 """
 
@@ -26,11 +26,11 @@ CREATE TABLE runs (name TEXT, run INT, PRIMARY KEY (name, run)) WITHOUT ROWID;
 CREATE UNIQUE INDEX runs_by_number ON runs (run);
 CREATE TABLE term_lists (row INTEGER PRIMARY KEY, terms TEXT);
 """
-SEAT_BITS = 8
-SEAT_MASK = (1 << SEAT_BITS) - 1
-_MARGIN = 3  # empty seats at both ends of a run, so that no neighbour is ever in another
-_SEATS = SEAT_MASK - 2 * _MARGIN
-FIRST_SEAT = _MARGIN + 1
+SLOT_BITS = 8
+SLOT_MASK = (1 << SLOT_BITS) - 1
+_MARGIN = 3  # empty slots at both ends of a run, so that no neighbour is ever in another
+_SLOTS = SLOT_MASK - 2 * _MARGIN
+FIRST_SLOT = _MARGIN + 1
 _CLOSING_CHARS = 120
 # Words that place something in time, as the answer to "when?" does.
 _TIME_WORD = (
@@ -87,19 +87,19 @@ def assign(db: sqlite3.Connection, row: int, record: Record, length: int) -> int
 
 
 def _free_place(db: sqlite3.Connection, record: Record) -> int:
-    part, seat = divmod(record.position, _SEATS)
+    part, slot = divmod(record.position, _SLOTS)
     name = f"{audience.current().member}\n{record.project}\n{record.thread}\n{part}"
-    seat = seat + _MARGIN if record.thread and record.position else 0
-    if seat:  # two imports may use one thread name; the second then gets a run of its own
+    slot = slot + _MARGIN if record.thread and record.position else 0
+    if slot:  # two imports may use one thread name; the second then gets a run of its own
         vacant = "SELECT run FROM runs WHERE name = ? AND NOT EXISTS "
-        vacant += f"(SELECT 1 FROM places WHERE place = (run << {SEAT_BITS}) + ?) ORDER BY run DESC LIMIT 1"
-        if found := db.execute(vacant, (name, seat)).fetchone():
-            return int(found[0] << SEAT_BITS) + seat
-    last = f"ifnull((SELECT max(place) FROM places), 0) >> {SEAT_BITS}, ifnull((SELECT max(run) FROM runs), 0)"
+        vacant += f"(SELECT 1 FROM places WHERE place = (run << {SLOT_BITS}) + ?) ORDER BY run DESC LIMIT 1"
+        if found := db.execute(vacant, (name, slot)).fetchone():
+            return int(found[0] << SLOT_BITS) + slot
+    last = f"ifnull((SELECT max(place) FROM places), 0) >> {SLOT_BITS}, ifnull((SELECT max(run) FROM runs), 0)"
     run = int(db.execute(f"SELECT max({last})").fetchone()[0]) + 1
-    if seat:
+    if slot:
         db.execute("INSERT INTO runs VALUES (?, ?)", (name, run))
-    return (run << SEAT_BITS) + seat
+    return (run << SLOT_BITS) + slot
 
 
 def place_of(db: sqlite3.Connection, row: int) -> int | None:
@@ -116,7 +116,7 @@ def first(catalog: Catalog, view: View, wanted: Filter, places: Sequence[int], l
     """The first `limit` of these places that hold an eligible record, in the order given."""
     where, values = wanted.condition()
     query = (
-        f"SELECT p.place, p.row, p.length, p.asks, p.place & {SEAT_MASK} AND EXISTS "
+        f"SELECT p.place, p.row, p.length, p.asks, p.place & {SLOT_MASK} AND EXISTS "
         "(SELECT 1 FROM places WHERE place = p.place - 1 AND asks), p.dated, r.captured, r.project FROM json_each(?) j "
         "CROSS JOIN places p ON p.place = j.value CROSS JOIN records r INDEXED BY records_in_brief "
         "ON r.row = p.row "

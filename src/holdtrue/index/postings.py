@@ -29,7 +29,7 @@ ONCE = 24  # the count of a term that occurs once in a text of usual length
 _USUAL_LENGTH = 16
 _LENGTH_POWER = 0.3  # a power law needs no average, so a count holds however the store grows
 _NAME_WEIGHT = 2  # a word in a title, heading or alias counts as two in the body
-_BLOCK_BITS = places.SEAT_BITS + 10
+_BLOCK_BITS = places.SLOT_BITS + 10
 
 
 class Postings(NamedTuple):

@@ -1,7 +1,7 @@
 """Keeping the names of private records out of shared files.
 
 A shared record's `links` to private records become private edges. Its lineage and review note, where they name a
-private id, wait on a shelf, as do the titles that it had while it was private. The index adds them back, so that this
+private id, wait on a bucket, as do the titles that it had while it was private. The index adds them back, so that this
 machine still sees the whole record.
 """
 
@@ -39,13 +39,13 @@ class PrivateParts:
         self._view = view.of("memory", "page").with_retired()
 
     def put_back(self, plan: Plan, record: Record) -> Record:
-        parts = withheld.SHELF.get(self._journal, record.id, plan)
+        parts = withheld.BUCKET.get(self._journal, record.id, plan)
         return parts.added_to(record) if parts else record
 
     def take_out(self, plan: Plan, tree: Tree, record: Record) -> Record:
         parts = self._parts(plan, record) if tree.shared else Withheld()
-        if parts != (withheld.SHELF.get(self._journal, record.id, plan) or Withheld()):
-            withheld.SHELF.put(plan, record.id, parts)
+        if parts != (withheld.BUCKET.get(self._journal, record.id, plan) or Withheld()):
+            withheld.BUCKET.put(plan, record.id, parts)
         if not tree.shared:
             return record
         return replace(parts.taken_from(record), links=self._shared_links(plan, record))

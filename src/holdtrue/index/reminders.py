@@ -119,7 +119,7 @@ def having(db: Connection, term: str) -> Sequence[int]:
     return memoryview(b"".join(places for (places,) in blocks)).cast("I")
 
 
-class Candidate:
+class Contender:
     """What a request or a failure is compared with."""
 
     def __init__(self, place: int, fields: dict[str, Any], phrases: list[str]) -> None:
@@ -134,7 +134,7 @@ class Candidate:
 
 def candidates(
     db: Connection, places: Sequence[int], projects: Collection[str], limit: int, without: Collection[str] = ()
-) -> list[Candidate]:
+) -> list[Contender]:
     """The first records at these places that seem to hold here today, `without` those of some ids."""
     select = (
         "SELECT p.place, r.row, r.data FROM json_each(?) j CROSS JOIN places p ON p.place = j.value "
@@ -147,7 +147,7 @@ def candidates(
     found = []
     for place, row, data in db.execute(select, values).fetchall():
         if not cues.is_muted((fields := json.loads(data)).get("when", ())):
-            found.append(Candidate(place, fields, phrases(db, row)))
+            found.append(Contender(place, fields, phrases(db, row)))
     return found
 
 

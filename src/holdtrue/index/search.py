@@ -22,13 +22,13 @@ _IMAGINED_RECORDS = 20  # in a store of three, a word in all three is not yet kn
 
 
 @frozen
-class Match:
+class WordMatch:
     entry: Entry
     score: float
     coverage: float  # the share of the terms' weight that the record has
 
 
-def search(catalog: Catalog, view: View, terms: Iterable[str], limit: int) -> list[Match]:
+def search(catalog: Catalog, view: View, terms: Iterable[str], limit: int) -> list[WordMatch]:
     """The eligible records that best match some of the terms."""
     records = postings.size(catalog.db)
     lists = sorted((postings.read(catalog.db, term) for term in sorted(set(terms))), key=lambda p: len(p.places))
@@ -38,7 +38,7 @@ def search(catalog: Catalog, view: View, terms: Iterable[str], limit: int) -> li
     scores = accumulate(weighted, max(ALLOWANCE // 2, limit), min(_RESCORED_FOR_EACH_MATCH * limit, _RESCORED))
     best = {p.row: p.place for p in places.first(catalog, view, places.Filter(), ranked(scores), limit)}
     return [
-        Match(entry, scores[place], sum(weight for weight, found in weighted if found.count_at(place)) / whole)
+        WordMatch(entry, scores[place], sum(weight for weight, found in weighted if found.count_at(place)) / whole)
         for entry in catalog.first(view, list(best), limit)
         for place in (best[entry.row],)
     ]

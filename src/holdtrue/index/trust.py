@@ -14,15 +14,15 @@ from holdtrue.model.errors import UnreadableError
 from holdtrue.model.patterns import pattern
 from holdtrue.model.records import Kind, Record, Trust
 from holdtrue.model.text import digest
+from holdtrue.store.buckets import Bucket, never
 from holdtrue.store.edits import Edits
 from holdtrue.store.journal import Journal
 from holdtrue.store.kinds import lines, notes, reader_for
 from holdtrue.store.kinds.reading import Version
 from holdtrue.store.plan import Plan
-from holdtrue.store.shelves import Shelf, never
 from holdtrue.store.trees import Tree
 
-REJECTED: Shelf[bool] = Shelf("rejected_versions", erase_if=never)  # by `rejection_key`
+REJECTED: Bucket[bool] = Bucket("rejected_versions", erase_if=never)  # by `rejection_key`
 # Lines are typed into their file, and sources dropped into raw/: neither has another way in that would approve it.
 _ADDED_BY_HAND = ("line", "source")
 _OUR_ID = pattern(r"[a-z][0-9a-z]{9}")

@@ -67,7 +67,7 @@ def texts(db: sqlite3.Connection, rows: Collection[int]) -> dict[int, str]:
     return {key(passage): passage for passage in (*of_files, *of_cues)}
 
 
-class Cache:
+class VectorCache:
     """One model's vectors by key. Where its file is damaged or can't be written, it starts again or stays in memory."""
 
     def __init__(self, home: Path, fingerprint: str) -> None:
@@ -136,6 +136,6 @@ def _prepared(db: sqlite3.Connection) -> sqlite3.Connection:
 def erase_unused(home: Path, db: sqlite3.Connection) -> None:
     """Leave no vector, of any model, for a text that the index no longer has."""
     for path in list((home / "cache").glob("vectors-*.db")):
-        cache = Cache(home, path.stem.removeprefix("vectors-"))
+        cache = VectorCache(home, path.stem.removeprefix("vectors-"))
         cache.keep_only([key for _, _, key in since(db, 0)])
         cache.close()

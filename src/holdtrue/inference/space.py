@@ -24,7 +24,7 @@ class Space:
     def __init__(self, home: Path, db: sqlite3.Connection, model: Model) -> None:
         self.db = db
         self.model = model
-        self.cache = vectors.Cache(home, model.fingerprint)
+        self.cache = vectors.VectorCache(home, model.fingerprint)
         self.pending: list[tuple[int, int, int]] = []  # the row, place and key of passages with no vector yet
         self._last_row = 0
         self._queries: dict[str, Floats] = {}

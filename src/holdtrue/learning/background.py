@@ -10,7 +10,7 @@ from holdtrue.learning import capture, past, past_work, unread
 from holdtrue.learning.reader import backlog, books
 from holdtrue.learning.reader.readers import Reader
 from holdtrue.learning.reader.work import Work
-from holdtrue.learning.unread import Note
+from holdtrue.learning.unread import UnreadNote
 from holdtrue.session import Session
 from holdtrue.store.lock import BusyError
 
@@ -20,13 +20,13 @@ def catch_up(session: Session) -> None:
     home, work = str(session.home), Work(in_background=True)
     tried: set[tuple[str, str]] = set()
 
-    def new() -> list[Note]:
+    def new() -> list[UnreadNote]:
         return [note for note in unread.notes(home) if note.is_due and (note.transcript, note.stamp()) not in tried]
 
     with suppress(BusyError):
         while new():
             with work.alone(session):
-                by_folder: dict[str, list[Note]] = {}
+                by_folder: dict[str, list[UnreadNote]] = {}
                 for note in new():
                     tried.add((note.transcript, note.stamp()))
                     by_folder.setdefault(note.folder, []).append(note)
@@ -37,7 +37,7 @@ def catch_up(session: Session) -> None:
                         failures.record(home, f"{notes[0].agent} session-end", error)
 
 
-def _deal_with(session: Session, work: Work, notes: Sequence[Note]) -> None:
+def _deal_with(session: Session, work: Work, notes: Sequence[UnreadNote]) -> None:
     home, reader, to_read = str(session.home), Reader.of(session), []
     for note in notes:
         stamp = note.stamp()

@@ -18,16 +18,16 @@ from holdtrue.model.result import ALWAYS, Result
 from holdtrue.model.text import as_list, digest
 from holdtrue.session import Folder, Session, operation
 from holdtrue.store import proposals
+from holdtrue.store.buckets import Bucket, never
 from holdtrue.store.plan import Plan
 from holdtrue.store.secrets import Redactor
-from holdtrue.store.shelves import Shelf, never
 from holdtrue.writing.gates.candidates import already_stored
 from holdtrue.writing.remember import propose
 from holdtrue.writing.request import Request
 
-SHELF: Shelf[dict[str, Any]] = Shelf("captures", erase_if=never)  # a capture keeps ids, and no text
+BUCKET: Bucket[dict[str, Any]] = Bucket("captures", erase_if=never)  # a capture keeps ids, and no text
 # By transcript, digests of the turns already read. It outlives a purged capture.
-_SEEN: Shelf[list[str]] = Shelf("captured", erase_if=never)
+_SEEN: Bucket[list[str]] = Bucket("captured", erase_if=never)
 _LISTED = 20
 _TO_APPROVE = "Nothing is saved yet. Show these to the user, who can approve them in `holdtrue review`."
 _NOTHING_FOUND = "Nothing new here will still hold next month. To save something anyway, use `remember`."
@@ -121,7 +121,7 @@ def captures(session: Session, *, limit: int | None = None) -> Captures:
     """The captures, newest first, each with its proposals and what became of them."""
     if limit is not None and limit < 1:
         raise HoldtrueError("bad_limit", f"The limit is {limit}.", "Make it 1 or more, or leave it out.")
-    kept = list(SHELF.items(session.journal).items())[::-1]
+    kept = list(BUCKET.items(session.journal).items())[::-1]
     listed = tuple(_listed(session, id, data) for id, data in kept[: limit or _LISTED])
     return Captures(listed, has_more=len(listed) < len(kept))
 
@@ -195,11 +195,11 @@ def _known(session: Session, text: str) -> str:
 
 def _keep(session: Session, plan: Plan, capture: Capture) -> None:
     """A conversation that is resumed adds to its capture. The statements themselves are kept in the proposals."""
-    earlier = SHELF.get(session.journal, capture.id) or {}
+    earlier = BUCKET.get(session.journal, capture.id) or {}
     now = replace(capture, at=plan.now, project=session.project.name if session.project else "").to_json()
     now["proposals"] = as_list([*earlier.get("proposals", ()), *(proposal.id for proposal in capture.proposals)])
     now["redacted"] = as_list([*earlier.get("redacted", ()), *capture.redacted])
-    SHELF.put(plan, capture.id, {**earlier, **now})
+    BUCKET.put(plan, capture.id, {**earlier, **now})
     plan.log("captured", capture.id)
 
 

@@ -5,9 +5,9 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from datetime import datetime
 
-from holdtrue.clients.common.events import Answer, Chosen, Event, Ran, Touched, Typed
+from holdtrue.clients.common.events import Chosen, Event, Ran, Replied, Touched, Typed
 from holdtrue.learning import handoff_note, past, typed
-from holdtrue.learning.handoff_note import LIFE_SECONDS, Note
+from holdtrue.learning.handoff_note import LIFE_SECONDS, HandoffNote
 from holdtrue.learning.mining import retries
 from holdtrue.learning.mining.commands import Command
 from holdtrue.learning.mining.errors import error_line
@@ -63,7 +63,7 @@ def handoff(
             return _reply(note)
         raise HoldtrueError("not_found", "No handoff was left on this branch this week.", "Run `holdtrue handoff`.")
     root, redactor = str(session.project.root), Redactor()
-    note = Note(text="", at=dates.now(), root=root, branch=handoff_note.branch_of(root), writer=writer)
+    note = HandoffNote(text="", at=dates.now(), root=root, branch=handoff_note.branch_of(root), writer=writer)
     if text and text.strip():
         note = replace(note, text=redactor(_within_limit(limits.check_text("text", text).strip())))
     else:
@@ -75,7 +75,7 @@ def handoff(
     return replace(_reply(note), redacted=kinds, dry_run=dry_run or None)
 
 
-def _reply(note: Note) -> Handoff:
+def _reply(note: HandoffNote) -> Handoff:
     lapses = dates.from_epoch(datetime.fromisoformat(note.at).timestamp() + LIFE_SECONDS)[:10]
     return Handoff(
         text=note.text,
@@ -125,7 +125,7 @@ def _where_it_stands(events: Iterable[Event], root: str, redactor: Redactor) -> 
                 failure, passed_since = event, False
             case Ran() if failure and not passed_since:
                 passed_since = _passes(event, failure)
-            case Answer():
+            case Replied():
                 answer = event.text
     lines = _requests(requests)
     if files:

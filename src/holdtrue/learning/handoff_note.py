@@ -12,15 +12,15 @@ from holdtrue.model.result import Result
 from holdtrue.model.text import digest
 from holdtrue.session import Session
 from holdtrue.store import git
+from holdtrue.store.buckets import Bucket, Purging
 from holdtrue.store.plan import Plan
-from holdtrue.store.shelves import Purging, Shelf
 
 LIFE_SECONDS = 7 * 86_400
 OPENING, CLOSING = "# Holdtrue handoff", "End of the Holdtrue handoff."
 
 
 @frozen(kw_only=True)
-class Note(Result):
+class HandoffNote(Result):
     text: str  # past the secret gate
     at: str
     root: str  # of the checkout
@@ -43,28 +43,30 @@ class Note(Result):
         return "\n".join((OPENING, label, self.text.replace(CLOSING, ""), CLOSING))
 
 
-def _is_about(purging: Purging, key: str, note: Note) -> bool:
+def _is_about(purging: Purging, key: str, note: HandoffNote) -> bool:
     return note.conversation == purging.id or repeats(purging, note.text)
 
 
-SHELF: Shelf[Note] = Shelf("handoffs", read=lambda data: Note(**data), write=Note.to_json, erase_if=_is_about)
+BUCKET: Bucket[HandoffNote] = Bucket(
+    "handoffs", read=lambda data: HandoffNote(**data), write=HandoffNote.to_json, erase_if=_is_about
+)
 
 
 def branch_of(root: str) -> str:
     return (git.ask(root, "symbolic-ref", "--quiet", "--short", "HEAD") or "").strip()
 
 
-def put(session: Session, plan: Plan, note: Note) -> None:
+def put(session: Session, plan: Plan, note: HandoffNote) -> None:
     """Keep a note in place of its checkout's and branch's last, and drop any that have lapsed."""
-    for key, other in SHELF.items(session.journal).items():
+    for key, other in BUCKET.items(session.journal).items():
         if other.has_lapsed:
-            SHELF.drop(plan, key)
-    SHELF.put(plan, digest(f"{note.root}\n{note.branch}"), note)
+            BUCKET.drop(plan, key)
+    BUCKET.put(plan, digest(f"{note.root}\n{note.branch}"), note)
 
 
-def current(session: Session) -> Note | None:
+def current(session: Session) -> HandoffNote | None:
     """The note of this checkout and branch, given yet or not."""
-    notes = [note for note in SHELF.items(session.journal).values() if not note.has_lapsed]
+    notes = [note for note in BUCKET.items(session.journal).values() if not note.has_lapsed]
     root = str(project.root) if notes and (project := session.project) else None
     notes = [note for note in notes if note.root == root]
     branch = branch_of(notes[0].root) if notes else ""
@@ -74,7 +76,7 @@ def current(session: Session) -> Note | None:
 def take(session: Session, conversation: str) -> str:
     """The labelled note for a conversation that is starting, or "". Of two that start together, one gets it."""
 
-    def waiting() -> Note | None:
+    def waiting() -> HandoffNote | None:
         note = current(session)
         is_its_own = note and conversation and conversation in (note.conversation, note.writer)
         return note if note and not (note.given or is_its_own) else None
@@ -92,6 +94,6 @@ def take(session: Session, conversation: str) -> str:
 def give_back(session: Session, conversation: str) -> None:
     """A conversation that ended with no request leaves its note for the next."""
     with session.writing() as plan:
-        for key, note in SHELF.items(session.journal).items():
+        for key, note in BUCKET.items(session.journal).items():
             if note.given and note.given_to == conversation:
-                SHELF.put(plan, key, replace(note, given=False, given_to=""))
+                BUCKET.put(plan, key, replace(note, given=False, given_to=""))

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
-from holdtrue.clients.common.events import Answer, Event, Ran, Touched, Typed
+from holdtrue.clients.common.events import Event, Ran, Replied, Touched, Typed
 from holdtrue.index import conversations
 from holdtrue.index.conversations import Turn, turn_key
 from holdtrue.learning import offering, past, typed
@@ -14,12 +14,12 @@ from holdtrue.model.errors import StoreError
 from holdtrue.model.text import shorten
 from holdtrue.session import Progress, Session
 from holdtrue.store import proposals
+from holdtrue.store.buckets import Bucket, Purging, never
 from holdtrue.store.plan import Plan
 from holdtrue.store.secrets import Redactor
-from holdtrue.store.shelves import Purging, Shelf, never
 
 # When each turn, by its key, or each conversation, by its id, was purged. The transcript still has it.
-_PURGED: Shelf[str] = Shelf("purged turns", erase_if=never)
+_PURGED: Bucket[str] = Bucket("purged turns", erase_if=never)
 _LONGEST = 20_000  # characters of one turn; more is a paste
 
 
@@ -44,14 +44,14 @@ def _turns(of: Transcript, events: Iterable[Event]) -> Iterator[Turn]:
             yield Turn(turn_key(text), of.date_of(event.at), role, shown, of.client, of.conversation)
 
 
-def _typed_and_final(events: Iterable[Event]) -> Iterator[Typed | Answer]:
-    answers: list[Answer] = []  # the latest, which is final unless a tool is called after it
+def _typed_and_final(events: Iterable[Event]) -> Iterator[Typed | Replied]:
+    answers: list[Replied] = []  # the latest, which is final unless a tool is called after it
     for event in events:
         if isinstance(event, Typed):
             yield from answers
             yield event
-        if isinstance(event, Typed | Answer | Ran | Touched):
-            answers = [event] if isinstance(event, Answer) else []
+        if isinstance(event, Typed | Replied | Ran | Touched):
+            answers = [event] if isinstance(event, Replied) else []
     yield from answers
 
 
@@ -74,14 +74,14 @@ def plan_purge(session: Session, plan: Plan, purging: Purging) -> None:
     waiting = proposals.waiting(session.journal)
     purging = replace(purging, texts=purging.texts | {each.text for each in waiting if each.id == purging.id})
     holding = [turn for turn in kept_turns(session) if repeats(purging, turn.text) or turn.conversation == purging.id]
-    offer = offering.SHELF.get(session.journal, purging.id)
+    offer = offering.BUCKET.get(session.journal, purging.id)
     whole = [purging.id] if any(turn.conversation == purging.id for turn in holding) else []
     for name in whole or (*(turn.key for turn in holding), *(offer.turns if offer else ())):
         _PURGED.put(plan, name, plan.now)
     for proposal in waiting:
         clean = tuple(e for e in proposal.evidence if not repeats(purging, e.text) and e.conversation != purging.id)
-        if clean != proposal.evidence and proposals.SHELF.get(session.journal, proposal.id, plan):
-            proposals.SHELF.put(plan, proposal.id, replace(proposal, evidence=clean))
+        if clean != proposal.evidence and proposals.BUCKET.get(session.journal, proposal.id, plan):
+            proposals.BUCKET.put(plan, proposal.id, replace(proposal, evidence=clean))
 
 
 def erase_purged(session: Session) -> None:

@@ -25,12 +25,12 @@ def path_in(home: Path) -> Path:
 
 
 @contextmanager
-def opened(home: Path, *, scratch: bool) -> Iterator["Ledger"]:
+def opened(home: Path, *, scratch: bool) -> Iterator["ReadSoFar"]:
     with caches.opened(path_in(home), _SCHEMA, scratch=scratch) as db:
-        yield Ledger(db)
+        yield ReadSoFar(db)
 
 
-class Ledger:
+class ReadSoFar:
     def __init__(self, db: sqlite3.Connection) -> None:
         self._db = db
 

@@ -13,9 +13,9 @@ from holdtrue.model.result import Result
 from holdtrue.model.text import as_list
 from holdtrue.session import Session
 from holdtrue.store import proposals
+from holdtrue.store.buckets import Bucket, never
 from holdtrue.store.plan import Plan
 from holdtrue.store.proposals import Evidence, Proposal
-from holdtrue.store.shelves import Shelf, never
 from holdtrue.writing.gates.candidates import already_stored
 from holdtrue.writing.remember import propose
 from holdtrue.writing.request import Request
@@ -59,12 +59,12 @@ class Chosen:
     evidence: tuple[Evidence, ...]
 
 
-SHELF: Shelf[Offer] = Shelf("offered", read=lambda data: Offer(**data), write=Offer.to_json, erase_if=never)
+BUCKET: Bucket[Offer] = Bucket("offered", read=lambda data: Offer(**data), write=Offer.to_json, erase_if=never)
 
 
 def best_waiting(session: Session, projects: Iterable[str]) -> list[str]:
     """The ids of the proposals from these projects' conversations that still wait, best first."""
-    offers, wanted = SHELF.items(session.journal), set(projects)
+    offers, wanted = BUCKET.items(session.journal), set(projects)
     waiting = [each for each in proposals.waiting(session.journal) if each.id in offers]
     ranked = sorted(waiting, key=lambda each: (offers[each.id].worth, each.seen or 0), reverse=True)
     return [each.id for each in ranked if offers[each.id].project in wanted]
@@ -75,7 +75,7 @@ class Offering:
 
     def __init__(self, session: Session, project: str, quoter: Quoter) -> None:
         self._session, self._project, self._quoter = session, project, quoter
-        self._offers = {id: offer for id, offer in SHELF.items(session.journal).items() if offer.project == project}
+        self._offers = {id: offer for id, offer in BUCKET.items(session.journal).items() if offer.project == project}
         self._offered_as = {key: id for id, offer in self._offers.items() for key in offer.keys}
         self._waiting = {each.id: each for each in proposals.waiting(session.journal) if _is_for(session, each)}
         self.left_out = False
@@ -106,13 +106,13 @@ class Offering:
             id = propose(session, plan, what, "conversations", as_list(_PLACEHOLDER.findall(what.text))).id
         else:
             id = what.id
-        if not (proposal := proposals.SHELF.get(session.journal, id, plan)):  # it was decided meanwhile
+        if not (proposal := proposals.BUCKET.get(session.journal, id, plan)):  # it was decided meanwhile
             return None
-        proposals.SHELF.put(plan, id, replace(proposal, seen=repeated.seen, evidence=evidence))
+        proposals.BUCKET.put(plan, id, replace(proposal, seen=repeated.seen, evidence=evidence))
         before = self._offers.get(id, Offer())
         keys = as_list((*before.keys, repeated.key))
         turns = as_list((*before.turns, *(sighting.trace.turn for sighting in repeated.sightings)))
-        SHELF.put(plan, id, Offer(project=self._project, keys=keys, turns=turns, worth=repeated.worth))
+        BUCKET.put(plan, id, Offer(project=self._project, keys=keys, turns=turns, worth=repeated.worth))
         return Learning(
             id=id,
             kind=repeated.kind,

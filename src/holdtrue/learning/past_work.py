@@ -10,7 +10,7 @@ from holdtrue.guard import output, routine
 from holdtrue.guard.globs import within
 from holdtrue.guard.verdict import Action
 from holdtrue.index import past_work
-from holdtrue.index.past_work import Step
+from holdtrue.index.past_work import PastStep
 from holdtrue.learning import keeping
 from holdtrue.learning.past import Transcript
 from holdtrue.model import cues
@@ -43,13 +43,13 @@ def note(session: Session, transcript: Transcript, events: Iterable[Event]) -> N
         return
     checkout = locate(transcript.folder, str(session.home)) if os.path.isdir(transcript.folder) else None
     root, redact = checkout.root if checkout else transcript.folder, Redactor()
-    steps: list[Step] = []
+    steps: list[PastStep] = []
     for event in events:
         if isinstance(event, Ran) and len(event.command) <= _LONGEST_COMMAND:
             steps += _of_a_command(event, redact)
         elif isinstance(event, Touched) and event.changed and not event.refused:
             path = os.path.join(transcript.folder, event.path)
-            steps += [Step(cues.PATH, redact(path[len(root) + 1 :]))] if within(path, root) else []
+            steps += [PastStep(cues.PATH, redact(path[len(root) + 1 :]))] if within(path, root) else []
     past_work.save(
         session.home,
         _key(transcript),
@@ -60,7 +60,7 @@ def note(session: Session, transcript: Transcript, events: Iterable[Event]) -> N
     )
 
 
-def _of_a_command(ran: Ran, redact: Redactor) -> Iterator[Step]:
+def _of_a_command(ran: Ran, redact: Redactor) -> Iterator[PastStep]:
     calls = Action("/", redact(ran.command)).calls  # redacted whole, since a secret is often known by its flag
     reports_errors = not all(map(routine.only_reads_text, calls))
     failed = bool(ran.status) or (reports_errors and output.looks_failed(ran.output))  # a pipe hides the status
@@ -68,8 +68,8 @@ def _of_a_command(ran: Ran, redact: Redactor) -> Iterator[Step]:
         call.words[: 1 if call.program != "git" and routine.only_reads_text(call) else _MOST_WORDS] for call in calls
     )
     short = [[word for word in words if len(word) <= _LONGEST_WORD] for words in worded]  # not what was looked for
-    yield Step(cues.COMMAND, json.dumps(short, ensure_ascii=False).encode(errors="replace").decode(), failed)
+    yield PastStep(cues.COMMAND, json.dumps(short, ensure_ascii=False).encode(errors="replace").decode(), failed)
     if failed:
         printed = redact(ran.output).encode(errors="replace").decode()
         kept = "\n".join([*output.telling_lines(printed), output.ends(printed, _OUTPUT_CHARS)])
-        yield Step(cues.ERROR, past_work.checksums(output.plain_words(kept)), failed=True)
+        yield PastStep(cues.ERROR, past_work.checksums(output.plain_words(kept)), failed=True)

@@ -14,7 +14,7 @@ from holdtrue.guard.rules import parse_rule
 from holdtrue.guard.script import resolve
 from holdtrue.guard.verdict import Action, judge
 from holdtrue.inbox import permissions, review
-from holdtrue.inbox.item import Item
+from holdtrue.inbox.item import InboxItem
 from holdtrue.learning import past
 from holdtrue.learning.past import Paths, Transcript
 from holdtrue.model import dates, limits
@@ -83,7 +83,7 @@ def inbox(session: Session, *, limit: int | None = None, offset: int = 0, kind: 
     return replace(listed, items=with_previews(session, listed.items))
 
 
-def with_previews(session: Session, items: Sequence[Item]) -> tuple[Item, ...]:
+def with_previews(session: Session, items: Sequence[InboxItem]) -> tuple[InboxItem, ...]:
     """These inbox items, each with a preview of the rules that it would add to this project."""
     here = session.project if permissions.in_person(session) and not session.member else None
     added = {

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from holdtrue.learning import keeping, offering, past
-from holdtrue.learning.ledger import Ledger
+from holdtrue.learning.ledger import ReadSoFar
 from holdtrue.learning.mining.conversation import mine
 from holdtrue.learning.mining.findings import Finding
 from holdtrue.learning.mining.repeats import Sighting, merged
@@ -19,7 +19,7 @@ from holdtrue.store.secrets import Redactor
 class Proposing:
     """One run. Each transcript is noted as it ends, so an interruption costs only the one in hand."""
 
-    def __init__(self, read_before: Ledger, *, dry_run: bool) -> None:
+    def __init__(self, read_before: ReadSoFar, *, dry_run: bool) -> None:
         self.redactor = Redactor()
         self.left_out = False  # whether a run after these are decided would propose more
         self._ledger = read_before

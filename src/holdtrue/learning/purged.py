@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 
 from holdtrue.model.sentences import sentences
-from holdtrue.store.shelves import Purging
+from holdtrue.store.buckets import Purging
 
 _WORD = r"[a-z\d]+|[^\W_]"  # a letter of another script stands alone, since some have no spaces
 _ORDINARY_WORD = r" [a-z]{1,12} "  # such as "pnpm", which unrelated texts have too

@@ -18,7 +18,7 @@ _FOLDER = "unread"
 _KEPT_SECONDS = 30 * 86_400  # after which its client has deleted the transcript
 
 
-class Note:
+class UnreadNote:
     def __init__(
         self, transcript: str, folder: str, agent: str, session: str, ended: bool = False, seen: str = ""
     ) -> None:
@@ -60,7 +60,7 @@ class Note:
         return os.path.join(state_path(home, _FOLDER), f"{zlib.crc32(path):08x}{zlib.adler32(path):08x}.json")
 
 
-def notes(home: str) -> list[Note]:
+def notes(home: str) -> list[UnreadNote]:
     found = []
     with suppress(FileNotFoundError), os.scandir(state_path(home, _FOLDER)) as entries:
         for entry in entries:
@@ -69,7 +69,7 @@ def notes(home: str) -> list[Note]:
                     os.unlink(entry.path)
                 elif entry.name.endswith(".json"):
                     with open(entry.path, encoding="utf-8") as file:
-                        found.append(Note(**json.load(file)))
+                        found.append(UnreadNote(**json.load(file)))
     return found
 
 

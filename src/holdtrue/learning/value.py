@@ -48,7 +48,7 @@ def value(session: Session) -> Value:
     events = [e for e in usage.events(str(session.home)) if isinstance(e["at"], int | float) and e["at"] >= since]
     reminders = [event for event in events if event["event"] in verdicts.REMINDER_EVENTS]
     said = {verdicts.HELPED: Counter[str](), verdicts.NOISE: Counter[str]()}
-    for id, given in verdicts.SHELF.items(session.journal).items():
+    for id, given in verdicts.BUCKET.items(session.journal).items():
         for each in (each for each in given if each.at >= since):
             said[each.verdict][id] += 1
     return Value(

@@ -1,6 +1,6 @@
 """Moving a project's lines from the home to its new tree, when `init` is run."""
 
-from holdtrue.lines.opened import ACCESS_SHELF, folder_in
+from holdtrue.lines.opened import ACCESS_BUCKET, folder_in
 from holdtrue.model.personal import is_personal
 from holdtrue.session import Session
 from holdtrue.store.kinds import lines as kind
@@ -22,8 +22,8 @@ def move_from_home(session: Session, plan: Plan, tree: Tree) -> int:
     for fact in facts:
         old, new = handle_of(fact), target.append(fact, dedupe=True)
         target.notes[new] |= {**redactor.value(source.notes.pop(old, {})), "handle": new}
-        if accesses := ACCESS_SHELF.get(session.journal, f"{plan.home.key}:{old}"):
-            ACCESS_SHELF.put(plan, f"{tree.key}:{new}", accesses)
+        if accesses := ACCESS_BUCKET.get(session.journal, f"{plan.home.key}:{old}"):
+            ACCESS_BUCKET.put(plan, f"{tree.key}:{new}", accesses)
         plan.log("line_moved", new)
     source.lines = private
     for file in (source, target):

@@ -8,19 +8,19 @@ from typing import Any
 
 from holdtrue.model.errors import HoldtrueError, shown
 from holdtrue.model.frozen import frozen
-from holdtrue.model.result import ALWAYS, Candidate, Result
+from holdtrue.model.result import ALWAYS, Neighbour, Result
 from holdtrue.model.text import digest, fold
 from holdtrue.session import Session
+from holdtrue.store.buckets import Bucket, keyed_by_its_id
 from holdtrue.store.kinds import lines as kind
 from holdtrue.store.kinds.lines import handle_of
 from holdtrue.store.linefile import LineFile
 from holdtrue.store.plan import Plan
 from holdtrue.store.projects import Project
-from holdtrue.store.shelves import Shelf, keyed_by_its_id
 from holdtrue.store.trees import Tree
 from holdtrue.visibility import tree_for
 
-ACCESS_SHELF: Shelf[int] = Shelf("line_access", erase_if=keyed_by_its_id)  # counts, by "tree:handle"
+ACCESS_BUCKET: Bucket[int] = Bucket("line_access", erase_if=keyed_by_its_id)  # counts, by "tree:handle"
 
 
 @frozen
@@ -47,7 +47,7 @@ class Lines(Result):
     already_applied: bool | None = None
     memory: str = ""
     redacted: tuple[str, ...] = ()
-    similar: tuple[Candidate, ...] = ()  # lines and memories that an added line may have put out of date
+    similar: tuple[Neighbour, ...] = ()  # lines and memories that an added line may have put out of date
     next_step: str = ""
     dry_run: bool | None = None
 
@@ -85,7 +85,7 @@ class OpenLines(LineFile):
     def use(self, positions: list[int]) -> list[int]:
         """Count an access to these lines and make them the newest. Returns where they now are."""
         for handle in {handle_of(self.lines[position]) for position in positions}:
-            ACCESS_SHELF.put(self.plan, f"{self.tree.key}:{handle}", self._accesses(handle) + 1)
+            ACCESS_BUCKET.put(self.plan, f"{self.tree.key}:{handle}", self._accesses(handle) + 1)
         self.move_to_end(positions)
         return list(range(len(self.lines) - len(positions), len(self.lines)))
 
@@ -114,7 +114,7 @@ class OpenLines(LineFile):
 
     def _accesses(self, handle: str) -> int:
         key = f"{self.tree.key}:{handle}"
-        return ACCESS_SHELF.get(self.session.journal, key, self.plan) or 0
+        return ACCESS_BUCKET.get(self.session.journal, key, self.plan) or 0
 
 
 def line_files(session: Session, plan: Plan, *, dry_run: bool = False) -> list[OpenLines]:

@@ -9,7 +9,7 @@ from holdtrue.mcp import agent
 from holdtrue.model.text import as_list, inert
 
 if TYPE_CHECKING:
-    from holdtrue.inbox.item import Item
+    from holdtrue.inbox.item import InboxItem
 
 
 class Consent(BaseModel):
@@ -29,7 +29,7 @@ def _ask(action: str, id: agent.Words, project: str, context: Context[None, Any]
     return Elicit(inert("\n\n".join(["Holdtrue: approve this?", *map(_described, items)])), Consent)
 
 
-def _described(item: "Item") -> str:
+def _described(item: "InboxItem") -> str:
     replaces = f"It replaces {', '.join(item.replaces)}." if item.replaces else ""
     return "\n".join(
         filter(None, (item.warning, item.reason, item.reach, replaces, item.title, item.diff or item.text))

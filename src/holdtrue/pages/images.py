@@ -28,7 +28,7 @@ def find(session: Session, entry: Entry, name: str) -> Path | None:
 def _places(session: Session, entry: Entry) -> Iterator[tuple[Path, Path]]:
     """Each folder that the note's paths may start from, with the root that they must stay in."""
     yield entry.file.parent, entry.tree.root
-    if (origin := imported.SHELF.get(session.journal, entry.record.id)) and origin.file:
+    if (origin := imported.BUCKET.get(session.journal, entry.record.id)) and origin.file:
         folder = Path(origin.file).parent
         yield folder, Path(origin.imported) if origin.imported and Path(origin.imported).is_dir() else folder
 

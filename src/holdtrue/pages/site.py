@@ -23,7 +23,7 @@ class Article:
 
 
 @frozen
-class Section:
+class SiteSection:
     name: str
     kind: str
     plural: str
@@ -57,8 +57,8 @@ def build(
     return site
 
 
-def _sections(kinds: set[str]) -> list[Section]:
+def _sections(kinds: set[str]) -> list[SiteSection]:
     """The front page lists the wiki, unless there are only memories."""
-    wiki = [Section("Wiki", "page", "pages", "page", "index.html")] if kinds != {"memory"} else []
-    memories = Section("Memories", "memory", "memories", "overview", "memories.html" if wiki else "index.html")
+    wiki = [SiteSection("Wiki", "page", "pages", "page", "index.html")] if kinds != {"memory"} else []
+    memories = SiteSection("Memories", "memory", "memories", "overview", "memories.html" if wiki else "index.html")
     return [*wiki, memories] if "memory" in kinds else wiki

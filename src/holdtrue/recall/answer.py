@@ -11,7 +11,7 @@ from holdtrue.model.frozen import frozen
 from holdtrue.model.text import counted, shorten
 from holdtrue.recall.budget import BUDGETS, Budget, Selected
 from holdtrue.recall.corrections import WAITING, Correction
-from holdtrue.recall.packet import Item, Packet, Reference, Time
+from holdtrue.recall.packet import Item, Packet, Ranked, Time
 from holdtrue.recall.past import Present
 from holdtrue.recall.question import Question
 from holdtrue.recall.signals import Hit
@@ -48,7 +48,7 @@ def select(
     view, state = time.view, WAITING if correction else time.state(entry)
     if state == "quarantined":
         item = Item(id=record.id, recall={"state": state})
-        return item, Reference(kind=record.kind, name=record.id, title="", why_selected=reason)
+        return item, Ranked(kind=record.kind, name=record.id, title="", why_selected=reason)
     document = record.kind in DOCUMENTS
     item = Item(
         id=record.id,
@@ -88,7 +88,7 @@ def select(
     if (is_unsure or sources or hit.disputed or state == WAITING) and item.confidence == "strong":
         item = replace(item, confidence="moderate")
     signals = {"chance": hit.chance, "words": hit.signal("coverage"), "meaning": hit.signal("meaning")}
-    return item, Reference(
+    return item, Ranked(
         kind=record.kind,
         name=record.id,
         title=shorten(item.title, _TITLE),
@@ -116,7 +116,7 @@ def _match(hit: Hit) -> str:
 
 
 @frozen
-class Answer:
+class Framing:
     """All that a packet says besides its items, which depend on what fits."""
 
     budget: Budget

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from holdtrue.checks import memory_checks
 from holdtrue.checks.marks import Marks
-from holdtrue.recall.finder import Found, Request
+from holdtrue.recall.finder import Found, Query
 from holdtrue.recall.signals import Hit
 from holdtrue.session import Session
 
@@ -18,7 +18,7 @@ _LEAST_WORDS, _LEAST_MEANING = 0.4, 0.35  # of the question, for a hit that was 
 _UNMARKED = Marks()
 
 
-def checked(session: Session, request: Request, found: Found) -> tuple[Found, dict[str, Marks]]:
+def checked(session: Session, request: Query, found: Found) -> tuple[Found, dict[str, Marks]]:
     """The hits in their final order, and their marks. Today's code can't judge the past."""
     if found.time.is_past:
         return found, {}

@@ -38,7 +38,7 @@ class Brief(Result):
 
 
 @frozen
-class Chosen:
+class Shortlist:
     """Each list has the worthiest first. `known` were passed over, since the agent has read them elsewhere."""
 
     standing: list[Entry]
@@ -49,7 +49,7 @@ class Chosen:
 
 @frozen
 class Contents:
-    chosen: Chosen
+    chosen: Shortlist
     total: int  # memories that apply here
     waiting: Sequence[str]  # a line for each proposal or rule
     backlog: int  # other items in the inbox

@@ -6,7 +6,7 @@ from dataclasses import replace
 from holdtrue.model.frozen import frozen
 from holdtrue.model.text import shorten
 from holdtrue.recall.excerpt import excerpt
-from holdtrue.recall.packet import Item, Packet, Reference
+from holdtrue.recall.packet import Item, Packet, Ranked
 from holdtrue.recall.report import length, total_chars
 
 
@@ -35,7 +35,7 @@ _SECTIONS = len('{"items":[]}{"pages":[]}[]')
 _USUAL_FRAME = 480  # all of a packet but its items; a guess that spares measuring one which is plainly too large
 _LABEL = 80
 
-Selected = tuple[Item, Reference]
+Selected = tuple[Item, Ranked]
 Assemble = Callable[[Sequence[Selected]], Packet]
 
 
@@ -72,7 +72,7 @@ def _keeping_disputes_whole(selected: Sequence[Selected], count: int) -> int:
     return count
 
 
-def _least(item: Item, reference: Reference, width: int) -> int:
+def _least(item: Item, reference: Ranked, width: int) -> int:
     labels = (item.id, item.title, item.updated_at, reference.name, reference.title, reference.why_selected)
     return SMALLEST_ITEM + sum(map(len, labels)) + min(len(item.text), width)
 

@@ -49,7 +49,7 @@ def evidence(question: Question, hits: Sequence[Hit]) -> list[dict[str, float]]:
     gaps = [hits[0].candidate.score - hit.candidate.score for hit in hits]
     total = sum(math.exp(-gap) for gap in gaps)
     names = [word for word in question.unknown if word.name]
-    strangers = len(names) / (len(names) + len(question.authors) + sum(w.name for w in question.words) or 1)
+    unknown_names = len(names) / (len(names) + len(question.authors) + sum(w.name for w in question.words) or 1)
     return [
         {
             "bias": 1.0,
@@ -58,7 +58,7 @@ def evidence(question: Question, hits: Sequence[Hit]) -> list[dict[str, float]]:
             "explained": hit.signal("coverage") + (hit.signal("before") + hit.signal("after")) / 2,
             "named": hit.signal("named"),
             "meaning": hit.signal("meaning"),
-            "strangers": strangers,
+            "unknown_names": unknown_names,
         }
         for hit, gap in zip(hits, gaps, strict=True)
     ]
@@ -91,4 +91,4 @@ def _is_outclassed(facts: dict[str, float], best: Hit) -> bool:
 
 def _bar(facts: dict[str, float]) -> float:
     """What the thresholds are multiplied by. A name that no record has suggests a question about something else."""
-    return 1 + 1.5 * facts["strangers"]
+    return 1 + 1.5 * facts["unknown_names"]

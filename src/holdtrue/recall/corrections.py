@@ -30,7 +30,7 @@ def waiting(session: Session, view: View, entries: Sequence[Entry]) -> dict[str,
 
 
 def _held_outdated(session: Session, view: View, live: dict[str, Entry]) -> Iterator[tuple[str, Correction]]:
-    for id in outdated.SHELF.items(session.journal).keys() & live.keys():
+    for id in outdated.BUCKET.items(session.journal).keys() & live.keys():
         if held := outdated.of(session.journal, live[id].record):
             successor = session.catalog.get(view, held.successor) if held.successor else None
             if successor:
@@ -49,7 +49,7 @@ def _proposed(session: Session, view: View, live: dict[str, Entry]) -> Iterator[
             continue
         if not text and (successor := session.catalog.get(view, revised or "")):
             text = successor.record.text
-        origin = provenance.SHELF.get(session.journal, proposal.id)
+        origin = provenance.BUCKET.get(session.journal, proposal.id)
         is_strangers = proposal.warning or injection.warning(text) or (origin and origin.is_from_outside)
         is_from_here = not proposal.label or (view.project and view.project.sees(proposal.label))
         shown = _short(text) if is_from_here and not is_strangers else ""

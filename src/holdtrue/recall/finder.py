@@ -33,7 +33,7 @@ _LISTING_LOOKS_AT = 5_000  # records, to find those that held at a past time
 
 
 @frozen(kw_only=True)
-class Request:
+class Query:
     query: str
     budget: Budget
     wanted: Filter
@@ -68,7 +68,7 @@ class Finder:
     habits: Habits
     meaning: Meaning | None
 
-    def find(self, request: Request) -> Found:
+    def find(self, request: Query) -> Found:
         period, text = periods.read(request.query, self.view.today)
         if request.as_of:
             period = Period(request.as_of, request.as_of, moment=True)
@@ -86,7 +86,7 @@ class Finder:
         better = any(hit.confidence != "weak" for hit in present.hits) or _lead(present) >= _lead(found)
         return replace(present, fell_back=True) if better else found
 
-    def fetch(self, request: Request, entry: Entry) -> Found:
+    def fetch(self, request: Query, entry: Entry) -> Found:
         """One record in whatever state, or with `as_of` as it stood then."""
         period = Period(request.as_of, request.as_of, moment=True) if request.as_of else None
         time = self._time(request, period)
@@ -98,7 +98,7 @@ class Finder:
         sure = self.view.applies_here(entry) and not entry.record.unreviewed
         return Hit(entry, Candidate(0, entry.row), confidence="strong" if sure else "moderate")
 
-    def _time(self, request: Request, period: Period | None) -> Present:
+    def _time(self, request: Query, period: Period | None) -> Present:
         everything = self.view.of("memory", "line", "page", "source", "instruction")
         view = self.view if period or request.wanted.type else everything
         if request.wanted.type == "line":
@@ -107,7 +107,7 @@ class Finder:
             return Past(self.catalog, view, self.journal, period)
         return Present(self.catalog, view)
 
-    def _list(self, request: Request, time: Present, wanted: Filter, period: Period | None) -> Found:
+    def _list(self, request: Query, time: Present, wanted: Filter, period: Period | None) -> Found:
         count = min(request.limit or _LISTED, request.most)
         if period:
             wanted = replace(wanted, captured=("" if period.moment else period.start, period.end))
@@ -119,7 +119,7 @@ class Finder:
                 break
         return Found([self._unranked(entry) for entry in held[:count]], len(held), time, period)
 
-    def _rank(self, request: Request, time: Present, text: str, period: Period | None) -> Found:
+    def _rank(self, request: Query, time: Present, text: str, period: Period | None) -> Found:
         primed = association.primed(time, self.habits, request.session) if request.session else ()
         ranker = Ranker(time, request.wanted, period, self.meaning, primed)
         count = min(request.limit or request.budget.items, request.most)

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from itertools import pairwise
 
-from holdtrue.index.places import FIRST_SEAT, SEAT_BITS, SEAT_MASK, Placed
+from holdtrue.index.places import FIRST_SLOT, SLOT_BITS, SLOT_MASK, Placed
 from holdtrue.index.search import GAIN
 from holdtrue.index.terms import forms, terms, tokens
 from holdtrue.model.records import Record
@@ -25,17 +25,17 @@ class Matches:
         self._thread: dict[int, float] = defaultdict(float)
         self._shares = {0: 0.0}
         self.masks: dict[int, int] = defaultdict(int)
-        alone = [place for place in places if not place & SEAT_MASK]
-        runs = {place >> SEAT_BITS for place in places if place & SEAT_MASK}
+        alone = [place for place in places if not place & SLOT_MASK]
+        runs = {place >> SLOT_BITS for place in places if place & SLOT_MASK}
         for bit, word in enumerate(question.words):
             share, (found, counts) = word.weight / question.weight, word.found
             last = len(found) - 1
-            seats = [at for place in alone if found[at := bisect_left(found, place, 0, last)] == place]
+            slots = [at for place in alone if found[at := bisect_left(found, place, 0, last)] == place]
             for run in runs:
-                start, end = bisect_left(found, run << SEAT_BITS), bisect_left(found, run + 1 << SEAT_BITS)
-                seats += range(start, end)
+                start, end = bisect_left(found, run << SLOT_BITS), bisect_left(found, run + 1 << SLOT_BITS)
+                slots += range(start, end)
                 self._thread[run] += share * (end - start) / (end - start + 1)
-            for at in seats:
+            for at in slots:
                 self._gain[found[at]] += share * GAIN[counts[at]]
                 self.masks[found[at]] |= 1 << bit
 
@@ -49,16 +49,16 @@ class Matches:
         }
         if question.authors:
             signals["author"] = float(any(by.count_at(place) for by in question.authors.values()))
-        if place & SEAT_MASK:  # a neighbour counts for the words that nothing nearer has
+        if place & SLOT_MASK:  # a neighbour counts for the words that nothing nearer has
             before, after = mask(place - 1, 0), mask(place + 1, 0)
-            signals["thread"] = self._thread.get(place >> SEAT_BITS, 0.0)
+            signals["thread"] = self._thread.get(place >> SLOT_BITS, 0.0)
             signals["before"] = self.share(before & ~own)
             signals["after"] = self.share(after & ~own & ~before)
             signals["nearby"] = self.share((mask(place - 2, 0) | mask(place + 2, 0)) & ~(own | before | after))
             signals["length"] = math.log(min(placed.length + 1, _LONG) / _LONG)
             signals["asks"] = float(placed.asks)
             signals["answers"] = signals["before"] * placed.replies
-            signals["opens"] = float(place & SEAT_MASK == FIRST_SEAT)
+            signals["opens"] = float(place & SLOT_MASK == FIRST_SLOT)
             own |= before | after
         signals["together"] = self.share(own) ** 2
         return signals

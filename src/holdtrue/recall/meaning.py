@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from operator import itemgetter
 
-from holdtrue.index.places import SEAT_BITS, SEAT_MASK
+from holdtrue.index.places import SLOT_BITS, SLOT_MASK
 from holdtrue.index.terms import terms
 from holdtrue.inference.model import Floats, Model
 from holdtrue.inference.space import Space
@@ -27,19 +27,19 @@ class Nearness:
     ranked: list[int]
 
     def signals(self, places: Sequence[int]) -> dict[int, dict[str, float]]:
-        beside = {place + step for place in places if place & SEAT_MASK for step in (-1, 1)}
+        beside = {place + step for place in places if place & SLOT_MASK for step in (-1, 1)}
         cosines = self.space.cosines(self.vector, list({*places, *beside}))
         usual = sum(cosines.values()) / (len(cosines) or 1)  # stands in for a record that is not yet embedded
-        best_of_run = {place >> SEAT_BITS: cosine for place, cosine in sorted(cosines.items(), key=itemgetter(1))}
+        best_of_run = {place >> SLOT_BITS: cosine for place, cosine in sorted(cosines.items(), key=itemgetter(1))}
         found = {}
         for place in places:
             own = cosines.get(place, usual)
             found[place] = {"meaning": own}
-            if place & SEAT_MASK:
+            if place & SLOT_MASK:
                 found[place] |= {
                     "meaning_before": cosines.get(place - 1, own),
                     "meaning_after": cosines.get(place + 1, own),
-                    "meaning_thread": best_of_run.get(place >> SEAT_BITS, own),
+                    "meaning_thread": best_of_run.get(place >> SLOT_BITS, own),
                 }
         return found
 

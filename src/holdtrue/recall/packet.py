@@ -66,7 +66,7 @@ _item_values = attrgetter(*Item.__dataclass_fields__)
 
 
 @frozen(kw_only=True)
-class Reference(Result):
+class Ranked(Result):
     """An item's place in the ranking across memories and documents. `name` is its id, and `see` where it is."""
 
     kind: str
@@ -78,7 +78,7 @@ class Reference(Result):
     see: str = ""
 
     def to_json(self) -> dict[str, Any]:
-        return {key: value for key in Reference.__dataclass_fields__ if (value := getattr(self, key))}
+        return {key: value for key in Ranked.__dataclass_fields__ if (value := getattr(self, key))}
 
 
 @frozen(kw_only=True)
@@ -101,7 +101,7 @@ class Packet(Result):
     recall_capsule: str
     items: tuple[Item, ...] = ()
     pages: tuple[Item, ...] = ()
-    context_packet: tuple[Reference, ...] = ()
+    context_packet: tuple[Ranked, ...] = ()
     time: Time | None = None
     agent_guidance: str = ""
     has_more: bool = False

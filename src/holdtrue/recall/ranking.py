@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from holdtrue.index import places, search
-from holdtrue.index.places import SEAT_MASK, Filter, Placed
+from holdtrue.index.places import SLOT_MASK, Filter, Placed
 from holdtrue.model.frozen import frozen
 from holdtrue.model.records import Record
 from holdtrue.recall import confidence, lexical, question, weights
@@ -81,7 +81,7 @@ class Ranker:
                 within = replace(self.wanted, captured=(self.period.start, self.period.end))
                 favoured += places.first(catalog, view, within, order[:_SIFTED], _READ)
             found.update((placed.place, placed) for placed in best + favoured)
-            threaded = [p.place for p in best[:_SEEDS_WITH_NEIGHBOURS] + favoured if p.place & SEAT_MASK]
+            threaded = [p.place for p in best[:_SEEDS_WITH_NEIGHBOURS] + favoured if p.place & SLOT_MASK]
             beside += [place + step for place in threaded for step in (1, -1, 2)]
         beside = [place for place in dict.fromkeys(beside) if place not in found]
         return [*found.values(), *places.first(catalog, view, wanted, beside, len(beside))]
@@ -140,7 +140,7 @@ def _is_a_document(record: Record) -> bool:
 
 def _level(candidates: list[Candidate], scale: Tier) -> None:
     """Threads are ranked among themselves with their neighbours' help, but compete with memories on their own words."""
-    threaded = [candidate for candidate in candidates if candidate.place & SEAT_MASK]
+    threaded = [candidate for candidate in candidates if candidate.place & SLOT_MASK]
     if 0 < len(threaded) < len(candidates):
 
         def gain(candidate: Candidate) -> float:

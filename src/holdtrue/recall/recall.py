@@ -11,11 +11,11 @@ from holdtrue.model.errors import HoldtrueError, one_of
 from holdtrue.model.records import TYPE_ALIASES, TYPES
 from holdtrue.model.text import Strings, as_list, one_line, shorten
 from holdtrue.recall import answer, borne_out, corrections, disputes, habits
-from holdtrue.recall.answer import Answer
+from holdtrue.recall.answer import Framing
 from holdtrue.recall.brief import RETRIES, brief, note_delivery
 from holdtrue.recall.brief_text import Brief
 from holdtrue.recall.budget import BUDGETS, Selected, fit
-from holdtrue.recall.finder import Finder, Found, Request
+from holdtrue.recall.finder import Finder, Found, Query
 from holdtrue.recall.packet import Packet, Time
 from holdtrue.recall.report import total_chars
 from holdtrue.recall.signals import Hit
@@ -52,7 +52,7 @@ def recall(
     direct hits, and recalls with the same `session` prime each other. `mode="conversations"` searches
     the past conversations that `learn` kept, instead of the memories.
     """
-    request = Request(
+    request = Query(
         query=limits.check_text("query", query or ""),
         budget=BUDGETS[one_of("budget", budget or "small", tuple(BUDGETS))],
         wanted=Filter(
@@ -79,7 +79,7 @@ def recall(
     reason = "" if found.question else "newest first"
     selected = _selected(store, found, marks, reason)
     wanted = found.question.terms if found.question else ()
-    said = Answer(request.budget, found.total, _time(found), found.close_call, _notices(store, view, request, found))
+    said = Framing(request.budget, found.total, _time(found), found.close_call, _notices(store, view, request, found))
     packet, size = fit(selected, wanted, request.budget, said.assemble, full=full)
     given = found.hits[: len(packet.context_packet)]
     good = [hit.id for hit in given if found.question and hit.via == "direct" and hit.kept][:4]
@@ -88,9 +88,9 @@ def recall(
     return packet
 
 
-def _notices(session: Session, view: View, request: Request, found: Found) -> tuple[str, ...]:
+def _notices(session: Session, view: View, request: Query, found: Found) -> tuple[str, ...]:
     """Why an answer may exist although it is not among the hits."""
-    if not found.question or (found.hits and next(session.journal.shelf("proposals"), None) is None):
+    if not found.question or (found.hits and next(session.journal.bucket("proposals"), None) is None):
         return ()
     from holdtrue.recall import absent
 
@@ -98,7 +98,7 @@ def _notices(session: Session, view: View, request: Request, found: Found) -> tu
     return tuple(filter(None, (proposed, *(() if found.hits else absent.reasons(session, view)))))
 
 
-def find(session: Session, view: View, request: Request) -> Found:
+def find(session: Session, view: View, request: Query) -> Found:
     """The hits for a request, from files as they are now: a large store is not swept whole before each recall."""
     for _ in range(RETRIES):
         meaning = _meaning(session) if request.query.strip() else None
@@ -118,7 +118,7 @@ def _meaning(session: Session) -> "Meaning | None":
     return Meaning(space, tiers.reranker(session))
 
 
-def _in_conversations(session: Session, request: Request, id: str | None) -> "Conversations":
+def _in_conversations(session: Session, request: Query, id: str | None) -> "Conversations":
     from holdtrue.recall.conversations import search_conversations
 
     if id or request.as_of or request.wanted != Filter():
@@ -126,20 +126,20 @@ def _in_conversations(session: Session, request: Request, id: str | None) -> "Co
     return search_conversations(session, request.query, request.budget, request.limit)
 
 
-def _by_id(session: Session, view: View, request: Request, id: str) -> Packet:
+def _by_id(session: Session, view: View, request: Query, id: str) -> Packet:
     everything = view.of("memory", "page", "line", "source", "instruction").with_retired().with_quarantined()
     entry = session.find(limits.check_text("id", id), everything) or session.require(id)
     finder = Finder(session.catalog, session.journal, view, habits.Habits(str(session.home)), None)
     found, marks = _checked(session, request, finder.fetch(request, entry))
     selected = _selected(session, found, marks, "asked for by id")
-    packet = Answer(request.budget, found.total, _time(found)).assemble(selected)
+    packet = Framing(request.budget, found.total, _time(found)).assemble(selected)
     note_delivery(
         session, "recall", [hit.id for hit in found.hits if hit.entry.trust != "quarantined"], total_chars(packet)
     )
     return packet
 
 
-def _checked(session: Session, request: Request, found: Found) -> tuple[Found, dict[str, Marks]]:
+def _checked(session: Session, request: Query, found: Found) -> tuple[Found, dict[str, Marks]]:
     """The hits in their final order, with the other side of any dispute, and what the code says of each."""
     found, marks = borne_out.checked(session, request, disputes.with_both_sides(found))
     return disputes.with_both_sides(found) if any(hit.disputed for hit in found.hits) else found, marks

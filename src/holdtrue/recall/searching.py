@@ -16,7 +16,7 @@ from holdtrue.model.frozen import frozen
 from holdtrue.model.records import TYPES
 from holdtrue.model.text import fold
 from holdtrue.recall.budget import BUDGETS
-from holdtrue.recall.finder import Request
+from holdtrue.recall.finder import Query
 from holdtrue.recall.packet import Item, Packet, Time
 from holdtrue.recall.past import Past, Present
 from holdtrue.recall.period import Period
@@ -90,7 +90,7 @@ def _asked(session: Session, view: View, wanted: Filter, query: str, day: str, p
     assert isinstance(packet, Packet)
     given = {item.id: item for item in (*packet.pages, *(() if view.kinds == ("page",) else packet.items))}
     answers = tuple(given[ranked.name] for ranked in packet.context_packet if ranked.name in given)
-    found = find(session, session.view(), Request(query=query, budget=BUDGETS["small"], wanted=wanted, as_of=day))
+    found = find(session, session.view(), Query(query=query, budget=BUDGETS["small"], wanted=wanted, as_of=day))
     if len(view.kinds) > 1:
         view = found.time.view  # with lines and raw files, as recall reads them
     if found.period and not found.question:  # "what did we decide this week?"

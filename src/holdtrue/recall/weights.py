@@ -1,6 +1,6 @@
 """The fitted numbers. `python -m benchmarks.fit_ranking` prints them, and docs/ranking.md says what each means."""
 
-from holdtrue.index.places import SEAT_MASK
+from holdtrue.index.places import SLOT_MASK
 from holdtrue.model.frozen import frozen
 
 # Each signal's weight in a score: with words alone, with the embedding model, and with the reranker too.
@@ -51,7 +51,7 @@ class Tier:
     in_a_thread: dict[str, float]
 
     def at(self, place: int) -> dict[str, float]:
-        return self.in_a_thread if place & SEAT_MASK else self.alone
+        return self.in_a_thread if place & SLOT_MASK else self.alone
 
 
 LEXICAL, SEMANTIC, RERANKED = (
@@ -62,5 +62,5 @@ LEXICAL, SEMANTIC, RERANKED = (
 NUDGES = {"document": -1.6, "elsewhere": -0.8, "unreviewed": -0.2, "inherited": -0.5, "primed": 0.5}
 
 # The log odds that a hit is right.
-LEXICAL_CHANCE = {"bias": -3.1, "share": 3.8, "explained": 0.9, "named": 1.7, "strangers": -1.5}
-SEMANTIC_CHANCE = {"bias": -3.9, "share": 3.8, "explained": 0.4, "named": 1.2, "strangers": -0.9, "meaning": 3.0}
+LEXICAL_CHANCE = {"bias": -3.1, "share": 3.8, "explained": 0.9, "named": 1.7, "unknown_names": -1.5}
+SEMANTIC_CHANCE = {"bias": -3.9, "share": 3.8, "explained": 0.4, "named": 1.2, "unknown_names": -0.9, "meaning": 3.0}

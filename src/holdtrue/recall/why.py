@@ -17,7 +17,7 @@ from holdtrue.model.text import one_line
 from holdtrue.recall import answer, period, question
 from holdtrue.recall import recall as recalls
 from holdtrue.recall.budget import BUDGETS
-from holdtrue.recall.finder import Found, Request
+from holdtrue.recall.finder import Found, Query
 from holdtrue.recall.question import Question
 from holdtrue.recall.signals import Hit
 from holdtrue.session import Folder, Session, operation
@@ -58,7 +58,7 @@ def why(
     """Explain how a query treats one memory. `add_alias` saves the query's wording as an alias of it."""
     if not limits.check_text("query", query).strip():
         raise HoldtrueError("no_query", "The query is empty.", "Give the words that were asked, then the id.")
-    request = Request(query=query, budget=BUDGETS[one_of("budget", budget, tuple(BUDGETS))], wanted=Filter())
+    request = Query(query=query, budget=BUDGETS[one_of("budget", budget, tuple(BUDGETS))], wanted=Filter())
     session = session.at(project)
     view = session.refresh()
     everything = view.of("memory", "page", "line", "source").with_retired().with_quarantined()
@@ -73,7 +73,7 @@ def why(
     return result
 
 
-def _explain(session: Session, view: View, request: Request, entry: Entry) -> Why:
+def _explain(session: Session, view: View, request: Query, entry: Entry) -> Why:
     record = entry.record
     found = recalls.find(session, view, request)
     returned = any(hit.id == record.id for hit in found.hits)

@@ -13,7 +13,7 @@ from holdtrue.model import cues
 from holdtrue.model.checkout import Checkout
 from holdtrue.model.personal import is_personal
 from holdtrue.model.records import Record
-from holdtrue.recall.brief_text import Chosen
+from holdtrue.recall.brief_text import Shortlist
 from holdtrue.recall.cautions import cautions
 from holdtrue.recall.habits import Habits
 from holdtrue.session import Session
@@ -32,7 +32,7 @@ _GIT_SECONDS = 1
 _CHECK_SECONDS = 2  # once for each commit, since the results are cached
 
 
-def choose(session: Session, view: View, already_read: Callable[[Record], bool]) -> Chosen:
+def choose(session: Session, view: View, already_read: Callable[[Record], bool]) -> Shortlist:
     catalog, here = session.catalog, view.only_here().of("memory", "instruction")
     worthiest = highlights.worthiest(catalog, here, MOST)
     if sum(already_read(entry.record) for entry, _ in worthiest) > MOST // 4:
@@ -58,7 +58,7 @@ def choose(session: Session, view: View, already_read: Callable[[Record], bool])
     others.sort(key=lambda entry: doubts.get(entry.record.id, "").startswith("stale"))
     doubts |= {id: "; ".join(filter(None, (doubts.get(id), f"said by {name}"))) for id, name in speakers.items()}
     known = sum(entry.record.kind == "memory" and already_read(entry.record) for entry in ranked)
-    return Chosen(preferences, others, doubts, known)
+    return Shortlist(preferences, others, doubts, known)
 
 
 def _speaks_for_another(session: Session, entry: Entry) -> bool:

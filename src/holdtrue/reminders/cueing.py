@@ -20,7 +20,7 @@ def trials(session: Session, when: Sequence[str]) -> tuple[Trial, ...]:
 
 def needing_cues(session: Session) -> Iterator[tuple[Entry, tuple[Trial, ...]]]:
     """This project's and the user's memories that need cues, each with those that are too wide. Each is asked once."""
-    kept = local_cues.SHELF.items(session.journal)
+    kept = local_cues.BUCKET.items(session.journal)
     for entry in session.catalog.newest(session.refresh().of("memory").only_here()):
         record = entry.record
         was_asked = record.id in kept and kept[record.id].version == local_cues.version_of(record)
@@ -41,7 +41,7 @@ def keep_cues(session: Session, id: str, when: Sequence[str]) -> tuple[str, ...]
         entry = session.require(id)
         offered = Request.checked(entry.record.id, when=list(map(plan.redactor(plan.home), when))).when
         kept = _narrowed(session, entry.record, offered)
-        local_cues.SHELF.put(plan, entry.record.id, kept)
+        local_cues.BUCKET.put(plan, entry.record.id, kept)
         plan.approved.setdefault(entry.tree, set()).add(entry.path)  # so that it is indexed again
     return kept.applied_to(entry.record).when
 

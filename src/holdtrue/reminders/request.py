@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from collections.abc import Collection
     from sqlite3 import Connection
 
-    from holdtrue.index.reminders import Candidate
+    from holdtrue.index.reminders import Contender
     from holdtrue.inference.space import Space
 
 # A memory is shown if its fit reaches this.
@@ -70,7 +70,7 @@ def _parts(request: str) -> list[str]:
     return parts if len(parts) <= _MOST_PARTS else parts[: _MOST_PARTS - 2] + parts[-2:]
 
 
-def _by_meaning(space: Space, words: Words, candidates: Collection[Candidate], moment: Moment) -> dict[str, float]:
+def _by_meaning(space: Space, words: Words, candidates: Collection[Contender], moment: Moment) -> dict[str, float]:
     """A memory that is not yet embedded is left out, and so goes by words."""
     vector, nearness = space.query(words.text), {}
     for each in candidates:
@@ -85,7 +85,7 @@ def _by_meaning(space: Space, words: Words, candidates: Collection[Candidate], m
     }
 
 
-def _by_words(words: Words, memory: Candidate) -> float:
+def _by_words(words: Words, memory: Contender) -> float:
     """Rare words in common, and how much the request has of a cue, of what the memory demands, or of all its text."""
     subjects = (*memory.phrases, *constraints.subjects(memory.text, memory.rules), memory.text)
     return _WORDS_ALONE * words.overlap(memory.wording) + _SUBJECT * max(map(words.share_of, subjects))

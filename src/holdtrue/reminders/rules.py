@@ -35,7 +35,7 @@ class Rules(Result):
 
 
 @frozen
-class Match(Result):
+class RuleMatch(Result):
     verdict: str
     rule: str
     id: str
@@ -43,9 +43,9 @@ class Match(Result):
 
 
 @frozen
-class Verdict(Result):
+class RuleVerdict(Result):
     verdict: str  # "deny", "ask", "pause", or "allow" when there is no objection
-    matches: tuple[Match, ...]
+    matches: tuple[RuleMatch, ...]
 
     @property
     def ok(self) -> bool:
@@ -83,7 +83,9 @@ def rules(session: Session) -> Rules:
 
 
 @operation
-def check_rules(session: Session, command: str = "", *, read: str | None = None, write: str | None = None) -> Verdict:
+def check_rules(
+    session: Session, command: str = "", *, read: str | None = None, write: str | None = None
+) -> RuleVerdict:
     """What the hook would say to a shell command, or to a tool that reads or writes a path. Nothing is run."""
     if not (command.strip() or read or write):
         raise HoldtrueError("empty_command", "There is nothing to test.", 'Try `holdtrue rules test "git push -f"`.')
@@ -94,8 +96,8 @@ def check_rules(session: Session, command: str = "", *, read: str | None = None,
     action = Action(folder, limits.check_text("command", command), touched)
     places = Places(str(session.home), folder, session.projects.around)
     objections = judge(action, rulebook.load(session.home), places)
-    matches = tuple(Match(o.verdict, o.rule, o.id, f"{o.reason} {o.way_round}".strip()) for o in objections)
-    return Verdict(matches[0].verdict if matches else "allow", matches)
+    matches = tuple(RuleMatch(o.verdict, o.rule, o.id, f"{o.reason} {o.way_round}".strip()) for o in objections)
+    return RuleVerdict(matches[0].verdict if matches else "allow", matches)
 
 
 @operation

@@ -16,8 +16,8 @@ from holdtrue.model.result import Result
 from holdtrue.reminders.moment import FILE, KINDS, trigger_of
 from holdtrue.session import Session, operation
 from holdtrue.store import local_cues
+from holdtrue.store.buckets import Bucket, keyed_by_its_id
 from holdtrue.store.journal import Journal
-from holdtrue.store.shelves import Shelf, keyed_by_its_id
 
 HELPED, NOISE = "helped", "noise"
 REMINDER_EVENTS = ("guard", "code")  # in the usage ledger
@@ -48,7 +48,7 @@ class Judged(Result):
         return f"{f'at `{self.at}`: ' if self.at else ''}helped {self.helped}, noise {self.noise}"
 
 
-SHELF: Shelf[list[Verdict]] = Shelf(
+BUCKET: Bucket[list[Verdict]] = Bucket(
     "verdicts",
     read=lambda data: [Verdict(**each) for each in data],
     write=lambda verdicts: [each.to_json() for each in verdicts],
@@ -82,22 +82,22 @@ def judge(session: Session, id: str, verdict: str, *, conversation: str = "", by
         if shown:
             version = local_cues.version_of(record) if record.updated_at <= dates.from_epoch(shown["at"]) else ""
             new = Verdict(verdict=verdict, by=by, at=shown["at"], trigger=_trigger(shown, record.id), version=version)
-        verdicts = {each.at: each for each in SHELF.get(session.journal, record.id) or ()}
+        verdicts = {each.at: each for each in BUCKET.get(session.journal, record.id) or ()}
         if by == "user" or new.at not in verdicts or verdicts[new.at].by != "user":
             verdicts[new.at] = new
-        SHELF.put(plan, record.id, [verdicts[at] for at in sorted(verdicts)[-_KEPT:]])
+        BUCKET.put(plan, record.id, [verdicts[at] for at in sorted(verdicts)[-_KEPT:]])
     return _judged(session.journal, record, new.trigger, verdicts.values())
 
 
 def tallies(journal: Journal, record: Record) -> list[Judged]:
     """The verdicts on a memory as it is now, for each of its triggers that has any."""
-    verdicts = SHELF.get(journal, record.id) or []
+    verdicts = BUCKET.get(journal, record.id) or []
     triggers = dict.fromkeys(each.trigger for each in verdicts if each.version == local_cues.version_of(record))
     return [_judged(journal, record, trigger, verdicts) for trigger in triggers]
 
 
 def is_silenced(journal: Journal, record: Record, trigger: str) -> bool:
-    verdicts = SHELF.get(journal, record.id)
+    verdicts = BUCKET.get(journal, record.id)
     return _judged(journal, record, trigger, verdicts).silenced if verdicts else False
 
 

@@ -2,11 +2,11 @@
 
 from holdtrue.model import dates
 from holdtrue.session import Session
+from holdtrue.store.buckets import Bucket, never
 from holdtrue.store.journal import Changes
-from holdtrue.store.shelves import Shelf, never
 from holdtrue.store.trees import Tree
 
-_FAILED: Shelf[dict[str, str]] = Shelf("sync_failed", erase_if=never)  # by tree: since when, and the error's code
+_FAILED: Bucket[dict[str, str]] = Bucket("sync_failed", erase_if=never)  # by tree: since when, and the error's code
 
 
 def note(session: Session, tree: Tree, code: str) -> None:

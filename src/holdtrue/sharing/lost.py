@@ -28,7 +28,7 @@ _RECENT = "--since=3.months"  # for a history too long to search whole
 
 @frozen
 class Lost:
-    key: str  # on the shelf of what was written
+    key: str  # on the bucket of what was written
     revision: Revision
     root: Path  # of the tree that it was written to
     left: str = ""  # the earlier content that is there now, if only a change was lost
@@ -39,7 +39,7 @@ def find(session: Session, view: View) -> Iterator[Lost]:
     project = view.project
     if not project or not (project.root / ".git").exists():
         return
-    ours = {key: item for key, item in written.SHELF.items(session.journal).items() if project.owns(item.project)}
+    ours = {key: item for key, item in written.BUCKET.items(session.journal).items() if project.owns(item.project)}
     tree = project_tree(project)
     present = session.catalog.versions(view.only_in(tree).of("memory", "page").with_retired()) if ours else {}
     search = _Search(session, view, tree)
@@ -48,8 +48,8 @@ def find(session: Session, view: View) -> Iterator[Lost]:
             yield lost
 
 
-def entries(session: Session, view: View) -> dict[str, written.Entry]:
-    """The lines and edges that this project has lost, by their key on the shelf."""
+def entries(session: Session, view: View) -> dict[str, written.Acknowledged]:
+    """The lines and edges that this project has lost, by their key on the bucket."""
     project = view.project
     if not project or not (project.root / ".git").exists():
         return {}
@@ -100,7 +100,7 @@ class _Search:
             return None
         return Lost(key, newer[-1], root, earlier[here.digest].content if here else "")
 
-    def has_lost(self, entry: written.Entry) -> bool:
+    def has_lost(self, entry: written.Acknowledged) -> bool:
         """A line that was edited or deleted by hand is not lost: the sidecar still names it."""
         root, version = Path(entry.root), digest(f"{entry.root} {entry.id} {entry.at}")
         if self._holds_entry(self._tree.root, entry) or version in self._known_safe:
@@ -112,10 +112,10 @@ class _Search:
             return False
         return not (self._stashes and self._has_had(self._tree.root.parent, self._stashes, entry))
 
-    def _holds_entry(self, root: Path, entry: written.Entry) -> bool:
+    def _holds_entry(self, root: Path, entry: written.Acknowledged) -> bool:
         return (root / entry.path).exists() if entry.kind == "edge" else entry.id in self._sidecar(root, entry.path)
 
-    def _has_had(self, repository: Path, refs: tuple[str, ...], entry: written.Entry) -> bool:
+    def _has_had(self, repository: Path, refs: tuple[str, ...], entry: written.Acknowledged) -> bool:
         path = posixpath.normpath(f"{PROJECT_FOLDER}/{entry.path}")
         if entry.kind == "edge":
             return bool(self._committed(repository, refs).by_path[path])

@@ -15,19 +15,19 @@ from holdtrue.sharing import failed_syncs, leaks, quarantine, remotes, workspace
 from holdtrue.sharing import merge as merging
 from holdtrue.sharing.merge import Conflict, Merge
 from holdtrue.sharing.replica import GitError, Replica
-from holdtrue.sharing.tally import SyncedTree, Tally
+from holdtrue.sharing.tally import SyncedTree, SyncTally
 from holdtrue.sharing.workspace_link import State, is_workspace
 from holdtrue.store import project_keys, purge_list
+from holdtrue.store.buckets import Bucket, never
 from holdtrue.store.lock import Lock
 from holdtrue.store.plan import Plan
 from holdtrue.store.purge_list import PURGED_ELSEWHERE
 from holdtrue.store.secrets import Redactor
-from holdtrue.store.shelves import Shelf, never
 from holdtrue.store.trees import FORMAT_FILE, Tree, team_trees
 
-TAKEN_IN: Shelf[str] = Shelf("sync_taken_in", erase_if=never)
+TAKEN_IN: Bucket[str] = Bucket("sync_taken_in", erase_if=never)
 """By tree, the commit that its files stand on, until HEAD says so too. It is written with the files."""
-RESTORED: Shelf[bool] = Shelf("sync_restored", erase_if=never)
+RESTORED: Bucket[bool] = Bucket("sync_restored", erase_if=never)
 """By tree: its files came from a backup, and have not been synced since."""
 
 _ATTEMPTS = 5  # a push loses only to another one that landed since our fetch
@@ -77,7 +77,7 @@ def sync_teams(
 
 
 def _sync_all(session: Session, trees: list[Tree], url: str, dry_run: bool, joining: State | None = None) -> Synced:
-    tally, failures = Tally(), []
+    tally, failures = SyncTally(), []
     with Lock(session.home / "state" / "sync.lock").hold():
         for tree in trees:  # one team's outage keeps no other waiting
             findings, failure = len(tally.findings), ""
@@ -100,7 +100,7 @@ def _sync_all(session: Session, trees: list[Tree], url: str, dry_run: bool, join
     return _summary(session, tally, dry_run)
 
 
-def _exchange(session: Session, tree: Tree, replica: Replica, tally: Tally, dry_run: bool) -> None:
+def _exchange(session: Session, tree: Tree, replica: Replica, tally: SyncTally, dry_run: bool) -> None:
     tally.trees.append(
         SyncedTree(tree.root.name if tree.shared else "private", str(tree.root), Redactor()(replica.url))
     )
@@ -226,7 +226,7 @@ def _deletions(tree: Tree, changes: dict[str, bytes | None]) -> list[str]:
     return [str(tree.root / path) for path, data in changes.items() if data is None]
 
 
-def _summary(session: Session, tally: Tally, dry_run: bool) -> Synced:
+def _summary(session: Session, tally: SyncTally, dry_run: bool) -> Synced:
     roots = {tree.path for tree in tally.trees}
     held = quarantine.held(session.acting_as("hook"), session.refresh())
     waiting = sum(str(item.tree.root) in roots for item in held)

@@ -15,7 +15,7 @@ class SyncedTree(Result):
 
 
 @dataclass(slots=True)
-class Tally:
+class SyncTally:
     trees: list[SyncedTree] = field(default_factory=list)
     pulled: int = 0
     pushed: int = 0

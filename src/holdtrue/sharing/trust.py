@@ -64,7 +64,7 @@ def trust(
     if seen and not commits[0].startswith(seen):
         raise OutdatedError("outdated", f"{branch.name} moved after it was shown.", "Run `holdtrue trust` again.")
     with session.writing(dry_run=dry_run) as plan:
-        trusted_branches.SHELF.put(plan, here.id, branch)
+        trusted_branches.BUCKET.put(plan, here.id, branch)
         plan.log("trusted", here.name, branch.name)
         approved, waiting = _approve(session, plan, commits)
     return Trusted(
@@ -108,9 +108,9 @@ def _rules(project: Project, commit: str) -> tuple[BranchRule, ...]:
 def _revoke(session: Session, project: Project, dry_run: bool) -> Trusted:
     # Not through `writing`, which would first approve what has arrived.
     with session.locked():
-        if (branch := trusted_branches.SHELF.get(session.journal, project.id)) and not dry_run:
+        if (branch := trusted_branches.BUCKET.get(session.journal, project.id)) and not dry_run:
             plan = session.plan()
-            trusted_branches.SHELF.drop(plan, project.id)
+            trusted_branches.BUCKET.drop(plan, project.id)
             plan.log("trust revoked", project.name, branch.name)
             session.journal.commit(plan.changes)
     by_variable = bool(os.environ.get(trusted_branches.VARIABLE, "").strip())

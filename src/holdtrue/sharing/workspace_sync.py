@@ -17,16 +17,16 @@ from holdtrue.model.text import as_list, digest, slug
 from holdtrue.session import Session
 from holdtrue.sharing import leaks, remotes
 from holdtrue.sharing import workspace_link as links
-from holdtrue.sharing.tally import SyncedTree, Tally
+from holdtrue.sharing.tally import SyncedTree, SyncTally
 from holdtrue.sharing.workspace_link import STATE_FILE, Link, Pulled, State
 from holdtrue.sharing.workspace_merge import Merge
 from holdtrue.sharing.workspace_wire import File, is_loopback, workspace_address
 from holdtrue.store import project_keys, rulebook
+from holdtrue.store.buckets import Bucket, never
 from holdtrue.store.plan import Plan
-from holdtrue.store.shelves import Shelf, never
 from holdtrue.store.trees import Tree, team_tree, team_trees
 
-_MARKS: Shelf[str] = Shelf("workspace_marks", erase_if=never)  # by tree; see `State.mark`
+_MARKS: Bucket[str] = Bucket("workspace_marks", erase_if=never)  # by tree; see `State.mark`
 _ROUNDS = 8
 _NOT_THIS_MEMBERS = ("role_too_low", "project_not_allowed")  # refusals that leave the pull standing
 
@@ -57,7 +57,7 @@ def _new_team(session: Session, url: str, name: str | None) -> Tree:
     return tree if name or not tree.root.exists() else team_tree(session.home, f"{tree.root.name}-{digest(url)[:6]}")
 
 
-def exchange(session: Session, tree: Tree, state: State, tally: Tally, *, dry_run: bool) -> None:
+def exchange(session: Session, tree: Tree, state: State, tally: SyncTally, *, dry_run: bool) -> None:
     """Pull and push in turns, until there is nothing left that the workspace would take."""
     link, wants_all = Link(tree, state), False
     tally.trees.append(SyncedTree(tree.root.name, str(tree.root), state.url))
@@ -120,7 +120,7 @@ class _OvertakenError(Exception):
     """Somebody changed a file after we pulled it."""
 
 
-def _push(session: Session, tree: Tree, link: Link, pulled: Pulled, batch: list[File], tally: Tally) -> list[File]:
+def _push(session: Session, tree: Tree, link: Link, pulled: Pulled, batch: list[File], tally: SyncTally) -> list[File]:
     """The files that were taken, or else those that were refused. The others of their batch go in the next round."""
     try:
         refusals = link.push(batch)
@@ -147,7 +147,7 @@ def _push(session: Session, tree: Tree, link: Link, pulled: Pulled, batch: list[
     return [by_name[refusal["name"]] for refusal in refusals]
 
 
-def _count(tally: Tally, tree: Tree, pulled: Pulled, pushed: list[File]) -> None:
+def _count(tally: SyncTally, tree: Tree, pulled: Pulled, pushed: list[File]) -> None:
     tally.pushed += sum(file.path != project_keys.FILE for file in pushed)
     for file in pushed:
         theirs = pulled.files.get(file.name)

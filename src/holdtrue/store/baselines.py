@@ -9,7 +9,7 @@ from holdtrue.model.frozen import frozen
 from holdtrue.model.records import Record
 from holdtrue.model.result import Result
 from holdtrue.model.text import digest
-from holdtrue.store.shelves import Shelf, keyed_by_its_id
+from holdtrue.store.buckets import Bucket, keyed_by_its_id
 
 if TYPE_CHECKING:
     from holdtrue.store.journal import Journal
@@ -42,33 +42,33 @@ def _note(data: dict[str, Any]) -> _Note:
     return _Note(version=data["version"], baseline=Baseline(**data.get("baseline", {})), **lists)
 
 
-SHELF: Shelf[_Note] = Shelf("baselines", read=_note, write=_Note.to_json, erase_if=keyed_by_its_id)
+BUCKET: Bucket[_Note] = Bucket("baselines", read=_note, write=_Note.to_json, erase_if=keyed_by_its_id)
 
 
 def note(plan: Plan, id: str, text: str, baseline: Baseline) -> None:
-    SHELF.put(plan, id, _Note(version=digest(text.strip())[:16], baseline=baseline))
+    BUCKET.put(plan, id, _Note(version=digest(text.strip())[:16], baseline=baseline))
 
 
 def note_still_true(plan: Plan, stored: Record, confirmed: Record, baseline: Baseline) -> None:
     """The reader's word. It holds until the memory's text, anchors or evidence change."""
     said = _Note(version=_version(stored), baseline=baseline, anchors=confirmed.anchors, evidence=confirmed.evidence)
-    SHELF.put(plan, f"reader:{stored.id}", said)
+    BUCKET.put(plan, f"reader:{stored.id}", said)
 
 
 def forget_still_true(plan: Plan, id: str) -> None:
-    SHELF.drop(plan, f"reader:{id}")
+    BUCKET.drop(plan, f"reader:{id}")
 
 
 def in_force(journal: Journal, record: Record) -> tuple[Record, Baseline]:
     """The record as it is to be checked, and the code to compare with."""
-    said = SHELF.get(journal, f"reader:{record.id}")
+    said = BUCKET.get(journal, f"reader:{record.id}")
     if said and said.version == _version(record):
         return replace(record, anchors=said.anchors, evidence=said.evidence), said.baseline
     return record, of(journal, record)
 
 
 def of(journal: Journal, record: Record) -> Baseline:
-    noted = SHELF.get(journal, record.id)
+    noted = BUCKET.get(journal, record.id)
     if noted and noted.version == digest(record.text.strip())[:16]:
         return noted.baseline
     return Baseline(at=_written_at(journal, record))

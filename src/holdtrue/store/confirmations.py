@@ -5,7 +5,7 @@ from typing import Any
 from holdtrue.model.frozen import frozen
 from holdtrue.model.result import Result
 from holdtrue.store.baselines import Baseline
-from holdtrue.store.shelves import Shelf, keyed_by_its_id
+from holdtrue.store.buckets import Bucket, keyed_by_its_id
 
 
 @frozen(kw_only=True)
@@ -24,6 +24,6 @@ def _confirmation(data: dict[str, Any]) -> Confirmation:
     return Confirmation(version=data["version"], baseline=Baseline(**data.get("baseline", {})), **lists)
 
 
-SHELF: Shelf[Confirmation] = Shelf(
+BUCKET: Bucket[Confirmation] = Bucket(
     "confirmed by agents", read=_confirmation, write=Confirmation.to_json, erase_if=keyed_by_its_id
 )

@@ -6,22 +6,22 @@ from dataclasses import replace
 from holdtrue.model.records import Record, new_id
 from holdtrue.model.result import compact
 from holdtrue.store import written
+from holdtrue.store.buckets import Bucket, never
 from holdtrue.store.journal import Journal
 from holdtrue.store.kinds import edges
 from holdtrue.store.kinds.edges import Edge
 from holdtrue.store.plan import Plan
 from holdtrue.store.secrets import Redactor
-from holdtrue.store.shelves import Shelf, never
 from holdtrue.store.trees import Tree
 
-_SHELF: Shelf[str] = Shelf("edges", erase_if=never)
+_BUCKET: Bucket[str] = Bucket("edges", erase_if=never)
 
 
 def writer(journal: Journal, plan: Plan) -> str:
     """This machine's pseudonym: random, so it says nothing of the person or the host."""
-    name = _SHELF.get(journal, "writer", plan)
+    name = _BUCKET.get(journal, "writer", plan)
     if not name:
-        _SHELF.put(plan, "writer", name := new_id())
+        _BUCKET.put(plan, "writer", name := new_id())
     return name
 
 

@@ -12,13 +12,13 @@ from holdtrue.model.frozen import frozen
 from holdtrue.model.records import Record, id_from
 from holdtrue.model.text import digest, fold
 from holdtrue.store import files
+from holdtrue.store.buckets import Bucket, keyed_by_its_id
 from holdtrue.store.journal import Journal
 from holdtrue.store.projects import Project
-from holdtrue.store.shelves import Shelf, keyed_by_its_id
 
 
 @frozen
-class Origin:
+class ImportOrigin:
     said: str  # a digest of the record as the source gave it
     written: str  # and of the file that was written from it, by which an edit made here is known
     key: str = ""  # the id that the source would give it now; the record keeps the one it had before a rename
@@ -38,18 +38,18 @@ class Origin:
         return Path(self.file) if os.path.exists(self.file) and not in_this_checkout.exists() else in_this_checkout
 
 
-def from_json(data: Any) -> Origin:
+def from_json(data: Any) -> ImportOrigin:
     """Stored as the two digests, which were once all that was kept, and then the rest."""
     rest = data[2] if len(data) > 2 else {}
-    return Origin(data[0], data[1], **{**rest, "fingerprints": tuple(rest.get("fingerprints", ()))})
+    return ImportOrigin(data[0], data[1], **{**rest, "fingerprints": tuple(rest.get("fingerprints", ()))})
 
 
-def to_json(origin: Origin) -> list[Any]:
+def to_json(origin: ImportOrigin) -> list[Any]:
     rest = {key: value for key, value in asdict(origin).items() if value}
     return [rest.pop("said", ""), rest.pop("written", ""), rest]
 
 
-SHELF: Shelf[Origin] = Shelf("imports", erase_if=keyed_by_its_id, read=from_json, write=to_json)
+BUCKET: Bucket[ImportOrigin] = Bucket("imports", erase_if=keyed_by_its_id, read=from_json, write=to_json)
 
 
 def id_of(file: object, part: str) -> str:
@@ -64,7 +64,7 @@ def fingerprint(text: str) -> str:
 
 def changed_source(journal: Journal, record: Record, here: Project | None) -> tuple[str, ...]:
     """The name of a copy's source if that has changed or gone. A memory that was reworded here is no copy."""
-    origin = SHELF.get(journal, record.id) if record.source and not record.archived else None
+    origin = BUCKET.get(journal, record.id) if record.source and not record.archived else None
     if not origin or not origin.file or origin.text != fingerprint(record.text):
         return ()
     try:

@@ -192,12 +192,12 @@ class Journal:
         )
         return [LogEntry(*row) for row in self.db.execute(query, (*ids, limit))]
 
-    def get(self, shelf: str, key: str) -> Any:
-        """An item's JSON, or None. Features read theirs through a `Shelf`."""
-        row = self.db.execute("SELECT value FROM state WHERE shelf = ? AND key = ?", (shelf, key)).fetchone()
+    def get(self, bucket: str, key: str) -> Any:
+        """An item's JSON, or None. Features read theirs through a `Bucket`."""
+        row = self.db.execute("SELECT value FROM state WHERE shelf = ? AND key = ?", (bucket, key)).fetchone()
         return json.loads(row[0]) if row else None
 
-    def shelf(self, shelf: str) -> Iterator[tuple[str, Any]]:
-        """Everything on a shelf, oldest first."""
-        rows = self.db.execute("SELECT key, value FROM state WHERE shelf = ? ORDER BY rowid", (shelf,))
+    def bucket(self, bucket: str) -> Iterator[tuple[str, Any]]:
+        """Everything on a bucket, oldest first."""
+        rows = self.db.execute("SELECT key, value FROM state WHERE shelf = ? ORDER BY rowid", (bucket,))
         return ((key, json.loads(value)) for key, value in rows.fetchall())

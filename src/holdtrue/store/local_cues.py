@@ -6,8 +6,8 @@ from holdtrue.model.frozen import frozen
 from holdtrue.model.records import Record
 from holdtrue.model.result import Result
 from holdtrue.model.text import as_list, digest
+from holdtrue.store.buckets import Bucket, keyed_by_its_id
 from holdtrue.store.journal import Journal
-from holdtrue.store.shelves import Shelf, keyed_by_its_id
 
 
 @frozen
@@ -24,7 +24,7 @@ class LocalCues(Result):
         return replace(record, when=as_list((*own, *self.when)))
 
 
-SHELF: Shelf[LocalCues] = Shelf(
+BUCKET: Bucket[LocalCues] = Bucket(
     "local_cues",
     read=lambda data: LocalCues(data["version"], tuple(data.get("when", ())), tuple(data.get("instead_of", ()))),
     write=LocalCues.to_json,
@@ -39,5 +39,5 @@ def version_of(record: Record) -> str:
 
 def in_force(journal: Journal, record: Record) -> tuple[str, ...]:
     """The cues that a memory arrives by on this machine."""
-    kept = SHELF.get(journal, record.id)
+    kept = BUCKET.get(journal, record.id)
     return (kept.applied_to(record) if kept else record).when

@@ -6,12 +6,12 @@ from contextlib import suppress
 
 from holdtrue.model.errors import UnreadableError
 from holdtrue.store import carried, files, settings
+from holdtrue.store.buckets import Bucket, never
 from holdtrue.store.journal import Changes, Journal
 from holdtrue.store.kinds import lines
-from holdtrue.store.shelves import Shelf, never
 from holdtrue.store.trees import Tree
 
-_MIGRATED: Shelf[bool] = Shelf("migrations", erase_if=never)
+_MIGRATED: Bucket[bool] = Bucket("migrations", erase_if=never)
 _NAME = "utf-8"
 
 

@@ -15,7 +15,7 @@ _CLONED_FROM = re.compile(rb"\tclone: from (.+)")
 
 
 @frozen
-class Origin:
+class RepositoryOrigin:
     first_commit: str = ""  # as a key; a shallow clone can't see it
     head: str = ""
     remote: str = ""  # as a key
@@ -24,7 +24,7 @@ class Origin:
     repointed: bool = False  # cloned from one address and given another, as a template's copy is
 
     @classmethod
-    def of(cls, checkout: Checkout) -> "Origin":
+    def of(cls, checkout: Checkout) -> "RepositoryOrigin":
         if not checkout.common:
             return cls()
 

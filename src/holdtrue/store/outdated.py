@@ -8,7 +8,7 @@ from holdtrue.model.frozen import frozen
 from holdtrue.model.records import Record
 from holdtrue.model.result import Result
 from holdtrue.model.text import digest
-from holdtrue.store.shelves import Purging, Shelf
+from holdtrue.store.buckets import Bucket, Purging
 
 if TYPE_CHECKING:
     from holdtrue.store.journal import Journal
@@ -25,7 +25,7 @@ def _names_it(purging: Purging, id: str, outdated: Outdated) -> bool:
     return purging.id in (id, outdated.successor)
 
 
-SHELF: Shelf[Outdated] = Shelf(
+BUCKET: Bucket[Outdated] = Bucket(
     "outdated", read=lambda data: Outdated(**data), write=Outdated.to_json, erase_if=_names_it
 )
 
@@ -35,5 +35,5 @@ def version_of(record: Record) -> str:
 
 
 def of(journal: Journal, record: Record) -> Outdated | None:
-    found = SHELF.get(journal, record.id)
+    found = BUCKET.get(journal, record.id)
     return found if found and found.version == version_of(record) else None

@@ -1,6 +1,6 @@
 """A plan is everything that one write will change. Until it is committed, nothing has.
 
-It is also the one door for memories and pages. Whatever `save` and `save_content` are given, the file that they
+It is also the one way to the files of memories and pages. Whatever `save` and `save_content` are given, the file that they
 write holds no secret, and if it is shared, no email address and no field that names a private record.
 """
 
@@ -77,7 +77,7 @@ class Plan:
             found = self._found[place]
             self.changes.intents[place] = Intent(*place, "" if found is None else digest(found), data)
             if tree.project and path.endswith(".md"):
-                written.SHELF.drop(self, written.key(tree, path))
+                written.BUCKET.drop(self, written.key(tree, path))
 
     def redactor(self, tree: Tree) -> Redactor:
         """The secret gate of a tree, for a caller that must compare a text as it would be stored."""
@@ -117,7 +117,7 @@ class Plan:
         self.write(tree, path, version.content.encode())
         if tree.project:
             acknowledged = written.Written(version.record.id, version.digest, tree.key, str(tree.root), tree.project)
-            written.SHELF.put(self, written.key(tree, path), acknowledged)
+            written.BUCKET.put(self, written.key(tree, path), acknowledged)
         self.approve(tree, path, version, at, is_clean=is_clean)
         self.log(action, version.record.id)
         for name in filter(None, (version.record.id, fold(version.record.title))):

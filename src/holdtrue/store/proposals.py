@@ -6,9 +6,9 @@ from typing import Any
 from holdtrue.model.frozen import frozen
 from holdtrue.model.result import Result
 from holdtrue.model.text import digest, fold
+from holdtrue.store.buckets import Bucket, Purging, never
 from holdtrue.store.journal import Journal
 from holdtrue.store.plan import Plan
-from holdtrue.store.shelves import Purging, Shelf, never
 
 
 @frozen(kw_only=True)
@@ -54,26 +54,26 @@ def _is_or_repeats(purging: Purging, id: str, proposal: Proposal) -> bool:
     return purging.id in (id, proposal.request.get("id")) or proposal.text in purging.texts
 
 
-SHELF: Shelf[Proposal] = Shelf("proposals", read=_proposal, write=Proposal.to_json, erase_if=_is_or_repeats)
-_REJECTED: Shelf[str] = Shelf("rejected", erase_if=never)  # when, by digest: nothing of a rejected text is kept
+BUCKET: Bucket[Proposal] = Bucket("proposals", read=_proposal, write=Proposal.to_json, erase_if=_is_or_repeats)
+_REJECTED: Bucket[str] = Bucket("rejected", erase_if=never)  # when, by digest: nothing of a rejected text is kept
 
 
 def waiting(journal: Journal) -> list[Proposal]:
     """Oldest first."""
-    return list(SHELF.items(journal).values())
+    return list(BUCKET.items(journal).values())
 
 
 def get(journal: Journal, id: str) -> Proposal | None:
-    return SHELF.get(journal, id)
+    return BUCKET.get(journal, id)
 
 
 def add(plan: Plan, proposal: Proposal) -> None:
-    SHELF.put(plan, proposal.id, proposal)
+    BUCKET.put(plan, proposal.id, proposal)
     plan.log("proposed", proposal.id, proposal.origin)
 
 
 def remove(plan: Plan, id: str) -> None:
-    SHELF.drop(plan, id)
+    BUCKET.drop(plan, id)
 
 
 def reject(plan: Plan, proposal: Proposal) -> None:

@@ -10,7 +10,7 @@ from holdtrue.model.frozen import frozen
 from holdtrue.model.records import Record
 from holdtrue.model.result import Result
 from holdtrue.model.text import digest, fold
-from holdtrue.store.shelves import Purging, Shelf, never
+from holdtrue.store.buckets import Bucket, Purging, never
 
 if TYPE_CHECKING:
     from holdtrue.store.journal import Journal
@@ -54,11 +54,11 @@ def _is_of(purging: Purging, id: str, provenance: Provenance) -> bool:
     return purging.id in (id, provenance.source) or any(fold(text) in quote for text in purging.texts)
 
 
-SHELF: Shelf[Provenance] = Shelf(
+BUCKET: Bucket[Provenance] = Bucket(
     "findings", read=lambda data: Provenance(**data), write=Provenance.to_json, erase_if=_is_of
 )
 # By a digest of its text or its quote, the id of each finding. It outlives a rejection and a purge.
-_FOUND: Shelf[str] = Shelf("found", erase_if=never)
+_FOUND: Bucket[str] = Bucket("found", erase_if=never)
 
 
 def wording_of(text: str) -> str:
@@ -67,12 +67,12 @@ def wording_of(text: str) -> str:
 
 def of(journal: Journal, record: Record) -> Provenance | None:
     """If the memory is still a finding: nobody has approved it, or changed its words."""
-    provenance = SHELF.get(journal, record.id) if record.unreviewed else None
+    provenance = BUCKET.get(journal, record.id) if record.unreviewed else None
     return provenance if provenance and provenance.wording == wording_of(record.text) else None
 
 
 def note(plan: Plan, project: str, id: str, provenance: Provenance) -> None:
-    SHELF.put(plan, id, provenance)
+    BUCKET.put(plan, id, provenance)
     for key in _keys(project, provenance):
         _FOUND.put(plan, key, id)
 
@@ -85,7 +85,7 @@ def found_before(journal: Journal, project: str, provenance: Provenance) -> set[
 def forget(journal: Journal, plan: Plan, ids: Collection[str]) -> None:
     """As if these had never been found."""
     for id in ids:
-        SHELF.drop(plan, id)
+        BUCKET.drop(plan, id)
     for key, id in _FOUND.items(journal).items():
         if id in ids:
             _FOUND.drop(plan, key)

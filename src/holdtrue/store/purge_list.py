@@ -6,10 +6,10 @@ A line has the id and a random word, and no text. The word tells apart two purge
 import re
 
 from holdtrue.model.records import new_id
-from holdtrue.store.shelves import Shelf, keyed_by_its_id
+from holdtrue.store.buckets import Bucket, keyed_by_its_id
 
 FILE = "purged.txt"
-PURGED_ELSEWHERE: Shelf[bool] = Shelf("sync_purged_elsewhere", erase_if=keyed_by_its_id)
+PURGED_ELSEWHERE: Bucket[bool] = Bucket("sync_purged_elsewhere", erase_if=keyed_by_its_id)
 """The ids that another device or a workspace purged, until their history is erased here too."""
 
 

@@ -31,7 +31,7 @@ from typing import Any
 from holdtrue.model.checkout import Checkout, keys_of, locate
 from holdtrue.model.text import slug
 from holdtrue.store import git
-from holdtrue.store.origins import Origin, key_from
+from holdtrue.store.origins import RepositoryOrigin, key_from
 
 Seen = dict[str, Any]
 """What is known of one checkout."""
@@ -42,7 +42,7 @@ class Registry:
         self._checkouts: dict[str, Seen] = data["checkouts"]
         self._projects: dict[str, dict[str, Any]] = data["projects"]
         self._home = home
-        self._origins: dict[str, Origin] = {}  # of the checkouts that were looked at just now, by fingerprint
+        self._origins: dict[str, RepositoryOrigin] = {}  # of the checkouts that were looked at just now, by fingerprint
 
     def register(self, checkout: Checkout, same_as: str = "") -> None:
         """Note what git now says of a checkout and its relatives. `same_as` is the id of a project to join."""
@@ -65,7 +65,7 @@ class Registry:
         fingerprint = checkout.fingerprint()
         if fingerprint in self._origins:
             return self._checkouts[fingerprint]
-        origin = self._origins[fingerprint] = Origin.of(checkout)
+        origin = self._origins[fingerprint] = RepositoryOrigin.of(checkout)
         seen = self._checkouts[fingerprint] = self._checkouts.get(fingerprint) or self._formerly(checkout)
         moved_on = seen.get("remote") != origin.remote
         seen.update(root=_main_root(checkout), remote=origin.remote, first_commit=origin.first_commit)
@@ -104,7 +104,7 @@ class Registry:
         checkout = locate(root, self._home) if os.path.isdir(root) else None
         return checkout if checkout and checkout.fingerprint() == fingerprint else None
 
-    def _source(self, fingerprint: str, origin: Origin) -> str:
+    def _source(self, fingerprint: str, origin: RepositoryOrigin) -> str:
         """The fingerprint of a checkout that this one belongs with, although their remotes differ."""
         cloned = locate(origin.local, self._home) if origin.local else None
         if cloned and cloned.root == origin.local:
@@ -116,7 +116,7 @@ class Registry:
                 return other
         return ""
 
-    def _continues(self, origin: Origin, fingerprint: str, project: dict[str, Any]) -> bool:
+    def _continues(self, origin: RepositoryOrigin, fingerprint: str, project: dict[str, Any]) -> bool:
         """Whether a repository is a known one that never had a remote, or whose remote was not noted."""
         seen, checkout = self._checkouts[fingerprint], self._on_disk(fingerprint)
         if "remote" not in seen and origin.remote in project["remotes"]:

@@ -13,13 +13,13 @@ from holdtrue.model.errors import HoldtrueError, StoreError
 from holdtrue.model.records import Record
 from holdtrue.model.text import one_line, shorten
 from holdtrue.store import files
+from holdtrue.store.buckets import Bucket, never
 from holdtrue.store.journal import Changes, Journal
 from holdtrue.store.projects import Project, project_key
-from holdtrue.store.shelves import Shelf, never
 
 PATH = f"state/{BOOK}"
 _REASON_CHARS = 300
-COPY: Shelf[dict[str, Any]] = Shelf("rulebook", erase_if=never)  # a purge changes the book, and so its copy
+COPY: Bucket[dict[str, Any]] = Bucket("rulebook", erase_if=never)  # a purge changes the book, and so its copy
 
 
 def entry(record: Record) -> dict[str, Any]:

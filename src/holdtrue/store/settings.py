@@ -14,19 +14,19 @@ from holdtrue.model.frozen import frozen
 from holdtrue.model.result import Problem
 from holdtrue.model.text import digest
 from holdtrue.store import files
+from holdtrue.store.buckets import Bucket, never
 from holdtrue.store.edits import Edits
 from holdtrue.store.journal import Changes, Journal
 from holdtrue.store.projects import Project
-from holdtrue.store.shelves import Shelf, never
 from holdtrue.store.trees import Tree
 
 FILE = "config.toml"
 PROJECTS = "projects"  # the home's table of what the user set for single projects, by their labels
 FOR_THIS_PROJECT = ", for this project"  # after the path, in the origin of such a setting
 APPROVAL_ID = "settings"
-_IN_FORCE: Shelf[str] = Shelf("settings_in_force", erase_if=never)  # each project's settings as last approved
+_IN_FORCE: Bucket[str] = Bucket("settings_in_force", erase_if=never)  # each project's settings as last approved
 # The digest of the settings that wait for approval, so that git is asked once.
-_FROM_GIT: Shelf[str] = Shelf("settings_from_git", erase_if=never)
+_FROM_GIT: Bucket[str] = Bucket("settings_from_git", erase_if=never)
 
 Value = str | int | bool
 _TRUTH = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}

@@ -7,8 +7,8 @@ from pathlib import Path
 
 from holdtrue.model.frozen import frozen
 from holdtrue.store import git
+from holdtrue.store.buckets import Bucket, never
 from holdtrue.store.journal import Journal
-from holdtrue.store.shelves import Shelf, never
 
 VARIABLE = "HOLDTRUE_TRUST"
 
@@ -24,19 +24,19 @@ class Branch:
         return self.ref.split("/", 2)[-1]
 
 
-SHELF: Shelf[Branch] = Shelf(  # by project id
+BUCKET: Bucket[Branch] = Bucket(  # by project id
     "trusted_branches", read=lambda data: Branch(**data), write=asdict, erase_if=never
 )
 
 
 def is_any_trusted(journal: Journal, project: str) -> bool:
     """A quick test that runs no git."""
-    return bool(os.environ.get(VARIABLE, "").strip() or SHELF.get(journal, project))
+    return bool(os.environ.get(VARIABLE, "").strip() or BUCKET.get(journal, project))
 
 
 def trusted(journal: Journal, project: str, root: Path) -> list[Branch]:
     """The branches that are trusted now: by `trust`, and by the environment."""
-    named, kept = os.environ.get(VARIABLE, "").strip(), SHELF.get(journal, project)
+    named, kept = os.environ.get(VARIABLE, "").strip(), BUCKET.get(journal, project)
     return list(filter(None, (kept and _still_there(root, kept), resolve(root, named) if named else None)))
 
 

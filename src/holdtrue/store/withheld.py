@@ -7,7 +7,7 @@ from holdtrue.model.frozen import frozen
 from holdtrue.model.records import Record
 from holdtrue.model.result import Result
 from holdtrue.model.text import as_list
-from holdtrue.store.shelves import Shelf, keyed_by_its_id
+from holdtrue.store.buckets import Bucket, keyed_by_its_id
 
 
 @frozen
@@ -45,4 +45,4 @@ def _write(parts: Withheld) -> dict[str, Any] | None:
     return parts.to_json() or None
 
 
-SHELF: Shelf[Withheld] = Shelf("withheld", read=_read, write=_write, erase_if=keyed_by_its_id)
+BUCKET: Bucket[Withheld] = Bucket("withheld", read=_read, write=_write, erase_if=keyed_by_its_id)

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from holdtrue.model.frozen import frozen
 from holdtrue.model.text import digest
-from holdtrue.store.shelves import Shelf
+from holdtrue.store.buckets import Bucket
 
 if TYPE_CHECKING:
     from holdtrue.store.plan import Plan
@@ -25,7 +25,7 @@ class Written:
     project: str  # the label
 
 
-SHELF: Shelf[Written] = Shelf(
+BUCKET: Bucket[Written] = Bucket(
     "written",
     read=lambda values: Written(*values),
     write=astuple,
@@ -39,7 +39,7 @@ def key(tree: Tree, path: str) -> str:
 
 
 @frozen
-class Entry:
+class Acknowledged:
     """A line or an edge that was acknowledged. Neither has a history, so what it says is kept here."""
 
     id: str
@@ -51,9 +51,9 @@ class Entry:
     at: str
 
 
-ENTRIES: Shelf[Entry] = Shelf(
+ENTRIES: Bucket[Acknowledged] = Bucket(
     "written_entries",
-    read=lambda values: Entry(*values),
+    read=lambda values: Acknowledged(*values),
     write=astuple,
     erase_if=lambda purging, key, entry: purging.id in (entry.id, *entry.content.values()),
 )
@@ -61,7 +61,7 @@ ENTRIES: Shelf[Entry] = Shelf(
 
 def note_entry(plan: Plan, tree: Tree, kind: str, id: str, path: str, content: dict[str, Any]) -> None:
     if tree.project:
-        ENTRIES.put(plan, key(tree, id), Entry(id, kind, content, path, str(tree.root), tree.project, plan.now))
+        ENTRIES.put(plan, key(tree, id), Acknowledged(id, kind, content, path, str(tree.root), tree.project, plan.now))
 
 
 def drop_entry(plan: Plan, tree: Tree, id: str) -> None:

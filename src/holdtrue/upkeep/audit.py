@@ -9,7 +9,7 @@ from holdtrue.graph.neighbours import graph
 from holdtrue.inbox.review import inbox
 from holdtrue.model.frozen import frozen
 from holdtrue.model.records import Record
-from holdtrue.model.result import ALWAYS, Problem, Result
+from holdtrue.model.result import ALWAYS, Neighbour, Problem, Result
 from holdtrue.model.text import one_line, shorten
 from holdtrue.model.wording import is_standing
 from holdtrue.session import Progress, Session, operation
@@ -18,7 +18,7 @@ from holdtrue.store import rulebook
 from holdtrue.upkeep.suggestions import suggestions
 from holdtrue.upkeep.validate import validate
 from holdtrue.writing.gates.nearest import Models
-from holdtrue.writing.replies import EXCERPT, Candidate
+from holdtrue.writing.replies import EXCERPT
 from holdtrue.writing.sweep import times_given
 
 _LISTED = 30
@@ -32,9 +32,9 @@ class Profile(Result):
     """Lists run from newest to oldest."""
 
     count: int  # of the memories that apply everywhere
-    standing_preferences: tuple[Candidate, ...] = field(metadata=ALWAYS)
-    preferences: tuple[Candidate, ...]  # for some tasks, or for this project
-    other: tuple[Candidate, ...]
+    standing_preferences: tuple[Neighbour, ...] = field(metadata=ALWAYS)
+    preferences: tuple[Neighbour, ...]  # for some tasks, or for this project
+    other: tuple[Neighbour, ...]
     projects: dict[str, int]
     tags: dict[str, int]
     has_more: bool | None
@@ -100,9 +100,9 @@ def profile(session: Session, *, limit: int | None = None) -> Profile:
     )
 
 
-def _excerpts(records: Iterable[Record]) -> tuple[Candidate, ...]:
+def _excerpts(records: Iterable[Record]) -> tuple[Neighbour, ...]:
     return tuple(
-        Candidate(r.id, r.title, shorten(one_line(r.text), EXCERPT), "unreviewed" if r.unreviewed else "")
+        Neighbour(r.id, r.title, shorten(one_line(r.text), EXCERPT), "unreviewed" if r.unreviewed else "")
         for r in records
     )
 

@@ -16,9 +16,9 @@ from holdtrue.session import Folder, Session, operation
 from holdtrue.sharing.remotes import replica_of
 from holdtrue.sharing.sync import RESTORED, TAKEN_IN
 from holdtrue.store import git, purge_list, transaction
+from holdtrue.store.buckets import Purging
 from holdtrue.store.journal import Journal
 from holdtrue.store.plan import Plan
-from holdtrue.store.shelves import Purging
 from holdtrue.store.trees import FORMAT_FILE, project_tree, team_trees
 from holdtrue.upkeep import backup_archive, backup_erasing
 from holdtrue.upkeep import backup_contents as layout

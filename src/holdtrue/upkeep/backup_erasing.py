@@ -8,10 +8,10 @@ from pathlib import Path
 from holdtrue.learning.purged import repeats
 from holdtrue.model.errors import UnreadableError
 from holdtrue.store import linefile, rulebook
+from holdtrue.store.buckets import Purging
 from holdtrue.store.frontmatter import Document
 from holdtrue.store.journal import Changes, Journal
 from holdtrue.store.kinds import lines
-from holdtrue.store.shelves import Purging
 from holdtrue.upkeep import backup_archive
 from holdtrue.upkeep import backup_contents as layout
 
@@ -44,9 +44,9 @@ def erase(files: dict[str, bytes], journal: Journal, purging: Purging) -> None:
         if (book := json.loads(files[rulebook.PATH])).pop(id, None):
             files[rulebook.PATH] = rulebook.dump(book)
     changes, purging = Changes(erased=[id]), Purging(id, frozenset(texts))
-    for shelf, key, value in journal.db.execute("SELECT shelf, key, value FROM state").fetchall():
+    for bucket, key, value in journal.db.execute("SELECT shelf, key, value FROM state").fetchall():
         if _is_of(purging, key, json.loads(value)):
-            changes.state[shelf, key] = None
+            changes.state[bucket, key] = None
     journal.commit(changes)
 
 
@@ -70,7 +70,7 @@ def _without_line(name: str, data: bytes, id: str, texts: Collection[str]) -> by
 
 
 def _is_of(purging: Purging, key: str, value: object) -> bool:
-    """A backup may be older than any shelf's present form, so its items are judged by their words alone."""
+    """A backup may be older than any bucket's present form, so its items are judged by their words alone."""
     words = list(_strings(value))
     return key.endswith(purging.id) or purging.id in words or any(repeats(purging, text) for text in words)
 

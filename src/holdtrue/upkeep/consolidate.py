@@ -110,7 +110,7 @@ def dismiss_suggestion(session: Session, id: str, *, dry_run: bool = False) -> A
         DISMISSED.put(plan, item.id, {"kind": item.kind, "ids": [memory.id for memory in item.memories]})
         if item.kind in ("conflict", "dispute"):
             for memory in item.memories:
-                outdated.SHELF.drop(plan, memory.id)
+                outdated.BUCKET.drop(plan, memory.id)
             disputes.keep_both(session, plan, *(session.require(memory.id) for memory in item.memories))
         plan.log("dismissed", item.id, item.kind)
     return Applied(item.id, "dismissed", dry_run=dry_run or None)

@@ -105,15 +105,15 @@ def _note_confirmation(session: Session, plan: Plan, old: Record, cleared: tuple
     baselines.forget_still_true(plan, old.id)
     held = outdated.of(session.journal, old)
     if held and not held.successor and not by:  # the user has answered the reader
-        outdated.SHELF.drop(plan, old.id)
+        outdated.BUCKET.drop(plan, old.id)
     if not by or old.unreviewed:
-        confirmations.SHELF.drop(plan, old.id)
+        confirmations.BUCKET.drop(plan, old.id)
         return False
-    version, earlier = outdated.version_of(old), confirmations.SHELF.get(session.journal, old.id)
+    version, earlier = outdated.version_of(old), confirmations.BUCKET.get(session.journal, old.id)
     if not earlier or earlier.version != version:
         baseline = baselines.of(session.journal, old)
         earlier = Confirmation(version=version, anchors=old.anchors, evidence=old.evidence, baseline=baseline)
-    confirmations.SHELF.put(plan, old.id, replace(earlier, cleared=as_list((*earlier.cleared, *cleared))))
+    confirmations.BUCKET.put(plan, old.id, replace(earlier, cleared=as_list((*earlier.cleared, *cleared))))
     return True
 
 

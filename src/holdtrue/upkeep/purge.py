@@ -12,7 +12,7 @@ from holdtrue.index import graph, note_ids, past_work, trust
 from holdtrue.index.entry import Entry
 from holdtrue.learning import capture, handoff_note, keeping
 from holdtrue.learning.reader import desk, line_repairs
-from holdtrue.lines.opened import ACCESS_SHELF, file_of, line_files
+from holdtrue.lines.opened import ACCESS_BUCKET, file_of, line_files
 from holdtrue.lines.tombstones import DISPOSITIONS, dispose
 from holdtrue.model.errors import HoldtrueError, one_of, shown
 from holdtrue.model.frozen import frozen
@@ -38,37 +38,37 @@ from holdtrue.store import (
     withheld,
     written,
 )
+from holdtrue.store.buckets import Purging
 from holdtrue.store.frontmatter import Document
 from holdtrue.store.kinds.lines import handle_of
 from holdtrue.store.plan import Plan
 from holdtrue.store.purge_list import PURGED_ELSEWHERE
-from holdtrue.store.shelves import Purging
 from holdtrue.store.trees import Tree
 from holdtrue.upkeep import backup_erasing
 from holdtrue.writing import replacements
 from holdtrue.writing.disputes import BOTH_TRUE
 
-# Every shelf that may hold something of a record. A test fails when one is missing.
-SHELVES = (
-    proposals.SHELF,
-    withheld.SHELF,
-    note_ids.SHELF,
-    written.SHELF,
+# Every bucket that may hold something of a record. A test fails when one is missing.
+BUCKETS = (
+    proposals.BUCKET,
+    withheld.BUCKET,
+    note_ids.BUCKET,
+    written.BUCKET,
     written.ENTRIES,
     PURGED_ELSEWHERE,
-    replacements.SHELF,
+    replacements.BUCKET,
     BOTH_TRUE,
-    ACCESS_SHELF,
-    imported.SHELF,
-    undo.SHELF,
-    handoff_note.SHELF,
-    provenance.SHELF,
-    outdated.SHELF,
-    baselines.SHELF,
-    line_repairs.SHELF,
-    confirmations.SHELF,
-    local_cues.SHELF,
-    verdicts.SHELF,
+    ACCESS_BUCKET,
+    imported.BUCKET,
+    undo.BUCKET,
+    handoff_note.BUCKET,
+    provenance.BUCKET,
+    outdated.BUCKET,
+    baselines.BUCKET,
+    line_repairs.BUCKET,
+    confirmations.BUCKET,
+    local_cues.BUCKET,
+    verdicts.BUCKET,
 )
 _TEAMMATES = "the history that Holdtrue keeps on teammates' machines, until each of them purges it too"
 
@@ -99,7 +99,7 @@ def purge(
     """
     session.require_user("purge a memory")
     with session.writing(dry_run=dry_run) as plan:
-        if capture.SHELF.get(session.journal, id):
+        if capture.BUCKET.get(session.journal, id):
             result, purged = _purge_capture(session, plan, id, disposition, by or "")
         elif id.startswith("lm_"):
             result, purged = _purge_line(session, plan, id)
@@ -175,8 +175,8 @@ def _erase_traces(session: Session, plan: Plan, id: str) -> Purging:
 
 
 def _erase_copies(session: Session, plan: Plan, purging: Purging) -> Purging:
-    for shelf in SHELVES:
-        shelf.erase(session.journal, plan, purging)
+    for bucket in BUCKETS:
+        bucket.erase(session.journal, plan, purging)
     keeping.plan_purge(session, plan, purging)
     return purging
 
@@ -223,7 +223,7 @@ def _purge_line(session: Session, plan: Plan, handle: str) -> _Outcome:
 
 def _purge_capture(session: Session, plan: Plan, id: str, disposition: str | None, by: str) -> _Outcome:
     chosen = one_of("disposition", disposition, tuple(DISPOSITIONS)) if disposition else ""
-    kept = capture.SHELF.get(session.journal, id) or {}
+    kept = capture.BUCKET.get(session.journal, id) or {}
     for proposal in kept.get("proposals", ()):
         proposals.remove(plan, proposal)
     handles: tuple[str, ...] = ()
@@ -231,7 +231,9 @@ def _purge_capture(session: Session, plan: Plan, id: str, disposition: str | Non
         handles += dispose(file, id, chosen, by)
         file.close()
     purged = {"at": plan.now, "disposition": chosen, "lines": handles}
-    capture.SHELF.put(plan, id, {**kept, "proposals": [], "purged": {k: value for k, value in purged.items() if value}})
+    capture.BUCKET.put(
+        plan, id, {**kept, "proposals": [], "purged": {k: value for k, value in purged.items() if value}}
+    )
     erased = (*kept.get("proposals", ()), *(handles if chosen == "delete" else ()))
     return Purged(id=id, disposition=chosen, lines=handles), list(map(Purging, erased))
 

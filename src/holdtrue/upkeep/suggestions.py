@@ -13,26 +13,26 @@ from holdtrue.index.graph import Graph
 from holdtrue.model.disputes import rivals_in
 from holdtrue.model.frozen import frozen
 from holdtrue.model.records import Record, id_from
-from holdtrue.model.result import Result
+from holdtrue.model.result import Neighbour, Result
 from holdtrue.model.sentences import sentences
 from holdtrue.model.text import one_line, shorten
 from holdtrue.session import Progress, Session
 from holdtrue.store import outdated
-from holdtrue.store.shelves import Shelf, never
+from holdtrue.store.buckets import Bucket, never
 from holdtrue.upkeep.close_pairs import close_pairs
 from holdtrue.writing.disputes import both_are_true
 from holdtrue.writing.gates.candidates import by_meaning
 from holdtrue.writing.gates.judge import Verdict, judge, says_no_more
 from holdtrue.writing.gates.nearest import Models
 from holdtrue.writing.gates.pairs import Pair, clusters, pairs
-from holdtrue.writing.replies import EXCERPT, Candidate
+from holdtrue.writing.replies import EXCERPT
 from holdtrue.writing.saving import DERIVED_FROM
 
 PREFIX = "plan-"
 _WEIGHED = 200  # pairs, for one plan: each costs the models about a tenth of a second
 _STALE_SHARE = 0.25  # of its sentences
 # By a suggestion's id: its kind and its memories' ids.
-DISMISSED: Shelf[dict[str, Any]] = Shelf("dismissed_suggestions", erase_if=never)
+DISMISSED: Bucket[dict[str, Any]] = Bucket("dismissed_suggestions", erase_if=never)
 
 
 @frozen(kw_only=True)
@@ -40,7 +40,7 @@ class Suggestion(Result):
     id: str  # the same for the same memories, whenever the plan is made
     kind: str  # merge, conflict, dispute, stale, expired or cluster
     reason: str
-    memories: tuple[Candidate, ...]
+    memories: tuple[Neighbour, ...]
     keep: str = ""  # of a merge, a conflict or a dispute, the memory that applying it keeps
 
 
@@ -78,7 +78,7 @@ def _suggest(kind: str, reason: str, entries: Sequence[Entry], keep: str = "") -
         id=_id(kind, entries),
         kind=kind,
         reason=reason,
-        memories=tuple(Candidate(r.id, r.name, shorten(one_line(r.text), EXCERPT)) for r in records),
+        memories=tuple(Neighbour(r.id, r.name, shorten(one_line(r.text), EXCERPT)) for r in records),
         keep=keep,
     )
 
@@ -89,7 +89,7 @@ def _id(kind: str, entries: Sequence[Entry]) -> str:
 
 def _by_the_reader(session: Session, live: Sequence[Entry]) -> Iterator[Suggestion]:
     by_id = {entry.record.id: entry for entry in live}
-    for id, held in outdated.SHELF.items(session.journal).items():
+    for id, held in outdated.BUCKET.items(session.journal).items():
         if id in by_id and held.successor in by_id and outdated.of(session.journal, by_id[id].record):
             reason = "The reader holds that one replaces the other. Applying archives that, with a pointer."
             yield _suggest("conflict", reason, [by_id[id], by_id[held.successor]], held.successor)

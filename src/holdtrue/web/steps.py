@@ -8,7 +8,7 @@ _KEPT = 50
 
 
 @dataclass(slots=True)
-class Step:
+class FormStep:
     address: str  # where the form led, and where a repeat of it leads
     notice: str
     rules: str  # what it put in force or released, as sentences
@@ -18,10 +18,10 @@ class Step:
     opens: str  # the address of what it made, if that is another page
 
 
-class Steps(dict[str, Step]):
+class Steps(dict[str, FormStep]):
     """By a digest of the form that was sent, so that sending it again changes nothing."""
 
-    def add(self, key: str, step: Step) -> None:
+    def add(self, key: str, step: FormStep) -> None:
         self[key] = step
         if len(self) > _KEPT:
             del self[next(iter(self))]

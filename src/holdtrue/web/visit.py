@@ -28,7 +28,7 @@ from holdtrue.store import rulebook
 from holdtrue.store.files import unix_lines
 from holdtrue.store.projects import Project, project_key
 from holdtrue.web.rights import Rights
-from holdtrue.web.steps import Step, Steps
+from holdtrue.web.steps import FormStep, Steps
 from holdtrue.writing.undo import Undo
 
 T = TypeVar("T")
@@ -150,7 +150,7 @@ class Visit:
         for heading, changed in (("In force", rules - self.rules_before), ("Released", self.rules_before - rules)):
             said += f" {heading}: {'; '.join(sorted({rule for _, rule in changed}))}." if changed else ""
         with_notice = f"{address}{'&' if '?' in address else '?'}{urlencode({'done': outcome, 'step': key})}"
-        self.site.steps.add(key, Step(with_notice, notice, said, tone, self.undo or None, undone or address, opens))
+        self.site.steps.add(key, FormStep(with_notice, notice, said, tone, self.undo or None, undone or address, opens))
         return RedirectResponse(with_notice, 303)
 
 

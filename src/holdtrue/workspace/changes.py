@@ -24,7 +24,7 @@ from holdtrue.store.projects import project_key
 from holdtrue.store.trees import Tree
 from holdtrue.workspace import authors, projects, versions
 from holdtrue.workspace.members import RoleError
-from holdtrue.workspace.storage.ledger import SEVERAL_PROJECTS, Entry
+from holdtrue.workspace.storage.ledger import SEVERAL_PROJECTS, LedgerEntry
 from holdtrue.workspace.storage.mirror import RULES, log_entry, revision_entry, state_entry
 from holdtrue.writing import disputes, placement, replacements
 from holdtrue.writing.request import Request
@@ -33,9 +33,9 @@ if TYPE_CHECKING:
     from holdtrue.workspace.member_session import MemberSession
 
 _OF_A_LAPTOP = (rulebook.PATH, purge_list.FILE)  # the ledger keeps what these say in its own way
-# Shelves whose items the team shares when the key is made of ids of the team's records. Any other is the member's own.
-_REVIEWERS_SHELVES = (RULES, "declined_rules")
-_FOLLOW_THEIR_RECORD = (*_REVIEWERS_SHELVES, replacements.SHELF.name, disputes.BOTH_TRUE.name)
+# Buckets whose items the team shares when the key is made of ids of the team's records. Any other is the member's own.
+_REVIEWERS_BUCKETS = (RULES, "declined_rules")
+_FOLLOW_THEIR_RECORD = (*_REVIEWERS_BUCKETS, replacements.BUCKET.name, disputes.BOTH_TRUE.name)
 _REJECTED_TEXTS = "rejected"
 _DECISIONS = {"approved", "rejected", "reviewed"}  # as the log names them
 
@@ -49,7 +49,7 @@ class _Rewrite:
     new: str = ""
 
 
-class Change:
+class MemberChange:
     """One plan of one member. `entries` refuses what the member may not do."""
 
     def __init__(self, session: "MemberSession", plan: Plan) -> None:
@@ -67,14 +67,14 @@ class Change:
         self._own_ids_seen: set[str] = set()  # with those that the plan takes out of the member's tree
         self._decides = False
 
-    def entries(self) -> list[Entry]:
+    def entries(self) -> list[LedgerEntry]:
         """Revisions come before their files, since the index looks a file's history up."""
         self._refuse_private_successor()
         changes = self._plan.changes
         files = [self._file(intent) for intent in changes.intents.values() if intent.path not in _OF_A_LAPTOP]
         revisions = list(self._revisions())
-        shelved = {place: value for place, value in changes.state.items() if place[0] != versions.SHELF}
-        state = [*self._shelves({**shelved, **self._rule_changes()}), *self._histories(), *self._new_projects()]
+        shelved = {place: value for place, value in changes.state.items() if place[0] != versions.BUCKET}
+        state = [*self._buckets({**shelved, **self._rule_changes()}), *self._histories(), *self._new_projects()]
         log = list(self._log())
         if self._decides:
             self._require_reviewer()
@@ -83,9 +83,15 @@ class Change:
         self._check_authors()
         if changes.erased:
             self._member.require("admin", "purge a memory")
-        return [*revisions, *files, *state, *log, *(Entry(EVERYONE, "", "erased", id, None) for id in changes.erased)]
+        return [
+            *revisions,
+            *files,
+            *state,
+            *log,
+            *(LedgerEntry(EVERYONE, "", "erased", id, None) for id in changes.erased),
+        ]
 
-    def _file(self, intent: Intent) -> Entry:
+    def _file(self, intent: Intent) -> LedgerEntry:
         tree = self._plan.trees[intent.root]
         if not carried.is_carried(intent.path) and intent.data is not None:
             raise HoldtrueError("operator_only", "That would change the server's own store.", "Ask its operator.")
@@ -98,7 +104,7 @@ class Change:
         if not tree.shared:
             self._own_records.update(record.id for record in now)
             self._own_ids_seen.update(record.id for record in (*before, *now))
-            return Entry(self._member.id, "", "file", intent.path, intent.data)
+            return LedgerEntry(self._member.id, "", "file", intent.path, intent.data)
         for record in (*before, *now):
             self._note_team_record(record.id, record.project)
         # A line file's sidecar has no records, and goes with its folder.
@@ -114,7 +120,7 @@ class Change:
         for name in names[1] if intent.data is not None else ():
             rewrite = self._team_files.setdefault(name, _Rewrite())
             rewrite.project, rewrite.new = project, digest(intent.data or b"")
-        return Entry(EVERYONE, project, "file", intent.path, intent.data)
+        return LedgerEntry(EVERYONE, project, "file", intent.path, intent.data)
 
     def _check_authors(self) -> None:
         for id, record in self._notes_now.items():
@@ -125,32 +131,32 @@ class Change:
             elif id in self._notes_now and not rewrite.old:
                 self._versions.require_not_purged(id)
 
-    def _histories(self) -> Iterator[Entry]:
+    def _histories(self) -> Iterator[LedgerEntry]:
         """What laptops need to know of each changed file, beyond its revisions."""
         changes, revised = self._plan.changes, defaultdict(list)
         for revision in changes.revisions:
             if revision.tree == self._cache.team.key and revision.id in self._team_records:
                 revised[revision.id].append(revision.digest)
-        said = {name: history for (shelf, name), history in changes.state.items() if shelf == versions.SHELF}
+        said = {name: history for (bucket, name), history in changes.state.items() if bucket == versions.BUCKET}
         for name in dict.fromkeys((*self._team_files, *said, *changes.erased)):
-            place = self._cache.journal.place_of(versions.SHELF, name)
+            place = self._cache.journal.place_of(versions.BUCKET, name)
             rewrite = self._team_files.get(name) or _Rewrite(place[1] if place else self._team_records.get(name, ""))
             new = rewrite.new or (WITHDRAWN if rewrite.old else "")
             item = self._versions.after(name, rewrite.old, new, revised[name], said.get(name, {}))
             if place or (item and name not in changes.erased):
                 yield state_entry(
-                    EVERYONE, rewrite.project, versions.SHELF, name, None if name in changes.erased else item
+                    EVERYONE, rewrite.project, versions.BUCKET, name, None if name in changes.erased else item
                 )
 
-    def _new_projects(self) -> Iterator[Entry]:
+    def _new_projects(self) -> Iterator[LedgerEntry]:
         for owner, label in sorted(self._labels):
-            if "@" in label and not self._cache.journal.has(owner, projects.SHELF, label):
-                yield state_entry(owner, project_key(label), projects.SHELF, label, True)
+            if "@" in label and not self._cache.journal.has(owner, projects.BUCKET, label):
+                yield state_entry(owner, project_key(label), projects.BUCKET, label, True)
 
-    def _revisions(self) -> Iterator[Entry]:
+    def _revisions(self) -> Iterator[LedgerEntry]:
         for revision in self._plan.changes.revisions:
             named = replace(revision, member=revision.member or self._member.name)
-            only_private_parts_changed = (withheld.SHELF.name, revision.id) in self._plan.changes.state
+            only_private_parts_changed = (withheld.BUCKET.name, revision.id) in self._plan.changes.state
             if revision.tree != self._cache.team.key:
                 yield revision_entry(self._member.id, "", named)
             elif revision.id in self._team_records or not only_private_parts_changed:
@@ -166,42 +172,42 @@ class Change:
     def _moves(self, id: str) -> bool:
         return id in self._team_records and id in self._own_ids_seen
 
-    def _shelves(self, state: dict[tuple[str, str], Any]) -> Iterator[Entry]:
+    def _buckets(self, state: dict[tuple[str, str], Any]) -> Iterator[LedgerEntry]:
         # Proposals come first: what became of one says whose the other items are.
-        for (shelf, key), value in sorted(state.items(), key=lambda item: item[0][0] != proposals.SHELF.name):
-            stored = self._cache.journal.place_of(shelf, key)
-            if shelf == proposals.SHELF.name and value and not stored:
+        for (bucket, key), value in sorted(state.items(), key=lambda item: item[0][0] != proposals.BUCKET.name):
+            stored = self._cache.journal.place_of(bucket, key)
+            if bucket == proposals.BUCKET.name and value and not stored:
                 value = {**value, "request": self._with_visibility(value["request"])}
-            project = None if value is None else self._team_project_of_item(shelf, key, value)
+            project = None if value is None else self._team_project_of_item(bucket, key, value)
             place = None if value is None else (self._member.id, "") if project is None else (EVERYONE, project)
             changes_owner = stored and stored[0] != (place and place[0])
-            leaves_its_old_place = value is None or shelf in _FOLLOW_THEIR_RECORD
+            leaves_its_old_place = value is None or bucket in _FOLLOW_THEIR_RECORD
             if stored and changes_owner and leaves_its_old_place:
-                self._note_shelf_change(shelf, key, *stored, dropped=True)
-                yield state_entry(*stored, shelf, key, None)
+                self._note_bucket_change(bucket, key, *stored, dropped=True)
+                yield state_entry(*stored, bucket, key, None)
             if place:
-                self._note_shelf_change(shelf, key, *place, dropped=False)
-                yield state_entry(*place, shelf, key, value)
+                self._note_bucket_change(bucket, key, *place, dropped=False)
+                yield state_entry(*place, bucket, key, value)
 
-    def _team_project_of_item(self, shelf: str, key: str, value: Any) -> str | None:
-        """The project of a shelf item that the team shares, or None if it is the member's own."""
-        if shelf == proposals.SHELF.name:
+    def _team_project_of_item(self, bucket: str, key: str, value: Any) -> str | None:
+        """The project of a bucket item that the team shares, or None if it is the member's own."""
+        if bucket == proposals.BUCKET.name:
             if self._is_private(value["request"]):
                 return None
             self._note_team_record(key, value.get("label", ""))
             return self._team_records[key]
-        if shelf == _REJECTED_TEXTS:
+        if bucket == _REJECTED_TEXTS:
             return "" if self._decides else None
-        named = [self._team_project(id) for id in key.split()] if shelf in _FOLLOW_THEIR_RECORD else [None]
+        named = [self._team_project(id) for id in key.split()] if bucket in _FOLLOW_THEIR_RECORD else [None]
         return None if None in named else named[0]
 
-    def _note_shelf_change(self, shelf: str, key: str, owner: str, project: str, *, dropped: bool) -> None:
-        if owner == EVERYONE and shelf != _REJECTED_TEXTS:
+    def _note_bucket_change(self, bucket: str, key: str, owner: str, project: str, *, dropped: bool) -> None:
+        if owner == EVERYONE and bucket != _REJECTED_TEXTS:
             if key not in self._team_records:
                 self._note_team_record(key, f"@{project}" if project else "")
-            self._decides |= shelf in _REVIEWERS_SHELVES or (dropped and shelf == proposals.SHELF.name)
+            self._decides |= bucket in _REVIEWERS_BUCKETS or (dropped and bucket == proposals.BUCKET.name)
 
-    def _log(self) -> Iterator[Entry]:
+    def _log(self) -> Iterator[LedgerEntry]:
         # Where a plan does more, as when a revision ends a dispute, "reviewed" is a side effect and no decision.
         only_decides = all(logged.action in _DECISIONS for logged in self._plan.changes.log)
         for logged in self._plan.changes.log:
@@ -246,8 +252,8 @@ class Change:
 
     def _refuse_private_successor(self) -> None:
         """The others would see a memory go, for a reason that only one member can read."""
-        for (shelf, id), parts in self._plan.changes.state.items():
-            if shelf == withheld.SHELF.name and parts and parts.get("superseded_by"):
+        for (bucket, id), parts in self._plan.changes.state.items():
+            if bucket == withheld.BUCKET.name and parts and parts.get("superseded_by"):
                 cause = f"{id} is the team's, and a private note can't take its place. Nothing was changed."
                 raise HoldtrueError("bad_visibility", cause, 'Save the new one with visibility "team", or keep both.')
 

@@ -41,7 +41,7 @@ class Intake:
         else:
             raise HoldtrueError("no_reason", "A missing file deletes nothing.", "Upgrade Holdtrue on this machine.")
         history = {version: times for version, times in file.history.items() if version not in (PURGED, ERASED)}
-        self._plan.changes.state[versions.SHELF, file.name] = {PURGED: 1} if file.is_purge else history
+        self._plan.changes.state[versions.BUCKET, file.name] = {PURGED: 1} if file.is_purge else history
 
     def take(self, path: str, data: bytes) -> Saved | None:
         if not is_kept(path):

@@ -20,7 +20,7 @@ from holdtrue.store.plan import Plan
 from holdtrue.store.settings import Settings
 from holdtrue.store.trees import Tree
 from holdtrue.workspace import fence
-from holdtrue.workspace.changes import Change
+from holdtrue.workspace.changes import MemberChange
 from holdtrue.workspace.members import OPERATOR, Member
 from holdtrue.workspace.projects import NOWHERE, not_allowed
 from holdtrue.workspace.storage.mirror import RULES
@@ -72,7 +72,7 @@ class MemberSession(Session):
             yield
 
     def _commit(self, plan: Plan) -> None:
-        if plan.changes and (entries := Change(self, plan).entries()):
+        if plan.changes and (entries := MemberChange(self, plan).entries()):
             self._cache.append(self.who.name, entries)
             with suppress(OSError):  # the write is saved, and the next turn tries again
                 self._lay_out_home()
@@ -128,7 +128,7 @@ class MemberSession(Session):
 
     def team_rules(self) -> dict[str, Any]:
         """The pages of the rulebook that reviewers approved for the team."""
-        rules = self.journal.shelf(RULES)
+        rules = self.journal.bucket(RULES)
         return {id: page for id, page in rules if self._cache.journal.has(EVERYONE, RULES, id)}
 
     def without_server_paths(self, reply: str) -> str:
@@ -148,5 +148,5 @@ class MemberSession(Session):
             return
         with fence.lifted():
             path.parent.mkdir(0o700, parents=True, exist_ok=True)
-            path.write_bytes(rulebook.dump(dict(self.journal.shelf(RULES))))
+            path.write_bytes(rulebook.dump(dict(self.journal.bucket(RULES))))
         self._cache.rulebooks[self.who.id] = projects

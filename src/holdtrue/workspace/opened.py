@@ -17,7 +17,7 @@ from holdtrue.workspace.member_session import MemberSession
 from holdtrue.workspace.members import OPERATOR, Member, Members
 from holdtrue.workspace.projects import WorkspaceProjects
 from holdtrue.workspace.storage import revoked, schema
-from holdtrue.workspace.storage.cache import Cache
+from holdtrue.workspace.storage.cache import LocalCopy
 from holdtrue.workspace.storage.database import Database
 from holdtrue.workspace.storage.ledger import Ledger
 from holdtrue.workspace.uses import Uses
@@ -48,11 +48,11 @@ class Workspace:
         self.database.close()
 
     @cached_property
-    def cache(self) -> Cache:
+    def cache(self) -> LocalCopy:
         """It has a connection of its own, so that checking a token never waits behind a write."""
         folder = self.home / "cache" / "workspaces" / schema.workspace_id(self.database)
         with explained():
-            cache = Cache(folder, Ledger(schema.open_database(self.home, self._url)))
+            cache = LocalCopy(folder, Ledger(schema.open_database(self.home, self._url)))
             cache.projects = WorkspaceProjects(cache)
             cache.start()
         return cache

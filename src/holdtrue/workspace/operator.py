@@ -16,7 +16,7 @@ from holdtrue.upkeep.purge import Purged, purge
 from holdtrue.workspace.members import OPERATOR, Issued, Member
 from holdtrue.workspace.opened import Workspace
 from holdtrue.workspace.storage import revoked
-from holdtrue.workspace.storage.ledger import REPLACED, Commit, Entry
+from holdtrue.workspace.storage.ledger import REPLACED, Commit, LedgerEntry
 
 _MAY_REMAIN = (
     "the database's backups, and its write-ahead log until that is reused",
@@ -60,7 +60,7 @@ def _purge_raw_file(session: Session, path: str, dry_run: bool) -> Purged:
 def erase_notes(workspace: Workspace, *member_ids: str) -> None:
     """Erase all that was private to members."""
     with workspace.database.exclusive():
-        _commit(workspace, [Entry(id, "", "erased", "", None) for id in member_ids])
+        _commit(workspace, [LedgerEntry(id, "", "erased", "", None) for id in member_ids])
         revoked.note(workspace.database, "notes", member_ids)
     _scrub(workspace)
 
@@ -88,15 +88,15 @@ def let_in(workspace: Workspace, member: Member, *, token: bool = False, invitat
         if set_aside := [entry for id in member.former_ids for entry in workspace.ledger.owned_by(id)]:
             since = (entry for entry in workspace.ledger.owned_by(member.id) if entry.kind in REPLACED)
             moved = _joined([*set_aside, *since])
-            erased = (Entry(id, "", "erased", "", None) for id in member.former_ids)
+            erased = (LedgerEntry(id, "", "erased", "", None) for id in member.former_ids)
             _commit(workspace, [*(entry._replace(owner=member.id) for entry in moved), *erased])
         member = workspace.members.forget_former_ids(member)
     return workspace.members.issue(member, token=token, invitation=invitation)
 
 
-def _joined(entries: list[Entry]) -> list[Entry]:
-    """One entry for each file or shelf item: the latest, except that line files are joined."""
-    latest: dict[object, Entry] = {}
+def _joined(entries: list[LedgerEntry]) -> list[LedgerEntry]:
+    """One entry for each file or bucket item: the latest, except that line files are joined."""
+    latest: dict[object, LedgerEntry] = {}
     for number, entry in enumerate(entries):
         key = (entry.kind, entry.key) if entry.kind in REPLACED else number
         if key in latest and entry.key.endswith(lines.FILE):
@@ -105,7 +105,7 @@ def _joined(entries: list[Entry]) -> list[Entry]:
     return list(latest.values())
 
 
-def _commit(workspace: Workspace, entries: list[Entry]) -> None:
+def _commit(workspace: Workspace, entries: list[LedgerEntry]) -> None:
     workspace.ledger.append(workspace.ledger.head_after(Commit()) or Commit(), OPERATOR.name, entries)
 
 

@@ -16,11 +16,11 @@ from holdtrue.model.errors import HoldtrueError, shown
 from holdtrue.model.text import as_list, slug
 from holdtrue.store import origins, project_keys
 from holdtrue.store.projects import Project, Projects, project_key
-from holdtrue.workspace.storage.cache import Cache
+from holdtrue.workspace.storage.cache import LocalCopy
 
 NOWHERE = Path(os.devnull, "holdtrue-project")
 """What stands for the folder above each project's root. Nothing can exist under it."""
-SHELF = "projects"  # each label that a record was filed under
+BUCKET = "projects"  # each label that a record was filed under
 _LABEL = re.compile(r"[^@/\\]+@[0-9a-f]{12}")
 _REMOTE = re.compile(r"(?:https?|ssh|git)://\S+/\S+|[\w.-]+@[\w.-]+:\S+|\w[\w-]*(?:\.[\w-]+)+[:/]\S+")
 _PATH = re.compile(r"^[.~]|[/\\]")
@@ -57,7 +57,7 @@ def name_in(label: str) -> str:
 class WorkspaceProjects(Projects):
     """The projects that the current reader knows of."""
 
-    def __init__(self, cache: Cache) -> None:
+    def __init__(self, cache: LocalCopy) -> None:
         self._cache = cache
 
     def all(self) -> list[Project]:
@@ -99,14 +99,14 @@ class WorkspaceProjects(Projects):
 
     def reader(self, member: str, limits: tuple[str, ...]) -> Audience:
         """A member, with the keys of the projects that they are limited to. A name means its first repository."""
-        labels = self._cache.journal.shared_keys(SHELF) if limits else []
+        labels = self._cache.journal.shared_keys(BUCKET) if limits else []
         meant = (next((label for label in labels if name_in(label) == limit), limit) for limit in limits)
         return Audience(member, as_list((*map(name_in, limits), *map(project_key, meant))), limits)
 
     def allows(self, limits: tuple[str, ...], label: str) -> bool:
         if project_key(label) in self.reader(EVERYONE, limits).projects:
             return True
-        known = self._cache.journal.shared_keys(SHELF)
+        known = self._cache.journal.shared_keys(BUCKET)
         is_first = not any(name_in(label) == name_in(other) or _is_same(other, label) for other in known)
         return is_first and name_in(label) in limits
 
@@ -118,7 +118,7 @@ class WorkspaceProjects(Projects):
     def _labels(self, *, team_only: bool = False) -> list[str]:
         reader = audience.current()
         with self._cache.turn(), audience.serving(self.reader(EVERYONE if team_only else reader.member, reader.limits)):
-            return [label for label, _ in self._cache.journal.shelf(SHELF)]
+            return [label for label, _ in self._cache.journal.bucket(BUCKET)]
 
     def _aliases(self, labels: list[str]) -> Aliases:
         file = self._cache.team.root / project_keys.FILE

@@ -19,7 +19,7 @@ from holdtrue.session import Folder, Progress, Session, operation
 from holdtrue.store import carried, files, purge_list
 from holdtrue.store.journal import Revision
 from holdtrue.store.kinds import lines, notes
-from holdtrue.store.origins import Origin
+from holdtrue.store.origins import RepositoryOrigin
 from holdtrue.store.plan import Plan, Saved
 from holdtrue.store.trees import FORMAT_FILE, Tree
 from holdtrue.workspace import past
@@ -102,7 +102,7 @@ def _label_of_checkout(root: Path) -> str:
     if root.name != PROJECT_FOLDER:
         return ""
     checkout = locate(str(root.parent), "")
-    origin = Origin.of(checkout) if checkout else Origin()
+    origin = RepositoryOrigin.of(checkout) if checkout else RepositoryOrigin()
     return "@".join(filter(None, (slug(root.parent.name), origin.remote or origin.first_commit)))
 
 

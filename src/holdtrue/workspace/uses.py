@@ -7,7 +7,7 @@ from collections.abc import Iterable
 
 from holdtrue.model.frozen import frozen
 from holdtrue.model.result import Result
-from holdtrue.reminders.verdicts import HELPED, NOISE, SHELF
+from holdtrue.reminders.verdicts import BUCKET, HELPED, NOISE
 from holdtrue.session import Session
 from holdtrue.workspace.storage.database import Database
 
@@ -50,7 +50,7 @@ class Uses:
             dict(self._database.run("SELECT id, given FROM holdtrue_uses WHERE ? IN ('', id)", id))
         )
         everybodys = "SELECT key, value FROM all_state WHERE shelf = ? AND ? IN ('', key)"
-        rows = session.journal.db.execute(everybodys, (SHELF.name, id))
+        rows = session.journal.db.execute(everybodys, (BUCKET.name, id))
         said = Counter((key, each["verdict"]) for key, value in rows for each in json.loads(value))
         judged = Counter(key for key, _ in said.elements())
         view, found = session.view().of("memory", "page").with_retired().only_in(session.tree("team")), []

@@ -1,6 +1,6 @@
 """The history of each of the team's files, by which a laptop tells whose copy is behind. See `File`.
 
-A note's revisions say most of it. A shelf has the rest: removals, the versions of other files than notes, and those
+A note's revisions say most of it. A bucket has the rest: removals, the versions of other files than notes, and those
 that a laptop had and the workspace never did, or lost in a restore.
 """
 
@@ -14,14 +14,14 @@ from itertools import groupby
 from holdtrue.model.errors import HoldtrueError
 from holdtrue.model.text import digest
 from holdtrue.sharing.workspace_wire import ERASED, PURGED, WITHDRAWN, File, is_kept, is_note
-from holdtrue.workspace.storage.cache import Cache
+from holdtrue.workspace.storage.cache import LocalCopy
 
-SHELF = "versions"
+BUCKET = "versions"
 _MOST_OF_A_FILE = 100  # a line file has a new version whenever it is read
 
 
 class Versions:
-    def __init__(self, cache: Cache) -> None:
+    def __init__(self, cache: LocalCopy) -> None:
         self._cache = cache
         self._team = cache.catalog.tree_number(cache.team)
 
@@ -44,7 +44,7 @@ class Versions:
 
     def removed(self, *, whole: bool) -> Iterator[File]:
         """What has left the team. `whole` adds the removals from format 1, which only their revisions show."""
-        names = {name for name, history in self._cache.journal.shelf(SHELF) if history.keys() & {WITHDRAWN, PURGED}}
+        names = {name for name, history in self._cache.journal.bucket(BUCKET) if history.keys() & {WITHDRAWN, PURGED}}
         if whole:
             select = "SELECT id FROM revisions WHERE tree = ? AND id NOT IN (SELECT id FROM records WHERE tree = ?)"
             names.update(id for (id,) in self._cache.catalog.db.execute(select, (self._cache.team.key, self._team)))
@@ -59,7 +59,7 @@ class Versions:
         return hmac.compare_digest(file.seal.encode(errors="replace"), self._seal(file).encode())
 
     def after(self, name: str, old: str, new: str, revised: Sequence[str], said: Mapping[str, int]) -> dict[str, int]:
-        """The shelf's item once a file goes from one digest to another, with these revisions and a laptop's history."""
+        """The bucket's item once a file goes from one digest to another, with these revisions and a laptop's history."""
         history, revisions = self._history(name), self._revisions(name, revised)
         if old:
             history[old] = history[old] or 1
@@ -78,7 +78,7 @@ class Versions:
         return Counter(version for version, _ in groupby((*stored, *added)))
 
     def _shelved(self, name: str) -> Counter[str]:
-        return Counter(self._cache.journal.get(SHELF, name))
+        return Counter(self._cache.journal.get(BUCKET, name))
 
     def _sealed(self, file: File) -> File:
         history = {file.digest: 1, **({} if file.is_purge else self._history(file.name))}

@@ -11,15 +11,15 @@ from holdtrue.model.disputes import note_of, rivals_in
 from holdtrue.model.records import Record
 from holdtrue.model.text import digest
 from holdtrue.session import Session
+from holdtrue.store.buckets import Bucket, Purging
 from holdtrue.store.plan import Plan
-from holdtrue.store.shelves import Purging, Shelf
 
 
 def _names_it(purging: Purging, key: str, value: str) -> bool:
     return purging.id in key.split()
 
 
-BOTH_TRUE: Shelf[str] = Shelf("both_true", erase_if=_names_it)  # a pair's ids -> a digest of their texts then
+BOTH_TRUE: Bucket[str] = Bucket("both_true", erase_if=_names_it)  # a pair's ids -> a digest of their texts then
 
 
 def rivals_of(session: Session, id: str) -> list[Entry]:

@@ -41,7 +41,7 @@ class History(Result):
 
 
 @frozen
-class Source(Result):
+class MemoryFile(Result):
     """A memory's whole file, and the `version` that an edit of it is made against."""
 
     id: str
@@ -153,12 +153,12 @@ def _from_another_tree(session: Session, tree: Tree, path: str, revision: Revisi
 
 
 @operation
-def source(session: Session, id: str) -> Source:
+def source(session: Session, id: str) -> MemoryFile:
     """A memory's file, for editing."""
     session.require_user("read a memory's file")
     session.refresh()
     entry = session.require(id)
-    return Source(entry.record.id, str(entry.file), entry.digest, _content(entry))
+    return MemoryFile(entry.record.id, str(entry.file), entry.digest, _content(entry))
 
 
 @operation

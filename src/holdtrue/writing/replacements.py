@@ -5,26 +5,26 @@ from holdtrue.model.errors import UnreadableError
 from holdtrue.model.records import Record
 from holdtrue.model.text import digest
 from holdtrue.session import Session
+from holdtrue.store.buckets import Bucket, keyed_by_its_id
 from holdtrue.store.frontmatter import Document
 from holdtrue.store.plan import Plan
-from holdtrue.store.shelves import Shelf, keyed_by_its_id
 
 # A memory's id -> the user's text, and the digest of the text that stands in its place.
-SHELF: Shelf[tuple[str, str]] = Shelf("replaced_by_title", erase_if=keyed_by_its_id, read=tuple)
+BUCKET: Bucket[tuple[str, str]] = Bucket("replaced_by_title", erase_if=keyed_by_its_id, read=tuple)
 
 
 def note(session: Session, plan: Plan, before: Entry, after: Record) -> None:
     """Keep what was replaced, if it was the user's. After several replacements, that is still their text."""
     earlier = users_text(session, before.record)
     if earlier == after.text:
-        SHELF.drop(plan, after.id)
+        BUCKET.drop(plan, after.id)
     elif earlier or _user_wrote(session, before.record):
-        SHELF.put(plan, after.id, (earlier or before.record.text, digest(after.text)))
+        BUCKET.put(plan, after.id, (earlier or before.record.text, digest(after.text)))
 
 
 def users_text(session: Session, record: Record) -> str:
     """What this memory said before an agent replaced it, or "" if it has been revised since or never was."""
-    text, replacement = SHELF.get(session.journal, record.id) or ("", "")
+    text, replacement = BUCKET.get(session.journal, record.id) or ("", "")
     return text if replacement == digest(record.text) else ""
 
 

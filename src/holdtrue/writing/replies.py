@@ -2,9 +2,7 @@
 
 from holdtrue.index.past_work import Trial
 from holdtrue.model.frozen import frozen
-from holdtrue.model.result import Candidate, Result
-
-__all__ = ["EXCERPT", "Candidate", "Contradiction", "Remembered"]
+from holdtrue.model.result import Neighbour, Result
 
 EXCERPT = 200
 
@@ -32,10 +30,10 @@ class Remembered(Result):
     evidence: tuple[str, ...] = ()
     not_found: tuple[str, ...] = ()  # files that the text names, and cited lines, that the checkout lacks
     redacted: tuple[str, ...] = ()
-    duplicate_candidates: tuple[Candidate, ...] = ()
-    conflict_candidates: tuple[Candidate, ...] = ()
+    duplicate_candidates: tuple[Neighbour, ...] = ()
+    conflict_candidates: tuple[Neighbour, ...] = ()
     possible_contradictions: tuple[Contradiction, ...] = ()
-    similar: tuple[Candidate, ...] = ()
+    similar: tuple[Neighbour, ...] = ()
     swept: tuple[str, ...] = ()  # archived by `auto.sweep` after this write
     cues_tried: tuple[Trial, ...] = ()  # on the project's recent conversations
     suggested_rule: str = ""  # one that `enforce` would take

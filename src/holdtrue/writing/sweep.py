@@ -17,13 +17,13 @@ from holdtrue.model.home import switched_off
 from holdtrue.model.result import ALWAYS, Result
 from holdtrue.model.wording import is_standing
 from holdtrue.session import Session, explained, operation
+from holdtrue.store.buckets import Bucket, never
 from holdtrue.store.plan import Plan
-from holdtrue.store.shelves import Shelf, never
 
 _OLD = timedelta(days=180)
 _ARCHIVED = 5  # at most, in one sweep
 _LOOKED_AT = 300  # the next sweep goes on from there
-_SHELF: Shelf[dict[str, Any]] = Shelf("sweep", erase_if=never)  # the last sweep's day, and the row it got to
+_BUCKET: Bucket[dict[str, Any]] = Bucket("sweep", erase_if=never)  # the last sweep's day, and the row it got to
 
 
 @frozen
@@ -45,20 +45,20 @@ def _sweep(session: Session, dry_run: bool) -> Swept:
     with session.writing(dry_run=dry_run) as plan:
         view = session.view().only_in(plan.home)
         cutoff = (date.fromisoformat(view.today) - _OLD).isoformat()
-        start = (_SHELF.get(session.journal, "last") or {}).get("row", 0)
+        start = (_BUCKET.get(session.journal, "last") or {}).get("row", 0)
         old = ages.untouched_since(session.catalog, view, cutoff, start, _LOOKED_AT)
         used = times_given(session)
         idle = [e for e in old if e.record.id not in used and _is_idle(session, plan, e, cutoff)][:_ARCHIVED]
         for entry in idle:
             plan.save(entry.tree, entry.record.archive(plan.now), "swept", entry.path)
         goes_on = len(old) == _LOOKED_AT and len(idle) < _ARCHIVED
-        _SHELF.put(plan, "last", {"day": view.today, "row": old[-1].row if goes_on else 0})
+        _BUCKET.put(plan, "last", {"day": view.today, "row": old[-1].row if goes_on else 0})
     return Swept(tuple(entry.record.id for entry in idle), dry_run or None)
 
 
 def sweep_if_due(session: Session) -> tuple[str, ...]:
     """With `auto.sweep`, the day's first new memory brings a sweep. That memory is saved whatever happens here."""
-    if session.settings["auto.sweep"] and (_SHELF.get(session.journal, "last") or {}).get("day") != dates.today():
+    if session.settings["auto.sweep"] and (_BUCKET.get(session.journal, "last") or {}).get("day") != dates.today():
         with suppress(HoldtrueError), explained():
             return _sweep(session, dry_run=False).archived
     return ()

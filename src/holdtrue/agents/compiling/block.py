@@ -17,7 +17,7 @@ _HEADING = """## Project conventions
 
 
 @frozen
-class Options:
+class BlockOptions:
     """They are kept in the opening marker, so that the next run and `--check` need not be told again."""
 
     budget: int = DEFAULT_BUDGET
@@ -46,7 +46,7 @@ def item(record: Record) -> str:
     return "\n".join([f"- {first}", *(f"  {line}".rstrip() for line in rest)])
 
 
-def render(items: Sequence[str], options: Options) -> str:
+def render(items: Sequence[str], options: BlockOptions) -> str:
     return "\n".join([options.marker, _HEADING, *items, compiled.END])
 
 

@@ -60,7 +60,7 @@ def compile_conventions(
     session = session.at(project)
     tree = session.tree("project")
     target = Target(tree.root.parent, file)
-    options = block.Options(
+    options = block.BlockOptions(
         target.options.budget if budget is None else _budget(budget),
         target.options.skills if skills is None else skills,
     )
@@ -100,7 +100,7 @@ def _budget(given: int | str) -> int:
 class _Draft:
     """What the files should say. An unapproved memory is never added, but stays where a teammate has compiled it."""
 
-    def __init__(self, target: Target, options: block.Options, unapproved: set[str], reworded: set[str]) -> None:
+    def __init__(self, target: Target, options: block.BlockOptions, unapproved: set[str], reworded: set[str]) -> None:
         self.items: dict[str, str] = {}
         self.skills: dict[Path, str] = {}
         self.over_budget: list[str] = []

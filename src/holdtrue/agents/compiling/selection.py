@@ -59,7 +59,7 @@ def select(session: Session, tree: Tree) -> Selection:
 
 def _is_reworded(session: Session, record: Record) -> bool:
     """Of what a teammate imported, only the history tells."""
-    if origin := imported.SHELF.get(session.journal, record.id):
+    if origin := imported.BUCKET.get(session.journal, record.id):
         return origin.text not in ("", imported.fingerprint(record.text))
     wordings = [(Document.parse(past.content).body, past.actor) for past in session.journal.revisions(record.id)]
     return any(text != before and actor != "hand" for (before, _), (text, actor) in pairwise(wordings))

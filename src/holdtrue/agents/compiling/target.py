@@ -29,7 +29,7 @@ class Target:
         except (UnreadableError, BrokenBlockError) as error:
             raise self.refusal(error) from None
         self._own_sentences = {_plain(sentence) for sentence in sentences(f"{before}\n{after}")}
-        self.options = block.Options.read(self.block)
+        self.options = block.BlockOptions.read(self.block)
 
     def name(self, file: Path) -> str:
         return file.relative_to(self.root).as_posix()

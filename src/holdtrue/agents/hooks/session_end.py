@@ -16,9 +16,9 @@ def answer(event: Event) -> None:
         note.settle(event.home, "")
 
 
-def note_of(event: Event, *, ended: bool) -> unread.Note | None:
+def note_of(event: Event, *, ended: bool) -> unread.UnreadNote | None:
     transcript = event.text("transcript_path")
-    return unread.Note(transcript, event.folder, event.agent, event.session_id, ended) if transcript else None
+    return unread.UnreadNote(transcript, event.folder, event.agent, event.session_id, ended) if transcript else None
 
 
 def _give_back_the_handoff(event: Event) -> None:

@@ -14,11 +14,11 @@ from holdtrue.checks.checkout import path_roles
 from holdtrue.checks.checkout.git import Git
 from holdtrue.checks.checkout.history import History, is_manifest
 from holdtrue.checks.checkout.repository import Repository
-from holdtrue.checks.checkout.working_tree import Tree
-from holdtrue.checks.findings import HELD, Finding, Reference
+from holdtrue.checks.checkout.working_tree import WorkingTree
+from holdtrue.checks.findings import HELD, CheckResult, Reference
 from holdtrue.model.checkout import Checkout
 
-Check = Callable[[Repository, Reference], Finding]
+Check = Callable[[Repository, Reference], CheckResult]
 
 
 def holding(repo: Repository, reference: Reference, check: Check) -> str:
@@ -33,8 +33,8 @@ def holding(repo: Repository, reference: Reference, check: Check) -> str:
     return ""
 
 
-def on_a_branch(name: str) -> Finding:
-    return Finding("on a branch", branch=name)
+def on_a_branch(name: str) -> CheckResult:
+    return CheckResult("on a branch", branch=name)
 
 
 class _NotOnBranchError(Exception):
@@ -51,7 +51,7 @@ class _Branch(Repository):
         raise _NotOnBranchError
 
 
-class _ChangedFiles(Tree):
+class _ChangedFiles(WorkingTree):
     def __init__(self, memo: Memo, git: Git, blobs: dict[str, str]) -> None:
         super().__init__(memo, git)
         self._blobs = blobs

@@ -9,8 +9,8 @@ from typing import NamedTuple
 from holdtrue.checks.cached_answers import Memo
 from holdtrue.checks.checkout import path_roles
 from holdtrue.checks.checkout.git import Git
-from holdtrue.checks.checkout.resumable_walk import LOG, Quest, Walk
-from holdtrue.checks.checkout.working_tree import Tree
+from holdtrue.checks.checkout.resumable_walk import LOG, Purpose, Walk
+from holdtrue.checks.checkout.working_tree import WorkingTree
 from holdtrue.checks.definitions import without_parser
 from holdtrue.model.home import PROJECT_FOLDER
 
@@ -32,7 +32,7 @@ _REMOVED_LINE = re.compile(rb"\n-(.{0,300})")
 _CAPITALS = re.compile(r"\b[A-Z][A-Z0-9_]{2,}\b")
 
 
-class Change(NamedTuple):
+class FileChange(NamedTuple):
     status: str  # A, D or M
     path: str
     before: str  # blob ids
@@ -52,7 +52,7 @@ def is_manifest(path: str) -> bool:
 
 
 class History:
-    def __init__(self, memo: Memo, git: Git, tree: Tree) -> None:
+    def __init__(self, memo: Memo, git: Git, tree: WorkingTree) -> None:
         self._memo = memo
         self._git = git
         self._tree = tree
@@ -122,7 +122,7 @@ class History:
         edited = (change for change in self.changes(UNCOMMITTED) if change.status != "A")
         return [Former(change.path, change.before, UNCOMMITTED) for change in edited if path_roles.is_code(change.path)]
 
-    def changes(self, commit: str) -> list[Change]:
+    def changes(self, commit: str) -> list[FileChange]:
         """How a commit differs from its first parent, or the working tree from HEAD."""
         return self._uncommitted if commit == UNCOMMITTED else self._diff(commit)
 
@@ -132,7 +132,7 @@ class History:
             return self._git.fields("diff-index", "-z", "--ignore-submodules", self._memo.head, *options)
         return self._git.fields("diff-tree", "-z", "-r", f"{commit}^", commit, *options)
 
-    def _uncommitted_in(self, path: str) -> list[Change]:
+    def _uncommitted_in(self, path: str) -> list[FileChange]:
         self._memo.watch(path)
         with self._memo.aside():
             return [change for change in self.changes(UNCOMMITTED) if change.path == path]
@@ -147,20 +147,20 @@ class History:
         return next((Former(old, blob, commit) for old, blob in self._memo.cache.get(key)), None)
 
     @cached_property
-    def _uncommitted(self) -> list[Change]:
-        def work_out() -> list[Change]:
+    def _uncommitted(self) -> list[FileChange]:
+        def work_out() -> list[FileChange]:
             self._tree.rely_on_absence()
             return self._diff(UNCOMMITTED)
 
         changes = self._memo.answer("uncommitted", work_out) if self._tree.is_watched_whole() else work_out()
-        return [Change(*change) for change in changes]
+        return [FileChange(*change) for change in changes]
 
-    def _diff(self, commit: str) -> list[Change]:
+    def _diff(self, commit: str) -> list[FileChange]:
         fields = self.compare(commit, "--no-renames", "--")
         changes = []
         for summary, path in zip(fields[::2], fields[1::2], strict=True):
             *_, before, after, status = summary.split()
-            changes.append(Change(status if status in "AD" else "M", path, before, after))
+            changes.append(FileChange(status if status in "AD" else "M", path, before, after))
         return changes
 
 
@@ -215,8 +215,8 @@ def _last_file(output: bytes) -> tuple[int, str]:
     return (headers[-1].start(), os.fsdecode(headers[-1][2])) if len(headers) > 1 else (0, "")
 
 
-_FILES = Quest("files", ("--raw",), _file_notes)
-_EDITS = Quest("edits", ("--raw",), _edit_notes)
-_NAMES = Quest(
+_FILES = Purpose("files", ("--raw",), _file_notes)
+_EDITS = Purpose("edits", ("--raw",), _edit_notes)
+_NAMES = Purpose(
     "names", ("--patch", "--unified=0", "--full-index", "--src-prefix=a/", "--dst-prefix=b/"), _name_notes, _last_file
 )

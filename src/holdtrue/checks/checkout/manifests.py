@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from holdtrue.checks.checkout import path_roles
 from holdtrue.checks.checkout.history import Former, is_manifest
 from holdtrue.checks.checkout.repository import Repository
-from holdtrue.checks.findings import HIDDEN, Finding, gone
+from holdtrue.checks.findings import HIDDEN, CheckResult, gone
 from holdtrue.checks.marks import StalePath
 
 Reader = Callable[[str], Iterable[str]]
@@ -51,7 +51,7 @@ class Manifests(NamedTuple):
                     repo.memo.cache.put(key, [self._declared(former.path, data) or [] for former, data in versions])
                 yield from zip(batch, repo.memo.cache.get(key), strict=True)
 
-    def loss(self, repo: Repository, stale: StalePath, had: Callable[[list[str]], bool]) -> Finding:
+    def loss(self, repo: Repository, stale: StalePath, had: Callable[[list[str]], bool]) -> CheckResult:
         """The finding for something that no manifest declares now."""
         if any(names is None and _is_own(path) for path, names in self.now(repo).items()):
             return HIDDEN

@@ -2,7 +2,7 @@
 
 import posixpath
 
-from holdtrue.checks.checkout.history import UNCOMMITTED, Change, Former
+from holdtrue.checks.checkout.history import UNCOMMITTED, FileChange, Former
 from holdtrue.checks.checkout.repository import Repository
 
 _PAIRS = 2_500  # git compares every deleted file with every added one; past this, only likely ones are offered
@@ -43,12 +43,12 @@ def _ask_git(repo: Repository, former: Former) -> str:
     return dict(zip(fields[1::3], fields[2::3], strict=True)).get(former.path, "")
 
 
-def _likely(former: Former, added: list[Change], deleted: list[Change]) -> list[str]:
+def _likely(former: Former, added: list[FileChange], deleted: list[FileChange]) -> list[str]:
     """The added files that are most like this one, apart from exact copies of other deleted files."""
     taken = {change.before for change in deleted} - {former.blob}
     folder, name = posixpath.split(former.path)
 
-    def unlikeness(change: Change) -> tuple[bool, ...]:
+    def unlikeness(change: FileChange) -> tuple[bool, ...]:
         new_folder, new_name = posixpath.split(change.path)
         return change.after != former.blob, new_name != name, new_folder != folder, new_name[-3:] != name[-3:]
 

@@ -8,10 +8,10 @@ from itertools import islice
 from holdtrue.checks.cached_answers import Memo
 from holdtrue.checks.checkout.git import Git
 from holdtrue.checks.checkout.history import Former, History
-from holdtrue.checks.checkout.working_tree import Tree
+from holdtrue.checks.checkout.working_tree import WorkingTree
 from holdtrue.checks.definitions import syntax
-from holdtrue.checks.definitions.source import Source
-from holdtrue.checks.findings import HIDDEN, NEVER_HAD, Finding
+from holdtrue.checks.definitions.source import SourceFile
+from holdtrue.checks.findings import HIDDEN, NEVER_HAD, CheckResult
 
 _VERSIONS = 40  # that are read for one name; a loss further back than that is missed
 _FILE_VERSIONS = 200
@@ -22,10 +22,10 @@ class Repository:
     def __init__(self, memo: Memo, deadline: float = math.inf) -> None:
         self.memo = memo
         self.git = Git(memo.root, deadline)
-        self.tree = Tree(memo, self.git)
+        self.tree = WorkingTree(memo, self.git)
         self.branches: dict[str, Repository] = {}  # the other ones that were opened, by name
         self._history = History(memo, self.git, self.tree)
-        self._sources: dict[str, Source] = {}
+        self._sources: dict[str, SourceFile] = {}
         self._blobs: dict[str, bytes] = {}
 
     @property
@@ -33,15 +33,15 @@ class Repository:
         return self._history
 
     @property
-    def never_had(self) -> Finding:
+    def never_had(self) -> CheckResult:
         """What it means that history has no trace of something. A shallow clone can't tell."""
         return HIDDEN if self.memo.shallow else NEVER_HAD
 
-    def source(self, path: str) -> Source:
+    def source(self, path: str) -> SourceFile:
         """A file of the working tree, parsed."""
         return self._parsed(path, path, self.tree.read(path))
 
-    def earlier_source(self, former: Former) -> Source:
+    def earlier_source(self, former: Former) -> SourceFile:
         return self._parsed(former.blob, former.path, self.git.blobs([former.blob])[0])
 
     def file_at(self, since: str, path: str) -> bytes:
@@ -82,12 +82,12 @@ class Repository:
         tracked = self.git.fields("diff-index", "-z", "--name-only", "--no-renames", "--diff-filter=AM", commit, "--")
         return [*self.git.fields("ls-files", "-z", "--others", "--exclude-standard"), *tracked]
 
-    def versions_with(self, name: str, path: str = "") -> Iterator[tuple[Former, Source]]:
+    def versions_with(self, name: str, path: str = "") -> Iterator[tuple[Former, SourceFile]]:
         """Earlier versions of files, or of one, that held a name which a later change touched, newest first."""
         self.tree.rely_on_absence()
         return islice(self._versions_with(name, path), _VERSIONS)
 
-    def _versions_with(self, name: str, path: str) -> Iterator[tuple[Former, Source]]:
+    def _versions_with(self, name: str, path: str) -> Iterator[tuple[Former, SourceFile]]:
         for former in self.history.losing(name):
             if path not in ("", former.path):
                 continue
@@ -97,7 +97,7 @@ class Repository:
             if name.encode() in self._blobs[former.blob]:
                 yield former, self._parsed(former.blob, former.path, self._blobs[former.blob])
 
-    def _parsed(self, key: str, path: str, data: bytes) -> Source:
+    def _parsed(self, key: str, path: str, data: bytes) -> SourceFile:
         if key not in self._sources:
             self.git.check_clock()
             self._sources[key] = syntax.read(path, data)

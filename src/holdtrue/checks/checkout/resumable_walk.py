@@ -10,7 +10,7 @@ from collections.abc import Callable, Generator, Iterator
 from contextlib import closing
 from typing import Any, NamedTuple
 
-from holdtrue.checks.cache import Cache
+from holdtrue.checks.cache import AnswerCache
 from holdtrue.checks.checkout.git import Git, UndecidedError
 
 LOG = (
@@ -24,7 +24,7 @@ _STRETCH = 2_000  # commits
 _PART = 32_000  # bytes; noting more at once would overrun the allowance
 
 
-class Quest(NamedTuple):
+class Purpose(NamedTuple):
     """What a walk is for. `notes` turns what git prints of one commit into lines of tab-separated fields."""
 
     name: str
@@ -35,9 +35,9 @@ class Quest(NamedTuple):
 
 
 class Walk:
-    def __init__(self, quest: Quest, git: Git, cache: Cache, head: str) -> None:
+    def __init__(self, purpose: Purpose, git: Git, cache: AnswerCache, head: str) -> None:
         self.glancing = False
-        self._quest = quest
+        self._purpose = purpose
         self._git = git
         self._cache = cache
         self._head = head
@@ -80,7 +80,7 @@ class Walk:
         return f"\n{stretch['notes']}", stretch["next"]
 
     def _key(self, start: str) -> str:
-        return f"{self._quest.name}:{start}"
+        return f"{self._purpose.name}:{start}"
 
     def _walk(self, start: str) -> dict[str, Any]:
         """Note as much as time allows. `start` is a commit, and after a space the file to go on from."""
@@ -91,7 +91,7 @@ class Walk:
         known = set(self._cache.get(self._key("starts")) or ())
         with closing(self._commits(*extent, commit, "--")) as commits:
             for commit, onward, output in commits:
-                notes += [f"{note}\t{commit}\n" for note in self._quest.notes(output)]
+                notes += [f"{note}\t{commit}\n" for note in self._purpose.notes(output)]
                 following, count = onward, count + 1
                 if following in known:
                     break
@@ -109,7 +109,7 @@ class Walk:
         """Each commit, where the walk goes on after it, and what git printed. It ends early if git does."""
         pending = bytearray()
         try:
-            for chunk in self._git.stream(*LOG, *self._quest.options, *extent):
+            for chunk in self._git.stream(*LOG, *self._purpose.options, *extent):
                 searched = max(len(pending) - 1, 0)
                 pending += chunk
                 if (cut := pending.rfind(b"\n\x01", searched)) >= 0:
@@ -125,7 +125,7 @@ class Walk:
     def _part(self, pending: bytearray) -> Iterator[tuple[str, str, bytes]]:
         """Take the files that are complete out of a commit that git is still printing."""
         for commit, _, output in _split(bytes(pending)):
-            end, file = self._quest.last_file(output) if self._quest.last_file else (0, "")
+            end, file = self._purpose.last_file(output) if self._purpose.last_file else (0, "")
             if file:
                 del pending[-len(output) : end - len(output)]
                 yield commit, f"{commit} {file}", output[:end]

@@ -21,11 +21,11 @@ _FILE_BYTES = 4_000_000
 _KEPT_BYTES = 64_000_000
 
 
-class OutdatedError(Exception):
+class OldCacheError(Exception):
     """What was cached of the tree is too old to raise an alarm on, and has been dropped."""
 
 
-class Tree:
+class WorkingTree:
     def __init__(self, memo: Memo, git: Git) -> None:
         self._memo = memo
         self._git = git
@@ -113,7 +113,7 @@ class Tree:
             for derived in ("_listing", "_paths"):
                 vars(self).pop(derived, None)
             self._sorts.clear()
-            raise OutdatedError
+            raise OldCacheError
         self._memo.expire(listed_at + _ALARM_SECONDS)
 
     def is_watched_whole(self) -> bool:

@@ -14,7 +14,7 @@ class Definition(NamedTuple):
     is_value: bool = False  # a variable, constant or field, and not a function or a type
 
 
-class Source(Protocol):
+class SourceFile(Protocol):
     def definitions(self, name: str) -> list[Definition]:
         """Where a name is defined. A function's local variables don't count."""
 

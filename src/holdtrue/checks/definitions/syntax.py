@@ -8,7 +8,7 @@ from functools import cache
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from holdtrue.checks.definitions.source import Definition, Source, fingerprint
+from holdtrue.checks.definitions.source import Definition, SourceFile, fingerprint
 from holdtrue.checks.definitions.without_parser import PlainSource, candidates
 
 if TYPE_CHECKING:
@@ -42,7 +42,7 @@ _STRINGS = ("string", "jsx_text", "text_block")
 _LAYOUT = {",", ";", '"', "'", "string_start", "string_end", "line_continuation"}  # formatters change these
 
 
-def read(path: str, data: bytes) -> Source:
+def read(path: str, data: bytes) -> SourceFile:
     grammar = _GRAMMARS.get(path.rpartition(".")[2])
     if grammar and len(data) <= _PARSED_BYTES:
         return ParsedSource(_language(*grammar), data.replace(b"\r\n", b"\n"))

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple, Protocol, cast
 
 if TYPE_CHECKING:
     from holdtrue.checks.checkout.repository import Repository
-    from holdtrue.checks.findings import Finding, Reference
+    from holdtrue.checks.findings import CheckResult, Reference
     from holdtrue.checks.text.claims import Claim
 
 
@@ -69,16 +69,16 @@ KINDS = {
 }
 
 
-class Kind(Protocol):
+class CheckKind(Protocol):
     def find(self, claim: "Claim") -> Iterator["Reference"]:
         """The references in a claim, placed within it."""
 
-    def check(self, repo: "Repository", reference: "Reference") -> "Finding": ...
+    def check(self, repo: "Repository", reference: "Reference") -> "CheckResult": ...
 
 
-def named(kind: str) -> Kind:
-    return cast(Kind, import_module(f"{__name__}.{KINDS[kind].module}"))
+def named(kind: str) -> CheckKind:
+    return cast(CheckKind, import_module(f"{__name__}.{KINDS[kind].module}"))
 
 
-def cued_by(text: str) -> list[Kind]:
+def cued_by(text: str) -> list[CheckKind]:
     return [named(kind) for kind, listing in KINDS.items() if re.search(listing.cue, text)]

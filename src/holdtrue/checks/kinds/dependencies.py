@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from holdtrue.checks.checkout.history import is_manifest
 from holdtrue.checks.checkout.manifests import Manifests, from_json, from_toml
 from holdtrue.checks.checkout.repository import Repository
-from holdtrue.checks.findings import HELD, SILENT, Finding, Reference
+from holdtrue.checks.findings import HELD, SILENT, CheckResult, Reference
 from holdtrue.checks.marks import StalePath
 from holdtrue.checks.text.claims import Claim
 
@@ -87,7 +87,7 @@ def find(claim: Claim) -> Iterator[Reference]:
                 yield Reference("dependency", name, detail, at)
 
 
-def check(repo: Repository, reference: Reference) -> Finding:
+def check(repo: Repository, reference: Reference) -> CheckResult:
     """With `detail`, the words may mean something else, so a loss counts only if no code has the name either."""
     name = _normal(reference.name)
     if reference.detail and not any(map(repo.tree.has, _TOP_MANIFESTS)):

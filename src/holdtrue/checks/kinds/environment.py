@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 from holdtrue.checks.checkout import path_roles
 from holdtrue.checks.checkout.repository import Repository
-from holdtrue.checks.definitions.source import Source
-from holdtrue.checks.findings import HELD, HIDDEN, Finding, Reference, gone
+from holdtrue.checks.definitions.source import SourceFile
+from holdtrue.checks.findings import HELD, HIDDEN, CheckResult, Reference, gone
 from holdtrue.checks.marks import StalePath
 from holdtrue.checks.text.claims import Claim
 
@@ -29,7 +29,7 @@ def find(claim: Claim) -> Iterator[Reference]:
             yield Reference("env", match[0], at=start)
 
 
-def check(repo: Repository, reference: Reference) -> Finding:
+def check(repo: Repository, reference: Reference) -> CheckResult:
     name = reference.name
     if any(repo.source(path).spells(name) for path in repo.tree.mentioning(name)):
         return HELD
@@ -45,7 +45,7 @@ def check(repo: Repository, reference: Reference) -> Finding:
     return repo.never_had
 
 
-def _kind(name: str, path: str, source: Source) -> str:
+def _kind(name: str, path: str, source: SourceFile) -> str:
     is_constant = not re.search(r"env|\.(?:ba)?sh$|file$", path) and source.definitions(name)
     return "symbol" if is_constant and not (source.spells("environ") or source.spells("env")) else "env"
 

@@ -5,7 +5,7 @@ import re
 from holdtrue.checks.checkout import path_roles, renames
 from holdtrue.checks.checkout.history import Former
 from holdtrue.checks.checkout.repository import Repository
-from holdtrue.checks.findings import HELD, HIDDEN, SILENT, Finding, Reference, gone
+from holdtrue.checks.findings import HELD, HIDDEN, SILENT, CheckResult, Reference, gone
 from holdtrue.checks.marks import StalePath
 from holdtrue.checks.text.paths import EXACT, find, is_path
 
@@ -27,7 +27,7 @@ def locate(repo: Repository, reference: Reference) -> list[str]:
     return [] if reference.detail.startswith(EXACT) else longer
 
 
-def check(repo: Repository, reference: Reference) -> Finding:
+def check(repo: Repository, reference: Reference) -> CheckResult:
     """`detail` is the folder of the document that makes the reference."""
     spellings, found = _spellings(reference), locate(repo, reference)
     is_bare = "/" not in reference.name.rstrip("/")
@@ -58,7 +58,7 @@ def _meant(spelling: str, path: str, *, exactly: bool) -> str:
     return path if is_tail and distinctive else ""
 
 
-def _loss(repo: Repository, reference: Reference, lost: str, former: Former) -> Finding:
+def _loss(repo: Repository, reference: Reference, lost: str, former: Former) -> CheckResult:
     if repo.tree.ignores(former.path):  # it is made by a build, or kept by each person
         return SILENT
     repo.tree.confirm_loss(lost)

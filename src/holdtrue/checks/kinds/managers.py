@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from holdtrue.checks.checkout import path_roles
 from holdtrue.checks.checkout.manifests import Manifests, from_json
 from holdtrue.checks.checkout.repository import Repository
-from holdtrue.checks.findings import HELD, SILENT, Finding, Reference, gone
+from holdtrue.checks.findings import HELD, SILENT, CheckResult, Reference, gone
 from holdtrue.checks.marks import StalePath
 from holdtrue.checks.text.claims import Claim
 
@@ -44,7 +44,7 @@ def find(claim: Claim) -> Iterator[Reference]:
             yield Reference("package_manager", match[group].lower(), at=match.start(group))
 
 
-def check(repo: Repository, reference: Reference) -> Finding:
+def check(repo: Repository, reference: Reference) -> CheckResult:
     name = reference.name
     family = next(family for family in _FAMILIES if name in family)
     declared = _FIELD.names(repo)

@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator
 
 from holdtrue.checks.checkout.repository import Repository
-from holdtrue.checks.findings import HIDDEN, SILENT, Finding, Reference
+from holdtrue.checks.findings import HIDDEN, SILENT, CheckResult, Reference
 from holdtrue.checks.kinds import files
 
 # A path, or the folders of a glob that come before its first wildcard.
@@ -25,7 +25,7 @@ def find(kind: str, text: str, folder: str = "") -> Iterator[Reference]:
             yield Reference(kind, path, folder, match.start())
 
 
-def check(repo: Repository, reference: Reference) -> Finding:
+def check(repo: Repository, reference: Reference) -> CheckResult:
     """A rule or a cue that has lost its file is stale. A prohibition only keeps its text from being verified."""
     finding = files.check(repo, reference)
     if not (finding.stale and finding.stale.successor):

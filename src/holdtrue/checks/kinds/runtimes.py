@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 
 from holdtrue.checks.checkout.manifests import Manifests, Reader, from_json, from_toml
 from holdtrue.checks.checkout.repository import Repository
-from holdtrue.checks.findings import HELD, SILENT, Finding, Reference
+from holdtrue.checks.findings import HELD, SILENT, CheckResult, Reference
 from holdtrue.checks.marks import StalePath
 from holdtrue.checks.text.claims import Claim
 from holdtrue.checks.values import versions
@@ -88,7 +88,7 @@ def is_pinned(repo: Repository, runtime: str) -> bool:
     return any(name.startswith(f"{runtime} pin ") for name in _RUNTIMES.names(repo))
 
 
-def check(repo: Repository, reference: Reference) -> Finding:
+def check(repo: Repository, reference: Reference) -> CheckResult:
     """With `detail`, the text says that the version is supported, not that it is the one in use."""
     runtime, number = reference.name.split()
     version = versions.parse(number)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from holdtrue.checks.checkout.manifests import Manifests, from_json, from_toml
 from holdtrue.checks.checkout.repository import Repository
-from holdtrue.checks.findings import HELD, SILENT, Finding, Reference
+from holdtrue.checks.findings import HELD, SILENT, CheckResult, Reference
 from holdtrue.checks.marks import StalePath
 from holdtrue.checks.text.claims import Claim
 
@@ -43,7 +43,7 @@ def find(claim: Claim) -> Iterator[Reference]:
         yield Reference("script", match[1], "node or file", match.start(1))
 
 
-def check(repo: Repository, reference: Reference) -> Finding:
+def check(repo: Repository, reference: Reference) -> CheckResult:
     """`detail` is whose script it is, and what else the same words could run."""
     name, (ecosystem, _, otherwise) = reference.name, reference.detail.partition(" or ")
     scripts = _SCRIPTS[ecosystem]

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 from holdtrue.checks.checkout import path_roles
 from holdtrue.checks.checkout.repository import Repository
-from holdtrue.checks.definitions.source import Source
-from holdtrue.checks.findings import HELD, HIDDEN, SILENT, Finding, Reference, gone
+from holdtrue.checks.definitions.source import SourceFile
+from holdtrue.checks.findings import HELD, HIDDEN, SILENT, CheckResult, Reference, gone
 from holdtrue.checks.kinds.files import is_path
 from holdtrue.checks.marks import StalePath
 from holdtrue.checks.text.claims import Claim
@@ -54,7 +54,7 @@ def _is_span(claim: Claim, match: re.Match[str]) -> bool:
     return before.rstrip("~.").endswith("`") and claim.text.startswith("`", match.end())
 
 
-def check(repo: Repository, reference: Reference) -> Finding:
+def check(repo: Repository, reference: Reference) -> CheckResult:
     """`detail` is the class, module or object that the text puts before the name."""
     name, owner = reference.name, reference.detail
     if owner == _LONE_WORD:
@@ -72,7 +72,7 @@ def locate(repo: Repository, reference: Reference) -> str:
     return next((path for path in paths if _defined(reference.name, reference.detail, path, repo.source(path))), "")
 
 
-def _loss(repo: Repository, name: str, owner: str) -> Finding:
+def _loss(repo: Repository, name: str, owner: str) -> CheckResult:
     if repo.tree.is_sparse():
         return HIDDEN
     for former, source in repo.versions_with(name):
@@ -87,7 +87,7 @@ def _loss(repo: Repository, name: str, owner: str) -> Finding:
     return repo.never_had
 
 
-def new_name(name: str, before: Source, after: Source) -> str:
+def new_name(name: str, before: SourceFile, after: SourceFile) -> str:
     """The one new name in a file whose definition is just what this name's was."""
     digests = {definition.digest for definition in before.definitions(name)}
     twins = [
@@ -98,7 +98,7 @@ def new_name(name: str, before: Source, after: Source) -> str:
     return twins[0] if len(twins) == 1 else ""
 
 
-def _defined(name: str, owner: str, path: str, source: Source) -> bool:
+def _defined(name: str, owner: str, path: str, source: SourceFile) -> bool:
     """Whether a file defines the name in a way that fits its owner, so that `json.loads` is not a local `loads`."""
     found = source.definitions(name)
     if owner == _LONE_WORD or not found:

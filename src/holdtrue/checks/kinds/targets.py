@@ -6,7 +6,7 @@ from fnmatch import fnmatchcase
 
 from holdtrue.checks.checkout.manifests import Manifests
 from holdtrue.checks.checkout.repository import Repository
-from holdtrue.checks.findings import HELD, SILENT, Finding, Reference
+from holdtrue.checks.findings import HELD, SILENT, CheckResult, Reference
 from holdtrue.checks.marks import StalePath
 from holdtrue.checks.text.claims import Claim
 
@@ -59,7 +59,7 @@ def find(claim: Claim) -> Iterator[Reference]:
         yield Reference("target", match[1], match[2][:4].lower(), match.start(1))
 
 
-def check(repo: Repository, reference: Reference) -> Finding:
+def check(repo: Repository, reference: Reference) -> CheckResult:
     """`detail` is the program."""
     name, targets = reference.name, _TARGETS[reference.detail]
     declared = targets.names(repo)

@@ -12,15 +12,15 @@ from typing import NamedTuple
 
 from holdtrue.checks.checkout import path_roles
 from holdtrue.checks.checkout.repository import Repository
-from holdtrue.checks.findings import DIFFERS, HELD, HIDDEN, NEVER_HAD, SILENT, Finding, Reference
+from holdtrue.checks.findings import DIFFERS, HELD, HIDDEN, NEVER_HAD, SILENT, CheckResult, Reference
 from holdtrue.checks.kinds import files
 from holdtrue.checks.marks import ChangedValue
 from holdtrue.checks.text.claims import Claim
 from holdtrue.checks.values import comparing, matching, settings, statements, words
 from holdtrue.checks.values.matching import BY_NAME, File
-from holdtrue.checks.values.repository_settings import Shelf
-from holdtrue.checks.values.setting import Setting
-from holdtrue.checks.values.statements import Statement
+from holdtrue.checks.values.repository_settings import SettingFiles
+from holdtrue.checks.values.setting import KeyValue
+from holdtrue.checks.values.statements import StatedValue
 from holdtrue.checks.values.vocabulary import IMPLIED
 
 _IN_SENTENCE, _IN_PARAGRAPH = 1_000, 500  # what it adds to a fit that the text names the file
@@ -32,14 +32,14 @@ _OF_AN_IMAGE = words.named("image docker dockerfile container base")
 
 class _Candidate(NamedTuple):
     file: File
-    setting: Setting
+    setting: KeyValue
     fit: int
 
 
 class _Change(NamedTuple):
     file: File
-    was: Setting
-    now: Setting | None
+    was: KeyValue
+    now: KeyValue | None
     commit: str
 
 
@@ -49,23 +49,23 @@ def find(claim: Claim) -> Iterator[Reference]:
             yield Reference("value", statement.value, json.dumps([claim.folder, *statement]), at)
 
 
-def check(repo: Repository, reference: Reference) -> Finding:
+def check(repo: Repository, reference: Reference) -> CheckResult:
     """`detail` is the folder of the document, and the statement."""
     folder, *fields = json.loads(reference.detail)
-    return _Inquiry(repo, Statement(*fields), folder).finding()
+    return _Inquiry(repo, StatedValue(*fields), folder).finding()
 
 
 class _Inquiry:
-    def __init__(self, repo: Repository, statement: Statement, folder: str) -> None:
+    def __init__(self, repo: Repository, statement: StatedValue, folder: str) -> None:
         self._repo = repo
-        self._shelf = Shelf.of(repo)
+        self._setting_files = SettingFiles.of(repo)
         self._statement = statement
         self._named = {
             **dict.fromkeys(self._located(statement.files_around, folder), _IN_PARAGRAPH),
             **dict.fromkeys(self._located(statement.files, folder), _IN_SENTENCE),
         }
 
-    def finding(self) -> Finding:
+    def finding(self) -> CheckResult:
         statement = self._statement
         if self._is_left_to_runtimes():
             return SILENT
@@ -108,17 +108,17 @@ class _Inquiry:
             statement = self._statement
             wanted = [word.lstrip("+") for word in statement.near if word not in IMPLIED]
             names = [words.parts(name)[0][:6] for name in (*statement.packages, statement.key) if words.parts(name)]
-            found = self._candidates(self._shelf.with_keys([*words.spellings(wanted), *names]))
+            found = self._candidates(self._setting_files.with_keys([*words.spellings(wanted), *names]))
         best = max((one.fit for one in found), default=0)
         return [one for one in found if one.fit == best]
 
     def _candidates(self, paths: list[str]) -> list[_Candidate]:
-        readable = filter(None, map(self._shelf.present, paths))
+        readable = filter(None, map(self._setting_files.present, paths))
         wanted = matching.handles(self._statement)
         fits = (_Candidate(file, one, self._fit(one, file)) for file in readable for one in file.under(wanted))
         return [one for one in fits if one.fit]
 
-    def _fit(self, setting: Setting, file: File) -> int:
+    def _fit(self, setting: KeyValue, file: File) -> int:
         bonus = self._named.get(file.path, 0)
         fit = matching.fit(self._statement, setting, file, is_named=bool(bonus))
         return fit and fit + bonus
@@ -133,17 +133,17 @@ class _Inquiry:
                         return _Change(file, was, now, commit)
         return None
 
-    def _earlier_values(self, file: File) -> Iterator[tuple[File, Setting, str]]:
+    def _earlier_values(self, file: File) -> Iterator[tuple[File, KeyValue, str]]:
         """Each earlier setting of a file that had the stated value, and the commit that ended its version."""
-        for earlier, commit in islice(self._shelf.earlier(file.path), _VERSIONS):
+        for earlier, commit in islice(self._setting_files.earlier(file.path), _VERSIONS):
             for was in earlier.settings:
                 is_a_range = was.package and re.match(r"[\^~<>]", was.value)
                 if (comparing.allows if is_a_range else comparing.agrees)(self._statement, was):
                     yield earlier, was, commit
 
-    def _without_a_key(self) -> Finding:
+    def _without_a_key(self) -> CheckResult:
         """No key fits the words. A file that the text names must not be verified if the value has left it."""
-        statement, named = self._statement, [self._shelf.present(path) for path in self._named]
+        statement, named = self._statement, [self._setting_files.present(path) for path in self._named]
         readable = [file for file in named if file]
         if len(readable) < len(named):
             return HIDDEN
@@ -160,14 +160,14 @@ class _Inquiry:
                     return self._alarm(_Change(file, was, now, commit)) if is_sure else HIDDEN
         return NEVER_HAD if statement.key or statement.files else SILENT
 
-    def _by_its_value(self) -> Finding:
+    def _by_its_value(self) -> CheckResult:
         """A name like `eu-west-1` needs no key: it is changed if a like one took its place, and no code has it now."""
         statement = self._statement
         pattern = comparing.family_of(statement)
-        paths = self._shelf.with_values_like(pattern) if pattern and statement.is_firm else []
+        paths = self._setting_files.with_values_like(pattern) if pattern and statement.is_firm else []
         self._repo.memo.watch(*paths[:_RIVALS])
         if 0 < len(paths) <= _RIVALS and self._is_nowhere(statement.value):
-            for file in filter(None, map(self._shelf.present, paths)):
+            for file in filter(None, map(self._setting_files.present, paths)):
                 for _, was, commit in self._earlier_values(file):
                     if (now := _successor(was, file)) and re.match(pattern, now.value):
                         return self._alarm(_Change(file, was, now, commit))
@@ -176,7 +176,7 @@ class _Inquiry:
     def _is_nowhere(self, word: str) -> bool:
         return all(map(path_roles.is_incidental, self._repo.tree.mentioning(word)))
 
-    def _alarm(self, change: _Change) -> Finding:
+    def _alarm(self, change: _Change) -> CheckResult:
         from holdtrue.store.secrets import Redactor
 
         file, was, now, commit = change
@@ -194,13 +194,13 @@ class _Inquiry:
             commit=commit[:12],
         )
         new_words = comparing.restated(self._statement, was, now) if now and value.now == now.value else ""
-        return Finding("changed", value=value, new_name=new_words)
+        return CheckResult("changed", value=value, new_name=new_words)
 
 
-def _successor(was: Setting, file: File) -> Setting | None:
+def _successor(was: KeyValue, file: File) -> KeyValue | None:
     """The same setting in the file as it is now, even if its table or its unit has changed."""
 
-    def bare(setting: Setting) -> tuple[str, list[str]]:
+    def bare(setting: KeyValue) -> tuple[str, list[str]]:
         parts = words.parts(setting.name)
         return setting.package, parts[:-1] if comparing.unit_in(setting.name) else parts
 
@@ -209,7 +209,7 @@ def _successor(was: Setting, file: File) -> Setting | None:
     return in_place[0] if in_place else namesakes[0] if len(namesakes) == 1 else None
 
 
-def _shown_key(setting: Setting, file: File) -> str:
+def _shown_key(setting: KeyValue, file: File) -> str:
     """Its name, with its table where the file has several of that name."""
     if setting.package:
         return setting.package
@@ -217,6 +217,6 @@ def _shown_key(setting: Setting, file: File) -> str:
     return ".".join(setting.key[-2:]) if several else setting.name
 
 
-def _is_distinctive(statement: Statement) -> bool:
+def _is_distinctive(statement: StatedValue) -> bool:
     """Whether it is unlikely that a file had this value by chance, as it might have had 3 or `true`."""
     return bool(re.search(r"\d{3}|\d ?[a-zA-Z%]|[a-z][-.]?\d", statement.value))

@@ -4,8 +4,8 @@ import re
 
 from holdtrue.checks.values import quantities, versions, words
 from holdtrue.checks.values.quantities import UNITS, Quantity
-from holdtrue.checks.values.setting import Setting
-from holdtrue.checks.values.statements import Statement
+from holdtrue.checks.values.setting import KeyValue
+from holdtrue.checks.values.statements import StatedValue
 
 _SWITCHES = (("true", "false"), ("on", "off"), ("enabled", "disabled"), ("yes", "no"), ("1", "0"))
 _IS_ON = {word: word == pair[0] for pair in _SWITCHES for word in pair}
@@ -13,7 +13,7 @@ _VERSION = re.compile(r"(v?)(\d+(?:\.\d+)*)(\.x)?(-.+)?")
 _UNRESOLVED = re.compile(r"[${}]")  # ${PORT}, {{ .Values.port }}
 
 
-def quantity(setting: Setting) -> Quantity | None:
+def quantity(setting: KeyValue) -> Quantity | None:
     """Its number, in the unit of the value (`30s`) or else of the key (`TIMEOUT_MS`)."""
     found = quantities.parse(setting.value) if setting.value[0].isdigit() else None
     return found and found._replace(unit=found.unit or unit_in(setting.name))
@@ -24,7 +24,7 @@ def unit_in(name: str) -> str:
     return last if last in UNITS and last not in ("min", "m", "b", "d", "g") and others[-1:] != ["per"] else ""
 
 
-def agrees(statement: Statement, setting: Setting) -> bool:
+def agrees(statement: StatedValue, setting: KeyValue) -> bool:
     if statement.value.lower() == setting.value.lower():
         return True
     if statement.is_word:
@@ -38,7 +38,7 @@ def agrees(statement: Statement, setting: Setting) -> bool:
     return found is not None and quantities.scale(stated, found) is not None
 
 
-def allows(statement: Statement, setting: Setting) -> bool:
+def allows(statement: StatedValue, setting: KeyValue) -> bool:
     """Whether the statement can still be true: of a range of versions, or of a value that is filled in later."""
     if agrees(statement, setting) or _UNRESOLVED.search(setting.value):
         return True
@@ -48,7 +48,7 @@ def allows(statement: Statement, setting: Setting) -> bool:
     return versions.admits(re.sub(r"(?<=\d)-[a-z].*", "", setting.value), versions.parse(version[2]))
 
 
-def family_of(statement: Statement) -> str:
+def family_of(statement: StatedValue) -> str:
     """A pattern for the values that could replace a name with digits in it, as `us-east-2` could `eu-west-1`."""
     value = statement.value
     if not (statement.linked or statement.owners):  # as the subject of its sentence, it is not said to be in use
@@ -59,7 +59,7 @@ def family_of(statement: Statement) -> str:
     return rf"{re.escape(family[0])}[\w.-]*\d" if family else ""
 
 
-def restated(statement: Statement, was: Setting, now: Setting) -> str:
+def restated(statement: StatedValue, was: KeyValue, now: KeyValue) -> str:
     """The new value in the statement's manner, or "" if a person has to word it."""
     written = statement.value
     if statement.is_outcome:  # "we raised it to 500" did happen, whatever the value is now

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from holdtrue.checks.definitions.without_parser import without_comments
 from holdtrue.checks.values.quantities import UNITS
-from holdtrue.checks.values.setting import Setting
+from holdtrue.checks.values.setting import KeyValue
 
 _LONGEST_LINE = 240  # a longer one is data, or minified
 _STRING = r""""[^"\n]*"|'[^'\n]*'"""
@@ -47,7 +47,7 @@ _WRAPPERS = (
 )
 
 
-def from_source(path: str, text: str) -> Iterator[Setting]:
+def from_source(path: str, text: str) -> Iterator[KeyValue]:
     enclosing: list[tuple[int, str]] = []  # the indent and the name of each open block
     code = re.sub(r'(?s)""".*?"""', lambda docstring: "\n" * docstring[0].count("\n"), text)
     for number, line in enumerate(without_comments(path, code).split("\n"), 1):
@@ -61,7 +61,7 @@ def from_source(path: str, text: str) -> Iterator[Setting]:
             enclosing.append((indent, opener[1].removeprefix("self.").removeprefix("this.")))
         for name, value in _named_literals(line):
             owners = [owner for _, owner in enclosing[-4:] if not owner.endswith(name)]
-            yield Setting((*owners, name), value, number)
+            yield KeyValue((*owners, name), value, number)
 
 
 def _named_literals(line: str) -> Iterator[tuple[str, str]]:

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from holdtrue.checks.values.setting import Setting
+from holdtrue.checks.values.setting import KeyValue
 
 _DEPTH = 12
 _NODES = 20_000  # YAML's aliases can make a small file endless
@@ -13,19 +13,19 @@ _JSON_STRING = r'("(?:\\.|[^"\\\n])*")'
 _JSON_EXTRAS = (r"//.*|/\*[\s\S]*?\*/", r",(?=\s*[}\]])")  # comments and last commas, as tsconfig.json has
 
 
-def from_json(text: str) -> Iterator[Setting]:
+def from_json(text: str) -> Iterator[KeyValue]:
     for extra in _JSON_EXTRAS:
         text = re.sub(f"{_JSON_STRING}|{extra}", lambda match: match[1] or "", text)
     return _flattened(json.loads(text, parse_float=str))
 
 
-def from_toml(text: str) -> Iterator[Setting]:
+def from_toml(text: str) -> Iterator[KeyValue]:
     import tomllib
 
     return _flattened(tomllib.loads(text, parse_float=str))
 
 
-def from_yaml(text: str) -> Iterator[Setting]:
+def from_yaml(text: str) -> Iterator[KeyValue]:
     """Every value is read as text. Each of a file's documents is filed under its name."""
     import yaml
 
@@ -42,7 +42,7 @@ def from_yaml(text: str) -> Iterator[Setting]:
         yield from _flattened(document, (name,) if isinstance(name, str) else ())
 
 
-def _flattened(data: Any, key: tuple[str, ...] = ()) -> Iterator[Setting]:
+def _flattened(data: Any, key: tuple[str, ...] = ()) -> Iterator[KeyValue]:
     pending = [(key, data)]
     for _ in range(_NODES):
         if not pending:
@@ -51,7 +51,7 @@ def _flattened(data: Any, key: tuple[str, ...] = ()) -> Iterator[Setting]:
         if isinstance(node, dict | list):
             pending += reversed(list(_children(key, node))) if len(key) < _DEPTH else ()
         elif key and node is not None:
-            yield Setting(key, str(node).lower() if isinstance(node, bool) else str(node))
+            yield KeyValue(key, str(node).lower() if isinstance(node, bool) else str(node))
 
 
 def _children(key: tuple[str, ...], node: dict[str, Any] | list[Any]) -> Iterator[tuple[tuple[str, ...], Any]]:

@@ -4,8 +4,8 @@ import re
 from functools import cached_property
 
 from holdtrue.checks.values import comparing, quantities, words
-from holdtrue.checks.values.setting import Setting
-from holdtrue.checks.values.statements import Statement
+from holdtrue.checks.values.setting import KeyValue
+from holdtrue.checks.values.statements import StatedValue
 from holdtrue.checks.values.vocabulary import (
     AMOUNTS,
     FILLER,
@@ -29,10 +29,10 @@ _PACKAGE_ALIASES = {"postgresql": "postgres", "mongodb": "mongo", "golang": "go"
 class File:
     """A version of a file, with the words that say what its settings are for."""
 
-    def __init__(self, path: str, data: bytes, settings: list[Setting]) -> None:
+    def __init__(self, path: str, data: bytes, settings: list[KeyValue]) -> None:
         self.path, self.data, self.settings = path, data, settings
 
-    def about(self, setting: Setting) -> set[str]:
+    def about(self, setting: KeyValue) -> set[str]:
         """The words of its path, of the tables around it, and of those tables' names and images."""
         labels = (label for table, label in self._labels if setting.key[: len(table)] == table)
         return {
@@ -41,7 +41,7 @@ class File:
             for root in words.roots(name)
         }
 
-    def under(self, handles: set[str]) -> list[Setting]:
+    def under(self, handles: set[str]) -> list[KeyValue]:
         """The settings that have any of these words in their last three keys, or as their package."""
         return [self.settings[at] for at in sorted({at for word in handles for at in self._index.get(word, ())})]
 
@@ -77,12 +77,12 @@ def package_name(name: str) -> str:
     return _PACKAGE_ALIASES.get(name, name)
 
 
-def handles(statement: Statement) -> set[str]:
+def handles(statement: StatedValue) -> set[str]:
     near = (word.lstrip("+") for word in statement.near)
     return {*near, *words.roots(statement.key), *map(package_name, statement.packages)} - {""}
 
 
-def telling_words(setting: Setting) -> set[str]:
+def telling_words(setting: KeyValue) -> set[str]:
     """Words of which prose must have one to be about this setting, unless it writes the key as code."""
     key = set(_words_of(setting))
     if setting.package:
@@ -94,7 +94,7 @@ def telling_words(setting: Setting) -> set[str]:
     return (key | tables) - IMPLIED
 
 
-def fit(statement: Statement, setting: Setting, file: File, *, is_named: bool) -> int:
+def fit(statement: StatedValue, setting: KeyValue, file: File, *, is_named: bool) -> int:
     """How much of the text a setting accounts for, or 0 if the text is not about it. `is_named` is of the file."""
     if _is_spelt_out(statement, setting):
         if not is_named and setting.package and _is_run_by_another(statement, setting, file):
@@ -109,7 +109,7 @@ def fit(statement: Statement, setting: Setting, file: File, *, is_named: bool) -
     return score + 2 * len(about & near) + bool(about & set(statement.around) - near - THIS_PROJECT)
 
 
-def measures_the_same(statement: Statement, setting: Setting) -> bool:
+def measures_the_same(statement: StatedValue, setting: KeyValue) -> bool:
     """ "Replicas restart after 3 seconds" is not about `replicas: 3`."""
     stated, found = quantities.parse(statement.value), comparing.quantity(setting)
     if not stated or not stated.unit:
@@ -119,7 +119,7 @@ def measures_the_same(statement: Statement, setting: Setting) -> bool:
     return not MEASURED_IN[stated.measures].isdisjoint(words.roots(" ".join(setting.key[-2:])))
 
 
-def _is_spelt_out(statement: Statement, setting: Setting) -> bool:
+def _is_spelt_out(statement: StatedValue, setting: KeyValue) -> bool:
     if setting.package and package_name(setting.package) in map(package_name, statement.packages):
         return True
     wanted = words.parts(statement.key)
@@ -128,12 +128,12 @@ def _is_spelt_out(statement: Statement, setting: Setting) -> bool:
     return bool(wanted) and not is_version_of_a_feature and (wanted in endings or _is_its_default(wanted, setting))
 
 
-def _is_its_default(wanted: list[str], setting: Setting) -> bool:
+def _is_its_default(wanted: list[str], setting: KeyValue) -> bool:
     """As in `bodyLimit: {default: 1024}`."""
     return setting.name in ("default", "value") and wanted == words.parts(" ".join(setting.key[-2:-1]))
 
 
-def _fit_by_words(statement: Statement, setting: Setting, file: File, is_named: bool) -> int:
+def _fit_by_words(statement: StatedValue, setting: KeyValue, file: File, is_named: bool) -> int:
     key = _words_of(setting)
     near = set(statement.near)
     said = {word for word in key if word in near or f"+{word}" in near}
@@ -167,7 +167,7 @@ def _fit_by_words(statement: Statement, setting: Setting, file: File, is_named: 
     return max(2 * len(said.intersection(key)) + 2 * is_whole_name + BY_NAME * is_given_to_it, 1)
 
 
-def _rests_on_one_word(statement: Statement, setting: Setting, file: File, said: set[str]) -> bool:
+def _rests_on_one_word(statement: StatedValue, setting: KeyValue, file: File, said: set[str]) -> bool:
     """As "a set of 3 instances" would, for `replicas`. In "the timeout is 30s", the word is given the value."""
     if len(said) > 1 or statement.linked in said or _PORT in said:
         return False
@@ -175,12 +175,12 @@ def _rests_on_one_word(statement: Statement, setting: Setting, file: File, said:
     return is_a_synonym or not (file.about(setting) & set(statement.near)) - said - THIS_PROJECT
 
 
-def _has_other_subject(statement: Statement, known: set[str]) -> bool:
+def _has_other_subject(statement: StatedValue, known: set[str]) -> bool:
     others = {word for word in statement.near if word[0] != "+"} - known
     return bool(others - THIS_PROJECT - IMPLIED - MEASURED_IN[quantities.TIME])
 
 
-def _words_of(setting: Setting) -> list[str]:
+def _words_of(setting: KeyValue) -> list[str]:
     """The words of its name, without the unit. A dependency has none: only its whole name will do."""
     if setting.package:
         return [_IMAGE] if _IMAGE in words.roots(" ".join(setting.key[-2:])) else []
@@ -188,7 +188,7 @@ def _words_of(setting: Setting) -> list[str]:
     return [root for root in (roots[:-1] if comparing.unit_in(setting.name) else roots) if root not in FILLER]
 
 
-def _is_the_same_sort(statement: Statement, setting: Setting, key: list[str], said: set[str]) -> bool:
+def _is_the_same_sort(statement: StatedValue, setting: KeyValue, key: list[str], said: set[str]) -> bool:
     near = set(statement.near)
     names_another_key = len(words.parts(statement.key)) > 1 and not set(words.roots(statement.key)) <= set(key)
     is_the_other_bound = any(a in key and b in near and a not in near for a, b in ((_MAX, _MIN), (_MIN, _MAX)))
@@ -209,7 +209,7 @@ def _is_the_same_sort(statement: Statement, setting: Setting, key: list[str], sa
     return not _is_another_time(statement, setting, key, said)
 
 
-def _is_another_time(statement: Statement, setting: Setting, key: list[str], said: set[str]) -> bool:
+def _is_another_time(statement: StatedValue, setting: KeyValue, key: list[str], said: set[str]) -> bool:
     """ "The retry delay" is neither RETRY_TIMEOUT nor MAX_RETRIES, though it may be RETRY_SECONDS."""
     times, found = MEASURED_IN[quantities.TIME], comparing.quantity(setting)
     if found and found.measures == quantities.TIME and times.isdisjoint(key):
@@ -217,22 +217,22 @@ def _is_another_time(statement: Statement, setting: Setting, key: list[str], sai
     return statement.linked in times - {*key, "time"} and said.isdisjoint(times)
 
 
-def _is_theirs(owners: list[str], setting: Setting, file: File) -> bool:
+def _is_theirs(owners: list[str], setting: KeyValue, file: File) -> bool:
     """ "Storybook runs on port 3000" is about PORT only if something there speaks of Storybook."""
     key = set(words.roots(setting.name))
-    strangers = {word for word in owners if word[0] != "+"} - THIS_PROJECT - IMPLIED - key
-    strangers -= MEASURED_IN[quantities.TIME]
+    other_owners = {word for word in owners if word[0] != "+"} - THIS_PROJECT - IMPLIED - key
+    other_owners -= MEASURED_IN[quantities.TIME]
     about = file.about(setting)
-    if not strangers or any(
-        a.startswith(b) or b.startswith(a) for a in strangers for b in about if len(b) > 3 or a == b
+    if not other_owners or any(
+        a.startswith(b) or b.startswith(a) for a in other_owners for b in about if len(b) > 3 or a == b
     ):
         return True
     stands_alone = all(word in THIS_PROJECT for name in setting.key[:-1] for word in words.roots(name))
     is_among_rivals = sum(words.roots(other.name)[-1:] == words.roots(setting.name)[-1:] for other in file.settings) > 1
-    return stands_alone and not is_among_rivals and any(map(file.has_word, strangers))
+    return stands_alone and not is_among_rivals and any(map(file.has_word, other_owners))
 
 
-def _is_run_by_another(statement: Statement, setting: Setting, file: File) -> bool:
+def _is_run_by_another(statement: StatedValue, setting: KeyValue, file: File) -> bool:
     """ "The data warehouse runs Postgres 14" is about our image only if something there speaks of a warehouse."""
     own = set(words.roots(" ".join((setting.package, *statement.packages)))) | _OF_ANY_PROJECT
     others = {word for word in statement.owners if word[0] != "+"} - own - THIS_PROJECT - IMPLIED

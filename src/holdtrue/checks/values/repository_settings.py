@@ -11,24 +11,24 @@ from holdtrue.checks.checkout.history import Former
 from holdtrue.checks.checkout.repository import Repository
 from holdtrue.checks.values import settings
 from holdtrue.checks.values.matching import File
-from holdtrue.checks.values.setting import Setting
+from holdtrue.checks.values.setting import KeyValue
 from holdtrue.model.text import digest
 
 _BATCHES = (1, 4, 16)  # of earlier versions, asked of git together; most changes are recent
 # How a data file gives these without the word.
 _UNSPELT = {"port": re.compile(rb"(?::|-p )\d\d"), "java": re.compile(rb"maven\.compiler")}
 _OF_TESTS = re.compile(r"(?:^|/)(?:test_|conftest)[^/]*$|[._](?:test|spec)\.\w+$")
-_SHELVES: "WeakKeyDictionary[Repository, dict[str, File | None]]" = WeakKeyDictionary()
+_SETTING_FILES: "WeakKeyDictionary[Repository, dict[str, File | None]]" = WeakKeyDictionary()
 
 
-class Shelf:
+class SettingFiles:
     def __init__(self, repo: Repository, files: dict[str, File | None]) -> None:
         self._repo = repo
         self._files = files
 
     @classmethod
     def of(cls, repo: Repository) -> Self:
-        return cls(repo, _SHELVES.setdefault(repo, {}))
+        return cls(repo, _SETTING_FILES.setdefault(repo, {}))
 
     def with_keys(self, spellings: Sequence[str]) -> list[str]:
         """The files that may have a key with one of these words in it. Samples and tests are left out."""
@@ -79,7 +79,7 @@ class Shelf:
             self._repo.git.check_clock()
             cache.put(key, [settings.read(read_as, data)])
         (found,) = cache.get(key)
-        return None if found is None else File(path, data, [Setting(tuple(one[0]), *one[1:]) for one in found])
+        return None if found is None else File(path, data, [KeyValue(tuple(one[0]), *one[1:]) for one in found])
 
 
 def may_have_settings(path: str) -> bool:

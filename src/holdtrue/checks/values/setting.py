@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 
-class Setting(NamedTuple):
+class KeyValue(NamedTuple):
     key: tuple[str, ...]  # from the outermost table, class or function inwards
     value: str
     line: int = 0  # 0 where the format's parser doesn't tell

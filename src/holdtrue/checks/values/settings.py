@@ -6,20 +6,20 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache, partial
 
 from holdtrue.checks.values import constants, data_files, line_files
-from holdtrue.checks.values.setting import Setting
+from holdtrue.checks.values.setting import KeyValue
 
 _FILE_BYTES = 200_000  # a larger file is data
 _LONGEST_VALUE = 80
 
 
-def _from_xml(text: str) -> Iterable[Setting]:
+def _from_xml(text: str) -> Iterable[KeyValue]:
     from holdtrue.checks.values.xml_files import from_xml
 
     return from_xml(text)
 
 
 # Each reader, under a pattern for the paths that it reads.
-_READERS: dict[str, Callable[[str], Iterable[Setting]]] = {
+_READERS: dict[str, Callable[[str], Iterable[KeyValue]]] = {
     r"\.ya?ml(?:\.(?:example|sample|dist))?$": data_files.from_yaml,
     r"\.json[c5]?$|/\.(?:eslint|prettier|babel|swc|nyc)rc$": data_files.from_json,
     r"\.toml$|/Pipfile$": data_files.from_toml,
@@ -56,7 +56,7 @@ def is_source(path: str) -> bool:
     return bool(_SOURCE.search(path))
 
 
-def read(path: str, data: bytes) -> list[Setting] | None:
+def read(path: str, data: bytes) -> list[KeyValue] | None:
     """None for a file that can't be understood. No secret is among the settings."""
     reader = _reader(path)
     if not reader or len(data) > _FILE_BYTES:
@@ -70,13 +70,13 @@ def read(path: str, data: bytes) -> list[Setting] | None:
     return [setting for setting in found if _is_fit_to_show(setting)]
 
 
-def _reader(path: str) -> Callable[[str], Iterable[Setting]] | None:
+def _reader(path: str) -> Callable[[str], Iterable[KeyValue]] | None:
     if is_source(path):
         return partial(constants.from_source, path)
     return next((reader for pattern, reader in _READERS.items() if re.search(pattern, f"/{path}")), None)
 
 
-def _with_its_default(setting: Setting) -> Setting:
+def _with_its_default(setting: KeyValue) -> KeyValue:
     """`${PORT:-80}` is 80, and `PORT=80` in a list is the key PORT."""
     value = re.sub(r"\$\{\w+:-?([^{}]*)\}", r"\1", setting.value[:400])
     if match := re.fullmatch(r"([A-Z][A-Z\d_]+)=([^=\s]\S*)", value):
@@ -84,35 +84,35 @@ def _with_its_default(setting: Setting) -> Setting:
     return setting._replace(value=value)
 
 
-def _unpacked(path: str, setting: Setting, names: dict[tuple[str, ...], str]) -> Iterator[Setting]:
+def _unpacked(path: str, setting: KeyValue, names: dict[tuple[str, ...], str]) -> Iterator[KeyValue]:
     """`names` has what each table calls itself."""
     key, value, line, _ = setting
     if version := _as_a_version(path, setting, names):
         yield version
     elif "port" in setting.name.lower() and (mapping := _PORT_MAPPING.match(value)):
-        yield from (Setting((*key[:-1], "host port"), mapping[1], line), Setting(key, mapping[2], line))
+        yield from (KeyValue((*key[:-1], "host port"), mapping[1], line), KeyValue(key, mapping[2], line))
     elif address := _PORT_IN_ADDRESS.search(value):
         owner = re.sub(r"(?i)[_.-]?(?:url|uri|host|addr(?:ess)?|bind|listen|endpoint|dsn)$", "", setting.name)
-        yield Setting((*key[:-1], f"{owner} port".strip()), address[1], line)
+        yield KeyValue((*key[:-1], f"{owner} port".strip()), address[1], line)
     else:
         yield setting
         for long, short, variable, given in _FLAG.findall(value) if " " in value or value.startswith("--") else ():
-            yield from _unpacked(path, Setting((*key, long or variable or (short and "port")), given, line), {})
+            yield from _unpacked(path, KeyValue((*key, long or variable or (short and "port")), given, line), {})
 
 
-def _as_a_version(path: str, setting: Setting, names: dict[tuple[str, ...], str]) -> Setting | None:
+def _as_a_version(path: str, setting: KeyValue, names: dict[tuple[str, ...], str]) -> KeyValue | None:
     key, value, line, package = setting
     if package:
         return setting
     if any(map(_OF_DEPENDENCIES.search, key)):
         if requirement := _REQUIREMENT.match(value):
-            return Setting((*key, requirement[1]), requirement[2].strip(), line, requirement[1])
+            return KeyValue((*key, requirement[1]), requirement[2].strip(), line, requirement[1])
         key = key[:-1] if key[-1] == "version" and len(key) > 2 else key
         if re.match(r"[\^~<>=v ]*\d", value) and len(key) > 1 and _OF_DEPENDENCIES.search(key[-2]):
             caret = "^" * (posixpath.basename(path) == "Cargo.toml" and value[0].isdigit())
-            return Setting(key, caret + value, line, key[-1])
+            return KeyValue(key, caret + value, line, key[-1])
     if re.search(r"(?i)image$|^(?:uses|container|packageManager)$", setting.name) and (image := _IMAGE.match(value)):
-        return Setting(key, image[2], line, image[1])
+        return KeyValue(key, image[2], line, image[1])
     if not re.match(r"[\^~>=v ]*\d", value):
         return None
     if setting.name in ("tag", "version", "rev") and len(key) > 1:
@@ -121,13 +121,13 @@ def _as_a_version(path: str, setting: Setting, names: dict[tuple[str, ...], str]
     return setting._replace(package=owner[1]) if owner else None
 
 
-def _is_fit_to_show(setting: Setting) -> bool:
+def _is_fit_to_show(setting: KeyValue) -> bool:
     value = setting.value
     is_plain = 0 < len(value) <= _LONGEST_VALUE and value.isprintable()
     return is_plain and not _SECRET.search(setting.name) and not _HOLDS_A_SECRET.search(value)
 
 
-def line_of(setting: Setting, data: bytes) -> int:
+def line_of(setting: KeyValue, data: bytes) -> int:
     """Where the parser didn't tell: the first place at which its keys have all been seen, in their order."""
     if setting.line:
         return setting.line

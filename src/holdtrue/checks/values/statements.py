@@ -76,7 +76,7 @@ _OCCASION = re.compile(
 _COMMAND = re.compile(r"`(?:(?:[^`]* )?--?[a-z][^`]*|\w+=\S+ [^`]+)`|\w\([^()]*[=:][^()]*")
 
 
-class Statement(NamedTuple):
+class StatedValue(NamedTuple):
     """Its lists of words are of roots, but for `stems`."""
 
     value: str  # as it is written
@@ -97,7 +97,7 @@ class Statement(NamedTuple):
     files_around: list[str]  # that the rest of its paragraph names
 
 
-def find(claim: Claim) -> Iterator[tuple[int, Statement]]:
+def find(claim: Claim) -> Iterator[tuple[int, StatedValue]]:
     """Each statement, and where its value starts."""
     text = claim.text.replace("\n", " ")
     numbering = _NUMBERING.match(text)
@@ -152,7 +152,7 @@ def _right_edge(text: str, end: int, following: int) -> int:
     return min((match.start() for match in (stop, between) if match), default=reach)
 
 
-def _statement(claim: Claim, match: re.Match[str], left: int, right: int) -> Statement:
+def _statement(claim: Claim, match: re.Match[str], left: int, right: int) -> StatedValue:
     text, (start, end) = claim.text, _span(match)
     is_word = bool(match["given"] or match["switch"] or match["coded"])
     before, after = _plain(text[left:start]), _plain(text[end:right])
@@ -175,7 +175,7 @@ def _statement(claim: Claim, match: re.Match[str], left: int, right: int) -> Sta
     in_a_command = any(span.start() < start < span.end() for span in _COMMAND.finditer(text))
     named = _files(text)
     words_around, files_around = _surroundings(claim.topic, claim.paragraph[:2_000])
-    return Statement(
+    return StatedValue(
         value=text[start:end],
         is_word=is_word,
         is_firm=not in_a_command and (claim.is_outcome or _says_how_things_are(text, start)),

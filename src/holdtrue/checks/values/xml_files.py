@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from xml.etree import ElementTree
 
-from holdtrue.checks.values.setting import Setting
+from holdtrue.checks.values.setting import KeyValue
 
 _DEPTH = 12
 _NAMING = ("artifactId", "Include", "Update", "name", "key", "param-name")  # an element goes by the first that it has
@@ -15,7 +15,7 @@ _PROPERTY = re.compile(r"\$[{(]([\w.-]+)[})]")
 _UMBRELLA = re.compile(r"(?:-starter)?-(?:parent|bom|dependencies)$")
 
 
-def from_xml(text: str) -> Iterator[Setting]:
+def from_xml(text: str) -> Iterator[KeyValue]:
     """A version that is given by a property of the same file has that property's value."""
     try:
         root = ElementTree.fromstring(text.lstrip())
@@ -32,7 +32,7 @@ def from_xml(text: str) -> Iterator[Setting]:
             yield setting._replace(value=framework[1], package=".NET")
 
 
-def _settings(element: ElementTree.Element, key: tuple[str, ...]) -> Iterator[Setting]:
+def _settings(element: ElementTree.Element, key: tuple[str, ...]) -> Iterator[KeyValue]:
     """`<add key="Port" value="80"/>` is the key Port, and a dependency's version is its package's."""
     fields = [(_local(name), value) for name, value in element.attrib.items()]
     fields += [(_local(child.tag), text) for child in element if (text := (child.text or "").strip())]
@@ -41,9 +41,9 @@ def _settings(element: ElementTree.Element, key: tuple[str, ...]) -> Iterator[Se
     key = (*key, given[naming]) if naming else key
     for name, value in fields:
         if naming and name.lower() == "version":
-            yield Setting((*key, name), value, package=_UMBRELLA.sub("", given[naming]))
+            yield KeyValue((*key, name), value, package=_UMBRELLA.sub("", given[naming]))
         elif name != naming:
-            yield Setting(key if key and name in ("value", "param-value") else (*key, name), value)
+            yield KeyValue(key if key and name in ("value", "param-value") else (*key, name), value)
     for child in element if len(key) < _DEPTH else ():
         yield from _settings(child, (*key, _local(child.tag)))
 

@@ -3,7 +3,7 @@ import os
 import click
 
 from holdtrue.cli import console
-from holdtrue.documents.ingest import Ingestion, Step, ingest
+from holdtrue.documents.ingest import FilePlan, Ingestion, ingest
 from holdtrue.documents.wiki import FOLDERS, SavedPage, save_page
 from holdtrue.importing.raw_file import RawCopy, add_raw
 from holdtrue.model.result import Several
@@ -93,7 +93,7 @@ def render(result: Ingestion) -> None:
         console.say(f"Nothing is new in raw/; {result.ingested} files have pages.")
 
 
-def _render_step(step: Step) -> None:
+def _render_step(step: FilePlan) -> None:
     console.say((f"\nPlan for {step.source}", "bold"))
     for page in step.pages_to_write:
         console.say(f"  write    {page.title} ", (f"({page.type})", "dim"))

@@ -5,7 +5,7 @@ import click
 
 from holdtrue.cli import console
 from holdtrue.learning.preview import Preview, preview_rule
-from holdtrue.reminders.rules import Released, Rules, Verdict, check_rules, release_rules, rules
+from holdtrue.reminders.rules import Released, Rules, RuleVerdict, check_rules, release_rules, rules
 
 _COLOURS = {"pause": "cyan", "deny": "red", "ask": "yellow", "allow": "green"}
 
@@ -82,7 +82,7 @@ def render_rules(result: Rules) -> None:
         console.say(f"{rule.id}  ", (rule.rule, colour), f"  {rule.title}", (f"  ({where}{until})", "dim"))
 
 
-def render_verdict(result: Verdict) -> None:
+def render_verdict(result: RuleVerdict) -> None:
     console.say((result.verdict, _COLOURS[result.verdict]), "" if result.matches else ": no objection")
     for match in result.matches:
         console.say(f"  {match.id}  {match.rule}  " if match.id else "  ", (match.reason, "dim"))

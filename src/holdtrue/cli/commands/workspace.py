@@ -12,13 +12,13 @@ from holdtrue.cli.console import F
 from holdtrue.model.errors import HoldtrueError
 from holdtrue.model.result import compact
 from holdtrue.model.text import counted
-from holdtrue.workspace.server.options import CLIENT_SECRET, Options
+from holdtrue.workspace.server.options import CLIENT_SECRET, ServerOptions
 
 if TYPE_CHECKING:
     from holdtrue.workspace.members import Issued, Listed
     from holdtrue.workspace.opened import Workspace
 
-_USUAL = Options()
+_USUAL = ServerOptions()
 _ROLES = "reader, writer, reviewer or admin."
 _PUBLIC_URL = "HOLDTRUE_PUBLIC_URL"
 _PROJECTS = ("--project", "--projects", "projects")
@@ -79,7 +79,7 @@ def serve(**options: Any) -> None:
     from holdtrue.workspace.server.app import Listening
 
     workspace = _opened()
-    server = Listening(workspace, Options(**options))
+    server = Listening(workspace, ServerOptions(**options))
     if console.wants_json():
         click.echo(compact({"url": server.url}))
     else:

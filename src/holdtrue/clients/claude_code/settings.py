@@ -1,13 +1,13 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from holdtrue.clients.common.entries import Hook, Obstacle, Server
-from holdtrue.clients.common.settings import SERVER_NAME, ByHand, Client, Launch, Remote, bearer, folder_from
+from holdtrue.clients.common.entries import Hook, Obstacle, ServerEntry
+from holdtrue.clients.common.settings import SERVER_NAME, ByHand, Client, Launch, WorkspaceEntry, bearer, folder_from
 from holdtrue.clients.common.wiring import setting
 
 _SHELLS = "Bash|PowerShell|Monitor"
 _TOOLS = f"{_SHELLS}|Read|Grep|Edit|MultiEdit|Write|NotebookEdit"
-REMOTE = Remote(
+REMOTE = WorkspaceEntry(
     lambda url, name: {"type": "http", "url": url, **bearer(f"${{{name}}}")},
     ByHand("Claude Code", ".mcp.json", "mcpServers"),
 )
@@ -28,7 +28,7 @@ def client(launch: Launch) -> Client:
         title="Claude Code",
         program="claude",
         folder=folder,
-        server=Server(state, ("mcpServers", SERVER_NAME), {"type": "stdio", **launch.server()}),
+        server=ServerEntry(state, ("mcpServers", SERVER_NAME), {"type": "stdio", **launch.server()}),
         hooks=(*launch.hooks("claude-code", settings, _TOOLS), failure),
         reads_skills=True,
         has_plugin=isinstance(plugins, dict)

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from holdtrue.clients.common.events import Answer, Chosen, Event, Heading, Injected, Ran, Touched, Typed, kept_output
+from holdtrue.clients.common.events import Chosen, Event, Heading, Injected, Ran, Replied, Touched, Typed, kept_output
 from holdtrue.clients.common.jsonl import Row, inside, listed, rows, string, table, texts
 
 RESUME = "claude --resume"
@@ -62,7 +62,7 @@ def events(rows: Iterable[Row]) -> Iterator[Event]:
         elif row.get("type") == "assistant":
             calls |= {string(part.get("id")): part for part in parts if part.get("type") == "tool_use"}
             if (text := "\n\n".join(texts(content))) and not (row.get("isSidechain") or row.get("isApiErrorMessage")):
-                yield Answer(text, at)
+                yield Replied(text, at)
         elif results := [part for part in parts if part.get("type") == "tool_result"]:
             for result in results:
                 call = calls.pop(string(result.get("tool_use_id")), {})

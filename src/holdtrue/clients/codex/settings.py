@@ -2,15 +2,15 @@ import re
 from pathlib import Path
 from typing import Any
 
-from holdtrue.clients.common.document import Document, Keys
-from holdtrue.clients.common.entries import Hook, Obstacle, Server
-from holdtrue.clients.common.settings import SERVER_NAME, ByHand, Client, Launch, Remote, folder_from
+from holdtrue.clients.common.document import Keys, SettingsDocument
+from holdtrue.clients.common.entries import Hook, Obstacle, ServerEntry
+from holdtrue.clients.common.settings import SERVER_NAME, ByHand, Client, Launch, WorkspaceEntry, folder_from
 from holdtrue.clients.common.wiring import setting
 from holdtrue.model.text import digest
 
 _REVIEW = "Start Codex and accept the review, or use /hooks."
 # A required server that is out of reach would keep Codex from starting.
-REMOTE = Remote(
+REMOTE = WorkspaceEntry(
     lambda url, name: {"url": url, "bearer_token_env_var": name, "required": False},
     ByHand("Codex", "~/.codex/config.toml", "mcp_servers"),
 )
@@ -19,13 +19,13 @@ REMOTE = Remote(
 class ReviewedHook(Hook):
     """Codex runs a hook only once the user has trusted it as it now is, and notes a hash of it in config.toml."""
 
-    def add(self, document: Document) -> None:
+    def add(self, document: SettingsDocument) -> None:
         for place in self.places(document):  # so that a trust of the old definition is not taken for one of the new
             if trusted := self._state(place).get("trusted_hash"):
                 document.notes.setdefault("trusted", {}).setdefault(trusted, self._definition(document, place))
         super().add(document)
 
-    def obstacle(self, document: Document, place: Keys) -> Obstacle | None:
+    def obstacle(self, document: SettingsDocument, place: Keys) -> Obstacle | None:
         state, definition = self._state(place), self._definition(document, place)
         if state.get("enabled") is False:
             return Obstacle("A hook is turned off in Codex.", "Turn it on with /hooks.")
@@ -42,7 +42,7 @@ class ReviewedHook(Hook):
         found = (states.get(name) for name in names) if isinstance(states, dict) else ()
         return next((state for state in found if isinstance(state, dict)), {})
 
-    def _definition(self, document: Document, place: Keys) -> str:
+    def _definition(self, document: SettingsDocument, place: Keys) -> str:
         return digest(repr((document.get((*place[:3], "matcher")), document.get(place))))
 
 
@@ -55,7 +55,7 @@ def client(launch: Launch) -> Client:
         title="Codex",
         program="codex",
         folder=folder,
-        server=Server(folder / "config.toml", ("mcp_servers", SERVER_NAME), server),
+        server=ServerEntry(folder / "config.toml", ("mcp_servers", SERVER_NAME), server),
         hooks=tuple(ReviewedHook(hook.file, hook.event, hook.handler, hook.tools) for hook in hooks),
         reads_skills=True,
         skills=Path.home() / ".agents" / "skills",

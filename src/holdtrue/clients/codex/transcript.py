@@ -9,7 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 from urllib.parse import unquote
 
-from holdtrue.clients.common.events import Answer, Event, Heading, Injected, Ran, Touched, Typed, kept_output
+from holdtrue.clients.common.events import Event, Heading, Injected, Ran, Replied, Touched, Typed, kept_output
 from holdtrue.clients.common.jsonl import Row, listed, rows, string, table, texts
 from holdtrue.guard import patches
 
@@ -71,7 +71,7 @@ def _message(message: Row, at: str) -> Iterator[Event]:
     parts, role = [string(table(part).get("text")) for part in listed(message.get("content"))], message.get("role")
     kinds = listed(table(message, "internal_chat_message_metadata_passthrough").get("content_item_kinds"))
     if role == "assistant":
-        yield from (Answer(text, at) for text in parts if text)
+        yield from (Replied(text, at) for text in parts if text)
         return
     if not kinds:
         by_role = {"user": "user.text", "developer": "hooks.additional_context"}.get(string(role))

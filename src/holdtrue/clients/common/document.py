@@ -8,7 +8,7 @@ from holdtrue.model.errors import UnreadableError
 Keys = tuple[str | int, ...]
 
 
-class Document(ABC):
+class SettingsDocument(ABC):
     def __init__(self, text: str, notes: dict[str, Any]) -> None:
         """`notes` is what an edit leaves for its undoing. It never holds a copy of the file, which may have secrets."""
         self.text = text

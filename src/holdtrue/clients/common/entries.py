@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 from typing import Any
 
-from holdtrue.clients.common.document import Document, Keys
+from holdtrue.clients.common.document import Keys, SettingsDocument
 from holdtrue.model.frozen import frozen
 from holdtrue.model.text import digest
 
@@ -22,14 +22,14 @@ class Obstacle:
 
 
 @frozen
-class Server:
+class ServerEntry:
     """The MCP server. What the user added to its entry stays, and so does an entry that points at a workspace."""
 
     file: Path
     keys: Keys
     value: dict[str, Any]
 
-    def add(self, document: Document) -> None:
+    def add(self, document: SettingsDocument) -> None:
         found = document.get(self.keys, dict)
         if found is None:
             document.put(self.keys, self.value)
@@ -46,7 +46,7 @@ class Server:
         for keys, _, new in changes:
             self._set(document, keys, new)
 
-    def drop(self, document: Document) -> None:
+    def drop(self, document: SettingsDocument) -> None:
         if document.get(self.keys, dict) is None:
             return
         replaced = document.notes.get("replaced")
@@ -55,7 +55,7 @@ class Server:
         for keys, old in reversed(replaced or ()):
             self._set(document, keys, old)
 
-    def _set(self, document: Document, keys: Keys, value: Any) -> None:
+    def _set(self, document: SettingsDocument, keys: Keys, value: Any) -> None:
         if value is not None:
             document.put((*self.keys, *keys), value)
         elif document.get((*self.keys, *keys)) is not None:
@@ -92,7 +92,7 @@ class Hook:
         matcher = {"matcher": self.tools} if self.tools else {}
         return {**matcher, "hooks": [self.handler]} if self.grouped else {**self.handler, **matcher}
 
-    def add(self, document: Document) -> None:
+    def add(self, document: SettingsDocument) -> None:
         if not (places := self.places(document)):
             document.put(("hooks", self.event, len(self._listed(document))), self.value)
         for place in places:
@@ -101,11 +101,11 @@ class Hook:
             if self.misses_tools(document, place) and self._is_alone(document, place):
                 document.put((*place[: len(self.keys)], "matcher"), self.tools)
 
-    def drop(self, document: Document) -> None:
+    def drop(self, document: SettingsDocument) -> None:
         for place in reversed(self.places(document)):
             document.remove(place[: len(self.keys)] if self._is_alone(document, place) else place)
 
-    def misses_tools(self, document: Document, place: Keys) -> bool:
+    def misses_tools(self, document: SettingsDocument, place: Keys) -> bool:
         """Whether the matcher there leaves out a tool that this release needs. One that the user widened is fine."""
         matcher = document.get((*place[: len(self.keys)], "matcher"))
         if not self.tools or not matcher or matcher == "*":
@@ -115,17 +115,17 @@ class Hook:
         except re.error:
             return True
 
-    def obstacle(self, document: Document, place: Keys) -> Obstacle | None:
+    def obstacle(self, document: SettingsDocument, place: Keys) -> Obstacle | None:
         """Why the client would skip the handler there."""
         return None
 
-    def _is_alone(self, document: Document, place: Keys) -> bool:
+    def _is_alone(self, document: SettingsDocument, place: Keys) -> bool:
         return len(place) == len(self.keys) or len(document.get(place[:-1])) == 1
 
-    def _listed(self, document: Document) -> list[Any]:
+    def _listed(self, document: SettingsDocument) -> list[Any]:
         return document.get(("hooks", self.event), list) or []
 
-    def places(self, document: Document) -> list[Keys]:
+    def places(self, document: SettingsDocument) -> list[Keys]:
         """Where the file has handlers of ours for this event."""
         places: list[Keys] = []
         for index, item in enumerate(self._listed(document)):
@@ -149,17 +149,17 @@ class Required:
     keys: Keys
     value: Any
 
-    def add(self, document: Document) -> None:
+    def add(self, document: SettingsDocument) -> None:
         if document.get(self.keys) is None:
             document.notes["required"] = self._the_rest(document)
             document.put(self.keys, self.value)
 
-    def drop(self, document: Document) -> None:
+    def drop(self, document: SettingsDocument) -> None:
         if document.get(self.keys) is not None and document.notes.get("required") == self._the_rest(document):
             document.remove(self.keys)
 
-    def _the_rest(self, document: Document) -> str:
+    def _the_rest(self, document: SettingsDocument) -> str:
         return digest(repr({key: value for key, value in document.data().items() if key != self.keys[0]}))
 
 
-Entry = Server | Hook | Required
+Entry = ServerEntry | Hook | Required

@@ -42,7 +42,7 @@ class Chosen:
 
 
 @frozen
-class Answer:
+class Replied:
     """Something that the agent said, on the way or at the end of its turn."""
 
     text: str
@@ -76,7 +76,7 @@ class Injected:
     text: str
 
 
-Event = Typed | Chosen | Answer | Ran | Touched | Injected
+Event = Typed | Chosen | Replied | Ran | Touched | Injected
 
 
 class Format(Protocol):

@@ -5,13 +5,13 @@ import re
 from typing import Any
 
 from holdtrue.clients.common import jsonc
-from holdtrue.clients.common.document import Document, Keys, dotted, nested
+from holdtrue.clients.common.document import Keys, SettingsDocument, dotted, nested
 from holdtrue.clients.common.jsonc import Node
 
 _SPACE = " \t\r\n"
 
 
-class JsonDocument(Document):
+class JsonDocument(SettingsDocument):
     _parsed: tuple[str, Node | None] = ("", None)
 
     def data(self) -> Any:

@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from holdtrue.clients.common.entries import HOME_VARIABLE, Entry, Hook, Obstacle, Server
+from holdtrue.clients.common.entries import HOME_VARIABLE, Entry, Hook, Obstacle, ServerEntry
 from holdtrue.model.errors import StoreError
 from holdtrue.model.frozen import frozen
 
@@ -32,7 +32,7 @@ _USUAL_EVENTS = (
 class Client:
     title: str
     folder: Path  # where it keeps its settings
-    server: Server
+    server: ServerEntry
     program: str = ""
     hooks: tuple[Entry, ...] = ()
     reads_skills: bool = False
@@ -65,7 +65,7 @@ class ByHand(NamedTuple):
 
 
 @frozen
-class Remote:
+class WorkspaceEntry:
     """How a client reaches a workspace."""
 
     entry: Callable[[str, str], dict[str, Any]]  # from the address, and the name of the variable that holds the token

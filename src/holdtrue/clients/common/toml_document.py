@@ -12,13 +12,13 @@ from typing import Any
 
 import tomlkit
 
-from holdtrue.clients.common.document import Document, Keys, dotted, nested
+from holdtrue.clients.common.document import Keys, SettingsDocument, dotted, nested
 from holdtrue.model.errors import UnreadableError
 
 _BOM = "\ufeff"
 
 
-class TomlDocument(Document):
+class TomlDocument(SettingsDocument):
     def data(self) -> Any:
         try:
             return tomllib.loads(self.text.removeprefix(_BOM))

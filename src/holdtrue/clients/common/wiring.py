@@ -8,7 +8,7 @@ from importlib import resources
 from pathlib import Path
 from typing import Any
 
-from holdtrue.clients.common.document import Document
+from holdtrue.clients.common.document import SettingsDocument
 from holdtrue.clients.common.entries import Entry
 from holdtrue.clients.common.json_document import JsonDocument
 from holdtrue.model.errors import UnreadableError
@@ -92,7 +92,7 @@ def for_pasting(file: Path, entries: Sequence[Entry]) -> str:
     return document.text.strip()
 
 
-def opened(file: Path, notes: dict[str, Any] | None = None) -> Document:
+def opened(file: Path, notes: dict[str, Any] | None = None) -> SettingsDocument:
     """A settings file, which is empty if it is missing. Raises UnreadableError."""
     return _document(file, _read(file) or "", notes or {})
 
@@ -104,7 +104,7 @@ def setting(file: Path, *keys: str) -> Any:
     return None
 
 
-def _document(file: Path, text: str, notes: dict[str, Any]) -> Document:
+def _document(file: Path, text: str, notes: dict[str, Any]) -> SettingsDocument:
     notes = json.loads(json.dumps(notes))
     if file.suffix != ".toml":
         return JsonDocument(text, notes)

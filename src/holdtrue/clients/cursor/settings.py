@@ -1,7 +1,7 @@
 from pathlib import Path
 
-from holdtrue.clients.common.entries import Hook, Required, Server
-from holdtrue.clients.common.settings import HOOK_SECONDS, SERVER_NAME, ByHand, Client, Launch, Remote, bearer
+from holdtrue.clients.common.entries import Hook, Required, ServerEntry
+from holdtrue.clients.common.settings import HOOK_SECONDS, SERVER_NAME, ByHand, Client, Launch, WorkspaceEntry, bearer
 
 _FILE_TOOLS = "Read|Grep|Write|Edit|StrReplace|Delete"
 # There is no prompt hook, since Cursor's takes no context.
@@ -13,7 +13,7 @@ _EVENTS = (
     ("postToolUseFailure", "post-tool", "Shell"),
     ("sessionEnd", "session-end", ""),
 )
-REMOTE = Remote(
+REMOTE = WorkspaceEntry(
     lambda url, name: {"url": url, **bearer(f"${{env:{name}}}")}, ByHand("Cursor", "~/.cursor/mcp.json", "mcpServers")
 )
 
@@ -30,7 +30,7 @@ def client(launch: Launch) -> Client:
         title="Cursor",
         program="cursor",
         folder=folder,
-        server=Server(folder / "mcp.json", ("mcpServers", SERVER_NAME), launch.server()),
+        server=ServerEntry(folder / "mcp.json", ("mcpServers", SERVER_NAME), launch.server()),
         hooks=(Required(file, ("version",), 1), *(hook(*event) for event in _EVENTS)),
         reads_skills=True,
         shell_tool="Shell",

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from holdtrue.clients.common.events import Answer, Event, Heading, Typed
+from holdtrue.clients.common.events import Event, Heading, Replied, Typed
 from holdtrue.clients.common.jsonl import Row, inside, table, texts
 
 RESUME = "cursor-agent --resume"
@@ -30,7 +30,7 @@ def events(rows: Iterable[Row]) -> Iterator[Event]:
             if row.get("role") == "user":
                 yield from (Typed(query.strip()) for query in inside("user_query", text))
             elif row.get("role") == "assistant":
-                yield Answer(text)
+                yield Replied(text)
 
 
 def evidence(path: Path, subagent: str) -> list[Path]:

@@ -2,7 +2,7 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-from holdtrue.clients.common.entries import Hook, Obstacle, Server
+from holdtrue.clients.common.entries import Hook, Obstacle, ServerEntry
 from holdtrue.clients.common.settings import (
     HOOK_SECONDS,
     SERVER_NAME,
@@ -10,7 +10,7 @@ from holdtrue.clients.common.settings import (
     ByHand,
     Client,
     Launch,
-    Remote,
+    WorkspaceEntry,
     bearer,
     folder_from,
 )
@@ -24,7 +24,7 @@ _EVENTS = (
     ("SessionEnd", "session-end"),
 )
 _TOOLS = "^(run_shell_command|read_file|read_many_files|grep_search|search_file_content|replace|write_file)$"
-REMOTE = Remote(
+REMOTE = WorkspaceEntry(
     lambda url, name: {"httpUrl": url, **bearer(f"${{{name}}}")},
     ByHand("Gemini CLI", "~/.gemini/settings.json", "mcpServers"),
 )
@@ -46,7 +46,7 @@ def client(launch: Launch) -> Client:
         title="Gemini CLI",
         program="gemini",
         folder=settings.parent,
-        server=Server(settings, ("mcpServers", SERVER_NAME), launch.server()),
+        server=ServerEntry(settings, ("mcpServers", SERVER_NAME), launch.server()),
         hooks=tuple(hook(*names) for names in _EVENTS),
         reads_skills=True,
         shell_tool="run_shell_command",

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from itertools import islice, pairwise
 from pathlib import Path
 
-from holdtrue.clients.common.events import Answer, Event, Heading, Injected, Ran, Touched, Typed, kept_output
+from holdtrue.clients.common.events import Event, Heading, Injected, Ran, Replied, Touched, Typed, kept_output
 from holdtrue.clients.common.jsonl import Row, inside, listed, rows, string, table, texts
 from holdtrue.guard.patches import text_of
 from holdtrue.model.frozen import frozen
@@ -90,7 +90,7 @@ def _of_the_user(row: Row) -> Iterator[Event]:
 def _of_the_agent(row: Row) -> Iterator[Event]:
     at = string(row.get("timestamp"))
     if text := "".join(texts(row.get("content"))):
-        yield Answer(text, at)
+        yield Replied(text, at)
     for call in map(table, listed(row.get("toolCalls"))):
         name, arguments, done = call.get("name"), table(call, "args"), call.get("status") == "success"
         if name == "run_shell_command" and (command := string(arguments.get("command"))):
@@ -112,4 +112,4 @@ def _drop_compression(messages: dict[str, _Message], removed: set[str]) -> None:
 
 
 def _acknowledges(message: _Message) -> bool:
-    return any(isinstance(event, Answer) and event.text.startswith(_ACKNOWLEDGEMENT) for event in message.events)
+    return any(isinstance(event, Replied) and event.text.startswith(_ACKNOWLEDGEMENT) for event in message.events)

@@ -17,7 +17,7 @@ from holdtrue.store.trees import Tree
 
 
 @dataclass(slots=True)
-class Tally:
+class ImportTally:
     counts: Counter[str] = field(default_factory=Counter)  # by the field of `Imported`
     trees: Counter[str] = field(default_factory=Counter)
     skipped: list[Skipped] = field(default_factory=list)
@@ -46,4 +46,4 @@ class Batch:
     plan: Plan
     view: View  # memories and pages in any state
     placement: Placement
-    tally: Tally
+    tally: ImportTally

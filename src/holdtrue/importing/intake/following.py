@@ -9,7 +9,7 @@ from holdtrue.index.entry import Entry
 from holdtrue.model.records import Record
 from holdtrue.model.result import compact
 from holdtrue.model.text import digest
-from holdtrue.store.imported import SHELF, Origin, fingerprint
+from holdtrue.store.imported import BUCKET, ImportOrigin, fingerprint
 from holdtrue.store.kinds.edges import GOVERNS, Edge
 
 
@@ -19,13 +19,13 @@ def said(draft: Draft) -> str:
     return digest(compact([record.to_json(), draft.template]))[:16]
 
 
-def origin_of(batch: Batch, draft: Draft, copy: Record, written: str) -> Origin:
+def origin_of(batch: Batch, draft: Draft, copy: Record, written: str) -> ImportOrigin:
     """The origin of a `copy` that says what the draft says. `written` is the digest of its file."""
-    origin = Origin(said(draft), written, fingerprints=draft.fingerprints, text=fingerprint(copy.text))
+    origin = ImportOrigin(said(draft), written, fingerprints=draft.fingerprints, text=fingerprint(copy.text))
     return relocated(batch, draft, origin)
 
 
-def relocated(batch: Batch, draft: Draft, origin: Origin) -> Origin:
+def relocated(batch: Batch, draft: Draft, origin: ImportOrigin) -> ImportOrigin:
     """The origin, at the place where the draft was found."""
     origin, source = replace(origin, key=draft.key or draft.record.id), batch.source
     if not draft.file:
@@ -36,16 +36,16 @@ def relocated(batch: Batch, draft: Draft, origin: Origin) -> Origin:
     )
 
 
-def keep(batch: Batch, id: str, origin: Origin) -> None:
-    if origin != SHELF.get(batch.session.journal, id):
-        SHELF.put(batch.plan, id, origin)
+def keep(batch: Batch, id: str, origin: ImportOrigin) -> None:
+    if origin != BUCKET.get(batch.session.journal, id):
+        BUCKET.put(batch.plan, id, origin)
 
 
-def is_edited_here(entry: Entry, origin: Origin) -> bool:
+def is_edited_here(entry: Entry, origin: ImportOrigin) -> bool:
     return origin.written != entry.digest or entry.trust != "trusted"
 
 
-def archive(batch: Batch, entry: Entry, origin: Origin) -> None:
+def archive(batch: Batch, entry: Entry, origin: ImportOrigin) -> None:
     """Archive a copy of what its source no longer has."""
     plan, record = batch.plan, entry.record
     if record.archived:
@@ -57,7 +57,7 @@ def archive(batch: Batch, entry: Entry, origin: Origin) -> None:
         batch.tally.warnings.append(Caveat(record.source, reason))
     else:
         saved = plan.save(entry.tree, record.archive(plan.now), "archived", entry.path)
-        SHELF.put(plan, record.id, replace(origin, written=saved.digest, dropped=True))
+        BUCKET.put(plan, record.id, replace(origin, written=saved.digest, dropped=True))
         batch.tally.counts["dropped"] += 1
 
 

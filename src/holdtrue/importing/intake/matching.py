@@ -15,7 +15,7 @@ from holdtrue.index.entry import Entry
 from holdtrue.model.frozen import frozen
 from holdtrue.model.records import id_from
 from holdtrue.model.text import fold
-from holdtrue.store.imported import SHELF, Origin, fingerprint
+from holdtrue.store.imported import BUCKET, ImportOrigin, fingerprint
 
 _ALIKE = 0.6  # the share of their words that two wordings of one record have in common
 _MOST_PAIRS = 1_000_000  # past this, what was both renamed and reworded is archived and imported anew
@@ -27,7 +27,7 @@ class Orphan:
     """An imported record that no draft has the id of, because its file was changed, renamed or removed."""
 
     entry: Entry
-    origin: Origin
+    origin: ImportOrigin
     file: Path
 
 
@@ -37,7 +37,7 @@ class Matching:
         self.twins: set[str] = set()  # drafts that only repeat what another file says
         self._batch, self._source = batch, source
         self._drafts = {draft.record.id: draft for draft in drafts}
-        self._origins = SHELF.items(batch.session.journal)
+        self._origins = BUCKET.items(batch.session.journal)
         self._moved: set[str] = set()  # files and folders that were once imported, and are now this source
         self._by_id()
         self._orphans = self._find_orphans()
@@ -123,7 +123,7 @@ class Matching:
         for draft in self._unmatched():
             key, claim = draft.record.id, _claim(draft)
             twin = (claim and said.get(claim)) or notes.stored_twin(self._batch, draft, taken)
-            if twin and (twin in taken or self._origins.get(twin, Origin("", "")).key):
+            if twin and (twin in taken or self._origins.get(twin, ImportOrigin("", "")).key):
                 self.twins.add(key)
             id = twin or key
             while not twin and id in self._origins:  # a record that was renamed or reworded since has kept this id

@@ -18,7 +18,7 @@ from holdtrue.model.records import TYPE_ALIASES, TYPES, Record
 from holdtrue.model.text import as_list, fold
 from holdtrue.model.wording import guess_type
 from holdtrue.store import markdown, withheld
-from holdtrue.store.imported import SHELF, Origin
+from holdtrue.store.imported import BUCKET, ImportOrigin
 from holdtrue.store.kinds import notes, reader_for
 from holdtrue.store.kinds.reading import Version
 from holdtrue.store.trees import Tree
@@ -45,7 +45,7 @@ def save(batch: Batch, draft: Draft) -> None:
         batch.plan.approve(batch.plan.home, path, replace(private, record=record), then)
     _write(batch, draft, tree, path, [*earlier, (at, version)])
     if past:
-        withheld.SHELF.put(batch.plan, id, past.withheld)
+        withheld.BUCKET.put(batch.plan, id, past.withheld)
     tally.placed[id] = tree
     tally.count("imported", tree)
     tally.counts["archived"] += record.archived
@@ -96,7 +96,7 @@ def _placed(batch: Batch, draft: Draft) -> tuple[Tree, Record]:
 def _update(batch: Batch, draft: Draft, entry: Entry, record: Record) -> None:
     """Follow a source that has changed, unless the memory was changed here too."""
     tally, stored = batch.tally, entry.record
-    origin = SHELF.get(batch.session.journal, stored.id)
+    origin = BUCKET.get(batch.session.journal, stored.id)
     kept = {name: getattr(stored, name) for name in ("scope", "project", "visibility", "date_captured", "updated_at")}
     aliases = as_list((*record.aliases, *stored.aliases, stored.title if stored.title != record.title else ""))
     record = batch.plan.redactor(entry.tree).record(replace(record, aliases=aliases, **kept))
@@ -118,7 +118,7 @@ def _update(batch: Batch, draft: Draft, entry: Entry, record: Record) -> None:
         tally.count("updated", entry.tree)
 
 
-def _follow_a_rename(batch: Batch, draft: Draft, entry: Entry, origin: Origin) -> None:
+def _follow_a_rename(batch: Batch, draft: Draft, entry: Entry, origin: ImportOrigin) -> None:
     """The source says what it said. If it does so under another name, the copy takes that as its `source`."""
     stored, written = entry.record, origin.written
     is_renamed = draft.file and origin.key != draft.key and stored.source != draft.record.source
@@ -165,6 +165,6 @@ def _write(batch: Batch, draft: Draft, tree: Tree, path: str, versions: Sequence
         plan.approve(tree, path, version, at)
     latest = plan.save_content(tree, path, present.content, "imported", revised_at)
     record = latest.record
-    SHELF.put(plan, record.id, following.origin_of(batch, draft, record, latest.digest))
+    BUCKET.put(plan, record.id, following.origin_of(batch, draft, record, latest.digest))
     if record.enforce and not record.archived and record.id not in plan.rules_in_force():
         batch.tally.rules_waiting.append(record.id)

@@ -8,7 +8,7 @@ from dataclasses import replace
 from holdtrue.importing.intake.batch import Batch
 from holdtrue.importing.intake.placement import Place, checked_path
 from holdtrue.importing.items import Caveat, DraftEdge, DraftFile, DraftLine, Skipped
-from holdtrue.lines.opened import ACCESS_SHELF, OpenLines
+from holdtrue.lines.opened import ACCESS_BUCKET, OpenLines
 from holdtrue.model import limits
 from holdtrue.model.errors import HoldtrueError, UnreadableError
 from holdtrue.model.text import one_line
@@ -104,7 +104,7 @@ def _add_line(batch: Batch, file: LineFile, draft: DraftLine) -> None:
     elif state != "removed":
         note["text"] = text
     if accesses := note.pop("access_count", 0):
-        ACCESS_SHELF.put(batch.plan, f"{file.tree.key}:{handle}", accesses)
+        ACCESS_BUCKET.put(batch.plan, f"{file.tree.key}:{handle}", accesses)
     file.notes[handle] = {**file.note(handle), **{key: value for key, value in note.items() if value}}
     batch.plan.log("line_imported", handle)
     batch.tally.count("imported", file.tree)

@@ -13,15 +13,15 @@ _NAMED_SINGLY = 20  # more leftover files of one kind than this are counted inst
 
 
 @dataclass(slots=True)
-class Reading:
+class Detected:
     formats: list[str] = field(default_factory=list)
     items: list[Item] = field(default_factory=list)
 
 
-def read(source: Source, format: str = "") -> Reading:
+def read(source: Source, format: str = "") -> Detected:
     """Everything in a source, in the given format or in whichever are found."""
     offered, passed = source.walk()
-    reading = Reading()
+    reading = Detected()
     for name in [format] if format else FORMATS:
         if offered and (picked := importer(name).pick(source, offered)):
             reading.formats.append(name)

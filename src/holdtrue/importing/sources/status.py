@@ -36,14 +36,14 @@ _LINK = re.compile(r"\[\[[^\]]*\]\]|\[[^\]]*\]\([^)]*\)|\w+://\S+")
 
 
 @frozen
-class Statement:
+class StatedStatus:
     meaning: Meaning
     word: str  # as it should be spelt
     partly: bool
     rest: str  # what follows the word, where other records are named
 
 
-def statements(status: str) -> list[Statement]:
+def statements(status: str) -> list[StatedStatus]:
     """What a status says, in order. Struck-out words, and words in the titles of links, say nothing."""
     found = []
     for clause in _clauses(status[:2000]):
@@ -54,7 +54,7 @@ def statements(status: str) -> list[Statement]:
             meaning = "retired" if _WORDS[word] == "replaces" and re.match(r"\W*by\b", after) else _WORDS[word]
             if _is_about_the_record(before) and not _NOT_YET.search(before) and not _NOTHING.match(after):
                 partly = bool(_PARTLY.search(f"{before[-30:]} {after[:20]}"))
-                found.append(Statement(meaning, word, partly, clause[match.end() : end]))
+                found.append(StatedStatus(meaning, word, partly, clause[match.end() : end]))
     return found
 
 
@@ -62,7 +62,7 @@ def retires(status: str) -> bool:
     return bool(status) and retirement(statements(status)) is not None
 
 
-def retirement(said: list[Statement]) -> Statement | None:
+def retirement(said: list[StatedStatus]) -> StatedStatus | None:
     """The statement that takes a record out of force, unless it was reinstated since."""
     for statement in reversed(said):
         if statement.word == "reinstated":

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, ClassVar, Self
 
 from holdtrue.inbox.choices import Decision, Terms
-from holdtrue.inbox.item import Item
+from holdtrue.inbox.item import InboxItem
 from holdtrue.index.eligibility import View
 from holdtrue.index.entry import Entry
 from holdtrue.model.records import Record
@@ -74,7 +74,7 @@ class Waiting(ABC):
         """All that waits of this kind."""
 
     @abstractmethod
-    def card(self) -> Item:
+    def card(self) -> InboxItem:
         """What the user is shown."""
 
     @abstractmethod
@@ -84,10 +84,10 @@ class Waiting(ABC):
     def reject(self, session: Session, plan: Plan) -> Decision: ...
 
     @cached_property
-    def item(self) -> Item:
+    def item(self) -> InboxItem:
         return self.card()
 
-    def gist(self) -> Item:
+    def gist(self) -> InboxItem:
         """As much of the card as a line of the brief needs: its text, rules and warning."""
         return self.item
 

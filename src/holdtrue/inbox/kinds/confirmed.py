@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Self
 
 from holdtrue.inbox.choices import Decision, Terms
-from holdtrue.inbox.item import Choice, Detail, Item, about
+from holdtrue.inbox.item import Choice, Detail, InboxItem, about
 from holdtrue.inbox.kinds.base import Look, Waiting
 from holdtrue.index.entry import Entry
 from holdtrue.session import Session
@@ -22,12 +22,12 @@ class ConfirmedByAnAgent(Waiting):
 
     @classmethod
     def find(cls, look: Look) -> Iterator[Self]:
-        noted = confirmations.SHELF.items(look.session.journal)
+        noted = confirmations.BUCKET.items(look.session.journal)
         for entry in look.session.catalog.with_ids(replace(look.view, retired=False), noted):
             if noted[entry.record.id].version == outdated.version_of(entry.record):
                 yield cls(look, entry, noted[entry.record.id])
 
-    def card(self) -> Item:
+    def card(self) -> InboxItem:
         reason = "An agent confirmed that it is still true, although the code has changed."
         return replace(
             about(self.entry.record, self.kind, reason, self.entry.digest),
@@ -38,7 +38,7 @@ class ConfirmedByAnAgent(Waiting):
     def approve(self, session: Session, plan: Plan, terms: Terms) -> Decision:
         record = self.entry.record
         baselines.note(plan, self.id, record.text, replace(baselines.of(session.journal, record), confirmed_by=""))
-        confirmations.SHELF.drop(plan, self.id)
+        confirmations.BUCKET.drop(plan, self.id)
         plan.log("reviewed", self.id)
         return self.approved()
 
@@ -48,5 +48,5 @@ class ConfirmedByAnAgent(Waiting):
         record = replace(record, anchors=before.anchors, evidence=before.evidence)
         plan.save(self.entry.tree, record, "updated", self.entry.path)
         baselines.note(plan, self.id, record.text, before.baseline)
-        confirmations.SHELF.drop(plan, self.id)
+        confirmations.BUCKET.drop(plan, self.id)
         return self.rejected()

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Self
 
 from holdtrue.inbox.choices import Decision, Terms
-from holdtrue.inbox.item import Choice, Item, Side, about
+from holdtrue.inbox.item import Choice, InboxItem, Side, about
 from holdtrue.inbox.kinds.base import Look, Waiting
 from holdtrue.index import disputes
 from holdtrue.index.entry import Entry
@@ -37,7 +37,7 @@ class Dispute(Waiting):
     def included_in_all(self) -> bool:
         return False
 
-    def card(self) -> Item:
+    def card(self) -> InboxItem:
         sides = [*self.rivals.values(), self.entry]
         reason = "These may contradict each other. Until you settle it, recall gives both."
         rules = self.look.rules_in_force(self.id)

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Self
 
 from holdtrue.inbox.choices import Decision, Terms
-from holdtrue.inbox.item import APPROVE, REJECT, Choice, Detail, Item, about
+from holdtrue.inbox.item import APPROVE, REJECT, Choice, Detail, InboxItem, about
 from holdtrue.inbox.kinds.base import Look, Waiting
 from holdtrue.index.entry import Entry
 from holdtrue.session import Session
@@ -17,7 +17,7 @@ from holdtrue.writing.request import Request, reviewed
 SHARE = Choice("p", "Approve and share", to="project")
 
 
-class Finding(Waiting):
+class WaitingFinding(Waiting):
     is_at_work = True
     written_alone = True
 
@@ -33,7 +33,7 @@ class Finding(Waiting):
             if origin and look.view.state(entry) == "unreviewed":
                 yield cls(look, entry, origin)
 
-    def card(self) -> Item:
+    def card(self) -> InboxItem:
         may_share = self.here and self.look.session.project_tree
         return replace(
             about(self.entry.record, self.kind, "The reader found this, and it is at work.", self.entry.digest),

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Self
 
 from holdtrue.inbox.choices import Decision, Terms
-from holdtrue.inbox.item import APPROVE, REJECT, Item
+from holdtrue.inbox.item import APPROVE, REJECT, InboxItem
 from holdtrue.inbox.kinds.base import Look, Waiting
 from holdtrue.model.records import Record
 from holdtrue.session import Session
@@ -41,13 +41,13 @@ class FromGit(Waiting):
     def held(self) -> Held:
         return quarantine.in_full(self.look.session, self.look.view, self._listed, self.look.book)
 
-    def card(self) -> Item:
+    def card(self) -> InboxItem:
         held = self.held
         record = held.versions[0].record if held.versions else None
         project = (record.project if record else "") or held.tree.project
         committed = self._committed()
         edge = self.look.edge_in_words(record) if record and record.kind == "edge" else ""
-        return Item(
+        return InboxItem(
             id=self.id,
             kind=self.kind,
             reason=_KINDS[held.reason][1],

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Self
 
 from holdtrue.inbox.choices import Decision, Terms
-from holdtrue.inbox.item import Choice, Item, about
+from holdtrue.inbox.item import Choice, InboxItem, about
 from holdtrue.inbox.kinds.base import Look, Waiting
 from holdtrue.model.records import Record
 from holdtrue.model.text import diff
@@ -45,7 +45,7 @@ class LostMemory(Waiting):
     def returns_to_the_repository(self) -> bool:
         return _was_initialised(self.tree, self.found.root)
 
-    def card(self) -> Item:
+    def card(self) -> InboxItem:
         left, revision = self.found.left, self.found.revision
         return replace(
             about(self.record, self.kind, _CHANGE if left else _MEMORY, revision.digest),
@@ -57,7 +57,7 @@ class LostMemory(Waiting):
 
     def approve(self, session: Session, plan: Plan, terms: Terms) -> Decision:
         revision = self.found.revision
-        written.SHELF.drop(plan, self.found.key)
+        written.BUCKET.drop(plan, self.found.key)
         if self.found.left:
             entry = session.require(self.id)
             session.require_changeable(plan, entry)
@@ -72,7 +72,7 @@ class LostMemory(Waiting):
         return self.approved(self.id)
 
     def reject(self, session: Session, plan: Plan) -> Decision:
-        written.SHELF.drop(plan, self.found.key)
+        written.BUCKET.drop(plan, self.found.key)
         plan.log("let go", self.id)
         return self.rejected()
 
@@ -80,7 +80,7 @@ class LostMemory(Waiting):
 class LostEntry(Waiting):
     """A line or an edge."""
 
-    def __init__(self, look: Look, key: str, entry: written.Entry, tree: Tree) -> None:
+    def __init__(self, look: Look, key: str, entry: written.Acknowledged, tree: Tree) -> None:
         super().__init__(look, entry.id, "lost")
         self.key = key
         self.entry = entry
@@ -93,7 +93,7 @@ class LostEntry(Waiting):
             tree = look.session.project_tree or project_tree(project)
             yield from (cls(look, key, entry, tree) for key, entry in lost.entries(look.session, look.view).items())
 
-    def card(self) -> Item:
+    def card(self) -> InboxItem:
         if self.entry.kind == "line":
             record = lines.version(self.tree, lines.FILE, self.entry.content["text"]).record
         else:

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Self
 
 from holdtrue.inbox.choices import Decision, Terms
-from holdtrue.inbox.item import Choice, Detail, Item, about
+from holdtrue.inbox.item import Choice, Detail, InboxItem, about
 from holdtrue.inbox.kinds.base import Look, Waiting
 from holdtrue.index.entry import Entry
 from holdtrue.model.text import diff, digest
@@ -24,7 +24,7 @@ class HeldOutdated(Waiting):
     @classmethod
     def find(cls, look: Look) -> Iterator[Self]:
         catalog, journal, today = look.session.catalog, look.session.journal, replace(look.view, retired=False)
-        for entry in catalog.with_ids(today, outdated.SHELF.items(journal)):
+        for entry in catalog.with_ids(today, outdated.BUCKET.items(journal)):
             if held := outdated.of(journal, entry.record):
                 successor = catalog.get(today, held.successor)
                 if successor or not held.successor:
@@ -34,7 +34,7 @@ class HeldOutdated(Waiting):
     def included_in_all(self) -> bool:
         return False
 
-    def card(self) -> Item:
+    def card(self) -> InboxItem:
         record, successor = self.entry.record, self.successor
         reason = (
             f"The reader holds that {successor.record.id} replaces it."
@@ -57,7 +57,7 @@ class HeldOutdated(Waiting):
             saving.keep_only(session, plan, self.successor, [self.entry], "superseded")
         else:
             saving.supersede(plan, self.entry, "", "archived")
-        outdated.SHELF.drop(plan, self.id)
+        outdated.BUCKET.drop(plan, self.id)
         return Decision(self.id, "archived", released=self.item.rules_in_force)
 
     def reject(self, session: Session, plan: Plan) -> Decision:
@@ -65,6 +65,6 @@ class HeldOutdated(Waiting):
 
         if self.successor:
             disputes.keep_both(session, plan, self.entry, self.successor)
-        outdated.SHELF.drop(plan, self.id)
+        outdated.BUCKET.drop(plan, self.id)
         plan.log("kept", self.id)
         return self.rejected()

@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Self
 
 from holdtrue.inbox.choices import Decision, Terms
-from holdtrue.inbox.item import APPROVE, REJECT, Choice, Detail, Item
+from holdtrue.inbox.item import APPROVE, REJECT, Choice, Detail, InboxItem
 from holdtrue.inbox.kinds.base import Look, Waiting
 from holdtrue.inbox.kinds.finding import quoted
 from holdtrue.index.entry import Entry
@@ -35,7 +35,7 @@ class Proposed(Waiting):
 
     def __init__(self, look: Look, proposal: Proposal) -> None:
         self.proposal = proposal
-        self.origin = provenance.SHELF.get(look.session.journal, proposal.id)
+        self.origin = provenance.BUCKET.get(look.session.journal, proposal.id)
         ids = filter(None, (proposal.request.get("id"), *proposal.request.get("supersedes", ())))
         self.replaced = [entry for id in ids if (entry := look.session.catalog.get(look.view, id))]
         self.in_force = tuple(
@@ -58,9 +58,9 @@ class Proposed(Waiting):
     def included_in_all(self) -> bool:
         return super().included_in_all and not self.item.needs_care
 
-    def gist(self) -> Item:
+    def gist(self) -> InboxItem:
         proposal = self.proposal
-        return Item(
+        return InboxItem(
             id=self.id,
             kind=self.kind,
             title=proposal.request.get("title", ""),
@@ -70,7 +70,7 @@ class Proposed(Waiting):
             warning=proposal.warning,
         )
 
-    def card(self) -> Item:
+    def card(self) -> InboxItem:
         proposal, replaced, record = self.proposal, self.replaced, self._as_saved()
         changes = [f"{entry.record.id} has changed since this was proposed." for entry in self._changed()]
         origin = self.origin

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Self
 
 from holdtrue.inbox.choices import Decision, Terms
-from holdtrue.inbox.item import Choice, Item, about
+from holdtrue.inbox.item import Choice, InboxItem, about
 from holdtrue.inbox.kinds.base import Look, Waiting
 from holdtrue.index.entry import Entry
 from holdtrue.model.text import diff
@@ -22,12 +22,12 @@ class Replaced(Waiting):
 
     @classmethod
     def find(cls, look: Look) -> Iterator[Self]:
-        for id in replacements.SHELF.items(look.session.journal):
+        for id in replacements.BUCKET.items(look.session.journal):
             entry = look.session.catalog.get(replace(look.view, retired=False), id)
             if entry and (text := replacements.users_text(look.session, entry.record)):
                 yield cls(look, entry, text)
 
-    def card(self) -> Item:
+    def card(self) -> InboxItem:
         reason = "An agent replaced your text, by saving under the same title."
         return replace(
             about(self.entry.record, self.kind, reason, self.entry.digest),
@@ -36,7 +36,7 @@ class Replaced(Waiting):
         )
 
     def approve(self, session: Session, plan: Plan, terms: Terms) -> Decision:
-        replacements.SHELF.drop(plan, self.id)
+        replacements.BUCKET.drop(plan, self.id)
         plan.log("reviewed", self.id)
         return self.approved()
 
@@ -47,5 +47,5 @@ class Replaced(Waiting):
         record = replace(self.entry.record, text=self.users_text, updated_at=plan.now)
         record = anchoring.on_save(session, plan, record, self.entry.record)
         plan.save(self.entry.tree, record, "updated", self.entry.path)
-        replacements.SHELF.drop(plan, self.id)
+        replacements.BUCKET.drop(plan, self.id)
         return self.rejected()

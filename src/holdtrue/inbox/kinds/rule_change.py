@@ -6,18 +6,18 @@ from typing import Self
 
 from holdtrue.guard.rules import parse_rule, projects_of
 from holdtrue.inbox.choices import Decision, Terms
-from holdtrue.inbox.item import APPROVE, REJECT, Item, about
+from holdtrue.inbox.item import APPROVE, REJECT, InboxItem, about
 from holdtrue.inbox.kinds.base import Look, Waiting
 from holdtrue.index.entry import Entry
 from holdtrue.model.records import Record
 from holdtrue.model.result import compact
 from holdtrue.model.text import digest
 from holdtrue.session import Session
+from holdtrue.store.buckets import Bucket, never
 from holdtrue.store.plan import Plan
-from holdtrue.store.shelves import Shelf, never
 from holdtrue.writing.request import same_project
 
-_DECLINED: Shelf[str] = Shelf("declined_rules", erase_if=never)  # id -> the version that the user turned down
+_DECLINED: Bucket[str] = Bucket("declined_rules", erase_if=never)  # id -> the version that the user turned down
 _FILE_IS_GONE = "Its file is deleted, broken, not approved or on another branch. Approving releases its rules."
 
 
@@ -41,10 +41,10 @@ class RuleChange(Waiting):
     def in_brief(self) -> bool:
         return self.here
 
-    def card(self) -> Item:
+    def card(self) -> InboxItem:
         look, in_force = self.look, self.look.rules_in_force(self.id)
         if self.entry is None:
-            return Item(
+            return InboxItem(
                 id=self.id,
                 kind=self.kind,
                 reason=self.reason,

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Self
 
 from holdtrue.inbox.choices import Decision, Terms
-from holdtrue.inbox.item import APPROVE, Choice, Item, about
+from holdtrue.inbox.item import APPROVE, Choice, InboxItem, about
 from holdtrue.inbox.kinds.base import Look, Waiting
 from holdtrue.index.entry import Entry
 from holdtrue.model.disputes import rivals_in
@@ -36,7 +36,7 @@ class SecondLook(Waiting):
             elif state == "ready" and record.review_note and not rivals_in(record.review_note):
                 yield cls(look, entry, "note")
 
-    def card(self) -> Item:
+    def card(self) -> InboxItem:
         rules = self.look.rules_in_force(self.id)
         return replace(
             about(self.entry.record, self.kind, self.reason, self.entry.digest),

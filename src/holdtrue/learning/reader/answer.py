@@ -35,7 +35,7 @@ class Finding(Result):
 
 
 @frozen(kw_only=True)
-class Verdict(Result):
+class ReminderVerdict(Result):
     id: str = ""
     verdict: str = ""
     when: tuple[str, ...] = ()
@@ -47,7 +47,7 @@ class Answer(Result):
     """It is past the secret gate, and otherwise unchecked."""
 
     findings: tuple[Finding, ...] = ()
-    verdicts: tuple[Verdict, ...] = ()
+    verdicts: tuple[ReminderVerdict, ...] = ()
     redacted: tuple[str, ...] = ()
 
 
@@ -114,6 +114,8 @@ def _finding(fields: _Fields) -> Finding:
     )
 
 
-def _verdict(fields: _Fields) -> Verdict:
+def _verdict(fields: _Fields) -> ReminderVerdict:
     verdict = re.sub(r"[ -]", "_", fields.text("verdict").lower())
-    return Verdict(id=fields.text("id").strip("[]"), verdict=verdict, when=fields.cues(), quote=fields.text("quote"))
+    return ReminderVerdict(
+        id=fields.text("id").strip("[]"), verdict=verdict, when=fields.cues(), quote=fields.text("quote")
+    )

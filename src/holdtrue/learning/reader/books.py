@@ -9,8 +9,8 @@ from holdtrue.model import dates
 from holdtrue.model.frozen import frozen
 from holdtrue.model.result import Result
 from holdtrue.session import Session
+from holdtrue.store.buckets import Bucket, never
 from holdtrue.store.plan import Plan
-from holdtrue.store.shelves import Shelf, never
 
 # The seconds that background work leaves between one try of a job and the next. After these it is given up.
 _PAUSES = (0, 3_600, 86_400)
@@ -24,11 +24,11 @@ class Tries(Result):
     reader: str  # another reader starts afresh
 
 
-DONE: Shelf[int] = Shelf("reader done", erase_if=never)  # by the key of an exchange, a commit or a memory's version
-_TRIES: Shelf[Tries] = Shelf("reader tries", read=lambda data: Tries(**data), write=Tries.to_json, erase_if=never)
-_SPENT: Shelf[int] = Shelf("reader tokens", erase_if=never)  # by day
-_FAILURE: Shelf[str] = Shelf("reader failure", erase_if=never)
-_BEGUN: Shelf[str] = Shelf("reader begun", erase_if=never)  # by project
+DONE: Bucket[int] = Bucket("reader done", erase_if=never)  # by the key of an exchange, a commit or a memory's version
+_TRIES: Bucket[Tries] = Bucket("reader tries", read=lambda data: Tries(**data), write=Tries.to_json, erase_if=never)
+_SPENT: Bucket[int] = Bucket("reader tokens", erase_if=never)  # by day
+_FAILURE: Bucket[str] = Bucket("reader failure", erase_if=never)
+_BEGUN: Bucket[str] = Bucket("reader begun", erase_if=never)  # by project
 
 
 def key(session: Session, name: str) -> str:

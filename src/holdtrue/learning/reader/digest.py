@@ -13,7 +13,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import lru_cache
 
-from holdtrue.clients.common.events import Answer, Chosen, Event, Injected, Ran, Touched, Typed
+from holdtrue.clients.common.events import Chosen, Event, Injected, Ran, Replied, Touched, Typed
 from holdtrue.guard.routine import only_looks
 from holdtrue.index.terms import terms
 from holdtrue.learning import typed
@@ -85,7 +85,7 @@ class _Digest:
 
     def _start(self) -> None:
         self._exchange, self._hash = Exchange(), hashlib.sha256()
-        self._answer: Answer | None = None  # the latest, which ends the turn unless more follows
+        self._answer: Replied | None = None  # the latest, which ends the turn unless more follows
         self._refused = ""
         self._edited: dict[str, None] = {}
         self._ran: dict[str, None] = {}
@@ -108,7 +108,7 @@ class _Digest:
         match event:
             case Typed() | Chosen():
                 self._turn(event.text)
-            case Answer():
+            case Replied():
                 self._answer = event
             case Ran():
                 self._command(event)
@@ -129,7 +129,7 @@ class _Digest:
             yield self._exchange
         self._start()
 
-    def _count(self, event: Typed | Chosen | Answer | Ran | Touched) -> None:
+    def _count(self, event: Typed | Chosen | Replied | Ran | Touched) -> None:
         words = event.command if isinstance(event, Ran) else event.path if isinstance(event, Touched) else event.text
         self._hash.update(f"{event.at or self._transcript.conversation}\0{words}\0".encode(errors="replace"))
         if event.at and not isinstance(event, Touched):

@@ -124,7 +124,7 @@ def _save(session: Session, plan: Plan, job: Job, finding: Checked, replaces: tu
         if baseline:
             baselines.note(plan, id, record.text, baseline)
         if not record.when:  # it has been asked for cues, and had none
-            local_cues.SHELF.put(plan, id, local_cues.LocalCues(local_cues.version_of(record)))
+            local_cues.BUCKET.put(plan, id, local_cues.LocalCues(local_cues.version_of(record)))
     provenance.note(plan, project, id, replace(origin, waits_because=reason))
     return Found(
         id=id,
@@ -149,7 +149,7 @@ def _require_new(session: Session, project: str, finding: Checked) -> None:
     for id in provenance.found_before(session.journal, project, finding.provenance):
         entry, earlier = (
             session.catalog.get(session.view().with_retired(), id),
-            provenance.SHELF.get(session.journal, id),
+            provenance.BUCKET.get(session.journal, id),
         )
         is_the_same = earlier is not None and earlier.wording == finding.provenance.wording
         if entry and entry.record.superseded_by:  # a decision may come back, but not from the same words

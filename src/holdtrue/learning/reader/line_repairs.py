@@ -9,7 +9,7 @@ from holdtrue.model.frozen import frozen
 from holdtrue.model.result import Result
 from holdtrue.model.text import fold
 from holdtrue.session import Session
-from holdtrue.store.shelves import Purging, Shelf
+from holdtrue.store.buckets import Bucket, Purging
 
 _OPENING = re.compile(r"[\s>]*(?:(?:[-*+]|\d+[.)]|#+) +)?")  # a line's indentation and marker
 _REDACTED = "[REDACTED"
@@ -26,7 +26,7 @@ def _has_its_words(purging: Purging, state: str, repair: LineRepair) -> bool:
 
 
 # By the state of the line and its code, so that an answer lapses when either changes.
-SHELF: Shelf[LineRepair] = Shelf(
+BUCKET: Bucket[LineRepair] = Bucket(
     "line repairs", read=lambda data: LineRepair(**data), write=LineRepair.to_json, erase_if=_has_its_words
 )
 
@@ -42,7 +42,7 @@ def offered(session: Session, report: StaleReport) -> StaleReport:
 
     def with_answer(finding: Finding) -> Finding:
         doubt = lines[finding.file].get(finding.line or 0)
-        if finding.rewrite or not doubt or not (repair := SHELF.get(session.journal, doubt.state)):
+        if finding.rewrite or not doubt or not (repair := BUCKET.get(session.journal, doubt.state)):
             return finding
         if not repair.text or _REDACTED in repair.text:  # a placeholder must not take the place of the line's own words
             return replace(finding, reader=repair.verdict if not repair.text else "")

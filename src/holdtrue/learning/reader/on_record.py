@@ -47,7 +47,9 @@ def not_wanted(session: Session) -> list[str]:
     """What waits in the inbox, and the findings that the user threw out."""
     project = session.project
     waiting = (each for each in proposals.waiting(session.journal) if project and project.owns(each.label))
-    found = session.catalog.with_ids(session.view().only_here().with_retired(), provenance.SHELF.items(session.journal))
+    found = session.catalog.with_ids(
+        session.view().only_here().with_retired(), provenance.BUCKET.items(session.journal)
+    )
     rejected = (entry.record for entry in found if entry.record.archived and not entry.record.superseded_by)
     texts = [*(each.text for each in waiting if not each.warning), *(record.text for record in rejected)]
     return _within(_FOR_OTHERS, (f"- {shorten(one_line(text), _IN_SHORT)}" for text in reversed(texts)))

@@ -38,7 +38,7 @@ class Outline:
 
 
 @frozen
-class Habits:
+class Recurring:
     """What recurs in a project's conversations."""
 
     topics: Counter[int]  # in how many conversations
@@ -85,7 +85,7 @@ class Survey:
     def note_settled(self, memory: str) -> None:
         self._db.execute("REPLACE INTO settled VALUES (?)", (memory,))
 
-    def habits(self, session: Session) -> Habits:
+    def habits(self, session: Session) -> Recurring:
         project = session.project.id if session.project else ""
         topics, commands, clients = Counter[int](), Counter[str](), Counter[str]()
         seen: set[str] = set()  # a fork repeats the exchanges that it came from
@@ -97,7 +97,7 @@ class Survey:
                 clients[client] += 1
         often = max(_ROUTINE_AT_LEAST, _ROUTINE_SHARE * clients.total())
         routine = [command for command, count in commands.most_common(_MOST_ROUTINE) if count >= often]
-        return Habits(topics, routine, max(clients, key=clients.__getitem__, default=""))
+        return Recurring(topics, routine, max(clients, key=clients.__getitem__, default=""))
 
 
 def _outline(exchange: digest.Exchange) -> Outline:

@@ -9,8 +9,8 @@ from holdtrue.model.frozen import frozen
 from holdtrue.model.result import ALWAYS, Result
 from holdtrue.session import Folder, Session, operation
 from holdtrue.store import baselines, local_cues, outdated, proposals, provenance
+from holdtrue.store.buckets import Bucket, never
 from holdtrue.store.plan import Plan
-from holdtrue.store.shelves import Shelf, never
 
 _KEPT = 30  # runs
 
@@ -20,7 +20,7 @@ class _Changes(Result):
     """Of one run in one project."""
 
     memories: dict[str, list[str]] = field(default_factory=dict)  # by id, the digest before and after
-    items: dict[str, list[str]] = field(default_factory=dict)  # by shelf, the keys that it added
+    items: dict[str, list[str]] = field(default_factory=dict)  # by bucket, the keys that it added
 
 
 @frozen(kw_only=True)
@@ -31,10 +31,10 @@ class Undone(Result):
     dry_run: bool | None = None
 
 
-_RUNS: Shelf[_Changes] = Shelf(
+_RUNS: Bucket[_Changes] = Bucket(
     "reader runs", read=lambda data: _Changes(**data), write=_Changes.to_json, erase_if=never
 )
-_NOTED = (books.DONE.name, proposals.SHELF.name, local_cues.SHELF.name, outdated.SHELF.name, baselines.SHELF.name)
+_NOTED = (books.DONE.name, proposals.BUCKET.name, local_cues.BUCKET.name, outdated.BUCKET.name, baselines.BUCKET.name)
 
 
 def recording(session: Session, run: str) -> Session:
@@ -50,9 +50,9 @@ def recording(session: Session, run: str) -> Session:
         for revision in plan.changes.revisions:
             before = session.journal.latest(revision.id, revision.tree)
             changes.memories.setdefault(revision.id, [before.digest if before else "", ""])[1] = revision.digest
-        for (shelf, item), value in plan.changes.state.items():
-            if shelf in _NOTED and value is not None:
-                changes.items.setdefault(shelf, []).append(item)
+        for (bucket, item), value in plan.changes.state.items():
+            if bucket in _NOTED and value is not None:
+                changes.items.setdefault(bucket, []).append(item)
         _RUNS.put(plan, key, changes)
 
     recorded = copy.copy(session)
@@ -82,7 +82,7 @@ def _take_back(session: Session, plan: Plan, changes: _Changes, undone: Undone) 
     view = session.view().with_retired()
     entries = {id: entry for id in changes.memories if (entry := session.find(id, view))}
     untouched = {id for id, entry in entries.items() if entry.digest == changes.memories[id][1]}
-    removed = [id for id in changes.items.get(proposals.SHELF.name, ()) if proposals.get(session.journal, id)]
+    removed = [id for id in changes.items.get(proposals.BUCKET.name, ()) if proposals.get(session.journal, id)]
     restored, kept = [], []
     for id, entry in entries.items():
         before = next((each for each in session.journal.revisions(id) if each.digest == changes.memories[id][0]), None)
@@ -99,11 +99,11 @@ def _take_back(session: Session, plan: Plan, changes: _Changes, undone: Undone) 
         proposals.remove(plan, id)
         plan.log("undone", id)
     provenance.forget(session.journal, plan, set(removed))
-    for shelf in (books.DONE, outdated.SHELF, baselines.SHELF):
-        for key in changes.items.get(shelf.name, ()):
-            shelf.drop(plan, key)
-    for id in changes.items.get(local_cues.SHELF.name, ()):
-        local_cues.SHELF.drop(plan, id)
+    for bucket in (books.DONE, outdated.BUCKET, baselines.BUCKET):
+        for key in changes.items.get(bucket.name, ()):
+            bucket.drop(plan, key)
+    for id in changes.items.get(local_cues.BUCKET.name, ()):
+        local_cues.BUCKET.drop(plan, id)
         if id not in removed and (entry := session.find(id, view)):
             plan.approved.setdefault(entry.tree, set()).add(entry.path)  # so that it is indexed again
     return replace(

@@ -13,7 +13,7 @@ from holdtrue.model.orders import is_order
 from holdtrue.model.sentences import sentence_ends
 from holdtrue.model.text import one_line
 from holdtrue.store.instructions import lists
-from holdtrue.store.instructions.outline import Section, lines_of, sections
+from holdtrue.store.instructions.outline import OutlineSection, lines_of, sections
 
 _CODE = ("fence", "code_block")
 _FENCES = ("```", "~~~")
@@ -62,7 +62,7 @@ def split(text: str, folder: str = "") -> Iterator[Claim]:
             yield replace(claim, heading=section.heading, topic=topic, lines=claim.lines + section.heading_lines)
 
 
-def _claims(section: Section) -> list[Claim]:
+def _claims(section: OutlineSection) -> list[Claim]:
     claims: list[Claim] = []
     lead: Claim | None = None
     for block, following in zip(section.blocks, [*section.blocks[1:], None], strict=True):
@@ -96,7 +96,7 @@ def _ends_with_a_colon(words: str) -> bool:
 
 
 def _paragraph(
-    section: Section, block: SyntaxTreeNode, lead: Claim | None, following: SyntaxTreeNode | None
+    section: OutlineSection, block: SyntaxTreeNode, lead: Claim | None, following: SyntaxTreeNode | None
 ) -> Iterator[Claim]:
     """A paragraph is one claim, until a sentence opens another. Code that follows may show any of its orders."""
     written, start = section.written(block), 0
@@ -144,7 +144,7 @@ def _opens_a_claim(rest: str, after_a_short_one: bool) -> bool:
     return starts_a_line or ((is_a_new_order or leads_a_list) and not _POINTS_BACK.search(sentence))
 
 
-def _parts(section: Section, block: SyntaxTreeNode, lead: Claim | None) -> Iterator[Claim]:
+def _parts(section: OutlineSection, block: SyntaxTreeNode, lead: Claim | None) -> Iterator[Claim]:
     written, lines = dedent(section.written(block)), tuple(lines_of(block))
     if block.type in _LISTS:
         yield from _list(section, block, lead)
@@ -156,7 +156,7 @@ def _parts(section: Section, block: SyntaxTreeNode, lead: Claim | None) -> Itera
         yield _led(lead, Claim(written, lines, "reference"))
 
 
-def _list(section: Section, block: SyntaxTreeNode, lead: Claim | None) -> Iterator[Claim]:
+def _list(section: OutlineSection, block: SyntaxTreeNode, lead: Claim | None) -> Iterator[Claim]:
     items = [_sentence(_item(section, item), lines_of(item)) for item in block.children]
     words, said_first = [item.words for item in items], lead.words if lead else ""
     is_a_label = len(said_first) <= _LABEL_CHARS
@@ -179,7 +179,7 @@ def _list(section: Section, block: SyntaxTreeNode, lead: Claim | None) -> Iterat
     yield from claims
 
 
-def _item(section: Section, item: SyntaxTreeNode) -> str:
+def _item(section: OutlineSection, item: SyntaxTreeNode) -> str:
     first, _, rest = _MARKER.sub("", section.written(item), count=1).partition("\n")
     words = f"{first}\n{dedent(rest)}".strip()
     return one_line(words) if len(item.children) == 1 and item.children[0].type == "paragraph" else words

@@ -30,7 +30,7 @@ _DECORATION = re.compile(r"^(?:[^\w`(\[.@$/~❌✅]+|\d+(?:\.\d+)*[.)]\s)+|\*\*|
 
 
 @frozen
-class Section:
+class OutlineSection:
     headings: tuple[str, ...]  # from the outermost, without the file's title
     heading_lines: tuple[int, ...]
     blocks: tuple[SyntaxTreeNode, ...]
@@ -51,7 +51,7 @@ class Section:
         return "\n".join(self.lines[number] for number in lines_of(block)).strip("\n").rstrip()
 
 
-def sections(text: str) -> Iterator[Section]:
+def sections(text: str) -> Iterator[OutlineSection]:
     text = _NOT_MARKDOWN.sub(_as_markdown, text.translate(_ODD_SPACES))
     lines = text.split("\n")
     blocks = list(_blocks(SyntaxTreeNode(block_parser().parse(text))))
@@ -64,7 +64,9 @@ def sections(text: str) -> Iterator[Section]:
             continue
         named = [block for block in above if not (block is title and _NAMES_THE_FILE.search(_words(block)))]
         named = [block for block in named if _words(block)]
-        yield Section(tuple(map(_words, named)), tuple(lines_of(block).start for block in named), tuple(run), lines)
+        yield OutlineSection(
+            tuple(map(_words, named)), tuple(lines_of(block).start for block in named), tuple(run), lines
+        )
 
 
 def _blocks(parent: SyntaxTreeNode) -> Iterator[SyntaxTreeNode]:

@@ -1,13 +1,13 @@
 """One reader for each kind of file that a tree can hold."""
 
 from holdtrue.store.kinds import edges, lines, notes, sources
-from holdtrue.store.kinds.reading import Reader
+from holdtrue.store.kinds.reading import FileReader
 from holdtrue.store.trees import Tree
 
-READERS: tuple[Reader, ...] = (*notes.READERS, *sources.READERS, *edges.READERS, *lines.READERS)
+READERS: tuple[FileReader, ...] = (*notes.READERS, *sources.READERS, *edges.READERS, *lines.READERS)
 
 
-def reader_for(path: str, tree: Tree | None = None) -> Reader | None:
+def reader_for(path: str, tree: Tree | None = None) -> FileReader | None:
     """The reader of a path in a tree. Hidden files, such as an editor's, have none."""
     if tree and tree.shared and path in (lines.FILE, lines.paths_in(tree)[0]):
         return lines.READERS[0] if path == lines.paths_in(tree)[0] else None

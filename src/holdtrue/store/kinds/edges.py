@@ -15,7 +15,7 @@ from holdtrue.model.records import Record, id_from, new_id
 from holdtrue.model.result import Result, compact
 from holdtrue.model.text import digest
 from holdtrue.store import files
-from holdtrue.store.kinds.reading import Reader, Version
+from holdtrue.store.kinds.reading import FileReader, Version
 from holdtrue.store.trees import Tree
 
 FOLDER = "edges"
@@ -115,4 +115,4 @@ def _read(tree: Tree, path: str, data: bytes) -> list[Version]:
     return versions
 
 
-READERS = (Reader(FOLDER, (".jsonl",), limits.RAW_FILE_BYTES, _read),)
+READERS = (FileReader(FOLDER, (".jsonl",), limits.RAW_FILE_BYTES, _read),)

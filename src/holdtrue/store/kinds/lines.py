@@ -13,7 +13,7 @@ from holdtrue.model.records import Record
 from holdtrue.model.text import digest, fold
 from holdtrue.store import files, git
 from holdtrue.store.frontmatter import refuse_conflicts
-from holdtrue.store.kinds.reading import Reader, Version
+from holdtrue.store.kinds.reading import FileReader, Version
 from holdtrue.store.trees import Tree
 
 FILE, SIDECAR = "lines.txt", "lines.json"
@@ -111,4 +111,4 @@ def _read(tree: Tree, path: str, data: bytes) -> list[Version]:
     return [version(tree, path, text) for text in texts if handle_of(text) not in gone]
 
 
-READERS = tuple(Reader(place, (FILE,), limits.NOTE_FILE_BYTES, _read) for place in (FILE, FOLDER))
+READERS = tuple(FileReader(place, (FILE,), limits.NOTE_FILE_BYTES, _read) for place in (FILE, FOLDER))

@@ -5,7 +5,7 @@ from functools import lru_cache
 from holdtrue.model import limits
 from holdtrue.model.text import digest
 from holdtrue.store import files, markdown
-from holdtrue.store.kinds.reading import Reader, Version
+from holdtrue.store.kinds.reading import FileReader, Version
 from holdtrue.store.trees import Tree
 
 
@@ -22,5 +22,5 @@ def _read(tree: Tree, path: str, data: bytes) -> list[Version]:
 
 
 READERS = tuple(
-    Reader(folder, (".md", ".markdown"), limits.NOTE_FILE_BYTES, _read) for folder in markdown.FOLDERS.values()
+    FileReader(folder, (".md", ".markdown"), limits.NOTE_FILE_BYTES, _read) for folder in markdown.FOLDERS.values()
 )

@@ -17,7 +17,7 @@ class Version:
 
 
 @frozen
-class Reader:
+class FileReader:
     """Reads the files under one folder of a tree, or one file. `read` raises UnreadableError."""
 
     place: str

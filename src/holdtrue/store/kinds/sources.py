@@ -5,7 +5,7 @@ import posixpath
 from holdtrue.model import limits
 from holdtrue.model.records import Record, id_from
 from holdtrue.model.text import digest, one_line, shorten
-from holdtrue.store.kinds.reading import Reader, Version
+from holdtrue.store.kinds.reading import FileReader, Version
 from holdtrue.store.trees import Tree
 
 FOLDER = "raw"
@@ -37,4 +37,4 @@ def _read(tree: Tree, path: str, data: bytes) -> list[Version]:
     return versions
 
 
-READERS = (Reader(FOLDER, ("",), limits.RAW_FILE_BYTES, _read),)
+READERS = (FileReader(FOLDER, ("",), limits.RAW_FILE_BYTES, _read),)

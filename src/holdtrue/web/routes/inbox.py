@@ -6,7 +6,7 @@ from starlette.responses import Response
 
 from holdtrue.inbox import review
 from holdtrue.inbox.choices import Decision
-from holdtrue.inbox.item import APPROVE, REJECT, Choice, Item
+from holdtrue.inbox.item import APPROVE, REJECT, Choice, InboxItem
 from holdtrue.learning import preview
 from holdtrue.model.errors import HoldtrueError
 from holdtrue.model.text import as_list, counted, one_line, shorten
@@ -70,7 +70,7 @@ def decide(visit: Visit) -> Response:
     )
 
 
-def _still_waiting(visit: Visit) -> Item:
+def _still_waiting(visit: Visit) -> InboxItem:
     try:
         return review.look_up(visit.session, [visit["id"]])[0]
     except HoldtrueError as error:
@@ -84,7 +84,7 @@ def _first(at: int) -> int:
     return (at - 1) // _PAGE_SIZE * _PAGE_SIZE
 
 
-def _choice(visit: Visit, item: Item) -> Choice:
+def _choice(visit: Visit, item: InboxItem) -> Choice:
     """The button that was pressed. A conflict's form names the memories to replace."""
     if choice := next((choice for choice in item.choices if choice.key == visit["choice"]), None):
         return choice
@@ -111,7 +111,7 @@ def _corrected_lines(visit: Visit, name: str, shown: tuple[str, ...]) -> tuple[s
     return typed if name in visit.values and typed != shown else None
 
 
-def _decided(visit: Visit, item: Item, choice: Choice) -> review.Decided:
+def _decided(visit: Visit, item: InboxItem, choice: Choice) -> review.Decided:
     seen = {item.id: visit["version"]}
     if choice.action == "reject":
         return review.reject(visit.session, [item.id], seen=seen)
@@ -132,7 +132,7 @@ def _decided(visit: Visit, item: Item, choice: Choice) -> review.Decided:
     )
 
 
-def _notice(visit: Visit, item: Item, choice: Choice, decision: Decision) -> str:
+def _notice(visit: Visit, item: InboxItem, choice: Choice, decision: Decision) -> str:
     words = visit["text"] if choice.action == "approve" and visit["text"].strip() else item.text
     name = _quoted(words or item.title or item.id)
     is_plain = choice.label in (APPROVE.label, REJECT.label, "Archive") or decision.action == "duplicate"
@@ -147,7 +147,7 @@ def _notice(visit: Visit, item: Item, choice: Choice, decision: Decision) -> str
     return " ".join(sentences)
 
 
-def _settled(dispute: Item, archived: tuple[str, ...]) -> list[str]:
+def _settled(dispute: InboxItem, archived: tuple[str, ...]) -> list[str]:
     return [f"{'Archived' if side.id in archived else 'Kept'} {_quoted(side.text)}." for side in dispute.sides]
 
 

@@ -27,7 +27,7 @@ from holdtrue.workspace.server.auth import Auth, TokenRequired
 from holdtrue.workspace.server.exchange import Exchange
 from holdtrue.workspace.server.metrics import Metrics
 from holdtrue.workspace.server.oauth import OAuth
-from holdtrue.workspace.server.options import Options
+from holdtrue.workspace.server.options import ServerOptions
 from holdtrue.workspace.server.signed import Signer
 from holdtrue.workspace.server.tools import Tools
 from holdtrue.workspace.server.viewer import Viewer
@@ -41,7 +41,7 @@ _KEEP_UP_SECONDS = 5
 class Listening:
     """Its `url` is settled at once. It answers while `run` runs."""
 
-    def __init__(self, workspace: Workspace, options: Options) -> None:
+    def __init__(self, workspace: Workspace, options: ServerOptions) -> None:
         self._workspace = workspace
         self._socket = _bind(options)
         host, port = self._socket.getsockname()[:2]
@@ -89,7 +89,7 @@ class Listening:
             self._workspace.keep_up()
 
 
-def application(workspace: Workspace, options: Options) -> ASGIApp:
+def application(workspace: Workspace, options: ServerOptions) -> ASGIApp:
     auth, signer, metrics = Auth(workspace.members, options), Signer(workspace.ledger.secret), Metrics()
     tools, oauth = Tools(workspace, metrics), OAuth(auth, signer)
     # No MCP session is kept, so any process can take any request. `Auth` checks a request's origin.
@@ -136,7 +136,7 @@ def _health(workspace: Workspace) -> Callable[[Request], Response]:
     return health
 
 
-def _bind(options: Options) -> socket.socket:
+def _bind(options: ServerOptions) -> socket.socket:
     if not is_loopback(options.host) and not options.insecure:
         cause = f"On {shown(options.host)}, tokens and memories would cross the network in plain HTTP."
         step = "Keep the server on loopback behind a TLS proxy, or add --insecure if that network is private."

@@ -17,7 +17,7 @@ from holdtrue.sharing.workspace_wire import TOKEN_PREFIX
 from holdtrue.workspace.members import Member, Members
 from holdtrue.workspace.server import limits
 from holdtrue.workspace.server.oidc import Provider
-from holdtrue.workspace.server.options import Options
+from holdtrue.workspace.server.options import ServerOptions
 
 _PROVIDER_THREADS = 16
 
@@ -29,7 +29,7 @@ class MemberToken(AccessToken):
 class Auth:
     """It is the MCP SDK's token verifier."""
 
-    def __init__(self, members: Members, options: Options) -> None:
+    def __init__(self, members: Members, options: ServerOptions) -> None:
         self.members = members
         self.options = options
         self.resource = f"{options.public_url}/mcp"

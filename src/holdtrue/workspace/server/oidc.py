@@ -14,7 +14,7 @@ from mcp.server.auth.provider import construct_redirect_uri
 from holdtrue.model.errors import HoldtrueError, StoreError
 from holdtrue.model.frozen import frozen
 from holdtrue.sharing.workspace_wire import workspace_address
-from holdtrue.workspace.server.options import CLIENT_SECRET, Options
+from holdtrue.workspace.server.options import CLIENT_SECRET, ServerOptions
 
 # No shared-secret algorithm: with one, the provider's public key would serve as the secret.
 _ALGORITHMS = ("RS256", "RS384", "RS512", "PS256", "PS384", "PS512", "ES256", "ES384", "ES512", "EdDSA")
@@ -32,7 +32,7 @@ class Identity:
 
 
 class Provider:
-    def __init__(self, options: Options) -> None:
+    def __init__(self, options: ServerOptions) -> None:
         try:
             workspace_address(options.issuer, insecure=options.insecure)
         except HoldtrueError:

@@ -9,7 +9,7 @@ REQUEST_BYTES = 1_000_000  # a text of 65,536 bytes fits, however it is escaped
 
 
 @frozen(kw_only=True)
-class Options:
+class ServerOptions:
     host: str = "127.0.0.1"
     port: int = USUAL_PORT
     insecure: bool = False

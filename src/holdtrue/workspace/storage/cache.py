@@ -26,14 +26,14 @@ from holdtrue.store.plan import Plan
 from holdtrue.store.trees import Tree
 from holdtrue.workspace import fence
 from holdtrue.workspace.storage import mirror
-from holdtrue.workspace.storage.ledger import Commit, Committed, Entry, Ledger
+from holdtrue.workspace.storage.ledger import Commit, Committed, Ledger, LedgerEntry
 from holdtrue.workspace.storage.mirror import Mirror
 
 TEAM_KEY = "team:workspace"
 _log = logging.getLogger(__name__)
 
 
-class Cache(Library):
+class LocalCopy(Library):
     journal: Mirror
 
     def __init__(self, folder: Path, ledger: Ledger) -> None:
@@ -125,7 +125,7 @@ class Cache(Library):
                 self._follow()
         self._is_current = True
 
-    def append(self, member: str, entries: Sequence[Entry]) -> None:
+    def append(self, member: str, entries: Sequence[LedgerEntry]) -> None:
         """Commit entries to the ledger. The caller holds `exclusive`."""
         committed = self.ledger.append(self._followed, member, entries)
         self._is_current = False

@@ -1,6 +1,6 @@
 """The ledger: all that a workspace remembers, as entries in the order that they were committed.
 
-A file or a shelf item has one entry, which moves to the end when it changes. So whoever has read up to some number
+A file or a bucket item has one entry, which moves to the end when it changes. So whoever has read up to some number
 catches up by reading on, and a newcomer reads nothing that is out of date.
 """
 
@@ -22,12 +22,12 @@ _PAGE = 2_000
 REPLACED: tuple[Kind, ...] = ("file", "state")
 
 
-class Entry(NamedTuple):
+class LedgerEntry(NamedTuple):
     owner: str  # the id of the only member who sees it, or EVERYONE
     project: str
     kind: Kind
-    key: str  # a file's path, a shelf and key, or a record's id
-    value: bytes | None  # None once a file or shelf item is deleted
+    key: str  # a file's path, a bucket and key, or a record's id
+    value: bytes | None  # None once a file or bucket item is deleted
 
 
 class Commit(NamedTuple):
@@ -42,7 +42,7 @@ class Commit(NamedTuple):
 
 class Committed(NamedTuple):
     number: int
-    entry: Entry
+    entry: LedgerEntry
     commit: Commit
 
     @property
@@ -84,7 +84,7 @@ class Ledger:
         sizes_before = accumulate((len(entry.value or b"") for _, entry, _ in page), initial=0)
         return [committed for committed, size in zip(page, sizes_before, strict=False) if size < most_bytes]
 
-    def owned_by(self, member: str) -> list[Entry]:
+    def owned_by(self, member: str) -> list[LedgerEntry]:
         return [each.entry for each in self._select("e.owner = ? AND e.value IS NOT NULL", member, limit=2**31)]
 
     def number_of(self, stamp: str, place: int) -> int | None:
@@ -109,7 +109,7 @@ class Ledger:
         select = "SELECT 1 FROM holdtrue_entries WHERE kind = 'erased' AND key = ? AND owner = ?"
         return id.isprintable() and bool(self.database.run(select, id, EVERYONE))
 
-    def append(self, head: Commit, member: str, entries: Sequence[Entry]) -> list[Committed]:
+    def append(self, head: Commit, member: str, entries: Sequence[LedgerEntry]) -> list[Committed]:
         """Commit entries, under the write lock. Should the lock have been lost, the position is found taken."""
         commit = Commit(head.position + 1, secrets.token_hex(8), int(time.time()))
         numbered = list(enumerate(entries, commit.position << _PLACE_BITS))
@@ -125,7 +125,7 @@ class Ledger:
                     self._erase(entry)
         return [Committed(number, entry, commit) for number, entry in numbered]
 
-    def _erase(self, erased: Entry) -> None:
+    def _erase(self, erased: LedgerEntry) -> None:
         """Drop a record's revisions or, without a key, all that a member owns. Whoever reads this entry starts anew.
 
         That is why the entries of deleted files can go too, and they must: a file is named after its title.
@@ -145,4 +145,4 @@ class Ledger:
             *values,
             limit,
         )
-        return [Committed(row[0], Entry(*row[1:6]), Commit(*row[6:])) for row in rows]
+        return [Committed(row[0], LedgerEntry(*row[1:6]), Commit(*row[6:])) for row in rows]

@@ -1,4 +1,4 @@
-"""The journal of a workspace: a copy of the ledger's revisions, log and shelves, in the cache's own SQLite file.
+"""The journal of a workspace: a copy of the ledger's revisions, log and buckets, in the cache's own SQLite file.
 
 The tables that `Journal` queries are views here, each showing only the rows of the current audience. So any
 question that a feature puts to the journal is answered per reader.
@@ -12,9 +12,9 @@ from dataclasses import astuple
 from holdtrue.index import audience
 from holdtrue.store import database
 from holdtrue.store.journal import Changes, Journal, LogEntry, Revision
-from holdtrue.workspace.storage.ledger import Commit, Committed, Entry
+from holdtrue.workspace.storage.ledger import Commit, Committed, LedgerEntry
 
-RULES = "rules"  # the shelf that holds the rulebook, an item for each record
+RULES = "rules"  # the bucket that holds the rulebook, an item for each record
 SCHEMA = """
 CREATE TABLE IF NOT EXISTS all_revisions (
     number INTEGER PRIMARY KEY, owner TEXT, project TEXT, id TEXT, tree TEXT, path TEXT, at TEXT, actor TEXT,
@@ -36,16 +36,16 @@ CREATE TEMP VIEW state AS SELECT number AS rowid, * FROM all_state WHERE is_seen
 """
 
 
-def revision_entry(owner: str, project: str, revision: Revision) -> Entry:
-    return Entry(owner, project, "revision", revision.id, _packed(astuple(revision)))
+def revision_entry(owner: str, project: str, revision: Revision) -> LedgerEntry:
+    return LedgerEntry(owner, project, "revision", revision.id, _packed(astuple(revision)))
 
 
-def log_entry(owner: str, project: str, logged: LogEntry) -> Entry:
-    return Entry(owner, project, "log", logged.id, _packed(astuple(logged)))
+def log_entry(owner: str, project: str, logged: LogEntry) -> LedgerEntry:
+    return LedgerEntry(owner, project, "log", logged.id, _packed(astuple(logged)))
 
 
-def state_entry(owner: str, project: str, shelf: str, key: str, value: object) -> Entry:
-    return Entry(owner, project, "state", json.dumps([shelf, key]), None if value is None else _packed(value))
+def state_entry(owner: str, project: str, bucket: str, key: str, value: object) -> LedgerEntry:
+    return LedgerEntry(owner, project, "state", json.dumps([bucket, key]), None if value is None else _packed(value))
 
 
 class Mirror(Journal):
@@ -66,20 +66,20 @@ class Mirror(Journal):
     def has_intents(self) -> bool:
         return False
 
-    def place_of(self, shelf: str, key: str) -> tuple[str, str] | None:
-        """The owner and project of a shelf item that the current audience sees."""
+    def place_of(self, bucket: str, key: str) -> tuple[str, str] | None:
+        """The owner and project of a bucket item that the current audience sees."""
         select = "SELECT owner, project FROM state WHERE shelf = ? AND key = ? ORDER BY owner DESC"
-        found: tuple[str, str] | None = self.db.execute(select, (shelf, key)).fetchone()
+        found: tuple[str, str] | None = self.db.execute(select, (bucket, key)).fetchone()
         return found
 
-    def has(self, owner: str, shelf: str, key: str) -> bool:
+    def has(self, owner: str, bucket: str, key: str) -> bool:
         select = "SELECT 1 FROM all_state WHERE shelf = ? AND key = ? AND owner = ?"
-        return self.db.execute(select, (shelf, key, owner)).fetchone() is not None
+        return self.db.execute(select, (bucket, key, owner)).fetchone() is not None
 
-    def shared_keys(self, shelf: str) -> list[str]:
-        """The keys of the team's items on a shelf, oldest first, whatever projects the reader is limited to."""
+    def shared_keys(self, bucket: str) -> list[str]:
+        """The keys of the team's items on a bucket, oldest first, whatever projects the reader is limited to."""
         select = "SELECT key FROM all_state WHERE shelf = ? AND owner = ? ORDER BY number"
-        return [key for (key,) in self.db.execute(select, (shelf, audience.EVERYONE))]
+        return [key for (key,) in self.db.execute(select, (bucket, audience.EVERYONE))]
 
     def followed(self) -> Commit:
         """The last commit that the cache holds whole."""
@@ -108,7 +108,7 @@ class Mirror(Journal):
                     self.db.execute(delete, (*json.loads(entry.key), entry.owner))
 
 
-def changes_rules(entry: Entry) -> bool:
+def changes_rules(entry: LedgerEntry) -> bool:
     return entry.kind == "state" and json.loads(entry.key)[0] == RULES
 
 

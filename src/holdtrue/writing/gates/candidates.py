@@ -9,12 +9,13 @@ from holdtrue.index.entry import Entry
 from holdtrue.model.errors import ModelError
 from holdtrue.model.frozen import frozen
 from holdtrue.model.records import Record
+from holdtrue.model.result import Candidate
 from holdtrue.model.text import fold, shorten
 from holdtrue.session import Session
 from holdtrue.writing.gates.judge import Verdict, judge
-from holdtrue.writing.gates.meaning.reader import Reader
+from holdtrue.writing.gates.meaning.reader import Weigher
 from holdtrue.writing.gates.nearest import Models, Near, nearest, worth_naming
-from holdtrue.writing.replies import EXCERPT, Candidate
+from holdtrue.writing.replies import EXCERPT
 from holdtrue.writing.request import same_project
 
 SIMILAR = 3  # in a reply
@@ -54,7 +55,7 @@ def neighbours(
     return found
 
 
-def by_meaning(reader: Reader, new: Record, old: Record) -> Verdict | None:
+def by_meaning(reader: Weigher, new: Record, old: Record) -> Verdict | None:
     """What the fitted model makes of two memories that the word rules let through."""
     if new.thread or old.thread:  # the turns of a conversation record what was said, not what holds
         return None
@@ -63,7 +64,7 @@ def by_meaning(reader: Reader, new: Record, old: Record) -> Verdict | None:
     except ModelError:
         if os.environ.get("HOLDTRUE_DEBUG"):
             raise
-        return by_meaning(replace(reader, inference=None) if reader.inference else Reader(), new, old)
+        return by_meaning(replace(reader, inference=None) if reader.inference else Weigher(), new, old)
     titles_differ = new.title and old.title and fold(new.title) != fold(old.title)
     return None if verdict and verdict.kind == "duplicate" and titles_differ else verdict
 
@@ -95,7 +96,7 @@ def _where_it_applies(session: Session, record: Record) -> View:
     return view.only_here()
 
 
-def _verdict(new: Record, near: Near, rank: int, reader: Reader) -> Verdict:
+def _verdict(new: Record, near: Near, rank: int, reader: Weigher) -> Verdict:
     """The word rules decide what they can, and the fitted model weighs the closest of the rest."""
     stored = near.entry.record
     if stored.kind != "memory" or (rank >= _READ and near.words < _SHARED_WORDS):

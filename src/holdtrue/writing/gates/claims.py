@@ -59,7 +59,7 @@ class Claim:
 
 
 @frozen
-class Reading:
+class Parsed:
     claims: tuple[Claim, ...]
     whole: bool  # nothing of the text was left unread
     keys: frozenset[str]
@@ -75,14 +75,14 @@ _VERBS = LIGHT | CHANGES | SOLE | MANY | keys_of(words.OTHER_VERBS)
 
 
 @lru_cache(maxsize=2_000)
-def read(text: str) -> Reading:
+def read(text: str) -> Parsed:
     parts = list(islice(_parts(text[:CHARACTERS_READ].replace("’", "'")), _PARTS_READ + 1))
     made = (_claim(part) if asserts else _as_it_is(part) for part, asserts in parts[:_PARTS_READ])
     claims = tuple(claim for claim in made if claim.terms or claim.retired)
     first, *rest = _CONJUNCTION.split(parts[0][0], maxsplit=1) if parts and parts[0][1] else [""]
     whole = len(text) <= CHARACTERS_READ and len(parts) <= _PARTS_READ
     keys = frozenset().union(*(claim.keys | claim.retired for claim in claims))
-    return Reading(claims, whole, keys, _claim(first) if rest else None)
+    return Parsed(claims, whole, keys, _claim(first) if rest else None)
 
 
 def verb_at(tokens: list[Token]) -> int:

@@ -7,7 +7,7 @@ from typing import Literal
 from holdtrue.index.catalog import claim_key
 from holdtrue.model.frozen import frozen
 from holdtrue.model.records import Record
-from holdtrue.writing.gates.claims import Claim, Reading, read
+from holdtrue.writing.gates.claims import Claim, Parsed, read
 from holdtrue.writing.gates.rules import contradiction, repeats
 from holdtrue.writing.gates.tokens import Token, kinds_of, tokenize
 from holdtrue.writing.gates.vocabulary import SETTINGS
@@ -37,7 +37,7 @@ def judge(new: Record, old: Record) -> Verdict:
     return judge_read(new, read(new.text), old, read(old.text))
 
 
-def judge_read(new: Record, ours: Reading, old: Record, theirs: Reading) -> Verdict:
+def judge_read(new: Record, ours: Parsed, old: Record, theirs: Parsed) -> Verdict:
     """The same, for a caller that has kept the readings."""
     topics = _topic(new, ours), _topic(old, theirs)
     titles_differ = all(topics) and _keys(topics[0]) != _keys(topics[1])
@@ -54,7 +54,7 @@ def judge_read(new: Record, ours: Reading, old: Record, theirs: Reading) -> Verd
     return Verdict("extends" if _says_no_more(theirs, ours) else "similar")
 
 
-def _overlap(one: Reading, other: Reading) -> float:
+def _overlap(one: Parsed, other: Parsed) -> float:
     return len(one.keys & other.keys) / (len(one.keys | other.keys) or 1)
 
 
@@ -68,7 +68,7 @@ def _same_text(one: Record, other: Record) -> bool:
     return claim_key(one.text) == claim_key(other.text) and _FLAG.findall(one.text) == _FLAG.findall(other.text)
 
 
-def _says_no_more(ours: Reading, theirs: Reading) -> bool:
+def _says_no_more(ours: Parsed, theirs: Parsed) -> bool:
     """In the same order, since steps mean something by theirs. A later one that has no subject needs the first."""
     if not (ours.whole and ours.claims):
         return False
@@ -76,7 +76,7 @@ def _says_no_more(ours: Reading, theirs: Reading) -> bool:
     return all(any(repeats(new, old) for old in remaining) for new in ours.claims)
 
 
-def _conflict(ours: Reading, theirs: Reading, titles_differ: bool) -> str:
+def _conflict(ours: Parsed, theirs: Parsed, titles_differ: bool) -> str:
     """A later sentence is read in the light of the first: "the port is 80" may be about anything."""
     if not (ours.claims and theirs.claims):
         return ""
@@ -91,7 +91,7 @@ def _conflict(ours: Reading, theirs: Reading, titles_differ: bool) -> str:
     return ""
 
 
-def _conflict_in_part(ours: Reading, theirs: Reading) -> str:
+def _conflict_in_part(ours: Parsed, theirs: Parsed) -> str:
     """A sentence that goes on with "and" still makes its first claim. "On Tuesday and Thursday" allows Thursday."""
     for short, long in ((ours, theirs), (theirs, ours)):
         if len(short.claims) == 1 and long.opening and (short.keys - long.opening.keys).isdisjoint(long.keys):
@@ -99,7 +99,7 @@ def _conflict_in_part(ours: Reading, theirs: Reading) -> str:
     return ""
 
 
-def _needs_a_title(ours: Reading, theirs: Reading) -> bool:
+def _needs_a_title(ours: Parsed, theirs: Parsed) -> bool:
     """Bodies such as "Postgres" or "See above" are no claims by themselves."""
     return all(
         not (each.frame or each.subject) and len(each.terms) < _FRAGMENT for each in (*ours.claims, *theirs.claims)
@@ -114,7 +114,7 @@ def _keys(tokens: list[Token]) -> set[str]:
     return {token.key for token in tokens}
 
 
-def _topic(record: Record, reading: Reading) -> list[Token]:
+def _topic(record: Record, reading: Parsed) -> list[Token]:
     """What a title says that the text does not."""
     said = {term.word if term.kind == "number" else term.key for claim in reading.claims for term in claim.terms}
     return [t for t in _title_tokens(record.title) if t.key not in said and t.word not in _AGES]

@@ -17,7 +17,7 @@ from holdtrue.model.frozen import frozen
 from holdtrue.semantic import tiers
 from holdtrue.session import Session
 from holdtrue.writing.gates import vocabulary
-from holdtrue.writing.gates.meaning.reader import Reader
+from holdtrue.writing.gates.meaning.reader import Weigher
 from holdtrue.writing.gates.tokens import kinds_of, tokenize
 
 if TYPE_CHECKING:
@@ -51,19 +51,19 @@ class Models:
     """What is set up and works. A model's failure never fails a write."""
 
     space: Space | None = None
-    reader: Reader = Reader()
+    reader: Weigher = Weigher()
 
     @classmethod
     def of(cls, session: Session) -> Models:
         space, inference = tiers.space(session), tiers.inference(session)
         if not space:
-            return cls(None, Reader(None, inference))
+            return cls(None, Weigher(None, inference))
         from holdtrue.writing.gates.meaning.models import embedder_of  # late, since it loads the models' runtime
 
         try:
-            return cls(space, Reader(embedder_of(space.model), inference))
+            return cls(space, Weigher(embedder_of(space.model), inference))
         except ModelError:
-            return cls(None, Reader(None, inference))
+            return cls(None, Weigher(None, inference))
 
 
 def nearest(session: Session, view: View, text: str, models: Models, apart_from: Collection[str] = ()) -> list[Near]:

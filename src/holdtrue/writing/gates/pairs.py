@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from holdtrue.model.frozen import frozen
 from holdtrue.model.records import Record
 from holdtrue.model.text import fold
-from holdtrue.writing.gates.claims import Reading, read
+from holdtrue.writing.gates.claims import Parsed, read
 from holdtrue.writing.gates.judge import Verdict, judge_read
 
 _COMPARED = 8  # earlier memories, for each memory
@@ -29,7 +29,7 @@ def pairs(records: Sequence[Record], progress: Callable[[int, int], None] | None
     """Each memory with the earlier ones that share most of its rarer words."""
     having: dict[str, list[int]] = defaultdict(list)
     words: list[frozenset[str]] = []
-    readings: list[Reading] = []
+    readings: list[Parsed] = []
     for place, record in enumerate(records):
         readings.append(read(record.text))
         own = readings[place].keys | {f"#{fold(tag)}" for tag in record.tags}

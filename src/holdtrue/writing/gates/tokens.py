@@ -41,13 +41,13 @@ def key(word: str) -> str:
     return str(_stemmer.stemWord(word)) if word.isalpha() else word
 
 
-def kinds_of(token: Token) -> list[vocabulary.Kind]:
+def kinds_of(token: Token) -> list[vocabulary.ValueKind]:
     return _kinds_by_member().get(token.key, [])
 
 
 @cache
-def _kinds_by_member() -> dict[str, list[vocabulary.Kind]]:
-    found: dict[str, list[vocabulary.Kind]] = {}
+def _kinds_by_member() -> dict[str, list[vocabulary.ValueKind]]:
+    found: dict[str, list[vocabulary.ValueKind]] = {}
     for kind in vocabulary.KINDS:
         for member in kind.members.split():
             found.setdefault(key(member), []).append(kind)

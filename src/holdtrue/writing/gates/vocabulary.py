@@ -134,7 +134,7 @@ PROPERTIES = _set(
 
 
 @frozen
-class Kind:
+class ValueKind:
     """Two values of one kind compete for a slot, and two of different kinds never do."""
 
     nouns: str  # what such a thing is called
@@ -143,40 +143,42 @@ class Kind:
 
 
 KINDS = (
-    Kind("package manager", "npm pnpm yarn bun"),
-    Kind("package dependency manager", "pip poetry uv pipenv pdm conda"),
-    Kind("database", "postgres mysql mariadb sqlite oracle sql-server cockroachdb"),
-    Kind("database", "mongodb dynamodb cassandra couchdb firestore duckdb clickhouse snowflake bigquery", False),
-    Kind("cache", "redis memcached valkey"),
-    Kind("message queue broker", "kafka rabbitmq sqs nats pulsar activemq"),
-    Kind("test runner framework", "jest vitest mocha jasmine"),
-    Kind("test runner framework", "pytest unittest nose"),
-    Kind("browser test framework", "playwright cypress selenium puppeteer"),
-    Kind("ci system provider", "github-actions gitlab-ci jenkins circleci buildkite travis teamcity"),
-    Kind("cloud provider", "aws gcp google-cloud azure hetzner digitalocean heroku fly.io vercel netlify"),
-    Kind("code host", "github gitlab bitbucket gitea"),
-    Kind("bundler build tool", "webpack vite esbuild rollup parcel"),
-    Kind("build tool system", "maven gradle bazel cmake meson"),
-    Kind("frontend framework", "react vue angular svelte solidjs"),
-    Kind("web framework", "django flask fastapi rails express"),
-    Kind("web server proxy", "nginx apache caddy haproxy traefik envoy"),
-    Kind("linter formatter", "ruff black flake8 pylint yapf", False),
-    Kind("linter formatter", "eslint prettier biome", False),
-    Kind("type checker", "mypy pyright"),
-    Kind("editor", "vim neovim emacs vscode vs-code zed helix intellij"),
-    Kind("shell", "bash zsh fish powershell"),
-    Kind("issue tracker", "jira linear trello asana youtrack"),
-    Kind("infrastructure tool", "terraform pulumi cloudformation opentofu"),
-    Kind("language", "python javascript typescript rust golang java kotlin ruby php swift c++ c# elixir scala", False),
-    Kind("language", "english german french spanish portuguese italian dutch japanese chinese", False),
-    Kind("operating system", "linux macos windows ubuntu debian alpine fedora", False),
-    Kind("format", "json yaml toml xml csv ini protobuf plain-text markdown html pdf parquet", False),
-    Kind("protocol api", "rest graphql grpc soap", False),
-    Kind("colour", "red green blue yellow orange purple pink white grey gray teal", False),
-    Kind("time zone timezone", "utc gmt cet est pst local-time"),
-    Kind("naming case", "snake_case snake-case camelcase camel-case pascalcase kebab-case"),
-    Kind("default branch", "main master trunk develop", False),
-    Kind("id type", "integer uuid ulid string", False),
+    ValueKind("package manager", "npm pnpm yarn bun"),
+    ValueKind("package dependency manager", "pip poetry uv pipenv pdm conda"),
+    ValueKind("database", "postgres mysql mariadb sqlite oracle sql-server cockroachdb"),
+    ValueKind("database", "mongodb dynamodb cassandra couchdb firestore duckdb clickhouse snowflake bigquery", False),
+    ValueKind("cache", "redis memcached valkey"),
+    ValueKind("message queue broker", "kafka rabbitmq sqs nats pulsar activemq"),
+    ValueKind("test runner framework", "jest vitest mocha jasmine"),
+    ValueKind("test runner framework", "pytest unittest nose"),
+    ValueKind("browser test framework", "playwright cypress selenium puppeteer"),
+    ValueKind("ci system provider", "github-actions gitlab-ci jenkins circleci buildkite travis teamcity"),
+    ValueKind("cloud provider", "aws gcp google-cloud azure hetzner digitalocean heroku fly.io vercel netlify"),
+    ValueKind("code host", "github gitlab bitbucket gitea"),
+    ValueKind("bundler build tool", "webpack vite esbuild rollup parcel"),
+    ValueKind("build tool system", "maven gradle bazel cmake meson"),
+    ValueKind("frontend framework", "react vue angular svelte solidjs"),
+    ValueKind("web framework", "django flask fastapi rails express"),
+    ValueKind("web server proxy", "nginx apache caddy haproxy traefik envoy"),
+    ValueKind("linter formatter", "ruff black flake8 pylint yapf", False),
+    ValueKind("linter formatter", "eslint prettier biome", False),
+    ValueKind("type checker", "mypy pyright"),
+    ValueKind("editor", "vim neovim emacs vscode vs-code zed helix intellij"),
+    ValueKind("shell", "bash zsh fish powershell"),
+    ValueKind("issue tracker", "jira linear trello asana youtrack"),
+    ValueKind("infrastructure tool", "terraform pulumi cloudformation opentofu"),
+    ValueKind(
+        "language", "python javascript typescript rust golang java kotlin ruby php swift c++ c# elixir scala", False
+    ),
+    ValueKind("language", "english german french spanish portuguese italian dutch japanese chinese", False),
+    ValueKind("operating system", "linux macos windows ubuntu debian alpine fedora", False),
+    ValueKind("format", "json yaml toml xml csv ini protobuf plain-text markdown html pdf parquet", False),
+    ValueKind("protocol api", "rest graphql grpc soap", False),
+    ValueKind("colour", "red green blue yellow orange purple pink white grey gray teal", False),
+    ValueKind("time zone timezone", "utc gmt cet est pst local-time"),
+    ValueKind("naming case", "snake_case snake-case camelcase camel-case pascalcase kebab-case"),
+    ValueKind("default branch", "main master trunk develop", False),
+    ValueKind("id type", "integer uuid ulid string", False),
 )
 
 # Words that exclude each other. So do a word and the same with a prefix from DENYING_PREFIXES.

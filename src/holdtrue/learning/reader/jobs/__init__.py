@@ -9,8 +9,8 @@ from holdtrue.learning.reader.outcome import Outcome
 from holdtrue.session import Session
 
 
-class Kind(Protocol):
+class JobKind(Protocol):
     def act_on(self, session: Session, job: Job, answer: Answer, outcome: Outcome) -> None: ...
 
 
-KINDS: dict[str, Kind] = {"read": read, "cue": cue, "repair": repair, "settle": settle}
+KINDS: dict[str, JobKind] = {"read": read, "cue": cue, "repair": repair, "settle": settle}

@@ -12,7 +12,7 @@ from holdtrue.learning.reader.books import Due
 from holdtrue.learning.reader.checking import fit_cues
 from holdtrue.learning.reader.job import Job, Planned, instructions
 from holdtrue.learning.reader.outcome import Applied, Dropped, Outcome
-from holdtrue.learning.reader.survey import Habits, Survey
+from holdtrue.learning.reader.survey import Recurring, Survey
 from holdtrue.reminders import cueing
 from holdtrue.session import Session
 from holdtrue.store import local_cues
@@ -46,7 +46,7 @@ def _key(entry: Entry) -> str:
     return f"cue {entry.record.id} {local_cues.version_of(entry.record)}"
 
 
-def _written(session: Session, needing: Sequence[Needing], habits: Habits) -> Job | None:
+def _written(session: Session, needing: Sequence[Needing], habits: Recurring) -> Job | None:
     now = session.catalog.with_ids(session.refresh(), [entry.record.id for entry, _ in needing])
     keys = set(map(_key, now))  # one may have been changed or purged meanwhile
     if not (needing := [each for each in needing if _key(each[0]) in keys]) or not session.project:
@@ -60,7 +60,7 @@ def _written(session: Session, needing: Sequence[Needing], habits: Habits) -> Jo
     )
 
 
-def _text(session: Session, needing: Sequence[Needing], habits: Habits) -> str:
+def _text(session: Session, needing: Sequence[Needing], habits: Recurring) -> str:
     lines = [instructions(KIND)]
     if habits.routine:
         lines += ["\n# Routine commands", ", ".join(habits.routine)]

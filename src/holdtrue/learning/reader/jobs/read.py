@@ -15,7 +15,7 @@ from holdtrue.learning.reader.digest import REMINDED, Exchange
 from holdtrue.learning.reader.job import ANSWER_TOKENS, Job, Planned, instructions
 from holdtrue.learning.reader.material import AGENT, Passage
 from holdtrue.learning.reader.outcome import Applied, Dropped, Outcome
-from holdtrue.learning.reader.survey import Habits, Outline
+from holdtrue.learning.reader.survey import Outline, Recurring
 from holdtrue.model.frozen import frozen
 from holdtrue.reminders import cueing, verdicts
 from holdtrue.session import Session
@@ -44,7 +44,7 @@ class _Part:
 @frozen
 class Planner:
     session: Session
-    habits: Habits
+    habits: Recurring
     due: Due
     room: int  # bytes of material in one job
 
@@ -128,7 +128,7 @@ def _reminders(session: Session, transcript: Transcript, last: Exchange) -> list
     return [Passage(label=REMINDED, text=" ".join(ids), at=last.at, source=transcript.conversation)] if ids else []
 
 
-def _written(session: Session, exchanges: list[Exchange], habits: Habits) -> Job | None:
+def _written(session: Session, exchanges: list[Exchange], habits: Recurring) -> Job | None:
     if not exchanges or not session.project:
         return None
     reminded: dict[str, str] = {}
@@ -156,7 +156,7 @@ def _written(session: Session, exchanges: list[Exchange], habits: Habits) -> Job
     )
 
 
-def _with_counts(passage: Passage, habits: Habits) -> Passage:
+def _with_counts(passage: Passage, habits: Recurring) -> Passage:
     count = habits.topics[passage.topic] if passage.topic else 0
     return replace(passage, label=f"{passage.label[:-1]} (seen in {count} conversations):") if count > 1 else passage
 

@@ -9,7 +9,7 @@ from holdtrue.checks import anchoring, doubts
 from holdtrue.checks.doubts import Doubt
 from holdtrue.index.entry import Entry
 from holdtrue.learning.reader import diffs, findings, line_repairs, material
-from holdtrue.learning.reader.answer import Answer, Finding, Verdict
+from holdtrue.learning.reader.answer import Answer, Finding, ReminderVerdict
 from holdtrue.learning.reader.books import Due
 from holdtrue.learning.reader.job import ANSWER_TOKENS, Job, Planned, instructions
 from holdtrue.learning.reader.line_repairs import LineRepair
@@ -128,12 +128,14 @@ def _job(session: Session, notes: Sequence[_Note]) -> Job:
 
 def act_on(session: Session, job: Job, answer: Answer, outcome: Outcome) -> None:
     only = tuple(job.versions) if len(job.versions) == 1 else ("",)
-    said: dict[str, Finding | Verdict] = {verdict.id: verdict for verdict in answer.verdicts}
+    said: dict[str, Finding | ReminderVerdict] = {verdict.id: verdict for verdict in answer.verdicts}
     said |= {(finding.replaces or only)[0]: finding for finding in answer.findings}
     for id, each in said.items():
         own = replace(job, passages=tuple(passage for passage in job.passages if passage.about == id))
         dropped = partial(Dropped, id=id[:40], text=shorten(each.text, 200) if isinstance(each, Finding) else "")
-        if id not in job.versions or (isinstance(each, Verdict) and each.verdict not in ("still_true", "outdated")):
+        if id not in job.versions or (
+            isinstance(each, ReminderVerdict) and each.verdict not in ("still_true", "outdated")
+        ):
             outcome.dropped.append(dropped(reason="the job asked for no such answer"))
         elif (each.quote or isinstance(each, Finding)) and not material.find(each.quote, own.passages):
             outcome.dropped.append(dropped(reason="its quote is not in the job's material"))
@@ -163,20 +165,20 @@ def _confirm(session: Session, entry: Entry) -> Applied:
     return Applied(entry.record.id, "still_true")
 
 
-def _retire(session: Session, entry: Entry, verdict: Verdict) -> Applied:
+def _retire(session: Session, entry: Entry, verdict: ReminderVerdict) -> Applied:
     with session.writing() as plan:
         if is_at_once := findings.is_the_readers(session, entry):
             saving.supersede(plan, entry, "", "archived")
         else:
             held = outdated.Outdated(version=outdated.version_of(entry.record), quote=shorten(verdict.quote, 300))
-            outdated.SHELF.put(plan, entry.record.id, held)
+            outdated.BUCKET.put(plan, entry.record.id, held)
     return Applied(entry.record.id, "outdated", SAVED if is_at_once else WAITING)
 
 
-def _of_a_line(session: Session, id: str, state: str, said: Finding | Verdict) -> Applied | Dropped:
+def _of_a_line(session: Session, id: str, state: str, said: Finding | ReminderVerdict) -> Applied | Dropped:
     repair = LineRepair("rewritten", one_line(said.text)) if isinstance(said, Finding) else LineRepair(said.verdict)
     if isinstance(said, Finding) and (not said.text or len(said.text) > _FOR_A_MEMORY or injection.warning(said.text)):
         return Dropped(id=id, reason="its text is empty, too long, or looks like prompt injection")
     with session.writing() as plan:
-        line_repairs.SHELF.put(plan, state, repair)
+        line_repairs.BUCKET.put(plan, state, repair)
     return Applied(id, repair.verdict)

@@ -7,7 +7,7 @@ from itertools import islice
 from holdtrue.index.eligibility import View
 from holdtrue.index.entry import Entry
 from holdtrue.learning.reader import findings, material, on_record
-from holdtrue.learning.reader.answer import Answer, Verdict
+from holdtrue.learning.reader.answer import Answer, ReminderVerdict
 from holdtrue.learning.reader.books import Due
 from holdtrue.learning.reader.job import ANSWER_TOKENS, Job, Planned, instructions
 from holdtrue.learning.reader.material import USER, Passage
@@ -132,7 +132,7 @@ def act_on(session: Session, job: Job, answer: Answer, outcome: Outcome) -> None
                     outcome.verdicts += [Applied(id, "still_true") for id in pair]
 
 
-def _successor(job: Job, verdict: Verdict, partners: list[str], said: dict[str, Verdict]) -> str:
+def _successor(job: Job, verdict: ReminderVerdict, partners: list[str], said: dict[str, ReminderVerdict]) -> str:
     """The partner that the quote is from, or else the only one that still stands. "" if that can't be told."""
     standing = [id for id in partners if id not in said or said[id].verdict != "outdated"]
     if not verdict.quote:
@@ -142,7 +142,7 @@ def _successor(job: Job, verdict: Verdict, partners: list[str], said: dict[str, 
     return named[0] if named and (named[0] in quoted or len(named) == 1) else ""
 
 
-def _retire(session: Session, job: Job, verdict: Verdict, successor: str) -> Applied | Dropped:
+def _retire(session: Session, job: Job, verdict: ReminderVerdict, successor: str) -> Applied | Dropped:
     if not successor:
         return Dropped(id=verdict.id, reason="its quote shows no memory that stands in its place")
     with session.writing() as plan:
@@ -151,7 +151,7 @@ def _retire(session: Session, job: Job, verdict: Verdict, successor: str) -> App
         if is_at_once := findings.is_the_readers(session, both[0]):
             saving.supersede(plan, both[0], successor, "superseded")
         else:
-            outdated.SHELF.put(
+            outdated.BUCKET.put(
                 plan, verdict.id, outdated.Outdated(version=job.versions[verdict.id], successor=successor)
             )
     return Applied(verdict.id, "outdated", SAVED if is_at_once else WAITING, successor=successor)

@@ -8,14 +8,14 @@ import numpy as np
 
 from holdtrue.inference.model import Floats, Model
 from holdtrue.inference.nli import log_odds
-from holdtrue.writing.gates.meaning.signals import Match, Signals
+from holdtrue.writing.gates.meaning.signals import Closest, Signals
 
 _WHOLE_TEXT = 600  # characters
 _WORDS_COMPARED = 16
 _NO_OPINION = 0.3  # the likeness of two words on one topic
 _KEPT_VECTORS = 4_000
 # Texts with nothing in common. Their cosine is 0.05 by one model and 0.75 by another, so it is taken as the zero.
-_STRANGERS = ("The invoice is sent on Friday.", "Compile with debug symbols.", "My cat sleeps a lot.", "Use dark mode.")
+_UNRELATED = ("The invoice is sent on Friday.", "Compile with debug symbols.", "My cat sleeps a lot.", "Use dark mode.")
 
 
 class Embedder:
@@ -24,8 +24,8 @@ class Embedder:
     def __init__(self, model: Model) -> None:
         self._model = model
         self._vectors: dict[str, Floats] = {}
-        strangers = self.vectors(_STRANGERS)
-        self._zero = float((strangers @ strangers.T)[np.triu_indices(len(strangers), 1)].mean())
+        unrelated = self.vectors(_UNRELATED)
+        self._zero = float((unrelated @ unrelated.T)[np.triu_indices(len(unrelated), 1)].mean())
 
     def vectors(self, texts: Sequence[str]) -> Floats:
         if len(self._vectors) > _KEPT_VECTORS:
@@ -43,7 +43,7 @@ class Embedder:
     def on_scale(self, cosine: float) -> float:
         return (cosine - self._zero) / max(1 - self._zero, 0.01)
 
-    def signals(self, match: Match) -> Signals:
+    def signals(self, match: Closest) -> Signals:
         ((of_statements, _), (_, of_texts)) = self.cosines(
             [match.new.text, match.new_text], [match.old.text, match.old_text]
         )
@@ -65,7 +65,7 @@ class Embedder:
     def _likeness(self, one: str, other: str) -> float:
         return self.cosines([one], [other])[0][0] if one and other else _NO_OPINION
 
-    def _likeness_of_new_words(self, match: Match) -> list[float]:
+    def _likeness_of_new_words(self, match: Closest) -> list[float]:
         """How near each new word comes to an old one. "Erasure" is near "deletion", and a new subject near none."""
         old_words = dict.fromkeys(word.word for word in (*match.old.words, *match.left_out))
         new_words = [word.word for word in match.brought[:_WORDS_COMPARED]]
@@ -77,7 +77,7 @@ def embedder_of(model: Model) -> Embedder:
     return Embedder(model)
 
 
-def inference_signals(model: Model, match: Match, own_subjects: float) -> Signals:
+def inference_signals(model: Model, match: Closest, own_subjects: float) -> Signals:
     """The model calls "A runs on 80" and "B runs on 90" a contradiction, so that case has a signal of its own."""
     new, old = match.new.text, match.old.text
     forwards, backwards, whole = log_odds(model, [(old, new), (new, old), (match.old_text[:_WHOLE_TEXT], new)])

@@ -9,8 +9,8 @@ from holdtrue.model.frozen import frozen
 from holdtrue.writing.gates.claims import CHARACTERS_READ, LIGHT
 from holdtrue.writing.gates.judge import Verdict
 from holdtrue.writing.gates.meaning import weights
-from holdtrue.writing.gates.meaning.signals import Match, Signals, of_words, tells_of_a_change
-from holdtrue.writing.gates.meaning.statements import Statement, is_value, statements
+from holdtrue.writing.gates.meaning.signals import Closest, Signals, of_words, tells_of_a_change
+from holdtrue.writing.gates.meaning.statements import Sentence, is_value, statements
 
 if TYPE_CHECKING:
     from holdtrue.inference.model import Model
@@ -24,7 +24,7 @@ _MAY_REPEAT = 2  # statements; a longer text is never refused on a model's word
 
 
 @frozen
-class Reader:
+class Weigher:
     embedder: Embedder | None = None
     inference: Model | None = None
 
@@ -50,7 +50,7 @@ class Reader:
         is_suspect = change >= weights.of("change", self.tier)["threshold"] and change > repeat
         return Verdict("suspect", "it may be out of date", change) if is_suspect else None
 
-    def matches(self, new_text: str, old_text: str) -> list[tuple[float, Match]]:
+    def matches(self, new_text: str, old_text: str) -> list[tuple[float, Closest]]:
         """Each new statement with the old one that is closest to it, and how close. The closest pair comes first."""
         stored = statements(old_text)
         unchanged = {statement.text for statement in stored}
@@ -63,12 +63,12 @@ class Reader:
         else:
             closeness = [[len(new.keys & old.keys) / len(new.keys) for old in theirs] for new in ours]
         found = [
-            (max(row), Match(new, theirs[row.index(max(row))], new_text, old_text))
+            (max(row), Closest(new, theirs[row.index(max(row))], new_text, old_text))
             for new, row in zip(ours, closeness, strict=True)
         ]
         return sorted(found, key=lambda pair: -pair[0])
 
-    def signals(self, match: Match) -> Signals:
+    def signals(self, match: Closest) -> Signals:
         signals = of_words(match)
         if self.embedder:
             signals |= self.embedder.signals(match)
@@ -78,7 +78,7 @@ class Reader:
             signals |= inference_signals(self.inference, match, signals["own_subjects"])
         return signals
 
-    def _repeats(self, match: Match, signals: Signals) -> bool:
+    def _repeats(self, match: Closest, signals: Signals) -> bool:
         to_beat = max(weights.of("repeat", self.tier)["threshold"], self._chance("change", signals))
         return self._chance("repeat", signals) >= to_beat and may_repeat(match, signals)
 
@@ -88,7 +88,7 @@ class Reader:
         return 1 / (1 + math.exp(-fitted["bias"] - sum(fitted[name] * value for name, value in signals.items())))
 
 
-def may_repeat(match: Match, signals: Signals) -> bool:
+def may_repeat(match: Closest, signals: Signals) -> bool:
     """Refusing a change as a repeat would lose it. So no model may call it one if its words show something new."""
     is_short = len(statements(match.new_text)) <= _MAY_REPEAT and len(match.new_text) <= CHARACTERS_READ
     brings_a_value = any(map(is_value, match.brought))
@@ -101,7 +101,7 @@ def may_repeat(match: Match, signals: Signals) -> bool:
     return is_short and not (says_more or only_implied or only_rearranges or _swaps_a_word(match))
 
 
-def _swaps_a_word(match: Match) -> bool:
+def _swaps_a_word(match: Closest) -> bool:
     """In a short statement, the word that differs is the point: "never commit to main", "never push to main"."""
     new, old = match.new, match.old
     own, left_out = len(match.brought), sum(word in match.left_out for word in old.words)
@@ -112,6 +112,6 @@ def _swaps_a_word(match: Match) -> bool:
     return one_for_one or bool(both_forbid and max(len(new.words), len(old.words)) <= _FEW_WORDS)
 
 
-def _most_alike(candidates: list[Statement], others: tuple[Statement, ...]) -> list[Statement]:
+def _most_alike(candidates: list[Sentence], others: tuple[Sentence, ...]) -> list[Sentence]:
     keys = frozenset().union(*(other.keys for other in others))
     return sorted(candidates, key=lambda each: -len(each.keys & keys))[:_MOST_STATEMENTS]

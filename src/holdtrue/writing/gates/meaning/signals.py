@@ -14,7 +14,7 @@ from holdtrue.index.terms import terms
 from holdtrue.model.orders import is_order
 from holdtrue.writing.gates import vocabulary
 from holdtrue.writing.gates.claims import MANY
-from holdtrue.writing.gates.meaning.statements import Statement, is_figure, is_name, share_known, statements
+from holdtrue.writing.gates.meaning.statements import Sentence, is_figure, is_name, share_known, statements
 from holdtrue.writing.gates.tokens import Token, kinds_of
 
 Signals = dict[str, float]
@@ -33,11 +33,11 @@ def tells_of_a_change(text: str) -> bool:
 
 
 @dataclass(frozen=True)
-class Match:
+class Closest:
     """A statement of a new text, and the statement of a stored text that is closest to it."""
 
-    new: Statement
-    old: Statement
+    new: Sentence
+    old: Sentence
     new_text: str
     old_text: str
 
@@ -61,11 +61,11 @@ class Match:
         return [word for word in words if share_known(word, self.new_keys) < 1]
 
 
-def of_words(match: Match) -> Signals:
+def of_words(match: Closest) -> Signals:
     return {**_overlap(match), **_subjects(match), **_values(match), **_polarity(match), **_wording(match)}
 
 
-def _overlap(match: Match) -> Signals:
+def _overlap(match: Closest) -> Signals:
     new, opening = match.new, statements(match.old_text)[0]
     old_pairs = {(a.key, b.key) for statement in statements(match.old_text) for a, b in pairwise(statement.words)}
     return {
@@ -79,7 +79,7 @@ def _overlap(match: Match) -> Signals:
     }
 
 
-def _subjects(match: Match) -> Signals:
+def _subjects(match: Closest) -> Signals:
     new, old, brought = match.new, match.old, match.brought
     return {
         "subject_known": _mean((share_known(word, match.old_keys) for word in new.subject), 0.5),
@@ -90,12 +90,12 @@ def _subjects(match: Match) -> Signals:
     }
 
 
-def _have_own_subjects(match: Match) -> bool:
+def _have_own_subjects(match: Closest) -> bool:
     new_has_one = any(word in match.brought for word in match.new.subject)
     return new_has_one and any(word in match.left_out for word in match.old.subject)
 
 
-def _values(match: Match) -> Signals:
+def _values(match: Closest) -> Signals:
     new_figures, old_figures = (list(filter(is_figure, words)) for words in (match.brought, match.left_out))
     new_names, old_names = (list(filter(is_name, words)) for words in (match.brought, match.left_out))
     kept = [word for word in match.new.words if word not in match.brought]
@@ -114,7 +114,7 @@ def _values(match: Match) -> Signals:
     }
 
 
-def _polarity(match: Match) -> Signals:
+def _polarity(match: Closest) -> Signals:
     new, stored = match.new, statements(match.old_text)
     affirmed = frozenset().union(*(statement.affirmed for statement in stored))
     denied = frozenset().union(*(statement.denied for statement in stored))
@@ -129,7 +129,7 @@ def _polarity(match: Match) -> Signals:
     }
 
 
-def _wording(match: Match) -> Signals:
+def _wording(match: Closest) -> Signals:
     return {
         "tells_of_a_change": tells_of_a_change(match.new_text),
         "says_also": bool(_ADDS.search(match.new.text)),

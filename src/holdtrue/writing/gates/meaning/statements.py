@@ -25,7 +25,7 @@ _EMPTY = STOP_WORDS | vocabulary.FILLERS | vocabulary.AUXILIARIES | vocabulary.D
 
 
 @frozen
-class Statement:
+class Sentence:
     text: str
     words: tuple[Token, ...]  # those that carry meaning, in order
     subject: tuple[Token, ...]
@@ -37,7 +37,7 @@ class Statement:
 
 
 @lru_cache(maxsize=2_000)
-def statements(text: str) -> tuple[Statement, ...]:
+def statements(text: str) -> tuple[Sentence, ...]:
     """Each sentence, or each side of a semicolon. Code and questions state nothing."""
     prose = (s for s in sentences(text[:CHARACTERS_READ]) if not s.startswith(("```", "~~~")) and not s.endswith("?"))
     read = (_read(part[:_LONGEST]) for sentence in prose for part in sentence.split("; "))
@@ -65,7 +65,7 @@ def share_known(word: Token, keys: frozenset[str]) -> float:
     return sum(part in keys for part in parts) / (len(parts) or 1)
 
 
-def _read(text: str) -> Statement:
+def _read(text: str) -> Sentence:
     tokens = tokenize(re.sub(r"['’]s\b", "", re.sub(r"n['’]t\b", " not", text)))
     words = tuple(filter(_carries_meaning, tokens))
     verb = verb_at(tokens)
@@ -77,7 +77,7 @@ def _read(text: str) -> Statement:
         is_negative = is_negative or (denying and in_main_clause)
         if _carries_meaning(token):
             (denied if denying else affirmed).add(token.key)
-    return Statement(
+    return Sentence(
         text=text,
         words=words,
         subject=tuple(filter(_carries_meaning, tokens[: verb or 3]))[:_SUBJECT_WORDS],

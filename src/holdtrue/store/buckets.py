@@ -1,4 +1,4 @@
-"""Shelves: machine-local state that a feature keeps in the journal, as JSON under a key."""
+"""Buckets: machine-local state that a feature keeps in the journal, as JSON under a key."""
 
 from __future__ import annotations
 
@@ -23,12 +23,12 @@ class Purging:
 
 
 def never(purging: Purging, key: str, value: object) -> bool:
-    """For a shelf that holds nothing of any record."""
+    """For a bucket that holds nothing of any record."""
     return False
 
 
 def keyed_by_its_id(purging: Purging, key: str, value: object) -> bool:
-    """For a shelf whose key is a record's id, alone or after a colon."""
+    """For a bucket whose key is a record's id, alone or after a colon."""
     return key.rpartition(":")[2] == purging.id
 
 
@@ -36,8 +36,8 @@ def _unchanged(value: Any) -> Any:
     return value
 
 
-class Shelf(Generic[T]):
-    """`erase_if` says which items go when a record is purged. Unless it is `never`, list the shelf in
+class Bucket(Generic[T]):
+    """`erase_if` says which items go when a record is purged. Unless it is `never`, list the bucket in
     upkeep/purge.py. `read` and `write` turn JSON into an item and back, where an item is not plain JSON.
     """
 
@@ -62,7 +62,7 @@ class Shelf(Generic[T]):
 
     def items(self, journal: Journal) -> dict[str, T]:
         """Oldest first."""
-        return {key: self._read(data) for key, data in journal.shelf(self.name)}
+        return {key: self._read(data) for key, data in journal.bucket(self.name)}
 
     def put(self, plan: Plan, key: str, item: T) -> None:
         self.change(plan.changes, key, item)
