@@ -35,7 +35,7 @@ PROSE = "The 12 of us meet on Tuesday mornings"
 IN_A_FRESH_PROCESS = """
 import json, sys, time
 from holdtrue.checks.memory_checks import marks
-from holdtrue.session import Session
+from holdtrue.core.session import Session
 session = Session().at(None)
 entries = [session.find(id) for id in sys.argv[1:]]
 started = time.perf_counter()

@@ -15,12 +15,12 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks import coding_pairs
-from holdtrue.inference import files
-from holdtrue.inference.download import download
-from holdtrue.inference.model import load
+from holdtrue.core.inference import files
+from holdtrue.core.inference.download import download
+from holdtrue.core.inference.model import load
 from holdtrue.writing.gates.meaning import weights
 from holdtrue.writing.gates.meaning.models import Embedder
-from holdtrue.writing.gates.meaning.reader import RELATED, Weigher, may_repeat
+from holdtrue.writing.gates.meaning.weigher import RELATED, Weigher, may_repeat
 
 SHORT_PAIRS = Path(__file__).parent / "data" / "short-pairs.jsonl"
 SHORT_LABELS = {"revision": "conflict", "innocent": "compatible", "duplicate": "duplicate"}

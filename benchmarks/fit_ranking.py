@@ -1,4 +1,4 @@
-"""Fit the numbers in holdtrue/recall/weights.py, on the stores that are not held out.
+"""Fit the numbers in retrieval/recall/weights.py, on the stores that are not held out.
 
     python -m benchmarks.fit_ranking --work FOLDER --data FOLDER --tier lexical
 
@@ -17,11 +17,11 @@ from benchmarks import recall_sets
 from benchmarks.inside import Inside
 from benchmarks.recall_quality import add_model_options, strangers, use_tier
 from benchmarks.recall_sets import Ask, Store
-from holdtrue.index.places import Filter
-from holdtrue.recall import confidence, weights
-from holdtrue.recall.budget import BUDGETS
-from holdtrue.recall.finder import Query
-from holdtrue.recall.recall import find
+from holdtrue.core.index.places import Filter
+from holdtrue.retrieval.recall import confidence, weights
+from holdtrue.retrieval.recall.budget import BUDGETS
+from holdtrue.retrieval.recall.finder import Query
+from holdtrue.retrieval.recall.recall import find
 
 TIERS = {
     "lexical": (weights.LEXICAL, weights.LEXICAL_CHANCE),

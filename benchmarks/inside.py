@@ -1,7 +1,7 @@
 """For tests and benchmarks that look behind the public names."""
 
 from holdtrue import Holdtrue
-from holdtrue.session import Session
+from holdtrue.core.session import Session
 
 
 class Inside(Holdtrue, Session):

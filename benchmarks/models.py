@@ -3,8 +3,8 @@
 import functools
 from pathlib import Path
 
-from holdtrue.inference.download import download
-from holdtrue.inference.files import folder
+from holdtrue.core.inference.download import download
+from holdtrue.core.inference.files import folder
 
 
 @functools.cache

@@ -14,7 +14,7 @@ from benchmarks import recall_sets
 from benchmarks.inside import Inside
 from benchmarks.models import fetched
 from benchmarks.recall_sets import Ask, Store
-from holdtrue.inference.files import EMBEDDER, RERANKER
+from holdtrue.core.inference.files import EMBEDDER, RERANKER
 
 TIERS = ("lexical", "semantic", "reranked")
 RANKING = ("hit@1", "hit@5", "hit@10", "recall@10")

@@ -17,7 +17,7 @@ import warnings
 from collections import Counter
 from re import _parser
 
-from holdtrue.store.secrets import Redactor
+from holdtrue.core.store.secrets import Redactor
 
 LETTERS_AND_DIGITS = string.ascii_letters + string.digits
 CATEGORIES = {"CATEGORY_DIGIT": string.digits, "CATEGORY_SPACE": " "}

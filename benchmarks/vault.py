@@ -13,7 +13,7 @@ from itertools import accumulate
 from pathlib import Path
 
 from benchmarks.inside import Inside
-from holdtrue.index.graph import neighbours
+from holdtrue.core.index.graph import neighbours
 
 LINKS_PER_NOTE = 8
 WORDS_PER_NOTE = 120

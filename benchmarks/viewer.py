@@ -17,8 +17,8 @@ from urllib.parse import quote, urlsplit
 
 from benchmarks.inside import Inside
 from benchmarks.speed.stores import BIN, Corpus, environment, run
-from holdtrue.recall.recall import recall
-from holdtrue.session import Session
+from holdtrue.core.session import Session
+from holdtrue.retrieval.recall.recall import recall
 
 PROPOSALS, RECALLS, FILES = 30, 200, 50
 

@@ -8,9 +8,9 @@ from pathlib import Path
 import click
 
 from holdtrue import Holdtrue
-from holdtrue.cli.main import holdtrue
-from holdtrue.mcp.server import Server
-from holdtrue.store.settings import SETTINGS
+from holdtrue.core.store.settings import SETTINGS
+from holdtrue.surfaces.cli.main import holdtrue
+from holdtrue.surfaces.mcp.server import Server
 
 PAGE = Path(__file__).parent.parent / "docs/reference.md"
 _COMMON = ("--json", "--project")

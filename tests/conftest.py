@@ -118,8 +118,8 @@ def call():
     """call(tool, **arguments) goes through the SDK's client. It returns the JSON reply, or {"error": ...}."""
     from mcp import Client
 
-    from holdtrue.mcp import agent
-    from holdtrue.mcp.server import Server
+    from holdtrue.surfaces.mcp import agent
+    from holdtrue.surfaces.mcp.server import Server
 
     server = Server()
 
@@ -202,8 +202,8 @@ def transcript(tmp_path):
 @pytest.fixture(scope="session")
 def model_folder(pytestconfig):
     """The default embedding model, downloaded once into pytest's cache."""
-    from holdtrue.inference import files
-    from holdtrue.inference.download import download
+    from holdtrue.core.inference import files
+    from holdtrue.core.inference.download import download
 
     home = pytestconfig.cache.mkdir("models")
     folder = files.folder(home, files.EMBEDDER)

@@ -16,7 +16,7 @@ from pathlib import Path
 
 import pytest
 
-from holdtrue.inference import files
+from holdtrue.core.inference import files
 
 CHANGING_CALLS = "mkdir,mkdirat,rename,renameat,renameat2,link,linkat,symlink,symlinkat,unlink,unlinkat,creat,mknodat"
 EVERYDAY = """

@@ -20,25 +20,26 @@ from holdtrue.checks.text.claims import claims as text_claims
 from holdtrue.checks.values import settings
 from holdtrue.checks.values import statements as value_statements
 from holdtrue.clients.common.payload import as_text
+from holdtrue.core.index import reminders
+from holdtrue.core.store import database, markdown, wikilinks
+from holdtrue.core.store import settings as own_settings
+from holdtrue.core.store.secrets import Redactor
+from holdtrue.core.store.trees import Tree
+from holdtrue.english import injection
 from holdtrue.guard import output, script
-from holdtrue.index import reminders
 from holdtrue.learning import transcripts
 from holdtrue.learning.mining import errors
 from holdtrue.learning.mining.conversation import mine
 from holdtrue.learning.statements import statements
-from holdtrue.model import injection, limits
+from holdtrue.model import limits
 from holdtrue.model.compiled import BrokenBlockError
 from holdtrue.model.records import Record
 from holdtrue.model.when import cue_list
-from holdtrue.recall import period
-from holdtrue.recall.excerpt import excerpt
-from holdtrue.reminders import constraints, exact
-from holdtrue.reminders.moment import COMMAND, EDIT, FAILURE, KINDS, Moment
-from holdtrue.reminders.remind import remind
-from holdtrue.store import database, markdown, wikilinks
-from holdtrue.store import settings as own_settings
-from holdtrue.store.secrets import Redactor
-from holdtrue.store.trees import Tree
+from holdtrue.retrieval.recall import period
+from holdtrue.retrieval.recall.excerpt import excerpt
+from holdtrue.retrieval.reminders import constraints, exact
+from holdtrue.retrieval.reminders.moment import COMMAND, EDIT, FAILURE, KINDS, Moment
+from holdtrue.retrieval.reminders.remind import remind
 from holdtrue.writing.gates import claims as reading
 
 SAMPLES = sorted((Path(__file__).parents[2] / "tests").rglob("samples/**/transcript-*.jsonl"))

@@ -17,7 +17,7 @@ from benchmarks.models import fetched
 from benchmarks.reader import pairs, projects
 from benchmarks.reminders import hooks
 from benchmarks.reminders.sets import lines
-from holdtrue.inference.files import EMBEDDER
+from holdtrue.core.inference.files import EMBEDDER
 from holdtrue.learning import past
 from holdtrue.learning.reader import backlog, books, material
 

@@ -11,7 +11,7 @@ from pathlib import Path
 from benchmarks.inside import Inside
 from benchmarks.models import fetched
 from benchmarks.reminders import conversations, hooks, sets
-from holdtrue.inference.files import EMBEDDER
+from holdtrue.core.inference.files import EMBEDDER
 
 SETS = ("conversations", "decisions", "unseen", "development", "given")
 # The store: with cues, by words alone, among other memories, or (the coding sets) as written, with no cues.

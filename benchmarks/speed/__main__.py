@@ -8,7 +8,7 @@ from pathlib import Path
 
 from benchmarks.models import fetched
 from benchmarks.speed import processes, servers, stores
-from holdtrue.inference.files import EMBEDDER, EMBEDDERS
+from holdtrue.core.inference.files import EMBEDDER, EMBEDDERS
 
 SIZE = 10_000
 TETHER_RECALL, INTERPRETER = ("tether", "recall"), ("interpreter", "process")

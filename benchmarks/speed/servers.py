@@ -11,7 +11,7 @@ from mcp import Client, StdioServerParameters
 from mcp.client.stdio import stdio_client
 
 from benchmarks.speed import stores
-from holdtrue.inference.model import load
+from holdtrue.core.inference.model import load
 
 _REFUSED = ('{"action":"duplicate"', '{"action":"conflict"')
 _CALLS_FOR_EACH_START = 100

@@ -8,11 +8,11 @@ __all__ = ["Holdtrue", "HoldtrueError", "Record"]
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from holdtrue.api import Holdtrue
     from holdtrue.model.errors import HoldtrueError
     from holdtrue.model.records import Record
+    from holdtrue.surfaces.api import Holdtrue
 
-_MODULES = {"Holdtrue": "api", "HoldtrueError": "model.errors", "Record": "model.records"}
+_MODULES = {"Holdtrue": "surfaces.api", "HoldtrueError": "model.errors", "Record": "model.records"}
 
 
 def __getattr__(name: str) -> object:

@@ -1,3 +1,3 @@
-from holdtrue.cli.main import main
+from holdtrue.surfaces.cli.main import main
 
 main()

@@ -5,9 +5,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from holdtrue.checks.bare_code import bare_code
+from holdtrue.core.store import baselines
 from holdtrue.model.citations import Citation
 from holdtrue.model.errors import HoldtrueError
-from holdtrue.store import baselines
 
 TEXT = "Sync runs in a background thread, see src/sync.py"
 HEAD = "import threading\n\nRETRIES = 3\n\n\n"

@@ -147,7 +147,7 @@ def test_prose_and_cached_answers_load_neither_git_nor_a_parser(code, text):
     code.commit({"gone.py": None})
     expected = code.marks(id)
     script = (
-        "import sys; from holdtrue.session import Session; from holdtrue.checks.memory_checks import marks;"
+        "import sys; from holdtrue.core.session import Session; from holdtrue.checks.memory_checks import marks;"
         "s = Session();"
         f"print(len(marks(s, [s.find('{id}')])), {{'subprocess', 'tree_sitter'}} & set(sys.modules))"
     )

@@ -9,7 +9,8 @@ from hypothesis import settings as tuned
 from hypothesis import strategies as st
 
 from holdtrue.checks.text.claims import claims
-from holdtrue.checks.values import matching, quantities, settings, statements
+from holdtrue.checks.values import matching, settings, statements
+from holdtrue.english import quantities
 
 quick = tuned(max_examples=60, derandomize=True, deadline=None)
 NAMES = st.sampled_from(["web", "replicas", "pool_size", "limits", "retries"])

@@ -2,7 +2,7 @@
 
 import click
 
-from holdtrue.cli.main import GROUPS, holdtrue
+from holdtrue.surfaces.cli.main import GROUPS, holdtrue
 
 
 def test_every_command_has_help_with_an_example():

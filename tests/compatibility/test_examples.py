@@ -10,7 +10,7 @@ import click
 import pytest
 
 from holdtrue import Holdtrue
-from holdtrue.cli.main import holdtrue
+from holdtrue.surfaces.cli.main import holdtrue
 
 ROOT = Path(__file__).parents[2]
 PAGES = {page.name: page.read_text(encoding="utf-8") for page in (ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")))}

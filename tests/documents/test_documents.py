@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from pypdf import PdfWriter
 from pypdf.generic import DecodedStreamObject, DictionaryObject, NameObject
 
-from holdtrue.store import documents
+from holdtrue.core.store import documents
 
 PAGE = """<!doctype html><meta charset="{}"><title>Ops guide</title><style>p {{ color: red }}</style>
 <nav><ul><li>Home<li>Menuword</ul></nav><h1>Ops guide</h1><h2>Backups</h2><h3>Restore <a href="#r">¶</a></h3>

@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from holdtrue import Holdtrue, HoldtrueError
-from holdtrue.store import rulebook
+from holdtrue.core.store import rulebook
 
 
 def edges(store):

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from holdtrue.store.wikilinks import targets
+from holdtrue.core.store.wikilinks import targets
 
 
 def links(store, id):

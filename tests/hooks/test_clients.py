@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from holdtrue.guard import failures, usage
-from holdtrue.recall.brief_text import CLOSING
+from holdtrue.retrieval.recall.brief_text import CLOSING
 
 SAMPLES = Path(__file__).parents[1] / "samples"
 HOOK = Path(sys.executable).parent / "holdtrue-hook"
@@ -131,7 +131,7 @@ def test_tool_hooks_load_nothing_heavy(event, repo, store):
     command = [sys.executable, "-X", "importtime", HOOK, "codex", event]
     loaded = subprocess.run(command, input=call, capture_output=True, text=True).stderr.partition("holdtrue")[2].split()
     assert "holdtrue.guard.shell" in loaded
-    assert not {"dataclasses", "pathlib", "typing", "subprocess", "holdtrue.session"} & set(loaded)
+    assert not {"dataclasses", "pathlib", "typing", "subprocess", "holdtrue.core.session"} & set(loaded)
 
 
 def test_session_end_proposes_from_a_detached_process(repo, store, home, tmp_path):

@@ -5,9 +5,9 @@ import shutil
 
 import pytest
 
-from holdtrue.importing.undo import undo_import
+from holdtrue.content.importing.undo import undo_import
+from holdtrue.core.store.imported import BUCKET
 from holdtrue.model.errors import HoldtrueError
-from holdtrue.store.imported import BUCKET
 
 RULES = "## Deploys\n\n- Staging listens on port 8443\n- Never deploy on Fridays\n- Always tag a release by hand\n"
 NOTES = {

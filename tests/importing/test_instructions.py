@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from holdtrue.store.instructions import claims
+from holdtrue.core.store.instructions import claims
 
 CLAUDE = """# CLAUDE.md
 

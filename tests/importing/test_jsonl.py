@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from holdtrue import Holdtrue
-from holdtrue.store import rulebook
+from holdtrue.core.store import rulebook
 
 
 def jsonl(*lines):

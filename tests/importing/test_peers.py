@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from holdtrue.store import rulebook
+from holdtrue.core.store import rulebook
 
 PEERS = Path(__file__).with_name("peers")
 

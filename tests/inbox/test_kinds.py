@@ -3,8 +3,8 @@
 import pytest
 
 from holdtrue import HoldtrueError
-from holdtrue.inbox import review
 from holdtrue.writing.forget import forget
+from holdtrue.writing.inbox import review
 from holdtrue.writing.remember import remember
 
 

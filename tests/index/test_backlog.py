@@ -5,7 +5,7 @@ import shutil
 import pytest
 
 from holdtrue import Holdtrue
-from holdtrue.index import survey
+from holdtrue.core.index import survey
 
 
 @pytest.fixture(autouse=True)

@@ -5,9 +5,9 @@ import time
 
 import pytest
 
-from holdtrue.index import survey
-from holdtrue.recall.recall import recall
-from holdtrue.session import Session
+from holdtrue.core.index import survey
+from holdtrue.core.session import Session
+from holdtrue.retrieval.recall.recall import recall
 
 
 @pytest.fixture

@@ -8,12 +8,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from holdtrue import Holdtrue
-from holdtrue.inbox.review import approve, inbox, reject
 from holdtrue.learning import past
 from holdtrue.learning.capture import Captured, capture_conversation
 from holdtrue.learning.statements import statements
 from holdtrue.model.errors import HoldtrueError
-from holdtrue.recall.recall import brief
+from holdtrue.retrieval.recall.recall import brief
+from holdtrue.writing.inbox.review import approve, inbox, reject
 
 UV, MAIN = "From now on always use uv.", "Never push to main."
 

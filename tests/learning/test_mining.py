@@ -5,8 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from holdtrue.clients.common.events import Ran, Replied, Typed
+from holdtrue.core.store.secrets import Redactor
 from holdtrue.learning.mining.conversation import mine
-from holdtrue.store.secrets import Redactor
 
 EDIT = {"edit": "app.py"}
 DOWN = "psycopg.OperationalError: connection refused"

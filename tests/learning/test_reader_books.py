@@ -10,9 +10,9 @@ from pathlib import Path
 import psutil
 import pytest
 
+from holdtrue.core.store.lock import BusyError
 from holdtrue.learning import background, unread
 from holdtrue.learning.reader import books, work
-from holdtrue.store.lock import BusyError
 from tests.hooks.test_channel import eventually
 
 SAID = "the ledger rounds half to even, so we do too"

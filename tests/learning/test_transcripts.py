@@ -12,9 +12,9 @@ from hypothesis import strategies as st
 
 from holdtrue.clients.common import jsonl
 from holdtrue.clients.common.events import Ran, Replied, Touched, Typed
+from holdtrue.core.store.secrets import Redactor
 from holdtrue.learning import past, transcripts
 from holdtrue.learning.mining.conversation import mine
-from holdtrue.store.secrets import Redactor
 
 SAMPLES = {"claude-code": "claude-code", "codex": "codex", "gemini": "gemini-cli"}
 

@@ -8,7 +8,7 @@ import sys
 import pytest
 from mcp import Client, MCPError, StdioServerParameters, types
 
-from holdtrue.mcp.server import Server
+from holdtrue.surfaces.mcp.server import Server
 
 
 def over_stdio(conversation, **options):

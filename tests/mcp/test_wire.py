@@ -12,8 +12,8 @@ import pytest
 from mcp import Client, StdioServerParameters
 
 import holdtrue
-from holdtrue.mcp import roots
-from holdtrue.store.lock import Lock
+from holdtrue.core.store.lock import Lock
+from holdtrue.surfaces.mcp import roots
 
 
 class Wire:

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from holdtrue.model.orders import forbids, is_order
+from holdtrue.english.orders import forbids, is_order
 from holdtrue.model.sentences import sentences, spans
 
 

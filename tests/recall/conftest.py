@@ -3,7 +3,7 @@ from datetime import date, timedelta
 
 import pytest
 
-from holdtrue.importing.imports import import_path
+from holdtrue.content.importing.imports import import_path
 from holdtrue.model import dates
 
 

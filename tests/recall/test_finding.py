@@ -8,8 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from holdtrue import HoldtrueError
+from holdtrue.core.index import postings, search, survey
 from holdtrue.guard import usage
-from holdtrue.index import postings, search, survey
 from holdtrue.model.result import compact
 
 OTHERS = (

@@ -8,8 +8,8 @@ import pytest
 
 from benchmarks.reminders import sets
 from holdtrue import Holdtrue, HoldtrueError
-from holdtrue.inference import files, space
-from holdtrue.semantic import tiers
+from holdtrue.core import tiers
+from holdtrue.core.inference import files, space
 
 RELEASES = "Releases ship on Tuesday mornings"
 OTHERS = ("Ana owns the billing integration", "Money is kept as integer cents", "Run the linter before you commit")

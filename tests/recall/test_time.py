@@ -5,7 +5,7 @@ import shutil
 import pytest
 
 from holdtrue import Holdtrue
-from holdtrue.recall import period
+from holdtrue.retrieval.recall import period
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from holdtrue.learning import past, past_work
-from holdtrue.reminders import cueing, verdicts
+from holdtrue.retrieval.reminders import cueing, verdicts
 
 NOTE = "Ask Ops about the zebra first."
 TOKEN = "ghp_" + "a1B2c3D4e5" * 4

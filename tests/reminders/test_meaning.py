@@ -2,10 +2,10 @@
 
 import pytest
 
-from holdtrue.model.language import is_english
-from holdtrue.reminders.moment import PROMPT, Moment
-from holdtrue.reminders.remind import remind
-from holdtrue.semantic import tiers
+from holdtrue.core import tiers
+from holdtrue.english.language import is_english
+from holdtrue.retrieval.reminders.moment import PROMPT, Moment
+from holdtrue.retrieval.reminders.remind import remind
 
 # Three rules, requests that none bears on, and one that the first bears on.
 LANGUAGES = {

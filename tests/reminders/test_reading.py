@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 
 from holdtrue import HoldtrueError
 from holdtrue.guard import matching, output
-from holdtrue.reminders import exact
-from holdtrue.reminders.moment import COMMAND, Moment
+from holdtrue.retrieval.reminders import exact
+from holdtrue.retrieval.reminders.moment import COMMAND, Moment
 
 WORDS = [
     "never ",

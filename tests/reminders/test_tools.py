@@ -6,11 +6,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from holdtrue.core.index import mentions
 from holdtrue.guard import output
-from holdtrue.index import mentions
 from holdtrue.model import cues
-from holdtrue.reminders import exact
-from holdtrue.reminders.moment import COMMAND, FAILURE, Moment
+from holdtrue.retrieval.reminders import exact
+from holdtrue.retrieval.reminders.moment import COMMAND, FAILURE, Moment
 
 QUEUE = "Before `systemctl restart worker`, check the queued jobs"
 CLIENTS = "FATAL:  sorry, too many\tClients already"

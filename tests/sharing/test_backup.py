@@ -14,8 +14,8 @@ from pathlib import Path
 
 import pytest
 
+from holdtrue.core.store import rulebook
 from holdtrue.model.errors import HoldtrueError
-from holdtrue.store import rulebook
 
 
 @pytest.fixture
@@ -142,7 +142,7 @@ def test_a_killed_restore_is_finished_by_the_next_command(filled, state):
     before, path = state(filled), filled.backup().path
     filled.require("Cap").file.unlink()
     filled.remember("Added since")
-    script = "import os, holdtrue, holdtrue.store.transaction as t; t._apply = lambda *_: os._exit(9); "
+    script = "import os, holdtrue, holdtrue.core.store.transaction as t; t._apply = lambda *_: os._exit(9); "
     assert (
         subprocess.run([sys.executable, "-c", f"{script} holdtrue.Holdtrue().restore_backup({path!r})"]).returncode == 9
     )

@@ -5,8 +5,8 @@ import shutil
 
 import pytest
 
+from holdtrue.core.store import rulebook
 from holdtrue.model.errors import HoldtrueError
-from holdtrue.store import rulebook
 
 RULE = "deny command: git push --force"
 

@@ -157,7 +157,7 @@ KILLED_SYNC = """
 import os, signal, sys
 from holdtrue import Holdtrue
 from holdtrue.sharing import replica
-from holdtrue.store import transaction
+from holdtrue.core.store import transaction
 
 owner, name = {"files": (transaction, "_apply")}.get(sys.argv[2], (replica.Replica, sys.argv[2]))
 step = getattr(owner, name)

@@ -1,7 +1,7 @@
 import pytest
 
+from holdtrue.core.store import rulebook
 from holdtrue.model.errors import HoldtrueError
-from holdtrue.store import rulebook
 from holdtrue.writing.promote import promote
 
 

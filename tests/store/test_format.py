@@ -11,12 +11,12 @@ from hypothesis import strategies as st
 
 from benchmarks.inside import Inside
 from holdtrue import Record
+from holdtrue.core.store import markdown
+from holdtrue.core.store.frontmatter import Document
+from holdtrue.core.store.secrets import Redactor
+from holdtrue.core.store.trees import Tree
 from holdtrue.model.errors import UnreadableError
 from holdtrue.model.text import as_list, one_line
-from holdtrue.store import markdown
-from holdtrue.store.frontmatter import Document
-from holdtrue.store.secrets import Redactor
-from holdtrue.store.trees import Tree
 
 TREE = Tree("private", Path("/nowhere"))
 PIECES = [

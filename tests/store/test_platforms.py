@@ -8,7 +8,7 @@ from pathlib import Path, PurePosixPath, PureWindowsPath
 import pytest
 
 from benchmarks.inside import Inside
-from holdtrue.store import database, files, network_folders
+from holdtrue.core.store import database, files, network_folders
 
 MOUNTS = [
     ("/", "ext4", "rw"),

@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from holdtrue import HoldtrueError
-from holdtrue.store.secrets import Redactor
+from holdtrue.core.store.secrets import Redactor
 
 NOISE = "q7Zr2LmX9vB4nK8sD1fG6hJ3cV5bN0aW7eR2tY4u"
 KEY_BLOCK = "-----BEGIN RSA PRIVATE" + " KEY-----\n{}\n-----END RSA PRIVATE KEY-----"

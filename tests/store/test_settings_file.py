@@ -3,7 +3,7 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from holdtrue.store.settings import SETTINGS
+from holdtrue.core.store.settings import SETTINGS
 
 KEYS = st.sampled_from([*SETTINGS, "auto", "[lines]\npath", "unknown", ""])
 VALUES = st.sampled_from(

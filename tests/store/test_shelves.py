@@ -2,8 +2,8 @@ import importlib
 import pkgutil
 
 import holdtrue
-from holdtrue.store.buckets import Bucket, never
-from holdtrue.upkeep.purge import BUCKETS
+from holdtrue.core.store.buckets import Bucket, never
+from holdtrue.maintenance.purge import BUCKETS
 
 
 def declared_buckets():

@@ -15,9 +15,9 @@ from holdtrue import HoldtrueError
 DYING_WRITER = """
 import os, sys
 from holdtrue import Holdtrue
-from holdtrue.index.indexer import Indexer
-from holdtrue.store import files
-from holdtrue.store.journal import Journal
+from holdtrue.core.index.indexer import Indexer
+from holdtrue.core.store import files
+from holdtrue.core.store.journal import Journal
 
 home, old, left = sys.argv[1], sys.argv[2], int(sys.argv[3])
 store = Holdtrue(home)

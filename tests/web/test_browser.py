@@ -90,7 +90,7 @@ def test_decide_proposals_by_keyboard(tab, store):
 
 
 def test_a_rule_is_shown_and_takes_a_second_key(tab, store, home):
-    from holdtrue.store import rulebook
+    from holdtrue.core.store import rulebook
 
     store.acting_as("agent").remember("Never force-push.", enforce=[RULE])
     tab.visit("/inbox")

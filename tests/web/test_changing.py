@@ -2,8 +2,8 @@
 
 import pytest
 
+from holdtrue.core.store import rulebook
 from holdtrue.model import dates
-from holdtrue.store import rulebook
 from tests.web.pages import fields, load, notice, submit, undo
 
 

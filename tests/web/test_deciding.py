@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from holdtrue.store import rulebook
+from holdtrue.core.store import rulebook
 from tests.web.pages import fields, notice, submit, undo
 
 RULE = "deny command: git push --force"

@@ -6,7 +6,7 @@ import pytest
 
 from holdtrue import HoldtrueError
 from holdtrue.checks.kept_report import KeptReport
-from holdtrue.graph.kept import KeptGraph
+from holdtrue.content.graph.kept import KeptGraph
 
 
 @pytest.mark.parametrize("seed", range(3))

@@ -7,8 +7,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from holdtrue.content.pages import diffs, markdown
 from holdtrue.model.text import diff
-from holdtrue.pages import diffs, markdown
 
 PIECES = [
     *"[]()<>!|`*#\"'\\&\n ",

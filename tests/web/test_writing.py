@@ -6,7 +6,7 @@ import re
 import pytest
 
 from holdtrue import Holdtrue
-from holdtrue.store import rulebook
+from holdtrue.core.store import rulebook
 from tests.web.pages import fields, notice, submit, titles, undo
 
 

@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from holdtrue.web import app
+from holdtrue.surfaces.web import app
 from tests.web.pages import notice
 
 

@@ -15,9 +15,9 @@ from urllib.parse import urlencode
 import pytest
 
 from holdtrue.guard import usage
-from holdtrue.mcp.server import TOOLS
 from holdtrue.model import dates, records
-from holdtrue.web import app
+from holdtrue.surfaces.mcp.server import TOOLS
+from holdtrue.surfaces.web import app
 from holdtrue.workspace.storage import ledger
 from tests.workspace.running import Person
 
@@ -168,8 +168,10 @@ def test_bob_can_not_tell_whether_alice_keeps_notes(serve, chance, tmp_path, see
 
 
 def test_nor_can_he_by_meaning(serve, chance, tmp_path, model_folder, monkeypatch):
-    monkeypatch.setattr("holdtrue.semantic.tiers._CATCH_UP_SECONDS", None)  # how much gets embedded is not up to luck
-    monkeypatch.setattr("holdtrue.inference.space._RESCORED", 12)  # as in a large store, where not all are compared
+    monkeypatch.setattr("holdtrue.core.tiers._CATCH_UP_SECONDS", None)  # how much gets embedded is not up to luck
+    monkeypatch.setattr(
+        "holdtrue.core.inference.space._RESCORED", 12
+    )  # as in a large store, where not all are compared
     (tmp_path / "server").mkdir()
     (tmp_path / "server/config.toml").write_text(f"[semantic]\nmodel = {json.dumps(str(model_folder))}\n")
     compare(serve, chance, tmp_path, 4)

@@ -9,10 +9,10 @@ import pytest
 from mcp import Client, MCPError, types
 from mcp.client.streamable_http import streamable_http_client
 
-from holdtrue.mcp import agent
-from holdtrue.mcp.server import TOOLS
-from holdtrue.session import operation
-from holdtrue.upkeep import validate
+from holdtrue.core.session import operation
+from holdtrue.maintenance import validate
+from holdtrue.surfaces.mcp import agent
+from holdtrue.surfaces.mcp.server import TOOLS
 
 RULE = "deny command: git push --force"
 

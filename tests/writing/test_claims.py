@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from holdtrue.english import claim_words as vocabulary
 from holdtrue.model.records import Record
-from holdtrue.writing.gates import vocabulary
 from holdtrue.writing.gates.judge import judge
 
 WORDS = sorted({*vocabulary.SMALL, *vocabulary.CHANGES.split()})

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from holdtrue.writing.gates.meaning.reader import Weigher
+from holdtrue.writing.gates.meaning.weigher import Weigher
 
 SEARCH = "Product search runs on Postgres trigram indexes. We dropped Elasticsearch"
 SENTRY = "Sentry samples 5% of transactions in production and all of them in staging"

@@ -12,12 +12,12 @@ from holdtrue.clients.common import wiring
 from holdtrue.clients.common.entries import Entry
 from holdtrue.clients.common.settings import Client, Launch
 from holdtrue.clients.common.wiring import Edit
+from holdtrue.core.session import Session, operation
+from holdtrue.core.store.buckets import Bucket, never
 from holdtrue.model.errors import HoldtrueError, UnreadableError, one_of
 from holdtrue.model.frozen import frozen
 from holdtrue.model.result import Result
-from holdtrue.session import Session, operation
 from holdtrue.sharing.workspace_wire import TOKEN_VARIABLE
-from holdtrue.store.buckets import Bucket, never
 
 # By file: what disconnecting must know to put it back as it was.
 BUCKET: Bucket[dict[str, Any] | None] = Bucket("connections", erase_if=never)

@@ -10,15 +10,15 @@ from holdtrue.agents.examination import Check, Examination
 from holdtrue.agents.installed import installed_clients
 from holdtrue.checks.readiness import git_problem
 from holdtrue.clients.common.settings import Launch
+from holdtrue.core.session import Progress, Session, operation
+from holdtrue.core.store import git
 from holdtrue.learning.reader import books
 from holdtrue.learning.reader.readers import AUTO, Reader
 from holdtrue.learning.reader.readers import CLIENTS as READERS
+from holdtrue.maintenance import semantic
 from holdtrue.model.frozen import frozen
 from holdtrue.model.home import switched_off
 from holdtrue.model.result import ALWAYS, Result
-from holdtrue.semantic import tiers
-from holdtrue.session import Progress, Session, operation
-from holdtrue.store import git
 
 MINIMUM_SQLITE = (3, 35)  # for an upsert that names no conflict target
 _MODELS = {"semantic": "semantic.model", "rerank": "semantic.reranker", "nli": "semantic.nli"}
@@ -86,7 +86,7 @@ def _reader(session: Session) -> Iterator[Check]:
 
 def _models(session: Session) -> Iterator[Check]:
     """A model that was never set up is a choice. One that was, and can't be loaded, is a fault."""
-    states = tiers.tiers(session)
+    states = semantic.tiers(session)
     for tier, key in _MODELS.items():
         is_wanted = session.settings[key] and not switched_off("NLI" if tier == "nli" else "SEMANTIC")
         if is_wanted and states[tier] != "on":

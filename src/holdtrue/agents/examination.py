@@ -13,10 +13,10 @@ from holdtrue.clients.common import wiring
 from holdtrue.clients.common.document import SettingsDocument
 from holdtrue.clients.common.entries import HOME_VARIABLE, Hook, Obstacle
 from holdtrue.clients.common.settings import Client, Launch
+from holdtrue.core.session import Session
 from holdtrue.model.errors import UnreadableError
 from holdtrue.model.frozen import frozen
 from holdtrue.model.result import Result
-from holdtrue.session import Session
 
 
 @frozen

@@ -5,14 +5,14 @@ from dataclasses import field
 from holdtrue.agents.connect import Connection, connect
 from holdtrue.agents.installed import installed_clients
 from holdtrue.clients.common.settings import Launch
+from holdtrue.core.session import Progress, Session, operation
+from holdtrue.core.store.instructions.finding import files_of
 from holdtrue.learning.learn import Learned, past_conversations
+from holdtrue.maintenance import semantic
 from holdtrue.model.errors import HoldtrueError
 from holdtrue.model.frozen import frozen
 from holdtrue.model.home import switched_off
 from holdtrue.model.result import ALWAYS, Result
-from holdtrue.semantic import tiers
-from holdtrue.session import Progress, Session, operation
-from holdtrue.store.instructions.finding import files_of
 
 
 @frozen(kw_only=True)
@@ -70,12 +70,12 @@ def _fetch(session: Session, tier: str, wanted: bool, dry_run: bool, progress: P
     """The state of a tier's model, and why it is unavailable if it is."""
     if not wanted or switched_off(tier.upper()):
         return "skipped", ""
-    if tiers.tiers(session)[tier] == "on":
+    if semantic.tiers(session)[tier] == "on":
         return "ready", ""
     if dry_run:
         return "to_fetch", ""
     try:
-        tiers.setup(session, nli=tier == "nli", progress=progress)
+        semantic.setup(session, nli=tier == "nli", progress=progress)
     except HoldtrueError as error:
         return "unavailable", str(error)
     return "ready", ""

@@ -14,17 +14,17 @@ from holdtrue.checks.checkout.git import Git, UndecidedError
 from holdtrue.checks.first_look import may_name_a_file, may_name_code
 from holdtrue.checks.marks import CONFIRMED
 from holdtrue.checks.memory_checks import open_memo
+from holdtrue.core.session import Session
+from holdtrue.core.store import baselines
+from holdtrue.core.store.baselines import Baseline
+from holdtrue.core.store.files import read_bounded
+from holdtrue.core.store.plan import Plan
 from holdtrue.model import citations, limits
 from holdtrue.model.checkout import locate
 from holdtrue.model.errors import UnreadableError
 from holdtrue.model.home import PROJECT_FOLDER, switched_off
 from holdtrue.model.records import Record
 from holdtrue.model.text import as_list, digest
-from holdtrue.session import Session
-from holdtrue.store import baselines
-from holdtrue.store.baselines import Baseline
-from holdtrue.store.files import read_bounded
-from holdtrue.store.plan import Plan
 
 _SECONDS = 5
 _NAMED = 5  # of the paths that were not found

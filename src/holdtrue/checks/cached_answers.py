@@ -143,7 +143,7 @@ def _head(git_folder: str, common: str) -> str:
     """The commit that is checked out, or "" if there is none. Git runs only where refs are not files."""
     head = _read(git_folder, "HEAD")
     if os.path.isdir(os.path.join(common, "reftable")):
-        from holdtrue.store import git
+        from holdtrue.core.store import git
 
         head = (git.ask(git_folder, "rev-parse", "--verify", "--quiet", "HEAD") or "").strip()
     elif head.startswith("ref:"):

@@ -14,11 +14,11 @@ from holdtrue.checks.findings import Checked, CheckResult, Reference
 from holdtrue.checks.memory_checks import open_memo, subjects_of
 from holdtrue.checks.readiness import git_problem
 from holdtrue.checks.subject import Subject
-from holdtrue.index.entry import Entry
+from holdtrue.core.index.entry import Entry
+from holdtrue.core.session import Folder, Session
 from holdtrue.model.citations import Citation
 from holdtrue.model.frozen import frozen
 from holdtrue.model.text import as_list, digest
-from holdtrue.session import Folder, Session
 
 _FOR_A_NAME, _SEARCHED = 3, 500  # files that are shown for a name that is gone; changed files that are searched
 

@@ -16,8 +16,8 @@ from holdtrue.checks.checkout.repository import Repository
 from holdtrue.checks.definitions import syntax
 from holdtrue.checks.findings import Checked, Reference
 from holdtrue.checks.kinds import files, symbols
+from holdtrue.core.store.baselines import Baseline
 from holdtrue.model.text import digest
-from holdtrue.store.baselines import Baseline
 
 _REWRITTEN = 0.25  # of a file's lines
 _NAMESAKES = 5  # files that one name may mean

@@ -12,10 +12,10 @@ from holdtrue.checks.memory_checks import open_memo, subjects_of
 from holdtrue.checks.readiness import git_problem
 from holdtrue.checks.report import Finding, StaleReport
 from holdtrue.checks.subject import Subject
-from holdtrue.index.eligibility import View
-from holdtrue.index.follower import Follower
+from holdtrue.core.index.eligibility import View
+from holdtrue.core.index.follower import Follower
+from holdtrue.core.session import Session
 from holdtrue.model.records import Record
-from holdtrue.session import Session
 
 
 class _Group(NamedTuple):

@@ -10,9 +10,10 @@ from holdtrue.checks import key_words
 from holdtrue.checks.checkout.git import UndecidedError
 from holdtrue.checks.checkout.repository import Repository
 from holdtrue.checks.key_words import KeyWords
-from holdtrue.checks.values import matching, words
+from holdtrue.checks.values import matching
 from holdtrue.checks.values.repository_settings import SettingFiles, may_have_settings
 from holdtrue.checks.values.setting import KeyValue
+from holdtrue.english import key_words as words
 
 _WATCHED = 10  # of the files and folders that were changed last; every recall of plain prose looks at their times
 _STAT_SECONDS = 0.000_02

@@ -42,7 +42,7 @@ def parse(of_figures: str, of_words: str) -> KeyWords:
 
 
 def _has_any(text: str, roots: frozenset[str]) -> bool:
-    from holdtrue.checks.values import words
+    from holdtrue.english import key_words as words
 
     spelt = first_look.words_of(text)
     if not roots.isdisjoint(map(words.root, spelt)) or ("port" in roots and re.search(_PORT, text)):

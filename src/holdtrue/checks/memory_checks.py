@@ -9,13 +9,13 @@ from holdtrue.checks.cached_answers import Memo
 from holdtrue.checks.first_look import may_name_a_file, may_name_code, may_state_a_value
 from holdtrue.checks.marks import CONFIRMED, Marks, StalePath, Verified
 from holdtrue.checks.subject import Subject
-from holdtrue.index.entry import Entry
+from holdtrue.core.index.entry import Entry
+from holdtrue.core.session import Session
+from holdtrue.core.store import baselines
+from holdtrue.core.store.projects import Project
 from holdtrue.model.checkout import locate
 from holdtrue.model.home import switched_off
 from holdtrue.model.records import Record
-from holdtrue.session import Session
-from holdtrue.store import baselines
-from holdtrue.store.projects import Project
 
 __all__ = ["Marks", "StalePath", "Verified", "marks"]
 

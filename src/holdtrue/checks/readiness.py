@@ -4,8 +4,8 @@ import os
 import re
 import shlex
 
+from holdtrue.core.store import git
 from holdtrue.model.errors import HoldtrueError
-from holdtrue.store import git
 
 MINIMUM_GIT = (2, 31)  # for `git log --skip-to`
 

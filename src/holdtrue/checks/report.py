@@ -10,11 +10,11 @@ from holdtrue.checks.checkout.git import UndecidedError
 from holdtrue.checks.checkout.repository import Repository
 from holdtrue.checks.findings import Checked
 from holdtrue.checks.marks import ChangedValue, StalePath
+from holdtrue.core.store import git
 from holdtrue.model.frozen import frozen
 from holdtrue.model.records import Record
 from holdtrue.model.result import ALWAYS, Result
 from holdtrue.model.text import digest
-from holdtrue.store import git
 
 
 @frozen

@@ -1,4 +1,4 @@
-"""Listing everything that the code no longer bears out, in the store or in a file. upkeep/mend.py acts on it."""
+"""Listing everything that the code no longer bears out, in the store or in a file. maintenance/mend.py acts on it."""
 
 import os
 from collections import Counter
@@ -13,14 +13,14 @@ from holdtrue.checks.memory_checks import open_memo, subjects_of
 from holdtrue.checks.readiness import git_problem, has_git
 from holdtrue.checks.report import Finding, StaleReport
 from holdtrue.checks.subject import Subject
-from holdtrue.index.entry import Entry
+from holdtrue.core.index.entry import Entry
+from holdtrue.core.session import Folder, Progress, Session, explained, operation
+from holdtrue.core.store import files
+from holdtrue.core.store.kinds.edges import PATH_LABELS
 from holdtrue.model import limits
 from holdtrue.model.checkout import locate
 from holdtrue.model.errors import HoldtrueError, UnreadableError, shown
 from holdtrue.model.home import home_path
-from holdtrue.session import Folder, Progress, Session, explained, operation
-from holdtrue.store import files
-from holdtrue.store.kinds.edges import PATH_LABELS
 
 __all__ = ["Finding", "StaleReport", "accept_line_rewrite", "stale", "stale_files"]
 

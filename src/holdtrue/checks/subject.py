@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from holdtrue.store.baselines import Baseline
+from holdtrue.core.store.baselines import Baseline
 
 
 class Subject(NamedTuple):

@@ -5,14 +5,14 @@ from collections.abc import Sequence
 from contextlib import closing, suppress
 from pathlib import Path
 
+from holdtrue.core.session import Session
+from holdtrue.core.store.lock import BusyError
 from holdtrue.guard import failures
 from holdtrue.learning import capture, past, past_work, unread
 from holdtrue.learning.reader import backlog, books
 from holdtrue.learning.reader.readers import Reader
 from holdtrue.learning.reader.work import Work
 from holdtrue.learning.unread import UnreadNote
-from holdtrue.session import Session
-from holdtrue.store.lock import BusyError
 
 
 def catch_up(session: Session) -> None:

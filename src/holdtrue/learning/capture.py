@@ -7,7 +7,12 @@ from pathlib import Path
 from typing import Any
 
 from holdtrue.clients.common.events import Event, Typed
-from holdtrue.index.catalog import claim_key
+from holdtrue.core.index.catalog import claim_key
+from holdtrue.core.session import Folder, Session, operation
+from holdtrue.core.store import proposals
+from holdtrue.core.store.buckets import Bucket, never
+from holdtrue.core.store.plan import Plan
+from holdtrue.core.store.secrets import Redactor
 from holdtrue.learning import transcripts
 from holdtrue.learning.past import Transcript
 from holdtrue.model import limits
@@ -16,11 +21,6 @@ from holdtrue.model.frozen import frozen
 from holdtrue.model.records import id_from
 from holdtrue.model.result import ALWAYS, Result
 from holdtrue.model.text import as_list, digest
-from holdtrue.session import Folder, Session, operation
-from holdtrue.store import proposals
-from holdtrue.store.buckets import Bucket, never
-from holdtrue.store.plan import Plan
-from holdtrue.store.secrets import Redactor
 from holdtrue.writing.gates.candidates import already_stored
 from holdtrue.writing.remember import propose
 from holdtrue.writing.request import Request

@@ -6,6 +6,8 @@ from dataclasses import replace
 from datetime import datetime
 
 from holdtrue.clients.common.events import Chosen, Event, Ran, Replied, Touched, Typed
+from holdtrue.core.session import Folder, Session, operation
+from holdtrue.core.store.secrets import Redactor
 from holdtrue.learning import handoff_note, past, typed
 from holdtrue.learning.handoff_note import LIFE_SECONDS, HandoffNote
 from holdtrue.learning.mining import retries
@@ -18,8 +20,6 @@ from holdtrue.model.errors import HoldtrueError
 from holdtrue.model.frozen import frozen
 from holdtrue.model.result import Result
 from holdtrue.model.text import one_line, shorten
-from holdtrue.session import Folder, Session, operation
-from holdtrue.store.secrets import Redactor
 
 LONGEST = 2_000  # characters
 # The room of each part of a note that we write. With its label, the whole stays within LONGEST.

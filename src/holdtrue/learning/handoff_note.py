@@ -4,16 +4,16 @@ import time
 from contextlib import suppress
 from dataclasses import replace
 
+from holdtrue.core.session import Session
+from holdtrue.core.store import git
+from holdtrue.core.store.buckets import Bucket, Purging
+from holdtrue.core.store.plan import Plan
 from holdtrue.learning.purged import repeats
 from holdtrue.model import dates
 from holdtrue.model.errors import StoreError
 from holdtrue.model.frozen import frozen
 from holdtrue.model.result import Result
 from holdtrue.model.text import digest
-from holdtrue.session import Session
-from holdtrue.store import git
-from holdtrue.store.buckets import Bucket, Purging
-from holdtrue.store.plan import Plan
 
 LIFE_SECONDS = 7 * 86_400
 OPENING, CLOSING = "# Holdtrue handoff", "End of the Holdtrue handoff."

@@ -5,18 +5,18 @@ from contextlib import suppress
 from dataclasses import replace
 
 from holdtrue.clients.common.events import Event, Ran, Replied, Touched, Typed
-from holdtrue.index import conversations
-from holdtrue.index.conversations import Turn, turn_key
+from holdtrue.core.index import conversations
+from holdtrue.core.index.conversations import Turn, turn_key
+from holdtrue.core.session import Progress, Session
+from holdtrue.core.store import proposals
+from holdtrue.core.store.buckets import Bucket, Purging, never
+from holdtrue.core.store.plan import Plan
+from holdtrue.core.store.secrets import Redactor
 from holdtrue.learning import offering, past, typed
 from holdtrue.learning.past import Transcript
 from holdtrue.learning.purged import repeats
 from holdtrue.model.errors import StoreError
 from holdtrue.model.text import shorten
-from holdtrue.session import Progress, Session
-from holdtrue.store import proposals
-from holdtrue.store.buckets import Bucket, Purging, never
-from holdtrue.store.plan import Plan
-from holdtrue.store.secrets import Redactor
 
 # When each turn, by its key, or each conversation, by its id, was purged. The transcript still has it.
 _PURGED: Bucket[str] = Bucket("purged turns", erase_if=never)

@@ -3,8 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import field, replace
 
-from holdtrue.index import conversations
-from holdtrue.index import past_work as tried_cues
+from holdtrue.core.index import conversations
+from holdtrue.core.index import past_work as tried_cues
+from holdtrue.core.session import Folder, Progress, Session, operation
+from holdtrue.core.store import database
 from holdtrue.learning import keeping, ledger, offering, past, past_work
 from holdtrue.learning.offering import Learning
 from holdtrue.learning.past import Paths, Transcript
@@ -17,8 +19,6 @@ from holdtrue.model.errors import HoldtrueError
 from holdtrue.model.frozen import frozen
 from holdtrue.model.result import ALWAYS, Result
 from holdtrue.model.text import as_list
-from holdtrue.session import Folder, Progress, Session, operation
-from holdtrue.store import database
 
 ONE_SITTING = 20  # proposals
 _TO_REVIEW = "Nothing is saved yet. Go through the proposals with `holdtrue review`."

@@ -9,9 +9,9 @@ from dataclasses import asdict
 from pathlib import Path
 
 from holdtrue import __version__
+from holdtrue.core.store import caches
 from holdtrue.learning.mining.findings import Finding, Trace
 from holdtrue.learning.past import Transcript
-from holdtrue.store import caches
 
 _SCHEMA = """
 CREATE TABLE IF NOT EXISTS transcripts (path BLOB PRIMARY KEY, stamp TEXT, traces TEXT);

@@ -4,18 +4,18 @@ import re
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 
-from holdtrue.index.catalog import claim_key
+from holdtrue.core.index.catalog import claim_key
+from holdtrue.core.session import Session
+from holdtrue.core.store import proposals
+from holdtrue.core.store.buckets import Bucket, never
+from holdtrue.core.store.plan import Plan
+from holdtrue.core.store.proposals import Evidence, Proposal
 from holdtrue.learning.mining.errors import in_common
 from holdtrue.learning.mining.findings import Finding
 from holdtrue.learning.mining.repeats import Repeated, Sighting
 from holdtrue.model.frozen import frozen
 from holdtrue.model.result import Result
 from holdtrue.model.text import as_list
-from holdtrue.session import Session
-from holdtrue.store import proposals
-from holdtrue.store.buckets import Bucket, never
-from holdtrue.store.plan import Plan
-from holdtrue.store.proposals import Evidence, Proposal
 from holdtrue.writing.gates.candidates import already_stored
 from holdtrue.writing.remember import propose
 from holdtrue.writing.request import Request

@@ -10,14 +10,14 @@ from pathlib import Path
 
 from holdtrue.clients.common.events import Event, Heading, Typed
 from holdtrue.clients.common.jsonl import ENDINGS
+from holdtrue.core.session import Folder, Progress, Session
+from holdtrue.core.store.projects import Project
+from holdtrue.core.store.secrets import Redactor
 from holdtrue.learning import transcripts
 from holdtrue.model import dates
 from holdtrue.model.checkout import known_projects, locate
 from holdtrue.model.errors import HoldtrueError, shown
 from holdtrue.model.frozen import frozen
-from holdtrue.session import Folder, Progress, Session
-from holdtrue.store.projects import Project
-from holdtrue.store.secrets import Redactor
 
 READERS_FOLDER = "holdtrue-reader-"  # how the name of the folder that a reader runs in begins
 Paths = Folder | Iterable[Folder] | None

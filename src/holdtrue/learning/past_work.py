@@ -6,18 +6,18 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
 from holdtrue.clients.common.events import Event, Ran, Touched
+from holdtrue.core.index import past_work
+from holdtrue.core.index.past_work import PastStep
+from holdtrue.core.session import Session
+from holdtrue.core.store.secrets import Redactor
 from holdtrue.guard import output, routine
 from holdtrue.guard.globs import within
 from holdtrue.guard.verdict import Action
-from holdtrue.index import past_work
-from holdtrue.index.past_work import PastStep
 from holdtrue.learning import keeping
 from holdtrue.learning.past import Transcript
 from holdtrue.model import cues
 from holdtrue.model.checkout import locate
 from holdtrue.model.text import digest
-from holdtrue.session import Session
-from holdtrue.store.secrets import Redactor
 
 _LONGEST_COMMAND = 4_000  # characters; a longer one is a program or a document
 _MOST_WORDS, _LONGEST_WORD = 16, 80  # of a call; a longer word is a message or code, which no cue names

@@ -8,13 +8,13 @@ from itertools import accumulate
 from pathlib import Path
 
 from holdtrue.clients.common.events import Ran, Touched
+from holdtrue.core.session import Folder, Progress, Session, operation
+from holdtrue.core.store.secrets import Redactor
 from holdtrue.guard.access import READ, WRITE, Access
 from holdtrue.guard.places import Places
 from holdtrue.guard.rules import parse_rule
 from holdtrue.guard.script import resolve
 from holdtrue.guard.verdict import Action, judge
-from holdtrue.inbox import permissions, review
-from holdtrue.inbox.item import InboxItem
 from holdtrue.learning import past
 from holdtrue.learning.past import Paths, Transcript
 from holdtrue.model import dates, limits
@@ -22,8 +22,8 @@ from holdtrue.model.errors import HoldtrueError
 from holdtrue.model.frozen import frozen
 from holdtrue.model.result import ALWAYS, Result
 from holdtrue.model.text import counted, one_line, shorten
-from holdtrue.session import Folder, Progress, Session, operation
-from holdtrue.store.secrets import Redactor
+from holdtrue.writing.inbox import permissions, review
+from holdtrue.writing.inbox.item import InboxItem
 
 _LISTED, _LISTED_IN_THE_INBOX, _LONGEST_SHOWN = 20, 3, 200
 _READ_FOR_THE_INBOX = 20_000_000  # bytes of the latest transcripts, since somebody waits for the page

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+from holdtrue.core.session import Progress, Session
+from holdtrue.core.store.secrets import Redactor
 from holdtrue.learning import keeping, offering, past
 from holdtrue.learning.ledger import ReadSoFar
 from holdtrue.learning.mining.conversation import mine
@@ -12,8 +14,6 @@ from holdtrue.learning.offering import Learning, Offering
 from holdtrue.learning.past import Transcript
 from holdtrue.model.result import compact
 from holdtrue.model.text import digest
-from holdtrue.session import Progress, Session
-from holdtrue.store.secrets import Redactor
 
 
 class Proposing:

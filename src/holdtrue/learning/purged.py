@@ -3,8 +3,8 @@
 import re
 from functools import lru_cache
 
+from holdtrue.core.store.buckets import Purging
 from holdtrue.model.sentences import sentences
-from holdtrue.store.buckets import Purging
 
 _WORD = r"[a-z\d]+|[^\W_]"  # a letter of another script stands alone, since some have no spaces
 _ORDINARY_WORD = r" [a-z]{1,12} "  # such as "pnpm", which unrelated texts have too

@@ -6,6 +6,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from holdtrue.core.session import Session, operation
 from holdtrue.guard import usage
 from holdtrue.learning import delivery, transcripts
 from holdtrue.learning.value import Value, value
@@ -14,7 +15,6 @@ from holdtrue.model.errors import HoldtrueError
 from holdtrue.model.frozen import frozen
 from holdtrue.model.home import switched_off
 from holdtrue.model.result import ALWAYS, Result
-from holdtrue.session import Session, operation
 
 GAP_SECONDS = 30 * 60
 UNKNOWN = "unknown"

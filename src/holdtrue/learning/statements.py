@@ -3,11 +3,11 @@
 import re
 from collections.abc import Iterator
 
+from holdtrue.english.lasting import conventions, decisions, markers, orders, slips, tastes, vetoes, words
+from holdtrue.english.lasting.words import Strength, pattern
+from holdtrue.english.memory_types import guess_type
 from holdtrue.learning import typed
-from holdtrue.learning.wording import conventions, decisions, markers, orders, slips, tastes, vetoes, words
-from holdtrue.learning.wording.words import Strength, pattern
 from holdtrue.model.frozen import frozen
-from holdtrue.model.wording import guess_type
 
 _LONGEST = 600  # characters; a longer "sentence" is a paste
 _SHORTEST = 12  # bytes, so that a few Chinese characters are enough

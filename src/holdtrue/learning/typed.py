@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise
 
-from holdtrue.learning.wording import words
+from holdtrue.english.lasting import words
 from holdtrue.model.client_tags import without_tags
 from holdtrue.model.sentences import sentence_ends
-from holdtrue.recall.brief_text import CLOSING, OPENING
+from holdtrue.retrieval.recall.brief_text import CLOSING, OPENING
 
 # Our own brief, reminder or handoff pasted back, perhaps without its heading mark or its end.
 _OURS = re.compile(

@@ -5,12 +5,12 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import Any
 
+from holdtrue.core.session import Session
 from holdtrue.guard import usage
 from holdtrue.learning.reader import books
 from holdtrue.model.frozen import frozen
 from holdtrue.model.result import Result
-from holdtrue.reminders import verdicts
-from holdtrue.session import Session
+from holdtrue.retrieval.reminders import verdicts
 
 DAYS = 30
 _NAMED = 3  # memories, for each verdict

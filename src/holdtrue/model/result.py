@@ -50,7 +50,7 @@ class Several(Result):
 
 
 @frozen
-class Neighbour(Result):
+class Candidate(Result):
     """A stored memory that stands in the way of a new one, or close to it."""
 
     id: str

@@ -1,10 +1,10 @@
 """The syncs that failed last time. `status` and the brief tell of each until one succeeds."""
 
+from holdtrue.core.session import Session
+from holdtrue.core.store.buckets import Bucket, never
+from holdtrue.core.store.journal import Changes
+from holdtrue.core.store.trees import Tree
 from holdtrue.model import dates
-from holdtrue.session import Session
-from holdtrue.store.buckets import Bucket, never
-from holdtrue.store.journal import Changes
-from holdtrue.store.trees import Tree
 
 _FAILED: Bucket[dict[str, str]] = Bucket("sync_failed", erase_if=never)  # by tree: since when, and the error's code
 

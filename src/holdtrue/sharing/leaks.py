@@ -3,14 +3,14 @@
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 
+from holdtrue.core.session import Session
+from holdtrue.core.store import files, raw_gate
+from holdtrue.core.store.frontmatter import Document
+from holdtrue.core.store.kinds import notes, reader_for
+from holdtrue.core.store.secrets import Redactor
+from holdtrue.core.store.trees import Tree
 from holdtrue.model.errors import UnreadableError
 from holdtrue.model.result import Problem
-from holdtrue.session import Session
-from holdtrue.store import files, raw_gate
-from holdtrue.store.frontmatter import Document
-from holdtrue.store.kinds import notes, reader_for
-from holdtrue.store.secrets import Redactor
-from holdtrue.store.trees import Tree
 
 _MOVE = "Take it out of the team's folder, or share it with `holdtrue set-visibility ID team`."
 

@@ -3,11 +3,11 @@
 from collections.abc import Set
 from typing import Any
 
+from holdtrue.core.store import linefile
+from holdtrue.core.store.kinds import lines
 from holdtrue.model.errors import UnreadableError
 from holdtrue.model.frozen import frozen
 from holdtrue.sharing import replica
-from holdtrue.store import linefile
-from holdtrue.store.kinds import lines
 
 Note = dict[str, Any]
 

@@ -7,18 +7,18 @@ from contextlib import suppress
 from functools import cache, cached_property
 from pathlib import Path
 
-from holdtrue.index.eligibility import View
+from holdtrue.core.index.eligibility import View
+from holdtrue.core.session import Session
+from holdtrue.core.store import authors, files, git, markdown, written
+from holdtrue.core.store.journal import Revision
+from holdtrue.core.store.kinds import notes
+from holdtrue.core.store.trees import Tree, project_tree
+from holdtrue.core.store.written import Written
 from holdtrue.model import limits
 from holdtrue.model.errors import UnreadableError
 from holdtrue.model.frozen import frozen
 from holdtrue.model.home import PROJECT_FOLDER
 from holdtrue.model.text import digest
-from holdtrue.session import Session
-from holdtrue.store import authors, files, git, markdown, written
-from holdtrue.store.journal import Revision
-from holdtrue.store.kinds import notes
-from holdtrue.store.trees import Tree, project_tree
-from holdtrue.store.written import Written
 
 _SAFE = "cache/committed"  # digests of versions that were found in a commit, so that git is asked once
 _PATIENCE_SECONDS = 3

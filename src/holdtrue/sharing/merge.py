@@ -6,6 +6,11 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Protocol
 
+from holdtrue.core.store import carried, files, markdown, purge_list
+from holdtrue.core.store.frontmatter import Document
+from holdtrue.core.store.kinds import lines, notes
+from holdtrue.core.store.kinds.reading import Version
+from holdtrue.core.store.trees import FORMAT_FILE, Tree
 from holdtrue.model.errors import UnreadableError
 from holdtrue.model.frozen import frozen
 from holdtrue.model.records import Record, id_from
@@ -13,11 +18,6 @@ from holdtrue.model.result import Result
 from holdtrue.model.text import digest
 from holdtrue.sharing import line_merge, replica
 from holdtrue.sharing.line_merge import Side
-from holdtrue.store import carried, files, markdown, purge_list
-from holdtrue.store.frontmatter import Document
-from holdtrue.store.kinds import lines, notes
-from holdtrue.store.kinds.reading import Version
-from holdtrue.store.trees import FORMAT_FILE, Tree
 
 _CLOCK_FIELDS = ("updated_at", "archived_at")
 _CHANGED_ON_BOTH_SIDES = " was changed on both sides of a sync"

@@ -4,12 +4,12 @@ from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
+from holdtrue.core.session import Session
+from holdtrue.core.store.edits import Edits
+from holdtrue.core.store.kinds import lines
+from holdtrue.core.store.settings import FILE
+from holdtrue.core.store.trees import Tree
 from holdtrue.model.result import Problem
-from holdtrue.session import Session
-from holdtrue.store.edits import Edits
-from holdtrue.store.kinds import lines
-from holdtrue.store.settings import FILE
-from holdtrue.store.trees import Tree
 
 _CAUSE = "A file that came through git has a fault; the user can read which with `holdtrue validate`."
 _OUR_NAMES = (FILE, lines.FILE, lines.SIDECAR)

@@ -4,21 +4,21 @@ from dataclasses import field, replace
 from itertools import groupby
 from typing import Any, get_args
 
+from holdtrue.core.index import trust
+from holdtrue.core.index.eligibility import View
+from holdtrue.core.index.entry import Entry
+from holdtrue.core.session import Session
+from holdtrue.core.store import files, rulebook, settings
+from holdtrue.core.store.kinds import reader_for
+from holdtrue.core.store.kinds.reading import Version
+from holdtrue.core.store.plan import Plan
+from holdtrue.core.store.trees import Tree
+from holdtrue.english import injection
 from holdtrue.guard.rules import parse_rule
-from holdtrue.index import trust
-from holdtrue.index.eligibility import View
-from holdtrue.index.entry import Entry
-from holdtrue.model import injection
 from holdtrue.model.errors import HoldtrueError, OutdatedError, UnreadableError
 from holdtrue.model.frozen import frozen
 from holdtrue.model.records import Kind, id_from
 from holdtrue.model.text import diff, digest
-from holdtrue.session import Session
-from holdtrue.store import files, rulebook, settings
-from holdtrue.store.kinds import reader_for
-from holdtrue.store.kinds.reading import Version
-from holdtrue.store.plan import Plan
-from holdtrue.store.trees import Tree
 
 
 @frozen(kw_only=True)

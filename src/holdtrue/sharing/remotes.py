@@ -4,14 +4,14 @@ import os
 import re
 from pathlib import Path
 
+from holdtrue.core.session import Session
+from holdtrue.core.store import git, project_keys
+from holdtrue.core.store.plan import Plan
+from holdtrue.core.store.trees import FORMAT_FILE, Tree, team_tree, team_trees
 from holdtrue.model.errors import HoldtrueError, shown
 from holdtrue.model.home import FORMAT, PROJECT_FOLDER
 from holdtrue.model.text import digest, slug
-from holdtrue.session import Session
 from holdtrue.sharing.replica import Replica
-from holdtrue.store import git, project_keys
-from holdtrue.store.plan import Plan
-from holdtrue.store.trees import FORMAT_FILE, Tree, team_tree, team_trees
 
 MARK = ".holdtrue-tree"
 """A file that only the remote has. It says whose the repository is: "private" or "team"."""

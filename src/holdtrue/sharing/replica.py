@@ -15,8 +15,8 @@ from collections.abc import Collection, Iterable, Mapping
 from functools import cached_property
 from pathlib import Path
 
+from holdtrue.core.store import carried, git
 from holdtrue.model.errors import StoreError
-from holdtrue.store import carried, git
 
 _TRACKING = "refs/remotes/origin/"
 _SENT = "refs/holdtrue/sent"  # the commit last offered to the remote, which may have taken it without our knowing

@@ -3,11 +3,11 @@
 import os
 from pathlib import Path
 
+from holdtrue.core.session import Folder, Session, operation
+from holdtrue.core.store import files
 from holdtrue.model.errors import HoldtrueError
 from holdtrue.model.frozen import frozen
 from holdtrue.model.result import Result
-from holdtrue.session import Folder, Session, operation
-from holdtrue.store import files
 
 MARKER = ".holdtrue-snapshot"  # lists the files that a snapshot wrote, so that the next one removes only those
 
@@ -34,7 +34,7 @@ def snapshot(
     dry_run: bool = False,
 ) -> Snapshot:
     """Write a static site of the shared wiki. Memories, and all that is private, are left out unless asked for."""
-    from holdtrue.pages import selection, site  # Jinja is too slow to load with the Python API
+    from holdtrue.content.pages import selection, site  # Jinja is too slow to load with the Python API
 
     session.require_user("publish a snapshot")
     folder = Path(directory).expanduser().resolve()

@@ -5,25 +5,25 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from holdtrue.core.session import Session, operation
+from holdtrue.core.store import project_keys, purge_list
+from holdtrue.core.store.buckets import Bucket, never
+from holdtrue.core.store.lock import Lock
+from holdtrue.core.store.plan import Plan
+from holdtrue.core.store.purge_list import PURGED_ELSEWHERE
+from holdtrue.core.store.secrets import Redactor
+from holdtrue.core.store.trees import FORMAT_FILE, Tree, team_trees
 from holdtrue.model.errors import HoldtrueError, StoreError
 from holdtrue.model.frozen import frozen
 from holdtrue.model.home import FORMAT
 from holdtrue.model.result import Problem, Result
 from holdtrue.model.text import counted
-from holdtrue.session import Session, operation
 from holdtrue.sharing import failed_syncs, leaks, quarantine, remotes, workspace_sync
 from holdtrue.sharing import merge as merging
 from holdtrue.sharing.merge import Conflict, Merge
 from holdtrue.sharing.replica import GitError, Replica
 from holdtrue.sharing.tally import SyncedTree, SyncTally
 from holdtrue.sharing.workspace_link import State, is_workspace
-from holdtrue.store import project_keys, purge_list
-from holdtrue.store.buckets import Bucket, never
-from holdtrue.store.lock import Lock
-from holdtrue.store.plan import Plan
-from holdtrue.store.purge_list import PURGED_ELSEWHERE
-from holdtrue.store.secrets import Redactor
-from holdtrue.store.trees import FORMAT_FILE, Tree, team_trees
 
 TAKEN_IN: Bucket[str] = Bucket("sync_taken_in", erase_if=never)
 """By tree, the commit that its files stand on, until HEAD says so too. It is written with the files."""
@@ -55,7 +55,7 @@ class Synced(Result):
 
 @operation
 def sync_home(session: Session, remote: str | None = None, *, dry_run: bool = False) -> Synced:
-    """Sync the home's files. upkeep/devices.py goes on to erase what other devices purged."""
+    """Sync the home's files. maintenance/devices.py goes on to erase what other devices purged."""
     session.require_user("sync")
     return _sync_all(session, [session.home_tree], remotes.address(remote) if remote else "", dry_run)
 
@@ -63,7 +63,7 @@ def sync_home(session: Session, remote: str | None = None, *, dry_run: bool = Fa
 def sync_teams(
     session: Session, remote: str | None, name: str | None, token_variable: str | None, *, insecure: bool, dry_run: bool
 ) -> Synced:
-    """Sync the teams' files. upkeep/devices.py goes on to erase what a workspace purged."""
+    """Sync the teams' files. maintenance/devices.py goes on to erase what a workspace purged."""
     teams = [tree for tree in team_trees(session.home) if (remote or name) in (None, "", tree.root.name)]
     if remote and not teams and (workspace_sync.joined_at(session, remote) or is_workspace(remote)):
         tree, state = workspace_sync.joining(session, remote, name, token_variable, insecure=insecure)

@@ -3,18 +3,18 @@
 import os
 from pathlib import Path
 
-from holdtrue.index import arrivals
+from holdtrue.core.index import arrivals
+from holdtrue.core.session import Folder, Session, operation
+from holdtrue.core.store import origins, trusted_branches
+from holdtrue.core.store.plan import Plan
+from holdtrue.core.store.projects import Project
+from holdtrue.core.store.secrets import Redactor
+from holdtrue.core.store.trees import project_tree
+from holdtrue.core.store.trusted_branches import Branch
 from holdtrue.model.errors import HoldtrueError, OutdatedError, shown
 from holdtrue.model.frozen import frozen
 from holdtrue.model.home import PROJECT_FOLDER
 from holdtrue.model.result import Result
-from holdtrue.session import Folder, Session, operation
-from holdtrue.store import origins, trusted_branches
-from holdtrue.store.plan import Plan
-from holdtrue.store.projects import Project
-from holdtrue.store.secrets import Redactor
-from holdtrue.store.trees import project_tree
-from holdtrue.store.trusted_branches import Branch
 
 
 @frozen

@@ -3,18 +3,18 @@
 import posixpath
 from dataclasses import replace
 
-from holdtrue.graph.edges import private_names
-from holdtrue.index import trust
-from holdtrue.index.entry import Entry
+from holdtrue.content.graph.edges import private_names
+from holdtrue.core.index import trust
+from holdtrue.core.index.entry import Entry
+from holdtrue.core.session import Folder, Session, operation
+from holdtrue.core.store import compiled_copies, files, markdown
+from holdtrue.core.store.frontmatter import Document, Value
+from holdtrue.core.store.plan import Plan, Saved
+from holdtrue.core.store.trees import Tree
 from holdtrue.model.errors import HoldtrueError, one_of
 from holdtrue.model.frozen import frozen
 from holdtrue.model.records import VISIBILITIES
 from holdtrue.model.result import Result
-from holdtrue.session import Folder, Session, operation
-from holdtrue.store import compiled_copies, files, markdown
-from holdtrue.store.frontmatter import Document, Value
-from holdtrue.store.plan import Plan, Saved
-from holdtrue.store.trees import Tree
 
 _PUBLISHED = {
     "project": "It reaches others when you commit and push .holdtrue/.",

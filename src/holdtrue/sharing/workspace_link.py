@@ -7,10 +7,10 @@ from contextlib import suppress
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any, Self
 
+from holdtrue.core.store.plan import Plan
+from holdtrue.core.store.trees import Tree, team_trees
 from holdtrue.model.errors import HoldtrueError, StoreError
 from holdtrue.sharing.workspace_wire import SERVICE, TOKEN_VARIABLE, File, is_kept, is_note
-from holdtrue.store.plan import Plan
-from holdtrue.store.trees import Tree, team_trees
 
 STATE_FILE = ".workspace.json"  # in the team's folder
 _PROBE_SECONDS = 5

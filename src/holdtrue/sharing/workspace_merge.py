@@ -8,18 +8,18 @@ import posixpath
 from contextlib import suppress
 from dataclasses import replace
 
+from holdtrue.core.session import Session
+from holdtrue.core.store import carried, purge_list
+from holdtrue.core.store.kinds import reader_for
+from holdtrue.core.store.plan import Plan
+from holdtrue.core.store.trees import Tree
 from holdtrue.model.errors import HoldtrueError, UnreadableError
 from holdtrue.model.records import Record, id_from, is_random_id
 from holdtrue.model.text import digest
-from holdtrue.session import Session
 from holdtrue.sharing import merge as merging
 from holdtrue.sharing.merge import Conflict
 from holdtrue.sharing.workspace_link import Pulled, State
 from holdtrue.sharing.workspace_wire import PURGED, WITHDRAWN, File, is_kept, is_note
-from holdtrue.store import carried, purge_list
-from holdtrue.store.kinds import reader_for
-from holdtrue.store.plan import Plan
-from holdtrue.store.trees import Tree
 
 # How the log names the actions that take a record out of the team's tree.
 _WITHDRAWALS = ("made private", "made project", "import_undone", "undone")

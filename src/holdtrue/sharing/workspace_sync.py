@@ -9,22 +9,22 @@ from dataclasses import replace
 from typing import Any
 from urllib.parse import urlsplit
 
+from holdtrue.core.session import Session
+from holdtrue.core.store import project_keys, rulebook
+from holdtrue.core.store.buckets import Bucket, never
+from holdtrue.core.store.plan import Plan
+from holdtrue.core.store.trees import Tree, team_tree, team_trees
 from holdtrue.guard.rules import parse_rule
 from holdtrue.model.errors import HoldtrueError, StoreError, shown
 from holdtrue.model.records import new_id
 from holdtrue.model.result import Problem
 from holdtrue.model.text import as_list, digest, slug
-from holdtrue.session import Session
 from holdtrue.sharing import leaks, remotes
 from holdtrue.sharing import workspace_link as links
 from holdtrue.sharing.tally import SyncedTree, SyncTally
 from holdtrue.sharing.workspace_link import STATE_FILE, Link, Pulled, State
 from holdtrue.sharing.workspace_merge import Merge
 from holdtrue.sharing.workspace_wire import File, is_loopback, workspace_address
-from holdtrue.store import project_keys, rulebook
-from holdtrue.store.buckets import Bucket, never
-from holdtrue.store.plan import Plan
-from holdtrue.store.trees import Tree, team_tree, team_trees
 
 _MARKS: Bucket[str] = Bucket("workspace_marks", erase_if=never)  # by tree; see `State.mark`
 _ROUNDS = 8

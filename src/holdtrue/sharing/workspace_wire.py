@@ -7,11 +7,11 @@ from pathlib import PurePosixPath
 from typing import Any, Self
 from urllib.parse import urlsplit
 
+from holdtrue.core.store import carried, project_keys
+from holdtrue.core.store.kinds import lines, notes, reader_for
 from holdtrue.model.errors import HoldtrueError
 from holdtrue.model.frozen import frozen
 from holdtrue.model.text import digest
-from holdtrue.store import carried, project_keys
-from holdtrue.store.kinds import lines, notes, reader_for
 
 SERVICE = "holdtrue-workspace"  # /healthz says so, which tells a workspace from a git host
 TOKEN_VARIABLE = "HOLDTRUE_TOKEN"

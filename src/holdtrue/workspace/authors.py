@@ -2,9 +2,9 @@
 
 from typing import TYPE_CHECKING
 
+from holdtrue.core.store import proposals
 from holdtrue.model.errors import HoldtrueError, shown
 from holdtrue.model.records import Record
-from holdtrue.store import proposals
 from holdtrue.workspace.members import RoleError
 
 if TYPE_CHECKING:

@@ -11,17 +11,17 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
-from holdtrue.index.audience import EVERYONE
+from holdtrue.core.index.audience import EVERYONE
+from holdtrue.core.store import carried, proposals, purge_list, rulebook, withheld
+from holdtrue.core.store.journal import Intent
+from holdtrue.core.store.kinds import lines, reader_for
+from holdtrue.core.store.plan import Plan
+from holdtrue.core.store.projects import project_key
+from holdtrue.core.store.trees import Tree
 from holdtrue.model.errors import HoldtrueError, UnreadableError
 from holdtrue.model.records import Record
 from holdtrue.model.text import digest
 from holdtrue.sharing.workspace_wire import WITHDRAWN, is_note
-from holdtrue.store import carried, proposals, purge_list, rulebook, withheld
-from holdtrue.store.journal import Intent
-from holdtrue.store.kinds import lines, reader_for
-from holdtrue.store.plan import Plan
-from holdtrue.store.projects import project_key
-from holdtrue.store.trees import Tree
 from holdtrue.workspace import authors, projects, versions
 from holdtrue.workspace.members import RoleError
 from holdtrue.workspace.storage.ledger import SEVERAL_PROJECTS, LedgerEntry
@@ -73,8 +73,8 @@ class MemberChange:
         changes = self._plan.changes
         files = [self._file(intent) for intent in changes.intents.values() if intent.path not in _OF_A_LAPTOP]
         revisions = list(self._revisions())
-        shelved = {place: value for place, value in changes.state.items() if place[0] != versions.BUCKET}
-        state = [*self._buckets({**shelved, **self._rule_changes()}), *self._histories(), *self._new_projects()]
+        noted = {place: value for place, value in changes.state.items() if place[0] != versions.BUCKET}
+        state = [*self._buckets({**noted, **self._rule_changes()}), *self._histories(), *self._new_projects()]
         log = list(self._log())
         if self._decides:
             self._require_reviewer()

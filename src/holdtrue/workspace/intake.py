@@ -5,16 +5,16 @@ As with git they skip the duplicate and conflict gates. They pass the secret gat
 
 from dataclasses import replace
 
+from holdtrue.core.store import files, markdown
+from holdtrue.core.store.frontmatter import Document
+from holdtrue.core.store.kinds import edges, notes, reader_for
+from holdtrue.core.store.kinds.edges import Edge
+from holdtrue.core.store.plan import Plan, Saved
+from holdtrue.core.store.secrets import Redactor
 from holdtrue.model.errors import HoldtrueError, UnreadableError
 from holdtrue.model.records import Record
 from holdtrue.model.result import compact
 from holdtrue.sharing.workspace_wire import ERASED, PURGED, WITHDRAWN, File, is_kept, is_note
-from holdtrue.store import files, markdown
-from holdtrue.store.frontmatter import Document
-from holdtrue.store.kinds import edges, notes, reader_for
-from holdtrue.store.kinds.edges import Edge
-from holdtrue.store.plan import Plan, Saved
-from holdtrue.store.secrets import Redactor
 from holdtrue.workspace import authors, versions
 from holdtrue.workspace.member_session import MemberSession
 

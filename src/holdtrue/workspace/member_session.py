@@ -8,17 +8,17 @@ from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
-from holdtrue.index import audience
-from holdtrue.index.audience import EVERYONE, Audience
-from holdtrue.index.library import Library
+from holdtrue.core.index import audience
+from holdtrue.core.index.audience import EVERYONE, Audience
+from holdtrue.core.index.library import Library
+from holdtrue.core.session import Session, explained
+from holdtrue.core.store import rulebook
+from holdtrue.core.store.plan import Plan
+from holdtrue.core.store.settings import Settings
+from holdtrue.core.store.trees import Tree
 from holdtrue.model.errors import HoldtrueError
 from holdtrue.model.home import switched_off
 from holdtrue.model.records import Actor
-from holdtrue.session import Session, explained
-from holdtrue.store import rulebook
-from holdtrue.store.plan import Plan
-from holdtrue.store.settings import Settings
-from holdtrue.store.trees import Tree
 from holdtrue.workspace import fence
 from holdtrue.workspace.changes import MemberChange
 from holdtrue.workspace.members import OPERATOR, Member

@@ -6,13 +6,13 @@ from functools import cached_property
 from pathlib import Path
 from typing import Self
 
-from holdtrue.inference import files as model_files
+from holdtrue.core import tiers
+from holdtrue.core.inference import files as model_files
+from holdtrue.core.session import Folder, explained
+from holdtrue.core.store.settings import Settings
+from holdtrue.core.store.trees import Tree
 from holdtrue.model.errors import HoldtrueError
 from holdtrue.model.home import home_path
-from holdtrue.semantic import tiers
-from holdtrue.session import Folder, explained
-from holdtrue.store.settings import Settings
-from holdtrue.store.trees import Tree
 from holdtrue.workspace.member_session import MemberSession
 from holdtrue.workspace.members import OPERATOR, Member, Members
 from holdtrue.workspace.projects import WorkspaceProjects

@@ -7,12 +7,12 @@ from collections import defaultdict
 from contextlib import suppress
 from dataclasses import replace
 
+from holdtrue.core.session import Session
+from holdtrue.core.store.kinds import lines
+from holdtrue.maintenance.purge import Purged, purge
 from holdtrue.model.errors import HoldtrueError, shown
 from holdtrue.model.records import new_id
-from holdtrue.session import Session
 from holdtrue.sharing.workspace_wire import is_kept
-from holdtrue.store.kinds import lines
-from holdtrue.upkeep.purge import Purged, purge
 from holdtrue.workspace.members import OPERATOR, Issued, Member
 from holdtrue.workspace.opened import Workspace
 from holdtrue.workspace.storage import revoked

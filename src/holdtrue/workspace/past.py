@@ -6,11 +6,11 @@ from collections.abc import Iterator
 from dataclasses import asdict
 from pathlib import Path
 
+from holdtrue.core.store import git, markdown
 from holdtrue.model import dates
 from holdtrue.model.errors import HoldtrueError
 from holdtrue.model.frozen import frozen
 from holdtrue.sharing.replica import Replica
-from holdtrue.store import git, markdown
 
 FILE = "history/revisions.jsonl"
 _GIT_SECONDS = 600

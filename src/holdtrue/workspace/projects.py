@@ -10,12 +10,12 @@ from collections import defaultdict
 from functools import lru_cache
 from pathlib import Path
 
-from holdtrue.index import audience
-from holdtrue.index.audience import EVERYONE, Audience
+from holdtrue.core.index import audience
+from holdtrue.core.index.audience import EVERYONE, Audience
+from holdtrue.core.store import origins, project_keys
+from holdtrue.core.store.projects import Project, Projects, project_key
 from holdtrue.model.errors import HoldtrueError, shown
 from holdtrue.model.text import as_list, slug
-from holdtrue.store import origins, project_keys
-from holdtrue.store.projects import Project, Projects, project_key
 from holdtrue.workspace.storage.cache import LocalCopy
 
 NOWHERE = Path(os.devnull, "holdtrue-project")

@@ -7,21 +7,21 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from holdtrue.importing.imports import Imported, import_path
-from holdtrue.importing.items import Skipped
+from holdtrue.content.importing.imports import Imported, import_path
+from holdtrue.content.importing.items import Skipped
+from holdtrue.core.session import Folder, Progress, Session, operation
+from holdtrue.core.store import carried, files, purge_list
+from holdtrue.core.store.journal import Revision
+from holdtrue.core.store.kinds import lines, notes
+from holdtrue.core.store.origins import RepositoryOrigin
+from holdtrue.core.store.plan import Plan, Saved
+from holdtrue.core.store.trees import FORMAT_FILE, Tree
 from holdtrue.model.checkout import locate
 from holdtrue.model.errors import HoldtrueError, UnreadableError, shown
 from holdtrue.model.frozen import frozen
 from holdtrue.model.home import FORMAT, PROJECT_FOLDER
 from holdtrue.model.result import Result
 from holdtrue.model.text import as_list, slug
-from holdtrue.session import Folder, Progress, Session, operation
-from holdtrue.store import carried, files, purge_list
-from holdtrue.store.journal import Revision
-from holdtrue.store.kinds import lines, notes
-from holdtrue.store.origins import RepositoryOrigin
-from holdtrue.store.plan import Plan, Saved
-from holdtrue.store.trees import FORMAT_FILE, Tree
 from holdtrue.workspace import past
 from holdtrue.workspace.intake import Intake, is_marked_private
 from holdtrue.workspace.member_session import MemberSession

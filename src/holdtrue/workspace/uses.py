@@ -5,10 +5,10 @@ import threading
 from collections import Counter
 from collections.abc import Iterable
 
+from holdtrue.core.session import Session
 from holdtrue.model.frozen import frozen
 from holdtrue.model.result import Result
-from holdtrue.reminders.verdicts import BUCKET, HELPED, NOISE
-from holdtrue.session import Session
+from holdtrue.retrieval.reminders.verdicts import BUCKET, HELPED, NOISE
 from holdtrue.workspace.storage.database import Database
 
 _LISTED = 20

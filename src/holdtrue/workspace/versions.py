@@ -52,24 +52,24 @@ class Versions:
         return (file for file in found if file and file.is_removal)
 
     def require_not_purged(self, id: str) -> None:
-        if self._cache.ledger.is_erased(id) or PURGED in self._shelved(id):
+        if self._cache.ledger.is_erased(id) or PURGED in self._in_the_bucket(id):
             raise HoldtrueError("purged", f"{id} was purged, and can't return.", "Save its text as a new memory.")
 
     def has_seal(self, file: File) -> bool:
         return hmac.compare_digest(file.seal.encode(errors="replace"), self._seal(file).encode())
 
     def after(self, name: str, old: str, new: str, revised: Sequence[str], said: Mapping[str, int]) -> dict[str, int]:
-        """The bucket's item once a file goes from one digest to another, with these revisions and a laptop's history."""
+        """The bucket's item once a file goes from one digest to another, given revisions and a laptop's history."""
         history, revisions = self._history(name), self._revisions(name, revised)
         if old:
             history[old] = history[old] or 1
         if new != old and (history or revised):
             history[new] = history.pop(new, 0) + 1
-        shelved = (history | Counter(said)) - revisions
-        return dict(shelved if revisions else [*shelved.items()][-_MOST_OF_A_FILE:])
+        noted = (history | Counter(said)) - revisions
+        return dict(noted if revisions else [*noted.items()][-_MOST_OF_A_FILE:])
 
     def _history(self, name: str) -> Counter[str]:
-        return self._revisions(name) + self._shelved(name)
+        return self._revisions(name) + self._in_the_bucket(name)
 
     def _revisions(self, id: str, added: Sequence[str] = ()) -> Counter[str]:
         """A revision that only moved the file is no new version."""
@@ -77,7 +77,7 @@ class Versions:
         stored = (found for (found,) in self._cache.catalog.db.execute(select, (id, self._cache.team.key)))
         return Counter(version for version, _ in groupby((*stored, *added)))
 
-    def _shelved(self, name: str) -> Counter[str]:
+    def _in_the_bucket(self, name: str) -> Counter[str]:
         return Counter(self._cache.journal.get(BUCKET, name))
 
     def _sealed(self, file: File) -> File:

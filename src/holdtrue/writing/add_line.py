@@ -2,9 +2,9 @@
 
 from dataclasses import replace
 
-from holdtrue.lines.opened import Lines
-from holdtrue.lines.recency import plan_add
-from holdtrue.session import Session, operation
+from holdtrue.content.lines.opened import Lines
+from holdtrue.content.lines.recency import plan_add
+from holdtrue.core.session import Session, operation
 
 
 @operation

@@ -5,14 +5,14 @@ A dispute ends by itself when either side is archived, expires or is deleted.
 
 from dataclasses import replace
 
-from holdtrue.index import disputes
-from holdtrue.index.entry import Entry
+from holdtrue.core.index import disputes
+from holdtrue.core.index.entry import Entry
+from holdtrue.core.session import Session
+from holdtrue.core.store.buckets import Bucket, Purging
+from holdtrue.core.store.plan import Plan
 from holdtrue.model.disputes import note_of, rivals_in
 from holdtrue.model.records import Record
 from holdtrue.model.text import digest
-from holdtrue.session import Session
-from holdtrue.store.buckets import Bucket, Purging
-from holdtrue.store.plan import Plan
 
 
 def _names_it(purging: Purging, key: str, value: str) -> bool:

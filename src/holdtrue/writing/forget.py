@@ -1,12 +1,12 @@
 """Taking a memory out of recall, and bringing it back. Neither destroys anything."""
 
-from holdtrue.index.entry import Entry
-from holdtrue.lines import tombstones
+from holdtrue.content.lines import tombstones
+from holdtrue.core.index.entry import Entry
+from holdtrue.core.session import Session, operation
+from holdtrue.core.store.plan import Plan
 from holdtrue.model.errors import HoldtrueError
 from holdtrue.model.frozen import frozen
 from holdtrue.model.result import Result
-from holdtrue.session import Session, operation
-from holdtrue.store.plan import Plan
 
 
 @frozen

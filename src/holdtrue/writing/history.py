@@ -4,22 +4,22 @@ from contextlib import suppress
 from dataclasses import field, replace
 from operator import attrgetter
 
-from holdtrue.graph import former_names
-from holdtrue.graph.edges import private_names
+from holdtrue.content.graph import former_names
+from holdtrue.content.graph.edges import private_names
+from holdtrue.core.index.entry import Entry
+from holdtrue.core.session import Session, operation
+from holdtrue.core.store import authors, files, markdown
+from holdtrue.core.store.frontmatter import Document
+from holdtrue.core.store.journal import Revision
+from holdtrue.core.store.kinds import notes
+from holdtrue.core.store.plan import Plan
+from holdtrue.core.store.trees import Tree
 from holdtrue.guard.rules import parse_rule
-from holdtrue.index.entry import Entry
 from holdtrue.model.errors import HoldtrueError, OutdatedError, UnreadableError, shown
 from holdtrue.model.frozen import frozen
 from holdtrue.model.records import TYPE_ALIASES, TYPES, Record
 from holdtrue.model.result import ALWAYS, Result
 from holdtrue.model.text import diff
-from holdtrue.session import Session, operation
-from holdtrue.store import authors, files, markdown
-from holdtrue.store.frontmatter import Document
-from holdtrue.store.journal import Revision
-from holdtrue.store.kinds import notes
-from holdtrue.store.plan import Plan
-from holdtrue.store.trees import Tree
 
 
 @frozen

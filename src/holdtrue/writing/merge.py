@@ -2,16 +2,16 @@
 
 from dataclasses import replace
 
-from holdtrue.graph.edges import plan_edge
-from holdtrue.index.entry import Entry
-from holdtrue.index.graph import INHERITED, Graph
+from holdtrue.content.graph.edges import plan_edge
+from holdtrue.core.index.entry import Entry
+from holdtrue.core.index.graph import INHERITED, Graph
+from holdtrue.core.session import Session, operation
+from holdtrue.core.store import wikilinks
+from holdtrue.core.store.plan import Plan
 from holdtrue.model import cues
 from holdtrue.model.errors import HoldtrueError, OutdatedError
 from holdtrue.model.records import Record
 from holdtrue.model.text import as_list
-from holdtrue.session import Session, operation
-from holdtrue.store import wikilinks
-from holdtrue.store.plan import Plan
 from holdtrue.writing import revise
 from holdtrue.writing.history import Edited
 

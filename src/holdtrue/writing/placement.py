@@ -4,11 +4,11 @@ import os
 import re
 from pathlib import Path
 
+from holdtrue.core.session import Session
+from holdtrue.core.store.trees import Tree
+from holdtrue.core.visibility import tree_for
+from holdtrue.english.memory_types import guess_type
 from holdtrue.model.records import Record, new_id
-from holdtrue.model.wording import guess_type
-from holdtrue.session import Session
-from holdtrue.store.trees import Tree
-from holdtrue.visibility import tree_for
 from holdtrue.writing.request import Request, check_scope, revise
 
 _OPENING = 2_000  # characters

@@ -2,10 +2,10 @@
 
 from dataclasses import replace
 
-from holdtrue.lines.opened import Lines, opened
-from holdtrue.lines.tombstones import bury
+from holdtrue.content.lines.opened import Lines, opened
+from holdtrue.content.lines.tombstones import bury
+from holdtrue.core.session import Session, operation
 from holdtrue.model.errors import HoldtrueError
-from holdtrue.session import Session, operation
 from holdtrue.writing.remember import plan_request
 from holdtrue.writing.request import Request
 

@@ -4,15 +4,15 @@ from dataclasses import replace
 from typing import Unpack
 
 from holdtrue.checks import anchoring
-from holdtrue.index import past_work
-from holdtrue.model import injection
+from holdtrue.core.index import past_work
+from holdtrue.core.session import Folder, Session, operation
+from holdtrue.core.store import baselines, proposals
+from holdtrue.core.store.baselines import Baseline
+from holdtrue.core.store.plan import Plan
+from holdtrue.english import injection
 from holdtrue.model.records import id_from
 from holdtrue.model.result import compact
 from holdtrue.model.text import as_list, fold
-from holdtrue.session import Folder, Session, operation
-from holdtrue.store import baselines, proposals
-from holdtrue.store.baselines import Baseline
-from holdtrue.store.plan import Plan
 from holdtrue.writing import saving, targets
 from holdtrue.writing.gates import candidates
 from holdtrue.writing.gates.candidates import Neighbour

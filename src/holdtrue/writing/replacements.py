@@ -1,13 +1,13 @@
 """Texts of the user's that an agent replaced by giving the same title. The inbox shows each until it is decided."""
 
-from holdtrue.index.entry import Entry
+from holdtrue.core.index.entry import Entry
+from holdtrue.core.session import Session
+from holdtrue.core.store.buckets import Bucket, keyed_by_its_id
+from holdtrue.core.store.frontmatter import Document
+from holdtrue.core.store.plan import Plan
 from holdtrue.model.errors import UnreadableError
 from holdtrue.model.records import Record
 from holdtrue.model.text import digest
-from holdtrue.session import Session
-from holdtrue.store.buckets import Bucket, keyed_by_its_id
-from holdtrue.store.frontmatter import Document
-from holdtrue.store.plan import Plan
 
 # A memory's id -> the user's text, and the digest of the text that stands in its place.
 BUCKET: Bucket[tuple[str, str]] = Bucket("replaced_by_title", erase_if=keyed_by_its_id, read=tuple)

@@ -1,8 +1,8 @@
 """What `remember` answers."""
 
-from holdtrue.index.past_work import Trial
+from holdtrue.core.index.past_work import Trial
 from holdtrue.model.frozen import frozen
-from holdtrue.model.result import Neighbour, Result
+from holdtrue.model.result import Candidate, Result
 
 EXCERPT = 200
 
@@ -30,10 +30,10 @@ class Remembered(Result):
     evidence: tuple[str, ...] = ()
     not_found: tuple[str, ...] = ()  # files that the text names, and cited lines, that the checkout lacks
     redacted: tuple[str, ...] = ()
-    duplicate_candidates: tuple[Neighbour, ...] = ()
-    conflict_candidates: tuple[Neighbour, ...] = ()
+    duplicate_candidates: tuple[Candidate, ...] = ()
+    conflict_candidates: tuple[Candidate, ...] = ()
     possible_contradictions: tuple[Contradiction, ...] = ()
-    similar: tuple[Neighbour, ...] = ()
+    similar: tuple[Candidate, ...] = ()
     swept: tuple[str, ...] = ()  # archived by `auto.sweep` after this write
     cues_tried: tuple[Trial, ...] = ()  # on the project's recent conversations
     suggested_rule: str = ""  # one that `enforce` would take

@@ -4,6 +4,9 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
+from holdtrue.core.session import Session
+from holdtrue.core.store.projects import project_key
+from holdtrue.core.store.secrets import Redactor
 from holdtrue.guard.rules import parse_rule
 from holdtrue.model import citations, dates, limits
 from holdtrue.model.disputes import rivals_in
@@ -13,9 +16,6 @@ from holdtrue.model.records import SCOPES, TYPE_ALIASES, TYPES, VISIBILITIES, Re
 from holdtrue.model.result import Result
 from holdtrue.model.text import Strings, as_list, one_line
 from holdtrue.model.when import cue_list
-from holdtrue.session import Session
-from holdtrue.store.projects import project_key
-from holdtrue.store.secrets import Redactor
 from holdtrue.writing.options import OPTIONS, Options
 
 NONE = "none"  # clears a date, the cues or the evidence, in a revision

@@ -5,16 +5,16 @@ import re
 from dataclasses import replace
 
 from holdtrue.checks import anchoring
-from holdtrue.graph import former_names
+from holdtrue.content.graph import former_names
+from holdtrue.core.index.entry import Entry
+from holdtrue.core.session import Session, operation
+from holdtrue.core.store.files import unix_lines
+from holdtrue.core.store.plan import Plan
 from holdtrue.guard.rules import parse_rule
-from holdtrue.index.entry import Entry
 from holdtrue.model import limits
 from holdtrue.model.errors import HoldtrueError, OutdatedError
 from holdtrue.model.records import Record
 from holdtrue.model.text import as_list, one_line
-from holdtrue.session import Session, operation
-from holdtrue.store.files import unix_lines
-from holdtrue.store.plan import Plan
 from holdtrue.writing import disputes
 from holdtrue.writing.history import Edited, edited
 from holdtrue.writing.request import Request

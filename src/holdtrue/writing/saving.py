@@ -4,16 +4,16 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from holdtrue.checks import anchoring
-from holdtrue.graph import former_names
-from holdtrue.graph.edges import plan_edge
-from holdtrue.index.entry import Entry
+from holdtrue.content.graph import former_names
+from holdtrue.content.graph.edges import plan_edge
+from holdtrue.core.index.entry import Entry
+from holdtrue.core.session import Session
+from holdtrue.core.store.plan import Plan
 from holdtrue.model import citations
 from holdtrue.model.disputes import note_of
 from holdtrue.model.records import Record
 from holdtrue.model.sentences import spans
 from holdtrue.model.text import as_list, shorten
-from holdtrue.session import Session
-from holdtrue.store.plan import Plan
 from holdtrue.writing import disputes, replacements
 from holdtrue.writing.gates import candidates
 from holdtrue.writing.gates.candidates import Neighbour

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator
 
-from holdtrue.index import mentions
+from holdtrue.core.index import mentions
+from holdtrue.english.orders import forbids
 from holdtrue.model import cues
-from holdtrue.model.orders import forbids
 from holdtrue.model.records import Record
 
 # How a memory warns of something that it doesn't forbid.

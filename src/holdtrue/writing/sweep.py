@@ -6,19 +6,19 @@ from dataclasses import field
 from datetime import date, timedelta
 from typing import Any
 
+from holdtrue.core.index import ages
+from holdtrue.core.index.entry import Entry
+from holdtrue.core.index.graph import Graph
+from holdtrue.core.session import Session, explained, operation
+from holdtrue.core.store.buckets import Bucket, never
+from holdtrue.core.store.plan import Plan
+from holdtrue.english.memory_types import is_standing
 from holdtrue.guard import usage
-from holdtrue.index import ages
-from holdtrue.index.entry import Entry
-from holdtrue.index.graph import Graph
 from holdtrue.model import dates
 from holdtrue.model.errors import HoldtrueError
 from holdtrue.model.frozen import frozen
 from holdtrue.model.home import switched_off
 from holdtrue.model.result import ALWAYS, Result
-from holdtrue.model.wording import is_standing
-from holdtrue.session import Session, explained, operation
-from holdtrue.store.buckets import Bucket, never
-from holdtrue.store.plan import Plan
 
 _OLD = timedelta(days=180)
 _ARCHIVED = 5  # at most, in one sweep

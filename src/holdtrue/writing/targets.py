@@ -2,15 +2,15 @@
 
 from dataclasses import replace
 
-from holdtrue.index.entry import Entry
-from holdtrue.index.lookup import spelt_out
+from holdtrue.core.index.entry import Entry
+from holdtrue.core.index.lookup import spelt_out
+from holdtrue.core.session import Session
+from holdtrue.core.store.plan import Plan
+from holdtrue.core.store.secrets import Redactor
+from holdtrue.core.store.trees import Tree
 from holdtrue.model.errors import HoldtrueError
 from holdtrue.model.frozen import frozen
 from holdtrue.model.records import Record
-from holdtrue.session import Session
-from holdtrue.store.plan import Plan
-from holdtrue.store.secrets import Redactor
-from holdtrue.store.trees import Tree
 from holdtrue.writing.placement import place
 from holdtrue.writing.request import Request, revise, same_project
 

@@ -8,13 +8,13 @@ import json
 from dataclasses import dataclass, field
 from typing import Any
 
+from holdtrue.core.session import Session, operation
+from holdtrue.core.store import files
+from holdtrue.core.store.journal import Revision
+from holdtrue.core.store.kinds import notes
+from holdtrue.core.store.plan import Plan
+from holdtrue.core.store.trees import Tree
 from holdtrue.model.errors import OutdatedError
-from holdtrue.session import Session, operation
-from holdtrue.store import files
-from holdtrue.store.journal import Revision
-from holdtrue.store.kinds import notes
-from holdtrue.store.plan import Plan
-from holdtrue.store.trees import Tree
 
 
 @dataclass(slots=True)

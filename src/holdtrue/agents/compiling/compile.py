@@ -6,14 +6,14 @@ from pathlib import Path
 from holdtrue.agents.compiling import block, skills
 from holdtrue.agents.compiling.selection import select
 from holdtrue.agents.compiling.target import Target
+from holdtrue.core.session import Folder, Session, operation
+from holdtrue.core.store import compiled_copies
 from holdtrue.model.compiled import BrokenBlockError
 from holdtrue.model.errors import HoldtrueError, shown
 from holdtrue.model.frozen import frozen
 from holdtrue.model.records import Record
 from holdtrue.model.result import ALWAYS, Result
-from holdtrue.recall.budget import BUDGETS
-from holdtrue.session import Folder, Session, operation
-from holdtrue.store import compiled_copies
+from holdtrue.retrieval.recall.budget import BUDGETS
 
 _LEAST_BUDGET = 300
 

@@ -7,18 +7,18 @@ from itertools import pairwise
 from holdtrue.checks.checker import Checker
 from holdtrue.checks.memory_checks import open_memo, subjects_of
 from holdtrue.checks.readiness import has_git
-from holdtrue.index import disputes
-from holdtrue.index.entry import Entry
+from holdtrue.core.index import disputes
+from holdtrue.core.index.entry import Entry
+from holdtrue.core.session import Session
+from holdtrue.core.store import files, imported, markdown
+from holdtrue.core.store.frontmatter import Document
+from holdtrue.core.store.secrets import Redactor
+from holdtrue.core.store.trees import Tree
 from holdtrue.model import limits
 from holdtrue.model.disputes import rivals_in
 from holdtrue.model.errors import UnreadableError
 from holdtrue.model.frozen import frozen
 from holdtrue.model.records import Record
-from holdtrue.session import Session
-from holdtrue.store import files, imported, markdown
-from holdtrue.store.frontmatter import Document
-from holdtrue.store.secrets import Redactor
-from holdtrue.store.trees import Tree
 
 TYPES = ("preference", "decision", "procedure", "project", "fact")  # the first get the room; a `note` is no convention
 

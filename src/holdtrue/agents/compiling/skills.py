@@ -7,12 +7,12 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
+from holdtrue.core.store import files
 from holdtrue.model import limits
 from holdtrue.model.compiled import SKILL_MARK, as_text
 from holdtrue.model.errors import UnreadableError
 from holdtrue.model.records import Record
 from holdtrue.model.text import one_line, shorten, slug
-from holdtrue.store import files
 
 _NAME_CHARS, _DESCRIPTION_CHARS = 48, 1_024  # with an id added, a name is within the format's 64
 

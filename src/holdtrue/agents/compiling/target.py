@@ -5,13 +5,13 @@ from contextlib import suppress
 from pathlib import Path
 
 from holdtrue.agents.compiling import block, skills
+from holdtrue.core.session import Folder
+from holdtrue.core.store import files
 from holdtrue.model import limits
 from holdtrue.model.compiled import USUAL_FILES, BrokenBlockError
 from holdtrue.model.errors import HoldtrueError, UnreadableError, shown
 from holdtrue.model.sentences import sentences
 from holdtrue.model.text import fold
-from holdtrue.session import Folder
-from holdtrue.store import files
 
 
 class Target:

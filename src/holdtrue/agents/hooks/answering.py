@@ -4,11 +4,11 @@ from dataclasses import asdict
 from typing import Any
 
 from holdtrue.agents.hooks.conversation import Conversation
+from holdtrue.core.session import Session
 from holdtrue.model.records import Record
-from holdtrue.reminders.instruction_files import InstructionFiles
-from holdtrue.reminders.moment import PROMPT, Moment
-from holdtrue.reminders.remind import remind
-from holdtrue.session import Session
+from holdtrue.retrieval.reminders.instruction_files import InstructionFiles
+from holdtrue.retrieval.reminders.moment import PROMPT, Moment
+from holdtrue.retrieval.reminders.remind import remind
 
 _CATCH_UP_SECONDS = 0.05  # for a memory that was just saved; the listener does the rest while it is idle
 
@@ -31,7 +31,7 @@ def answer(session: Session, request: dict[str, Any], *, by_meaning: bool = Fals
 
     space = None
     if by_meaning and request["semantic"] and moments[0].kind == PROMPT:
-        from holdtrue.semantic import tiers
+        from holdtrue.core import tiers
 
         space = tiers.space(session, catch_up_seconds=_CATCH_UP_SECONDS)
     reminder = remind(session, moments, space=space, shown=conversation, already_read=already_read)

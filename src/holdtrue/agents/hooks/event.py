@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from typing import Any
 
     from holdtrue.clients.common.hook import Hooks, Reply
-    from holdtrue.session import Session
+    from holdtrue.core.session import Session
 
 
 class Event(Payload):
@@ -60,7 +60,7 @@ class Event(Payload):
         """The whole store, which takes several times as long to load as all else here."""
         from contextlib import closing
 
-        from holdtrue.session import Session
+        from holdtrue.core.session import Session
 
         return closing(Session(self.home, project=project, actor="hook", surface="hook", folder=self.folder))
 
@@ -90,7 +90,7 @@ class Event(Payload):
     def _register(self, folder: str) -> None:
         from pathlib import Path
 
-        from holdtrue.store.projects import Projects
+        from holdtrue.core.store.projects import Projects
 
         Projects(Path(self.home)).around(folder)
 

@@ -13,8 +13,8 @@ from typing import Any
 
 from holdtrue.agents.hooks import channel
 from holdtrue.agents.hooks.answering import answer
-from holdtrue.semantic import tiers
-from holdtrue.session import Session
+from holdtrue.core import tiers
+from holdtrue.core.session import Session
 
 _PATIENCE_SECONDS = 1.0  # with a hook that connects and says nothing
 _IDLE_SECONDS = 0.05  # without a request, before one more step of warming up

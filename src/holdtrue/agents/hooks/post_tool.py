@@ -6,7 +6,7 @@ from holdtrue.agents.hooks import reminding
 from holdtrue.agents.hooks.tools import action_of
 from holdtrue.guard import routine
 from holdtrue.guard.output import ends
-from holdtrue.reminders.moment import FAILURE, FILE, Moment
+from holdtrue.retrieval.reminders.moment import FAILURE, FILE, Moment
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -6,7 +6,7 @@ from holdtrue.agents.hooks import reminding
 from holdtrue.agents.hooks.conversation import HAD_A_REQUEST
 from holdtrue.guard.output import ends
 from holdtrue.model.client_tags import without_tags
-from holdtrue.reminders.moment import PROMPT, Moment
+from holdtrue.retrieval.reminders.moment import PROMPT, Moment
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

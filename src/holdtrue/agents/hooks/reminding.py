@@ -8,7 +8,7 @@ from holdtrue.agents.hooks import channel
 from holdtrue.guard.access import WRITE
 from holdtrue.guard.globs import within
 from holdtrue.model.home import switched_off
-from holdtrue.reminders.moment import COMMAND, EDIT, FILE, PROMPT, Moment
+from holdtrue.retrieval.reminders.moment import COMMAND, EDIT, FILE, PROMPT, Moment
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -72,8 +72,8 @@ def _may_match(event: Event, moments: list[Moment], folder: str) -> bool:
     """A look in the index, which spares loading the store when there is nothing to show."""
     from _sqlite3 import DatabaseError
 
-    from holdtrue.index import reminders
-    from holdtrue.reminders.matching import matches
+    from holdtrue.core.index import reminders
+    from holdtrue.retrieval.reminders.matching import matches
 
     places = event.places
     projects = {key for checkout in places.working_in(folder) for key in places.keys(checkout)}

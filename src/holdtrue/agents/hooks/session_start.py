@@ -6,8 +6,8 @@ from holdtrue.agents.hooks import conversation, session_end
 from holdtrue.agents.hooks.event import Event
 from holdtrue.clients.common.hook import Reply
 from holdtrue.learning import handoff_note, unread
-from holdtrue.recall.brief import for_hook
-from holdtrue.reminders.instruction_files import InstructionFiles
+from holdtrue.retrieval.recall.brief import for_hook
+from holdtrue.retrieval.reminders.instruction_files import InstructionFiles
 
 
 def answer(event: Event) -> Reply | None:

@@ -10,9 +10,9 @@ from typing import Any
 from holdtrue.checks.cached_answers import Memo
 from holdtrue.checks.checkout import path_roles
 from holdtrue.checks.checkout.git import Git
+from holdtrue.core.store.files import read_bounded
 from holdtrue.model.errors import UnreadableError
 from holdtrue.model.home import PROJECT_FOLDER
-from holdtrue.store.files import read_bounded
 
 _SURVEYED = 500  # paths; `stat` on this many takes about 1.5 ms, which every cached answer of absence pays
 _ALARM_SECONDS = 120  # in a larger tree an edit can go unseen, so a finding is looked at again after this long

@@ -16,12 +16,13 @@ from holdtrue.checks.findings import DIFFERS, HELD, HIDDEN, NEVER_HAD, SILENT, C
 from holdtrue.checks.kinds import files
 from holdtrue.checks.marks import ChangedValue
 from holdtrue.checks.text.claims import Claim
-from holdtrue.checks.values import comparing, matching, settings, statements, words
+from holdtrue.checks.values import comparing, matching, settings, statements
 from holdtrue.checks.values.matching import BY_NAME, File
 from holdtrue.checks.values.repository_settings import SettingFiles
 from holdtrue.checks.values.setting import KeyValue
 from holdtrue.checks.values.statements import StatedValue
-from holdtrue.checks.values.vocabulary import IMPLIED
+from holdtrue.english import key_words as words
+from holdtrue.english.value_words import IMPLIED
 
 _IN_SENTENCE, _IN_PARAGRAPH = 1_000, 500  # what it adds to a fit that the text names the file
 _RIVALS = 24  # files that fit equally well; with more, the words are too vague
@@ -177,7 +178,7 @@ class _Inquiry:
         return all(map(path_roles.is_incidental, self._repo.tree.mentioning(word)))
 
     def _alarm(self, change: _Change) -> CheckResult:
-        from holdtrue.store.secrets import Redactor
+        from holdtrue.core.store.secrets import Redactor
 
         file, was, now, commit = change
         if not self._statement.is_firm or self._repo.tree.is_sparse():

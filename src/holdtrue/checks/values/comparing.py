@@ -2,10 +2,12 @@
 
 import re
 
-from holdtrue.checks.values import quantities, versions, words
-from holdtrue.checks.values.quantities import UNITS, Quantity
+from holdtrue.checks.values import versions
 from holdtrue.checks.values.setting import KeyValue
 from holdtrue.checks.values.statements import StatedValue
+from holdtrue.english import key_words as words
+from holdtrue.english import quantities
+from holdtrue.english.quantities import UNITS, Quantity
 
 _SWITCHES = (("true", "false"), ("on", "off"), ("enabled", "disabled"), ("yes", "no"), ("1", "0"))
 _IS_ON = {word: word == pair[0] for pair in _SWITCHES for word in pair}

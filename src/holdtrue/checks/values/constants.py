@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterator
 
 from holdtrue.checks.definitions.without_parser import without_comments
-from holdtrue.checks.values.quantities import UNITS
 from holdtrue.checks.values.setting import KeyValue
+from holdtrue.english.quantities import UNITS
 
 _LONGEST_LINE = 240  # a longer one is data, or minified
 _STRING = r""""[^"\n]*"|'[^'\n]*'"""

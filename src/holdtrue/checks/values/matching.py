@@ -3,10 +3,12 @@
 import re
 from functools import cached_property
 
-from holdtrue.checks.values import comparing, quantities, words
+from holdtrue.checks.values import comparing
 from holdtrue.checks.values.setting import KeyValue
 from holdtrue.checks.values.statements import StatedValue
-from holdtrue.checks.values.vocabulary import (
+from holdtrue.english import key_words as words
+from holdtrue.english import quantities
+from holdtrue.english.value_words import (
     AMOUNTS,
     FILLER,
     FRONT_ROLES,

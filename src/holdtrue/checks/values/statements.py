@@ -8,8 +8,10 @@ from typing import NamedTuple
 
 from holdtrue.checks.text import paths
 from holdtrue.checks.text.claims import Claim
-from holdtrue.checks.values import quantities, versions, words
-from holdtrue.checks.values.vocabulary import FILLER, STAGES
+from holdtrue.checks.values import versions
+from holdtrue.english import key_words as words
+from holdtrue.english import quantities
+from holdtrue.english.value_words import FILLER, STAGES
 from holdtrue.model.limits import TITLE_CHARS
 
 _MOST = 12  # values of one sentence; more is a table of data

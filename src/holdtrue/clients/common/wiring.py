@@ -11,10 +11,10 @@ from typing import Any
 from holdtrue.clients.common.document import SettingsDocument
 from holdtrue.clients.common.entries import Entry
 from holdtrue.clients.common.json_document import JsonDocument
+from holdtrue.core.store import files
 from holdtrue.model.errors import UnreadableError
 from holdtrue.model.frozen import frozen
 from holdtrue.model.text import digest
-from holdtrue.store import files
 
 _LARGEST_FILE = 200_000_000  # Claude Code keeps its history of projects beside its servers
 

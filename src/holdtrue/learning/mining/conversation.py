@@ -5,13 +5,13 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from holdtrue.clients.common.events import Event, Ran, Touched, Typed
-from holdtrue.index.conversations import turn_key
+from holdtrue.core.index.conversations import turn_key
+from holdtrue.core.store.secrets import Redactor
 from holdtrue.learning import typed
 from holdtrue.learning.mining.findings import STATEMENT, Finding, Trace
 from holdtrue.learning.mining.fixes import Fixes
 from holdtrue.learning.statements import statements
 from holdtrue.model.text import digest, fold
-from holdtrue.store.secrets import Redactor
 
 _WORTH_OF_A_STATEMENT = 0.65
 _OF_ONESELF = re.compile(r"\b(?:I|me|my)\b", re.I)

@@ -4,8 +4,8 @@ import re
 from collections.abc import Sequence
 from difflib import SequenceMatcher
 
+from holdtrue.core.index.terms import terms
 from holdtrue.guard.output import looks_failed, telling_lines
-from holdtrue.index.terms import terms
 from holdtrue.model.text import shorten
 
 _LONGEST_LINE, _MOST_WORDS, _FEWEST_IN_COMMON, _FEWEST_ALONE = 160, 12, 4, 3

@@ -10,13 +10,13 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from holdtrue.clients.common.events import Ran
-from holdtrue.index.terms import terms
+from holdtrue.core.index.terms import terms
+from holdtrue.core.store.secrets import Redactor
 from holdtrue.learning.mining import retries
 from holdtrue.learning.mining.commands import Command
 from holdtrue.learning.mining.errors import error_line, lasting_part
 from holdtrue.learning.mining.findings import FIX, Finding, Trace
 from holdtrue.model.text import digest, one_line, shorten
-from holdtrue.store.secrets import Redactor
 
 # The worth of a fix that ...
 _STANDS_ALONE, _MAY_BE_THE_CAUSE, _PROVES_LITTLE = 0.75, 0.5, 0.25

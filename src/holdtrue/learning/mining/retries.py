@@ -2,9 +2,9 @@
 
 import re
 
+from holdtrue.core.index.spelling import is_slip
 from holdtrue.guard.call import Call
 from holdtrue.guard.routine import only_checks
-from holdtrue.index.spelling import is_slip
 
 _A_PLACE = re.compile(r"/|::|\.\w{1,4}$|^\.$")
 _NAMES_A_SOURCE = re.compile(r"\w\.[a-z]{1,4}(?:[:(]|$)", re.M)

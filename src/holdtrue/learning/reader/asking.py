@@ -16,6 +16,9 @@ from typing import IO, Any
 
 import psutil
 
+from holdtrue.core.store import files
+from holdtrue.core.store.lock import Lock
+from holdtrue.core.store.secrets import Redactor
 from holdtrue.learning.past import READERS_FOLDER
 from holdtrue.learning.reader import answer, desk
 from holdtrue.learning.reader.material import tokens
@@ -24,9 +27,6 @@ from holdtrue.model.errors import HoldtrueError
 from holdtrue.model.home import IN_A_READER, state_path
 from holdtrue.model.result import compact
 from holdtrue.model.text import one_line, shorten
-from holdtrue.store import files
-from holdtrue.store.lock import Lock
-from holdtrue.store.secrets import Redactor
 
 _ALONE_SECONDS = 60  # that a reader still gets once nobody waits for it
 # They would tie the reader to the conversation that it was started from, or give it a workspace.

@@ -2,13 +2,13 @@
 
 from collections.abc import Callable, Sequence
 
+from holdtrue.core.session import Progress, Session
 from holdtrue.learning import keeping
 from holdtrue.learning.past import Transcript
 from holdtrue.learning.reader import survey
 from holdtrue.learning.reader.books import Due
 from holdtrue.learning.reader.job import Planned
 from holdtrue.learning.reader.jobs import cue, read, repair, settle
-from holdtrue.session import Progress, Session
 
 Planner = Callable[[Session, survey.Survey, Due], list[Planned]]
 UPKEEP: tuple[Planner, ...] = (repair.plan, settle.plan, cue.plan)

@@ -4,13 +4,13 @@ import time
 from collections.abc import Iterable
 from datetime import date, timedelta
 
+from holdtrue.core.session import Session
+from holdtrue.core.store.buckets import Bucket, never
+from holdtrue.core.store.plan import Plan
 from holdtrue.learning.reader.outcome import KNOWN_ALREADY
 from holdtrue.model import dates
 from holdtrue.model.frozen import frozen
 from holdtrue.model.result import Result
-from holdtrue.session import Session
-from holdtrue.store.buckets import Bucket, never
-from holdtrue.store.plan import Plan
 
 # The seconds that background work leaves between one try of a job and the next. After these it is given up.
 _PAUSES = (0, 3_600, 86_400)

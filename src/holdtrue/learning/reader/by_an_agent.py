@@ -1,5 +1,7 @@
 """The agent in a conversation as the reader: it takes the next job, and hands in its answer."""
 
+from holdtrue.core.session import Folder, Session, operation
+from holdtrue.core.store.lock import BusyError
 from holdtrue.learning import past, past_work
 from holdtrue.learning.reader import answer, backlog, books, desk, material, work
 from holdtrue.learning.reader.job import Job
@@ -8,8 +10,6 @@ from holdtrue.learning.reader.readers import AGENT, OFF, Reader
 from holdtrue.model.errors import HoldtrueError, shown
 from holdtrue.model.frozen import frozen
 from holdtrue.model.result import Result
-from holdtrue.session import Folder, Session, operation
-from holdtrue.store.lock import BusyError
 
 _FOR_MATERIAL = 18_000  # bytes, so that the whole job stays within what every client passes on of a tool's reply
 _TO_ANSWER = "Do what `text` asks. Hand in the JSON as `text`, with this `id` and action job."

@@ -3,19 +3,20 @@
 import re
 from dataclasses import replace
 
+from holdtrue.core.store import provenance
+from holdtrue.core.store.provenance import Provenance
+from holdtrue.english import injection
+from holdtrue.english.memory_types import guess_type
 from holdtrue.guard.output import plain_words
 from holdtrue.learning.reader import grounds, material
 from holdtrue.learning.reader.answer import Finding
 from holdtrue.learning.reader.job import Job
 from holdtrue.learning.reader.material import AGENT, COMMIT, OUTPUT, PASTE, USER
-from holdtrue.model import cues, injection
+from holdtrue.model import cues
 from holdtrue.model.errors import HoldtrueError
 from holdtrue.model.frozen import frozen
 from holdtrue.model.records import TYPE_ALIASES, TYPES
 from holdtrue.model.text import one_line, shorten
-from holdtrue.model.wording import guess_type
-from holdtrue.store import provenance
-from holdtrue.store.provenance import Provenance
 from holdtrue.writing.request import Request
 
 _LONGEST_TEXT, _LONGEST_QUOTE, _LONGEST_TITLE, _LONGEST_CUE, _MOST_CUES = 3_000, 600, 120, 200, 6

@@ -4,13 +4,13 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
+from holdtrue.core.store import git
+from holdtrue.core.store.secrets import Redactor
 from holdtrue.learning.reader import abridging
 from holdtrue.learning.reader.digest import Exchange
 from holdtrue.learning.reader.material import COMMIT, Passage
 from holdtrue.model import dates
 from holdtrue.model.text import digest, one_line
-from holdtrue.store import git
-from holdtrue.store.secrets import Redactor
 
 MOST = 1_000  # commits are looked at, unless a date says how far to go back
 _FOR_A_MESSAGE, _MOST_FILES = 2_500, 8

@@ -11,9 +11,9 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from holdtrue.core.store import files
 from holdtrue.learning.reader.job import Job
 from holdtrue.model.result import compact
-from holdtrue.store import files
 
 _WITH_AN_AGENT_SECONDS = 3_600  # after which a job that an agent took is free again
 

@@ -6,8 +6,8 @@ from difflib import SequenceMatcher
 from typing import NamedTuple
 
 from holdtrue.checks.doubts import Change, Doubt
+from holdtrue.core.store.secrets import Redactor
 from holdtrue.model.text import shorten
-from holdtrue.store.secrets import Redactor
 
 _ROOM, _LINE = 5_500, 200  # characters for one text, and for one line of code
 _CONTEXT, _PIECE = 8, 12  # lines around a change, and in a piece that is shown or left out as a whole

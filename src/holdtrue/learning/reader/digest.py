@@ -14,8 +14,9 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 
 from holdtrue.clients.common.events import Chosen, Event, Injected, Ran, Replied, Touched, Typed
+from holdtrue.core.index.terms import terms
+from holdtrue.core.store.secrets import Redactor
 from holdtrue.guard.routine import only_looks
-from holdtrue.index.terms import terms
 from holdtrue.learning import typed
 from holdtrue.learning.mining import retries
 from holdtrue.learning.mining.commands import Command
@@ -25,7 +26,6 @@ from holdtrue.learning.reader import abridging
 from holdtrue.learning.reader.material import AGENT, OUTPUT, PASTE, USER, Passage
 from holdtrue.model import dates
 from holdtrue.model.text import one_line, shorten
-from holdtrue.store.secrets import Redactor
 
 REMINDED = "reminder shown:"
 # The room, in characters, for what the person typed, for each paste, for the answer that ends a turn, and so on.

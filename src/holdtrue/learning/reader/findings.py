@@ -3,18 +3,19 @@
 from dataclasses import replace
 
 from holdtrue.checks import anchoring
-from holdtrue.index.entry import Entry
+from holdtrue.core.index.entry import Entry
+from holdtrue.core.session import Session
+from holdtrue.core.store import baselines, local_cues, proposals, provenance
+from holdtrue.core.store.plan import Plan
+from holdtrue.english import injection
 from holdtrue.learning.reader import grounds
 from holdtrue.learning.reader.answer import Finding
 from holdtrue.learning.reader.checking import Checked, DroppedError, checked
 from holdtrue.learning.reader.job import Job
 from holdtrue.learning.reader.outcome import ON_RECORD, OVERRULED, REJECTED, SAVED, WAITING, Dropped, Found, Outcome
-from holdtrue.model import citations, injection
+from holdtrue.model import citations
 from holdtrue.model.records import Record, id_from
 from holdtrue.model.text import shorten
-from holdtrue.session import Session
-from holdtrue.store import baselines, local_cues, proposals, provenance
-from holdtrue.store.plan import Plan
 from holdtrue.writing import saving
 from holdtrue.writing.gates import candidates
 from holdtrue.writing.gates.candidates import Neighbour

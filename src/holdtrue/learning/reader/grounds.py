@@ -10,14 +10,14 @@ from holdtrue.checks.checkout import path_roles
 from holdtrue.checks.checkout.git import UndecidedError
 from holdtrue.checks.checkout.repository import Repository
 from holdtrue.checks.memory_checks import open_memo
+from holdtrue.core.session import Session
+from holdtrue.core.store.baselines import Baseline
+from holdtrue.core.store.provenance import Provenance
 from holdtrue.learning.reader import material
 from holdtrue.learning.reader.material import COMMIT, Passage
 from holdtrue.model import citations, dates
 from holdtrue.model.citations import Citation
 from holdtrue.model.errors import HoldtrueError
-from holdtrue.session import Session
-from holdtrue.store.baselines import Baseline
-from holdtrue.store.provenance import Provenance
 
 _MOST_CITATIONS, _FEW_LINES = 3, 20
 _UNTIL_COMMITTED = timedelta(days=1)  # the code that a conversation wrote is taken to be committed by then

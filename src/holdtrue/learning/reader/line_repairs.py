@@ -5,11 +5,11 @@ from dataclasses import replace
 
 from holdtrue.checks import doubts
 from holdtrue.checks.report import Finding, StaleReport
+from holdtrue.core.session import Session
+from holdtrue.core.store.buckets import Bucket, Purging
 from holdtrue.model.frozen import frozen
 from holdtrue.model.result import Result
 from holdtrue.model.text import fold
-from holdtrue.session import Session
-from holdtrue.store.buckets import Bucket, Purging
 
 _OPENING = re.compile(r"[\s>]*(?:(?:[-*+]|\d+[.)]|#+) +)?")  # a line's indentation and marker
 _REDACTED = "[REDACTED"

@@ -3,15 +3,15 @@
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
-from holdtrue.index.entry import Entry
-from holdtrue.index.search import search
-from holdtrue.index.terms import terms
+from holdtrue.core.index.entry import Entry
+from holdtrue.core.index.search import search
+from holdtrue.core.index.terms import terms
+from holdtrue.core.session import Session
+from holdtrue.core.store import proposals, provenance
+from holdtrue.core.store.instructions.finding import files_of
 from holdtrue.learning.reader.material import COMMIT, USER, Passage
 from holdtrue.model import limits
 from holdtrue.model.text import one_line, shorten
-from holdtrue.session import Session
-from holdtrue.store import proposals, provenance
-from holdtrue.store.instructions.finding import files_of
 
 FOR_MEMORIES, FOR_INSTRUCTIONS, _FOR_OTHERS = 9_000, 4_000, 1_500  # characters
 _IN_FULL, _IN_SHORT = 900, 130  # for a memory that the material may bear on, and for another

@@ -6,13 +6,13 @@ from collections.abc import Iterable
 
 from holdtrue import clients
 from holdtrue.clients.common.headless import Headless
+from holdtrue.core.session import Session
+from holdtrue.core.store.secrets import Redactor
 from holdtrue.learning.reader.job import Planned
 from holdtrue.model.errors import shown
 from holdtrue.model.frozen import frozen
 from holdtrue.model.result import Result
 from holdtrue.model.text import digest
-from holdtrue.session import Session
-from holdtrue.store.secrets import Redactor
 
 OFF, AUTO, COMMAND, AGENT = "off", "auto", "command", "agent"
 _PLAIN_NAME = re.compile(

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
+from holdtrue.core.session import Folder, Progress, Session, operation
 from holdtrue.learning.past import Transcript
 from holdtrue.learning.reader import backlog, books
 from holdtrue.learning.reader.job import Planned
@@ -12,7 +13,6 @@ from holdtrue.learning.reader.outcome import Report
 from holdtrue.learning.reader.readers import Reader
 from holdtrue.learning.reader.work import Work
 from holdtrue.model.frozen import frozen
-from holdtrue.session import Folder, Progress, Session, operation
 
 
 @frozen

@@ -1,11 +1,11 @@
 """How the reader stands, for `status`."""
 
+from holdtrue.core.session import Session
 from holdtrue.learning import past
 from holdtrue.learning.reader import books, survey
 from holdtrue.learning.reader.readers import OFF, Reader
 from holdtrue.model.frozen import frozen
 from holdtrue.model.result import Result
-from holdtrue.session import Session
 
 
 @frozen(kw_only=True)

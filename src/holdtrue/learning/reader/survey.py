@@ -12,13 +12,13 @@ from contextlib import contextmanager
 from dataclasses import astuple
 
 from holdtrue import __version__
+from holdtrue.core.session import Progress, Session
+from holdtrue.core.store import caches
+from holdtrue.core.store.secrets import Redactor
 from holdtrue.learning import past
 from holdtrue.learning.past import Transcript
 from holdtrue.learning.reader import digest
 from holdtrue.model.frozen import frozen
-from holdtrue.session import Progress, Session
-from holdtrue.store import caches
-from holdtrue.store.secrets import Redactor
 
 _SCHEMA = """CREATE TABLE IF NOT EXISTS outlines (
     path BLOB PRIMARY KEY, stamp TEXT, project TEXT, client TEXT, conversation TEXT, exchanges TEXT);

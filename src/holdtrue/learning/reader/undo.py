@@ -3,14 +3,14 @@
 import copy
 from dataclasses import field, replace
 
+from holdtrue.core.session import Folder, Session, operation
+from holdtrue.core.store import baselines, local_cues, outdated, proposals, provenance
+from holdtrue.core.store.buckets import Bucket, never
+from holdtrue.core.store.plan import Plan
 from holdtrue.learning.reader import books
 from holdtrue.model.errors import HoldtrueError
 from holdtrue.model.frozen import frozen
 from holdtrue.model.result import ALWAYS, Result
-from holdtrue.session import Folder, Session, operation
-from holdtrue.store import baselines, local_cues, outdated, proposals, provenance
-from holdtrue.store.buckets import Bucket, never
-from holdtrue.store.plan import Plan
 
 _KEPT = 30  # runs
 

@@ -6,6 +6,8 @@ from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
+from holdtrue.core.session import Progress, Session
+from holdtrue.core.store.lock import Lock
 from holdtrue.learning.reader import answer, asking, books, desk, jobs, undo
 from holdtrue.learning.reader.answer import Answer
 from holdtrue.learning.reader.job import ANSWER_TOKENS, Job, Planned
@@ -14,8 +16,6 @@ from holdtrue.learning.reader.outcome import Outcome, Report
 from holdtrue.learning.reader.readers import Reader
 from holdtrue.model.home import state_path
 from holdtrue.model.text import as_list
-from holdtrue.session import Progress, Session
-from holdtrue.store.lock import Lock
 
 _BAD_ANSWERS_IN_A_ROW = 2  # after which the rest would be wasted too
 _PATIENCE_SECONDS = 600  # for another run to end

@@ -9,9 +9,9 @@ from starlette.responses import RedirectResponse, Response
 from holdtrue.agents.workspace import settings_to_copy
 from holdtrue.model import dates
 from holdtrue.model.errors import HoldtrueError
-from holdtrue.web.routes.projects import known
-from holdtrue.web.security import HEADERS
-from holdtrue.web.visit import Routes, Visit
+from holdtrue.surfaces.web.routes.projects import known
+from holdtrue.surfaces.web.security import HEADERS
+from holdtrue.surfaces.web.visit import Routes, Visit
 from holdtrue.workspace.credentials import Credential
 from holdtrue.workspace.members import READ, SCOPES, WRITE
 from holdtrue.workspace.projects import label_of, not_allowed

@@ -11,12 +11,12 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 from starlette.types import Receive, Scope, Send
 
-from holdtrue.index import audience
+from holdtrue.core.index import audience
+from holdtrue.core.session import operation
+from holdtrue.core.store.journal import Changes
 from holdtrue.model.errors import HoldtrueError
 from holdtrue.model.text import digest
-from holdtrue.session import operation
 from holdtrue.sharing.workspace_wire import ERASED, File
-from holdtrue.store.journal import Changes
 from holdtrue.workspace import fence, operator
 from holdtrue.workspace.intake import Intake
 from holdtrue.workspace.member_session import MemberSession

@@ -3,7 +3,7 @@
 from starlette.responses import Response
 
 from holdtrue.model.errors import HoldtrueError
-from holdtrue.web.visit import Routes, Visit
+from holdtrue.surfaces.web.visit import Routes, Visit
 from holdtrue.workspace.member_session import MemberSession
 from holdtrue.workspace.members import ROLES, Issued, Member, Members
 from holdtrue.workspace.projects import not_allowed

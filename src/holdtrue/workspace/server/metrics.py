@@ -8,7 +8,7 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from holdtrue.mcp.server import TOOLS
+from holdtrue.surfaces.mcp.server import TOOLS
 
 ROUTES = ("mcp", "sync", "healthz", "metrics")  # any other path is the viewer's, and may hold an id
 _SECONDS = (0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 10)

@@ -13,7 +13,7 @@ from starlette.responses import HTMLResponse, RedirectResponse, Response
 
 from holdtrue.model.errors import HoldtrueError
 from holdtrue.sharing.workspace_wire import TOKEN_PREFIX
-from holdtrue.web.visit import PROJECT_COOKIE
+from holdtrue.surfaces.web.visit import PROJECT_COOKIE
 from holdtrue.workspace.credentials import PASSWORD_CHARS
 from holdtrue.workspace.members import Member
 from holdtrue.workspace.server import limits, refusals

@@ -7,11 +7,11 @@ from typing import Any
 from mcp import types
 from mcp.server.mcpserver import Context
 
-from holdtrue.mcp import agent
-from holdtrue.mcp.server import Server
+from holdtrue.english.personal import is_personal
 from holdtrue.model.errors import HoldtrueError
-from holdtrue.model.personal import is_personal
 from holdtrue.model.result import compact
+from holdtrue.surfaces.mcp import agent
+from holdtrue.surfaces.mcp.server import Server
 from holdtrue.workspace.changes import in_the_viewer
 from holdtrue.workspace.members import Member
 from holdtrue.workspace.opened import Workspace

@@ -10,13 +10,13 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.types import Message, Receive, Scope, Send
 
-from holdtrue.index.entry import Entry
+from holdtrue.content.pages.render import environment
+from holdtrue.core.index.entry import Entry
 from holdtrue.model.errors import HoldtrueError
-from holdtrue.pages.render import environment
-from holdtrue.web import app as laptop
-from holdtrue.web.rights import Rights
-from holdtrue.web.security import HEADERS
-from holdtrue.web.visit import Site
+from holdtrue.surfaces.web import app as laptop
+from holdtrue.surfaces.web.rights import Rights
+from holdtrue.surfaces.web.security import HEADERS
+from holdtrue.surfaces.web.visit import Site
 from holdtrue.workspace import authors
 from holdtrue.workspace.member_session import MemberSession
 from holdtrue.workspace.members import Member

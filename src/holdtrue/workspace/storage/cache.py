@@ -14,16 +14,16 @@ from contextlib import ExitStack, contextmanager, suppress
 from itertools import count
 from pathlib import Path
 
-from holdtrue.index import audience, survey
-from holdtrue.index.audience import EVERYONE, Audience
-from holdtrue.index.library import Library
+from holdtrue.core.index import audience, survey
+from holdtrue.core.index.audience import EVERYONE, Audience
+from holdtrue.core.index.library import Library
+from holdtrue.core.store import database
+from holdtrue.core.store.kinds import reader_for
+from holdtrue.core.store.lock import BusyError, Lock
+from holdtrue.core.store.plan import Plan
+from holdtrue.core.store.trees import Tree
 from holdtrue.model.errors import HoldtrueError
 from holdtrue.model.text import digest
-from holdtrue.store import database
-from holdtrue.store.kinds import reader_for
-from holdtrue.store.lock import BusyError, Lock
-from holdtrue.store.plan import Plan
-from holdtrue.store.trees import Tree
 from holdtrue.workspace import fence
 from holdtrue.workspace.storage import mirror
 from holdtrue.workspace.storage.ledger import Commit, Committed, Ledger, LedgerEntry

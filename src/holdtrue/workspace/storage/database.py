@@ -8,9 +8,9 @@ from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 from typing import Any
 
+from holdtrue.core.store import database
+from holdtrue.core.store.lock import Lock
 from holdtrue.model.errors import StoreError
-from holdtrue.store import database
-from holdtrue.store.lock import Lock
 
 Row = tuple[Any, ...]
 PATIENCE_SECONDS = 30  # for the write lock

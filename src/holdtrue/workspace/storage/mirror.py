@@ -9,9 +9,9 @@ import sqlite3
 from collections.abc import Iterable
 from dataclasses import astuple
 
-from holdtrue.index import audience
-from holdtrue.store import database
-from holdtrue.store.journal import Changes, Journal, LogEntry, Revision
+from holdtrue.core.index import audience
+from holdtrue.core.store import database
+from holdtrue.core.store.journal import Changes, Journal, LogEntry, Revision
 from holdtrue.workspace.storage.ledger import Commit, Committed, LedgerEntry
 
 RULES = "rules"  # the bucket that holds the rulebook, an item for each record

@@ -9,9 +9,9 @@ from typing import Any
 import psycopg
 from psycopg.conninfo import conninfo_to_dict
 
+from holdtrue.core.store.lock import BusyError
 from holdtrue.model.errors import HoldtrueError, StoreError
 from holdtrue.model.text import one_line
-from holdtrue.store.lock import BusyError
 from holdtrue.workspace.storage.database import PATIENCE_SECONDS, Database, DatabaseAwayError, Row
 
 _log = logging.getLogger(__name__)

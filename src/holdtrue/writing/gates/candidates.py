@@ -4,16 +4,16 @@ import os
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 
-from holdtrue.index.eligibility import View
-from holdtrue.index.entry import Entry
+from holdtrue.core.index.eligibility import View
+from holdtrue.core.index.entry import Entry
+from holdtrue.core.session import Session
 from holdtrue.model.errors import ModelError
 from holdtrue.model.frozen import frozen
 from holdtrue.model.records import Record
 from holdtrue.model.result import Candidate
 from holdtrue.model.text import fold, shorten
-from holdtrue.session import Session
 from holdtrue.writing.gates.judge import Verdict, judge
-from holdtrue.writing.gates.meaning.reader import Weigher
+from holdtrue.writing.gates.meaning.weigher import Weigher
 from holdtrue.writing.gates.nearest import Models, Near, nearest, worth_naming
 from holdtrue.writing.replies import EXCERPT
 from holdtrue.writing.request import same_project

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from itertools import islice
 
+from holdtrue.english import claim_words as words
 from holdtrue.model.frozen import frozen
 from holdtrue.model.sentences import spans
 from holdtrue.model.text import one_line
-from holdtrue.writing.gates import vocabulary as words
 from holdtrue.writing.gates.tokens import Token, key, kinds_of, tokenize
 
 # The gates read the opening of a long text, so that a write's cost has a bound.

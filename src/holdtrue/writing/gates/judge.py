@@ -4,13 +4,13 @@ import re
 from functools import lru_cache
 from typing import Literal
 
-from holdtrue.index.catalog import claim_key
+from holdtrue.core.index.catalog import claim_key
+from holdtrue.english.claim_words import SETTINGS
 from holdtrue.model.frozen import frozen
 from holdtrue.model.records import Record
 from holdtrue.writing.gates.claims import Claim, Parsed, read
 from holdtrue.writing.gates.rules import contradiction, repeats
 from holdtrue.writing.gates.tokens import Token, kinds_of, tokenize
-from holdtrue.writing.gates.vocabulary import SETTINGS
 
 _SIMILAR = 0.6  # the share of their words that two texts have in common
 _FLAG = re.compile(r"(?<![\w-])-[A-Za-z]+")

@@ -6,22 +6,22 @@ import os
 from collections.abc import Collection, Sequence
 from typing import TYPE_CHECKING
 
-from holdtrue.index import places
-from holdtrue.index.commonplace import COMMONPLACE
-from holdtrue.index.eligibility import View
-from holdtrue.index.entry import Entry
-from holdtrue.index.search import search
-from holdtrue.index.terms import terms
+from holdtrue.core import tiers
+from holdtrue.core.index import places
+from holdtrue.core.index.commonplace import COMMONPLACE
+from holdtrue.core.index.eligibility import View
+from holdtrue.core.index.entry import Entry
+from holdtrue.core.index.search import search
+from holdtrue.core.index.terms import terms
+from holdtrue.core.session import Session
+from holdtrue.english import claim_words as vocabulary
 from holdtrue.model.errors import ModelError
 from holdtrue.model.frozen import frozen
-from holdtrue.semantic import tiers
-from holdtrue.session import Session
-from holdtrue.writing.gates import vocabulary
-from holdtrue.writing.gates.meaning.reader import Weigher
+from holdtrue.writing.gates.meaning.weigher import Weigher
 from holdtrue.writing.gates.tokens import kinds_of, tokenize
 
 if TYPE_CHECKING:
-    from holdtrue.inference.space import Space
+    from holdtrue.core.inference.space import Space
 
 _FOUND = 6  # by words, and again by meaning
 _SEARCHED_CHARACTERS = 1_000

@@ -4,7 +4,7 @@ Take away what two claims share. If what is left lies in a subject or a circumst
 Free wording is left to `similar`, to the models and to the reader.
 """
 
-from holdtrue.writing.gates import vocabulary as words
+from holdtrue.english import claim_words as words
 from holdtrue.writing.gates.claims import CHANGES, LIGHT, MANY, SOLE, Claim, keys_of
 from holdtrue.writing.gates.tokens import Token, kinds_of
 

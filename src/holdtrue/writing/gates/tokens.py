@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import Stemmer
 
-from holdtrue.writing.gates import vocabulary
+from holdtrue.english import claim_words as vocabulary
 
 _TOKEN = re.compile(
     r"`[^`]{1,80}`|\[\[[^\]]{1,300}]]|[$€£~./-]{0,2}\w+(?:(?:[-./:@]+|,(?=\d{3}))\w+)*(?:\+\+|[#%/])?|[^\w\s\"'*.!“”`]"

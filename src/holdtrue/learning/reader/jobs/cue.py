@@ -4,8 +4,11 @@ from collections.abc import Sequence
 from functools import partial
 from itertools import islice
 
-from holdtrue.index.entry import Entry
-from holdtrue.index.past_work import Trial
+from holdtrue.core.index.entry import Entry
+from holdtrue.core.index.past_work import Trial
+from holdtrue.core.session import Session
+from holdtrue.core.store import local_cues
+from holdtrue.core.store.secrets import Redactor
 from holdtrue.learning.reader import material, on_record
 from holdtrue.learning.reader.answer import Answer
 from holdtrue.learning.reader.books import Due
@@ -13,10 +16,7 @@ from holdtrue.learning.reader.checking import fit_cues
 from holdtrue.learning.reader.job import Job, Planned, instructions
 from holdtrue.learning.reader.outcome import Applied, Dropped, Outcome
 from holdtrue.learning.reader.survey import Recurring, Survey
-from holdtrue.reminders import cueing
-from holdtrue.session import Session
-from holdtrue.store import local_cues
-from holdtrue.store.secrets import Redactor
+from holdtrue.retrieval.reminders import cueing
 
 KIND = "cue"
 _IN_A_JOB, _IN_A_RUN = 25, 500  # memories

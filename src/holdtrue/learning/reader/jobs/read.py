@@ -5,6 +5,8 @@ from dataclasses import replace
 from functools import partial
 from typing import TypeVar
 
+from holdtrue.core.session import Session
+from holdtrue.core.store.secrets import Redactor
 from holdtrue.guard import usage
 from holdtrue.learning.past import Transcript
 from holdtrue.learning.reader import abridging, books, commits, digest, findings, material, on_record
@@ -17,9 +19,7 @@ from holdtrue.learning.reader.material import AGENT, Passage
 from holdtrue.learning.reader.outcome import Applied, Dropped, Outcome
 from holdtrue.learning.reader.survey import Outline, Recurring
 from holdtrue.model.frozen import frozen
-from holdtrue.reminders import cueing, verdicts
-from holdtrue.session import Session
-from holdtrue.store.secrets import Redactor
+from holdtrue.retrieval.reminders import cueing, verdicts
 
 KIND = "read"
 FOR_MATERIAL = 36_000  # bytes in one job

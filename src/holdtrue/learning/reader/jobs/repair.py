@@ -7,7 +7,12 @@ from functools import cached_property, partial
 
 from holdtrue.checks import anchoring, doubts
 from holdtrue.checks.doubts import Doubt
-from holdtrue.index.entry import Entry
+from holdtrue.core.index.entry import Entry
+from holdtrue.core.session import Session
+from holdtrue.core.store import baselines, outdated
+from holdtrue.core.store.baselines import Baseline
+from holdtrue.core.store.secrets import Redactor
+from holdtrue.english import injection
 from holdtrue.learning.reader import diffs, findings, line_repairs, material
 from holdtrue.learning.reader.answer import Answer, Finding, ReminderVerdict
 from holdtrue.learning.reader.books import Due
@@ -16,13 +21,9 @@ from holdtrue.learning.reader.line_repairs import LineRepair
 from holdtrue.learning.reader.material import COMMIT, Passage
 from holdtrue.learning.reader.outcome import SAVED, WAITING, Applied, Dropped, Outcome
 from holdtrue.learning.reader.survey import Survey
-from holdtrue.model import dates, injection
+from holdtrue.model import dates
 from holdtrue.model.text import one_line, shorten
-from holdtrue.recall import corrections
-from holdtrue.session import Session
-from holdtrue.store import baselines, outdated
-from holdtrue.store.baselines import Baseline
-from holdtrue.store.secrets import Redactor
+from holdtrue.retrieval.recall import corrections
 from holdtrue.writing import saving
 
 KIND = "repair"

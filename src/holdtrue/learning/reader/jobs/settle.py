@@ -4,8 +4,11 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import islice
 
-from holdtrue.index.eligibility import View
-from holdtrue.index.entry import Entry
+from holdtrue.core.index.eligibility import View
+from holdtrue.core.index.entry import Entry
+from holdtrue.core.session import Session
+from holdtrue.core.store import outdated, provenance
+from holdtrue.core.store.secrets import Redactor
 from holdtrue.learning.reader import findings, material, on_record
 from holdtrue.learning.reader.answer import Answer, ReminderVerdict
 from holdtrue.learning.reader.books import Due
@@ -14,9 +17,6 @@ from holdtrue.learning.reader.material import USER, Passage
 from holdtrue.learning.reader.outcome import SAVED, WAITING, Applied, Dropped, Outcome
 from holdtrue.learning.reader.survey import Survey
 from holdtrue.model.frozen import frozen
-from holdtrue.session import Session
-from holdtrue.store import outdated, provenance
-from holdtrue.store.secrets import Redactor
 from holdtrue.writing import disputes, saving
 from holdtrue.writing.gates.nearest import Models, nearest, worth_naming
 

@@ -6,8 +6,8 @@ from functools import lru_cache
 
 import numpy as np
 
-from holdtrue.inference.model import Floats, Model
-from holdtrue.inference.nli import log_odds
+from holdtrue.core.inference.model import Floats, Model
+from holdtrue.core.inference.nli import log_odds
 from holdtrue.writing.gates.meaning.signals import Closest, Signals
 
 _WHOLE_TEXT = 600  # characters

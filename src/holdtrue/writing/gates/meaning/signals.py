@@ -10,9 +10,9 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
 
-from holdtrue.index.terms import terms
-from holdtrue.model.orders import is_order
-from holdtrue.writing.gates import vocabulary
+from holdtrue.core.index.terms import terms
+from holdtrue.english import claim_words as vocabulary
+from holdtrue.english.orders import is_order
 from holdtrue.writing.gates.claims import MANY
 from holdtrue.writing.gates.meaning.statements import Sentence, is_figure, is_name, share_known, statements
 from holdtrue.writing.gates.tokens import Token, kinds_of

@@ -4,10 +4,10 @@ import re
 from functools import lru_cache
 from itertools import islice
 
-from holdtrue.index.terms import STOP_WORDS, terms
+from holdtrue.core.index.terms import STOP_WORDS, terms
+from holdtrue.english import claim_words as vocabulary
 from holdtrue.model.frozen import frozen
 from holdtrue.model.sentences import sentences
-from holdtrue.writing.gates import vocabulary
 from holdtrue.writing.gates.claims import CHARACTERS_READ, verb_at
 from holdtrue.writing.gates.tokens import Token, kinds_of, tokenize
 

@@ -1,1 +1,0 @@
-"""Settings, and giving a project a tree of its own."""

@@ -1,0 +1,1 @@
+"""What a store holds besides memories, and how content comes in: links, lines, documents, pages and imports."""

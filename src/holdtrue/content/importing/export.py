@@ -1,0 +1,123 @@
+"""Exporting everything that is trusted, in the form that `import` reads back."""
+
+import os
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+
+from holdtrue.content.importing.items import Draft, DraftEdge, DraftFile, DraftLine, PrivatePast
+from holdtrue.content.importing.sources import jsonl
+from holdtrue.core.index.eligibility import View
+from holdtrue.core.index.entry import Entry
+from holdtrue.core.session import Folder, Session, operation
+from holdtrue.core.store import files, markdown, withheld
+from holdtrue.core.store.journal import Revision
+from holdtrue.core.store.kinds import lines
+from holdtrue.core.store.kinds.edges import Edge
+from holdtrue.core.store.linefile import LineFile
+from holdtrue.core.store.trees import Tree
+from holdtrue.core.store.withheld import Withheld
+from holdtrue.model import limits
+from holdtrue.model.errors import UnreadableError
+from holdtrue.model.frozen import frozen
+from holdtrue.model.result import Result
+
+
+@frozen
+class Exported(Result):
+    path: str
+    records: int
+
+
+@operation
+def export(session: Session) -> list[str]:
+    """Memories and pages with their revisions, the edge log, lines and raw files: one line of JSON for each."""
+    session.require_user("export")
+    view = session.refresh(whole=True).with_retired()
+    return [jsonl.line(item) for part in (_notes, _edges, _lines, _raw_files) for item in part(session, view)]
+
+
+@operation
+def export_to(session: Session, path: Folder) -> Exported:
+    """Write the export to a file, wholly or not at all. A new file is readable by its owner only."""
+    exported, file = export(session), Path(path).expanduser().resolve()
+    data = "".join(f"{line}\n" for line in exported).encode()
+    file.touch(0o600)
+    files.replace(file, data) if file.is_file() else file.write_bytes(data)
+    return Exported(str(file), len(exported))
+
+
+def _team(tree: Tree) -> str:
+    return tree.root.name if tree.visibility == "team" else ""
+
+
+def _notes(session: Session, view: View) -> Iterator[Draft | PrivatePast]:
+    def in_order(entry: Entry) -> tuple[str, str, int, str]:
+        return entry.record.date_captured, entry.record.thread, entry.record.position, entry.record.id
+
+    for entry in sorted(session.catalog.all(view.of("memory", "page")), key=in_order):
+        record, tree = entry.record, entry.tree
+        revisions = _history(session, entry)
+        was_revised = len(revisions) > 1
+        if tree.shared:
+            elsewhere = tuple((r.at, r.content) for r in revisions if r.tree != tree.key)
+            parts = withheld.BUCKET.get(session.journal, record.id) or Withheld()
+            if elsewhere or parts != Withheld():
+                yield PrivatePast(record.id, elsewhere, parts)
+            record, revisions = parts.taken_from(record), [r for r in revisions if r.tree == tree.key]
+        content, at = (revisions[-1].content, revisions[-1].at) if revisions else ("", record.date_captured)
+        # The file itself is given only if it has more than the fields say, such as comments or unknown keys.
+        plain = sorted(markdown.render(record, tree, entry.path).split("\n")) == sorted(content.split("\n"))
+        yield Draft(
+            record,
+            entry.path,
+            revisions=tuple((revision.at, revision.content) for revision in revisions[:-1]),
+            revised_at=at if at != record.date_captured or record.archived or was_revised else "",
+            template="" if plain else content,
+            path="" if entry.path == markdown.file_name(record) else entry.path,
+            team=_team(tree),
+        )
+
+
+def _history(session: Session, entry: Entry) -> list[Revision]:
+    """The revisions up to this file's own."""
+    revisions = session.journal.revisions(entry.record.id)
+    while revisions and revisions[-1].tree != entry.tree.key:  # they are a twin's
+        revisions.pop()
+    return revisions
+
+
+def _edges(session: Session, view: View) -> Iterator[DraftEdge]:
+    def in_order(entry: Entry) -> tuple[bool, str, str]:
+        return bool(entry.record.supersedes), entry.record.date_captured, entry.record.id
+
+    for entry in sorted(session.catalog.all(view.of("edge")), key=in_order):
+        yield DraftEdge(Edge.of(entry.record), entry.path, entry.tree.visibility, _team(entry.tree))
+
+
+def _lines(session: Session, view: View) -> Iterator[DraftLine]:
+    trusted: dict[tuple[Tree, str, str], set[str]] = {}
+    for entry in session.catalog.all(view.of("line")):
+        trusted.setdefault((entry.tree, entry.path, entry.record.project), set()).add(entry.record.id)
+    for (tree, path, project), handles in trusted.items():
+        sidecar = lines.paths_in(tree)[1] if tree.shared else path.removesuffix(lines.FILE) + lines.SIDECAR
+        file = LineFile(session.plan(), tree, path, sidecar)
+        facts = {lines.handle_of(text): text.strip() for text in file.lines if lines.handle_of(text) in handles}
+        retired = {h: n.get("text") or h for h, n in file.notes.items() if n.get("state", "active") != "active"}
+        for handle, text in {**retired, **facts}.items():
+            note = {**file.notes.get(handle, {}), **({"state": "active"} if handle in facts else {})}
+            yield DraftLine(text, path, note, project, tree.visibility)
+
+
+def _raw_files(session: Session, view: View) -> Iterator[DraftFile]:
+    sources = session.catalog.needing_attention(view.of("source").with_quarantined())
+    held = {entry.file for entry in sources if entry.trust != "trusted"}
+    for tree in view.trees.values():
+        raw = tree.root / "raw"
+        found = [] if raw.is_symlink() else [raw / folder / name for folder, _, names in os.walk(raw) for name in names]
+        for file in sorted(set(found) - held):
+            path = file.relative_to(raw).as_posix()
+            with suppress(UnreadableError):  # a link, or too large: `validate` names it
+                if "/." not in f"/{path}":
+                    data = files.read_bounded(file, limits.RAW_FILE_BYTES)
+                    yield DraftFile(path, data, path, tree.project, tree.visibility, _team(tree))

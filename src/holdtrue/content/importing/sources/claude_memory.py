@@ -1,0 +1,57 @@
+"""Claude Code's memory folder: MEMORY.md, and the topic files that it lists. It stays private."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+
+from holdtrue.content.importing.items import Item
+from holdtrue.content.importing.sources import instructions, notes
+from holdtrue.content.importing.sources.source import Source, notes_among
+from holdtrue.core.store.instructions.finding import is_instructions
+from holdtrue.model.text import as_list, one_line
+
+INDEX = "MEMORY.md"
+_POINTER = re.compile(r"^[ \t]*[-*+][ \t]+\[([^\]\n]{1,300})\]\((?:\./)?([^)\n]+\.md)\).*", re.M)
+
+
+def pick(source: Source, offered: list[Path]) -> list[Path]:
+    folders = {file.parent for file in offered if file.name == INDEX}
+    return [file for file in notes_among(offered) if source.forced or (file.parent in folders and _is_ours(file))]
+
+
+def read(source: Source, picked: list[Path]) -> Iterator[Item]:
+    titles = {
+        index.parent / name: one_line(title)
+        for index in picked
+        if index.name == INDEX
+        for title, name in _POINTER.findall(source.peek(index).body)
+    }
+    return source.each(
+        picked, lambda _, file: _index(source, file) if file.name == INDEX else _topic(source, file, titles)
+    )
+
+
+def _is_ours(file: Path) -> bool:
+    return not is_instructions(file)
+
+
+def _index(source: Source, file: Path) -> Iterator[Item]:
+    """What the index says besides pointing at topic files."""
+
+    def kept(pointer: re.Match[str]) -> str:
+        return "" if (file.parent / pointer[2]).is_file() else pointer[0]
+
+    text = _POINTER.sub(kept, source.document(file).body)
+    return instructions.claims_in(source, file, text, instructions.Reach(visibility="private"))
+
+
+def _topic(source: Source, file: Path, titles: dict[Path, str]) -> Iterator[Item]:
+    header = dict(source.document(file).fields)
+    if isinstance(header.get("metadata"), dict):
+        header = {**header.pop("metadata"), **header}
+    name = header.pop("name", "")
+    note = notes.read(source, file, {"title": titles.get(file) or name, **header})
+    former = [name] if isinstance(name, str) and name != note.record.title else []
+    note.record = replace(note.record, visibility="private", aliases=as_list((*note.record.aliases, *former)))
+    return note.items()

@@ -1,0 +1,365 @@
+"""Who is acting, in which project, on which trees. Every operation takes a session first."""
+
+from __future__ import annotations
+
+import copy
+import functools
+import os
+import sqlite3
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Concatenate, ParamSpec, Self, TypeVar
+
+from holdtrue.core.index.catalog import Catalog
+from holdtrue.core.index.eligibility import Uncommitted, View
+from holdtrue.core.index.entry import Entry
+from holdtrue.core.index.library import Library
+from holdtrue.core.store import database, rulebook, worktrees
+from holdtrue.core.store.journal import Journal
+from holdtrue.core.store.kinds import lines
+from holdtrue.core.store.projects import Project, Projects
+from holdtrue.core.store.settings import Settings
+from holdtrue.core.store.trees import Tree, instructions_tree, project_tree, team_trees
+from holdtrue.model import dates
+from holdtrue.model.checkout import starting_folder
+from holdtrue.model.errors import HoldtrueError, StoreError, shown
+from holdtrue.model.home import FORMAT, home_path
+from holdtrue.model.records import Actor
+from holdtrue.model.result import Problem, Result
+
+if TYPE_CHECKING:  # only a write loads it
+    from holdtrue.core.store.plan import Plan
+
+Folder = str | os.PathLike[str]
+Progress = Callable[[int, int], None]
+"""Told how many of how many steps are done."""
+
+
+class Session:
+    member = ""  # in a workspace, the name of who is acting
+    narrowed = False  # other projects' records are out of view
+    before_commit: Callable[[Plan], None] | None = None  # shown each plan, so that it can be undone
+
+    def __init__(
+        self,
+        home: Folder | None = None,
+        *,
+        project: Folder | None = None,
+        actor: Actor = "user",
+        surface: str = "cli",
+        folder: str | None = None,
+    ) -> None:
+        """`folder` is where a client says it works; `project` overrules it."""
+        self.home = Path(os.path.abspath(os.path.expanduser(home)) if home else home_path())
+        self.actor = actor
+        self.surface = surface
+        self.folder = folder
+        with explained():
+            self.library = self._open_library()
+            # The project once it is settled, which may be that there is none; else empty.
+            self._settled: tuple[Project | None, ...] = (self.library.projects.given(project),) if project else ()
+
+    def _open_library(self) -> Library:
+        return Library(self.home, watch=self.surface in ("mcp", "viewer"))
+
+    def close(self) -> None:
+        self.library.close()
+
+    def turn(self) -> AbstractContextManager[object]:
+        """Have the library to this session alone, for one operation."""
+        return self.library.mutex
+
+    def at(self, project: Folder | None) -> Self:
+        """This session for one operation: in `project` if given, else in the current project."""
+        session = copy.copy(self)
+        session._settled = (self.library.projects.given(project) if project else self.project,)
+        return session
+
+    def around(self, folder: str) -> Self:
+        """This session in the project that holds a folder, or in none, wherever this process itself runs."""
+        session = copy.copy(self)
+        session._settled = (self.library.projects.around(folder),)
+        return session
+
+    def within(self, project: Project | None, *, narrowed: bool = False) -> Self:
+        """This session in a project that is known already, or in none."""
+        session = copy.copy(self)
+        session._settled, session.narrowed = (project,), narrowed
+        return session
+
+    def acting_as(self, actor: Actor) -> Self:
+        session = copy.copy(self)
+        session.actor = actor
+        return session
+
+    @property
+    def project(self) -> Project | None:
+        return self._settled[0] if self._settled else self.library.projects.around(starting_folder(self.folder))
+
+    @property
+    def catalog(self) -> Catalog:
+        return self.library.catalog
+
+    @property
+    def journal(self) -> Journal:
+        return self.library.journal
+
+    @property
+    def home_tree(self) -> Tree:
+        return self.library.home
+
+    @property
+    def models_home(self) -> Path:
+        """The home that holds the models and their vectors. In a workspace it is the server's, not the member's."""
+        return self.home
+
+    @property
+    def projects(self) -> Projects:
+        return self.library.projects
+
+    @property
+    def read_only(self) -> bool:
+        return self.library.read_only
+
+    @property
+    def journal_fault(self) -> Problem | None:
+        """What is wrong with the journal, if it is damaged."""
+        return self.library.fault
+
+    @property
+    def settings(self) -> Settings:
+        project = self.project
+        return Settings.load(self.journal, self.library.home, self._plain_tree_of(project), project)
+
+    @property
+    def project_tree(self) -> Tree | None:
+        """The current project's tree, once `init` was run there."""
+        return self._tree_of(self.project)
+
+    def trees(self) -> list[Tree]:
+        """The home, this project's tree and its parents', the teams', and other projects'."""
+        here = project.with_parents if (project := self.project) else ()
+        others = [other for other in self.library.projects.all() if all(other.id != p.id for p in here)]
+        shared = [*map(self._tree_of, here), *team_trees(self.home), *map(self._tree_of, others)]
+        return [self.library.home, *(tree for tree in shared if tree and tree.format() <= FORMAT)]
+
+    def as_read_in(self, tree: Tree) -> AbstractContextManager[None]:
+        """For comparing a record with others before it goes to this tree. A workspace hides private notes meanwhile."""
+        return nullcontext()
+
+    def note_given(self, ids: Sequence[str]) -> None:
+        """These reached an agent. A workspace counts that for the team."""
+
+    def uses_by_team(self, id: str = "") -> Sequence[Result]:
+        """How the whole team's agents used one memory, or those used most. Only a workspace knows."""
+        return ()
+
+    def usual_tree(self, *, of_project: bool = True) -> Tree:
+        """Where a record goes when no visibility is given."""
+        return (self.project_tree if of_project else None) or self.home_tree
+
+    def tree(self, visibility: str) -> Tree:
+        """The tree that records of this visibility are written to."""
+        if visibility == "private":
+            return self.library.home
+        if visibility == "project":
+            if tree := self.project_tree:
+                return tree
+            raise HoldtrueError("no_project_tree", "There is no .holdtrue/ here.", "Run `holdtrue init` first.")
+        name = self.settings["team"]
+        teams = [tree for tree in team_trees(self.home) if name in ("", tree.root.name)]
+        if len(teams) == 1:
+            return teams[0]
+        if names := ", ".join(tree.root.name for tree in team_trees(self.home)):
+            raise HoldtrueError("which_team", f"The teams are: {names}.", "Run `holdtrue config set team NAME`.")
+        raise HoldtrueError("no_team", "There is no team tree.", "Run `holdtrue team-sync REMOTE` first.")
+
+    def view(self) -> View:
+        """The memories that hold today, as last indexed."""
+        session = self if self._settled else self.at(None)
+        trees = self.library.numbered(session.trees())
+        checkout = [instructions_tree(session.project)] if session.project and not self.member else []
+        return View(
+            trees,
+            dates.today(),
+            session.project,
+            local=self.narrowed,
+            worktrees=session._other_worktrees(),
+            instructions={self.catalog.tree_number(tree): tree for tree in checkout},
+        )
+
+    def refresh(self, *, whole: bool = False) -> View:
+        """Catch up with hand edits and trusted branches, then give the view. `whole` looks at a large store whole."""
+        view = self.view()
+        self.library.refresh([*view.trees.values(), *(other.tree for other in view.worktrees.values())], whole=whole)
+        for checkout in view.instructions.values():
+            self.library.read_instructions(checkout)
+        if view.project and self.catalog.has_untrusted(view):
+            from holdtrue.core.index import arrivals
+
+            for project in view.project.with_parents:
+                arrivals.approve(self.library, view, project)
+        return view
+
+    def recheck(self, entries: Iterable[Entry]) -> bool:
+        """Reindex those of these records whose files have changed, and say whether any had."""
+        return self.library.recheck(entries)
+
+    def problems(self, trees: Sequence[Tree]) -> list[Problem]:
+        """The files in these trees that can't be understood."""
+        return self.library.problems(trees)
+
+    def copies(self, entry: Entry) -> list[str]:
+        """The other files in a record's tree that repeat its id."""
+        return self.library.copies(entry)
+
+    def discard_index(self) -> None:
+        """Start again from an empty index, which the next refresh fills."""
+        self.library.discard_index()
+
+    def check_journal(self) -> None:
+        """Read the whole journal, so that `journal_fault` tells of damage in any part of it."""
+        self.library.check_journal()
+
+    def set_journal_aside(self, name: str) -> None:
+        """Keep a damaged journal under another name, and start an empty one."""
+        self.library.set_journal_aside(name)
+
+    def locked(self) -> AbstractContextManager[None]:
+        """Keep other writers out, for work that spans several plans."""
+        return self.library.exclusive()
+
+    def plan(self) -> Plan:
+        """An empty plan to read files through. Only one from `writing` is committed."""
+        from holdtrue.core.store.plan import Plan
+
+        return Plan(self.home_tree, self.actor)
+
+    @contextmanager
+    def writing(self, *, dry_run: bool = False) -> Iterator[Plan]:
+        """Hold the lock over an up-to-date index, and commit the plan if the block ends well."""
+        from holdtrue.core.index.private_parts import PrivateParts
+        from holdtrue.core.store.plan import Plan
+
+        with self.locked():
+            view = self.refresh()
+            privacy = PrivateParts(self.catalog, self.journal, view)
+            plan = Plan(self.home_tree, self.actor, privacy, by_member=bool(self.member))
+            yield plan
+            if self.before_commit:
+                self.before_commit(plan)
+            if not dry_run:
+                self._commit(plan)
+
+    def _commit(self, plan: Plan) -> None:
+        self.library.commit(plan)
+
+    def find(self, name: str, view: View | None = None) -> Entry | None:
+        """The memory or page with this id, or else the only one with this title or id prefix, in whatever state."""
+        view = view or self.view().of("memory", "page").with_retired().with_quarantined()
+        entry = self.catalog.get(view, name.strip())
+        if not entry:
+            titled = [e for e in self.catalog.titled(view, name) if e.trust != "quarantined"]
+            best = [e for e in titled if view.applies_here(e) and not e.record.archived] or titled
+            entry = best[0] if len(best) == 1 else None
+            if not titled:
+                from holdtrue.core.index.lookup import loosely
+
+                entry = loosely(self.catalog, view, name)
+        return self.find(name, view) if entry and self.library.recheck([entry]) and self._moved(entry, view) else entry
+
+    def require(self, name: str) -> Entry:
+        if entry := self.find(name):
+            return entry
+        if name.startswith("lm_"):
+            raise HoldtrueError("not_a_memory", f"{shown(name)} is a line.", "Change it with `holdtrue lines`.")
+        self.refuse_instruction(name)
+        raise HoldtrueError("not_found", f"No memory has the id {shown(name)}.", "Find its id with `recall`.")
+
+    def refuse_instruction(self, id: str) -> None:
+        if part := self.catalog.get(self.view().of("instruction"), id.strip()):
+            raise HoldtrueError("not_a_memory", f"{shown(id)} is a part of {part.path}.", "Edit that file.")
+
+    def require_user(self, what: str) -> None:
+        if self.actor != "user":
+            raise HoldtrueError(
+                "user_only",
+                f"Only the user can {what}.",
+                "Ask them to do it with `holdtrue` or in the viewer.",
+            )
+
+    def require_changeable(self, plan: Plan, entry: Entry) -> None:
+        """Refuse a change to a record that is not approved, or an agent's change to one that has rules."""
+        id = entry.record.id
+        if entry.record.enforce or rulebook.carriers(plan.rules_in_force(), id):
+            self.require_user(f"change {id}, which carries enforced rules")
+        overrules_a_teammate = entry.trust == "change_rejected" and self.actor == "user"
+        if entry.trust != "trusted" and not overrules_a_teammate:
+            raise HoldtrueError(
+                "not_approved",
+                f"The file of {id} came through git and is not approved.",
+                "The user can approve or reject it with `holdtrue review`.",
+            )
+
+    def _moved(self, entry: Entry, view: View) -> bool:
+        return not self.catalog.first(view, [entry.row], 1)
+
+    def _other_worktrees(self) -> dict[int, Uncommitted]:
+        found = {}
+        for root in worktrees.others(self.project.root, self.home) if self.project and not self.member else ():
+            tree = self._tree_of(self.project and replace(self.project, root=root))
+            if tree and tree.format() <= FORMAT and (paths := worktrees.uncommitted(root)):
+                found[self.catalog.tree_number(tree)] = Uncommitted(tree, paths)
+        return found
+
+    def _plain_tree_of(self, project: Project | None) -> Tree | None:
+        tree = project_tree(project) if project else None
+        return tree if tree and tree.root.is_dir() and tree.root != self.home and not tree.root.is_symlink() else None
+
+    def _tree_of(self, project: Project | None) -> Tree | None:
+        if tree := self._plain_tree_of(project):
+            settings = Settings.load(self.journal, self.library.home, tree, project)
+            if settings.values:
+                return lines.relocated(tree, settings["lines.path"], settings["lines.metadata_path"])
+        return tree
+
+
+@contextmanager
+def explained() -> Iterator[None]:
+    """Turn what the disk refuses into an error with a next step."""
+    try:
+        yield
+    except (OSError, sqlite3.Error) as error:
+        if database.is_full(error):
+            raise StoreError("disk_full", "The disk is full.", "Free some space, then try again.") from error
+        raise StoreError(
+            "io", f"The disk refused: {error}.", "Check the path, its permissions and the free space."
+        ) from error
+    except OverflowError as error:
+        raise HoldtrueError("too_large", "A number is too large.", "Give a smaller one.") from error
+    except UnicodeEncodeError as error:
+        raise HoldtrueError("bad_text", "An argument has a broken character.", "Send it as UTF-8.") from error
+
+
+P = ParamSpec("P")
+R = TypeVar("R")
+
+
+def operation(function: Callable[Concatenate[Session, P], R]) -> Callable[Concatenate[Session, P], R]:
+    """Make a function safe to offer on any surface: one at a time, self-repairing, and with clear errors."""
+
+    @functools.wraps(function)
+    def run(session: Session, /, *args: P.args, **kwargs: P.kwargs) -> R:
+        library = session.library
+        with session.turn(), explained():
+            try:
+                return function(session, *args, **kwargs)
+            except (OSError, sqlite3.Error) as error:
+                # Inside a write, it is the outermost operation that starts again.
+                if library.lock.held or not library.repair(error):
+                    raise
+            return function(session, *args, **kwargs)
+
+    return run

@@ -1,0 +1,203 @@
+"""The journal: revisions, approvals, the change log, machine-local state, and unfinished writes.
+
+They share one SQLite file so that a single fsync commits them all together. Unlike the index, it
+is not derived from anything.
+"""
+
+import json
+import sqlite3
+from collections.abc import Collection, Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field
+from operator import attrgetter
+from typing import Any
+
+from holdtrue.core.store import database
+from holdtrue.model.frozen import frozen
+from holdtrue.model.result import Result
+
+SCHEMA = """
+CREATE TABLE IF NOT EXISTS revisions (
+    number INTEGER PRIMARY KEY, id TEXT, tree TEXT, path TEXT, at TEXT, actor TEXT, digest TEXT, content TEXT,
+    follows_another INT);
+CREATE INDEX IF NOT EXISTS revisions_by_id ON revisions (id, number);
+CREATE INDEX IF NOT EXISTS rewordings ON revisions (at, id) WHERE follows_another;
+CREATE TABLE IF NOT EXISTS approvals (tree TEXT, id TEXT, digest TEXT, PRIMARY KEY (tree, id, digest)) WITHOUT ROWID;
+CREATE TABLE IF NOT EXISTS log (
+    number INTEGER PRIMARY KEY, at TEXT, actor TEXT, action TEXT, id TEXT, detail TEXT);
+CREATE TABLE IF NOT EXISTS state (shelf TEXT, key TEXT, value TEXT, PRIMARY KEY (shelf, key));
+CREATE TABLE IF NOT EXISTS intents (number INTEGER PRIMARY KEY, root TEXT, path TEXT, expected TEXT, data BLOB);
+"""
+
+
+@frozen
+class Revision:
+    """A version of a file that this machine wrote, approved or saw edited by hand."""
+
+    id: str
+    tree: str
+    path: str
+    at: str
+    actor: str
+    digest: str
+    content: str
+    member: str = ""  # who it was, in a workspace
+
+
+@frozen
+class LogEntry(Result):
+    """A change and who made it. It names ids and holds no memory text."""
+
+    at: str
+    actor: str
+    action: str
+    id: str
+    detail: str = ""
+    member: str = ""  # who it was, in a workspace
+
+
+@frozen
+class Intent:
+    """A file about to be replaced by `data`, or deleted if that is None."""
+
+    root: str
+    path: str
+    expected: str  # the digest of what is there now, or "" for no file
+    data: bytes | None
+
+
+@dataclass(slots=True, eq=False, repr=False)
+class Changes:
+    """Everything that one commit adds to the journal."""
+
+    intents: dict[tuple[str, str], Intent] = field(default_factory=dict)
+    revisions: list[Revision] = field(default_factory=list)
+    approvals: list[tuple[str, str, str]] = field(default_factory=list)  # tree key, id, digest
+    log: list[LogEntry] = field(default_factory=list)
+    state: dict[tuple[str, str], Any] = field(default_factory=dict)  # None deletes
+    erased: list[str] = field(default_factory=list)  # ids whose revisions and approvals go
+
+    def __bool__(self) -> bool:
+        return any((self.intents, self.revisions, self.approvals, self.log, self.state, self.erased))
+
+
+# Each item as its table's row. Only a workspace's journal has a column for the member.
+_intent_row = attrgetter("root", "path", "expected", "data")
+_revision_row = attrgetter("id", "tree", "path", "at", "actor", "digest", "content")
+_log_row = attrgetter("at", "actor", "action", "id", "detail")
+
+
+class Journal:
+    _member = "''"  # the SQL that gives a row's member
+
+    def __init__(self, db: sqlite3.Connection) -> None:
+        self.db = db
+        db.execute("PRAGMA synchronous = FULL")
+        db.execute("PRAGMA fullfsync = ON")  # for macOS
+        db.execute("PRAGMA cache_size = -1000")
+
+    def create(self) -> None:
+        database.choose_log(self.db)
+        self.db.executescript(f"BEGIN IMMEDIATE; {SCHEMA} PRAGMA user_version = 1; COMMIT;")
+
+    def exists(self) -> bool:
+        return bool(self.db.execute("PRAGMA user_version").fetchone()[0])
+
+    def is_sound(self) -> bool:
+        """Reads every page, so it is for when damage is suspected, and for `validate`."""
+        try:
+            broken_items = self.db.execute("SELECT 1 FROM state WHERE NOT json_valid(value)").fetchone()
+            return not broken_items and self.db.execute("PRAGMA quick_check(1)").fetchone()[0] == "ok"
+        except sqlite3.Error as error:
+            if database.is_damage(error):
+                return False
+            raise
+
+    def salvage(self, damaged: sqlite3.Connection) -> None:
+        """Take in what can still be read of a damaged journal, so that approved records go on being served."""
+        for table, readable in (("approvals", "1"), ("state", "json_valid(value)"), ("revisions", "1")):
+            with database.transaction(self.db), suppress(sqlite3.Error):
+                for row in damaged.execute(f"SELECT * FROM {table} WHERE {readable}"):
+                    self.db.execute(f"INSERT INTO {table} VALUES ({', '.join('?' * len(row))})", row)
+
+    def commit(self, changes: Changes) -> None:
+        """Once this returns, the changes survive a crash."""
+        many = self.db.executemany
+        with database.transaction(self.db):
+            many("DELETE FROM revisions WHERE id = ?", [(id,) for id in changes.erased])
+            many("DELETE FROM approvals WHERE id = ?", [(id,) for id in changes.erased])
+            many("INSERT INTO intents VALUES (NULL, ?, ?, ?, ?)", map(_intent_row, changes.intents.values()))
+            follows = "EXISTS (SELECT 1 FROM revisions WHERE id = ?1)"
+            many(
+                f"INSERT INTO revisions VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, {follows})",
+                map(_revision_row, changes.revisions),
+            )
+            many("INSERT OR IGNORE INTO approvals VALUES (?, ?, ?)", changes.approvals)
+            many("INSERT INTO log VALUES (NULL, ?, ?, ?, ?, ?)", map(_log_row, changes.log))
+            for place, value in changes.state.items():
+                self.db.execute("DELETE FROM state WHERE shelf = ? AND key = ?", place)
+                if value is not None:
+                    self.db.execute("INSERT INTO state VALUES (?, ?, ?)", (*place, json.dumps(value)))
+
+    def intents(self) -> list[Intent]:
+        rows = self.db.execute("SELECT root, path, expected, data FROM intents ORDER BY number")
+        return [Intent(*row) for row in rows]
+
+    def has_intents(self) -> bool:
+        return self.db.execute("SELECT 1 FROM intents LIMIT 1").fetchone() is not None
+
+    def clear_intents(self) -> None:
+        # No fsync: carrying out an intent twice does no harm.
+        self.db.execute("PRAGMA synchronous = NORMAL")
+        try:
+            self.db.execute("DELETE FROM intents")
+        finally:
+            self.db.execute("PRAGMA synchronous = FULL")
+
+    def revisions(self, id: str) -> list[Revision]:
+        """Oldest first."""
+        return self._revisions("id = ? ORDER BY number", id)
+
+    def latest(self, id: str, tree: str) -> Revision | None:
+        return next(iter(self._revisions("id = ? AND tree = ? ORDER BY number DESC LIMIT 1", id, tree)), None)
+
+    def digests(self, tree: str) -> list[tuple[str, str]]:
+        """The id and digest of every revision in a tree, the latest first."""
+        return self.db.execute(
+            "SELECT id, digest FROM revisions WHERE tree = ? ORDER BY number DESC", (tree,)
+        ).fetchall()
+
+    def revised_after(self, day: str, limit: int) -> list[str]:
+        """The ids of records that got a further revision after a day, the latest first."""
+        query = "SELECT id FROM revisions WHERE follows_another AND at > ? || '~' GROUP BY +id ORDER BY max(at) DESC"
+        return [id for (id,) in self.db.execute(f"{query} LIMIT ?", (day, limit))]
+
+    def _revisions(self, condition: str, *values: str) -> list[Revision]:
+        query = f"SELECT id, tree, path, at, actor, digest, content, {self._member} FROM revisions WHERE {condition}"
+        return [Revision(*row) for row in self.db.execute(query, values)]
+
+    def is_approved(self, tree: str, id: str, digest: str) -> bool:
+        query = "SELECT 1 FROM approvals WHERE tree = ? AND id = ? AND digest = ?"
+        return self.db.execute(query, (tree, id, digest)).fetchone() is not None
+
+    def approvals(self, tree: str) -> list[tuple[str, str]]:
+        """The id and digest of every version that was approved in a tree."""
+        return self.db.execute("SELECT id, digest FROM approvals WHERE tree = ?", (tree,)).fetchall()
+
+    def log(self, limit: int = -1, ids: Collection[str] = ()) -> list[LogEntry]:
+        """Newest first."""
+        condition = f"WHERE id IN ({', '.join('?' * len(ids))})" if ids else ""
+        query = (
+            f"SELECT at, actor, action, id, detail, {self._member} FROM log {condition} ORDER BY number DESC LIMIT ?"
+        )
+        return [LogEntry(*row) for row in self.db.execute(query, (*ids, limit))]
+
+    def get(self, bucket: str, key: str) -> Any:
+        """An item's JSON, or None. Features read theirs through a `Bucket`."""
+        row = self.db.execute("SELECT value FROM state WHERE shelf = ? AND key = ?", (bucket, key)).fetchone()
+        return json.loads(row[0]) if row else None
+
+    def bucket(self, bucket: str) -> Iterator[tuple[str, Any]]:
+        """Everything on a bucket, oldest first."""
+        rows = self.db.execute("SELECT key, value FROM state WHERE shelf = ? ORDER BY rowid", (bucket,))
+        return ((key, json.loads(value)) for key, value in rows.fetchall())

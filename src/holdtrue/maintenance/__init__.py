@@ -1,0 +1,1 @@
+"""Looking after a store: status, settings, models, validation, consolidation, purging, backups and migration."""

@@ -1,0 +1,155 @@
+"""Why a memory is there, and how far to trust it."""
+
+from holdtrue.checks.memory_checks import Marks, marks
+from holdtrue.content.graph.neighbours import PathEdge, Related, show
+from holdtrue.core.index.entry import Entry
+from holdtrue.core.session import Session, operation
+from holdtrue.core.store import proposals
+from holdtrue.guard import usage
+from holdtrue.model import dates
+from holdtrue.model.frozen import frozen
+from holdtrue.model.result import Result
+from holdtrue.writing.inbox.waiting import gather
+
+
+@frozen(kw_only=True)
+class Origin(Result):
+    at: str
+    by: str = ""  # user, agent or hook, where this machine saw it made
+    how: str = ""  # created, imported, learned, capture, ...
+    approved_by: str = ""
+    source: str = ""
+    author: str = ""
+    capture: str = ""
+    path: str = ""
+
+
+@frozen
+class Relative(Result):
+    id: str
+    title: str
+    state: str
+
+
+@frozen
+class Lineage(Result):
+    revisions: int
+    supersedes: tuple[Relative, ...]  # nearest first
+    superseded_by: tuple[Relative, ...]
+
+
+@frozen
+class Use(Result):
+    """As far back as the usage ledger goes."""
+
+    count: int
+    last: str
+    events: dict[str, int]
+
+
+@frozen(kw_only=True)
+class Explanation(Result):
+    id: str
+    state: str  # as in a packet, or "proposed"
+    title: str = ""
+    text: str = ""
+    type: str = ""
+    scope: str = ""
+    visibility: str = ""
+    rules: tuple[str, ...] = ()
+    waiting: str = ""  # why it is in the inbox
+    origin: Origin | None = None
+    lineage: Lineage | None = None
+    links: tuple[Related, ...] = ()
+    backlinks: tuple[Related, ...] = ()
+    paths: tuple[PathEdge, ...] = ()
+    checks: Marks | None = None
+    use: Use | None = None
+
+
+@operation
+def explain(session: Session, id: str) -> Explanation:
+    """A memory's origin, lineage, links, code checks and use; or where a proposal came from."""
+    view = session.refresh()
+    if proposal := proposals.get(session.journal, id.strip()):
+        return _proposed(proposal)
+    line = session.find(id, view.of("line"))
+    entry = line or session.require(id)
+    record, state = entry.record, view.state(entry)
+    if state == "quarantined" and session.actor != "user":
+        return Explanation(id=record.id, state=state)
+    if line:
+        origin = Origin(at=record.date_captured, how="a line", path=str(entry.file))
+        return Explanation(id=record.id, state=state, text=record.text, origin=origin, use=_use(session, record.id))
+    linked = show(session, record.id)
+    inbox = gather(session.acting_as("hook"), view)
+    return Explanation(
+        id=record.id,
+        state=state,
+        title=record.name,
+        text=record.text,
+        type=record.type,
+        scope=record.scope,
+        visibility=entry.tree.visibility,
+        rules=record.enforce,
+        waiting=next((waiting.item.reason for waiting in inbox if waiting.id == record.id), ""),
+        origin=_origin(session, entry),
+        lineage=Lineage(
+            len(session.journal.revisions(record.id)),
+            _relatives(session, entry, forwards=False),
+            _relatives(session, entry, forwards=True),
+        ),
+        links=linked.links,
+        backlinks=linked.backlinks,
+        paths=linked.paths,
+        checks=marks(session, [entry]).get(record.id),
+        use=_use(session, record.id),
+    )
+
+
+def _proposed(proposal: proposals.Proposal) -> Explanation:
+    source = proposal.request.get("source", "")
+    return Explanation(
+        id=proposal.id,
+        state="proposed",
+        title=proposal.request.get("title", ""),
+        text=proposal.text,
+        rules=proposal.rules,
+        waiting=proposal.warning or "It waits for the user's approval.",
+        origin=Origin(at=proposal.at, how=proposal.origin, source=source, capture=proposal.capture),
+    )
+
+
+def _origin(session: Session, entry: Entry) -> Origin:
+    record, changes = entry.record, session.journal.log(ids=[entry.record.id])
+    made = (
+        changes[-1] if changes and changes[-1].action in ("created", "consolidated", "proposed", "imported") else None
+    )
+    how = "came through git" if entry.tree.shared else "a file added by hand"
+    return Origin(
+        at=record.date_captured,
+        by=(made.member or made.actor) if made else "",
+        how=(made.detail or made.action) if made else how,
+        approved_by=next((c.member or c.actor for c in changes if c.action in ("approved", "reviewed")), ""),
+        source=record.source,
+        author=record.author,
+        path=str(entry.file),
+    )
+
+
+def _relatives(session: Session, start: Entry, *, forwards: bool) -> tuple[Relative, ...]:
+    view = session.view().of("memory", "page").with_retired()
+    line = [start]
+    for entry in line:  # it grows as it is read; a loop made by hand ends where it began
+        for id in (entry.record.superseded_by,) if forwards else entry.record.supersedes:
+            if (relative := session.catalog.get(view, id)) and relative not in line:
+                line.append(relative)
+    return tuple(Relative(entry.record.id, entry.record.name, view.state(entry)) for entry in line[1:])
+
+
+def _use(session: Session, id: str) -> Use:
+    given = [e for e in usage.events(str(session.home)) if isinstance(e.get("ids"), list) and id in e["ids"]]
+    last = given[-1]["at"] if given else None
+    kinds = [str(event["event"]) for event in given]
+    counts = {kind: kinds.count(kind) for kind in dict.fromkeys(kinds)}
+    return Use(len(given), dates.from_epoch(last) if isinstance(last, int | float) else "", counts)

@@ -1,0 +1,63 @@
+"""Marking a recall's hits by the code, and putting a hit that the code bears out ahead of a stale one."""
+
+import time
+from collections.abc import Mapping
+from dataclasses import replace
+
+from holdtrue.checks import memory_checks
+from holdtrue.checks.marks import Marks
+from holdtrue.core.session import Session
+from holdtrue.retrieval.recall.finder import Found, Query
+from holdtrue.retrieval.recall.signals import Hit
+
+_RUNNERS_UP = 3  # hits that there was no place for, and that may come before a stale one
+# How well a hit answers beside another: by its share of that one's words, or of its nearness in meaning.
+_ALSO_ANSWERS, _ANSWERS_AS_WELL = 0.6, 0.9
+_MEANING_POWER = 3  # cosines lie close together, so their ratio counts for more
+_LEAST_WORDS, _LEAST_MEANING = 0.4, 0.35  # of the question, for a hit that was cut with the weak tail
+_UNMARKED = Marks()
+
+
+def checked(session: Session, request: Query, found: Found) -> tuple[Found, dict[str, Marks]]:
+    """The hits in their final order, and their marks. Today's code can't judge the past."""
+    if found.time.is_past:
+        return found, {}
+    started = time.monotonic()
+    marks = memory_checks.marks(session, (hit.entry for hit in found.hits))
+    if not found.question or not any(mark.is_doubted for mark in marks.values()):
+        return found, marks
+    given = {hit.id for hit in found.hits}
+    runners_up = [hit for hit in found.ranked if hit.id not in given and _answers(hit)][:_RUNNERS_UP]
+    marks |= memory_checks.marks(session, (hit.entry for hit in runners_up), since=started)
+    hits = _reordered(found.hits, runners_up, marks)[: request.limit or request.budget.items]
+    if request.budget.name == "micro" and not request.limit and hits[0].id != found.hits[0].id:
+        is_close = len(hits) > 1 and _beside(hits[0], hits[1]) < _ANSWERS_AS_WELL
+        hits, found = hits[: 1 + is_close], replace(found, close_call=is_close)
+    return replace(found, hits=hits, total=max(found.total, len(hits))), marks
+
+
+def _reordered(hits: list[Hit], runners_up: list[Hit], marks: Mapping[str, Marks]) -> list[Hit]:
+    """Each verified hit moves up to just before the first doubted one whose question it answers too."""
+    ordered: list[Hit] = []
+    for number, hit in enumerate((*hits, *runners_up)):
+        may_move = marks.get(hit.id, _UNMARKED).verified and _answers(hit)
+        doubted = (at for at, other in enumerate(ordered) if marks.get(other.id, _UNMARKED).is_doubted)
+        passed = next((at for at in doubted if may_move and _beside(hit, ordered[at]) >= _ALSO_ANSWERS), None)
+        if passed is not None:  # it may have seemed weak only next to the one that it passes
+            confidence = "moderate" if hit.confidence == "weak" != ordered[passed].confidence else hit.confidence
+            ordered.insert(passed, replace(hit, kept=True, confidence=confidence))
+        elif number < len(hits):
+            ordered.append(hit)
+    return ordered
+
+
+def _answers(hit: Hit) -> bool:
+    is_near = hit.signal("coverage") >= _LEAST_WORDS or hit.signal("meaning") >= _LEAST_MEANING
+    return hit.via == "direct" and (hit.kept or is_near)
+
+
+def _beside(hit: Hit, other: Hit) -> float:
+    def ratio(signal: str) -> float:
+        return hit.signal(signal) / other.signal(signal) if other.signal(signal) > 0 else 0
+
+    return max(ratio("coverage"), ratio("meaning") ** _MEANING_POWER)

@@ -1,1 +1,0 @@
-"""The optional models: setting them up, and keeping embeddings in step with the store."""

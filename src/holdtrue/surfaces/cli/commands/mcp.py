@@ -1,0 +1,22 @@
+import gc
+
+import click
+
+
+@click.command()
+def command() -> None:
+    """Run the MCP server on standard input and output.
+
+    \b
+    claude mcp add --scope user holdtrue -- holdtrue mcp
+    """
+    gc.disable()  # the SDK's import makes many objects and no garbage
+    from holdtrue.agents.hooks.listener import listening
+    from holdtrue.model.home import home_path
+
+    with listening(home_path()):  # first, so that the model is warm for the conversation's first prompt
+        from holdtrue.surfaces.mcp.server import serve
+
+        gc.freeze()
+        gc.enable()
+        serve()

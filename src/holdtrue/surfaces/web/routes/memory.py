@@ -1,0 +1,136 @@
+"""A memory's page, and its revisions."""
+
+import os
+from collections.abc import Iterable
+
+from markupsafe import Markup
+from starlette.responses import FileResponse, Response
+
+from holdtrue.checks import memory_checks
+from holdtrue.content.graph import neighbours
+from holdtrue.content.pages import images, markdown
+from holdtrue.content.pages.render import segment
+from holdtrue.core.index import disputes
+from holdtrue.core.index.entry import Entry
+from holdtrue.core.store import local_cues
+from holdtrue.maintenance import validate
+from holdtrue.model import dates
+from holdtrue.model.errors import HoldtrueError
+from holdtrue.model.text import diff
+from holdtrue.retrieval.recall import browsing
+from holdtrue.retrieval.reminders import cueing, verdicts
+from holdtrue.surfaces.web.visit import Routes, Visit
+from holdtrue.writing import history
+
+routes = Routes()
+_REVISIONS = 10
+_LINKS = 100
+_CHECK_SECONDS = 10  # a person would rather wait than see a stale memory unmarked
+
+
+def path_of(id: str) -> str:
+    return f"/memory/{segment(id)}"
+
+
+@routes.get("/memory/{id}")
+def memory(visit: Visit, error: HoldtrueError | None = None) -> Response:
+    session = visit.session
+    if passage := browsing.passage(session, visit["id"]):
+        return visit.page("passage.html", error, entry=passage, body=_body(visit, passage))
+    require_readable(visit)
+    shown = neighbours.show(session, visit["id"])
+    entry = session.require(shown.id)
+    record = entry.record
+    revisions = history.history(session, shown.id).revisions[::-1]
+    day = dates.argument("as_of", visit["as_of"])[:10]
+    listed, number, _ = visit.paged(revisions, _REVISIONS)
+    cues = local_cues.in_force(session.journal, record)
+    return visit.page(
+        "memory.html",
+        entry=entry,
+        shown=shown,
+        body=_body(visit, entry),
+        marks=memory_checks.marks(session, [entry], patience=_CHECK_SECONDS).get(record.id),
+        cues=cues,
+        trials={trial.cue: trial for trial in cueing.trials(session, cues)},
+        verdicts=verdicts.tallies(session.journal, record),
+        was_reminded=verdicts.last_reminder(session, record.id) is not None,
+        rivals=disputes.rivals(session.catalog, session.view(), [record.id]).get(record.id, []),
+        earlier=_entries(visit, record.supersedes[:_REVISIONS]),
+        successors=_entries(visit, filter(None, [record.superseded_by])),
+        then=next((revision for revision in revisions if revision.at[:10] <= day), None),
+        revisions=listed,
+        latest=len(revisions),
+        number=number,
+    )
+
+
+@routes.get("/memory/{id}/revision/{revision}")
+def revision(visit: Visit) -> Response:
+    session, number = visit.session, visit.number("revision")
+    now = history.source(session, visit["id"])
+    revisions = session.journal.revisions(now.id)
+    if number > len(revisions):
+        raise HoldtrueError("not_found", f"There is no revision {number}.", "Choose one from the memory's history.")
+    wanted = revisions[number - 1]
+    change = diff(now.content, wanted.content)
+    entry = session.require(now.id)
+    warning = history.newly_shared(session, entry.tree, wanted)
+    return visit.page("revision.html", entry=entry, number=number, wanted=wanted, diff=change, warning=warning)
+
+
+@routes.get("/memory/{id}/links")
+def links(visit: Visit) -> Response:
+    return _linked(visit, "links")
+
+
+@routes.get("/memory/{id}/backlinks")
+def backlinks(visit: Visit) -> Response:
+    return _linked(visit, "backlinks")
+
+
+@routes.get("/memory/{id}/image")
+def image(visit: Visit) -> Response:
+    if file := images.find(visit.session, visit.session.require(visit["id"]), visit["name"]):
+        return FileResponse(file)
+    raise HoldtrueError("not_found", "There is no such image.", "Check that it still lies beside the note.")
+
+
+def require_readable(visit: Visit) -> None:
+    """A memory whose file was broken by hand is not missing: say which line is at fault."""
+    session = visit.session
+    session.refresh()
+    if not session.find(visit["id"]):
+        files = tuple(os.sep + os.path.normpath(each.path) for each in session.journal.revisions(visit["id"]))
+        for fault in validate.unreadable(session):
+            if fault.path.endswith(files):
+                raise HoldtrueError("unreadable", f"{fault.path}, line {fault.line}: {fault.cause}", fault.remedy)
+
+
+def _linked(visit: Visit, which: str) -> Response:
+    shown = neighbours.show(visit.session, visit["id"])
+    related = getattr(shown, which)
+    others, number, more = visit.paged(related, _LINKS)
+    return visit.page(
+        "links.html", shown=shown, which=which, others=others, total=len(related), number=number, more=more
+    )
+
+
+def _body(visit: Visit, entry: Entry) -> Markup:
+    session, record = visit.session, entry.record
+    destination = browsing.destinations(session, entry)
+
+    def locate(name: str) -> str:
+        return visit.address(path_of(found)) if (found := destination(name)) else ""
+
+    def picture(name: str) -> str:
+        is_there = record.kind in ("memory", "page") and images.find(session, entry, name)
+        return visit.address(f"{path_of(record.id)}/image", name=name) if is_there else ""
+
+    # Whoever decides on a quarantined record must see all that an agent would read, comments too.
+    document = markdown.is_document(record) and entry.trust != "quarantined"
+    return markdown.html(record.text, locate, title=record.name, document=document, picture=picture)
+
+
+def _entries(visit: Visit, ids: Iterable[str]) -> list[Entry]:
+    return [entry for entry in map(visit.session.find, ids) if entry and entry.trust != "quarantined"]

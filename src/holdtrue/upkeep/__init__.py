@@ -1,1 +1,0 @@
-"""Looking after a store: status, validation, consolidation, purging, backups and migration."""

@@ -1,0 +1,138 @@
+"""A record that went with its working tree before it was committed. The home still has its text."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import cached_property
+from pathlib import Path
+from typing import Self
+
+from holdtrue.core.session import Session
+from holdtrue.core.store import written
+from holdtrue.core.store.kinds import lines, notes
+from holdtrue.core.store.kinds.edges import Edge
+from holdtrue.core.store.plan import Plan
+from holdtrue.core.store.trees import Tree, project_tree
+from holdtrue.model.records import Record
+from holdtrue.model.text import diff
+from holdtrue.sharing import lost
+from holdtrue.writing.inbox.choices import Decision, Terms
+from holdtrue.writing.inbox.item import Choice, InboxItem, about
+from holdtrue.writing.inbox.kinds.base import Look, Waiting
+
+_CHOICES = (Choice("a", "Bring it back"), Choice("r", "Let it go", "reject"))
+_MEMORY = "It was saved but never committed, and its file is gone, as after `git clean` or with a removed worktree."
+_ENTRY = "This {} was saved but never committed, and is gone, as after `git clean` or with a removed worktree."
+_CHANGE = "This change was saved but never committed, and the file has its earlier text again."
+
+
+class LostMemory(Waiting):
+    def __init__(self, look: Look, found: lost.Lost, tree: Tree) -> None:
+        super().__init__(look, found.revision.id, "lost")
+        self.found = found
+        self.tree = tree
+
+    @classmethod
+    def find(cls, look: Look) -> Iterator[Self]:
+        if project := look.view.project:
+            every = (cls(look, found, project_tree(project)) for found in lost.find(look.session, look.view))
+            yield from (one for one in every if one.found.left or not one.record.archived)
+
+    @cached_property
+    def record(self) -> Record:
+        return notes.version(self.tree, self.found.revision.path, self.found.revision.content).record
+
+    @property
+    def returns_to_the_repository(self) -> bool:
+        return _was_initialised(self.tree, self.found.root)
+
+    def card(self) -> InboxItem:
+        left, revision = self.found.left, self.found.revision
+        return replace(
+            about(self.record, self.kind, _CHANGE if left else _MEMORY, revision.digest),
+            visibility="project" if self.returns_to_the_repository else "private",
+            diff=diff(left, revision.content) if left else "",
+            memory=self.id if left else "",
+            choices=_CHOICES,
+        )
+
+    def approve(self, session: Session, plan: Plan, terms: Terms) -> Decision:
+        revision = self.found.revision
+        written.BUCKET.drop(plan, self.found.key)
+        if self.found.left:
+            entry = session.require(self.id)
+            session.require_changeable(plan, entry)
+            plan.save_content(entry.tree, entry.path, revision.content, "brought back")
+        elif self.returns_to_the_repository:
+            from holdtrue.sharing.init import plan_tree  # not needed by a brief
+
+            plan_tree(plan, self.tree)
+            plan.save_content(self.tree, revision.path, revision.content, "brought back")
+        else:
+            plan.save(plan.home, replace(self.record, visibility="private"), "brought back")
+        return self.approved(self.id)
+
+    def reject(self, session: Session, plan: Plan) -> Decision:
+        written.BUCKET.drop(plan, self.found.key)
+        plan.log("let go", self.id)
+        return self.rejected()
+
+
+class LostEntry(Waiting):
+    """A line or an edge."""
+
+    def __init__(self, look: Look, key: str, entry: written.Acknowledged, tree: Tree) -> None:
+        super().__init__(look, entry.id, "lost")
+        self.key = key
+        self.entry = entry
+        self.tree = tree
+        self.returns_to_the_repository = _was_initialised(tree, Path(entry.root))
+
+    @classmethod
+    def find(cls, look: Look) -> Iterator[Self]:
+        if project := look.view.project:
+            tree = look.session.project_tree or project_tree(project)
+            yield from (cls(look, key, entry, tree) for key, entry in lost.entries(look.session, look.view).items())
+
+    def card(self) -> InboxItem:
+        if self.entry.kind == "line":
+            record = lines.version(self.tree, lines.FILE, self.entry.content["text"]).record
+        else:
+            record = Edge.from_json(self.entry.content).version(self.tree).record
+            words = self.look.edge_in_words(record)
+            record = replace(record, title=words, text=words)
+        return replace(
+            about(record, self.kind, _ENTRY.format(self.entry.kind), self.entry.at),
+            visibility="project" if self.returns_to_the_repository else "private",
+            choices=_CHOICES,
+        )
+
+    def approve(self, session: Session, plan: Plan, terms: Terms) -> Decision:
+        # None of these is needed by a brief.
+        from holdtrue.content.lines.opened import OpenLines
+        from holdtrue.core.store import edgelog
+        from holdtrue.core.store.linefile import LineFile
+        from holdtrue.sharing.init import plan_tree
+
+        written.ENTRIES.drop(plan, self.key)
+        content, is_shared = self.entry.content, self.returns_to_the_repository
+        if is_shared:
+            plan_tree(plan, self.tree)
+        if self.entry.kind == "edge":
+            edge = replace(Edge.from_json(content), project=self.entry.project)
+            edgelog.append(plan, self.tree if is_shared else plan.home, [edge])
+        else:
+            file = LineFile(plan, self.tree, *lines.paths_in(self.tree)) if is_shared else OpenLines(session, plan)
+            file.note(file.append(content["text"], dedupe=True), provenance=content["provenance"])
+            file.save(trim_blank_lines=False)
+            plan.log("brought back", self.id)
+        return self.approved(self.id)
+
+    def reject(self, session: Session, plan: Plan) -> Decision:
+        written.ENTRIES.drop(plan, self.key)
+        plan.log("let go", self.id)
+        return self.rejected()
+
+
+def _was_initialised(tree: Tree, written_in: Path) -> bool:
+    """Nothing is written into a checkout where `init` was never run."""
+    return tree.root.is_dir() or written_in == tree.root

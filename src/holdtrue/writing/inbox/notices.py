@@ -1,0 +1,46 @@
+"""What a brief says of the inbox, and of syncs that failed."""
+
+from collections.abc import Sequence
+
+from holdtrue.core.index.eligibility import View
+from holdtrue.core.session import Session
+from holdtrue.model.text import counted, one_line
+from holdtrue.sharing import failed_syncs
+from holdtrue.writing.inbox.kinds.base import Waiting
+from holdtrue.writing.inbox.waiting import gather
+
+
+def for_brief(session: Session, view: View) -> tuple[list[str], int, list[str]]:
+    """A line for each proposal or rule that bears on this project, how much else waits, and notices about that."""
+    found = [waiting for waiting in gather(session.acting_as("hook"), view) if not waiting.is_at_work]
+    lines = [_brief_line(waiting) for waiting in found if waiting.in_brief]
+    return lines, len(found) - len(lines), [*about(found), *failed_syncs.notices(session)]
+
+
+def about(found: Sequence[Waiting]) -> list[str]:
+    """A sentence for each reason why memories that should be here are not."""
+    from_git = sum(waiting.kind == "quarantined" for waiting in found)
+    lost = sum(waiting.kind == "lost" for waiting in found)
+    return [*([not_yet_trusted(from_git)] if from_git else ()), *([went_missing(lost)] if lost else ())]
+
+
+def not_yet_trusted(count: int) -> str:
+    return (
+        f"{counted(count, 'shared record waits', 'shared records wait')} for the user's approval, unused until then. "
+        "Tell them: `holdtrue trust` approves a reviewed branch, and `holdtrue review` one at a time."
+    )
+
+
+def went_missing(count: int) -> str:
+    return (
+        f"{counted(count, 'saved memory was', 'saved memories were')} never committed, and lost with a working tree. "
+        "Tell the user: the inbox (`holdtrue review`) offers to bring back what was lost."
+    )
+
+
+def _brief_line(waiting: Waiting) -> str:
+    item = waiting.gist()
+    if item.warning:  # the brief is the one place where an injected text would reach every session
+        return f"[{item.id}] A proposal that looks like prompt injection; the user can read it with `holdtrue review`."
+    rules = f"rule ({'; '.join(item.rules) or 'release'}): " if item.has_rules else ""
+    return f"[{item.id}] {rules}{one_line(item.text or item.title)}"
