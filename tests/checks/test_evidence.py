@@ -247,3 +247,19 @@ def test_cited_lines_speak_for_the_definition_around_them_and_for_no_other(code)
     assert code.verdict(id) == "verified evidence"
     code.commit({"src/run.py": edited.replace("join", "cancel")})
     assert "verified" not in code.marks(id)
+
+
+def test_a_value_does_not_vouch_for_the_rewritten_code_around_it(code):
+    code.commit({"src/sync.py": THREADS})
+    id = code.remember("Sync makes 3 retries, in a background thread")
+    code.commit({"src/sync.py": TIDY.replace("join", "cancel")})
+    assert code.verdict(id) == "verified"
+    code.commit({"src/sync.py": f"RETRIES = 3\n{ASYNCIO}"})
+    assert code.verdict(id) == "unmarked"
+
+
+def test_what_follows_an_opening_condition_is_checked(code):
+    code.commit({"src/sync.py": THREADS, "a.py": "x = 1\n"})
+    id = code.remember("Without a worker, `describe()` fails. See a.py.")
+    code.commit({"src/sync.py": ASYNCIO})
+    assert code.verdict(id) == "stale_paths"

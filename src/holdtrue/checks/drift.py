@@ -19,7 +19,7 @@ from holdtrue.checks.kinds import files, symbols
 from holdtrue.core.store.baselines import Baseline
 from holdtrue.model.text import digest
 
-_REWRITTEN = 0.25  # of a file's lines
+_REWRITTEN, _FEW_LINES = 0.25, 2  # a file that has lost this share of its lines, unless that is only a few
 _NAMESAKES = 5  # files that one name may mean
 # A script is the string after its name. A target is the rest of its line, and the lines indented beneath that.
 _COMMAND = (
@@ -43,6 +43,8 @@ def of(repo: Repository, baseline: Baseline, checked: Sequence[Checked]) -> Iter
     anchors = [anchor for one in held if one.kind == "anchor" and (anchor := Anchor.parse(one.detail))]
     for anchor in anchors if baseline.predates_anchors else ():
         yield from then.definition(anchor.name, anchor.path)
+    for path in {finding.source for _, finding in checked if finding.source}:
+        yield from (drift for drift in then.file(path) if drift.is_deep)
     for reference in held:
         if reference.kind == "symbol":
             yield from then.definition(reference.name, symbols.locate(repo, reference))
@@ -67,7 +69,8 @@ class _Then:
         old, new = bare_code(path, self._read(path)), bare_code(path, self._repo.tree.read(path))
         if old.text != new.text or path in self._baseline.edited:
             lost = [line for line in set(old.lines) - set(new.lines) if line not in new.text]
-            yield Drift(path, len(lost) > _REWRITTEN * len(set(old.lines)))
+            lines = len(set(old.lines) - {""})
+            yield Drift(path, len(lost) > max(_REWRITTEN * lines, min(_FEW_LINES, lines / 2)))
 
     def definition(self, name: str, path: str) -> Iterator[Drift]:
         if self._is_untouched(path):

@@ -29,6 +29,7 @@ class CheckResult(NamedTuple):
     branch: str = ""
     commit: str = ""  # that changed cited lines
     cited: str = ""  # where cited lines stand now
+    source: str = ""  # the file of code in which a stated value is in place
 
     def to_json(self) -> list[Any]:
         return [self.state, self.stale and self.stale.to_json(), self.value and self.value.to_json(), *self[3:]]

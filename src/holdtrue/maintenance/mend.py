@@ -118,7 +118,7 @@ def _note_confirmation(session: Session, plan: Plan, old: Record, cleared: tuple
 
 
 def _is_alarm(checked: Checked) -> bool:
-    return bool(checked.finding.stale or checked.finding.value)
+    return bool(checked.finding.stale or checked.finding.value) and checked.finding.state != "followed"
 
 
 def _require_checkout(session: Session, record: Record) -> None:

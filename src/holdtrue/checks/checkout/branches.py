@@ -28,7 +28,7 @@ def holding(repo: Repository, reference: Reference, check: Check) -> str:
         if name not in repo.branches:
             repo.branches[name] = _Branch(repo, blobs)
         with suppress(_NotOnBranchError):
-            if check(repo.branches[name], reference) == HELD:
+            if check(repo.branches[name], reference).state == HELD.state:
                 return name
     return ""
 

@@ -77,7 +77,8 @@ class _Inquiry:
         if len(rivals) > _RIVALS:
             return SILENT
         if holders:
-            return HIDDEN if self._change_in(list(rivals.values()), best[0].fit) else HELD
+            held = HELD._replace(source=holders[0].file.path if settings.is_source(holders[0].file.path) else "")
+            return HIDDEN if self._change_in(list(rivals.values()), best[0].fit) else held
         if best and not rivals:
             return SILENT
         if not best:

@@ -52,7 +52,8 @@ _NOT_SO = re.compile(
 _AFTER_ALL = (
     r"\b(?:but|because|since)\b|[,:—–-] +(?:and |so |then |we |always |please )*(?:use|prefer|run|call|see|edit|go)\b"
 )
-# In "if that is not set, `a.py` is read", the denial ends with the condition. A list of names goes on.
+# In "if that is not set, `a.py` is read" and "without it, `a.py` is read", the denial ends with the condition.
+# A list of names goes on.
 _IN_CONDITION = re.compile(r"\b(?:if|when|unless)\b[^,]*$")
 _CONDITION_END = re.compile(r",(?! +(?:X+,|X+ (?:or|and|nor)\b|(?:or|and|nor)\b))")
 # "Your own `app.py`" is in another repository, and "create a file `app.py`" is not there yet.
@@ -174,9 +175,9 @@ def _asserted(sentence: str, masked: str) -> str:
     while cue := _NOT_SO.search(masked, at, len(sentence)):
         turn = re.compile(_AFTER_ALL).search(masked, cue.end(), len(sentence))
         at = turn.start() if turn else len(sentence)
-        if cue[0].endswith(("not", "no", "'t", "’t")) and _IN_CONDITION.search(
-            masked, max(0, cue.start() - 80), cue.start()
-        ):
+        is_denial = cue[0].endswith(("not", "no", "'t", "’t"))
+        opens_the_sentence = cue[0] == "without" and not masked[: cue.start()].strip(" -*>")
+        if opens_the_sentence or (is_denial and _IN_CONDITION.search(masked, max(0, cue.start() - 80), cue.start())):
             at = comma.start() if (comma := _CONDITION_END.search(masked, cue.end(), at)) else at
         letters[cue.start() : at] = " " * (at - cue.start())
     for match in _NOT_HERE.finditer(masked, 0, len(sentence)):
