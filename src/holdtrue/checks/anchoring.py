@@ -11,7 +11,7 @@ from dataclasses import replace
 
 from holdtrue.checks.cached_answers import Memo
 from holdtrue.checks.checkout.git import Git, UndecidedError
-from holdtrue.checks.first_look import may_name_a_file, may_name_code
+from holdtrue.checks.first_look import may_name_a_file, may_name_code, may_state_a_value
 from holdtrue.checks.marks import CONFIRMED
 from holdtrue.checks.memory_checks import open_memo
 from holdtrue.core.session import Session
@@ -81,8 +81,14 @@ def lines_not_found(session: Session, evidence: Sequence[str]) -> Iterator[str]:
 
 def baseline_for(session: Session, record: Record) -> Baseline | None:
     """The code as it is now, if this memory may speak of it."""
-    at_home = _in_its_project(session, record) if record.project and may_name_code(record.text) else None
-    return baseline_now(at_home) if at_home else None
+    names_code = may_name_code(record.text)
+    may_speak_of_it = record.project and (names_code or may_state_a_value(record.text))
+    if not may_speak_of_it or not (at_home := _in_its_project(session, record)):
+        return None
+    if names_code:
+        return baseline_now(at_home)
+    memo = open_memo(at_home, at_home.project)  # a figure in plain prose is not worth a run of git
+    return memo and Baseline(commit=memo.head)
 
 
 def baseline_now(session: Session) -> Baseline | None:

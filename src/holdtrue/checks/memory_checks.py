@@ -72,9 +72,10 @@ def subjects_of(session: Session, entries: Iterable[Entry]) -> dict[str, Subject
         record = entry.record
         ours = project.owns(record.project) if record.project else entry.tree.root.parent == project.root
         if entry.trust != "quarantined" and (subject := _subject(record, project, ours)):
-            if not subject.is_plain and record.kind != "edge":
-                record, baseline = baselines.in_force(session.journal, record)
-                subject = (_subject(record, project, ours) or subject)._replace(baseline=baseline if ours else None)
+            if record.kind != "edge":
+                confirmed, baseline = baselines.in_force(session.journal, record)
+                subject = subject if confirmed is record else _subject(confirmed, project, ours) or Subject("")
+                subject = subject._replace(baseline=baseline if ours else None)
             subjects[record.id] = subject
     return subjects
 
