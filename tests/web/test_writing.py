@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from holdtrue import Holdtrue
+from benchmarks.inside import Inside
 from holdtrue.core.store import rulebook
 from tests.web.pages import fields, notice, submit, titles, undo
 
@@ -64,7 +64,7 @@ def test_choosing_a_project_narrows_every_page(ask, store, make_repo, call):
     store.remember("The cart uses Redis.", title="Cart")
     store.acting_as("agent").remember("The cart needs an index.", learned=True)
     store.remember("Keep commits small.", title="Commits", scope="user")
-    with Holdtrue(project=make_repo("payroll")) as other:
+    with Inside(project=make_repo("payroll")) as other:
         other.remember("We pay on the 25th. See [[Bank]].", title="Payday", type="decision")
         other.remember("Never run it by hand.", title="Bank", enforce="deny command: pay")
         label = other.project.label

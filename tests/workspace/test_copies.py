@@ -91,6 +91,7 @@ def test_a_laptops_purge_reaches_the_others_and_says_what_is_left_to_do(server, 
     join(maria), join(omar, omars)
     omars.remember(f"{SECRET} It changes monthly.", id=id)
     store.purge(id)
+    assert holding(store.home, "fridge") == []
     assert f"holdtrue workspace purge {id}" in join(maria).next_step
     assert (join(omar, omars).pushed, omar.finds("door code"), holding(omars.home, "fridge")) == (0, [], [])
     assert "fridge" not in omar.page(f"/memory/{id}").text + str(omar("review", action="log"))

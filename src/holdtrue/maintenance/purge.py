@@ -45,6 +45,7 @@ from holdtrue.model.records import Record
 from holdtrue.model.result import Result
 from holdtrue.model.text import as_list
 from holdtrue.retrieval.reminders import verdicts
+from holdtrue.sharing import workspace_link
 from holdtrue.writing import replacements
 from holdtrue.writing.disputes import BOTH_TRUE
 
@@ -171,6 +172,7 @@ def _erase_traces(session: Session, plan: Plan, id: str) -> Purging:
     """Clear what this machine keeps of a record beside its file and history."""
     texts = frozenset(Document.parse(revision.content).body for revision in session.journal.revisions(id)) - {""}
     plan.write(plan.home, unsaved_edit(id), None)
+    workspace_link.erase_names(plan, id)
     return _erase_copies(session, plan, Purging(id, texts))
 
 
