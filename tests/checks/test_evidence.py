@@ -263,3 +263,14 @@ def test_what_follows_an_opening_condition_is_checked(code):
     id = code.remember("Without a worker, `describe()` fails. See a.py.")
     code.commit({"src/sync.py": ASYNCIO})
     assert code.verdict(id) == "stale_paths"
+
+
+def test_evidence_can_be_given_on_the_command_line_and_survives_an_export(code, cli, tmp_path):
+    code.commit({"src/sync.py": THREADS})
+    saved = cli("remember", TEXT, "--evidence", "src/sync.py:6-8", "--evidence", "src/sync.py:3", "--json").json
+    assert saved["evidence"] == ["src/sync.py:6-8", "src/sync.py:3"]
+    (tmp_path / "all.jsonl").write_text(cli("export").stdout)
+    elsewhere = {"HOLDTRUE_HOME": str(tmp_path / "other"), "HOLDTRUE_CHECKS_MS": "60000"}
+    cli("import", str(tmp_path / "all.jsonl"), env=elsewhere)
+    code.commit({"src/sync.py": THREADS.replace("True", "False")})
+    assert "changed: src/sync.py:6-8 was changed" in cli("recall", "sync thread", env=elsewhere).stdout

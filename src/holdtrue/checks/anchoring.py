@@ -88,7 +88,7 @@ def baseline_for(session: Session, record: Record) -> Baseline | None:
     if names_code:
         return baseline_now(at_home)
     memo = open_memo(at_home, at_home.project)  # a figure in plain prose is not worth a run of git
-    return memo and Baseline(commit=memo.head)
+    return Baseline(commit=memo.head) if memo else None
 
 
 def baseline_now(session: Session) -> Baseline | None:
