@@ -110,7 +110,7 @@ def _changes(repo: Repository, reference: Reference, finding: CheckResult) -> It
         if citation := evidence.resolved(repo, Citation.parse(written), since):
             path, _, former = evidence.trace(repo, citation)
             old_path = former.path if former else citation.path
-            then = evidence.found_in(citation, old_path, repo.file_at(before, old_path)) or citation
+            then = evidence.found_in(repo, citation, old_path, repo.file_at(before, old_path)) or citation
             yield Change(before, old_path, path or old_path, range(then.first, then.last + 1))
     elif reference.kind == "anchor" and (anchor := anchors.Anchor.parse(reference.detail)):
         yield Change(before, anchor.path, (finding.stale and finding.stale.successor) or anchor.path, name=anchor.name)

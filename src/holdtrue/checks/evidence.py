@@ -16,7 +16,7 @@ from holdtrue.checks.checkout.repository import Repository
 from holdtrue.checks.definitions import syntax
 from holdtrue.checks.findings import HELD, HIDDEN, SILENT, CheckResult, Reference
 from holdtrue.model.citations import Citation, not_a_citation
-from holdtrue.model.text import as_list
+from holdtrue.model.text import as_list, digest
 
 _WIDER = 6  # lines that may be added to a citation, to tell it from its like elsewhere in the file
 _VERSIONS = 200  # of a file, that are read to find who changed the lines
@@ -88,7 +88,7 @@ def trace(repo: Repository, citation: Citation) -> Trace:
         repo.tree.rely_on_absence()
         deleted = next((lost for lost in repo.history.deleted(path) if lost.path == path), None)
         path = renames.successor(repo, deleted) if deleted else ""
-    if path and (now := found_in(citation, path, repo.tree.read(path))):
+    if path and (now := found_in(repo, citation, path, repo.tree.read(path))):
         return Trace(path, now)
     last = [deleted] if deleted and not path else []
     former = _last_with(repo, citation, chain(last, repo.history.versions(path or citation.path)))
@@ -97,13 +97,16 @@ def trace(repo: Repository, citation: Citation) -> Trace:
     return Trace(path, None, former)
 
 
-def found_in(citation: Citation, path: str, data: bytes) -> Citation | None:
+def found_in(repo: Repository, citation: Citation, path: str, data: bytes) -> Citation | None:
     """Lines that had no types are the same lines once they have been given some."""
-    reading = citation.pin.partition(":")[0]
-    spans = bare_code(path, data, reading).find(citation.pin)
-    spans = spans or bare_code(path, syntax.without_types(path, data), reading).find(citation.pin)
+    key, reading = f"cited:{digest(data)}:{path}:{citation.pin}", citation.pin.partition(":")[0]
+    if (spans := repo.memo.cache.get(key)) is None:  # so that a recall which runs out of time leaves its progress
+        repo.git.check_clock()
+        spans = bare_code(path, data, reading).find(citation.pin)
+        spans = spans or bare_code(path, syntax.without_types(path, data), reading).find(citation.pin)
+        repo.memo.cache.put(key, spans)
     nearest = min(spans, key=lambda span: abs(span[0] - citation.first), default=None)
-    return nearest and citation._replace(path=path, first=nearest[0], last=nearest[1])
+    return citation._replace(path=path, first=nearest[0], last=nearest[1]) if nearest else None
 
 
 def all_renewed(repo: Repository, evidence: Sequence[str], since: str, keys: Sequence[str]) -> tuple[str, ...]:
@@ -121,7 +124,7 @@ def renewed(repo: Repository, citation: Citation, repository: str) -> Citation |
         return now and now._replace(repository=repository)
     data, first, last = repo.tree.read(path), citation.first, citation.last
     earlier = repo.git.blobs([former.blob])[0] if former else b""
-    if former and (then := found_in(citation, former.path, earlier)):
+    if former and (then := found_in(repo, citation, former.path, earlier)):
         first, last = _in_place_of(then, bare_code(former.path, earlier, TEXT).lines, bare_code(path, data, TEXT).lines)
     return pinned(Citation(path, first, last), data, repository) if first <= last else None
 
@@ -138,9 +141,9 @@ def _in_place_of(then: Citation, before: list[str], after: list[str]) -> tuple[i
 
 def _last_with(repo: Repository, citation: Citation, versions: Iterator[Former]) -> Former | None:
     for former in islice(versions, _VERSIONS):
-        key = f"cited:{former.blob}:{citation.pin}"
+        key = f"cited in:{former.blob}:{citation.pin}"
         if repo.memo.cache.get(key) is None:
-            repo.memo.cache.put(key, bool(found_in(citation, former.path, repo.git.blobs([former.blob])[0])))
+            repo.memo.cache.put(key, bool(found_in(repo, citation, former.path, repo.git.blobs([former.blob])[0])))
         if repo.memo.cache.get(key):
             return former
     return None
@@ -149,7 +152,7 @@ def _last_with(repo: Repository, citation: Citation, versions: Iterator[Former])
 def _in_another_file(repo: Repository, citation: Citation, former: Former) -> Citation | None:
     """A file that has the lines now, and lacked them while their own file had them."""
     earlier = repo.git.blobs([former.blob])[0]
-    then = found_in(citation, former.path, earlier)
+    then = found_in(repo, citation, former.path, earlier)
     if not then or (int(citation.pin.partition("/")[2]) < _DISTINCTIVE and repo.tree.has(former.path)):
         return None
     repo.tree.rely_on_absence()
@@ -161,8 +164,8 @@ def _in_another_file(repo: Repository, citation: Citation, former: Former) -> Ci
         repo.git.check_clock()
         with repo.memo.aside():
             data = repo.tree.read(path)
-        now = all(word in data for word in needed) and found_in(citation, path, data)
-        if now and not found_in(citation, path, repo.file_at(before, path)):
+        now = all(word in data for word in needed) and found_in(repo, citation, path, data)
+        if now and not found_in(repo, citation, path, repo.file_at(before, path)):
             repo.memo.watch(path)
             return now
     return None
@@ -176,4 +179,4 @@ def _is_alike(path: str, original: str) -> bool:
 
 def _is_there(branch: Repository, reference: Reference) -> CheckResult:
     citation = Citation.parse(reference.detail)
-    return HELD if citation and found_in(citation, citation.path, branch.tree.read(citation.path)) else SILENT
+    return HELD if citation and found_in(branch, citation, citation.path, branch.tree.read(citation.path)) else SILENT

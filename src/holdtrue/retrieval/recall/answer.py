@@ -21,10 +21,7 @@ from holdtrue.retrieval.recall.signals import Hit
 DOCUMENTS = ("page", "source", "instruction")
 _NEAR = 0.3  # the cosine from which meaning counts as a reason
 _TITLE = 32  # a reference needs only enough of it to be recognised
-_STALE = (
-    "Check the code first: what a hit names is gone or changed. Then mend it: remember with its id, the new text, "
-    "evidence and learned; or review confirm."
-)
+_HOW_TO_MEND = "Then mend it: remember with its id, the new text, evidence and learned; or review confirm."
 _ASSOCIATIONS = {
     "supersedes": "replaces a match",
     "superseded-by": "held before a match",
@@ -180,7 +177,8 @@ def _guidance(given: Sequence[Item]) -> str:
         return "Don't guess: look in the code, or ask the user."
     states = {item.recall["state"] for item in given}
     advice = {
-        _STALE: any(item.stale_paths or item.changed for item in given),
+        "Check the code first: what a hit names is gone or changed.": any(i.stale_paths or i.changed for i in given),
+        _HOW_TO_MEND: any((item.stale_paths or item.changed) and not item.correction for item in given),
         "An `unchecked` hit was not checked against the code in time.": any(item.unchecked for item in given),
         "A `correction` waits for the user: find out which holds.": any(item.correction for item in given),
         "What a hit names is only on another branch.": any(item.other_branch for item in given),
