@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from holdtrue import Holdtrue
+from benchmarks.inside import Inside
 from holdtrue.core.store import rulebook
 
 
@@ -84,7 +84,7 @@ def test_export_then_import_loses_nothing_and_publishes_nothing(store, home, rep
     assert cli("export", file).returncode == 0
     exported, network = store.export(), store.network()
     git(repo, "clean", "-qfd")
-    with Holdtrue(tmp_path / "other") as other:
+    with Inside(tmp_path / "other") as other:
         other.init()
         result = other.import_path(file)
         assert (result.skipped, len(result.rules_waiting), rulebook.load(other.home)) == ((), 2, {})
@@ -100,7 +100,7 @@ def test_export_then_import_loses_nothing_and_publishes_nothing(store, home, rep
 @settings(max_examples=10)
 @given(st.lists(st.text(min_size=1).filter(str.strip), min_size=1, max_size=5))
 def test_any_text_survives_the_round_trip(texts):
-    with tempfile.TemporaryDirectory() as name, Holdtrue(f"{name}/a") as one, Holdtrue(f"{name}/b") as other:
+    with tempfile.TemporaryDirectory() as name, Inside(f"{name}/a") as one, Inside(f"{name}/b") as other:
         Path(name, "in.jsonl").write_text(jsonl(*({"text": text} for text in texts)))
         one.import_path(f"{name}/in.jsonl")
         other.import_path(one.export_to(f"{name}/out.jsonl").path)

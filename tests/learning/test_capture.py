@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from holdtrue import Holdtrue
+from benchmarks.inside import Inside
 from holdtrue.learning import past
 from holdtrue.learning.capture import Captured, capture_conversation
 from holdtrue.learning.statements import statements
@@ -133,7 +133,7 @@ def test_three_session_ends_at_once_propose_once(store, home, transcript):
     path = transcript(UV)
 
     def end(_):
-        with Holdtrue(home) as opened:
+        with Inside(home) as opened:
             return len(capture_transcript(opened, "claude-code", path).proposals)
 
     with ThreadPoolExecutor(3) as pool:

@@ -8,7 +8,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from holdtrue import Holdtrue, HoldtrueError
+from benchmarks.inside import Inside
+from holdtrue import HoldtrueError
 
 FACTS = st.sampled_from(["ant hill", "Ant  Hill", "bee hive", "cat flap", "dog bowl", "eel hill", "fox den"])
 STEPS = st.one_of(
@@ -48,7 +49,7 @@ def step(store, model, cap, dedupe, action, value):
 @settings(max_examples=25)
 @given(st.lists(STEPS, min_size=5, max_size=20), st.booleans())
 def test_the_file_keeps_to_the_ordering_and_pruning_rules(steps, dedupe):
-    with tempfile.TemporaryDirectory() as home, Holdtrue(home) as store:
+    with tempfile.TemporaryDirectory() as home, Inside(home) as store:
         store.config_set("lines.dedupe", dedupe)
         model, cap = [], 200
         for action, value in [("add", "first"), *steps]:
@@ -68,7 +69,7 @@ def test_recall_finds_a_line_without_reordering_the_file(store, repo):
 
 
 def test_before_init_each_project_has_its_lines_in_the_home(home, make_repo):
-    one, two = (Holdtrue(project=make_repo(name)) for name in ("one", "two"))
+    one, two = (Inside(project=make_repo(name)) for name in ("one", "two"))
     one.lines_add("Only in one")
     assert two.lines_list().entries == ()
     assert Path(one.lines_list().path).is_relative_to(home)

@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from holdtrue import Holdtrue
+from benchmarks.inside import Inside
 
 CAP = "The retry cap is 30 s"
 
@@ -26,7 +26,7 @@ def worktree(store, repo, git, commit, tmp_path):
     store.remember("Ana owns billing", title="Billing")
     commit(repo)
     git(repo, "worktree", "add", "-qb", "task", tmp_path / "task")
-    with Holdtrue(project=tmp_path / "task") as opened:
+    with Inside(project=tmp_path / "task") as opened:
         yield opened
 
 
@@ -88,7 +88,7 @@ def test_what_was_committed_moved_or_ended_on_purpose_is_not_lost(worktree, stor
 def test_it_is_offered_in_its_own_project_until_it_is_let_go(started, store, repo, git, make_repo, home):
     id = store.remember(CAP).id
     git(repo, "clean", "-fdq")
-    with Holdtrue(project=make_repo("other")) as other:
+    with Inside(project=make_repo("other")) as other:
         assert not lost(other)
     shutil.rmtree(home / "cache")
     store.reject(id)
