@@ -1,10 +1,11 @@
 """The operation: work out what the instruction file and the skills should say, then compare or write."""
 
 from dataclasses import field
+from itertools import islice
 from pathlib import Path
 
 from holdtrue.agents.compiling import block, skills
-from holdtrue.agents.compiling.selection import select
+from holdtrue.agents.compiling.selection import Selection, select
 from holdtrue.agents.compiling.target import Target
 from holdtrue.core.session import Folder, Session, operation
 from holdtrue.core.store import compiled_copies
@@ -16,6 +17,7 @@ from holdtrue.model.result import ALWAYS, Result
 from holdtrue.retrieval.recall.budget import BUDGETS
 
 _LEAST_BUDGET = 300
+_CHECKED_AT_ONCE = 50
 
 
 @frozen(kw_only=True)
@@ -65,7 +67,7 @@ def compile_conventions(
         target.options.skills if skills is None else skills,
     )
     selection = select(session, tree)
-    draft = _Draft(target, options, set() if check else selection.unapproved, selection.reworded)
+    draft = _Draft(target, options, selection, set() if check else selection.unapproved)
     draft.add_skills([record for record in selection.records if options.skills and record.type == "procedure"])
     draft.add_items([record for record in selection.records if not (options.skills and record.type == "procedure")])
     changes = draft.changes()
@@ -80,8 +82,8 @@ def compile_conventions(
         chars=len(draft.block),
         budget=options.budget,
         over_budget=tuple(draft.over_budget),
-        stale=selection.stale,
-        disputed=selection.disputed,
+        stale=tuple(sorted(selection.stale)),
+        disputed=tuple(sorted(selection.disputed)),
         unapproved=tuple(draft.held_back),
         check=check or None,
         dry_run=dry_run or None,
@@ -100,40 +102,50 @@ def _budget(given: int | str) -> int:
 class _Draft:
     """What the files should say. An unapproved memory is never added, but stays where a teammate has compiled it."""
 
-    def __init__(self, target: Target, options: block.BlockOptions, unapproved: set[str], reworded: set[str]) -> None:
+    def __init__(self, target: Target, options: block.BlockOptions, selection: Selection, unapproved: set[str]) -> None:
         self.items: dict[str, str] = {}
         self.skills: dict[Path, str] = {}
         self.over_budget: list[str] = []
         self.held_back: list[str] = []
-        self._target, self._options, self._unapproved, self._reworded = target, options, unapproved, reworded
+        self._target, self._options, self._selection, self._unapproved = target, options, selection, unapproved
         self._old_skills = skills.written_by_us(target.skills_folder) if options.skills or target.options.skills else {}
+        self._room = options.budget - len(self.block)
 
     @property
     def block(self) -> str:
         return block.render(list(self.items.values()), self._options)
 
     def add_skills(self, procedures: list[Record]) -> None:
-        for id, (file, text) in skills.render(self._target.skills_folder, procedures, self._old_skills).items():
+        sound = self._selection.checked(procedures)
+        for id, (file, text) in skills.render(self._target.skills_folder, sound, self._old_skills).items():
             if id in self._unapproved and text != self._old_skills.get(file):
                 self.held_back.append(id)
             else:
                 self.skills[file] = text
 
     def add_items(self, records: list[Record]) -> None:
-        target, room = self._target, self._options.budget - len(self.block)
-        for record in records:
-            item = block.item(record)
-            is_compiled = f"\n{item}\n" in target.block
-            is_from_this_file = record.source.partition(" > ")[0] == target.name(target.file)
-            if (is_from_this_file and not (record.id in self._reworded or is_compiled)) or target.says(record.text):
-                continue
-            if len(item) >= room:
-                self.over_budget.append(record.id)
-            elif record.id in self._unapproved and not is_compiled:
-                self.held_back.append(record.id)
-            else:
-                self.items[record.id] = item
-                room -= len(item) + 1
+        """Only what there is still room for is checked against the code."""
+        fitting = (record for record in records if self._is_wanted(record) and self._fits(record))
+        while batch := list(islice(fitting, _CHECKED_AT_ONCE)):
+            for record in filter(self._fits, self._selection.checked(batch)):
+                if record.id in self._unapproved and not self._is_compiled(record):
+                    self.held_back.append(record.id)
+                else:
+                    self.items[record.id] = block.item(record)
+                    self._room -= len(self.items[record.id]) + 1
+
+    def _is_wanted(self, record: Record) -> bool:
+        is_from_this_file = record.source and record.source.partition(" > ")[0] == self._target.name(self._target.file)
+        is_a_copy = is_from_this_file and not (self._selection.is_reworded(record) or self._is_compiled(record))
+        return not (is_a_copy or self._target.says(record.text))
+
+    def _fits(self, record: Record) -> bool:
+        if not (fits := len(record.text.strip()) < self._room and len(block.item(record)) < self._room):
+            self.over_budget.append(record.id)
+        return fits
+
+    def _is_compiled(self, record: Record) -> bool:
+        return f"\n{block.item(record)}\n" in self._target.block
 
     def changes(self) -> dict[Path, str | None]:
         """Each file that differs, with its new text, or None if it is to go."""

@@ -36,7 +36,7 @@ class Target:
 
     def says(self, text: str) -> bool:
         """Whether the file says this already, outside the block."""
-        return self._own_sentences.issuperset(map(_plain, sentences(text)))
+        return bool(self._own_sentences) and self._own_sentences.issuperset(map(_plain, sentences(text)))
 
     def inside(self, path: Path) -> Path:
         """A link such as CLAUDE.md to AGENTS.md is followed, but never out of the project's own files."""
