@@ -18,6 +18,7 @@ from holdtrue.model.errors import HoldtrueError, restart_needed, shown, unexpect
 from holdtrue.model.result import compact
 from holdtrue.surfaces.mcp import agent, answers, roots
 from holdtrue.surfaces.mcp.calls import Calls
+from holdtrue.surfaces.mcp.pipes import standard_streams
 from holdtrue.surfaces.mcp.tools import admin, ingest, link, recall, remember, review, status
 
 TOOLS = {tool.__name__.rpartition(".")[2]: tool for tool in (status, recall, remember, link, ingest, review, admin)}
@@ -75,7 +76,12 @@ class Server(MCPServer[None]):
         """Serve until the input ends and its last calls are answered, which a script that pipes them in relies on."""
         relay, messages = anyio.create_memory_object_stream[SessionMessage | Exception]()
         server = self._lowlevel_server
-        async with stdio_server() as (incoming, outgoing), anyio.create_task_group() as tasks, relay:
+        async with (
+            standard_streams() as pipes,
+            stdio_server(pipes, pipes) as (incoming, outgoing),
+            anyio.create_task_group() as tasks,
+            relay,
+        ):
             tasks.start_soon(server.run, messages, outgoing, server.create_initialization_options())
             async for message in incoming:
                 await relay.send(message)
