@@ -80,6 +80,16 @@ def test_the_server_answers_for_the_hooks_project_and_sees_new_memories(repo, st
     assert eventually(lambda _: channel.ask(str(home), request(other, "helm rollback")))["ids"] == []
 
 
+def test_the_server_gives_the_brief_and_the_hook_the_handoff(repo, store, start, home, hook):
+    id = store.remember("Never run `helm rollback`", scope="project").id
+    store.handoff("The migration is half done.")
+    start()
+    asked = {"folder": str(repo), "conversation": "c", "instructions": {}}
+    assert eventually(lambda _: channel.ask(str(home), asked))["ids"] == [id]
+    first, second = (json.dumps(hook("codex", "session-start", session_id=each)) for each in "ab")
+    assert (id in first, "half done" in first, id in second, "half done" in second) == (True, True, True, False)
+
+
 def test_only_the_user_can_open_the_channel_and_it_goes_with_the_server(start, home):
     server = start()
     (path,) = Path(channel.folder(str(home))).iterdir()

@@ -1,11 +1,13 @@
-"""Answering a hook's request for a reminder: in the server, or with no server in the hook's own process."""
+"""Answering a hook: in the server, or with no server in the hook's own process."""
 
 from dataclasses import asdict
 from typing import Any
 
 from holdtrue.agents.hooks.conversation import Conversation
 from holdtrue.core.session import Session
+from holdtrue.learning import handoff_note
 from holdtrue.model.records import Record
+from holdtrue.retrieval.recall.brief import for_hook
 from holdtrue.retrieval.reminders.instruction_files import InstructionFiles
 from holdtrue.retrieval.reminders.moment import PROMPT, Moment
 from holdtrue.retrieval.reminders.remind import remind
@@ -15,10 +17,12 @@ _CATCH_UP_SECONDS = 0.05  # for a memory that was just saved; the listener does 
 
 def answer(session: Session, request: dict[str, Any], *, by_meaning: bool = False) -> dict[str, Any]:
     """The request says where the hook runs and what is switched off there, since the server's own may differ."""
-    moments = [Moment(**moment) for moment in request["moments"]]
     conversation = Conversation(str(session.home), request["conversation"])
     instructions = InstructionFiles(**request["instructions"])
     session = session.around(request["folder"])
+    if "moments" not in request:
+        return _brief(session, conversation, instructions)
+    moments = [Moment(**moment) for moment in request["moments"]]
     if not by_meaning or any(moment.kind == PROMPT for moment in moments):  # tool calls are too many to look for edits
         session.refresh()
     else:
@@ -36,3 +40,13 @@ def answer(session: Session, request: dict[str, Any], *, by_meaning: bool = Fals
         space = tiers.space(session, catch_up_seconds=_CATCH_UP_SECONDS)
     reminder = remind(session, moments, space=space, shown=conversation, already_read=already_read)
     return asdict(reminder)
+
+
+def _brief(session: Session, conversation: Conversation, instructions: InstructionFiles) -> dict[str, Any]:
+    """A handoff is only announced. If it were taken here, a hook that had stopped waiting would lose it."""
+    if not session.settings["active"]:
+        return {"brief": ""}
+    result, whole = for_hook(session, instructions.say)
+    conversation.note_loaded(instructions.parts_in(session))
+    note = handoff_note.current(session)
+    return {**asdict(result), "whole": whole, "has_a_handoff": bool(note and not note.given)}

@@ -19,11 +19,12 @@ if TYPE_CHECKING:
     from collections.abc import Callable
     from typing import Any
 
-PREFIX = f"2-{__version__}-"  # the protocol and the release
+PREFIX = f"3-{__version__}-"  # the protocol and the release
 GREETING = b"\n"
 IS_AVAILABLE = hasattr(_socket, "AF_UNIX")  # Python has no such sockets on Windows
 _GREETING_SECONDS = 0.15  # after which a server counts as hung, if there is another to try
 _SECONDS = 0.38  # for all servers together
+_PATIENT_SECONDS = 1.5  # long enough for a server that has yet to load its model
 _LONGEST_REPLY = 65_536
 
 
@@ -31,15 +32,15 @@ def folder(home: str) -> str:
     return state_path(home, "channel")
 
 
-def ask(home: str, request: dict[str, Any]) -> dict[str, Any] | None:
+def ask(home: str, request: dict[str, Any], *, patiently: bool = False) -> dict[str, Any] | None:
     """The first answer that a server gives in time."""
-    deadline = time.monotonic() + _SECONDS
+    deadline = time.monotonic() + (_PATIENT_SECONDS if patiently else _SECONDS)
     try:
         names = [name for name in os.listdir(folder(home)) if name.startswith(PREFIX)] if IS_AVAILABLE else []
     except OSError:
         return None
     for name in names:
-        patience = _SECONDS if name == names[-1] else _GREETING_SECONDS
+        patience = _PATIENT_SECONDS if name == names[-1] else _GREETING_SECONDS
         try:
             if isinstance(reply := json.loads(_exchange(home, name, request, patience, deadline)), dict):
                 return reply
@@ -71,7 +72,7 @@ def discard(home: str, name: str) -> None:
 def _exchange(home: str, name: str, request: dict[str, Any], patience: float, deadline: float) -> bytes:
     connection = _socket.socket(_socket.AF_UNIX)
 
-    def wait_at_most(seconds: float = _SECONDS) -> None:
+    def wait_at_most(seconds: float = _PATIENT_SECONDS) -> None:
         if (left := deadline - time.monotonic()) <= 0:
             raise TimeoutError
         connection.settimeout(min(left, seconds))

@@ -1,7 +1,10 @@
 """The thread of `holdtrue mcp` that answers hooks. channel.py describes the exchange.
 
 It reads through a session of its own, so a tool call that waits for the store's lock never holds up a hook.
+Until a hook asks, it loads nothing: with several conversations open, only one server answers them all.
 """
+
+from __future__ import annotations
 
 import json
 import os
@@ -9,12 +12,12 @@ import socket
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from holdtrue.agents.hooks import channel
-from holdtrue.agents.hooks.answering import answer
-from holdtrue.core import tiers
-from holdtrue.core.session import Session
+
+if TYPE_CHECKING:
+    from holdtrue.core.session import Session
 
 _PATIENCE_SECONDS = 1.0  # with a hook that connects and says nothing
 _IDLE_SECONDS = 0.05  # without a request, before one more step of warming up
@@ -58,7 +61,7 @@ class _Listener:
         self._session: Session | None = None
 
     def run(self) -> None:
-        has_more_to_do = True
+        has_more_to_do = False
         while True:
             self._listener.settimeout(_IDLE_SECONDS if has_more_to_do else None)
             try:
@@ -78,6 +81,8 @@ class _Listener:
         connection.sendall(json.dumps(self._answer(request)).encode())
 
     def _answer(self, request: bytes) -> dict[str, Any] | None:
+        from holdtrue.agents.hooks.answering import answer
+
         try:
             return answer(self._opened(), json.loads(request), by_meaning=True)
         except Exception:  # noqa: BLE001 (the hook then does the work itself, and logs what goes wrong)
@@ -85,6 +90,8 @@ class _Listener:
 
     def _warm_up(self) -> bool:
         """Do one short step of what a first request would wait for, and say whether any is left."""
+        from holdtrue.core import tiers
+
         try:
             space = tiers.space(self._opened(), catch_up_seconds=_IDLE_SECONDS)
             return bool(space and space.pending)
@@ -92,5 +99,7 @@ class _Listener:
             return False
 
     def _opened(self) -> Session:
+        from holdtrue.core.session import Session
+
         self._session = self._session or Session(self._home, actor="hook", surface="hook")
         return self._session

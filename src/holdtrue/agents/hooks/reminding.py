@@ -34,7 +34,8 @@ def reply(event: Event, stage: str, moments: list[Moment]) -> Reply | None:
         "instructions": event.instructions() if says_what_it_loads else {},
         "semantic": not switched_off("SEMANTIC"),
     }
-    reminder = channel.ask(event.home, request) or _by_words(event, moments, request)
+    is_first = moments[0].kind == PROMPT and not moments[0].follows_up
+    reminder = channel.ask(event.home, request, patiently=is_first) or _by_words(event, moments, request)
     # Tools run side by side, and their hooks with them. The first to claim a memory shows it.
     if not reminder or not [id for id in reminder["ids"] if event.conversation.claim(id)]:
         return None

@@ -1,33 +1,59 @@
 """At the start of a conversation or a sub-agent, and after compaction: the brief, and any handoff."""
 
+from __future__ import annotations
+
+import os
 from contextlib import suppress
 
-from holdtrue.agents.hooks import conversation, session_end
-from holdtrue.agents.hooks.event import Event
-from holdtrue.clients.common.hook import Reply
-from holdtrue.learning import handoff_note, unread
-from holdtrue.retrieval.recall.brief import for_hook
-from holdtrue.retrieval.reminders.instruction_files import InstructionFiles
+from holdtrue.agents.hooks import channel, conversation, session_end
+from holdtrue.learning import unread
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from holdtrue.agents.hooks.event import Event
+    from holdtrue.clients.common.hook import Reply
 
 
 def answer(event: Event) -> Reply | None:
     if event.text("source") in ("compact", "clear"):  # the reminders went with the old context
         event.conversation.clear()
     conversation.drop_old(event.home)
-    with event.open() as session:
-        if not session.settings["active"]:
-            return None
-        instructions = InstructionFiles(**event.instructions())
-        result, whole = for_hook(session, instructions.say)
-        event.conversation.note_loaded(instructions.parts_in(session))
-        note = handoff_note.take(session, event.session_id) if _is_a_new_conversation(event) else ""
-    event.conversation.note_brief(whole)
-    if note:
-        event.conversation.claim(conversation.GOT_THE_HANDOFF)
+    if not (brief := _brief(event))["brief"]:
+        return None
+    note = _handoff(event) if brief["has_a_handoff"] and _is_a_new_conversation(event) else ""
+    event.conversation.note_brief(brief["whole"])
     if not _is_delegated(event):
         _catch_up(event)
-    text = f"{note}\n\n{result.brief}" if note else result.brief  # first, since a text too long loses its end
-    return event.deliver("brief", "session-start", text, result.ids, cut=result.left_out > 0, titles=result.titles)
+    text = f"{note}\n\n{brief['brief']}" if note else brief["brief"]  # first, since a text too long loses its end
+    return event.deliver(
+        "brief", "session-start", text, brief["ids"], cut=brief["left_out"] > 0, titles=brief["titles"]
+    )
+
+
+def _brief(event: Event) -> dict[str, Any]:
+    """From a running server, which spares loading the store, unless this environment trusts more than a server's."""
+    request = {
+        "folder": event.places.folder,
+        "conversation": event.conversation.name,
+        "instructions": event.instructions(),
+    }
+    if not os.environ.get("HOLDTRUE_TRUST") and (brief := channel.ask(event.home, request)):
+        return brief
+    from holdtrue.agents.hooks import answering
+
+    with event.open() as session:
+        return answering.answer(session, request)
+
+
+def _handoff(event: Event) -> str:
+    from holdtrue.learning import handoff_note
+
+    with event.open() as session:
+        if note := handoff_note.take(session, event.session_id):
+            event.conversation.claim(conversation.GOT_THE_HANDOFF)
+        return note
 
 
 def _is_a_new_conversation(event: Event) -> bool:

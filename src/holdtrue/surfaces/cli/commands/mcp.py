@@ -14,7 +14,7 @@ def command() -> None:
     from holdtrue.agents.hooks.listener import listening
     from holdtrue.model.home import home_path
 
-    with listening(home_path()):  # first, so that the model is warm for the conversation's first prompt
+    with listening(home_path()):  # first, so that the conversation's start finds it, and has it load the model
         from holdtrue.surfaces.mcp.server import serve
 
         gc.freeze()
