@@ -145,6 +145,17 @@ def test_an_earlier_decision_that_is_read_later_replaces_nothing(store, talk, re
     assert active(store) == [TEXT]
 
 
+def test_findings_of_one_answer_do_not_dispute_each_other(semantic, talk, reader):
+    texts = ("Staging deploys go out every Tuesday from the release branch.", "Staging is now deployed on each merge.")
+    semantic.remember(texts[0], scope="project", title="Before")
+    assert semantic.remember(texts[1], scope="project", dry_run=True).possible_contradictions
+    semantic.forget("Before")
+    talk("one", SAID, LATER)
+    reader.will_find({**FINDING, "text": texts[0]}, {**AMENDED, "text": texts[1]})
+    assert len(semantic.learn().findings) == 2
+    assert [item.disputed for item in semantic.recall("staging deploys", limit=2).items] == [(), ()]
+
+
 def test_of_two_that_conflict_in_one_answer_the_later_stands(store, talk, reader):
     talk("one", "staging moves to port 8443", day="2026-01-01")
     talk("two", "staging moves to port 9443", day="2026-02-01")

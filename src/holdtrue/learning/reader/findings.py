@@ -120,7 +120,7 @@ def _save(session: Session, plan: Plan, job: Job, finding: Checked, replaces: tu
         request = replace(request, source=origin.for_others, supersedes=tuple(entry.record.id for entry in replaced))
         id = propose(session, plan, request, ORIGIN, plan.redacted, baseline=baseline).id
     else:
-        rest = [each for each in nearby if each.entry not in replaced]
+        rest = [each for each in nearby if each.entry not in replaced and not _is_from(session, job, each.entry)]
         id = saving.save(session, plan, request, Write(tree, record, None, replaced, (), False), rest).id
         if baseline:
             baselines.note(plan, id, record.text, baseline)
@@ -142,6 +142,12 @@ def _save(session: Session, plan: Plan, job: Job, finding: Checked, replaces: tu
         project=session.project.name if session.project and record.project else "",
         warning=injection.warning(f"{request.title}\n{request.text}"),
     )
+
+
+def _is_from(session: Session, job: Job, entry: Entry) -> bool:
+    """The reader means all findings of one answer to hold, so no guess of ours sets two of them against each other."""
+    origin = provenance.of(session.journal, entry.record)
+    return origin is not None and origin.job == job.id
 
 
 def _require_new(session: Session, project: str, finding: Checked) -> None:
