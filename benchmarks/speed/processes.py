@@ -11,7 +11,7 @@ from benchmarks.speed import stores
 from benchmarks.speed.servers import timed
 from benchmarks.speed.stores import BIN, run
 
-_WARM_UP_SECONDS = 6
+_WARM_UP_SECONDS = 3
 _COMMANDS = ("cd src && pytest -q | tail -5", "git status", "npm run build", "ls -la src", "git add -A", "make lint")
 
 
@@ -33,7 +33,8 @@ def _hooks(turn):
         "a reminder after a failure": (True, "post-tool", failure, True),
         "with no server, `pre-tool` with nothing to say": (False, "pre-tool", ordinary, False),
         "with no server, a reminder at a prompt": (False, "prompt", prompt, True),
-        "`session-start`": (False, "session-start", {"source": "startup"}, True),
+        "`session-start`": (True, "session-start", {"source": "startup"}, True),
+        "with no server, `session-start`": (False, "session-start", {"source": "startup"}, True),
     }
 
 
@@ -45,7 +46,9 @@ def measure(alone, warm, questions, samples):
     """`warm` is the store that has a server running."""
     folder = stores.repository(Path(alone.env["HOME"]))
     with subprocess.Popen(warm.command, env=warm.env, cwd=folder, stdin=subprocess.PIPE) as server:
-        time.sleep(_WARM_UP_SECONDS)
+        for _ in range(2):  # it listens after the first pause, and loads the model during the second
+            run([BIN / "holdtrue-hook", "claude-code", "session-start"], warm.env, cwd=folder, input="{}")
+            time.sleep(_WARM_UP_SECONDS)
         _turns(questions, folder, warm.env, samples, with_server=True)
         server.stdin.close()
     _turns(questions, folder, alone.env, samples, with_server=False)

@@ -4,8 +4,10 @@ import json
 import os
 import random
 import re
+import shutil
 import subprocess
 import sys
+import time
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -52,6 +54,15 @@ class Corpus:
             text = " ".join(draw.sample(self.sentences, 2))
             yield f"{' '.join(text.split()[:4])} {seed}.{number}", text
 
+    def new_memories(self, count):
+        """Each sentence loses a word, so that no model has met it in the store."""
+        draw = random.Random(seed := time.time_ns())
+        for number in range(count):
+            sentences = [sentence.split() for sentence in draw.sample(self.sentences, 2)]
+            for words in sentences:
+                del words[draw.randrange(1, len(words) - 1)]
+            yield f"{' '.join(sentences[0][:4])} {seed}.{number}", " ".join(sentences[0] + sentences[1])
+
 
 def run(command, env, **options):
     return subprocess.run(list(map(str, command)), env=env, check=True, capture_output=True, text=True, **options)
@@ -94,6 +105,22 @@ def _write_memories(folder, memories):
         id = id_from(title)
         header = f"id: {id}\ntitle: {json.dumps(title)}\ntype: fact\nscope: project\n{project}\ndate_captured: {DAY}"
         (folder / f"{id}.md").write_text(f"---\n{header}\n---\n{text}\n")
+
+
+def compiling(work, corpus, count):
+    """The seconds that `compile` takes in a project whose tree has so many memories."""
+    project, env = work / f"compile-{count}", environment(work, HOLDTRUE_HOME=str(work / f"compile-{count}-home"))
+    if not project.exists():
+        shutil.copytree(repository(work), project)
+        notes = (
+            {"title": title, "text": f"{text} See `app.py`.", "type": "fact"} for title, text in corpus.memories(count)
+        )
+        (work / "notes.jsonl").write_text("".join(json.dumps(note) + "\n" for note in notes))
+        for command in (["init"], ["import", work / "notes.jsonl", "--visibility", "project"]):
+            run([BIN / "holdtrue", *command], env, cwd=project)
+    started = time.perf_counter()
+    assert json.loads(run([BIN / "holdtrue", "compile", "--json"], env, cwd=project).stdout)["memories"]
+    return time.perf_counter() - started
 
 
 def echo(work):
