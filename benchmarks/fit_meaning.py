@@ -149,7 +149,7 @@ def main() -> None:
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         model, inference = (load(Path(folder), download(Path(folder), name)) for name in (options.model, options.nli))
-        embedder = Embedder(model)
+        embedder = Embedder(model.embed)
         given = list(samples(options.data, embedder))
         readers = [Weigher(), Weigher(embedder), Weigher(None, inference), Weigher(embedder, inference)]
         assert tuple(reader.tier for reader in readers) == weights.TIERS

@@ -49,7 +49,7 @@ def test_exact_words_still_win(semantic, load, texts):
 
 
 def test_the_small_model_downloads_by_name_and_a_later_setup_keeps_it(semantic, cli, home):
-    semantic.remember(RELEASES)
+    semantic.remember(RELEASES, title="Releases")
     done = cli("semantic", "setup", "--model", "small", "--json")
     assert (done.json["tiers"]["semantic"], done.json["embedded"]) == ("on", 1)
     semantic.semantic_setup()
@@ -67,7 +67,7 @@ def test_embeddings_are_kept_by_content(semantic, load, home):
     tiers.catch_up(semantic)
     semantic.library.discard_index()
     assert (tiers.catch_up(semantic), cached(home)) == (0, 4)
-    semantic.remember("Invoices go out monthly", id="release")
+    semantic.remember("Invoices go out monthly", title="Invoices", id="release")
     assert tiers.catch_up(semantic) == 1
     assert not semantic.recall("when do we deploy?").items
     semantic.purge("release")

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from holdtrue.checks import key_words
 from holdtrue.checks.cached_answers import Memo
 from holdtrue.checks.first_look import may_name_a_file, may_name_code, may_state_a_value
-from holdtrue.checks.marks import CONFIRMED, Marks, StalePath, Verified
+from holdtrue.checks.marks import CONFIRMED, Marks
 from holdtrue.checks.subject import Subject
 from holdtrue.core.index.entry import Entry
 from holdtrue.core.session import Session
@@ -16,8 +16,6 @@ from holdtrue.core.store.projects import Project
 from holdtrue.model.checkout import locate
 from holdtrue.model.home import switched_off
 from holdtrue.model.records import Record
-
-__all__ = ["Marks", "StalePath", "Verified", "marks"]
 
 _LONG_NOTE = 600  # characters
 _ALLOWANCE_MS = 150

@@ -1,6 +1,7 @@
 """Why a memory is there, and how far to trust it."""
 
-from holdtrue.checks.memory_checks import Marks, marks
+from holdtrue.checks.marks import Marks
+from holdtrue.checks.memory_checks import marks
 from holdtrue.content.graph.neighbours import PathEdge, Related, show
 from holdtrue.core.index.entry import Entry
 from holdtrue.core.session import Session, operation

@@ -17,6 +17,7 @@ _MAY_CLOSE = r"(?i)(?<![\w./-])(?:etc|al|inc|ltd|no|max|min|fig|[ap]\.m|u\.s|\.\
 _STOP = r"""``[^\n]{1,300}?``|`[^`\n]{1,300}`|\[\[[^\]\n]{1,300}]]|(?P<stop>[.!?]["'”’)\]*_]{0,3}(?=\s)|[。！？])"""
 _FENCED = r"(?ms)^[ \t]*(```|~~~).*?(?:^[ \t]*\1[^\n]*|\Z)"
 _MARKER = r"\s*(?:(?:[-*+•]|\d{1,3}[.)]|#{1,6})\s+(?:\[[ xX]\]\s+)?|>\s*)+"  # of a list item, a heading or a quote
+_ASSERTED_CHARS, _LONGEST_ASSERTION = 4_000, 300
 _WRAPPED_AT = 60  # a line this long that ends without a stop goes on in the next
 
 
@@ -52,6 +53,12 @@ def _ends_a_sentence(prose: str, stop: re.Match[str]) -> bool:
     if is_a_folder or re.search(_MAY_CLOSE, before):
         return prose[stop.end() : stop.end() + 8].lstrip()[:1].isupper()
     return not re.search(_ABBREVIATIONS, before)
+
+
+def assertions(text: str) -> Iterator[str]:
+    """Each sentence, or each side of a semicolon, cut to a length. Code and questions assert nothing."""
+    prose = (s for s in sentences(text[:_ASSERTED_CHARS]) if not s.startswith(("```", "~~~")) and not s.endswith("?"))
+    return (part[:_LONGEST_ASSERTION] for sentence in prose for part in sentence.split("; "))
 
 
 def _prose_spans(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:

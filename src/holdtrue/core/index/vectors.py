@@ -7,12 +7,14 @@ for each model, so a rebuild, a rename or a return to earlier words embeds nothi
 import json
 import sqlite3
 from collections.abc import Collection, Sequence
+from itertools import islice
 from pathlib import Path
 
 from holdtrue.core.index import entry, places, reminders
 from holdtrue.core.store import database
 from holdtrue.model import cues
 from holdtrue.model.records import Record
+from holdtrue.model.sentences import assertions
 from holdtrue.model.text import digest
 
 SCHEMA = """-- passages, version 2
@@ -21,6 +23,7 @@ CREATE TABLE passages (row INT, part INT, place INT, key INT, PRIMARY KEY (row, 
 _PASSAGE_CHARS = 800  # about what a small model reads well
 _MAX_PASSAGES = 12
 _MAX_CUES = 6
+_MAX_SENTENCES = 4
 
 
 def passages(record: Record) -> list[str]:
@@ -65,6 +68,15 @@ def texts(db: sqlite3.Connection, rows: Collection[int]) -> dict[int, str]:
     of_files = (passage for (data,) in found for passage in passages(entry.decode(data)))
     of_cues = (phrase for row in rows for phrase in reminders.phrases(db, row))  # some are not in the file
     return {key(passage): passage for passage in (*of_files, *of_cues)}
+
+
+def sentences(db: sqlite3.Connection, rows: Collection[int]) -> dict[int, str]:
+    """By key, the sentences of these rows' memories, with which a new memory will be compared."""
+    select = (
+        "SELECT data FROM records WHERE row IN (SELECT value FROM json_each(?)) AND +kind = 'memory' AND thread = ''"
+    )
+    memories = (entry.decode(data) for (data,) in db.execute(select, (json.dumps([*rows]),)))
+    return {key(each): each for memory in memories for each in islice(assertions(memory.text), _MAX_SENTENCES)}
 
 
 class VectorCache:

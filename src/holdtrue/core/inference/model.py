@@ -4,6 +4,7 @@ import functools
 import json
 import os
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
@@ -23,6 +24,7 @@ MAX_TOKENS = 256
 _ENGLISH_VOCABULARIES = (28_996, 30_522, 30_527, 50_265)  # the sizes of BERT's two, MPNet's and RoBERTa's
 _BATCH = 16
 _MAX_THREADS = 4
+_SMALL_BYTES = 40_000_000
 _FINGERPRINT_BYTES = 65_536
 
 
@@ -30,7 +32,9 @@ class Model:
     def __init__(self, root: Path, graph: Path) -> None:
         options = onnxruntime.SessionOptions()
         options.log_severity_level = 4
-        options.intra_op_num_threads = min(_MAX_THREADS, os.cpu_count() or 1)
+        # A small model is done with a question before a second thread has woken. It shares out whole batches instead.
+        is_small, threads = graph.stat().st_size < _SMALL_BYTES, min(_MAX_THREADS, os.cpu_count() or 1)
+        options.intra_op_num_threads, self._at_once = (1, threads) if is_small else (threads, 1)
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")  # idle threads use no CPU
         self._session = onnxruntime.InferenceSession(str(graph), options, providers=["CPUExecutionProvider"])
         self._inputs = [given.name for given in self._session.get_inputs()]
@@ -61,8 +65,9 @@ class Model:
             limit = tokenizers.Truncation(max_length=MAX_TOKENS)
             encoded = [self._tokenizer.encode(text, padding=None, truncation=limit) for text in texts]
             order = sorted(range(len(texts)), key=lambda at: len(encoded[at]))  # like lengths need little padding
-            batches = [order[start : start + _BATCH] for start in range(0, len(order), _BATCH)]
-            outputs: Floats = np.concatenate([self._run([encoded[at] for at in batch]) for batch in batches])
+            batches = [[encoded[at] for at in order[start : start + _BATCH]] for start in range(0, len(order), _BATCH)]
+            with ThreadPoolExecutor(self._at_once) as pool:
+                outputs: Floats = np.concatenate(list((pool.map if len(batches) > 2 else map)(self._run, batches)))
         except Exception as error:
             raise _broken(error) from error
         return outputs[np.argsort(order)]

@@ -54,7 +54,8 @@ class Space:
         try:
             while self.pending and (seconds is None or time.monotonic() - started < seconds):
                 batch = self.pending[-step:]
-                texts = vectors.texts(self.db, {row for row, _, _ in batch})
+                texts = vectors.texts(self.db, rows := {row for row, _, _ in batch})
+                self._embed(vectors.sentences(self.db, rows))  # now, so that no write has to
                 made |= self._embed({key: texts[key] for _, _, key in batch if key in texts and key not in made})
                 done += [passage for passage in batch if passage[2] in texts]
                 del self.pending[-step:]
@@ -71,6 +72,14 @@ class Space:
         if len(self._queries) > _KEPT_QUERIES:
             del self._queries[next(iter(self._queries))]
         return vector
+
+    def kept(self, texts: Sequence[str]) -> Floats:
+        """The vectors of sentences or words, which are embedded once for all processes."""
+        keys = [vectors.key(text) for text in texts]
+        found = self._embed(dict(zip(keys, texts, strict=True)))
+        rows = np.frombuffer(b"".join(map(found.__getitem__, keys)), np.int8).reshape(len(keys), -1).astype(np.float32)
+        rows /= np.linalg.norm(rows, axis=1, keepdims=True)
+        return rows
 
     def nearest(self, vector: Floats, *, few: bool = False) -> list[int]:
         """Places, the nearest first. `few` is for a caller that wants only the very near."""
@@ -110,7 +119,7 @@ class Space:
 
     def _embed(self, texts: dict[int, str]) -> dict[int, bytes]:
         found = self.cache.get(list(texts))  # another process may have got here first
-        if missing := [key for key in texts if key not in found]:
+        if missing := [key for key in texts if len(found.get(key, b"")) != self._width]:
             floats = self.model.embed([texts[key] for key in missing])
             scaled = np.rint(floats * 127 / np.abs(floats).max(axis=1, keepdims=True)).astype(np.int8)
             self.cache.put(made := dict(zip(missing, map(np.ndarray.tobytes, scaled), strict=True)))

@@ -61,7 +61,7 @@ class Models:
         from holdtrue.writing.gates.meaning.models import embedder_of  # late, since it loads the models' runtime
 
         try:
-            return cls(space, Weigher(embedder_of(space.model), inference))
+            return cls(space, Weigher(embedder_of(space), inference))
         except ModelError:
             return cls(None, Weigher(None, inference))
 
@@ -108,7 +108,7 @@ def _with_meaning(
     space, embedder, catalog = models.space, models.reader.embedder, session.catalog
     if not (space and embedder and space.model.knows(text)):
         return by_words
-    (vector,) = embedder.vectors([text])
+    vector = embedder.of_a_text(text)
     rows = [placed.row for placed in places.first(catalog, view, places.Filter(), space.nearest(vector), _FOUND)]
     found = {e.row: Near(e, 0.0) for e in catalog.first(view, rows, _FOUND) if e.record.id not in apart_from}
     found |= {near.entry.row: near for near in by_words}

@@ -7,12 +7,11 @@ from itertools import islice
 from holdtrue.core.index.terms import STOP_WORDS, terms
 from holdtrue.english import claim_words as vocabulary
 from holdtrue.model.frozen import frozen
-from holdtrue.model.sentences import sentences
-from holdtrue.writing.gates.claims import CHARACTERS_READ, verb_at
+from holdtrue.model.sentences import assertions
+from holdtrue.writing.gates.claims import verb_at
 from holdtrue.writing.gates.tokens import Token, kinds_of, tokenize
 
 _STATEMENTS_READ = 30
-_LONGEST = 300
 _SUBJECT_WORDS = 5
 # From one of these to the end of its clause, words are ruled out: "no fixtures", "rather than Click".
 _DENIALS = vocabulary.NEGATORS.union(
@@ -38,9 +37,7 @@ class Sentence:
 
 @lru_cache(maxsize=2_000)
 def statements(text: str) -> tuple[Sentence, ...]:
-    """Each sentence, or each side of a semicolon. Code and questions state nothing."""
-    prose = (s for s in sentences(text[:CHARACTERS_READ]) if not s.startswith(("```", "~~~")) and not s.endswith("?"))
-    read = (_read(part[:_LONGEST]) for sentence in prose for part in sentence.split("; "))
+    read = map(_read, assertions(text))
     return tuple(islice((statement for statement in read if statement.words), _STATEMENTS_READ))
 
 
