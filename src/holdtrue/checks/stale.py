@@ -22,8 +22,6 @@ from holdtrue.model.checkout import locate
 from holdtrue.model.errors import HoldtrueError, UnreadableError, shown
 from holdtrue.model.home import home_path
 
-__all__ = ["Finding", "StaleReport", "accept_line_rewrite", "stale", "stale_files"]
-
 _NO_CHECKOUT = "Nothing was checked: that takes a git repository with a commit."
 _UNDECIDED = "Git could not read all of history, as in a partial clone, so some references were not checked."
 _SHALLOW = "This clone is shallow, so earlier removals can't be seen. Run `git fetch --unshallow`."

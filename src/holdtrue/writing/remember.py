@@ -23,8 +23,6 @@ from holdtrue.writing.request import Request, same_project
 from holdtrue.writing.sweep import sweep_if_due
 from holdtrue.writing.targets import Write
 
-__all__ = ["Remembered", "plan_proposal", "plan_request", "propose", "remember"]
-
 
 @operation
 @spelt_out()

@@ -3,7 +3,7 @@
 import re
 from dataclasses import fields, replace
 from functools import cache
-from typing import Any, Self
+from typing import Any
 
 from holdtrue.core.store.secret_shapes import CREDENTIALS, EMAIL, Shape
 from holdtrue.model import limits
@@ -32,11 +32,6 @@ class Redactor:
     @property
     def kinds(self) -> tuple[str, ...]:
         return tuple(self._found)
-
-    def sharing(self) -> Self:
-        """From here on, replace email addresses too."""
-        self._shapes = (*CREDENTIALS, EMAIL)
-        return self
 
     def __call__(self, text: str) -> str:
         lowered = text.lower()

@@ -6,7 +6,8 @@ from functools import partial
 
 import click
 
-from holdtrue.checks.stale import Finding, StaleReport, accept_line_rewrite, stale, stale_files
+from holdtrue.checks.report import Finding, StaleReport
+from holdtrue.checks.stale import accept_line_rewrite, stale, stale_files
 from holdtrue.learning.reader import line_repairs
 from holdtrue.learning.reader.outcome import Report
 from holdtrue.learning.reader.reading import repair_lines, repair_memories

@@ -3,7 +3,7 @@
 from starlette.responses import Response
 
 from holdtrue.checks.kept_report import KeptReport
-from holdtrue.checks.stale import StaleReport
+from holdtrue.checks.report import StaleReport
 from holdtrue.maintenance.mend import accept_rewrite
 from holdtrue.model.errors import HoldtrueError
 from holdtrue.model.text import diff
