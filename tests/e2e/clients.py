@@ -20,7 +20,7 @@ class Client:
     recall: Callable
 
 
-def step(name, **arguments):
+def step(name, /, **arguments):
     return {"name": name, "input": arguments}
 
 

@@ -43,7 +43,7 @@ def openai(step, number):
     return [
         {"type": "response.created", "response": {"id": f"resp_{number}"}},
         {"type": "response.output_item.done", "item": item},
-        {"type": "response.completed", "response": {"id": f"resp_{number}", "usage": usage}},
+        {"type": "response.completed", "response": {"id": f"resp_{number}", "output": [item], "usage": usage}},
     ]
 
 
@@ -54,7 +54,22 @@ def google(step, number):
     return [{"candidates": [candidate], "usageMetadata": usage}]
 
 
-PROTOCOLS = {"/v1/messages": anthropic, "/v1/responses": openai, "/v1beta/models/": google}
+def chat(step, number):
+    if "text" in step:
+        delta, reason = {"content": step["text"]}, "stop"
+    else:
+        function = {"name": step["name"], "arguments": json.dumps(step["input"])}
+        call = {"index": 0, "id": f"call_{number}", "type": "function", "function": function}
+        delta, reason = {"tool_calls": [call]}, "tool_calls"
+    chunk = {"id": f"chat_{number}", "object": "chat.completion.chunk", "created": 1, "model": "m"}
+    usage = {"prompt_tokens": 10, "completion_tokens": 1, "total_tokens": 11}
+    return [
+        {**chunk, "choices": [{"index": 0, "delta": {"role": "assistant", **delta}, "finish_reason": None}]},
+        {**chunk, "choices": [{"index": 0, "delta": {}, "finish_reason": reason}], "usage": usage},
+    ]
+
+
+PROTOCOLS = {"/v1/messages": anthropic, "/v1/responses": openai, "/v1/chat/": chat, "/v1beta/models/": google}
 
 
 class Model(ThreadingHTTPServer):
