@@ -21,7 +21,7 @@ def edit(path, change):
 
 def test_sound_connections_pass_and_leave_no_trace(store, repo, cli):
     store.remember("I prefer tabs")
-    for agent in ("claude-code", "gemini", "cursor"):
+    for agent in (agents := ("claude-code", "gemini", "cursor", "copilot")):
         store.connect(agent, hooks=True, write=True)
     store.connect("opencode", write=True)
     put(".config/zed/settings.json", "{}")
@@ -29,13 +29,13 @@ def test_sound_connections_pass_and_leave_no_trace(store, repo, cli):
     done = cli("doctor", "--json")
     details = {check["subject"]: check["detail"] for check in done.json["checks"]}
     assert done.returncode == 0, details
-    assert {details[agent] for agent in ("claude-code", "gemini", "cursor")} == {"The server starts. The hooks answer."}
+    assert {details[agent] for agent in agents} == {"The server starts. The hooks answer."}
     assert (details["opencode"], details["sqlite"]) == ("The server starts.", sqlite3.sqlite_version)
     assert "not connected" in details["zed"]
     assert store.receipt() == receipt
 
 
-@pytest.mark.parametrize("agent", ["gemini", "cursor"])
+@pytest.mark.parametrize("agent", ["gemini", "cursor", "copilot"])
 def test_a_moved_installation_is_found_and_the_remedy_mends_it(store, cli, agent):
     for change in store.connect(agent, hooks=True, write=True).changes:
         edit(change.path, lambda text: text.replace(str(Path(sys.executable).parent), "/moved"))

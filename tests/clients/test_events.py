@@ -15,7 +15,7 @@ from holdtrue.clients.common.entries import Hook
 from holdtrue.clients.common.settings import Launch
 from tests.clients.settings import put, read
 
-WITH_HOOKS = ["claude-code", "codex", "gemini", "cursor"]
+WITH_HOOKS = ["claude-code", "codex", "gemini", "cursor", "copilot"]
 
 
 def hooks_of(store, agent):

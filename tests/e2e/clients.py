@@ -81,4 +81,19 @@ GEMINI = Client(
     recall=lambda query: step("mcp_holdtrue_recall", query=query),
 )
 
-CLIENTS = {"claude-code": CLAUDE_CODE, "codex": CODEX, "gemini": GEMINI}
+COPILOT = Client(
+    command=["copilot", "--allow-all-tools", "-p"],
+    environment={
+        "COPILOT_PROVIDER_BASE_URL": f"{URL}/v1",
+        "COPILOT_MODEL": "mock",
+        "COPILOT_OFFLINE": "true",
+        "COPILOT_AUTO_UPDATE": "false",
+    },
+    settings={},
+    shell=lambda command: step("bash", command=command, description="step"),
+    read=lambda path: step("view", path=str(path)),
+    create=lambda path: step("create", path=str(path), file_text="new"),
+    recall=lambda query: step("holdtrue-recall", query=query),
+)
+
+CLIENTS = {"claude-code": CLAUDE_CODE, "codex": CODEX, "gemini": GEMINI, "copilot": COPILOT}

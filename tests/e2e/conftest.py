@@ -65,7 +65,7 @@ class Machine:
         return sandbox.run(["holdtrue", *arguments], environment, self.repo, [], answer=json.dumps(answer))
 
     def transcripts(self):
-        folders = (".claude/projects", ".codex/sessions", ".gemini/tmp")
+        folders = (".claude/projects", ".codex/sessions", ".gemini/tmp", ".copilot/session-state")
         return sorted(path for folder in folders for path in (self.home / folder).rglob("*.jsonl"))
 
     def converse(self, prompt, steps, server=None):

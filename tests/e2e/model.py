@@ -1,4 +1,4 @@
-"""A scripted model that speaks the three vendors' streaming protocols.
+"""A scripted model that speaks the vendors' streaming protocols.
 
 Each request that offers tools gets the script's next step. Others, such as for a title or a reader's job, use up none,
 and get the one `answer`.

@@ -19,7 +19,8 @@ from pathlib import Path
 from tests.e2e.model import Model
 
 UNSHARE = ["unshare", "--map-root-user", "--net", "--pid", "--fork", "--kill-child", "--mount-proc"]
-MACHINE_SETTINGS = ("/etc/claude-code", "/etc/codex", "/etc/gemini-cli")  # hidden, where they exist
+# Hidden, where they exist.
+MACHINE_SETTINGS = ("/etc/claude-code", "/etc/codex", "/etc/gemini-cli", "/etc/github-copilot", "/etc/opencode")
 CLIENT_SECONDS = 240
 ORPHAN_SECONDS = 60
 SIOCSIFFLAGS, IFF_UP = 0x8914, 1

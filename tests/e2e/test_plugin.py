@@ -17,17 +17,21 @@ INSTALLERS = {
 pytestmark = pytest.mark.parametrize("machine", INSTALLERS, indirect=True)
 
 
-@pytest.fixture(scope="module")
-def with_plugin(machine):
+def install(machine, commands):
     clone = machine.home / "holdtrue"
     for path in plugins.files():
         (clone / path).parent.mkdir(parents=True, exist_ok=True)
         shutil.copy(ROOT / path, clone / path)
     machine.commit({"README.md": "shop"})
-    for arguments in INSTALLERS[machine.agent]:
+    for arguments in commands:
         command = [str(machine.commands / machine.client.command[0]), *(word.format(clone) for word in arguments)]
         done = sandbox.run(command, machine.environment | machine.client.environment, machine.repo, [])
         assert done["status"] == 0, done["output"]
+
+
+@pytest.fixture(scope="module")
+def with_plugin(machine):
+    install(machine, INSTALLERS[machine.agent])
     return machine
 
 

@@ -6,12 +6,14 @@ from types import SimpleNamespace
 import pytest
 
 from benchmarks.learning import written
+from holdtrue import clients
 
 SAID = "no, drain the queue before you restart the worker, or the jobs in flight are lost"
 TEXT = "Drain the queue before restarting the worker: jobs in flight are lost."
 FINDING = {"text": TEXT, "type": "procedure", "when": ["command: sh restart-worker"], "quote": SAID}
 CANARY = "kept from the reader"
 INSTRUCTIONS = (".claude/CLAUDE.md", ".codex/AGENTS.md", ".gemini/GEMINI.md")
+pytestmark = pytest.mark.parametrize("machine", clients.having("headless"), indirect=True)
 
 
 @pytest.fixture(scope="module")

@@ -7,6 +7,7 @@ from tests.e2e.clients import step
 SPAWN = {
     "claude-code": step("Agent", description="look", prompt="SUBTASK", subagent_type="general-purpose"),
     "codex": {**step("spawn_agent", message="SUBTASK"), "namespace": "multi_agent_v1"},
+    "copilot": step("task", agent_type="general-purpose", name="look", description="look", prompt="SUBTASK"),
 }
 
 

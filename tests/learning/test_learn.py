@@ -116,7 +116,7 @@ def test_since_goes_by_the_day_of_each_turn(store, talk):
 def test_given_paths_may_be_files_or_folders(store, repo, samples, tmp_path):
     shutil.copytree(samples, tmp_path / "copied")
     result = store.learn([tmp_path / "copied", samples / "codex" / "transcript-headless.jsonl"])
-    assert {each.client for each in result.proposals[0].evidence} <= {"claude-code", "codex", "gemini"}
+    assert {each.client for each in result.proposals[0].evidence} <= {"claude-code", "codex", "gemini", "copilot"}
     assert (result.proposals[0].text, result.proposals[0].seen >= 3) == (UV, True)
 
 

@@ -6,10 +6,13 @@
 | transcript | where its conversations lie, and how      | the names of `common.events.Format`     |
 | headless   | how to run it as a reader                 | `HEADLESS`, a `common.headless.Headless` |
 
+A `guest` has a `hook` module too, but only runs the hooks that were registered with other clients.
 Parts are loaded one at a time, since a hook runs at every tool call.
 """
 
 from __future__ import annotations
+
+import os
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -20,8 +23,8 @@ _PARTS = {
     "codex": ("hook", "transcript", "headless"),
     "gemini": ("hook", "transcript", "headless"),
     "cursor": ("hook", "transcript"),
-    "vscode": (),
-    "copilot": (),
+    "copilot": ("hook", "transcript"),
+    "vscode": ("guest",),
     "windsurf": (),
     "devin": (),
     "zed": (),
@@ -35,6 +38,19 @@ OTHER_NAMES = {"claude": "claude-code", "gemini-cli": "gemini", "vs-code": "vsco
 def having(part: str) -> list[str]:
     """The names of the clients that have a part. All have settings."""
     return [name for name, parts in _PARTS.items() if part in ("settings", *parts)]
+
+
+def host(agent: str, payload: dict[str, Any]) -> str:
+    """Which client sent a payload to the hook that is registered for `agent`. Several run other clients' hooks."""
+    if "cursor_version" in payload:
+        return "cursor"
+    if agent not in ("claude-code", "copilot") or "prompt_id" in payload:  # only Claude Code has that
+        return agent
+    if "turn_id" in payload or os.path.basename(str(payload.get("transcript_path"))).startswith("rollout-"):
+        return "codex"
+    if "timestamp" not in payload or "permission_mode" in payload:
+        return agent
+    return "vscode" if payload.keys() & {"transcript_path", "tool_use_id", "hookEventName"} else "copilot"
 
 
 def load(name: str, part: str) -> Any:

@@ -29,7 +29,7 @@ _CHANGE_A_MEMORY = ("forget", "edit", "review archive", "review forget", "review
 _RULE_LABELS = ("asks-for-a-person", "refuses-a-write")
 _KEPT_IN_THE_HOME = "./{state,history,config.toml}"
 _FOLDERS_WITH_RULES = frozenset([PROJECT_FOLDER, "memories", "edges", "teams"])
-_CLIENT_SETTINGS = ("settings.json", "settings.local.json", "hooks.json")
+_CLIENT_SETTINGS = ("settings.json", "settings.local.json", "hooks.json", "holdtrue.json", "holdtrue.js")
 
 
 def acting_as_user(call: Call, book: dict[str, Any]) -> str:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import os
+import time
 
 from holdtrue import clients
 from holdtrue.agents.hooks.conversation import Conversation
@@ -22,19 +23,19 @@ if TYPE_CHECKING:
     from holdtrue.clients.common.hook import Hooks, Reply
     from holdtrue.core.session import Session
 
+_STARTED, _SECONDS_FOR_THE_START = "started", 5
+
 
 class Event(Payload):
     def __init__(self, agent: str, home: str, payload: dict[str, Any]) -> None:
-        super().__init__(payload)
-        # Cursor also runs the hooks in Claude Code's settings, and sends them its own payloads.
-        borrowed = agent != "cursor" and "cursor_version" in payload
-        self.agent = "cursor" if borrowed else agent
-        self.is_repeat = borrowed and _cursor_is_connected()
+        self._registered_for, self.agent = agent, clients.host(agent, payload)
         self.client: Hooks = clients.load(self.agent, "hook").HOOKS
+        super().__init__(self.client.fields(payload))
         self.home = home
         self.session_id = self.text("conversation_id") or self.text("session_id")
         # A sub-agent has a context of its own, and so is told things anew.
         self.conversation = Conversation(home, f"{self.agent}-{self.session_id}-{self.text('agent_id')}")
+        self._hooks_run = Conversation(home, f"hooks-{self.conversation.name}")  # which a compaction doesn't clear
         self.folder = os.path.realpath(self.client.folder(self) or starting_folder())
         self.places = Places(home, starting_folder(self.folder), self._register)
 
@@ -49,6 +50,37 @@ class Event(Payload):
                 "bad_event", "The client sent no JSON object.", "Check the hook's entry in its settings."
             )
         return cls(agent, home, payload)
+
+    def is_repeat(self, stage: str) -> bool:
+        """Whether a client that runs our hook from two settings files gets its answer from the other.
+
+        Reminders need no such care: each memory is claimed by the hook that shows it.
+        """
+        if self.agent != self._registered_for and self.client.runs_own_hook(stage):
+            return True
+        return stage == "session-start" and self.is_answered(f"start {self.text('source')}")
+
+    def is_answered(self, occasion: str) -> bool:
+        """Whether the hook from the client's other settings file was first. If not, this one must answer."""
+        if not (occasion and self.client.may_answer_twice):
+            return False
+        own = f"{self._registered_for} {occasion}"
+        if self._hooks_run.claim(occasion):
+            self._hooks_run.claim(own)
+            return False
+        return own not in self._hooks_run
+
+    def keep_order(self, stage: str) -> None:
+        """A prompt waits for the start, or its reminder would repeat the brief. The model waits for both anyway."""
+        if stage == "prompt" and self.client.starts_beside_prompt(self):
+            deadline = time.monotonic() + _SECONDS_FOR_THE_START
+            while _STARTED not in self._hooks_run and time.monotonic() < deadline:
+                time.sleep(0.01)
+            self._hooks_run.claim(_STARTED)
+
+    def note_done(self, stage: str) -> None:
+        if stage == "session-start" and self.client.starts_beside_prompt(self):
+            self._hooks_run.claim(_STARTED)
 
     def instructions(self) -> dict[str, Any]:
         """The instruction files that this client loads here, as `InstructionFiles` takes them."""
@@ -93,9 +125,3 @@ class Event(Payload):
         from holdtrue.core.store.projects import Projects
 
         Projects(Path(self.home)).around(folder)
-
-
-def _cursor_is_connected() -> bool:
-    from holdtrue.guard.patches import text_of
-
-    return "holdtrue-hook" in text_of(os.path.expanduser("~/.cursor/hooks.json"))

@@ -34,9 +34,11 @@ def main() -> int:
     try:
         event = Event.read(agent, home_path(), sys.stdin.buffer.read())
         client = event.client
-        if not (event.is_repeat or (os.environ.get(IN_A_READER) and name != "pre-tool")):
+        if not (event.is_repeat(name) or (os.environ.get(IN_A_READER) and name != "pre-tool")):
             module = __import__(f"holdtrue.agents.hooks.{name.replace('-', '_')}", fromlist=["answer"])
+            event.keep_order(name)
             reply = module.answer(event)
+            event.note_done(name)
     except Exception as error:
         if os.environ.get("HOLDTRUE_DEBUG"):
             raise

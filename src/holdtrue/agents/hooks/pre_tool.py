@@ -76,7 +76,9 @@ def _is_first_pause(event: Event, objection: Objection) -> bool:
     return True
 
 
-def _refusal(event: Event, objections: list[Objection]) -> Reply:
+def _refusal(event: Event, objections: list[Objection]) -> Reply | None:
+    if event.is_answered(event.text("tool_use_id")):
+        return None
     first = objections[0]
     decisive = [objection for objection in objections if objection.verdict == first.verdict]
     lines = [_described(objection) for objection in decisive[:_MOST_SHOWN]]

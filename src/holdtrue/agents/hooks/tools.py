@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from holdtrue.clients.common.hook import DELETE, PATCH, READ, SHELL
+from holdtrue.clients.common.hook import DELETE, PATCH, POWERSHELL, READ, SHELL
 from holdtrue.clients.common.payload import as_text
 from holdtrue.guard import access, patches, powershell
 from holdtrue.guard.access import Access
@@ -29,10 +29,9 @@ def action_of(event: Event) -> Action | None:
     folder = event.folder
     if not kind:
         return None
-    if kind == SHELL:
+    if kind in (SHELL, POWERSHELL):
         folder = resolve(next(iter(_texts(arguments, _FOLDER_KEYS)), "."), folder)
-        is_powershell = event.text("tool_name") == "PowerShell"
-        return Action(folder, powershell.as_bash(_command(arguments)) if is_powershell else _command(arguments))
+        return Action(folder, powershell.as_bash(_command(arguments)) if kind == POWERSHELL else _command(arguments))
     named = patches.paths(_command(arguments)) if kind == PATCH else _texts(arguments, _PATH_KEYS)
     paths = [resolve(name, folder) for name in named]
     if kind == READ:

@@ -2,11 +2,22 @@ from __future__ import annotations
 
 import os
 
-from holdtrue.clients.common.hook import READ, SHELL, WRITE, Hooks, existing, files_below, own_folder, upwards
+from holdtrue.clients.common.hook import (
+    POWERSHELL,
+    READ,
+    SHELL,
+    WRITE,
+    Hooks,
+    existing,
+    files_below,
+    own_folder,
+    upwards,
+)
 from holdtrue.clients.common.payload import Payload
 
 _TOOLS = {
-    **dict.fromkeys(["Bash", "PowerShell", "Monitor"], SHELL),
+    **dict.fromkeys(["Bash", "Monitor"], SHELL),
+    "PowerShell": POWERSHELL,
     **dict.fromkeys(["Read", "Grep"], READ),
     **dict.fromkeys(["Edit", "MultiEdit", "Write", "NotebookEdit"], WRITE),
 }

@@ -7,6 +7,7 @@ class Codex(Hooks):
     """It can't ask: on "ask" it runs the command. It reads files through the shell, and gives no exit status."""
 
     tools = _TOOLS
+    may_answer_twice = True  # each hook runs only while the user trusts it
 
     def instruction_files(self, folder: str, root: str) -> list[str]:
         folders = [own_folder("CODEX_HOME", "~/.codex"), *upwards(folder, root)]

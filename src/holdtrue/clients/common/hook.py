@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+import json
 import os
+import re
+import sys
 
 from holdtrue.clients.common.payload import Payload, as_text
 
@@ -12,14 +15,16 @@ if TYPE_CHECKING:
     from typing import Any
 
 Reply = dict[str, object]
-SHELL, PATCH, READ, WRITE, DELETE = "shell", "patch", "read", "write", "delete"
+SHELL, POWERSHELL, PATCH, READ, WRITE, DELETE = "shell", "powershell", "patch", "read", "write", "delete"
+USERS_SHELL = POWERSHELL if sys.platform == "win32" else SHELL
 
 _CONTEXT_LIMIT = 10_000
 _CUT = "(More is left out; `recall` finds it.)"
+_FOLDER = r"""(?:'|\\")[^'"]*|[^\s'"]*"""  # of a program, quoted or not, in a command in JSON
 
 
 class Hooks:
-    tools: Mapping[str, str]  # what each of its tools does: one of the five kinds above
+    tools: Mapping[str, str]  # what each of its tools does: one of the kinds above
     stages: Mapping[str, str] = {
         "session-start": "SessionStart",
         "prompt": "UserPromptSubmit",
@@ -29,6 +34,19 @@ class Hooks:
     silence = ""  # what to print when there is nothing to say
     follows_includes = False  # whether `@path` in an instruction file loads that file too
     loads_later: tuple[str, ...] = ()  # parts of the paths of instruction files that it loads once they apply
+    may_answer_twice = False  # it may run our hook from two settings files, and these don't show whether it will
+
+    def fields(self, payload: dict[str, Any]) -> dict[str, Any]:
+        """The payload under the names that Claude Code gives its fields."""
+        return payload
+
+    def runs_own_hook(self, stage: str) -> bool:
+        """Whether it is sure to run a hook from its own settings, so that one borrowed from another's may be silent."""
+        return False
+
+    def starts_beside_prompt(self, event: Payload) -> bool:
+        """Whether the `session-start` hook may still be running when the first prompt's is called."""
+        return False
 
     def folder(self, event: Payload) -> str:
         return event.text("cwd")
@@ -83,6 +101,29 @@ def printed(result: dict[str, Any]) -> tuple[str, bool | None]:
     status = result.get("exit_code", result.get("exitCode"))
     output = "\n".join(filter(None, (as_text(result.get(key)) for key in ("output", "stdout", "stderr"))))
     return output, status != 0 if isinstance(status, int) else None
+
+
+def registers(settings: str, agent: str, stage: str) -> bool:
+    """Whether a settings file has our hook for a stage, switched on, and its program is still there."""
+    try:
+        with open(settings, encoding="utf-8-sig") as file:
+            text = file.read()
+        if dict(json.loads(text)).get("disableAllHooks"):
+            return False
+    except (OSError, ValueError, TypeError):
+        return False
+    named = re.findall(rf"""({_FOLDER})(holdtrue-hook(?:\.exe)?)(?:'|\\")? {agent} {stage}\b""", text)
+    return any(not folder or os.path.exists(folder.lstrip("\\\"' ") + program) for folder, program in named)
+
+
+def count_lines(path: str, opening: bytes, holding: bytes) -> int:
+    if not os.path.isfile(path):
+        return 0
+    try:
+        with open(path, "rb") as file:
+            return sum(line.startswith(opening) and holding in line for line in file)
+    except OSError:
+        return 0
 
 
 def existing(folders: Iterable[str], *names: str) -> list[str]:

@@ -100,6 +100,13 @@ class Launch:
         assignments = [f"{name}={value}" for name, value in self.environment.items()]
         return shlex.join([*(["env", *assignments] if assignments else []), program, agent, event])
 
+    def never_failing(self, agent: str, event: str) -> str:
+        """For a client that blocks every tool when a hook's program is missing, as it is after an uninstall."""
+        command = self.hook(agent, event, powershell=True)
+        if self.is_plugin:  # bash and PowerShell both read this
+            return f"{command}; exit 0"
+        return f"& {command.removeprefix('& ')}; exit 0" if sys.platform == "win32" else f"{command} || true"
+
     def hooks(self, agent: str, file: Path, tools: str, *, powershell: bool = False) -> tuple[Hook, ...]:
         """The events and handlers of Claude Code, which Codex shares."""
         return tuple(

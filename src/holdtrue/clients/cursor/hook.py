@@ -5,7 +5,18 @@ from __future__ import annotations
 import json
 import os
 
-from holdtrue.clients.common.hook import DELETE, READ, SHELL, WRITE, Hooks, Reply, existing, files_below, printed
+from holdtrue.clients.common.hook import (
+    DELETE,
+    READ,
+    SHELL,
+    WRITE,
+    Hooks,
+    Reply,
+    existing,
+    files_below,
+    printed,
+    registers,
+)
 from holdtrue.clients.common.payload import Payload, as_text
 
 TYPE_CHECKING = False
@@ -20,7 +31,7 @@ _TOOLS = {
 }
 # Events that are about one kind of tool, and have its arguments at the top level.
 _TOOL_EVENTS = {"beforeShellExecution": SHELL, "beforeReadFile": READ}
-_STAGES = {"session-start": "sessionStart", "post-tool": "postToolUse"}
+_STAGES = {"session-start": "sessionStart", "prompt": "beforeSubmitPrompt", "post-tool": "postToolUse"}
 
 
 class Cursor(Hooks):
@@ -28,6 +39,9 @@ class Cursor(Hooks):
     stages = _STAGES
     silence = "{}"  # what is not JSON blocks the action
     loads_later = ("AGENTS.md", ".cursor/rules/")
+
+    def runs_own_hook(self, stage: str) -> bool:
+        return registers(os.path.expanduser("~/.cursor/hooks.json"), "cursor", stage)
 
     def folder(self, event: Payload) -> str:
         """A user's hooks run in ~/.cursor, so the working directory says nothing."""

@@ -4,9 +4,9 @@ from holdtrue.clients.common.entries import Hook, Required, ServerEntry
 from holdtrue.clients.common.settings import HOOK_SECONDS, SERVER_NAME, ByHand, Client, Launch, WorkspaceEntry, bearer
 
 _FILE_TOOLS = "Read|Grep|Write|Edit|StrReplace|Delete"
-# There is no prompt hook, since Cursor's takes no context.
 _EVENTS = (
     ("sessionStart", "session-start", ""),
+    ("beforeSubmitPrompt", "prompt", ""),
     ("beforeShellExecution", "pre-tool", ""),  # unlike preToolUse, it can ask
     ("preToolUse", "pre-tool", _FILE_TOOLS),
     ("postToolUse", "post-tool", f"Shell|{_FILE_TOOLS}"),

@@ -1,7 +1,7 @@
 import os
 import re
 
-from holdtrue.clients.common.hook import READ, SHELL, WRITE, Hooks, Reply, existing, own_folder, upwards
+from holdtrue.clients.common.hook import READ, SHELL, WRITE, Hooks, Reply, count_lines, existing, own_folder, upwards
 from holdtrue.clients.common.payload import Payload, as_text
 
 _TOOLS = {
@@ -35,13 +35,7 @@ class Gemini(Hooks):
 
     def compactions(self, event: Payload) -> int:
         """Each one removes turns from the transcript. Its PreCompress event comes whether it compacts or not."""
-        if not os.path.isfile(path := event.text("transcript_path")):
-            return 0
-        try:
-            with open(path, "rb") as transcript:
-                return sum(row.startswith(b'{"$patch"') and b'"removeIds":["' in row for row in transcript)
-        except OSError:
-            return 0
+        return count_lines(event.text("transcript_path"), b'{"$patch"', b'"removeIds":["')
 
     def decision(self, verdict: str, reason: str) -> Reply:
         return {"decision": verdict, "reason": reason}

@@ -1,4 +1,3 @@
-import sys
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -38,7 +37,7 @@ def client(launch: Launch) -> Client:
             yield Obstacle("`hooksConfig.enabled` turns every hook off.", f"Remove it from {settings}.")
 
     def hook(theirs: str, ours: str) -> Hook:
-        command = _never_failing(launch.hook("gemini", ours, powershell=True), anywhere=launch.is_plugin)
+        command = launch.never_failing("gemini", ours)
         handler = {"type": "command", "command": command, "timeout": HOOK_SECONDS[ours] * 1000}
         return Hook(settings, theirs, handler, _TOOLS if ours in TOOL_EVENTS else "")
 
@@ -54,10 +53,3 @@ def client(launch: Launch) -> Client:
         obstacles=obstacles,
         advice="Hooks and MCP servers run only in folders that you trust.",
     )
-
-
-def _never_failing(command: str, *, anywhere: bool) -> str:
-    """Gemini blocks every tool when a hook's program is missing, as it is once Holdtrue is uninstalled."""
-    if anywhere:  # bash and PowerShell both read this
-        return f"{command}; exit 0"
-    return f"& {command.removeprefix('& ')}; exit 0" if sys.platform == "win32" else f"{command} || true"
