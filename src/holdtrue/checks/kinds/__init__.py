@@ -1,6 +1,8 @@
 """The kinds of reference. Each is a module with `find` and `check`, listed here under the name it gives them.
 
 Loading them all would take much of a recall's allowance, so each is loaded only for a text that has its cue.
+Caching, the time allowance, `other_branch`, `stale` and "still true" work for any kind. targets.py is a short example.
+A new file format for values is one function, listed in checks/values/settings.py.
 """
 
 import re
@@ -71,9 +73,10 @@ KINDS = {
 
 class CheckKind(Protocol):
     def find(self, claim: "Claim") -> Iterator["Reference"]:
-        """The references in a claim, placed within it."""
+        """The references in a claim, placed within it. History and prohibitions are already blanked."""
 
-    def check(self, repo: "Repository", reference: "Reference") -> "CheckResult": ...
+    def check(self, repo: "Repository", reference: "Reference") -> "CheckResult":
+        """`HELD`, `gone(...)` with its commit, or `repo.never_had`."""
 
 
 def named(kind: str) -> CheckKind:

@@ -1,4 +1,16 @@
-"""The fitted numbers. `python -m benchmarks.fit_ranking` prints them, and docs/ranking.md says what each means."""
+"""The fitted numbers, which `python -m benchmarks.fit_ranking` prints. A score is the weighted sum of these signals:
+
+words, coverage    BM25, and the share of the query that the record has; a title or alias counts double
+phrase, named      word pairs in the query's order; the query has all of a title or an alias
+author, says_when  the query names the author; it asks when, and the text says when
+in_period, after_period                    captured in the period asked about, or up to ten days later
+before, after, nearby, together, thread    the query's other words, in neighbouring records and the whole thread
+answers, asks, opens, length               in a thread: it replies to a matching question, is one, is first, is long
+meaning, meaning_before, _after, _thread   the cosine of the record, of its neighbours, and the best in its thread
+reranker           the cross-encoder's logit
+
+Word signals are shares of the whole query's weight, so words count for little when they explain little of it.
+"""
 
 from holdtrue.core.index.places import SLOT_MASK
 from holdtrue.model.frozen import frozen
