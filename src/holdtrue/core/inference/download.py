@@ -17,9 +17,7 @@ _HUB_NAME = r"\w[\w.-]*/\w[\w.-]*"
 
 def download(home: Path, name: str, progress: Callable[[int, int], None] | None = None) -> str:
     """Fetch a model, unless `name` is a folder. Returns the name to keep in the settings."""
-    for package in ("onnxruntime", "tokenizers", "numpy", "huggingface_hub", "onnx", "safetensors"):
-        if not find_spec(package):
-            raise no_runtime(package)
+    _require("onnxruntime", "tokenizers", "numpy", "huggingface_hub")
     if os.path.isdir(path := os.path.abspath(os.path.expanduser(name))):
         return path
     if not re.fullmatch(_HUB_NAME, name):
@@ -29,14 +27,22 @@ def download(home: Path, name: str, progress: Callable[[int, int], None] | None 
     return name
 
 
+def _require(*packages: str) -> None:
+    if missing := next((package for package in packages if not find_spec(package)), ""):
+        raise no_runtime(missing)
+
+
 def _fetch(name: str, root: Path, progress: Callable[[int, int], None] | None) -> None:
-    from holdtrue.core.inference.convert import can_convert, convert
     from holdtrue.core.inference.hub import fetch
 
     root.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(prefix=".download-", dir=root.parent) as scratch:
         tokenizer, config = (fetch(name, (file,), scratch, None) for file in ("tokenizer.json", "config.json"))
-        is_converted = name != EMBEDDER and can_convert(config)  # the default is published as we would run it
+        if is_converted := name != EMBEDDER:  # the default is published as we would run it
+            _require("onnx", "safetensors")
+            from holdtrue.core.inference.convert import can_convert, convert
+
+            is_converted = can_convert(config)
         model = fetch(name, (_WEIGHTS, *GRAPHS) if is_converted else GRAPHS, scratch, progress)
         partial = Path(scratch, "partial")
         for source, file in ((tokenizer, tokenizer.name), (config, config.name), (model, GRAPHS[0])):
