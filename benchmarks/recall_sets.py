@@ -1,4 +1,11 @@
-"""The question sets for recall, each as stores in the import format with questions about them."""
+"""The question sets for recall, each as stores in the import format with questions about them.
+
+The data folder holds `locomo/` and `prefeval/`, each with `N.memories.jsonl` in the import format and
+`N.questions.jsonl` (`query`, and `gold`: the `source` of each right answer), and `precisionmembench/` with that
+project's `beliefs.seed.json` and `retrieval.cases.json`. There each user has a store. A belief's name is its title and
+its scopes are tags that the query filters by; superseded and resolved beliefs are archived. An empty answer has
+precision 1 if nothing was expected, and else 0.
+"""
 
 import json
 from collections.abc import Iterator
