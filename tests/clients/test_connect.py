@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from holdtrue import Holdtrue
 from holdtrue.agents.installed import CLIENTS
 from holdtrue.clients.common import jsonc
+from holdtrue.clients.common.entries import Plugin
 from holdtrue.clients.common.json_document import JsonDocument
 from holdtrue.clients.common.settings import Launch
 from holdtrue.model.errors import HoldtrueError, UnreadableError
@@ -39,7 +40,8 @@ USERS_TOML = (
 @pytest.mark.parametrize("agent", CLIENTS)
 def test_connect_then_disconnect_gives_the_same_bytes(store, agent, layout):
     client = CLIENTS[agent](Launch(store.home))
-    for file in {entry.file for entry in (client.server, *client.hooks)} if layout != "absent" else ():
+    settings = [entry for entry in (client.server, *client.hooks) if not isinstance(entry, Plugin)]
+    for file in {entry.file for entry in settings} if layout != "absent" else ():
         own = USERS_TOML if file.suffix == ".toml" else USERS_OWN
         forms = {"windows": "\ufeff" + own.replace("\n", "\r\n"), "empty": "", "no last line end": own.rstrip()}
         put(file, forms.get(layout, own))

@@ -96,4 +96,28 @@ COPILOT = Client(
     recall=lambda query: step("holdtrue-recall", query=query),
 )
 
-CLIENTS = {"claude-code": CLAUDE_CODE, "codex": CODEX, "gemini": GEMINI, "copilot": COPILOT}
+OPENCODE_SETTINGS = {
+    "model": "mock/mock",
+    "provider": {
+        "mock": {
+            "npm": "@ai-sdk/openai-compatible",
+            "options": {"baseURL": f"{URL}/v1", "apiKey": "none"},
+            "models": {"mock": {}},
+        }
+    },
+}
+OPENCODE = Client(
+    command=["opencode", "run"],
+    environment={
+        "OPENCODE_DISABLE_AUTOUPDATE": "1",
+        "OPENCODE_DISABLE_MODELS_FETCH": "1",
+        "npm_config_fetch_retries": "0",  # it fetches its plugin types, which ours doesn't need
+    },
+    settings={".config/opencode/opencode.json": json.dumps(OPENCODE_SETTINGS)},
+    shell=lambda command: step("bash", command=command),
+    read=lambda path: step("read", filePath=str(path)),
+    create=lambda path: step("write", filePath=str(path), content="new"),
+    recall=lambda query: step("holdtrue_recall", query=query),
+)
+
+CLIENTS = {"claude-code": CLAUDE_CODE, "codex": CODEX, "gemini": GEMINI, "copilot": COPILOT, "opencode": OPENCODE}

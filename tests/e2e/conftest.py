@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pytest
 
+from holdtrue.clients.opencode import database
 from tests.e2e import sandbox
 from tests.e2e.clients import CLIENTS
 
@@ -66,7 +67,8 @@ class Machine:
 
     def transcripts(self):
         folders = (".claude/projects", ".codex/sessions", ".gemini/tmp", ".copilot/session-state")
-        return sorted(path for folder in folders for path in (self.home / folder).rglob("*.jsonl"))
+        files = [path for folder in folders for path in (self.home / folder).rglob("*.jsonl")]
+        return sorted([*files, *database.conversations(self.home / ".local/share/opencode/opencode.db")])
 
     def converse(self, prompt, steps, server=None):
         name, *options = self.client.command

@@ -8,6 +8,7 @@ SPAWN = {
     "claude-code": step("Agent", description="look", prompt="SUBTASK", subagent_type="general-purpose"),
     "codex": {**step("spawn_agent", message="SUBTASK"), "namespace": "multi_agent_v1"},
     "copilot": step("task", agent_type="general-purpose", name="look", description="look", prompt="SUBTASK"),
+    "opencode": step("task", subagent_type="general", description="look", prompt="SUBTASK"),
 }
 
 

@@ -11,7 +11,7 @@ from holdtrue.agents.connect import BUCKET
 from holdtrue.agents.installed import CLIENTS
 from holdtrue.clients.common import wiring
 from holdtrue.clients.common.document import SettingsDocument
-from holdtrue.clients.common.entries import HOME_VARIABLE, Hook, Obstacle
+from holdtrue.clients.common.entries import HOME_VARIABLE, Hook, Obstacle, Plugin
 from holdtrue.clients.common.settings import Client, Launch
 from holdtrue.core.session import Session
 from holdtrue.model.errors import UnreadableError
@@ -35,11 +35,13 @@ class Examination:
 
     def of(self, agent: str, client: Client) -> list[Check]:
         hooks, file = [hook for hook in client.hooks if isinstance(hook, Hook)], client.server.file
+        plugins = [plugin for plugin in client.hooks if isinstance(plugin, Plugin)]
         try:
             entry = wiring.opened(file).get(client.server.keys, dict)
-            file = hooks[0].file if hooks else file
+            file = client.hooks[0].file if client.hooks else file
             settings = wiring.opened(file, BUCKET.get(self._session.journal, str(file)))
             has_hooks = bool([place for hook in hooks for place in hook.places(settings)])
+            has_hooks = has_hooks or any(plugin.is_in(settings) for plugin in plugins)
         except UnreadableError as error:
             return [Check(agent, False, f"{file}: {error.cause}", error.remedy)]
         mend = f"Run `holdtrue connect {agent}{' --hooks' if has_hooks else ''} --write`."
@@ -52,7 +54,7 @@ class Examination:
             state = f"{server} The hooks answer."
         elif entry:
             obstacles = list(self._server(entry, mend))
-            state = server + (" Its hooks are not connected." if hooks else "")
+            state = server + (" Its hooks are not connected." if client.hooks else "")
         else:
             obstacles, state = [], "It is installed, but not connected. `holdtrue setup` connects it."
         problems = [Check(agent, False, obstacle.cause, obstacle.remedy) for obstacle in dict.fromkeys(obstacles)]
@@ -79,7 +81,12 @@ class Examination:
             yield Obstacle(fault, mend)
 
     def _hooks(self, client: Client, hooks: list[Hook], settings: SettingsDocument, mend: str) -> Iterator[Obstacle]:
-        outdated, fired = [], {}
+        outdated: list[str] = []
+        fired: dict[str, str] = {}
+        for plugin in (entry for entry in client.hooks if isinstance(entry, Plugin)):
+            fired |= plugin.commands
+            if settings.text != plugin.text:
+                yield Obstacle("Its plugin was changed, or is from another release or installation.", mend)
         for hook in hooks:
             places = hook.places(settings)
             if not places or any(hook.misses_tools(settings, place) for place in places):

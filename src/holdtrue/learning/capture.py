@@ -97,7 +97,7 @@ def propose_memories(
         with session.writing(dry_run=dry_run) as plan:
             return _propose(session, plan, capture, requests)
     path = Path(os.path.expanduser(transcript or ""))
-    if not os.path.isfile(path):
+    if not transcripts.exists(path):
         raise HoldtrueError(
             "not_found", f"There is no file {shown(path, 200)}.", "Give the transcript's absolute path."
         )

@@ -25,7 +25,7 @@ Paths = Folder | Iterable[Folder] | None
 
 @frozen
 class Transcript:
-    """One file. A conversation has several if it had sub-agents."""
+    """One file, or one session in a database. A conversation has several if it had sub-agents."""
 
     path: Path
     client: str
@@ -77,8 +77,7 @@ def find(session: Session, paths: Paths = None, *, since: str = "", all_projects
     found = []
     for path, client in dict(_given(given) if given else _in_clients_folders()).items():
         with suppress(OSError):  # gone meanwhile, or another user's
-            status = path.stat()
-            if dates.from_epoch(status.st_mtime) < since or not path.is_file():
+            if since and dates.from_epoch(transcripts.status(path)[1]) < since:
                 continue
             head = transcripts.FORMATS[client].heading(path)
             folder = head.folder or by_hash.get(head.folder_hash, "")
@@ -91,15 +90,15 @@ def find(session: Session, paths: Paths = None, *, since: str = "", all_projects
 
 def named_by_a_hook(session: Session, path: Path) -> Transcript | None:
     """The transcript of a conversation that ran in the session's project, if it was written and is a person's."""
-    if not (client := transcripts.agent_of(path) if path.is_file() else ""):
+    if not (client := transcripts.agent_of(path)):
         return None
     head = transcripts.FORMATS[client].heading(path)
     return None if head.headless or head.delegated else _transcript(path, client, head, session.project, given=False)
 
 
 def _transcript(path: Path, client: str, head: Heading, project: Project | None, *, given: bool) -> Transcript:
-    status, id = path.stat(), Redactor()(head.id)
-    return Transcript(path, client, id, head.folder, head.delegated, project, status.st_size, status.st_mtime, given)
+    (size, modified), id = transcripts.status(path), Redactor()(head.id)
+    return Transcript(path, client, id, head.folder, head.delegated, project, size, modified, given)
 
 
 def count(found: Iterable[Transcript]) -> int:
@@ -123,17 +122,18 @@ def read_each(found: Sequence[Transcript], progress: Progress | None) -> Iterato
 
 def _in_clients_folders() -> Iterator[tuple[Path, str]]:
     found = ((path, client) for client, format in transcripts.FORMATS.items() for path in format.files())
-    return ((path, client) for path, client in found if path.name.endswith(ENDINGS))
+    for path, client in found:
+        if os.path.isfile(path.parent) or (path.name.endswith(ENDINGS) and os.path.isfile(path)):
+            yield path, client
 
 
 def _given(paths: Sequence[Folder]) -> Iterator[tuple[Path, str]]:
     for path in (Path(path).expanduser().resolve() for path in paths):
-        if not path.exists():
+        if not (path.exists() or transcripts.exists(path)):
             raise HoldtrueError(
                 "not_found", f"There is no {shown(path, 200)}.", "Give a transcript, or a folder of them."
             )
-        files = filter(Path.is_file, _transcripts_below(path) if path.is_dir() else [path])
-        known = [(file, client) for file in files if (client := transcripts.agent_of(file))]
+        known = [(file, client) for file in transcripts.at(path) if (client := transcripts.agent_of(file))]
         if not known:
             raise HoldtrueError(
                 "bad_transcript",
@@ -141,10 +141,6 @@ def _given(paths: Sequence[Folder]) -> Iterator[tuple[Path, str]]:
                 "Leave out the path to read the clients' own folders. For notes, use `import`.",
             )
         yield from known
-
-
-def _transcripts_below(folder: Path) -> Iterator[Path]:
-    return (path for path in folder.rglob("*.json*") if path.name.endswith(ENDINGS))
 
 
 def _is_in(session: Session, project: Project, folder: str) -> bool:

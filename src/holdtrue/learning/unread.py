@@ -12,6 +12,7 @@ import time
 import zlib
 from contextlib import suppress
 
+from holdtrue import clients
 from holdtrue.model.home import state_path
 
 _FOLDER = "unread"
@@ -32,6 +33,10 @@ class UnreadNote:
     def stamp(self) -> str:
         """It changes when the transcript does, and is "" while there is none."""
         with suppress(OSError, ValueError):
+            if self.agent in clients.having("database") and os.path.isfile(os.path.dirname(self.transcript)):
+                from pathlib import Path
+
+                return "{}:{}".format(*clients.load(self.agent, "database").status(Path(self.transcript)))
             status = os.stat(self.transcript)
             return f"{status.st_size}:{status.st_mtime}"
         return ""

@@ -39,6 +39,19 @@ class SettingsDocument(ABC):
         return value
 
 
+class Code(SettingsDocument):
+    """A file that has no settings, and is only ever replaced whole."""
+
+    def data(self) -> Any:
+        return {}
+
+    def put(self, keys: Keys, value: Any) -> None:
+        raise TypeError("Code has no settings.")
+
+    def remove(self, keys: Keys) -> None:
+        raise TypeError("Code has no settings.")
+
+
 def nested(keys: Keys, value: Any) -> Any:
     """The value inside the containers that the keys name."""
     for key in reversed(keys):

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from holdtrue.clients.common.document import Keys, SettingsDocument
+from holdtrue.model.errors import UnreadableError
 from holdtrue.model.frozen import frozen
 from holdtrue.model.text import digest
 
@@ -162,4 +163,26 @@ class Required:
         return digest(repr({key: value for key, value in document.data().items() if key != self.keys[0]}))
 
 
-Entry = ServerEntry | Hook | Required
+@frozen
+class Plugin:
+    """A whole file of code, for a client that has plugins instead of hooks. It begins by saying that it is ours."""
+
+    file: Path
+    text: str
+    commands: dict[str, str]  # what it runs, as a shell would write it, and at which stage
+
+    def add(self, document: SettingsDocument) -> None:
+        if document.text.strip() and not self.is_in(document):
+            raise UnreadableError("It is not Holdtrue's.", "Rename it and run this again.")
+        document.text = self.text
+
+    def drop(self, document: SettingsDocument) -> None:
+        if self.is_in(document):
+            document.text = ""
+            document.notes.setdefault("made", [])
+
+    def is_in(self, document: SettingsDocument) -> bool:
+        return self.text.partition(".")[0] in document.text
+
+
+Entry = ServerEntry | Hook | Required | Plugin

@@ -97,6 +97,17 @@ class Format(Protocol):
         """The files that show what a hook delivered, given the transcript that the client named to it."""
 
 
+class Database(Protocol):
+    """For a client that keeps all its conversations in one file. `FILE/ID` stands for the path of one."""
+
+    def conversations(self, file: Path) -> list[Path]: ...
+
+    def status(self, path: Path) -> tuple[int, float]:
+        """Its size, and when it last changed."""
+
+    def rows(self, path: Path) -> Iterator[Row]: ...
+
+
 def kept_output(output: str, status: int | None) -> str:
     """A command's output without its colours, and without its middle if it is long."""
     kept = _KEPT_OF_A_FAILURE if status else _KEPT_OF_A_SUCCESS

@@ -90,11 +90,11 @@ class Launch:
     def server(self, **more: Any) -> dict[str, Any]:
         """The MCP entry in the form that most clients share."""
         environment = {"env": self.environment} if self.environment else {}
-        return {"command": self._program("holdtrue"), "args": ["mcp"], **environment, **more}
+        return {"command": self.program("holdtrue"), "args": ["mcp"], **environment, **more}
 
     def hook(self, agent: str, event: str, *, powershell: bool = False) -> str:
         """The hook's command. `powershell` says that on Windows the client runs it there, and not in Git Bash."""
-        program = self._program("holdtrue-hook")
+        program = self.program("holdtrue-hook")
         if sys.platform == "win32":
             return f"{_windows_program(program, powershell)} {agent} {event}"
         assignments = [f"{name}={value}" for name, value in self.environment.items()]
@@ -118,7 +118,7 @@ class Launch:
         command = self.hook(agent, event, powershell=powershell)
         return {"type": "command", "command": command, "timeout": HOOK_SECONDS[event]}
 
-    def _program(self, name: str) -> str:
+    def program(self, name: str) -> str:
         return name if self.is_plugin else _installed_program(name)
 
 

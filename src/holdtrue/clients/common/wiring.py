@@ -8,7 +8,7 @@ from importlib import resources
 from pathlib import Path
 from typing import Any
 
-from holdtrue.clients.common.document import SettingsDocument
+from holdtrue.clients.common.document import Code, SettingsDocument
 from holdtrue.clients.common.entries import Entry
 from holdtrue.clients.common.json_document import JsonDocument
 from holdtrue.core.store import files
@@ -59,7 +59,7 @@ def dropping(file: Path, entries: Sequence[Entry], notes: dict[str, Any]) -> Edi
     document = _document(file, before or "", notes)
     for entry in reversed(entries):
         entry.drop(document)
-    gone = before is None or ("made" in notes and not document.text.strip())
+    gone = before is None or ("made" in document.notes and not document.text.strip())
     return _checked(Edit(file, before, None if gone else document.text, notes))
 
 
@@ -106,6 +106,8 @@ def setting(file: Path, *keys: str) -> Any:
 
 def _document(file: Path, text: str, notes: dict[str, Any]) -> SettingsDocument:
     notes = json.loads(json.dumps(notes))
+    if file.suffix == ".js":
+        return Code(text, notes)
     if file.suffix != ".toml":
         return JsonDocument(text, notes)
     from holdtrue.clients.common.toml_document import TomlDocument
