@@ -30,18 +30,23 @@ def test_sound_connections_pass_and_leave_no_trace(store, repo, cli):
     details = {check["subject"]: check["detail"] for check in done.json["checks"]}
     assert done.returncode == 0, details
     assert {details[agent] for agent in agents} == {"The server starts. The hooks answer."}
-    assert (details["opencode"], details["sqlite"]) == ("The server starts.", sqlite3.sqlite_version)
+    assert (details["opencode"], details["sqlite"]) == (
+        "The server starts. Its hooks are not connected.",
+        sqlite3.sqlite_version,
+    )
     assert "not connected" in details["zed"]
     assert store.receipt() == receipt
+    assert not list(store.home.glob("state/unread/*"))
 
 
-@pytest.mark.parametrize("agent", ["gemini", "cursor", "copilot"])
+@pytest.mark.parametrize("agent", ["gemini", "cursor", "copilot", "opencode"])
 def test_a_moved_installation_is_found_and_the_remedy_mends_it(store, cli, agent):
     for change in store.connect(agent, hooks=True, write=True).changes:
         edit(change.path, lambda text: text.replace(str(Path(sys.executable).parent), "/moved"))
     done = cli("doctor")
     assert done.returncode == 1
-    for part in ("/moved/holdtrue is missing", "A hook failed", f"holdtrue connect {agent} --hooks --write"):
+    hooks = "another release or installation" if agent == "opencode" else "A hook failed"
+    for part in ("/moved/holdtrue is missing", hooks, f"holdtrue connect {agent} --hooks --write"):
         assert part in done.stdout
     store.connect(agent, hooks=True, write=True)
     assert problems(store) == []

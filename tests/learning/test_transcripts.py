@@ -17,6 +17,7 @@ from holdtrue.learning import past, transcripts
 from holdtrue.learning.mining.conversation import mine
 
 SAMPLES = {"claude-code": "claude-code", "codex": "codex", "gemini": "gemini-cli"}
+IN_FILES = {**SAMPLES, "copilot": "copilot"}
 
 
 def happened(path, kind):
@@ -131,10 +132,10 @@ def test_a_torn_line_loses_no_other_record(tmp_path, records, data, after):
     assert list(jsonl.rows(path)) == records[:at] + records[at + 1 :]
 
 
-@pytest.mark.parametrize("client", SAMPLES)
+@pytest.mark.parametrize("client", IN_FILES)
 @given(st.randoms(), st.sampled_from([b'{"type":"new"}', b'{"type":"user","mess', b"[1]", b"", b"\xff\xfe\0", b"{}"]))
 def test_unknown_and_torn_records_between_real_ones_change_nothing(samples, tmp_path, client, random, stray):
-    whole = samples / SAMPLES[client] / f"transcript-{random.choice(['headless', 'interactive'])}.jsonl"
+    whole = samples / IN_FILES[client] / f"transcript-{random.choice(['headless', 'interactive'])}.jsonl"
     lines = whole.read_bytes().splitlines()
     for _ in range(5):
         lines.insert(random.randint(1, len(lines)), stray)
@@ -143,10 +144,10 @@ def test_unknown_and_torn_records_between_real_ones_change_nothing(samples, tmp_
     assert list(transcripts.events(damaged, client)) == list(transcripts.events(whole, client))
 
 
-@pytest.mark.parametrize("client", SAMPLES)
+@pytest.mark.parametrize("client", IN_FILES)
 @given(st.randoms())
 def test_a_transcript_cut_anywhere_gives_the_turns_before_the_cut(samples, tmp_path, client, random):
-    whole = samples / SAMPLES[client] / "transcript-headless.jsonl"
+    whole = samples / IN_FILES[client] / "transcript-headless.jsonl"
     data = whole.read_bytes()
     (cut := tmp_path / "cut.jsonl").write_bytes(data[: random.randint(0, len(data))])
     turns = [event for event in transcripts.events(cut, client) if isinstance(event, Typed)]
@@ -178,11 +179,11 @@ def paths_in(value, path=()):
         yield from paths_in(inner, (*path, key))
 
 
-@pytest.mark.parametrize("client", SAMPLES)
+@pytest.mark.parametrize("client", IN_FILES)
 @given(st.randoms(), st.sampled_from([None, 1, True, "", "x\ud83d", [], [None], {}, {"type": []}]))
 def test_readers_take_real_records_with_any_field_of_another_shape(samples, client, random, odd):
     name = random.choice(["headless", "interactive"])
-    records = list(jsonl.rows(samples / SAMPLES[client] / f"transcript-{name}.jsonl"))
+    records = list(jsonl.rows(samples / IN_FILES[client] / f"transcript-{name}.jsonl"))
     for record in records:
         *parents, last = random.choice(list(paths_in(record))[1:])
         for key in parents:

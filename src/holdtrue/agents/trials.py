@@ -47,6 +47,7 @@ def fire_hook(command: str, event: str, shell_tool: str, environment: Mapping[st
             "session_id": f"doctor-{new_id()}",
             "hook_event_name": event,
             "cwd": folder,
+            "transcript_path": "",
             "prompt": "Hello",
             "tool_name": shell_tool,
             "tool_input": {"command": shell_command},
