@@ -50,6 +50,6 @@ def test_it_brings_the_hooks_the_server_and_the_skill(with_plugin):
 
 
 def test_setup_leaves_it_alone_and_doctor_finds_it_well(with_plugin):
-    assert with_plugin.holdtrue("setup", "--no-model")["with_plugin"] == [with_plugin.agent]
+    assert with_plugin.holdtrue("setup", "--yes", "--no-model")["with_plugin"] == [with_plugin.agent]
     (check,) = (check for check in with_plugin.holdtrue("doctor")["checks"] if check["subject"] == with_plugin.agent)
     assert "plugin" in check["detail"]

@@ -142,6 +142,7 @@ def test_of_two_hooks_one_answers(own, payload, order, rule, hook):
     for stage in ("session-start", "pre-tool"):
         assert [bool(hook(agent, stage, **payload)) for agent in (first, second, first)] == [True, False, True]
     assert hook(second, "pre-tool", **payload | {"tool_use_id": "call_2"})
+    assert hook(second, "pre-tool", **payload | {"tool_input": {"command": "git push origin"}})
 
 
 def test_claude_code_is_still_itself_with_a_field_that_others_have(rule, hook):

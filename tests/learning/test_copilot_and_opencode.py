@@ -12,7 +12,9 @@ from hypothesis import strategies as st
 from holdtrue.clients.common.events import Chosen, Injected, Ran, Replied, Touched, Typed
 from holdtrue.clients.opencode import database
 from holdtrue.learning import past, transcripts, unread
+from holdtrue.learning.reader import survey
 from holdtrue.model.errors import HoldtrueError
+from tests.clients.conftest import programs  # noqa: F401 (so that `auto` finds none of this machine's clients)
 from tests.learning.test_reader_books import eventually, is_idle
 from tests.learning.test_transcripts import happened, paths_in
 
@@ -75,10 +77,13 @@ def test_opencodes_events(opencode):
     assert len(transcripts.injections(opencode)) == 2
 
 
-def test_learn_reads_only_what_the_person_typed(talked, store):
+@pytest.mark.parametrize("use", ["off", "auto"])
+def test_learn_reads_only_what_the_person_typed(talked, store, use):
+    store.config_set("reader.use", use)
     (proposal,) = store.learn().proposals
     assert (proposal.text, [each.client for each in proposal.evidence]) == (SAID, [talked[0]])
     assert past.count(past.find(store)) == 1
+    assert use == "off" or store.status().reader.backlog == 0
 
 
 @pytest.mark.parametrize("use", ["off", "auto"])
@@ -86,6 +91,15 @@ def test_with_no_reader_for_it_a_conversation_is_captured(talked, store, use):
     store.config_set("reader.use", use)
     talked[1]()
     assert [item.text for item in store.inbox().items] == [SAID]
+
+
+def test_commits_and_memories_go_to_a_client_that_can_read(copilot, store, talk):
+    (other := copilot.parents[1] / "another/events.jsonl").parent.mkdir()
+    other.write_text(copilot.read_text().replace('"sessionId":"', '"sessionId":"2'))
+    talk("one", "Add VAT to the cart")
+    with survey.opened(store) as outlines:
+        outlines.catch_up(past.find(store))
+        assert outlines.habits(store).client == "claude-code"
 
 
 def test_a_named_reader_reads_it(talked, store, reader):

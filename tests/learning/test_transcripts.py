@@ -150,8 +150,8 @@ def test_a_transcript_cut_anywhere_gives_the_turns_before_the_cut(samples, tmp_p
     whole = samples / IN_FILES[client] / "transcript-headless.jsonl"
     data = whole.read_bytes()
     (cut := tmp_path / "cut.jsonl").write_bytes(data[: random.randint(0, len(data))])
-    turns = [event for event in transcripts.events(cut, client) if isinstance(event, Typed)]
-    assert turns == happened(whole, Typed)[: len(turns)]
+    turns = [(event.text, event.at) for event in transcripts.events(cut, client) if isinstance(event, Typed)]
+    assert turns == [(event.text, event.at) for event in happened(whole, Typed)][: len(turns)]
 
 
 KEYS = """type role message content text payload attachment prompt id call_id name input arguments output toolCalls

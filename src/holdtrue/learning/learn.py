@@ -102,7 +102,9 @@ def learn(
     for_a_reader = [source for source in sources if source.session.project and Reader.of(source.session).runs]
     reading = Reading([(each.session, each.found) for each in for_a_reader], day, with_commits=not paths, retry=retry)
     read = reading.estimate(progress) if dry_run or not yes or not for_a_reader else reading.do(session, progress)
-    result = _propose(session, [each for each in sources if each not in for_a_reader], day, dry_run, progress)
+    result = _propose(
+        session, [_not_sent(each) if each in for_a_reader else each for each in sources], day, dry_run, progress
+    )
     is_unsent = bool(read.jobs) and not (yes or dry_run)
     hint = "" if for_a_reader else _WITH_AN_AGENT if Reader.of(session).use == AGENT else _WITH_A_READER
     steps = (
@@ -169,6 +171,12 @@ def _sources(session: Session, found: Sequence[Transcript]) -> list[_Source]:
         next_step = "Run `holdtrue config set --here active true` first."
         raise HoldtrueError("not_active", "Holdtrue is switched off in this project.", next_step)
     return active
+
+
+def _not_sent(source: _Source) -> _Source:
+    """With `auto`, the conversations of a client that can't be a reader."""
+    reader = Reader.of(source.session)
+    return _Source(source.session, [each for each in source.found if not reader.recipient(each.client)])
 
 
 def _propose(

@@ -51,6 +51,12 @@ class Event(Payload):
             )
         return cls(agent, home, payload)
 
+    @property
+    def call(self) -> str:
+        """What tells this tool call from every other, or "". Some models use a call's id again."""
+        id, which = self.text("tool_use_id"), repr((self.text("turn_id"), self.payload.get("tool_input")))
+        return id and f"{usage.checksum([id, which])} {id}"
+
     def is_repeat(self, stage: str) -> bool:
         """Whether a client that runs our hook from two settings files gets its answer from the other.
 

@@ -77,7 +77,7 @@ def _is_first_pause(event: Event, objection: Objection) -> bool:
 
 
 def _refusal(event: Event, objections: list[Objection]) -> Reply | None:
-    if event.is_answered(event.text("tool_use_id")):
+    if event.is_answered(event.call):
         return None
     first = objections[0]
     decisive = [objection for objection in objections if objection.verdict == first.verdict]

@@ -39,7 +39,8 @@ def reader_status(session: Session) -> ReaderStatus:
 
 def _unread(session: Session, due: books.Due) -> int:
     """No transcript is read for this: one that has changed since its outline was made counts as unread."""
-    found = [each for each in past.find(session) if not each.delegated] if session.project else []
+    reader, here = Reader.of(session), past.find(session) if session.project else []
+    found = [each for each in here if not each.delegated and reader.recipient(each.client)]
     with survey.opened(session) as outlines:
         changed = outlines.changed(found)
         unread = (

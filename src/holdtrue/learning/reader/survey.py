@@ -17,7 +17,7 @@ from holdtrue.core.store import caches
 from holdtrue.core.store.secrets import Redactor
 from holdtrue.learning import past
 from holdtrue.learning.past import Transcript
-from holdtrue.learning.reader import digest
+from holdtrue.learning.reader import digest, readers
 from holdtrue.model.frozen import frozen
 
 _SCHEMA = """CREATE TABLE IF NOT EXISTS outlines (
@@ -97,7 +97,8 @@ class Survey:
                 clients[client] += 1
         often = max(_ROUTINE_AT_LEAST, _ROUTINE_SHARE * clients.total())
         routine = [command for command, count in commands.most_common(_MOST_ROUTINE) if count >= often]
-        return Recurring(topics, routine, max(clients, key=clients.__getitem__, default=""))
+        most_used = max(clients, key=lambda client: (client in readers.CLIENTS, clients[client]), default="")
+        return Recurring(topics, routine, most_used)
 
 
 def _outline(exchange: digest.Exchange) -> Outline:
