@@ -173,3 +173,37 @@ def test_a_finding_from_an_old_conversation_speaks_of_the_code_of_its_day(code, 
     talk("one", "sync runs in a thread", day="2020-01-01")
     reader.will_find({"text": TEXT, "quote": "sync runs in a thread"})
     assert code.verdict(store.learn().findings[0].id) == "unmarked"
+
+
+LINE = "Sync runs in a background thread, see `src/sync.py`."
+
+
+@pytest.mark.parametrize("first", [{}, {"AGENTS.md": "# Rules\n"}, {"CLAUDE.md": f"- {LINE}\n"}])
+def test_words_in_an_instruction_file_rest_on_the_code_of_the_commit_that_wrote_them(code, store, first):
+    def is_verified():
+        (part,) = store.recall("how does sync run").pages
+        return bool(part.verified)
+
+    code.commit({"notes.txt": "x", **first})
+    code.commit({**dict.fromkeys(first), "AGENTS.md": f"- {LINE}\n"})
+    assert is_verified()
+    code.commit({"src/sync.py": ASYNCIO})
+    code.commit({"AGENTS.md": "- Be kind.\n- " + LINE.replace(" see", "\n  see") + "\n"})
+    os.utime(code.root / "AGENTS.md", (4e9, 4e9))  # as after a fresh checkout
+    assert not is_verified()
+    code.commit({"AGENTS.md": f"- {NEW}\n"})
+    assert is_verified()
+
+
+@pytest.mark.parametrize("is_true", [True, False])
+def test_a_line_whose_names_hold_goes_to_the_reader_once_their_code_is_rewritten(code, reader, cli, is_true):
+    code.commit({"AGENTS.md": f"- {LINE}\n"})
+    assert (cli("stale", "--fix", "--yes", "AGENTS.md").returncode, reader.jobs) == (0, [])
+    code.commit({"src/sync.py": ASYNCIO})
+    code.commit({"AGENTS.md": f"- {LINE}\n- Be kind.\n"})
+    assert cli("stale", "AGENTS.md").returncode == 0
+    reader.will_answer(says("AGENTS.md:1", "still_true") if is_true else rewrites("AGENTS.md:1"))
+    for _ in range(2):
+        assert cli("stale", "--fix", "--yes", "AGENTS.md").returncode == 0
+    assert len(reader.jobs) == 1
+    assert (code.root / "AGENTS.md").read_text() == f"- {LINE if is_true else NEW}\n- Be kind.\n"

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from holdtrue.checks import anchors, drift, evidence, kinds
+from holdtrue.checks import anchors, drift, evidence, kinds, written
 from holdtrue.checks.cached_answers import Memo
 from holdtrue.checks.checkout import branches
 from holdtrue.checks.checkout.git import UndecidedError
@@ -133,7 +133,8 @@ class Checker:
         if not (marks.verified and subject.baseline):
             return marks
         try:
-            has_drifted = any(drift.of(self.repo, subject.baseline, checked))
+            baseline = written.baseline_of(self.repo, subject.text, subject.baseline)
+            has_drifted = any(drift.of(self.repo, baseline, checked))
         except UndecidedError:
             raise _PartlyCheckedError(replace(marks, verified=None)) from None
         verified = replace(marks.verified, confirmed_by=subject.baseline.confirmed_by)

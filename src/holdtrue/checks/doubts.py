@@ -3,9 +3,10 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
+from pathlib import Path
 from typing import NamedTuple
 
-from holdtrue.checks import anchors, drift, evidence, report, rewrite, stale
+from holdtrue.checks import anchors, drift, evidence, report, rewrite, stale, written
 from holdtrue.checks.checker import Checker
 from holdtrue.checks.checkout import path_roles
 from holdtrue.checks.checkout.git import UndecidedError
@@ -16,6 +17,7 @@ from holdtrue.checks.readiness import git_problem
 from holdtrue.checks.subject import Subject
 from holdtrue.core.index.entry import Entry
 from holdtrue.core.session import Folder, Session
+from holdtrue.core.store.baselines import Baseline
 from holdtrue.model.citations import Citation
 from holdtrue.model.frozen import frozen
 from holdtrue.model.text import as_list, digest
@@ -76,12 +78,18 @@ def of_memories(session: Session, entries: Sequence[Entry]) -> dict[str, Doubt]:
 
 
 def of_lines(path: str, project: Folder | None) -> dict[int, Doubt]:
-    """By number, the lines of a document that `stale` flags."""
+    """By number, the lines of a document that `stale` flags, and those whose named code was rewritten."""
     text, (memo, folder) = stale.read_document(path), stale.checkout_of(path, project)
     checker = Checker(memo)
     lines = rewrite.by_line(text, checker.check(Subject(text, folder=folder))) if memo.head else {}
-    doubts = {number: _doubt(checker, Subject(line), checked) for number, (_, line, checked) in lines.items()}
-    return {number: doubt for number, doubt in doubts.items() if doubt}
+    file, doubts = Path(path).resolve(), {}
+    is_inside = file.is_relative_to(memo.root)
+    baseline = Baseline(commit=memo.head, document=file.relative_to(memo.root).as_posix()) if is_inside else None
+    for number, (_, line, checked) in lines.items():
+        with suppress(UndecidedError):
+            if doubt := _doubt(checker, Subject(line, baseline=baseline), checked):
+                doubts[number] = doubt
+    return doubts
 
 
 def _doubt(checker: Checker, subject: Subject, checked: Sequence[Checked]) -> Doubt | None:
@@ -92,10 +100,11 @@ def _doubt(checker: Checker, subject: Subject, checked: Sequence[Checked]) -> Do
     changes = [change for one in alarms for change in _changes(repo, *one)]
     commits = list(report.blamed(repo, alarms))
     if subject.baseline and not changes and not marks.other_branch:
-        for path, is_deep, name in drift.of(repo, subject.baseline, checked):
+        baseline = written.baseline_of(repo, subject.text, subject.baseline)
+        for path, is_deep, name in drift.of(repo, baseline, checked):
             if is_deep:
                 reasons.append(f"{name or 'much'} in {path} has changed since this was written")
-                changes.append(Change(repo.commit_at(subject.baseline.since), path, path, name=name))
+                changes.append(Change(repo.commit_at(baseline.since), path, path, name=name))
                 commits.append(repo.memo.head if repo.file_at(repo.memo.head, path) == repo.tree.read(path) else "")
     changes = [change for change in dict.fromkeys(changes) if not repo.tree.ignores(change.path)]
     if not changes:
@@ -106,8 +115,8 @@ def _doubt(checker: Checker, subject: Subject, checked: Sequence[Checked]) -> Do
 def _changes(repo: Repository, reference: Reference, finding: CheckResult) -> Iterator[Change]:
     before = repo.commit_before(next(report.blamed(repo, [Checked(reference, finding)]), ""))
     if reference.kind == "evidence":
-        written, _, since = reference.detail.partition("\0")
-        if citation := evidence.resolved(repo, Citation.parse(written), since):
+        cited, _, since = reference.detail.partition("\0")
+        if citation := evidence.resolved(repo, Citation.parse(cited), since):
             path, _, former = evidence.trace(repo, citation)
             old_path = former.path if former else citation.path
             then = evidence.found_in(repo, citation, old_path, repo.file_at(before, old_path)) or citation

@@ -3,6 +3,7 @@
 import os
 import time
 from collections.abc import Iterable
+from dataclasses import replace
 
 from holdtrue.checks import key_words
 from holdtrue.checks.cached_answers import Memo
@@ -73,6 +74,7 @@ def subjects_of(session: Session, entries: Iterable[Entry]) -> dict[str, Subject
             if record.kind != "edge":
                 confirmed, baseline = baselines.in_force(session.journal, record)
                 subject = subject if confirmed is record else _subject(confirmed, project, ours) or Subject("")
+                baseline = replace(baseline, document=entry.path) if record.kind == "instruction" else baseline
                 subject = subject._replace(baseline=baseline if ours else None)
             subjects[record.id] = subject
     return subjects

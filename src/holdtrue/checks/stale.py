@@ -107,7 +107,8 @@ def _is_still_offered(finding: Finding) -> bool:
     today = stale_files(finding.file, fix=True, project=finding.project or None).findings
     same_line = [other for other in today if other.line == finding.line]
     if finding.reader:
-        return any((other.stale_paths, other.changed) == (finding.stale_paths, finding.changed) for other in same_line)
+        alarms = [(other.stale_paths, other.changed) for other in same_line] or [((), ())]
+        return (finding.stale_paths, finding.changed) in alarms
     return any(other.offer == finding.offer for other in same_line)
 
 

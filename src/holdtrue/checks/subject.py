@@ -18,7 +18,7 @@ class Subject(NamedTuple):
     is_plain: bool = False  # nothing in it can be checked but a value in plain words
     is_long_note: bool = False  # a record with many sentences, in which most figures are incidental
     evidence: Sequence[str] = ()
-    baseline: Baseline | None = None  # a document has none
+    baseline: Baseline | None = None  # a whole document has none
 
     @property
     def question(self) -> str:

@@ -93,6 +93,10 @@ class History:
                     path = moved.path
                     break
 
+    def adding(self, path: str) -> str:
+        """The last commit that added a file, or "" if the first commit had it."""
+        return next((commit for _, _, blob, commit in self._edits.lines(f"\t{path}\t") if not blob.strip("0")), "")
+
     def unmerged(self) -> dict[str, dict[str, str]]:
         """For each other branch, the latest first: the files that it changed, with their blobs."""
 

@@ -46,7 +46,9 @@ class Repository:
 
     def file_at(self, since: str, path: str) -> bytes:
         """A file as it was at a commit or a time. It is empty if git didn't have it."""
-        name = f"{self.commit_at(since)}:{path}"
+        return self.blob(f"{self.commit_at(since)}:{path}")
+
+    def blob(self, name: str) -> bytes:
         if name not in self._blobs:
             self._blobs[name] = self.git.blobs([name])[0]
         return self._blobs[name]

@@ -21,6 +21,7 @@ class Baseline(Result):
     commit: str = ""
     edited: dict[str, str] = field(default_factory=dict)  # a digest of each file that differed from that commit
     at: str = ""  # stands for the last commit until then, where the commit itself is not known
+    document: str = ""  # the file that holds the words, whose history then tells the commit
     predates_anchors: bool = False  # as for a finding from an old conversation, which is anchored to today's code
     confirmed_by: str = ""  # agent or reader
 

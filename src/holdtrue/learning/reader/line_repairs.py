@@ -1,6 +1,7 @@
 """What the reader said of the stale lines of a document. `stale --fix` offers it, and the user saves it."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import replace
 
 from holdtrue.checks import doubts
@@ -35,10 +36,13 @@ def key(state: str) -> str:
     return f"repair line {state}"
 
 
-def offered(session: Session, report: StaleReport) -> StaleReport:
-    """The findings of `stale_files`, with the reader's word on each that has no rewrite yet."""
+def offered(session: Session, paths: Sequence[str], report: StaleReport) -> StaleReport:
+    """The findings of `stale_files`, with the reader's word on each that has no rewrite yet.
+
+    A line whose names are all in place is added if the reader holds it to be false.
+    """
     root = session.project.root if session.project else None
-    lines = {path: doubts.of_lines(path, root) for path in {finding.file for finding in report.findings}}
+    lines = {path: doubts.of_lines(path, root) for path in paths}
 
     def with_answer(finding: Finding) -> Finding:
         doubt = lines[finding.file].get(finding.line or 0)
@@ -50,4 +54,7 @@ def offered(session: Session, report: StaleReport) -> StaleReport:
         rewrite = opening + _OPENING.sub("", repair.text, count=1)
         return replace(finding, text=doubt.text, rewrite=rewrite, reader=repair.verdict)
 
-    return replace(report, findings=tuple(map(with_answer, report.findings)))
+    flagged = {(finding.file, finding.line) for finding in report.findings}
+    others = (Finding(file=path, line=at) for path in lines for at in lines[path] if (path, at) not in flagged)
+    false = (finding for finding in map(with_answer, others) if finding.reader in ("rewritten", "outdated"))
+    return replace(report, findings=(*map(with_answer, report.findings), *false))

@@ -56,14 +56,12 @@ def command(files: tuple[str, ...], fix: bool, yes: bool) -> None:
     if fix and not files:
         if answers := reader_views.with_consent(partial(repair_memories, session), yes=yes):
             result = replace(check(), rewritten=result.rewritten, reader=answers)
-    elif fix and result.findings and os.path.isdir(home_path()):  # without a store there is no reader, and none is made
+    elif fix and result.commit and os.path.isdir(home_path()):  # without a store there is no reader, and none is made
         session = console.session()
         session = session if project else session.around(os.path.dirname(os.path.abspath(files[0])))
         if answers := reader_views.with_consent(partial(repair_lines, session, files), yes=yes):
-            offers = line_repairs.offered(session, result)
-            result = _with_offers_taken(
-                offers, lambda: line_repairs.offered(session, check()), accept, yes=yes, of_the_reader=True
-            )
+            offered = partial(line_repairs.offered, session, files)
+            result = _with_offers_taken(offered(result), lambda: offered(check()), accept, yes=yes, of_the_reader=True)
             result = replace(result, reader=answers)
     console.report(result, partial(render, fix=fix))
 
