@@ -196,3 +196,10 @@ def test_the_agent_in_a_conversation_reads_once_the_user_has_agreed(store, talk,
     assert call("admin", action="job", id=job["id"], text=answer)["findings"][0]["state"] == "saved"
     assert call("admin", action="job", id=job["id"], text=answer)["error"]["code"] == "not_found"
     assert call("admin", action="job")["backlog"] == 0
+
+
+def test_an_agent_may_hand_in_its_answer_as_an_object(store, talk, call):
+    talk("one", SAID)
+    store.config_set("reader.use", "agent")
+    handed = call("admin", action="job", id=call("admin", action="job")["id"], text={"findings": [FINDING]})
+    assert handed["findings"][0]["state"] == "saved"

@@ -269,3 +269,9 @@ def test_any_answer_is_parsed_or_refused(data, frame):
         assert error.code == "bad_answer"  # noqa: PT017
     else:
         assert answer.from_json(parsed.to_json()) == parsed
+
+
+@pytest.mark.parametrize("frame", ["Here: ```json\n{}\n```", "```\n{}\n```\nOr else:\n```json\n{{}}\n```"])
+def test_a_fence_is_found_among_prose_and_samples(frame):
+    text = 'Write ```json {"a": 1}``` or ```{}``` in the file.'
+    assert answer.parse(frame.format(json.dumps({"findings": [{"text": text}]}))).findings[0].text == text

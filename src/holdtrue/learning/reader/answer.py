@@ -17,7 +17,7 @@ LONGEST = 200_000  # bytes
 _LISTS = ("findings", "verdicts")
 _MOST_ITEMS = 100
 _THINKING = re.compile(r"\A\s*<think>.*?</think>", re.S)  # what local models write before they answer
-_FENCE = re.compile(r"^[ \t]*```[ \t]*(?:json)?\s*(?=\{)", re.M | re.I)
+_FENCE = re.compile(r"```[ \t]*(?:json)?\s*(?=\{)", re.I)
 _AGAIN = "Nothing was saved. Answer with one JSON object that has `findings` or `verdicts`."
 
 
@@ -75,7 +75,9 @@ def _object_in(text: str) -> dict[str, Any] | None:
         return data if isinstance(data := json.loads(text, strict=False), dict) else None
     for fence in list(_FENCE.finditer(text))[::-1][:5]:
         with suppress(ValueError, RecursionError):
-            return dict(json.JSONDecoder(strict=False).raw_decode(text, fence.end())[0])
+            data = dict(json.JSONDecoder(strict=False).raw_decode(text, fence.end())[0])
+            if not data.keys().isdisjoint(_LISTS) or (not data and fence.start() == text.find("```")):
+                return data  # any other is a sample, perhaps within a finding's text
     return None
 
 

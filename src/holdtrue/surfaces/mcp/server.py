@@ -57,6 +57,8 @@ class Server(MCPServer[None]):
         self, name: str, arguments: dict[str, Any], context: Context[None, Any] | None = None
     ) -> types.CallToolResult | types.InputRequiredResult:
         given = {key: value for key, value in arguments.items() if value is not None}
+        if given.get("action") == "job" and isinstance(given.get("text"), dict):  # the answer itself, not its JSON
+            given["text"] = compact(given["text"])
         if installation.has_changed():
             return self.refusal(restart_needed())
         try:
