@@ -17,8 +17,8 @@ def common_tags(session: Session) -> list[str]:
 
 @operation
 def passage(session: Session, id: str) -> Entry | None:
-    """A line, or a section of a raw file: recall finds them, but they have no file of their own."""
-    return session.catalog.get(session.refresh().of("source", "line"), id)
+    """A line, or a part of a raw or instruction file: recall finds them, but they have no file of their own."""
+    return session.catalog.get(session.refresh().of("source", "line", "instruction"), id)
 
 
 @operation

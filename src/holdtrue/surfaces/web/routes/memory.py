@@ -12,12 +12,12 @@ from holdtrue.content.pages import images, markdown
 from holdtrue.content.pages.render import segment
 from holdtrue.core.index import disputes
 from holdtrue.core.index.entry import Entry
-from holdtrue.core.store import local_cues
+from holdtrue.core.store import local_cues, provenance
 from holdtrue.maintenance import validate
 from holdtrue.model import dates
 from holdtrue.model.errors import HoldtrueError
 from holdtrue.model.text import diff
-from holdtrue.retrieval.recall import browsing
+from holdtrue.retrieval.recall import browsing, corrections
 from holdtrue.retrieval.reminders import cueing, verdicts
 from holdtrue.surfaces.web.visit import Routes, Visit
 from holdtrue.writing import history
@@ -51,6 +51,8 @@ def memory(visit: Visit, error: HoldtrueError | None = None) -> Response:
         shown=shown,
         body=_body(visit, entry),
         marks=memory_checks.marks(session, [entry], patience=_CHECK_SECONDS).get(record.id),
+        finding=None if record.archived else provenance.of(session.journal, record),
+        correction=corrections.waiting(session, session.view(), [entry]).get(record.id),
         cues=cues,
         trials={trial.cue: trial for trial in cueing.trials(session, cues)},
         verdicts=verdicts.tallies(session.journal, record),
