@@ -95,6 +95,17 @@ def test_only_a_client_that_does_not_load_the_file_is_reminded(shop, store, told
 
 def test_a_part_is_changed_in_its_file(shop, store, cli):
     (part,) = store.recall(QUESTION).pages
-    assert "is a part of CLAUDE.md" in cli("forget", part.id).stderr
+    for command in ("forget", "purge", "history"):
+        assert "is a part of CLAUDE.md" in cli(command, part.id).stderr
     assert cli("review", "noise", part.id).returncode == 0
     assert "Invoices" not in store.recall().brief
+
+
+def test_what_explains_a_memory_explains_a_part(shop, store, cli):
+    (part,) = store.recall(QUESTION).pages
+    assert store.status().instruction_files == ("CLAUDE.md",)
+    assert "without gaps" in cli("show", part.id).stdout
+    assert store.why(QUESTION, part.id).rank == 1
+    assert store.explain(part.id).origin.path == str(shop / "CLAUDE.md")
+    receipt = cli("receipt").stdout
+    assert (f"review explain {part.id}" in receipt, "holdtrue forget" in receipt) == (True, False)

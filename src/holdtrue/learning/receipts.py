@@ -57,7 +57,7 @@ class Given(Result):
     count: int
     via: tuple[str, ...] = ()  # how it came, such as "brief (truncated)", "recall" or "reminder (command)"
     explain: str
-    forget: str
+    forget: str  # empty for a part of an instruction file, which is changed in that file
 
 
 @frozen(kw_only=True)
@@ -231,7 +231,7 @@ class _Reader:
             count=len(ways),
             via=tuple(dict.fromkeys(ways)),
             explain=f"holdtrue review explain {id}",
-            forget=f"holdtrue forget {id}",
+            forget="" if entry and entry.record.kind == "instruction" else f"holdtrue forget {id}",
         )
 
 

@@ -74,14 +74,21 @@ def explain(session: Session, id: str) -> Explanation:
     view = session.refresh()
     if proposal := proposals.get(session.journal, id.strip()):
         return _proposed(proposal)
-    line = session.find(id, view.of("line"))
-    entry = line or session.require(id)
+    passage = session.find(id, view.of("line")) or session.catalog.get(view.of("instruction"), id.strip())
+    entry = passage or session.require(id)
     record, state = entry.record, view.state(entry)
     if state == "quarantined" and session.actor != "user":
         return Explanation(id=record.id, state=state)
-    if line:
-        origin = Origin(at=record.date_captured, how="a line", path=str(entry.file))
-        return Explanation(id=record.id, state=state, text=record.text, origin=origin, use=_use(session, record.id))
+    if passage:
+        how = "a line" if record.kind == "line" else "a part of an instruction file"
+        return Explanation(
+            id=record.id,
+            state=state,
+            text=record.text,
+            origin=Origin(at=record.date_captured, how=how, path=str(entry.file)),
+            checks=marks(session, [entry]).get(record.id),
+            use=_use(session, record.id),
+        )
     linked = show(session, record.id)
     inbox = gather(session.acting_as("hook"), view)
     return Explanation(

@@ -149,6 +149,7 @@ def _purge_memory(session: Session, plan: Plan, name: str) -> _Outcome:
     id = entry.record.id if entry else name
     revisions = session.journal.revisions(id)
     if not (entry or revisions or session.journal.log(1, [id]) or keeping.is_kept(session, id)):
+        session.refuse_instruction(id)
         raise HoldtrueError("not_found", f"No memory has the id {shown(id)}.", "Find its id with `recall`.")
     if entry:
         for path in (entry.path, *session.copies(entry)):

@@ -14,7 +14,7 @@ from holdtrue.model.result import Problem, Result
 from holdtrue.sharing import failed_syncs
 from holdtrue.writing.inbox import review
 
-_PROBLEMS_SHOWN = 10
+_PROBLEMS_SHOWN = _FILES_SHOWN = 10
 
 
 @frozen
@@ -41,6 +41,7 @@ class Status(Result):
     validation: Health
     project: ProjectStatus | None
     memories: int
+    instruction_files: tuple[str, ...]  # those of this checkout that are read where they lie
     waiting: int
     tiers: dict[str, str]
     reader: ReaderStatus
@@ -59,6 +60,7 @@ def status(session: Session, *, project: Folder | None = None) -> Status:
     problems = validate.unreadable(session)
     here = session.project
     memories = session.catalog.count(view)
+    files = sorted({part.path for part in session.catalog.all(view.of("instruction"))})
     waiting = 0 if any(problem.path.endswith(rulebook.PATH) for problem in problems) else review.count(session, view)
     git_fault = git_problem(str(here.root)) if here and (here.root / ".git").exists() else None
     variable = os.environ.get(trusted_branches.VARIABLE, "").strip()
@@ -85,6 +87,7 @@ def status(session: Session, *, project: Folder | None = None) -> Status:
         validation=Health(not problems, len(problems), tuple(problems[:_PROBLEMS_SHOWN])),
         project=ProjectStatus(here.name, here.id, str(here.root), bool(session.project_tree)) if here else None,
         memories=memories,
+        instruction_files=tuple(files[:_FILES_SHOWN]),
         waiting=waiting,
         tiers=semantic.tiers(session),
         reader=reader_status(session),

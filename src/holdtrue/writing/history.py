@@ -66,6 +66,7 @@ def history(session: Session, id: str) -> History:
     entry = session.find(id)
     revisions = session.journal.revisions(entry.record.id if entry else id)
     if not entry and not revisions:
+        session.refuse_instruction(id)
         raise HoldtrueError("not_found", f"No memory has the id {shown(id)}.", "Find its id with `recall`.")
     contents = ["", *(revision.content for revision in revisions)]
     committed = _committed(session, revisions)

@@ -180,8 +180,8 @@ def _view(session: Session, shared: bool) -> View:
 
 
 def require(session: Session, name: str) -> Entry:
-    """Sections of raw files and lines have no links, but recall gives their ids, so they can be shown too."""
-    entry = session.find(name) or session.catalog.get(session.view().of("source", "line"), name.strip())
+    """Lines and parts of files have no links, but recall gives their ids, so they can be shown too."""
+    entry = session.find(name) or session.catalog.get(session.view().of("source", "line", "instruction"), name.strip())
     return entry or resolve(session, name.strip()) or session.require(name)
 
 

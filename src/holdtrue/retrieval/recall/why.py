@@ -61,7 +61,7 @@ def why(
     request = Query(query=query, budget=BUDGETS[one_of("budget", budget, tuple(BUDGETS))], wanted=Filter())
     session = session.at(project)
     view = session.refresh()
-    everything = view.of("memory", "page", "line", "source").with_retired().with_quarantined()
+    everything = view.of("memory", "page", "line", "source", "instruction").with_retired().with_quarantined()
     entry = session.find(id, everything) or session.require(id)
     if entry.trust == "quarantined":
         reason = "It came through git and is not approved, so no query finds it."

@@ -73,7 +73,7 @@ def _render_sitting(sitting: Sitting) -> None:
             f" {given.title or '(no longer stored)'}",
             (f"  {', '.join(given.via)}", "dim"),
         )
-        console.say((f"        {given.explain}  |  {given.forget}", "dim"))
+        console.say((f"        {'  |  '.join(filter(None, (given.explain, given.forget)))}", "dim"))
     if sitting.never_arrived:
         console.say((f"  Never arrived: {' '.join(given.id for given in sitting.never_arrived)}", "red"))
 

@@ -23,6 +23,7 @@ def render(result: Status) -> None:
         "home": f"{result.home} (format {result.schema['format']}{', read-only' if result.read_only else ''})",
         "project": f"{project.name} at {project.path}" if project else "none",
         "memories": f"{result.memories:,}, and {result.waiting:,} waiting in the inbox",
+        **({"reads": ", ".join(result.instruction_files)} if result.instruction_files else {}),
         **result.tiers,
     }
     for label, value in rows.items():
