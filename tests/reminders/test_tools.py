@@ -74,8 +74,9 @@ def test_nothing_is_guessed_at_a_command(repo, store, run, text, when, command):
         "- `pnpm build` compiles the packages\n- `pnpm db:seed` fills the database\n- `pnpm dev` watches the sources",
     ],
 )
-def test_an_imported_list_of_commands_reminds_of_none(repo, store, run, listed):
-    (repo / "AGENTS.md").write_text(f"# Shop\n\n## Commands\n\n{listed}\n")
+@pytest.mark.parametrize("heading", ["Commands", "Working here"])
+def test_an_imported_list_of_commands_reminds_of_none(repo, store, run, listed, heading):
+    (repo / "AGENTS.md").write_text(f"# Shop\n\n## {heading}\n\n{listed}\n")
     store.import_path(repo / "AGENTS.md")
     assert store.recall("pnpm").items
     assert [run(f"pnpm {name}") for name in ("build", "db:seed", "dev")] == ["", "", ""]

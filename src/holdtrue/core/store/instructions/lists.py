@@ -27,7 +27,9 @@ _STATES = re.compile(
     r"|take|happen|ship|own|expire|return|stay)s?|goes) \S|^(?:We|I|You|The|Our|All|Every|Each) \S+ \S+ \S"
     r"|^(?:\S+ ){1,3}[a-z]+[^s\W]s (?:the|an?|on|in|at|to|every)\b"
 )
-_A_SENTENCE_WORDS = 5
+# "`make lint` checks the style", with no condition or reason after it.
+_GLOSSED_COMMAND = re.compile(r"\**`[^`\n]+ [^`\n]+`\**(?: [^\s,;]+){1,8}")
+_A_SENTENCE_WORDS, _A_LIST = 5, 3
 
 
 def are_unordered(items: Sequence[str], heading: str) -> bool:
@@ -47,7 +49,8 @@ def stand_alone(items: Sequence[str], heading: str) -> bool:
         return True
     if _OVER_RULES.search(heading):
         return _share(items, is_entry) <= 0.5
-    return not _OVER_REFERENCE.search(heading) and _share(items, _is_claim) >= 0.5
+    is_of_commands = len(items) >= _A_LIST and all(map(_GLOSSED_COMMAND.fullmatch, items))
+    return not (_OVER_REFERENCE.search(heading) or is_of_commands) and _share(items, _is_claim) >= 0.5
 
 
 def _share(items: Sequence[str], test: Callable[[str], bool]) -> float:
