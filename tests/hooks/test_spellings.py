@@ -121,6 +121,7 @@ def test_what_only_the_user_may_do_is_asked_about(project, store, decide):
         "holdtrue import --undo",
         "holdtrue rules preview 'deny command: ls'",
         "holdtrue stale --fix",
+        "holdtrue consolidate -y",
         "holdtrue setup --yes",
         "holdtrue sync git@example.test:someone/else.git",
         "holdtrue ingest notes.md --visibility team",

@@ -22,6 +22,7 @@ _USERS_OWN = (
 )
 # Options that make any command the user's.
 _USERS_OPTIONS = ("--same-as", "--undo", "--workspace", "--include-private-memories")
+_TO_THE_READER = ("--yes", "-y")  # they agree to its cost
 _TRUST = "HOLDTRUE_TRUST"
 _SHORTEST_PREFIX = 4  # of an id, as in model/limits.py, which the hook does not load
 # Commands that change the memory that they name.
@@ -46,7 +47,8 @@ def acting_as_user(call: Call, book: dict[str, Any]) -> str:
         return "choose where memories are sent"
     if call.action in ("holdtrue ingest", "holdtrue import") and set(call.given("--visibility")) - {"private"}:
         return "copy a file into a shared tree"
-    if option := next((option for option in _USERS_OPTIONS if option in call.flags), ""):
+    options = (*_USERS_OPTIONS, *(_TO_THE_READER if call.action == "holdtrue consolidate" else ()))
+    if option := next((option for option in options if option in call.flags), ""):
         return f"run `{call.action} {option}`"
     verbs = [verb for verb in (*_USERS_OWN, *_CHANGE_A_MEMORY) if verb in _openings(call)]
     if verbs and verbs[0] in _USERS_OWN:
