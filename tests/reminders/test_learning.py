@@ -120,6 +120,7 @@ def test_an_inactive_project_gets_nothing_and_keeps_its_rules(repo, store, cli, 
     assert cli("config", "set", "active", "false", "--here").returncode == 0
     assert (run("make ship"), told("claude-code", "session-start"), decide("make sink")) == ("", "", "deny")
     assert id in run("make ship", cwd=str(make_repo("other", {"a": "b"})))
+    assert (store.status().active, "active true" in store.status().next_action) == (False, True)
     assert "keeps its own" in store.config_set("active", True).note
     store.config_set("active", True, here=True)
     assert id in run("make ship", session_id="s2")

@@ -37,6 +37,7 @@ class Status(Result):
     ready: bool
     home: str
     read_only: bool | None
+    active: bool | None  # false where the setting switches Holdtrue off
     schema: dict[str, int]
     validation: Health
     project: ProjectStatus | None
@@ -65,10 +66,13 @@ def status(session: Session, *, project: Folder | None = None) -> Status:
     git_fault = git_problem(str(here.root)) if here and (here.root / ".git").exists() else None
     variable = os.environ.get(trusted_branches.VARIABLE, "").strip()
     sync_failures = tuple(failed_syncs.notices(session))
+    is_active = session.settings["active"]
     if problems:
         next_action = f"Repair {problems[0].path}, line {problems[0].line}. {problems[0].remedy}"
     elif sync_failures:
         next_action = sync_failures[0]
+    elif not is_active:
+        next_action = "Only rules are in force here, until the user runs `holdtrue config set --here active true`."
     elif git_fault:
         next_action = git_fault.next_step
     elif variable and here and not trusted_branches.resolve(here.root, variable):
@@ -83,6 +87,7 @@ def status(session: Session, *, project: Folder | None = None) -> Status:
         ready=session.journal_fault is None,
         home=str(session.home),
         read_only=session.read_only or None,
+        active=None if is_active else False,
         schema={"format": session.home_tree.format(), "supported": FORMAT},
         validation=Health(not problems, len(problems), tuple(problems[:_PROBLEMS_SHOWN])),
         project=ProjectStatus(here.name, here.id, str(here.root), bool(session.project_tree)) if here else None,
