@@ -49,6 +49,21 @@ def test_a_rejected_text_is_known_and_not_kept(store, call):
     assert not store.journal.db.execute("SELECT 1 FROM state WHERE instr(value, 'build takes')").fetchall()
 
 
+@pytest.mark.parametrize("writes", ["ask", "auto"])
+def test_what_was_rejected_does_not_come_back_unless_the_user_wants_it(store, call, writes):
+    store.reject(call("remember", text="The build takes 4 minutes", learned=True)["id"])
+    store.config_set("writes", writes)
+    assert call("remember", text="the build takes 4 minutes.", learned=True)["action"] == "duplicate"
+    assert (waiting(store), store.status().memories) == ({}, 0)
+    assert call("remember", text="The build takes 4 minutes")["action"] == "created"
+
+
+def test_a_rejected_rule_comes_back_only_if_it_differs(store, call):
+    store.reject(call("remember", text="No pushing", enforce="deny command: git")["id"])
+    assert call("remember", text="No pushing", enforce="deny command: git")["action"] == "duplicate"
+    assert call("remember", text="No pushing", enforce="ask command: git push")["action"] == "proposed"
+
+
 def test_a_proposal_that_has_come_to_conflict_still_waits(store, cli):
     id = store.remember("Releases ship on Friday", learned=True).id
     rival = store.remember("Releases ship on Monday").id

@@ -186,3 +186,11 @@ def test_a_proposal_about_a_member_or_of_their_private_note_is_theirs_alone(serv
     maria("admin", action="propose_memories", text="From now on, remind me of my therapy on Mondays.")
     maria("remember", text="Logs go to Loki.", learned=True)
     assert (maria("review")["count"], rita("review")["count"]) == (4, 1)
+
+
+def test_nobody_learns_what_another_member_rejected_in_private(serve):
+    server = serve()
+    maria, rita = server.add("maria"), server.add("rita")
+    note = {"text": "The zanzibar deal closes in May.", "learned": True, "visibility": "private"}
+    maria("review", action="reject", id=maria("remember", **note)["id"])
+    assert (maria("remember", **note)["action"], rita("remember", **note)["action"]) == ("duplicate", "proposed")

@@ -63,7 +63,11 @@ def plan_request(session: Session, plan: Plan, request: Request, new_id: str = "
         nearby = [neighbour for neighbour in nearby if neighbour.entry not in write.retired]
         if refusal := _refusal(nearby):
             return replace(refusal, redacted=plan.redacted)
-    if origin := _why_it_must_wait(session, request, write):
+    origin = _why_it_must_wait(session, request, write)
+    if (origin or request.learned) and _was_rejected(session, request, write):
+        next_step = "Not saved: the user has rejected this before. If they want it after all, they can save it."
+        return Remembered(action="duplicate", id="", redacted=plan.redacted, next_step=next_step)
+    if origin:
         baseline = anchoring.baseline_for(session, write.record) if write.changes_text else None
         baseline = baseline and replace(baseline, predates_anchors=True)
         return propose(session, plan, _with_resolved_ids(request, write), origin, plan.redacted, baseline=baseline)
@@ -178,6 +182,11 @@ def _refusal(nearby: list[Neighbour]) -> Remembered | None:
         next_step = "Not saved. The user decides: `supersedes` replaces the stored memory, and `force` keeps both."
         return Remembered(action="conflict", id=rivals[0].id, conflict_candidates=rivals, next_step=next_step)
     return None
+
+
+def _was_rejected(session: Session, request: Request, write: Write) -> bool:
+    says_something = bool(request.text and (write.changes_text or request.enforce))
+    return says_something and proposals.was_rejected(session.journal, request.text, request.enforce or ())
 
 
 def _why_it_must_wait(session: Session, request: Request, write: Write) -> str:

@@ -78,13 +78,15 @@ def remove(plan: Plan, id: str) -> None:
 
 def reject(plan: Plan, proposal: Proposal) -> None:
     remove(plan, proposal.id)
-    _REJECTED.put(plan, _fingerprint(proposal.text), plan.now)
+    for rules in {(), proposal.rules}:
+        _REJECTED.put(plan, _fingerprint(proposal.text, rules), plan.now)
     plan.log("rejected", proposal.id)
 
 
-def was_rejected(journal: Journal, text: str) -> bool:
-    return _REJECTED.get(journal, _fingerprint(text)) is not None
+def was_rejected(journal: Journal, text: str, rules: tuple[str, ...] = ()) -> bool:
+    """With `rules`, only if it had those very ones."""
+    return _REJECTED.get(journal, _fingerprint(text, rules)) is not None
 
 
-def _fingerprint(text: str) -> str:
-    return digest(fold(text).rstrip(".!"))
+def _fingerprint(text: str, rules: tuple[str, ...]) -> str:
+    return digest("\0".join((fold(text).rstrip(".!"), *rules)))
