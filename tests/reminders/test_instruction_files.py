@@ -109,3 +109,15 @@ def test_what_explains_a_memory_explains_a_part(shop, store, cli):
     assert store.explain(part.id).origin.path == str(shop / "CLAUDE.md")
     receipt = cli("receipt").stdout
     assert (f"review explain {part.id}" in receipt, "holdtrue forget" in receipt) == (True, False)
+
+
+def test_what_the_file_says_today_comes_before_an_old_copy(shop, store, run):
+    store.import_path(shop / "CLAUDE.md")
+    edited = RULES.replace("per tenant", "across all tenants, by the ledger").replace("a laptop", "anywhere but CI")
+    (shop / "CLAUDE.md").write_text(edited)
+    assert ["all tenants" in text for text in answers(store)] == [True, False]
+    assert "all tenants" in store.recall(QUESTION, budget="micro").ranked[0].text
+    reminder = run("terraform apply", "codex")
+    assert ("but CI" in reminder, "a laptop" in reminder) == (True, False)
+    (shop / "CLAUDE.md").write_text("# Shop\n")
+    assert "a laptop" in run("terraform apply", "claude-code", session_id="later")

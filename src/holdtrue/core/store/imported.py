@@ -76,6 +76,11 @@ def changed_source(journal: Journal, record: Record, here: Project | None) -> tu
     return () if _fingerprints(content).issuperset(origin.fingerprints) else (origin.name,)
 
 
+def is_todays(part: Record, copy: Record) -> bool:
+    """Whether a record is a part of the instruction file that a copy came from."""
+    return part.kind == "instruction" and copy.kind == "memory" and part.source == copy.source
+
+
 @lru_cache(maxsize=8)  # the hits of one recall often come from one file
 def _fingerprints(content: str) -> frozenset[str]:
     return frozenset(map(fingerprint, (content, *content.split("\n"))))

@@ -1,12 +1,13 @@
-"""Marking a recall's hits by the code, and putting a hit that the code bears out ahead of a stale one."""
+"""Marking a recall's hits by the code, and putting a hit that the checkout bears out ahead of a stale one."""
 
 import time
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import replace
 
 from holdtrue.checks import memory_checks
 from holdtrue.checks.marks import Marks
 from holdtrue.core.session import Session
+from holdtrue.core.store import imported
 from holdtrue.retrieval.recall.finder import Found, Query
 from holdtrue.retrieval.recall.signals import Hit
 
@@ -22,27 +23,38 @@ def checked(session: Session, request: Query, found: Found) -> tuple[Found, dict
     """The hits in their final order, and their marks. Today's code can't judge the past."""
     if found.time.is_past:
         return found, {}
-    started = time.monotonic()
+    started, project = time.monotonic(), found.time.view.project
     marks = memory_checks.marks(session, (hit.entry for hit in found.hits))
-    if not found.question or not any(mark.is_doubted for mark in marks.values()):
+    copies = {hit.id for hit in found.hits if imported.changed_source(session.journal, hit.entry.record, project)}
+    if not found.question or not (copies or any(mark.is_doubted for mark in marks.values())):
         return found, marks
     given = {hit.id for hit in found.hits}
     runners_up = [hit for hit in found.ranked if hit.id not in given and _answers(hit)][:_RUNNERS_UP]
     marks |= memory_checks.marks(session, (hit.entry for hit in runners_up), since=started)
-    hits = _reordered(found.hits, runners_up, marks)[: request.limit or request.budget.items]
+    hits = _reordered(found.hits, runners_up, marks, copies)[: request.limit or request.budget.items]
     if request.budget.name == "micro" and not request.limit and hits[0].id != found.hits[0].id:
         is_close = len(hits) > 1 and _beside(hits[0], hits[1]) < _ANSWERS_AS_WELL
         hits, found = hits[: 1 + is_close], replace(found, close_call=is_close)
     return replace(found, hits=hits, total=max(found.total, len(hits))), marks
 
 
-def _reordered(hits: list[Hit], runners_up: list[Hit], marks: Mapping[str, Marks]) -> list[Hit]:
-    """Each verified hit moves up to just before the first doubted one whose question it answers too."""
+def _reordered(
+    hits: list[Hit], runners_up: list[Hit], marks: Mapping[str, Marks], copies: Collection[str]
+) -> list[Hit]:
+    """Each verified hit moves up to just before the first doubted one whose question it answers too.
+
+    So does a part of an instruction file, past those `copies` of that file which it has since outdated.
+    """
+
+    def may_pass(hit: Hit, other: Hit) -> bool:
+        if other.id in copies and imported.is_todays(hit.entry.record, other.entry.record):
+            return True
+        return bool(marks.get(hit.id, _UNMARKED).verified) and marks.get(other.id, _UNMARKED).is_doubted
+
     ordered: list[Hit] = []
     for number, hit in enumerate((*hits, *runners_up)):
-        may_move = marks.get(hit.id, _UNMARKED).verified and _answers(hit)
-        doubted = (at for at, other in enumerate(ordered) if marks.get(other.id, _UNMARKED).is_doubted)
-        passed = next((at for at in doubted if may_move and _beside(hit, ordered[at]) >= _ALSO_ANSWERS), None)
+        doubted = (at for at, other in enumerate(ordered) if may_pass(hit, other) and _answers(hit))
+        passed = next((at for at in doubted if _beside(hit, ordered[at]) >= _ALSO_ANSWERS), None)
         if passed is not None:  # it may have seemed weak only next to the one that it passes
             confidence = "moderate" if hit.confidence == "weak" != ordered[passed].confidence else hit.confidence
             ordered.insert(passed, replace(hit, kept=True, confidence=confidence))

@@ -9,6 +9,7 @@ from holdtrue.core.index.eligibility import View
 from holdtrue.core.index.entry import Entry
 from holdtrue.core.index.graph import governing
 from holdtrue.core.session import Session, operation
+from holdtrue.core.store import imported
 from holdtrue.guard.globs import Glob, within
 from holdtrue.model import cues
 from holdtrue.model.frozen import frozen
@@ -61,13 +62,25 @@ def remind(
     """
     chosen: dict[str, tuple[str, Match, Entry]] = {}
     for moment in moments:
-        for match, entry in bearing_on(session, moment, space):
+        for match, entry in _without_outdated_copies(session, bearing_on(session, moment, space)):
             is_known = entry.record.id in shown or (moment.kind == PROMPT and already_read(entry.record))
             if not is_known and not obstacle(session, entry, match.trigger):
                 chosen.setdefault(entry.record.id, (moment.kind, match, entry))
             if len(chosen) == MOST_MEMORIES:
                 return _worded(session, list(chosen.values()))
     return _worded(session, list(chosen.values())) if chosen else Reminder()
+
+
+def _without_outdated_copies(session: Session, found: Iterator[tuple[Match, Entry]]) -> Iterator[tuple[Match, Entry]]:
+    """Where an instruction file has changed, and today's words bear on the moment too, the old copy is not needed."""
+    current, copies = [], []
+    for match, entry in found:
+        if imported.changed_source(session.journal, entry.record, session.project):
+            copies.append((match, entry))
+        else:
+            current.append(entry.record)
+            yield match, entry
+    yield from (copy for copy in copies if not any(imported.is_todays(each, copy[1].record) for each in current))
 
 
 def bearing_on(session: Session, moment: Moment, space: Space | None) -> Iterator[tuple[Match, Entry]]:
