@@ -90,6 +90,14 @@ def test_without_a_terminal_the_further_steps_are_only_named(store, project, cli
     assert (texts(store), store.inbox().count, store.settings["reader.use"]) == (set(), 0, "off")
 
 
+def test_with_nobody_to_ask_not_even_a_store_is_made(repo, cli, home):
+    (Path.home() / ".codex").mkdir()
+    before = set(home.parent.rglob("*"))
+    assert "Nothing was changed" in cli("setup").stdout
+    assert str(home) in cli("setup", "--dry-run").stdout
+    assert set(home.parent.rglob("*")) == before
+
+
 def test_importing_the_instructions_takes_nothing_else_and_archives_nothing_else(store, project):
     assert store.import_instructions().imported == 2
     store.import_path(project)

@@ -4,6 +4,7 @@ import os
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any, BinaryIO, TypeVar
 
 import click
@@ -11,6 +12,7 @@ import click
 from holdtrue.core.session import Progress, Session
 from holdtrue.core.store.files import decode
 from holdtrue.model.errors import HoldtrueError, UnreadableError
+from holdtrue.model.home import home_path
 from holdtrue.model.result import Problem, Result, compact
 from holdtrue.model.text import inert
 
@@ -41,9 +43,16 @@ def wants_json() -> bool:
     return "--json" in click.get_current_context().meta
 
 
-def session() -> Session:
+def session(*, makes_no_store: bool = False) -> Session:
+    """With `makes_no_store`, an empty one stands in for a store that isn't there yet."""
     context = click.get_current_context()
-    opened = Session(project=context.meta.get("--project"))
+    if makes_no_store and not os.path.exists(home_path()):
+        from tempfile import TemporaryDirectory  # slow to import
+
+        opened = Session(context.with_resource(TemporaryDirectory()), project=context.meta.get("--project"))
+        opened.home = Path(home_path())
+    else:
+        opened = Session(project=context.meta.get("--project"))
     context.call_on_close(opened.close)
     return opened
 

@@ -45,13 +45,13 @@ def command(no_model: bool, nli: bool, yes: bool, reader: str | None, dry_run: b
     holdtrue setup --yes --reader auto
     holdtrue setup --no-model --dry-run
     """
-    session = console.session()
     asks = sys.stdin.isatty() and not (yes or dry_run or console.wants_json())
+    is_preview = dry_run or not (asks or yes)
+    session = console.session(makes_no_store=is_preview)
     if reader:
         checked("reader.use", reader, in_repository=False)
     if asks:
         nli = _agree_on_changes(session, model=not no_model, nli=nli)
-    is_preview = dry_run or not (asks or yes)
     with console.progress("Setting up") as progress:
         result = setup(session, model=not no_model, nli=nli, dry_run=is_preview, progress=progress)
     if reader and not is_preview:
