@@ -164,7 +164,7 @@ def request(text):
             connection.sendall(data.encode())
             connection.shutdown(socket.SHUT_WR)
             reply = json.loads(connection.makefile("rb").read())
-        assert reply is None or reply.keys() == {"text", "ids", "moments"}
+        assert reply is None or reply.keys() == {"text", "ids", "moments", "triggers"}
 
 
 def managed_block(text):
