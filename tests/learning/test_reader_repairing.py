@@ -151,6 +151,26 @@ def test_a_line_of_an_instruction_file_is_mended_on_the_users_word(code, reader,
     assert (code.root / "AGENTS.md").read_text() == f"# Rules\n\n  - {new}\n- Be kind.\n"
 
 
+@pytest.mark.parametrize("in_the_background", [True, False])
+def test_an_instruction_files_correction_waits_beside_its_line(code, store, reader, cli, talk, git, in_the_background):
+    code.commit({"AGENTS.md": f"- {LINE}\n"})
+    code.commit({"src/sync.py": ASYNCIO})
+    if in_the_background:
+        reader.will_answer({}, rewrites("AGENTS.md:1"))
+        end(store, code.root, talk("two", "hello there"))
+    else:
+        reader.will_answer(rewrites("AGENTS.md:1"))
+        assert "stale --fix FILE" in cli("stale", "--fix", "--yes").stdout
+    (part,) = store.recall(LINE).pages
+    assert (part.text, part.recall["state"], part.correction.text) == (LINE, "change_waiting", NEW)
+    git(code.root, "switch", "-qc", "before", "HEAD~")
+    assert store.recall(LINE).pages[0].correction is None
+    git(code.root, "switch", "-q", "main")
+    jobs = len(reader.jobs)
+    cli("stale", "--fix", "--yes", "AGENTS.md")
+    assert ([part.text for part in store.recall(NEW).pages], len(reader.jobs)) == ([NEW], jobs)
+
+
 def test_a_file_is_checked_with_no_store(code, cli, tmp_path):
     code.commit({"AGENTS.md": "See src/sync.py\n"})
     code.commit({"src/sync.py": None})

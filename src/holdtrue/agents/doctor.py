@@ -75,7 +75,7 @@ def _reader(session: Session) -> Iterator[Check]:
     if not (reader := Reader.of(session)).runs:
         return
     recipients = [name for name in READERS if not reader.obstacle(name)] if reader.use == AUTO else [reader.use]
-    remedy = "Mend that, or change `reader.use`. `holdtrue learn` then tries again."
+    remedy = "Mend that, or change `reader.use`. `holdtrue learn --retry` then tries again."
     if not recipients:
         yield Check("reader", False, "No client that can read is on the PATH.", remedy)
     elif trouble := reader.obstacle(recipients[0]) or books.last_failure(session):

@@ -21,6 +21,7 @@ from holdtrue.core.store import (
     database,
     git,
     imported,
+    line_repairs,
     local_cues,
     outdated,
     proposals,
@@ -37,7 +38,7 @@ from holdtrue.core.store.plan import Plan
 from holdtrue.core.store.purge_list import PURGED_ELSEWHERE
 from holdtrue.core.store.trees import Tree
 from holdtrue.learning import capture, handoff_note, keeping
-from holdtrue.learning.reader import desk, line_repairs
+from holdtrue.learning.reader import desk
 from holdtrue.maintenance import backup_erasing
 from holdtrue.model.errors import HoldtrueError, one_of, shown
 from holdtrue.model.frozen import frozen

@@ -25,6 +25,7 @@ class Job(Result):
     passages: tuple[Passage, ...] = ()
     versions: dict[str, str] = field(default_factory=dict)  # of each memory that it names, by id
     reminded: dict[str, str] = field(default_factory=dict)  # the conversation that was shown each, by id
+    lines: dict[str, str] = field(default_factory=dict)  # of documents, by the id that the job gives each
 
     @property
     def id(self) -> str:

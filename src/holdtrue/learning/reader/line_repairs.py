@@ -1,4 +1,4 @@
-"""What the reader said of the stale lines of a document. `stale --fix` offers it, and the user saves it."""
+"""The reader's word on a document's lines, as offers that the user may save."""
 
 import re
 from collections.abc import Sequence
@@ -7,29 +7,14 @@ from dataclasses import replace
 from holdtrue.checks import doubts
 from holdtrue.checks.report import Finding, StaleReport
 from holdtrue.core.session import Session
-from holdtrue.core.store.buckets import Bucket, Purging
-from holdtrue.model.frozen import frozen
-from holdtrue.model.result import Result
-from holdtrue.model.text import fold
+from holdtrue.core.store.line_repairs import BUCKET
 
 _OPENING = re.compile(r"[\s>]*(?:(?:[-*+]|\d+[.)]|#+) +)?")  # a line's indentation and marker
 _REDACTED = "[REDACTED"
 
 
-@frozen
-class LineRepair(Result):
-    verdict: str  # rewritten, still_true or outdated
-    text: str = ""
-
-
-def _has_its_words(purging: Purging, state: str, repair: LineRepair) -> bool:
-    return any(fold(text) in fold(repair.text) for text in purging.texts)
-
-
-# By the state of the line and its code, so that an answer lapses when either changes.
-BUCKET: Bucket[LineRepair] = Bucket(
-    "line repairs", read=lambda data: LineRepair(**data), write=LineRepair.to_json, erase_if=_has_its_words
-)
+def without_marker(line: str) -> str:
+    return _OPENING.sub("", line, count=1)
 
 
 def key(state: str) -> str:
@@ -50,8 +35,8 @@ def offered(session: Session, paths: Sequence[str], report: StaleReport) -> Stal
             return finding
         if not repair.text or _REDACTED in repair.text:  # a placeholder must not take the place of the line's own words
             return replace(finding, reader=repair.verdict if not repair.text else "")
-        opening = doubt.text.removesuffix(_OPENING.sub("", doubt.text, count=1))
-        rewrite = opening + _OPENING.sub("", repair.text, count=1)
+        opening = doubt.text.removesuffix(without_marker(doubt.text))
+        rewrite = opening + without_marker(repair.text)
         return replace(finding, text=doubt.text, rewrite=rewrite, reader=repair.verdict)
 
     flagged = {(finding.file, finding.line) for finding in report.findings}

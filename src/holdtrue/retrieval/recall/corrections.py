@@ -5,11 +5,11 @@ from collections.abc import Iterator, Sequence
 from holdtrue.core.index.eligibility import View
 from holdtrue.core.index.entry import Entry
 from holdtrue.core.session import Session
-from holdtrue.core.store import outdated, proposals, provenance
+from holdtrue.core.store import line_repairs, outdated, proposals, provenance
 from holdtrue.english import injection
 from holdtrue.model.frozen import frozen
 from holdtrue.model.result import Result
-from holdtrue.model.text import one_line, shorten
+from holdtrue.model.text import fold, one_line, shorten
 
 WAITING = "change_waiting"
 _TEXT = 400  # characters
@@ -26,7 +26,20 @@ class Correction(Result):
 def waiting(session: Session, view: View, entries: Sequence[Entry]) -> dict[str, Correction]:
     """The latest for each of these memories that has one, by id."""
     live = {entry.record.id: entry for entry in entries if not entry.record.archived and entry.trust != "quarantined"}
-    return dict((*_held_outdated(session, view, live), *_proposed(session, view, live)))
+    return dict((*_held_outdated(session, view, live), *_proposed(session, view, live), *_of_lines(session, live)))
+
+
+def _of_lines(session: Session, live: dict[str, Entry]) -> Iterator[tuple[str, Correction]]:
+    """For the parts of instruction files. Theirs wait for `stale --fix FILE`, and have no item in the inbox."""
+    parts = [entry for entry in live.values() if entry.record.kind == "instruction"]
+    repairs = line_repairs.BUCKET.items(session.journal).values() if parts else ()
+    for repair in (each for each in repairs if each.line and each.place == line_repairs.place_of(parts[0].tree.root)):
+        for part in (each.record for each in parts if fold(repair.line) in fold(each.record.text)):
+            if repair.verdict != "still_true":
+                yield (
+                    part.id,
+                    Correction(id="", by="reader", text=_short(repair.text), outdated=not repair.text or None),
+                )
 
 
 def _held_outdated(session: Session, view: View, live: dict[str, Entry]) -> Iterator[tuple[str, Correction]]:

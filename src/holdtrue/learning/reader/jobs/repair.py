@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property, partial
 
@@ -11,23 +12,26 @@ from holdtrue.core.index.entry import Entry
 from holdtrue.core.session import Session
 from holdtrue.core.store import baselines, outdated
 from holdtrue.core.store.baselines import Baseline
+from holdtrue.core.store.instructions.finding import files_of
+from holdtrue.core.store.line_repairs import BUCKET, LineRepair, place_of
 from holdtrue.core.store.secrets import Redactor
 from holdtrue.english import injection
 from holdtrue.learning.reader import diffs, findings, line_repairs, material
 from holdtrue.learning.reader.answer import Answer, Finding, ReminderVerdict
 from holdtrue.learning.reader.books import Due
 from holdtrue.learning.reader.job import ANSWER_TOKENS, Job, Planned, instructions
-from holdtrue.learning.reader.line_repairs import LineRepair
 from holdtrue.learning.reader.material import COMMIT, Passage
 from holdtrue.learning.reader.outcome import SAVED, WAITING, Applied, Dropped, Outcome
 from holdtrue.learning.reader.survey import Survey
 from holdtrue.model import dates
+from holdtrue.model.errors import HoldtrueError
 from holdtrue.model.text import one_line, shorten
 from holdtrue.retrieval.recall import corrections
 from holdtrue.writing import saving
 
 KIND = "repair"
 _IN_A_JOB = 6  # notes
+_MOST_FILES = 20  # of instructions
 _FOR_A_MEMORY = 3_000  # characters; a longer one is a document, which a model would abridge
 
 
@@ -69,23 +73,39 @@ class _Note:
 
 def plan(session: Session, survey: Survey, due: Due) -> list[Planned]:
     """For the background. Work that is not yet committed may be half done, and is no ground for a repair."""
-    return _planned(session, survey, due, [note for note in _memories(session) if all(note.doubt.commits)])
+    notes = (*_memories(session), *_instructions(session))
+    return _planned(session, survey, due, [note for note in notes if all(note.doubt.commits)])
 
 
 def plan_all(session: Session, survey: Survey, due: Due) -> list[Planned]:
-    return _planned(session, survey, due, _memories(session))
+    return _planned(session, survey, due, [*_memories(session), *_instructions(session)])
 
 
 def plan_lines(paths: Sequence[str], session: Session, survey: Survey, due: Due) -> list[Planned]:
+    return _planned(session, survey, due, _told_apart(_lines(session, paths)))
+
+
+def _instructions(session: Session) -> list[_Note]:
+    notes = []
+    for file in files_of(session.project.root)[:_MOST_FILES] if session.project else ():
+        with suppress(HoldtrueError):  # it can't be read, or there is no git
+            notes += _lines(session, [str(file)])
+    return _told_apart(notes)
+
+
+def _lines(session: Session, paths: Sequence[str]) -> list[_Note]:
     root = session.project.root if session.project else None
-    notes = [
+    return [
         _Note(f"{os.path.basename(path)}:{number}", doubt, is_a_line=True)
         for path in paths
         for number, doubt in doubts.of_lines(path, root).items()
     ]
+
+
+def _told_apart(notes: list[_Note]) -> list[_Note]:
     for at, note in enumerate(notes):  # two folders may each have an AGENTS.md
         note.id += "'" * sum(other.id.rstrip("'") == note.id for other in notes[:at])
-    return _planned(session, survey, due, notes)
+    return notes
 
 
 def _memories(session: Session) -> list[_Note]:
@@ -123,6 +143,7 @@ def _job(session: Session, notes: Sequence[_Note]) -> Job:
         keys=tuple(note.key for note in notes),
         text="\n\n".join((instructions(KIND), *map(str, notes))),
         passages=tuple(passage for note in notes for passage in note.passages()),
+        lines={note.id: Redactor()(line_repairs.without_marker(note.doubt.text)) for note in notes if note.is_a_line},
         versions={note.id: note.state for note in notes},
     )
 
@@ -140,8 +161,8 @@ def act_on(session: Session, job: Job, answer: Answer, outcome: Outcome) -> None
             outcome.dropped.append(dropped(reason="the job asked for no such answer"))
         elif (each.quote or isinstance(each, Finding)) and not material.find(each.quote, own.passages):
             outcome.dropped.append(dropped(reason="its quote is not in the job's material"))
-        elif line_repairs.key(job.versions[id]) in job.keys:
-            outcome.note(_of_a_line(session, id, job.versions[id], each))
+        elif id in job.lines:
+            outcome.note(_of_a_line(session, job, id, each))
         elif not (entry := _unchanged(session, id, job.versions[id])):
             outcome.dropped.append(dropped(reason="the memory or its code changed while the reader was at work"))
         elif isinstance(each, Finding):
@@ -176,10 +197,10 @@ def _retire(session: Session, entry: Entry, verdict: ReminderVerdict) -> Applied
     return Applied(entry.record.id, "outdated", SAVED if is_at_once else WAITING)
 
 
-def _of_a_line(session: Session, id: str, state: str, said: Finding | ReminderVerdict) -> Applied | Dropped:
+def _of_a_line(session: Session, job: Job, id: str, said: Finding | ReminderVerdict) -> Applied | Dropped:
     repair = LineRepair("rewritten", one_line(said.text)) if isinstance(said, Finding) else LineRepair(said.verdict)
     if isinstance(said, Finding) and (not said.text or len(said.text) > _FOR_A_MEMORY or injection.warning(said.text)):
         return Dropped(id=id, reason="its text is empty, too long, or looks like prompt injection")
     with session.writing() as plan:
-        line_repairs.BUCKET.put(plan, state, repair)
+        BUCKET.put(plan, job.versions[id], replace(repair, line=job.lines[id], place=place_of(job.root)))
     return Applied(id, repair.verdict)

@@ -56,6 +56,8 @@ def command(files: tuple[str, ...], fix: bool, yes: bool) -> None:
     if fix and not files:
         if answers := reader_views.with_consent(partial(repair_memories, session), yes=yes):
             result = replace(check(), rewritten=result.rewritten, reader=answers)
+            if any(":" in each.id and each.verdict != "still_true" for each in answers.verdicts):  # FILE:LINE
+                result = replace(result, note="`holdtrue stale --fix FILE` offers its changes to an instruction file.")
     elif fix and result.commit and os.path.isdir(home_path()):  # without a store there is no reader, and none is made
         session = console.session()
         session = session if project else session.around(os.path.dirname(os.path.abspath(files[0])))
