@@ -1,4 +1,4 @@
-"""Small local models on ONNX Runtime. Only `files` and `download` can be imported without the `semantic` extra."""
+"""Small local models on ONNX Runtime. Only `files`, `download` and `heap` work without the `semantic` extra."""
 
 import os
 

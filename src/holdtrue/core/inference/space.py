@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from holdtrue.core.index import audience, vectors
 from holdtrue.core.index.places import owners
+from holdtrue.core.inference import heap
 from holdtrue.core.inference.model import Floats, Model
 
 Ints = NDArray[np.int64]
@@ -48,6 +49,8 @@ class Space:
             self._last_row = added[-1][0]
             self._drop([place for _, place, _ in added])  # a place may have had another record before
             self.pending += self._take(added, self.cache.get([key for _, _, key in added]))
+            if len(added) > _LONG_STEP:
+                heap.give_back()
         started, total = time.monotonic(), len(self.pending)
         step = _LONG_STEP if seconds is None else _STEP
         done, made = list[tuple[int, int, int]](), dict[int, bytes]()

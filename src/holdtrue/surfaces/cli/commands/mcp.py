@@ -12,8 +12,10 @@ def command() -> None:
     """
     gc.disable()  # the SDK's import makes many objects and no garbage
     from holdtrue.agents.hooks.listener import listening
+    from holdtrue.core.inference import heap
     from holdtrue.model.home import home_path
 
+    heap.use_one()
     with listening(home_path()):  # first, so that the conversation's start finds it, and has it load the model
         from holdtrue.surfaces.mcp.server import serve
 
