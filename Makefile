@@ -19,7 +19,7 @@ lint: $(VENV)/.installed
 	$(BIN)/lint-imports
 
 test: lint
-	$(BIN)/pytest --numprocesses auto
+	$(BIN)/pytest --numprocesses auto --dist worksteal
 
 coverage: $(VENV)/.installed
 	$(BIN)/pytest --numprocesses auto --cov --cov-report term:skip-covered

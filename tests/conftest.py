@@ -29,6 +29,12 @@ settings.load_profile("quick")
 BIN = Path(sys.executable).parent
 
 
+@pytest.hookimpl(optionalhook=True)
+def pytest_xdist_auto_num_workers():
+    """Tests often wait for a server or a browser, so one more keeps the cores busy."""
+    return (os.cpu_count() or 1) + 1
+
+
 @pytest.fixture(autouse=True)
 def home(tmp_path, monkeypatch):
     """The store's home. HOME, the working directory and git's identity are isolated with it."""
@@ -40,7 +46,7 @@ def home(tmp_path, monkeypatch):
         (tmp_path / folder).mkdir()
     monkeypatch.setenv("HOME", str(tmp_path / "user"))
     monkeypatch.setenv("HOLDTRUE_HOME", str(tmp_path / "home"))
-    monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
+    monkeypatch.setenv("GIT_CONFIG_SYSTEM", str(Path(__file__).with_name("gitconfig")))
     for role in ("AUTHOR", "COMMITTER"):
         monkeypatch.setenv(f"GIT_{role}_NAME", "Test")
         monkeypatch.setenv(f"GIT_{role}_EMAIL", "test@example.test")
