@@ -105,6 +105,14 @@ def test_a_conversation_with_no_request_leaves_the_note_for_the_next(store, talk
     assert NOTE not in start("claude-code", session_id="later")
 
 
+def test_a_short_prompt_uses_the_note_up_although_the_transcript_is_written_late(store, repo, hook, start):
+    store.handoff(NOTE)
+    assert NOTE in start("claude-code", session_id="one")
+    hook("claude-code", "prompt", session_id="one", prompt="Go on.")
+    hook("claude-code", "session-end", session_id="one", transcript_path=str(repo / "not yet.jsonl"))
+    assert NOTE not in start("claude-code", session_id="two")
+
+
 @pytest.mark.parametrize(
     ("steps", "outcome"),
     [

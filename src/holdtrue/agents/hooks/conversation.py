@@ -11,7 +11,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable
 
-GOT_THE_HANDOFF, HAD_A_REQUEST = "got the handoff", "had a request"  # marks that are claimed as ids are
+# Marks that are claimed as ids are. Any prompt sets the second, and only one that is more than a greeting the third.
+GOT_THE_HANDOFF, HAD_A_PROMPT, HAD_A_REQUEST = "got the handoff", "had a prompt", "had a request"
 _FOLDER = "reminded"
 _BRIEFED, _LOADED = ".brief", ".loaded"  # no id's file starts with a dot
 _KEPT_SECONDS = 14 * 86_400

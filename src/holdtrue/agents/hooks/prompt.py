@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from holdtrue.agents.hooks import reminding
-from holdtrue.agents.hooks.conversation import HAD_A_REQUEST
+from holdtrue.agents.hooks.conversation import HAD_A_PROMPT, HAD_A_REQUEST
 from holdtrue.guard.output import ends
 from holdtrue.model.client_tags import without_tags
 from holdtrue.retrieval.reminders.moment import PROMPT, Moment
@@ -24,6 +24,7 @@ def answer(event: Event) -> Reply | None:
     prompt = without_tags(event.text("prompt").rpartition("</hook_context>")[2]).strip()
     if not prompt or prompt.startswith(_NOTICES):
         return None
+    event.conversation.claim(HAD_A_PROMPT)
     follows_up = HAD_A_REQUEST in event.conversation
     if len(prompt.encode(errors="replace")) >= _SHORTEST_REQUEST:
         event.conversation.claim(HAD_A_REQUEST)

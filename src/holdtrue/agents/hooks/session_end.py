@@ -1,13 +1,13 @@
 """At the end of a conversation: have it read, or captured from, by a detached process."""
 
-from holdtrue.agents.hooks.conversation import GOT_THE_HANDOFF, HAD_A_REQUEST
+from holdtrue.agents.hooks.conversation import GOT_THE_HANDOFF, HAD_A_PROMPT
 from holdtrue.agents.hooks.event import Event
 from holdtrue.learning import unread
 
 
 def answer(event: Event) -> None:
     note = note_of(event, ended=True)
-    if GOT_THE_HANDOFF in event.conversation and HAD_A_REQUEST not in event.conversation:
+    if GOT_THE_HANDOFF in event.conversation and HAD_A_PROMPT not in event.conversation:
         _give_back_the_handoff(event)
     if note and note.stamp():
         note.save(event.home)
