@@ -28,7 +28,7 @@ _RECENT = "--since=3.months"  # for a history too long to search whole
 
 @frozen
 class Lost:
-    key: str  # on the bucket of what was written
+    key: str  # in the bucket of what was written
     revision: Revision
     root: Path  # of the tree that it was written to
     left: str = ""  # the earlier content that is there now, if only a change was lost
@@ -49,7 +49,7 @@ def find(session: Session, view: View) -> Iterator[Lost]:
 
 
 def entries(session: Session, view: View) -> dict[str, written.Acknowledged]:
-    """The lines and edges that this project has lost, by their key on the bucket."""
+    """The lines and edges that this project has lost, by their key in the bucket."""
     project = view.project
     if not project or not (project.root / ".git").exists():
         return {}

@@ -1,7 +1,7 @@
 """Keeping the names of private records out of shared files.
 
 A shared record's `links` to private records become private edges. Its lineage and review note, where they name a
-private id, wait on a bucket, as do the titles that it had while it was private. The index adds them back, so that this
+private id, wait in a bucket, as do the titles that it had while it was private. The index adds them back, so that this
 machine still sees the whole record.
 """
 

@@ -198,6 +198,6 @@ class Journal:
         return json.loads(row[0]) if row else None
 
     def bucket(self, bucket: str) -> Iterator[tuple[str, Any]]:
-        """Everything on a bucket, oldest first."""
+        """Everything in a bucket, oldest first."""
         rows = self.db.execute("SELECT key, value FROM state WHERE shelf = ? ORDER BY rowid", (bucket,))
         return ((key, json.loads(value)) for key, value in rows.fetchall())

@@ -77,7 +77,7 @@ class Mirror(Journal):
         return self.db.execute(select, (bucket, key, owner)).fetchone() is not None
 
     def shared_keys(self, bucket: str) -> list[str]:
-        """The keys of the team's items on a bucket, oldest first, whatever projects the reader is limited to."""
+        """The keys of the team's items in a bucket, oldest first, whatever projects the reader is limited to."""
         select = "SELECT key FROM all_state WHERE shelf = ? AND owner = ? ORDER BY number"
         return [key for (key,) in self.db.execute(select, (bucket, audience.EVERYONE))]
 
