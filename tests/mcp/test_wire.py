@@ -4,6 +4,7 @@ import asyncio
 import json
 import os
 import shutil
+import socket
 import subprocess
 import sys
 from pathlib import Path
@@ -134,3 +135,14 @@ def test_after_an_upgrade_the_next_call_says_to_restart(tmp_path):
             return await client.call_tool("remember", {"text": "The queue is NATS"})
 
     assert json.loads(asyncio.run(talk()).content[0].text)["error"]["code"] == "restart_needed"
+
+
+@pytest.mark.skipif(os.name == "nt", reason="a socket is no standard stream there")
+def test_one_socket_may_be_both_input_and_output():
+    ours, theirs = socket.socketpair()
+    ours.settimeout(60)
+    command = [Path(sys.executable).with_name("holdtrue"), "mcp"]
+    with subprocess.Popen(command, stdin=theirs, stdout=theirs), theirs, ours, ours.makefile("rw") as wire:
+        for id in (1, 2, 3):
+            print(json.dumps({"jsonrpc": "2.0", "id": id, "method": "ping"}), file=wire, flush=True)
+            assert json.loads(wire.readline())["id"] == id

@@ -28,12 +28,16 @@ class _Pipes:
             await self._writer.drain()
 
 
+def _are_two_pipes() -> bool:
+    """Or two sockets. On a single one, asyncio would take the next request for the end of the output."""
+    kinds = {stat.S_IFMT(os.fstat(descriptor).st_mode) for descriptor in (0, 1)}
+    return os.name == "posix" and kinds <= {stat.S_IFIFO, stat.S_IFSOCK} and not os.path.sameopenfile(0, 1)
+
+
 @asynccontextmanager
 async def standard_streams() -> AsyncIterator[Any]:
-    """One object for both streams, or None unless both are pipes or sockets: the SDK's own then serve."""
-    if os.name != "posix" or not all(
-        stat.S_IFMT(os.fstat(fd).st_mode) in (stat.S_IFIFO, stat.S_IFSOCK) for fd in (0, 1)
-    ):
+    """One object for both streams, or None where the SDK's own must serve."""
+    if not _are_two_pipes():
         yield None
         return
     loop, reader = asyncio.get_running_loop(), asyncio.StreamReader(limit=sys.maxsize)
