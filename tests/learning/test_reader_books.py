@@ -99,11 +99,13 @@ def test_a_bad_answer_saves_nothing_and_loses_nothing(store, talk, reader, reply
     assert store.status().reader.last_failure == ""
 
 
-def test_a_job_is_tried_a_few_times_at_most(store, talk, reader):
+def test_a_job_is_tried_a_few_times_at_most(store, talk, reader, cli):
     talk("one", SAID)
     reader.will_answer("no")
     results = [store.learn() for _ in range(books.MOST_TRIES + 1)]
     assert (len(reader.jobs), "--retry" in results[-1].next_step) == (books.MOST_TRIES, True)
+    printed = cli("learn", "--yes").stdout
+    assert ("--retry" in printed, "nothing new" in printed) == (True, False)
     reader.will_find(FINDING)
     assert len(store.learn(retry=True).findings) == 1
 

@@ -38,9 +38,8 @@ class Reading:
                 due = work.due(session, retry=self.retry)
                 books.note_begun(session)
                 work.do(session, self._to_read(session, found, due, progress), due, progress)
-                work.do(
-                    session, backlog.of_memories(session, due, [cue.plan]), due, progress
-                )  # with the new findings among them
+                uncued = backlog.of_memories(session, due, [cue.plan])  # with the new findings among them
+                work.do(session, uncued, due, progress)
         return work.report()
 
     def _to_read(

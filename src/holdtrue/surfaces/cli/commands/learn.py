@@ -92,7 +92,8 @@ def _render_reading(result: Learned) -> None:
     for failure in result.failures:
         console.say((failure, "yellow"))
     if not (result.jobs or result.failures):
-        console.say("There is nothing new to read.")
+        if not result.next_step:  # or that says why, as when jobs have failed too often
+            console.say("There is nothing new to read.")
         return
     waiting = sum(each.state == "waiting" for each in result.findings)
     spent = f"{counted(result.jobs or 0, 'job')} answered, for about {result.tokens or 0:,} tokens"
