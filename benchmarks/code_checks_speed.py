@@ -36,7 +36,7 @@ IN_A_FRESH_PROCESS = """
 import json, sys, time
 from holdtrue.checks.memory_checks import marks
 from holdtrue.core.session import Session
-session = Session().at(None)
+session = Session.open().at(None)
 entries = [session.find(id) for id in sys.argv[1:]]
 started = time.perf_counter()
 found = marks(session, entries)

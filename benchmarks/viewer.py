@@ -132,7 +132,7 @@ def main():
             with subprocess.Popen(command, cwd=project, env=env, stdout=subprocess.PIPE) as server:
                 try:
                     get = client(json.loads(server.stdout.readline())["url"])
-                    with closing(Session(project=project, surface="mcp")) as reader:
+                    with closing(Session.open(project=project, surface="mcp")) as reader:
                         measure(store, partial(recall, reader), get, corpus.questions, ids, options.rounds)
                 finally:
                     server.terminate()

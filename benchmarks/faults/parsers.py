@@ -33,8 +33,8 @@ from holdtrue.learning.mining.conversation import mine
 from holdtrue.learning.statements import statements
 from holdtrue.model import limits
 from holdtrue.model.compiled import BrokenBlockError
+from holdtrue.model.cues import cue_list
 from holdtrue.model.records import Record
-from holdtrue.model.when import cue_list
 from holdtrue.retrieval.recall import period
 from holdtrue.retrieval.recall.excerpt import excerpt
 from holdtrue.retrieval.reminders import constraints, exact

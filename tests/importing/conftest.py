@@ -20,7 +20,7 @@ def stored(store):
     """stored() is every memory and page, archived ones too, by title or else by text."""
 
     def read():
-        entries = store.catalog.all(store.refresh().of("memory", "page").with_retired())
+        entries = store.catalog.all(store.refresh().notes())
         return {entry.record.title or entry.record.text: entry.record for entry in entries}
 
     return read

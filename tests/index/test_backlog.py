@@ -42,7 +42,7 @@ def test_an_index_that_is_deleted_meanwhile_is_filled_again(store, home, by_the_
     with store.library.backlog.gathering():
         store.remember("The anthem is a polka")
         if by_the_writer:
-            store.discard_index()
+            store.library.discard_index()
         else:
             shutil.rmtree(home / "cache")
     assert texts(store, "anthem") == ["The anthem is a polka"]

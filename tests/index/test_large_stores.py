@@ -45,7 +45,7 @@ def test_a_hit_that_was_edited_in_place_is_never_served_stale(store, large):
 
 def test_a_server_notices_an_in_place_edit(large, monkeypatch):
     monkeypatch.setattr(survey, "_SLICE", 0)
-    server = Session(surface="mcp")
+    server = Session.open(surface="mcp")
     recall(server, "topic4")
     (large / "n4.md").write_text("---\nid: n4\n---\nThe mascot is a heron\n")
     found = any(recall(server, "mascot").items or time.sleep(0.1) for _ in range(600))

@@ -177,7 +177,7 @@ def test_postings_follow_edits(store, home):
         )
         store.refresh()
         for word in ("ant", "bee", "cat", "dog"):
-            assert len(postings.read(store.catalog.db, word).places) == sum(word in has for has in held.values())
+            assert len(postings.read(store.catalog.db, word, "").places) == sum(word in has for has in held.values())
 
     check()
 

@@ -21,7 +21,7 @@ def test_a_finding_shows_its_quote_until_it_is_approved(store, repo, git, ask):
 
 def test_a_waiting_correction_stands_beside_the_memory(store, home, ask):
     id = store.remember("Sync runs in a thread.").id
-    proposal = remember(Session(home, actor="agent"), "Sync runs as an asyncio task.", id=id, learned=True)
+    proposal = remember(Session.open(home, actor="agent"), "Sync runs as an asyncio task.", id=id, learned=True)
     page = ask(f"/memory/{id}").text
     assert all(part in page for part in ("as an asyncio task", f"/inbox?id={proposal.id}"))
     store.reject(proposal.id)

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from holdtrue import Holdtrue
-from holdtrue.model.when import cue_list
+from holdtrue.model.cues import cue_list
 
 CUES = ("adding a column", "error: too many clients, already", "command: kubectl edit")
 

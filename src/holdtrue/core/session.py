@@ -6,28 +6,25 @@ import copy
 import functools
 import os
 import sqlite3
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager, nullcontext
-from dataclasses import replace
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Concatenate, ParamSpec, Self, TypeVar
 
 from holdtrue.core.index.catalog import Catalog
-from holdtrue.core.index.eligibility import Uncommitted, View
-from holdtrue.core.index.entry import Entry
+from holdtrue.core.index.eligibility import Audience, View
 from holdtrue.core.index.library import Library
-from holdtrue.core.store import database, rulebook, worktrees
+from holdtrue.core.store import database, worktrees
 from holdtrue.core.store.journal import Journal
-from holdtrue.core.store.kinds import lines
-from holdtrue.core.store.projects import Project, Projects
+from holdtrue.core.store.projects import Project
 from holdtrue.core.store.settings import Settings
-from holdtrue.core.store.trees import Tree, instructions_tree, project_tree, team_trees
+from holdtrue.core.store.trees import Tree, instructions_tree, team_trees
 from holdtrue.model import dates
 from holdtrue.model.checkout import starting_folder
-from holdtrue.model.errors import HoldtrueError, StoreError, shown
+from holdtrue.model.errors import HoldtrueError, StoreError
 from holdtrue.model.home import FORMAT, home_path
 from holdtrue.model.records import Actor
-from holdtrue.model.result import Problem, Result
+from holdtrue.model.result import Result
 
 if TYPE_CHECKING:  # only a write loads it
     from holdtrue.core.store.plan import Plan
@@ -39,30 +36,28 @@ Progress = Callable[[int, int], None]
 
 class Session:
     member = ""  # in a workspace, the name of who is acting
+    folder: str | None = None  # where a client says it works
     narrowed = False  # other projects' records are out of view
     before_commit: Callable[[Plan], None] | None = None  # shown each plan, so that it can be undone
 
-    def __init__(
-        self,
-        home: Folder | None = None,
-        *,
-        project: Folder | None = None,
-        actor: Actor = "user",
-        surface: str = "cli",
-        folder: str | None = None,
-    ) -> None:
-        """`folder` is where a client says it works; `project` overrules it."""
-        self.home = Path(os.path.abspath(os.path.expanduser(home)) if home else home_path())
+    def __init__(self, library: Library, *, actor: Actor = "user", surface: str = "cli") -> None:
+        self.library = library
         self.actor = actor
         self.surface = surface
-        self.folder = folder
-        with explained():
-            self.library = self._open_library()
-            # The project once it is settled, which may be that there is none; else empty.
-            self._settled: tuple[Project | None, ...] = (self.library.projects.given(project),) if project else ()
+        self.home_tree = library.home
+        self.home = library.home.root
+        self.projects = library.projects
+        self._settled: tuple[Project | None, ...] = ()  # the project once it is settled, even if that is None
 
-    def _open_library(self) -> Library:
-        return Library(self.home, watch=self.surface in ("mcp", "viewer"))
+    @classmethod
+    def open(
+        cls, home: Folder | None = None, *, project: Folder | None = None, actor: Actor = "user", surface: str = "cli"
+    ) -> Self:
+        """A session on this machine's store."""
+        root = Path(os.path.abspath(os.path.expanduser(home)) if home else home_path())
+        with explained():
+            session = cls(Library(root, watch=surface in ("mcp", "viewer")), actor=actor, surface=surface)
+            return session.at(project) if project else session
 
     def close(self) -> None:
         self.library.close()
@@ -73,15 +68,11 @@ class Session:
 
     def at(self, project: Folder | None) -> Self:
         """This session for one operation: in `project` if given, else in the current project."""
-        session = copy.copy(self)
-        session._settled = (self.library.projects.given(project) if project else self.project,)
-        return session
+        return self.within(self.projects.given(project) if project else self.project, narrowed=self.narrowed)
 
     def around(self, folder: str) -> Self:
         """This session in the project that holds a folder, or in none, wherever this process itself runs."""
-        session = copy.copy(self)
-        session._settled = (self.library.projects.around(folder),)
-        return session
+        return self.within(self.projects.around(folder), narrowed=self.narrowed)
 
     def within(self, project: Project | None, *, narrowed: bool = False) -> Self:
         """This session in a project that is known already, or in none."""
@@ -96,7 +87,15 @@ class Session:
 
     @property
     def project(self) -> Project | None:
-        return self._settled[0] if self._settled else self.library.projects.around(starting_folder(self.folder))
+        return self._settled[0] if self._settled else self.projects.around(starting_folder(self.folder))
+
+    @property
+    def project_id(self) -> str:
+        return project.id if (project := self.project) else ""
+
+    @property
+    def audience(self) -> Audience:
+        return Audience()
 
     @property
     def catalog(self) -> Catalog:
@@ -107,31 +106,14 @@ class Session:
         return self.library.journal
 
     @property
-    def home_tree(self) -> Tree:
-        return self.library.home
-
-    @property
     def models_home(self) -> Path:
         """The home that holds the models and their vectors. In a workspace it is the server's, not the member's."""
         return self.home
 
     @property
-    def projects(self) -> Projects:
-        return self.library.projects
-
-    @property
-    def read_only(self) -> bool:
-        return self.library.read_only
-
-    @property
-    def journal_fault(self) -> Problem | None:
-        """What is wrong with the journal, if it is damaged."""
-        return self.library.fault
-
-    @property
     def settings(self) -> Settings:
         project = self.project
-        return Settings.load(self.journal, self.library.home, self._plain_tree_of(project), project)
+        return Settings.load(self.journal, self.library.home, worktrees.plain_tree(project, self.home), project)
 
     @property
     def project_tree(self) -> Tree | None:
@@ -141,13 +123,13 @@ class Session:
     def trees(self) -> list[Tree]:
         """The home, this project's tree and its parents', the teams', and other projects'."""
         here = project.with_parents if (project := self.project) else ()
-        others = [other for other in self.library.projects.all() if all(other.id != p.id for p in here)]
+        others = [other for other in self.projects.all() if all(other.id != p.id for p in here)]
         shared = [*map(self._tree_of, here), *team_trees(self.home), *map(self._tree_of, others)]
         return [self.library.home, *(tree for tree in shared if tree and tree.format() <= FORMAT)]
 
-    def as_read_in(self, tree: Tree) -> AbstractContextManager[None]:
-        """For comparing a record with others before it goes to this tree. A workspace hides private notes meanwhile."""
-        return nullcontext()
+    def as_read_in(self, tree: Tree) -> Self:
+        """For comparing a record with others before it goes to this tree. A workspace hides private notes from it."""
+        return self
 
     def note_given(self, ids: Sequence[str]) -> None:
         """These reached an agent. A workspace counts that for the team."""
@@ -180,13 +162,16 @@ class Session:
         """The memories that hold today, as last indexed."""
         session = self if self._settled else self.at(None)
         trees = self.library.numbered(session.trees())
-        checkout = [instructions_tree(session.project)] if session.project and not self.member else []
+        project = None if self.member else session.project  # a member has no checkout
+        checkout = [instructions_tree(project)] if project else []
+        elsewhere = worktrees.uncommitted_elsewhere(self.journal, self.home_tree, project) if project else ()
         return View(
             trees,
             dates.today(),
             session.project,
+            self.audience,
             local=self.narrowed,
-            worktrees=session._other_worktrees(),
+            worktrees={self.catalog.tree_number(each.tree): each for each in elsewhere},
             instructions={self.catalog.tree_number(tree): tree for tree in checkout},
         )
 
@@ -202,30 +187,6 @@ class Session:
             for project in view.project.with_parents:
                 arrivals.approve(self.library, view, project)
         return view
-
-    def recheck(self, entries: Iterable[Entry]) -> bool:
-        """Reindex those of these records whose files have changed, and say whether any had."""
-        return self.library.recheck(entries)
-
-    def problems(self, trees: Sequence[Tree]) -> list[Problem]:
-        """The files in these trees that can't be understood."""
-        return self.library.problems(trees)
-
-    def copies(self, entry: Entry) -> list[str]:
-        """The other files in a record's tree that repeat its id."""
-        return self.library.copies(entry)
-
-    def discard_index(self) -> None:
-        """Start again from an empty index, which the next refresh fills."""
-        self.library.discard_index()
-
-    def check_journal(self) -> None:
-        """Read the whole journal, so that `journal_fault` tells of damage in any part of it."""
-        self.library.check_journal()
-
-    def set_journal_aside(self, name: str) -> None:
-        """Keep a damaged journal under another name, and start an empty one."""
-        self.library.set_journal_aside(name)
 
     def locked(self) -> AbstractContextManager[None]:
         """Keep other writers out, for work that spans several plans."""
@@ -256,31 +217,8 @@ class Session:
     def _commit(self, plan: Plan) -> None:
         self.library.commit(plan)
 
-    def find(self, name: str, view: View | None = None) -> Entry | None:
-        """The memory or page with this id, or else the only one with this title or id prefix, in whatever state."""
-        view = view or self.view().of("memory", "page").with_retired().with_quarantined()
-        entry = self.catalog.get(view, name.strip())
-        if not entry:
-            titled = [e for e in self.catalog.titled(view, name) if e.trust != "quarantined"]
-            best = [e for e in titled if view.applies_here(e) and not e.record.archived] or titled
-            entry = best[0] if len(best) == 1 else None
-            if not titled:
-                from holdtrue.core.index.lookup import loosely
-
-                entry = loosely(self.catalog, view, name)
-        return self.find(name, view) if entry and self.library.recheck([entry]) and self._moved(entry, view) else entry
-
-    def require(self, name: str) -> Entry:
-        if entry := self.find(name):
-            return entry
-        if name.startswith("lm_"):
-            raise HoldtrueError("not_a_memory", f"{shown(name)} is a line.", "Change it with `holdtrue lines`.")
-        self.refuse_instruction(name)
-        raise HoldtrueError("not_found", f"No memory has the id {shown(name)}.", "Find its id with `recall`.")
-
-    def refuse_instruction(self, id: str) -> None:
-        if part := self.catalog.get(self.view().of("instruction"), id.strip()):
-            raise HoldtrueError("not_a_memory", f"{shown(id)} is a part of {part.path}.", "Edit that file.")
+    def _tree_of(self, project: Project | None) -> Tree | None:
+        return worktrees.tree_of(self.journal, self.home_tree, project)
 
     def require_user(self, what: str) -> None:
         if self.actor != "user":
@@ -289,41 +227,6 @@ class Session:
                 f"Only the user can {what}.",
                 "Ask them to do it with `holdtrue` or in the viewer.",
             )
-
-    def require_changeable(self, plan: Plan, entry: Entry) -> None:
-        """Refuse a change to a record that is not approved, or an agent's change to one that has rules."""
-        id = entry.record.id
-        if entry.record.enforce or rulebook.carriers(plan.rules_in_force(), id):
-            self.require_user(f"change {id}, which carries enforced rules")
-        overrules_a_teammate = entry.trust == "change_rejected" and self.actor == "user"
-        if entry.trust != "trusted" and not overrules_a_teammate:
-            raise HoldtrueError(
-                "not_approved",
-                f"The file of {id} came through git and is not approved.",
-                "The user can approve or reject it with `holdtrue review`.",
-            )
-
-    def _moved(self, entry: Entry, view: View) -> bool:
-        return not self.catalog.first(view, [entry.row], 1)
-
-    def _other_worktrees(self) -> dict[int, Uncommitted]:
-        found = {}
-        for root in worktrees.others(self.project.root, self.home) if self.project and not self.member else ():
-            tree = self._tree_of(self.project and replace(self.project, root=root))
-            if tree and tree.format() <= FORMAT and (paths := worktrees.uncommitted(root)):
-                found[self.catalog.tree_number(tree)] = Uncommitted(tree, paths)
-        return found
-
-    def _plain_tree_of(self, project: Project | None) -> Tree | None:
-        tree = project_tree(project) if project else None
-        return tree if tree and tree.root.is_dir() and tree.root != self.home and not tree.root.is_symlink() else None
-
-    def _tree_of(self, project: Project | None) -> Tree | None:
-        if tree := self._plain_tree_of(project):
-            settings = Settings.load(self.journal, self.library.home, tree, project)
-            if settings.values:
-                return lines.relocated(tree, settings["lines.path"], settings["lines.metadata_path"])
-        return tree
 
 
 @contextmanager

@@ -54,7 +54,7 @@ def reranker(session: Session) -> Model | None:
 def inference(session: Session) -> Model | None:
     name = "" if switched_off("NLI") else session.settings["semantic.nli"]
     try:
-        return load(session.home, name) if name else None
+        return load(session.models_home, name) if name else None
     except ModelError:
         return None
 

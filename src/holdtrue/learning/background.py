@@ -69,7 +69,7 @@ def _read(session: Session, work: Work, found: Sequence[past.Transcript]) -> boo
 
 def _main(home: str) -> None:
     try:
-        with closing(Session(home, actor="hook", surface="hook")) as session:
+        with closing(Session.open(home, actor="hook", surface="hook")) as session:
             catch_up(session)
     except Exception as error:  # noqa: BLE001 (nobody is there to see it but `status`)
         failures.record(home, "session-end", error)

@@ -59,6 +59,8 @@ def find(session: Session, paths: Paths = None, *, since: str = "", all_projects
 
     Headless runs are left out unless they are named: another program's job is recorded just as a person's is.
     """
+    if session.member:  # the conversations on a workspace's server are not its members'
+        return []
     given = [paths] if isinstance(paths, str | os.PathLike) else list(paths or ())
     here = session.project
     if not (given or all_projects or here):

@@ -6,6 +6,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from holdtrue.core import lookup
 from holdtrue.core.session import Session, operation
 from holdtrue.guard import usage
 from holdtrue.learning import delivery, transcripts
@@ -123,7 +124,7 @@ def receipt(
 
 def _resolve(session: Session, memory: str, events: Sequence[Event]) -> str:
     """The ledger still knows the id of a memory whose file is gone."""
-    return memory if any(memory in _ids(event) for event in events) else session.require(memory).record.id
+    return memory if any(memory in _ids(event) for event in events) else lookup.require(session, memory).record.id
 
 
 def _grouped(events: Sequence[Event]) -> list[list[Event]]:

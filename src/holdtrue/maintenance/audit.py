@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from dataclasses import field
 
 from holdtrue.content.graph.neighbours import graph
+from holdtrue.core import lookup
 from holdtrue.core.session import Progress, Session, operation
 from holdtrue.core.store import rulebook
 from holdtrue.english.memory_types import is_standing
@@ -140,8 +141,8 @@ def audit(session: Session, *, progress: Progress | None = None) -> Audit:
 @operation
 def log(session: Session, id: str | None = None, *, limit: int | None = None) -> Log:
     """Every change and who made it, in the store or to one memory."""
-    view, limit = session.refresh().of("memory", "page").with_retired(), min(limit or _LOGGED, sys.maxsize - 1)
-    named = session.find(id) if id else None
+    view, limit = session.refresh().notes(), min(limit or _LOGGED, sys.maxsize - 1)
+    named = lookup.find(session, id) if id else None
     found = session.journal.log(limit + 1, [named.record.id if named else id.strip()] if id else ())
     changes = []
     for change in found[:limit]:

@@ -64,7 +64,7 @@ def backup(session: Session, path: Folder | None = None, *, dry_run: bool = Fals
         return BackedUp(str(path or session.home / layout.FOLDER), len(sizes), sum(sizes), (), dry_run=True)
     target = _target(session, path)
     session.refresh(whole=True)
-    with nullcontext() if session.read_only else session.locked():
+    with nullcontext() if session.library.read_only else session.locked():
         found = dict(_files(session))
         copied = {name: file for name, (file, copyable) in found.items() if copyable}
         count = backup_archive.write(target, _members(session, copied), _about(session))
@@ -77,9 +77,9 @@ def restore_backup(session: Session, path: Folder, *, dry_run: bool = False) -> 
     """Verify an archive, back up what is here, then make the home equal to the archive in one transaction."""
     session.require_user("restore a backup")
     contents = _verified(Path(path).expanduser())
-    session.check_journal()
-    if session.journal_fault and not dry_run:  # only now that what will replace it has proved sound
-        session.set_journal_aside(f"damaged-{_moment()}.db")
+    session.library.check_journal()
+    if session.library.fault and not dry_run:  # only now that what will replace it has proved sound
+        session.library.set_journal_aside(f"damaged-{_moment()}.db")
     with closing(contents.journal.db), nullcontext() if dry_run else session.locked():
         session.refresh()
         plan = session.plan()
@@ -207,8 +207,8 @@ def _ever_committed(root: Path) -> set[str]:
 def _commit(session: Session, plan: Plan, contents: _Contents) -> None:
     """The restored journal takes the intents, then replaces ours in one step. From there, any process can finish."""
     transaction.commit(contents.journal, plan.changes)
-    session.discard_index()  # what it says of trust is about to be wrong
+    session.library.discard_index()  # what it says of trust is about to be wrong
     contents.journal.db.backup(session.journal.db)
     transaction.finish(session.journal, list(plan.changes.intents.values()), lambda done: None)
-    session.discard_index()
+    session.library.discard_index()
     session.refresh(whole=True)

@@ -27,7 +27,8 @@ def close_pairs(
     for place, position in position_of.items():
         if (vector := space.vector(place)) is None:
             continue
-        others = [other for other in space.nearest(vector, few=True) if other != place and other in position_of]
+        nearest = space.nearest(vector, session.audience.member, few=True)
+        others = [other for other in nearest if other != place and other in position_of]
         for other, cosine in space.cosines(vector, others[:_NEIGHBOURS]).items():
             older, newer = sorted((position, position_of[other]))
             closeness[newer, older] = embedder.on_scale(cosine)

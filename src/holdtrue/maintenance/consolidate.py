@@ -3,7 +3,7 @@
 from collections import Counter
 from dataclasses import field, replace
 
-from holdtrue.core import tiers
+from holdtrue.core import lookup, tiers
 from holdtrue.core.index.entry import Entry
 from holdtrue.core.session import Progress, Session, operation
 from holdtrue.core.store import outdated
@@ -92,11 +92,11 @@ def apply_suggestion(
         raise HoldtrueError("bad_keep", f"{item.id} can't keep {shown(keep)}.", "Name a side of a merge or conflict.")
     kept = keep or item.keep
     with session.writing(dry_run=dry_run) as plan:
-        retired = [session.require(id) for id in ids if id != kept]
+        retired = [lookup.require(session, id) for id in ids if id != kept]
         if kept:
-            _keep(session, plan, session.require(kept), retired[0], merging=item.kind == "merge")
+            _keep(session, plan, lookup.require(session, kept), retired[0], merging=item.kind == "merge")
         for entry in () if kept else retired:
-            session.require_changeable(plan, entry)
+            lookup.require_changeable(session, plan, entry)
             saving.supersede(plan, entry, "", "archived")
     gone = tuple(entry.record.id for entry in retired)
     return Applied(item.id, "applied", kept, gone, f"`holdtrue review restore {gone[0]}` undoes it.", dry_run or None)
@@ -111,7 +111,7 @@ def dismiss_suggestion(session: Session, id: str, *, dry_run: bool = False) -> A
         if item.kind in ("conflict", "dispute"):
             for memory in item.memories:
                 outdated.BUCKET.drop(plan, memory.id)
-            disputes.keep_both(session, plan, *(session.require(memory.id) for memory in item.memories))
+            disputes.keep_both(session, plan, *(lookup.require(session, memory.id) for memory in item.memories))
         plan.log("dismissed", item.id, item.kind)
     return Applied(item.id, "dismissed", dry_run=dry_run or None)
 

@@ -3,6 +3,7 @@
 from holdtrue.checks.marks import Marks
 from holdtrue.checks.memory_checks import marks
 from holdtrue.content.graph.neighbours import PathEdge, Related, show
+from holdtrue.core import lookup
 from holdtrue.core.index.entry import Entry
 from holdtrue.core.session import Session, operation
 from holdtrue.core.store import proposals
@@ -74,8 +75,8 @@ def explain(session: Session, id: str) -> Explanation:
     view = session.refresh()
     if proposal := proposals.get(session.journal, id.strip()):
         return _proposed(proposal)
-    passage = session.find(id, view.of("line")) or session.catalog.get(view.of("instruction"), id.strip())
-    entry = passage or session.require(id)
+    passage = lookup.find(session, id, view.of("line")) or session.catalog.get(view.of("instruction"), id.strip())
+    entry = passage or lookup.require(session, id)
     record, state = entry.record, view.state(entry)
     if state == "quarantined" and session.actor != "user":
         return Explanation(id=record.id, state=state)
@@ -146,7 +147,7 @@ def _origin(session: Session, entry: Entry) -> Origin:
 
 
 def _relatives(session: Session, start: Entry, *, forwards: bool) -> tuple[Relative, ...]:
-    view = session.view().of("memory", "page").with_retired()
+    view = session.view().notes()
     line = [start]
     for entry in line:  # it grows as it is read; a loop made by hand ends where it began
         for id in (entry.record.superseded_by,) if forwards else entry.record.supersedes:

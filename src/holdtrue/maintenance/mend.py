@@ -14,6 +14,7 @@ from holdtrue.checks.stale import checkable
 from holdtrue.content.graph.edges import plan_edge, plan_retraction
 from holdtrue.content.lines.opened import file_of
 from holdtrue.content.lines.tombstones import bury
+from holdtrue.core import lookup
 from holdtrue.core.index.entry import Entry
 from holdtrue.core.session import Folder, Session, operation
 from holdtrue.core.store import baselines, confirmations, outdated
@@ -52,7 +53,7 @@ def accept_rewrite(session: Session, finding: Finding) -> bool:
     session.require_user("accept a rewrite")
     session = session.at(None)
     with session.writing() as plan:
-        entry = session.find(finding.id, session.view().of("memory", "page", "line", "edge"))
+        entry = lookup.find(session, finding.id, session.view().of("memory", "page", "line", "edge"))
         if not entry or not finding.rewrite:
             return False
         look = _look(session, entry)
@@ -77,8 +78,8 @@ def confirm(
     """
     session = session.at(project)
     with session.writing() as plan:
-        entry = session.require(id)
-        session.require_changeable(plan, entry)
+        entry = lookup.require(session, id)
+        lookup.require_changeable(session, plan, entry)
         _require_checkout(session, entry.record)
         look, old = _look(session, entry), entry.record
         if not look.finding and not look.has_drifted:
@@ -142,7 +143,7 @@ def _look(session: Session, entry: Entry) -> _Look:
 
 
 def _reword(session: Session, plan: Plan, entry: Entry, finding: Finding, checked: Sequence[Checked]) -> None:
-    session.require_changeable(plan, entry)
+    lookup.require_changeable(session, plan, entry)
     old, new = entry.record, {(edit.field, edit.old): edit.new for edit in finding.edits}
     title = new.get(("title", old.title), old.title)
     record = replace(

@@ -10,7 +10,7 @@ from pathlib import Path
 from holdtrue.content.importing import undo
 from holdtrue.content.lines.opened import ACCESS_BUCKET, file_of, line_files
 from holdtrue.content.lines.tombstones import DISPOSITIONS, dispose
-from holdtrue.core import tiers
+from holdtrue.core import lookup, tiers
 from holdtrue.core.index import graph, note_ids, past_work, trust
 from holdtrue.core.index.entry import Entry
 from holdtrue.core.session import Session, operation
@@ -146,16 +146,16 @@ def unsaved_edit(id: str) -> str:
 
 
 def _purge_memory(session: Session, plan: Plan, name: str) -> _Outcome:
-    entry = session.find(name)
+    entry = lookup.find(session, name)
     id = entry.record.id if entry else name
     revisions = session.journal.revisions(id)
     if not (entry or revisions or session.journal.log(1, [id]) or keeping.is_kept(session, id)):
-        session.refuse_instruction(id)
+        lookup.refuse_instruction(session, id)
         raise HoldtrueError("not_found", f"No memory has the id {shown(id)}.", "Find its id with `recall`.")
     if entry:
-        for path in (entry.path, *session.copies(entry)):
+        for path in (entry.path, *session.library.copies(entry)):
             plan.write(entry.tree, path, None)
-    view = session.view().of("memory", "page").with_retired()
+    view = session.view().notes()
     worktrees = [session.project_tree, *(other.tree for other in view.worktrees.values())]
     in_worktrees = (session.catalog.get(view.only_in(tree), id) for tree in worktrees if tree)
     for twin in (*session.catalog.outdated_twins(view, id), *filter(None, in_worktrees)):
@@ -194,7 +194,7 @@ def _tell_other_devices(plan: Plan, id: str) -> list[str]:
 
 def _mentions(session: Session, entry: Entry | None) -> tuple[str, ...]:
     """What is not ours to rewrite: links that may spell out the title, and copies in other checkouts."""
-    view = session.view().of("memory", "page").with_retired()
+    view = session.view().notes()
     links = graph.neighbours(session.catalog, view, entry) if entry and entry.record.title else []
     others = trust.checkouts(session.catalog, entry.tree) if entry else []
     copies = (tree.root / entry.path for tree in others if entry and tree.root != entry.tree.root)
@@ -246,7 +246,7 @@ def _scrub(session: Session, purged: list[Purging]) -> list[str]:
     """Remove what is left in the databases' free pages and in backups. Returns the backups that can't be read."""
     with session.locked():
         database.scrub(session.journal.db)
-        session.discard_index()
+        session.library.discard_index()
         session.refresh()
         tiers.erase_unused(session)
         keeping.erase_purged(session)

@@ -55,7 +55,7 @@ class Status(Result):
 @operation
 def status(session: Session, *, project: Folder | None = None) -> Status:
     """Whether the store is ready, what is wrong with it, the project, the tiers, and what to do next."""
-    session.check_journal()
+    session.library.check_journal()
     session = session.at(project)
     view = session.refresh(whole=True)
     problems = validate.unreadable(session)
@@ -84,9 +84,9 @@ def status(session: Session, *, project: Folder | None = None) -> Status:
     else:
         next_action = "Read the brief: `recall` with no query." if memories else "Save a first memory with `remember`."
     return Status(
-        ready=session.journal_fault is None,
+        ready=session.library.fault is None,
         home=str(session.home),
-        read_only=session.read_only or None,
+        read_only=session.library.read_only or None,
         active=None if is_active else False,
         schema={"format": session.home_tree.format(), "supported": FORMAT},
         validation=Health(not problems, len(problems), tuple(problems[:_PROBLEMS_SHOWN])),

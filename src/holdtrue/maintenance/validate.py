@@ -39,7 +39,7 @@ class Rebuilt(Result):
 
 def unreadable(session: Session) -> list[Problem]:
     """The files and trees that can't be understood, as last indexed."""
-    problems = session.problems(session.trees()) + session.settings.problems
+    problems = session.library.problems(session.trees()) + session.settings.problems
     for tree in filter(None, (session.project_tree, *team_trees(session.home))):
         try:
             tree.require_known_format()
@@ -55,8 +55,8 @@ def unreadable(session: Session) -> list[Problem]:
 @operation
 def validate(session: Session) -> Validation:
     """Read every file, and name each fault with its line and remedy."""
-    session.check_journal()
-    view = session.refresh(whole=True).of("memory", "page").with_retired().with_quarantined()
+    session.library.check_journal()
+    view = session.refresh(whole=True).notes().with_quarantined()
     faults: list[Problem] = []
     checked = 0
     for entry in session.catalog.all(view):
@@ -74,7 +74,7 @@ def rebuild(session: Session, *, progress: Progress | None = None, dry_run: bool
         view = session.refresh()
     else:
         with session.locked():
-            session.discard_index()
+            session.library.discard_index()
             view = session.refresh(whole=True)
         tiers.catch_up(session, progress)
     everything = view.of("memory", "page", "source", "line").with_retired()

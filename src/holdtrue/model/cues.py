@@ -7,6 +7,8 @@ from __future__ import annotations
 
 import re
 
+from holdtrue.model.patterns import pattern
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable, Iterator
@@ -21,6 +23,9 @@ _LABELS = {
 _QUOTES = ("``", "''", '""', "“”", "‘’")
 # Around a command as it is copied or typed: the shell's prompt, `sudo`, "and so on", and the sentence's full stop.
 _AROUND_A_COMMAND = r"^(?:\$ +)?(?:sudo +(?=\w))?|(?: +\.\.\.| *…|(?<=\w)\.+)$"
+# Quotes and braces keep their commas, as in `cut -d ", "` and `src/{api,web}/**`.
+_PIECE = pattern(r"""(?:"[^"\n]*"|`[^`\n]*`|(?<!\w)'[^'\n]*'|\{[^{}\n]*\}|[^,])+""")
+_BARE_PATH = pattern(r"\s*\S*[/*.]\S*\s*")
 
 
 def parse(cue: str) -> tuple[str, str]:
@@ -34,11 +39,11 @@ def parse(cue: str) -> tuple[str, str]:
 def patterns(when: Iterable[str]) -> Iterator[tuple[str, str]]:
     """The kind and the pattern of each thing that these cues wait for. One cue may give several."""
     for kind, text in map(parse, when):
-        yield from ((kind, pattern) for pattern in _alternatives(kind, text) if pattern)
+        yield from ((kind, each) for each in _alternatives(kind, text) if each)
 
 
 def of_kind(when: Iterable[str], *kinds: str) -> list[str]:
-    return [pattern for kind, pattern in patterns(when) if kind in kinds]
+    return [text for kind, text in patterns(when) if kind in kinds]
 
 
 def is_muted(when: Iterable[str]) -> bool:
@@ -61,3 +66,31 @@ def _unquoted(text: str) -> str:
     inside = text[1:-1]
     is_quoted = inside and text[0] + text[-1] in _QUOTES and text[0] not in inside
     return inside.strip() if is_quoted else text
+
+
+def cue_list(value: str | Iterable[str] | None) -> tuple[str, ...]:
+    """Each item of a list is one cue. A single string is split at line ends, and at the commas between cues."""
+    if isinstance(value, str):
+        value = [cue for line in value.splitlines() for cue in _split(line)]
+    return tuple(dict.fromkeys(filter(None, (" ".join(cue.split()) for cue in value or ()))))
+
+
+def _split(line: str) -> list[str]:
+    cues: list[str] = []
+    for piece in _PIECE.findall(line):
+        kind_before = _kind(cues[-1]) if cues and not _kind(piece) else ""
+        inside_a_message = kind_before == ERROR
+        inside_a_command = kind_before == COMMAND and not re.match(r"\s+[^\s-]", piece)  # --only a,b or -d, -f1
+        if inside_a_message or inside_a_command:
+            cues[-1] += f",{piece}"
+        elif kind_before == PATH and _BARE_PATH.fullmatch(piece):
+            cues.append(f"path: {piece}")
+        else:
+            cues.append(piece)
+    return cues
+
+
+def _kind(cue: str) -> str:
+    """The kind that a cue's label gives it, or "" if it has no label."""
+    kind, _ = parse(cue)
+    return "" if kind in (PHRASE, NEVER) else kind

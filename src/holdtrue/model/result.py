@@ -3,7 +3,7 @@
 import json
 import os
 from dataclasses import fields, is_dataclass
-from typing import Any
+from typing import Any, Self
 
 from holdtrue.model.frozen import frozen
 
@@ -20,6 +20,11 @@ class Result:
     def ok(self) -> bool:
         """False when nothing was saved or there are findings; the command line then exits 1."""
         return True
+
+    @classmethod
+    def from_json(cls, data: Any) -> Self:
+        """The way back from `to_json`, for a class whose fields are plain values and tuples of them."""
+        return cls(**{key: tuple(value) if type(value) is list else value for key, value in data.items()})
 
     def to_json(self) -> dict[str, Any]:
         """The fields as plain data, with empty ones left out."""

@@ -12,7 +12,7 @@ _FAILED: Bucket[dict[str, str]] = Bucket("sync_failed", erase_if=never)  # by tr
 def note(session: Session, tree: Tree, code: str) -> None:
     """Note how a sync ended: with an error's code, or well."""
     before = _FAILED.get(session.journal, tree.key)
-    if (code or before) and tree.root.exists() and not session.read_only:
+    if (code or before) and tree.root.exists() and not session.library.read_only:
         failure = {"since": before["since"] if before else dates.today(), "code": code}
         _FAILED.change(changes := Changes(), tree.key, failure if code else None)
         with session.locked():

@@ -47,7 +47,7 @@ def _private(session: Session, tree: Tree, path: str, data: bytes) -> Iterator[t
     except UnreadableError as error:  # so nobody can say whether it is private
         yield error.line, error.cause, error.remedy
         return
-    home = session.view().of("memory", "page").with_retired().only_in(session.home_tree)
+    home = session.view().notes().only_in(session.home_tree)
     if str(document.fields.get("visibility", "")).strip().lower() == "private":
         yield document.line_of("visibility"), "It is marked private.", "Take it out of the team's folder, or unmark it."
     elif session.catalog.get(home, record.id):

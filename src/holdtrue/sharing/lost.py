@@ -41,7 +41,7 @@ def find(session: Session, view: View) -> Iterator[Lost]:
         return
     ours = {key: item for key, item in written.BUCKET.items(session.journal).items() if project.owns(item.project)}
     tree = project_tree(project)
-    present = session.catalog.versions(view.only_in(tree).of("memory", "page").with_retired()) if ours else {}
+    present = session.catalog.versions(view.only_in(tree).notes()) if ours else {}
     search = _Search(session, view, tree)
     for key, item in ours.items():
         if present.get(item.id) != item.digest and (lost := search.look_for(key, item)):
@@ -71,7 +71,7 @@ class _Search:
 
     def __init__(self, session: Session, view: View, tree: Tree) -> None:
         self._session = session
-        self._view = view.of("memory", "page").with_retired().with_quarantined()
+        self._view = view.notes().with_quarantined()
         self._tree = tree
         self._commits: dict[tuple[Path, tuple[str, ...]], _Committed] = {}
         self._notes: dict[Path, dict[str, str]] = {}

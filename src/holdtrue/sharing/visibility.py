@@ -4,6 +4,7 @@ import posixpath
 from dataclasses import replace
 
 from holdtrue.content.graph.edges import private_names
+from holdtrue.core import lookup
 from holdtrue.core.index import trust
 from holdtrue.core.index.entry import Entry
 from holdtrue.core.session import Folder, Session, operation
@@ -53,8 +54,8 @@ def set_visibility(
     session = session.at(project)
     tree = session.tree(one_of("visibility", visibility, VISIBILITIES))
     with session.writing(dry_run=dry_run) as plan:
-        entry = session.require(id)
-        session.require_changeable(plan, entry)
+        entry = lookup.require(session, id)
+        lookup.require_changeable(session, plan, entry)
         record = entry.record
         result = Moved(
             id=record.id, title=record.name, moved=False, was=record.visibility, visibility=tree.visibility, path=""
@@ -96,7 +97,7 @@ def _require_movable(session: Session, entry: Entry, tree: Tree) -> None:
         )
     if tree.project and not session.view().applies_here(entry):
         raise HoldtrueError("other_project", f"{record.id} belongs to another project.", "Run this in that project.")
-    there = session.view().of("memory", "page").with_retired().with_quarantined().only_in(tree)
+    there = session.view().notes().with_quarantined().only_in(tree)
     if session.catalog.get(there, record.id):
         raise HoldtrueError(
             "repeated_id",

@@ -183,7 +183,7 @@ class Merge:
             self.conflicts.append(Conflict(file.path, str(self._plan.home.root / saved.path)))
 
     def _is_in_another_tree(self, id: str) -> bool:
-        view = self._session.view().of("memory", "page").with_retired().with_quarantined()
+        view = self._session.view().notes().with_quarantined()
         others = {number: tree for number, tree in view.trees.items() if tree.root != self._tree.root}
         return id in self._plan.saved or bool(self._session.catalog.get(replace(view, trees=others, twins=True), id))
 

@@ -57,7 +57,7 @@ class Holdtrue:
     """
 
     def __init__(self, home: Folder | None = None, *, project: Folder | None = None) -> None:
-        self._session = Session(home, project=project)
+        self._session = Session.open(home, project=project)
 
     def close(self) -> None:
         """Let go of the store's files. Leaving a `with` block does it."""

@@ -11,7 +11,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
-from holdtrue.core.index.audience import EVERYONE
+from holdtrue.core.index.eligibility import EVERYONE
 from holdtrue.core.store import carried, proposals, purge_list, rulebook, withheld
 from holdtrue.core.store.journal import Intent
 from holdtrue.core.store.kinds import lines, reader_for
@@ -57,7 +57,7 @@ class MemberChange:
         self._member = session.who
         self._cache = session.workspace.cache
         self._plan = plan
-        self._versions = versions.Versions(self._cache)
+        self._versions = versions.Versions(self._cache, session.journal)
         self._team_files: dict[str, _Rewrite] = {}  # by a note's id, or else by path
         self._notes_before: dict[str, Record] = {}  # these two in either tree, by id
         self._notes_now: dict[str, Record] = {}
@@ -111,7 +111,7 @@ class MemberChange:
         folder = intent.path.split("/")[1:-1] if intent.path.startswith(f"{lines.FOLDER}/") else []
         labels = {record.project for record in now or before} or set(folder) or {""}
         for label in labels:
-            self._session.require_project(label)
+            self._session.projects.require_allowed(label)
         keys = set(map(project_key, labels))
         project = keys.pop() if len(keys) == 1 else SEVERAL_PROJECTS
         names = [[record.id for record in found] if is_note(intent.path) else [intent.path] for found in (before, now)]
@@ -139,7 +139,7 @@ class MemberChange:
                 revised[revision.id].append(revision.digest)
         said = {name: history for (bucket, name), history in changes.state.items() if bucket == versions.BUCKET}
         for name in dict.fromkeys((*self._team_files, *said, *changes.erased)):
-            place = self._cache.journal.place_of(versions.BUCKET, name)
+            place = self._session.journal.place_of(versions.BUCKET, name)
             rewrite = self._team_files.get(name) or _Rewrite(place[1] if place else self._team_records.get(name, ""))
             new = rewrite.new or (WITHDRAWN if rewrite.old else "")
             item = self._versions.after(name, rewrite.old, new, revised[name], said.get(name, {}))
@@ -150,7 +150,7 @@ class MemberChange:
 
     def _new_projects(self) -> Iterator[LedgerEntry]:
         for owner, label in sorted(self._labels):
-            if "@" in label and not self._cache.journal.has(owner, projects.BUCKET, label):
+            if "@" in label and not self._session.journal.has(owner, projects.BUCKET, label):
                 yield state_entry(owner, project_key(label), projects.BUCKET, label, True)
 
     def _revisions(self) -> Iterator[LedgerEntry]:
@@ -175,7 +175,7 @@ class MemberChange:
     def _buckets(self, state: dict[tuple[str, str], Any]) -> Iterator[LedgerEntry]:
         # Proposals come first: what became of one says whose the other items are.
         for (bucket, key), value in sorted(state.items(), key=lambda item: item[0][0] != proposals.BUCKET.name):
-            stored = self._cache.journal.place_of(bucket, key)
+            stored = self._session.journal.place_of(bucket, key)
             if bucket == proposals.BUCKET.name and value and not stored:
                 value = {**value, "request": self._with_visibility(value["request"])}
             project = None if value is None else self._team_project_of_item(bucket, key, value)
@@ -229,7 +229,7 @@ class MemberChange:
         return self._team_records.get(id)
 
     def _note_team_record(self, id: str, label: str) -> None:
-        self._session.require_project(label)
+        self._session.projects.require_allowed(label)
         self._team_records[id] = project_key(label)
 
     def _with_visibility(self, request: dict[str, Any]) -> dict[str, Any]:
@@ -241,7 +241,7 @@ class MemberChange:
 
     def _is_private(self, request: dict[str, Any]) -> bool:
         """Whether a proposal is for a private note, or names one."""
-        own = self._session.view().of("memory", "page").with_retired().only_in(self._plan.home)
+        own = self._session.view().notes().only_in(self._plan.home)
         named = (request.get("id", ""), *request.get("supersedes", ()), *request.get("crystallizes", ()))
         return request.get("visibility") == "private" or any(self._session.catalog.get(own, id) for id in named)
 

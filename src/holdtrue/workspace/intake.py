@@ -5,6 +5,7 @@ As with git they skip the duplicate and conflict gates. They pass the secret gat
 
 from dataclasses import replace
 
+from holdtrue.core import lookup
 from holdtrue.core.store import files, markdown
 from holdtrue.core.store.frontmatter import Document
 from holdtrue.core.store.kinds import edges, notes, reader_for
@@ -28,8 +29,8 @@ class Intake:
         self._plan = plan
         self._team = session.tree("team")
         self._origin = replace(self._team, project=project)
-        self._notes = session.view().of("memory", "page").with_retired().only_in(self._team)
-        self._versions = versions.Versions(session.workspace.cache)
+        self._notes = session.view().notes().only_in(self._team)
+        self._versions = versions.Versions(session.workspace.cache, session.journal)
         self._paths: dict[str, str] = {}  # by id, for the notes taken so far
 
     def take_pushed(self, file: File, stored: File | None) -> None:
@@ -72,7 +73,7 @@ class Intake:
     def _remove(self, file: File, stored: File | None) -> None:
         entry = self._session.catalog.get(self._notes, file.name)
         if entry:
-            self._session.require_changeable(self._plan, entry)
+            lookup.require_changeable(self._session, self._plan, entry)
             self._plan.enforce(Record(id=file.name))
         authors.require_may_withdraw(self._session, file.name, entry.record.author if entry else None)
         if stored:
@@ -87,12 +88,12 @@ class Intake:
             raise HoldtrueError("private", "It is marked private.", "Take it out of the team's folder, or unmark it.")
         record = markdown.parse(content, self._origin, path, markdown.kind_at(path))
         if before := self._session.catalog.get(self._notes, record.id):
-            self._session.require_changeable(self._plan, before)
+            lookup.require_changeable(self._session, self._plan, before)
         else:
             self._versions.require_not_purged(record.id)
         self._require_free_id(record.id, path)
         record = self._completed(record, before.record if before else None)
-        self._session.require_project(record.project)
+        self._session.projects.require_allowed(record.project)
         if record != self._record(path, data):
             content = markdown.render(record, self._team, path, content)
         self._paths[record.id] = path

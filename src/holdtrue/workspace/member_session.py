@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
+import copy
 import os
 from collections.abc import Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
-from holdtrue.core.index import audience
-from holdtrue.core.index.audience import EVERYONE, Audience
-from holdtrue.core.index.library import Library
+from holdtrue.core.index.eligibility import EVERYONE, Audience
 from holdtrue.core.session import Session, explained
 from holdtrue.core.store import rulebook
 from holdtrue.core.store.plan import Plan
@@ -19,11 +18,10 @@ from holdtrue.core.store.trees import Tree
 from holdtrue.model.errors import HoldtrueError
 from holdtrue.model.home import switched_off
 from holdtrue.model.records import Actor
-from holdtrue.workspace import fence
 from holdtrue.workspace.changes import MemberChange
 from holdtrue.workspace.members import OPERATOR, Member
-from holdtrue.workspace.projects import NOWHERE, not_allowed
-from holdtrue.workspace.storage.mirror import RULES
+from holdtrue.workspace.projects import NOWHERE, WorkspaceProjects
+from holdtrue.workspace.storage.mirror import RULES, Mirror
 from holdtrue.workspace.uses import Used
 
 if TYPE_CHECKING:
@@ -34,34 +32,27 @@ class MemberSession(Session):
     """It holds nothing open, so one is made for each request, and an idle member costs no memory.
 
     Its `home` is the member's own folder in the cache. What a feature keeps in a home is therefore private.
+    Nothing else on the server's disk is theirs: a feature that reads the machine's own files asks `member` first.
     """
 
     def __init__(self, workspace: Workspace, who: Member, surface: str) -> None:
+        super().__init__(workspace.cache, actor="agent" if surface == "mcp" else "user", surface=surface)
         self.who = who
         self.member = who.name
         self.is_operator = who.id == OPERATOR.id
         self.workspace = workspace
         self._cache = workspace.cache
-        self._own_tree = self._cache.tree_of(who.id)
-        super().__init__(self._own_tree.root, actor="agent" if surface == "mcp" else "user", surface=surface)
-
-    def _open_library(self) -> Library:
-        return self._cache
+        self._reading_for = who.id
+        self.home_tree = self._cache.tree_of(who.id)
+        self.home = self.home_tree.root
+        self.projects: WorkspaceProjects = WorkspaceProjects(self._cache, who.id, who.projects)
 
     def close(self) -> None:
         """The cache is the workspace's."""
 
     @contextmanager
-    def confined(self) -> Iterator[None]:
-        """Limit this task, and the threads that it starts, to what the member may see."""
-        folders = (self.home, self._cache.team.root, *self.workspace.machine_places)
-        reader = Audience(self.who.id, self.who.projects, self.who.projects)  # each turn looks the keys up
-        with audience.serving(reader), fence.around(folders):
-            yield
-
-    @contextmanager
     def turn(self) -> Iterator[None]:
-        with explained(), self._cache.turn(), audience.serving(self._reader(self.who.id)):
+        with explained(), self._cache.turn():
             self._lay_out_home()
             yield
 
@@ -82,8 +73,12 @@ class MemberSession(Session):
         return super().acting_as("agent" if actor == "user" and self.surface == "mcp" else actor)
 
     @property
-    def home_tree(self) -> Tree:
-        return self._own_tree
+    def audience(self) -> Audience:
+        return self.projects.audience(self._reading_for)
+
+    @property
+    def journal(self) -> Mirror:
+        return Mirror(self.catalog.db, self.audience)
 
     @property
     def models_home(self) -> Path:
@@ -98,16 +93,18 @@ class MemberSession(Session):
         return None
 
     def trees(self) -> list[Tree]:
-        sees_own_notes = audience.current().member == self.who.id
-        return [self._own_tree, self._cache.team] if sees_own_notes else [self._cache.team]
+        return [self._cache.team] if self._reading_for == EVERYONE else [self.home_tree, self._cache.team]
 
-    def as_read_in(self, tree: Tree) -> AbstractContextManager[None]:
+    def as_read_in(self, tree: Tree) -> Self:
         """If a private note could refuse or dispute a team's memory, the others would see its effect."""
-        return audience.serving(self._reader(EVERYONE if tree.shared else self.who.id))
+        session = copy.copy(self)
+        session._reading_for = EVERYONE if tree.shared else self.who.id
+        session.projects = WorkspaceProjects(self._cache, session._reading_for, self.who.projects)
+        return session
 
     def note_given(self, ids: Sequence[str]) -> None:
         if not switched_off("USAGE"):
-            shared = self.view().of("memory", "page").with_retired().only_in(self._cache.team)
+            shared = self.view().notes().only_in(self._cache.team)
             self.workspace.uses.count(entry.record.id for entry in self.catalog.with_ids(shared, ids))
 
     def uses_by_team(self, id: str = "") -> list[Used]:
@@ -120,11 +117,7 @@ class MemberSession(Session):
         if visibility == "project":
             step = 'Use "team" with a `project`, or "private".'
             raise HoldtrueError("bad_visibility", "A workspace has no project trees.", step)
-        return self._own_tree if visibility == "private" else self._cache.team
-
-    def require_project(self, label: str) -> None:
-        if self.who.projects and not self.workspace.projects.allows(self.who.projects, label):
-            raise not_allowed(self.who.projects)
+        return self.home_tree if visibility == "private" else self._cache.team
 
     def team_rules(self) -> dict[str, Any]:
         """The pages of the rulebook that reviewers approved for the team."""
@@ -137,16 +130,12 @@ class MemberSession(Session):
             reply = reply.replace(str(folder), name)
         return reply.replace(f"{NOWHERE}{os.sep}", "").replace(str(self.workspace.home), "the server's home")
 
-    def _reader(self, member: str) -> Audience:
-        return self.workspace.projects.reader(member, self.who.projects)
-
     def _lay_out_home(self) -> None:
         """Features read the rules in force from the home. Here they are the team's and the member's own."""
         path = self.home / rulebook.PATH
-        projects = audience.current().projects
-        if self._cache.rulebooks.get(self.who.id) == projects and path.exists():
+        audience = self.projects.audience(self.who.id)
+        if self._cache.rulebooks.get(self.who.id) == audience.projects and path.exists():
             return
-        with fence.lifted():
-            path.parent.mkdir(0o700, parents=True, exist_ok=True)
-            path.write_bytes(rulebook.dump(dict(self.journal.bucket(RULES))))
-        self._cache.rulebooks[self.who.id] = projects
+        path.parent.mkdir(0o700, parents=True, exist_ok=True)
+        path.write_bytes(rulebook.dump(dict(Mirror(self.catalog.db, audience).bucket(RULES))))
+        self._cache.rulebooks[self.who.id] = audience.projects

@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Self
 
 from holdtrue.core import tiers
-from holdtrue.core.inference import files as model_files
 from holdtrue.core.session import Folder, explained
 from holdtrue.core.store.settings import Settings
 from holdtrue.core.store.trees import Tree
@@ -15,7 +14,6 @@ from holdtrue.model.errors import HoldtrueError
 from holdtrue.model.home import home_path
 from holdtrue.workspace.member_session import MemberSession
 from holdtrue.workspace.members import OPERATOR, Member, Members
-from holdtrue.workspace.projects import WorkspaceProjects
 from holdtrue.workspace.storage import revoked, schema
 from holdtrue.workspace.storage.cache import LocalCopy
 from holdtrue.workspace.storage.database import Database
@@ -53,25 +51,13 @@ class Workspace:
         folder = self.home / "cache" / "workspaces" / schema.workspace_id(self.database)
         with explained():
             cache = LocalCopy(folder, Ledger(schema.open_database(self.home, self._url)))
-            cache.projects = WorkspaceProjects(cache)
             cache.start()
         return cache
-
-    @property
-    def projects(self) -> WorkspaceProjects:
-        return WorkspaceProjects(self.cache)
 
     @cached_property
     def settings(self) -> Settings:
         """Those of the server's home, as they were when it started."""
         return Settings.load(self.cache.journal, Tree("private", self.home), None)
-
-    @cached_property
-    def machine_places(self) -> tuple[Path, ...]:
-        """What an operation may open for any member: the index, the models and their vectors."""
-        names = (str(self.settings[key]) for key in ("semantic.model", "semantic.reranker", "semantic.nli"))
-        models = (model_files.folder(self.home, name) for name in names if name)
-        return (self.cache.index_path.parent, self.home / "cache/vectors-*", *models)
 
     def forgotten(self) -> set[tuple[str, str]]:
         """The removals that this home has seen and the database, once restored, has not."""

@@ -10,13 +10,13 @@ from collections import defaultdict
 from functools import lru_cache
 from pathlib import Path
 
-from holdtrue.core.index import audience
-from holdtrue.core.index.audience import EVERYONE, Audience
+from holdtrue.core.index.eligibility import EVERYONE, Audience
 from holdtrue.core.store import origins, project_keys
 from holdtrue.core.store.projects import Project, Projects, project_key
 from holdtrue.model.errors import HoldtrueError, shown
 from holdtrue.model.text import as_list, slug
 from holdtrue.workspace.storage.cache import LocalCopy
+from holdtrue.workspace.storage.mirror import Mirror
 
 NOWHERE = Path(os.devnull, "holdtrue-project")
 """What stands for the folder above each project's root. Nothing can exist under it."""
@@ -55,10 +55,10 @@ def name_in(label: str) -> str:
 
 
 class WorkspaceProjects(Projects):
-    """The projects that the current reader knows of."""
+    """The projects that one member knows of. `limits` are the only ones that they may see, if they are limited."""
 
-    def __init__(self, cache: LocalCopy) -> None:
-        self._cache = cache
+    def __init__(self, cache: LocalCopy, member: str, limits: tuple[str, ...]) -> None:
+        self._cache, self._member, self._limits = cache, member, limits
 
     def all(self) -> list[Project]:
         """The repositories. One that laptops know by several keys is listed once."""
@@ -79,8 +79,7 @@ class WorkspaceProjects(Projects):
 
     def around(self, folder: str) -> Project | None:
         """A member who is limited to one project is always in it."""
-        limits = audience.current().limits
-        return self.named(limits[0]) if len(limits) == 1 else None
+        return self.named(self._limits[0]) if len(self._limits) == 1 else None
 
     def given(self, argument: str | os.PathLike[str]) -> Project:
         root = Path(argument)
@@ -93,22 +92,22 @@ class WorkspaceProjects(Projects):
                 labels = ", ".join(each.label for each in self._repositories_named(label))
                 cause = f"Several repositories have the name {label}: {labels}."
                 raise HoldtrueError("which_project", cause, "Give one of those as `project`, or the remote's address.")
-            if (limits := audience.current().limits) and not self.allows(limits, project.label):
-                raise not_allowed(limits)
+            self.require_allowed(project.label)
         return project
 
-    def reader(self, member: str, limits: tuple[str, ...]) -> Audience:
+    def audience(self, member: str) -> Audience:
         """A member, with the keys of the projects that they are limited to. A name means its first repository."""
-        labels = self._cache.journal.shared_keys(BUCKET) if limits else []
-        meant = (next((label for label in labels if name_in(label) == limit), limit) for limit in limits)
-        return Audience(member, as_list((*map(name_in, limits), *map(project_key, meant))), limits)
+        labels = self._cache.journal.shared_keys(BUCKET) if self._limits else []
+        meant = (next((label for label in labels if name_in(label) == limit), limit) for limit in self._limits)
+        return Audience(member, as_list((*map(name_in, self._limits), *map(project_key, meant))))
 
-    def allows(self, limits: tuple[str, ...], label: str) -> bool:
-        if project_key(label) in self.reader(EVERYONE, limits).projects:
-            return True
+    def require_allowed(self, label: str) -> None:
+        if not self._limits or project_key(label) in self.audience(EVERYONE).projects:
+            return
         known = self._cache.journal.shared_keys(BUCKET)
-        is_first = not any(name_in(label) == name_in(other) or _is_same(other, label) for other in known)
-        return is_first and name_in(label) in limits
+        is_known = any(name_in(label) == name_in(other) or project_key(label) == project_key(other) for other in known)
+        if is_known or name_in(label) not in self._limits:
+            raise not_allowed(self._limits)
 
     def _repositories_named(self, name: str) -> list[Project]:
         """Only the team's count, or a private note could decide where a memory of the team's is filed."""
@@ -116,9 +115,9 @@ class WorkspaceProjects(Projects):
         return [project for project in self.all() if any(map(project.owns, labels))] if labels else []
 
     def _labels(self, *, team_only: bool = False) -> list[str]:
-        reader = audience.current()
-        with self._cache.turn(), audience.serving(self.reader(EVERYONE if team_only else reader.member, reader.limits)):
-            return [label for label, _ in self._cache.journal.bucket(BUCKET)]
+        with self._cache.turn():
+            journal = Mirror(self._cache.catalog.db, self.audience(EVERYONE if team_only else self._member))
+            return [label for label, _ in journal.bucket(BUCKET)]
 
     def _aliases(self, labels: list[str]) -> Aliases:
         file = self._cache.team.root / project_keys.FILE
@@ -139,10 +138,6 @@ def _aliases_in(data: bytes, in_use: frozenset[str]) -> Aliases:
 def _labelled(label: str, aliases: Aliases) -> Project:
     key = project_key(label)
     return WorkspaceProject(key, name_in(label), NOWHERE / label, as_list((key, *aliases.get(key, ()))))
-
-
-def _is_same(label: str, other: str) -> bool:
-    return project_key(label) == project_key(other)
 
 
 def not_allowed(limits: tuple[str, ...]) -> HoldtrueError:

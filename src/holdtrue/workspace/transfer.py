@@ -51,7 +51,7 @@ def export_tree(session: Session, folder: Folder) -> Exported:
         (root / path).write_bytes((team.root / path).read_bytes())
     revisions = 0
     with (root / past.FILE).open("w", encoding="utf-8") as history:
-        for entry in session.catalog.all(session.view().of("memory", "page").with_retired().only_in(team)):
+        for entry in session.catalog.all(session.view().notes().only_in(team)):
             for revision in session.journal.revisions(entry.record.id):
                 if revision.tree == team.key:
                     history.write(

@@ -49,11 +49,11 @@ class Uses:
         given: Counter[str] = Counter(
             dict(self._database.run("SELECT id, given FROM holdtrue_uses WHERE ? IN ('', id)", id))
         )
-        everybodys = "SELECT key, value FROM all_state WHERE shelf = ? AND ? IN ('', key)"
+        everybodys = "SELECT key, value FROM state WHERE shelf = ? AND ? IN ('', key)"
         rows = session.journal.db.execute(everybodys, (BUCKET.name, id))
         said = Counter((key, each["verdict"]) for key, value in rows for each in json.loads(value))
         judged = Counter(key for key, _ in said.elements())
-        view, found = session.view().of("memory", "page").with_retired().only_in(session.tree("team")), []
+        view, found = session.view().notes().only_in(session.tree("team")), []
         for key in sorted({*given, *judged}, key=lambda key: (-judged[key], -given[key], key)):
             if entry := session.catalog.get(view, key):
                 found.append(Used(key, entry.record.name, given[key], said[key, HELPED], said[key, NOISE]))

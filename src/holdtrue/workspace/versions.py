@@ -15,14 +15,15 @@ from holdtrue.model.errors import HoldtrueError
 from holdtrue.model.text import digest
 from holdtrue.sharing.workspace_wire import ERASED, PURGED, WITHDRAWN, File, is_kept, is_note
 from holdtrue.workspace.storage.cache import LocalCopy
+from holdtrue.workspace.storage.mirror import Mirror
 
 BUCKET = "versions"
 _MOST_OF_A_FILE = 100  # a line file has a new version whenever it is read
 
 
 class Versions:
-    def __init__(self, cache: LocalCopy) -> None:
-        self._cache = cache
+    def __init__(self, cache: LocalCopy, journal: Mirror) -> None:
+        self._cache, self._journal = cache, journal
         self._team = cache.catalog.tree_number(cache.team)
 
     def stored(self, path: str, data: bytes) -> File:
@@ -44,10 +45,9 @@ class Versions:
 
     def removed(self, *, whole: bool) -> Iterator[File]:
         """What has left the team. `whole` adds the removals from format 1, which only their revisions show."""
-        names = {name for name, history in self._cache.journal.bucket(BUCKET) if history.keys() & {WITHDRAWN, PURGED}}
+        names = {name for name, history in self._journal.bucket(BUCKET) if history.keys() & {WITHDRAWN, PURGED}}
         if whole:
-            select = "SELECT id FROM revisions WHERE tree = ? AND id NOT IN (SELECT id FROM records WHERE tree = ?)"
-            names.update(id for (id,) in self._cache.catalog.db.execute(select, (self._cache.team.key, self._team)))
+            names.update(self._journal.unindexed(self._cache.team.key, self._team))
         found = map(self.current, sorted({*names, *self._cache.ledger.erased()}))
         return (file for file in found if file and file.is_removal)
 
@@ -73,12 +73,11 @@ class Versions:
 
     def _revisions(self, id: str, added: Sequence[str] = ()) -> Counter[str]:
         """A revision that only moved the file is no new version."""
-        select = "SELECT digest FROM revisions WHERE id = ? AND tree = ? ORDER BY number"
-        stored = (found for (found,) in self._cache.catalog.db.execute(select, (id, self._cache.team.key)))
+        stored = (each.digest for each in self._journal.revisions(id) if each.tree == self._cache.team.key)
         return Counter(version for version, _ in groupby((*stored, *added)))
 
     def _in_the_bucket(self, name: str) -> Counter[str]:
-        return Counter(self._cache.journal.get(BUCKET, name))
+        return Counter(self._journal.get(BUCKET, name))
 
     def _sealed(self, file: File) -> File:
         history = {file.digest: 1, **({} if file.is_purge else self._history(file.name))}

@@ -1,6 +1,7 @@
 """Taking a memory out of recall, and bringing it back. Neither destroys anything."""
 
 from holdtrue.content.lines import tombstones
+from holdtrue.core import lookup
 from holdtrue.core.index.entry import Entry
 from holdtrue.core.session import Session, operation
 from holdtrue.core.store.plan import Plan
@@ -33,16 +34,16 @@ class Restored(Result):
 @operation
 def forget(session: Session, id: str, *, replaced_by: str | None = None, dry_run: bool = False) -> Forgotten:
     """Archive a memory, page or line. With `replaced_by`, it is merged into that memory."""
-    if session.find(id, session.refresh().of("line")):
+    if lookup.find(session, id, session.refresh().of("line")):
         return Forgotten(
             id, tombstones.archive(session, id, confirm=True, dry_run=dry_run).ok, True, dry_run=dry_run or None
         )
     with session.writing(dry_run=dry_run) as plan:
-        entry = session.find(id)
+        entry = lookup.find(session, id)
         if entry is None:
-            session.refuse_instruction(id)
+            lookup.refuse_instruction(session, id)
             return Forgotten(id[:80], forgotten=False, existed=False)
-        session.require_changeable(plan, entry)
+        lookup.require_changeable(session, plan, entry)
         record = entry.record
         keeper = _successor(session, replaced_by, record.id) if replaced_by else None
         successor = keeper.record.id if keeper else record.superseded_by
@@ -58,7 +59,7 @@ def forget(session: Session, id: str, *, replaced_by: str | None = None, dry_run
 
 
 def _successor(session: Session, name: str, replaced: str) -> Entry:
-    entry = session.require(name)
+    entry = lookup.require(session, name)
     if entry.record.id == replaced or entry.record.archived or entry.trust == "quarantined":
         raise HoldtrueError("bad_successor", f"{entry.record.id} can't replace it.", "Name another, active memory.")
     return entry
@@ -69,7 +70,7 @@ def _merge(session: Session, plan: Plan, keeper: Entry, other: Entry) -> tuple[s
     from holdtrue.writing import merge  # plain forgetting needs none of the gates
 
     try:
-        session.require_changeable(plan, keeper)
+        lookup.require_changeable(session, plan, keeper)
     except HoldtrueError:
         return (*merge.losses(session, keeper, other), f"Tags and edges were not copied to {keeper.record.id}.")
     if (record := merge.taking_over(session, plan, keeper, other, keeper.record)) != keeper.record:
@@ -81,8 +82,8 @@ def _merge(session: Session, plan: Plan, keeper: Entry, other: Entry) -> tuple[s
 def restore(session: Session, id: str) -> Restored:
     """Make an archived memory or page active again."""
     with session.writing() as plan:
-        entry = session.require(id)
-        session.require_changeable(plan, entry)
+        entry = lookup.require(session, id)
+        lookup.require_changeable(session, plan, entry)
         if entry.record.archived:
             plan.save(entry.tree, entry.record.restore(), "restored", entry.path)
             plan.enforce(entry.record.restore())

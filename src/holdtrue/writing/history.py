@@ -6,6 +6,7 @@ from operator import attrgetter
 
 from holdtrue.content.graph import former_names
 from holdtrue.content.graph.edges import private_names
+from holdtrue.core import lookup
 from holdtrue.core.index.entry import Entry
 from holdtrue.core.session import Session, operation
 from holdtrue.core.store import authors, files, markdown
@@ -63,10 +64,10 @@ class Edited(Result):
 def history(session: Session, id: str) -> History:
     """Every revision of a memory, with what each changed. It outlives a file that was deleted by hand."""
     session.refresh()
-    entry = session.find(id)
+    entry = lookup.find(session, id)
     revisions = session.journal.revisions(entry.record.id if entry else id)
     if not entry and not revisions:
-        session.refuse_instruction(id)
+        lookup.refuse_instruction(session, id)
         raise HoldtrueError("not_found", f"No memory has the id {shown(id)}.", "Find its id with `recall`.")
     contents = ["", *(revision.content for revision in revisions)]
     committed = _committed(session, revisions)
@@ -89,7 +90,7 @@ def history(session: Session, id: str) -> History:
 
 def _committed(session: Session, revisions: list[Revision]) -> dict[Revision, tuple[str, str]]:
     """The author and the commit of each revision that git has."""
-    roots = {tree.key: tree.root for tree in reversed(session.trees()) if tree.shared}
+    roots = {tree.key: tree.root for tree in reversed(session.trees()) if tree.shared and not session.member}
     found: dict[Revision, tuple[str, str]] = {}
     for key, path in {(revision.tree, revision.path) for revision in revisions if revision.tree in roots}:
         of_file = [revision for revision in revisions if (revision.tree, revision.path) == (key, path)]
@@ -103,7 +104,7 @@ def revert(session: Session, id: str, revision: int) -> Edited:
     """Bring back an earlier revision, as a new one."""
     session.require_user("restore a revision")
     with session.writing() as plan:
-        entry = session.find(id)
+        entry = lookup.find(session, id)
         revisions = session.journal.revisions(entry.record.id if entry else id)
         if not 1 <= revision <= len(revisions):
             raise HoldtrueError(
@@ -158,7 +159,7 @@ def source(session: Session, id: str) -> MemoryFile:
     """A memory's file, for editing."""
     session.require_user("read a memory's file")
     session.refresh()
-    entry = session.require(id)
+    entry = lookup.require(session, id)
     return MemoryFile(entry.record.id, str(entry.file), entry.digest, _content(entry))
 
 
@@ -167,7 +168,7 @@ def edit(session: Session, id: str, content: str, *, version: str | None = None)
     """Replace a memory's whole file. With `version`, refuse if the file has changed since."""
     session.require_user("edit a memory's file")
     with session.writing() as plan:
-        entry = session.require(id)
+        entry = lookup.require(session, id)
         if version not in (None, entry.digest):
             raise OutdatedError("outdated", f"{entry.record.id} changed while you edited it.", "Edit it again.")
         if content == _content(entry):

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from holdtrue.content.graph.edges import plan_edge
+from holdtrue.core import lookup
 from holdtrue.core.index.entry import Entry
 from holdtrue.core.index.graph import INHERITED, Graph
 from holdtrue.core.session import Session, operation
@@ -28,7 +29,7 @@ def merge(session: Session, kept: tuple[str, str], dropped: tuple[str, str], tex
             )
         if other.record.archived and other.record.superseded_by:
             raise OutdatedError("outdated", "The other memory has been merged or replaced already.", "Nothing changed.")
-        session.require_changeable(plan, other)
+        lookup.require_changeable(session, plan, other)
         reworded = replace(keeper.record, text=revise.checked_text(keeper.record, text))
         action = "updated" if publishes(keeper, other) else "merged"  # its readers must not learn of the other
         result = revise.plan_revision(

@@ -4,6 +4,7 @@ import os
 import re
 from pathlib import Path
 
+from holdtrue.core import lookup
 from holdtrue.core.session import Session
 from holdtrue.core.store.trees import Tree
 from holdtrue.core.visibility import tree_for
@@ -71,7 +72,7 @@ def place(session: Session, request: Request, now: str) -> tuple[Tree, Record]:
 
 def _made_from(session: Session, request: Request) -> list[Tree]:
     """The trees of what a new memory supersedes or sums up, and the home if a private memory has its title."""
-    named = filter(None, map(session.find, (*request.supersedes, *request.crystallizes)))
+    named = filter(None, (lookup.find(session, name) for name in (*request.supersedes, *request.crystallizes)))
     private = session.view().only_here().only_in(session.home_tree)
     namesakes = session.catalog.titled(private, request.title) if request.title else []
     return [entry.tree for entry in (*named, *namesakes)]

@@ -141,8 +141,7 @@ def _compare(session: Session, write: Write) -> list[Neighbour]:
     if not write.changes_text or (before and before.archived):
         return []
     named = {entry.record.id for entry in (*write.touched, *write.sources)}
-    with session.as_read_in(write.tree):
-        return candidates.neighbours(session, write.record, named, before)
+    return candidates.neighbours(session.as_read_in(write.tree), write.record, named, before)
 
 
 def _private_if_it_restates_one(plan: Plan, request: Request, write: Write, nearby: list[Neighbour]) -> Write:

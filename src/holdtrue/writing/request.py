@@ -9,13 +9,13 @@ from holdtrue.core.store.projects import project_key
 from holdtrue.core.store.secrets import Redactor
 from holdtrue.guard.rules import parse_rule
 from holdtrue.model import citations, dates, limits
+from holdtrue.model.cues import cue_list
 from holdtrue.model.disputes import rivals_in
 from holdtrue.model.errors import HoldtrueError, one_of, shown
 from holdtrue.model.frozen import frozen
 from holdtrue.model.records import SCOPES, TYPE_ALIASES, TYPES, VISIBILITIES, Record
 from holdtrue.model.result import Result
 from holdtrue.model.text import Strings, as_list, one_line
-from holdtrue.model.when import cue_list
 from holdtrue.writing.options import OPTIONS, Options
 
 NONE = "none"  # clears a date, the cues or the evidence, in a revision

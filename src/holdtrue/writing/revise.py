@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from holdtrue.checks import anchoring
 from holdtrue.content.graph import former_names
+from holdtrue.core import lookup
 from holdtrue.core.index.entry import Entry
 from holdtrue.core.session import Session, operation
 from holdtrue.core.store.files import unix_lines
@@ -22,7 +23,7 @@ from holdtrue.writing.request import Request
 
 def as_seen(session: Session, id: str, version: str) -> Entry:
     """The record, if its file still has the digest `version`. The caller holds the lock."""
-    entry = session.require(id)
+    entry = lookup.require(session, id)
     if entry.digest != version:
         raise OutdatedError(
             "outdated",
@@ -61,7 +62,7 @@ def revise(session: Session, /, id: str, version: str, **typed: str) -> Edited:
 
 def plan_revision(session: Session, plan: Plan, entry: Entry, record: Record, action: str) -> Edited:
     """Save `record` as the next revision of `entry`, unless nothing differs."""
-    session.require_changeable(plan, entry)
+    lookup.require_changeable(session, plan, entry)
     old = entry.record
     if record == old and entry.trust == "trusted":
         return replace(edited(session, plan, old), changed=False)

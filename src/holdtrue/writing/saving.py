@@ -6,6 +6,7 @@ from dataclasses import replace
 from holdtrue.checks import anchoring
 from holdtrue.content.graph import former_names
 from holdtrue.content.graph.edges import plan_edge
+from holdtrue.core import lookup
 from holdtrue.core.index.entry import Entry
 from holdtrue.core.session import Session
 from holdtrue.core.store.plan import Plan
@@ -87,7 +88,7 @@ def supersede(plan: Plan, entry: Entry, successor: str, action: str) -> None:
 def keep_only(session: Session, plan: Plan, kept: Entry, retired: Sequence[Entry], action: str) -> None:
     """Archive stored memories in favour of another, with the lineage both ways."""
     for entry in (kept, *retired):
-        session.require_changeable(plan, entry)
+        lookup.require_changeable(session, plan, entry)
     for entry in retired:
         supersede(plan, entry, kept.record.id, action)
     lineage = as_list((*kept.record.supersedes, *(entry.record.id for entry in retired)))

@@ -2,8 +2,9 @@
 
 from dataclasses import replace
 
+from holdtrue.core import lookup
 from holdtrue.core.index.entry import Entry
-from holdtrue.core.index.lookup import spelt_out
+from holdtrue.core.lookup import spelt_out
 from holdtrue.core.session import Session
 from holdtrue.core.store.plan import Plan
 from holdtrue.core.store.secrets import Redactor
@@ -38,13 +39,13 @@ class Write:
 
 def resolve(session: Session, plan: Plan, request: Request, new_id: str = "") -> Write:
     """Find the memories that a request names, and refuse to touch those that this actor may not."""
-    revised = session.require(request.id) if request.id else _with_same_title(session, plan, request)
+    revised = lookup.require(session, request.id) if request.id else _with_same_title(session, plan, request)
     retired = _named(session, request.supersedes, but=revised)
     if request.links:
-        linkable = session.view().of("memory", "page").with_retired()
+        linkable = session.view().notes()
         request = replace(request, links=tuple(spelt_out(session.catalog, linkable, name) for name in request.links))
     for entry in filter(None, (revised, *retired)):
-        session.require_changeable(plan, entry)
+        lookup.require_changeable(session, plan, entry)
     if revised:
         tree, record = revised.tree, revise(session, revised.record, request, plan.now)
     else:
@@ -57,7 +58,7 @@ def resolve(session: Session, plan: Plan, request: Request, new_id: str = "") ->
 
 
 def _named(session: Session, names: tuple[str, ...], but: Entry | None) -> tuple[Entry, ...]:
-    entries = {entry.record.id: entry for entry in map(session.require, names) if entry != but}
+    entries = {entry.record.id: entry for name in names if (entry := lookup.require(session, name)) != but}
     for id, entry in entries.items():
         if entry.trust == "quarantined":
             raise HoldtrueError("not_approved", f"{id} is not approved.", "The user can approve it in the inbox.")
@@ -88,5 +89,5 @@ def _titled_in(session: Session, tree: Tree, record: Record) -> Entry | None:
     for entry in session.catalog.titled(session.view(), as_stored):
         is_there = entry.tree.key == tree.key  # or in another worktree of it
         if is_there and entry.record.type == record.type and same_project(session, entry.record, record):
-            return session.find(entry.record.id)
+            return lookup.find(session, entry.record.id)
     return None

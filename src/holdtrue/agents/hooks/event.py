@@ -100,7 +100,9 @@ class Event(Payload):
 
         from holdtrue.core.session import Session
 
-        return closing(Session(self.home, project=project, actor="hook", surface="hook", folder=self.folder))
+        session = Session.open(self.home, project=project, actor="hook", surface="hook")
+        session.folder = self.folder
+        return closing(session)
 
     def deliver(
         self, kind: str, stage: str, text: str, ids: Sequence[str], *, cut: bool = False, **details: object

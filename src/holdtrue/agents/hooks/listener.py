@@ -101,5 +101,5 @@ class _Listener:
     def _opened(self) -> Session:
         from holdtrue.core.session import Session
 
-        self._session = self._session or Session(self._home, actor="hook", surface="hook")
+        self._session = self._session or Session.open(self._home, actor="hook", surface="hook")
         return self._session

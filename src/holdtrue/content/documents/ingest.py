@@ -100,7 +100,9 @@ def ingest(session: Session, sources: Strings = None, *, start: int = 1, project
     names = _names(found)
     asked = require_sources(session, view, sources)
     waiting = asked or [*changed, *new]
-    unreadable = [p for tree in trees for p in session.problems([tree]) if p.path.startswith(str(tree.root / "raw"))]
+    unreadable = [
+        p for tree in trees for p in session.library.problems([tree]) if p.path.startswith(str(tree.root / "raw"))
+    ]
     passages, next_start = _reading(session, view, asked[0], start) if asked else ((), None)
     cut = max(len(new), len(changed), len(outdated), len(unreadable)) > _FILES_LISTED or len(waiting) > _FILES_PLANNED
     return Ingestion(

@@ -4,6 +4,7 @@ import posixpath
 from dataclasses import replace
 from pathlib import Path
 
+from holdtrue.core import lookup
 from holdtrue.core.index import citations
 from holdtrue.core.index.citations import RawFile
 from holdtrue.core.index.eligibility import View
@@ -60,7 +61,7 @@ def save_page(
             (view.only_in(tree) if cited else view).of("page"), plan.redactor(plan.home)(title)
         )
         if revised := next(iter(pages), None):
-            session.require_changeable(plan, revised)
+            lookup.require_changeable(session, plan, revised)
         elif not cited:
             raise HoldtrueError("no_sources", "A new page must cite a source.", "Give `sources`, such as raw/plan.md.")
         tree = revised.tree if revised else tree

@@ -9,8 +9,8 @@ from pathlib import Path
 from holdtrue.checks import anchoring
 from holdtrue.core.index.entry import Entry
 from holdtrue.core.index.graph import Graph
-from holdtrue.core.index.lookup import spelt_out
 from holdtrue.core.index.names import DECISION_LABEL, Node, Resolver
+from holdtrue.core.lookup import spelt_out
 from holdtrue.core.session import Folder, Session, operation
 from holdtrue.core.store import edgelog, wikilinks
 from holdtrue.core.store.kinds.edges import PATH_LABELS, RELATES_TO, RULES, Edge
@@ -166,7 +166,7 @@ def plan_retraction(session: Session, plan: Plan, entries: Sequence[Entry]) -> N
 
 def resolve(session: Session, name: str) -> Entry | None:
     """The trusted memory or page that a name means here. `ADR-7` must be the label of exactly one decision."""
-    view = session.view().of("memory", "page").with_retired()
+    view = session.view().notes()
     resolver = Resolver(session.catalog, view)
     here = project_key(session.project.label) if session.project else ""
     if label := DECISION_LABEL.fullmatch(name):
@@ -195,7 +195,7 @@ def _only_decision(label: str, found: list[Entry]) -> Entry:
 
 
 def _end(session: Session, name: str) -> Entry | None:
-    view = session.view().of("memory", "page").with_retired()
+    view = session.view().notes()
     return resolve(session, name) or session.catalog.get(view, spelt_out(session.catalog, view, name))
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 
 from holdtrue.content.graph.edges import resolve
 from holdtrue.content.graph.tally import Tally
+from holdtrue.core import lookup
 from holdtrue.core.index.citations import changed_sources
 from holdtrue.core.index.eligibility import View
 from holdtrue.core.index.entry import Entry
@@ -181,8 +182,10 @@ def _view(session: Session, shared: bool) -> View:
 
 def require(session: Session, name: str) -> Entry:
     """Lines and parts of files have no links, but recall gives their ids, so they can be shown too."""
-    entry = session.find(name) or session.catalog.get(session.view().of("source", "line", "instruction"), name.strip())
-    return entry or resolve(session, name.strip()) or session.require(name)
+    entry = lookup.find(session, name) or session.catalog.get(
+        session.view().of("source", "line", "instruction"), name.strip()
+    )
+    return entry or resolve(session, name.strip()) or lookup.require(session, name)
 
 
 def _checked(limit: int) -> int:

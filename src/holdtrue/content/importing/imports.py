@@ -179,7 +179,7 @@ class _Run:
     @contextmanager
     def batch(self) -> Iterator[Batch]:
         with self.session.writing(dry_run=self.dry_run) as plan:
-            view = self.session.view().of("memory", "page").with_retired().with_quarantined()
+            view = self.session.view().notes().with_quarantined()
             yield Batch(self.session, self.source, plan, view, self.placement, self.tally)
             self.tally.redacted += plan.redacted
             if plan.changes.intents:

@@ -50,7 +50,7 @@ class Undone(Result):
 def note_changes(session: Session, plan: Plan, *, first: bool) -> None:
     """Note how to take this plan back. The `first` of an import's plans replaces the notes of the import before."""
     journal, as_it_is = session.journal, session.plan()
-    project = session.project.id if session.project else ""
+    project = session.project_id
     for key, change in BUCKET.items(journal).items() if first else ():
         if change.project == project:
             BUCKET.drop(plan, key)

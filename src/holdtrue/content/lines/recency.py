@@ -133,7 +133,7 @@ def _read(session: Session, action: str, query: str, limit: int, touch: bool, *,
         entries = tuple(entry for report in reports for entry in report.entries)
         return replace(reports[0], entries=entries, total=sum(report.total for report in reports))
 
-    if touch and not session.read_only:
+    if touch and not session.library.read_only:
         with session.writing() as plan:
             return found_in(line_files(session, plan), use=True)
     session.refresh()

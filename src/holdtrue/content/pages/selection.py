@@ -33,7 +33,7 @@ class Selection:
             for entry in catalog.all(view.only_here())
             if private or (entry.tree.shared and (shared or entry.record.kind == "page"))
         }
-        at_home = catalog.all(view.only_in(home).of("memory", "page").with_retired())
+        at_home = catalog.all(view.only_in(home).notes())
         self._withheld = {entry.row for entry in at_home} - self.entries.keys()
         self._titles = {row: self._title(entry) for row, entry in self.entries.items()}
 

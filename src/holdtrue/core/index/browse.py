@@ -6,7 +6,7 @@ import sys
 from collections.abc import Collection, Iterator, Sequence
 from typing import Any
 
-from holdtrue.core.index import audience, places, postings, search
+from holdtrue.core.index import places, postings, search
 from holdtrue.core.index.catalog import NEWEST_FIRST, Catalog
 from holdtrue.core.index.eligibility import View
 from holdtrue.core.index.entry import Entry
@@ -24,7 +24,7 @@ def matching(
     if words:
         where, values = _condition(view, wanted, only_retired)
         source = f"json_each(?) j CROSS JOIN places p ON p.place = j.value CROSS JOIN {_BRIEF} ON r.row = p.row"
-        ranked = _ranked_places(catalog, words)
+        ranked = _ranked_places(catalog, view, words)
         for start in range(0, len(ranked), _BATCH):
             batch = json.dumps(ranked[start : start + _BATCH])
             yield from _entries(catalog, view, f"SELECT r.row FROM {source} WHERE {where}", (batch, *values))
@@ -48,11 +48,15 @@ def _condition(view: View, wanted: Filter, only_retired: bool) -> tuple[str, lis
     return f"{where} AND {view.condition()}" + (f" AND r.until <= '{view.today}'" if only_retired else ""), values
 
 
-def _ranked_places(catalog: Catalog, words: Collection[str]) -> list[int]:
-    records = postings.size(catalog.db)
-    lists = [postings.read(catalog.db, word) for word in sorted(set(words))[: search.MAX_TERMS]]
+def _ranked_places(catalog: Catalog, view: View, words: Collection[str]) -> list[int]:
+    records = postings.size(catalog.db, view.audience.member)
+    lists = _postings(catalog, view, words)
     weighted = [(search.rarity(records, len(found.places)), found) for found in lists if found.places]
     return search.ranked(search.accumulate(weighted, sys.maxsize))
+
+
+def _postings(catalog: Catalog, view: View, words: Collection[str]) -> list[postings.Postings]:
+    return [postings.read(catalog.db, word, view.audience.member) for word in sorted(set(words))[: search.MAX_TERMS]]
 
 
 def _entries(catalog: Catalog, view: View, query: str, values: Sequence[object]) -> list[Entry]:
@@ -91,11 +95,11 @@ def common_tags(catalog: Catalog, view: View, limit: int) -> list[str]:
     return [tag for (tag,) in catalog.db.execute(f"{query} ORDER BY count(*) DESC, 1 LIMIT ?", (limit,))]
 
 
-def completions(catalog: Catalog, opening: str, limit: int) -> list[str]:
+def completions(catalog: Catalog, member: str, opening: str, limit: int) -> list[str]:
     """The commonest indexed terms that start this way."""
     query = "SELECT term FROM postings WHERE term BETWEEN ? AND ? AND +owner IN ('', ?) "
     query += "GROUP BY 1 ORDER BY sum(length(counts)) DESC, 1 LIMIT ?"
-    values = (opening, opening + "\U0010ffff", audience.current().member, limit)
+    values = (opening, opening + "\U0010ffff", member, limit)
     return [term for (term,) in catalog.db.execute(query, values)]
 
 
@@ -103,8 +107,8 @@ def best_with(
     catalog: Catalog, view: View, words: Collection[str], candidates: Sequence[str]
 ) -> tuple[str, Entry] | None:
     """The first of the candidate terms that shares a record with most of the words, and that record."""
-    lists = [set(postings.read(catalog.db, word).places) for word in sorted(set(words))[: search.MAX_TERMS]]
-    pairs = [(term, place) for term in candidates for place in postings.read(catalog.db, term).places]
+    lists = [set(found.places) for found in _postings(catalog, view, words)]
+    pairs = [(term, place) for term in candidates for place in _postings(catalog, view, [term])[0].places]
     pairs.sort(key=lambda pair: -sum(pair[1] in having for having in lists))
     for best in places.first(catalog, view, Filter(), [place for _, place in pairs], 1):
         return next(term for term, place in pairs if place == best.place), catalog.first(view, [best.row], 1)[0]

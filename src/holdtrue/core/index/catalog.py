@@ -82,7 +82,7 @@ class Catalog:
 
     def outdated_twins(self, view: View, id: str = "") -> list[Entry]:
         """The records that give way to a newer one with their id in another tree: all of them, or one id's."""
-        view = view.of("memory", "page").with_retired()
+        view = view.notes()
         where = f"r.row IN (SELECT older FROM twins) AND NOT {twins.is_newest(view.trees)} AND ? IN ('', r.id)"
         return list(self.select(replace(view, twins=True), where, (id,), "r.row"))
 

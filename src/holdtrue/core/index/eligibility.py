@@ -1,21 +1,37 @@
 """The one place that decides which records count: for recall, briefs, gates, hubs and all else."""
 
 from dataclasses import field, replace
-from typing import NamedTuple, Self
+from typing import Self
 
-from holdtrue.core.index import audience, twins
+from holdtrue.core.index import twins
 from holdtrue.core.index.entry import Entry
 from holdtrue.core.store.projects import Project
 from holdtrue.core.store.trees import Tree
+from holdtrue.core.store.worktrees import Uncommitted
 from holdtrue.model.frozen import frozen
 from holdtrue.model.records import Kind
 
+EVERYONE = ""  # the owner of what all readers see
 
-class Uncommitted(NamedTuple):
-    """Another worktree's tree, and those of its files that count here."""
 
-    tree: Tree
-    paths: tuple[str, ...]
+@frozen
+class Audience:
+    """Whom the index is read for. On a laptop that is always `Audience()`.
+
+    In a workspace one index holds every member's private notes. A view's trees keep those out of the hits, but a
+    word's rarity, spelling and completion are drawn from the whole index. So each member's words are filed apart.
+    """
+
+    member: str = EVERYONE  # sees their own records besides everyone's
+    projects: tuple[str, ...] = ()  # if any, the keys of the only projects whose records are seen
+
+    def sees(self, owner: str, project: str) -> bool:
+        return owner in (EVERYONE, self.member) and (not self.projects or project in ("", *self.projects))
+
+    def condition(self) -> str:
+        """The same as SQL, for a table with an `owner` and a `project`."""
+        in_projects = f" AND +project IN ({_quoted(('', *self.projects))})" if self.projects else ""
+        return f"+owner IN ({_quoted((EVERYONE, self.member))}){in_projects}"
 
 
 @frozen
@@ -25,6 +41,7 @@ class View:
     trees: dict[int, Tree]  # by their number in the index
     today: str
     project: Project | None
+    audience: Audience
     kinds: tuple[Kind, ...] = ("memory",)
     retired: bool = False  # archived and expired records too
     quarantined: bool = False  # for the inbox and for lookup by id, never for a query
@@ -35,6 +52,10 @@ class View:
 
     def of(self, *kinds: Kind) -> Self:
         return replace(self, kinds=kinds)
+
+    def notes(self) -> Self:
+        """The memories and pages, retired ones too."""
+        return replace(self, kinds=("memory", "page"), retired=True)
 
     def with_retired(self) -> Self:
         return self if self.retired else replace(self, retired=True)
@@ -77,7 +98,7 @@ class View:
         if self.local:
             keys = self.project.visible_keys if self.project else ()
             parts.append(f"+r.project IN ({_quoted(('', *keys))})")
-        if allowed := audience.current().projects:
+        if allowed := self.audience.projects:
             parts.append(f"+r.project IN ({_quoted(('', *allowed))})")
         return " AND ".join(parts)
 

@@ -110,7 +110,7 @@ class Graph:
         self.resolver = Resolver(catalog, view)
         self._db = catalog.db
         self._notes = view.of("memory", "page").condition()
-        self._edges = View(view.trees, view.today, view.project, ("edge",), local=view.local).condition()
+        self._edges = View(view.trees, view.today, view.project, view.audience, ("edge",), local=view.local).condition()
         self._live = f"(({self._notes}) OR ({self._edges}))"
 
     def all(self) -> Iterator[Arc]:

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable
 from dataclasses import replace
 from functools import cached_property
 
-from holdtrue.core.index import entry, survey, trust, twins
+from holdtrue.core.index import entry, postings, survey, trust, twins
 from holdtrue.core.index.catalog import claim_key
 from holdtrue.core.index.eligibility import until
 from holdtrue.core.index.note_ids import NoteIds
@@ -57,7 +57,10 @@ class Indexer:
         """Have these records, each with its path, and no others: for a tree whose files need no approval."""
         for (path,) in self._db.execute("SELECT DISTINCT path FROM records WHERE tree = ?", (self._number,)).fetchall():
             self._drop(path)
-        added = [(self._insert(path, "trusted", digest(record.text), record), record) for path, record in records]
+        self._index([(self._insert(path, "trusted", digest(record.text), record), record) for path, record in records])
+
+    def _index(self, added: list[tuple[int, Record]]) -> None:
+        postings.add(self._db, added, self._tree.owner)
         for part in PARTS:
             part.add(self._db, added)
 
@@ -70,8 +73,7 @@ class Indexer:
             if len(versions) > 1:  # of two files with one id, the one that we knew first keeps it
                 versions.sort(key=lambda found: not self._was_at(*found))
             added = [pair for path, version in versions if (pair := self._add(seen, path, version))]
-            for part in PARTS:
-                part.add(self._db, added)
+            self._index(added)
             twins.add(self._db, self._journal, [row for row, _ in added])
             if seen.changes:
                 self._journal.commit(seen.changes)
@@ -126,6 +128,7 @@ class Indexer:
     def _drop(self, path: str) -> None:
         place = (self._number, path)
         rows = [row for (row,) in self._db.execute("SELECT row FROM records WHERE tree = ? AND path = ?", place)]
+        postings.remove(self._db, rows, self._tree.owner)
         for part in PARTS:
             part.remove(self._db, rows)
         twins.remove(self._db, rows)

@@ -12,7 +12,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from holdtrue.core.index import catalog, instructions, survey
+from holdtrue.core.index import catalog, instructions, postings, survey
 from holdtrue.core.index.backlog import Backlog
 from holdtrue.core.index.catalog import Catalog
 from holdtrue.core.index.entry import Entry
@@ -233,7 +233,10 @@ class Library:
     def _indexer(self, tree: Tree) -> Indexer:
         from holdtrue.core.index.indexer import Indexer
 
-        return Indexer(self.catalog.db, self.journal, self.home, self.catalog.tree_number(tree), tree)
+        return Indexer(self.catalog.db, self._journal_for(tree), self.home, self.catalog.tree_number(tree), tree)
+
+    def _journal_for(self, tree: Tree) -> Journal:
+        return self.journal
 
     def _reindex(self, trees: Sequence[Tree], intents: Sequence[Intent], *, own: bool = False) -> None:
         for tree in trees:
@@ -319,7 +322,7 @@ def _edition(db: sqlite3.Connection) -> int:
 
 
 def _schema() -> str:
-    return catalog.SCHEMA + survey.SCHEMA + instructions.SCHEMA + "".join(part.SCHEMA for part in PARTS)
+    return catalog.SCHEMA + survey.SCHEMA + instructions.SCHEMA + postings.SCHEMA + "".join(p.SCHEMA for p in PARTS)
 
 
 def _inode(path: str) -> int:

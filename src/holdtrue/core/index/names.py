@@ -72,7 +72,7 @@ class Resolver:
 
     def __init__(self, catalog: Catalog, view: View) -> None:
         self._db = catalog.db
-        self._known = view.of("memory", "page").with_retired().condition()
+        self._known = view.notes().condition()
         self._by_key: dict[str, list[Node]] = {}
         self._by_row: dict[int, Node | None] = {}
 

@@ -10,7 +10,6 @@ import sqlite3
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from holdtrue.core.index import audience
 from holdtrue.core.index.catalog import Catalog
 from holdtrue.core.index.eligibility import View
 from holdtrue.core.index.entry import Entry
@@ -77,18 +76,18 @@ class Filter:
         return self.type in ("", record.type) and set(map(fold, self.tags)) <= set(map(fold, record.tags))
 
 
-def assign(db: sqlite3.Connection, row: int, record: Record, length: int) -> int:
-    place = _free_place(db, record)
+def assign(db: sqlite3.Connection, row: int, record: Record, length: int, owner: str) -> int:
+    place = _free_place(db, record, owner)
     dated = re.search(_TIME_WORD, record.text[:2_000].lower()) is not None
     asks = any(mark in record.text[-_CLOSING_CHARS:] for mark in "?？")
-    values = (place, row, length, asks, dated, audience.current().member)
+    values = (place, row, length, asks, dated, owner)
     db.execute("INSERT INTO places VALUES (?, ?, ?, ?, ?, ?)", values)
     return place
 
 
-def _free_place(db: sqlite3.Connection, record: Record) -> int:
+def _free_place(db: sqlite3.Connection, record: Record, owner: str) -> int:
     part, slot = divmod(record.position, _SLOTS)
-    name = f"{audience.current().member}\n{record.project}\n{record.thread}\n{part}"
+    name = f"{owner}\n{record.project}\n{record.thread}\n{part}"
     slot = slot + _MARGIN if record.thread and record.position else 0
     if slot:  # two imports may use one thread name; the second then gets a run of its own
         vacant = "SELECT run FROM runs WHERE name = ? AND NOT EXISTS "
@@ -108,7 +107,7 @@ def place_of(db: sqlite3.Connection, row: int) -> int | None:
 
 
 def owners(db: sqlite3.Connection, after_row: int) -> dict[int, str]:
-    """By place, the member whose private note it is, for the notes added after a row. See audience.py."""
+    """By place, the member whose private note it is, for the notes added after a row."""
     return dict(db.execute("SELECT place, owner FROM places WHERE row > ? AND owner != ''", (after_row,)))
 
 

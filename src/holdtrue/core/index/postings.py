@@ -1,7 +1,7 @@
 """The inverted index: for each term, the places that have it and how much it counts there.
 
 A term's postings are packed arrays in a few blocks. Reading a common term is then a copy, and a
-write touches one small block for each of its terms. `owner` is explained in audience.py.
+write touches one small block for each of its terms. `Audience` explains `owner`.
 """
 
 import sqlite3
@@ -11,7 +11,8 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from holdtrue.core.index import audience, places
+from holdtrue.core.index import places
+from holdtrue.core.index.eligibility import EVERYONE
 from holdtrue.core.index.terms import terms
 from holdtrue.model import cues
 from holdtrue.model.records import Record
@@ -50,18 +51,18 @@ class Postings(NamedTuple):
             self.counts.insert(at, count)
 
 
-def read(db: sqlite3.Connection, term: str) -> Postings:
+def read(db: sqlite3.Connection, term: str, member: str) -> Postings:
     select = "SELECT places, counts FROM postings WHERE term = ? AND owner = ? ORDER BY block"
-    found = _joined(db.execute(select, (term, audience.EVERYONE)).fetchall())
-    if (member := audience.current().member) and (own := db.execute(select, (term, member)).fetchall()):
+    found = _joined(db.execute(select, (term, EVERYONE)).fetchall())
+    if member and (own := db.execute(select, (term, member)).fetchall()):
         for place, count in zip(*_joined(own), strict=True):
             found.put(place, count)
     return found
 
 
-def size(db: sqlite3.Connection) -> int:
+def size(db: sqlite3.Connection, member: str) -> int:
     select = "SELECT total(records) FROM totals WHERE owner IN ('', ?)"
-    return int(db.execute(select, (audience.current().member,)).fetchone()[0])
+    return int(db.execute(select, (member,)).fetchone()[0])
 
 
 def has_authors(db: sqlite3.Connection) -> bool:
@@ -83,22 +84,22 @@ def weigh(record: Record) -> tuple[dict[str, int], int]:
     return {term: max(1, min(255, round(count))) for term, count in counts.items()}, length
 
 
-def add(db: sqlite3.Connection, records: Sequence[tuple[int, Record]]) -> None:
+def add(db: sqlite3.Connection, records: Sequence[tuple[int, Record]], owner: str) -> None:
     changes: dict[tuple[str, int], dict[int, int]] = defaultdict(dict)
     lists = []
     for row, record in records:
         if record.kind == "edge":
             continue
         counts, length = weigh(record)
-        place = places.assign(db, row, record, length)
+        place = places.assign(db, row, record, length, owner)
         for term, count in counts.items():
             changes[term, place >> _BLOCK_BITS][place] = count
         lists.append((row, "\n".join(counts)))
     db.executemany("INSERT INTO term_lists VALUES (?, ?)", lists)
-    _apply(db, changes, len(lists))
+    _apply(db, changes, len(lists), owner)
 
 
-def remove(db: sqlite3.Connection, rows: Sequence[int]) -> None:
+def remove(db: sqlite3.Connection, rows: Sequence[int], owner: str) -> None:
     changes: dict[tuple[str, int], dict[int, int]] = defaultdict(dict)
     select = "SELECT place, terms FROM places JOIN term_lists USING (row) WHERE row = ?"
     known = [found for row in rows for found in db.execute(select, (row,))]
@@ -107,11 +108,10 @@ def remove(db: sqlite3.Connection, rows: Sequence[int]) -> None:
             changes[term, place >> _BLOCK_BITS][place] = 0
     for table in ("places", "term_lists"):
         db.executemany(f"DELETE FROM {table} WHERE row = ?", [(row,) for row in rows])
-    _apply(db, changes, -len(known))
+    _apply(db, changes, -len(known), owner)
 
 
-def _apply(db: sqlite3.Connection, changes: Mapping[tuple[str, int], dict[int, int]], records: int) -> None:
-    owner = audience.current().member
+def _apply(db: sqlite3.Connection, changes: Mapping[tuple[str, int], dict[int, int]], records: int, owner: str) -> None:
     for term, number in sorted(changes):
         key, here = (term, owner, number), "term = ? AND owner = ? AND block = ?"
         before = db.execute(f"SELECT places, counts FROM postings WHERE {here}", key).fetchall()

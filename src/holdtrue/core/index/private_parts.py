@@ -36,7 +36,7 @@ class PrivateParts:
     def __init__(self, catalog: Catalog, journal: Journal, view: View) -> None:
         self._catalog = catalog
         self._journal = journal
-        self._view = view.of("memory", "page").with_retired()
+        self._view = view.notes()
 
     def put_back(self, plan: Plan, record: Record) -> Record:
         parts = withheld.BUCKET.get(self._journal, record.id, plan)

@@ -30,8 +30,9 @@ class WordMatch:
 
 def search(catalog: Catalog, view: View, terms: Iterable[str], limit: int) -> list[WordMatch]:
     """The eligible records that best match some of the terms."""
-    records = postings.size(catalog.db)
-    lists = sorted((postings.read(catalog.db, term) for term in sorted(set(terms))), key=lambda p: len(p.places))
+    db, member = catalog.db, view.audience.member
+    records = postings.size(db, member)
+    lists = sorted((postings.read(db, term, member) for term in sorted(set(terms))), key=lambda p: len(p.places))
     weighted = [(rarity(records, len(found.places)), found) for found in lists]
     whole = sum(weight for weight, _ in weighted)
     weighted = [pair for pair in weighted if pair[1].places][:MAX_TERMS]

@@ -3,7 +3,6 @@
 import json
 import sqlite3
 
-from holdtrue.core.index import audience
 from holdtrue.core.index.terms import is_unspaced
 
 _MOST = 6
@@ -13,23 +12,31 @@ _SHORTEST_SWAP = 8  # among shorter words, one other letter makes another word: 
 _PART, _SLIP = 0.7, 0.8
 
 
-def relatives(db: sqlite3.Connection, term: str, *, known: bool) -> dict[str, float]:
+def relatives(db: sqlite3.Connection, member: str, term: str, *, known: bool) -> dict[str, float]:
     """A term that the index has needs only its compounds: Datenbank, Datenbankverbindung."""
     if is_unspaced(term):
-        return dict.fromkeys(_starting(db, term, 40) + _ending(db, term, 40), 1.0) if len(term) == 1 else {}
+        return (
+            dict.fromkeys(_starting(db, member, term, 40) + _ending(db, member, term, 40), 1.0)
+            if len(term) == 1
+            else {}
+        )
     if not term.isalpha() or len(term) < (_SHORTEST_SWAP if known else 4):
         return {}
     found = []
     if len(term) >= _SHORTEST_PART:
-        found += _starting(db, term, _MOST) + [t for t in _ending(db, term, _MOST) if len(t) >= len(term) + 4]
+        found += _starting(db, member, term, _MOST) + [
+            t for t in _ending(db, member, term, _MOST) if len(t) >= len(term) + 4
+        ]
     if not term.isascii():  # no stemmer here knows its endings
-        found += _starting(db, term[: max(4, len(term) - 2)], _MOST)
+        found += _starting(db, member, term[: max(4, len(term) - 2)], _MOST)
     if known:
         return {other: _PART for other in found if other != term}
     openings = json.dumps([term[:end] for end in range(_SHORTEST_PART, len(term))])
-    found += _terms(db, "term IN (SELECT value FROM json_each(?))", openings, limit=_MOST)
+    found += _terms(db, member, "term IN (SELECT value FROM json_each(?))", openings, limit=_MOST)
     half = len(term) // 2  # one slip leaves one of the halves whole
-    near = _starting(db, term[:half], 200) + _ending(db, term[half + 1 :] if half > 2 else term[half:], 200)
+    near = _starting(db, member, term[:half], 200) + _ending(
+        db, member, term[half + 1 :] if half > 2 else term[half:], 200
+    )
     return dict.fromkeys(found[:_MOST], _PART) | {other: _SLIP for other in near if is_slip(term, other)}
 
 
@@ -46,14 +53,14 @@ def is_slip(typed: str, meant: str) -> bool:
     return len(short) >= _SHORTEST_PART and short[at:] == long[at : at + 2][::-1] + long[at + 2 :]
 
 
-def _starting(db: sqlite3.Connection, opening: str, limit: int, column: str = "term") -> list[str]:
-    return _terms(db, f"{column} BETWEEN ? AND ?", opening, opening + "\U0010ffff", limit=limit)
+def _starting(db: sqlite3.Connection, member: str, opening: str, limit: int, column: str = "term") -> list[str]:
+    return _terms(db, member, f"{column} BETWEEN ? AND ?", opening, opening + "\U0010ffff", limit=limit)
 
 
-def _ending(db: sqlite3.Connection, ending: str, limit: int) -> list[str]:
-    return _starting(db, ending[::-1], limit, "backwards")
+def _ending(db: sqlite3.Connection, member: str, ending: str, limit: int) -> list[str]:
+    return _starting(db, member, ending[::-1], limit, "backwards")
 
 
-def _terms(db: sqlite3.Connection, condition: str, *values: str, limit: int) -> list[str]:
+def _terms(db: sqlite3.Connection, member: str, condition: str, *values: str, limit: int) -> list[str]:
     query = f"SELECT DISTINCT term FROM vocabulary WHERE {condition} AND +owner IN ('', ?) LIMIT ?"
-    return [term for (term,) in db.execute(query, (*values, audience.current().member, limit))]
+    return [term for (term,) in db.execute(query, (*values, member, limit))]

@@ -61,7 +61,7 @@ def twin(catalog: Catalog, view: View, tree: Tree, id: str) -> Record | None:
     others = {
         n: other for n, other in view.trees.items() if other.key != tree.key and not (other.project and tree.project)
     }
-    found = catalog.get(View(others, view.today, None, get_args(Kind), retired=True), id)
+    found = catalog.get(View(others, view.today, None, view.audience, get_args(Kind), retired=True), id)
     return found.record if found else None
 
 

@@ -8,7 +8,8 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from holdtrue.core.index import audience, vectors
+from holdtrue.core.index import vectors
+from holdtrue.core.index.eligibility import EVERYONE
 from holdtrue.core.index.places import owners
 from holdtrue.core.inference import heap
 from holdtrue.core.inference.model import Floats, Model
@@ -84,9 +85,9 @@ class Space:
         rows /= np.linalg.norm(rows, axis=1, keepdims=True)
         return rows
 
-    def nearest(self, vector: Floats, *, few: bool = False) -> list[int]:
+    def nearest(self, vector: Floats, member: str = EVERYONE, *, few: bool = False) -> list[int]:
         """Places, the nearest first. `few` is for a caller that wants only the very near."""
-        chosen, most = self._visible(), _FEW if few else _RESCORED
+        chosen, most = self._visible(member), _FEW if few else _RESCORED
         if len(chosen) > most:
             apart = np.zeros(len(self._places), np.uint16)
             for column, word in zip(self._signs, self._signs_of(vector[None])[:, 0], strict=True):
@@ -113,12 +114,12 @@ class Space:
         found: Floats | None = next(iter(self._stored(self._slots[self._of([place])])), None)
         return None if found is None else found / np.linalg.norm(found)
 
-    def _visible(self) -> Ints:
-        """The passages that this reader may see, so that no other member's note takes the place of one."""
+    def _visible(self, member: str) -> Ints:
+        """The passages that this member may see, so that no other member's note takes the place of one."""
         if not self._owners:
             return np.arange(len(self._places))
         codes = self._owner_codes[self._slots]
-        return np.flatnonzero((codes == hash(audience.EVERYONE)) | (codes == hash(audience.current().member)))
+        return np.flatnonzero((codes == hash(EVERYONE)) | (codes == hash(member)))
 
     def _embed(self, texts: dict[int, str]) -> dict[int, bytes]:
         found = self.cache.get(list(texts))  # another process may have got here first
@@ -137,7 +138,7 @@ class Space:
             self._places = np.concatenate([self._places, [place for place, _ in have]])
             self._keys = np.concatenate([self._keys, [key for _, key in have]])
             self._slots = np.concatenate([self._slots, np.arange(first, first + len(have))])
-            codes = [hash(self._owners.get(place, audience.EVERYONE)) for place, _ in have]
+            codes = [hash(self._owners.get(place, EVERYONE)) for place, _ in have]
             self._owner_codes = np.concatenate([self._owner_codes, codes])
             rows = np.frombuffer(packed, np.int8).reshape(len(have), -1)
             self._signs = np.hstack([self._signs, self._signs_of(rows)])

@@ -6,12 +6,14 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from holdtrue.model.frozen import frozen
+from holdtrue.model.result import Result
 
 if TYPE_CHECKING:
     from holdtrue.core.store.journal import Changes, Journal
     from holdtrue.core.store.plan import Plan
 
 T = TypeVar("T")
+R = TypeVar("R", bound=Result)
 
 
 @frozen
@@ -53,6 +55,11 @@ class Bucket(Generic[T]):
         self.erase_if = erase_if
         self._read = read
         self._write = write
+
+    @staticmethod
+    def of(kind: type[R], name: str, *, erase_if: Callable[[Purging, str, R], bool]) -> Bucket[R]:
+        """A bucket whose items are of one class."""
+        return Bucket(name, erase_if=erase_if, read=kind.from_json, write=kind.to_json)
 
     def get(self, journal: Journal, key: str, plan: Plan | None = None) -> T | None:
         """The item under a key; with `plan`, as it will be once that is committed."""

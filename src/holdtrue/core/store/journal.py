@@ -89,6 +89,7 @@ _log_row = attrgetter("at", "actor", "action", "id", "detail")
 
 class Journal:
     _member = "''"  # the SQL that gives a row's member
+    _seen = "1"  # and that says whether the row may be read
 
     def __init__(self, db: sqlite3.Connection) -> None:
         self.db = db
@@ -164,17 +165,17 @@ class Journal:
     def digests(self, tree: str) -> list[tuple[str, str]]:
         """The id and digest of every revision in a tree, the latest first."""
         return self.db.execute(
-            "SELECT id, digest FROM revisions WHERE tree = ? ORDER BY number DESC", (tree,)
+            f"SELECT id, digest FROM revisions WHERE tree = ? AND {self._seen} ORDER BY number DESC", (tree,)
         ).fetchall()
 
     def revised_after(self, day: str, limit: int) -> list[str]:
         """The ids of records that got a further revision after a day, the latest first."""
-        query = "SELECT id FROM revisions WHERE follows_another AND at > ? || '~' GROUP BY +id ORDER BY max(at) DESC"
-        return [id for (id,) in self.db.execute(f"{query} LIMIT ?", (day, limit))]
+        query = f"SELECT id FROM revisions WHERE follows_another AND at > ? || '~' AND {self._seen} GROUP BY +id"
+        return [id for (id,) in self.db.execute(f"{query} ORDER BY max(at) DESC LIMIT ?", (day, limit))]
 
     def _revisions(self, condition: str, *values: str) -> list[Revision]:
-        query = f"SELECT id, tree, path, at, actor, digest, content, {self._member} FROM revisions WHERE {condition}"
-        return [Revision(*row) for row in self.db.execute(query, values)]
+        query = f"SELECT id, tree, path, at, actor, digest, content, {self._member} FROM revisions"
+        return [Revision(*row) for row in self.db.execute(f"{query} WHERE {self._seen} AND {condition}", values)]
 
     def is_approved(self, tree: str, id: str, digest: str) -> bool:
         query = "SELECT 1 FROM approvals WHERE tree = ? AND id = ? AND digest = ?"
@@ -186,18 +187,17 @@ class Journal:
 
     def log(self, limit: int = -1, ids: Collection[str] = ()) -> list[LogEntry]:
         """Newest first."""
-        condition = f"WHERE id IN ({', '.join('?' * len(ids))})" if ids else ""
-        query = (
-            f"SELECT at, actor, action, id, detail, {self._member} FROM log {condition} ORDER BY number DESC LIMIT ?"
-        )
-        return [LogEntry(*row) for row in self.db.execute(query, (*ids, limit))]
+        condition = f"AND id IN ({', '.join('?' * len(ids))})" if ids else ""
+        query = f"SELECT at, actor, action, id, detail, {self._member} FROM log WHERE {self._seen} {condition}"
+        return [LogEntry(*row) for row in self.db.execute(f"{query} ORDER BY number DESC LIMIT ?", (*ids, limit))]
 
     def get(self, bucket: str, key: str) -> Any:
         """An item's JSON, or None. Features read theirs through a `Bucket`."""
-        row = self.db.execute("SELECT value FROM state WHERE shelf = ? AND key = ?", (bucket, key)).fetchone()
+        query = f"SELECT value FROM state WHERE shelf = ? AND key = ? AND {self._seen}"
+        row = self.db.execute(query, (bucket, key)).fetchone()
         return json.loads(row[0]) if row else None
 
     def bucket(self, bucket: str) -> Iterator[tuple[str, Any]]:
         """Everything in a bucket, oldest first."""
-        rows = self.db.execute("SELECT key, value FROM state WHERE shelf = ? ORDER BY rowid", (bucket,))
-        return ((key, json.loads(value)) for key, value in rows.fetchall())
+        query = f"SELECT key, value FROM state WHERE shelf = ? AND {self._seen} ORDER BY rowid"
+        return ((key, json.loads(value)) for key, value in self.db.execute(query, (bucket,)).fetchall())

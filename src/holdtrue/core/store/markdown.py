@@ -10,11 +10,11 @@ from holdtrue.core.store.frontmatter import Document, Value
 from holdtrue.core.store.trees import Tree
 from holdtrue.english.memory_types import guess_type
 from holdtrue.model import dates, limits
+from holdtrue.model.cues import cue_list
 from holdtrue.model.errors import HoldtrueError, UnreadableError, shown
 from holdtrue.model.patterns import pattern
 from holdtrue.model.records import TYPE_ALIASES, TYPES, Kind, Record, id_from
 from holdtrue.model.text import as_list, one_line, slug
-from holdtrue.model.when import cue_list
 
 FOLDERS = {"memory": "memories", "page": "wiki"}
 

@@ -23,6 +23,7 @@ class Tree:
     project: str = ""  # the label of the project whose repository holds the tree
     origin: str = ""  # that project's first key, from which a file without an id gets the same one in every clone
     edition: int = 0  # changes when that project parts from or joins another, so that the index reads the tree afresh
+    owner: str = ""  # in a workspace, the id of the member whose private tree it is
 
     @property
     def shared(self) -> bool:

@@ -1,15 +1,50 @@
-"""What a project's other worktrees hold and have not committed, which is served in all of them."""
+"""A project's tree in one worktree, and what its others have not committed, which is served in all of them."""
 
 import os
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
+from typing import NamedTuple
 
 from holdtrue.core.store import git, markdown
+from holdtrue.core.store.journal import Journal
+from holdtrue.core.store.kinds import lines
+from holdtrue.core.store.projects import Project
+from holdtrue.core.store.settings import Settings
 from holdtrue.core.store.transaction import STAGING
+from holdtrue.core.store.trees import Tree, project_tree
 from holdtrue.model.checkout import locate, modified_at
-from holdtrue.model.home import PROJECT_FOLDER
+from holdtrue.model.home import FORMAT, PROJECT_FOLDER
+
+
+class Uncommitted(NamedTuple):
+    """Another worktree's tree, and those of its files that count here."""
+
+    tree: Tree
+    paths: tuple[str, ...]
+
+
+def plain_tree(project: Project | None, home: Path) -> Tree | None:
+    """The project's tree, once `init` was run there."""
+    tree = project_tree(project) if project else None
+    return tree if tree and tree.root.is_dir() and tree.root != home and not tree.root.is_symlink() else None
+
+
+def tree_of(journal: Journal, home: Tree, project: Project | None) -> Tree | None:
+    """The same, knowing where the settings put its line files."""
+    tree = plain_tree(project, home.root)
+    if tree and (settings := Settings.load(journal, home, tree, project)).values:
+        return lines.relocated(tree, settings["lines.path"], settings["lines.metadata_path"])
+    return tree
+
+
+def uncommitted_elsewhere(journal: Journal, home: Tree, project: Project) -> Iterator[Uncommitted]:
+    for root in others(project.root, home.root):
+        tree = tree_of(journal, home, replace(project, root=root))
+        if tree and tree.format() <= FORMAT and (paths := uncommitted(root)):
+            yield Uncommitted(tree, paths)
 
 
 def others(root: Path, home: Path) -> Iterator[Path]:

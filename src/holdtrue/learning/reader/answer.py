@@ -7,11 +7,11 @@ from typing import Any
 
 from holdtrue.clients.common.jsonl import string
 from holdtrue.core.store.secrets import Redactor
+from holdtrue.model.cues import cue_list
 from holdtrue.model.errors import HoldtrueError
 from holdtrue.model.frozen import frozen
 from holdtrue.model.result import Result
 from holdtrue.model.text import as_list
-from holdtrue.model.when import cue_list
 
 LONGEST = 200_000  # bytes
 _LISTS = ("findings", "verdicts")

@@ -78,7 +78,7 @@ def _rewrite(session: Session, plan: Plan, given: Checked, old: Entry) -> Found:
         )
         new = replace(new, source=origin.origin, date_captured=plan.now, updated_at=plan.now)
         saving.save(session, plan, Request(text=text), Write(old.tree, new, None, (old,), (), False), ())
-    provenance.note(plan, session.project.id if session.project else "", id, replace(origin, waits_because=reason))
+    provenance.note(plan, session.project_id, id, replace(origin, waits_because=reason))
     return Found(
         id=id,
         state=WAITING if reason else SAVED,
@@ -103,7 +103,7 @@ def is_the_readers(session: Session, entry: Entry) -> bool:
 
 def _save(session: Session, plan: Plan, job: Job, finding: Checked, replaces: tuple[str, ...]) -> Found:
     request, origin = finding.request, finding.provenance
-    project = session.project.id if session.project else ""
+    project = session.project_id
     _require_new(session, project, finding)
     baseline = grounds.baseline_of(session, origin)
     request = replace(request, evidence=grounds.pinned(session, request.evidence, origin, baseline))

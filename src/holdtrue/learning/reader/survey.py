@@ -49,7 +49,7 @@ class Recurring:
 @contextmanager
 def opened(session: Session) -> Iterator["Survey"]:
     path = session.home / "cache" / f"outlines-{__version__}.db"  # another release may digest in another way
-    with caches.opened(path, _SCHEMA, scratch=session.read_only) as db:
+    with caches.opened(path, _SCHEMA, scratch=session.library.read_only) as db:
         yield Survey(db)
 
 
@@ -86,7 +86,7 @@ class Survey:
         self._db.execute("REPLACE INTO settled VALUES (?)", (memory,))
 
     def habits(self, session: Session) -> Recurring:
-        project = session.project.id if session.project else ""
+        project = session.project_id
         topics, commands, clients = Counter[int](), Counter[str](), Counter[str]()
         seen: set[str] = set()  # a fork repeats the exchanges that it came from
         for client, data in self._db.execute("SELECT client, exchanges FROM outlines WHERE project = ?", (project,)):

@@ -3,6 +3,7 @@
 import copy
 from dataclasses import field, replace
 
+from holdtrue.core import lookup
 from holdtrue.core.session import Folder, Session, operation
 from holdtrue.core.store import baselines, local_cues, outdated, proposals, provenance
 from holdtrue.core.store.buckets import Bucket, never
@@ -80,7 +81,7 @@ def undo_learning(session: Session, *, project: Folder | None = None, dry_run: b
 
 def _take_back(session: Session, plan: Plan, changes: _Changes, undone: Undone) -> Undone:
     view = session.view().with_retired()
-    entries = {id: entry for id in changes.memories if (entry := session.find(id, view))}
+    entries = {id: entry for id in changes.memories if (entry := lookup.find(session, id, view))}
     untouched = {id for id, entry in entries.items() if entry.digest == changes.memories[id][1]}
     removed = [id for id in changes.items.get(proposals.BUCKET.name, ()) if proposals.get(session.journal, id)]
     restored, kept = [], []
@@ -104,7 +105,7 @@ def _take_back(session: Session, plan: Plan, changes: _Changes, undone: Undone) 
             bucket.drop(plan, key)
     for id in changes.items.get(local_cues.BUCKET.name, ()):
         local_cues.BUCKET.drop(plan, id)
-        if id not in removed and (entry := session.find(id, view)):
+        if id not in removed and (entry := lookup.find(session, id, view)):
             plan.approved.setdefault(entry.tree, set()).add(entry.path)  # so that it is indexed again
     return replace(
         undone, removed=(*undone.removed, *removed), restored=(*undone.restored, *restored), kept=(*undone.kept, *kept)

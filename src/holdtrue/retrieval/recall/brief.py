@@ -35,7 +35,7 @@ def for_hook(session: Session, already_read: Callable[[Record], bool]) -> tuple[
     for _ in range(RETRIES):
         chosen, total = choose(session, view, already_read), session.catalog.count(view.only_here())
         result, entries = compose(Contents(chosen, total, waiting, backlog, notices))
-        if not session.recheck(entries):
+        if not session.library.recheck(entries):
             break
     return result, [e.record.id for e in entries if e.record.id in result.ids and is_given_whole(e.record)]
 

@@ -46,7 +46,7 @@ def search_conversations(session: Session, query: str, budget: Budget, limit: in
     if session.member or not conversations.path_in(session.home).exists():
         return Conversations((), _NOTHING_KEPT)
     wanted = list(dict.fromkeys(terms(query)))[:_MOST_WORDS]
-    with conversations.opened(session.home, scratch=session.read_only) as kept:
+    with conversations.opened(session.home, scratch=session.library.read_only) as kept:
         turns = kept.search(wanted, session.project.id if session.project else None, _CONSIDERED)
     best = _best(turns, query, keep_weak=limit is not None)
     excerpts = [_excerpt(turn, wanted, budget.width) for turn in best[: limit or budget.items]]

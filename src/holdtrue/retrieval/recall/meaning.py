@@ -48,6 +48,7 @@ class Nearness:
 class Meaning:
     space: Space
     reranker: Model | None
+    member: str
 
     def near(self, text: str) -> Nearness | None:
         if not self.space.model.knows(text):
@@ -56,13 +57,13 @@ class Meaning:
             vector = self.space.query(text[:_QUERY_CHARS])
         except ModelError:
             return None
-        return Nearness(self.space, vector, self.space.nearest(vector))
+        return Nearness(self.space, vector, self.space.nearest(vector, self.member))
 
     def alike(self, place: int, limit: int) -> list[int]:
         """The places of other records that say much the same as this one."""
         if (vector := self.space.vector(place)) is None:
             return []
-        nearest = [other for other in self.space.nearest(vector, few=True)[: limit + 1] if other != place]
+        nearest = [other for other in self.space.nearest(vector, self.member, few=True)[: limit + 1] if other != place]
         cosines = self.space.cosines(vector, nearest)
         return [other for other in nearest if cosines[other] >= _ALIKE]
 

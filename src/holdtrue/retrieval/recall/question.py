@@ -53,9 +53,9 @@ class Question:
         return " ".join(re.sub(rf"\b(?:{names})\b(?:['’]s)?", "", self.text).split())
 
 
-def read(db: sqlite3.Connection, text: str, earlier: Mapping[int, Record] | None = None) -> Question:
+def read(db: sqlite3.Connection, member: str, text: str, earlier: Mapping[int, Record] | None = None) -> Question:
     """`earlier` holds, by place, past versions whose words count instead of the present ones."""
-    reader = _Reader(db, earlier or {})
+    reader = _Reader(db, member, earlier or {})
     distinct = list(dict.fromkeys(tokens(text)))
     if len(distinct) > _LOOKED_UP:
         distinct = distinct[: _LOOKED_UP // 2] + distinct[-_LOOKED_UP // 2 :]
@@ -78,9 +78,9 @@ def _is_name(token: str, text: str) -> bool:
 
 
 class _Reader:
-    def __init__(self, db: sqlite3.Connection, earlier: Mapping[int, Record]) -> None:
-        self._db = db
-        self._records = postings.size(db)
+    def __init__(self, db: sqlite3.Connection, member: str, earlier: Mapping[int, Record]) -> None:
+        self._db, self._member = db, member
+        self._records = postings.size(db, member)
         self._earlier = {place: postings.weigh(record)[0] for place, record in earlier.items()}
         self._guesses = _GUESSED
         self._has_authors = bool(earlier) or postings.has_authors(db)
@@ -109,7 +109,7 @@ class _Reader:
             factor *= _EVERYDAY
         elif guess and self._guesses and written not in self.authors:
             self._guesses -= not found.places
-            related = spelling.relatives(self._db, term, known=bool(found.places))
+            related = spelling.relatives(self._db, self._member, term, known=bool(found.places))
         if related:
             counts = dict(zip(found.places, found.counts, strict=True))
             for other, share in related.items():
@@ -122,7 +122,7 @@ class _Reader:
         return Word(written, {**related, term: 1.0}, weight, found, name)
 
     def _postings(self, term: str) -> Postings:
-        found = postings.read(self._db, term)
+        found = postings.read(self._db, term, self._member)
         for place, counts in self._earlier.items():
             found.put(place, counts.get(term, 0))
         return found

@@ -44,7 +44,7 @@ class Ranker:
 
     def rank(self, text: str, count: int) -> Ranking:
         """At least the best `count` hits, where there are so many, each judged."""
-        asked = question.read(self.time.catalog.db, text, self.time.earlier_words())
+        asked = question.read(self.time.catalog.db, self.time.view.audience.member, text, self.time.earlier_words())
         near = self.meaning.near(asked.subject) if self.meaning else None
         reranks = bool(near and self.meaning and self.meaning.reranker)
         scale = weights.RERANKED if reranks else weights.SEMANTIC if near else weights.LEXICAL

@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from holdtrue.checks.marks import Marks
-from holdtrue.core import tiers
+from holdtrue.core import lookup, tiers
 from holdtrue.core.index.eligibility import View
 from holdtrue.core.index.places import Filter
 from holdtrue.core.session import Folder, Session, operation
@@ -105,7 +105,7 @@ def find(session: Session, view: View, request: Query) -> Found:
         finder = Finder(session.catalog, session.journal, view, habits.Habits(str(session.home)), meaning)
         with database.reading(session.catalog.db):
             found = finder.find(request)
-        if not session.recheck(hit.entry for hit in found.hits):
+        if not session.library.recheck(hit.entry for hit in found.hits):
             break
     return found
 
@@ -115,7 +115,7 @@ def _meaning(session: Session) -> "Meaning | None":
         return None
     from holdtrue.retrieval.recall.meaning import Meaning  # late, since it loads the models' runtime
 
-    return Meaning(space, tiers.reranker(session))
+    return Meaning(space, tiers.reranker(session), session.audience.member)
 
 
 def _in_conversations(session: Session, request: Query, id: str | None) -> "Conversations":
@@ -128,7 +128,7 @@ def _in_conversations(session: Session, request: Query, id: str | None) -> "Conv
 
 def _by_id(session: Session, view: View, request: Query, id: str) -> Packet:
     everything = view.of("memory", "page", "line", "source", "instruction").with_retired().with_quarantined()
-    entry = session.find(limits.check_text("id", id), everything) or session.require(id)
+    entry = lookup.find(session, limits.check_text("id", id), everything) or lookup.require(session, id)
     finder = Finder(session.catalog, session.journal, view, habits.Habits(str(session.home)), None)
     found, marks = _checked(session, request, finder.fetch(request, entry))
     selected = _selected(session, found, marks, "asked for by id")

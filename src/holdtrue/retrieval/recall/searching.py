@@ -5,7 +5,8 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from itertools import chain, islice
 
-from holdtrue.core.index import browse, lookup
+from holdtrue.core import lookup
+from holdtrue.core.index import browse
 from holdtrue.core.index.eligibility import View
 from holdtrue.core.index.entry import Entry
 from holdtrue.core.index.places import Filter
@@ -80,7 +81,7 @@ def _by_id(session: Session, view: View, query: str) -> Entry | None:
     name = query.strip(" []`'\".,")
     if entry := session.catalog.get(view, name) or session.catalog.get(view, name.lower()):
         return entry
-    if not name.isalnum() or browse.completions(session.catalog, fold(name), 1):
+    if not name.isalnum() or browse.completions(session.catalog, session.audience.member, fold(name), 1):
         return None
     return session.catalog.get(view, lookup.spelt_out(session.catalog, view, name.lower()))
 
@@ -142,7 +143,7 @@ def _completed(session: Session, view: View, query: str) -> str:
     before, _, last = query.rpartition(" ")
     if not last.isalnum() or next(browse.matching(session.catalog, view, Filter(), terms(last) or [last]), None):
         return query.strip()
-    candidates = browse.completions(session.catalog, fold(last), _COMPLETIONS)
+    candidates = browse.completions(session.catalog, session.audience.member, fold(last), _COMPLETIONS)
     if best := browse.best_with(session.catalog, view, terms(before), candidates):
         term, entry = best
         words = re.findall(rf"(?i)(?<![^\W_]){re.escape(last)}[^\W_]*", f"{entry.record.title} {entry.record.text}")

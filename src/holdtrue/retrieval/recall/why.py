@@ -3,6 +3,7 @@
 import shlex
 from dataclasses import field, replace
 
+from holdtrue.core import lookup
 from holdtrue.core.index.eligibility import View
 from holdtrue.core.index.entry import Entry
 from holdtrue.core.index.past_work import Trial
@@ -62,14 +63,14 @@ def why(
     session = session.at(project)
     view = session.refresh()
     everything = view.of("memory", "page", "line", "source", "instruction").with_retired().with_quarantined()
-    entry = session.find(id, everything) or session.require(id)
+    entry = lookup.find(session, id, everything) or lookup.require(session, id)
     if entry.trust == "quarantined":
         reason = "It came through git and is not approved, so no query finds it."
         return Why(id=entry.record.id, returned=False, reason=reason, next_step="See `holdtrue review inbox`.")
     result = _explain(session, view, request, entry)
     if add_alias and result.alias:
         remember(session, entry.record.text, id=result.id, aliases=(*entry.record.aliases, result.alias))
-        return replace(_explain(session, view, request, session.require(result.id)), alias_added=True)
+        return replace(_explain(session, view, request, lookup.require(session, result.id)), alias_added=True)
     return result
 
 
@@ -81,7 +82,7 @@ def _explain(session: Session, view: View, request: Query, entry: Entry) -> Why:
     order = found.hits if returned else recalls.find(session, view, deeper).ranked
     rank, hit = next(((at, hit) for at, hit in enumerate(order, 1) if hit.id == record.id), (None, None))
     text = period.read(request.query, view.today)[1]
-    matched, missing = _words(question.read(session.catalog.db, text), record)
+    matched, missing = _words(question.read(session.catalog.db, session.audience.member, text), record)
     obstacle = _obstacle(found, view, entry)
     if hit and returned:
         how = answer.why_selected(hit, found.question) if found.question else "listed by its date"

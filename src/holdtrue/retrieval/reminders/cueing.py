@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
+from holdtrue.core import lookup
 from holdtrue.core.index import past_work
 from holdtrue.core.index.entry import Entry
 from holdtrue.core.index.past_work import Trial
@@ -38,7 +39,7 @@ def keep_cues(session: Session, id: str, when: Sequence[str]) -> tuple[str, ...]
     With none, the memory stays as it is, and no longer counts as needing any.
     """
     with session.writing() as plan:
-        entry = session.require(id)
+        entry = lookup.require(session, id)
         offered = Request.checked(entry.record.id, when=list(map(plan.redactor(plan.home), when))).when
         kept = _narrowed(session, entry.record, offered)
         local_cues.BUCKET.put(plan, entry.record.id, kept)

@@ -3,7 +3,7 @@
 import os
 from typing import TYPE_CHECKING
 
-from holdtrue.core import tiers
+from holdtrue.core import lookup, tiers
 from holdtrue.core.index.entry import Entry
 from holdtrue.core.session import Folder, Session, operation
 from holdtrue.core.store import local_cues
@@ -31,7 +31,7 @@ def why_reminded(session: Session, moment: str, text: str, id: str, *, project: 
         raise HoldtrueError("no_query", "The text is empty.", "Give the prompt, command, path or output, then the id.")
     session = session.at(project)
     session.refresh()
-    entry = session.find(id, session.view().of("line", "instruction")) or session.require(id)
+    entry = lookup.find(session, id, session.view().of("line", "instruction")) or lookup.require(session, id)
     if entry.trust == "quarantined":
         reason = "It came through git and is not approved, so it is never shown."
         return Why(id=entry.record.id, returned=False, reason=reason, next_step="See `holdtrue review inbox`.")

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Container, Iterator, Sequence
 from typing import TYPE_CHECKING
 
+from holdtrue.core import lookup
 from holdtrue.core.index.eligibility import View
 from holdtrue.core.index.entry import Entry
 from holdtrue.core.index.graph import governing
@@ -90,7 +91,7 @@ def bearing_on(session: Session, moment: Moment, space: Space | None) -> Iterato
     view, by_id = eligible(session), {match.id: match for match in found}
     for entry in _governors(session, view, moment) if moment.paths else ():
         yield by_id.pop(entry.record.id, Match(entry.record.id, FILE, "it governs the file")), entry
-    yield from ((match, current) for id, match in by_id.items() if (current := session.find(id, view)))
+    yield from ((match, current) for id, match in by_id.items() if (current := lookup.find(session, id, view)))
 
 
 def obstacle(session: Session, entry: Entry, trigger: str) -> str:
@@ -120,7 +121,9 @@ def projects_of(session: Session) -> Sequence[str]:
 def _governors(session: Session, view: View, moment: Moment) -> Iterator[Entry]:
     paths = [path for path in moment.paths if within(path, moment.folder)]
     for entry, glob in governing(session.catalog, view):
-        if any(map(Glob(glob, moment.folder).covers, paths)) and (current := session.find(entry.record.id, view)):
+        if any(map(Glob(glob, moment.folder).covers, paths)) and (
+            current := lookup.find(session, entry.record.id, view)
+        ):
             yield current
 
 

@@ -3,6 +3,7 @@
 import os
 from dataclasses import field, replace
 
+from holdtrue.core import lookup
 from holdtrue.core.session import Session, operation
 from holdtrue.core.store import rulebook
 from holdtrue.guard.access import READ, WRITE, Access
@@ -107,7 +108,7 @@ def release_rules(session: Session, id: str, *, dry_run: bool = False) -> Releas
     with session.writing(dry_run=dry_run) as plan:
         if not (held := plan.rules_in_force().get(id)):
             raise HoldtrueError("not_found", f"No rule in force has the id {shown(id)}.", "See `holdtrue rules`.")
-        entry = session.find(id)
+        entry = lookup.find(session, id)
         if entry and entry.trust == "trusted" and entry.record.enforce:
             plan.save(entry.tree, replace(entry.record, enforce=()), "updated", entry.path)
         elif (edge := session.catalog.get(session.view().of("edge"), id)) is not None:

@@ -7,6 +7,7 @@ import time
 from collections.abc import Collection
 from typing import Any
 
+from holdtrue.core import lookup
 from holdtrue.core.session import Session, operation
 from holdtrue.core.store import local_cues
 from holdtrue.core.store.buckets import Bucket, keyed_by_its_id
@@ -76,7 +77,9 @@ def judge(session: Session, id: str, verdict: str, *, conversation: str = "", by
     """
     verdict, by = one_of("verdict", verdict, (HELPED, NOISE)), by or session.actor
     with session.writing() as plan:
-        record = (session.find(id, session.view().of("line", "instruction")) or session.require(id)).record
+        record = (
+            lookup.find(session, id, session.view().of("line", "instruction")) or lookup.require(session, id)
+        ).record
         shown = last_reminder(session, record.id, conversation)
         new = Verdict(verdict=verdict, by=by, at=time.time())
         if shown:

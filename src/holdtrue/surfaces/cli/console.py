@@ -49,10 +49,10 @@ def session(*, makes_no_store: bool = False) -> Session:
     if makes_no_store and not os.path.exists(home_path()):
         from tempfile import TemporaryDirectory  # slow to import
 
-        opened = Session(context.with_resource(TemporaryDirectory()), project=context.meta.get("--project"))
+        opened = Session.open(context.with_resource(TemporaryDirectory()), project=context.meta.get("--project"))
         opened.home = Path(home_path())
     else:
-        opened = Session(project=context.meta.get("--project"))
+        opened = Session.open(project=context.meta.get("--project"))
     context.call_on_close(opened.close)
     return opened
 

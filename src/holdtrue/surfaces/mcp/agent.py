@@ -33,7 +33,7 @@ def session() -> Session:
         return member_session
     with _opening:
         if connection.session is None:
-            connection.session = Session(actor="agent", surface="mcp")
+            connection.session = Session.open(actor="agent", surface="mcp")
     connection.session.folder = connection.folder
     return connection.session
 

@@ -18,8 +18,8 @@ class Viewer:
     """Its `url` takes connections at once, and answers them while `run` runs."""
 
     def __init__(self, port: int | None = None, *, project: Folder | None = None) -> None:
-        self._session = Session(project=project, surface="viewer")
-        self._slow_session = Session(project=project, surface="viewer")
+        self._session = Session.open(project=project, surface="viewer")
+        self._slow_session = Session.open(project=project, surface="viewer")
         self._socket = _listen(port)
         access = Access(self._socket.getsockname()[1])
         self.url = access.url

@@ -11,13 +11,12 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 from starlette.types import Receive, Scope, Send
 
-from holdtrue.core.index import audience
 from holdtrue.core.session import operation
 from holdtrue.core.store.journal import Changes
 from holdtrue.model.errors import HoldtrueError
 from holdtrue.model.text import digest
 from holdtrue.sharing.workspace_wire import ERASED, File
-from holdtrue.workspace import fence, operator
+from holdtrue.workspace import operator
 from holdtrue.workspace.intake import Intake
 from holdtrue.workspace.member_session import MemberSession
 from holdtrue.workspace.members import OPERATOR
@@ -52,13 +51,13 @@ class Exchange:
 
     def _pull(self, session: MemberSession, cursor: str, anew: str | None) -> Answer:
         """`anew` says that the files start from nothing; `rewound`, that this is because the database was restored."""
-        cache, who, reader = self._workspace.cache, session.who, audience.current()
+        cache, who, reader = self._workspace.cache, session.who, session.audience
         number, era, rewound = _start(cache.ledger, cursor, reader.projects)
         number = 0 if anew else number
         # Another process may have written since this turn began. That waits for the next pull.
         page = cache.ledger.team_files_after(number, _PAGE_FILES, _PAGE_BYTES)
         page = [committed for committed in page if committed.commit.position <= cache.position]
-        last, versions = page[-1] if page else None, Versions(cache)
+        last, versions = page[-1] if page else None, Versions(cache, session.journal)
         seen = (entry for _, entry, _ in page if reader.sees(entry.owner, entry.project))
         files = (File(e.key) if e.value is None else versions.stored(e.key, e.value) for e in seen)
         return {
@@ -76,10 +75,9 @@ class Exchange:
 
     def _push(self, session: MemberSession, pushed: list[File]) -> Answer:
         """All of the files are taken, or none."""
-        versions = Versions(self._workspace.cache)
+        versions = Versions(self._workspace.cache, session.journal)
         if pushed and all(map(versions.has_seal, pushed)):
-            with fence.lifted():
-                return {"refused": _take_back(self._workspace, session.who.name, pushed)}
+            return {"refused": _take_back(self._workspace, session.who.name, pushed)}
         session.who.require("writer", "change the team's memories")
         return {"refused": _take(session, pushed)}
 
@@ -101,8 +99,9 @@ def _start(ledger: Ledger, cursor: str, projects: tuple[str, ...]) -> tuple[int,
 
 def _take_back(workspace: Workspace, sender: str, lost: list[File]) -> list[Answer]:
     """What the workspace had before it was restored comes back as it was, whoever sends it."""
-    session, versions = workspace.session(replace(OPERATOR, name=sender)), Versions(workspace.cache)
+    session = workspace.session(replace(OPERATOR, name=sender))
     with session.turn():
+        versions = Versions(workspace.cache, session.journal)
         for file in lost:
             current = versions.current(file.name)
             if current and not (file.follows(current) and not current.follows(file)):
@@ -115,7 +114,7 @@ def _take_back(workspace: Workspace, sender: str, lost: list[File]) -> list[Answ
 
 def _take(session: MemberSession, pushed: list[File]) -> list[Answer]:
     with session.writing() as plan:
-        intake, versions, refused = Intake(session, plan), Versions(session.workspace.cache), []
+        intake, versions, refused = Intake(session, plan), Versions(session.workspace.cache, session.journal), []
         for file in pushed:
             current = versions.current(file.name)
             stored = current if current and not current.is_removal else None
@@ -144,8 +143,7 @@ def _files_in(body: bytes) -> list[File]:
 
 async def _answered(session: MemberSession, work: Callable[[], Answer]) -> Response:
     try:
-        with session.confined():
-            answer = await run_in_threadpool(operation(lambda _: work()), session)
+        answer = await run_in_threadpool(operation(lambda _: work()), session)
         response: Response = JSONResponse(answer)
     except HoldtrueError as error:
         error.cause = session.without_server_paths(error.cause)

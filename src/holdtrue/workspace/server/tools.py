@@ -18,7 +18,6 @@ from holdtrue.workspace.opened import Workspace
 from holdtrue.workspace.server.auth import member_of
 from holdtrue.workspace.server.metrics import Metrics
 
-# The fence would stop what these do anyway. They are named so that the refusal says why.
 _OPERATORS_ACTIONS = ("backup", "migrate", "rebuild")
 _FILE_ARGUMENTS = ("transcript",)
 # What the descriptions say of a laptop, and what holds here instead.
@@ -69,8 +68,7 @@ class Tools(Server):
             return self.refusal(error)
         token = agent.remote.set(session)
         try:
-            with session.confined():
-                result = await super().call_tool(name, arguments, context)
+            result = await super().call_tool(name, arguments, context)
         finally:
             agent.remote.reset(token)
         if isinstance(result, types.CallToolResult):

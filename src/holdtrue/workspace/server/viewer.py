@@ -100,8 +100,7 @@ class Viewer:
             messages.append(message)
 
         given = {"address": self._address(request)}
-        with session.confined():
-            await self._pages({**request.scope, "path_params": given, "site": site}, request.receive, keep)
+        await self._pages({**request.scope, "path_params": given, "site": site}, request.receive, keep)
         start, *parts = messages
         body = b"".join(part["body"] for part in parts)
         headers = {name.decode(): value.decode() for name, value in start["headers"] if name != b"content-length"}

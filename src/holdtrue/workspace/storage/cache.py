@@ -14,8 +14,8 @@ from contextlib import ExitStack, contextmanager, suppress
 from itertools import count
 from pathlib import Path
 
-from holdtrue.core.index import audience, survey
-from holdtrue.core.index.audience import EVERYONE, Audience
+from holdtrue.core.index import survey
+from holdtrue.core.index.eligibility import EVERYONE, Audience
 from holdtrue.core.index.library import Library
 from holdtrue.core.store import database
 from holdtrue.core.store.kinds import reader_for
@@ -24,7 +24,6 @@ from holdtrue.core.store.plan import Plan
 from holdtrue.core.store.trees import Tree
 from holdtrue.model.errors import HoldtrueError
 from holdtrue.model.text import digest
-from holdtrue.workspace import fence
 from holdtrue.workspace.storage import mirror
 from holdtrue.workspace.storage.ledger import Commit, Committed, Ledger, LedgerEntry
 from holdtrue.workspace.storage.mirror import Mirror
@@ -59,7 +58,7 @@ class LocalCopy(Library):
         return self._followed.position
 
     def tree_of(self, owner: str) -> Tree:
-        return self.team if owner == EVERYONE else Tree("private", self.home.root / "members" / owner)
+        return self.team if owner == EVERYONE else Tree("private", self.home.root / "members" / owner, owner=owner)
 
     def close(self) -> None:
         with self.mutex:
@@ -92,12 +91,10 @@ class LocalCopy(Library):
 
     @contextmanager
     def exclusive(self) -> Iterator[None]:
-        with ExitStack() as held:
-            with fence.lifted():
-                held.enter_context(self.ledger.database.exclusive())
-                self.catch_up()
-                held.enter_context(self.lock.hold())  # by this, an operation knows that it is inside a write
-            yield
+        with self.ledger.database.exclusive():
+            self.catch_up()
+            with self.lock.hold():  # by this, an operation knows that it is inside a write
+                yield
 
     def refresh(self, trees: Sequence[Tree], *, whole: bool = False) -> None:
         """Nobody edits a cache by hand, so only a write that could not be copied here leaves anything to do."""
@@ -112,17 +109,16 @@ class LocalCopy(Library):
 
     def catch_up(self) -> None:
         self._is_current = False
-        with fence.lifted():
-            try:
-                if self._index_was_replaced():  # the cache was deleted, and perhaps its lock
-                    self._held.close()
-                    self._hold(self.home.root)
-                    self.discard_index()
-                self._follow()
-            except sqlite3.Error as error:
-                if not self.repair(error):
-                    raise
-                self._follow()
+        try:
+            if self._index_was_replaced():  # the cache was deleted, and perhaps its lock
+                self._held.close()
+                self._hold(self.home.root)
+                self.discard_index()
+            self._follow()
+        except sqlite3.Error as error:
+            if not self.repair(error):
+                raise
+            self._follow()
         self._is_current = True
 
     def append(self, member: str, entries: Sequence[LedgerEntry]) -> None:
@@ -130,19 +126,18 @@ class LocalCopy(Library):
         committed = self.ledger.append(self._followed, member, entries)
         self._is_current = False
         # The write is durable now. If our own disk refuses its copy, the next turn tries again.
-        with fence.lifted(), suppress(OSError, sqlite3.Error):
+        with suppress(OSError, sqlite3.Error):
             if not _erases(committed):
                 self._copy([committed])
                 self._is_current = True
 
     def discard_index(self) -> None:
         """Start again from nothing, since the index also says how far the files have followed the ledger."""
-        with fence.lifted():
-            self.catalog.db.close()
-            shutil.rmtree(self.index_path.parent, ignore_errors=True)
-            for name in ("state", "cache"):
-                (self.home.root / name).mkdir(0o700, parents=True, exist_ok=True)
-            self._open_index()
+        self.catalog.db.close()
+        shutil.rmtree(self.index_path.parent, ignore_errors=True)
+        for name in ("state", "cache"):
+            (self.home.root / name).mkdir(0o700, parents=True, exist_ok=True)
+        self._open_index()
 
     def repair(self, error: Exception) -> bool:
         if is_damaged := isinstance(error, sqlite3.Error) and database.is_damage(error):
@@ -151,7 +146,8 @@ class LocalCopy(Library):
 
     def _use(self, db: sqlite3.Connection) -> None:
         super()._use(db)
-        self.journal = Mirror(db)
+        db.executescript(mirror.SCHEMA)
+        self.journal = Mirror(db, Audience())
         self._followed = self.journal.followed()
         self._is_current = False
         self.rulebooks.clear()
@@ -159,7 +155,10 @@ class LocalCopy(Library):
 
     def _open_journal(self) -> Mirror:
         """A stand-in until the index is open, whose file the mirror shares."""
-        return Mirror(database.connect(":memory:"))
+        return Mirror(database.connect(":memory:"), Audience())
+
+    def _journal_for(self, tree: Tree) -> Mirror:
+        return Mirror(self.catalog.db, Audience(tree.owner))
 
     def _take_subfolder(self, folder: Path) -> Path:
         for number in count(1):
@@ -211,8 +210,7 @@ class LocalCopy(Library):
                     self.rulebooks.clear()
             for owner, changed in paths.items():
                 tree = self.tree_of(owner)
-                with audience.serving(Audience(owner)):
-                    self._indexer(tree).update([path for path in changed if reader_for(path, tree)], {}, force=True)
+                self._indexer(tree).update([path for path in changed if reader_for(path, tree)], {}, force=True)
         if last != self._followed:
             self.journal.note_followed(last)
             self._followed = last

@@ -109,7 +109,8 @@ def _with_meaning(
     if not (space and embedder and space.model.knows(text)):
         return by_words
     vector = embedder.of_a_text(text)
-    rows = [placed.row for placed in places.first(catalog, view, places.Filter(), space.nearest(vector), _FOUND)]
+    nearest = space.nearest(vector, view.audience.member)
+    rows = [placed.row for placed in places.first(catalog, view, places.Filter(), nearest, _FOUND)]
     found = {e.row: Near(e, 0.0) for e in catalog.first(view, rows, _FOUND) if e.record.id not in apart_from}
     found |= {near.entry.row: near for near in by_words}
     place_of = {row: places.place_of(catalog.db, row) or 0 for row in found}

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import field, replace
 
+from holdtrue.core import lookup
 from holdtrue.core.index.eligibility import View
 from holdtrue.core.session import Session, operation
 from holdtrue.core.store import proposals
@@ -169,7 +170,7 @@ def reject(
 
 def _require_as_shown(session: Session, versions: Mapping[str, str]) -> None:
     for id, version in versions.items():
-        if (entry := session.require(id)).digest != version:
+        if (entry := lookup.require(session, id)).digest != version:
             state = "was archived" if entry.record.archived else f"now says {shown(entry.record.text, 300)}"
             cause = f"The memory that it conflicted with changed after it was shown. It {state}."
             raise OutdatedError("outdated", cause, "Decide again.")

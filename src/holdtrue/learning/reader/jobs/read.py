@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import partial
 from typing import TypeVar
 
+from holdtrue.core import lookup
 from holdtrue.core.session import Session
 from holdtrue.core.store.secrets import Redactor
 from holdtrue.guard import usage
@@ -174,7 +175,7 @@ def _spelt_out(session: Session, passage: Passage, reminded: dict[str, str]) -> 
 
 def act_on(session: Session, job: Job, answer: Answer, outcome: Outcome) -> None:
     for each in answer.verdicts:
-        entry = session.find(each.id, session.view().of("memory", "line")) if each.id in job.reminded else None
+        entry = lookup.find(session, each.id, session.view().of("memory", "line")) if each.id in job.reminded else None
         if not entry or each.verdict not in (verdicts.HELPED, verdicts.NOISE):
             outcome.dropped.append(Dropped(id=each.id[:40], reason="the job asked for no such verdict"))
             continue

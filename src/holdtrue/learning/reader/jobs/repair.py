@@ -8,6 +8,7 @@ from functools import cached_property, partial
 
 from holdtrue.checks import anchoring, doubts
 from holdtrue.checks.doubts import Doubt
+from holdtrue.core import lookup
 from holdtrue.core.index.entry import Entry
 from holdtrue.core.session import Session
 from holdtrue.core.store import baselines, outdated
@@ -172,7 +173,7 @@ def act_on(session: Session, job: Job, answer: Answer, outcome: Outcome) -> None
 
 
 def _unchanged(session: Session, id: str, state: str) -> Entry | None:
-    entry = session.find(id, session.refresh())
+    entry = lookup.find(session, id, session.refresh())
     doubt = doubts.of_memories(session, [entry]).get(id) if entry else None
     return entry if doubt and doubt.state == state else None
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import islice
 
+from holdtrue.core import lookup
 from holdtrue.core.index.eligibility import View
 from holdtrue.core.index.entry import Entry
 from holdtrue.core.session import Session
@@ -158,5 +159,5 @@ def _retire(session: Session, job: Job, verdict: ReminderVerdict, successor: str
 
 
 def _unchanged(session: Session, job: Job, ids: Sequence[str]) -> list[Entry]:
-    found = (session.find(id, session.view()) for id in ids)
+    found = (lookup.find(session, id, session.view()) for id in ids)
     return [each for each in found if each and outdated.version_of(each.record) == job.versions[each.record.id]]

@@ -129,7 +129,7 @@ class _Demo:
     def can_answer(self, finding: Mapping[str, object]) -> None:
         """Make the reader a command that prints this finding."""
         (answer := self._project.parent / "canned.json").write_text(json.dumps({"findings": [finding]}))
-        with closing(Session(self._env["HOLDTRUE_HOME"])) as session:
+        with closing(Session.open(self._env["HOLDTRUE_HOME"])) as session:
             config_set(
                 session, "reader.command", f'type "{answer}"' if os.name == "nt" else f"cat {shlex.quote(str(answer))}"
             )

@@ -2,6 +2,7 @@ from collections.abc import Callable
 
 from mcp.types import ToolAnnotations
 
+from holdtrue.core import lookup
 from holdtrue.core.session import Session, explained, operation
 from holdtrue.model.errors import HoldtrueError, one_of
 from holdtrue.model.result import Result, Several, compact
@@ -73,7 +74,7 @@ def review(
 def _for_each(session: Session, names: tuple[str, ...], act: Callable[[str], Result]) -> Several:
     """Nothing is done unless every name means a memory."""
     session.refresh()
-    return Several(tuple(map(act, [session.require(name).record.id for name in names])))
+    return Several(tuple(map(act, [lookup.require(session, name).record.id for name in names])))
 
 
 def _approve(session: Session, ids: str, to: str, keep: str, consented: bool | None) -> Result:

@@ -5,6 +5,7 @@ from contextlib import contextmanager, suppress
 
 from starlette.responses import Response
 
+from holdtrue.core import lookup
 from holdtrue.core.index.entry import Entry
 from holdtrue.core.store.kinds import notes
 from holdtrue.maintenance import mend
@@ -24,7 +25,7 @@ def edit_form(visit: Visit) -> Response:
     """The address names the version, so that Back shows the form as it was and can't pass it off as current."""
     require_readable(visit)
     now = history.source(visit.session, visit["id"])
-    entry = visit.session.require(now.id)
+    entry = lookup.require(visit.session, now.id)
     earlier = _content_of(visit, entry, visit["version"]) if visit["version"] != now.version else ""
     form = {"text": earlier or now.content} if visit["file"] else revise.fields_of(_record_in(entry, earlier))
     version = visit["version"] if earlier else now.version
@@ -40,7 +41,7 @@ def edit(visit: Visit) -> Response:
         else:
             result = revise.revise(session, id, version, **_typed(visit))
     except HoldtrueError as error:
-        entry = session.find(id)
+        entry = lookup.find(session, id)
         return _refused_edit(visit, entry, error) if entry else visit.page("error.html", error)
     if not result.changed:
         return visit.done(visit.address(path_of(result.id)), "unchanged", "Nothing changed.")

@@ -10,6 +10,7 @@ from holdtrue.checks import memory_checks
 from holdtrue.content.graph import neighbours
 from holdtrue.content.pages import images, markdown
 from holdtrue.content.pages.render import segment
+from holdtrue.core import lookup
 from holdtrue.core.index import disputes
 from holdtrue.core.index.entry import Entry
 from holdtrue.core.store import local_cues, provenance
@@ -39,7 +40,7 @@ def memory(visit: Visit, error: HoldtrueError | None = None) -> Response:
         return visit.page("passage.html", error, entry=passage, body=_body(visit, passage))
     require_readable(visit)
     shown = neighbours.show(session, visit["id"])
-    entry = session.require(shown.id)
+    entry = lookup.require(session, shown.id)
     record = entry.record
     revisions = history.history(session, shown.id).revisions[::-1]
     day = dates.argument("as_of", visit["as_of"])[:10]
@@ -76,7 +77,7 @@ def revision(visit: Visit) -> Response:
         raise HoldtrueError("not_found", f"There is no revision {number}.", "Choose one from the memory's history.")
     wanted = revisions[number - 1]
     change = diff(now.content, wanted.content)
-    entry = session.require(now.id)
+    entry = lookup.require(session, now.id)
     warning = history.newly_shared(session, entry.tree, wanted)
     return visit.page("revision.html", entry=entry, number=number, wanted=wanted, diff=change, warning=warning)
 
@@ -93,7 +94,7 @@ def backlinks(visit: Visit) -> Response:
 
 @routes.get("/memory/{id}/image")
 def image(visit: Visit) -> Response:
-    if file := images.find(visit.session, visit.session.require(visit["id"]), visit["name"]):
+    if file := images.find(visit.session, lookup.require(visit.session, visit["id"]), visit["name"]):
         return FileResponse(file)
     raise HoldtrueError("not_found", "There is no such image.", "Check that it still lies beside the note.")
 
@@ -102,7 +103,7 @@ def require_readable(visit: Visit) -> None:
     """A memory whose file was broken by hand is not missing: say which line is at fault."""
     session = visit.session
     session.refresh()
-    if not session.find(visit["id"]):
+    if not lookup.find(session, visit["id"]):
         files = tuple(os.sep + os.path.normpath(each.path) for each in session.journal.revisions(visit["id"]))
         for fault in validate.unreadable(session):
             if fault.path.endswith(files):
@@ -135,4 +136,4 @@ def _body(visit: Visit, entry: Entry) -> Markup:
 
 
 def _entries(visit: Visit, ids: Iterable[str]) -> list[Entry]:
-    return [entry for entry in map(visit.session.find, ids) if entry and entry.trust != "quarantined"]
+    return [entry for id in ids if (entry := lookup.find(visit.session, id)) and entry.trust != "quarantined"]

@@ -3,6 +3,7 @@
 from starlette.responses import Response
 
 from holdtrue.content.graph import neighbours
+from holdtrue.core import lookup
 from holdtrue.core.index.entry import Entry
 from holdtrue.model.errors import HoldtrueError
 from holdtrue.retrieval.recall import searching
@@ -17,10 +18,10 @@ routes = Routes()
 def merge_form(visit: Visit, error: HoldtrueError | None = None) -> Response:
     session = visit.session
     shown = neighbours.show(session, visit["id"])
-    kept = session.require(shown.id)
+    kept = lookup.require(session, shown.id)
     if not visit["other"]:
         return _choice(visit, kept, [one.id for one in shown.similar])
-    dropped = session.require(visit["other"])
+    dropped = lookup.require(session, visit["other"])
     publishes = merging.publishes(kept, dropped)
     both = kept.record.text if publishes else "\n\n".join(dict.fromkeys((kept.record.text, dropped.record.text)))
     return visit.page(
@@ -44,7 +45,7 @@ def merge(visit: Visit) -> Response:
         result = merging.merge(visit.session, kept, dropped, visit["text"])
     except HoldtrueError as error:
         return merge_form(visit, error)
-    other = visit.session.require(visit["other"]).record.name
+    other = lookup.require(visit.session, visit["other"]).record.name
     return saved(visit, result, "merged", f"Merged “{other}” into this. It is archived, and its links lead here.")
 
 
@@ -53,6 +54,6 @@ def _choice(visit: Visit, kept: Entry, similar: list[str]) -> Response:
     if visit["q"].strip():
         found = searching.search(session, visit["q"], page=number)
         ids, more = [*(item.id for item in found.answers), *(entry.record.id for entry in found.others)], found.has_more
-    candidates = [entry for id in ids if id != kept.record.id and (entry := session.find(id))]
+    candidates = [entry for id in ids if id != kept.record.id and (entry := lookup.find(session, id))]
     candidates = list(filter(visit.site.rights.may_change, candidates))
     return visit.page("merge_choice.html", entry=kept, candidates=candidates, number=number, more=more)

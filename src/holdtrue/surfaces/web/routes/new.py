@@ -5,6 +5,7 @@ from typing import Any
 
 from starlette.responses import Response
 
+from holdtrue.core import lookup
 from holdtrue.core.index.entry import Entry
 from holdtrue.core.session import Session
 from holdtrue.core.store.trees import team_trees
@@ -110,4 +111,4 @@ def _propose(session: Session, text: str, options: dict[str, Any]) -> Remembered
 
 def _rivals(session: Session, stopped: Remembered) -> list[Entry]:
     ids = [each.id for each in (*stopped.duplicate_candidates, *stopped.conflict_candidates)] or [stopped.id]
-    return list(filter(None, map(session.find, ids)))
+    return [entry for id in ids if (entry := lookup.find(session, id))]

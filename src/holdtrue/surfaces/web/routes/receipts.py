@@ -2,6 +2,7 @@
 
 from starlette.responses import Response
 
+from holdtrue.core import lookup
 from holdtrue.learning.receipts import TYPED, receipt
 from holdtrue.retrieval.reminders import verdicts
 from holdtrue.surfaces.web.routes.memory import path_of
@@ -18,7 +19,7 @@ def timeline(visit: Visit) -> Response:
     visit = visit if memory else visit.narrowed()
     found = receipt(visit.session, sessions=visit.number("page") * _PAGE_SIZE, memory=memory, titles=most)
     sessions, number, _ = visit.paged(found.sessions, _PAGE_SIZE)
-    entry = visit.session.find(found.memory) if found.memory else None
+    entry = lookup.find(visit.session, found.memory) if found.memory else None
     return visit.page(
         "receipts.html", receipt=found, sessions=sessions, entry=entry, number=number, most=most, typed=TYPED
     )

@@ -4,6 +4,7 @@ from starlette.responses import Response
 
 from holdtrue.checks.kept_report import KeptReport
 from holdtrue.checks.report import StaleReport
+from holdtrue.core import lookup
 from holdtrue.maintenance.mend import accept_rewrite
 from holdtrue.model.errors import HoldtrueError
 from holdtrue.model.text import diff
@@ -25,7 +26,9 @@ def findings(visit: Visit, error: HoldtrueError | None = None) -> Response:
         "stale.html",
         error,
         report=report,
-        findings=[(finding, diff(finding.text, finding.rewrite), visit.session.find(finding.id)) for finding in listed],
+        findings=[
+            (finding, diff(finding.text, finding.rewrite), lookup.find(visit.session, finding.id)) for finding in listed
+        ],
         number=number,
         more=more,
     )

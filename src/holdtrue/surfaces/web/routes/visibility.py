@@ -2,6 +2,7 @@
 
 from starlette.responses import Response
 
+from holdtrue.core import lookup
 from holdtrue.core.index.entry import Entry
 from holdtrue.core.session import Session
 from holdtrue.core.store.trees import team_trees
@@ -16,7 +17,7 @@ _READERS = {"private": "only you", "project": "everyone with the repository", "t
 
 @routes.get("/memory/{id}/visibility")
 def preview(visit: Visit, error: HoldtrueError | None = None) -> Response:
-    entry = visit.session.require(visit["id"])
+    entry = lookup.require(visit.session, visit["id"])
     session, moved = _in_its_project(visit, entry), None
     exists = {"private": True, "project": session.project_tree, "team": session.member or team_trees(session.home)}
     others = [name for name in _READERS if exists[name] and name != entry.tree.visibility]
@@ -30,7 +31,7 @@ def preview(visit: Visit, error: HoldtrueError | None = None) -> Response:
 
 @routes.post("/memory/{id}/visibility")
 def move(visit: Visit) -> Response:
-    session = _in_its_project(visit, visit.session.require(visit["id"]))
+    session = _in_its_project(visit, lookup.require(visit.session, visit["id"]))
     try:
         moved = set_visibility(session, visit["id"], visit["to"], version=visit["version"])
     except HoldtrueError as error:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Self
 
+from holdtrue.core import lookup
 from holdtrue.core.index.entry import Entry
 from holdtrue.core.session import Session
 from holdtrue.core.store import baselines, confirmations, outdated
@@ -43,7 +44,7 @@ class ConfirmedByAnAgent(Waiting):
         return self.approved()
 
     def reject(self, session: Session, plan: Plan) -> Decision:
-        session.require_changeable(plan, self.entry)
+        lookup.require_changeable(session, plan, self.entry)
         before, record = self.confirmation, self.entry.record
         record = replace(record, anchors=before.anchors, evidence=before.evidence)
         plan.save(self.entry.tree, record, "updated", self.entry.path)

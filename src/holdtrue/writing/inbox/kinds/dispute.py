@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Self
 
+from holdtrue.core import lookup
 from holdtrue.core.index import disputes
 from holdtrue.core.index.entry import Entry
 from holdtrue.core.session import Session
@@ -61,7 +62,7 @@ class Dispute(Waiting):
         for id in set(terms.supersedes) - self.rivals.keys():
             known = ", ".join(self.rivals)
             raise HoldtrueError("bad_supersedes", f"{shown(id)} is no side of this dispute.", f"Name one of: {known}.")
-        session.require_changeable(plan, self.entry)
+        lookup.require_changeable(session, plan, self.entry)
         settled = replace(self.entry, record=disputes.end_all(session, plan, self.entry.record, both_true=True))
         if not terms.supersedes:
             plan.save(settled.tree, settled.record, "reviewed", settled.path)
@@ -76,7 +77,7 @@ class Dispute(Waiting):
     def reject(self, session: Session, plan: Plan) -> Decision:
         from holdtrue.writing import saving
 
-        session.require_changeable(plan, self.entry)
+        lookup.require_changeable(session, plan, self.entry)
         saving.supersede(plan, self.entry, next(iter(self.rivals)), "archived")
         return Decision(self.id, "archived", released=self.item.rules_in_force)
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Self
 
+from holdtrue.core import lookup
 from holdtrue.core.index.entry import Entry
 from holdtrue.core.session import Session
 from holdtrue.core.store import provenance
@@ -45,7 +46,7 @@ class WaitingFinding(Waiting):
 
     def approve(self, session: Session, plan: Plan, terms: Terms) -> Decision:
         entry = self.entry
-        session.require_changeable(plan, entry)
+        lookup.require_changeable(session, plan, entry)
         if not terms.corrections:
             record = replace(reviewed(entry.record, plan.now), source=self.origin.for_others)
             plan.save(entry.tree, record, "reviewed", entry.path)
@@ -62,7 +63,7 @@ class WaitingFinding(Waiting):
 
     def reject(self, session: Session, plan: Plan) -> Decision:
         entry = self.entry
-        session.require_changeable(plan, entry)
+        lookup.require_changeable(session, plan, entry)
         plan.save(entry.tree, entry.record.archive(plan.now), "rejected", entry.path)
         return self.rejected()
 

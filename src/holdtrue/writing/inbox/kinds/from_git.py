@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import cached_property
 from typing import Self
 
+from holdtrue.core import lookup
 from holdtrue.core.session import Session
 from holdtrue.core.store import authors
 from holdtrue.core.store.plan import Plan
@@ -93,8 +94,8 @@ class FromGit(Waiting):
         if refusal := conflicts.unsettled(self.id, rivals, terms):
             return refusal
         quarantine.plan_approve(session, plan, held)
-        for entry in (session.require(rival.id) for rival in rivals if rival.id in terms.supersedes):
-            session.require_changeable(plan, entry)
+        for entry in (lookup.require(session, rival.id) for rival in rivals if rival.id in terms.supersedes):
+            lookup.require_changeable(session, plan, entry)
             saving.supersede(plan, entry, self.id, "superseded")
         return self.approved()
 

@@ -6,6 +6,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Self
 
+from holdtrue.core import lookup
 from holdtrue.core.session import Session
 from holdtrue.core.store import written
 from holdtrue.core.store.kinds import lines, notes
@@ -59,8 +60,8 @@ class LostMemory(Waiting):
         revision = self.found.revision
         written.BUCKET.drop(plan, self.found.key)
         if self.found.left:
-            entry = session.require(self.id)
-            session.require_changeable(plan, entry)
+            entry = lookup.require(session, self.id)
+            lookup.require_changeable(session, plan, entry)
             plan.save_content(entry.tree, entry.path, revision.content, "brought back")
         elif self.returns_to_the_repository:
             from holdtrue.sharing.init import plan_tree  # not needed by a brief

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Self
 
+from holdtrue.core import lookup
 from holdtrue.core.index.entry import Entry
 from holdtrue.core.session import Session
 from holdtrue.core.store import outdated
@@ -52,7 +53,7 @@ class HeldOutdated(Waiting):
     def approve(self, session: Session, plan: Plan, terms: Terms) -> Decision:
         from holdtrue.writing import saving  # a brief must not wait for the gates to load
 
-        session.require_changeable(plan, self.entry)
+        lookup.require_changeable(session, plan, self.entry)
         if self.successor:
             saving.keep_only(session, plan, self.successor, [self.entry], "superseded")
         else:

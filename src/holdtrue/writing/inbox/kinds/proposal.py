@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Self
 
+from holdtrue.core import lookup
 from holdtrue.core.index.entry import Entry
 from holdtrue.core.session import Session
 from holdtrue.core.store import proposals, provenance
@@ -126,7 +127,7 @@ class Proposed(Waiting):
         record = replace(self._as_saved(), text=proposal.text, enforce=(), when=())  # only its words are compared
         revised = self.replaced[0].record if self.replaced and proposal.request.get("id") else None
         if proposal.rules and not self.replaced and (twins := conflicts.stored(session, record, "duplicate")):
-            proposal = self._as_rules_of(session.require(twins[0].id).record, proposal)
+            proposal = self._as_rules_of(lookup.require(session, twins[0].id).record, proposal)
         elif not proposal.request.get("force"):
             replaced = {entry.record.id for entry in self.replaced}
             rivals = tuple(r for r in conflicts.stored(session, record, "conflict", revised) if r.id not in replaced)

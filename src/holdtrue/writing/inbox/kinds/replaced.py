@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Self
 
+from holdtrue.core import lookup
 from holdtrue.core.index.entry import Entry
 from holdtrue.core.session import Session
 from holdtrue.core.store.plan import Plan
@@ -43,7 +44,7 @@ class Replaced(Waiting):
     def reject(self, session: Session, plan: Plan) -> Decision:
         from holdtrue.checks import anchoring
 
-        session.require_changeable(plan, self.entry)
+        lookup.require_changeable(session, plan, self.entry)
         record = replace(self.entry.record, text=self.users_text, updated_at=plan.now)
         record = anchoring.on_save(session, plan, record, self.entry.record)
         plan.save(self.entry.tree, record, "updated", self.entry.path)

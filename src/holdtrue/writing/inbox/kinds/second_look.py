@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Self
 
+from holdtrue.core import lookup
 from holdtrue.core.index.entry import Entry
 from holdtrue.core.session import Session
 from holdtrue.core.store.plan import Plan
@@ -47,13 +48,13 @@ class SecondLook(Waiting):
 
     def approve(self, session: Session, plan: Plan, terms: Terms) -> Decision:
         entry = self.entry
-        session.require_changeable(plan, entry)
+        lookup.require_changeable(session, plan, entry)
         plan.save(entry.tree, reviewed(entry.record, plan.now), "reviewed", entry.path)
         return self.approved()
 
     def reject(self, session: Session, plan: Plan) -> Decision:
         entry = self.entry
-        session.require_changeable(plan, entry)
+        lookup.require_changeable(session, plan, entry)
         archived = entry.record.archive(plan.now)
         plan.save(entry.tree, archived, "archived", entry.path)
         plan.enforce(archived)

@@ -1,20 +1,68 @@
-"""Finding a record by what a person would type for it: the start of its id, or its title as it was displayed."""
+"""Finding a record by what a person would type for it: its id or the start of that, or its title as displayed."""
 
 import re
+from typing import TYPE_CHECKING
 
 from holdtrue.core.index.catalog import Catalog
 from holdtrue.core.index.eligibility import View
 from holdtrue.core.index.entry import Entry
+from holdtrue.core.session import Session
+from holdtrue.core.store import rulebook
 from holdtrue.model.errors import HoldtrueError, shown
 from holdtrue.model.limits import SHORTEST_ID_PREFIX
 from holdtrue.model.records import is_random_id
 from holdtrue.model.text import fold
 
+if TYPE_CHECKING:
+    from holdtrue.core.store.plan import Plan
+
 _NAMED = 5  # in an error
 _CUT = re.compile(r"\s*(?:…|\.\.\.)$")
 
 
-def loosely(catalog: Catalog, view: View, name: str) -> Entry | None:
+def find(session: Session, name: str, view: View | None = None) -> Entry | None:
+    """The memory or page with this id, or else the only one with this title or id prefix, in whatever state."""
+    view = view or session.view().notes().with_quarantined()
+    entry = session.catalog.get(view, name.strip())
+    if not entry:
+        titled = [e for e in session.catalog.titled(view, name) if e.trust != "quarantined"]
+        best = [e for e in titled if view.applies_here(e) and not e.record.archived] or titled
+        entry = best[0] if len(best) == 1 else None
+        if not titled:
+            entry = _loosely(session.catalog, view, name)
+    has_moved = entry and session.library.recheck([entry]) and not session.catalog.first(view, [entry.row], 1)
+    return find(session, name, view) if has_moved else entry
+
+
+def require(session: Session, name: str) -> Entry:
+    if entry := find(session, name):
+        return entry
+    if name.startswith("lm_"):
+        raise HoldtrueError("not_a_memory", f"{shown(name)} is a line.", "Change it with `holdtrue lines`.")
+    refuse_instruction(session, name)
+    raise HoldtrueError("not_found", f"No memory has the id {shown(name)}.", "Find its id with `recall`.")
+
+
+def refuse_instruction(session: Session, id: str) -> None:
+    if part := session.catalog.get(session.view().of("instruction"), id.strip()):
+        raise HoldtrueError("not_a_memory", f"{shown(id)} is a part of {part.path}.", "Edit that file.")
+
+
+def require_changeable(session: Session, plan: "Plan", entry: Entry) -> None:
+    """Refuse a change to a record that is not approved, or an agent's change to one that has rules."""
+    id = entry.record.id
+    if entry.record.enforce or rulebook.carriers(plan.rules_in_force(), id):
+        session.require_user(f"change {id}, which carries enforced rules")
+    overrules_a_teammate = entry.trust == "change_rejected" and session.actor == "user"
+    if entry.trust != "trusted" and not overrules_a_teammate:
+        raise HoldtrueError(
+            "not_approved",
+            f"The file of {id} came through git and is not approved.",
+            "The user can approve or reject it with `holdtrue review`.",
+        )
+
+
+def _loosely(catalog: Catalog, view: View, name: str) -> Entry | None:
     """The one memory or page that a name means, where it is no whole id and no given title. Refuses one of many."""
     view = view.of(*(kind for kind in view.kinds if kind in ("memory", "page")))
     if not view.kinds:
