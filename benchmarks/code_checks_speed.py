@@ -17,7 +17,7 @@ from pathlib import Path
 
 import holdtrue
 from benchmarks.inside import Inside
-from holdtrue.checks.memory_checks import marks
+from holdtrue.checks.marking import marks
 
 MODULES = 300
 # What each memory must come to once the work is done. The oldest losses are at the far end of history.
@@ -34,7 +34,7 @@ PROSE = "The 12 of us meet on Tuesday mornings"
 
 IN_A_FRESH_PROCESS = """
 import json, sys, time
-from holdtrue.checks.memory_checks import marks
+from holdtrue.checks.marking import marks
 from holdtrue.core.session import Session
 session = Session.open().at(None)
 entries = [session.find(id) for id in sys.argv[1:]]

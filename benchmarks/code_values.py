@@ -20,7 +20,7 @@ from pathlib import Path
 from benchmarks.package_values import Value, values_of
 from benchmarks.source_packages import add_release, commit, repository
 from holdtrue import Holdtrue
-from holdtrue.checks.report import Finding
+from holdtrue.checks.report import StaleFinding
 
 SETS = {
     "development": {
@@ -109,7 +109,7 @@ def change(root: Path, value: Value, chance: random.Random) -> None:
     commit(root, f"Change {value.name}")
 
 
-def check(root: Path, texts: list[str]) -> tuple[int, dict[int, Finding]]:
+def check(root: Path, texts: list[str]) -> tuple[int, dict[int, StaleFinding]]:
     """The references that were checked, and each finding by the number of its text."""
     notes = root.parent / "notes.md"
     notes.write_text("\n\n".join(" ".join(text.split()) for text in texts))
@@ -117,7 +117,7 @@ def check(root: Path, texts: list[str]) -> tuple[int, dict[int, Finding]]:
     return report.references_checked, {(finding.line or 0) // 2: finding for finding in report.findings}
 
 
-def is_caught(finding: Finding | None, old: Value, new: Value, after: dict[tuple[str, str], Value]) -> bool:
+def is_caught(finding: StaleFinding | None, old: Value, new: Value, after: dict[tuple[str, str], Value]) -> bool:
     """The file may be another that gives the same name the same new value, as two requirements files can."""
 
     def has(written: str, value: str) -> bool:
@@ -175,7 +175,7 @@ def other_projects() -> list[str]:
     return [text for line in lines if re.search(r"\d", text := json.loads(line)["text"])]
 
 
-def report(what: str, text: str, finding: Finding | None, applies: object) -> bool:
+def report(what: str, text: str, finding: StaleFinding | None, applies: object) -> bool:
     if applies:
         said = [*finding.changed, *(lost.evidence for lost in finding.stale_paths)] if finding else ""
         print(f"  {what}: {text[:200]} {said}")

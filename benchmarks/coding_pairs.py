@@ -15,7 +15,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from benchmarks.inside import Inside
-from holdtrue.writing.replies import Remembered
+from holdtrue.writing.request import Remembered
 
 DATA = Path(__file__).parent / "data" / "coding"
 

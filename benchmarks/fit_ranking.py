@@ -18,15 +18,15 @@ from benchmarks.inside import Inside
 from benchmarks.recall_quality import add_model_options, strangers, use_tier
 from benchmarks.recall_sets import Ask, Store
 from holdtrue.core.index.places import Filter
-from holdtrue.retrieval.recall import confidence, weights
+from holdtrue.retrieval.recall import ranking, signals
 from holdtrue.retrieval.recall.budget import BUDGETS
 from holdtrue.retrieval.recall.finder import Query
 from holdtrue.retrieval.recall.recall import find
 
 TIERS = {
-    "lexical": (weights.LEXICAL, weights.LEXICAL_CHANCE),
-    "semantic": (weights.SEMANTIC, weights.SEMANTIC_CHANCE),
-    "reranked": (weights.RERANKED, weights.SEMANTIC_CHANCE),
+    "lexical": (signals.LEXICAL, signals.LEXICAL_CHANCE),
+    "semantic": (signals.SEMANTIC, signals.SEMANTIC_CHANCE),
+    "reranked": (signals.RERANKED, signals.SEMANTIC_CHANCE),
 }
 DEPTH = 30
 JUDGED = 5  # hits of each question that the chances are fitted on
@@ -45,7 +45,7 @@ def sample(home: Inside, store: Store, ask: Ask) -> Sample:
     request = Query(query=ask.query, budget=BUDGETS["large"], wanted=Filter(ask.tags), limit=DEPTH, spread=0)
     found = find(home, home.view(), request)
     hits = found.ranked[:DEPTH]
-    evidence = confidence.evidence(found.question, hits) if found.question else []
+    evidence = ranking.evidence(found.question, hits) if found.question else []
     right = [hit.entry.record.source in ask.gold for hit in hits]
     return Sample(store.set, right, [hit.candidate.signals for hit in hits], evidence)
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from holdtrue import __version__
-from holdtrue.agents.installed import CLIENTS
+from holdtrue.agents.connect import CLIENTS
 from holdtrue.clients.common import wiring
 from holdtrue.clients.common.settings import SERVER_NAME, Launch
 

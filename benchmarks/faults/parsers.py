@@ -10,17 +10,17 @@ from pathlib import Path
 
 from benchmarks.inside import Inside
 from benchmarks.learning import written
-from holdtrue.agents.compiling import block
+from holdtrue.agents import compiled_block
 from holdtrue.agents.hooks import channel
 from holdtrue.agents.hooks.answering import answer
 from holdtrue.agents.hooks.listener import listening
 from holdtrue.checks.checker import references
-from holdtrue.checks.subject import Subject
-from holdtrue.checks.text.claims import claims as text_claims
+from holdtrue.checks.claims import claims as text_claims
+from holdtrue.checks.first_look import Subject
 from holdtrue.checks.values import settings
 from holdtrue.checks.values import statements as value_statements
-from holdtrue.clients.common.payload import as_text
-from holdtrue.core.index import reminders
+from holdtrue.clients.common.hook import as_text
+from holdtrue.core.index import hints
 from holdtrue.core.store import database, markdown, wikilinks
 from holdtrue.core.store import settings as own_settings
 from holdtrue.core.store.secrets import Redactor
@@ -28,19 +28,19 @@ from holdtrue.core.store.trees import Tree
 from holdtrue.english import injection
 from holdtrue.guard import output, script
 from holdtrue.learning import transcripts
-from holdtrue.learning.mining import errors
-from holdtrue.learning.mining.conversation import mine
-from holdtrue.learning.statements import statements
+from holdtrue.learning.mining import commands
+from holdtrue.learning.mining.sightings import mine
+from holdtrue.learning.mining.statements import statements
 from holdtrue.model import limits
 from holdtrue.model.compiled import BrokenBlockError
 from holdtrue.model.cues import cue_list
 from holdtrue.model.records import Record
-from holdtrue.retrieval.recall import period
-from holdtrue.retrieval.recall.excerpt import excerpt
-from holdtrue.retrieval.reminders import constraints, exact
+from holdtrue.retrieval.recall import periods
+from holdtrue.retrieval.recall.budget import excerpt
+from holdtrue.retrieval.reminders import exact, fit
 from holdtrue.retrieval.reminders.moment import COMMAND, EDIT, FAILURE, KINDS, Moment
 from holdtrue.retrieval.reminders.remind import remind
-from holdtrue.writing.gates import claims as reading
+from holdtrue.writing.gates import parsing
 
 SAMPLES = sorted((Path(__file__).parents[2] / "tests").rglob("samples/**/transcript-*.jsonl"))
 SETTINGS_FILES = ("a.yaml", "a.json", "a.toml", ".env.example", "Dockerfile", "requirements.txt", "go.mod", "Gemfile")
@@ -72,7 +72,7 @@ def secrets(text):
 
 def claims(text):
     """What a write and a recall read out of a memory's wording."""
-    reading.read(text)
+    parsing.read(text)
     references(Subject(text))
     excerpt(text, {"word"}, 500)
 
@@ -117,7 +117,7 @@ def cue(text):
     """Cues as they are typed, indexed, and matched with a command, a failure and a file."""
     db, when = store().catalog.db, cue_list(text)[: limits.LIST_ITEMS]
     with database.reading(db):  # which takes the rows back
-        reminders.add(db, [(1, Record(id="a", text="", when=limits.check_list("when", when)))])
+        hints.add(db, [(1, Record(id="a", text="", when=limits.check_list("when", when)))])
         exact.matches(db, Moment(COMMAND, command="git push --force a", folder="/"), ())
         exact.matches(db, Moment(FAILURE, "Error: a", "make", folder="/"), ())
         exact.matches(db, Moment(EDIT, paths=["/db/" + "a/" * 20 + "a" * 40 + ".py"], folder="/"), ())
@@ -125,7 +125,7 @@ def cue(text):
 
 def failure(text):
     output.looks_failed(text)
-    errors.lasting_part(errors.error_line(text))
+    commands.lasting_part(commands.error_line(text))
     remind(store(), [Moment(FAILURE, text, "make test", folder="/")])
 
 
@@ -136,8 +136,8 @@ def command(text):
 def memory(text):
     """What the reminders read in a memory, when it is indexed and when a moment may be about it."""
     with database.reading(store().catalog.db):
-        reminders.add(store().catalog.db, [(1, Record(id="a", text=text))])
-    list(constraints.subjects(text, ()))
+        hints.add(store().catalog.db, [(1, Record(id="a", text=text))])
+    list(fit.subjects(text, ()))
 
 
 @cache
@@ -169,12 +169,14 @@ def request(text):
 
 def managed_block(text):
     """No memory breaks out of the block, and the block is found again in any file that takes it."""
-    ours = block.render([block.item(Record(id="a", text=text))], block.BlockOptions.read(text))
-    assert block.parts(ours) == ("", ours, "")
+    ours = compiled_block.render(
+        [compiled_block.item(Record(id="a", text=text))], compiled_block.BlockOptions.read(text)
+    )
+    assert compiled_block.parts(ours) == ("", ours, "")
     with suppress(BrokenBlockError):
-        before, found, _ = block.parts(block.spliced(text, ours))
+        before, found, _ = compiled_block.parts(compiled_block.spliced(text, ours))
         assert found == ours
-        assert before.startswith(block.parts(text)[0])
+        assert before.startswith(compiled_block.parts(text)[0])
 
 
 def values(text):
@@ -204,7 +206,7 @@ TARGETS = {
         "cd   env   2>&1  <(  case x in   esac  for x in   do   done  $'  {a,b}  x=  $x  rm -rf ",
     ),
     "time_phrases": (
-        lambda text: period.read(text, "2026-03-31"),
+        lambda text: periods.read(text, "2026-03-31"),
         "last   this   week  month  quarter  year  ago  in   on   as of   March   31   2025  0000  -02-30  yesterday  "
         "3 weeks   back then  days   originally",
     ),

@@ -18,8 +18,9 @@ from benchmarks.reader import pairs, projects
 from benchmarks.reminders import hooks
 from benchmarks.reminders.sets import lines
 from holdtrue.core.inference.files import EMBEDDER
-from holdtrue.learning import past
-from holdtrue.learning.reader import backlog, books, material
+from holdtrue.learning import transcripts
+from holdtrue.learning.reader import backlog, books
+from holdtrue.learning.reader import job as material
 
 FIRST = 20  # findings of each project
 _UNSEEN = Path(__file__).parents[1] / "data" / "coding-unseen"
@@ -34,7 +35,7 @@ def digests(options: argparse.Namespace) -> None:
             projects.add_transcripts(store, folder / "past")
             for memory in memories:
                 store.remember(memory["text"], scope="project")
-            found = past.find(store)
+            found = transcripts.find(store)
             jobs = [each.write() for each in backlog.to_read(store, found, books.Due(store, ""), "", None)]
         quoted = sum(any(material.find(memory["quote"], job.passages) for job in jobs) for memory in memories)
         tokens = sum(material.tokens(job.text) for job in jobs) // len(found)

@@ -1,6 +1,6 @@
 import pytest
 
-from holdtrue.checks.memory_checks import marks
+from holdtrue.checks.marking import marks
 
 
 class Code:

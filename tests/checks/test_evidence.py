@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from holdtrue.checks.bare_code import bare_code
+from holdtrue.checks.evidence import bare_code
 from holdtrue.core.store import baselines
 from holdtrue.model.citations import Citation
 from holdtrue.model.errors import HoldtrueError

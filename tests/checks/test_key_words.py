@@ -5,8 +5,8 @@ import sys
 
 import pytest
 
-from holdtrue.checks import key_words
-from holdtrue.checks.memory_checks import open_memo
+from holdtrue.checks import first_look
+from holdtrue.checks.marking import open_cache
 
 APP = "replicas: 3\nport: 8080\ntimeout: 30s\nloglevel: info\npool: {max: 20}\nimage: postgres:15\n"
 OTHER_APP = "replicas: 4\nport: 9090\ntimeout: 45s\nloglevel: warn\npool: {max: 30}\nimage: postgres:16\n"
@@ -18,7 +18,7 @@ def collect(code):
     for attempt in range(50):
         code.marks(code.remember(f"{PROSE} in {attempt} days"))
         session = code.store.at(None)
-        if key_words.known(open_memo(session, session.project)):
+        if first_look.known(open_cache(session, session.project)):
             return
     pytest.fail("The key words were never complete")
 
@@ -56,5 +56,5 @@ def test_a_recall_of_other_prose_loads_no_check(code):
     command = [sys.executable, "-X", "importtime", "-m", "holdtrue", "recall", "lemon tarts"]
     done = subprocess.run(command, cwd=code.root, capture_output=True, text=True, check=True)
     assert "Ravi" in done.stdout
-    assert "holdtrue.checks.key_words" in done.stderr
+    assert "holdtrue.checks.first_look" in done.stderr
     assert "holdtrue.checks.checker" not in done.stderr

@@ -3,7 +3,7 @@
 import pytest
 
 from holdtrue import Holdtrue, HoldtrueError
-from holdtrue.writing import revise
+from holdtrue.writing import forms
 
 RETRY = "def retry_call(task, backoff=True):\n    return task(backoff)\n"
 FLIPPED = RETRY.replace("True", "False")
@@ -30,7 +30,7 @@ def test_a_tag_clears_nothing_on_any_surface(code, cli, call, tmp_path, scope):
         lambda: code.store.remember(text, id=id, tags="a"),
         lambda: call("remember", text=f"{text}\n", id=id, tags="b"),
         lambda: cli("remember", text, "--id", id, "--tags", "c", cwd=tmp_path),
-        lambda: revise.revise(code.store, id, code.store.find(id).digest, text=text, title="", type="", tags="d"),
+        lambda: forms.revise(code.store, id, code.store.find(id).digest, text=text, title="", type="", tags="d"),
     ]
     for tag, edit in zip("abcd", edits, strict=True):
         edit()

@@ -3,12 +3,11 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
+from holdtrue.checks import source_files
 from holdtrue.checks.anchors import Anchor
 from holdtrue.checks.checker import references
-from holdtrue.checks.checkout.path_roles import within
-from holdtrue.checks.definitions import syntax
-from holdtrue.checks.first_look import may_name_code, may_state_a_value
-from holdtrue.checks.subject import Subject
+from holdtrue.checks.first_look import Subject, may_name_code, may_state_a_value
+from holdtrue.checks.paths import within
 
 PIECES = """src/a.py|`|```|make|just|run|npm|yarn|install|deploy|load_all|sendMail|FOO_BAR|PORT|=|$|Python|3.9|Node|18
 |use|lodash|the|package|function|not|was|https://a.b/c|.|,|:|(|)|../|#|-|Makefile|é|\0|\r\n|\n|\n\n|env|uv|@|pnpm"""
@@ -40,5 +39,5 @@ def test_an_anchor_reads_back(path, line):
 @given(st.sampled_from(["a.py", "a.ts", "a.go", "a.rs", "A.java", "a.rb", "a"]), texts, st.binary(max_size=8))
 def test_any_bytes_can_be_read_and_a_definition_is_on_its_line(path, text, noise):
     data = f"{text}\nclass load_all {{}}\n{text}".encode() + noise
-    for definition in syntax.read(path, data).definitions("load_all"):
+    for definition in source_files.read(path, data).definitions("load_all"):
         assert b"load_all" in data.split(b"\n")[definition.line - 1]

@@ -8,7 +8,7 @@ import sys
 import pytest
 
 from holdtrue.checks.checkout.git import Git, UndecidedError
-from holdtrue.checks.memory_checks import marks
+from holdtrue.checks.marking import marks
 
 BODY = "".join(f"line_{n} = {n}\n" for n in range(30))
 
@@ -147,7 +147,7 @@ def test_prose_and_cached_answers_load_neither_git_nor_a_parser(code, text):
     code.commit({"gone.py": None})
     expected = code.marks(id)
     script = (
-        "import sys; from holdtrue.core.session import Session; from holdtrue.checks.memory_checks import marks;"
+        "import sys; from holdtrue.core.session import Session; from holdtrue.checks.marking import marks;"
         "s = Session.open();"
         f"print(len(marks(s, [s.find('{id}')])), {{'subprocess', 'tree_sitter'}} & set(sys.modules))"
     )

@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import settings as tuned
 from hypothesis import strategies as st
 
-from holdtrue.checks.text.claims import claims
+from holdtrue.checks.claims import claims
 from holdtrue.checks.values import matching, settings, statements
 from holdtrue.english import quantities
 

@@ -7,7 +7,7 @@ import pytest
 from holdtrue import Holdtrue
 from holdtrue.checks.checkout import resumable_walk
 from holdtrue.checks.checkout.git import Git, UndecidedError
-from holdtrue.checks.memory_checks import marks
+from holdtrue.checks.marking import marks
 
 
 def package(**fields):

@@ -3,7 +3,7 @@
 import tomllib
 from pathlib import Path
 
-from holdtrue.clients.common import jsonc
+from holdtrue.clients.common import json_document
 
 
 def everything():
@@ -19,4 +19,4 @@ def put(path, text):
 
 def read(path):
     text = path.read_text(encoding="utf-8-sig")
-    return tomllib.loads(text) if path.suffix == ".toml" else jsonc.parse(text).value
+    return tomllib.loads(text) if path.suffix == ".toml" else json_document.parse(text).value

@@ -8,8 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from holdtrue import Holdtrue
-from holdtrue.agents.installed import CLIENTS
-from holdtrue.clients.common import jsonc
+from holdtrue.agents.connect import CLIENTS
+from holdtrue.clients.common import json_document
 from holdtrue.clients.common.entries import Plugin
 from holdtrue.clients.common.json_document import JsonDocument
 from holdtrue.clients.common.settings import Launch
@@ -248,8 +248,8 @@ def test_the_reader_agrees_with_json_or_says_why_not(text):
         expected = json.loads(text)
     except ValueError:
         try:
-            jsonc.parse(text)
+            json_document.parse(text)
         except UnreadableError as error:
             assert error.line >= 1  # noqa: PT017
     else:
-        assert jsonc.parse(text).value == expected
+        assert json_document.parse(text).value == expected

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from holdtrue import clients
-from holdtrue.agents.installed import CLIENTS
+from holdtrue.agents.connect import CLIENTS
 from holdtrue.clients.common import settings as launching
 from holdtrue.clients.common import wiring
 from holdtrue.clients.common.entries import Hook

@@ -8,9 +8,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from benchmarks.inside import Inside
-from holdtrue.learning import past
+from holdtrue.learning import transcripts
 from holdtrue.learning.capture import Captured, capture_conversation
-from holdtrue.learning.statements import statements
+from holdtrue.learning.mining.statements import statements
 from holdtrue.model.errors import HoldtrueError
 from holdtrue.retrieval.recall.recall import brief
 from holdtrue.writing.inbox.review import approve, inbox, reject
@@ -19,7 +19,7 @@ UV, MAIN = "From now on always use uv.", "Never push to main."
 
 
 def capture_transcript(store, agent, path, session=""):
-    transcript = past.named_by_a_hook(store, Path(path))
+    transcript = transcripts.named_by_a_hook(store, Path(path))
     return capture_conversation(store, transcript, session) if transcript else Captured()
 
 

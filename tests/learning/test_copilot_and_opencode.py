@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from holdtrue.clients.common.events import Chosen, Injected, Ran, Replied, Touched, Typed
 from holdtrue.clients.opencode import database
-from holdtrue.learning import past, transcripts, unread
+from holdtrue.learning import transcripts, unread
 from holdtrue.learning.reader import survey
 from holdtrue.model.errors import HoldtrueError
 from tests.clients.conftest import programs  # noqa: F401 (so that `auto` finds none of this machine's clients)
@@ -82,7 +82,7 @@ def test_learn_reads_only_what_the_person_typed(talked, store, use):
     store.config_set("reader.use", use)
     (proposal,) = store.learn().proposals
     assert (proposal.text, [each.client for each in proposal.evidence]) == (SAID, [talked[0]])
-    assert past.count(past.find(store)) == 1
+    assert transcripts.count(transcripts.find(store)) == 1
     assert use == "off" or store.status().reader.backlog == 0
 
 
@@ -98,7 +98,7 @@ def test_commits_and_memories_go_to_a_client_that_can_read(copilot, store, talk)
     other.write_text(copilot.read_text().replace('"sessionId":"', '"sessionId":"2'))
     talk("one", "Add VAT to the cart")
     with survey.opened(store) as outlines:
-        outlines.catch_up(past.find(store))
+        outlines.catch_up(transcripts.find(store))
         assert outlines.habits(store).client == "claude-code"
 
 
@@ -109,7 +109,7 @@ def test_a_named_reader_reads_it(talked, store, reader):
 
 def test_a_database_is_given_whole_by_its_folder_or_by_one_conversation(opencode, store, tmp_path):
     copy = shutil.copytree(opencode.parents[1], tmp_path / "a #1?") / "opencode.db"
-    assert [len(past.find(store, path)) for path in (copy.parent, copy, copy / opencode.name)] == [3, 3, 1]
+    assert [len(transcripts.find(store, path)) for path in (copy.parent, copy, copy / opencode.name)] == [3, 3, 1]
     assert [proposal.text for proposal in store.propose_memories(transcript=opencode).proposals] == [SAID]
     with pytest.raises(HoldtrueError, match="There is no"):
         store.learn([copy / "ses_other"])
@@ -127,7 +127,7 @@ def test_a_conversation_is_due_only_when_it_has_changed_itself(opencode):
 @pytest.mark.parametrize("content", [b"", b"not a database" * 100])
 def test_a_damaged_database_holds_up_no_other_client(opencode, copilot, store, content):
     opencode.parent.write_bytes(content)
-    assert [transcript.client for transcript in past.find(store, all_projects=True)] == ["copilot"]
+    assert [transcript.client for transcript in transcripts.find(store, all_projects=True)] == ["copilot"]
     assert transcripts.injections(opencode) is None
 
 

@@ -11,7 +11,8 @@ from pathlib import Path
 
 import pytest
 
-from holdtrue.learning import ledger, offering
+from holdtrue.learning import proposing
+from holdtrue.learning.mining import sightings
 from holdtrue.model.errors import HoldtrueError
 
 UV, MAIN = "From now on always use uv.", "Never push to main."
@@ -75,7 +76,7 @@ def test_what_was_decided_is_not_proposed_again_even_without_the_cache(store, ho
         store.approve(proposal.id, text="Open a pull request for every change.")
     else:
         getattr(store, decide)(proposal.id)
-    ledger.path_in(home).unlink()
+    sightings.path_in(home).unlink()
     talk("two", MAIN)
     assert store.learn().proposals == ()
 
@@ -159,12 +160,12 @@ def test_an_interruption_loses_nothing(store, talk):
 
 def test_a_damaged_ledger_is_made_again(store, home, talk):
     talk("one", MAIN)
-    ledger.path_in(home).write_bytes(b"not a database" * 100)
+    sightings.path_in(home).write_bytes(b"not a database" * 100)
     assert texts(store.learn()) == [MAIN]
 
 
 def test_the_rest_are_proposed_as_the_first_are_decided(store, talk, monkeypatch):
-    monkeypatch.setattr(offering, "MOST_WAITING", 1)
+    monkeypatch.setattr(proposing, "MOST_WAITING", 1)
     talk("one", MAIN, UV)
     first = store.learn()
     assert (len(first.proposals), first.has_more, store.learn().proposals) == (1, True, ())

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from holdtrue.clients.common.events import Ran, Replied, Typed
 from holdtrue.core.store.secrets import Redactor
-from holdtrue.learning.mining.conversation import mine
+from holdtrue.learning.mining.sightings import mine
 
 EDIT = {"edit": "app.py"}
 DOWN = "psycopg.OperationalError: connection refused"

@@ -9,8 +9,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from holdtrue.learning import typed
-from holdtrue.learning.reader import abridging, material
-from holdtrue.learning.reader.material import Passage
+from holdtrue.learning.reader import digest, job
+from holdtrue.learning.reader.job import Passage
 
 TOKEN = "ghp_" + "a1B2" * 9
 CAUSE = "The root cause is that the pool is shared between forks."
@@ -171,13 +171,13 @@ def test_a_turn_is_the_sum_of_its_stretches(turn):
 
 @given(st.lists(st.text("ab .\n", max_size=700), max_size=30).map("\n".join), st.integers(600, 2_000))
 def test_any_text_is_abridged_to_about_its_room(text, room):
-    assert len(abridging.of_prose(text, room)) <= 2 * room
-    assert len(abridging.of_output(text, room)) <= 2 * room
+    assert len(digest.of_prose(text, room)) <= 2 * room
+    assert len(digest.of_output(text, room)) <= 2 * room
 
 
 @given(st.lists(st.text("abcé \n", min_size=1, max_size=30), min_size=1, max_size=5), st.data())
 def test_whatever_stands_in_a_passage_is_found_however_it_is_spaced(texts, data):
     passages = [Passage(label="user:", text=text, speaker="user") for text in texts]
     quote = data.draw(st.sampled_from(texts))
-    assert bool(material.find(" ".join(quote), passages)) == (len("".join(quote.split()).encode()) >= 6)
-    assert material.find(f"{quote} invented", passages) is None
+    assert bool(job.find(" ".join(quote), passages)) == (len("".join(quote.split()).encode()) >= 6)
+    assert job.find(f"{quote} invented", passages) is None

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from holdtrue.guard import usage
-from holdtrue.learning import delivery
+from holdtrue.learning import receipts
 
 BRIEF = "# Holdtrue brief\n- Use <uv> & pytest\nEnd of the Holdtrue brief."
 INTERACTIVE = "transcript-interactive.jsonl"
@@ -122,5 +122,5 @@ def test_losing_any_stretch_is_never_whole(length, data):
     start = data.draw(st.integers(3, length - 1))
     end = data.draw(st.integers(start + 1, length))
     fingerprint = usage.fingerprint(" ".join(sent))["fingerprint"]
-    assert delivery.judge([fingerprint], ["before\n" + "\n".join(sent)]) == ["whole"]
-    assert delivery.judge([fingerprint], [" ".join(sent[:start] + sent[end:])]) == ["truncated"]
+    assert receipts.judge([fingerprint], ["before\n" + "\n".join(sent)]) == ["whole"]
+    assert receipts.judge([fingerprint], [" ".join(sent[:start] + sent[end:])]) == ["truncated"]

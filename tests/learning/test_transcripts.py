@@ -13,8 +13,8 @@ from hypothesis import strategies as st
 from holdtrue.clients.common import jsonl
 from holdtrue.clients.common.events import Ran, Replied, Touched, Typed
 from holdtrue.core.store.secrets import Redactor
-from holdtrue.learning import past, transcripts
-from holdtrue.learning.mining.conversation import mine
+from holdtrue.learning import transcripts
+from holdtrue.learning.mining.sightings import mine
 
 SAMPLES = {"claude-code": "claude-code", "codex": "codex", "gemini": "gemini-cli"}
 IN_FILES = {**SAMPLES, "copilot": "copilot"}
@@ -87,9 +87,9 @@ def test_each_clients_folder_is_found_where_its_variable_puts_it(store, repo, sa
     (folder / "c1.jsonl").write_text(
         json.dumps({"role": "user", "message": {"content": "<user_query>hi</user_query>"}})
     )
-    assert sorted(each.client for each in past.find(store)) == ["claude-code", "codex", "cursor", "gemini"]
+    assert sorted(each.client for each in transcripts.find(store)) == ["claude-code", "codex", "cursor", "gemini"]
     shutil.rmtree(tmp_path / "codex")
-    assert len(past.find(store)) == 3
+    assert len(transcripts.find(store)) == 3
 
 
 def test_a_huge_result_is_read_in_little_memory_and_keeps_its_ends(talk):

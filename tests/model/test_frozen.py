@@ -4,7 +4,7 @@ import pickle
 
 import pytest
 
-from holdtrue.model.frozen import frozen
+from holdtrue.model.result import frozen
 
 
 @frozen

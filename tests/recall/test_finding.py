@@ -184,7 +184,7 @@ def test_postings_follow_edits(store, home):
 
 def test_a_hit_in_a_large_store_is_read_again(store, home, texts, monkeypatch):
     store.remember("Staging listens on port 8443")
-    monkeypatch.setattr(survey, "survey", lambda *arguments, **options: survey.Findings())
+    monkeypatch.setattr(survey, "survey", lambda *arguments, **options: survey.Differences())
     (file,) = (home / "memories").iterdir()
     file.write_text(file.read_text().replace("8443", "9443"))
     assert texts("staging port") == ["Staging listens on port 9443"]

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from holdtrue.model.result import compact
-from holdtrue.retrieval.recall.excerpt import excerpt
+from holdtrue.retrieval.recall.budget import excerpt
 
 CAPS = {"micro": 1_400, "small": 3_600, "medium": 8_000, "large": 20_000}
 FILLER = "Nothing of note is said in this sentence. "

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from holdtrue.learning import past, past_work
+from holdtrue.learning import keeping, transcripts
 from holdtrue.retrieval.reminders import cueing, verdicts
 
 NOTE = "Ask Ops about the zebra first."
@@ -81,8 +81,8 @@ def read_the_past(repo, store, tmp_path):
     for number in range(6):
         lines = map(json.dumps, rows(number, routine + rare * (number == 0)))
         (tmp_path / f"past/c{number}.jsonl").write_text("\n".join(lines))
-    for transcript, events in past.read_each(past.find(store, tmp_path / "past"), None):
-        past_work.note(store, transcript, events)
+    for transcript, events in transcripts.read_each(transcripts.find(store, tmp_path / "past"), None):
+        keeping.note(store, transcript, events)
 
 
 def test_a_new_cue_is_tried_on_the_past(read_the_past, store, home):

@@ -3,7 +3,7 @@
 import pytest
 
 from holdtrue.core import tiers
-from holdtrue.english.language import is_english
+from holdtrue.english.common_words import is_english
 from holdtrue.retrieval.reminders.moment import PROMPT, Moment
 from holdtrue.retrieval.reminders.remind import remind
 

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from holdtrue import HoldtrueError
-from holdtrue.guard import matching, output
+from holdtrue.guard import cue_matching, output
 from holdtrue.retrieval.reminders import exact
 from holdtrue.retrieval.reminders.moment import COMMAND, Moment
 
@@ -29,7 +29,7 @@ PUSH = Moment(COMMAND, command="git push --force", folder="/")
 
 @given(TEXTS)
 def test_an_error_is_found_in_any_output_that_has_it(noise):
-    assert matching.reports(output.plain_words(f"{noise}\nFATAL: too many clients\n{noise}"), "Too many clients")
+    assert cue_matching.reports(output.plain_words(f"{noise}\nFATAL: too many clients\n{noise}"), "Too many clients")
 
 
 @given(TEXTS, st.integers(0, 3_000), st.sampled_from(["\n", "\r\n"]))

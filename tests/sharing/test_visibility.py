@@ -2,7 +2,7 @@ import pytest
 
 from holdtrue.core.store import rulebook
 from holdtrue.model.errors import HoldtrueError
-from holdtrue.writing.promote import promote
+from holdtrue.writing.lines import promote
 
 
 def test_a_move_keeps_the_id_the_history_the_project_and_hand_written_keys(store, repo, bare):

@@ -8,7 +8,7 @@ from pathlib import Path, PurePosixPath, PureWindowsPath
 import pytest
 
 from benchmarks.inside import Inside
-from holdtrue.core.store import database, files, network_folders
+from holdtrue.core.store import database, files
 
 MOUNTS = [
     ("/", "ext4", "rw"),
@@ -33,12 +33,12 @@ MOUNTS = [
     ],
 )
 def test_a_network_folder_is_told_by_its_nearest_mount(path, remote):
-    assert network_folders.is_remote_among(path, MOUNTS) == remote
+    assert database.is_remote_among(path, MOUNTS) == remote
 
 
 @pytest.mark.parametrize("remote", [True, False])
 def test_a_home_in_a_network_folder_has_no_write_ahead_log(home, monkeypatch, remote):
-    monkeypatch.setattr(network_folders, "is_remote", lambda path: remote)
+    monkeypatch.setattr(database, "is_remote", lambda path: remote)
     with Inside(home) as one, Inside(home) as other:
         id = one.remember("The mascot is a heron").id
         assert [item.id for item in other.recall("mascot").items] == [id]

@@ -2,7 +2,7 @@ import importlib
 import pkgutil
 
 import holdtrue
-from holdtrue.core.store.buckets import Bucket, never
+from holdtrue.core.store.journal import Bucket, never
 from holdtrue.maintenance.purge import BUCKETS
 
 

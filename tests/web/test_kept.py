@@ -5,8 +5,8 @@ import random
 import pytest
 
 from holdtrue import HoldtrueError
-from holdtrue.checks.kept_report import KeptReport
-from holdtrue.content.graph.kept import KeptGraph
+from holdtrue.checks.stale import StaleList
+from holdtrue.content.graph import KeptGraph
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -36,7 +36,7 @@ def test_the_kept_graph_follows_any_change(store, seed):
 
 
 def test_the_kept_stale_list_follows_writes_and_commits(store, repo, git):
-    kept = KeptReport()
+    kept = StaleList()
     first = store.remember("The intro is in `./README.md`.").id
     assert not kept.report(store).findings
     git(repo, "mv", "README.md", "INTRO.md")
@@ -49,7 +49,7 @@ def test_the_kept_stale_list_follows_writes_and_commits(store, repo, git):
 
 
 def test_the_kept_stale_list_follows_the_working_tree(store, repo):
-    kept = KeptReport()
+    kept = StaleList()
     id = store.remember("The intro is in `./README.md`.").id
     assert not kept.report(store).findings
     (repo / "README.md").rename(repo / "aside")

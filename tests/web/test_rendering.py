@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from holdtrue.content.pages import diffs, markdown
+from holdtrue.content.pages import inert_html, render
 from holdtrue.model.text import diff
 
 PIECES = [
@@ -30,36 +30,39 @@ class Inspector(HTMLParser):
 def test_no_text_makes_active_html(texts):
     for text in texts:
         for document in (False, True):
-            Inspector().feed(markdown.html(text, lambda target: "/here", document=document))
+            Inspector().feed(inert_html.html(text, lambda target: "/here", document=document))
 
 
 @pytest.mark.parametrize(
     "link", ["[x](#whats-new)", "[[#What's new?]]", "[[Plan#Top#what's new|x]]", "[x](plan.md#What's%20new)"]
 )
 def test_a_link_to_a_heading_names_its_id(link):
-    page = markdown.html(f"## What's *new*?\n\n{link}", lambda target: "/here")
+    page = inert_html.html(f"## What's *new*?\n\n{link}", lambda target: "/here")
     assert re.search(r'href="(?:/here)?#([^"]+)"', page)[1] == re.search(r'<h2 id="([^"]+)"', page)[1]
 
 
 @pytest.mark.parametrize("opening", ["", "# My plan\n\n"])
 def test_a_link_to_the_title_has_a_place_to_go(opening):
-    page = markdown.html(f"{opening}[top](#my-plan)", title="My plan")
+    page = inert_html.html(f"{opening}[top](#my-plan)", title="My plan")
     assert re.findall(r'href="#([^"]+)"', page) == re.findall(r' id="([^"]+)"', page) == ["h-myplan"]
 
 
 def test_a_wikilink_that_leads_nowhere_follows_its_reference_definition():
     places = {"./guides/deploy.md": "/deploy", "Plan": "/plan"}
     text = "[[shipping]] [[Plan]] [[lost]]\n\n[shipping]: guides/deploy.md\n[Plan]: guides/deploy.md"
-    assert re.findall('href="([^"]+)"', markdown.html(text, lambda name: places.get(name, ""))) == ["/deploy", "/plan"]
+    assert re.findall('href="([^"]+)"', inert_html.html(text, lambda name: places.get(name, ""))) == [
+        "/deploy",
+        "/plan",
+    ]
 
 
 def test_a_documents_html_is_readable_and_a_memorys_is_text():
     text = '<!-- hidden\n\nstill -->\n<div align="center"><table><tr><td><b onclick="x">Ana<br>'
     text += "\n\nUse <env> `<!-- shown -->`"
-    page = markdown.html(text, document=True)
+    page = inert_html.html(text, document=True)
     assert re.search(r"(?s)<td><b>Ana<br>.*Use &lt;env&gt; .*shown.*</table>", page)
     assert not re.search("hidden|still|onclick|div", page)
-    assert "&lt;b onclick" in markdown.html(text)
+    assert "&lt;b onclick" in inert_html.html(text)
 
 
 @pytest.mark.parametrize(
@@ -74,8 +77,8 @@ def test_a_documents_html_is_readable_and_a_memorys_is_text():
     ],
 )
 def test_links_are_resolved_as_the_graph_reads_them(text, target, words):
-    assert ('href="/here' in markdown.html(text, {target: "/here"}.get)) == bool(target)
-    assert markdown.plain(text) == words
+    assert ('href="/here' in inert_html.html(text, {target: "/here"}.get)) == bool(target)
+    assert inert_html.plain(text) == words
 
 
 LINES = st.lists(st.sampled_from(["a b c", "a x c", "", "- item", "+ more", "@@ -1 +1 @@", "--- x"]), max_size=12)
@@ -83,7 +86,7 @@ LINES = st.lists(st.sampled_from(["a b c", "a x c", "", "- item", "+ more", "@@ 
 
 @given(LINES, LINES)
 def test_a_diffs_rows_are_the_lines_that_their_numbers_say(before, after):
-    for row in diffs.rows(diff("\n".join([*before, "."]), "\n".join([*after, "."]))):
+    for row in render.rows(diff("\n".join([*before, "."]), "\n".join([*after, "."]))):
         text = "".join(part for part, _ in row.parts)
         assert row.old is None or [*before, "."][row.old - 1] == text
         assert row.new is None or [*after, "."][row.new - 1] == text

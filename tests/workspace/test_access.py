@@ -14,7 +14,7 @@ from prometheus_client.parser import text_string_to_metric_families
 
 from holdtrue.model.errors import HoldtrueError
 from holdtrue.workspace import operator
-from holdtrue.workspace.server import limits, oidc
+from holdtrue.workspace.server import oidc, refusals
 from tests.workspace.running import PASSWORD, Person
 
 
@@ -95,8 +95,8 @@ def test_too_many_requests_get_429_and_other_members_go_on(serve):
 
 def test_requests_come_back_with_time_and_idle_members_are_forgotten(monkeypatch):
     maria, omar = "maria", "omar"
-    clock, rate = [0.0], limits.Rate(2)
-    monkeypatch.setattr(limits, "time", type("Clock", (), {"monotonic": lambda: clock[0]}))
+    clock, rate = [0.0], refusals.Rate(2)
+    monkeypatch.setattr(refusals, "time", type("Clock", (), {"monotonic": lambda: clock[0]}))
     rate.count(maria), rate.count(maria)
     with pytest.raises(HoldtrueError, match="Try again in 30 s"):
         rate.count(maria)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from holdtrue.agents.installed import CLIENTS
+from holdtrue.agents.connect import CLIENTS
 from holdtrue.model.errors import HoldtrueError
 
 URL = "https://memory.example.com"

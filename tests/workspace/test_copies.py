@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from holdtrue.sharing.workspace_wire import File
+from holdtrue.sharing.workspace_wire import SyncedFile
 from holdtrue.workspace import operator
 from tests.workspace.running import file_of, found
 
@@ -53,7 +53,7 @@ def test_a_missing_file_that_an_earlier_release_pushes_deletes_nothing(server):
     maria = server.add("maria")
     id = maria.saves("Logs go to Loki.")
     (file,) = server.http.get("/sync", headers=maria.headers).json()["files"]
-    deletion = {"path": file["path"], "data": None, "base": File.from_json(file).digest}
+    deletion = {"path": file["path"], "data": None, "base": SyncedFile.from_json(file).digest}
     answer = server.http.post("/sync", json={"files": [deletion]}, headers=maria.headers).json()
     assert ("Upgrade" in answer["refused"][0]["remedy"], maria.finds("logs")) == (True, [id])
 

@@ -9,7 +9,7 @@ import pytest
 from holdtrue import Holdtrue
 from holdtrue.model.errors import HoldtrueError
 from holdtrue.sharing import workspace_link
-from holdtrue.sharing.workspace_wire import File
+from holdtrue.sharing.workspace_wire import SyncedFile
 from holdtrue.workspace import operator
 from holdtrue.workspace.storage import schema
 from tests.workspace.running import file_of, found
@@ -98,14 +98,14 @@ def test_edits_on_both_sides_keep_both(server, store, join, monkeypatch):
     id = omar.saves("Releases ship on Tuesdays.")
     join(maria)
     store.remember("Releases ship on Mondays.", id=id)
-    push = workspace_link.Link.push
+    push = workspace_link.WorkspaceClient.push
 
     def overtaken(link, files):
-        monkeypatch.setattr(workspace_link.Link, "push", push)
+        monkeypatch.setattr(workspace_link.WorkspaceClient, "push", push)
         omar.saves("Releases ship on Fridays.", id=id)
         return push(link, files)
 
-    monkeypatch.setattr(workspace_link.Link, "push", overtaken)
+    monkeypatch.setattr(workspace_link.WorkspaceClient, "push", overtaken)
     assert len(join(maria).conflicts) == 1
     said = str(omar("recall", query="when do releases ship?", limit=5))
     assert ("Mondays" in said, "Fridays" in said) == (True, True)
@@ -205,7 +205,7 @@ def test_a_missing_or_wrong_token_is_named_and_joins_nothing(server, store, monk
 )
 def test_a_push_with_a_bad_file_is_refused_whole(server, path, data):
     maria = server.add("maria")
-    files = [File("memories/good.md", b"---\nid: good\n---\nLogs go to Loki."), File(path, data)]
+    files = [SyncedFile("memories/good.md", b"---\nid: good\n---\nLogs go to Loki."), SyncedFile(path, data)]
     answer = server.http.post("/sync", json={"files": [file.to_json() for file in files]}, headers=maria.headers)
     assert [refused["path"] for refused in answer.json()["refused"]] == [path]
     assert str(server.home) not in answer.text

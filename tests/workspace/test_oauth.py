@@ -5,7 +5,7 @@ from urllib.parse import parse_qsl, urlsplit
 import pytest
 from mcp.client.auth import PKCEParameters
 
-from holdtrue.workspace.server import oauth, signed
+from holdtrue.workspace.server import auth, oauth
 from tests.workspace.chat_client import call_with_consent
 from tests.workspace.running import PASSWORD, Person
 
@@ -131,7 +131,7 @@ def test_what_has_expired_gives_nothing(chat, monkeypatch):
     assert chat.refresh(chat.refresh(tokens))["error"] == "invalid_grant"
     monkeypatch.setattr(oauth, "_CODE_SECONDS", -1)
     assert chat.exchange(chat.consent()["code"])["error"] == "invalid_grant"
-    monkeypatch.setattr(signed, "SECONDS", -1)
+    monkeypatch.setattr(auth, "SECONDS", -1)
     assert chat.member.page("/consent", {**query_of(chat.authorize()), "allow": "yes"}).status_code == 400
 
 

@@ -10,7 +10,7 @@ from mcp import Client, MCPError, types
 from mcp.client.streamable_http import streamable_http_client
 
 from holdtrue.core.session import operation
-from holdtrue.maintenance import validate
+from holdtrue.maintenance import health
 from holdtrue.surfaces.mcp import agent
 from holdtrue.surfaces.mcp.server import TOOLS
 
@@ -222,7 +222,7 @@ def test_an_action_that_nobody_listed_can_not_reach_the_servers_disk(server, mon
         "run": lambda: git(tmp_path, "--version"),
         "neighbour": lambda: list(agent.session().home.parent.iterdir()),
     }
-    monkeypatch.setattr(validate, "validate", operation(lambda session: attempts[reach]()))
+    monkeypatch.setattr(health, "validate", operation(lambda session: attempts[reach]()))
     assert "opens no file or program" in maria("admin", action="validate")["error"]["cause"]
     assert file.read_text() == "the server's own"
 

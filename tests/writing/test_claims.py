@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from holdtrue.english import claim_words as vocabulary
 from holdtrue.model.records import Record
-from holdtrue.writing.gates.judge import judge
+from holdtrue.writing.gates.word_rules import judge
 
 WORDS = sorted({*vocabulary.SMALL, *vocabulary.CHANGES.split()})
 WORDS += ["we", "use", "owns", "replaced", "moved", "Ana", "pnpm", "port", "80", "1.2.3", "days", "9am", ",", "and"]

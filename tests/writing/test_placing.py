@@ -5,7 +5,7 @@ import inspect
 import pytest
 
 from holdtrue import Holdtrue
-from holdtrue.writing.options import OPTIONS
+from holdtrue.writing.request import OPTIONS
 
 FILES = {
     "scripts/release.sh": "",

@@ -1,28 +1,90 @@
-"""Connecting an agent client to this store, and undoing that."""
+"""Connecting an agent client to this store or to a workspace, and undoing that."""
 
+import json
+import re
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
 
-from holdtrue.agents.installed import CLIENTS
-from holdtrue.agents.workspace import pointed_at
+import tomlkit
+
+from holdtrue import clients
 from holdtrue.clients import OTHER_NAMES
 from holdtrue.clients.common import wiring
-from holdtrue.clients.common.entries import Entry
-from holdtrue.clients.common.settings import Client, Launch
+from holdtrue.clients.common.document import SettingsDocument
+from holdtrue.clients.common.entries import Entry, ServerEntry
+from holdtrue.clients.common.settings import SERVER_NAME, Client, Launch, WorkspaceEntry
 from holdtrue.clients.common.wiring import Edit
 from holdtrue.core.session import Session, operation
-from holdtrue.core.store.buckets import Bucket, never
+from holdtrue.core.store.journal import Bucket, never
 from holdtrue.model.errors import HoldtrueError, UnreadableError, one_of
-from holdtrue.model.frozen import frozen
-from holdtrue.model.result import Result
-from holdtrue.sharing.workspace_wire import TOKEN_VARIABLE
+from holdtrue.model.result import Result, frozen
+from holdtrue.sharing.workspace_wire import TOKEN_PREFIX, TOKEN_VARIABLE, workspace_address
+
+CLIENTS: dict[str, Callable[[Launch], Client]] = {
+    name: clients.load(name, "settings").client for name in clients.having("settings")
+}
+
+_PROGRAM_KEYS = ("command", "args", "env", "environment", "cwd")  # a client refuses these beside an address
+_REMOTES: dict[str, WorkspaceEntry | None] = {
+    name: clients.load(name, "settings").REMOTE for name in clients.having("settings")
+}
 
 # By file: what disconnecting must know to put it back as it was.
 BUCKET: Bucket[dict[str, Any] | None] = Bucket("connections", erase_if=never)
 
 _Planner = Callable[[dict[str, Any]], Edit]
+
+
+def installed_clients(launch: Launch) -> dict[str, Client]:
+    """Those found under the user's home or on the PATH. Of several for one settings file, the first is taken."""
+    found: dict[str, Client] = {}
+    for agent, adapter in CLIENTS.items():
+        client = adapter(launch)
+        if client.installed and all(client.server.file != other.server.file for other in found.values()):
+            found[agent] = client
+    return found
+
+
+def settings_to_copy(url: str) -> list[tuple[str, str, str]]:
+    """Each client's title, its settings file, and what to add to that."""
+    listed = []
+    for remote in _REMOTES.values():
+        if remote and remote.by_hand:
+            title, file, key = remote.by_hand
+            settings = {key: {SERVER_NAME: remote.entry(f"{url}/mcp", TOKEN_VARIABLE)}}
+            text = tomlkit.dumps(settings) if file.endswith(".toml") else json.dumps(settings, indent=2)
+            listed.append((title, file, text))
+    return listed
+
+
+class WorkspaceServer(ServerEntry):
+    """It takes the place of an entry that we made. One that the user made may hold a secret, so it is left alone."""
+
+    def add(self, document: SettingsDocument) -> None:
+        found = document.get(self.keys, dict)
+        if found is None:
+            super().add(document)
+        elif changes := {key: value for key, value in self.value.items() if found.get(key) != value}:
+            if document.notes.get("replaced", "no note") is not None:
+                raise UnreadableError("It has a `holdtrue` entry of your own.", "Remove that, and run this again.")
+            for key, value in (changes | dict.fromkeys(_PROGRAM_KEYS)).items():
+                self._set(document, (key,), value)
+
+
+def pointed_at(agent: str, client: Client, url: str, token_variable: str, *, insecure: bool) -> Client:
+    """The client, with the workspace in the place of this machine's server."""
+    address = f"{workspace_address(url, insecure=insecure)}/mcp"
+    if not re.fullmatch(r"[A-Za-z_]\w*", token_variable, re.ASCII) or token_variable.startswith(TOKEN_PREFIX):
+        step = "Give a name such as HOLDTRUE_TOKEN, and set that variable to the token."
+        raise HoldtrueError("bad_variable", "That is not the name of an environment variable.", step)
+    if not (remote := _REMOTES[agent]):
+        cause = f"{client.title} can't take a token from a variable, and its settings are no place for one."
+        raise HoldtrueError("no_workspace", cause, "Connect it as usual, and join with `holdtrue team-sync URL`.")
+    entry = remote.entry(address, token_variable)
+    return replace(client, server=WorkspaceServer(client.server.file, client.server.keys, entry))
 
 
 @frozen(kw_only=True)

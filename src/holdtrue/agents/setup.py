@@ -2,17 +2,15 @@
 
 from dataclasses import field
 
-from holdtrue.agents.connect import Connection, connect
-from holdtrue.agents.installed import installed_clients
+from holdtrue.agents.connect import Connection, connect, installed_clients
 from holdtrue.clients.common.settings import Launch
 from holdtrue.core.session import Progress, Session, operation
 from holdtrue.core.store.instructions.finding import files_of
 from holdtrue.learning.learn import Learned, past_conversations
 from holdtrue.maintenance import semantic
 from holdtrue.model.errors import HoldtrueError
-from holdtrue.model.frozen import frozen
 from holdtrue.model.home import switched_off
-from holdtrue.model.result import ALWAYS, Result
+from holdtrue.model.result import ALWAYS, Result, frozen
 
 
 @frozen(kw_only=True)

@@ -9,11 +9,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
-from holdtrue.checks.cached_answers import Memo
+from holdtrue.checks.cache import CheckoutCache
 from holdtrue.checks.checkout.git import Git, UndecidedError
 from holdtrue.checks.first_look import may_name_a_file, may_name_code, may_state_a_value
+from holdtrue.checks.marking import open_cache
 from holdtrue.checks.marks import CONFIRMED
-from holdtrue.checks.memory_checks import open_memo
 from holdtrue.core.session import Session
 from holdtrue.core.store import baselines
 from holdtrue.core.store.baselines import Baseline
@@ -46,7 +46,7 @@ def afresh(session: Session, record: Record, *, with_evidence: bool = True) -> R
     if not (record.anchors or may_name_a_file(record.text) or (with_evidence and record.evidence)):
         return record
     at_home = _in_its_project(session, record)
-    if not at_home or not at_home.project or not (memo := open_memo(at_home, at_home.project)):
+    if not at_home or not at_home.project or not (memo := open_cache(at_home, at_home.project)):
         return record
     from holdtrue.checks import anchors, evidence
     from holdtrue.checks.checkout.repository import Repository
@@ -62,7 +62,7 @@ def afresh(session: Session, record: Record, *, with_evidence: bool = True) -> R
 
 def pinned(session: Session, given: tuple[str, ...]) -> tuple[str, ...]:
     """Citations of the working tree, with their pins. One whose lines are not there stays as it was given."""
-    if not given or not session.project or not (memo := open_memo(session, session.project)):
+    if not given or not session.project or not (memo := open_cache(session, session.project)):
         return given
     from holdtrue.checks import evidence
     from holdtrue.checks.checkout.repository import Repository
@@ -75,7 +75,7 @@ def pinned(session: Session, given: tuple[str, ...]) -> tuple[str, ...]:
 
 def lines_not_found(session: Session, evidence: Sequence[str]) -> Iterator[str]:
     """The citations that `pinned` had to leave as they were."""
-    if evidence and open_memo(session, session.project):
+    if evidence and open_cache(session, session.project):
         yield from (each.place for each in citations.cited(tuple(evidence)) if not each.pin and each.path != "none")
 
 
@@ -87,12 +87,12 @@ def baseline_for(session: Session, record: Record) -> Baseline | None:
         return None
     if names_code:
         return baseline_now(at_home)
-    memo = open_memo(at_home, at_home.project)  # a figure in plain prose is not worth a run of git
+    memo = open_cache(at_home, at_home.project)  # a figure in plain prose is not worth a run of git
     return Baseline(commit=memo.head) if memo else None
 
 
 def baseline_now(session: Session) -> Baseline | None:
-    if not (memo := open_memo(session, session.project)):
+    if not (memo := open_cache(session, session.project)):
         return None
     entries = []
     with suppress(UndecidedError):
@@ -117,7 +117,7 @@ def anchors_for(session: Session, text: str) -> tuple[str, ...]:
     if switched_off("ANCHORS") or not may_name_a_file(text):
         return ()
     project = session.project
-    if not project or not (memo := open_memo(session, project)):
+    if not project or not (memo := open_cache(session, project)):
         return ()
     from holdtrue.checks import anchors
     from holdtrue.checks.checkout.repository import Repository
@@ -151,10 +151,10 @@ def not_found_warning(paths: Iterable[str]) -> str:
     return f"{named}: not found here. Check the spelling, and the branch." if named else ""
 
 
-def _checkout(session: Session | None) -> Memo | None:
+def _checkout(session: Session | None) -> CheckoutCache | None:
     """Unlike the checks, this needs no commit."""
     checkout = locate(str(session.project.root), str(session.home)) if session and session.project else None
-    return Memo(checkout, str(session.home)) if session and checkout and checkout.common else None
+    return CheckoutCache(checkout, str(session.home)) if session and checkout and checkout.common else None
 
 
 def _in_its_project(session: Session, record: Record) -> Session | None:

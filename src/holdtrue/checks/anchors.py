@@ -5,14 +5,14 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple, Self
 
-from holdtrue.checks.checkout import branches, path_roles, renames
+from holdtrue.checks.checkout import repository
 from holdtrue.checks.checkout.history import Former
 from holdtrue.checks.checkout.repository import Repository
-from holdtrue.checks.definitions.source import Definition, SourceFile, fingerprint
-from holdtrue.checks.findings import HELD, HIDDEN, SILENT, Checked, CheckResult, Reference, gone
+from holdtrue.checks.claims import Claim, without_urls
 from holdtrue.checks.kinds import files, symbols
-from holdtrue.checks.marks import CONFIRMED, StalePath
-from holdtrue.checks.text.claims import Claim, without_urls
+from holdtrue.checks.marks import CONFIRMED, HELD, HIDDEN, SILENT, Checked, CheckResult, Reference, StalePath, gone
+from holdtrue.checks.paths import is_code, within
+from holdtrue.checks.source_files import Definition, SourceFile, fingerprint
 from holdtrue.model.citations import Citation
 from holdtrue.model.records import Record
 
@@ -32,7 +32,7 @@ class Anchor(NamedTuple):
     def parse(cls, written: str) -> Self | None:
         """None for anything that is malformed, or leads out of the checkout."""
         match = _FORM.fullmatch(written.strip())
-        if not match or not (path := path_roles.within(match[1])):
+        if not match or not (path := within(match[1])):
             return None
         return cls(path, int(match[2]), match[3], match[4], match[5] or "")
 
@@ -53,7 +53,7 @@ def is_of(repository: str, keys: Sequence[str]) -> bool:
 def take(repo: Repository, text: str, repository: str) -> list[Anchor]:
     """An anchor for each symbol that the text names and one of its files defines."""
     whole = Claim(without_urls(text), 0)
-    named = {reference.name: reference for reference in files.find(whole) if path_roles.is_code(reference.name)}
+    named = {reference.name: reference for reference in files.find(whole) if is_code(reference.name)}
     wanted = dict.fromkeys(_symbols(whole.text, set(named))) if named else {}
     anchors: dict[tuple[str, int, str], Anchor] = {}
     for reference in list(named.values())[:_MOST] if wanted else ():
@@ -105,8 +105,8 @@ def check(repo: Repository, reference: Reference) -> CheckResult:
     if found := _definitions(source, anchor.symbol):
         if anchor.digest in ("", _digest(found)):
             return HELD
-        if (branch := branches.holding(repo, reference, check)) and not _last_as_anchored(repo, anchor):
-            return branches.on_a_branch(branch)
+        if (branch := repository.holding(repo, reference, check)) and not _last_as_anchored(repo, anchor):
+            return repository.on_a_branch(branch)
         return CheckResult("changed", place=f"{anchor.path}:{found[0].line} {anchor.symbol}")
     if not source.is_sound() and source.uses(anchor.name):  # halfway through an edit or a merge
         return HIDDEN
@@ -122,7 +122,7 @@ def _without_file(repo: Repository, anchor: Anchor) -> CheckResult:
     if repo.tree.ignores(anchor.path):
         return SILENT
     repo.tree.confirm_loss(anchor.path)
-    stale = StalePath(anchor.path, "anchor", "removed", anchor.symbol, renames.successor(repo, former))
+    stale = StalePath(anchor.path, "anchor", "removed", anchor.symbol, repository.successor(repo, former))
     return gone(stale, f"{anchor.path} was {'renamed' if stale.successor else 'removed'}", former.commit)
 
 
@@ -135,8 +135,8 @@ def _without_symbol(repo: Repository, reference: Reference, anchor: Anchor, sour
             return gone(stale, what, former.commit)._replace(new_name=successor)
     if repo.memo.shallow or repo.tree.hides(anchor.path):
         return HIDDEN
-    if branch := branches.holding(repo, reference._replace(detail=str(anchor._replace(digest=""))), check):
-        return branches.on_a_branch(branch)
+    if branch := repository.holding(repo, reference._replace(detail=str(anchor._replace(digest=""))), check):
+        return repository.on_a_branch(branch)
     evidence = f"{anchor.symbol} is no longer defined there"
     return CheckResult("gone", StalePath(anchor.path, "anchor", "removed", anchor.symbol, evidence=evidence))
 

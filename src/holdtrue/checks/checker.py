@@ -1,24 +1,37 @@
-"""From a text to its marks."""
+"""From a text to its marks: find what it names, and have each of those checked."""
 
 import math
-from collections.abc import Iterable, Mapping, Sequence
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from holdtrue.checks import anchors, drift, evidence, kinds, written
-from holdtrue.checks.cached_answers import Memo
-from holdtrue.checks.checkout import branches
+from holdtrue.checks import anchors, drift, evidence, kinds
+from holdtrue.checks.anchors import Anchor, is_of
+from holdtrue.checks.cache import CheckoutCache
+from holdtrue.checks.checkout import repository
 from holdtrue.checks.checkout.git import UndecidedError
 from holdtrue.checks.checkout.repository import Repository
 from holdtrue.checks.checkout.working_tree import OldCacheError
-from holdtrue.checks.findings import DIFFERS, HELD, HIDDEN, NEVER_HAD, UNDECIDED, Checked, CheckResult, Reference
-from holdtrue.checks.key_words import KeyWords
+from holdtrue.checks.claims import Claim, changes, claims, prohibitions
+from holdtrue.checks.first_look import KeyWords, Subject
 from holdtrue.checks.kinds import mentions
-from holdtrue.checks.marks import CONFIRMED, Marks, OnBranch, Verified
-from holdtrue.checks.references import references
-from holdtrue.checks.subject import Subject
+from holdtrue.checks.marks import (
+    CONFIRMED,
+    DIFFERS,
+    HELD,
+    HIDDEN,
+    NEVER_HAD,
+    UNDECIDED,
+    Checked,
+    CheckResult,
+    Marks,
+    OnBranch,
+    Reference,
+    Verified,
+)
 from holdtrue.model import citations
-from holdtrue.model.citations import Citation
+from holdtrue.model.citations import Citation, cited
 from holdtrue.model.text import digest
 
 _NO_OBJECTION = {"held", "silent", "never had", "followed"}
@@ -35,6 +48,77 @@ _ROUNDS = ((True, "value"), (True, ""), (False, ""))
 _SURVEY_PER_TEXT, _SURVEY_IN_A_RECALL, _SURVEY_IN_A_REPORT = 0.002, 0.025, 0.3
 
 
+def references(subject: Subject) -> list[Reference]:
+    """Anchors come first, and stand for their symbols wherever else those are named."""
+    told = (subject.text, subject.folder, subject.title)
+    said = [claim._replace(is_in_a_long_note=subject.is_long_note) for claim in claims(*told)]
+    anchored = list(_anchors_to_check(subject, said))
+    anchors = [Reference("anchor", a.name, str(a), max(subject.text.find(a.name), 0)) for a in anchored]
+    anchors += _evidence(subject)
+    if subject.anchors_only:
+        return anchors
+    outcomes = list(_outcomes(subject))
+    left_by_a_change = {reference.at for reference in outcomes}
+    in_prose = _in_prose(subject.text, said, subject.folder)
+    stated = (one for one in in_prose if one.kind != "value" or one.at not in left_by_a_change)
+    found = [*stated, *outcomes, *_in_title(subject, said), *_in_force(subject)]
+    covered = {anchor.name for anchor in anchored}
+    return [*anchors, *(reference for reference in found if reference.name not in covered)]
+
+
+def _evidence(subject: Subject) -> Iterator[Reference]:
+    for citation in cited(tuple(subject.evidence)):
+        if citation.pin and is_of(citation.repository, subject.keys):
+            yield Reference("evidence", citation.path, str(citation), field="evidence")
+        elif not citation.pin and subject.baseline:
+            yield Reference("evidence", citation.path, f"{citation}\0{subject.baseline.since}", field="evidence")
+
+
+def _anchors_to_check(subject: Subject, said: Sequence[Claim]) -> Iterator[Anchor]:
+    """This repository's anchors, but for those whose symbol is only prohibited, or was edited out of the text."""
+    asserted = set(re.findall(r"\w+", " ".join(claim.text for claim in said)))
+    for anchor in filter(None, map(Anchor.parse, subject.anchors)):
+        set_by_hand = not anchor.digest and anchor.name not in subject.text
+        if is_of(anchor.repository, subject.keys) and (anchor.name in asserted or set_by_hand):
+            yield anchor
+
+
+def _in_prose(text: str, said: Sequence[Claim], folder: str) -> Iterator[Reference]:
+    claimed = set()
+    for claim in said:
+        for kind in kinds.cued_by(claim.text):
+            for reference in kind.find(claim):
+                claimed.add(claim.start + reference.at)
+                yield reference._replace(at=claim.start + reference.at)
+    for start, sentence in prohibitions(text):
+        for reference in mentions.find(mentions.IN_PROSE, sentence, folder):
+            if start + reference.at not in claimed:
+                yield reference._replace(at=start + reference.at)
+
+
+def _outcomes(subject: Subject) -> Iterator[Reference]:
+    """The values that changes have left. A long note may tell of many in turn, so there they are history."""
+    for claim in () if subject.is_long_note else changes(subject.text, subject.folder, subject.title):
+        yield from (value._replace(at=claim.start + value.at) for value in kinds.named("value").find(claim))
+
+
+def _in_title(subject: Subject, said: Sequence[Claim]) -> Iterator[Reference]:
+    """A title that only labels history or a prohibition, by naming what the text doesn't claim, is no claim."""
+    asserted = " ".join(claim.text for claim in said)
+    for reference in _in_prose(subject.title, list(claims(subject.title)), ""):
+        if reference.name in asserted or reference.name not in subject.text:
+            yield reference._replace(field="title")
+        elif reference.kind in ("file", mentions.IN_PROSE) and any(
+            reference.name in sentence for _, sentence in prohibitions(subject.text)
+        ):
+            yield reference._replace(kind=mentions.IN_PROSE, field="title")
+
+
+def _in_force(subject: Subject) -> Iterator[Reference]:
+    for field, text in (("when", subject.when), ("enforce", subject.enforce)):
+        yield from (reference._replace(field=field) for reference in mentions.find(mentions.IN_FORCE, text))
+
+
 def confirmation(checked: Checked) -> str:
     """What "still true" adds to a memory's anchors. It silences this finding, and no later change of the thing."""
     reference, finding = checked
@@ -43,7 +127,7 @@ def confirmation(checked: Checked) -> str:
 
 
 class Checker:
-    def __init__(self, memo: Memo, deadline: float = math.inf) -> None:
+    def __init__(self, memo: CheckoutCache, deadline: float = math.inf) -> None:
         self._memo = memo
         self._put_off = ""
         self._key_words: KeyWords | None = None
@@ -52,7 +136,7 @@ class Checker:
     def survey_for(self, subjects: Iterable[Subject], least: float = _SURVEY_IN_A_REPORT) -> None:
         """Collect the tree's key words, for as long as is worth it, to rule out plain texts now or at a later call."""
         if plain := sum(subject.is_plain for subject in subjects):
-            from holdtrue.checks.key_survey import survey
+            from holdtrue.checks.values.search import survey
 
             self._key_words = survey(self.repo, max(plain * _SURVEY_PER_TEXT, least))
 
@@ -133,7 +217,7 @@ class Checker:
         if not (marks.verified and subject.baseline):
             return marks
         try:
-            baseline = written.baseline_of(self.repo, subject.text, subject.baseline)
+            baseline = drift.baseline_of(self.repo, subject.text, subject.baseline)
             has_drifted = any(drift.of(self.repo, baseline, checked))
         except UndecidedError:
             raise _PartlyCheckedError(replace(marks, verified=None)) from None
@@ -158,8 +242,8 @@ class Checker:
     def _look(self, reference: Reference) -> CheckResult:
         check = _OTHER_CHECKS.get(reference.kind) or kinds.named(reference.kind).check
         finding = check(self.repo, reference)
-        if finding in (NEVER_HAD, DIFFERS) and (branch := branches.holding(self.repo, reference, check)):
-            return branches.on_a_branch(branch)
+        if finding in (NEVER_HAD, DIFFERS) and (branch := repository.holding(self.repo, reference, check)):
+            return repository.on_a_branch(branch)
         return finding
 
 

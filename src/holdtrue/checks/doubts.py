@@ -6,26 +6,25 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from holdtrue.checks import anchors, drift, evidence, report, rewrite, stale, written
+from holdtrue.checks import anchors, drift, evidence, report, stale
 from holdtrue.checks.checker import Checker
-from holdtrue.checks.checkout import path_roles
-from holdtrue.checks.checkout.git import UndecidedError
+from holdtrue.checks.checkout.git import UndecidedError, git_problem
 from holdtrue.checks.checkout.repository import Repository
-from holdtrue.checks.findings import Checked, CheckResult, Reference
-from holdtrue.checks.memory_checks import open_memo, subjects_of
-from holdtrue.checks.readiness import git_problem
-from holdtrue.checks.subject import Subject
-from holdtrue.core.index.entry import Entry
+from holdtrue.checks.first_look import Subject
+from holdtrue.checks.marking import open_cache, subjects_of
+from holdtrue.checks.marks import Checked, CheckResult, Reference
+from holdtrue.checks.paths import is_code, is_incidental
+from holdtrue.core.index.view import Entry
 from holdtrue.core.session import Folder, Session
 from holdtrue.core.store.baselines import Baseline
 from holdtrue.model.citations import Citation
-from holdtrue.model.frozen import frozen
+from holdtrue.model.result import frozen
 from holdtrue.model.text import as_list, digest
 
 _FOR_A_NAME, _SEARCHED = 3, 500  # files that are shown for a name that is gone; changed files that are searched
 
 
-class Change(NamedTuple):
+class CodeChange(NamedTuple):
     """A file at a commit, and today."""
 
     commit: str
@@ -40,7 +39,7 @@ class Doubt:
     repo: Repository
     text: str
     reasons: tuple[str, ...]
-    changes: tuple[Change, ...]
+    changes: tuple[CodeChange, ...]
     commits: tuple[str, ...]  # to blame; "" stands for what is uncommitted
 
     @property
@@ -49,23 +48,21 @@ class Doubt:
         contents = sorted({digest(self.repo.tree.read(change.path)) for change in self.changes})
         return digest("\0".join((self.text, *contents)))[:16]
 
-    def versions(self, change: Change) -> tuple[bytes, bytes]:
+    def versions(self, change: CodeChange) -> tuple[bytes, bytes]:
         return self.repo.file_at(change.commit, change.old_path), self.repo.tree.read(change.path)
 
-    def elsewhere(self, names: Iterable[bytes]) -> list[Change]:
+    def elsewhere(self, names: Iterable[bytes]) -> list[CodeChange]:
         """The other files that have changed, those with most of these names first. The code may have gone there."""
         commit, shown, names = self.changes[0].commit, {change.path for change in self.changes}, set(names)
-        paths = [
-            p for p in self.repo.changed_since(commit) if path_roles.is_code(p) and not path_roles.is_incidental(p)
-        ]
+        paths = [p for p in self.repo.changed_since(commit) if is_code(p) and not is_incidental(p)]
         found = {path: sum(name in self.repo.tree.read(path) for name in names) for path in paths[:_SEARCHED]}
         ranked = sorted(found.keys() - shown, key=lambda path: (-found[path], path))
-        return [Change(commit, path, path) for path in ranked if found[path]]
+        return [CodeChange(commit, path, path) for path in ranked if found[path]]
 
 
 def of_memories(session: Session, entries: Sequence[Entry]) -> dict[str, Doubt]:
     """By id: those that are stale or changed, and those whose named code was rewritten."""
-    memo, subjects = open_memo(session, session.project), subjects_of(session, entries)
+    memo, subjects = open_cache(session, session.project), subjects_of(session, entries)
     if not memo or not subjects or git_problem(memo.root):
         return {}
     checker, doubts = Checker(memo), {}
@@ -81,7 +78,7 @@ def of_lines(path: str, project: Folder | None) -> dict[int, Doubt]:
     """By number, the lines of a document that `stale` flags, and those whose named code was rewritten."""
     text, (memo, folder) = stale.read_document(path), stale.checkout_of(path, project)
     checker = Checker(memo)
-    lines = rewrite.by_line(text, checker.check(Subject(text, folder=folder))) if memo.head else {}
+    lines = report.by_line(text, checker.check(Subject(text, folder=folder))) if memo.head else {}
     file, doubts = Path(path).resolve(), {}
     is_inside = file.is_relative_to(memo.root)
     baseline = Baseline(commit=memo.head, document=file.relative_to(memo.root).as_posix()) if is_inside else None
@@ -100,11 +97,11 @@ def _doubt(checker: Checker, subject: Subject, checked: Sequence[Checked]) -> Do
     changes = [change for one in alarms for change in _changes(repo, *one)]
     commits = list(report.blamed(repo, alarms))
     if subject.baseline and not changes and not marks.other_branch:
-        baseline = written.baseline_of(repo, subject.text, subject.baseline)
+        baseline = drift.baseline_of(repo, subject.text, subject.baseline)
         for path, is_deep, name in drift.of(repo, baseline, checked):
             if is_deep:
                 reasons.append(f"{name or 'much'} in {path} has changed since this was written")
-                changes.append(Change(repo.commit_at(baseline.since), path, path, name=name))
+                changes.append(CodeChange(repo.commit_at(baseline.since), path, path, name=name))
                 commits.append(repo.memo.head if repo.file_at(repo.memo.head, path) == repo.tree.read(path) else "")
     changes = [change for change in dict.fromkeys(changes) if not repo.tree.ignores(change.path)]
     if not changes:
@@ -112,7 +109,7 @@ def _doubt(checker: Checker, subject: Subject, checked: Sequence[Checked]) -> Do
     return Doubt(repo=repo, text=subject.text, reasons=as_list(reasons), changes=tuple(changes), commits=tuple(commits))
 
 
-def _changes(repo: Repository, reference: Reference, finding: CheckResult) -> Iterator[Change]:
+def _changes(repo: Repository, reference: Reference, finding: CheckResult) -> Iterator[CodeChange]:
     before = repo.commit_before(next(report.blamed(repo, [Checked(reference, finding)]), ""))
     if reference.kind == "evidence":
         cited, _, since = reference.detail.partition("\0")
@@ -120,21 +117,23 @@ def _changes(repo: Repository, reference: Reference, finding: CheckResult) -> It
             path, _, former = evidence.trace(repo, citation)
             old_path = former.path if former else citation.path
             then = evidence.found_in(repo, citation, old_path, repo.file_at(before, old_path)) or citation
-            yield Change(before, old_path, path or old_path, range(then.first, then.last + 1))
+            yield CodeChange(before, old_path, path or old_path, range(then.first, then.last + 1))
     elif reference.kind == "anchor" and (anchor := anchors.Anchor.parse(reference.detail)):
-        yield Change(before, anchor.path, (finding.stale and finding.stale.successor) or anchor.path, name=anchor.name)
+        yield CodeChange(
+            before, anchor.path, (finding.stale and finding.stale.successor) or anchor.path, name=anchor.name
+        )
     elif value := finding.value:
-        yield Change(before, value.path, value.path, name=value.key.rpartition(".")[2])
+        yield CodeChange(before, value.path, value.path, name=value.key.rpartition(".")[2])
     elif (lost := finding.stale) and lost.kind == "file":
         deleted = next(iter(repo.history.deleted(lost.path.removeprefix("./").rstrip("/"))), None)
         path = deleted.path if deleted else lost.path
-        yield Change(before, path, lost.successor if lost.successor and not lost.path.endswith("/") else path)
+        yield CodeChange(before, path, lost.successor if lost.successor and not lost.path.endswith("/") else path)
     elif lost:
         paths = repo.git.fields(
             "diff-index", "-z", "--name-only", "--no-renames", f"-G{_word(lost.path)}", before, "--"
         )
-        paths.sort(key=lambda path: (path_roles.is_incidental(path), not path_roles.is_code(path)))
-        yield from (Change(before, path, path, name=lost.path) for path in paths[:_FOR_A_NAME])
+        paths.sort(key=lambda path: (is_incidental(path), not is_code(path)))
+        yield from (CodeChange(before, path, path, name=lost.path) for path in paths[:_FOR_A_NAME])
 
 
 def _word(name: str) -> str:

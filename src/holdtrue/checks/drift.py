@@ -1,4 +1,4 @@
-"""Whether the code behind the names in a memory is still what it was when the memory was written.
+"""Whether the code behind the names in a text is still what it was when the text was written.
 
 That a file or a function exists says little if it does something else by now. Anchors and evidence know their own
 code; every other name is compared with the memory's baseline.
@@ -7,15 +7,16 @@ code; every other name is compared with the memory's baseline.
 import os
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
+from holdtrue.checks import source_files
 from holdtrue.checks.anchors import Anchor
-from holdtrue.checks.bare_code import bare_code
 from holdtrue.checks.checkout.history import is_manifest
 from holdtrue.checks.checkout.repository import Repository
-from holdtrue.checks.definitions import syntax
-from holdtrue.checks.findings import Checked, Reference
+from holdtrue.checks.evidence import bare_code
 from holdtrue.checks.kinds import files, symbols
+from holdtrue.checks.marks import Checked, Reference
 from holdtrue.core.store.baselines import Baseline
 from holdtrue.model.text import digest
 
@@ -26,6 +27,8 @@ _COMMAND = (
     rb"""^([ \t]*)(?:.*[{,] *)?[@"']?%b["']?(?: [^\n:=]*)?[:=]"""
     rb"""(?P<command> *"(?:\\.|[^"\\])*"|.*(?:\n\1[ \t].*)*)"""
 )
+
+_RUN = 4  # words; runs of them are compared, so that neither wrapping nor an added heading matters
 
 
 class Drift(NamedTuple):
@@ -95,7 +98,9 @@ class _Then:
         return now == self._read(path)
 
     def _digests(self, name: str, path: str) -> list[str]:
-        return sorted(each.digest for each in syntax.read(path, self._read(path)).definitions(name)) if path else []
+        return (
+            sorted(each.digest for each in source_files.read(path, self._read(path)).definitions(name)) if path else []
+        )
 
     def _moved_from(self, name: str) -> str:
         return next((former.path for former, _ in self._repo.versions_with(name)), "")
@@ -106,3 +111,28 @@ class _Then:
 
 def _commands(declared: re.Pattern[bytes], data: bytes) -> list[bytes]:
     return [b"".join(match["command"].split()) for match in declared.finditer(data)]
+
+
+def baseline_of(repo: Repository, text: str, baseline: Baseline) -> Baseline:
+    """For words of a document, the commit since which they have stood there. Any other baseline is left as it is."""
+    if not (path := baseline.document):
+        return baseline
+    words = text.split()
+    size, today = min(_RUN, len(words)), _flowed(repo.tree.read(path))
+    runs = [run for at in range(len(words) - size + 1) if (run := " ".join(words[at : at + size])) in today] or [today]
+
+    def has_them(version: bytes) -> bool:
+        flowed = _flowed(version)
+        return all(run in flowed for run in runs)
+
+    if not has_them(repo.file_at(repo.memo.head, path)):
+        return baseline
+    for former in repo.history.versions(path):
+        if not has_them(repo.blob(former.blob)):
+            return replace(baseline, commit=former.commit)
+        path = former.path
+    return replace(baseline, commit=repo.history.adding(path) or repo.commit_at(""))
+
+
+def _flowed(data: bytes) -> str:
+    return " ".join(data.decode(errors="replace").split())

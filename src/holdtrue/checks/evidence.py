@@ -5,23 +5,104 @@ import posixpath
 import re
 from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
+from functools import lru_cache
 from itertools import chain, islice
 from typing import NamedTuple
 
+from holdtrue.checks import paths, source_files
 from holdtrue.checks.anchors import is_of
-from holdtrue.checks.bare_code import CODE, TEXT, bare_code
-from holdtrue.checks.checkout import branches, path_roles, renames
+from holdtrue.checks.checkout import repository
 from holdtrue.checks.checkout.history import Former
 from holdtrue.checks.checkout.repository import Repository
-from holdtrue.checks.definitions import syntax
-from holdtrue.checks.findings import HELD, HIDDEN, SILENT, CheckResult, Reference
+from holdtrue.checks.marks import HELD, HIDDEN, SILENT, CheckResult, Reference
+from holdtrue.checks.paths import is_incidental, within
+from holdtrue.checks.source_files import without_comments
 from holdtrue.model.citations import Citation, not_a_citation
 from holdtrue.model.text import as_list, digest
+
+CODE, TEXT = "code", "text"  # without comments, and with them
+
+_LAYOUT = re.compile(r"""[\s"'()\\]""")
+_BREAK = re.compile(r"[,;]|(?<=[{\[(])|(?=[}\]])")  # where a formatter may join or wrap a line
+# Formatters add and drop parentheses, but not those that set the order of operations. Those become ⟨ and ⟩.
+_GROUP_OPENS = re.compile(r"([*/%!-]|&&|\band|\bnot)(\s*)\(")
+_GROUP_CLOSES = re.compile(r"\)(?=\s*(?:[*/%]|&&|and\b))")
+_TRIPLE_QUOTED = re.compile(r'''(\A\s*|[^\s(\[{,=+\\][ \t]*\n\s*(?=[r"']))?r?("""|\'\'\')(?s:.*?)\2''')
+_BLOCK_END = "\n"
+_INDENTED = (".py", ".pyi", ".yml", ".yaml")
 
 _WIDER = 6  # lines that may be added to a citation, to tell it from its like elsewhere in the file
 _VERSIONS = 200  # of a file, that are read to find who changed the lines
 _OTHER_FILES = 500  # that are searched for lines that have left theirs
 _DISTINCTIVE = 30  # characters; fewer may turn up in another file by chance
+
+
+class BareCode:
+    """A pin, such as `code:2ef68153/212`, is the digest and the length of a stretch of it."""
+
+    def __init__(self, path: str, data: bytes, reading: str) -> None:
+        self._reading = reading
+        self._starts: dict[int, int] = {}  # the line of each offset at which a stretch may start, or end
+        self._ends: dict[int, int] = {}
+        self.lines: list[str] = []
+        at = 0
+        for number, (closed, line) in enumerate(_lines(path, data, reading), 1):
+            kept, at = _BLOCK_END * closed, at + closed
+            for piece in _BREAK.split(line):
+                if bare := _LAYOUT.sub("", piece):
+                    self._starts[at] = number
+                    kept, at = kept + bare, at + len(bare)
+                    if not piece.endswith("("):
+                        self._ends[at] = number
+            self._ends.setdefault(at, number)
+            self.lines.append(kept)
+        self.text = "".join(self.lines)
+
+    def pin(self, first: int, last: int) -> str:
+        """Empty if nothing is left of those lines."""
+        stretch = "".join(self.lines[first - 1 : last]).lstrip(_BLOCK_END)
+        return stretch and f"{self._reading}:{digest(stretch)[:8]}/{len(stretch)}"
+
+    def find(self, pin: str) -> list[tuple[int, int]]:
+        """The first and the last line of each place that has what was pinned."""
+        wanted, _, size = pin.partition(":")[2].partition("/")
+        spans = ((start, start + int(size)) for start in self._starts)
+        return [
+            (self._starts[start], self._ends[end])
+            for start, end in spans
+            if end in self._ends and digest(self.text[start:end]).startswith(wanted)
+        ]
+
+
+@lru_cache(maxsize=16)
+def bare_code(path: str, data: bytes, reading: str = CODE) -> BareCode:
+    return BareCode(path, data, reading)
+
+
+def _lines(path: str, data: bytes, reading: str) -> Iterator[tuple[int, str]]:
+    """Each line, and in a language of indented blocks, how many end before it."""
+    text = data.decode("utf-8-sig", errors="replace").replace("\r\n", "\n")
+    if reading == TEXT or paths.is_prose(path):
+        yield from ((0, line.lstrip(" \t#/*>-")) for line in text.split("\n"))
+        return
+    text = without_comments(path, _TRIPLE_QUOTED.sub(_without_docstring, text) if ".py" in path[-4:] else text)
+    blocks: list[int] = []
+    opens = False
+    for line in _GROUP_CLOSES.sub("⟩", _GROUP_OPENS.sub(r"\1\2⟨", text)).split("\n"):
+        closed = 0
+        if path.endswith(_INDENTED) and (words := line.strip()):
+            indent = len(line) - len(line.lstrip())
+            while blocks and indent < blocks[-1]:
+                blocks.pop()
+                closed += 1
+            blocks += [indent] * (opens and not words.startswith("- "))  # YAML's lists need not be indented
+            opens = words.endswith(":")
+        yield closed, line
+
+
+def _without_docstring(match: re.Match[str]) -> str:
+    opening = match[1]
+    return match[0] if opening is None else opening + "\n" * match[0].count("\n", len(opening))
 
 
 class Trace(NamedTuple):
@@ -49,7 +130,7 @@ def in_the_tree(repo: Repository, citation: Citation, repository: str) -> Citati
     written = citation.path
     if os.path.isabs(written):
         written = os.path.realpath(written).removeprefix(repo.memo.root + os.sep).replace(os.sep, "/")
-    if not (path := path_roles.within(written)):
+    if not (path := within(written)):
         raise not_a_citation(citation.place)
     paths = [path] if repo.tree.has(path) else repo.tree.ending_with(path)
     if citation.pin or len(paths) != 1 or repo.tree.ignores(paths[0]):  # a pin of .env would help to guess a password
@@ -68,8 +149,8 @@ def check(repo: Repository, reference: Reference) -> CheckResult:
         return CheckResult("held", cited=now.place)
     if repo.tree.hides(citation.path) or (not former and repo.memo.shallow and not path):
         return HIDDEN
-    if not former and (branch := branches.holding(repo, reference._replace(detail=str(citation)), _is_there)):
-        return branches.on_a_branch(branch)
+    if not former and (branch := repository.holding(repo, reference._replace(detail=str(citation)), _is_there)):
+        return repository.on_a_branch(branch)
     commit = former.commit if former else ""
     when = f" (commit {commit[:7]})" if commit else " (uncommitted)" if former else ""
     return CheckResult("changed", place=f"{citation.place} was {'changed' if path else 'removed'}{when}", commit=commit)
@@ -77,7 +158,7 @@ def check(repo: Repository, reference: Reference) -> CheckResult:
 
 def resolved(repo: Repository, citation: Citation | None, since: str, repository: str = "0" * 7) -> Citation | None:
     """A citation that was typed into a file has no pin, and gets that of its lines at a commit or a time."""
-    if not citation or not path_roles.within(citation.path):
+    if not citation or not within(citation.path):
         return None
     return citation if citation.pin else pinned(citation, repo.file_as_known(since, citation.path), repository)
 
@@ -87,7 +168,7 @@ def trace(repo: Repository, citation: Citation) -> Trace:
     if not repo.tree.has(path):
         repo.tree.rely_on_absence()
         deleted = next((lost for lost in repo.history.deleted(path) if lost.path == path), None)
-        path = renames.successor(repo, deleted) if deleted else ""
+        path = repository.successor(repo, deleted) if deleted else ""
     if path and (now := found_in(repo, citation, path, repo.tree.read(path))):
         return Trace(path, now)
     last = [deleted] if deleted and not path else []
@@ -103,7 +184,7 @@ def found_in(repo: Repository, citation: Citation, path: str, data: bytes) -> Ci
     if (spans := repo.memo.cache.get(key)) is None:  # so that a recall which runs out of time leaves its progress
         repo.git.check_clock()
         spans = bare_code(path, data, reading).find(citation.pin)
-        spans = spans or bare_code(path, syntax.without_types(path, data), reading).find(citation.pin)
+        spans = spans or bare_code(path, source_files.without_types(path, data), reading).find(citation.pin)
         repo.memo.cache.put(key, spans)
     nearest = min(spans, key=lambda span: abs(span[0] - citation.first), default=None)
     return citation._replace(path=path, first=nearest[0], last=nearest[1]) if nearest else None
@@ -174,7 +255,7 @@ def _in_another_file(repo: Repository, citation: Citation, former: Former) -> Ci
 def _is_alike(path: str, original: str) -> bool:
     """A copy in a test or in the docs is not where code went."""
     has_its_ending = posixpath.splitext(path)[1] == posixpath.splitext(original)[1]
-    return has_its_ending and path_roles.is_incidental(path) <= path_roles.is_incidental(original)
+    return has_its_ending and is_incidental(path) <= is_incidental(original)
 
 
 def _is_there(branch: Repository, reference: Reference) -> CheckResult:

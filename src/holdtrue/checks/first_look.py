@@ -1,9 +1,17 @@
-"""A first look at a text, cheap enough for every hit. It may say yes in vain, but never no to code."""
+"""A first look at a text, cheap enough for every hit. It may say yes in vain, but never no to code.
+
+Telling so takes neither git nor the readers of text. `key_survey` collects the words.
+"""
 
 import re
+from collections.abc import Sequence
 from functools import lru_cache
+from itertools import pairwise
+from typing import NamedTuple
 
+from holdtrue.checks.cache import CheckoutCache
 from holdtrue.checks.kinds import FIGURE_WORDS, KINDS, SETTING_WORDS
+from holdtrue.core.store.baselines import Baseline
 
 # What prose lacks. Each shape is found by its rarest character, and then told by what lies around that.
 _SHAPES = re.compile(
@@ -19,6 +27,30 @@ _SHAPES = re.compile(
 _DIGIT = re.compile("[0-9]")
 _PUNCTUATION = bytes.maketrans(b""".,;:!?()[]"'*-""", b" " * 14)
 _KIND_OF = {word: listing for listing in KINDS.values() for word in listing.words.split()}
+
+QUESTION = "key words"
+_PORT = r"(?:on +|to +|:)\d{4,5}\b(?!\.\d)"  # "on 8080"
+
+
+class Subject(NamedTuple):
+    text: str
+    anchors: Sequence[str] = ()
+    keys: Sequence[str] = ()  # what this repository answers to in an anchor
+    anchors_only: bool = False  # and evidence
+    folder: str = ""  # where a document lies in the repository
+    title: str = ""
+    when: str = ""  # cues, one to a line
+    enforce: str = ""  # rules, one to a line
+    is_plain: bool = False  # nothing in it can be checked but a value in plain words
+    is_long_note: bool = False  # a record with many sentences, in which most figures are incidental
+    evidence: Sequence[str] = ()
+    baseline: Baseline | None = None  # a whole document has none
+
+    @property
+    def question(self) -> str:
+        labels = (f"{self.anchors_only} {self.is_long_note}", self.folder, self.title, self.when, self.enforce)
+        basis = (*self.keys, *self.anchors, *self.evidence, str(self.baseline and vars(self.baseline)))
+        return "\0".join(("text", *labels, *basis, self.text))
 
 
 @lru_cache(maxsize=64)
@@ -50,3 +82,41 @@ def may_give_a_word(text: str) -> bool:
 def may_name_a_file(text: str) -> bool:
     """A source file has an ending or a folder."""
     return bool(re.search(r"\w\.[a-z]|\w/[\w*]|\w/(?!\S)|(?:write|read|path):", text))
+
+
+class KeyWords(NamedTuple):
+    """Roots, by what their keys hold. The beginnings of each are there in capitals, as prose may split `loglevel`."""
+
+    of_figures: frozenset[str]
+    of_words: frozenset[str]
+
+    def rule_out(self, subject: Subject) -> bool:
+        text = f"{subject.text}\n{subject.title}"
+        return subject.is_plain and not (
+            (self.of_figures and may_give_a_figure(text) and _has_any(text, self.of_figures))
+            or (self.of_words and may_give_a_word(text) and _has_any(text, self.of_words))
+        )
+
+
+def known(memo: CheckoutCache) -> KeyWords | None:
+    """None until they have been collected at this commit."""
+    answer = memo.known(QUESTION)
+    return answer and parse(*answer)
+
+
+@lru_cache(maxsize=4)
+def parse(of_figures: str, of_words: str) -> KeyWords:
+    return KeyWords(frozenset(of_figures.split()), frozenset(of_words.split()))
+
+
+def _has_any(text: str, roots: frozenset[str]) -> bool:
+    from holdtrue.english import key_words
+
+    spelt = words_of(text)
+    if not roots.isdisjoint(map(key_words.root, spelt)) or ("port" in roots and re.search(_PORT, text)):
+        return True
+    if "timeout" in roots and not spelt.isdisjoint(("out", "outs", "after")) and re.search(key_words.TIMES_OUT, text):
+        return True
+    if roots.isdisjoint(map(str.upper, spelt)):
+        return False
+    return any(a.upper() in roots and key_words.root(a + b) in roots for a, b in pairwise(key_words.parts(text)))

@@ -1,19 +1,20 @@
 """What `stale` answers: each finding, with the commits to blame and the rewrite on offer."""
 
+import posixpath
+import re
+from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import field, replace
 
-from holdtrue.checks import anchors, rewrite
+from holdtrue.checks import anchors
 from holdtrue.checks.checker import Checker
 from holdtrue.checks.checkout.git import UndecidedError
 from holdtrue.checks.checkout.repository import Repository
-from holdtrue.checks.findings import Checked
-from holdtrue.checks.marks import ChangedValue, StalePath
+from holdtrue.checks.marks import ChangedValue, Checked, Reference, StalePath
 from holdtrue.core.store import git
-from holdtrue.model.frozen import frozen
 from holdtrue.model.records import Record
-from holdtrue.model.result import ALWAYS, Result
+from holdtrue.model.result import ALWAYS, Result, frozen
 from holdtrue.model.text import digest
 
 
@@ -27,7 +28,7 @@ class Edit(Result):
 
 
 @frozen(kw_only=True)
-class Finding(Result):
+class StaleFinding(Result):
     """A record, or a line of a file, that the code contradicts."""
 
     id: str = ""
@@ -61,7 +62,7 @@ class StaleReport(Result):
     commit: str = ""
     checked: int = 0  # records or files
     references_checked: int = 0  # mentions that were found in place, changed or gone
-    findings: tuple[Finding, ...] = field(default=(), metadata=ALWAYS)
+    findings: tuple[StaleFinding, ...] = field(default=(), metadata=ALWAYS)
     rewritten: int | None = None  # findings whose rewrite was saved
     reader: Result | None = None  # what came of the `repair` jobs, or what they would cost
     failed: str = ""  # an error's code, when git could not do the checks
@@ -72,15 +73,15 @@ class StaleReport(Result):
         return not self.findings and not self.failed
 
 
-def of_record(checker: Checker, record: Record, checked: Sequence[Checked], *, fix: bool) -> Finding | None:
-    where = Finding(id=record.id, kind="" if record.kind == "memory" else record.kind, title=record.name)
+def of_record(checker: Checker, record: Record, checked: Sequence[Checked], *, fix: bool) -> StaleFinding | None:
+    where = StaleFinding(id=record.id, kind="" if record.kind == "memory" else record.kind, title=record.name)
     finding = described(checker, checked, where, fix=fix)
     if fix:
         finding = _with_rewrite(finding, record, checked)
     return finding if finding.is_worth_listing else None
 
 
-def described(checker: Checker, checked: Sequence[Checked], where: Finding, *, fix: bool) -> Finding:
+def described(checker: Checker, checked: Sequence[Checked], where: StaleFinding, *, fix: bool) -> StaleFinding:
     marks = checker.summary(checked)
     values = tuple(dict.fromkeys(finding.value for _, finding in checked if finding.value))
     commits = dict.fromkeys(filter(None, blamed(checker.repo, checked))) if fix else ()
@@ -107,17 +108,17 @@ def _one_line_log(root: str, commit: str) -> str:
     return (git.ask(root, "log", "-1", "--no-show-signature", "--format=%h %as %s", commit, "--") or commit).strip()
 
 
-def _with_rewrite(finding: Finding, record: Record, checked: Sequence[Checked]) -> Finding:
+def _with_rewrite(finding: StaleFinding, record: Record, checked: Sequence[Checked]) -> StaleFinding:
     if record.kind == "edge":
         text = record.links[1]
-        offered = rewrite.rewritten(f"path: {text}", 0, checked, field="when").removeprefix("path: ")
+        offered = rewritten(f"path: {text}", 0, checked, field="when").removeprefix("path: ")
         edits: tuple[Edit, ...] = ()
     else:
-        text, offered = record.text, rewrite.rewritten(record.text, 0, checked)
+        text, offered = record.text, rewritten(record.text, 0, checked)
         edits = tuple(_edits(record, checked))
     if offered == text and not edits:
         return finding
-    return replace(finding, text=text, rewrite=offered, edits=edits, left=tuple(rewrite.left_behind(offered, checked)))
+    return replace(finding, text=text, rewrite=offered, edits=edits, left=tuple(left_behind(offered, checked)))
 
 
 def _edits(record: Record, checked: Sequence[Checked]) -> Iterator[Edit]:
@@ -127,6 +128,59 @@ def _edits(record: Record, checked: Sequence[Checked]) -> Iterator[Edit]:
             inside = [
                 one for one in checked if one.reference.kind == "anchor" or 0 <= one.reference.at - start < len(item)
             ]
-            if (new := rewrite.rewritten(item, start, inside, field=name)) != item:
+            if (new := rewritten(item, start, inside, field=name)) != item:
                 yield Edit(name, item, new)
             start += len(item) + 1
+
+
+def rewritten(text: str, start: int, checked: Sequence[Checked], folder: str = "", field: str = "text") -> str:
+    """`text` begins at `start` of the field that was checked. History and URLs keep their words."""
+    claimed = {finding.stale.successor for _, finding in checked if finding.stale and finding.state != "moved"}
+    edits: dict[int, tuple[str, str]] = {}
+    for reference, finding in checked:
+        at, successor = reference.at - start, finding.stale.successor if finding.stale else ""
+        if reference.kind == "anchor":
+            edits |= _everywhere(text, reference, finding.new_name)
+        elif reference.field != field:
+            continue
+        elif finding.new_name:
+            edits[at] = (reference.name, finding.new_name)
+        elif finding.stale and finding.stale.kind == "file" and successor:
+            warns_of_the_old_name = finding.state == "moved" and successor in text and successor not in claimed
+            if not warns_of_the_old_name:  # as "Don't use old.py, use new.py" does
+                edits[at] = (reference.name, _spelt_like(reference.name, successor, folder, text[:at].endswith("](")))
+    for at, (old, new) in sorted(edits.items(), reverse=True):
+        if text[at : at + len(old)] == old:  # a value may be wrapped over two lines of a document
+            text = text[:at] + new + text[at + len(old) :]
+    return text
+
+
+def _everywhere(text: str, reference: Reference, new_name: str) -> dict[int, tuple[str, str]]:
+    matches = re.finditer(rf"(?<![\w/]){re.escape(reference.name)}(?![\w/]|\.\w)", text) if new_name else ()
+    return {match.start(): (reference.name, new_name) for match in matches}
+
+
+def _spelt_like(written: str, successor: str, folder: str, is_link: bool) -> str:
+    """A link, or a path that starts with a dot, stays relative to its document."""
+    if not is_link and not written.startswith(("./", "../")):
+        return successor
+    path = posixpath.relpath(f"/{successor}", f"/{folder}") + "/" * successor.endswith("/")
+    return f"./{path}" if written.startswith("./") and not path.startswith("../") else path
+
+
+def left_behind(text: str, checked: Sequence[Checked]) -> list[str]:
+    """The renamed paths that a text still has."""
+    lost = (finding.stale for _, finding in checked if finding.stale)
+    renamed = dict.fromkeys(stale.path for stale in lost if stale.kind == "file" and stale.successor)
+    return [path for path in renamed if re.search(rf"(?<![\w./-]){re.escape(path)}(?![\w-])", text)]
+
+
+def by_line(text: str, checked: Sequence[Checked]) -> dict[int, tuple[int, str, list[Checked]]]:
+    """For each line number with a reference: where the line starts, its text, and what was found on it."""
+    starts = [0, *(match.end() for match in re.finditer("\n", text)), len(text) + 1]
+    lines: dict[int, tuple[int, str, list[Checked]]] = {}
+    for one in sorted(checked, key=lambda one: one.reference.at):
+        number = bisect_right(starts, one.reference.at)
+        start = starts[number - 1]
+        lines.setdefault(number, (start, text[start : starts[number] - 1].rstrip("\r"), []))[2].append(one)
+    return lines

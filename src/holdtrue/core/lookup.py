@@ -4,8 +4,7 @@ import re
 from typing import TYPE_CHECKING
 
 from holdtrue.core.index.catalog import Catalog
-from holdtrue.core.index.eligibility import View
-from holdtrue.core.index.entry import Entry
+from holdtrue.core.index.view import Entry, View
 from holdtrue.core.session import Session
 from holdtrue.core.store import rulebook
 from holdtrue.model.errors import HoldtrueError, shown

@@ -12,8 +12,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Concatenate, ParamSpec, Self, TypeVar
 
 from holdtrue.core.index.catalog import Catalog
-from holdtrue.core.index.eligibility import Audience, View
 from holdtrue.core.index.library import Library
+from holdtrue.core.index.view import Audience, View
 from holdtrue.core.store import database, worktrees
 from holdtrue.core.store.journal import Journal
 from holdtrue.core.store.projects import Project

@@ -1,6 +1,6 @@
 """The English that the word rules know: small words, a few verbs, and kinds of value."""
 
-from holdtrue.model.frozen import frozen
+from holdtrue.model.result import frozen
 
 
 def _set(listed: str) -> frozenset[str]:

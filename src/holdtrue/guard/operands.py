@@ -5,10 +5,9 @@ from __future__ import annotations
 import os
 import re
 
-from holdtrue.guard import exclusions, git_files, patches, programs
+from holdtrue.guard import access, patches, programs
 from holdtrue.guard.access import MOST_MATCHES, READ, WRITE, Access, expand, search
-from holdtrue.guard.call import Call
-from holdtrue.guard.script import calls, fed, inline_code, resolve
+from holdtrue.guard.script import Call, calls, fed, inline_code, resolve
 from holdtrue.model.checkout import locate
 from holdtrue.model.home import home_path
 
@@ -76,7 +75,7 @@ def _ordinary(call: Call) -> list[Access]:
         return written + _each(READ, operands)
     # Any other program may read an argument that is a file, as in `curl -d @.env`.
     given = [*operands, *(value for _, value in call.values)]
-    for word in exclusions.patterns(call):
+    for word in access.patterns(call):
         if word in given:
             given.remove(word)
     words = (word.rpartition("@")[2] for word in given)
@@ -95,7 +94,7 @@ def _copy(call: Call) -> list[Access]:
     into_folder = bool(targets) or len(sources) > 2
     if not targets:
         sources, targets = sources[:-1], sources[-1:]
-    skip = exclusions.patterns_of_a_copy(call) if call.program == "rsync" else []
+    skip = access.patterns_of_a_copy(call) if call.program == "rsync" else []
     found = [Access(READ, source, call.program != "mv", skip=skip) for source in sources]
     if call.program == "mv":
         found += _each(WRITE, sources, deep=True)
@@ -117,7 +116,7 @@ def _after_pattern(call: Call, *flags: str) -> list[str]:
 def _search(call: Call) -> list[Access]:
     deep = "--recursive" in call.flags
     paths = _after_pattern(call, "--regexp", "--file") or (["."] if deep else [])
-    only, skip = call.given("--include"), [name for name in exclusions.patterns(call) if "/" not in name.rstrip("/")]
+    only, skip = call.given("--include"), [name for name in access.patterns(call) if "/" not in name.rstrip("/")]
     return [Access(READ, path, deep, only, skip) for path in paths] + _each(READ, call.given("--file"))
 
 
@@ -171,13 +170,13 @@ def _git(call: Call) -> list[Access]:
         named, everything = paths if "-e" in call.flags else paths[1:], call.flags & {"--no-index", "--untracked"}
         below = [Access(READ, path, True) if everything else _listed(READ, path) for path in named or ["."]]
         return _each(READ, named) + below
-    if listings := git_files.discarded_by(call):
+    if listings := access.discarded_by(call):
         checkout = None if subcommand == "clean" else locate(call.folder, home_path())
         return [_listed(WRITE, checkout.root if checkout else ".", listing) for listing in listings] + _restored(call)
     return _restored(call)
 
 
-def _listed(kind: str, folder: str, listing: git_files.Listing = git_files.TRACKED) -> Access:
+def _listed(kind: str, folder: str, listing: access.Listing = access.TRACKED) -> Access:
     access = Access(kind, folder)
     access.listing = listing
     return access
@@ -251,7 +250,7 @@ def _archiver(call: Call) -> list[Access]:
     if call.program == "unzip" or "--extract" in call.flags:
         return _each(WRITE, call.given("-d", "--directory"))
     archive = call.operands[:1] if call.program == "zip" else call.given("--file")
-    paths, skip = call.operands, exclusions.patterns_of_a_copy(call)
+    paths, skip = call.operands, access.patterns_of_a_copy(call)
     if call.program == "zip" and "-x" in call.words:  # all that follows it is left out
         skip = call.words[call.words.index("-x") + 1 :]
         paths = Call(call.words[: call.words.index("-x")]).operands

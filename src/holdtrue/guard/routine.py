@@ -4,7 +4,7 @@ from __future__ import annotations
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from holdtrue.guard.call import Call
+    from holdtrue.guard.script import Call
 
 
 def _names(text: str) -> frozenset[str]:

@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 import os
+import re
 
-from holdtrue.guard import custody, programs, script, shell
+from holdtrue.guard import programs, script, shell, user_only
 from holdtrue.guard.access import Access
-from holdtrue.guard.call import Call
 from holdtrue.guard.globs import Glob, within
 from holdtrue.guard.operands import accesses
 from holdtrue.guard.rules import VERDICTS, has_lapsed, parse_rule, projects_of
+from holdtrue.guard.script import Call
+from holdtrue.model.checkout import Checkout
 from holdtrue.model.errors import HoldtrueError
 
 TYPE_CHECKING = False
@@ -18,6 +20,10 @@ if TYPE_CHECKING:
     from typing import Any
 
     from holdtrue.guard.places import Places
+
+_CURRENT_BRANCH = re.compile(r"HEAD|@|(?:\$\(|`)git (?:branch --show-current|(?:rev-parse|symbolic-ref) .*HEAD).")
+_EVERY_BRANCH = frozenset(["--all", "--branches", "--mirror"])
+_SECTION = re.compile(r'\[(\w+)(?: "(.*)")?\]')
 
 
 class Action:
@@ -112,8 +118,6 @@ def _fits(call: Call, pattern: Call, action: Action, places: Places) -> bool:
     matches = call.matches(pattern)
     may_be_implied = not matches and call.action == pattern.action == "git push" and pattern.operands[1:]
     if may_be_implied and (checkout := places.around(call.folder)):
-        from holdtrue.guard.pushes import spelt_out
-
         matches = spelt_out(call, action.calls[: action.calls.index(call)], checkout, pattern).matches(pattern)
     return matches and (pattern.only_asks_for_help() or not call.only_asks_for_help())
 
@@ -132,7 +136,48 @@ def _touched(access: Access, pattern: str, projects: set[str], places: Places) -
 
 def _reserved(action: Action, book: dict[str, Any], home: str) -> list[str]:
     home = os.path.realpath(home)
-    deeds = [custody.acting_as_user(call, book) for call in action.calls]
-    deeds.append(custody.trusting(action.calls, action.variables))
-    deeds += [custody.editing(access, home, book) for access in action.accesses]
+    deeds = [user_only.acting_as_user(call, book) for call in action.calls]
+    deeds.append(user_only.trusting(action.calls, action.variables))
+    deeds += [user_only.editing(access, home, book) for access in action.accesses]
     return list(dict.fromkeys(filter(None, deeds)))
+
+
+def spelt_out(push: Call, before: list[Call], checkout: Checkout, pattern: Call) -> Call:
+    """The push, naming its remote and its branches. `before` is what the same script runs first."""
+    branch, settings = _branch_after(before, checkout), _settings(checkout)
+    remote, *refs = push.operands[1:] or [""]
+    choices = (f"branch.{branch}.pushremote", "remote.pushdefault", f"branch.{branch}.remote")
+    remote = remote or next((settings[name] for name in choices if name in settings), "origin")
+    is_unknown = not branch and all(map(_CURRENT_BRANCH.fullmatch, refs))
+    if push.flags & _EVERY_BRANCH or is_unknown:
+        refs = pattern.operands[1:]
+    elif not refs and "--tags" not in push.flags:
+        follows_upstream = settings.get("push.default") in ("upstream", "tracking")
+        refs = [settings.get(f"branch.{branch}.merge", branch) if follows_upstream else branch]
+    named = [branch if _CURRENT_BRANCH.fullmatch(ref) else ref.removeprefix("refs/heads/") for ref in refs]
+    return Call(["git", "push", *push.flags - {"--repo", "-o", "--push-option"}, "--", remote, *named], push.folder)
+
+
+def _branch_after(calls: list[Call], checkout: Checkout) -> str:
+    branch = checkout.branch()
+    for call in calls:
+        if call.action in ("git checkout", "git switch") and "--" not in call.words:
+            target = next(iter([*call.given("-b", "-B"), *call.operands[1:]]), branch)
+            restores_a_file = call.action == "git checkout" and os.path.isfile(os.path.join(call.folder, target))
+            branch = branch if restores_a_file or target == "." else target
+    return branch
+
+
+def _settings(checkout: Checkout) -> dict[str, str]:
+    """The user's and the repository's git settings, by names such as `branch.main.remote`."""
+    settings, section = {}, ""
+    for path in (os.path.expanduser("~/.gitconfig"), os.path.join(checkout.common, "config")):
+        if os.path.isfile(path):
+            with open(path, encoding="utf-8", errors="replace") as file:
+                for line in map(str.strip, file):
+                    if heading := _SECTION.match(line):
+                        section = ".".join(filter(None, (heading[1].lower(), heading[2])))
+                    elif "=" in line:
+                        name, _, value = line.partition("=")
+                        settings[f"{section}.{name.strip().lower()}"] = value.strip()
+    return settings

@@ -8,7 +8,7 @@ from pathlib import Path
 from holdtrue.core.session import Session
 from holdtrue.core.store.lock import BusyError
 from holdtrue.guard import failures
-from holdtrue.learning import capture, past, past_work, unread
+from holdtrue.learning import capture, keeping, transcripts, unread
 from holdtrue.learning.reader import backlog, books
 from holdtrue.learning.reader.readers import Reader
 from holdtrue.learning.reader.work import Work
@@ -41,7 +41,7 @@ def _deal_with(session: Session, work: Work, notes: Sequence[UnreadNote]) -> Non
     home, reader, to_read = str(session.home), Reader.of(session), []
     for note in notes:
         stamp = note.stamp()
-        transcript = past.named_by_a_hook(session, Path(note.transcript)) if session.settings["active"] else None
+        transcript = transcripts.named_by_a_hook(session, Path(note.transcript)) if session.settings["active"] else None
         if transcript and session.project and reader.runs and reader.recipient(transcript.client):
             to_read.append((note, stamp, transcript))
             continue
@@ -53,9 +53,9 @@ def _deal_with(session: Session, work: Work, notes: Sequence[UnreadNote]) -> Non
             note.settle(home, stamp)
 
 
-def _read(session: Session, work: Work, found: Sequence[past.Transcript]) -> bool:
+def _read(session: Session, work: Work, found: Sequence[transcripts.Transcript]) -> bool:
     """Whether nothing of them is left for another time. Older conversations and commits are left to `learn`."""
-    past_work.note_new(session, found)
+    keeping.note_new(session, found)
     due = work.due(session)
     planned = backlog.to_read(session, found, due, "", books.note_begun(session))
     work.do(session, planned, due)

@@ -10,18 +10,17 @@ from holdtrue.clients.common.events import Event, Typed
 from holdtrue.core.index.catalog import claim_key
 from holdtrue.core.session import Folder, Session, operation
 from holdtrue.core.store import proposals
-from holdtrue.core.store.buckets import Bucket, never
+from holdtrue.core.store.journal import Bucket, never
 from holdtrue.core.store.plan import Plan
 from holdtrue.core.store.secrets import Redactor
 from holdtrue.learning import transcripts
-from holdtrue.learning.past import Transcript
+from holdtrue.learning.transcripts import Transcript
 from holdtrue.model import limits
 from holdtrue.model.errors import HoldtrueError, shown
-from holdtrue.model.frozen import frozen
 from holdtrue.model.records import id_from
-from holdtrue.model.result import ALWAYS, Result
+from holdtrue.model.result import ALWAYS, Result, frozen
 from holdtrue.model.text import as_list, digest
-from holdtrue.writing.gates.candidates import already_stored
+from holdtrue.writing.gates.neighbours import already_stored
 from holdtrue.writing.remember import propose
 from holdtrue.writing.request import Request
 
@@ -44,7 +43,7 @@ class Proposed(Result):
 
 
 @frozen
-class Skipped(Result):
+class SkippedStatement(Result):
     text: str
     reason: str
 
@@ -53,7 +52,7 @@ class Skipped(Result):
 class Captured(Result):
     capture: str = ""
     proposals: tuple[Proposed, ...] = field(default=(), metadata=ALWAYS)
-    skipped: tuple[Skipped, ...] = ()
+    skipped: tuple[SkippedStatement, ...] = ()
     redacted: tuple[str, ...] = ()
     next_step: str = ""
 
@@ -143,7 +142,7 @@ def _from_transcript(
 
 def _heard(session: Session, capture: Capture, turns: Iterable[str]) -> tuple[Capture, list[Request]]:
     """What will last from these turns, past the secret gate, and the capture with the kinds that the gate removed."""
-    from holdtrue.learning.statements import statements  # its patterns take a while to compile
+    from holdtrue.learning.mining.statements import statements  # its patterns take a while to compile
 
     redactor = Redactor()
     requests = [
@@ -164,7 +163,7 @@ def _propose(session: Session, plan: Plan, capture: Capture, requests: Iterable[
     made, skipped = [], []
     for request in requests:
         if reason := "already proposed" if claim_key(request.text) in waiting else _known(session, request.text):
-            skipped.append(Skipped(request.text, reason))
+            skipped.append(SkippedStatement(request.text, reason))
             continue
         waiting.add(claim_key(request.text))
         kinds = tuple(kind for kind in capture.redacted if f":{kind}]" in request.text)

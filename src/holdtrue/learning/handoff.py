@@ -8,17 +8,15 @@ from datetime import datetime
 from holdtrue.clients.common.events import Chosen, Event, Ran, Replied, Touched, Typed
 from holdtrue.core.session import Folder, Session, operation
 from holdtrue.core.store.secrets import Redactor
-from holdtrue.learning import handoff_note, past, typed
+from holdtrue.learning import handoff_note, transcripts, typed
 from holdtrue.learning.handoff_note import LIFE_SECONDS, HandoffNote
-from holdtrue.learning.mining import retries
-from holdtrue.learning.mining.commands import Command
-from holdtrue.learning.mining.errors import error_line
-from holdtrue.learning.past import Transcript
+from holdtrue.learning.mining import commands
+from holdtrue.learning.mining.commands import Command, error_line
+from holdtrue.learning.transcripts import Transcript
 from holdtrue.model import dates, limits
 from holdtrue.model.checkout import locate
 from holdtrue.model.errors import HoldtrueError
-from holdtrue.model.frozen import frozen
-from holdtrue.model.result import Result
+from holdtrue.model.result import Result, frozen
 from holdtrue.model.text import one_line, shorten
 
 LONGEST = 2_000  # characters
@@ -101,7 +99,7 @@ def _last_conversation(session: Session, root: str, path: Folder | None, redacto
         checkout = locate(transcript.folder, str(session.home)) if os.path.isdir(transcript.folder) else None
         return not checkout or checkout.root != root
 
-    for transcript in sorted(past.find(session, path), key=is_elsewhere):
+    for transcript in sorted(transcripts.find(session, path), key=is_elsewhere):
         if not transcript.delegated and (standing := _where_it_stands(transcript.events(), root, redactor)):
             return transcript, standing
     raise HoldtrueError("not_found", "This project has no past conversation.", "Write the note yourself, as `text`.")
@@ -143,7 +141,7 @@ def _passes(ran: Ran, failure: Ran) -> bool:
     now, failed = Command(ran.command), Command(failure.command)
     if not (now.target and failed.target):
         return ran.status == 0 and ran.command == failure.command
-    return now.proves_a_pass(ran) and retries.is_a_retry(failed.target, failure.output, now.target)
+    return now.proves_a_pass(ran) and commands.is_a_retry(failed.target, failure.output, now.target)
 
 
 def _requests(requests: Sequence[str]) -> list[str]:

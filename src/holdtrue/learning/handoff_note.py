@@ -6,13 +6,12 @@ from dataclasses import replace
 
 from holdtrue.core.session import Session
 from holdtrue.core.store import git
-from holdtrue.core.store.buckets import Bucket, Purging
+from holdtrue.core.store.journal import Bucket, Purging
 from holdtrue.core.store.plan import Plan
 from holdtrue.learning.purged import repeats
 from holdtrue.model import dates
 from holdtrue.model.errors import StoreError
-from holdtrue.model.frozen import frozen
-from holdtrue.model.result import Result
+from holdtrue.model.result import Result, frozen
 from holdtrue.model.text import digest
 
 LIFE_SECONDS = 7 * 86_400

@@ -1,26 +1,39 @@
-"""Which turns of a conversation `learn --keep` keeps, and how a purge reaches them."""
+"""What this machine keeps of past conversations: turns to search, and steps to try cues on."""
 
+import json
+import os
+from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
 from holdtrue.clients.common.events import Event, Ran, Replied, Touched, Typed
-from holdtrue.core.index import conversations
+from holdtrue.core.index import conversations, past_work
 from holdtrue.core.index.conversations import Turn, turn_key
+from holdtrue.core.index.past_work import PastStep
 from holdtrue.core.session import Progress, Session
 from holdtrue.core.store import proposals
-from holdtrue.core.store.buckets import Bucket, Purging, never
+from holdtrue.core.store.journal import Bucket, Purging, never
 from holdtrue.core.store.plan import Plan
 from holdtrue.core.store.secrets import Redactor
-from holdtrue.learning import offering, past, typed
-from holdtrue.learning.past import Transcript
+from holdtrue.guard import output, routine
+from holdtrue.guard.globs import within
+from holdtrue.guard.verdict import Action
+from holdtrue.learning import proposing, transcripts, typed
 from holdtrue.learning.purged import repeats
+from holdtrue.learning.transcripts import Transcript
+from holdtrue.model import cues
+from holdtrue.model.checkout import locate
 from holdtrue.model.errors import StoreError
-from holdtrue.model.text import shorten
+from holdtrue.model.text import digest, shorten
 
 # When each turn, by its key, or each conversation, by its id, was purged. The transcript still has it.
 _PURGED: Bucket[str] = Bucket("purged turns", erase_if=never)
 _LONGEST = 20_000  # characters of one turn; more is a paste
+
+_LONGEST_COMMAND = 4_000  # characters; a longer one is a program or a document
+_MOST_WORDS, _LONGEST_WORD = 16, 80  # of a call; a longer word is a message or code, which no cue names
+_OUTPUT_CHARS = 1_000  # at each end, besides the lines that tell what went wrong
 
 
 def keep(session: Session, found: Sequence[Transcript], progress: Progress | None) -> None:
@@ -29,7 +42,7 @@ def keep(session: Session, found: Sequence[Transcript], progress: Progress | Non
     with conversations.opened(session.home) as kept:
         stamps = kept.stamps()
         changed = [each for each in found if not each.delegated and stamps.get(str(each.path)) != each.stamp]
-        for of, events in past.read_each(changed, progress):
+        for of, events in transcripts.read_each(changed, progress):
             turns = [
                 turn for turn in _turns(of, events) if turn.key not in left_out and of.conversation not in left_out
             ]
@@ -74,7 +87,7 @@ def plan_purge(session: Session, plan: Plan, purging: Purging) -> None:
     waiting = proposals.waiting(session.journal)
     purging = replace(purging, texts=purging.texts | {each.text for each in waiting if each.id == purging.id})
     holding = [turn for turn in kept_turns(session) if repeats(purging, turn.text) or turn.conversation == purging.id]
-    offer = offering.BUCKET.get(session.journal, purging.id)
+    offer = proposing.BUCKET.get(session.journal, purging.id)
     whole = [purging.id] if any(turn.conversation == purging.id for turn in holding) else []
     for name in whole or (*(turn.key for turn in holding), *(offer.turns if offer else ())):
         _PURGED.put(plan, name, plan.now)
@@ -94,3 +107,54 @@ def kept_turns(session: Session) -> Iterator[Turn]:
     if conversations.path_in(session.home).exists():
         with conversations.opened(session.home) as kept:
             yield from kept.everything()
+
+
+def note_new(session: Session, found: Sequence[Transcript]) -> None:
+    """Of each project's most recent transcripts, those that are new or have changed."""
+    noted, taken = past_work.noted(session.home), Counter[str]()
+    for transcript in found:
+        taken[project := transcript.project.id if transcript.project else ""] += not transcript.delegated
+        if taken[project] <= past_work.RECENT and noted.get(_key(transcript)) != transcript.modified:
+            note(session, transcript, transcript.events())
+
+
+def _key(transcript: Transcript) -> str:
+    return digest(os.fsencode(transcript.path))
+
+
+def note(session: Session, transcript: Transcript, events: Iterable[Event]) -> None:
+    """Keep the commands, edits and failures among all of a transcript's events."""
+    if not transcript.project or transcript.conversation in purged(session):
+        return
+    checkout = locate(transcript.folder, str(session.home)) if os.path.isdir(transcript.folder) else None
+    root, redact = checkout.root if checkout else transcript.folder, Redactor()
+    steps: list[PastStep] = []
+    for event in events:
+        if isinstance(event, Ran) and len(event.command) <= _LONGEST_COMMAND:
+            steps += _of_a_command(event, redact)
+        elif isinstance(event, Touched) and event.changed and not event.refused:
+            path = os.path.join(transcript.folder, event.path)
+            steps += [PastStep(cues.PATH, redact(path[len(root) + 1 :]))] if within(path, root) else []
+    past_work.save(
+        session.home,
+        _key(transcript),
+        transcript.project.id,
+        transcript.conversation,
+        transcript.modified,
+        dict.fromkeys(steps),
+    )
+
+
+def _of_a_command(ran: Ran, redact: Redactor) -> Iterator[PastStep]:
+    calls = Action("/", redact(ran.command)).calls  # redacted whole, since a secret is often known by its flag
+    reports_errors = not all(map(routine.only_reads_text, calls))
+    failed = bool(ran.status) or (reports_errors and output.looks_failed(ran.output))  # a pipe hides the status
+    worded = (
+        call.words[: 1 if call.program != "git" and routine.only_reads_text(call) else _MOST_WORDS] for call in calls
+    )
+    short = [[word for word in words if len(word) <= _LONGEST_WORD] for words in worded]  # not what was looked for
+    yield PastStep(cues.COMMAND, json.dumps(short, ensure_ascii=False).encode(errors="replace").decode(), failed)
+    if failed:
+        printed = redact(ran.output).encode(errors="replace").decode()
+        kept = "\n".join([*output.telling_lines(printed), output.ends(printed, _OUTPUT_CHARS)])
+        yield PastStep(cues.ERROR, past_work.checksums(output.plain_words(kept)), failed=True)

@@ -2,23 +2,26 @@
 
 from collections.abc import Sequence
 from dataclasses import field, replace
+from pathlib import Path
 
 from holdtrue.core.index import conversations
 from holdtrue.core.index import past_work as tried_cues
 from holdtrue.core.session import Folder, Progress, Session, operation
 from holdtrue.core.store import database
-from holdtrue.learning import keeping, ledger, offering, past, past_work
-from holdtrue.learning.offering import Learning
-from holdtrue.learning.past import Paths, Transcript
-from holdtrue.learning.proposing import Proposing
-from holdtrue.learning.reader.outcome import WAITING, Applied, Dropped, Found, Report
+from holdtrue.core.store.secrets import Redactor
+from holdtrue.learning import keeping, proposing, transcripts
+from holdtrue.learning.mining import sightings
+from holdtrue.learning.mining.fixes import Lesson
+from holdtrue.learning.mining.sightings import ReadSoFar, Sighting, merged, mine
+from holdtrue.learning.proposing import LearnedProposal, Offering
+from holdtrue.learning.reader.backlog import Reading
+from holdtrue.learning.reader.job import WAITING, Applied, Dropped, KeptFinding, ReaderReport
 from holdtrue.learning.reader.readers import AGENT, Reader
-from holdtrue.learning.reader.reading import Reading
+from holdtrue.learning.transcripts import Paths, Transcript
 from holdtrue.model import dates
 from holdtrue.model.errors import HoldtrueError
-from holdtrue.model.frozen import frozen
-from holdtrue.model.result import ALWAYS, Result
-from holdtrue.model.text import as_list
+from holdtrue.model.result import ALWAYS, Result, compact, frozen
+from holdtrue.model.text import as_list, digest
 
 ONE_SITTING = 20  # proposals
 _TO_REVIEW = "Nothing is saved yet. Go through the proposals with `holdtrue review`."
@@ -33,8 +36,10 @@ _WITH_AN_AGENT = "To have them read, ask your agent to work through Holdtrue's r
 
 @frozen(kw_only=True)
 class Learned(Result):
-    findings: tuple[Found, ...] = field(default=(), metadata=ALWAYS)  # the reader's, from the newest material first
-    proposals: tuple[Learning, ...] = field(default=(), metadata=ALWAYS)  # without a reader; best first
+    findings: tuple[KeptFinding, ...] = field(
+        default=(), metadata=ALWAYS
+    )  # the reader's, from the newest material first
+    proposals: tuple[LearnedProposal, ...] = field(default=(), metadata=ALWAYS)  # without a reader; best first
     verdicts: tuple[Applied, ...] = ()
     dropped: tuple[Dropped, ...] = ()
     conversations: int
@@ -58,7 +63,7 @@ class Learned(Result):
 
 
 @frozen
-class Forgotten(Result):
+class ForgottenConversations(Result):
     forgotten: int  # conversations that were kept
     dry_run: bool | None = None
 
@@ -93,10 +98,10 @@ def learn(
     """
     session.require_user("learn from past conversations")
     session, day = session.at(project), dates.argument("since", since)[:10]
-    sources = _sources(session, past.find(session, paths, since=day, all_projects=all_projects))
+    sources = _sources(session, transcripts.find(session, paths, since=day, all_projects=all_projects))
     found = [transcript for source in sources for transcript in source.found]
     if not dry_run:
-        past_work.note_new(session, found)
+        keeping.note_new(session, found)
         if keep:
             keeping.keep(session, found, progress)
     for_a_reader = [source for source in sources if source.session.project and Reader.of(source.session).runs]
@@ -119,7 +124,7 @@ def learn(
         findings=read.findings,
         verdicts=read.verdicts,
         dropped=read.dropped,
-        conversations=past.count(found),
+        conversations=transcripts.count(found),
         read=result.read + read.read,
         jobs=read.jobs if for_a_reader else None,
         tokens=read.tokens if for_a_reader else None,
@@ -136,27 +141,27 @@ def learn(
 
 
 @operation
-def estimate(session: Session, use: str, progress: Progress | None = None) -> Report:
+def estimate(session: Session, use: str, progress: Progress | None = None) -> ReaderReport:
     """What `learn` would send in this project, if `reader.use` were set so."""
-    return Reading([(session, past.find(session))], "", with_commits=True, retry=False).estimate(progress, use)
+    return Reading([(session, transcripts.find(session))], "", with_commits=True, retry=False).estimate(progress, use)
 
 
 @operation
-def forget_conversations(session: Session, *, dry_run: bool = False) -> Forgotten:
+def forget_conversations(session: Session, *, dry_run: bool = False) -> ForgottenConversations:
     """Drop every conversation that `learn` kept, of all projects. Transcripts, findings and proposals stay."""
     session.require_user("forget the kept conversations")
     count = keeping.count(session)
     if not dry_run:
-        for path in (conversations.path_in(session.home), ledger.path_in(session.home)):
+        for path in (conversations.path_in(session.home), sightings.path_in(session.home)):
             database.delete(path)
         tried_cues.erase(session.home)
-    return Forgotten(count, dry_run or None)
+    return ForgottenConversations(count, dry_run or None)
 
 
 @operation
 def past_conversations(session: Session) -> int:
     """How many conversations `learn` would read here. Only the start of each is looked at."""
-    return past.count(past.find(session)) if session.project else 0
+    return transcripts.count(transcripts.find(session)) if session.project else 0
 
 
 def _sources(session: Session, found: Sequence[Transcript]) -> list[_Source]:
@@ -183,18 +188,73 @@ def _propose(
     session: Session, sources: Sequence[_Source], since: str, dry_run: bool, progress: Progress | None
 ) -> Learned:
     found = [transcript for source in sources for transcript in source.found]
-    with ledger.opened(session.home, scratch=dry_run) as read_before:
+    with sightings.opened(session.home, scratch=dry_run) as read_before:
         run = Proposing(read_before, dry_run=dry_run)
         read = run.catch_up(found, progress)
         made = [pair for each in sources if each.found for pair in run.propose(each.session, each.found, since)]
     projects = {each.project.id if each.project else "" for each in found}
-    to_review = () if dry_run else tuple(offering.best_waiting(session, projects)[:ONE_SITTING])
+    to_review = () if dry_run else tuple(proposing.best_waiting(session, projects)[:ONE_SITTING])
     return Learned(
         proposals=tuple(learning for _, learning in sorted(made, key=lambda pair: pair[0], reverse=True)),
-        conversations=past.count(found),
-        read=past.count(read),
+        conversations=transcripts.count(found),
+        read=transcripts.count(read),
         to_review=to_review,
         has_more=run.left_out or None,
         redacted=run.redactor.kinds,
         next_step=_TO_REVIEW if to_review else "",
     )
+
+
+class Proposing:
+    """One run. Each transcript is noted as it ends, so an interruption costs only the one in hand."""
+
+    def __init__(self, read_before: ReadSoFar, *, dry_run: bool) -> None:
+        self.redactor = Redactor()
+        self.left_out = False  # whether a run after these are decided would propose more
+        self._ledger = read_before
+        self._dry_run = dry_run
+        self._findings: dict[Path, list[Lesson]] = {}
+
+    def catch_up(self, found: Sequence[Transcript], progress: Progress | None) -> list[Transcript]:
+        """Read the transcripts that are new or have changed, and say which those were."""
+        stamps = self._ledger.stamps()
+        unread = [each for each in found if stamps.get(str(each.path)) != each.stamp]
+        for transcript, events in transcripts.read_each(unread, progress):
+            self._findings[transcript.path] = mine(events, self.redactor)
+            self._ledger.note(transcript, self._findings[transcript.path])
+        return unread
+
+    def propose(self, session: Session, found: Sequence[Transcript], since: str) -> list[tuple[float, LearnedProposal]]:
+        """The proposals from one project's transcripts, each with its worth."""
+        project = found[0].project.id if found[0].project else ""
+
+        def state() -> str:
+            read = [(str(each.path), each.stamp) for each in found]
+            return digest(compact([project, since, read, proposing.best_waiting(session, [project])]))
+
+        if self._ledger.is_finished(state()):
+            self.left_out |= len(proposing.best_waiting(session, [project])) >= proposing.MOST_WAITING
+            return []
+        purged = keeping.purged(session)
+        sightings = (
+            Sighting(trace, transcript)
+            for transcript in found
+            for trace in self._ledger.traces(transcript)
+            if transcript.conversation not in purged and trace.turn not in purged
+            if not since or transcript.date_of(trace.at) >= since
+        )
+        session.refresh()
+        offer = Offering(session, project, self._finding)
+        chosen = offer.choose(merged(sightings))
+        with session.writing(dry_run=self._dry_run) as plan:
+            made = [(each.repeated.worth, learning) for each in chosen if (learning := offer.make(plan, each))]
+        self._ledger.finish(state())
+        self.left_out |= offer.left_out
+        return made
+
+    def _finding(self, sighting: Sighting) -> Lesson | None:
+        """The ledger has no words, so those that an earlier run saw are read again."""
+        transcript = sighting.transcript
+        if transcript.path not in self._findings:
+            self._findings[transcript.path] = mine(transcript.events(), self.redactor)
+        return next((each for each in self._findings[transcript.path] if each.trace == sighting.trace), None)

@@ -15,15 +15,14 @@ from holdtrue.guard.places import Places
 from holdtrue.guard.rules import parse_rule
 from holdtrue.guard.script import resolve
 from holdtrue.guard.verdict import Action, judge
-from holdtrue.learning import past
-from holdtrue.learning.past import Paths, Transcript
+from holdtrue.learning import transcripts
+from holdtrue.learning.transcripts import Paths, Transcript
 from holdtrue.model import dates, limits
 from holdtrue.model.errors import HoldtrueError
-from holdtrue.model.frozen import frozen
-from holdtrue.model.result import ALWAYS, Result
+from holdtrue.model.result import ALWAYS, Result, frozen
 from holdtrue.model.text import counted, one_line, shorten
-from holdtrue.writing.inbox import permissions, review
-from holdtrue.writing.inbox.item import InboxItem
+from holdtrue.writing.inbox import review
+from holdtrue.writing.inbox.cards import InboxItem
 
 _LISTED, _LISTED_IN_THE_INBOX, _LONGEST_SHOWN = 20, 3, 200
 _READ_FOR_THE_INBOX = 20_000_000  # bytes of the latest transcripts, since somebody waits for the page
@@ -69,7 +68,7 @@ def preview_rule(
     session.require_user("read past conversations")
     parse_rule(limits.check_text("rule", rule))
     session, day = session.at(project), dates.argument("since", since)[:10]
-    found = past.find(session, paths, since=day, all_projects=all_projects)
+    found = transcripts.find(session, paths, since=day, all_projects=all_projects)
     return _previews(session, [rule], found, day, limit or _LISTED, progress)[0]
 
 
@@ -85,14 +84,14 @@ def inbox(session: Session, *, limit: int | None = None, offset: int = 0, kind: 
 
 def with_previews(session: Session, items: Sequence[InboxItem]) -> tuple[InboxItem, ...]:
     """These inbox items, each with a preview of the rules that it would add to this project."""
-    here = session.project if permissions.in_person(session) and not session.member else None
+    here = session.project if review.in_person(session) and not session.member else None
     added = {
         item.id: [rule for rule in item.rules if rule not in item.rules_in_force and _is_well_formed(rule)]
         for item in items
         if here and item.project in ("", here.name)
     }
     rules = list(dict.fromkeys(rule for some in added.values() for rule in some))
-    found = past.find(session) if rules else []
+    found = transcripts.find(session) if rules else []
     read_before = accumulate((transcript.size for transcript in found), initial=0)
     latest = [each for each, read in zip(found, read_before, strict=False) if read < _READ_FOR_THE_INBOX]
     if not latest:
@@ -141,7 +140,7 @@ def _previews(
     return [
         Preview(
             rule="{} {}: {}".format(*parse_rule(rule)),
-            conversations=past.count(found),
+            conversations=transcripts.count(found),
             calls=calls,
             stopped=sum(match.times for match in matches.values()),
             matches=tuple(sorted(matches.values(), key=lambda match: (match.times, match.date), reverse=True)[:limit]),
@@ -154,7 +153,7 @@ def _previews(
 def _tool_calls(
     found: Sequence[Transcript], since: str, progress: Progress | None
 ) -> Iterator[tuple[Transcript, Ran | Touched]]:
-    for transcript, events in past.read_each(found, progress):
+    for transcript, events in transcripts.read_each(found, progress):
         for event in events:
             if isinstance(event, Ran | Touched) and (not since or transcript.date_of(event.at) >= since):
                 yield transcript, event

@@ -3,7 +3,7 @@
 import re
 from functools import lru_cache
 
-from holdtrue.core.store.buckets import Purging
+from holdtrue.core.store.journal import Purging
 from holdtrue.model.sentences import sentences
 
 _WORD = r"[a-z\d]+|[^\W_]"  # a letter of another script stands alone, since some have no spaces

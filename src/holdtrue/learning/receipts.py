@@ -1,5 +1,8 @@
-"""What reached the agents: the usage ledger, grouped into sessions and checked against transcripts."""
+"""What reached the agents: the usage ledger, grouped into sessions, checked against transcripts and summed up."""
 
+import re
+import time
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import field
 from functools import cached_property
@@ -9,13 +12,14 @@ from typing import Any
 from holdtrue.core import lookup
 from holdtrue.core.session import Session, operation
 from holdtrue.guard import usage
-from holdtrue.learning import delivery, transcripts
-from holdtrue.learning.value import Value, value
+from holdtrue.guard.usage import EDGE_WORDS, checksum, words
+from holdtrue.learning import transcripts
+from holdtrue.learning.reader import books
 from holdtrue.model import dates
 from holdtrue.model.errors import HoldtrueError
-from holdtrue.model.frozen import frozen
 from holdtrue.model.home import switched_off
-from holdtrue.model.result import ALWAYS, Result
+from holdtrue.model.result import ALWAYS, Result, frozen
+from holdtrue.retrieval.reminders import verdicts
 
 GAP_SECONDS = 30 * 60
 UNKNOWN = "unknown"
@@ -26,6 +30,13 @@ _TITLE_ONLY = "brief (title only)"
 _FINGERPRINT = ("words", "all", "head", "tail")
 
 Event = dict[str, Any]
+
+Fingerprint = dict[str, Any]
+
+_WRAPPER = re.compile(r"</?(?:system-reminder|persisted-output)>")
+
+DAYS = 30
+_NAMED = 3  # memories, for each verdict
 
 
 @frozen(kw_only=True)
@@ -62,7 +73,7 @@ class Given(Result):
 
 
 @frozen(kw_only=True)
-class Sitting(Result):
+class SessionReceipt(Result):
     """One session: events in one project with no gap over 30 minutes."""
 
     start: str
@@ -82,8 +93,8 @@ class Sitting(Result):
 
 @frozen(kw_only=True)
 class Receipt(Result):
-    sessions: tuple[Sitting, ...] = field(metadata=ALWAYS)  # newest first
-    summary: Value | None = None
+    sessions: tuple[SessionReceipt, ...] = field(metadata=ALWAYS)  # newest first
+    summary: "UsageSummary | None" = None
     team: tuple[Result, ...] = ()  # in a workspace, the totals over all members' agents
     memory: str = ""
     has_more: bool = False
@@ -151,12 +162,12 @@ class _Reader:
         self.only = only
         self.verdicts: dict[int, str] = {}
 
-    def sitting(self, group: Sequence[Event]) -> Sitting:
+    def sitting(self, group: Sequence[Event]) -> SessionReceipt:
         events = [event for event in group if not self.only or self.only in _ids(event)]
         of = {kind: [e for e in events if e["event"] == kind] for kind in ("brief", "recall", "guard", "code", "rule")}
         received = self._listed([event for event in events if self.arrived(event)])
         missed = self._listed([event for event in events if not self.arrived(event)])
-        return Sitting(
+        return SessionReceipt(
             start=_time(group[0]),
             end=_time(group[-1]),
             project=next(iter(_distinct(group, "project")), UNKNOWN),
@@ -219,7 +230,7 @@ class _Reader:
         if _is_checkable(event) and (sent := self._sent.pop(_receiver(event), None)):
             received = transcripts.injections(*_receiver(event))
             if received is not None:
-                verdicts = delivery.judge([each["fingerprint"] for each in sent], received)
+                verdicts = judge([each["fingerprint"] for each in sent], received)
                 self.verdicts.update(zip(map(id, sent), verdicts, strict=True))
         return self.verdicts.get(id(event), "unverified")
 
@@ -270,3 +281,103 @@ def _time(event: Event) -> str:
 
 def _distinct(events: Iterable[Event], key: str) -> tuple[str, ...]:
     return tuple(dict.fromkeys(str(event[key]) for event in events if event.get(key)))
+
+
+def judge(sent: Sequence[Fingerprint], received: Sequence[str]) -> list[str]:
+    """`whole`, `truncated` or `missing` for each text sent. A text received vouches for only one of them."""
+    verdicts = ["missing"] * len(sent)
+    unclaimed = [_Received(text) for text in received]
+    for verdict, claim in (("whole", _Received.claim_whole), ("truncated", _Received.claim_part)):
+        for number, fingerprint in enumerate(sent):
+            if verdicts[number] == "missing" and any(claim(text, fingerprint) for text in unclaimed):
+                verdicts[number] = verdict
+    return verdicts
+
+
+class _Received:
+    """A text that the model got. A client may have joined several hooks' texts into one."""
+
+    def __init__(self, text: str) -> None:
+        self.words = words(_WRAPPER.sub(" ", text))
+        self.claimed: set[int] = set()
+        self._starts: dict[int, dict[int, list[int]]] = {}
+
+    def claim_whole(self, fingerprint: Fingerprint) -> bool:
+        """Every word must be there: Codex cuts the middle, so a start and an end prove nothing."""
+        length = fingerprint["words"]
+        for start in self._find(fingerprint, "head"):
+            if checksum(self.words[start : start + length]) == fingerprint["all"]:
+                self.claimed.update(range(start, start + length))
+                return True
+        return False
+
+    def claim_part(self, fingerprint: Fingerprint) -> bool:
+        if found := self._find(fingerprint, "head") or self._find(fingerprint, "tail"):
+            self.claimed.update(range(len(self.words)))
+        return bool(found)
+
+    def _find(self, fingerprint: Fingerprint, edge: str) -> list[int]:
+        width = min(EDGE_WORDS, fingerprint["words"])
+        if width not in self._starts:
+            starts = self._starts[width] = {}
+            for start in range(len(self.words) - width + 1):
+                starts.setdefault(checksum(self.words[start : start + width]), []).append(start)
+        return [start for start in self._starts[width].get(fingerprint[edge], ()) if start not in self.claimed]
+
+
+@frozen
+class Counted(Result):
+    id: str
+    title: str
+    count: int
+
+
+@frozen(kw_only=True)
+class UsageSummary(Result):
+    """Over the last `days`, in all projects."""
+
+    days: int = DAYS
+    reminders: int  # memories shown by one
+    helped: int
+    noise: int
+    reminder_tokens: int
+    brief_tokens: int
+    recall_tokens: int
+    reader_tokens: int  # spent on jobs, and given to no agent
+    most_helpful: tuple[Counted, ...] = ()
+    noisiest: tuple[Counted, ...] = ()
+
+    @property
+    def tokens(self) -> int:
+        return self.reminder_tokens + self.brief_tokens + self.recall_tokens
+
+
+def value(session: Session) -> UsageSummary:
+    since = time.time() - DAYS * 86_400
+    events = [e for e in usage.events(str(session.home)) if isinstance(e["at"], int | float) and e["at"] >= since]
+    reminders = [event for event in events if event["event"] in verdicts.REMINDER_EVENTS]
+    said = {verdicts.HELPED: Counter[str](), verdicts.NOISE: Counter[str]()}
+    for id, given in verdicts.BUCKET.items(session.journal).items():
+        for each in (each for each in given if each.at >= since):
+            said[each.verdict][id] += 1
+    return UsageSummary(
+        reminders=sum(len(event["ids"]) for event in reminders if isinstance(event.get("ids"), list)),
+        helped=said[verdicts.HELPED].total(),
+        noise=said[verdicts.NOISE].total(),
+        reminder_tokens=_tokens(reminders),
+        brief_tokens=_tokens(event for event in events if event["event"] == "brief"),
+        recall_tokens=_tokens(e for e in events if e["event"] == "recall" and e.get("surface") != "cli"),
+        reader_tokens=books.spent(session, DAYS),
+        most_helpful=_most(session, said[verdicts.HELPED]),
+        noisiest=_most(session, said[verdicts.NOISE]),
+    )
+
+
+def _tokens(events: Iterable[dict[str, Any]]) -> int:
+    return sum(tokens for event in events if isinstance(tokens := event.get("tokens"), int))
+
+
+def _most(session: Session, counts: Counter[str]) -> tuple[Counted, ...]:
+    view = session.view().of("memory", "page", "line").with_retired()
+    found = ((session.catalog.get(view, id), count) for id, count in counts.most_common(_NAMED))
+    return tuple(Counted(entry.record.id, entry.record.name, count) for entry, count in found if entry)

@@ -1,17 +1,31 @@
-"""Reading a conversation, whichever client's it is."""
+"""Finding past conversations in the clients' own folders, telling which project each was about, and reading them."""
 
-from collections.abc import Callable, Iterator
+import hashlib
+import os
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
+from dataclasses import replace
+from functools import cache
 from pathlib import Path
 from typing import cast
 
 from holdtrue import clients
-from holdtrue.clients.common.events import Chosen, Database, Event, Format, Injected, Typed
+from holdtrue.clients.common.events import Chosen, Database, Event, Format, Heading, Injected, Typed
 from holdtrue.clients.common.jsonl import ENDINGS, Row, rows
+from holdtrue.core.session import Folder, Progress, Session
+from holdtrue.core.store.projects import Project
+from holdtrue.core.store.secrets import Redactor
 from holdtrue.learning import typed
+from holdtrue.model import dates
+from holdtrue.model.checkout import known_projects, locate
+from holdtrue.model.errors import HoldtrueError, shown
+from holdtrue.model.result import frozen
 
 FORMATS: dict[str, Format] = {name: clients.load(name, "transcript") for name in clients.having("transcript")}
 (_DATABASE,) = (cast("Database", clients.load(name, "database")) for name in clients.having("database"))
+
+READERS_FOLDER = "holdtrue-reader-"  # how the name of the folder that a reader runs in begins
+Paths = Folder | Iterable[Folder] | None
 
 
 def status(path: Path) -> tuple[int, float]:
@@ -72,3 +86,137 @@ def injections(path: Path, subagent: str = "") -> list[str] | None:
 
 def _rows(path: Path, on_read: Callable[[int], None] | None = None) -> Iterator[Row]:
     return _DATABASE.rows(path) if path.parent.is_file() else rows(path, on_read)
+
+
+@frozen
+class Transcript:
+    """One file, or one session in a database. A conversation has several if it had sub-agents."""
+
+    path: Path
+    client: str
+    conversation: str
+    folder: str
+    delegated: bool
+    project: Project | None
+    size: int
+    modified: float
+    given: bool = False  # the user named it, which is their word that its headless turns are theirs
+
+    @property
+    def stamp(self) -> str:
+        """Changes when the file does."""
+        return f"{self.size}:{self.modified}"
+
+    def date_of(self, at: str) -> str:
+        """The day of one of its events, or of its last change where the client gives none."""
+        with suppress(ValueError):
+            return dates.parse(at)[:10]
+        return dates.from_epoch(self.modified)[:10]
+
+    def events(self, on_read: Callable[[int], None] | None = None) -> Iterator[Event]:
+        with suppress(FileNotFoundError):  # clients delete old transcripts by themselves
+            happened = events(self.path, self.client, on_read)
+            yield from (each for each in happened if self.given or not (isinstance(each, Typed) and each.headless))
+
+
+def find(session: Session, paths: Paths = None, *, since: str = "", all_projects: bool = False) -> list[Transcript]:
+    """This project's transcripts, or those at `paths`, or all. The latest comes first.
+
+    Headless runs are left out unless they are named: another program's job is recorded just as a person's is.
+    """
+    if session.member:  # the conversations on a workspace's server are not its members'
+        return []
+    given = [paths] if isinstance(paths, str | os.PathLike) else list(paths or ())
+    here = session.project
+    if not (given or all_projects or here):
+        next_step = "Run it inside the project, or give `--all-projects` or the transcripts' paths."
+        raise HoldtrueError("no_project", "This is not inside a project.", next_step)
+
+    @cache
+    def project_of(folder: str) -> Project | None:
+        if here and _is_in(session, here, folder):
+            return here
+        other = session.projects.around(folder) if (given or all_projects) and os.path.isdir(folder) else None
+        return other or (here if given else None)
+
+    roots = (str(project.root) for project in (*session.projects.all(), here) if project)
+    by_hash = {hashlib.sha256(os.fsencode(root)).hexdigest(): root for root in roots}
+    found = []
+    for path, client in dict(_given(given) if given else _in_clients_folders()).items():
+        with suppress(OSError):  # gone meanwhile, or another user's
+            if since and dates.from_epoch(status(path)[1]) < since:
+                continue
+            head = FORMATS[client].heading(path)
+            folder = head.folder or by_hash.get(head.folder_hash, "")
+            if READERS_FOLDER in folder or (head.headless and not given):
+                continue
+            if (project := project_of(folder)) or given or all_projects:
+                found.append(_transcript(path, client, replace(head, folder=folder), project, given=bool(given)))
+    return sorted(found, key=lambda transcript: (transcript.modified, transcript.path), reverse=True)
+
+
+def named_by_a_hook(session: Session, path: Path) -> Transcript | None:
+    """The transcript of a conversation that ran in the session's project, if it was written and is a person's."""
+    if not (client := agent_of(path)):
+        return None
+    head = FORMATS[client].heading(path)
+    return None if head.headless or head.delegated else _transcript(path, client, head, session.project, given=False)
+
+
+def _transcript(path: Path, client: str, head: Heading, project: Project | None, *, given: bool) -> Transcript:
+    (size, modified), id = status(path), Redactor()(head.id)
+    return Transcript(path, client, id, head.folder, head.delegated, project, size, modified, given)
+
+
+def count(found: Iterable[Transcript]) -> int:
+    """How many conversations these transcripts are."""
+    return len({transcript.conversation for transcript in found})
+
+
+def read_each(found: Sequence[Transcript], progress: Progress | None) -> Iterator[tuple[Transcript, Iterator[Event]]]:
+    """Each transcript with its events, telling `progress` of the bytes read."""
+    done, total = 0, sum(transcript.size for transcript in found)
+
+    def tell(more: int) -> None:
+        if progress:
+            progress(min(done + more, total), total)
+
+    for transcript in found:
+        yield transcript, transcript.events(tell)
+        done += transcript.size
+        tell(0)
+
+
+def _in_clients_folders() -> Iterator[tuple[Path, str]]:
+    found = ((path, client) for client, format in FORMATS.items() for path in format.files())
+    for path, client in found:
+        if os.path.isfile(path.parent) or (path.name.endswith(ENDINGS) and os.path.isfile(path)):
+            yield path, client
+
+
+def _given(paths: Sequence[Folder]) -> Iterator[tuple[Path, str]]:
+    for path in (Path(path).expanduser().resolve() for path in paths):
+        if not (path.exists() or exists(path)):
+            raise HoldtrueError(
+                "not_found", f"There is no {shown(path, 200)}.", "Give a transcript, or a folder of them."
+            )
+        known = [(file, client) for file in at(path) if (client := agent_of(file))]
+        if not known:
+            raise HoldtrueError(
+                "bad_transcript",
+                f"{shown(path, 200)} holds no transcript of {', '.join(FORMATS)}.",
+                "Leave out the path to read the clients' own folders. For notes, use `import`.",
+            )
+        yield from known
+
+
+def _is_in(session: Session, project: Project, folder: str) -> bool:
+    """Whether a folder is in any known checkout of the project. Other projects are not registered by the asking."""
+    if not os.path.isabs(folder) or "\0" in folder:
+        return False
+    home = str(session.home)
+    theirs, ours = locate(folder, home), locate(str(project.root), home)
+    if not (theirs and ours):
+        return not theirs and Path(folder).resolve().is_relative_to(project.root)
+    known_as = known_projects(home)["checkouts"].get(theirs.fingerprint(), {}).get("project")
+    return theirs.fingerprint() == ours.fingerprint() or known_as == project.id

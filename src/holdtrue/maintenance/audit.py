@@ -5,21 +5,20 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import field
 
-from holdtrue.content.graph.neighbours import graph
+from holdtrue.content.graph import graph
 from holdtrue.core import lookup
 from holdtrue.core.session import Progress, Session, operation
 from holdtrue.core.store import rulebook
 from holdtrue.english.memory_types import is_standing
+from holdtrue.maintenance.health import validate
 from holdtrue.maintenance.suggestions import suggestions
-from holdtrue.maintenance.validate import validate
-from holdtrue.model.frozen import frozen
 from holdtrue.model.records import Record
-from holdtrue.model.result import ALWAYS, Candidate, Problem, Result
+from holdtrue.model.result import ALWAYS, Candidate, Problem, Result, frozen
 from holdtrue.model.text import one_line, shorten
-from holdtrue.sharing.problem_reports import screened
-from holdtrue.writing.gates.nearest import Models
+from holdtrue.sharing.quarantine import screened
+from holdtrue.writing.gates.neighbours import Models
 from holdtrue.writing.inbox.review import inbox
-from holdtrue.writing.replies import EXCERPT
+from holdtrue.writing.request import EXCERPT
 from holdtrue.writing.sweep import times_given
 
 _LISTED = 30
@@ -62,7 +61,7 @@ class Audit(Result):
 
 
 @frozen
-class Change(Result):
+class LoggedChange(Result):
     at: str
     actor: str
     action: str
@@ -75,7 +74,7 @@ class Change(Result):
 
 @frozen
 class Log(Result):
-    entries: tuple[Change, ...] = field(metadata=ALWAYS)  # newest first
+    entries: tuple[LoggedChange, ...] = field(metadata=ALWAYS)  # newest first
     has_more: bool | None
 
 
@@ -151,6 +150,6 @@ def log(session: Session, id: str | None = None, *, limit: int | None = None) ->
         undo = f"holdtrue review restore {change.id}" if restorable else ""
         title = entry.record.name if entry else ""
         changes.append(
-            Change(change.at, change.actor, change.action, change.id, title, change.detail, undo, change.member)
+            LoggedChange(change.at, change.actor, change.action, change.id, title, change.detail, undo, change.member)
         )
     return Log(tuple(changes), len(found) > limit or None)

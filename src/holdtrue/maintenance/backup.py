@@ -1,25 +1,23 @@
-"""Backing the store up into one archive, and restoring it from one."""
+"""Backing the store up, restoring it, and upgrading its format after a backup."""
 
 import os
 import re
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, nullcontext
+from dataclasses import field
 from pathlib import Path
 
 from holdtrue.core.session import Folder, Session, operation
 from holdtrue.core.store import git, purge_list, transaction
-from holdtrue.core.store.buckets import Purging
-from holdtrue.core.store.journal import Journal
+from holdtrue.core.store.journal import Journal, Purging
 from holdtrue.core.store.plan import Plan
-from holdtrue.core.store.trees import FORMAT_FILE, project_tree, team_trees
-from holdtrue.maintenance import backup_archive, backup_erasing
-from holdtrue.maintenance import backup_contents as layout
+from holdtrue.core.store.trees import FORMAT_FILE, Tree, project_tree, team_trees
+from holdtrue.maintenance import backup_archive
 from holdtrue.model import dates
 from holdtrue.model.errors import HoldtrueError
-from holdtrue.model.frozen import frozen
 from holdtrue.model.home import FORMAT
-from holdtrue.model.result import Result
+from holdtrue.model.result import ALWAYS, Result, frozen
 from holdtrue.sharing.remotes import replica_of
 from holdtrue.sharing.sync import RESTORED, TAKEN_IN
 
@@ -61,7 +59,7 @@ def backup(session: Session, path: Folder | None = None, *, dry_run: bool = Fals
         session.require_user("choose where a backup goes")
     if dry_run:
         sizes = [file.stat().st_size for _, (file, copyable) in _files(session) if copyable]
-        return BackedUp(str(path or session.home / layout.FOLDER), len(sizes), sum(sizes), (), dry_run=True)
+        return BackedUp(str(path or session.home / backup_archive.FOLDER), len(sizes), sum(sizes), (), dry_run=True)
     target = _target(session, path)
     session.refresh(whole=True)
     with nullcontext() if session.library.read_only else session.locked():
@@ -107,7 +105,7 @@ def _moment() -> str:
 
 
 def _target(session: Session, path: Folder | None) -> Path:
-    target = Path(os.path.abspath(os.path.expanduser(path))) if path else session.home / layout.FOLDER
+    target = Path(os.path.abspath(os.path.expanduser(path))) if path else session.home / backup_archive.FOLDER
     if not path:
         target.mkdir(0o700, exist_ok=True)
     if target.is_dir():
@@ -122,20 +120,20 @@ def _target(session: Session, path: Folder | None) -> Path:
 
 
 def _travels(home: Path, target: Path) -> bool:
-    return layout.belongs(target.resolve().relative_to(home.resolve()).as_posix())
+    return backup_archive.belongs(target.resolve().relative_to(home.resolve()).as_posix())
 
 
 def _files(session: Session) -> Iterator[tuple[str, tuple[Path, bool]]]:
     """Each file by its name in the archive, and whether it can be copied."""
-    for path, copyable in layout.home_files(session.home):
+    for path, copyable in backup_archive.home_files(session.home):
         yield path, (session.home / path, copyable)
     for tree in session.trees():
-        for path, copyable in layout.project_files(tree) if tree.project else ():
-            yield f"{layout.PROJECTS}/{tree.project}/{path}", (tree.root / path, copyable)
+        for path, copyable in backup_archive.project_files(tree) if tree.project else ():
+            yield f"{backup_archive.PROJECTS}/{tree.project}/{path}", (tree.root / path, copyable)
 
 
 def _members(session: Session, copied: dict[str, Path]) -> Iterator[tuple[str, bytes]]:
-    yield layout.JOURNAL, layout.dump(session.journal)
+    yield backup_archive.JOURNAL, backup_archive.dump(session.journal)
     yield from ((name, file.read_bytes()) for name, file in copied.items())
 
 
@@ -150,29 +148,31 @@ def _about(session: Session) -> dict[str, object]:
 
 
 def _verified(path: Path) -> _Contents:
-    about, files = backup_archive.read(path, layout.belongs)
+    about, files = backup_archive.read(path, backup_archive.belongs)
     try:
         if (format := max(int(about["format"]), int(files[FORMAT_FILE]))) > FORMAT:
             cause = f"{path} is in format {format}; this Holdtrue reads up to {FORMAT}. Nothing was changed."
             raise HoldtrueError("newer_format", cause, "Upgrade Holdtrue.")
         synced = {key: str(commit) for key, commit in about["synced"].items()}
         projects = {label: tuple(map(str, keys)) for label, keys in about["projects"].items()}
-        return _Contents(str(about["made_at"]), synced, projects, files, layout.load(files.pop(layout.JOURNAL)))
+        return _Contents(
+            str(about["made_at"]), synced, projects, files, backup_archive.load(files.pop(backup_archive.JOURNAL))
+        )
     except (sqlite3.Error, KeyError, TypeError, ValueError, AttributeError, MemoryError) as error:
         raise backup_archive.refusal(path, f"its manifest or its journal is incomplete ({error})") from None
 
 
 def _erase_purged_since(plan: Plan, contents: _Contents) -> None:
     for id in purge_list.news(plan.read(plan.home, purge_list.FILE), contents.files.get(purge_list.FILE)):
-        backup_erasing.erase(contents.files, contents.journal, Purging(id))
+        backup_archive.erase(contents.files, contents.journal, Purging(id))
 
 
 def _plan_home(session: Session, plan: Plan, contents: _Contents) -> None:
     home = session.home_tree
-    wanted = {name: data for name, data in contents.files.items() if not name.startswith(f"{layout.PROJECTS}/")}
+    wanted = {name: data for name, data in contents.files.items() if not name.startswith(f"{backup_archive.PROJECTS}/")}
     if purges := purge_list.union(wanted.get(purge_list.FILE), plan.read(home, purge_list.FILE)):
         wanted[purge_list.FILE] = purges
-    present = [path for path, copyable in layout.home_files(session.home) if copyable]
+    present = [path for path, copyable in backup_archive.home_files(session.home) if copyable]
     for path in dict.fromkeys([*present, *wanted]):
         plan.write(home, path, wanted.get(path))
     # The next sync then brings in what is newer, rather than taking the older files for edits.
@@ -188,7 +188,7 @@ def _plan_project(session: Session, plan: Plan, contents: _Contents) -> tuple[in
     here, left_to_git, others = session.project, 0, set()
     committed = _ever_committed(project_tree(here).root) if here else set()
     for name, data in contents.files.items():
-        if name.startswith(f"{layout.PROJECTS}/"):
+        if name.startswith(f"{backup_archive.PROJECTS}/"):
             _, label, path = name.split("/", 2)
             if not here or not set(here.keys) & set(contents.projects.get(label, ())):
                 others.add(label.partition("@")[0])
@@ -212,3 +212,33 @@ def _commit(session: Session, plan: Plan, contents: _Contents) -> None:
     transaction.finish(session.journal, list(plan.changes.intents.values()), lambda done: None)
     session.library.discard_index()
     session.refresh(whole=True)
+
+
+@frozen
+class Migrated(Result):
+    format: int
+    migrated: tuple[str, ...] = field(metadata=ALWAYS)  # the trees that were, or would be, upgraded
+    backup: str = ""
+    dry_run: bool | None = None
+
+
+@operation
+def migrate(session: Session, *, dry_run: bool = False) -> Migrated:
+    """Upgrade the home, this project's tree and the teams', after a backup. A newer format is refused, untouched.
+
+    Format 1 is the first, so all that an older tree lacks is the file that names its format.
+    """
+    with session.writing(dry_run=dry_run) as plan:
+        trees = [tree for tree in (session.home_tree, session.project_tree, *team_trees(session.home)) if tree]
+        for tree in trees:
+            tree.require_known_format()
+        older = [tree for tree in trees if _is_older(plan, tree)]
+        saved = backup(session).path if older and not dry_run else ""
+        for tree in older:
+            plan.write(tree, FORMAT_FILE, b"%d\n" % FORMAT)
+            plan.log("migrated", tree.key)
+        return Migrated(FORMAT, tuple(str(tree.root) for tree in older), saved, dry_run or None)
+
+
+def _is_older(plan: Plan, tree: Tree) -> bool:
+    return (plan.read(tree, FORMAT_FILE) or b"").strip() != b"%d" % FORMAT

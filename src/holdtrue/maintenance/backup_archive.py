@@ -1,23 +1,94 @@
-"""A backup's file: a gzipped tar of ordinary files, with a manifest of their SHA-256 sums at the end."""
+"""A backup's file: a gzipped tar of the home and the projects' trees, with a manifest of SHA-256 sums at the end."""
 
 import gzip
 import hashlib
 import io
 import json
 import os
+import sqlite3
 import tarfile
 import time
 import zlib
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable, Iterator
+from contextlib import closing, suppress
 from pathlib import Path
 from typing import Any
 
-from holdtrue.core.store import carried, files
-from holdtrue.model.errors import HoldtrueError, shown
+from holdtrue.core.store import carried, database, files, line_format, linefile, rulebook, settings
+from holdtrue.core.store.frontmatter import Document
+from holdtrue.core.store.journal import Changes, Journal, Purging
+from holdtrue.core.store.trees import TEAMS_FOLDER, Tree, team_trees
+from holdtrue.learning.purged import repeats
+from holdtrue.model.errors import HoldtrueError, UnreadableError, shown
+
+FOLDER = "backups"
+JOURNAL = "history/journal.db"
+PROJECTS = "projects"
+_STATE = "state"
+_OF_A_TREE = (*carried.FILES, *carried.FOLDERS, settings.FILE)
 
 _MANIFEST = "manifest.json"
 _MOST_BYTES = 2**32  # of all that an archive unpacks to; it is verified in memory
 _DAMAGE = (tarfile.TarError, gzip.BadGzipFile, zlib.error, EOFError, ValueError, KeyError, TypeError, RecursionError)
+
+
+def home_files(home: Path) -> Iterator[tuple[str, bool]]:
+    """The files of the home and of its teams, and whether each can be copied. Caches, models and locks stay out."""
+    teams = (f"{TEAMS_FOLDER}/{team.root.name}/{place}" for team in team_trees(home) for place in _OF_A_TREE)
+    found = carried.walk(home, (*_OF_A_TREE, _STATE, *teams))
+    return ((path, copyable and belongs(path)) for path, copyable in found if not _is_lock(path))
+
+
+def project_files(tree: Tree) -> Iterator[tuple[str, bool]]:
+    return ((path, copyable and _of_a_tree(path)) for path, copyable in carried.walk(tree.root, _OF_A_TREE))
+
+
+def belongs(name: str) -> bool:
+    """Whether a backup could have a file of this name."""
+    folder, _, rest = name.partition("/")
+    if folder in (TEAMS_FOLDER, PROJECTS):
+        return _of_a_tree(rest.partition("/")[2])
+    return name == JOURNAL or _of_a_tree(name) or (folder == _STATE and bool(rest) and not _is_lock(name))
+
+
+def dump(journal: Journal) -> bytes:
+    """The journal's rows as a database file of their own, without the free pages that may hold erased text."""
+    copy = _copy(journal.db)
+    try:
+        return copy.db.serialize()
+    finally:
+        copy.db.close()
+
+
+def load(data: bytes) -> Journal:
+    """A journal in memory with the rows of a dump. Raises sqlite3.Error."""
+    source = database.connect(":memory:")
+    try:
+        source.deserialize(data)
+        return _copy(source)
+    finally:
+        source.close()
+
+
+def _copy(source: sqlite3.Connection) -> Journal:
+    """Rows only, into our own schema. Unfinished writes stay behind: they name files anywhere on a disk."""
+    journal = Journal(database.connect(":memory:"))
+    journal.create()
+    tables = journal.db.execute("SELECT name FROM sqlite_schema WHERE type = 'table' AND name != 'intents'").fetchall()
+    with database.transaction(journal.db):
+        for (table,) in tables:
+            columns = [name for (name,) in journal.db.execute("SELECT name FROM pragma_table_info(?)", (table,))]
+            rows = source.execute(f"SELECT {', '.join(columns)} FROM {table}")
+            journal.db.executemany(f"INSERT INTO {table} VALUES ({', '.join('?' * len(columns))})", rows)
+    return journal
+
+
+def _of_a_tree(path: str) -> bool:
+    return path == settings.FILE or carried.is_carried(path)
+
+
+def _is_lock(path: str) -> bool:
+    return path.startswith(f"{_STATE}/") and path.endswith(("/lock", ".lock"))
 
 
 def write(path: Path, members: Iterable[tuple[str, bytes]], about: dict[str, Any]) -> int:
@@ -83,3 +154,73 @@ def _add(tar: tarfile.TarFile, name: str, data: bytes) -> None:
     member = tarfile.TarInfo(name)
     member.size, member.mode, member.mtime = len(data), 0o600, int(time.time())
     tar.addfile(member, io.BytesIO(data))
+
+
+def archives_in(home: Path) -> list[Path]:
+    return sorted(file for file in (*home.glob(f"{FOLDER}/**/*"), *home.glob("*.tar.gz")) if file.is_file())
+
+
+def erase_from_archive(path: Path, purged: Collection[Purging]) -> None:
+    """Write the archive again without these records. Raises HoldtrueError or sqlite3.Error if it can't be read."""
+    about, files = read(path, belongs)
+    with closing((journal := load(files.pop(JOURNAL, b""))).db):
+        before = (dict(files), journal.db.total_changes)
+        for purging in purged:
+            erase(files, journal, purging)
+        if (files, journal.db.total_changes) != before:
+            write(path, [(JOURNAL, dump(journal)), *files.items()], about)
+
+
+def erase(files: dict[str, bytes], journal: Journal, purging: Purging) -> None:
+    """Take a record out of a backup's files, by their names in the archive, and out of its journal."""
+    id, revisions = purging.id, journal.revisions(purging.id)
+    texts = purging.texts | {Document.parse(revision.content).body for revision in revisions} - {""}
+    for name, data in list(files.items()):
+        if name.endswith(f"-{id}.md") or (name.lower().endswith((".md", ".markdown")) and _holds(data, id, texts)):
+            del files[name]
+        elif name.endswith((line_format.FILE, line_format.SIDECAR)):
+            files[name] = _without_line(name, data, id, texts)
+    with suppress(KeyError, ValueError):
+        if (book := json.loads(files[rulebook.PATH])).pop(id, None):
+            files[rulebook.PATH] = rulebook.dump(book)
+    changes, purging = Changes(erased=[id]), Purging(id, frozenset(texts))
+    for bucket, key, value in journal.db.execute("SELECT shelf, key, value FROM state").fetchall():
+        if _is_of(purging, key, json.loads(value)):
+            changes.state[bucket, key] = None
+    journal.commit(changes)
+
+
+def _holds(data: bytes, id: str, texts: Collection[str]) -> bool:
+    """Whether a file is the record's. One that was written by hand has no id, and is known by its text."""
+    with suppress(UnreadableError):
+        document = Document.parse(data.decode(errors="replace"))
+        return document.fields["id"] == id if "id" in document.fields else document.body in texts
+    return f"\nid: {id}".encode() in data
+
+
+def _without_line(name: str, data: bytes, id: str, texts: Collection[str]) -> bytes:
+    """Without the line that has this handle, and the tombstone of one that was promoted to these texts."""
+    if name.endswith(line_format.FILE):
+        kept = (line for line in data.splitlines(True) if line_format.handle_of(line.decode(errors="replace")) != id)
+        return b"".join(kept)
+    notes = line_format.read_notes(data) or {}
+    gone = {id, *(handle for handle in map(line_format.handle_of, texts) if notes.get(handle, {}).get("text"))}
+    kept_notes = {handle: note for handle, note in notes.items() if handle not in gone}
+    return data if kept_notes == notes else linefile.sidecar_text(kept_notes).encode()
+
+
+def _is_of(purging: Purging, key: str, value: object) -> bool:
+    """A backup may be older than any bucket's present form, so its items are judged by their words alone."""
+    words = list(_strings(value))
+    return key.endswith(purging.id) or purging.id in words or any(repeats(purging, text) for text in words)
+
+
+def _strings(value: object) -> Iterator[str]:
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, dict):
+        yield from value
+        yield from _strings(list(value.values()))
+    elif isinstance(value, list):
+        for item in value:
+            yield from _strings(item)

@@ -3,14 +3,13 @@
 from dataclasses import field
 from typing import Any
 
-from holdtrue.content.lines import recency
+from holdtrue.content import lines
 from holdtrue.core.session import Session, operation
 from holdtrue.core.store import files, settings
 from holdtrue.core.store.plan import Plan
 from holdtrue.core.store.trees import Tree
 from holdtrue.model.errors import HoldtrueError, UnreadableError
-from holdtrue.model.frozen import frozen
-from holdtrue.model.result import ALWAYS, Problem, Result
+from holdtrue.model.result import ALWAYS, Problem, Result, frozen
 from holdtrue.model.text import counted, digest
 
 
@@ -76,14 +75,14 @@ def config_set(
         if shared:
             settings.approve(plan.changes, tree, content)
         plan.log("configured", key)
-    if key == "lines.max_lines" and (over := recency.list_lines(session, touch=False).total - int(checked)) > 0:
+    if key == "lines.max_lines" and (over := lines.list_lines(session, touch=False).total - int(checked)) > 0:
         note += f"That {'would prune' if dry_run else 'pruned'} {counted(over, 'line')}, the oldest first."
     if not (here or shared) and session.settings.origins.get(key, "").endswith(settings.FOR_THIS_PROJECT):
         note += " This project keeps its own value, which `--here` changes."
     if dry_run:
         note = f"Dry run: nothing was changed. {note}".strip()
     elif key == "lines.max_lines":
-        recency.prune(session)
+        lines.prune(session)
     origin = f"{tree.root / settings.FILE}{settings.FOR_THIS_PROJECT if here else ''}"
     return Configuration((SettingValue(key, checked, origin),), note.strip())
 

@@ -4,15 +4,14 @@ from collections import Counter
 from dataclasses import field, replace
 
 from holdtrue.core import lookup, tiers
-from holdtrue.core.index.entry import Entry
+from holdtrue.core.index.view import Entry
 from holdtrue.core.session import Progress, Session, operation
-from holdtrue.core.store import outdated
+from holdtrue.core.store import repairs
 from holdtrue.core.store.plan import Plan
-from holdtrue.learning.reader.outcome import Report
+from holdtrue.learning.reader.job import ReaderReport
 from holdtrue.maintenance.suggestions import DISMISSED, PREFIX, Suggestion, suggestions
 from holdtrue.model.errors import HoldtrueError, shown
-from holdtrue.model.frozen import frozen
-from holdtrue.model.result import ALWAYS, Result
+from holdtrue.model.result import ALWAYS, Result, frozen
 from holdtrue.model.text import Strings, as_list
 from holdtrue.writing import disputes, saving
 from holdtrue.writing.remember import remember
@@ -27,7 +26,7 @@ class Consolidation(Result):
     items: tuple[Suggestion, ...] = field(metadata=ALWAYS)
     has_more: bool | None = None
     next_step: str = ""
-    reader: Report | None = None  # what the reader settled first, if the command line set it to work
+    reader: ReaderReport | None = None  # what the reader settled first, if the command line set it to work
 
     @property
     def ok(self) -> bool:
@@ -35,7 +34,7 @@ class Consolidation(Result):
 
 
 @frozen
-class Applied(Result):
+class AppliedSuggestion(Result):
     id: str
     action: str  # applied, dismissed, or the `duplicate` or `conflict` that kept a principle from being saved
     kept: str = ""
@@ -78,7 +77,7 @@ def consolidate(
 @operation
 def apply_suggestion(
     session: Session, id: str, *, keep: str | None = None, text: str | None = None, dry_run: bool = False
-) -> Applied:
+) -> AppliedSuggestion:
     """Carry out one item. `keep` picks the side of a merge or conflict; `text` is a cluster's principle."""
     item = _require(session, id)
     ids = [memory.id for memory in item.memories]
@@ -87,7 +86,9 @@ def apply_suggestion(
             step = f"Give it as `--text`, or `remember` it with `crystallizes` set to {','.join(ids)}."
             raise HoldtrueError("no_principle", "A cluster is applied by saving its principle.", step)
         saved = remember(session, text, crystallizes=ids, dry_run=dry_run)
-        return Applied(item.id, "applied" if saved.ok else saved.action, saved.id, (), saved.next_step, saved.dry_run)
+        return AppliedSuggestion(
+            item.id, "applied" if saved.ok else saved.action, saved.id, (), saved.next_step, saved.dry_run
+        )
     if keep and (keep not in ids or not item.keep):
         raise HoldtrueError("bad_keep", f"{item.id} can't keep {shown(keep)}.", "Name a side of a merge or conflict.")
     kept = keep or item.keep
@@ -99,21 +100,23 @@ def apply_suggestion(
             lookup.require_changeable(session, plan, entry)
             saving.supersede(plan, entry, "", "archived")
     gone = tuple(entry.record.id for entry in retired)
-    return Applied(item.id, "applied", kept, gone, f"`holdtrue review restore {gone[0]}` undoes it.", dry_run or None)
+    return AppliedSuggestion(
+        item.id, "applied", kept, gone, f"`holdtrue review restore {gone[0]}` undoes it.", dry_run or None
+    )
 
 
 @operation
-def dismiss_suggestion(session: Session, id: str, *, dry_run: bool = False) -> Applied:
+def dismiss_suggestion(session: Session, id: str, *, dry_run: bool = False) -> AppliedSuggestion:
     """Leave these memories as they are, and never suggest it again."""
     item = _require(session, id)
     with session.writing(dry_run=dry_run) as plan:
         DISMISSED.put(plan, item.id, {"kind": item.kind, "ids": [memory.id for memory in item.memories]})
         if item.kind in ("conflict", "dispute"):
             for memory in item.memories:
-                outdated.BUCKET.drop(plan, memory.id)
+                repairs.OUTDATED.drop(plan, memory.id)
             disputes.keep_both(session, plan, *(lookup.require(session, memory.id) for memory in item.memories))
         plan.log("dismissed", item.id, item.kind)
-    return Applied(item.id, "dismissed", dry_run=dry_run or None)
+    return AppliedSuggestion(item.id, "dismissed", dry_run=dry_run or None)
 
 
 def _require(session: Session, id: str) -> Suggestion:

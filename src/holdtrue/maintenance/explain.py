@@ -1,16 +1,15 @@
 """Why a memory is there, and how far to trust it."""
 
+from holdtrue.checks.marking import marks
 from holdtrue.checks.marks import Marks
-from holdtrue.checks.memory_checks import marks
-from holdtrue.content.graph.neighbours import PathEdge, Related, show
+from holdtrue.content.graph import PathEdge, Related, show
 from holdtrue.core import lookup
-from holdtrue.core.index.entry import Entry
+from holdtrue.core.index.view import Entry
 from holdtrue.core.session import Session, operation
 from holdtrue.core.store import proposals
 from holdtrue.guard import usage
 from holdtrue.model import dates
-from holdtrue.model.frozen import frozen
-from holdtrue.model.result import Result
+from holdtrue.model.result import Result, frozen
 from holdtrue.writing.inbox.waiting import gather
 
 

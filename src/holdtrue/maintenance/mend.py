@@ -6,26 +6,23 @@ from typing import NamedTuple
 
 from holdtrue.checks import anchoring, anchors, drift, report
 from holdtrue.checks.checker import Checker, confirmation
-from holdtrue.checks.findings import Checked
-from holdtrue.checks.memory_checks import open_memo, subjects_of
-from holdtrue.checks.readiness import git_problem
-from holdtrue.checks.report import Finding
+from holdtrue.checks.checkout.git import git_problem
+from holdtrue.checks.marking import open_cache, subjects_of
+from holdtrue.checks.marks import Checked
+from holdtrue.checks.report import StaleFinding
 from holdtrue.checks.stale import checkable
-from holdtrue.content.graph.edges import plan_edge, plan_retraction
-from holdtrue.content.lines.opened import file_of
-from holdtrue.content.lines.tombstones import bury
+from holdtrue.content.lines import bury, file_of
+from holdtrue.content.linking import plan_edge, plan_retraction
 from holdtrue.core import lookup
-from holdtrue.core.index.entry import Entry
+from holdtrue.core.index.view import Entry
 from holdtrue.core.session import Folder, Session, operation
-from holdtrue.core.store import baselines, confirmations, outdated
-from holdtrue.core.store.baselines import Baseline
-from holdtrue.core.store.confirmations import Confirmation
+from holdtrue.core.store import baselines, repairs
+from holdtrue.core.store.baselines import Baseline, Confirmation
 from holdtrue.core.store.plan import Plan
 from holdtrue.model import citations
 from holdtrue.model.errors import HoldtrueError, OutdatedError
-from holdtrue.model.frozen import frozen
 from holdtrue.model.records import Record
-from holdtrue.model.result import Result
+from holdtrue.model.result import Result, frozen
 from holdtrue.model.text import as_list
 
 
@@ -43,12 +40,12 @@ class _Look(NamedTuple):
     """A record against the code as it is now."""
 
     checked: Sequence[Checked]
-    finding: Finding | None
+    finding: StaleFinding | None
     has_drifted: bool = False
 
 
 @operation
-def accept_rewrite(session: Session, finding: Finding) -> bool:
+def accept_rewrite(session: Session, finding: StaleFinding) -> bool:
     """Save the rewrite offered for a memory, page, line or edge. False if it or the code has since changed."""
     session.require_user("accept a rewrite")
     session = session.at(None)
@@ -84,7 +81,7 @@ def confirm(
         look, old = _look(session, entry), entry.record
         if not look.finding and not look.has_drifted:
             return Confirmed("unchanged", old.id, old.name)
-        finding = look.finding or Finding()
+        finding = look.finding or StaleFinding()
         found = (*(lost.path for lost in finding.stale_paths), *finding.changed)
         if seen is not None and (unseen := [one for one in found if one not in seen]):
             cause = f"The code changed again after that was shown: {'; '.join(unseen)}."
@@ -104,17 +101,17 @@ def _note_confirmation(session: Session, plan: Plan, old: Record, cleared: tuple
     by = "" if session.actor == "user" else session.actor
     baselines.note(plan, old.id, old.text, replace(anchoring.baseline_now(session) or Baseline(), confirmed_by=by))
     baselines.forget_still_true(plan, old.id)
-    held = outdated.of(session.journal, old)
+    held = repairs.outdated(session.journal, old)
     if held and not held.successor and not by:  # the user has answered the reader
-        outdated.BUCKET.drop(plan, old.id)
+        repairs.OUTDATED.drop(plan, old.id)
     if not by or old.unreviewed:
-        confirmations.BUCKET.drop(plan, old.id)
+        baselines.CONFIRMATIONS.drop(plan, old.id)
         return False
-    version, earlier = outdated.version_of(old), confirmations.BUCKET.get(session.journal, old.id)
+    version, earlier = repairs.version_of(old), baselines.CONFIRMATIONS.get(session.journal, old.id)
     if not earlier or earlier.version != version:
         baseline = baselines.of(session.journal, old)
         earlier = Confirmation(version=version, anchors=old.anchors, evidence=old.evidence, baseline=baseline)
-    confirmations.BUCKET.put(plan, old.id, replace(earlier, cleared=as_list((*earlier.cleared, *cleared))))
+    baselines.CONFIRMATIONS.put(plan, old.id, replace(earlier, cleared=as_list((*earlier.cleared, *cleared))))
     return True
 
 
@@ -123,7 +120,7 @@ def _is_alarm(checked: Checked) -> bool:
 
 
 def _require_checkout(session: Session, record: Record) -> None:
-    memo = open_memo(session, session.project)
+    memo = open_cache(session, session.project)
     if not memo or (record.project and session.project and not session.project.owns(record.project)):
         cause = f"The code that {record.id} speaks of is not at hand."
         raise HoldtrueError("no_repository", cause, "Run this in its git checkout, or give that as the project.")
@@ -132,7 +129,7 @@ def _require_checkout(session: Session, record: Record) -> None:
 
 
 def _look(session: Session, entry: Entry) -> _Look:
-    memo = open_memo(session, session.project)
+    memo = open_cache(session, session.project)
     subject = subjects_of(session, [entry]).get(entry.record.id)
     if not memo or not subject:
         return _Look((), None)
@@ -142,7 +139,7 @@ def _look(session: Session, entry: Entry) -> _Look:
     return _Look(checked, report.of_record(checker, entry.record, checked, fix=True), has_drifted)
 
 
-def _reword(session: Session, plan: Plan, entry: Entry, finding: Finding, checked: Sequence[Checked]) -> None:
+def _reword(session: Session, plan: Plan, entry: Entry, finding: StaleFinding, checked: Sequence[Checked]) -> None:
     lookup.require_changeable(session, plan, entry)
     old, new = entry.record, {(edit.field, edit.old): edit.new for edit in finding.edits}
     title = new.get(("title", old.title), old.title)
@@ -157,7 +154,7 @@ def _reword(session: Session, plan: Plan, entry: Entry, finding: Finding, checke
         evidence=_evidence_after_a_rewrite(session, old, finding, checked),
         updated_at=plan.now,
     )
-    if memo := open_memo(session, session.project):  # a new value vouches for its file, and for nothing else
+    if memo := open_cache(session, session.project):  # a new value vouches for its file, and for nothing else
         restated = (value.path for value in finding.values)
         baseline = anchoring.with_files(baselines.of(session.journal, old), memo.root, restated)
         baselines.note(plan, old.id, record.text, baseline)
@@ -172,7 +169,7 @@ def _reword(session: Session, plan: Plan, entry: Entry, finding: Finding, checke
 
 
 def _evidence_after_a_rewrite(
-    session: Session, record: Record, finding: Finding, checked: Sequence[Checked]
+    session: Session, record: Record, finding: StaleFinding, checked: Sequence[Checked]
 ) -> tuple[str, ...]:
     """Citations follow their lines. Changed ones are taken afresh only around a value that the text now has."""
     held = {reference.detail for reference, found in checked if found.cited}

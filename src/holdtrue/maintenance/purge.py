@@ -8,42 +8,37 @@ from dataclasses import replace
 from pathlib import Path
 
 from holdtrue.content.importing import undo
-from holdtrue.content.lines.opened import ACCESS_BUCKET, file_of, line_files
-from holdtrue.content.lines.tombstones import DISPOSITIONS, dispose
+from holdtrue.content.lines import ACCESS_BUCKET, DISPOSITIONS, dispose, file_of, line_files
 from holdtrue.core import lookup, tiers
-from holdtrue.core.index import graph, note_ids, past_work, trust
-from holdtrue.core.index.entry import Entry
+from holdtrue.core.index import graph, note_ids, past_work, private_parts, trust
+from holdtrue.core.index.view import Entry
 from holdtrue.core.session import Session, operation
 from holdtrue.core.store import (
     baselines,
     compiled_copies,
-    confirmations,
     database,
     git,
     imported,
-    line_repairs,
     local_cues,
-    outdated,
     proposals,
     provenance,
     purge_list,
+    repairs,
     rulebook,
-    withheld,
     written,
 )
-from holdtrue.core.store.buckets import Purging
 from holdtrue.core.store.frontmatter import Document
-from holdtrue.core.store.kinds.lines import handle_of
+from holdtrue.core.store.journal import Purging
+from holdtrue.core.store.line_format import handle_of
 from holdtrue.core.store.plan import Plan
 from holdtrue.core.store.purge_list import PURGED_ELSEWHERE
 from holdtrue.core.store.trees import Tree
 from holdtrue.learning import capture, handoff_note, keeping
-from holdtrue.learning.reader import desk
-from holdtrue.maintenance import backup_erasing
+from holdtrue.learning.reader import asking
+from holdtrue.maintenance import backup_archive
 from holdtrue.model.errors import HoldtrueError, one_of, shown
-from holdtrue.model.frozen import frozen
 from holdtrue.model.records import Record
-from holdtrue.model.result import Result
+from holdtrue.model.result import Result, frozen
 from holdtrue.model.text import as_list
 from holdtrue.retrieval.reminders import verdicts
 from holdtrue.sharing import workspace_link
@@ -53,7 +48,7 @@ from holdtrue.writing.disputes import BOTH_TRUE
 # Every bucket that may hold something of a record. A test fails when one is missing.
 BUCKETS = (
     proposals.BUCKET,
-    withheld.BUCKET,
+    private_parts.WITHHELD,
     note_ids.BUCKET,
     written.BUCKET,
     written.ENTRIES,
@@ -65,10 +60,10 @@ BUCKETS = (
     undo.BUCKET,
     handoff_note.BUCKET,
     provenance.BUCKET,
-    outdated.BUCKET,
+    repairs.OUTDATED,
     baselines.BUCKET,
-    line_repairs.BUCKET,
-    confirmations.BUCKET,
+    repairs.OF_LINES,
+    baselines.CONFIRMATIONS,
     local_cues.BUCKET,
     verdicts.BUCKET,
 )
@@ -250,18 +245,18 @@ def _scrub(session: Session, purged: list[Purging]) -> list[str]:
         session.refresh()
         tiers.erase_unused(session)
         keeping.erase_purged(session)
-        desk.clear(session.home)
+        asking.clear(session.home)
         past_work.erase(session.home)  # a command may hold any part of the text
         shutil.rmtree(session.home / "cache" / "checks", ignore_errors=True)  # it has the names that were checked
         for journal in session.home.glob("history/damaged-*"):
             if any(purging.id.encode() in journal.read_bytes() for purging in purged):
                 journal.unlink()
-        return [str(archive) for archive in backup_erasing.archives_in(session.home) if not _erased(archive, purged)]
+        return [str(archive) for archive in backup_archive.archives_in(session.home) if not _erased(archive, purged)]
 
 
 def _erased(archive: Path, purged: list[Purging]) -> bool:
     try:
-        backup_erasing.erase_from_archive(archive, purged)
+        backup_archive.erase_from_archive(archive, purged)
     except (HoldtrueError, OSError, sqlite3.Error):
         return False
     return True

@@ -10,9 +10,8 @@ from holdtrue.core.session import Folder, Progress, Session, operation
 from holdtrue.core.tiers import catch_up, load
 from holdtrue.maintenance.config import config_set
 from holdtrue.model.errors import ModelError
-from holdtrue.model.frozen import frozen
 from holdtrue.model.home import switched_off
-from holdtrue.model.result import Result
+from holdtrue.model.result import Result, frozen
 
 if TYPE_CHECKING:
     from holdtrue.core.inference.model import Model

@@ -7,25 +7,22 @@ from typing import Any
 
 from holdtrue.checks.marks import StalePath
 from holdtrue.checks.stale import stale
-from holdtrue.core.index.eligibility import View
-from holdtrue.core.index.entry import Entry
+from holdtrue.core.index import places
+from holdtrue.core.index.disputes import rivals_in
 from holdtrue.core.index.graph import Graph
+from holdtrue.core.index.view import Entry, View
 from holdtrue.core.session import Progress, Session
-from holdtrue.core.store import outdated
-from holdtrue.core.store.buckets import Bucket, never
-from holdtrue.maintenance.close_pairs import close_pairs
-from holdtrue.model.disputes import rivals_in
-from holdtrue.model.frozen import frozen
+from holdtrue.core.store import repairs
+from holdtrue.core.store.journal import Bucket, never
 from holdtrue.model.records import Record, id_from
-from holdtrue.model.result import Candidate, Result
+from holdtrue.model.result import Candidate, Result, frozen
 from holdtrue.model.sentences import sentences
 from holdtrue.model.text import one_line, shorten
 from holdtrue.writing.disputes import both_are_true
-from holdtrue.writing.gates.candidates import by_meaning
-from holdtrue.writing.gates.judge import Verdict, judge, says_no_more
-from holdtrue.writing.gates.nearest import Models
+from holdtrue.writing.gates.neighbours import Models, by_meaning
 from holdtrue.writing.gates.pairs import Pair, clusters, pairs
-from holdtrue.writing.replies import EXCERPT
+from holdtrue.writing.gates.word_rules import Comparison, judge, says_no_more
+from holdtrue.writing.request import EXCERPT
 from holdtrue.writing.saving import DERIVED_FROM
 
 PREFIX = "plan-"
@@ -33,6 +30,9 @@ _WEIGHED = 200  # pairs, for one plan: each costs the models about a tenth of a 
 _STALE_SHARE = 0.25  # of its sentences
 # By a suggestion's id: its kind and its memories' ids.
 DISMISSED: Bucket[dict[str, Any]] = Bucket("dismissed_suggestions", erase_if=never)
+
+_NEIGHBOURS = 2  # of each memory
+_CLOSE = 0.4  # a cosine
 
 
 @frozen(kw_only=True)
@@ -89,8 +89,8 @@ def _id(kind: str, entries: Sequence[Entry]) -> str:
 
 def _by_the_reader(session: Session, live: Sequence[Entry]) -> Iterator[Suggestion]:
     by_id = {entry.record.id: entry for entry in live}
-    for id, held in outdated.BUCKET.items(session.journal).items():
-        if id in by_id and held.successor in by_id and outdated.of(session.journal, by_id[id].record):
+    for id, held in repairs.OUTDATED.items(session.journal).items():
+        if id in by_id and held.successor in by_id and repairs.outdated(session.journal, by_id[id].record):
             reason = "The reader holds that one replaces the other. Applying archives that, with a pointer."
             yield _suggest("conflict", reason, [by_id[id], by_id[held.successor]], held.successor)
 
@@ -103,7 +103,7 @@ def _of_pairs(
     position_of = {entry.record.id: at for at, entry in enumerate(live)}
     for at, entry in enumerate(live):
         for rival in rivals_in(entry.record.review_note).keys() & position_of.keys() - {entry.record.id}:
-            verdicts.setdefault((max(at, position_of[rival]), min(at, position_of[rival])), Verdict("suspect"))
+            verdicts.setdefault((max(at, position_of[rival]), min(at, position_of[rival])), Comparison("suspect"))
     dismissed = DISMISSED.items(session.journal)
 
     def is_open(pair: tuple[int, int]) -> bool:
@@ -121,14 +121,14 @@ def _of_pairs(
             yield item
 
 
-def _weigh(models: Models, newer: Record, older: Record) -> Verdict:
+def _weigh(models: Models, newer: Record, older: Record) -> Comparison:
     verdict = judge(newer, older)
     if verdict.kind in ("similar", "unrelated"):
         return by_meaning(models.reader, newer, older) or verdict
     return verdict
 
 
-def _of_pair(newer: Entry, older: Entry, verdict: Verdict) -> Suggestion | None:
+def _of_pair(newer: Entry, older: Entry, verdict: Comparison) -> Suggestion | None:
     if verdict.kind == "conflict":
         reason = f"They disagree: {verdict.reason}. Applying archives one in favour of the other."
         return _suggest("conflict", reason, [older, newer], newer.record.id)
@@ -189,3 +189,26 @@ def _much_like(item: Suggestion, dismissed: Sequence[set[str]]) -> bool:
     """A dismissed cluster does not come back because it gained a member."""
     ids = {memory.id for memory in item.memories}
     return item.kind == "cluster" and any(2 * len(ids & group) > len(ids) for group in dismissed)
+
+
+def close_pairs(
+    session: Session, live: Sequence[Entry], by_words: Sequence[Pair], models: Models
+) -> list[tuple[int, int]]:
+    """The positions in `live` of a newer and an older memory, the closest pair first.
+
+    The stored embeddings choose them, so nothing is embedded here. Without those, words do.
+    """
+    space, embedder = models.space, models.reader.embedder
+    if not (space and embedder):
+        return [(pair.newer, pair.older) for pair in by_words if pair.akin]
+    position_of = {places.place_of(session.catalog.db, entry.row) or 0: at for at, entry in enumerate(live)}
+    closeness: dict[tuple[int, int], float] = {}
+    for place, position in position_of.items():
+        if (vector := space.vector(place)) is None:
+            continue
+        nearest = space.nearest(vector, session.audience.member, few=True)
+        others = [other for other in nearest if other != place and other in position_of]
+        for other, cosine in space.cosines(vector, others[:_NEIGHBOURS]).items():
+            older, newer = sorted((position, position_of[other]))
+            closeness[newer, older] = embedder.on_scale(cosine)
+    return sorted((pair for pair in closeness if closeness[pair] >= _CLOSE), key=lambda pair: -closeness[pair])

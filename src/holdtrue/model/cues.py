@@ -7,8 +7,6 @@ from __future__ import annotations
 
 import re
 
-from holdtrue.model.patterns import pattern
-
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable, Iterator
@@ -24,8 +22,8 @@ _QUOTES = ("``", "''", '""', "“”", "‘’")
 # Around a command as it is copied or typed: the shell's prompt, `sudo`, "and so on", and the sentence's full stop.
 _AROUND_A_COMMAND = r"^(?:\$ +)?(?:sudo +(?=\w))?|(?: +\.\.\.| *…|(?<=\w)\.+)$"
 # Quotes and braces keep their commas, as in `cut -d ", "` and `src/{api,web}/**`.
-_PIECE = pattern(r"""(?:"[^"\n]*"|`[^`\n]*`|(?<!\w)'[^'\n]*'|\{[^{}\n]*\}|[^,])+""")
-_BARE_PATH = pattern(r"\s*\S*[/*.]\S*\s*")
+_PIECE = r"""(?:"[^"\n]*"|`[^`\n]*`|(?<!\w)'[^'\n]*'|\{[^{}\n]*\}|[^,])+"""
+_BARE_PATH = r"\s*\S*[/*.]\S*\s*"
 
 
 def parse(cue: str) -> tuple[str, str]:
@@ -77,13 +75,13 @@ def cue_list(value: str | Iterable[str] | None) -> tuple[str, ...]:
 
 def _split(line: str) -> list[str]:
     cues: list[str] = []
-    for piece in _PIECE.findall(line):
+    for piece in re.findall(_PIECE, line):
         kind_before = _kind(cues[-1]) if cues and not _kind(piece) else ""
         inside_a_message = kind_before == ERROR
         inside_a_command = kind_before == COMMAND and not re.match(r"\s+[^\s-]", piece)  # --only a,b or -d, -f1
         if inside_a_message or inside_a_command:
             cues[-1] += f",{piece}"
-        elif kind_before == PATH and _BARE_PATH.fullmatch(piece):
+        elif kind_before == PATH and re.fullmatch(_BARE_PATH, piece):
             cues.append(f"path: {piece}")
         else:
             cues.append(piece)

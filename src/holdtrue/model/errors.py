@@ -2,7 +2,24 @@
 
 from __future__ import annotations
 
-from holdtrue.model import installation
+import os
+
+_VERSION_FILE = os.path.join(os.path.dirname(os.path.dirname(__file__)), "__init__.py")
+
+
+def _stamp() -> tuple[int, ...]:
+    try:
+        status = os.stat(_VERSION_FILE)
+    except OSError:
+        return ()
+    return status.st_ino, status.st_mtime_ns, status.st_size
+
+
+_AT_START = _stamp()
+
+
+def installation_has_changed() -> bool:
+    return _stamp() != _AT_START
 
 
 class HoldtrueError(Exception):
@@ -75,7 +92,7 @@ def restart_needed() -> StoreError:
 
 def unexpected(error: BaseException) -> StoreError:
     """Dress a bug of ours as an error, since users never get a traceback."""
-    if installation.has_changed():
+    if installation_has_changed():
         return restart_needed()
     return StoreError(
         "internal",

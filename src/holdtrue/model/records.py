@@ -4,8 +4,7 @@ import os
 from dataclasses import replace
 from typing import Literal, Self
 
-from holdtrue.model.frozen import frozen
-from holdtrue.model.result import Result
+from holdtrue.model.result import Result, frozen
 from holdtrue.model.text import digest
 from holdtrue.model.titles import derived_title
 

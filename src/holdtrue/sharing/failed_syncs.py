@@ -1,8 +1,7 @@
 """The syncs that failed last time. `status` and the brief tell of each until one succeeds."""
 
 from holdtrue.core.session import Session
-from holdtrue.core.store.buckets import Bucket, never
-from holdtrue.core.store.journal import Changes
+from holdtrue.core.store.journal import Bucket, Changes, never
 from holdtrue.core.store.trees import Tree
 from holdtrue.model import dates
 

@@ -3,18 +3,17 @@
 import os
 from pathlib import Path
 
-from holdtrue.content.lines.moving import move_from_home
+from holdtrue.content.lines import move_from_home
 from holdtrue.core.session import Folder, Session, operation
-from holdtrue.core.store.kinds import lines
+from holdtrue.core.store import line_format
 from holdtrue.core.store.plan import Plan
 from holdtrue.core.store.projects import Project
 from holdtrue.core.store.transaction import STAGING
 from holdtrue.core.store.trees import FORMAT_FILE, Tree, project_tree
 from holdtrue.model.checkout import starting_folder
 from holdtrue.model.errors import HoldtrueError, shown
-from holdtrue.model.frozen import frozen
 from holdtrue.model.home import FORMAT, PROJECT_FOLDER
-from holdtrue.model.result import Result
+from holdtrue.model.result import Result, frozen
 
 _FILES = {
     FORMAT_FILE: f"{FORMAT}\n",
@@ -66,7 +65,7 @@ def plan_tree(plan: Plan, tree: Tree) -> None:
         if plan.read(tree, name) is None:
             plan.write(tree, name, content.encode())
     if not tree.root.exists():
-        plan.changes.approvals.append((tree.key, *lines.KEPT_HERE))
+        plan.changes.approvals.append((tree.key, *line_format.KEPT_HERE))
 
 
 def _require_project_folder(session: Session, root: Path, *, is_known: bool) -> None:
@@ -96,5 +95,7 @@ def _project_at(session: Session, path: Folder) -> Project:
 def _share_approvals(session: Session, source: Project, target: Project) -> None:
     """What the user approved in one repository needs no second approval in its fork."""
     with session.writing() as plan:
-        approved = [pair for pair in session.journal.approvals(project_tree(source).key) if pair != lines.KEPT_HERE]
+        approved = [
+            pair for pair in session.journal.approvals(project_tree(source).key) if pair != line_format.KEPT_HERE
+        ]
         plan.changes.approvals += [(project_tree(target).key, *pair) for pair in approved]

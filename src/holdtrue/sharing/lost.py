@@ -7,17 +7,16 @@ from contextlib import suppress
 from functools import cache, cached_property
 from pathlib import Path
 
-from holdtrue.core.index.eligibility import View
+from holdtrue.core.index.view import View
 from holdtrue.core.session import Session
 from holdtrue.core.store import authors, files, git, markdown, written
 from holdtrue.core.store.journal import Revision
-from holdtrue.core.store.kinds import notes
 from holdtrue.core.store.trees import Tree, project_tree
 from holdtrue.core.store.written import Written
 from holdtrue.model import limits
 from holdtrue.model.errors import UnreadableError
-from holdtrue.model.frozen import frozen
 from holdtrue.model.home import PROJECT_FOLDER
+from holdtrue.model.result import frozen
 from holdtrue.model.text import digest
 
 _SAFE = "cache/committed"  # digests of versions that were found in a commit, so that git is asked once
@@ -144,8 +143,8 @@ class _Search:
     def _version(self, root: Path, path: str) -> tuple[str, str] | None:
         """The id and the digest of the record in a file."""
         with suppress(OSError, UnreadableError):
-            content = files.decode(files.read_bounded(root / path, notes.READERS[0].max_bytes))
-            version = notes.version(self._tree, path, content)
+            content = files.decode(files.read_bounded(root / path, markdown.NOTE_READERS[0].max_bytes))
+            version = markdown.version(self._tree, path, content)
             return version.record.id, version.digest
         return None
 

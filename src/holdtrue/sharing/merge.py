@@ -1,26 +1,92 @@
 """Comparing a tree's files with a remote's, and what becomes of a file that both sides changed."""
 
 import posixpath
-from collections.abc import Iterable
+from collections.abc import Iterable, Set
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from typing import Protocol
+from typing import Any, Protocol
 
-from holdtrue.core.store import carried, files, markdown, purge_list
+from holdtrue.core.store import carried, files, line_format, linefile, markdown, purge_list
 from holdtrue.core.store.frontmatter import Document
-from holdtrue.core.store.kinds import lines, notes
-from holdtrue.core.store.kinds.reading import Version
-from holdtrue.core.store.trees import FORMAT_FILE, Tree
+from holdtrue.core.store.trees import FORMAT_FILE, Tree, Version
 from holdtrue.model.errors import UnreadableError
-from holdtrue.model.frozen import frozen
 from holdtrue.model.records import Record, id_from
-from holdtrue.model.result import Result
+from holdtrue.model.result import Result, frozen
 from holdtrue.model.text import digest
-from holdtrue.sharing import line_merge, replica
-from holdtrue.sharing.line_merge import Side
+from holdtrue.sharing import replica
+
+Note = dict[str, Any]
 
 _CLOCK_FIELDS = ("updated_at", "archived_at")
 _CHANGED_ON_BOTH_SIDES = " was changed on both sides of a sync"
+
+
+@frozen
+class MergeSide:
+    """One side's version of a file, and the handles that it purged without the other side's knowing."""
+
+    data: bytes
+    purged: Set[str] = frozenset()
+    restored: bool = False  # from a backup, which undoes the other side's removals
+
+
+def facts(base: bytes, ours: MergeSide, theirs: MergeSide) -> bytes:
+    """The facts of both sides, less those that either took out."""
+    try:
+        was, mine, other = line_format.split(base), line_format.split(ours.data), line_format.split(theirs.data)
+    except UnreadableError:  # `validate` names it, and nothing is lost
+        return replica.union(base, ours.data, theirs.data)
+    known = _handles(was)
+    removed_here = (known | ours.purged) - _handles(mine)
+    removed_there = ((set() if ours.restored else known) | theirs.purged) - _handles(other)
+    removed = removed_here | removed_there
+    united = line_format.split(replica.union(_joined(was), _joined(mine), _joined(other)))
+    # The union drops a line that one side dropped, even if that was a repeat of it, or a restore undid that.
+    kept = _handles(united)
+    united += dict.fromkeys(
+        line for line in (*other, *mine) if line.strip() and line_format.handle_of(line) not in kept
+    )
+    merged = _joined([line for line in united if line_format.handle_of(line) not in removed])
+    return merged.replace(b"\n", b"\r\n") if b"\r\n" in ours.data else merged
+
+
+def sidecar(base: bytes, ours: MergeSide, theirs: MergeSide) -> bytes:
+    was, mine, other = (line_format.read_notes(data) for data in (base, ours.data, theirs.data))
+    if was is None or mine is None or other is None:
+        return replica.union(base, ours.data, theirs.data)
+    merged = {}
+    for handle in {**other, **mine}:
+        if handle in ours.purged or handle in theirs.purged:
+            note = (mine if handle in ours.purged else other).get(handle)
+        elif ours.restored and handle in mine and _is_active(mine[handle]):
+            note = mine[handle]
+        else:
+            note = _merged_note(was.get(handle), mine.get(handle), other.get(handle))
+        if note:
+            merged[handle] = note
+    return linefile.sidecar_text(merged).encode()
+
+
+def _merged_note(was: Note | None, mine: Note | None, other: Note | None) -> Note | None:
+    if was in (mine, other):
+        return other if was == mine else mine
+    if not mine or not other:
+        return mine or other
+    # The note follows its line: one that both sides had is gone if either retired it, and any other is present.
+    was_active = was is not None and _is_active(was)
+    return max(mine, other, key=lambda note: (_is_active(note) != was_active, line_format.time_of(note)))
+
+
+def _is_active(note: Note) -> bool:
+    return bool(note.get("state", "active") == "active")
+
+
+def _handles(texts: list[str]) -> set[str]:
+    return {line_format.handle_of(text) for text in texts if text.strip()}
+
+
+def _joined(texts: list[str]) -> bytes:
+    return "".join(f"{text}\n" for text in texts).encode()
 
 
 class Remote(Protocol):
@@ -42,7 +108,7 @@ class Conflict(Result):
 
 
 @frozen
-class Versions:
+class ThreeVersions:
     """A file as both sides last agreed on it, and as each has it now. None is no file."""
 
     path: str
@@ -66,7 +132,7 @@ class Merge:
     purged_here: set[str] = field(default_factory=set)  # ids, whose purge the other side has not heard of
     purged_there: set[str] = field(default_factory=set)
 
-    def keep(self, file: Versions, data: bytes | None) -> None:
+    def keep(self, file: ThreeVersions, data: bytes | None) -> None:
         """Give this version to whichever side lacks it."""
         if data != file.ours:
             self.incoming[file.path] = data
@@ -94,7 +160,9 @@ def compare(tree: Tree, repository: Remote, agreed: str, tip: str, *, restored: 
     paths = [p for p in paths if ours.get(p) != theirs.get(p) and p not in stuck and not p.startswith(under)]
     blobs = repository.read(side.get(path, "") for path in paths for side in (base, theirs))
     differing = [
-        Versions(p, blobs.get(base.get(p, "")), _bytes(tree, p) if p in ours else None, blobs.get(theirs.get(p, "")))
+        ThreeVersions(
+            p, blobs.get(base.get(p, "")), _bytes(tree, p) if p in ours else None, blobs.get(theirs.get(p, ""))
+        )
         for p in paths
     ]
     for file in differing:
@@ -110,7 +178,7 @@ def note(tree: Tree, path: str, data: bytes) -> Version | None:
     """The memory or page in a file, if it is one and can be understood."""
     if path.partition("/")[0] in markdown.FOLDERS.values() and path.lower().endswith((".md", ".markdown")):
         with suppress(UnreadableError):
-            return notes.version(tree, path, files.decode(data))
+            return markdown.version(tree, path, files.decode(data))
     return None
 
 
@@ -124,20 +192,20 @@ def _id_in(tree: Tree, path: str, data: bytes | None) -> str:
 
 
 def _is_of_lines(path: str) -> bool:
-    return path in (lines.FILE, lines.SIDECAR) or path.startswith(f"{lines.FOLDER}/")
+    return path in (line_format.FILE, line_format.SIDECAR) or path.startswith(f"{line_format.FOLDER}/")
 
 
-def _as_restored(tree: Tree, differing: list[Versions]) -> list[Versions]:
+def _as_restored(tree: Tree, differing: list[ThreeVersions]) -> list[ThreeVersions]:
     """With no common past, a file that only we have counts as added here, and not as deleted there."""
     renamed = {_id_in(tree, file.path, file.theirs) for file in differing if file.ours is None} - {""}
 
-    def stays(file: Versions) -> bool:
+    def stays(file: ThreeVersions) -> bool:
         return file.theirs is None and _id_in(tree, file.path, file.ours) not in renamed
 
     return [replace(file, base=None) if stays(file) else file for file in differing]
 
 
-def _merge_file(merge: Merge, tree: Tree, file: Versions) -> None:
+def _merge_file(merge: Merge, tree: Tree, file: ThreeVersions) -> None:
     path = file.path
     if path == purge_list.FILE:
         merge.keep(file, purge_list.union(file.ours, file.theirs))
@@ -154,15 +222,15 @@ def _merge_file(merge: Merge, tree: Tree, file: Versions) -> None:
         both_changed(merge, tree, file)
 
 
-def _merged_lines(merge: Merge, file: Versions) -> bytes | None:
+def _merged_lines(merge: Merge, file: ThreeVersions) -> bytes | None:
     if file.base in (file.ours, file.theirs) and not (merge.restored or merge.purged_here or merge.purged_there):
         return file.theirs if file.base == file.ours else file.ours
-    merger = line_merge.sidecar if file.path.endswith(lines.SIDECAR) else line_merge.facts
-    ours = Side(file.ours or b"", merge.purged_here, merge.restored)
-    return merger(file.base or b"", ours, Side(file.theirs or b"", merge.purged_there))
+    merger = sidecar if file.path.endswith(line_format.SIDECAR) else facts
+    ours = MergeSide(file.ours or b"", merge.purged_here, merge.restored)
+    return merger(file.base or b"", ours, MergeSide(file.theirs or b"", merge.purged_there))
 
 
-def both_changed(merge: Merge, tree: Tree, file: Versions) -> None:
+def both_changed(merge: Merge, tree: Tree, file: ThreeVersions) -> None:
     path, ours, theirs = file.path, file.ours, file.theirs
     if ours is None or theirs is None:
         merge.keep(file, theirs if ours is None else ours)

@@ -1,24 +1,29 @@
 """What came through git and waits for the user: new records, changes to approved ones, and a project's settings."""
 
+from collections.abc import Iterable
 from dataclasses import field, replace
 from itertools import groupby
+from pathlib import Path
 from typing import Any, get_args
 
 from holdtrue.core.index import trust
-from holdtrue.core.index.eligibility import View
-from holdtrue.core.index.entry import Entry
+from holdtrue.core.index.view import Entry, View
 from holdtrue.core.session import Session
-from holdtrue.core.store import files, rulebook, settings
+from holdtrue.core.store import files, line_format, rulebook, settings
+from holdtrue.core.store.edits import Edits
 from holdtrue.core.store.kinds import reader_for
-from holdtrue.core.store.kinds.reading import Version
 from holdtrue.core.store.plan import Plan
-from holdtrue.core.store.trees import Tree
+from holdtrue.core.store.settings import FILE
+from holdtrue.core.store.trees import Tree, Version
 from holdtrue.english import injection
 from holdtrue.guard.rules import parse_rule
 from holdtrue.model.errors import HoldtrueError, OutdatedError, UnreadableError
-from holdtrue.model.frozen import frozen
 from holdtrue.model.records import Kind, id_from
+from holdtrue.model.result import Problem, frozen
 from holdtrue.model.text import diff, digest
+
+_CAUSE = "A file that came through git has a fault; the user can read which with `holdtrue validate`."
+_OUR_NAMES = (FILE, line_format.FILE, line_format.SIDECAR)
 
 
 @frozen(kw_only=True)
@@ -217,3 +222,32 @@ def _key(item: Held) -> str:
 
 def _was_rejected(session: Session, item: Held) -> bool:
     return bool(trust.REJECTED.get(session.journal, _key(item)))
+
+
+def screened(session: Session, problems: Iterable[Problem]) -> list[Problem]:
+    """A cause quotes its file, and a file's name is made of its title. The user gets both; an agent, the remedy."""
+    found = list(problems)
+    if session.actor == "user" or not found:
+        return found
+    for tree in session.trees():
+        if tree.shared:
+            edits = Edits(tree)
+            found = [_screened(session, tree, edits, problem) for problem in found]
+    return found
+
+
+def _screened(session: Session, tree: Tree, edits: Edits, problem: Problem) -> Problem:
+    file = Path(problem.path)
+    if tree.root not in file.parents:
+        return problem
+    path = file.relative_to(tree.root).as_posix()
+    if edits.base(path) == b"" and edits.additions_are_own(session.journal):
+        return problem
+    if path not in _OUR_NAMES and not _was_approved(session, tree, path):
+        file = tree.root / path.partition("/")[0]
+    return replace(problem, path=str(file), cause=_CAUSE)
+
+
+def _was_approved(session: Session, tree: Tree, path: str) -> bool:
+    latest = session.journal.latest(Path(path).stem.rpartition("-")[2], tree.key)
+    return latest is not None and latest.path == path

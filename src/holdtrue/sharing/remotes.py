@@ -1,20 +1,28 @@
-"""Which remote a tree syncs with, and the checks that keep private memories away from a shared one."""
+"""Which remote a tree syncs with, and the checks that keep private records and secrets away from a shared one."""
 
 import os
 import re
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from pathlib import Path
 
 from holdtrue.core.session import Session
-from holdtrue.core.store import git, project_keys
+from holdtrue.core.store import files, git, markdown, project_keys, raw_gate
+from holdtrue.core.store.frontmatter import Document
+from holdtrue.core.store.kinds import reader_for
 from holdtrue.core.store.plan import Plan
+from holdtrue.core.store.secrets import Redactor
 from holdtrue.core.store.trees import FORMAT_FILE, Tree, team_tree, team_trees
-from holdtrue.model.errors import HoldtrueError, shown
+from holdtrue.model.errors import HoldtrueError, UnreadableError, shown
 from holdtrue.model.home import FORMAT, PROJECT_FOLDER
+from holdtrue.model.result import Problem
 from holdtrue.model.text import digest, slug
 from holdtrue.sharing.replica import Replica
 
 MARK = ".holdtrue-tree"
 """A file that only the remote has. It says whose the repository is: "private" or "team"."""
+
+_MOVE = "Take it out of the team's folder, or share it with `holdtrue set-visibility ID team`."
 
 
 def replica_of(tree: Tree) -> Replica:
@@ -96,3 +104,42 @@ def describe_projects(session: Session, plan: Plan, tree: Tree) -> None:
             data = project_keys.with_keys(data, session.projects.own_keys(project))
     if data:
         plan.write(tree, project_keys.FILE, data)
+
+
+def findings(session: Session, tree: Tree, outgoing: Mapping[str, bytes | None]) -> list[Problem]:
+    """Why these files can't be shared yet."""
+    return [
+        Problem(Redactor()(str(tree.root / path)), *fault)
+        for path, data in outgoing.items()
+        if data is not None
+        for fault in (*_secrets(path, data), *_private(session, tree, path, data))
+    ]
+
+
+def _secrets(path: str, data: bytes) -> Iterator[tuple[int, str, str]]:
+    if (content := raw_gate.plain_text(data)) is None:
+        content = data.decode(errors="replace")
+        with suppress(UnreadableError):
+            content = f"{raw_gate.extracted_text(path, data)}\n{content}"
+    redactor = Redactor()
+    pairs = zip(content.split("\n"), redactor(content).split("\n"), strict=False)
+    line = next((number for number, (was, now) in enumerate(pairs, 1) if was != now), 1)
+    redactor(path)
+    if redactor.kinds:
+        yield line, f"It holds a secret: {', '.join(redactor.kinds)}.", "Remove it, and rotate it."
+
+
+def _private(session: Session, tree: Tree, path: str, data: bytes) -> Iterator[tuple[int, str, str]]:
+    if reader_for(path) not in markdown.NOTE_READERS or not data.strip():
+        return
+    try:
+        content = files.decode(data)
+        record, document = markdown.version(tree, path, content).record, Document.parse(content)
+    except UnreadableError as error:  # so nobody can say whether it is private
+        yield error.line, error.cause, error.remedy
+        return
+    home = session.view().notes().only_in(session.home_tree)
+    if str(document.fields.get("visibility", "")).strip().lower() == "private":
+        yield document.line_of("visibility"), "It is marked private.", "Take it out of the team's folder, or unmark it."
+    elif session.catalog.get(home, record.id):
+        yield document.line_of("id"), f"It is a copy of the private record {record.id}.", _MOVE

@@ -6,8 +6,7 @@ from pathlib import Path
 from holdtrue.core.session import Folder, Session, operation
 from holdtrue.core.store import files
 from holdtrue.model.errors import HoldtrueError
-from holdtrue.model.frozen import frozen
-from holdtrue.model.result import Result
+from holdtrue.model.result import Result, frozen
 
 MARKER = ".holdtrue-snapshot"  # lists the files that a snapshot wrote, so that the next one removes only those
 
@@ -34,19 +33,19 @@ def snapshot(
     dry_run: bool = False,
 ) -> Snapshot:
     """Write a static site of the shared wiki. Memories, and all that is private, are left out unless asked for."""
-    from holdtrue.content.pages import selection, site  # Jinja is too slow to load with the Python API
+    from holdtrue.content.pages import static_site  # Jinja is too slow to load with the Python API
 
     session.require_user("publish a snapshot")
     folder = Path(directory).expanduser().resolve()
     earlier = _earlier_files(session, folder)
     view = session.refresh(whole=True).of("memory", "page")
-    published = selection.Selection(
+    published = static_site.Publication(
         session.catalog, view, session.home_tree, shared=include_memories, private=include_private_memories
     )
     articles = {row: published.article(row) for row in published.entries}
     links = [(articles[subject], articles[target]) for subject, target in published.links()]
     name = session.project.name if session.project else "Holdtrue"
-    contents = site.build(name, view.today, list(articles.values()), links)
+    contents = static_site.build(name, view.today, list(articles.values()), links)
     if not dry_run:
         _write(folder, contents, earlier)
     pages = [entry for entry in published.entries.values() if entry.record.kind == "page"]

@@ -7,23 +7,21 @@ from pathlib import Path
 
 from holdtrue.core.session import Session, operation
 from holdtrue.core.store import project_keys, purge_list
-from holdtrue.core.store.buckets import Bucket, never
+from holdtrue.core.store.journal import Bucket, never
 from holdtrue.core.store.lock import Lock
 from holdtrue.core.store.plan import Plan
 from holdtrue.core.store.purge_list import PURGED_ELSEWHERE
 from holdtrue.core.store.secrets import Redactor
 from holdtrue.core.store.trees import FORMAT_FILE, Tree, team_trees
 from holdtrue.model.errors import HoldtrueError, StoreError
-from holdtrue.model.frozen import frozen
 from holdtrue.model.home import FORMAT
-from holdtrue.model.result import Problem, Result
+from holdtrue.model.result import Problem, Result, frozen
 from holdtrue.model.text import counted
-from holdtrue.sharing import failed_syncs, leaks, quarantine, remotes, workspace_sync
-from holdtrue.sharing import merge as merging
-from holdtrue.sharing.merge import Conflict, Merge
+from holdtrue.sharing import failed_syncs, quarantine, remotes, workspace_sync
+from holdtrue.sharing.merge import Conflict, Merge, compare, note
 from holdtrue.sharing.replica import GitError, Replica
 from holdtrue.sharing.tally import SyncedTree, SyncTally
-from holdtrue.sharing.workspace_link import State, is_workspace
+from holdtrue.sharing.workspace_link import WorkspaceState, is_workspace
 
 TAKEN_IN: Bucket[str] = Bucket("sync_taken_in", erase_if=never)
 """By tree, the commit that its files stand on, until HEAD says so too. It is written with the files."""
@@ -76,14 +74,16 @@ def sync_teams(
     return _sync_all(session, teams, "", dry_run)
 
 
-def _sync_all(session: Session, trees: list[Tree], url: str, dry_run: bool, joining: State | None = None) -> Synced:
+def _sync_all(
+    session: Session, trees: list[Tree], url: str, dry_run: bool, joining: WorkspaceState | None = None
+) -> Synced:
     tally, failures = SyncTally(), []
     with Lock(session.home / "state" / "sync.lock").hold():
         for tree in trees:  # one team's outage keeps no other waiting
             findings, failure = len(tally.findings), ""
             try:
                 tree.require_known_format()
-                if not url and (state := joining or State.of(tree)):
+                if not url and (state := joining or WorkspaceState.of(tree)):
                     workspace_sync.exchange(session, tree, state, tally, dry_run=dry_run)
                 else:
                     with _connected(session, tree, url, dry_run) as replica:
@@ -113,7 +113,7 @@ def _exchange(session: Session, tree: Tree, replica: Replica, tally: SyncTally, 
         tally.pulled += _records_in(merge.incoming) - sum(bool(conflict.copy) for conflict in merge.conflicts)
         tally.conflicts += merge.conflicts
         tally.deleted += _deletions(tree, merge.incoming)
-        findings = leaks.findings(session, tree, merge.outgoing) if tree.shared else []
+        findings = remotes.findings(session, tree, merge.outgoing) if tree.shared else []
         changes = {} if findings else {**merge.outgoing, **(mark if merge.outgoing else {})}
         if dry_run or not changes or _push(replica, branch, tip, changes):
             tally.pushed += _records_in(changes)
@@ -171,7 +171,7 @@ def _pull(session: Session, tree: Tree, replica: Replica, branch: str, tip: str,
         taken_in = TAKEN_IN.get(session.journal, tree.key)
         agreed = replica.agreed(tip) if taken_in is None else replica.common(replica.resolve(taken_in), tip)
         restored = bool(RESTORED.get(session.journal, tree.key))
-        merge = merging.compare(tree, replica, agreed, tip, restored=restored)
+        merge = compare(tree, replica, agreed, tip, restored=restored)
         if not dry_run and (merge.incoming or taken_in is not None or replica.head() != tip):
             with session.writing() as plan:
                 _take_in(session, plan, tree, replica, merge)
@@ -189,7 +189,7 @@ def _take_in(session: Session, plan: Plan, tree: Tree, replica: Replica, merge: 
             raise StoreError("busy", f"{tree.root / path} was edited during the sync.", "Run it again.")
         plan.write(tree, path, data)
     for path, source in merge.restated.items():
-        version = merging.note(tree, path, merge.incoming[path] or b"")
+        version = note(tree, path, merge.incoming[path] or b"")
         if version and session.journal.is_approved(tree.key, source.record.id, source.digest):
             plan.approve(tree, path, version)
     for id in merge.purged_there:

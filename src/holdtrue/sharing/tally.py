@@ -2,8 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from holdtrue.model.frozen import frozen
-from holdtrue.model.result import Problem, Result
+from holdtrue.model.result import Problem, Result, frozen
 from holdtrue.sharing.merge import Conflict
 
 

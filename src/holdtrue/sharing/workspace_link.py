@@ -10,7 +10,7 @@ from typing import Any, Self
 from holdtrue.core.store.plan import Plan
 from holdtrue.core.store.trees import Tree, team_trees
 from holdtrue.model.errors import HoldtrueError, StoreError
-from holdtrue.sharing.workspace_wire import SERVICE, TOKEN_VARIABLE, File, is_kept, is_note
+from holdtrue.sharing.workspace_wire import SERVICE, TOKEN_VARIABLE, SyncedFile, is_kept, is_note
 
 STATE_FILE = ".workspace.json"  # in the team's folder
 _PROBE_SECONDS = 5
@@ -18,11 +18,13 @@ _PATIENCE_SECONDS = 120
 
 
 @dataclass(slots=True)
-class State:
+class WorkspaceState:
     url: str
     token_variable: str = TOKEN_VARIABLE
     cursor: str = ""
-    files: dict[str, File] = field(default_factory=dict)  # by name, the workspace's versions as last taken, less data
+    files: dict[str, SyncedFile] = field(
+        default_factory=dict
+    )  # by name, the workspace's versions as last taken, less data
     rules: dict[str, Any] = field(default_factory=dict)  # the workspace's rulebook, as last taken
     mark: str = ""  # the journal has it too, unless one of them was restored from a backup
 
@@ -33,7 +35,9 @@ class State:
             stored = json.loads((tree.root / STATE_FILE).read_bytes())
             # The first release kept only digests. A note's history is in the journal.
             earlier = ({"path": path, "digest": was} for path, was in stored.pop("agreed", {}).items())
-            files = map(File.from_json, stored.pop("files", (file for file in earlier if not is_note(file["path"]))))
+            files = map(
+                SyncedFile.from_json, stored.pop("files", (file for file in earlier if not is_note(file["path"])))
+            )
             return cls(**stored, files={file.name: file for file in files})
         except FileNotFoundError:
             return None
@@ -43,7 +47,7 @@ class State:
 
     def dump(self) -> bytes:
         return json.dumps(
-            {**asdict(replace(self, files={})), "files": [*map(File.to_json, self.files.values())]}
+            {**asdict(replace(self, files={})), "files": [*map(SyncedFile.to_json, self.files.values())]}
         ).encode()
 
     def forget(self) -> None:
@@ -56,7 +60,7 @@ class State:
 class Pulled:
     """The workspace as it is now."""
 
-    files: dict[str, File]  # by name; only those that changed since the cursor have their data
+    files: dict[str, SyncedFile]  # by name; only those that changed since the cursor have their data
     cursor: str
     rewound: bool  # it was restored from a backup that is older than the cursor
     rules: dict[str, Any]
@@ -69,7 +73,7 @@ def erase_names(plan: Plan, id: str) -> None:
     """For a purge: a file is named after its title, and a rule has its memory's words."""
     for tree in team_trees(plan.home.root):
         with suppress(HoldtrueError):  # a sync will say that it is damaged
-            if (state := State.of(tree)) and id in state.files:
+            if (state := WorkspaceState.of(tree)) and id in state.files:
                 state.files[id] = replace(state.files[id], path="")
                 state.rules.pop(id, None)
                 plan.write(tree, STATE_FILE, state.dump())
@@ -88,8 +92,8 @@ def is_workspace(url: str) -> bool:
     return isinstance(health, dict) and health.get("service") == SERVICE
 
 
-class Link:
-    def __init__(self, tree: Tree, state: State) -> None:
+class WorkspaceClient:
+    def __init__(self, tree: Tree, state: WorkspaceState) -> None:
         self._tree = tree
         self._state = state
         self._token = os.environ.get(state.token_variable, "").strip()
@@ -105,7 +109,7 @@ class Link:
         files, rewound = dict(self._state.files), False
         while True:
             files, rewound = {} if page["anew"] else files, rewound or page["rewound"]
-            for file in map(File.from_json, (*page["files"], *page["removed"])):
+            for file in map(SyncedFile.from_json, (*page["files"], *page["removed"])):
                 if file.is_removal or (file.data is not None and is_kept(file.path)):
                     files[file.name] = file
             if not page["more"]:
@@ -113,7 +117,7 @@ class Link:
                 return Pulled(files, page["cursor"], rewound, *about)
             page = self._ask("GET", params={"cursor": page["cursor"]})
 
-    def push(self, files: list[File]) -> list[dict[str, str]]:
+    def push(self, files: list[SyncedFile]) -> list[dict[str, str]]:
         """The name, path, cause and remedy of each file that was refused. Unless there is none, nothing was taken."""
         return list(self._ask("POST", json={"files": [file.to_json() for file in files]})["refused"])
 
@@ -135,14 +139,14 @@ class Link:
         return answer
 
 
-def size_of(file: File) -> int:
+def size_of(file: SyncedFile) -> int:
     """At most how much of a request it takes."""
     return len(json.dumps([file.to_json()])) + len('{"files": }')
 
 
-def batches(files: Iterable[File], limit: int) -> Iterator[list[File]]:
+def batches(files: Iterable[SyncedFile], limit: int) -> Iterator[list[SyncedFile]]:
     """The files in requests of at most `limit` bytes."""
-    batch: list[File] = []
+    batch: list[SyncedFile] = []
     size = 0
     for file in files:
         if batch and size + size_of(file) > limit:

@@ -16,23 +16,23 @@ from holdtrue.core.store.trees import Tree
 from holdtrue.model.errors import HoldtrueError, UnreadableError
 from holdtrue.model.records import Record, id_from, is_random_id
 from holdtrue.model.text import digest
-from holdtrue.sharing import merge as merging
+from holdtrue.sharing import merge
 from holdtrue.sharing.merge import Conflict
-from holdtrue.sharing.workspace_link import Pulled, State
-from holdtrue.sharing.workspace_wire import PURGED, WITHDRAWN, File, is_kept, is_note
+from holdtrue.sharing.workspace_link import Pulled, WorkspaceState
+from holdtrue.sharing.workspace_wire import PURGED, WITHDRAWN, SyncedFile, is_kept, is_note
 
 # How the log names the actions that take a record out of the team's tree.
 _WITHDRAWALS = ("made private", "made project", "import_undone", "undone")
 _KEPT_PRIVATELY = "It was taken out of the team's workspace, so this version is now private."
 
 
-class Merge:
+class WorkspaceMerge:
     """Making one adds the workspace's changes to `plan`, and notes them in `state`."""
 
-    def __init__(self, session: Session, plan: Plan, tree: Tree, state: State, pulled: Pulled) -> None:
+    def __init__(self, session: Session, plan: Plan, tree: Tree, state: WorkspaceState, pulled: Pulled) -> None:
         self._session, self._plan, self._tree, self._state, self._pulled = session, plan, tree, state, pulled
         self._purged_here = purge_list.news(plan.read(plan.home, purge_list.FILE), None)
-        self._ours: dict[str, File] = {}  # by name
+        self._ours: dict[str, SyncedFile] = {}  # by name
         self._names: dict[str, str] = {}  # by path
         self.written: dict[str, str] = {}  # the paths of what came from the workspace, by name
         self.deleted: list[str] = []
@@ -44,7 +44,7 @@ class Merge:
         for name in sorted({*state.files, *pulled.files, *self._ours}):
             self._merge(name)
 
-    def outgoing(self) -> list[File]:
+    def outgoing(self) -> list[SyncedFile]:
         """What the workspace lacks. What it once had itself still bears its seal."""
         found = []
         for name in sorted({*self._state.files, *self._ours}):
@@ -65,11 +65,11 @@ class Merge:
                 self.skipped += [] if path in carried.FILES else [path]
             elif (data := (self._tree.root / path).read_bytes()).strip() or not is_note(path):
                 was = known.get(path)
-                version = None if was and was.digest == digest(data) else merging.note(self._tree, path, data)
+                version = None if was and was.digest == digest(data) else merge.note(self._tree, path, data)
                 name = version.record.id if version else was.name if was else path
                 self._hold(path if name in self._ours else name, path, data)
 
-    def _local(self, name: str) -> File | None:
+    def _local(self, name: str) -> SyncedFile | None:
         """Our version with its history: a file, a removal that somebody made, or None if it is merely missing."""
         held, ours = self._state.files.get(name), self._ours.get(name)
         if held and held.is_purge:
@@ -83,14 +83,14 @@ class Merge:
         before = held.history if held else {}
         return replace(ours, history={**dict.fromkeys(seen, 1), **before, ours.digest: before.get(ours.digest, 0) + 1})
 
-    def _removal(self, name: str, *, is_missing: bool) -> File | None:
+    def _removal(self, name: str, *, is_missing: bool) -> SyncedFile | None:
         held = self._state.files.get(name)
         log = self._session.journal.log(1, [name]) if is_missing else []
         action = log[0].action if log else ""
         # An id that somebody chose may once have named something else.
         if (name in self._purged_here or action == "purged") and (held or is_random_id(name)):
-            return File("", name=name, digest=PURGED)
-        return File("", name=name, digest=WITHDRAWN) if action in _WITHDRAWALS else None
+            return SyncedFile("", name=name, digest=PURGED)
+        return SyncedFile("", name=name, digest=WITHDRAWN) if action in _WITHDRAWALS else None
 
     def _merge(self, name: str) -> None:
         held, ours, theirs = self._state.files.get(name), self._local(name), self._pulled.files.get(name)
@@ -110,7 +110,7 @@ class Merge:
         if (now := self._local(name)) and now.is_purge:
             self._purge(name, was_known=bool(held and held.is_purge and self._state.mark))
 
-    def _take(self, theirs: File, ours: File | None, held: File | None) -> None:
+    def _take(self, theirs: SyncedFile, ours: SyncedFile | None, held: SyncedFile | None) -> None:
         name = theirs.name
         if theirs.is_purge or (ours and ours.is_purge):
             return
@@ -131,15 +131,15 @@ class Merge:
         else:
             self._settle(ours, theirs, path)
 
-    def _settle(self, ours: File, theirs: File, path: str) -> None:
+    def _settle(self, ours: SyncedFile, theirs: SyncedFile, path: str) -> None:
         """Both sides changed it. If one took it from the team, the other's edit becomes a private note here."""
         if ours.data is not None and theirs.data is not None:
-            self._keep_both(ours.name, merging.Versions(path, None, ours.data, theirs.data))
+            self._keep_both(ours.name, merge.ThreeVersions(path, None, ours.data, theirs.data))
         else:
             self._keep_privately(theirs if ours.is_removal else ours, beside_ours=True)
             self._delete(ours.name)
 
-    def _bring(self, theirs: File, path: str) -> None:
+    def _bring(self, theirs: SyncedFile, path: str) -> None:
         if theirs.is_removal:
             self._delete(theirs.name)
         elif any(path == stuck or path.startswith(f"{stuck}/") for stuck in self.skipped):
@@ -150,12 +150,12 @@ class Merge:
             self._write(theirs.name, path, theirs.data)
             self.written[theirs.name] = path
 
-    def _keep_both(self, name: str, versions: merging.Versions) -> None:
-        merged = merging.Merge()
-        merging.both_changed(merged, self._tree, versions)
+    def _keep_both(self, name: str, versions: merge.ThreeVersions) -> None:
+        merged = merge.Merge()
+        merge.both_changed(merged, self._tree, versions)
         self.conflicts += merged.conflicts
         for path, data in {versions.path: versions.ours, **merged.incoming}.items():
-            copy = merging.note(self._tree, path, data or b"")
+            copy = merge.note(self._tree, path, data or b"")
             named = name if path == versions.path else copy.record.id if copy else path
             if data is not None and (named == name or named not in self._pulled.files):  # else another laptop sent it
                 self._write(named, path, data)
@@ -171,8 +171,8 @@ class Merge:
             self._plan.enforce(Record(id=name))
             purge_list.PURGED_ELSEWHERE.put(self._plan, name, True)
 
-    def _keep_privately(self, file: File | None, *, author: str = "", beside_ours: bool = False) -> None:
-        version = merging.note(self._tree, file.path, file.data) if file and file.data else None
+    def _keep_privately(self, file: SyncedFile | None, *, author: str = "", beside_ours: bool = False) -> None:
+        version = merge.note(self._tree, file.path, file.data) if file and file.data else None
         if not (file and version and author in ("", version.record.author)):
             return
         is_there = self._is_in_another_tree(file.name)
@@ -205,9 +205,9 @@ class Merge:
             self.deleted.append(ours.path)
 
     def _hold(self, name: str, path: str, data: bytes) -> None:
-        self._ours[name], self._names[path] = File(path, data, name=name, digest=digest(data)), name
+        self._ours[name], self._names[path] = SyncedFile(path, data, name=name, digest=digest(data)), name
 
-    def _release(self, name: str) -> File | None:
+    def _release(self, name: str) -> SyncedFile | None:
         if ours := self._ours.pop(name, None):
             if self._plan.read(self._tree, ours.path) != ours.data:
                 raise HoldtrueError("busy", f"{self._tree.root / ours.path} was edited meanwhile.", "Sync again.")

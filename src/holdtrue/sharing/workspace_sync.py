@@ -11,7 +11,7 @@ from urllib.parse import urlsplit
 
 from holdtrue.core.session import Session
 from holdtrue.core.store import project_keys, rulebook
-from holdtrue.core.store.buckets import Bucket, never
+from holdtrue.core.store.journal import Bucket, never
 from holdtrue.core.store.plan import Plan
 from holdtrue.core.store.trees import Tree, team_tree, team_trees
 from holdtrue.guard.rules import parse_rule
@@ -19,12 +19,12 @@ from holdtrue.model.errors import HoldtrueError, StoreError, shown
 from holdtrue.model.records import new_id
 from holdtrue.model.result import Problem
 from holdtrue.model.text import as_list, digest, slug
-from holdtrue.sharing import leaks, remotes
+from holdtrue.sharing import remotes
 from holdtrue.sharing import workspace_link as links
 from holdtrue.sharing.tally import SyncedTree, SyncTally
-from holdtrue.sharing.workspace_link import STATE_FILE, Link, Pulled, State
-from holdtrue.sharing.workspace_merge import Merge
-from holdtrue.sharing.workspace_wire import File, is_loopback, workspace_address
+from holdtrue.sharing.workspace_link import STATE_FILE, Pulled, WorkspaceClient, WorkspaceState
+from holdtrue.sharing.workspace_merge import WorkspaceMerge
+from holdtrue.sharing.workspace_wire import SyncedFile, is_loopback, workspace_address
 
 _MARKS: Bucket[str] = Bucket("workspace_marks", erase_if=never)  # by tree; see `State.mark`
 _ROUNDS = 8
@@ -34,17 +34,19 @@ _NOT_THIS_MEMBERS = ("role_too_low", "project_not_allowed")  # refusals that lea
 def joined_at(session: Session, url: str) -> Tree | None:
     """The team that is the workspace at this address."""
     address = url.strip().rstrip("/").removesuffix("/mcp").lower()
-    return next((t for t in team_trees(session.home) if (state := State.of(t)) and state.url.lower() == address), None)
+    return next(
+        (t for t in team_trees(session.home) if (state := WorkspaceState.of(t)) and state.url.lower() == address), None
+    )
 
 
 def joining(
     session: Session, url: str, name: str | None, token_variable: str | None, *, insecure: bool
-) -> tuple[Tree, State]:
+) -> tuple[Tree, WorkspaceState]:
     """The team that is this workspace, or the one of this name that moves to it, or else a new one."""
     known = joined_at(session, url)
     url = workspace_address(url, insecure=insecure or known is not None)
     tree = known or _new_team(session, url, name)
-    state = State.of(tree) or State(url)
+    state = WorkspaceState.of(tree) or WorkspaceState(url)
     return tree, replace(state, url=url, token_variable=token_variable or state.token_variable)
 
 
@@ -57,9 +59,9 @@ def _new_team(session: Session, url: str, name: str | None) -> Tree:
     return tree if name or not tree.root.exists() else team_tree(session.home, f"{tree.root.name}-{digest(url)[:6]}")
 
 
-def exchange(session: Session, tree: Tree, state: State, tally: SyncTally, *, dry_run: bool) -> None:
+def exchange(session: Session, tree: Tree, state: WorkspaceState, tally: SyncTally, *, dry_run: bool) -> None:
     """Pull and push in turns, until there is nothing left that the workspace would take."""
-    link, wants_all = Link(tree, state), False
+    link, wants_all = WorkspaceClient(tree, state), False
     tally.trees.append(SyncedTree(tree.root.name, str(tree.root), state.url))
     if state.mark != (_MARKS.get(session.journal, tree.key) or ""):
         state.forget()
@@ -73,7 +75,7 @@ def exchange(session: Session, tree: Tree, state: State, tally: SyncTally, *, dr
         tally.conflicts += merge.conflicts
         too_large = {file.path for file in outgoing if links.size_of(file) > pulled.size_limit}
         outgoing = [file for file in outgoing if (file.name, file.digest) not in settled and file.path not in too_large]
-        findings = leaks.findings(session, tree, {file.path: file.data for file in outgoing if not file.seal})
+        findings = remotes.findings(session, tree, {file.path: file.data for file in outgoing if not file.seal})
         outgoing = [file for file in outgoing if not findings or file.seal or file.is_removal]
         if dry_run:
             _count(tally, tree, pulled, outgoing)
@@ -92,14 +94,16 @@ def exchange(session: Session, tree: Tree, state: State, tally: SyncTally, *, dr
     raise StoreError("push_rejected", "Others kept writing first. Nothing was lost.", "Run it again.")
 
 
-def _take_in(session: Session, tree: Tree, state: State, pulled: Pulled, dry_run: bool) -> tuple[Merge, list[File]]:
+def _take_in(
+    session: Session, tree: Tree, state: WorkspaceState, pulled: Pulled, dry_run: bool
+) -> tuple[WorkspaceMerge, list[SyncedFile]]:
     """Write the workspace's changes, and how far we have got, as one transaction. Gives what is left to send."""
     if pulled.takes_projects and tree.root.is_dir() and not dry_run:
         with session.writing() as plan:
             remotes.describe_projects(session, plan, tree)
     with session.writing(dry_run=dry_run) as plan:
         session.refresh(whole=True)
-        merge = Merge(session, plan, tree, state, pulled)
+        merge = WorkspaceMerge(session, plan, tree, state, pulled)
         outgoing = merge.outgoing()
         if changed := len(merge.written) + len(merge.deleted):
             plan.log("synced", tree.key, f"{changed} files")
@@ -120,7 +124,9 @@ class _OvertakenError(Exception):
     """Somebody changed a file after we pulled it."""
 
 
-def _push(session: Session, tree: Tree, link: Link, pulled: Pulled, batch: list[File], tally: SyncTally) -> list[File]:
+def _push(
+    session: Session, tree: Tree, link: WorkspaceClient, pulled: Pulled, batch: list[SyncedFile], tally: SyncTally
+) -> list[SyncedFile]:
     """The files that were taken, or else those that were refused. The others of their batch go in the next round."""
     try:
         refusals = link.push(batch)
@@ -147,7 +153,7 @@ def _push(session: Session, tree: Tree, link: Link, pulled: Pulled, batch: list[
     return [by_name[refusal["name"]] for refusal in refusals]
 
 
-def _count(tally: SyncTally, tree: Tree, pulled: Pulled, pushed: list[File]) -> None:
+def _count(tally: SyncTally, tree: Tree, pulled: Pulled, pushed: list[SyncedFile]) -> None:
     tally.pushed += sum(file.path != project_keys.FILE for file in pushed)
     for file in pushed:
         theirs = pulled.files.get(file.name)
@@ -159,7 +165,7 @@ def _count(tally: SyncTally, tree: Tree, pulled: Pulled, pushed: list[File]) -> 
             )
 
 
-def _ask_the_operator(file: File) -> str:
+def _ask_the_operator(file: SyncedFile) -> str:
     return f"To erase it there, its operator must run `holdtrue workspace purge {file.name}`."
 
 

@@ -7,10 +7,10 @@ from pathlib import PurePosixPath
 from typing import Any, Self
 from urllib.parse import urlsplit
 
-from holdtrue.core.store import carried, project_keys
-from holdtrue.core.store.kinds import lines, notes, reader_for
+from holdtrue.core.store import carried, line_format, markdown, project_keys
+from holdtrue.core.store.kinds import reader_for
 from holdtrue.model.errors import HoldtrueError
-from holdtrue.model.frozen import frozen
+from holdtrue.model.result import frozen
 from holdtrue.model.text import digest
 
 SERVICE = "holdtrue-workspace"  # /healthz says so, which tells a workspace from a git host
@@ -28,7 +28,7 @@ REMOVALS = (WITHDRAWN, PURGED, ERASED)
 
 
 @frozen
-class File:
+class SyncedFile:
     """One version of a file of the team's tree, or its removal.
 
     Copies are compared by their `history`, and never by what is missing from one. So a copy that was restored from a
@@ -51,7 +51,7 @@ class File:
     def is_purge(self) -> bool:
         return self.digest in (PURGED, ERASED)
 
-    def follows(self, other: "File") -> bool:
+    def follows(self, other: "SyncedFile") -> bool:
         """Whether this is the other version, or a later one. A purge comes after everything."""
         if self.is_purge or other.is_purge:
             return self.is_purge and (not other.is_purge or other.digest in (PURGED, self.digest))
@@ -88,12 +88,14 @@ def is_kept(path: str) -> bool:
 
 
 def is_note(path: str) -> bool:
-    return reader_for(path) in notes.READERS
+    return reader_for(path) in markdown.NOTE_READERS
 
 
 def _holds_records(path: str) -> bool:
     has_suffix = PurePosixPath(path).suffix[1:2].isalpha()  # under raw/, only this tells a file from a folder
-    return path == project_keys.FILE or (has_suffix and bool(reader_for(path.replace(lines.SIDECAR, lines.FILE))))
+    return path == project_keys.FILE or (
+        has_suffix and bool(reader_for(path.replace(line_format.SIDECAR, line_format.FILE)))
+    )
 
 
 def is_loopback(host: str) -> bool:

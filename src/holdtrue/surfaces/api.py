@@ -5,37 +5,25 @@ from collections.abc import Callable
 from typing import Concatenate, ParamSpec, Self, TypeVar
 
 from holdtrue.agents import connect, doctor, setup
-from holdtrue.agents.compiling.compile import compile_conventions
+from holdtrue.agents.compile import compile_conventions
 from holdtrue.checks import stale
-from holdtrue.content.documents import ingest, wiki
-from holdtrue.content.graph import edges, formats, neighbours
-from holdtrue.content.importing import export, imports, raw_file, undo
-from holdtrue.content.lines import recency, tombstones
+from holdtrue.content import documents, graph, lines, linking
+from holdtrue.content.importing import export, imports, undo
 from holdtrue.core.session import Folder, Session
 from holdtrue.learning import capture, handoff, learn, preview, receipts
-from holdtrue.learning.reader import by_an_agent
-from holdtrue.learning.reader.reading import repair_memories, settle_memories
+from holdtrue.learning.reader import backlog
+from holdtrue.learning.reader.backlog import repair_memories, settle_memories
 from holdtrue.learning.reader.undo import undo_learning
-from holdtrue.maintenance import (
-    audit,
-    backup,
-    consolidate,
-    devices,
-    explain,
-    mend,
-    migrate,
-    purge,
-    semantic,
-    status,
-    validate,
-)
+from holdtrue.maintenance import audit, backup, consolidate, devices, explain, health, mend, purge, semantic
 from holdtrue.maintenance import config as settings
-from holdtrue.retrieval.recall import brief, listing, recall, why
-from holdtrue.retrieval.reminders import rules, verdicts
-from holdtrue.retrieval.reminders.explain import why_reminded
-from holdtrue.sharing import init, snapshot, trust, visibility
-from holdtrue.writing import add_line, forget, history, promote, remember, sweep
+from holdtrue.retrieval import browsing, rules_in_force, why
+from holdtrue.retrieval.recall import brief, recall
+from holdtrue.retrieval.reminders import verdicts
+from holdtrue.retrieval.why import why_reminded
+from holdtrue.sharing import init, moving, snapshot, trusting
+from holdtrue.writing import forget, history, remember, sweep
 from holdtrue.writing.inbox import review
+from holdtrue.writing.lines import add, promote
 
 P = ParamSpec("P")
 R = TypeVar("R")
@@ -75,7 +63,7 @@ class Holdtrue:
     remember = _method(remember.remember)
     recall = _method(recall.recall)
     brief = _method(brief.brief)
-    list_memories = _method(listing.list_memories)
+    list_memories = _method(browsing.list_memories)
     why = _method(why.why)
     why_reminded = _method(why_reminded)
     restore = _method(forget.restore)
@@ -87,15 +75,15 @@ class Holdtrue:
     history = _method(history.history)
 
     # Links and documents
-    unlink = _method(edges.unlink)
-    link = _method(edges.link)
-    show = _method(neighbours.show)
-    network = _method(neighbours.network)
-    graph = _method(neighbours.graph)
-    export_graph = _method(formats.export_graph)
-    add_raw = _method(raw_file.add_raw)
-    ingest = _method(ingest.ingest)
-    save_page = _method(wiki.save_page)
+    unlink = _method(linking.unlink)
+    link = _method(linking.link)
+    show = _method(graph.show)
+    network = _method(graph.network)
+    export_graph = _method(graph.export_graph)
+    graph = _method(graph.graph)
+    add_raw = _method(imports.add_raw)
+    ingest = _method(documents.ingest)
+    save_page = _method(documents.save_page)
     import_path = _method(imports.import_path)
     import_instructions = _method(imports.import_instructions)
     undo_import = _method(undo.undo_import)
@@ -130,9 +118,9 @@ class Holdtrue:
     connect = _method(connect.connect)
     doctor = _method(doctor.doctor)
     compile = _method(compile_conventions)
-    check_rules = _method(rules.check_rules)
-    release_rules = _method(rules.release_rules)
-    rules = _method(rules.rules)
+    check_rules = _method(rules_in_force.check_rules)
+    release_rules = _method(rules_in_force.release_rules)
+    rules = _method(rules_in_force.rules)
     propose_memories = _method(capture.propose_memories)
     captures = _method(capture.captures)
     receipt = _method(receipts.receipt)
@@ -143,39 +131,39 @@ class Holdtrue:
     forget_conversations = _method(learn.forget_conversations)
     learn = _method(learn.learn)
     undo_learning = _method(undo_learning)
-    job = _method(by_an_agent.job)
+    job = _method(backlog.job)
     preview_rule = _method(preview.preview_rule)
     handoff = _method(handoff.handoff)
 
     # Sharing
-    trust = _method(trust.trust)
+    trust = _method(trusting.trust)
     team_sync = _method(devices.team_sync)
     sync = _method(devices.sync)
-    set_visibility = _method(visibility.set_visibility)
+    set_visibility = _method(moving.set_visibility)
     snapshot = _method(snapshot.snapshot)
+    migrate = _method(backup.migrate)
     restore_backup = _method(backup.restore_backup)
     backup = _method(backup.backup)
 
     # Lines
-    lines_add = _method(add_line.add)
-    lines_touch = _method(recency.touch)
-    lines_list = _method(recency.list_lines)
-    lines_search = _method(recency.search)
-    lines_prune = _method(recency.prune)
-    lines_import = _method(recency.import_lines)
-    lines_archive = _method(tombstones.archive)
-    lines_remove = _method(tombstones.remove)
-    lines_supersede = _method(tombstones.supersede)
-    lines_promote = _method(promote.promote)
+    lines_add = _method(add)
+    lines_touch = _method(lines.touch)
+    lines_list = _method(lines.list_lines)
+    lines_search = _method(lines.search)
+    lines_prune = _method(lines.prune)
+    lines_import = _method(lines.import_lines)
+    lines_archive = _method(lines.archive)
+    lines_remove = _method(lines.remove)
+    lines_supersede = _method(lines.supersede)
+    lines_promote = _method(promote)
 
     # The store itself
     init = _method(init.init)
-    status = _method(status.status)
+    status = _method(health.status)
     config_get = _method(settings.config_get)
     config_set = _method(settings.config_set)
     semantic_setup = _method(semantic.setup)
     semantic_status = _method(semantic.semantic_status)
     semantic_off = _method(semantic.semantic_off)
-    migrate = _method(migrate.migrate)
-    rebuild = _method(validate.rebuild)
-    validate = _method(validate.validate)
+    rebuild = _method(health.rebuild)
+    validate = _method(health.validate)

@@ -11,10 +11,11 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
-from holdtrue.core.index.eligibility import EVERYONE
-from holdtrue.core.store import carried, proposals, purge_list, rulebook, withheld
+from holdtrue.core.index import private_parts
+from holdtrue.core.index.view import EVERYONE
+from holdtrue.core.store import carried, line_format, proposals, purge_list, rulebook
 from holdtrue.core.store.journal import Intent
-from holdtrue.core.store.kinds import lines, reader_for
+from holdtrue.core.store.kinds import reader_for
 from holdtrue.core.store.plan import Plan
 from holdtrue.core.store.projects import project_key
 from holdtrue.core.store.trees import Tree
@@ -108,7 +109,7 @@ class MemberChange:
         for record in (*before, *now):
             self._note_team_record(record.id, record.project)
         # A line file's sidecar has no records, and goes with its folder.
-        folder = intent.path.split("/")[1:-1] if intent.path.startswith(f"{lines.FOLDER}/") else []
+        folder = intent.path.split("/")[1:-1] if intent.path.startswith(f"{line_format.FOLDER}/") else []
         labels = {record.project for record in now or before} or set(folder) or {""}
         for label in labels:
             self._session.projects.require_allowed(label)
@@ -156,7 +157,7 @@ class MemberChange:
     def _revisions(self) -> Iterator[LedgerEntry]:
         for revision in self._plan.changes.revisions:
             named = replace(revision, member=revision.member or self._member.name)
-            only_private_parts_changed = (withheld.BUCKET.name, revision.id) in self._plan.changes.state
+            only_private_parts_changed = (private_parts.WITHHELD.name, revision.id) in self._plan.changes.state
             if revision.tree != self._cache.team.key:
                 yield revision_entry(self._member.id, "", named)
             elif revision.id in self._team_records or not only_private_parts_changed:
@@ -253,7 +254,7 @@ class MemberChange:
     def _refuse_private_successor(self) -> None:
         """The others would see a memory go, for a reason that only one member can read."""
         for (bucket, id), parts in self._plan.changes.state.items():
-            if bucket == withheld.BUCKET.name and parts and parts.get("superseded_by"):
+            if bucket == private_parts.WITHHELD.name and parts and parts.get("superseded_by"):
                 cause = f"{id} is the team's, and a private note can't take its place. Nothing was changed."
                 raise HoldtrueError("bad_visibility", cause, 'Save the new one with visibility "team", or keep both.')
 

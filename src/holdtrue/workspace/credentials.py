@@ -9,8 +9,8 @@ from typing import Any, Literal
 
 from holdtrue.model import dates
 from holdtrue.model.errors import HoldtrueError
-from holdtrue.model.frozen import frozen
 from holdtrue.model.records import new_id
+from holdtrue.model.result import frozen
 from holdtrue.sharing.workspace_wire import TOKEN_PREFIX
 from holdtrue.workspace.storage import revoked
 from holdtrue.workspace.storage.database import Database, Row

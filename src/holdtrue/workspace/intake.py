@@ -6,16 +6,16 @@ As with git they skip the duplicate and conflict gates. They pass the secret gat
 from dataclasses import replace
 
 from holdtrue.core import lookup
-from holdtrue.core.store import files, markdown
+from holdtrue.core.store import edges, files, markdown
+from holdtrue.core.store.edges import Edge
 from holdtrue.core.store.frontmatter import Document
-from holdtrue.core.store.kinds import edges, notes, reader_for
-from holdtrue.core.store.kinds.edges import Edge
+from holdtrue.core.store.kinds import reader_for
 from holdtrue.core.store.plan import Plan, Saved
 from holdtrue.core.store.secrets import Redactor
 from holdtrue.model.errors import HoldtrueError, UnreadableError
 from holdtrue.model.records import Record
 from holdtrue.model.result import compact
-from holdtrue.sharing.workspace_wire import ERASED, PURGED, WITHDRAWN, File, is_kept, is_note
+from holdtrue.sharing.workspace_wire import ERASED, PURGED, WITHDRAWN, SyncedFile, is_kept, is_note
 from holdtrue.workspace import authors, versions
 from holdtrue.workspace.member_session import MemberSession
 
@@ -33,7 +33,7 @@ class Intake:
         self._versions = versions.Versions(session.workspace.cache, session.journal)
         self._paths: dict[str, str] = {}  # by id, for the notes taken so far
 
-    def take_pushed(self, file: File, stored: File | None) -> None:
+    def take_pushed(self, file: SyncedFile, stored: SyncedFile | None) -> None:
         """A laptop's version of the file that is `stored`, perhaps under another path, or its removal."""
         if file.data is not None:
             self._replace(file, file.data, stored)
@@ -57,7 +57,7 @@ class Intake:
             raise HoldtrueError("unreadable", f"Line {error.line}: {error.cause}", error.remedy) from None
         return None
 
-    def _replace(self, file: File, data: bytes, stored: File | None) -> None:
+    def _replace(self, file: SyncedFile, data: bytes, stored: SyncedFile | None) -> None:
         if not (stored and stored.path == file.path):
             if is_kept(file.path) and self._plan.read(self._team, file.path) is not None:
                 raise HoldtrueError("repeated_name", "Another file of the team has that name.", "Rename it.")
@@ -70,7 +70,7 @@ class Intake:
         if saved and saved.record.archived and self._session.is_operator:
             self._plan.enforce(saved.record)
 
-    def _remove(self, file: File, stored: File | None) -> None:
+    def _remove(self, file: SyncedFile, stored: SyncedFile | None) -> None:
         entry = self._session.catalog.get(self._notes, file.name)
         if entry:
             lookup.require_changeable(self._session, self._plan, entry)
@@ -100,7 +100,7 @@ class Intake:
         return self._plan.save_content(self._team, path, content, "updated" if before else "created")
 
     def _record(self, path: str, data: bytes) -> Record:
-        return notes.version(self._team, path, files.decode(data)).record
+        return markdown.version(self._team, path, files.decode(data)).record
 
     def _completed(self, record: Record, before: Record | None) -> Record:
         """With its real author, and with the dates that a file's own time would give on a laptop."""

@@ -9,7 +9,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
-from holdtrue.core.index.eligibility import EVERYONE, Audience
+from holdtrue.core.index.view import EVERYONE, Audience
 from holdtrue.core.session import Session, explained
 from holdtrue.core.store import rulebook
 from holdtrue.core.store.plan import Plan

@@ -7,9 +7,8 @@ from datetime import UTC, datetime, timedelta
 
 from holdtrue.model import dates
 from holdtrue.model.errors import HoldtrueError, one_of, shown
-from holdtrue.model.frozen import frozen
 from holdtrue.model.records import new_id
-from holdtrue.model.result import ALWAYS, Result
+from holdtrue.model.result import ALWAYS, Result, frozen
 from holdtrue.model.text import Strings, as_list, one_line
 from holdtrue.workspace.credentials import Credential, Credentials, require_good_password
 from holdtrue.workspace.projects import label_of

@@ -15,9 +15,9 @@ from holdtrue.model.home import home_path
 from holdtrue.workspace.member_session import MemberSession
 from holdtrue.workspace.members import OPERATOR, Member, Members
 from holdtrue.workspace.storage import revoked, schema
-from holdtrue.workspace.storage.cache import LocalCopy
 from holdtrue.workspace.storage.database import Database
 from holdtrue.workspace.storage.ledger import Ledger
+from holdtrue.workspace.storage.local_copy import LocalCopy
 from holdtrue.workspace.uses import Uses
 
 

@@ -8,7 +8,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from holdtrue.core.session import Session
-from holdtrue.core.store.kinds import lines
+from holdtrue.core.store import line_format
 from holdtrue.maintenance.purge import Purged, purge
 from holdtrue.model.errors import HoldtrueError, shown
 from holdtrue.model.records import new_id
@@ -99,7 +99,7 @@ def _joined(entries: list[LedgerEntry]) -> list[LedgerEntry]:
     latest: dict[object, LedgerEntry] = {}
     for number, entry in enumerate(entries):
         key = (entry.kind, entry.key) if entry.kind in REPLACED else number
-        if key in latest and entry.key.endswith(lines.FILE):
+        if key in latest and entry.key.endswith(line_format.FILE):
             entry = entry._replace(value=(latest[key].value or b"") + (entry.value or b""))
         latest[key] = entry
     return list(latest.values())

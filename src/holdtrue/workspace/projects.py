@@ -10,12 +10,12 @@ from collections import defaultdict
 from functools import lru_cache
 from pathlib import Path
 
-from holdtrue.core.index.eligibility import EVERYONE, Audience
+from holdtrue.core.index.view import EVERYONE, Audience
 from holdtrue.core.store import origins, project_keys
 from holdtrue.core.store.projects import Project, Projects, project_key
 from holdtrue.model.errors import HoldtrueError, shown
 from holdtrue.model.text import as_list, slug
-from holdtrue.workspace.storage.cache import LocalCopy
+from holdtrue.workspace.storage.local_copy import LocalCopy
 from holdtrue.workspace.storage.mirror import Mirror
 
 NOWHERE = Path(os.devnull, "holdtrue-project")

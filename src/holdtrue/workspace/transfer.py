@@ -1,56 +1,119 @@
 """Moving a team in from a Markdown tree, and out to one. Private notes go neither way."""
 
+import json
 import os
-from collections import Counter
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 
+from holdtrue.content.importing.drafts import Skipped
 from holdtrue.content.importing.imports import Imported, import_path
-from holdtrue.content.importing.items import Skipped
 from holdtrue.core.session import Folder, Progress, Session, operation
-from holdtrue.core.store import carried, files, purge_list
+from holdtrue.core.store import carried, files, git, line_format, markdown, purge_list
 from holdtrue.core.store.journal import Revision
-from holdtrue.core.store.kinds import lines, notes
 from holdtrue.core.store.origins import RepositoryOrigin
 from holdtrue.core.store.plan import Plan, Saved
 from holdtrue.core.store.trees import FORMAT_FILE, Tree
+from holdtrue.model import dates
 from holdtrue.model.checkout import locate
 from holdtrue.model.errors import HoldtrueError, UnreadableError, shown
-from holdtrue.model.frozen import frozen
 from holdtrue.model.home import FORMAT, PROJECT_FOLDER
-from holdtrue.model.result import Result
+from holdtrue.model.result import Result, frozen
 from holdtrue.model.text import as_list, slug
-from holdtrue.workspace import past
+from holdtrue.sharing.replica import Replica
 from holdtrue.workspace.intake import Intake, is_marked_private
 from holdtrue.workspace.member_session import MemberSession
-from holdtrue.workspace.past import Earlier
 from holdtrue.workspace.projects import name_in
+
+_HISTORY_FILE = "history/revisions.jsonl"
+_GIT_SECONDS = 600
 
 _TRANSACTION_SIZE = 500  # files; members' writes get their turn in between
 
 
 @frozen
-class Exported(Result):
+class Earlier:
+    """One version of a file."""
+
+    path: str  # where the record lies now
+    at: str
+    actor: str
+    member: str
+    content: str
+
+    def line(self) -> str:
+        return json.dumps(asdict(self), ensure_ascii=False) + "\n"
+
+
+def _history_of(root: Path) -> dict[str, list[Earlier]]:
+    """By path, oldest first."""
+    by_path = defaultdict(list)
+    for earlier in _exported(root / _HISTORY_FILE) if (root / _HISTORY_FILE).is_file() else _committed(root):
+        by_path[earlier.path].append(earlier)
+    return by_path
+
+
+def _exported(path: Path) -> Iterator[Earlier]:
+    with path.open("rb") as file:
+        for number, line in enumerate(file, 1):
+            try:
+                if line.strip():
+                    said = json.loads(line)
+                    words = (str(said[key]) for key in ("actor", "member", "content"))
+                    yield Earlier(str(said["path"]), dates.parse(str(said["at"])), *words)
+            except (ValueError, KeyError, TypeError) as error:
+                cause = f"{path}, line {number}, is not a revision. Nothing was imported."
+                raise HoldtrueError("unreadable", cause, "Correct or delete that line.") from error
+
+
+def _committed(root: Path) -> list[Earlier]:
+    """Each commit's author stands as the member. Renames are followed."""
+    listing = ("log", "-z", "--raw", "--no-abbrev", "--find-renames", "--relative", "--format=%at %an")
+    fields = iter((git.ask(root, *listing, "--", *markdown.FOLDERS.values(), timeout=_GIT_SECONDS) or "").split("\0"))
+    changes, now_at, seconds, author = [], dict[str, str](), "0", ""
+    for part in fields:  # the newest commit first
+        if not part.lstrip("\n").startswith(":"):
+            seconds, _, author = part.partition(" ")
+            continue
+        *_, blob, status = part.split()
+        path = former = next(fields)
+        if status.startswith("R"):
+            path = next(fields)
+            now_at[former] = now_at.get(path, path)
+        if status != "D" and status != "R100":
+            changes.append((now_at.get(path, path), dates.from_epoch(int(seconds)), author, blob))
+    if not changes:
+        return []
+    repository = Replica(Path((git.ask(root, "rev-parse", "--absolute-git-dir") or "").rstrip("\n")), root)
+    contents = repository.read(blob for *_, blob in changes)
+    return [
+        Earlier(path, at, "user", author, contents[blob].decode(errors="replace"))
+        for path, at, author, blob in reversed(changes)
+    ]
+
+
+@frozen
+class ExportedTree(Result):
     path: str
     files: int
     revisions: int
 
 
 @operation
-def export_tree(session: Session, folder: Folder) -> Exported:
+def export_tree(session: Session, folder: Folder) -> ExportedTree:
     """Write the team's tree into a new or empty folder, with every revision of its records."""
     root, team = Path(os.path.abspath(os.path.expanduser(folder))), session.tree("team")
     if root.exists() and (not root.is_dir() or any(root.iterdir())):
         raise HoldtrueError("not_empty", f"{root} is not an empty folder.", "Name a new one.")
     paths = [path for path, _ in carried.walk(team.root)]
-    for path in (past.FILE, *paths):
+    for path in (_HISTORY_FILE, *paths):
         (root / path).parent.mkdir(parents=True, exist_ok=True)
     for path in paths:
         (root / path).write_bytes((team.root / path).read_bytes())
     revisions = 0
-    with (root / past.FILE).open("w", encoding="utf-8") as history:
+    with (root / _HISTORY_FILE).open("w", encoding="utf-8") as history:
         for entry in session.catalog.all(session.view().notes().only_in(team)):
             for revision in session.journal.revisions(entry.record.id):
                 if revision.tree == team.key:
@@ -59,7 +122,7 @@ def export_tree(session: Session, folder: Folder) -> Exported:
                     )
                     revisions += 1
     (root / FORMAT_FILE).write_bytes(b"%d\n" % FORMAT)
-    return Exported(str(root), len(paths), revisions)
+    return ExportedTree(str(root), len(paths), revisions)
 
 
 @operation
@@ -78,7 +141,7 @@ def import_tree(
         return import_path(session, root, visibility="team", project=project, dry_run=dry_run, progress=progress)
     Tree("team", root).require_known_format()
     of_project = session.projects.given(project).label if project else _label_of_checkout(root)
-    run = _Run(session, root, of_project, past.read(root))
+    run = _Run(session, root, of_project, _history_of(root))
     found = [file for file in carried.walk(root) if file[0] not in (FORMAT_FILE, purge_list.FILE)]
     for start in range(0, len(found), _TRANSACTION_SIZE):
         with session.writing(dry_run=dry_run) as plan:
@@ -136,8 +199,8 @@ class _Run:
 
     def _take(self, plan: Plan, intake: Intake, path: str) -> None:
         team, data = self.session.tree("team"), files.read_bounded(self.root / path, carried.MAX_BYTES)
-        is_projects_lines = self.project and path in (lines.FILE, lines.SIDECAR)
-        target = f"{lines.FOLDER}/{self.project}/{path}" if is_projects_lines else path
+        is_projects_lines = self.project and path in (line_format.FILE, line_format.SIDECAR)
+        target = f"{line_format.FOLDER}/{self.project}/{path}" if is_projects_lines else path
         if plan.read(team, target) is not None:
             self.counts["unchanged"] += 1
             return
@@ -155,7 +218,7 @@ class _Run:
             latest = replace(latest, at=last.at, actor=last.actor, member=last.member)
         for each in earlier:
             with suppress(UnreadableError):  # such as a commit with conflict markers
-                version = notes.version(team, saved.path, plan.redactor(team)(each.content))
+                version = markdown.version(team, saved.path, plan.redactor(team)(each.content))
                 if not is_marked_private(version.content):
                     said = (each.at, each.actor, version.digest, version.content, each.member)
                     plan.changes.revisions.append(Revision(latest.id, team.key, saved.path, *said))

@@ -6,8 +6,7 @@ from collections import Counter
 from collections.abc import Iterable
 
 from holdtrue.core.session import Session
-from holdtrue.model.frozen import frozen
-from holdtrue.model.result import Result
+from holdtrue.model.result import Result, frozen
 from holdtrue.retrieval.reminders.verdicts import BUCKET, HELPED, NOISE
 from holdtrue.workspace.storage.database import Database
 

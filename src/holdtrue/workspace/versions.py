@@ -13,8 +13,8 @@ from itertools import groupby
 
 from holdtrue.model.errors import HoldtrueError
 from holdtrue.model.text import digest
-from holdtrue.sharing.workspace_wire import ERASED, PURGED, WITHDRAWN, File, is_kept, is_note
-from holdtrue.workspace.storage.cache import LocalCopy
+from holdtrue.sharing.workspace_wire import ERASED, PURGED, WITHDRAWN, SyncedFile, is_kept, is_note
+from holdtrue.workspace.storage.local_copy import LocalCopy
 from holdtrue.workspace.storage.mirror import Mirror
 
 BUCKET = "versions"
@@ -26,24 +26,28 @@ class Versions:
         self._cache, self._journal = cache, journal
         self._team = cache.catalog.tree_number(cache.team)
 
-    def stored(self, path: str, data: bytes) -> File:
+    def stored(self, path: str, data: bytes) -> SyncedFile:
         """A file of the team's tree, as a laptop gets it."""
         ids = self._cache.catalog.db.execute("SELECT id FROM records WHERE tree = ? AND path = ?", (self._team, path))
         name = next((id for (id,) in ids), path) if is_note(path) else path
-        return self._sealed(File(path, data, name=name, digest=digest(data)))
+        return self._sealed(SyncedFile(path, data, name=name, digest=digest(data)))
 
-    def current(self, name: str) -> File | None:
+    def current(self, name: str) -> SyncedFile | None:
         """The file or the removal that has this name, if there is either."""
         if self._cache.ledger.is_erased(name):
-            return self._sealed(File("", name=name, digest=ERASED))
+            return self._sealed(SyncedFile("", name=name, digest=ERASED))
         notes = "SELECT path FROM records WHERE id = ? AND +tree = ? AND kind IN ('memory', 'page')"
         path = next((path for (path,) in self._cache.catalog.db.execute(notes, (name, self._team))), name)
         if is_kept(path) and (file := self._cache.team.root / path).is_file():
             return self.stored(path, file.read_bytes())
         history = self._history(name)
-        return self._sealed(File("", name=name, digest=PURGED if PURGED in history else WITHDRAWN)) if history else None
+        return (
+            self._sealed(SyncedFile("", name=name, digest=PURGED if PURGED in history else WITHDRAWN))
+            if history
+            else None
+        )
 
-    def removed(self, *, whole: bool) -> Iterator[File]:
+    def removed(self, *, whole: bool) -> Iterator[SyncedFile]:
         """What has left the team. `whole` adds the removals from format 1, which only their revisions show."""
         names = {name for name, history in self._journal.bucket(BUCKET) if history.keys() & {WITHDRAWN, PURGED}}
         if whole:
@@ -55,7 +59,7 @@ class Versions:
         if self._cache.ledger.is_erased(id) or PURGED in self._in_the_bucket(id):
             raise HoldtrueError("purged", f"{id} was purged, and can't return.", "Save its text as a new memory.")
 
-    def has_seal(self, file: File) -> bool:
+    def has_seal(self, file: SyncedFile) -> bool:
         return hmac.compare_digest(file.seal.encode(errors="replace"), self._seal(file).encode())
 
     def after(self, name: str, old: str, new: str, revised: Sequence[str], said: Mapping[str, int]) -> dict[str, int]:
@@ -79,11 +83,11 @@ class Versions:
     def _in_the_bucket(self, name: str) -> Counter[str]:
         return Counter(self._journal.get(BUCKET, name))
 
-    def _sealed(self, file: File) -> File:
+    def _sealed(self, file: SyncedFile) -> SyncedFile:
         history = {file.digest: 1, **({} if file.is_purge else self._history(file.name))}
         file = replace(file, history=history)
         return replace(file, seal=self._seal(file))
 
-    def _seal(self, file: File) -> str:
+    def _seal(self, file: SyncedFile) -> str:
         signed = json.dumps([file.name, file.path, file.digest, file.history], sort_keys=True)
         return hmac.new(self._cache.ledger.secret.encode(), signed.encode(), "sha256").hexdigest()[:32]

@@ -6,11 +6,11 @@ A dispute ends by itself when either side is archived, expires or is deleted.
 from dataclasses import replace
 
 from holdtrue.core.index import disputes
-from holdtrue.core.index.entry import Entry
+from holdtrue.core.index.disputes import note_of, rivals_in
+from holdtrue.core.index.view import Entry
 from holdtrue.core.session import Session
-from holdtrue.core.store.buckets import Bucket, Purging
+from holdtrue.core.store.journal import Bucket, Purging
 from holdtrue.core.store.plan import Plan
-from holdtrue.model.disputes import note_of, rivals_in
 from holdtrue.model.records import Record
 from holdtrue.model.text import digest
 

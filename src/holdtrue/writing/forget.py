@@ -1,13 +1,22 @@
-"""Taking a memory out of recall, and bringing it back. Neither destroys anything."""
+"""Taking a memory out of recall, alone or by merging it into another, and bringing it back. Nothing is destroyed."""
 
-from holdtrue.content.lines import tombstones
+from dataclasses import replace
+
+from holdtrue.content import lines
+from holdtrue.content.linking import plan_edge
 from holdtrue.core import lookup
-from holdtrue.core.index.entry import Entry
+from holdtrue.core.index.graph import INHERITED, Graph
+from holdtrue.core.index.view import Entry
 from holdtrue.core.session import Session, operation
+from holdtrue.core.store import wikilinks
 from holdtrue.core.store.plan import Plan
-from holdtrue.model.errors import HoldtrueError
-from holdtrue.model.frozen import frozen
-from holdtrue.model.result import Result
+from holdtrue.model import cues
+from holdtrue.model.errors import HoldtrueError, OutdatedError
+from holdtrue.model.records import Record
+from holdtrue.model.result import Result, frozen
+from holdtrue.model.text import as_list
+from holdtrue.writing import forms
+from holdtrue.writing.history import Edited
 
 
 @frozen
@@ -36,7 +45,7 @@ def forget(session: Session, id: str, *, replaced_by: str | None = None, dry_run
     """Archive a memory, page or line. With `replaced_by`, it is merged into that memory."""
     if lookup.find(session, id, session.refresh().of("line")):
         return Forgotten(
-            id, tombstones.archive(session, id, confirm=True, dry_run=dry_run).ok, True, dry_run=dry_run or None
+            id, lines.archive(session, id, confirm=True, dry_run=dry_run).ok, True, dry_run=dry_run or None
         )
     with session.writing(dry_run=dry_run) as plan:
         entry = lookup.find(session, id)
@@ -67,15 +76,15 @@ def _successor(session: Session, name: str, replaced: str) -> Entry:
 
 def _merge(session: Session, plan: Plan, keeper: Entry, other: Entry) -> tuple[str, ...]:
     """Hand the other's tags, links and edges to the keeper, where this actor may change it. Gives the warnings."""
-    from holdtrue.writing import merge  # plain forgetting needs none of the gates
+    # plain forgetting needs none of the gates
 
     try:
         lookup.require_changeable(session, plan, keeper)
     except HoldtrueError:
-        return (*merge.losses(session, keeper, other), f"Tags and edges were not copied to {keeper.record.id}.")
-    if (record := merge.taking_over(session, plan, keeper, other, keeper.record)) != keeper.record:
-        plan.save(keeper.tree, record, "updated" if merge.publishes(keeper, other) else "merged", keeper.path)
-    return tuple(merge.losses(session, keeper, other))
+        return (*losses(session, keeper, other), f"Tags and edges were not copied to {keeper.record.id}.")
+    if (record := taking_over(session, plan, keeper, other, keeper.record)) != keeper.record:
+        plan.save(keeper.tree, record, "updated" if publishes(keeper, other) else "merged", keeper.path)
+    return tuple(losses(session, keeper, other))
 
 
 @operation
@@ -93,3 +102,96 @@ def restore(session: Session, id: str) -> Restored:
             f"It expired on {expiry}, so recall leaves it out until you change that date." if has_expired else ""
         )
         return Restored(entry.record.id, entry.record.archived, next_step)
+
+
+@operation
+def merge(session: Session, kept: tuple[str, str], dropped: tuple[str, str], text: str) -> Edited:
+    """Give one memory this text, and archive another with a pointer to it. Each is an id and a version."""
+    session.require_user("merge memories")
+    with session.writing() as plan:
+        keeper, other = forms.as_seen(session, *kept), forms.as_seen(session, *dropped)
+        if keeper.record.id == other.record.id or keeper.record.archived:
+            raise HoldtrueError(
+                "bad_successor", "A memory can be merged only into another, active one.", "Choose again."
+            )
+        if other.record.archived and other.record.superseded_by:
+            raise OutdatedError("outdated", "The other memory has been merged or replaced already.", "Nothing changed.")
+        lookup.require_changeable(session, plan, other)
+        reworded = replace(keeper.record, text=forms.checked_text(keeper.record, text))
+        action = "updated" if publishes(keeper, other) else "merged"  # its readers must not learn of the other
+        result = forms.plan_revision(session, plan, keeper, taking_over(session, plan, keeper, other, reworded), action)
+        archived = other.record.archive(plan.now, keeper.record.id)
+        plan.save(other.tree, archived, "merged", other.path)
+        plan.enforce(archived)
+        return result
+
+
+def taking_over(session: Session, plan: Plan, keeper: Entry, other: Entry, record: Record) -> Record:
+    """The keeper's `record`, with all that the other has. The other's logged edges are added to the plan.
+
+    Backlinks need nothing: they follow the other's pointer.
+    """
+    still_written = set(wikilinks.targets(record.text))
+    linked = []
+    for arc in Graph(session.catalog, session.view().with_retired()).around(other.row):
+        starts_there = arc.tail and arc.tail.row == other.row
+        target = arc.head.id if arc.head else arc.target
+        if not starts_there or target == record.id or (not arc.head and publishes(keeper, other)):
+            continue
+        if arc.subject and arc.rel not in INHERITED:
+            plan_edge(session, plan, record.id, target, arc.rel, _visibility_of(session, arc.row, keeper))
+        elif not arc.subject and arc.target not in still_written:
+            linked.append(target)
+    record = replace(
+        record, supersedes=as_list((*record.supersedes, other.record.id)), links=as_list((*record.links, *linked))
+    )
+    if publishes(keeper, other):
+        return record
+    return replace(
+        record,
+        tags=as_list((*record.tags, *other.record.tags)),
+        when=_joined_cues(record.when, other.record.when),
+        aliases=as_list((*record.aliases, *other.record.aliases)),
+    )
+
+
+def _joined_cues(kept: tuple[str, ...], other: tuple[str, ...]) -> tuple[str, ...]:
+    """`never` holds only if both had it, since it would silence what either had to say."""
+    if cues.is_muted(kept) and cues.is_muted(other):
+        return kept
+    return as_list(cue for cue in (*kept, *other) if not cues.is_muted((cue,)))
+
+
+def publishes(keeper: Entry, other: Entry) -> bool:
+    """Whether people who can't read the other can read the keeper, so that none of its words may be copied."""
+    return keeper.tree.shared and other.tree != keeper.tree
+
+
+def losses(session: Session, keeper: Entry, other: Entry) -> list[str]:
+    """What would leave recall or the team if `other` were merged into `keeper`, each as a sentence."""
+    kept, dropped, view = keeper.record, other.record, session.view()
+    ends_sooner = kept.expires_at and kept.expires_at[:10] < (dropped.expires_at[:10] or "9999")
+    narrows = kept.project and kept.project != dropped.project
+    is_standing = [entry.row for entry in session.catalog.standing(view)].__contains__
+    project = kept.project.partition("@")[0]
+    warnings = {
+        "The memory that stays has expired, so recall will give neither.": view.state(keeper) == "expired",
+        f"The memory that stays expires on {kept.expires_at[:10]}, and the other's content leaves recall with it.": (
+            ends_sooner and view.state(keeper) != "expired"
+        ),
+        f"The memory that stays applies only in {project}, so the other stops applying where it does now.": narrows,
+        "The other is a standing preference, which every brief gives. The memory that stays is not.": (
+            is_standing(other.row) and not is_standing(keeper.row)
+        ),
+        f"The other is shared, and the memory that stays is {keeper.tree.visibility}: the team will lose it.": (
+            other.tree.shared and other.tree != keeper.tree
+        ),
+        "The other's rules are released.": dropped.enforce,
+    }
+    return [warning for warning, applies in warnings.items() if applies]
+
+
+def _visibility_of(session: Session, row: int, keeper: Entry) -> str | None:
+    """A private edge stays private when it is copied. Any other goes where edges usually do."""
+    edges = session.catalog.first(session.view().of("edge"), [row], 1)
+    return None if keeper.tree.shared and edges and edges[0].tree.shared else "private"

@@ -4,22 +4,20 @@ from contextlib import suppress
 from dataclasses import field, replace
 from operator import attrgetter
 
-from holdtrue.content.graph import former_names
-from holdtrue.content.graph.edges import private_names
+from holdtrue.content import linking
+from holdtrue.content.linking import private_names
 from holdtrue.core import lookup
-from holdtrue.core.index.entry import Entry
+from holdtrue.core.index.view import Entry
 from holdtrue.core.session import Session, operation
 from holdtrue.core.store import authors, files, markdown
 from holdtrue.core.store.frontmatter import Document
 from holdtrue.core.store.journal import Revision
-from holdtrue.core.store.kinds import notes
 from holdtrue.core.store.plan import Plan
 from holdtrue.core.store.trees import Tree
 from holdtrue.guard.rules import parse_rule
 from holdtrue.model.errors import HoldtrueError, OutdatedError, UnreadableError, shown
-from holdtrue.model.frozen import frozen
 from holdtrue.model.records import TYPE_ALIASES, TYPES, Record
-from holdtrue.model.result import ALWAYS, Result
+from holdtrue.model.result import ALWAYS, Result, frozen
 from holdtrue.model.text import diff
 
 
@@ -126,9 +124,9 @@ def newly_shared(session: Session, tree: Tree, wanted: Revision) -> str:
     """A warning if restoring this revision puts words into a shared tree that were only ever private, or ""."""
     if not tree.shared or wanted.tree != session.home_tree.key:
         return ""
-    old = notes.version(tree, wanted.path, wanted.content).record
+    old = markdown.version(tree, wanted.path, wanted.content).record
     revisions = session.journal.revisions(wanted.id)
-    shared = [notes.version(tree, each.path, each.content).record for each in revisions if each.tree == tree.key]
+    shared = [markdown.version(tree, each.path, each.content).record for each in revisions if each.tree == tree.key]
     parts = [part for part in ("title", "text") if getattr(old, part) not in ("", *map(attrgetter(part), shared))]
     if not parts:
         return ""
@@ -143,7 +141,7 @@ def _from_another_tree(session: Session, tree: Tree, path: str, revision: Revisi
 
     The plan keeps private names out of a shared file's fields. A link in the text is not ours to rewrite.
     """
-    record = notes.version(tree, path, revision.content).record
+    record = markdown.version(tree, path, revision.content).record
     known = private_names(session, entry.record) if entry else []
     if tree.shared and (names := [name for name in private_names(session, record) if name not in known]):
         raise HoldtrueError(
@@ -208,8 +206,8 @@ def _as_next_revision(
 ) -> str:
     """A whole file, with the former names that links still use."""
     with suppress(UnreadableError):  # saving it will say what is wrong
-        given = notes.version(tree, path, content).record
-        record = former_names.kept(session, stored, given) if stored else given
+        given = markdown.version(tree, path, content).record
+        record = linking.with_former_names(session, stored, given) if stored else given
         record = replace(record, updated_at=updated_at or record.updated_at)
         if record != given:
             return markdown.render(record, tree, path, content)

@@ -13,15 +13,13 @@ from holdtrue.english import injection
 from holdtrue.model.records import id_from
 from holdtrue.model.result import compact
 from holdtrue.model.text import as_list, fold
-from holdtrue.writing import saving, targets
-from holdtrue.writing.gates import candidates
-from holdtrue.writing.gates.candidates import Neighbour
-from holdtrue.writing.gates.judge import says_no_more
-from holdtrue.writing.options import Options, spelt_out
-from holdtrue.writing.replies import Remembered
-from holdtrue.writing.request import Request, same_project
+from holdtrue.writing import placement, saving
+from holdtrue.writing.gates import neighbours
+from holdtrue.writing.gates.neighbours import Neighbour
+from holdtrue.writing.gates.word_rules import says_no_more
+from holdtrue.writing.placement import Write
+from holdtrue.writing.request import Options, Remembered, Request, same_project, spelt_out
 from holdtrue.writing.sweep import sweep_if_due
-from holdtrue.writing.targets import Write
 
 
 @operation
@@ -49,7 +47,7 @@ def plan_request(session: Session, plan: Plan, request: Request, new_id: str = "
     request = replace(request, evidence=anchoring.pinned(session, request.evidence))
 
     # Place
-    write = targets.resolve(session, plan, request, new_id)
+    write = placement.resolve(session, plan, request, new_id)
     if write.tree.shared and not request.learned:
         write = _without_addresses(plan, write)
 
@@ -141,7 +139,7 @@ def _compare(session: Session, write: Write) -> list[Neighbour]:
     if not write.changes_text or (before and before.archived):
         return []
     named = {entry.record.id for entry in (*write.touched, *write.sources)}
-    return candidates.neighbours(session.as_read_in(write.tree), write.record, named, before)
+    return neighbours.neighbours(session.as_read_in(write.tree), write.record, named, before)
 
 
 def _private_if_it_restates_one(plan: Plan, request: Request, write: Write, nearby: list[Neighbour]) -> Write:
@@ -172,12 +170,12 @@ def _replacing_near_duplicates(
 
 
 def _refusal(nearby: list[Neighbour]) -> Remembered | None:
-    if twins := candidates.listed(nearby, "duplicate"):
+    if twins := neighbours.listed(nearby, "duplicate"):
         next_step = (
             "Not saved. Revise that memory by its `id`. If this says something else, pass `supersedes` or `force`."
         )
         return Remembered(action="duplicate", id=twins[0].id, duplicate_candidates=twins, next_step=next_step)
-    if rivals := candidates.listed(nearby, "conflict"):
+    if rivals := neighbours.listed(nearby, "conflict"):
         next_step = "Not saved. The user decides: `supersedes` replaces the stored memory, and `force` keeps both."
         return Remembered(action="conflict", id=rivals[0].id, conflict_candidates=rivals, next_step=next_step)
     return None

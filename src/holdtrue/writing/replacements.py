@@ -1,9 +1,9 @@
 """Texts of the user's that an agent replaced by giving the same title. The inbox shows each until it is decided."""
 
-from holdtrue.core.index.entry import Entry
+from holdtrue.core.index.view import Entry
 from holdtrue.core.session import Session
-from holdtrue.core.store.buckets import Bucket, keyed_by_its_id
 from holdtrue.core.store.frontmatter import Document
+from holdtrue.core.store.journal import Bucket, keyed_by_its_id
 from holdtrue.core.store.plan import Plan
 from holdtrue.model.errors import UnreadableError
 from holdtrue.model.records import Record

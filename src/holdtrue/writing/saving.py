@@ -1,29 +1,39 @@
-"""Carrying out a write that has passed the gates."""
+"""Carrying out a write that has passed the gates, and wording the reply."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from holdtrue.checks import anchoring
-from holdtrue.content.graph import former_names
-from holdtrue.content.graph.edges import plan_edge
+from holdtrue.content import linking
+from holdtrue.content.linking import plan_edge
 from holdtrue.core import lookup
-from holdtrue.core.index.entry import Entry
+from holdtrue.core.index import mentions
+from holdtrue.core.index.disputes import note_of
+from holdtrue.core.index.view import Entry
 from holdtrue.core.session import Session
 from holdtrue.core.store.plan import Plan
-from holdtrue.model import citations
-from holdtrue.model.disputes import note_of
+from holdtrue.english.orders import forbids
+from holdtrue.model import citations, cues
 from holdtrue.model.records import Record
 from holdtrue.model.sentences import spans
 from holdtrue.model.text import as_list, shorten
 from holdtrue.writing import disputes, replacements
-from holdtrue.writing.gates import candidates
-from holdtrue.writing.gates.candidates import Neighbour
-from holdtrue.writing.replies import EXCERPT, Contradiction, Remembered
-from holdtrue.writing.request import Request
-from holdtrue.writing.suggested_rule import suggested_rule
-from holdtrue.writing.targets import Write
+from holdtrue.writing.gates import neighbours
+from holdtrue.writing.gates.neighbours import Neighbour
+from holdtrue.writing.placement import Write
+from holdtrue.writing.request import EXCERPT, Contradiction, Remembered, Request
 
 DERIVED_FROM = "derived-from"
+
+# How a memory warns of something that it doesn't forbid.
+_WARNS = (
+    r"(?i)\b(?:before|careful|caution|beware|warning|watch out|danger\w*|risky|only|first|silently|irreversibl\w+"
+    r"|(?:wipe|drop|delete|destroy|corrupt|break|lock|rewrite|overwrite|revert|lose)s|reverted|overwritten|lost)\b"
+)
+_CONTRASTS = r", not |instead of|rather than"
+_CHANGING = r"(?i)\b(?:edit|chang|modif|touch|writ|delet|remov|regenerat|reformat|updat|renam|mov)\w*"
+_READING = r"(?i)\b(?:read|open|print|cat|look at)\b"
 
 
 def save(session: Session, plan: Plan, request: Request, write: Write, nearby: Sequence[Neighbour]) -> Remembered:
@@ -32,7 +42,7 @@ def save(session: Session, plan: Plan, request: Request, write: Write, nearby: S
     if revised and (write.changes_text or request.force):  # new words were compared afresh; `force` keeps both
         record = disputes.end_all(session, plan, record, both_true=request.force)
     if revised:
-        record = former_names.kept(session, revised, record)
+        record = linking.with_former_names(session, revised, record)
     doubts = tuple(
         Contradiction(n.entry.record.id, n.entry.record.name, round(n.verdict.probability, 2))
         for n in nearby
@@ -73,7 +83,7 @@ def save(session: Session, plan: Plan, request: Request, write: Write, nearby: S
         warning=anchoring.not_found_warning(not_found),
         redacted=plan.redacted,
         possible_contradictions=doubts,
-        similar=candidates.similar(nearby),
+        similar=neighbours.similar(nearby),
         suggested_rule=suggested_rule(record) if write.changes_text else "",
     )
     return replace(reply, next_step=_next_step(session, reply, request, write))
@@ -136,3 +146,40 @@ def _next_step(session: Session, reply: Remembered, request: Request, write: Wri
             f"Is one of `similar` now out of date? If so, `remember` with `id` {id}, empty `text`, and `supersedes`."
         )
     return " ".join(steps)
+
+
+def suggested_rule(record: Record) -> str:
+    """`ask` for a command or a path that the text forbids, `pause` for one that it warns of, and else ""."""
+    text = record.text[: mentions.OPENING_CHARS]
+    warns = re.search(_WARNS, text)
+    if record.enforce or not (warns or forbids(text) or re.search(_CONTRASTS, text)):
+        return ""
+    named = list(_named(text))
+    if forbidden := next((rule for rule, stance in named if stance == mentions.FORBIDDEN), ""):
+        return f"ask {forbidden}"
+    cued = [f"command: {command}" for command in cues.of_kind(record.when, cues.COMMAND)]
+    warned_of = [rule for rule, stance in named if stance == mentions.NAMED and warns]
+    return next((f"pause {rule}" for rule in (*cued, *warned_of)), "")
+
+
+def _named(text: str) -> Iterator[tuple[str, str]]:
+    """What a rule could be about, with the memory's stance on it."""
+    for command in (*mentions.quoted_commands(text), *mentions.plain_commands(text)):
+        yield f"command: {command.text}", command.stance
+    for clause in mentions.clauses(text):
+        for path in mentions.paths(clause):
+            before = clause.partition(path.text)[0]
+            doing = "write" if re.search(_CHANGING, clause) else "read" if re.search(_READING, before) else ""
+            if doing and _is_plainly_a_path(path.text):
+                yield f"{doing}: {_pattern(path.text)}", path.stance
+
+
+def _is_plainly_a_path(text: str) -> bool:
+    """Not "and/or", "CI/CD" or "Node.js"."""
+    return (
+        text.endswith("/") or "*" in text or text.count("/") > 1 or bool(re.search(r"^(?![A-Z]\w+\.js$).*\.\w", text))
+    )
+
+
+def _pattern(path: str) -> str:
+    return f"{path}**" if path.endswith("/") else path

@@ -6,19 +6,18 @@ from dataclasses import field
 from datetime import date, timedelta
 from typing import Any
 
-from holdtrue.core.index import ages
-from holdtrue.core.index.entry import Entry
+from holdtrue.core.index import browse
 from holdtrue.core.index.graph import Graph
+from holdtrue.core.index.view import Entry
 from holdtrue.core.session import Session, explained, operation
-from holdtrue.core.store.buckets import Bucket, never
+from holdtrue.core.store.journal import Bucket, never
 from holdtrue.core.store.plan import Plan
 from holdtrue.english.memory_types import is_standing
 from holdtrue.guard import usage
 from holdtrue.model import dates
 from holdtrue.model.errors import HoldtrueError
-from holdtrue.model.frozen import frozen
 from holdtrue.model.home import switched_off
-from holdtrue.model.result import ALWAYS, Result
+from holdtrue.model.result import ALWAYS, Result, frozen
 
 _OLD = timedelta(days=180)
 _ARCHIVED = 5  # at most, in one sweep
@@ -46,7 +45,7 @@ def _sweep(session: Session, dry_run: bool) -> Swept:
         view = session.view().only_in(plan.home)
         cutoff = (date.fromisoformat(view.today) - _OLD).isoformat()
         start = (_BUCKET.get(session.journal, "last") or {}).get("row", 0)
-        old = ages.untouched_since(session.catalog, view, cutoff, start, _LOOKED_AT)
+        old = browse.untouched_since(session.catalog, view, cutoff, start, _LOOKED_AT)
         used = times_given(session)
         idle = [e for e in old if e.record.id not in used and _is_idle(session, plan, e, cutoff)][:_ARCHIVED]
         for entry in idle:

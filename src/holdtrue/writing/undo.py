@@ -9,9 +9,8 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from holdtrue.core.session import Session, operation
-from holdtrue.core.store import files
+from holdtrue.core.store import files, markdown
 from holdtrue.core.store.journal import Revision
-from holdtrue.core.store.kinds import notes
 from holdtrue.core.store.plan import Plan
 from holdtrue.core.store.trees import Tree
 from holdtrue.model.errors import OutdatedError
@@ -105,6 +104,6 @@ def _is_untouched(session: Session, plan: Plan, undo: Undo) -> bool:
 
 def _keep_as_revision(session: Session, plan: Plan, tree: Tree, path: str, data: bytes) -> None:
     """Unless the file held a teammate's change that was never approved, which an undo must not approve."""
-    version = notes.version(tree, path, files.decode(data))
+    version = markdown.version(tree, path, files.decode(data))
     if not tree.shared or session.journal.is_approved(tree.key, version.record.id, version.digest):
         plan.approve(tree, path, version)

@@ -8,7 +8,7 @@ import time
 
 from holdtrue import clients
 from holdtrue.agents.hooks.conversation import Conversation
-from holdtrue.clients.common.payload import Payload
+from holdtrue.clients.common.hook import Payload
 from holdtrue.guard import usage
 from holdtrue.guard.places import Places
 from holdtrue.model.checkout import starting_folder

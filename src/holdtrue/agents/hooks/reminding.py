@@ -73,13 +73,13 @@ def _may_match(event: Event, moments: list[Moment], folder: str) -> bool:
     """A look in the index, which spares loading the store when there is nothing to show."""
     from _sqlite3 import DatabaseError
 
-    from holdtrue.core.index import reminders
+    from holdtrue.core.index import hints
     from holdtrue.retrieval.reminders.matching import matches
 
     places = event.places
     projects = {key for checkout in places.working_in(folder) for key in places.keys(checkout)}
     try:
-        db = reminders.open_newest(event.home)
+        db = hints.open_newest(event.home)
         try:
             return any(match.id not in event.conversation for each in moments for match in matches(db, each, projects))
         finally:

@@ -4,9 +4,8 @@ from __future__ import annotations
 
 import re
 
-from holdtrue.clients.common.hook import DELETE, PATCH, POWERSHELL, READ, SHELL
-from holdtrue.clients.common.payload import as_text
-from holdtrue.guard import access, patches, powershell
+from holdtrue.clients.common.hook import DELETE, PATCH, POWERSHELL, READ, SHELL, as_text
+from holdtrue.guard import access, patches, shell
 from holdtrue.guard.access import Access
 from holdtrue.guard.script import resolve
 from holdtrue.guard.verdict import Action
@@ -31,7 +30,7 @@ def action_of(event: Event) -> Action | None:
         return None
     if kind in (SHELL, POWERSHELL):
         folder = resolve(next(iter(_texts(arguments, _FOLDER_KEYS)), "."), folder)
-        return Action(folder, powershell.as_bash(_command(arguments)) if kind == POWERSHELL else _command(arguments))
+        return Action(folder, shell.as_bash(_command(arguments)) if kind == POWERSHELL else _command(arguments))
     named = patches.paths(_command(arguments)) if kind == PATCH else _texts(arguments, _PATH_KEYS)
     paths = [resolve(name, folder) for name in named]
     if kind == READ:

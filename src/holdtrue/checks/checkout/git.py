@@ -1,7 +1,9 @@
-"""Running git against a clock."""
+"""Running git against a clock, and telling whether it is there, new enough, and willing to read a repository."""
 
 import math
 import os
+import re
+import shlex
 import subprocess
 import threading
 import time
@@ -9,9 +11,12 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 
 from holdtrue.core.store import git
+from holdtrue.model.errors import HoldtrueError
 
 # A partial clone would fetch what it lacks; no check may use the network.
 _ENVIRONMENT = {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "", "GIT_FLUSH": "0", "LC_ALL": "C"}
+
+MINIMUM_GIT = (2, 31)  # for `git log --skip-to`
 
 
 class UndecidedError(Exception):
@@ -87,3 +92,52 @@ class Git:
             finally:
                 alarm.cancel()
                 process.kill()
+
+
+def has_git() -> bool:
+    return any(
+        os.path.isfile(os.path.join(folder, name)) for folder in os.get_exec_path() for name in ("git", "git.exe")
+    )
+
+
+def git_problem(root: str = "") -> HoldtrueError | None:
+    """Why no code checks can be made: on this machine, or with `root` in that repository."""
+    wanted = ".".join(map(str, MINIMUM_GIT))
+    install = f"Install git {wanted} or later."
+    if not has_git():
+        return HoldtrueError(
+            "no_git", "The git program was not found, so nothing is checked against the code.", install
+        )
+    version = re.search(r"(\d+)\.(\d+)", _git(os.sep, "version")[1])
+    if version and (int(version[1]), int(version[2])) < MINIMUM_GIT:
+        return HoldtrueError(
+            "old_git", f"Git {version[0]} is too old for the code checks, which need {wanted}.", install
+        )
+    status, said = _git(root, "rev-list", "-1", "--all") if root else (0, "")
+    if not status:
+        return None
+    if "safe.directory" in said:
+        cause = f"Git refuses to read {root}, which another user owns (safe.directory), so nothing is checked."
+        step = f"If you trust it, run `git config --global --add safe.directory {shlex.quote(root)}`."
+        return HoldtrueError("git_failed", cause, step)
+    reason = said.strip().partition("\n")[0][:200]
+    return HoldtrueError("git_failed", f"Git can't read {root}: {reason}", "Run `git status` there to see more.")
+
+
+def _git(folder: str, *arguments: str) -> tuple[int, str]:
+    """Git's exit status, and all that it printed."""
+    import subprocess
+
+    try:
+        done = subprocess.run(
+            [*git.COMMAND, *arguments],
+            cwd=folder,
+            env=git.environment(),
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            timeout=20,
+            check=False,
+        )
+    except (OSError, subprocess.SubprocessError) as error:
+        return 1, str(error)
+    return done.returncode, (done.stderr + done.stdout).decode(errors="replace")

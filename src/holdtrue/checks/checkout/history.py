@@ -6,12 +6,11 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
 
-from holdtrue.checks.cached_answers import Memo
-from holdtrue.checks.checkout import path_roles
+from holdtrue.checks import paths, source_files
+from holdtrue.checks.cache import CheckoutCache
 from holdtrue.checks.checkout.git import Git
 from holdtrue.checks.checkout.resumable_walk import LOG, Purpose, Walk
 from holdtrue.checks.checkout.working_tree import WorkingTree
-from holdtrue.checks.definitions import without_parser
 from holdtrue.model.home import PROJECT_FOLDER
 
 UNCOMMITTED = ""
@@ -52,7 +51,7 @@ def is_manifest(path: str) -> bool:
 
 
 class History:
-    def __init__(self, memo: Memo, git: Git, tree: WorkingTree) -> None:
+    def __init__(self, memo: CheckoutCache, git: Git, tree: WorkingTree) -> None:
         self._memo = memo
         self._git = git
         self._tree = tree
@@ -124,7 +123,7 @@ class History:
     def edited_code(self) -> list[Former]:
         """HEAD's version of each source file that has uncommitted changes."""
         edited = (change for change in self.changes(UNCOMMITTED) if change.status != "A")
-        return [Former(change.path, change.before, UNCOMMITTED) for change in edited if path_roles.is_code(change.path)]
+        return [Former(change.path, change.before, UNCOMMITTED) for change in edited if paths.is_code(change.path)]
 
     def changes(self, commit: str) -> list[FileChange]:
         """How a commit differs from its first parent, or the working tree from HEAD."""
@@ -206,9 +205,9 @@ def _name_notes(output: bytes) -> list[str]:
     notes = []
     parts = _FILE_HEADER.split(output)
     for blob, name, patch in zip(parts[1::3], parts[2::3], parts[3::3], strict=True):
-        if path_roles.is_code(path := os.fsdecode(name)):
+        if paths.is_code(path := os.fsdecode(name)):
             removed = b"\n".join(_REMOVED_LINE.findall(patch)).decode(errors="replace")
-            if names := {*without_parser.candidates(removed), *_CAPITALS.findall(removed)}:
+            if names := {*source_files.candidates(removed), *_CAPITALS.findall(removed)}:
                 notes.append(f" {' '.join(names)} \t{path}\t{blob.decode()}")
     return notes
 

@@ -6,11 +6,10 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from fnmatch import fnmatchcase
 from typing import Any, NamedTuple
 
-from holdtrue.checks.checkout import path_roles
+from holdtrue.checks import paths
 from holdtrue.checks.checkout.history import Former, is_manifest
 from holdtrue.checks.checkout.repository import Repository
-from holdtrue.checks.findings import HIDDEN, CheckResult, gone
-from holdtrue.checks.marks import StalePath
+from holdtrue.checks.marks import HIDDEN, CheckResult, StalePath, gone
 
 Reader = Callable[[str], Iterable[str]]
 """The names that a manifest's text declares."""
@@ -84,7 +83,7 @@ class Manifests(NamedTuple):
 
 
 def _is_own(path: str) -> bool:
-    return not path_roles.is_incidental(f"{posixpath.dirname(path)}/")
+    return not paths.is_incidental(f"{posixpath.dirname(path)}/")
 
 
 def from_json(text: str, *paths: str) -> list[Any]:

@@ -1,25 +1,39 @@
-"""Everything that a check may ask of a checkout."""
+"""Everything that a check may ask of a checkout, and of the branches that it has not merged.
+
+A branch is shown to the check as a repository that has only the files which the branch changed, and no history.
+So every kind of reference gets `other_branch` without knowing of it.
+"""
 
 import math
+import posixpath
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from functools import cached_property
 from itertools import islice
+from typing import Any
 
-from holdtrue.checks.cached_answers import Memo
+from holdtrue.checks import source_files
+from holdtrue.checks.cache import CheckoutCache
 from holdtrue.checks.checkout.git import Git
-from holdtrue.checks.checkout.history import Former, History
+from holdtrue.checks.checkout.history import UNCOMMITTED, FileChange, Former, History, is_manifest
 from holdtrue.checks.checkout.working_tree import WorkingTree
-from holdtrue.checks.definitions import syntax
-from holdtrue.checks.definitions.source import SourceFile
-from holdtrue.checks.findings import HIDDEN, NEVER_HAD, CheckResult
+from holdtrue.checks.marks import HELD, HIDDEN, NEVER_HAD, CheckResult, Reference
+from holdtrue.checks.paths import is_code
+from holdtrue.checks.source_files import SourceFile
+from holdtrue.model.checkout import Checkout
 
 _VERSIONS = 40  # that are read for one name; a loss further back than that is missed
 _FILE_VERSIONS = 200
 _COMMIT = re.compile(r"[0-9a-f]+\^?")
 
+_PAIRS = 2_500  # git compares every deleted file with every added one; past this, only likely ones are offered
+_LIKELY = 100
+_HOPS = 20
+
 
 class Repository:
-    def __init__(self, memo: Memo, deadline: float = math.inf) -> None:
+    def __init__(self, memo: CheckoutCache, deadline: float = math.inf) -> None:
         self.memo = memo
         self.git = Git(memo.root, deadline)
         self.tree = WorkingTree(memo, self.git)
@@ -102,5 +116,106 @@ class Repository:
     def _parsed(self, key: str, path: str, data: bytes) -> SourceFile:
         if key not in self._sources:
             self.git.check_clock()
-            self._sources[key] = syntax.read(path, data)
+            self._sources[key] = source_files.read(path, data)
         return self._sources[key]
+
+
+def successor(repo: Repository, former: Former) -> str:
+    """Where a deleted file is today, or "" if it was not renamed, or was deleted in the end."""
+    for _ in range(_HOPS):
+        path = _renamed_to(repo, former)
+        if not path or repo.tree.has(path):
+            return path
+        later = next((lost for lost in repo.history.deleted(path) if lost.path == path), None)
+        if not later:
+            break
+        former = later
+    return ""
+
+
+def _renamed_to(repo: Repository, former: Former) -> str:
+    if former.commit == UNCOMMITTED:
+        return _ask_git(repo, former)
+    key = f"renamed:{former.commit}:{former.path}"
+    if repo.memo.cache.get(key) is None:
+        repo.memo.cache.put(key, _ask_git(repo, former))
+    return str(repo.memo.cache.get(key))
+
+
+def _ask_git(repo: Repository, former: Former) -> str:
+    changes = repo.history.changes(former.commit)
+    added = [change for change in changes if change.status == "A"]
+    deleted = [change for change in changes if change.status == "D"]
+    if not added:
+        return ""
+    only = [former.path, *_likely(former, added, deleted)] if len(added) * len(deleted) > _PAIRS else []
+    fields = repo.history.compare(former.commit, "-M", "-l0", "--diff-filter=R", "--name-status", "--", *only)
+    return dict(zip(fields[1::3], fields[2::3], strict=True)).get(former.path, "")
+
+
+def _likely(former: Former, added: list[FileChange], deleted: list[FileChange]) -> list[str]:
+    """The added files that are most like this one, apart from exact copies of other deleted files."""
+    taken = {change.before for change in deleted} - {former.blob}
+    folder, name = posixpath.split(former.path)
+
+    def unlikeness(change: FileChange) -> tuple[bool, ...]:
+        new_folder, new_name = posixpath.split(change.path)
+        return change.after != former.blob, new_name != name, new_folder != folder, new_name[-3:] != name[-3:]
+
+    return [change.path for change in sorted(added, key=unlikeness) if change.after not in taken][:_LIKELY]
+
+
+Check = Callable[[Repository, Reference], CheckResult]
+
+
+def holding(repo: Repository, reference: Reference, check: Check) -> str:
+    """The most recent other branch on which the reference holds, or ""."""
+    for name, blobs in repo.history.unmerged().items():
+        repo.git.check_clock()
+        if name not in repo.branches:
+            repo.branches[name] = _Branch(repo, blobs)
+        with suppress(_NotOnBranchError):
+            if check(repo.branches[name], reference).state == HELD.state:
+                return name
+    return ""
+
+
+def on_a_branch(name: str) -> CheckResult:
+    return CheckResult("on a branch", branch=name)
+
+
+class _NotOnBranchError(Exception):
+    """A check turns to the history only when it has not found what it looks for."""
+
+
+class _Branch(Repository):
+    def __init__(self, repo: Repository, blobs: dict[str, str]) -> None:
+        super().__init__(CheckoutCache(Checkout(repo.memo.root, repo.memo.common)), repo.git.deadline)
+        self.tree = _ChangedFiles(self.memo, self.git, blobs)
+
+    @property
+    def history(self) -> History:
+        raise _NotOnBranchError
+
+
+class _ChangedFiles(WorkingTree):
+    def __init__(self, memo: CheckoutCache, git: Git, blobs: dict[str, str]) -> None:
+        super().__init__(memo, git)
+        self._blobs = blobs
+
+    def has(self, path: str) -> bool:
+        return path in self._paths
+
+    def read(self, path: str) -> bytes:
+        return self._bytes(path)
+
+    def _list(self) -> dict[str, Any]:
+        return {"files": list(self._blobs), "hidden": [], "sparse": False, "at": 0}
+
+    def _bytes(self, path: str) -> bytes:
+        return self._code_files.get(path, b"")
+
+    @cached_property
+    def _code_files(self) -> dict[str, bytes]:
+        paths = [path for path in self._blobs if is_code(path) or is_manifest(path)]
+        return dict(zip(paths, self._git.blobs([self._blobs[path] for path in paths]), strict=True))

@@ -7,8 +7,8 @@ from collections.abc import Callable, Iterator
 from functools import cached_property
 from typing import Any
 
-from holdtrue.checks.cached_answers import Memo
-from holdtrue.checks.checkout import path_roles
+from holdtrue.checks import paths
+from holdtrue.checks.cache import CheckoutCache
 from holdtrue.checks.checkout.git import Git
 from holdtrue.core.store.files import read_bounded
 from holdtrue.model.errors import UnreadableError
@@ -26,7 +26,7 @@ class OldCacheError(Exception):
 
 
 class WorkingTree:
-    def __init__(self, memo: Memo, git: Git) -> None:
+    def __init__(self, memo: CheckoutCache, git: Git) -> None:
         self._memo = memo
         self._git = git
         self._root = memo.root
@@ -70,7 +70,7 @@ class WorkingTree:
     def mentioning(self, word: str) -> Iterator[str]:
         """The source and configuration files that hold a word."""
         needle = word.encode()
-        return self.search(word, path_roles.is_code, lambda _, data: needle in data)
+        return self.search(word, paths.is_code, lambda _, data: needle in data)
 
     def search(self, name: str, among: Callable[[str], bool], test: Callable[[str, bytes], bool]) -> Iterator[str]:
         """The files that pass a test, among those with a certain sort of path. A search cut short goes on next time."""

@@ -12,8 +12,8 @@ from typing import TYPE_CHECKING, NamedTuple, Protocol, cast
 
 if TYPE_CHECKING:
     from holdtrue.checks.checkout.repository import Repository
-    from holdtrue.checks.findings import CheckResult, Reference
-    from holdtrue.checks.text.claims import Claim
+    from holdtrue.checks.claims import Claim
+    from holdtrue.checks.marks import CheckResult, Reference
 
 
 class Listing(NamedTuple):

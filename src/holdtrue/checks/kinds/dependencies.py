@@ -6,9 +6,8 @@ from collections.abc import Iterable, Iterator
 from holdtrue.checks.checkout.history import is_manifest
 from holdtrue.checks.checkout.manifests import Manifests, from_json, from_toml
 from holdtrue.checks.checkout.repository import Repository
-from holdtrue.checks.findings import HELD, SILENT, CheckResult, Reference
-from holdtrue.checks.marks import StalePath
-from holdtrue.checks.text.claims import Claim
+from holdtrue.checks.claims import Claim
+from holdtrue.checks.marks import HELD, SILENT, CheckResult, Reference, StalePath
 
 _PACKAGE = r"(?:@[\w.-]+/)?[A-Za-z](?:[\w./-]{0,100}\w)?"
 _NOUNS = "package|library|crate|dependency"

@@ -3,12 +3,11 @@
 import re
 from collections.abc import Iterator
 
-from holdtrue.checks.checkout import path_roles
+from holdtrue.checks import paths
 from holdtrue.checks.checkout.repository import Repository
-from holdtrue.checks.definitions.source import SourceFile
-from holdtrue.checks.findings import HELD, HIDDEN, CheckResult, Reference, gone
-from holdtrue.checks.marks import StalePath
-from holdtrue.checks.text.claims import Claim
+from holdtrue.checks.claims import Claim
+from holdtrue.checks.marks import HELD, HIDDEN, CheckResult, Reference, StalePath, gone
+from holdtrue.checks.source_files import SourceFile
 
 _CAPITALS = re.compile(r"(?<![\w/-])[A-Z][A-Z\d_]{1,100}[A-Z\d](?![\w/*<{(]|[.-]\w)")
 # A single word (PORT) needs one of these beside it, or every acronym would count.
@@ -36,7 +35,7 @@ def check(repo: Repository, reference: Reference) -> CheckResult:
     if repo.tree.is_sparse():
         return HIDDEN
     for former, source in () if _AMBIENT.fullmatch(name) else repo.versions_with(name):
-        if source.uses(name) and not path_roles.is_incidental(former.path):
+        if source.uses(name) and not paths.is_incidental(former.path):
             if repo.tree.hides(former.path) or repo.tree.ignores(former.path) or _may_be_composed(repo, name):
                 return HIDDEN
             repo.tree.confirm_loss(former.path)

@@ -2,12 +2,11 @@
 
 import re
 
-from holdtrue.checks.checkout import path_roles, renames
+from holdtrue.checks.checkout import repository
 from holdtrue.checks.checkout.history import Former
 from holdtrue.checks.checkout.repository import Repository
-from holdtrue.checks.findings import HELD, HIDDEN, SILENT, CheckResult, Reference, gone
-from holdtrue.checks.marks import StalePath
-from holdtrue.checks.text.paths import EXACT, find, is_path
+from holdtrue.checks.marks import HELD, HIDDEN, SILENT, CheckResult, Reference, StalePath, gone
+from holdtrue.checks.paths import EXACT, find, is_incidental, is_path, within
 
 __all__ = ["check", "find", "is_path", "locate"]
 
@@ -31,7 +30,7 @@ def check(repo: Repository, reference: Reference) -> CheckResult:
     """`detail` is the folder of the document that makes the reference."""
     spellings, found = _spellings(reference), locate(repo, reference)
     is_bare = "/" not in reference.name.rstrip("/")
-    if any(path in spellings or (is_bare and not path_roles.is_incidental(path)) for path in found):
+    if any(path in spellings or (is_bare and not is_incidental(path)) for path in found):
         return HELD
     if any(map(repo.tree.hides, spellings)):
         return HIDDEN
@@ -45,7 +44,7 @@ def check(repo: Repository, reference: Reference) -> CheckResult:
 
 
 def _spellings(reference: Reference) -> list[str]:
-    paths = (path_roles.within(reference.name, reference.detail), path_roles.within(reference.name))
+    paths = (within(reference.name, reference.detail), within(reference.name))
     return list(dict.fromkeys(filter(None, paths)))
 
 
@@ -54,7 +53,7 @@ def _meant(spelling: str, path: str, *, exactly: bool) -> str:
     if f"{path}/".startswith(f"{spelling}/"):
         return spelling
     is_tail = path.endswith(f"/{spelling}") and not exactly and not _COMMONPLACE.fullmatch(spelling)
-    distinctive = not path_roles.is_incidental(path) or "/" in spelling or "test" in spelling.lower()
+    distinctive = not is_incidental(path) or "/" in spelling or "test" in spelling.lower()
     return path if is_tail and distinctive else ""
 
 
@@ -62,7 +61,7 @@ def _loss(repo: Repository, reference: Reference, lost: str, former: Former) -> 
     if repo.tree.ignores(former.path):  # it is made by a build, or kept by each person
         return SILENT
     repo.tree.confirm_loss(lost)
-    successor, rest = renames.successor(repo, former), former.path[len(lost) :]
+    successor, rest = repository.successor(repo, former), former.path[len(lost) :]
     if rest:  # a folder went where this file of it went
         successor = successor.removesuffix(rest) if successor.endswith(rest) else ""
         successor += "/" if successor and reference.name.endswith("/") else ""

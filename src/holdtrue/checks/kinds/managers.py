@@ -3,12 +3,11 @@
 import re
 from collections.abc import Iterator
 
-from holdtrue.checks.checkout import path_roles
 from holdtrue.checks.checkout.manifests import Manifests, from_json
 from holdtrue.checks.checkout.repository import Repository
-from holdtrue.checks.findings import HELD, SILENT, CheckResult, Reference, gone
-from holdtrue.checks.marks import StalePath
-from holdtrue.checks.text.claims import Claim
+from holdtrue.checks.claims import Claim
+from holdtrue.checks.marks import HELD, SILENT, CheckResult, Reference, StalePath, gone
+from holdtrue.checks.paths import is_incidental
 
 # Rivals, each with its lock files. A manager has been replaced only when a rival is in its place.
 _FAMILIES = (
@@ -56,7 +55,7 @@ def check(repo: Repository, reference: Reference) -> CheckResult:
     stale = StalePath(name, "package_manager", "replaced", successor=in_use[0])
     for lock in family[name]:
         for former in repo.history.deleted(lock):
-            if not path_roles.is_incidental(former.path):
+            if not is_incidental(former.path):
                 repo.tree.confirm_loss(former.path)
                 return gone(stale, f"{former.path} was removed", former.commit)
     return _FIELD.loss(repo, stale, lambda names: name in names)
@@ -64,4 +63,4 @@ def check(repo: Repository, reference: Reference) -> CheckResult:
 
 def _has_lock(repo: Repository, locks: tuple[str, ...]) -> bool:
     paths = (path for lock in locks for path in (lock, *repo.tree.ending_with(lock)))
-    return any(repo.tree.has(path) and not path_roles.is_incidental(path) for path in paths)
+    return any(repo.tree.has(path) and not is_incidental(path) for path in paths)

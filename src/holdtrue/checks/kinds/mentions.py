@@ -7,8 +7,8 @@ import re
 from collections.abc import Iterator
 
 from holdtrue.checks.checkout.repository import Repository
-from holdtrue.checks.findings import HIDDEN, SILENT, CheckResult, Reference
 from holdtrue.checks.kinds import files
+from holdtrue.checks.marks import HIDDEN, SILENT, CheckResult, Reference
 
 # A path, or the folders of a glob that come before its first wildcard.
 _PATH = re.compile(r"(?<![\w./\\~$%*{}<>@+-])(?:[\w.+/-]+/(?=[\w.-]*[*{?])|[\w.+/-]++(?![*{?<$@]))")

@@ -5,9 +5,8 @@ from collections.abc import Iterable, Iterator
 
 from holdtrue.checks.checkout.manifests import Manifests, Reader, from_json, from_toml
 from holdtrue.checks.checkout.repository import Repository
-from holdtrue.checks.findings import HELD, SILENT, CheckResult, Reference
-from holdtrue.checks.marks import StalePath
-from holdtrue.checks.text.claims import Claim
+from holdtrue.checks.claims import Claim
+from holdtrue.checks.marks import HELD, SILENT, CheckResult, Reference, StalePath
 from holdtrue.checks.values import versions
 
 _ALIASES = {"nodejs": "node", "node.js": "node", "golang": "go", "jdk": "java"}

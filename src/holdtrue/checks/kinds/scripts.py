@@ -5,9 +5,8 @@ from collections.abc import Iterator
 
 from holdtrue.checks.checkout.manifests import Manifests, from_json, from_toml
 from holdtrue.checks.checkout.repository import Repository
-from holdtrue.checks.findings import HELD, SILENT, CheckResult, Reference
-from holdtrue.checks.marks import StalePath
-from holdtrue.checks.text.claims import Claim
+from holdtrue.checks.claims import Claim
+from holdtrue.checks.marks import HELD, SILENT, CheckResult, Reference, StalePath
 
 _PYTHON_TABLES = (
     *("project.scripts", "project.gui-scripts", "tool.poetry.scripts", "tool.pdm.scripts", "tool.poe.tasks"),

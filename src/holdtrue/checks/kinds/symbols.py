@@ -3,13 +3,12 @@
 import re
 from collections.abc import Iterator
 
-from holdtrue.checks.checkout import path_roles
+from holdtrue.checks import paths
 from holdtrue.checks.checkout.repository import Repository
-from holdtrue.checks.definitions.source import SourceFile
-from holdtrue.checks.findings import HELD, HIDDEN, SILENT, CheckResult, Reference, gone
+from holdtrue.checks.claims import Claim
 from holdtrue.checks.kinds.files import is_path
-from holdtrue.checks.marks import StalePath
-from holdtrue.checks.text.claims import Claim
+from holdtrue.checks.marks import HELD, HIDDEN, SILENT, CheckResult, Reference, StalePath, gone
+from holdtrue.checks.source_files import SourceFile
 
 NAME = re.compile(r"(?<![\w/\\$-])(?<!\w\.)[A-Za-z_]\w*+(?:(?:\.|::|#)[A-Za-z_]\w*+)*+(?![/\\]|-\w)")
 _NOUNS = "function|method|class|struct|interface|trait|enum|constant|helper|decorator|component|hook"
@@ -76,7 +75,7 @@ def _loss(repo: Repository, name: str, owner: str) -> CheckResult:
     if repo.tree.is_sparse():
         return HIDDEN
     for former, source in repo.versions_with(name):
-        telling = not path_roles.is_incidental(former.path) or name.lower().startswith("test")
+        telling = not paths.is_incidental(former.path) or name.lower().startswith("test")
         if telling and _defined(name, owner, former.path, source):
             if repo.tree.hides(former.path) or repo.tree.ignores(former.path):
                 return HIDDEN

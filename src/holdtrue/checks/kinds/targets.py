@@ -6,9 +6,8 @@ from fnmatch import fnmatchcase
 
 from holdtrue.checks.checkout.manifests import Manifests
 from holdtrue.checks.checkout.repository import Repository
-from holdtrue.checks.findings import HELD, SILENT, CheckResult, Reference
-from holdtrue.checks.marks import StalePath
-from holdtrue.checks.text.claims import Claim
+from holdtrue.checks.claims import Claim
+from holdtrue.checks.marks import HELD, SILENT, CheckResult, Reference, StalePath
 
 _OPTION = r" +(?:-[Cf] +\S+|-j +\d+|-\S+|\w+=[^\s`]*)"
 _COMMAND = re.compile(rf"(?<![\w./-])(make|just)(?:{_OPTION})*+((?: +\w(?:[\w./-]*\w)?+(?![=<{{*$]|[./-][<{{*$]))+)")

@@ -10,25 +10,24 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
 
-from holdtrue.checks.checkout import path_roles
+from holdtrue.checks import paths
 from holdtrue.checks.checkout.repository import Repository
-from holdtrue.checks.findings import DIFFERS, HELD, HIDDEN, NEVER_HAD, SILENT, CheckResult, Reference
+from holdtrue.checks.claims import Claim
 from holdtrue.checks.kinds import files
-from holdtrue.checks.marks import ChangedValue
-from holdtrue.checks.text.claims import Claim
+from holdtrue.checks.marks import DIFFERS, HELD, HIDDEN, NEVER_HAD, SILENT, ChangedValue, CheckResult, Reference
 from holdtrue.checks.values import comparing, matching, settings, statements
+from holdtrue.checks.values.formats import KeyValue
 from holdtrue.checks.values.matching import BY_NAME, File
-from holdtrue.checks.values.repository_settings import SettingFiles
-from holdtrue.checks.values.setting import KeyValue
+from holdtrue.checks.values.search import SettingFiles
 from holdtrue.checks.values.statements import StatedValue
-from holdtrue.english import key_words as words
-from holdtrue.english.value_words import IMPLIED
+from holdtrue.english import key_words
+from holdtrue.english.key_words import IMPLIED
 
 _IN_SENTENCE, _IN_PARAGRAPH = 1_000, 500  # what it adds to a fit that the text names the file
 _RIVALS = 24  # files that fit equally well; with more, the words are too vague
 _VERSIONS = 200  # of one file; a change further back than that is missed
 _RUNTIMES = ("python", "node", "go", "rust", "java", "ruby")
-_OF_AN_IMAGE = words.named("image docker dockerfile container base")
+_OF_AN_IMAGE = key_words.named("image docker dockerfile container base")
 
 
 class _Candidate(NamedTuple):
@@ -109,8 +108,10 @@ class _Inquiry:
         if not found:
             statement = self._statement
             wanted = [word.lstrip("+") for word in statement.near if word not in IMPLIED]
-            names = [words.parts(name)[0][:6] for name in (*statement.packages, statement.key) if words.parts(name)]
-            found = self._candidates(self._setting_files.with_keys([*words.spellings(wanted), *names]))
+            names = [
+                key_words.parts(name)[0][:6] for name in (*statement.packages, statement.key) if key_words.parts(name)
+            ]
+            found = self._candidates(self._setting_files.with_keys([*key_words.spellings(wanted), *names]))
         best = max((one.fit for one in found), default=0)
         return [one for one in found if one.fit == best]
 
@@ -176,7 +177,7 @@ class _Inquiry:
         return NEVER_HAD if statement.key or statement.files else SILENT
 
     def _is_nowhere(self, word: str) -> bool:
-        return all(map(path_roles.is_incidental, self._repo.tree.mentioning(word)))
+        return all(map(paths.is_incidental, self._repo.tree.mentioning(word)))
 
     def _alarm(self, change: _Change) -> CheckResult:
         from holdtrue.core.store.secrets import Redactor
@@ -203,7 +204,7 @@ def _successor(was: KeyValue, file: File) -> KeyValue | None:
     """The same setting in the file as it is now, even if its table or its unit has changed."""
 
     def bare(setting: KeyValue) -> tuple[str, list[str]]:
-        parts = words.parts(setting.name)
+        parts = key_words.parts(setting.name)
         return setting.package, parts[:-1] if comparing.unit_in(setting.name) else parts
 
     namesakes = [one for one in file.settings if bare(one) == bare(was)]

@@ -4,8 +4,8 @@ import math
 import re
 from collections.abc import Iterator
 
-from holdtrue.checks.definitions.without_parser import without_comments
-from holdtrue.checks.values.setting import KeyValue
+from holdtrue.checks.source_files import without_comments
+from holdtrue.checks.values.formats import KeyValue
 from holdtrue.english.quantities import UNITS
 
 _LONGEST_LINE = 240  # a longer one is data, or minified

@@ -5,31 +5,31 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache, partial
 
-from holdtrue.checks.values import constants, data_files, line_files
-from holdtrue.checks.values.setting import KeyValue
+from holdtrue.checks.values import constants, formats
+from holdtrue.checks.values.formats import KeyValue
 
 _FILE_BYTES = 200_000  # a larger file is data
 _LONGEST_VALUE = 80
 
 
 def _from_xml(text: str) -> Iterable[KeyValue]:
-    from holdtrue.checks.values.xml_files import from_xml
+    from holdtrue.checks.values.formats import from_xml
 
     return from_xml(text)
 
 
 # Each reader, under a pattern for the paths that it reads.
 _READERS: dict[str, Callable[[str], Iterable[KeyValue]]] = {
-    r"\.ya?ml(?:\.(?:example|sample|dist))?$": data_files.from_yaml,
-    r"\.json[c5]?$|/\.(?:eslint|prettier|babel|swc|nyc)rc$": data_files.from_json,
-    r"\.toml$|/Pipfile$": data_files.from_toml,
+    r"\.ya?ml(?:\.(?:example|sample|dist))?$": formats.from_yaml,
+    r"\.json[c5]?$|/\.(?:eslint|prettier|babel|swc|nyc)rc$": formats.from_json,
+    r"\.toml$|/Pipfile$": formats.from_toml,
     r"\.(?:xml|(?:cs|fs|vb)proj|props)$|/(?i:web|app)\.config$": _from_xml,
-    r"(?:Docker|Container)file[^/]*$|\.dockerfile$": line_files.from_dockerfile,
-    r"(?:requirements|constraints)(?:[^/]*|/.+)\.(?:txt|in)$": line_files.from_requirements,
-    r"/go\.mod$": line_files.from_go_mod,
-    r"/Gemfile$": line_files.from_gemfile,
+    r"(?:Docker|Container)file[^/]*$|\.dockerfile$": formats.from_dockerfile,
+    r"(?:requirements|constraints)(?:[^/]*|/.+)\.(?:txt|in)$": formats.from_requirements,
+    r"/go\.mod$": formats.from_go_mod,
+    r"/Gemfile$": formats.from_gemfile,
     r"/\.?env(?:rc|\.(?![jt]s$|py$|rb$|go$|rs$)[\w.]+)?$|\.(?:env|ini|cfg|conf|cnf|properties|mk|sh|tfvars|service)$"
-    r"|/(?:Makefile|Procfile|[Jj]ustfile|\.editorconfig|\.flake8|\.coveragerc|\.npmrc)$": line_files.from_assignments,
+    r"|/(?:Makefile|Procfile|[Jj]ustfile|\.editorconfig|\.flake8|\.coveragerc|\.npmrc)$": formats.from_assignments,
 }
 _SOURCE = re.compile(
     r"\.(?:py|[cm]?[jt]sx?|go|rs|java|kts?|scala|rb|php|cs|swift|dart|exs?|lua|[ch](?:pp)?|cc|tf|gradle)$"

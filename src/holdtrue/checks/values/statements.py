@@ -6,12 +6,11 @@ from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
-from holdtrue.checks.text import paths
-from holdtrue.checks.text.claims import Claim
+from holdtrue.checks import paths
+from holdtrue.checks.claims import Claim
 from holdtrue.checks.values import versions
-from holdtrue.english import key_words as words
-from holdtrue.english import quantities
-from holdtrue.english.value_words import FILLER, STAGES
+from holdtrue.english import key_words, quantities
+from holdtrue.english.key_words import FILLER, STAGES
 from holdtrue.model.limits import TITLE_CHARS
 
 _MOST = 12  # values of one sentence; more is a table of data
@@ -135,7 +134,7 @@ def _reads_on(word: str, after: str) -> bool:
     """Whether a word after "is" only starts a phrase, as in "the API is rate limited" or "the pool is capped at"."""
     if not word.isalpha() or not (following := re.match(r" ([a-z]+)", after)) or _CLAUSE_END.match(following[1]):
         return False
-    return words.root(following[1]) not in FILLER or (word.endswith("ed") and not word.endswith("abled"))
+    return key_words.root(following[1]) not in FILLER or (word.endswith("ed") and not word.endswith("abled"))
 
 
 def _left_edge(text: str, previous: int, start: int) -> int:
@@ -168,9 +167,9 @@ def _statement(claim: Claim, match: re.Match[str], left: int, right: int) -> Sta
         and re.search(r"(?:\bon|\s:|\b(?:mapped|bound|forwarded) to)[ `]*$", before)
         and re.fullmatch(r"\d{4,5}", match[0])
     ):
-        near.append(words.root("port"))
+        near.append(key_words.root("port"))
     if counted and re.match(r"(?: \w+){1,2} per (?!second|minute|hour|day)", after):  # "50 items per page"
-        near.append(words.root("size"))
+        near.append(key_words.root("size"))
     if _is_about_its_topic(before):
         near += _content(claim.topic)
         key = key or next(iter(re.findall(r"`([A-Za-z_][\w.]*)`", claim.topic)), "")
@@ -184,10 +183,10 @@ def _statement(claim: Claim, match: re.Match[str], left: int, right: int) -> Sta
         is_outcome=claim.is_outcome,
         is_in_passing=_is_in_passing(claim),
         key=key,
-        linked=words.roots(name[3])[-1] if name and words.roots(name[3]) else "",
+        linked=key_words.roots(name[3])[-1] if name and key_words.roots(name[3]) else "",
         packages=[] if is_word or match["unit"] else _packages(text, name, start, end),
         near=list(dict.fromkeys(near)),
-        stems=list(dict.fromkeys(map(words.stem, words.parts(f"{before} {after}")))),
+        stems=list(dict.fromkeys(map(key_words.stem, key_words.parts(f"{before} {after}")))),
         counted=_content(" ".join(counted)),
         owners=_content(" ".join((*_subject(before), *counted[:-1]))),
         proper=_proper(f"{before}0{after}"),
@@ -215,17 +214,17 @@ def _surroundings(topic: str, paragraph: str) -> tuple[tuple[str, ...], tuple[st
 def _plain(prose: str) -> str:
     """Without its paths, and with phrases that a key spells as one word."""
     prose = re.sub(r"\S*\w[./]\w\S*", lambda word: "" if paths.is_path(word[0].strip("`\"'(),.:;")) else word[0], prose)
-    prose = re.sub(words.TIMES_OUT, "timeout", prose)
+    prose = re.sub(key_words.TIMES_OUT, "timeout", prose)
     prose = re.sub(r"\b[A-Z][a-z]+[A-Z]{2,3}\b", lambda name: name[0].capitalize(), prose)  # MySQL
     return re.sub(r"(?i)\bup to\b", "max", prose)
 
 
 def _content(prose: str) -> list[str]:
     """Its telling words, and each pair of them run together, since a key may be `loglevel` or `keepalive`."""
-    spelt = words.parts(prose)
-    telling = [root for root in map(words.root, spelt) if root not in FILLER and len(root) > 1]
+    spelt = key_words.parts(prose)
+    telling = [root for root in map(key_words.root, spelt) if root not in FILLER and len(root) > 1]
     return telling + [
-        f"+{words.root(a + b)}" for a, b in pairwise(spelt) if {words.root(a), words.root(b)} <= {*telling}
+        f"+{key_words.root(a + b)}" for a, b in pairwise(spelt) if {key_words.root(a), key_words.root(b)} <= {*telling}
     ]
 
 
@@ -251,7 +250,7 @@ def _noun_phrase(after: str) -> list[str]:
     """The words after a number, up to the plural that it counts."""
     phrase = []
     for word in match[0].split() if (match := re.match(r"(?:[ -]`?[A-Za-z][\w-]*`?){1,3}", after)) else ():
-        if words.root(word) in FILLER:
+        if key_words.root(word) in FILLER:
             break
         phrase.append(word)
         if _is_plural(word):
@@ -274,13 +273,13 @@ def _is_plural(word: str) -> bool:
 def _proper(part: str) -> list[str]:
     """Capitalised words that don't merely open the sentence, possessives, whoever acts on "us", and stages."""
     names = re.findall(r"(?<=[a-z,] )[A-Z][a-z]\w+|(?:\w+ )?\w+(?=['’]s )|[A-Z]\w+(?= \w+s (?:us|our)\b)", part)
-    stages = [root for root in words.roots(part) if root in STAGES]
-    return [root for root in (*words.roots(" ".join(names)), *stages) if root not in FILLER]
+    stages = [root for root in key_words.roots(part) if root in STAGES]
+    return [root for root in (*key_words.roots(" ".join(names)), *stages) if root not in FILLER]
 
 
 def _is_about_its_topic(before: str) -> bool:
     """As "Default: 30" is, under a heading, and "It is 30" under a title."""
-    return set(_content(before)) <= {words.root("default"), words.root("value")}
+    return set(_content(before)) <= {key_words.root("default"), key_words.root("value")}
 
 
 def _files(text: str) -> list[str]:

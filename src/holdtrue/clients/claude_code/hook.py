@@ -8,12 +8,12 @@ from holdtrue.clients.common.hook import (
     SHELL,
     WRITE,
     Hooks,
+    Payload,
     existing,
     files_below,
     own_folder,
     upwards,
 )
-from holdtrue.clients.common.payload import Payload
 
 _TOOLS = {
     **dict.fromkeys(["Bash", "Monitor"], SHELL),

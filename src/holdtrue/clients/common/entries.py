@@ -6,7 +6,7 @@ from typing import Any
 
 from holdtrue.clients.common.document import Keys, SettingsDocument
 from holdtrue.model.errors import UnreadableError
-from holdtrue.model.frozen import frozen
+from holdtrue.model.result import frozen
 from holdtrue.model.text import digest
 
 HOME_VARIABLE = "HOLDTRUE_HOME"

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Protocol
 
 from holdtrue.clients.common.jsonl import Row
-from holdtrue.model.frozen import frozen
+from holdtrue.model.result import frozen
 
 _KEPT_OF_A_FAILURE, _KEPT_OF_A_SUCCESS = 100_000, 4_000  # characters of a command's output
 _COLOUR = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")

@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
-from holdtrue.model.frozen import frozen
+from holdtrue.model.result import frozen
 
 SYSTEM_PROMPT = "You answer one job for Holdtrue, a memory for coding agents. You have no tools. Reply with JSON alone."
 

@@ -7,8 +7,6 @@ import os
 import re
 import sys
 
-from holdtrue.clients.common.payload import Payload, as_text
-
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable, Mapping
@@ -21,6 +19,20 @@ USERS_SHELL = POWERSHELL if sys.platform == "win32" else SHELL
 _CONTEXT_LIMIT = 10_000
 _CUT = "(More is left out; `recall` finds it.)"
 _FOLDER = r"""(?:'|\\")[^'"]*|[^\s'"]*"""  # of a program, quoted or not, in a command in JSON
+
+
+class Payload:
+    def __init__(self, fields: dict[str, Any]) -> None:
+        self.payload = fields
+        self.name = self.text("hook_event_name")
+
+    def text(self, key: str) -> str:
+        return as_text(self.payload.get(key))
+
+
+def as_text(value: object) -> str:
+    """A payload's field as text that a path may hold. Anything that is not a string counts as absent."""
+    return value.replace("\0", "").encode(errors="replace").decode() if isinstance(value, str) else ""
 
 
 class Hooks:

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 from holdtrue.clients.common.entries import HOME_VARIABLE, Entry, Hook, Obstacle, ServerEntry
 from holdtrue.model.errors import StoreError
-from holdtrue.model.frozen import frozen
+from holdtrue.model.result import frozen
 
 SERVER_NAME = "holdtrue"
 # The start allows for a first index of a large store. The end only starts a child, and Codex gives it no more.

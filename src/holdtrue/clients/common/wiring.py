@@ -13,7 +13,7 @@ from holdtrue.clients.common.entries import Entry
 from holdtrue.clients.common.json_document import JsonDocument
 from holdtrue.core.store import files
 from holdtrue.model.errors import UnreadableError
-from holdtrue.model.frozen import frozen
+from holdtrue.model.result import frozen
 from holdtrue.model.text import digest
 
 _LARGEST_FILE = 200_000_000  # Claude Code keeps its history of projects beside its servers

@@ -14,14 +14,15 @@ from holdtrue.clients.common.hook import (
     USERS_SHELL,
     WRITE,
     Hooks,
+    Payload,
     Reply,
+    as_text,
     count_lines,
     existing,
     own_folder,
     registers,
     upwards,
 )
-from holdtrue.clients.common.payload import Payload, as_text
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -11,13 +11,14 @@ from holdtrue.clients.common.hook import (
     SHELL,
     WRITE,
     Hooks,
+    Payload,
     Reply,
+    as_text,
     existing,
     files_below,
     printed,
     registers,
 )
-from holdtrue.clients.common.payload import Payload, as_text
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -1,8 +1,19 @@
 import os
 import re
 
-from holdtrue.clients.common.hook import READ, SHELL, WRITE, Hooks, Reply, count_lines, existing, own_folder, upwards
-from holdtrue.clients.common.payload import Payload, as_text
+from holdtrue.clients.common.hook import (
+    READ,
+    SHELL,
+    WRITE,
+    Hooks,
+    Payload,
+    Reply,
+    as_text,
+    count_lines,
+    existing,
+    own_folder,
+    upwards,
+)
 
 _TOOLS = {
     "run_shell_command": SHELL,

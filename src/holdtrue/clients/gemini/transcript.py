@@ -9,7 +9,7 @@ from pathlib import Path
 from holdtrue.clients.common.events import Event, Heading, Injected, Ran, Replied, Touched, Typed, kept_output
 from holdtrue.clients.common.jsonl import Row, inside, listed, rows, string, table, texts
 from holdtrue.guard.patches import text_of
-from holdtrue.model.frozen import frozen
+from holdtrue.model.result import frozen
 
 RESUME = "gemini --resume"
 _SHELL = "I ran the following shell command:"

@@ -4,8 +4,19 @@ from __future__ import annotations
 
 import os
 
-from holdtrue.clients.common.hook import PATCH, READ, SHELL, WRITE, Hooks, Reply, existing, own_folder, upwards
-from holdtrue.clients.common.payload import Payload, as_text
+from holdtrue.clients.common.hook import (
+    PATCH,
+    READ,
+    SHELL,
+    WRITE,
+    Hooks,
+    Payload,
+    Reply,
+    as_text,
+    existing,
+    own_folder,
+    upwards,
+)
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

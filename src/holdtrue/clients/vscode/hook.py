@@ -7,8 +7,7 @@ from __future__ import annotations
 
 import os
 
-from holdtrue.clients.common.hook import PATCH, READ, USERS_SHELL, WRITE, Hooks, existing
-from holdtrue.clients.common.payload import Payload, as_text
+from holdtrue.clients.common.hook import PATCH, READ, USERS_SHELL, WRITE, Hooks, Payload, as_text, existing
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -5,22 +5,20 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from holdtrue.content.importing.items import Draft, DraftEdge, DraftFile, DraftLine, PrivatePast
+from holdtrue.content.importing.drafts import Draft, DraftEdge, DraftFile, DraftLine, PrivatePast
 from holdtrue.content.importing.sources import jsonl
-from holdtrue.core.index.eligibility import View
-from holdtrue.core.index.entry import Entry
+from holdtrue.core.index import private_parts
+from holdtrue.core.index.private_parts import Withheld
+from holdtrue.core.index.view import Entry, View
 from holdtrue.core.session import Folder, Session, operation
-from holdtrue.core.store import files, markdown, withheld
+from holdtrue.core.store import files, line_format, markdown
+from holdtrue.core.store.edges import Edge
 from holdtrue.core.store.journal import Revision
-from holdtrue.core.store.kinds import lines
-from holdtrue.core.store.kinds.edges import Edge
 from holdtrue.core.store.linefile import LineFile
 from holdtrue.core.store.trees import Tree
-from holdtrue.core.store.withheld import Withheld
 from holdtrue.model import limits
 from holdtrue.model.errors import UnreadableError
-from holdtrue.model.frozen import frozen
-from holdtrue.model.result import Result
+from holdtrue.model.result import Result, frozen
 
 
 @frozen
@@ -61,7 +59,7 @@ def _notes(session: Session, view: View) -> Iterator[Draft | PrivatePast]:
         was_revised = len(revisions) > 1
         if tree.shared:
             elsewhere = tuple((r.at, r.content) for r in revisions if r.tree != tree.key)
-            parts = withheld.BUCKET.get(session.journal, record.id) or Withheld()
+            parts = private_parts.WITHHELD.get(session.journal, record.id) or Withheld()
             if elsewhere or parts != Withheld():
                 yield PrivatePast(record.id, elsewhere, parts)
             record, revisions = parts.taken_from(record), [r for r in revisions if r.tree == tree.key]
@@ -100,9 +98,13 @@ def _lines(session: Session, view: View) -> Iterator[DraftLine]:
     for entry in session.catalog.all(view.of("line")):
         trusted.setdefault((entry.tree, entry.path, entry.record.project), set()).add(entry.record.id)
     for (tree, path, project), handles in trusted.items():
-        sidecar = lines.paths_in(tree)[1] if tree.shared else path.removesuffix(lines.FILE) + lines.SIDECAR
+        sidecar = (
+            line_format.paths_in(tree)[1] if tree.shared else path.removesuffix(line_format.FILE) + line_format.SIDECAR
+        )
         file = LineFile(session.plan(), tree, path, sidecar)
-        facts = {lines.handle_of(text): text.strip() for text in file.lines if lines.handle_of(text) in handles}
+        facts = {
+            line_format.handle_of(text): text.strip() for text in file.lines if line_format.handle_of(text) in handles
+        }
         retired = {h: n.get("text") or h for h, n in file.notes.items() if n.get("state", "active") != "active"}
         for handle, text in {**retired, **facts}.items():
             note = {**file.notes.get(handle, {}), **({"state": "active"} if handle in facts else {})}

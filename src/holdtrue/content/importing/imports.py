@@ -1,31 +1,68 @@
-"""Importing what people already have."""
+"""Importing what people already have: finding each file's importer, and saving what they read."""
 
 import os
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from holdtrue.content.importing import sources, undo
-from holdtrue.content.importing.intake import following, notes, others
-from holdtrue.content.importing.intake.batch import Batch, ImportTally
+from holdtrue.content.importing.drafts import Caveat, Draft, DraftEdge, DraftFile, DraftLine, Item, Skipped
+from holdtrue.content.importing.intake import memories, others
+from holdtrue.content.importing.intake.batch import Batch, ImportTally, Placement
 from holdtrue.content.importing.intake.matching import Matching, Orphan
-from holdtrue.content.importing.intake.placement import Placement
-from holdtrue.content.importing.items import Caveat, Draft, DraftEdge, DraftFile, DraftLine, Item, Skipped
-from holdtrue.content.importing.sources import detect
-from holdtrue.content.importing.sources.source import Source
+from holdtrue.content.importing.intake.others import save_file
+from holdtrue.content.importing.source import Source, notes_among
+from holdtrue.content.importing.sources import FORMATS, importer
 from holdtrue.core.session import Folder, Progress, Session, operation
-from holdtrue.core.store import git
+from holdtrue.core.store import documents, files, git
 from holdtrue.core.store.instructions.finding import files_of, is_instructions
 from holdtrue.core.tiers import catch_up
+from holdtrue.model import limits
 from holdtrue.model.checkout import locate
-from holdtrue.model.errors import HoldtrueError, one_of, shown
-from holdtrue.model.frozen import frozen
+from holdtrue.model.errors import HoldtrueError, UnreadableError, one_of, shown
 from holdtrue.model.records import VISIBILITIES
-from holdtrue.model.result import ALWAYS, Result
+from holdtrue.model.result import ALWAYS, Result, frozen
 from holdtrue.model.text import as_list
 
+_NAMED_SINGLY = 20  # more leftover files of one kind than this are counted instead
+
 _TRANSACTION_SIZE = 2_000  # large enough to share an fsync, small enough that other writers get their turn
+
+
+@dataclass(slots=True)
+class Detected:
+    formats: list[str] = field(default_factory=list)
+    items: list[Item] = field(default_factory=list)
+
+
+def read(source: Source, format: str = "") -> Detected:
+    """Everything in a source, in the given format or in whichever are found."""
+    offered, passed = source.walk()
+    reading = Detected()
+    for name in [format] if format else FORMATS:
+        if offered and (picked := importer(name).pick(source, offered)):
+            reading.formats.append(name)
+            reading.items += importer(name).read(source, picked)
+            taken = {*picked, *source.read_whole}  # the second has the files that those include
+            offered = [file for file in offered if file not in taken]
+    reading.items += [*passed, *_left_over(source, offered)]
+    return reading
+
+
+def _left_over(source: Source, files: list[Path]) -> Iterator[Skipped]:
+    kinds = defaultdict(list)
+    for file in files:
+        kinds[file.suffix.lower()].append(file)
+    for alike in kinds.values():
+        reason = "It is not in a format that is imported. Documents can be dropped in raw/."
+        if notes_among(alike):
+            reason = "It was not taken for a note. Import it, or its folder, with `--format markdown`."
+        if len(alike) > _NAMED_SINGLY:
+            yield Skipped(f"{source.name(alike[0])} and {len(alike) - 1:,} more like it", reason)
+        else:
+            yield from (Skipped(source.name(file), reason) for file in alike)
 
 
 @frozen(kw_only=True)
@@ -92,7 +129,7 @@ def _import(
     session: Session, source: Source, format: str, asked: str, dry_run: bool, progress: Progress | None
 ) -> Imported:
     """`asked` is the visibility that the user gave."""
-    here, reading = session.project, detect.read(source, format)
+    here, reading = session.project, read(source, format)
     placement = Placement(session, asked, shareable=reading.formats == ["jsonl"] or source.project is not None)
     run = _Run(session, source, placement, dry_run, progress)
     items = _ignored_kept_private(source, reading.items)
@@ -204,7 +241,7 @@ class _Run:
             with self.batch() as batch:
                 for orphan in dropped[start : start + _TRANSACTION_SIZE]:
                     if entry := self.session.catalog.get(batch.view, orphan.entry.record.id):  # as it is by now
-                        following.archive(batch, entry, orphan.origin)
+                        memories.archive(batch, entry, orphan.origin)
 
     def save(self, items: Sequence[Item]) -> None:
         singles = [item for item in items if isinstance(item, Draft | DraftFile)]
@@ -213,7 +250,7 @@ class _Run:
             with self.batch() as batch:
                 for done, item in enumerate(singles[start : start + _TRANSACTION_SIZE], start):
                     with self.tally.skipping(item.origin):
-                        notes.save(batch, item) if isinstance(item, Draft) else others.save_file(batch, item)
+                        memories.save(batch, item) if isinstance(item, Draft) else others.save_file(batch, item)
                     if self.progress:
                         self.progress(done + 1, len(singles))
         edges = [item for item in items if isinstance(item, DraftEdge)]
@@ -222,3 +259,41 @@ class _Run:
             with self.batch() as batch:
                 others.save_edges(batch, edges)
                 others.save_lines(batch, lines)
+
+
+@frozen
+class RawCopy(Result):
+    path: str  # absolute, as `ingest` takes it
+    copied: bool  # False if it was there already
+    redacted: tuple[str, ...] = ()
+    dry_run: bool | None = None
+
+
+@operation
+def add_raw(session: Session, file: Folder, *, visibility: str | None = None, dry_run: bool = False) -> RawCopy:
+    """Copy a document into raw/, past the secret gate: into the home's, unless `visibility` names another tree."""
+    session.require_user("copy a file into raw/")
+    path = Path(file).expanduser().resolve()
+    if any(path.is_relative_to((tree.root / "raw").resolve()) for tree in session.trees()):
+        return RawCopy(str(path), copied=False)
+    tree, tally = session.tree(visibility or "private"), ImportTally()
+    draft = DraftFile(path.name, _readable(path), str(path), tree.project)
+    with session.writing(dry_run=dry_run) as plan:
+        placement = Placement(session, tree.visibility, shareable=False)
+        save_file(Batch(session, Source(path, session.project), plan, session.view(), placement, tally), draft)
+        if tally.skipped:
+            raise HoldtrueError("name_taken", tally.skipped[0].reason, "Rename the file, or replace that one by hand.")
+        name = path.name if plan.read(tree, f"raw/{path.name}") is not None else f"{path.name}.md"
+        return RawCopy(str(tree.root / "raw" / name), bool(tally.counts["imported"]), plan.redacted, dry_run or None)
+
+
+def _readable(path: Path) -> bytes:
+    if not path.is_file():
+        step = "Give a Markdown, text, HTML or PDF file. For a folder, use `holdtrue import`."
+        raise HoldtrueError("no_such_source", f"There is no file {shown(path, 200)}.", step)
+    try:
+        data = files.read_bounded(path, limits.RAW_FILE_BYTES)
+        documents.read(path.name, data)
+    except UnreadableError as error:
+        raise HoldtrueError("unreadable", f"{path}: {error.cause}", error.remedy) from None
+    return data

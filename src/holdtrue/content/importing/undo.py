@@ -4,16 +4,14 @@ import os
 from dataclasses import asdict, field
 from typing import Any
 
-from holdtrue.content.importing.items import Skipped
+from holdtrue.content.importing.drafts import Skipped
 from holdtrue.core.session import Session, operation
-from holdtrue.core.store import files, imported, written
-from holdtrue.core.store.buckets import Bucket, Purging
-from holdtrue.core.store.kinds import lines
+from holdtrue.core.store import files, imported, line_format, written
+from holdtrue.core.store.journal import Bucket, Purging
 from holdtrue.core.store.plan import Plan
 from holdtrue.core.store.trees import Tree
 from holdtrue.model.errors import HoldtrueError
-from holdtrue.model.frozen import frozen
-from holdtrue.model.result import ALWAYS, Result
+from holdtrue.model.result import ALWAYS, Result, frozen
 from holdtrue.model.text import digest
 
 
@@ -40,7 +38,7 @@ BUCKET: Bucket[Overwritten] = Bucket(
 
 
 @frozen(kw_only=True)
-class Undone(Result):
+class UndoneImport(Result):
     removed: int  # files that the import had made
     restored: int  # and those that it had changed
     kept: tuple[Skipped, ...] = field(default=(), metadata=ALWAYS)
@@ -74,7 +72,7 @@ def note_changes(session: Session, plan: Plan, *, first: bool) -> None:
 
 
 @operation
-def undo_import(session: Session, *, dry_run: bool = False) -> Undone:
+def undo_import(session: Session, *, dry_run: bool = False) -> UndoneImport:
     """Remove what the last import here added, and put back what it changed or archived. What was edited since stays."""
     session.require_user("undo an import")
     with session.writing(dry_run=dry_run) as plan:
@@ -94,7 +92,7 @@ def undo_import(session: Session, *, dry_run: bool = False) -> Undone:
                 undone.append(change)
         _forget_entries(session, plan, undone)
     removed = sum(change.before is None for change in undone)
-    return Undone(removed=removed, restored=len(undone) - removed, kept=tuple(kept), dry_run=dry_run or None)
+    return UndoneImport(removed=removed, restored=len(undone) - removed, kept=tuple(kept), dry_run=dry_run or None)
 
 
 def _last_import(session: Session, trees: dict[str, Tree]) -> dict[str, Overwritten]:
@@ -113,7 +111,7 @@ def _last_import(session: Session, trees: dict[str, Tree]) -> dict[str, Overwrit
 
 
 def _is_of_lines(tree: Tree | None, change: Overwritten) -> bool:
-    return tree is not None and change.path.endswith(lines.paths_in(tree))
+    return tree is not None and change.path.endswith(line_format.paths_in(tree))
 
 
 def _why_keep(plan: Plan, tree: Tree | None, change: Overwritten) -> str:

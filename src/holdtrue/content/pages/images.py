@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from holdtrue.core.index.entry import Entry
+from holdtrue.core.index.view import Entry
 from holdtrue.core.session import Session
 from holdtrue.core.store import imported
 

@@ -7,15 +7,13 @@ from itertools import groupby
 from typing import get_args
 
 from holdtrue.core.index import trust
-from holdtrue.core.index.eligibility import View
-from holdtrue.core.index.entry import Entry
 from holdtrue.core.index.library import Library
+from holdtrue.core.index.view import Entry, View
 from holdtrue.core.store import files, rulebook, trusted_branches
 from holdtrue.core.store.kinds import reader_for
-from holdtrue.core.store.kinds.reading import Version
 from holdtrue.core.store.plan import Plan
 from holdtrue.core.store.projects import Project
-from holdtrue.core.store.trees import Tree
+from holdtrue.core.store.trees import Tree, Version
 from holdtrue.english import injection
 from holdtrue.guard.rules import parse_rule
 from holdtrue.model import limits

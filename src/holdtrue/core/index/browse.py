@@ -1,16 +1,18 @@
-"""Counting and paging through records, for a person who has no query."""
+"""Counting and paging through records without a query, and following which come and go.
+
+A changed record gets a new row, so it shows as one that went and one that came.
+"""
 
 import json
 import sqlite3
 import sys
 from collections.abc import Collection, Iterator, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from holdtrue.core.index import places, postings, search
 from holdtrue.core.index.catalog import NEWEST_FIRST, Catalog
-from holdtrue.core.index.eligibility import View
-from holdtrue.core.index.entry import Entry
 from holdtrue.core.index.places import Filter
+from holdtrue.core.index.view import Entry, View
 
 _BATCH = 64
 _BRIEF = "records r INDEXED BY records_in_brief"  # holds all that eligibility asks, without the texts
@@ -118,3 +120,39 @@ def best_with(
 def generation(db: sqlite3.Connection) -> tuple[object, ...]:
     """Differs after any change to a database, whichever connection made it."""
     return db, db.total_changes, db.execute("PRAGMA data_version").fetchone()
+
+
+def untouched_since(catalog: Catalog, view: View, day: str, after_row: int, limit: int) -> list[Entry]:
+    """A page of the records last written before `day`, in the order of their rows."""
+    return list(catalog.select(view, "r.row > ? AND +r.updated < ?", (after_row, day), "r.row", limit))
+
+
+class Difference(NamedTuple):
+    came: set[int]
+    went: set[int]
+    is_first: bool  # all that was worked out before is void, and `came` is every row
+
+
+class Follower:
+    def __init__(self) -> None:
+        self._basis: object = None
+        self.active: set[int] = set()
+        self.retired: set[int] = set()
+
+    def catch_up(self, catalog: Catalog, view: View) -> Difference:
+        """A record that is retired or brought back in place has both gone and come."""
+        is_first = self._basis != (catalog.db, view)
+        was_active, was_retired = (set(), set()) if is_first else (self.active, self.retired)
+        query = (
+            f"SELECT json_group_array(iif(r.until > ?, r.row, -r.row)) FROM records r INDEXED BY records_in_brief "
+            f"WHERE {view.condition()}"
+        )
+        rows = json.loads(catalog.db.execute(query, (view.today,)).fetchone()[0])
+        self._basis = (catalog.db, view)
+        self.active, self.retired = {row for row in rows if row > 0}, {-row for row in rows if row < 0}
+        came = (self.active - was_active) | (self.retired - was_retired)
+        return Difference(came, (was_active - self.active) | (was_retired - self.retired), is_first)
+
+    def forget(self) -> None:
+        """Start afresh next time, as after a failure halfway through acting on a difference."""
+        self._basis = None

@@ -6,9 +6,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
-from holdtrue.core.index import entry, twins
-from holdtrue.core.index.eligibility import View
-from holdtrue.core.index.entry import Entry
+from holdtrue.core.index import twins
+from holdtrue.core.index.view import COLUMNS, Entry, View, decode
 from holdtrue.core.store.trees import Tree
 from holdtrue.model.text import digest, fold
 
@@ -57,11 +56,11 @@ class Catalog:
     ) -> Iterator[Entry]:
         """Eligible records that meet a condition. For the modules of `index`, where all SQL lives."""
         query = (
-            f"SELECT {entry.COLUMNS} FROM records r WHERE ({where}) AND {view.condition()} "
+            f"SELECT {COLUMNS} FROM records r WHERE ({where}) AND {view.condition()} "
             f"{f'ORDER BY {order}' if order else ''} LIMIT ?"
         )
         for row, tree, path, trust, version, data in self.db.execute(query, (*values, limit)).fetchall():
-            yield Entry(row, view.tree(tree), path, trust, version, entry.decode(data))
+            yield Entry(row, view.tree(tree), path, trust, version, decode(data))
 
     def get(self, view: View, id: str) -> Entry | None:
         """Where trees share an id, another project's record comes last, a trusted one first, and then the home's."""

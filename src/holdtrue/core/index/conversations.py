@@ -9,7 +9,7 @@ from pathlib import Path
 from holdtrue.core.index.terms import terms
 from holdtrue.core.store import database
 from holdtrue.model.errors import StoreError
-from holdtrue.model.frozen import frozen
+from holdtrue.model.result import frozen
 from holdtrue.model.text import digest
 
 SCHEMA = """

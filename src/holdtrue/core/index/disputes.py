@@ -1,19 +1,32 @@
-"""Which memories dispute each other. Only one of a pair has the note, so this table finds it from either side."""
+"""Disputes: review notes that name the memories which one may contradict. The table finds them from either side."""
 
 import json
+import re
 import sqlite3
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from holdtrue.core.index.catalog import NEWEST_FIRST, Catalog
-from holdtrue.core.index.eligibility import View
-from holdtrue.core.index.entry import Entry
-from holdtrue.model.disputes import rivals_in
+from holdtrue.core.index.view import Entry, View
 from holdtrue.model.records import Record
+
+_OPENING = "It may contradict "
 
 SCHEMA = """
 CREATE TABLE disputes (id TEXT, rival TEXT, row INT, PRIMARY KEY (id, rival, row)) WITHOUT ROWID;
 CREATE INDEX disputes_by_row ON disputes (row);
 """
+
+
+def rivals_in(review_note: str) -> dict[str, float]:
+    """The id of each memory that the note names, with the probability that the two disagree."""
+    if not review_note.startswith(_OPENING):
+        return {}
+    return {id: float(chance) for id, chance in re.findall(r"(\w[\w.-]*) \(([01]\.\d+)\)", review_note)}
+
+
+def note_of(rivals: Mapping[str, float]) -> str:
+    listed = ", ".join(f"{id} ({chance:.2f})" for id, chance in rivals.items())
+    return f"{_OPENING}{listed}." if rivals else ""
 
 
 def add(db: sqlite3.Connection, records: Sequence[tuple[int, Record]]) -> None:

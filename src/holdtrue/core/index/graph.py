@@ -7,13 +7,12 @@ from typing import Any, NamedTuple
 
 from holdtrue.core.index import names
 from holdtrue.core.index.catalog import Catalog
-from holdtrue.core.index.eligibility import View, until
-from holdtrue.core.index.entry import Entry
 from holdtrue.core.index.names import Node, Resolver
+from holdtrue.core.index.view import Entry, View, until
 from holdtrue.core.store import wikilinks
-from holdtrue.core.store.kinds.edges import GOVERNS, PATH_LABELS, RELATES_TO
-from holdtrue.model.frozen import frozen
+from holdtrue.core.store.edges import GOVERNS, PATH_LABELS, RELATES_TO
 from holdtrue.model.records import Record
+from holdtrue.model.result import frozen
 
 SCHEMA = """
 -- graph 3

@@ -4,8 +4,7 @@ import sqlite3
 from collections.abc import Sequence
 
 from holdtrue.core.index.catalog import Catalog
-from holdtrue.core.index.eligibility import View
-from holdtrue.core.index.entry import Entry
+from holdtrue.core.index.view import Entry, View
 from holdtrue.core.store.projects import project_key
 from holdtrue.english.orders import forbids
 from holdtrue.model import cues

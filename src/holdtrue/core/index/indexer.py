@@ -6,19 +6,18 @@ from collections.abc import Collection, Iterable
 from dataclasses import replace
 from functools import cached_property
 
-from holdtrue.core.index import entry, postings, survey, trust, twins
+from holdtrue.core.index import postings, private_parts, survey, trust, twins, view
 from holdtrue.core.index.catalog import claim_key
-from holdtrue.core.index.eligibility import until
 from holdtrue.core.index.note_ids import NoteIds
 from holdtrue.core.index.parts import PARTS
-from holdtrue.core.store import database, files, local_cues, withheld
+from holdtrue.core.index.view import until
+from holdtrue.core.store import database, files, line_format, local_cues
 from holdtrue.core.store.journal import Journal, Revision
-from holdtrue.core.store.kinds import lines, reader_for
-from holdtrue.core.store.kinds.reading import Version
+from holdtrue.core.store.kinds import reader_for
 from holdtrue.core.store.plan import Plan
 from holdtrue.core.store.projects import project_key
 from holdtrue.core.store.secrets import Redactor
-from holdtrue.core.store.trees import Tree
+from holdtrue.core.store.trees import Tree, Version
 from holdtrue.english.memory_types import is_standing
 from holdtrue.model import dates
 from holdtrue.model.errors import HoldtrueError, UnreadableError
@@ -79,8 +78,8 @@ class Indexer:
                 self._journal.commit(seen.changes)
 
     @cached_property
-    def _withheld(self) -> dict[str, withheld.Withheld]:
-        return withheld.BUCKET.items(self._journal)
+    def _withheld(self) -> dict[str, private_parts.Withheld]:
+        return private_parts.WITHHELD.items(self._journal)
 
     def _reread(self, path: str, force: bool) -> list[Version]:
         """Drop what the index has from a file, and return what the file holds, unless it is unchanged."""
@@ -119,7 +118,7 @@ class Indexer:
         folder = os.path.dirname(path)
         if folder not in self._checked:
             try:
-                self._tree.path(path if path in lines.paths_in(self._tree) else f"{folder or '.'}/-")
+                self._tree.path(path if path in line_format.paths_in(self._tree) else f"{folder or '.'}/-")
             except HoldtrueError as error:
                 raise UnreadableError("A symbolic link leads it out of its tree.", error.next_step) from None
             self._checked.add(folder)
@@ -197,7 +196,7 @@ class Indexer:
                 claim_key(record.text),
             ),
             *(record.date_captured, record.updated_at, record.thread, record.position, is_standing(record)),
-            *(bool(attention) or verdict != "trusted", version, entry.encode(record)),
+            *(bool(attention) or verdict != "trusted", version, view.encode(record)),
         )
         row = self._db.execute(f"INSERT INTO records VALUES (NULL{', ?' * len(values)})", values).lastrowid or 0
         self._db.executemany("INSERT OR IGNORE INTO tags VALUES (?, ?)", [(fold(tag), row) for tag in record.tags])

@@ -16,13 +16,13 @@ if TYPE_CHECKING:
 SCHEMA = "CREATE TABLE instruction_files (tree INT, path TEXT, stamp TEXT, is_read INT, PRIMARY KEY (tree, path));"
 
 
-class Look(NamedTuple):
+class FilesNow(NamedTuple):
     files: list[Path]
     signs: dict[str, str]  # the stamps of what shows that there may be a new file
     files_differ: bool
 
 
-def look(db: sqlite3.Connection, number: int, checkout: Tree) -> Look | None:
+def look(db: sqlite3.Connection, number: int, checkout: Tree) -> FilesNow | None:
     """None while all is as the index saw it."""
     seen = db.execute("SELECT path, stamp, is_read FROM instruction_files WHERE tree = ?", (number,)).fetchall()
     changed = [is_read for path, was, is_read in seen if was == UNSETTLED or stamp(path) != was]
@@ -32,10 +32,10 @@ def look(db: sqlite3.Connection, number: int, checkout: Tree) -> Look | None:
 
     signs = {str(path): stamp(str(path)) for path in signs_of_new_files(checkout.root)}
     files, read = files_of(checkout.root), {path for path, _, is_read in seen if is_read}
-    return Look(files, signs, any(changed) or not read.issuperset(str(file.resolve()) for file in files))
+    return FilesNow(files, signs, any(changed) or not read.issuperset(str(file.resolve()) for file in files))
 
 
-def take_in(db: sqlite3.Connection, number: int, checkout: Tree, looked: Look, indexer: Indexer) -> None:
+def take_in(db: sqlite3.Connection, number: int, checkout: Tree, looked: FilesNow, indexer: Indexer) -> None:
     rows = [(number, *sign, False) for sign in looked.signs.items()]
     with database.transaction(db):
         if looked.files_differ:

@@ -15,11 +15,11 @@ from typing import TYPE_CHECKING
 from holdtrue.core.index import catalog, instructions, postings, survey
 from holdtrue.core.index.backlog import Backlog
 from holdtrue.core.index.catalog import Catalog
-from holdtrue.core.index.entry import Entry
 from holdtrue.core.index.parts import PARTS
-from holdtrue.core.store import database, files, old_encodings, rulebook, transaction
+from holdtrue.core.index.view import Entry
+from holdtrue.core.store import database, files, line_format, old_encodings, rulebook, transaction
 from holdtrue.core.store.journal import Intent, Journal
-from holdtrue.core.store.kinds import READERS, lines, reader_for
+from holdtrue.core.store.kinds import READERS, reader_for
 from holdtrue.core.store.lock import PATIENCE_SECONDS, BusyError, Lock
 from holdtrue.core.store.projects import Projects
 from holdtrue.core.store.trees import FORMAT_FILE, INSTRUCTIONS, Tree
@@ -29,7 +29,7 @@ from holdtrue.model.result import Problem
 
 if TYPE_CHECKING:  # a recall that finds nothing changed needs none of these
     from holdtrue.core.index.indexer import Indexer
-    from holdtrue.core.index.watcher import Watcher
+    from holdtrue.core.index.survey import Watcher
     from holdtrue.core.store.plan import Plan
 
 _READER_PATIENCE = 2.0  # seconds; after that a recall answers from the index as it is
@@ -225,7 +225,7 @@ class Library:
 
     def _watcher(self, number: int, tree: Tree) -> Watcher:
         if tree not in self._watchers:
-            from holdtrue.core.index.watcher import Watcher
+            from holdtrue.core.index.survey import Watcher
 
             self._watchers[tree] = Watcher(self.index_path, number, tree)
         return self._watchers[tree]
@@ -243,7 +243,9 @@ class Library:
             paths = {i.path for i in intents if i.root == str(tree.root) and reader_for(i.path, tree)}
             # Our own write changes its folder's stamp. Noting the new one saves listing the folder again.
             folders = (
-                {os.path.dirname(path) for path in paths - {lines.paths_in(tree)[0]} if "/" in path} if own else set()
+                {os.path.dirname(path) for path in paths - {line_format.paths_in(tree)[0]} if "/" in path}
+                if own
+                else set()
             )
             for path in (*paths, *folders):
                 survey.settle(os.path.join(tree.root, path))

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 from holdtrue.core.index.catalog import Catalog
-from holdtrue.core.index.eligibility import View
+from holdtrue.core.index.view import View
 from holdtrue.core.store.wikilinks import NOTE_SUFFIXES, without_suffix
 from holdtrue.model.patterns import pattern
 from holdtrue.model.records import Record

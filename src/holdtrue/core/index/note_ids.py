@@ -9,12 +9,9 @@ from functools import cached_property
 from typing import TypedDict
 
 from holdtrue.core.store import markdown
-from holdtrue.core.store.buckets import Bucket, keyed_by_its_id
-from holdtrue.core.store.journal import Journal
-from holdtrue.core.store.kinds import notes
-from holdtrue.core.store.kinds.reading import Version
+from holdtrue.core.store.journal import Bucket, Journal, keyed_by_its_id
 from holdtrue.core.store.plan import Plan
-from holdtrue.core.store.trees import Tree
+from holdtrue.core.store.trees import Tree, Version
 from holdtrue.model.records import id_from
 from holdtrue.model.text import as_list
 
@@ -55,7 +52,7 @@ class NoteIds:
             return id
         for renamed in self._ids_by_digest.get(version.digest, ()):
             if not self._exists(former_path := self._path_of(renamed)):
-                self._note(renamed, path, notes.version(self._tree, former_path, version.content).record.title)
+                self._note(renamed, path, markdown.version(self._tree, former_path, version.content).record.title)
                 return renamed
         while self._exists(self._path_of(id)):  # the note that was here before has taken this id with it
             id = id_from(id)

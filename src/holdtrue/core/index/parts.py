@@ -4,7 +4,7 @@ import sqlite3
 from collections.abc import Sequence
 from typing import Protocol
 
-from holdtrue.core.index import disputes, graph, highlights, reminders, vectors
+from holdtrue.core.index import disputes, graph, highlights, hints, vectors
 from holdtrue.model.records import Record
 
 
@@ -18,4 +18,4 @@ class Part(Protocol):
         """Forget rows, some of which may never have been offered. Row numbers are not reused."""
 
 
-PARTS: tuple[Part, ...] = (vectors, graph, reminders, highlights, disputes)
+PARTS: tuple[Part, ...] = (vectors, graph, hints, highlights, disputes)

@@ -12,14 +12,13 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from holdtrue.core.store import caches, database
-from holdtrue.guard import matching
-from holdtrue.guard.call import Call
+from holdtrue.core.store import database
+from holdtrue.guard import cue_matching
 from holdtrue.guard.globs import Glob
+from holdtrue.guard.script import Call
 from holdtrue.guard.verdict import patterns_in
 from holdtrue.model import cues
-from holdtrue.model.frozen import frozen
-from holdtrue.model.result import Result
+from holdtrue.model.result import Result, frozen
 
 _SCHEMA = """
 CREATE TABLE IF NOT EXISTS transcripts (
@@ -64,7 +63,7 @@ def checksums(words: str) -> str:
 
 def save(home: Path, key: str, project: str, conversation: str, at: float, steps: Iterable[PastStep]) -> None:
     """Keep one transcript's steps, in place of those from when it was shorter."""
-    with caches.opened(_path(home), _SCHEMA) as db, database.transaction(db):
+    with database.open_cache(_path(home), _SCHEMA) as db, database.transaction(db):
         db.execute("DELETE FROM transcripts WHERE key = ?", (key,))
         added = db.execute("INSERT INTO transcripts VALUES (NULL, ?, ?, ?, ?)", (key, project, conversation, at))
         db.executemany("INSERT INTO steps VALUES (?, ?, ?, ?)", [(added.lastrowid, *step) for step in steps])
@@ -74,7 +73,7 @@ def save(home: Path, key: str, project: str, conversation: str, at: float, steps
 
 def noted(home: Path) -> dict[str, float]:
     """When each transcript that is kept had last changed, by its key."""
-    with caches.opened(_path(home), _SCHEMA) as db:
+    with database.open_cache(_path(home), _SCHEMA) as db:
         return dict(db.execute("SELECT key, at FROM transcripts"))
 
 
@@ -82,7 +81,10 @@ def try_cues(home: Path, project: str, when: Sequence[str]) -> tuple[Trial, ...]
     """A trial of each `command:`, `error:` and `path:` cue, or none if no conversation of the project has been read."""
     exact = [cue for cue in when if cues.parse(cue)[0] in (cues.COMMAND, cues.ERROR, cues.PATH)]
     if exact and _path(home).exists():
-        with suppress(sqlite3.Error), caches.opened(_path(home), _SCHEMA) as db:  # a write doesn't fail for its trial
+        with (
+            suppress(sqlite3.Error),
+            database.open_cache(_path(home), _SCHEMA) as db,
+        ):  # a write doesn't fail for its trial
             count = "SELECT count(DISTINCT conversation) FROM transcripts WHERE project = ?"
             if conversations := db.execute(count, (project,)).fetchone()[0]:
                 return tuple(_trial(db, project, cue, conversations) for cue in exact)
@@ -90,7 +92,7 @@ def try_cues(home: Path, project: str, when: Sequence[str]) -> tuple[Trial, ...]
 
 
 def erase(home: Path) -> None:
-    caches.drop(_path(home))
+    database.drop_cache(_path(home))
 
 
 def _path(home: Path) -> Path:
@@ -114,11 +116,11 @@ def _trial(db: sqlite3.Connection, project: str, cue: str, conversations: int) -
 def _matcher(kind: str, pattern: str) -> tuple[str, Callable[[str], bool]]:
     """A word that any matching step has, so that SQLite can pass over the others, and the test itself."""
     if kind == cues.ERROR:
-        pieces = [checksums(words) for words in matching.error_pieces(pattern)]
+        pieces = [checksums(words) for words in cue_matching.error_pieces(pattern)]
         return "", lambda output: bool(pieces) and all(piece in output for piece in pieces)
     if kind == cues.PATH:
-        glob = Glob(matching.glob_for(pattern), "/project")
+        glob = Glob(cue_matching.glob_for(pattern), "/project")
         return "", lambda path: glob.covers(f"/project/{path}")
     wanted = patterns_in(pattern)
     program = wanted[0].program if len(wanted) == 1 and wanted[0].program.isalpha() else ""
-    return program, lambda calls: matching.runs([Call(w) for w in json.loads(calls) if program in str(w)], wanted)
+    return program, lambda calls: cue_matching.runs([Call(w) for w in json.loads(calls) if program in str(w)], wanted)

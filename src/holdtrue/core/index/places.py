@@ -11,10 +11,9 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from holdtrue.core.index.catalog import Catalog
-from holdtrue.core.index.eligibility import View
-from holdtrue.core.index.entry import Entry
-from holdtrue.model.frozen import frozen
+from holdtrue.core.index.view import Entry, View
 from holdtrue.model.records import Record
+from holdtrue.model.result import frozen
 from holdtrue.model.text import fold
 
 SCHEMA = """

@@ -12,8 +12,8 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from holdtrue.core.index import places
-from holdtrue.core.index.eligibility import EVERYONE
 from holdtrue.core.index.terms import terms
+from holdtrue.core.index.view import EVERYONE
 from holdtrue.model import cues
 from holdtrue.model.records import Record
 

@@ -8,26 +8,64 @@ machine still sees the whole record.
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
+from typing import Any
 
 from holdtrue.core.index.catalog import Catalog
-from holdtrue.core.index.eligibility import View
 from holdtrue.core.index.graph import Graph
 from holdtrue.core.index.names import Node, Resolver
-from holdtrue.core.store import edgelog, withheld
-from holdtrue.core.store.journal import Journal
-from holdtrue.core.store.kinds import notes
-from holdtrue.core.store.kinds.edges import RELATES_TO, Edge
+from holdtrue.core.index.view import View
+from holdtrue.core.store import edgelog, markdown
+from holdtrue.core.store.edges import RELATES_TO, Edge
+from holdtrue.core.store.journal import Bucket, Journal, keyed_by_its_id
 from holdtrue.core.store.plan import Plan
 from holdtrue.core.store.projects import project_key
 from holdtrue.core.store.trees import Tree
 from holdtrue.core.store.wikilinks import wiki_target
-from holdtrue.core.store.withheld import Withheld
 from holdtrue.model.errors import UnreadableError
 from holdtrue.model.patterns import pattern
 from holdtrue.model.records import Record, new_id
+from holdtrue.model.result import Result, frozen
 from holdtrue.model.text import as_list, fold
 
 _WORD = pattern(r"\w(?:[\w.-]{0,62}\w)?")  # anything shaped like an id
+
+
+@frozen
+class Withheld(Result):
+    supersedes: tuple[str, ...] = ()
+    superseded_by: str = ""
+    review_note: str = ""
+    aliases: tuple[str, ...] = ()  # names that it had only while it was private
+
+    def taken_from(self, record: Record) -> Record:
+        return replace(
+            record,
+            supersedes=tuple(id for id in record.supersedes if id not in self.supersedes),
+            superseded_by="" if self.superseded_by else record.superseded_by,
+            review_note="" if self.review_note else record.review_note,
+            aliases=tuple(alias for alias in record.aliases if alias not in self.aliases),
+        )
+
+    def added_to(self, record: Record) -> Record:
+        """What the file itself says comes first, and a record that is active again has no successor."""
+        return replace(
+            record,
+            supersedes=as_list((*record.supersedes, *self.supersedes)),
+            superseded_by=record.superseded_by or (self.superseded_by if record.archived else ""),
+            review_note=record.review_note or self.review_note,
+            aliases=as_list((*record.aliases, *self.aliases)),
+        )
+
+
+def _read(data: dict[str, Any]) -> Withheld:
+    return Withheld(**{**data, **{name: tuple(data.get(name, ())) for name in ("supersedes", "aliases")}})
+
+
+def _write(parts: Withheld) -> dict[str, Any] | None:
+    return parts.to_json() or None
+
+
+WITHHELD: Bucket[Withheld] = Bucket("withheld", read=_read, write=_write, erase_if=keyed_by_its_id)
 
 
 class PrivateParts:
@@ -39,13 +77,13 @@ class PrivateParts:
         self._view = view.notes()
 
     def put_back(self, plan: Plan, record: Record) -> Record:
-        parts = withheld.BUCKET.get(self._journal, record.id, plan)
+        parts = WITHHELD.get(self._journal, record.id, plan)
         return parts.added_to(record) if parts else record
 
     def take_out(self, plan: Plan, tree: Tree, record: Record) -> Record:
         parts = self._parts(plan, record) if tree.shared else Withheld()
-        if parts != (withheld.BUCKET.get(self._journal, record.id, plan) or Withheld()):
-            withheld.BUCKET.put(plan, record.id, parts)
+        if parts != (WITHHELD.get(self._journal, record.id, plan) or Withheld()):
+            WITHHELD.put(plan, record.id, parts)
         if not tree.shared:
             return record
         return replace(parts.taken_from(record), links=self._shared_links(plan, record))
@@ -80,7 +118,7 @@ class PrivateParts:
         shared: set[str] = set()
         for revision in revisions:
             with suppress(UnreadableError):
-                past = notes.version(plan.home, revision.path, revision.content).record
+                past = markdown.version(plan.home, revision.path, revision.content).record
                 if revision.tree == plan.home.key:
                     private.add(past.name)
                 else:

@@ -4,15 +4,19 @@ A small store is looked at whole. In a large one that would cost more than the r
 checks the folders, which change when a file is added, renamed or deleted, and a slice of the files.
 """
 
+import atexit
 import json
 import os
 import sqlite3
+import threading
 import time
 from collections.abc import Collection, Iterable
-from contextlib import suppress
+from contextlib import closing, suppress
 from dataclasses import dataclass, field
+from pathlib import Path
 
-from holdtrue.core.store.kinds import READERS, lines, reader_for
+from holdtrue.core.store import database, line_format
+from holdtrue.core.store.kinds import READERS, reader_for
 from holdtrue.core.store.trees import Tree
 
 SCHEMA = """
@@ -30,9 +34,12 @@ _TICK_NS = 20_000_000
 UNSETTLED = "unsettled"
 _MISNAMED = "Its name is not UTF-8, so it is not read."
 
+_STEP_MS = 250
+_PAGE = 200  # files checked between pauses, which leave the interpreter to the requests
+
 
 @dataclass(slots=True, eq=False, repr=False)
-class Findings:
+class Differences:
     """What differs from the index in one tree."""
 
     paths: set[str] = field(default_factory=set)
@@ -65,8 +72,8 @@ def is_large(db: sqlite3.Connection) -> bool:
     return db.execute("SELECT 1 FROM files LIMIT 1 OFFSET ?", (SMALL_STORE,)).fetchone() is not None
 
 
-def survey(db: sqlite3.Connection, number: int, tree: Tree, *, whole: bool) -> Findings:
-    findings = Findings()
+def survey(db: sqlite3.Connection, number: int, tree: Tree, *, whole: bool) -> Differences:
+    findings = Differences()
     _survey_folders(db, number, tree, findings)
     last = db.execute("SELECT max(number) FROM files").fetchone()[0] or 0
     start, count = (0, last + 1) if whole else (time.time_ns() // 1000 % (last + 1), _SLICE)
@@ -75,7 +82,7 @@ def survey(db: sqlite3.Connection, number: int, tree: Tree, *, whole: bool) -> F
     return findings
 
 
-def report_misnamed(db: sqlite3.Connection, number: int, findings: Findings) -> None:
+def report_misnamed(db: sqlite3.Connection, number: int, findings: Differences) -> None:
     """Bring the problems up to date for the folders that were listed."""
     select = "SELECT path FROM problems WHERE tree = ? AND cause = ?"
     known = {path for (path,) in db.execute(select, (number, _MISNAMED)) if os.path.dirname(path) in findings.folders}
@@ -98,7 +105,7 @@ def changed(db: sqlite3.Connection, number: int, tree: Tree, paths: Collection[s
 
 def _survey_line_file(db: sqlite3.Connection, number: int, tree: Tree) -> list[str]:
     """The line file stands alone, in no folder that is watched, and a setting can move it."""
-    path = lines.paths_in(tree)[0]
+    path = line_format.paths_in(tree)[0]
     if not tree.shared:
         return changed(db, number, tree, [path])
     select = "SELECT path FROM files WHERE tree = ? AND path != ? AND folder = '' "
@@ -110,7 +117,7 @@ def _edited(tree: Tree, seen: Iterable[tuple[str, str]]) -> list[str]:
     return [path for path, was in seen if was == UNSETTLED or stamp(root + path) != was]
 
 
-def _survey_folders(db: sqlite3.Connection, number: int, tree: Tree, findings: Findings) -> None:
+def _survey_folders(db: sqlite3.Connection, number: int, tree: Tree, findings: Differences) -> None:
     seen = dict(db.execute("SELECT path, stamp FROM folders WHERE tree = ?", (number,)))
     pending = {*seen, *(reader.place for reader in READERS if "." not in reader.place)}
     while pending:
@@ -149,3 +156,52 @@ def _list(tree: Tree, folder: str, misnamed: set[str]) -> tuple[set[tuple[str, s
 
 def is_unicode(name: str) -> bool:
     return name.isascii() or not any("\ud800" <= character <= "\udfff" for character in name)
+
+
+class Watcher:
+    """Collects suspects in one tree. It only names paths; the next refresh decides what changed."""
+
+    def __init__(self, index: Path, number: int, tree: Tree) -> None:
+        self._index, self._number, self._tree = index, number, tree
+        self._suspects: set[str] = set()
+        self._stop = threading.Event()
+        self._thread = threading.Thread(target=self._run, daemon=True)
+        self._thread.start()
+        atexit.register(self.stop)
+
+    def take(self) -> list[str]:
+        return [self._suspects.pop() for _ in range(len(self._suspects))]
+
+    def stop(self) -> None:
+        self._stop.set()
+        self._thread.join()
+
+    def _run(self) -> None:
+        import watchfiles
+
+        root = os.path.realpath(self._tree.root)
+        folders = [path for reader in READERS if os.path.isdir(path := os.path.join(root, reader.place))]
+        # Without a watcher, as when the system has none to spare, surveys still get round to every file.
+        with suppress(OSError, RuntimeError, sqlite3.Error):
+            batches = watchfiles.watch(
+                *folders,
+                watch_filter=None,
+                step=_STEP_MS,
+                stop_event=self._stop,
+                rust_timeout=1000,
+                yield_on_timeout=True,
+            )
+            for count, changes in enumerate(batches if folders else ()):
+                paths = (Path(path).relative_to(root).as_posix() for _, path in changes)
+                self._suspects.update([path for path in paths if reader_for(path) and is_unicode(path)])
+                if count == 0:
+                    self._check_every_file()
+
+    def _check_every_file(self) -> None:
+        """Once, for what was edited before the watch began."""
+        with closing(database.connect(self._index, "mode=ro")) as db:
+            last = db.execute("SELECT max(number) FROM files").fetchone()[0] or 0
+            for start in range(0, last + 1, _PAGE):
+                self._suspects.update(edited_among(db, self._number, self._tree, start, _PAGE))
+                if self._stop.wait(0.01):
+                    return

@@ -7,7 +7,7 @@ from itertools import chain
 
 import Stemmer
 
-from holdtrue.english.language import FOREIGN_STOP_WORDS
+from holdtrue.english.common_words import FOREIGN_STOP_WORDS, IN_ANY_PROJECT
 
 # Words that say nothing of a text's subject.
 STOP_WORDS = frozenset(
@@ -96,3 +96,11 @@ def _native_stem(word: str) -> str:
 
 def _unaccented(word: str) -> str:
     return unicodedata.normalize("NFC", re.sub(_ACCENT, "", unicodedata.normalize("NFD", word))).translate(_STROKES)
+
+
+COMMONPLACE = frozenset(terms(IN_ANY_PROJECT))
+
+
+def is_commonplace(term: str) -> bool:
+    """In any language. Japanese writes its grammar in hiragana."""
+    return term in COMMONPLACE or term in FOREIGN_STOP_WORDS or any("\u3040" < letter < "\u30a0" for letter in term)

@@ -8,15 +8,13 @@ from typing import get_args
 from weakref import WeakKeyDictionary
 
 from holdtrue.core.index.catalog import Catalog
-from holdtrue.core.index.eligibility import View
-from holdtrue.core.index.entry import Entry
-from holdtrue.core.store.buckets import Bucket, never
+from holdtrue.core.index.view import Entry, View
+from holdtrue.core.store import line_format, markdown
 from holdtrue.core.store.edits import Edits
-from holdtrue.core.store.journal import Journal
-from holdtrue.core.store.kinds import lines, notes, reader_for
-from holdtrue.core.store.kinds.reading import Version
+from holdtrue.core.store.journal import Bucket, Journal, never
+from holdtrue.core.store.kinds import reader_for
 from holdtrue.core.store.plan import Plan
-from holdtrue.core.store.trees import Tree
+from holdtrue.core.store.trees import Tree, Version
 from holdtrue.model.errors import UnreadableError
 from holdtrue.model.patterns import pattern
 from holdtrue.model.records import Kind, Record, Trust
@@ -68,7 +66,7 @@ def twin(catalog: Catalog, view: View, tree: Tree, id: str) -> Record | None:
 def last_approved(journal: Journal, tree: Tree, id: str) -> Record | None:
     if revision := journal.latest(id, tree.key):
         with suppress(UnreadableError):
-            return notes.version(tree, revision.path, revision.content).record
+            return markdown.version(tree, revision.path, revision.content).record
     return None
 
 
@@ -94,7 +92,7 @@ def _typed_here(journal: Journal, edits: Edits, tree: Tree, path: str, record: R
     if approved is None and not edits.additions_are_own(journal):
         return False
     try:
-        committed = _digests(tree, lines.FILE if record.kind == "line" else path, base)
+        committed = _digests(tree, line_format.FILE if record.kind == "line" else path, base)
     except UnreadableError:
         return False
     # Lines stand alone. In any other file, words move between records as it is edited.

@@ -6,7 +6,7 @@ import os
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import onnxruntime
@@ -14,7 +14,7 @@ import tokenizers
 from numpy.typing import NDArray
 
 from holdtrue.core.inference import files
-from holdtrue.english.language import is_english
+from holdtrue.english.common_words import is_english
 from holdtrue.model.errors import ModelError
 from holdtrue.model.text import digest
 
@@ -105,3 +105,20 @@ def _load(root: Path, graph: Path, version: tuple[int, int]) -> Model | ModelErr
 
 def _broken(error: Exception) -> ModelError:
     return ModelError("bad_model", f"The model is broken: {str(error)[:200]}", "Run `holdtrue semantic setup` again.")
+
+
+class Odds(NamedTuple):
+    """Log odds against the two having nothing to do with each other."""
+
+    contradiction: float
+    entailment: float
+
+
+def log_odds(model: Model, pairs: Sequence[tuple[str, str]]) -> list[Odds]:
+    """For each premise and hypothesis. Raises ModelError."""
+    labels = {str(label).lower(): int(column) for column, label in model.config.get("id2label", {}).items()}
+    if not labels.keys() >= {*Odds._fields, "neutral"}:
+        raise ModelError("bad_model", "That is no inference model.", "Run `holdtrue semantic setup --nli`.")
+    logits = model.logits(pairs)
+    against_neutral = logits[:, [labels[label] for label in Odds._fields]] - logits[:, [labels["neutral"]]]
+    return [Odds(*row) for row in against_neutral.tolist()]

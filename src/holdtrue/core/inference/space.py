@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from holdtrue.core.index import vectors
-from holdtrue.core.index.eligibility import EVERYONE
 from holdtrue.core.index.places import owners
+from holdtrue.core.index.view import EVERYONE
 from holdtrue.core.inference import heap
 from holdtrue.core.inference.model import Floats, Model
 

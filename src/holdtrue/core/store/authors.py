@@ -4,7 +4,7 @@ import hashlib
 from pathlib import Path
 
 from holdtrue.core.store import files, git
-from holdtrue.model.frozen import frozen
+from holdtrue.model.result import frozen
 from holdtrue.model.text import inert, shorten
 
 _PATIENCE_SECONDS = 3

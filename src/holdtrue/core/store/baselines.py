@@ -5,10 +5,9 @@ from __future__ import annotations
 from dataclasses import field, replace
 from typing import TYPE_CHECKING, Any
 
-from holdtrue.core.store.buckets import Bucket, keyed_by_its_id
-from holdtrue.model.frozen import frozen
+from holdtrue.core.store.journal import Bucket, keyed_by_its_id
 from holdtrue.model.records import Record
-from holdtrue.model.result import Result
+from holdtrue.model.result import Result, frozen
 from holdtrue.model.text import digest
 
 if TYPE_CHECKING:
@@ -89,3 +88,24 @@ def _written_at(journal: Journal, record: Record) -> str:
             break
         times.append(revision.at)
     return min(filter(None, times), default="")
+
+
+@frozen(kw_only=True)
+class Confirmation(Result):
+    """What it takes to put the warnings back."""
+
+    version: str  # of the memory's text; a new wording ends the matter
+    cleared: tuple[str, ...] = ()
+    anchors: tuple[str, ...] = ()
+    evidence: tuple[str, ...] = ()
+    baseline: Baseline
+
+
+def _confirmation(data: dict[str, Any]) -> Confirmation:
+    lists = {key: tuple(data.get(key, ())) for key in ("cleared", "anchors", "evidence")}
+    return Confirmation(version=data["version"], baseline=Baseline(**data.get("baseline", {})), **lists)
+
+
+CONFIRMATIONS: Bucket[Confirmation] = Bucket(
+    "confirmed by agents", read=_confirmation, write=Confirmation.to_json, erase_if=keyed_by_its_id
+)

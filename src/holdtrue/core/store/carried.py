@@ -9,13 +9,12 @@ import stat
 from collections.abc import Iterator
 from pathlib import Path
 
-from holdtrue.core.store import project_keys, purge_list
-from holdtrue.core.store.kinds import lines
+from holdtrue.core.store import line_format, project_keys, purge_list
 from holdtrue.core.store.trees import FORMAT_FILE
 from holdtrue.model import limits
 
-FOLDERS = ("memories", "wiki", "raw", "edges", lines.FOLDER)
-FILES = (FORMAT_FILE, lines.FILE, lines.SIDECAR, project_keys.FILE, purge_list.FILE)
+FOLDERS = ("memories", "wiki", "raw", "edges", line_format.FOLDER)
+FILES = (FORMAT_FILE, line_format.FILE, line_format.SIDECAR, project_keys.FILE, purge_list.FILE)
 MAX_BYTES = limits.RAW_FILE_BYTES
 # A hidden or empty part (`..` and `.git` among them), git's short name on Windows, a control or a broken character.
 _UNSAFE = r"(?:^|/)(?:[./]|$|git~\d)|[\\\0-\x1f\ud800-\udfff]" + (r'|[:*?"<>|]' if os.name == "nt" else "")

@@ -1,12 +1,19 @@
 """Opening SQLite files that may be shared, damaged, or on a disk that can't be written."""
 
 import errno
+import os
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path, PurePath
 
 SIDE_FILES = ("", "-wal", "-shm", "-journal")  # the endings of the files that make up one database
+
+# As Linux and macOS name them. 9p is how WSL and some containers reach their host's disk.
+_NETWORK_FILE_SYSTEMS = (
+    *("nfs", "nfs4", "cifs", "smb3", "smbfs", "afpfs", "webdav", "davfs", "afs", "ceph", "glusterfs", "lustre"),
+    *("9p", "vboxsf", "sshfs", "rclone"),
+)
 
 
 def uri(path: PurePath) -> str:
@@ -24,10 +31,9 @@ def connect(path: Path | str, options: str = "") -> sqlite3.Connection:
 
 def choose_log(db: sqlite3.Connection) -> None:
     """Give a new database a write-ahead log, unless it is in a network folder: that log needs shared memory."""
-    from holdtrue.core.store import network_folders
 
     file = db.execute("SELECT file FROM pragma_database_list").fetchone()[0]
-    if file and not network_folders.is_remote(Path(file)):
+    if file and not is_remote(Path(file)):
         db.execute("PRAGMA journal_mode = WAL")
 
 
@@ -102,3 +108,41 @@ def is_damage(error: sqlite3.Error) -> bool:
     if code == sqlite3.SQLITE_IOERR_SHORT_READ or "no such table" in str(error) or "decode" in str(error):
         return True
     return code & 0xFF in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
+
+
+def is_remote(path: Path) -> bool:
+    import psutil
+
+    mounts = psutil.disk_partitions(all=True)
+    return is_remote_among(Path(os.path.realpath(path)), [(m.mountpoint, m.fstype, m.opts) for m in mounts])
+
+
+def is_remote_among(path: PurePath, mounts: Iterable[tuple[str, str, str]]) -> bool:
+    """Each mount is its folder, its type of file system and its options."""
+    if path.drive.startswith("\\\\"):  # a Windows share
+        return True
+    above = [mount for mount in mounts if path.is_relative_to(mount[0])]
+    _, file_system, options = max(reversed(above), key=lambda mount: len(mount[0]), default=("", "", ""))
+    return file_system.removeprefix("fuse.") in _NETWORK_FILE_SYSTEMS or "remote" in options.split(",")
+
+
+@contextmanager
+def open_cache(path: Path, schema: str, *, scratch: bool = False) -> Iterator[sqlite3.Connection]:
+    """The database, made if need be. With `scratch`, a copy whose changes are thrown away."""
+    try:
+        if not scratch:
+            path.parent.mkdir(0o700, exist_ok=True)
+        with closing(snapshot(path) if scratch else connect(path)) as db:
+            db.execute("PRAGMA synchronous = OFF")
+            db.execute("PRAGMA secure_delete = ON")
+            db.executescript(schema)
+            yield db
+    except sqlite3.Error as error:
+        if is_damage(error):  # the operation then runs again
+            drop_cache(path)
+        raise
+
+
+def drop_cache(path: Path) -> None:
+    delete(path)
+    Path(f"{path}-journal").unlink(missing_ok=True)  # left by a process that was killed

@@ -3,11 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from holdtrue.core.store import written
-from holdtrue.core.store.buckets import Bucket, never
-from holdtrue.core.store.journal import Journal
-from holdtrue.core.store.kinds import edges
-from holdtrue.core.store.kinds.edges import Edge
+from holdtrue.core.store import edges, written
+from holdtrue.core.store.edges import Edge
+from holdtrue.core.store.journal import Bucket, Journal, never
 from holdtrue.core.store.plan import Plan
 from holdtrue.core.store.secrets import Redactor
 from holdtrue.core.store.trees import Tree

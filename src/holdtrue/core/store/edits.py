@@ -8,9 +8,8 @@ import os
 import posixpath
 from functools import cached_property
 
-from holdtrue.core.store import git
+from holdtrue.core.store import git, line_format
 from holdtrue.core.store.journal import Journal
-from holdtrue.core.store.kinds import lines
 from holdtrue.core.store.trees import FORMAT_FILE, Tree
 
 # Git keeps one of these while it has brought changes into the working tree and not yet committed them.
@@ -34,7 +33,7 @@ class Edits:
 
     def additions_are_own(self, journal: Journal) -> bool:
         """Whether a file that git doesn't have was put here by the user. In an unpacked download, none was."""
-        return journal.is_approved(self._tree.key, *lines.KEPT_HERE) or self._came_by_git
+        return journal.is_approved(self._tree.key, *line_format.KEPT_HERE) or self._came_by_git
 
     def _base(self, path: str) -> bytes | None:
         state = self._states.get(posixpath.normpath(self._prefix + path))
@@ -73,7 +72,9 @@ class Edits:
     def _states(self) -> dict[str, str]:
         """The two letters of `git status` for each path that differs from HEAD, from the repository's root."""
         every_file = ("--no-renames", "--untracked-files=all", "--ignored")
-        status = self._ask("status", "--porcelain", "-z", *every_file, "--", ".", *lines.paths_in(self._tree)) or ""
+        status = (
+            self._ask("status", "--porcelain", "-z", *every_file, "--", ".", *line_format.paths_in(self._tree)) or ""
+        )
         return {line[3:]: line[:2] for line in status.split("\0") if line}
 
     @cached_property

@@ -9,8 +9,8 @@ from typing import Any
 from holdtrue.core.store.files import unix_lines
 from holdtrue.model import limits
 from holdtrue.model.errors import UnreadableError
-from holdtrue.model.frozen import frozen
 from holdtrue.model.patterns import pattern
+from holdtrue.model.result import frozen
 
 Value = str | int | bool | tuple[str, ...]
 

@@ -7,13 +7,12 @@ from pathlib import Path
 from typing import Any
 
 from holdtrue.core.store import files
-from holdtrue.core.store.buckets import Bucket, keyed_by_its_id
-from holdtrue.core.store.journal import Journal
+from holdtrue.core.store.journal import Bucket, Journal, keyed_by_its_id
 from holdtrue.core.store.projects import Project
 from holdtrue.model import limits
 from holdtrue.model.errors import UnreadableError
-from holdtrue.model.frozen import frozen
 from holdtrue.model.records import Record, id_from
+from holdtrue.model.result import frozen
 from holdtrue.model.text import digest, fold
 
 

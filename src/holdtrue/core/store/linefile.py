@@ -4,9 +4,8 @@ import json
 from collections.abc import Collection
 from typing import Any
 
-from holdtrue.core.store import written
-from holdtrue.core.store.kinds import lines as kind
-from holdtrue.core.store.kinds.lines import handle_of, read_notes, time_of
+from holdtrue.core.store import line_format, written
+from holdtrue.core.store.line_format import handle_of, read_notes, time_of
 from holdtrue.core.store.plan import Plan
 from holdtrue.core.store.trees import Tree
 from holdtrue.model import limits
@@ -27,7 +26,7 @@ class LineFile:
             cause = f"{tree.root / path} is {len(data):,} bytes; the limit is {limits.NOTE_FILE_BYTES:,}."
             raise HoldtrueError("too_large", cause, "Shorten it, or move it to raw/ to keep it searchable.")
         try:
-            self.lines = kind.split(data)
+            self.lines = line_format.split(data)
         except UnreadableError as error:
             raise HoldtrueError("unreadable", f"{tree.root / path}:{error.line}: {error.cause}", error.remedy) from None
         self._newline = "\r\n" if b"\r" in data else "\n"
@@ -36,7 +35,7 @@ class LineFile:
         self.notes = notes or {}
         self._added: set[str] = set()
         self._as_read = (list(self.lines), sidecar_text(self.notes))
-        for handle in kind.revived(tree, path, self.lines, self.notes):
+        for handle in line_format.revived(tree, path, self.lines, self.notes):
             self.drop(handle)
 
     def facts(self) -> list[int]:
@@ -62,7 +61,7 @@ class LineFile:
         self.lines.append(text)
         self._added.add(handle_of(text))
         self.note(handle_of(text), state="active", text=None, disposition=None)
-        self.plan.approve(self.tree, self.path, kind.version(self.tree, self.path, text))
+        self.plan.approve(self.tree, self.path, line_format.version(self.tree, self.path, text))
         return handle_of(text)
 
     def drop(self, handle: str) -> int:
@@ -107,7 +106,9 @@ class LineFile:
     def save(self, *, trim_blank_lines: bool) -> None:
         """Add whatever changed to the plan. Reading alone rewrites nothing."""
         for handle in {handle_of(self.lines[position]) for position in self.facts()} & self.notes.keys():
-            if self.lines != self._as_read[0] and self.notes[handle].get("state") in kind.RETIRED:  # typed in again
+            if (
+                self.lines != self._as_read[0] and self.notes[handle].get("state") in line_format.RETIRED
+            ):  # typed in again
                 self.note(handle, state="active", text=None, disposition=None)
         if self.lines != self._as_read[0]:
             kept = [line for line in self.lines if line.strip() or not trim_blank_lines]
@@ -116,7 +117,7 @@ class LineFile:
                 cause = f"The line file would be {len(data):,} bytes; the limit is {limits.NOTE_FILE_BYTES:,}."
                 raise HoldtrueError("too_large", cause, "Save long text with `remember`.")
             self.plan.write(self.tree, self.path, data)
-            self.plan.changes.approvals.append((self.tree.key, *kind.KEPT_HERE))
+            self.plan.changes.approvals.append((self.tree.key, *line_format.KEPT_HERE))
             self._note_written()
         if (sidecar := sidecar_text(self.notes)) != self._as_read[1]:
             if self._damaged:

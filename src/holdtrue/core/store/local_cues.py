@@ -2,11 +2,9 @@
 
 from dataclasses import replace
 
-from holdtrue.core.store.buckets import Bucket, keyed_by_its_id
-from holdtrue.core.store.journal import Journal
-from holdtrue.model.frozen import frozen
+from holdtrue.core.store.journal import Bucket, Journal, keyed_by_its_id
 from holdtrue.model.records import Record
-from holdtrue.model.result import Result
+from holdtrue.model.result import Result, frozen
 from holdtrue.model.text import as_list, digest
 
 

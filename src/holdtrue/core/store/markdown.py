@@ -3,18 +3,20 @@
 import sys
 from contextlib import suppress
 from dataclasses import fields, replace
+from functools import lru_cache
 from pathlib import PurePosixPath
 from typing import Any
 
+from holdtrue.core.store import files
 from holdtrue.core.store.frontmatter import Document, Value
-from holdtrue.core.store.trees import Tree
+from holdtrue.core.store.trees import FileReader, Tree, Version
 from holdtrue.english.memory_types import guess_type
 from holdtrue.model import dates, limits
 from holdtrue.model.cues import cue_list
 from holdtrue.model.errors import HoldtrueError, UnreadableError, shown
 from holdtrue.model.patterns import pattern
 from holdtrue.model.records import TYPE_ALIASES, TYPES, Kind, Record, id_from
-from holdtrue.model.text import as_list, one_line, slug
+from holdtrue.model.text import as_list, digest, one_line, slug
 
 FOLDERS = {"memory": "memories", "page": "wiki"}
 
@@ -156,3 +158,18 @@ def _read_list(key: str, raw: Any) -> tuple[str, ...]:
             raise ValueError("it should be a list of text")
         items.append(item.strip().removeprefix("#") if key == "tags" else item)
     return limits.check_list(key, as_list(items))
+
+
+@lru_cache(maxsize=4)  # a write reads its file to check it, and again to index it
+def version(tree: Tree, path: str, content: str) -> Version:
+    # Line ends are left out of the digest, since git may convert them on checkout.
+    return Version(parse(content, tree, path, kind_at(path)), digest(files.unix_lines(content)), content)
+
+
+def _read_note(tree: Tree, path: str, data: bytes) -> list[Version]:
+    return [version(tree, path, files.decode(data))] if data.strip() else []
+
+
+NOTE_READERS = tuple(
+    FileReader(folder, (".md", ".markdown"), limits.NOTE_FILE_BYTES, _read_note) for folder in FOLDERS.values()
+)

@@ -4,10 +4,8 @@ import re
 from collections.abc import Sequence
 from contextlib import suppress
 
-from holdtrue.core.store import carried, files, settings
-from holdtrue.core.store.buckets import Bucket, never
-from holdtrue.core.store.journal import Changes, Journal
-from holdtrue.core.store.kinds import lines
+from holdtrue.core.store import carried, files, line_format, settings
+from holdtrue.core.store.journal import Bucket, Changes, Journal, never
 from holdtrue.core.store.trees import Tree
 from holdtrue.model.errors import UnreadableError
 
@@ -23,7 +21,7 @@ def migrate(journal: Journal, trees: Sequence[Tree]) -> None:
     """The caller holds the lock. A store with no history was not used by that version."""
     was_used = any(journal.log(1) or journal.digests(tree.key) for tree in trees)
     for tree in trees if was_used else ():
-        for path, is_ordinary in carried.walk(tree.root, (*carried.FOLDERS, lines.FILE, settings.FILE)):
+        for path, is_ordinary in carried.walk(tree.root, (*carried.FOLDERS, line_format.FILE, settings.FILE)):
             with suppress(OSError, UnicodeError, LookupError):  # it stays as it is, and `status` names it
                 if is_ordinary and (text := _as_it_was_read((tree.root / path).read_bytes())):
                     files.replace(tree.root / path, text.encode())

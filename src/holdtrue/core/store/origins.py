@@ -7,7 +7,7 @@ from pathlib import Path
 
 from holdtrue.core.store import git
 from holdtrue.model.checkout import Checkout
-from holdtrue.model.frozen import frozen
+from holdtrue.model.result import frozen
 from holdtrue.model.text import digest
 
 _KEY_LENGTH = 12

@@ -8,14 +8,12 @@ from typing import Any, Protocol
 
 from holdtrue.core.store import files, markdown, rulebook, written
 from holdtrue.core.store.journal import Changes, Intent, LogEntry, Revision
-from holdtrue.core.store.kinds import notes
-from holdtrue.core.store.kinds.reading import Version
 from holdtrue.core.store.secrets import Redactor
-from holdtrue.core.store.trees import Tree
+from holdtrue.core.store.trees import Tree, Version
 from holdtrue.model import dates, limits
 from holdtrue.model.errors import HoldtrueError, UnreadableError
-from holdtrue.model.frozen import frozen
 from holdtrue.model.records import Record
+from holdtrue.model.result import frozen
 from holdtrue.model.text import as_list, digest, fold
 
 
@@ -177,7 +175,7 @@ class Plan:
 
 def _parsed(tree: Tree, path: str, content: str) -> Version:
     try:
-        return notes.version(tree, path, content)
+        return markdown.version(tree, path, content)
     except UnreadableError as error:
         raise HoldtrueError("bad_record", f"Line {error.line}: {error.cause}", error.remedy) from None
 
@@ -191,4 +189,4 @@ def _redacted(redactor: Redactor, tree: Tree, path: str, version: Version) -> Ve
         content = markdown.render(record, tree, path, content)
     except UnreadableError:  # a placeholder's bracket broke the YAML
         content = markdown.render(record, tree, path)
-    return notes.version(tree, path, content)
+    return markdown.version(tree, path, content)

@@ -16,8 +16,8 @@ from holdtrue.core.store import files, project_keys
 from holdtrue.core.store.lock import BusyError, Lock
 from holdtrue.model.checkout import Checkout, keys_of, known_projects, locate, modified_at, superproject
 from holdtrue.model.errors import HoldtrueError, shown
-from holdtrue.model.frozen import frozen
 from holdtrue.model.home import state_path
+from holdtrue.model.result import frozen
 from holdtrue.model.text import slug
 
 

@@ -3,16 +3,14 @@
 from dataclasses import field
 from typing import Any
 
-from holdtrue.core.store.buckets import Bucket, Purging, never
-from holdtrue.core.store.journal import Journal
+from holdtrue.core.store.journal import Bucket, Journal, Purging, never
 from holdtrue.core.store.plan import Plan
-from holdtrue.model.frozen import frozen
-from holdtrue.model.result import Result
+from holdtrue.model.result import Result, frozen
 from holdtrue.model.text import digest, fold
 
 
 @frozen(kw_only=True)
-class Evidence(Result):
+class Quote(Result):
     """A moment of a past conversation that a proposal rests on. It never becomes part of the memory."""
 
     client: str = ""
@@ -33,7 +31,7 @@ class Proposal(Result):
     warning: str = ""
     redacted: tuple[str, ...] = ()
     seen: int | None = None  # in how many past conversations
-    evidence: tuple[Evidence, ...] = ()
+    evidence: tuple[Quote, ...] = ()
     baseline: dict[str, Any] = field(default_factory=dict)  # the code that it speaks of
 
     @property
@@ -46,7 +44,7 @@ class Proposal(Result):
 
 
 def _proposal(data: dict[str, Any]) -> Proposal:
-    evidence = tuple(Evidence(**each) for each in data.get("evidence", ()))
+    evidence = tuple(Quote(**each) for each in data.get("evidence", ()))
     return Proposal(**{**data, "redacted": tuple(data.get("redacted", ())), "evidence": evidence})
 
 

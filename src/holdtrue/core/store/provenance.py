@@ -6,10 +6,9 @@ from collections.abc import Collection, Iterator
 from datetime import date
 from typing import TYPE_CHECKING
 
-from holdtrue.core.store.buckets import Bucket, Purging, never
-from holdtrue.model.frozen import frozen
+from holdtrue.core.store.journal import Bucket, Purging, never
 from holdtrue.model.records import Record
-from holdtrue.model.result import Result
+from holdtrue.model.result import Result, frozen
 from holdtrue.model.text import digest, fold
 
 if TYPE_CHECKING:

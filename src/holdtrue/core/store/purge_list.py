@@ -5,7 +5,7 @@ A line has the id and a random word, and no text. The word tells apart two purge
 
 import re
 
-from holdtrue.core.store.buckets import Bucket, keyed_by_its_id
+from holdtrue.core.store.journal import Bucket, keyed_by_its_id
 from holdtrue.model.records import new_id
 
 FILE = "purged.txt"

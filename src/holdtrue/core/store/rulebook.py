@@ -9,8 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from holdtrue.core.store import files
-from holdtrue.core.store.buckets import Bucket, never
-from holdtrue.core.store.journal import Changes, Journal
+from holdtrue.core.store.journal import Bucket, Changes, Journal, never
 from holdtrue.core.store.projects import Project, project_key
 from holdtrue.guard.rules import BOOK, projects_of, read_book
 from holdtrue.model.errors import HoldtrueError, StoreError

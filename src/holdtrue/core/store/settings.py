@@ -9,15 +9,13 @@ from functools import lru_cache
 from typing import Any
 
 from holdtrue.core.store import files
-from holdtrue.core.store.buckets import Bucket, never
 from holdtrue.core.store.edits import Edits
-from holdtrue.core.store.journal import Changes, Journal
+from holdtrue.core.store.journal import Bucket, Changes, Journal, never
 from holdtrue.core.store.projects import Project
 from holdtrue.core.store.trees import Tree
 from holdtrue.model import limits
 from holdtrue.model.errors import HoldtrueError, UnreadableError, shown
-from holdtrue.model.frozen import frozen
-from holdtrue.model.result import Problem
+from holdtrue.model.result import Problem, frozen
 from holdtrue.model.text import digest
 
 FILE = "config.toml"

@@ -1,14 +1,16 @@
-"""The three kinds of tree. A record's visibility is the tree that it lies in."""
+"""The three kinds of tree, and how their files are read. A record's visibility is the tree that it lies in."""
 
 import os
+from collections.abc import Callable
 from itertools import accumulate
 from pathlib import Path
 
 from holdtrue.core.store import files
 from holdtrue.core.store.projects import Project
 from holdtrue.model.errors import HoldtrueError, UnreadableError
-from holdtrue.model.frozen import frozen
 from holdtrue.model.home import FORMAT, PROJECT_FOLDER
+from holdtrue.model.records import Record
+from holdtrue.model.result import frozen
 
 FORMAT_FILE = "format"
 TEAMS_FOLDER = "teams"
@@ -83,3 +85,22 @@ def team_trees(home: Path) -> list[Tree]:
     except OSError:
         return []
     return [team_tree(home, e.name) for e in entries if e.is_dir(follow_symlinks=False) and e.name[0] != "."]
+
+
+@frozen
+class Version:
+    """A record as one file has it now. Approval is bound to the `digest`."""
+
+    record: Record
+    digest: str
+    content: str = ""  # the whole file, for kinds that keep a history
+
+
+@frozen
+class FileReader:
+    """Reads the files under one folder of a tree, or one file. `read` raises UnreadableError."""
+
+    place: str
+    suffixes: tuple[str, ...]  # "" takes every file
+    max_bytes: int
+    read: Callable[[Tree, str, bytes], list[Version]]

@@ -6,9 +6,8 @@ from dataclasses import asdict
 from pathlib import Path
 
 from holdtrue.core.store import git
-from holdtrue.core.store.buckets import Bucket, never
-from holdtrue.core.store.journal import Journal
-from holdtrue.model.frozen import frozen
+from holdtrue.core.store.journal import Bucket, Journal, never
+from holdtrue.model.result import frozen
 
 VARIABLE = "HOLDTRUE_TRUST"
 

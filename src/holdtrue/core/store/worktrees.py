@@ -8,9 +8,8 @@ from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
-from holdtrue.core.store import git, markdown
+from holdtrue.core.store import git, line_format, markdown
 from holdtrue.core.store.journal import Journal
-from holdtrue.core.store.kinds import lines
 from holdtrue.core.store.projects import Project
 from holdtrue.core.store.settings import Settings
 from holdtrue.core.store.transaction import STAGING
@@ -36,7 +35,7 @@ def tree_of(journal: Journal, home: Tree, project: Project | None) -> Tree | Non
     """The same, knowing where the settings put its line files."""
     tree = plain_tree(project, home.root)
     if tree and (settings := Settings.load(journal, home, tree, project)).values:
-        return lines.relocated(tree, settings["lines.path"], settings["lines.metadata_path"])
+        return line_format.relocated(tree, settings["lines.path"], settings["lines.metadata_path"])
     return tree
 
 

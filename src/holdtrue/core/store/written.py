@@ -5,8 +5,8 @@ from __future__ import annotations
 from dataclasses import astuple
 from typing import TYPE_CHECKING, Any
 
-from holdtrue.core.store.buckets import Bucket
-from holdtrue.model.frozen import frozen
+from holdtrue.core.store.journal import Bucket
+from holdtrue.model.result import frozen
 from holdtrue.model.text import digest
 
 if TYPE_CHECKING:

@@ -1,14 +1,30 @@
-"""What a shell command was for: to look around, to edit, or to do something that can fail or mend a failure."""
+"""What a shell command was for, why it failed, and whether a later one tries it again."""
 
 import re
+from collections.abc import Sequence
+from difflib import SequenceMatcher
 from functools import cached_property
 from itertools import takewhile
 
 from holdtrue.clients.common.events import Ran
+from holdtrue.core.index.search import is_slip
+from holdtrue.core.index.terms import terms
 from holdtrue.guard import script
-from holdtrue.guard.call import Call
-from holdtrue.guard.output import looks_failed
+from holdtrue.guard.output import looks_failed, telling_lines
 from holdtrue.guard.routine import only_checks, only_looks
+from holdtrue.guard.script import Call
+from holdtrue.model.text import shorten
+
+_A_PLACE = re.compile(r"/|::|\.\w{1,4}$|^\.$")
+_NAMES_A_SOURCE = re.compile(r"\w\.[a-z]{1,4}(?:[:(]|$)", re.M)
+
+_LONGEST_LINE, _MOST_WORDS, _FEWEST_IN_COMMON, _FEWEST_ALONE = 160, 12, 4, 3
+# Words that differ from one run to the next: paths, places in a file, times, hashes, and what was redacted.
+_VARIES = re.compile(r"[\\/]|\.\w{1,4}[:(]\d|\d\d:\d\d|\d{4}-\d\d|\b(?=[a-f]*\d)[\da-f]{7,}\b|0x[\da-f]|\[REDACTED")
+_LABEL = re.compile(r"(?i)^(?:(?:fatal )?error:|fatal:|\[error]) (?=\S+ \S+ \S)")  # of no help, where enough follows it
+# A line that names a failing test, or has only these words, says that something failed and not why.
+_NAMES_A_TEST = re.compile(r"\W*FAIL(?:ED)?:? \S+(?: \(\S+\))?$")
+_OF_ANY_FAILURE = "build code command elifecycle err error exception exit fail failure fatal npm status test went wrong"
 
 
 def _names(text: str) -> frozenset[str]:
@@ -155,3 +171,99 @@ def _edits(call: Call) -> bool:
 
 def _gist(call: Call) -> str:
     return re.sub(r"\b\d{3,}\b", "N", " ".join((call.program, *call.operands)))
+
+
+def is_a_retry(failed: Call, output: str, now: Call) -> bool:
+    """`output` is what the call that failed printed."""
+    if now.words[-len(failed.words) :] == failed.words and len(failed.words) > 1:  # inside a wrapper
+        return True
+    if now.program != failed.program:
+        return _stands_in(failed, output, now)
+    added, dropped = _certain(now) - set(failed.operands), _certain(failed) - set(now.operands)
+    if added | dropped == {"run"} and now.operands and failed.operands:  # `npm run test` is `npm test`
+        return True
+    if not only_checks(failed):
+        return not (added or dropped)
+
+    # Checking more places proves as much, and so does checking only those that failed.
+    wider = {place for place in added if any(before.startswith(place) for before in dropped)}
+    named = {place for place in added if _A_PLACE.search(place) and place in output}
+    return all(map(_A_PLACE.search, dropped)) and added == wider | named
+
+
+def is_a_part(failed: Call, output: str, now: Call) -> bool:
+    """Whether a call does some of the work of one that failed as a whole, and not in a file of its own."""
+    work = {word for word in _certain(failed) if not _A_PLACE.search(word)}
+    is_the_same_work = now.program == failed.program and work <= set(now.operands) and (work or only_checks(failed))
+    return bool(is_the_same_work) and not _NAMES_A_SOURCE.search(output)
+
+
+def flags(call: Call) -> set[str]:
+    """With those that it passes on after `--`, and the `clean` of a build tool, which acts as one."""
+    return call.flags | {word.partition("=")[0] for word in call.operands if word.startswith("-") or word == "clean"}
+
+
+def _certain(call: Call) -> set[str]:
+    """The operands that are no flag, and no flag's value."""
+    before = ["", *call.operands]
+    return {
+        word
+        for at, word in enumerate(call.operands)
+        if at not in call.loose and word.partition("=")[0] not in flags(call) and not before[at].startswith("-")
+    }
+
+
+def _stands_in(failed: Call, output: str, now: Call) -> bool:
+    """Another program does the same work, where the first is missing or the error names the second."""
+    same_work = bool(failed.operands) and now.operands[-len(failed.operands) :] == failed.operands
+    signs = (
+        rf"\b{re.escape(now.program)}\b|not found: {re.escape(failed.program)}|{re.escape(failed.program)}: .*not found"
+    )
+    was_mistyped = sorted(failed.program) == sorted(now.program) or is_slip(failed.program, now.program)
+    return same_work and not was_mistyped and bool(re.search(signs, output))
+
+
+def error_line(output: str) -> str:
+    """The line that says most of what went wrong, from its first word that is no path or time."""
+    telling = telling_lines(output)
+    following = output.partition(telling[0])[2].splitlines()[:6] if telling else []
+    line = next(filter(_says_why, (*telling, *following)), telling[0] if telling else "")
+    words = line.strip().removeprefix("E ").split()
+    start = next((at for at, word in enumerate(words) if not _VARIES.search(word)), 0)
+    return shorten(" ".join(words[start:]), _LONGEST_LINE).rstrip(".")
+
+
+def _says_why(line: str) -> bool:
+    words = {term for term in terms(line) if not term.isdigit()}
+    return bool(words.difference(terms(_OF_ANY_FAILURE))) and not _NAMES_A_TEST.match(line)
+
+
+def lasting_part(line: str) -> str:
+    """The run of words without a path or a time that best names the error."""
+    runs: list[list[str]] = [[]]
+    for word in line.removesuffix("…").split():
+        if _VARIES.search(word):
+            runs.append([])
+        else:
+            runs[-1].append(word)
+        if word.endswith(".") and len(runs[-1]) >= _FEWEST_IN_COMMON:  # what follows is advice
+            runs.append([])
+    best = max(runs, key=lambda run: (len(run) > 2 and looks_failed(" ".join(run)), len(run)))
+    is_too_little = len(best) < _FEWEST_ALONE and not looks_failed(" ".join(best))
+    if is_too_little or not terms(" ".join(best)):  # "env file" and "to be" would be found in other output
+        best = line.removesuffix("…").split()
+    return _LABEL.sub("", " ".join(best[:_MOST_WORDS]).strip(" .,:;"))
+
+
+def in_common(errors: Sequence[str]) -> list[str]:
+    """The same errors, fewer of them: two that differ only in a name become the words that they share."""
+    kept: list[list[str]] = []
+    for words in map(str.split, errors):
+        for at, other in enumerate(kept):
+            start, _, size = SequenceMatcher(None, other, words, autojunk=False).find_longest_match()
+            if size >= min(_FEWEST_IN_COMMON, len(other), len(words)):
+                kept[at] = other[start : start + size]
+                break
+        else:
+            kept.append(words)
+    return [" ".join(words) for words in kept]

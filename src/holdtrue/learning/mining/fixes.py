@@ -12,11 +12,12 @@ from functools import cached_property
 from holdtrue.clients.common.events import Ran
 from holdtrue.core.index.terms import terms
 from holdtrue.core.store.secrets import Redactor
-from holdtrue.learning.mining import retries
-from holdtrue.learning.mining.commands import Command
-from holdtrue.learning.mining.errors import error_line, lasting_part
-from holdtrue.learning.mining.findings import FIX, Finding, Trace
+from holdtrue.learning.mining import commands
+from holdtrue.learning.mining.commands import Command, error_line, lasting_part
+from holdtrue.model.result import frozen
 from holdtrue.model.text import digest, one_line, shorten
+
+STATEMENT, FIX = "statement", "fix"
 
 # The worth of a fix that ...
 _STANDS_ALONE, _MAY_BE_THE_CAUSE, _PROVES_LITTLE = 0.75, 0.5, 0.25
@@ -41,6 +42,28 @@ _LACKS_A_FILE = re.compile(
 _ONLY_THIS_ONCE = re.compile(r"^(?:kill N|mkdir|touch|mv)\b")
 
 
+@frozen(kw_only=True)
+class Trace:
+    """Enough of a finding to tell its repeats, and none of its words. Only this is kept between runs."""
+
+    kind: str
+    key: str  # the same for the same text, or for a fix with the same remedy
+    worth: float  # how likely it is to be worth keeping, if it is never seen again
+    at: str = ""
+    record: str = ""
+    turn: str = ""  # a digest of the turn that it was typed in, so that a purge can follow it there
+
+
+@frozen(kw_only=True)
+class Lesson:
+    trace: Trace
+    text: str  # as it would be proposed
+    quote: str  # the evidence
+    type: str
+    personal: bool = False  # about the person, so it holds in any project
+    error: str = ""  # of a fix: the words by which the failure will be recognised
+
+
 @dataclass
 class _Failure:
     """A command that failed, and what has been done since."""
@@ -48,7 +71,7 @@ class _Failure:
     command: Command
     output: str
     redactor: Redactor
-    earlier_fixes: list[Finding]  # of the errors that it had before this one; they count once it passes
+    earlier_fixes: list[Lesson]  # of the errors that it had before this one; they count once it passes
     remedies: list[Command] = field(default_factory=list)
     seemed_useless: list[Command] = field(default_factory=list)  # but a service may only have been slow to start
     edited: bool = False
@@ -63,8 +86,8 @@ class _Failure:
         failed, now = self.command.target, command.target
         if not (failed and now):
             return False
-        tries_a_remedy = bool(self.remedies) and not command.prepares and retries.is_a_part(failed, self.output, now)
-        return tries_a_remedy or retries.is_a_retry(failed, self.output, now)
+        tries_a_remedy = bool(self.remedies) and not command.prepares and commands.is_a_part(failed, self.output, now)
+        return tries_a_remedy or commands.is_a_retry(failed, self.output, now)
 
 
 class Fixes:
@@ -79,7 +102,7 @@ class Fixes:
             failure.edited = True
             failure.steps += 1
 
-    def ran(self, ran: Ran) -> Iterator[Finding]:
+    def ran(self, ran: Ran) -> Iterator[Lesson]:
         self._open = [failure for failure in self._open if failure.steps < _PATIENCE]
         if ran.status is None or not (ran.status or self._open or "|" in ran.command):
             return
@@ -119,7 +142,7 @@ def _note(failure: _Failure, command: Command, failed: bool) -> None:
 
 
 def _new_flags(failed: Command, now: Command) -> set[str]:
-    return retries.flags(now.target) - retries.flags(failed.target) if now.target and failed.target else set()
+    return commands.flags(now.target) - commands.flags(failed.target) if now.target and failed.target else set()
 
 
 def _dodges(failed: Command, now: Command) -> bool:
@@ -137,7 +160,7 @@ def _differences(failure: _Failure, now: Command) -> set[str]:
     return flags | wrapper | folders | (now.preparation - failed.preparation)
 
 
-def _fix(failure: _Failure, now: Command) -> Iterator[Finding]:
+def _fix(failure: _Failure, now: Command) -> Iterator[Lesson]:
     differences = _differences(failure, now)
     remedies = failure.remedies or ([] if differences or failure.edited else failure.seemed_useless)
     remedies = [each for each in remedies if each.shown not in now.shown]
@@ -152,7 +175,7 @@ def _fix(failure: _Failure, now: Command) -> Iterator[Finding]:
         f"run it as {step}" for step in steps[len(remedies) :]
     ]
     effect = " && ".join([*(remedy.effect for remedy in remedies), *sorted(differences)])
-    yield Finding(
+    yield Lesson(
         trace=Trace(kind=FIX, key=digest(effect)[:12], worth=_worth(failure, effect)),
         text=f'If {failing} fails with "{failure.error}", {", then ".join(advice)}.',
         quote=shorten(one_line(f"{failing} failed: {failure.error}. It got past that after {', '.join(steps)}."), 500),

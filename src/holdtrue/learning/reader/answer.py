@@ -9,8 +9,7 @@ from holdtrue.clients.common.jsonl import string
 from holdtrue.core.store.secrets import Redactor
 from holdtrue.model.cues import cue_list
 from holdtrue.model.errors import HoldtrueError
-from holdtrue.model.frozen import frozen
-from holdtrue.model.result import Result
+from holdtrue.model.result import Result, frozen
 from holdtrue.model.text import as_list
 
 LONGEST = 200_000  # bytes
@@ -22,7 +21,7 @@ _AGAIN = "Nothing was saved. Answer with one JSON object that has `findings` or 
 
 
 @frozen(kw_only=True)
-class Finding(Result):
+class ReaderFinding(Result):
     text: str = ""
     quote: str = ""
     title: str = ""
@@ -35,7 +34,7 @@ class Finding(Result):
 
 
 @frozen(kw_only=True)
-class ReminderVerdict(Result):
+class ReaderVerdict(Result):
     id: str = ""
     verdict: str = ""
     when: tuple[str, ...] = ()
@@ -46,8 +45,8 @@ class ReminderVerdict(Result):
 class Answer(Result):
     """It is past the secret gate, and otherwise unchecked."""
 
-    findings: tuple[Finding, ...] = ()
-    verdicts: tuple[ReminderVerdict, ...] = ()
+    findings: tuple[ReaderFinding, ...] = ()
+    verdicts: tuple[ReaderVerdict, ...] = ()
     redacted: tuple[str, ...] = ()
 
 
@@ -102,8 +101,8 @@ class _Fields:
         return as_list(id.strip(" []") for text in self.texts(key) for id in text.split(","))
 
 
-def _finding(fields: _Fields) -> Finding:
-    return Finding(
+def _finding(fields: _Fields) -> ReaderFinding:
+    return ReaderFinding(
         text=fields.text("text"),
         quote=fields.text("quote"),
         title=fields.text("title"),
@@ -116,8 +115,8 @@ def _finding(fields: _Fields) -> Finding:
     )
 
 
-def _verdict(fields: _Fields) -> ReminderVerdict:
+def _verdict(fields: _Fields) -> ReaderVerdict:
     verdict = re.sub(r"[ -]", "_", fields.text("verdict").lower())
-    return ReminderVerdict(
+    return ReaderVerdict(
         id=fields.text("id").strip("[]"), verdict=verdict, when=fields.cues(), quote=fields.text("quote")
     )

@@ -1,6 +1,8 @@
-"""Putting one job to a reader, in a process of its own.
+"""Putting one job to a reader, in a process of its own, so that a kill loses no answer that was paid for.
 
 That process holds the reader to its limits and leaves the answer on the desk, even if the one that asked is killed.
+
+Each is a file in `cache/` that goes as soon as the job ends.
 """
 
 import json
@@ -10,6 +12,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import IO, Any
@@ -19,10 +22,10 @@ import psutil
 from holdtrue.core.store import files
 from holdtrue.core.store.lock import Lock
 from holdtrue.core.store.secrets import Redactor
-from holdtrue.learning.past import READERS_FOLDER
-from holdtrue.learning.reader import answer, desk
-from holdtrue.learning.reader.material import tokens
+from holdtrue.learning.reader import answer
+from holdtrue.learning.reader.job import Job, tokens
 from holdtrue.learning.reader.readers import CLIENTS, COMMAND, Reader
+from holdtrue.learning.transcripts import READERS_FOLDER
 from holdtrue.model.errors import HoldtrueError
 from holdtrue.model.home import IN_A_READER, state_path
 from holdtrue.model.result import compact
@@ -34,6 +37,8 @@ _WITHHELD = (
     *("CLAUDECODE", "CLAUDE_PROJECT_DIR", "CLAUDE_CODE_ENTRYPOINT", "CLAUDE_CODE_SSE_PORT", "GEMINI_PROJECT_DIR"),
     *("GEMINI_CLI_IDE_SERVER_PORT", "GEMINI_CLI_IDE_WORKSPACE_PATH", "HOLDTRUE_TOKEN", "PWD", "OLDPWD"),
 )
+
+_WITH_AN_AGENT_SECONDS = 3_600  # after which a job that an agent took is free again
 
 
 def ask(home: Path, job: Path, reader: Reader, recipient: str) -> None:
@@ -56,11 +61,11 @@ def _main(home: Path, job: Path, recipient: str, asker: int) -> None:
     reader = Reader(**json.load(sys.stdin))
     with _lock(home).hold(), tempfile.TemporaryDirectory(prefix=READERS_FOLDER, ignore_cleanup_errors=True) as folder:
         try:
-            result = _answer_to(desk.read(job)["job"]["text"], reader, recipient, Path(folder), asker)
+            result = _answer_to(read(job)["job"]["text"], reader, recipient, Path(folder), asker)
         except (OSError, ValueError, KeyError, subprocess.SubprocessError) as error:
             result = {"failure": f"It could not be started: {shorten(Redactor()(str(error)), 200)}", "refused": True}
         if job.exists():  # unless a purge has cleared the desk
-            files.replace(desk.answer_file(job), compact(result).encode(errors="replace"))
+            files.replace(answer_file(job), compact(result).encode(errors="replace"))
 
 
 def _answer_to(text: str, reader: Reader, recipient: str, folder: Path, asker: int) -> dict[str, Any]:
@@ -126,3 +131,46 @@ def _last_line(printed: str, job: str) -> str:
 
 if __name__ == "__main__":
     _main(Path(sys.argv[1]), Path(sys.argv[2]), sys.argv[3], int(sys.argv[4]))
+
+
+def job_file(home: Path, id: str) -> Path:
+    return _folder(home) / f"{id}.job"
+
+
+def answer_file(job: Path) -> Path:
+    return job.with_suffix(".answer")
+
+
+def put(home: Path, job: Job, run: str, *, with_an_agent: bool = False) -> Path:
+    _folder(home).mkdir(0o700, parents=True, exist_ok=True)
+    data = {"job": job, "run": run, "until": time.time() + _WITH_AN_AGENT_SECONDS if with_an_agent else 0}
+    files.replace(file := job_file(home, job.id), compact(data).encode(errors="replace"))
+    return file
+
+
+def read(file: Path) -> dict[str, Any]:
+    """Empty if it is gone or damaged."""
+    with suppress(OSError, ValueError):
+        return dict(json.loads(file.read_bytes()))
+    return {}
+
+
+def out(home: Path) -> Iterator[tuple[Job, str, bool]]:
+    """Each job that is out, with its run, and whether an agent may still answer it."""
+    for file in sorted(_folder(home).glob("*.job")):
+        if data := read(file):
+            yield Job.from_json(data["job"]), data["run"], data["until"] > time.time()
+
+
+def remove(home: Path, id: str) -> None:
+    for file in (job_file(home, id), answer_file(job_file(home, id))):
+        file.unlink(missing_ok=True)
+
+
+def clear(home: Path) -> None:
+    """For a purge: any job may hold the text. Its material stays unread, so nothing is lost."""
+    shutil.rmtree(_folder(home), ignore_errors=True)
+
+
+def _folder(home: Path) -> Path:
+    return home / "cache" / "jobs"

@@ -1,17 +1,27 @@
-"""The jobs that are due in one project."""
+"""The jobs that are due, and working them off: on the user's word, or by the agent in a conversation."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
 
-from holdtrue.core.session import Progress, Session
-from holdtrue.learning import keeping
-from holdtrue.learning.past import Transcript
-from holdtrue.learning.reader import survey
+from holdtrue.core.session import Folder, Progress, Session, operation
+from holdtrue.core.store.lock import BusyError
+from holdtrue.learning import keeping, transcripts
+from holdtrue.learning.reader import answer, asking, books, survey, work
 from holdtrue.learning.reader.books import Due
-from holdtrue.learning.reader.job import Planned
+from holdtrue.learning.reader.job import Applied, Dropped, Job, KeptFinding, Outcome, Planned, ReaderReport, tokens
 from holdtrue.learning.reader.jobs import cue, read, repair, settle
+from holdtrue.learning.reader.readers import AGENT, OFF, Reader
+from holdtrue.learning.reader.work import Work
+from holdtrue.learning.transcripts import Transcript
+from holdtrue.model.errors import HoldtrueError, shown
+from holdtrue.model.result import Result, frozen
 
 Planner = Callable[[Session, survey.Survey, Due], list[Planned]]
 UPKEEP: tuple[Planner, ...] = (repair.plan, settle.plan, cue.plan)
+
+_FOR_MATERIAL = 18_000  # bytes, so that the whole job stays within what every client passes on of a tool's reply
+_TO_ANSWER = "Do what `text` asks. Hand in the JSON as `text`, with this `id` and action job."
 
 
 def to_read(
@@ -39,3 +49,152 @@ def of_memories(session: Session, due: Due, planners: Sequence[Planner] = UPKEEP
     """The jobs that look after what is on record."""
     with survey.opened(session) as outlines:
         return [job for plan in planners for job in plan(session, outlines, due)]
+
+
+@frozen
+class Reading:
+    projects: Sequence[tuple[Session, Sequence[Transcript]]]
+    since: str
+    with_commits: bool
+    retry: bool
+
+    def estimate(self, progress: Progress | None, use: str = "") -> ReaderReport:
+        """`use` stands in for the setting."""
+        work = Work()
+        for session, found in self.projects:
+            due, reader = work.due(session, retry=self.retry), Reader.of(session)
+            planned = self._to_read(session, found, due, progress) + of_memories(session, due, [cue.plan])
+            work.note_plan(replace(reader, use=use or reader.use), planned, due)
+        return work.estimate()
+
+    def do(self, any_session: Session, progress: Progress | None) -> ReaderReport:
+        work = Work()
+        with work.alone(any_session):
+            for session, found in self.projects:
+                due = work.due(session, retry=self.retry)
+                books.note_begun(session)
+                work.do(session, self._to_read(session, found, due, progress), due, progress)
+                uncued = of_memories(session, due, [cue.plan])  # with the new findings among them
+                work.do(session, uncued, due, progress)
+        return work.report()
+
+    def _to_read(
+        self, session: Session, found: Sequence[Transcript], due: books.Due, progress: Progress | None
+    ) -> list[Planned]:
+        return to_read(session, found, due, self.since, self.since if self.with_commits else None, progress=progress)
+
+
+@operation
+def settle_memories(
+    session: Session, *, project: Folder | None = None, dry_run: bool = False, progress: Progress | None = None
+) -> ReaderReport | None:
+    """Have the reader say of close and disputed memories which stands. None if there is no reader.
+
+    Its own findings are retired at once, and a person's memory waits in the inbox. `dry_run` gives the cost.
+    """
+    return look_after(session.at(project), settle.plan, dry_run=dry_run, progress=progress)
+
+
+@operation
+def repair_memories(
+    session: Session,
+    *,
+    project: Folder | None = None,
+    dry_run: bool = False,
+    progress: Progress | None = None,
+) -> ReaderReport | None:
+    """Have the reader judge the memories whose code has changed. None if there is no reader.
+
+    Its own findings are mended or retired at once, and a person's memory waits in the inbox. `dry_run` gives the cost.
+    """
+    return look_after(session.at(project), repair.plan_all, dry_run=dry_run, progress=progress)
+
+
+@operation
+def repair_lines(
+    session: Session, paths: Sequence[str], *, dry_run: bool = False, progress: Progress | None = None
+) -> ReaderReport | None:
+    """Likewise for the stale lines of documents. `line_repairs.offered` then has the answers."""
+    return look_after(session, partial(repair.plan_lines, paths), dry_run=dry_run, progress=progress)
+
+
+def look_after(session: Session, planner: Planner, *, dry_run: bool, progress: Progress | None) -> ReaderReport | None:
+    """Work off one kind of job about what is on record. None if there is no reader here."""
+    session.require_user("set the reader to work")
+    work, reader = Work(), Reader.of(session)
+    if not (reader.runs and session.project and session.settings["active"]):
+        return None
+    if dry_run:
+        due = work.due(session)
+        work.note_plan(reader, of_memories(session, due, [planner]), due)
+        return work.estimate()
+    with work.alone(session):
+        due = work.due(session)
+        work.do(session, of_memories(session, due, [planner]), due, progress)
+    return work.report()
+
+
+@frozen(kw_only=True)
+class Handed(Result):
+    """A job to answer, or what came of an answer."""
+
+    id: str = ""
+    kind: str = ""
+    text: str = ""
+    backlog: int | None = None  # jobs that are due, with this one
+    findings: tuple[KeptFinding, ...] = ()
+    verdicts: tuple[Applied, ...] = ()
+    dropped: tuple[Dropped, ...] = ()
+    redacted: tuple[str, ...] = ()
+    next_step: str = ""
+
+
+@operation
+def job(session: Session, id: str = "", text: str = "", *, project: Folder | None = None) -> Handed:
+    """The next reading job of this project. With its `id` and the answer as `text`, check and save that."""
+    session = session.at(project)
+    if session.member or not session.project:
+        raise HoldtrueError("no_project", "Jobs belong to a checkout.", "Run it inside one, or give `project`.")
+    if Reader.of(session).use == OFF or not session.settings["active"]:
+        next_step = "Ask them. They agree by running `holdtrue config set reader.use agent` themselves."
+        raise HoldtrueError("not_agreed", "The user has not agreed to have this project's past read.", next_step)
+    if bool(id) != bool(text.strip()):
+        raise HoldtrueError("bad_argument", "An answer needs both `id` and `text`.", "Give neither for the next job.")
+    return _hand_in(session, id.strip(), text) if id else _take(session)
+
+
+def _take(session: Session) -> Handed:
+    """It is the same job until that is answered."""
+    try:
+        with work.lock(session.home).hold(0):
+            found, due = transcripts.find(session), books.Due(session, AGENT)
+            keeping.note_new(session, found)
+            planned = to_read(session, found, due, "", "", room=_FOR_MATERIAL) + of_memories(session, due)
+            if not (job := next(filter(None, (each.write() for each in planned)), None)):
+                return Handed(backlog=0, next_step="No job is left.")
+            with session.writing() as plan:
+                books.spend(session, plan, tokens(job.text))
+            asking.put(session.home, job, work.new_run(), with_an_agent=True)
+    except BusyError:
+        raise HoldtrueError("busy", "Another reader is at work.", "Try again in a few minutes.") from None
+    return Handed(id=job.id, kind=job.kind, text=job.text, backlog=len(planned), next_step=_TO_ANSWER)
+
+
+def _hand_in(session: Session, id: str, text: str) -> Handed:
+    given, outcome = answer.parse(text), Outcome()
+    for job, run, _ in asking.out(session.home):
+        if job.id == id and _is_open_here(session, job):
+            work.act_on(session, job, given, tokens(text), run, outcome)
+            return Handed(
+                findings=tuple(outcome.findings.values()),
+                verdicts=tuple(outcome.verdicts),
+                dropped=tuple(outcome.dropped),
+                redacted=given.redacted,
+                next_step="Take the next job, with no `id`.",
+            )
+    raise HoldtrueError("not_found", f"No job {shown(id)} waits for an answer here.", "Take the next, with no `id`.")
+
+
+def _is_open_here(session: Session, job: Job) -> bool:
+    is_done = all(books.DONE.get(session.journal, key) for key in job.keys)
+    return bool(session.project and job.root == str(session.project.root)) and not is_done

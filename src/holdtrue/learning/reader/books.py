@@ -5,12 +5,11 @@ from collections.abc import Iterable
 from datetime import date, timedelta
 
 from holdtrue.core.session import Session
-from holdtrue.core.store.buckets import Bucket, never
+from holdtrue.core.store.journal import Bucket, never
 from holdtrue.core.store.plan import Plan
-from holdtrue.learning.reader.outcome import KNOWN_ALREADY
+from holdtrue.learning.reader.job import KNOWN_ALREADY
 from holdtrue.model import dates
-from holdtrue.model.frozen import frozen
-from holdtrue.model.result import Result
+from holdtrue.model.result import Result, frozen
 
 # The seconds that background work leaves between one try of a job and the next. After these it is given up.
 _PAUSES = (0, 3_600, 86_400)

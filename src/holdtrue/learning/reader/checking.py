@@ -1,21 +1,30 @@
-"""Checking a finding against the job's material. Nothing in an answer is taken on trust."""
+"""Checking a finding against the job's material and the code. Nothing in an answer is taken on trust."""
 
 import re
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
+from datetime import datetime, timedelta
 
+from holdtrue.checks import anchoring, evidence, paths
+from holdtrue.checks.checkout.git import UndecidedError
+from holdtrue.checks.checkout.repository import Repository
+from holdtrue.checks.marking import open_cache
+from holdtrue.core.session import Session
 from holdtrue.core.store import provenance
+from holdtrue.core.store.baselines import Baseline
 from holdtrue.core.store.provenance import Provenance
 from holdtrue.english import injection
 from holdtrue.english.memory_types import guess_type
 from holdtrue.guard.output import plain_words
-from holdtrue.learning.reader import grounds, material
-from holdtrue.learning.reader.answer import Finding
-from holdtrue.learning.reader.job import Job
-from holdtrue.learning.reader.material import AGENT, COMMIT, OUTPUT, PASTE, USER
-from holdtrue.model import cues
+from holdtrue.learning.reader import job
+from holdtrue.learning.reader.answer import ReaderFinding
+from holdtrue.learning.reader.job import AGENT, COMMIT, OUTPUT, PASTE, USER, Job, Passage, find, rendered
+from holdtrue.model import citations, cues, dates
+from holdtrue.model.citations import Citation
 from holdtrue.model.errors import HoldtrueError
-from holdtrue.model.frozen import frozen
 from holdtrue.model.records import TYPE_ALIASES, TYPES
+from holdtrue.model.result import frozen
 from holdtrue.model.text import one_line, shorten
 from holdtrue.writing.request import Request
 
@@ -29,6 +38,10 @@ _EVERYWHERE = re.compile(
     r"\b(?:in|for|across|on) (?:all|every|any) (?:of )?(?:my |their |your )?(?:project|repo)", re.I
 )
 
+_MOST_CITATIONS, _FEW_LINES = 3, 20
+_UNTIL_COMMITTED = timedelta(days=1)  # the code that a conversation wrote is taken to be committed by then
+_HUNK = re.compile(r"^\+\+\+ b/([^\t\n]+)|^@@ \S+ \+(\d+)(?:,(\d+))? @@", re.M)
+
 
 class DroppedError(Exception):
     """The reason why a finding is not kept."""
@@ -40,11 +53,11 @@ class Checked:
     provenance: Provenance
 
 
-def checked(finding: Finding, job: Job) -> Checked:
+def checked(finding: ReaderFinding, job: Job) -> Checked:
     """Raises DroppedError."""
     if not finding.text or len(finding.text) > _LONGEST_TEXT:
         raise DroppedError(f"its text is empty, or over {_LONGEST_TEXT:,} characters")
-    if not (passage := material.find(finding.quote, job.passages)):
+    if not (passage := find(finding.quote, job.passages)):
         raise DroppedError("its quote is not in the job's material")
     request = _request(finding, job)
     origin = Provenance(
@@ -72,7 +85,7 @@ def fit_cues(when: tuple[str, ...], text: str) -> tuple[str, ...]:
     return tuple(fit)[:_MOST_CUES]
 
 
-def _request(finding: Finding, job: Job) -> Request:
+def _request(finding: ReaderFinding, job: Job) -> Request:
     type, scope = TYPE_ALIASES.get(finding.type, (finding.type, finding.scope))
     type = type if type in TYPES else guess_type(finding.text)
     is_general = type == "preference" and (_OF_THE_PERSON.match(finding.text) or _EVERYWHERE.search(finding.text))
@@ -83,8 +96,8 @@ def _request(finding: Finding, job: Job) -> Request:
             type=type,
             scope="user" if scope in ("user", "global") or (is_general and scope != "project") else "project",
             visibility="private",
-            when=fit_cues(finding.when, material.rendered(job.passages)),
-            evidence=grounds.shown(finding.evidence, job.passages),
+            when=fit_cues(finding.when, rendered(job.passages)),
+            evidence=shown(finding.evidence, job.passages),
             enforce=finding.enforce or None,
         )
     except HoldtrueError as error:
@@ -110,3 +123,48 @@ def _repeats_an_outsider(text: str, job: Job) -> bool:
     words = plain_words(text).split()
     runs = [f" {' '.join(words[at : at + _RUN_OF_WORDS])} " for at in range(len(words) - _RUN_OF_WORDS + 1)]
     return sum(run in outside and run not in inside for run in runs) > _MOSTLY * len(runs)
+
+
+def shown(given: tuple[str, ...], passages: Sequence[Passage]) -> tuple[str, ...]:
+    """The citations that the material bears out: it has their lines, or names the file with the first of them."""
+    text, places = job.rendered(passages), citations.cited(tuple(passage.place for passage in passages))
+
+    def is_shown(cited: Citation) -> bool:
+        ends = (any(p.path == cited.path and p.first <= line <= p.last for p in places) for line in cited[1:3])
+        return all(ends) or bool(re.search(rf"{re.escape(cited.path)}(?::|#L){cited.first}(?!\d)", text))
+
+    return tuple(cited.place for cited in citations.cited(given) if is_shown(cited))[:_MOST_CITATIONS]
+
+
+def baseline_of(session: Session, origin: Provenance) -> Baseline | None:
+    if origin.speaker == COMMIT:
+        return Baseline(commit=origin.source, predates_anchors=True)
+    until = dates.stamp(datetime.fromisoformat(origin.at) + _UNTIL_COMMITTED)
+    return Baseline(at=until, predates_anchors=True) if until < dates.now() else anchoring.baseline_now(session)
+
+
+def pinned(session: Session, given: tuple[str, ...], origin: Provenance, baseline: Baseline | None) -> tuple[str, ...]:
+    """Citations of the code as it was then. A small commit that is cited by none has its own lines, if they stand."""
+    memo = open_cache(session, session.project)
+    if not (memo and session.project and baseline):
+        return ()
+    repo, repository = Repository(memo), session.project.keys[0]
+    with suppress(UndecidedError, HoldtrueError):
+        if not baseline.predates_anchors:
+            return tuple(str(each) for each in citations.cited(anchoring.pinned(session, given)) if each.pin)
+        own = list(_written_by(repo, origin.source)) if origin.speaker == COMMIT and not given else []
+        if len(own) > _MOST_CITATIONS or sum(each.last - each.first + 1 for each in own) > _FEW_LINES:
+            return ()
+        cited = (evidence.resolved(repo, each, baseline.since, repository) for each in citations.cited(given) or own)
+        found = list(filter(None, cited))
+        return tuple(map(str, found)) if not own or all(evidence.trace(repo, each).now for each in found) else ()
+    return ()
+
+
+def _written_by(repo: Repository, commit: str) -> Iterator[Citation]:
+    options = ("-r", "--patch", "--unified=0", "-M", "--no-ext-diff", "--no-textconv", "--dst-prefix=b/")
+    path = ""
+    for name, first, count in _HUNK.findall(repo.git.run("diff-tree", *options, commit, "--").decode(errors="replace")):
+        path = name or path
+        if first and count != "0" and paths.is_code(path) and not paths.is_incidental(path):
+            yield Citation(path, int(first), int(first) + int(count or 1) - 1)

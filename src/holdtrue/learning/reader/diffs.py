@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
 from typing import NamedTuple
 
-from holdtrue.checks.doubts import Change, Doubt
+from holdtrue.checks.doubts import CodeChange, Doubt
 from holdtrue.core.store.secrets import Redactor
 from holdtrue.model.text import shorten
 
@@ -64,8 +64,8 @@ def bearing_on(doubt: Doubt) -> list[Piece]:
     return [pieces[at] for at in sorted(kept)]
 
 
-def _pieces_of(doubt: Doubt, changes: Sequence[Change]) -> Iterator[Piece]:
-    by_file: dict[tuple[bytes, bytes], list[Change]] = {}
+def _pieces_of(doubt: Doubt, changes: Sequence[CodeChange]) -> Iterator[Piece]:
+    by_file: dict[tuple[bytes, bytes], list[CodeChange]] = {}
     for change in changes:
         by_file.setdefault(doubt.versions(change), []).append(change)
     for versions, together in by_file.items():

@@ -1,4 +1,4 @@
-"""The lines of a conversation that are worth a model's reading.
+"""The lines of conversations and commit messages that are worth a model's reading.
 
 They are what the person said, the agent's answers and explanations, each failure with the commands that followed it,
 and which files were edited. A file's contents and a passing command's output are not.
@@ -12,20 +12,22 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import lru_cache
+from itertools import islice
+from pathlib import Path
 
 from holdtrue.clients.common.events import Chosen, Event, Injected, Ran, Replied, Touched, Typed
 from holdtrue.core.index.terms import terms
+from holdtrue.core.store import git
 from holdtrue.core.store.secrets import Redactor
+from holdtrue.guard.output import telling_lines
 from holdtrue.guard.routine import only_looks
 from holdtrue.learning import typed
-from holdtrue.learning.mining import retries
-from holdtrue.learning.mining.commands import Command
-from holdtrue.learning.mining.errors import error_line, lasting_part
-from holdtrue.learning.past import Transcript
-from holdtrue.learning.reader import abridging
-from holdtrue.learning.reader.material import AGENT, OUTPUT, PASTE, USER, Passage
+from holdtrue.learning.mining import commands
+from holdtrue.learning.mining.commands import Command, error_line, lasting_part
+from holdtrue.learning.reader.job import AGENT, COMMIT, OUTPUT, PASTE, USER, Passage
+from holdtrue.learning.transcripts import Transcript
 from holdtrue.model import dates
-from holdtrue.model.text import one_line, shorten
+from holdtrue.model.text import digest, one_line, shorten
 
 REMINDED = "reminder shown:"
 # The room, in characters, for what the person typed, for each paste, for the answer that ends a turn, and so on.
@@ -45,6 +47,29 @@ _REMINDER = re.compile(r"# Holdtrue reminder(.*?)(?:End of the Holdtrue reminder
 _ID = re.compile(r"\[([\w-]{4,40})\]")
 
 _command = lru_cache(maxsize=2_000)(Command)  # most are run again and again
+
+MOST = 1_000  # commits are looked at, unless a date says how far to go back
+_FOR_A_MESSAGE, _COMMITS_MOST_FILES = 2_500, 8
+_FEWEST_WORDS = 12  # a shorter message says what changed, which the code says too, unless it gives a cause
+_BOT = re.compile(r"\[bot\]|\b(?:bot|dependabot|renovate|github-actions|semantic-release|pre-commit-ci)\b", re.I)
+# Lines that git, a forge or an agent adds to a message.
+_ADDED = re.compile(
+    r"^(?:\w+(?:-\w+)+: .*|Merge (?:pull request|branch|remote-tracking branch|tag) .*|This reverts commit .*"
+    r"|\(cherry picked from .*|\W*Generated with .*|-{5,})$",
+    re.M,
+)
+
+# Words with which a cause, a decision or a rule is stated.
+TELLING = re.compile(
+    r"\b(?:because|caused?|reason|since|due to|turns out|the (?:issue|problem|bug|fix|trick)|fixed by|instead|rather"
+    r"|decid|decision|agreed|settled|must|never|always|only|cannot|can't|doesn't|won't|requires?|workaround|remember)",
+    re.I,
+)
+_MAY_BE_AN_ERROR = re.compile("err|exception|fail|fatal|panic|caus|cannot|unable|not found|no such|denied|refus")
+_SKIMMED_LINES = 12
+_GAP = "[…]"
+_BREAK = re.compile(r"\n|(?<=[.!?。]) +")
+_LONGEST_PIECE = 500  # characters of one sentence or line
 
 
 @dataclass(slots=True)
@@ -123,7 +148,7 @@ class _Digest:
         if self._refused:
             self._add("was not allowed to run:", AGENT, self._refused)
         if self._answer:
-            self._add("agent:", AGENT, abridging.of_prose(self._clean(self._answer.text), _FOR_AN_ANSWER))
+            self._add("agent:", AGENT, of_prose(self._clean(self._answer.text), _FOR_AN_ANSWER))
         if self._exchange.size and self.has_begun:
             self._exchange.key = self._hash.hexdigest()[:16]
             yield self._exchange
@@ -141,14 +166,14 @@ class _Digest:
         label, room = "user:", _FOR_A_TURN
         for stretch, is_own in typed.stretches(text):
             allowed = max(room if is_own else min(room, _FOR_A_PASTE), _FOR_A_REMARK)
-            kept = stretch if len(stretch) <= allowed else f"{abridging.of_prose(stretch, allowed)}\n"
-            if room > 0 or (is_own and abridging.TELLING.search(kept) and room > -_FOR_A_TURN):
+            kept = stretch if len(stretch) <= allowed else f"{of_prose(stretch, allowed)}\n"
+            if room > 0 or (is_own and TELLING.search(kept) and room > -_FOR_A_TURN):
                 self._add(label, USER if is_own else PASTE, kept, _request_topic(stretch) if label else None)
                 label, room = "", room - len(kept)
 
     def _remark(self, text: str) -> None:
-        if self._closely or len(text) >= _SAYS_SOMETHING or abridging.TELLING.search(text):
-            self._add("agent:", AGENT, abridging.of_prose(self._clean(text), 2 * _FOR_A_REMARK))
+        if self._closely or len(text) >= _SAYS_SOMETHING or TELLING.search(text):
+            self._add("agent:", AGENT, of_prose(self._clean(text), 2 * _FOR_A_REMARK))
             self._closely = max(self._closely - 1, 0)
 
     def _command(self, ran: Ran) -> None:
@@ -164,7 +189,7 @@ class _Digest:
             self._passed(ran, command)
 
     def _failed(self, ran: Ran, is_work: bool) -> None:
-        output = abridging.of_output(self._clean(abridging.skimmed(ran.output)), _FOR_OUTPUT)
+        output = of_output(self._clean(skimmed(ran.output)), _FOR_OUTPUT)
         error = error_line(output)
         topic = zlib.crc32(re.sub(r"\d+", "", lasting_part(error)).encode(errors="replace"))
         self._add("failed:", AGENT, self._shown(ran.command))
@@ -178,7 +203,7 @@ class _Digest:
             self._failure
             and failed
             and command.target
-            and retries.is_a_retry(failed, self._failure.output, command.target)
+            and commands.is_a_retry(failed, self._failure.output, command.target)
         ):
             self._add("then passed:", AGENT, self._shown(ran.command))
             self._failure = None
@@ -216,3 +241,84 @@ def _request_topic(request: str) -> int | None:
     """The same for requests that open with the same words, whatever their order and their numbers."""
     words = sorted({term for term in terms(request.partition("\n")[0][:200]) if term.isalpha()})
     return zlib.crc32(" ".join(words).encode()) if len(words) > 1 else None
+
+
+def commits_exchanges(root: Path, since: str, redactor: Redactor) -> Iterator[Exchange]:
+    """Newest first. Each is known by its message, so a commit that was rebased or picked is not read again."""
+    how_far = f"--since={since}" if since else f"--max-count={MOST}"
+    options = ("--format=%x01%h%x00%at%x00%an %ae%x00%B%x00", "--name-only", "--no-renames", "--no-show-signature")
+    log = git.ask(root, "-c", "core.quotePath=false", "log", how_far, *options, "HEAD", "--", timeout=120) or ""
+    for fields in (commit.split("\0") for commit in log.split("\x01")):
+        if len(fields) != 5 or not fields[1].isdecimal():
+            continue
+        id, seconds, author, message, names = fields
+        message = _ADDED.sub("", message).strip()
+        if _BOT.search(author) or not _says_something(message):
+            continue
+        at, files = dates.from_epoch(int(seconds)), names.strip().splitlines()
+        more = f" and {len(files) - _COMMITS_MOST_FILES} more" if len(files) > _COMMITS_MOST_FILES else ""
+        passages = [
+            Passage(label=label, text=text, speaker=COMMIT, at=at, source=id)
+            for label, text in (
+                (f"commit {id}, {at[:10]}:", of_prose(redactor(message), _FOR_A_MESSAGE)),
+                ("changed:", redactor(", ".join(files[:_COMMITS_MOST_FILES])) + more),
+            )
+            if text
+        ]
+        size = sum(len(f"{each.label}  {each.text}".encode()) for each in passages)
+        yield Exchange(digest(one_line(message))[:16], passages, size=size)
+
+
+def _says_something(message: str) -> bool:
+    words = max(len(message.split()), len(message.encode()) // 9)  # some scripts have no spaces
+    return words >= _FEWEST_WORDS or (words >= _FEWEST_WORDS // 2 and bool(TELLING.search(message)))
+
+
+def of_prose(text: str, room: int) -> str:
+    text = re.sub(r"\n\s*\n", "\n", text.strip())
+    if len(text) <= room:
+        return text
+    pieces = _distinct(_BREAK.split(text))
+    signs = {at: count for at, piece in enumerate(pieces) if (count := len(TELLING.findall(piece)))}
+    return _fitted(pieces, sorted(signs, key=lambda at: -signs[at]), room)
+
+
+def skimmed(output: str) -> str:
+    """The ends of a long output and the lines that may tell of an error, quickly, so that less has to be redacted.
+
+    Lines stay whole, and an output with a key block is left as it is, since half of a secret would not be recognised.
+    """
+    lines = list(dict.fromkeys(output.split("\n")))
+    if len(lines) <= 3 * _SKIMMED_LINES or "PRIVATE KEY" in output:
+        return output
+    middle = lines[_SKIMMED_LINES:-_SKIMMED_LINES]
+    telling = islice((at for at, line in enumerate(middle) if _MAY_BE_AN_ERROR.search(line.lower())), _SKIMMED_LINES)
+    kept = [line for at in telling for line in middle[max(at - 1, 0) : at + 2]]
+    return "\n".join([*lines[:_SKIMMED_LINES], *kept, *lines[-_SKIMMED_LINES:]])
+
+
+def of_output(text: str, room: int) -> str:
+    pieces = _distinct(text.splitlines())
+    if sum(map(len, pieces)) <= room:
+        return "\n".join(pieces)
+    starts = tuple(line[:80] for line in telling_lines("\n".join(pieces)))
+    telling = [next((at for at, piece in enumerate(pieces) if piece.startswith(start)), 0) for start in starts]
+    return _fitted(pieces, [*telling, *(at + 1 for at in telling if at + 1 < len(pieces))], room)
+
+
+def _distinct(pieces: list[str]) -> list[str]:
+    return [shorten(piece, _LONGEST_PIECE) for piece in dict.fromkeys(map(one_line, dict.fromkeys(pieces))) if piece]
+
+
+def _fitted(pieces: list[str], telling: list[int], room: int) -> str:
+    """Half of the room is for the telling pieces. The rest is filled from both ends."""
+    kept: set[int] = set()
+    used = 0
+    from_the_ends = (at for step in range((len(pieces) + 1) // 2) for at in (step, len(pieces) - 1 - step))
+    for places, limit in ((telling, room // 2), (from_the_ends, room)):
+        for at in (at for at in places if at not in kept):
+            if kept and used + len(pieces[at]) > limit:
+                break
+            kept.add(at)
+            used += len(pieces[at]) + 1
+    return "\n".join(pieces[at] if at == 0 or at - 1 in kept else f"{_GAP} {pieces[at]}" for at in sorted(kept))

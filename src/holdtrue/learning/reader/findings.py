@@ -3,31 +3,39 @@
 from dataclasses import replace
 
 from holdtrue.checks import anchoring
-from holdtrue.core.index.entry import Entry
+from holdtrue.core.index.view import Entry
 from holdtrue.core.session import Session
 from holdtrue.core.store import baselines, local_cues, proposals, provenance
 from holdtrue.core.store.plan import Plan
 from holdtrue.english import injection
-from holdtrue.learning.reader import grounds
-from holdtrue.learning.reader.answer import Finding
+from holdtrue.learning.reader import checking
+from holdtrue.learning.reader.answer import ReaderFinding
 from holdtrue.learning.reader.checking import Checked, DroppedError, checked
-from holdtrue.learning.reader.job import Job
-from holdtrue.learning.reader.outcome import ON_RECORD, OVERRULED, REJECTED, SAVED, WAITING, Dropped, Found, Outcome
+from holdtrue.learning.reader.job import (
+    ON_RECORD,
+    OVERRULED,
+    REJECTED,
+    SAVED,
+    WAITING,
+    Dropped,
+    Job,
+    KeptFinding,
+    Outcome,
+)
 from holdtrue.model import citations
 from holdtrue.model.records import Record, id_from
 from holdtrue.model.text import shorten
 from holdtrue.writing import saving
-from holdtrue.writing.gates import candidates
-from holdtrue.writing.gates.candidates import Neighbour
-from holdtrue.writing.placement import place
+from holdtrue.writing.gates import neighbours
+from holdtrue.writing.gates.neighbours import Neighbour
+from holdtrue.writing.placement import Write, place
 from holdtrue.writing.remember import propose
 from holdtrue.writing.request import NONE, Request
-from holdtrue.writing.targets import Write
 
 ORIGIN = "reader"  # of a proposal
 
 
-def save_all(session: Session, job: Job, findings: tuple[Finding, ...], outcome: Outcome) -> None:
+def save_all(session: Session, job: Job, findings: tuple[ReaderFinding, ...], outcome: Outcome) -> None:
     """The earliest first, each in a write of its own, so that the gates of a later one see it."""
     passed = []
     for finding in findings:
@@ -35,7 +43,7 @@ def save_all(session: Session, job: Job, findings: tuple[Finding, ...], outcome:
             passed.append((checked(finding, job), finding))
         except DroppedError as error:
             outcome.dropped.append(Dropped(text=shorten(finding.text, 200), reason=str(error)))
-    saved: dict[str, Found] = {}
+    saved: dict[str, KeptFinding] = {}
     for each, finding in sorted(passed, key=lambda pair: pair[0].provenance.at):
         try:
             with session.writing() as plan:
@@ -47,7 +55,7 @@ def save_all(session: Session, job: Job, findings: tuple[Finding, ...], outcome:
         outcome.findings.pop(id, None)
 
 
-def save_rewrite(session: Session, job: Job, finding: Finding, old: Entry, outcome: Outcome) -> None:
+def save_rewrite(session: Session, job: Job, finding: ReaderFinding, old: Entry, outcome: Outcome) -> None:
     """A new wording for a memory, in the light of today's code. All else about the memory stays as it is."""
     try:
         given = checked(replace(finding, scope="project", when=(), enforce=()), job)
@@ -58,7 +66,7 @@ def save_rewrite(session: Session, job: Job, finding: Finding, old: Entry, outco
         outcome.dropped.append(Dropped(id=old.record.id, text=shorten(finding.text, 200), reason=str(error)))
 
 
-def _rewrite(session: Session, plan: Plan, given: Checked, old: Entry) -> Found:
+def _rewrite(session: Session, plan: Plan, given: Checked, old: Entry) -> KeptFinding:
     record, origin, text = old.record, given.provenance, given.request.text
     title = given.request.title if record.title else ""
     if origin.wording == provenance.wording_of(record.text):
@@ -66,7 +74,7 @@ def _rewrite(session: Session, plan: Plan, given: Checked, old: Entry) -> Found:
     if proposals.was_rejected(session.journal, text):
         raise DroppedError(REJECTED)
     baseline = anchoring.baseline_now(session)
-    evidence = grounds.pinned(session, given.request.evidence, origin, baseline)
+    evidence = checking.pinned(session, given.request.evidence, origin, baseline)
     evidence = evidence or anchoring.afresh(session, record).evidence
     if reason := origin.waits_because or _why_it_waits(session, (old,)):
         request = Request(id=record.id, text=text, title=title, evidence=evidence or (NONE,) * bool(record.evidence))
@@ -79,7 +87,7 @@ def _rewrite(session: Session, plan: Plan, given: Checked, old: Entry) -> Found:
         new = replace(new, source=origin.origin, date_captured=plan.now, updated_at=plan.now)
         saving.save(session, plan, Request(text=text), Write(old.tree, new, None, (old,), (), False), ())
     provenance.note(plan, session.project_id, id, replace(origin, waits_because=reason))
-    return Found(
+    return KeptFinding(
         id=id,
         state=WAITING if reason else SAVED,
         reason=reason,
@@ -101,16 +109,16 @@ def is_the_readers(session: Session, entry: Entry) -> bool:
     return provenance.of(session.journal, record) is not None
 
 
-def _save(session: Session, plan: Plan, job: Job, finding: Checked, replaces: tuple[str, ...]) -> Found:
+def _save(session: Session, plan: Plan, job: Job, finding: Checked, replaces: tuple[str, ...]) -> KeptFinding:
     request, origin = finding.request, finding.provenance
     project = session.project_id
     _require_new(session, project, finding)
-    baseline = grounds.baseline_of(session, origin)
-    request = replace(request, evidence=grounds.pinned(session, request.evidence, origin, baseline))
+    baseline = checking.baseline_of(session, origin)
+    request = replace(request, evidence=checking.pinned(session, request.evidence, origin, baseline))
     tree, record = place(session, request, plan.now)
     record = replace(record, id=id_from(f"{job.id} {origin.wording}"), unreviewed=True)
     named = _named(session, job, record, replaces)
-    nearby = candidates.neighbours(session, record, {entry.record.id for entry in named})
+    nearby = neighbours.neighbours(session, record, {entry.record.id for entry in named})
     replaced = (*named, *_outdated(nearby, has_named=bool(named)))
     for earlier in filter(None, (provenance.of(session.journal, entry.record) for entry in replaced)):
         if earlier.at > origin.at:
@@ -127,7 +135,7 @@ def _save(session: Session, plan: Plan, job: Job, finding: Checked, replaces: tu
         if not record.when:  # it has been asked for cues, and had none
             local_cues.BUCKET.put(plan, id, local_cues.LocalCues(local_cues.version_of(record)))
     provenance.note(plan, project, id, replace(origin, waits_because=reason))
-    return Found(
+    return KeptFinding(
         id=id,
         state=WAITING if reason else SAVED,
         reason=reason,
@@ -183,7 +191,7 @@ def _named(session: Session, job: Job, record: Record, replaces: tuple[str, ...]
 
 def _outdated(nearby: list[Neighbour], *, has_named: bool) -> tuple[Entry, ...]:
     """The neighbours that it conflicts with. Raises DroppedError if it only repeats one."""
-    if candidates.listed(nearby, "duplicate") and not has_named:
+    if neighbours.listed(nearby, "duplicate") and not has_named:
         raise DroppedError(ON_RECORD)
     return tuple(each.entry for each in nearby if each.verdict.kind == "conflict")
 

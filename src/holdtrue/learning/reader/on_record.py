@@ -3,13 +3,13 @@
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
-from holdtrue.core.index.entry import Entry
 from holdtrue.core.index.search import search
 from holdtrue.core.index.terms import terms
+from holdtrue.core.index.view import Entry
 from holdtrue.core.session import Session
 from holdtrue.core.store import proposals, provenance
 from holdtrue.core.store.instructions.finding import files_of
-from holdtrue.learning.reader.material import COMMIT, USER, Passage
+from holdtrue.learning.reader.job import COMMIT, USER, Passage
 from holdtrue.model import limits
 from holdtrue.model.text import one_line, shorten
 

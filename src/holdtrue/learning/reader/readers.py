@@ -10,8 +10,7 @@ from holdtrue.core.session import Session
 from holdtrue.core.store.secrets import Redactor
 from holdtrue.learning.reader.job import Planned
 from holdtrue.model.errors import shown
-from holdtrue.model.frozen import frozen
-from holdtrue.model.result import Result
+from holdtrue.model.result import Result, frozen
 from holdtrue.model.text import digest
 
 OFF, AUTO, COMMAND, AGENT = "off", "auto", "command", "agent"

@@ -1,4 +1,4 @@
-"""An outline of each conversation, so that jobs are planned, and repeats counted, without reading it again.
+"""An outline of each conversation, so that jobs are planned and the backlog is counted without reading it again.
 
 It is a cache of sizes, checksums and programs' names, with none of the conversation's words.
 """
@@ -13,12 +13,13 @@ from dataclasses import astuple
 
 from holdtrue import __version__
 from holdtrue.core.session import Progress, Session
-from holdtrue.core.store import caches
+from holdtrue.core.store import database
 from holdtrue.core.store.secrets import Redactor
-from holdtrue.learning import past
-from holdtrue.learning.past import Transcript
-from holdtrue.learning.reader import digest, readers
-from holdtrue.model.frozen import frozen
+from holdtrue.learning import transcripts
+from holdtrue.learning.reader import books, digest, readers
+from holdtrue.learning.reader.readers import OFF, Reader
+from holdtrue.learning.transcripts import Transcript
+from holdtrue.model.result import Result, frozen
 
 _SCHEMA = """CREATE TABLE IF NOT EXISTS outlines (
     path BLOB PRIMARY KEY, stamp TEXT, project TEXT, client TEXT, conversation TEXT, exchanges TEXT);
@@ -49,7 +50,7 @@ class Recurring:
 @contextmanager
 def opened(session: Session) -> Iterator["Survey"]:
     path = session.home / "cache" / f"outlines-{__version__}.db"  # another release may digest in another way
-    with caches.opened(path, _SCHEMA, scratch=session.library.read_only) as db:
+    with database.open_cache(path, _SCHEMA, scratch=session.library.read_only) as db:
         yield Survey(db)
 
 
@@ -62,7 +63,7 @@ class Survey:
         return [each for each in found if stamps.get(os.fsencode(each.path)) != each.stamp]
 
     def catch_up(self, found: Sequence[Transcript], progress: Progress | None = None) -> None:
-        for transcript, events in past.read_each(self.changed(found), progress):
+        for transcript, events in transcripts.read_each(self.changed(found), progress):
             outlines = [astuple(_outline(each)) for each in digest.exchanges(transcript, events, Redactor())]
             project = transcript.project.id if transcript.project else ""
             about = (
@@ -104,3 +105,44 @@ class Survey:
 def _outline(exchange: digest.Exchange) -> Outline:
     topics = sorted({passage.topic for passage in exchange.passages if passage.topic})
     return Outline(exchange.key, exchange.at, exchange.size, topics, sorted(exchange.commands))
+
+
+@frozen(kw_only=True)
+class ReaderStatus(Result):
+    use: str
+    backlog: int | None = None  # this project's conversations that are unread, wholly or in part
+    tokens_today: int | None = None
+    daily_tokens: int | None = None
+    last_failure: str = ""
+    dropped: str = ""
+    next_step: str = ""
+
+
+def reader_status(session: Session) -> ReaderStatus:
+    reader = Reader.of(session)
+    if reader.use == OFF:
+        return ReaderStatus(use=OFF)
+    due = books.Due(session, reader.identity)
+    backlog = _unread(session, due)
+    step = "`holdtrue learn --retry` takes up what failed too often." if due.gave_up else "`holdtrue learn` reads them."
+    return ReaderStatus(
+        use=reader.use,
+        backlog=backlog,
+        tokens_today=books.spent(session),
+        daily_tokens=session.settings["reader.daily_tokens"],
+        last_failure=books.last_failure(session),
+        dropped=books.last_dropped(session),
+        next_step=step if backlog and reader.runs else "",
+    )
+
+
+def _unread(session: Session, due: books.Due) -> int:
+    """No transcript is read for this: one that has changed since its outline was made counts as unread."""
+    reader, here = Reader.of(session), transcripts.find(session) if session.project else []
+    found = [each for each in here if not each.delegated and reader.recipient(each.client)]
+    with opened(session) as outlines:
+        changed = outlines.changed(found)
+        unread = (
+            each for each in found if [1 for it in outlines.of(each) if not due.is_done(books.key(session, it.key))]
+        )
+        return transcripts.count((*changed, *unread))

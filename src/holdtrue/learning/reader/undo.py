@@ -5,13 +5,12 @@ from dataclasses import field, replace
 
 from holdtrue.core import lookup
 from holdtrue.core.session import Folder, Session, operation
-from holdtrue.core.store import baselines, local_cues, outdated, proposals, provenance
-from holdtrue.core.store.buckets import Bucket, never
+from holdtrue.core.store import baselines, local_cues, proposals, provenance, repairs
+from holdtrue.core.store.journal import Bucket, never
 from holdtrue.core.store.plan import Plan
 from holdtrue.learning.reader import books
 from holdtrue.model.errors import HoldtrueError
-from holdtrue.model.frozen import frozen
-from holdtrue.model.result import ALWAYS, Result
+from holdtrue.model.result import ALWAYS, Result, frozen
 
 _KEPT = 30  # runs
 
@@ -35,7 +34,7 @@ class Undone(Result):
 _RUNS: Bucket[_Changes] = Bucket(
     "reader runs", read=lambda data: _Changes(**data), write=_Changes.to_json, erase_if=never
 )
-_NOTED = (books.DONE.name, proposals.BUCKET.name, local_cues.BUCKET.name, outdated.BUCKET.name, baselines.BUCKET.name)
+_NOTED = (books.DONE.name, proposals.BUCKET.name, local_cues.BUCKET.name, repairs.OUTDATED.name, baselines.BUCKET.name)
 
 
 def recording(session: Session, run: str) -> Session:
@@ -100,7 +99,7 @@ def _take_back(session: Session, plan: Plan, changes: _Changes, undone: Undone) 
         proposals.remove(plan, id)
         plan.log("undone", id)
     provenance.forget(session.journal, plan, set(removed))
-    for bucket in (books.DONE, outdated.BUCKET, baselines.BUCKET):
+    for bucket in (books.DONE, repairs.OUTDATED, baselines.BUCKET):
         for key in changes.items.get(bucket.name, ()):
             bucket.drop(plan, key)
     for id in changes.items.get(local_cues.BUCKET.name, ()):

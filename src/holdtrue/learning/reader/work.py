@@ -8,11 +8,9 @@ from pathlib import Path
 
 from holdtrue.core.session import Progress, Session
 from holdtrue.core.store.lock import Lock
-from holdtrue.learning.reader import answer, asking, books, desk, jobs, undo
+from holdtrue.learning.reader import answer, asking, books, jobs, undo
 from holdtrue.learning.reader.answer import Answer
-from holdtrue.learning.reader.job import ANSWER_TOKENS, Job, Planned
-from holdtrue.learning.reader.material import tokens
-from holdtrue.learning.reader.outcome import Outcome, Report
+from holdtrue.learning.reader.job import ANSWER_TOKENS, Job, Outcome, Planned, ReaderReport, tokens
 from holdtrue.learning.reader.readers import Reader
 from holdtrue.model.home import state_path
 from holdtrue.model.text import as_list
@@ -41,7 +39,7 @@ class Work:
         """Keep other runs out, and finish what a killed one left. In the background it raises BusyError at once."""
         with lock(session.home).hold(0 if self._in_background else _PATIENCE_SECONDS):
             asking.wait_for_any_other(session.home)
-            for job, run, is_with_an_agent in desk.out(session.home):
+            for job, run, is_with_an_agent in asking.out(session.home):
                 if not is_with_an_agent:
                     self._finish(session, job, run)
             yield
@@ -50,7 +48,7 @@ class Work:
         due = books.Due(session, Reader.of(session).identity, patient=self._in_background, retry=retry)
         due.leave_for_later(self._tried)
         if self._in_background:
-            due.leave_for_later(key for job, _, is_taken in desk.out(session.home) if is_taken for key in job.keys)
+            due.leave_for_later(key for job, _, is_taken in asking.out(session.home) if is_taken for key in job.keys)
         return due
 
     def note_plan(self, reader: Reader, planned: Sequence[Planned], due: books.Due) -> None:
@@ -58,9 +56,9 @@ class Work:
         self._recipients += (reader.title(reader.recipient(each.client)) for each in sent)
         self._next_steps += [_TO_RETRY] * due.gave_up + [_TO_NAME_A_READER] * (len(sent) < len(planned))
 
-    def estimate(self) -> Report:
+    def estimate(self) -> ReaderReport:
         """What was planned."""
-        return Report(
+        return ReaderReport(
             read=len({conversation for each in self._planned for conversation in each.conversations}),
             jobs=len(self._planned),
             tokens=sum(each.tokens for each in self._planned),
@@ -69,7 +67,7 @@ class Work:
             next_step=" ".join(as_list(self._next_steps)),
         )
 
-    def report(self) -> Report:
+    def report(self) -> ReaderReport:
         """What came of it."""
         outcome = self.outcome
         left = [each for each in self._planned if outcome.answered.isdisjoint(each.keys)]
@@ -115,12 +113,12 @@ class Work:
             books.note_try(session, plan, job.keys, reader.identity)
             books.spend(session, plan, cost)
         self.outcome.tokens += cost
-        asking.ask(session.home, desk.put(session.home, job, self._run), reader, recipient)
+        asking.ask(session.home, asking.put(session.home, job, self._run), reader, recipient)
         return self._finish(session, job, self._run)
 
     def _finish(self, session: Session, job: Job, run: str) -> bool:
         """Act on the answer that lies on the desk, and say whether there was one."""
-        result = desk.read(desk.answer_file(desk.job_file(session.home, job.id)))
+        result = asking.read(asking.answer_file(asking.job_file(session.home, job.id)))
         if "answer" in result:
             act_on(session, job, answer.from_json(result["answer"]), result["tokens"], run, self.outcome)
             return True
@@ -132,7 +130,7 @@ class Work:
             result.get("tokens", 0) - refund,
         )
         self.has_stopped = self.has_stopped or (run == self._run and "tokens" not in result)
-        desk.remove(session.home, job.id)
+        asking.remove(session.home, job.id)
         return False
 
     def _fail(self, session: Session, cause: str, more_tokens: int) -> None:
@@ -169,4 +167,4 @@ def act_on(session: Session, job: Job, given: Answer, more_tokens: int, run: str
         outcome.redacted += given.redacted
         outcome.jobs += 1
         outcome.tokens += more_tokens
-    desk.remove(session.home, job.id)
+    asking.remove(session.home, job.id)

@@ -1,13 +1,13 @@
 """Why an answer may exist although recall can't give it: it waits in the inbox, or is on another branch."""
 
 from holdtrue.core.index import trust
-from holdtrue.core.index.eligibility import View
 from holdtrue.core.index.terms import terms
+from holdtrue.core.index.view import View
 from holdtrue.core.session import Session
 from holdtrue.core.store import proposals
 from holdtrue.model.home import PROJECT_FOLDER
 from holdtrue.model.text import counted
-from holdtrue.retrieval.recall.wording import EVERYDAY
+from holdtrue.retrieval.recall.question import EVERYDAY
 
 _NAMED = 2  # proposals
 _MAIN_BRANCHES = (

@@ -5,16 +5,16 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from holdtrue.checks.marks import Marks
-from holdtrue.core.index.citations import changed_sources
+from holdtrue.core.index.raw_files import changed_sources
 from holdtrue.core.store import imported
 from holdtrue.core.store.journal import Journal
 from holdtrue.model import citations
-from holdtrue.model.frozen import frozen
+from holdtrue.model.result import frozen
 from holdtrue.model.text import counted, shorten
 from holdtrue.retrieval.recall.budget import BUDGETS, Budget, Selected
-from holdtrue.retrieval.recall.corrections import WAITING, Correction
+from holdtrue.retrieval.recall.cautions import WAITING, Correction
 from holdtrue.retrieval.recall.packet import Item, Packet, Ranked, Time
-from holdtrue.retrieval.recall.past import Present
+from holdtrue.retrieval.recall.periods import Present
 from holdtrue.retrieval.recall.question import Question
 from holdtrue.retrieval.recall.signals import Hit
 

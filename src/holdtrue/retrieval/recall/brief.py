@@ -22,8 +22,8 @@ def brief(session: Session, *, record: bool = True) -> Brief:
 @operation
 def for_hook(session: Session, already_read: Callable[[Record], bool]) -> tuple[Brief, list[str]]:
     """The brief without what the agent has `already_read`, and the ids of the memories that it gives whole."""
-    from holdtrue.retrieval.recall.worth import choose, is_on_main
-    from holdtrue.writing.inbox.notices import for_brief  # late, since every recall imports this module
+    from holdtrue.retrieval.recall.shortlist import choose, is_on_main
+    from holdtrue.writing.inbox.waiting import for_brief  # late, since every recall imports this module
 
     session = session.at(None)
     view = session.refresh()

@@ -4,10 +4,9 @@ from collections.abc import Iterable, Sequence
 from functools import partial
 from typing import Any
 
-from holdtrue.core.index.entry import Entry
-from holdtrue.model.frozen import frozen
+from holdtrue.core.index.view import Entry
 from holdtrue.model.records import Record
-from holdtrue.model.result import Result
+from holdtrue.model.result import Result, frozen
 from holdtrue.model.text import inert, one_line, shorten
 from holdtrue.retrieval.recall.report import length, with_report
 

@@ -1,27 +1,90 @@
-"""What to say beside a memory that is shown unasked, in the brief or in a reminder, when it may not be right."""
+"""What to say beside a memory that may not be right, such as a correction that waits for the user."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
+from holdtrue.checks.marking import marks
 from holdtrue.checks.marks import Marks
-from holdtrue.checks.memory_checks import marks
 from holdtrue.core.index import disputes
-from holdtrue.core.index.eligibility import View
-from holdtrue.core.index.entry import Entry
+from holdtrue.core.index.view import Entry, View
 from holdtrue.core.session import Session
-from holdtrue.core.store import imported
-from holdtrue.model.text import inert, one_line, shorten
-from holdtrue.retrieval.recall import corrections
-from holdtrue.retrieval.recall.corrections import Correction
+from holdtrue.core.store import imported, proposals, provenance, repairs
+from holdtrue.core.store.repairs import OF_LINES, place_of
+from holdtrue.english import injection
+from holdtrue.model.result import Result, frozen
+from holdtrue.model.text import fold, inert, one_line, shorten
+
+WAITING = "change_waiting"
+_TEXT = 400  # characters
 
 _STATES = {"unreviewed": "unreviewed", "review_due": "due for review", "change_waiting": "a change to it waits"}
 _DETAIL_CHARS, _CORRECTION_CHARS = 70, 200
+
+
+@frozen(kw_only=True)
+class Correction(Result):
+    id: str  # in the inbox
+    by: str  # agent or reader
+    text: str = ""  # is left out where the words may be a stranger's
+    outdated: bool | None = None  # it is held to be outdated, with no text to take its place
+
+
+def waiting(session: Session, view: View, entries: Sequence[Entry]) -> dict[str, Correction]:
+    """The latest for each of these memories that has one, by id."""
+    live = {entry.record.id: entry for entry in entries if not entry.record.archived and entry.trust != "quarantined"}
+    return dict((*_held_outdated(session, view, live), *_proposed(session, view, live), *_of_lines(session, live)))
+
+
+def _of_lines(session: Session, live: dict[str, Entry]) -> Iterator[tuple[str, Correction]]:
+    """For the parts of instruction files. Theirs wait for `stale --fix FILE`, and have no item in the inbox."""
+    parts = [entry for entry in live.values() if entry.record.kind == "instruction"]
+    repairs = OF_LINES.items(session.journal).values() if parts else ()
+    for repair in (each for each in repairs if each.line and each.place == place_of(parts[0].tree.root)):
+        for part in (each.record for each in parts if fold(repair.line) in fold(each.record.text)):
+            if repair.verdict != "still_true":
+                yield (
+                    part.id,
+                    Correction(id="", by="reader", text=_short(repair.text), outdated=not repair.text or None),
+                )
+
+
+def _held_outdated(session: Session, view: View, live: dict[str, Entry]) -> Iterator[tuple[str, Correction]]:
+    for id in repairs.OUTDATED.items(session.journal).keys() & live.keys():
+        if held := repairs.outdated(session.journal, live[id].record):
+            successor = session.catalog.get(view, held.successor) if held.successor else None
+            if successor:
+                yield id, Correction(id=id, by="reader", text=_short(successor.record.text))
+            elif not held.successor:
+                yield id, Correction(id=id, by="reader", outdated=True)
+
+
+def _proposed(session: Session, view: View, live: dict[str, Entry]) -> Iterator[tuple[str, Correction]]:
+    for proposal in proposals.waiting(session.journal):
+        revised, text = proposal.request.get("id"), proposal.text
+        corrected = live.keys() & proposal.request.get("supersedes", ())
+        if revised in live and text.strip() not in ("", live[revised].record.text.strip()):
+            corrected.add(revised)
+        if not corrected:
+            continue
+        if not text and (successor := session.catalog.get(view, revised or "")):
+            text = successor.record.text
+        origin = provenance.BUCKET.get(session.journal, proposal.id)
+        is_strangers = proposal.warning or injection.warning(text) or (origin and origin.is_from_outside)
+        is_from_here = not proposal.label or (view.project and view.project.sees(proposal.label))
+        shown = _short(text) if is_from_here and not is_strangers else ""
+        yield from (
+            (id, Correction(id=proposal.id, by="reader" if origin else "agent", text=shown)) for id in corrected
+        )
+
+
+def _short(text: str) -> str:
+    return shorten(one_line(text), _TEXT)
 
 
 def cautions(session: Session, view: View, entries: Sequence[Entry], *, patience: float = 0) -> dict[str, str]:
     """By id, for those that need one. `patience` is the seconds that code checks get beyond a recall's allowance."""
     checked = marks(session, entries, patience=patience)
     rivals = disputes.rivals(session.catalog, view, (entry.record.id for entry in entries))
-    waiting = corrections.waiting(session, view, entries)
+    corrections = waiting(session, view, entries)
     found = {}
     for entry in entries:
         id = entry.record.id
@@ -31,7 +94,7 @@ def cautions(session: Session, view: View, entries: Sequence[Entry], *, patience
             _of_the_code(checked.get(id, Marks())),
             *(f"stale: its source {_detail(name)} has changed" for name in sources),
             *(f"disputed by [{rival.record.id}]" for rival in rivals.get(id, ())[:1]),
-            _of_a_correction(waiting[id]) if id in waiting else _STATES.get(view.state(entry), ""),
+            _of_a_correction(corrections[id]) if id in corrections else _STATES.get(view.state(entry), ""),
             f"from {_detail(entry.record.source)}" if entry.record.unreviewed and entry.record.source else "",
         ]
         if any(notes):
@@ -51,7 +114,7 @@ def _of_the_code(mark: Marks) -> str:
 def _of_a_correction(correction: Correction) -> str:
     if correction.text:
         return f"a correction waits for the user: {inert(shorten(correction.text, _CORRECTION_CHARS))}"
-    return "the reader holds it to be outdated" if correction.outdated else _STATES[corrections.WAITING]
+    return "the reader holds it to be outdated" if correction.outdated else _STATES[WAITING]
 
 
 def _detail(text: str) -> str:

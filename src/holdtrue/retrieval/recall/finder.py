@@ -2,34 +2,36 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import islice
 from typing import TYPE_CHECKING
 
-from holdtrue.core.index import places
+from holdtrue.core.index import graph, places
 from holdtrue.core.index.catalog import Catalog
-from holdtrue.core.index.eligibility import View
-from holdtrue.core.index.entry import Entry
 from holdtrue.core.index.places import Filter
 from holdtrue.core.index.terms import terms
+from holdtrue.core.index.view import Entry, View
 from holdtrue.core.store.journal import Journal
-from holdtrue.model.frozen import frozen
-from holdtrue.retrieval.recall import association, confidence
-from holdtrue.retrieval.recall import period as periods
+from holdtrue.model.result import frozen
+from holdtrue.retrieval.recall import periods
 from holdtrue.retrieval.recall.budget import SMALLEST_ITEM, Budget
 from holdtrue.retrieval.recall.habits import Habits
-from holdtrue.retrieval.recall.past import Past, Present
-from holdtrue.retrieval.recall.period import Period
-from holdtrue.retrieval.recall.question import Question
-from holdtrue.retrieval.recall.ranking import Ranker
-from holdtrue.retrieval.recall.signals import Candidate, Hit
-from holdtrue.retrieval.recall.wording import EVERYDAY, TYPE_WORDS
+from holdtrue.retrieval.recall.periods import Past, Period, Present
+from holdtrue.retrieval.recall.question import EVERYDAY, TYPE_WORDS, Question
+from holdtrue.retrieval.recall.ranking import MODERATE, Ranker, for_micro
+from holdtrue.retrieval.recall.signals import Hit, Scored
 
 if TYPE_CHECKING:
     from holdtrue.retrieval.recall.meaning import Meaning
 
 _LISTED = 20
 _LISTING_LOOKS_AT = 5_000  # records, to find those that held at a past time
+
+MAX_SPREAD = 3
+_SEEDS = 3  # the best hits, from which association starts
+_EACH = 3  # associates for each step of `spread`
+_FADING = 0.5  # of a chance, with each step
 
 
 @frozen(kw_only=True)
@@ -96,7 +98,7 @@ class Finder:
 
     def _unranked(self, entry: Entry) -> Hit:
         sure = self.view.applies_here(entry) and not entry.record.unreviewed
-        return Hit(entry, Candidate(0, entry.row), confidence="strong" if sure else "moderate")
+        return Hit(entry, Scored(0, entry.row), confidence="strong" if sure else "moderate")
 
     def _time(self, request: Query, period: Period | None) -> Present:
         everything = self.view.of("memory", "line", "page", "source", "instruction")
@@ -120,20 +122,19 @@ class Finder:
         return Found([self._unranked(entry) for entry in held[:count]], len(held), time, period)
 
     def _rank(self, request: Query, time: Present, text: str, period: Period | None) -> Found:
-        primed = association.primed(time, self.habits, request.session) if request.session else ()
-        ranker = Ranker(time, request.wanted, period, self.meaning, primed)
+        in_mind = primed(time, self.habits, request.session) if request.session else ()
+        ranker = Ranker(time, request.wanted, period, self.meaning, in_mind)
         count = min(request.limit or request.budget.items, request.most)
         ranking = ranker.rank(text, count + 1)
         good = [hit for hit in ranking.hits if hit.kept]
         found = Found(good, len(good), time, period, ranking.question, tuple(ranking.hits))
         if request.budget.name == "micro" and not request.limit:
-            best = confidence.for_micro(ranking.hits)
+            best = for_micro(ranking.hits)
             return replace(found, hits=best, total=max(len(good), len(best)), close_call=len(best) > 1)
         direct = ranking.hits[:count] if request.limit else good[:count]
         hits = list(direct)
         if good and len(good) < count:
-            associates = association.associates(ranker, self.habits, good, request.spread)
-            hits = _merged(direct, associates, count)
+            hits = _merged(direct, associates(ranker, self.habits, good, request.spread), count)
         return replace(found, hits=hits, total=max(len(good), len(hits)))
 
 
@@ -164,3 +165,49 @@ def _ids(hits: list[Hit]) -> set[str]:
 
 def _lead(found: Found) -> float:
     return found.ranked[0].candidate.score if found.ranked else float("-inf")
+
+
+def associates(ranker: Ranker, habits: Habits, direct: Sequence[Hit], spread: int) -> list[Hit]:
+    """Records within `spread` steps of the good direct hits, the nearest first."""
+    seen = {hit.id for hit in direct}
+    found: list[Hit] = []
+    frontier = [hit for hit in direct[:_SEEDS] if hit.confidence != "weak"] or list(direct[:1])
+    for _ in range(min(spread, MAX_SPREAD)):
+        reached: list[Hit] = []
+        for origin in frontier:
+            for entry, via in _leads(ranker, habits, origin, best=origin is direct[0]):
+                if len(reached) == _EACH:
+                    break
+                then = ranker.time.version(entry)
+                if then and entry.record.id not in seen and ranker.wanted.admits(then.record):
+                    seen.add(entry.record.id)
+                    chance = origin.chance * _FADING
+                    hit = Hit(then, Scored(0, entry.row), via, origin.id, chance)
+                    hit.confidence = "moderate" if chance >= MODERATE else "weak"
+                    reached.append(hit)
+        found += reached
+        frontier = reached
+    return found
+
+
+def primed(time: Present, habits: Habits, session: str) -> set[str]:
+    """What a session recalled lately, and what that links to. Priming lifts a match; it never makes one."""
+    ids = habits.primed(session)[:8]
+    entries = filter(None, (time.catalog.get(time.view, id) for id in ids))
+    return {*ids, *(link.entry.record.id for e in entries for link in graph.neighbours(time.catalog, time.view, e))}
+
+
+def _leads(ranker: Ranker, habits: Habits, origin: Hit, *, best: bool) -> Iterator[tuple[Entry, str]]:
+    catalog = ranker.time.catalog
+    view = ranker.time.view.with_retired() if ranker.time.is_past else ranker.time.view
+    for link in graph.neighbours(catalog, view, origin.entry, 2 * _EACH):
+        yield link.entry, link.rel
+    if not best or origin.confidence == "weak":  # guesses start only from the best hit, and only if it is good
+        return
+    if ranker.meaning and (place := places.place_of(catalog.db, origin.entry.row)):
+        alike = places.first(catalog, view.only_here(), ranker.wanted, ranker.meaning.alike(place, 4), 2)
+        for entry in catalog.first(view, [placed.row for placed in alike], 2):
+            yield entry, "similar"
+    for id in habits.companions(origin.id):
+        if companion := catalog.get(view, id):
+            yield companion, "recalled-together"

@@ -8,10 +8,9 @@ from holdtrue.core.index.terms import terms
 from holdtrue.core.inference.model import Floats, Model
 from holdtrue.core.inference.space import Space
 from holdtrue.model.errors import ModelError
-from holdtrue.model.frozen import frozen
-from holdtrue.retrieval.recall.excerpt import excerpt
-from holdtrue.retrieval.recall.signals import Hit
-from holdtrue.retrieval.recall.weights import Tier
+from holdtrue.model.result import frozen
+from holdtrue.retrieval.recall.budget import excerpt
+from holdtrue.retrieval.recall.signals import Hit, Tier
 
 _QUERY_CHARS = 1_000
 _RERANKED_CHARS = 600

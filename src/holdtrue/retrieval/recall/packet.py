@@ -7,10 +7,9 @@ from operator import attrgetter
 from typing import Any
 
 from holdtrue.checks.marks import OnBranch, StalePath, Verified
-from holdtrue.model.frozen import frozen
-from holdtrue.model.result import Result
+from holdtrue.model.result import Result, frozen
 from holdtrue.model.titles import repeats
-from holdtrue.retrieval.recall.corrections import Correction
+from holdtrue.retrieval.recall.cautions import Correction
 from holdtrue.retrieval.recall.report import with_report
 
 

@@ -5,12 +5,15 @@ import sqlite3
 from array import array
 from collections.abc import Iterator, Mapping
 
-from holdtrue.core.index import postings, search, spelling
+from holdtrue.core.index import postings, search
 from holdtrue.core.index.postings import AUTHOR, Postings
-from holdtrue.core.index.terms import forms, is_unspaced, tokens
-from holdtrue.model.frozen import frozen
+from holdtrue.core.index.terms import forms, is_unspaced, terms, tokens
+from holdtrue.english import common_words
 from holdtrue.model.records import Record
-from holdtrue.retrieval.recall.wording import EVERYDAY
+from holdtrue.model.result import frozen
+
+EVERYDAY = frozenset(terms(common_words.IN_QUESTIONS))
+TYPE_WORDS = {term: type for type, words in common_words.FOR_TYPES.items() for term in terms(words)}
 
 # What a word's rarity is multiplied by.
 _EVERYDAY = 0.3
@@ -109,7 +112,7 @@ class _Reader:
             factor *= _EVERYDAY
         elif guess and self._guesses and written not in self.authors:
             self._guesses -= not found.places
-            related = spelling.relatives(self._db, self._member, term, known=bool(found.places))
+            related = search.relatives(self._db, self._member, term, known=bool(found.places))
         if related:
             counts = dict(zip(found.places, found.counts, strict=True))
             for other, share in related.items():

@@ -5,15 +5,15 @@ from typing import TYPE_CHECKING
 
 from holdtrue.checks.marks import Marks
 from holdtrue.core import lookup, tiers
-from holdtrue.core.index.eligibility import View
 from holdtrue.core.index.places import Filter
+from holdtrue.core.index.view import View
 from holdtrue.core.session import Folder, Session, operation
 from holdtrue.core.store import database
 from holdtrue.model import dates, limits
 from holdtrue.model.errors import HoldtrueError, one_of
 from holdtrue.model.records import TYPE_ALIASES, TYPES
 from holdtrue.model.text import Strings, as_list, one_line, shorten
-from holdtrue.retrieval.recall import answer, borne_out, corrections, disputes, habits
+from holdtrue.retrieval.recall import answer, cautions, habits, reordering
 from holdtrue.retrieval.recall.answer import Framing
 from holdtrue.retrieval.recall.brief import RETRIES, brief, note_delivery
 from holdtrue.retrieval.recall.brief_text import Brief
@@ -141,14 +141,14 @@ def _by_id(session: Session, view: View, request: Query, id: str) -> Packet:
 
 def _checked(session: Session, request: Query, found: Found) -> tuple[Found, dict[str, Marks]]:
     """The hits in their final order, with the other side of any dispute, and what the code says of each."""
-    found, marks = borne_out.checked(session, request, disputes.with_both_sides(found))
-    return disputes.with_both_sides(found) if any(hit.disputed for hit in found.hits) else found, marks
+    found, marks = reordering.checked(session, request, reordering.with_both_sides(found))
+    return reordering.with_both_sides(found) if any(hit.disputed for hit in found.hits) else found, marks
 
 
 def _selected(session: Session, found: Found, marks: dict[str, Marks], reason: str) -> list[Selected]:
     """Each hit as an item and a reference, marked by what the code says of it."""
     time = found.time
-    waiting = {} if time.is_past else corrections.waiting(session, time.view, [hit.entry for hit in found.hits])
+    waiting = {} if time.is_past else cautions.waiting(session, time.view, [hit.entry for hit in found.hits])
     return [
         answer.select(
             time, _screened(hit), found.question, reason, marks.get(hit.id), waiting.get(hit.id), session.journal

@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 
 from holdtrue.core import lookup
 from holdtrue.core.index import past_work
-from holdtrue.core.index.entry import Entry
 from holdtrue.core.index.past_work import Trial
+from holdtrue.core.index.view import Entry
 from holdtrue.core.session import Session, operation
 from holdtrue.core.store import local_cues
 from holdtrue.core.store.local_cues import LocalCues

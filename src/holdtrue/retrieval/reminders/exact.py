@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from holdtrue.core.index import reminders
-from holdtrue.guard import matching, output
+from holdtrue.core.index import hints
+from holdtrue.guard import cue_matching, output
 from holdtrue.guard.globs import within
 from holdtrue.guard.verdict import Action, patterns_in
 from holdtrue.model import cues
@@ -15,8 +15,8 @@ if TYPE_CHECKING:
     from sqlite3 import Connection
 
 _WITHOUT_A_CUE = {
-    reminders.ANCHOR: "it is anchored to the file, or governs it",
-    reminders.MENTION: "it names the file, or a folder or pattern that covers it",
+    hints.ANCHOR: "it is anchored to the file, or governs it",
+    hints.MENTION: "it names the file, or a folder or pattern that covers it",
 }
 
 
@@ -36,28 +36,28 @@ def _by_cue(id: str, cue: str) -> Match:
 def _by_path(db: Connection, moment: Moment, projects: Collection[str]) -> Iterator[Match]:
     """A read brings only what is anchored to the file. It still counts for a `path:` cue that covers the file."""
     for path in (path for path in moment.paths if within(path, moment.folder)):
-        cued = reminders.about(db, cues.PATH, moment.folder, path, projects)
+        cued = hints.about(db, cues.PATH, moment.folder, path, projects)
         if moment.kind == EDIT:
             yield from (_by_cue(id, cue) for id, cue in cued.items())
-        for kind in _WITHOUT_A_CUE if moment.kind == EDIT else [reminders.ANCHOR]:
-            for id in reminders.about(db, kind, moment.folder, path, projects):
+        for kind in _WITHOUT_A_CUE if moment.kind == EDIT else [hints.ANCHOR]:
+            for id in hints.about(db, kind, moment.folder, path, projects):
                 yield _by_cue(id, cued[id]) if id in cued else Match(id, FILE, _WITHOUT_A_CUE[kind])
 
 
 def _by_command(db: Connection, moment: Moment, projects: Collection[str]) -> Iterator[Match]:
     calls = Action(moment.folder, moment.command).calls
-    programs = ["", *(call.program for call in matching.with_inner(calls))]
-    for _, id, pattern, cue in reminders.hinted(db, cues.COMMAND, programs, projects):
-        if matching.runs(calls, patterns_in(pattern)):
+    programs = ["", *(call.program for call in cue_matching.with_inner(calls))]
+    for _, id, pattern, cue in hints.hinted(db, cues.COMMAND, programs, projects):
+        if cue_matching.runs(calls, patterns_in(pattern)):
             yield _by_cue(id, cue) if cue else Match(id, COMMAND, f"it warns of `{pattern}`")
 
 
 def _by_error(db: Connection, moment: Moment, projects: Collection[str]) -> Iterator[Match]:
     """A cue may stand anywhere in the output. What a memory only quotes must be in the lines that tell the cause."""
-    cued = reminders.hinted(db, cues.ERROR, [""], projects)
+    cued = hints.hinted(db, cues.ERROR, [""], projects)
     printed = output.plain_words(moment.text) if cued else ""
-    yield from (_by_cue(id, cue) for _, id, pattern, cue in cued if matching.reports(printed, pattern))
+    yield from (_by_cue(id, cue) for _, id, pattern, cue in cued if cue_matching.reports(printed, pattern))
     if moment.status_known or output.looks_failed(moment.text):
-        from holdtrue.retrieval.reminders import quoted
+        from holdtrue.retrieval.reminders import words
 
-        yield from quoted.matches(db, output.telling_lines(moment.text), projects)
+        yield from words.matches(db, output.telling_lines(moment.text), projects)

@@ -18,6 +18,6 @@ def matches(db: Connection, moment: Moment, projects: Collection[str], space: Sp
     """The best first."""
     if moment.kind != PROMPT:
         return exact.matches(db, moment, projects)
-    from holdtrue.retrieval.reminders import request
+    from holdtrue.retrieval.reminders import fit
 
-    return request.matches(db, moment, projects, space)
+    return fit.matches(db, moment, projects, space)

@@ -6,18 +6,17 @@ from collections.abc import Callable, Container, Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from holdtrue.core import lookup
-from holdtrue.core.index.eligibility import View
-from holdtrue.core.index.entry import Entry
 from holdtrue.core.index.graph import governing
+from holdtrue.core.index.view import Entry, View
 from holdtrue.core.session import Session, operation
 from holdtrue.core.store import imported
 from holdtrue.guard.globs import Glob, within
 from holdtrue.model import cues
-from holdtrue.model.frozen import frozen
 from holdtrue.model.records import Record
+from holdtrue.model.result import frozen
 from holdtrue.model.text import inert, one_line, shorten
 from holdtrue.retrieval.recall.cautions import cautions
-from holdtrue.retrieval.reminders.constraints import is_constraint
+from holdtrue.retrieval.reminders.fit import is_constraint
 from holdtrue.retrieval.reminders.matching import matches
 from holdtrue.retrieval.reminders.moment import COMMAND, EDIT, FAILURE, FILE, PROMPT, Match, Moment
 from holdtrue.retrieval.reminders.verdicts import is_silenced

@@ -10,14 +10,12 @@ from typing import Any
 from holdtrue.core import lookup
 from holdtrue.core.session import Session, operation
 from holdtrue.core.store import local_cues
-from holdtrue.core.store.buckets import Bucket, keyed_by_its_id
-from holdtrue.core.store.journal import Journal
+from holdtrue.core.store.journal import Bucket, Journal, keyed_by_its_id
 from holdtrue.guard import usage
 from holdtrue.model import dates
 from holdtrue.model.errors import one_of
-from holdtrue.model.frozen import frozen
 from holdtrue.model.records import Record
-from holdtrue.model.result import Result
+from holdtrue.model.result import Result, frozen
 from holdtrue.retrieval.reminders.moment import FILE, KINDS, trigger_of
 
 HELPED, NOISE = "helped", "noise"
@@ -26,7 +24,7 @@ _KEPT = 50  # verdicts, for each memory
 
 
 @frozen(kw_only=True)
-class Verdict(Result):
+class Feedback(Result):
     verdict: str
     by: str  # user, agent or reader
     at: float  # when the memory was shown, or else judged
@@ -49,9 +47,9 @@ class Judged(Result):
         return f"{f'at `{self.at}`: ' if self.at else ''}helped {self.helped}, noise {self.noise}"
 
 
-BUCKET: Bucket[list[Verdict]] = Bucket(
+BUCKET: Bucket[list[Feedback]] = Bucket(
     "verdicts",
-    read=lambda data: [Verdict(**each) for each in data],
+    read=lambda data: [Feedback(**each) for each in data],
     write=lambda verdicts: [each.to_json() for each in verdicts],
     erase_if=keyed_by_its_id,
 )
@@ -81,10 +79,10 @@ def judge(session: Session, id: str, verdict: str, *, conversation: str = "", by
             lookup.find(session, id, session.view().of("line", "instruction")) or lookup.require(session, id)
         ).record
         shown = last_reminder(session, record.id, conversation)
-        new = Verdict(verdict=verdict, by=by, at=time.time())
+        new = Feedback(verdict=verdict, by=by, at=time.time())
         if shown:
             version = local_cues.version_of(record) if record.updated_at <= dates.from_epoch(shown["at"]) else ""
-            new = Verdict(verdict=verdict, by=by, at=shown["at"], trigger=_trigger(shown, record.id), version=version)
+            new = Feedback(verdict=verdict, by=by, at=shown["at"], trigger=_trigger(shown, record.id), version=version)
         verdicts = {each.at: each for each in BUCKET.get(session.journal, record.id) or ()}
         if by == "user" or new.at not in verdicts or verdicts[new.at].by != "user":
             verdicts[new.at] = new
@@ -104,7 +102,7 @@ def is_silenced(journal: Journal, record: Record, trigger: str) -> bool:
     return _judged(journal, record, trigger, verdicts).silenced if verdicts else False
 
 
-def _judged(journal: Journal, record: Record, trigger: str, verdicts: Collection[Verdict]) -> Judged:
+def _judged(journal: Journal, record: Record, trigger: str, verdicts: Collection[Feedback]) -> Judged:
     version = local_cues.version_of(record) if trigger else ""
     counted = [each.verdict for each in verdicts if (each.trigger, each.version) == (trigger, version)]
     good, bad = counted.count(HELPED), counted.count(NOISE)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 
 import click
 
-from holdtrue.learning.reader.outcome import WAITING, Applied, Dropped, Found, Report
+from holdtrue.learning.reader.job import WAITING, Applied, Dropped, KeptFinding, ReaderReport
 from holdtrue.model.text import counted, one_line
 from holdtrue.surfaces.cli import console, review_walk
 
@@ -24,7 +24,7 @@ def agree(jobs: int, tokens: int, recipient: str) -> None:
     click.confirm("Go ahead?", default=True, abort=True)
 
 
-def with_consent(work: Callable[..., Report | None], *, yes: bool, dry_run: bool = False) -> Report | None:
+def with_consent(work: Callable[..., ReaderReport | None], *, yes: bool, dry_run: bool = False) -> ReaderReport | None:
     """Set the reader to work if the user agrees to the cost. Otherwise that cost is all there is to report."""
     if dry_run or not yes:
         estimate = work(dry_run=True)
@@ -37,7 +37,7 @@ def with_consent(work: Callable[..., Report | None], *, yes: bool, dry_run: bool
         return work(progress=progress)
 
 
-def report(result: Report | None) -> None:
+def report(result: ReaderReport | None) -> None:
     if not result:
         return
     answers(result.findings, result.verdicts, result.dropped)
@@ -55,7 +55,7 @@ def report(result: Report | None) -> None:
         console.say(result.next_step)
 
 
-def answers(findings: Sequence[Found], verdicts: Sequence[Applied], dropped: Sequence[Dropped]) -> None:
+def answers(findings: Sequence[KeptFinding], verdicts: Sequence[Applied], dropped: Sequence[Dropped]) -> None:
     for found in findings[:_SHOWN]:
         waits = f"  waits, since {found.reason}" if found.reason else ""
         console.say((found.id, "bold"), (f"  {found.type}, from {found.origin}", "dim"), (waits, "yellow"))

@@ -7,7 +7,7 @@ from holdtrue.maintenance.explain import Explanation
 from holdtrue.model.result import Candidate
 from holdtrue.model.text import one_line, shorten
 from holdtrue.surfaces.cli import console
-from holdtrue.writing.inbox.item import InboxItem
+from holdtrue.writing.inbox.cards import InboxItem
 from holdtrue.writing.inbox.review import Decided, Inbox
 
 _LISTED_TEXT = 400

@@ -9,7 +9,7 @@ from holdtrue.core.session import Session
 from holdtrue.learning.preview import with_previews
 from holdtrue.model.errors import HoldtrueError
 from holdtrue.surfaces.cli import console, review_views
-from holdtrue.writing.inbox.item import Choice, InboxItem
+from holdtrue.writing.inbox.cards import Choice, InboxItem
 from holdtrue.writing.inbox.review import Decided, approve, inbox, look_up, reject
 from holdtrue.writing.undo import Undo, take_back
 

@@ -9,7 +9,7 @@ from holdtrue.model.text import as_list, inert
 from holdtrue.surfaces.mcp import agent
 
 if TYPE_CHECKING:
-    from holdtrue.writing.inbox.item import InboxItem
+    from holdtrue.writing.inbox.cards import InboxItem
 
 
 class Consent(BaseModel):

@@ -13,7 +13,7 @@ from mcp.shared.message import SessionMessage
 from pydantic import ValidationError
 
 from holdtrue import __version__
-from holdtrue.model import installation
+from holdtrue.model import errors
 from holdtrue.model.errors import HoldtrueError, restart_needed, shown, unexpected
 from holdtrue.model.result import compact
 from holdtrue.surfaces.mcp import agent, answers, roots
@@ -59,7 +59,7 @@ class Server(MCPServer[None]):
         given = {key: value for key, value in arguments.items() if value is not None}
         if given.get("action") == "job" and isinstance(given.get("text"), dict):  # the answer itself, not its JSON
             given["text"] = compact(given["text"])
-        if installation.has_changed():
+        if errors.installation_has_changed():
             return self.refusal(restart_needed())
         try:
             with self._calls.counted():

@@ -25,7 +25,7 @@ from holdtrue.surfaces.web.routes import (
     undo,
     visibility,
 )
-from holdtrue.surfaces.web.security import Access, Gate
+from holdtrue.surfaces.web.security import Gate, ViewerAccess
 from holdtrue.surfaces.web.visit import Site, not_found
 
 TEMPLATES = Path(__file__).parent / "templates"
@@ -53,7 +53,7 @@ def routes() -> list[BaseRoute]:
     return [Mount("/static", static), *(route for part in _PARTS for route in part.routes), not_found]
 
 
-def application(session: Session, slow_session: Session, access: Access) -> ASGIApp:
+def application(session: Session, slow_session: Session, access: ViewerAccess) -> ASGIApp:
     app = Starlette(routes=routes())
     templates = environment(TEMPLATES)
     app.state.site = Site(session, access.root, templates)

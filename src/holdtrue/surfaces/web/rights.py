@@ -1,6 +1,6 @@
 """What a reader of the viewer may do, so that no page offers more. On a laptop that is everything."""
 
-from holdtrue.core.index.entry import Entry
+from holdtrue.core.index.view import Entry
 
 
 class Rights:

@@ -8,7 +8,7 @@ from starlette.requests import Request
 from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from holdtrue.model.frozen import frozen
+from holdtrue.model.result import frozen
 
 ADDRESS = "127.0.0.1"
 _COOKIE = "holdtrue"
@@ -26,7 +26,7 @@ HEADERS = {
 
 
 @frozen
-class Access:
+class ViewerAccess:
     """The secrets of one run of the viewer.
 
     Browsers send a host's cookies to every port on it. So pages live under a random `root`, and the
@@ -53,7 +53,7 @@ class Access:
 class Gate:
     """Refuses a request before any route sees it, and hardens every response."""
 
-    def __init__(self, app: ASGIApp, access: Access) -> None:
+    def __init__(self, app: ASGIApp, access: ViewerAccess) -> None:
         self._app = app
         self._access = access
 

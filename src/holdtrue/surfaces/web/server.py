@@ -9,7 +9,7 @@ import uvicorn
 from holdtrue.core.session import Folder, Session
 from holdtrue.model.errors import HoldtrueError
 from holdtrue.surfaces.web.app import application
-from holdtrue.surfaces.web.security import ADDRESS, Access
+from holdtrue.surfaces.web.security import ADDRESS, ViewerAccess
 
 USUAL_PORT = 4653  # a steady port lets the browser keep the chosen theme
 
@@ -21,7 +21,7 @@ class Viewer:
         self._session = Session.open(project=project, surface="viewer")
         self._slow_session = Session.open(project=project, surface="viewer")
         self._socket = _listen(port)
-        access = Access(self._socket.getsockname()[1])
+        access = ViewerAccess(self._socket.getsockname()[1])
         self.url = access.url
         config = uvicorn.Config(
             application(self._session, self._slow_session, access),

@@ -23,9 +23,9 @@ from holdtrue.core.store.files import unix_lines
 from holdtrue.core.store.projects import Project, project_key
 from holdtrue.model import limits
 from holdtrue.model.errors import HoldtrueError, shown, unexpected
-from holdtrue.model.frozen import frozen
+from holdtrue.model.result import frozen
 from holdtrue.model.text import digest
-from holdtrue.retrieval.recall import browsing
+from holdtrue.retrieval import browsing
 from holdtrue.surfaces.web.rights import Rights
 from holdtrue.surfaces.web.steps import FormStep, Steps
 from holdtrue.writing.inbox import review

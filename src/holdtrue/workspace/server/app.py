@@ -23,14 +23,13 @@ from holdtrue.sharing.workspace_wire import SERVICE, is_loopback, workspace_addr
 from holdtrue.workspace import operator
 from holdtrue.workspace.opened import Workspace
 from holdtrue.workspace.server import refusals
-from holdtrue.workspace.server.auth import Auth, TokenRequired
+from holdtrue.workspace.server.auth import Auth, Signer, TokenRequired
 from holdtrue.workspace.server.exchange import Exchange
 from holdtrue.workspace.server.metrics import Metrics
 from holdtrue.workspace.server.oauth import OAuth
 from holdtrue.workspace.server.options import ServerOptions
-from holdtrue.workspace.server.signed import Signer
 from holdtrue.workspace.server.tools import Tools
-from holdtrue.workspace.server.viewer import Viewer
+from holdtrue.workspace.server.viewer import TeamViewer
 from holdtrue.workspace.storage.ledger import Commit
 
 _IDLE_CONNECTION_SECONDS = 75  # longer than proxies usually keep theirs, so that they never reuse one that we close
@@ -106,7 +105,7 @@ def application(workspace: Workspace, options: ServerOptions) -> ASGIApp:
         Route("/metrics", metrics.page),
         *oauth.routes(),
         Route("/.well-known/{rest:path}", lambda request: Response(status_code=404)),
-        Route("/{page:path}", Viewer(workspace, auth, oauth, signer)),
+        Route("/{page:path}", TeamViewer(workspace, auth, oauth, signer)),
     ]
     logging.getLogger("mcp").setLevel(logging.CRITICAL)  # it would quote what members send
     app = Starlette(routes=routes, lifespan=lambda app: tools.session_manager.run())

@@ -1,8 +1,11 @@
 """Whose a request is, by a member's token or their provider's, and whether it keeps to the limits."""
 
+import time
 from collections.abc import Callable
+from typing import Any
 from urllib.parse import urlsplit
 
+import jwt
 from anyio import CapacityLimiter, to_thread
 from mcp.server.auth.middleware.bearer_auth import BearerAuthBackend, RequireAuthMiddleware
 from mcp.server.auth.provider import AccessToken
@@ -15,11 +18,13 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 from holdtrue.model.errors import HoldtrueError
 from holdtrue.sharing.workspace_wire import TOKEN_PREFIX
 from holdtrue.workspace.members import Member, Members
-from holdtrue.workspace.server import limits
+from holdtrue.workspace.server import refusals
 from holdtrue.workspace.server.oidc import Provider
 from holdtrue.workspace.server.options import ServerOptions
 
 _PROVIDER_THREADS = 16
+
+SECONDS = 900
 
 
 class MemberToken(AccessToken):
@@ -34,7 +39,7 @@ class Auth:
         self.options = options
         self.resource = f"{options.public_url}/mcp"
         self.provider = Provider(options) if options.issuer else None
-        self._rate = limits.Rate(options.rate_limit)
+        self._rate = refusals.Rate(options.rate_limit)
         self._provider_threads = CapacityLimiter(_PROVIDER_THREADS)  # a slow provider keeps no other token waiting
 
     async def verify_token(self, token: str) -> MemberToken | None:
@@ -54,7 +59,7 @@ class Auth:
             raise HoldtrueError("foreign_origin", "The workspace answers only its own pages.", step)
         if member:
             self._rate.count(member.id)
-        return await limits.bounded(request, self.options.size_limit)
+        return await refusals.bounded(request, self.options.size_limit)
 
     def _holder(self, token: str) -> Member | None:
         return self.members.holder(self.members.credentials.find(token, "token", "access"))
@@ -89,3 +94,20 @@ class TokenRequired:
 def member_of(request: Request) -> Member:
     token: MemberToken = request.user.access_token
     return token.member
+
+
+class Signer:
+    def __init__(self, secret: str) -> None:
+        self._secret = secret
+
+    def sign(self, purpose: str, values: dict[str, Any]) -> str:
+        return jwt.encode({"aud": purpose, "exp": int(time.time()) + SECONDS, "values": values}, self._secret, "HS256")
+
+    def read(self, purpose: str, signed: str) -> dict[str, Any] | None:
+        """None if it is not ours, is too old, or was signed for another purpose."""
+        try:
+            return dict(
+                jwt.decode(signed.encode(errors="replace"), self._secret, ["HS256"], audience=purpose)["values"]
+            )
+        except jwt.PyJWTError:
+            return None

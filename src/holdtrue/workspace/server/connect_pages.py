@@ -6,7 +6,7 @@ from urllib.parse import urlsplit
 from mcp.server.auth.provider import construct_redirect_uri
 from starlette.responses import RedirectResponse, Response
 
-from holdtrue.agents.workspace import settings_to_copy
+from holdtrue.agents.connect import settings_to_copy
 from holdtrue.model import dates
 from holdtrue.model.errors import HoldtrueError
 from holdtrue.surfaces.web.routes.projects import known

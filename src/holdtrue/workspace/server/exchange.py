@@ -15,7 +15,7 @@ from holdtrue.core.session import operation
 from holdtrue.core.store.journal import Changes
 from holdtrue.model.errors import HoldtrueError
 from holdtrue.model.text import digest
-from holdtrue.sharing.workspace_wire import ERASED, File
+from holdtrue.sharing.workspace_wire import ERASED, SyncedFile
 from holdtrue.workspace import operator
 from holdtrue.workspace.intake import Intake
 from holdtrue.workspace.member_session import MemberSession
@@ -59,7 +59,7 @@ class Exchange:
         page = [committed for committed in page if committed.commit.position <= cache.position]
         last, versions = page[-1] if page else None, Versions(cache, session.journal)
         seen = (entry for _, entry, _ in page if reader.sees(entry.owner, entry.project))
-        files = (File(e.key) if e.value is None else versions.stored(e.key, e.value) for e in seen)
+        files = (SyncedFile(e.key) if e.value is None else versions.stored(e.key, e.value) for e in seen)
         return {
             "anew": number == 0,
             "rewound": rewound,
@@ -73,7 +73,7 @@ class Exchange:
             "takes_projects": who.has("writer") and not who.projects,
         }
 
-    def _push(self, session: MemberSession, pushed: list[File]) -> Answer:
+    def _push(self, session: MemberSession, pushed: list[SyncedFile]) -> Answer:
         """All of the files are taken, or none."""
         versions = Versions(self._workspace.cache, session.journal)
         if pushed and all(map(versions.has_seal, pushed)):
@@ -97,7 +97,7 @@ def _start(ledger: Ledger, cursor: str, projects: tuple[str, ...]) -> tuple[int,
     return number if parts["era"] == era else 0, era, False
 
 
-def _take_back(workspace: Workspace, sender: str, lost: list[File]) -> list[Answer]:
+def _take_back(workspace: Workspace, sender: str, lost: list[SyncedFile]) -> list[Answer]:
     """What the workspace had before it was restored comes back as it was, whoever sends it."""
     session = workspace.session(replace(OPERATOR, name=sender))
     with session.turn():
@@ -112,7 +112,7 @@ def _take_back(workspace: Workspace, sender: str, lost: list[File]) -> list[Answ
     return refused
 
 
-def _take(session: MemberSession, pushed: list[File]) -> list[Answer]:
+def _take(session: MemberSession, pushed: list[SyncedFile]) -> list[Answer]:
     with session.writing() as plan:
         intake, versions, refused = Intake(session, plan), Versions(session.workspace.cache, session.journal), []
         for file in pushed:
@@ -129,13 +129,13 @@ def _take(session: MemberSession, pushed: list[File]) -> list[Answer]:
     return refused
 
 
-def _outdated(file: File) -> HoldtrueError:
+def _outdated(file: SyncedFile) -> HoldtrueError:
     return HoldtrueError("outdated", f"{file.path or file.name} has changed in the workspace.", "Sync again.")
 
 
-def _files_in(body: bytes) -> list[File]:
+def _files_in(body: bytes) -> list[SyncedFile]:
     try:
-        return [File.from_json(file) for file in json.loads(body)["files"]]
+        return [SyncedFile.from_json(file) for file in json.loads(body)["files"]]
     except (ValueError, KeyError, TypeError, RecursionError) as error:
         step = "Send it with `holdtrue team-sync`."
         raise HoldtrueError("bad_request", "The request is not a list of files.", step) from error

@@ -31,9 +31,8 @@ from holdtrue.model.text import inert, one_line, shorten
 from holdtrue.sharing.workspace_wire import is_loopback
 from holdtrue.workspace.credentials import Credential, Kind
 from holdtrue.workspace.members import SCOPES, Member
-from holdtrue.workspace.server import limits
-from holdtrue.workspace.server.auth import Auth
-from holdtrue.workspace.server.signed import Signer
+from holdtrue.workspace.server import refusals
+from holdtrue.workspace.server.auth import Auth, Signer
 
 _CODE_SECONDS = 300
 _ACCESS_SECONDS = 3600
@@ -49,7 +48,7 @@ class OAuth(OAuthAuthorizationServerProvider[AuthorizationCode, RefreshToken, Ac
     def __init__(self, auth: Auth, signer: Signer) -> None:
         self._auth, self._signer = auth, signer
         self._credentials = auth.members.credentials
-        self._registrations = limits.Rate(_REGISTRATIONS_A_MINUTE)
+        self._registrations = refusals.Rate(_REGISTRATIONS_A_MINUTE)
         address = AnyHttpUrl(auth.options.public_url)
         self.is_offered = address.scheme == "https" or address.host in ("localhost", "127.0.0.1", "[::1]")
 

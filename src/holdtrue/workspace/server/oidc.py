@@ -12,7 +12,7 @@ import jwt
 from mcp.server.auth.provider import construct_redirect_uri
 
 from holdtrue.model.errors import HoldtrueError, StoreError
-from holdtrue.model.frozen import frozen
+from holdtrue.model.result import frozen
 from holdtrue.sharing.workspace_wire import workspace_address
 from holdtrue.workspace.server.options import CLIENT_SECRET, ServerOptions
 

@@ -1,6 +1,6 @@
 """What the operator chose for a server."""
 
-from holdtrue.model.frozen import frozen
+from holdtrue.model.result import frozen
 
 CLIENT_SECRET = "HOLDTRUE_CLIENT_SECRET"  # the variable that has it
 USUAL_PORT = 4654

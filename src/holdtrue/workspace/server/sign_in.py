@@ -16,9 +16,8 @@ from holdtrue.sharing.workspace_wire import TOKEN_PREFIX
 from holdtrue.surfaces.web.visit import PROJECT_COOKIE
 from holdtrue.workspace.credentials import PASSWORD_CHARS
 from holdtrue.workspace.members import Member
-from holdtrue.workspace.server import limits, refusals
-from holdtrue.workspace.server.auth import Auth
-from holdtrue.workspace.server.signed import SECONDS, Signer
+from holdtrue.workspace.server import refusals
+from holdtrue.workspace.server.auth import SECONDS, Auth, Signer
 
 COOKIE = "holdtrue_workspace"
 _AT_THE_PROVIDER = "holdtrue_signing_in"  # a cookie, while the person is away there
@@ -32,7 +31,7 @@ class SignIn:
     def __init__(self, auth: Auth, signer: Signer, templates: Environment) -> None:
         self._auth, self._members, self._signer, self._templates = auth, auth.members, signer, templates
         self._provider = auth.provider if auth.options.client_id else None
-        self._guesses = limits.Rate(_GUESSES_A_MINUTE)
+        self._guesses = refusals.Rate(_GUESSES_A_MINUTE)
         self._handlers: dict[tuple[str, str], Callable[[Request, Values], Response]] = {
             ("GET", "/sign-in"): lambda request, values: self._page("sign_in.html", 200, values),
             ("POST", "/sign-in"): self._with_password,

@@ -11,7 +11,7 @@ from starlette.responses import Response
 from starlette.types import Message, Receive, Scope, Send
 
 from holdtrue.content.pages.render import environment
-from holdtrue.core.index.entry import Entry
+from holdtrue.core.index.view import Entry
 from holdtrue.model.errors import HoldtrueError
 from holdtrue.surfaces.web import app as laptop
 from holdtrue.surfaces.web.rights import Rights
@@ -22,10 +22,9 @@ from holdtrue.workspace.member_session import MemberSession
 from holdtrue.workspace.members import Member
 from holdtrue.workspace.opened import Workspace
 from holdtrue.workspace.server import connect_pages, member_pages
-from holdtrue.workspace.server.auth import Auth
+from holdtrue.workspace.server.auth import Auth, Signer
 from holdtrue.workspace.server.oauth import OAuth
 from holdtrue.workspace.server.sign_in import SignIn
-from holdtrue.workspace.server.signed import Signer
 
 _SITES_KEPT = 32  # each holds one member's counts; the others' are worked out again
 
@@ -46,7 +45,7 @@ class _MembersRights(Rights):
         return self.has("writer") and self.may_change(entry) and is_theirs
 
 
-class Viewer:
+class TeamViewer:
     def __init__(self, workspace: Workspace, auth: Auth, oauth: OAuth, signer: Signer) -> None:
         templates = environment(Path(__file__).parent / "templates", laptop.TEMPLATES)
         self._auth = auth

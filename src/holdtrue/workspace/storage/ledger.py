@@ -11,7 +11,7 @@ from functools import cached_property
 from itertools import accumulate
 from typing import Literal, NamedTuple
 
-from holdtrue.core.index.eligibility import EVERYONE
+from holdtrue.core.index.view import EVERYONE
 from holdtrue.workspace.storage import schema
 from holdtrue.workspace.storage.database import Database
 

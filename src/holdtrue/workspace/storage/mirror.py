@@ -8,7 +8,7 @@ import sqlite3
 from collections.abc import Iterable
 from dataclasses import astuple
 
-from holdtrue.core.index.eligibility import EVERYONE, Audience
+from holdtrue.core.index.view import EVERYONE, Audience
 from holdtrue.core.store import database
 from holdtrue.core.store.journal import Changes, Journal, LogEntry, Revision
 from holdtrue.workspace.storage.ledger import Commit, Committed, LedgerEntry

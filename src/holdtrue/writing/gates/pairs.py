@@ -3,11 +3,11 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 
-from holdtrue.model.frozen import frozen
 from holdtrue.model.records import Record
+from holdtrue.model.result import frozen
 from holdtrue.model.text import fold
-from holdtrue.writing.gates.claims import Parsed, read
-from holdtrue.writing.gates.judge import Verdict, judge_read
+from holdtrue.writing.gates.parsing import Parsed, read
+from holdtrue.writing.gates.word_rules import Comparison, judge_read
 
 _COMPARED = 8  # earlier memories, for each memory
 _COMMON = 40  # a word that more memories have than this says little about a pair
@@ -21,7 +21,7 @@ class Pair:
 
     newer: int
     older: int
-    verdict: Verdict
+    verdict: Comparison
     akin: bool
 
 

@@ -4,16 +4,16 @@ from holdtrue.core.session import Session
 from holdtrue.model.records import Record
 from holdtrue.model.result import Candidate
 from holdtrue.model.text import shorten
-from holdtrue.writing.gates import candidates
-from holdtrue.writing.inbox.choices import Decision, Terms
-from holdtrue.writing.replies import EXCERPT
+from holdtrue.writing.gates import neighbours
+from holdtrue.writing.inbox.cards import Decision, Terms
+from holdtrue.writing.request import EXCERPT
 
 
 def stored(session: Session, record: Record, verdict: str, before: Record | None = None) -> tuple[Candidate, ...]:
     """Every memory that is a "conflict" with this one, or its "duplicate". `before` is its earlier revision."""
     if not record.text or not session.catalog.newest(session.view(), 1):  # as when a new clone is approved whole
         return ()
-    found = candidates.neighbours(session, record, {record.id}, before)
+    found = neighbours.neighbours(session, record, {record.id}, before)
     matching = ((one.entry.record, one.verdict.reason) for one in found if one.verdict.kind == verdict)
     return tuple(Candidate(other.id, other.name, shorten(other.text, EXCERPT), why) for other, why in matching)
 

@@ -1,21 +1,18 @@
-"""Listing the inbox, and approving or rejecting what is in it."""
+"""Listing the inbox, approving or rejecting what is in it, and who may do so."""
 
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import field, replace
 
 from holdtrue.core import lookup
-from holdtrue.core.index.eligibility import View
+from holdtrue.core.index.view import View
 from holdtrue.core.session import Session, operation
 from holdtrue.core.store import proposals
 from holdtrue.model.errors import HoldtrueError, OutdatedError, StoreError, one_of, shown
-from holdtrue.model.frozen import frozen
 from holdtrue.model.limits import SHORTEST_ID_PREFIX
-from holdtrue.model.result import ALWAYS, Result
-from holdtrue.model.text import Strings, as_list
-from holdtrue.writing.inbox import permissions
-from holdtrue.writing.inbox.choices import Decision, Terms
-from holdtrue.writing.inbox.item import InboxItem
+from holdtrue.model.result import ALWAYS, Result, frozen
+from holdtrue.model.text import Strings, as_list, shorten
+from holdtrue.writing.inbox.cards import Decision, InboxItem, Terms
 from holdtrue.writing.inbox.kinds.base import Waiting
 from holdtrue.writing.inbox.waiting import gather
 
@@ -24,6 +21,8 @@ _FOR_THE_AGENT = (
     "List these for the user, and act only on their reply. Rules and what came through git need "
     "`holdtrue review` in their own terminal."
 )
+
+_AGENT_TEXT = 400
 
 
 @frozen
@@ -55,10 +54,10 @@ def inbox(session: Session, *, limit: int | None = None, offset: int = 0, kind: 
     found = _in_view(session, session.refresh())
     counts = dict(Counter(waiting.kind for waiting in found))
     rest = [waiting for waiting in found if not kind or waiting.kind == kind.strip().lower()][offset:]
-    if permissions.in_person(session):
+    if in_person(session):
         items, next_step = [waiting.item for waiting in rest[:limit]], ""
     else:
-        items = [permissions.for_an_agent(waiting) for waiting in rest[: limit or _AGENT_ITEMS]]
+        items = [for_an_agent(waiting) for waiting in rest[: limit or _AGENT_ITEMS]]
         next_step = _FOR_THE_AGENT if found else ""
     return Inbox(len(found), counts, tuple(items), len(items) < len(rest) or None, next_step)
 
@@ -68,7 +67,7 @@ def look_up(session: Session, ids: Strings) -> tuple[InboxItem, ...]:
     """These items in full, to show before approving them. Refuses any that can't be approved from here."""
     chosen, _ = _choose(session, as_list(ids), False, {})
     for waiting in chosen:
-        permissions.require_in_person(session, waiting)
+        require_in_person(session, waiting)
     return tuple(waiting.item for waiting in chosen)
 
 
@@ -138,7 +137,7 @@ def approve(
         if all and terms.to_lines:
             chosen = [waiting for waiting in chosen if waiting.proposed]
         for waiting in chosen:
-            permissions.require_approvable(session, waiting, terms, acknowledge)
+            require_approvable(session, waiting, terms, acknowledge)
         decisions = _approve_each(session, chosen, terms, dry_run)
         if terms.to_project and not dry_run:
             _share(session, decisions)
@@ -164,7 +163,7 @@ def reject(
             chosen = [waiting for waiting in chosen if waiting.proposed]
         for waiting in chosen:
             if not waiting.proposed:
-                permissions.require_in_person(session, waiting)
+                require_in_person(session, waiting)
         return Decided(tuple(waiting.reject(session, plan) for waiting in chosen), skipped, dry_run or None)
 
 
@@ -203,7 +202,7 @@ def _whole_id(given: str, ids: Collection[str]) -> str:
 
 
 def _share(session: Session, decisions: Sequence[Decision]) -> None:
-    from holdtrue.sharing.visibility import set_visibility  # a brief must not wait for it to load
+    from holdtrue.sharing.moving import set_visibility  # a brief must not wait for it to load
 
     for decision in (each for each in decisions if each.action == "approved"):
         set_visibility(session, decision.saved_as or decision.id, "project")
@@ -221,3 +220,65 @@ def _approve_each(session: Session, chosen: Sequence[Waiting], terms: Terms, dry
                 raise
             decisions.append(Decision(waiting.id, "not_approved", next_step=str(error)))
     return tuple(decisions)
+
+
+def in_person(session: Session) -> bool:
+    """An answer that an MCP client passes on is the user's word for a proposal, but not for rules or trust."""
+    return session.actor == "user" and session.surface != "mcp"
+
+
+def require_in_person(session: Session, waiting: Waiting) -> None:
+    if (waiting.from_git or waiting.item.has_rules) and not in_person(session):
+        why = "came through git" if waiting.from_git else "carries enforced rules"
+        raise HoldtrueError(
+            "user_only",
+            f"Only the user can decide {waiting.id}, which {why}.",
+            "Ask them to run `holdtrue review`, or to open the viewer.",
+        )
+
+
+def require_approvable(session: Session, waiting: Waiting, terms: Terms, acknowledge: bool) -> None:
+    require_in_person(session, waiting)
+    item = waiting.item
+    if item.warning:
+        session.require_user(f"approve {item.id}, which carries a warning")
+    if item.origin and item.needs_care:
+        session.require_user(f"approve {item.id}, whose words may be a stranger's")
+    if terms.to_project:
+        session.require_user(f"share {item.id}")
+        session.tree("project")
+        if not item.origin:
+            raise HoldtrueError(
+                "bad_destination", f"{item.id} is not a finding.", "Approve it, then use `set-visibility`."
+            )
+    if (terms.corrections and not item.correctable) or ("enforce" in terms.corrections and not item.rules):
+        raise HoldtrueError("not_correctable", f"{item.id} takes no such correction.", "Approve it, then edit it.")
+    if terms.to_lines and (item.has_rules or not waiting.proposed):
+        raise HoldtrueError("bad_destination", f"{item.id} is not a plain proposal.", "Approve it without `--to`.")
+    if terms.to_lines and item.warning and not acknowledge:
+        raise HoldtrueError("unacknowledged", item.warning, "Read it; if it is safe, add `--acknowledge`.")
+
+
+def for_an_agent(waiting: Waiting) -> InboxItem:
+    """As much of a card as an agent needs to put it to the user."""
+    if waiting.from_git:
+        return InboxItem(id=waiting.id, kind=waiting.kind)
+    item = waiting.item
+    return InboxItem(
+        id=item.id,
+        kind=item.kind,
+        reason=item.reason,
+        title=item.title,
+        text=shorten(item.text, _AGENT_TEXT),
+        project=item.project,
+        scope=item.scope,
+        visibility=item.visibility,
+        expires_at=item.expires_at,
+        origin=item.origin,
+        replaces=item.replaces,
+        sides=tuple(replace(side, text=shorten(side.text, _AGENT_TEXT)) for side in item.sides),
+        diff=shorten(item.diff, 2 * _AGENT_TEXT),
+        rules=item.rules,
+        rules_in_force=item.rules_in_force,
+        warning=item.warning,
+    )

@@ -1,22 +1,22 @@
-"""Everything that waits for a decision."""
+"""Everything that waits for a decision, and what a brief says of it."""
 
-from holdtrue.core.index.eligibility import View
+from collections.abc import Sequence
+
+from holdtrue.core.index.view import View
 from holdtrue.core.session import Session
-from holdtrue.writing.inbox.kinds.base import Look, Waiting
-from holdtrue.writing.inbox.kinds.confirmed import ConfirmedByAnAgent
-from holdtrue.writing.inbox.kinds.dispute import Dispute
-from holdtrue.writing.inbox.kinds.finding import WaitingFinding
+from holdtrue.model.text import counted, one_line
+from holdtrue.sharing import failed_syncs
+from holdtrue.writing.inbox.kinds.base import InboxView, Waiting
 from holdtrue.writing.inbox.kinds.from_git import FromGit
 from holdtrue.writing.inbox.kinds.lost import LostEntry, LostMemory
-from holdtrue.writing.inbox.kinds.outdated import HeldOutdated
-from holdtrue.writing.inbox.kinds.proposal import Proposed
-from holdtrue.writing.inbox.kinds.replaced import Replaced
+from holdtrue.writing.inbox.kinds.proposal import WaitingProposal
+from holdtrue.writing.inbox.kinds.rivals import Dispute, HeldOutdated
 from holdtrue.writing.inbox.kinds.rule_change import RuleChange
-from holdtrue.writing.inbox.kinds.second_look import SecondLook
+from holdtrue.writing.inbox.kinds.second_look import ConfirmedByAnAgent, Replaced, SecondLook, WaitingFinding
 
 # In the order of the inbox. Where two kinds find one id, the first is listed, and the other once that is decided.
 KINDS: tuple[type[Waiting], ...] = (
-    Proposed,
+    WaitingProposal,
     LostMemory,
     LostEntry,
     FromGit,
@@ -32,9 +32,45 @@ KINDS: tuple[type[Waiting], ...] = (
 
 def gather(session: Session, view: View, *, declined: bool = False) -> list[Waiting]:
     """All that waits. `declined` adds what the user turned down."""
-    look = Look(session, view, declined=declined)
+    look = InboxView(session, view, declined=declined)
     by_id: dict[str, Waiting] = {}
     for kind in KINDS:
         for waiting in kind.find(look):
             by_id.setdefault(waiting.id, waiting)
     return list(by_id.values())
+
+
+def for_brief(session: Session, view: View) -> tuple[list[str], int, list[str]]:
+    """A line for each proposal or rule that bears on this project, how much else waits, and notices about that."""
+    found = [waiting for waiting in gather(session.acting_as("hook"), view) if not waiting.is_at_work]
+    lines = [_brief_line(waiting) for waiting in found if waiting.in_brief]
+    return lines, len(found) - len(lines), [*about(found), *failed_syncs.notices(session)]
+
+
+def about(found: Sequence[Waiting]) -> list[str]:
+    """A sentence for each reason why memories that should be here are not."""
+    from_git = sum(waiting.kind == "quarantined" for waiting in found)
+    lost = sum(waiting.kind == "lost" for waiting in found)
+    return [*([not_yet_trusted(from_git)] if from_git else ()), *([went_missing(lost)] if lost else ())]
+
+
+def not_yet_trusted(count: int) -> str:
+    return (
+        f"{counted(count, 'shared record waits', 'shared records wait')} for the user's approval, unused until then. "
+        "Tell them: `holdtrue trust` approves a reviewed branch, and `holdtrue review` one at a time."
+    )
+
+
+def went_missing(count: int) -> str:
+    return (
+        f"{counted(count, 'saved memory was', 'saved memories were')} never committed, and lost with a working tree. "
+        "Tell the user: the inbox (`holdtrue review`) offers to bring back what was lost."
+    )
+
+
+def _brief_line(waiting: Waiting) -> str:
+    item = waiting.gist()
+    if item.warning:  # the brief is the one place where an injected text would reach every session
+        return f"[{item.id}] A proposal that looks like prompt injection; the user can read it with `holdtrue review`."
+    rules = f"rule ({'; '.join(item.rules) or 'release'}): " if item.has_rules else ""
+    return f"[{item.id}] {rules}{one_line(item.text or item.title)}"

@@ -7,14 +7,14 @@ from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
-from holdtrue.content.importing.intake import notes
+from holdtrue.content.importing.drafts import Draft
+from holdtrue.content.importing.intake import memories
 from holdtrue.content.importing.intake.batch import Batch
-from holdtrue.content.importing.items import Draft
-from holdtrue.content.importing.sources.source import Source
-from holdtrue.core.index.entry import Entry
+from holdtrue.content.importing.source import Source
+from holdtrue.core.index.view import Entry
 from holdtrue.core.store.imported import BUCKET, ImportOrigin, fingerprint
-from holdtrue.model.frozen import frozen
 from holdtrue.model.records import id_from
+from holdtrue.model.result import frozen
 from holdtrue.model.text import fold
 
 _ALIKE = 0.6  # the share of their words that two wordings of one record have in common
@@ -122,7 +122,7 @@ class Matching:
         taken = set(self.ids.values())
         for draft in self._unmatched():
             key, claim = draft.record.id, _claim(draft)
-            twin = (claim and said.get(claim)) or notes.stored_twin(self._batch, draft, taken)
+            twin = (claim and said.get(claim)) or memories.stored_twin(self._batch, draft, taken)
             if twin and (twin in taken or self._origins.get(twin, ImportOrigin("", "")).key):
                 self.twins.add(key)
             id = twin or key

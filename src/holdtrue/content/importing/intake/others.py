@@ -5,13 +5,12 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 
-from holdtrue.content.importing.intake.batch import Batch
-from holdtrue.content.importing.intake.placement import Place, checked_path
-from holdtrue.content.importing.items import Caveat, DraftEdge, DraftFile, DraftLine, Skipped
-from holdtrue.content.lines.opened import ACCESS_BUCKET, OpenLines
-from holdtrue.core.store import edgelog, raw_gate
-from holdtrue.core.store.kinds import lines, reader_for
-from holdtrue.core.store.kinds.edges import RULES, Edge
+from holdtrue.content.importing.drafts import Caveat, DraftEdge, DraftFile, DraftLine, Skipped
+from holdtrue.content.importing.intake.batch import Batch, Place, checked_path
+from holdtrue.content.lines import ACCESS_BUCKET, OpenLines
+from holdtrue.core.store import edgelog, line_format, raw_gate
+from holdtrue.core.store.edges import RULES, Edge
+from holdtrue.core.store.kinds import reader_for
 from holdtrue.core.store.linefile import LineFile
 from holdtrue.core.store.secrets import Redactor
 from holdtrue.core.store.trees import Tree
@@ -85,14 +84,14 @@ def _line_file(batch: Batch, place: Place) -> LineFile:
     here = session.project.label if session.project else ""
     if place.project == here and place.tree == (session.project_tree or home):
         return OpenLines(session, batch.plan)
-    folder = f"{checked_path(f'{lines.FOLDER}/{place.project}', lines.FOLDER)}/" if place.project else ""
-    return LineFile(batch.plan, home, folder + lines.FILE, folder + lines.SIDECAR)
+    folder = f"{checked_path(f'{line_format.FOLDER}/{place.project}', line_format.FOLDER)}/" if place.project else ""
+    return LineFile(batch.plan, home, folder + line_format.FILE, folder + line_format.SIDECAR)
 
 
 def _add_line(batch: Batch, file: LineFile, draft: DraftLine) -> None:
     redactor = batch.plan.redactor(file.tree)
     text, note = one_line(redactor(draft.text)), redactor.value(draft.note)
-    handle, state = note.get("handle") or lines.handle_of(text), note.get("state", "active")
+    handle, state = note.get("handle") or line_format.handle_of(text), note.get("state", "active")
     if handle in file.notes or file.text_of(handle) is not None:
         batch.tally.counts["unchanged"] += 1
         return

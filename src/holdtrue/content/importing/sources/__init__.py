@@ -3,7 +3,7 @@
 from importlib import import_module
 from typing import cast
 
-from holdtrue.content.importing.sources.source import Importer
+from holdtrue.content.importing.source import Importer
 
 # Each format with its module. They pick their files in this order, so the most particular come first.
 FORMATS = {

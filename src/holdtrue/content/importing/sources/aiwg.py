@@ -6,10 +6,10 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from holdtrue.content.importing.items import Caveat, DraftLine, Item, Skipped
-from holdtrue.content.importing.sources.source import Source
+from holdtrue.content.importing.drafts import Caveat, DraftLine, Item, Skipped
+from holdtrue.content.importing.source import Source
 from holdtrue.core.store.frontmatter import refuse_conflicts
-from holdtrue.core.store.kinds.lines import handle_of
+from holdtrue.core.store.line_format import handle_of
 from holdtrue.model import dates, limits
 from holdtrue.model.errors import UnreadableError
 from holdtrue.model.text import fold, one_line

@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from holdtrue.content.importing.items import Draft, DraftEdge, Item
-from holdtrue.content.importing.sources import lineage, notes
-from holdtrue.content.importing.sources.source import Source, notes_among
+from holdtrue.content.importing.drafts import Draft, DraftEdge, Item, connect, directory
+from holdtrue.content.importing.source import Source, notes_among
+from holdtrue.content.importing.sources import notes
 from holdtrue.core.index.names import key
 from holdtrue.core.store import wikilinks
-from holdtrue.core.store.kinds.edges import PATH_LABELS, Edge
+from holdtrue.core.store.edges import PATH_LABELS, Edge
 from holdtrue.model.text import as_list, slug
 
 # A lower-case or quoted label, one link, and at most a remark: `- Moved [[A]] below [[B]]` is prose.
@@ -27,9 +27,9 @@ def pick(source: Source, offered: list[Path]) -> list[Path]:
 
 
 def read(source: Source, picked: list[Path]) -> Iterator[Item]:
-    items = list(lineage.connect(source.each(picked, _read_one)))
+    items = list(connect(source.each(picked, _read_one)))
     drafts = [item for item in items if isinstance(item, Draft)]
-    ids = lineage.directory(drafts)
+    ids = directory(drafts)
     yield from items
     for draft in drafts:
         record = draft.record

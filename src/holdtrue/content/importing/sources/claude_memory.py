@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from holdtrue.content.importing.items import Item
+from holdtrue.content.importing.drafts import Item
+from holdtrue.content.importing.source import Source, notes_among
 from holdtrue.content.importing.sources import instructions, notes
-from holdtrue.content.importing.sources.source import Source, notes_among
 from holdtrue.core.store.instructions.finding import is_instructions
 from holdtrue.model.text import as_list, one_line
 

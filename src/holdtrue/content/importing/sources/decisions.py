@@ -8,9 +8,10 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from holdtrue.content.importing.items import Item, Skipped
-from holdtrue.content.importing.sources import lineage, notes, status
-from holdtrue.content.importing.sources.source import Source, notes_among
+from holdtrue.content.importing import drafts
+from holdtrue.content.importing.drafts import Item, Skipped
+from holdtrue.content.importing.source import Source, notes_among
+from holdtrue.content.importing.sources import notes, status
 from holdtrue.core.store import wikilinks
 from holdtrue.model import dates, limits
 from holdtrue.model.text import as_list, shorten
@@ -53,7 +54,7 @@ def read(source: Source, picked: list[Path]) -> Iterator[Item]:
     for file in picked:
         folders[file.parent].append(file)
     for alike in folders.values():
-        yield from lineage.connect(source.each(alike, _read_one))
+        yield from drafts.connect(source.each(alike, _read_one))
 
 
 def _is_record(source: Source, file: Path) -> bool:

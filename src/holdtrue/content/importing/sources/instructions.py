@@ -7,14 +7,14 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from holdtrue.content.importing.items import Draft, DraftEdge, Item, Skipped
-from holdtrue.content.importing.sources.source import Source, notes_among
+from holdtrue.content.importing.drafts import Draft, DraftEdge, Item, Skipped
+from holdtrue.content.importing.source import Source, notes_among
+from holdtrue.core.store.edges import GOVERNS, Edge
 from holdtrue.core.store.imported import fingerprint
-from holdtrue.core.store.instructions import claims, includes, reading
+from holdtrue.core.store.instructions import claims, finding, parts
 from holdtrue.core.store.instructions.finding import is_instructions
-from holdtrue.core.store.kinds.edges import GOVERNS, Edge
 from holdtrue.model import limits
-from holdtrue.model.frozen import frozen
+from holdtrue.model.result import frozen
 from holdtrue.model.text import as_list, fold, shorten
 
 _USER_FOLDERS = (".claude", ".codex", ".gemini", ".cursor")  # in the home, their files hold in every project
@@ -58,15 +58,15 @@ def claims_in(source: Source, file: Path, text: str, reach: Reach) -> Iterator[D
     name, date, lines = source.name(file), source.modified(file), text.split("\n")
     for claim in claims.split(text, reach.folder):
         origin = f"{name}:{claim.lines[0] + 1}"
-        if includes.is_only_includes(claim.words):
+        if finding.is_only_includes(claim.words):
             continue
-        if reading.says_nothing(claim):
+        if parts.says_nothing(claim):
             yield Skipped(origin, "It makes no claim.")
         elif (size := len(claim.text.encode())) > limits.TEXT_BYTES:
             yield Skipped(origin, f"It is {size:,} bytes; the limit is {limits.TEXT_BYTES:,}. Split it.")
         else:
             named = f"{reach.loaded_by} > {name}" if reach.loaded_by else name
-            record = reading.record_of(claim, source.id(file, fold(claim.text)), named, reach.globs)
+            record = parts.record_of(claim, source.id(file, fold(claim.text)), named, reach.globs)
             record = replace(record, scope=reach.scope, visibility=reach.visibility, date_captured=date)
             marks = as_list(fingerprint(lines[number]) for number in claim.lines if lines[number].strip())
             yield Draft(record, origin, file=file, fingerprints=marks)
@@ -76,7 +76,7 @@ def _reach(source: Source, file: Path) -> Reach:
     if _user_folder(file):
         return Reach("user", "private")
     private = ".local." in file.name or ".override." in file.name
-    folder = reading.folder_of(source.name(file)) if source.project else ""
+    folder = parts.folder_of(source.name(file)) if source.project else ""
     return Reach("project", "private" if private else "", folder)
 
 
@@ -87,7 +87,7 @@ def _user_folder(file: Path) -> Path | None:
 
 
 def _read_one(source: Source, file: Path, reach: Reach, include: Callable[[Path, Reach], None]) -> Iterator[Item]:
-    text, globs = reading.body(source.text(file), reach.folder)
+    text, globs = parts.body(source.text(file), reach.folder)
     reach = replace(reach, globs=globs or reach.globs)
     for item in claims_in(source, file, text, reach):
         yield item
@@ -96,11 +96,11 @@ def _read_one(source: Source, file: Path, reach: Reach, include: Callable[[Path,
                 edge = Edge(subject=item.record.id, rel=GOVERNS, target=glob, at=item.record.date_captured)
                 yield DraftEdge(edge, item.origin)
     name = source.name(file)
-    for found in includes.found_in(text, file, _user_folder(file) or source.root):
+    for found in finding.includes_in(text, file, _user_folder(file) or source.root):
         if found.file and is_instructions(found.file):
             include(found.file, replace(_reach(source, found.file), depth=reach.depth + 1))
-        elif found.file and reach.depth < includes.DEPTH:
+        elif found.file and reach.depth < finding.INCLUDE_DEPTH:
             include(found.file, replace(reach, loaded_by=reach.loaded_by or name, depth=reach.depth + 1))
         else:
-            problem = found.problem or f"which is over {includes.DEPTH} includes deep. Import it by itself."
+            problem = found.problem or f"which is over {finding.INCLUDE_DEPTH} includes deep. Import it by itself."
             yield Skipped(f"{name}:{found.line}", f"It includes {shorten(found.written, 80)}, {problem}")

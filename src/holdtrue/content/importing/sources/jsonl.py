@@ -9,7 +9,7 @@ from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any
 
-from holdtrue.content.importing.items import (
+from holdtrue.content.importing.drafts import (
     Caveat,
     Draft,
     DraftEdge,
@@ -20,10 +20,10 @@ from holdtrue.content.importing.items import (
     PrivatePast,
     Skipped,
 )
-from holdtrue.content.importing.sources.source import Source
+from holdtrue.content.importing.source import Source
+from holdtrue.core.index.private_parts import Withheld
 from holdtrue.core.store import files, markdown
-from holdtrue.core.store.kinds.edges import Edge
-from holdtrue.core.store.withheld import Withheld
+from holdtrue.core.store.edges import Edge
 from holdtrue.model import dates, limits
 from holdtrue.model.errors import HoldtrueError, UnreadableError, shown
 from holdtrue.model.records import TYPE_ALIASES, TYPES, Record, id_from

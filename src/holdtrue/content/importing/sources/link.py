@@ -6,9 +6,10 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-from holdtrue.content.importing.items import DraftFile, Item, Skipped
-from holdtrue.content.importing.sources import lineage, notes
-from holdtrue.content.importing.sources.source import Source, notes_among
+from holdtrue.content.importing import drafts
+from holdtrue.content.importing.drafts import DraftFile, Item, Skipped
+from holdtrue.content.importing.source import Source, notes_among
+from holdtrue.content.importing.sources import notes
 from holdtrue.core.store import files
 from holdtrue.model import dates, limits
 from holdtrue.model.records import Record
@@ -52,7 +53,7 @@ def read(source: Source, picked: list[Path]) -> Iterator[Item]:
             )
             yield from note.items(path=f"wiki/{file.relative_to(wiki).as_posix()}")
 
-    return lineage.connect(source.each(picked, read_one))
+    return drafts.connect(source.each(picked, read_one))
 
 
 def _memory(source: Source, file: Path) -> Iterator[Item]:

@@ -6,9 +6,9 @@ from dataclasses import dataclass, fields, replace
 from pathlib import Path
 from typing import Any
 
-from holdtrue.content.importing.items import Caveat, Draft, Item
+from holdtrue.content.importing.drafts import Caveat, Draft, Item
+from holdtrue.content.importing.source import Source
 from holdtrue.content.importing.sources import status
-from holdtrue.content.importing.sources.source import Source
 from holdtrue.core.store import markdown, wikilinks
 from holdtrue.core.store.frontmatter import Document, Value
 from holdtrue.model import dates, limits

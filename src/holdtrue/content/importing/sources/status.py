@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from difflib import get_close_matches
 from typing import Literal
 
-from holdtrue.model.frozen import frozen
+from holdtrue.model.result import frozen
 
 Meaning = Literal["retired", "replaces", "open", "holds"]
 

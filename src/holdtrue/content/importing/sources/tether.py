@@ -7,11 +7,10 @@ from contextlib import closing, suppress
 from pathlib import Path
 from typing import Any
 
-from holdtrue.content.importing.items import Draft, DraftEdge, Item, Skipped
-from holdtrue.content.importing.sources import lineage
-from holdtrue.content.importing.sources.source import Source
+from holdtrue.content.importing.drafts import Draft, DraftEdge, Item, Skipped, connect
+from holdtrue.content.importing.source import Source
 from holdtrue.core.store import database
-from holdtrue.core.store.kinds.edges import Edge
+from holdtrue.core.store.edges import Edge
 from holdtrue.model import dates, limits
 from holdtrue.model.errors import HoldtrueError, UnreadableError
 from holdtrue.model.records import Record, id_from
@@ -72,7 +71,7 @@ def _read_one(source: Source, file: Path) -> Iterator[Item]:
             drafts.append(Draft(_record(row, ids), origin))
         except (HoldtrueError, ValueError, KeyError, TypeError, AttributeError) as error:
             drafts.append(Skipped(origin, f"It can't be read: {error}"))
-    yield from lineage.connect(drafts)
+    yield from connect(drafts)
     born = {draft.record.id: draft.record.date_captured for draft in drafts if isinstance(draft, Draft)}
     for row in edges:
         subject, target = ids.get(str(row.get("src")), ""), ids.get(str(row.get("dst")), "")

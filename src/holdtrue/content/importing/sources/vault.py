@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from holdtrue.content.importing.items import Item
-from holdtrue.content.importing.sources import lineage, notes
-from holdtrue.content.importing.sources.source import Source, notes_among
+from holdtrue.content.importing import drafts
+from holdtrue.content.importing.drafts import Item
+from holdtrue.content.importing.source import Source, notes_among
+from holdtrue.content.importing.sources import notes
 
 _VAULT_MARKS = (".obsidian", ".foam", ".logseq", "dendron.yml")
 # Beside one of these, Markdown is a program's documentation rather than somebody's notes.
@@ -23,7 +24,7 @@ def pick(source: Source, offered: list[Path]) -> list[Path]:
 
 
 def read(source: Source, picked: list[Path]) -> Iterator[Item]:
-    return lineage.connect(source.each(picked, lambda source, file: notes.read(source, file).items()))
+    return drafts.connect(source.each(picked, lambda source, file: notes.read(source, file).items()))
 
 
 def _has(source: Source, names: tuple[str, ...]) -> bool:

@@ -11,7 +11,7 @@ from markdown_it.tree import SyntaxTreeNode
 from holdtrue.core.store.instructions import lists
 from holdtrue.core.store.instructions.outline import OutlineSection, lines_of, sections
 from holdtrue.english.orders import is_order
-from holdtrue.model.frozen import frozen
+from holdtrue.model.result import frozen
 from holdtrue.model.sentences import sentence_ends
 from holdtrue.model.text import one_line
 
@@ -38,7 +38,7 @@ _FEW_WORDS = 4
 
 
 @frozen
-class Claim:
+class Instruction:
     words: str  # as the file has them, with their lead-in
     lines: tuple[int, ...]  # those that it rests on, counted from 0; its own come first
     kind: str = "statement"  # or order, steps or reference
@@ -50,7 +50,7 @@ class Claim:
         return _after(f"{self.topic}:", self.words) if self.topic else self.words
 
 
-def split(text: str, folder: str = "") -> Iterator[Claim]:
+def split(text: str, folder: str = "") -> Iterator[Instruction]:
     """One claim for each rule or statement. Steps, tables and lists of reference stay whole, and code with its words.
 
     `folder` is the part of the project that the file is about, if not all of it.
@@ -62,9 +62,9 @@ def split(text: str, folder: str = "") -> Iterator[Claim]:
             yield replace(claim, heading=section.heading, topic=topic, lines=claim.lines + section.heading_lines)
 
 
-def _claims(section: OutlineSection) -> list[Claim]:
-    claims: list[Claim] = []
-    lead: Claim | None = None
+def _claims(section: OutlineSection) -> list[Instruction]:
+    claims: list[Instruction] = []
+    lead: Instruction | None = None
     for block, following in zip(section.blocks, [*section.blocks[1:], None], strict=True):
         is_prose = block.type == "paragraph"
         found = list(_paragraph(section, block, lead, following) if is_prose else _parts(section, block, lead))
@@ -76,7 +76,7 @@ def _claims(section: OutlineSection) -> list[Claim]:
     return claims
 
 
-def _leans_on(previous: Claim, claim: Claim, block: SyntaxTreeNode) -> bool:
+def _leans_on(previous: Instruction, claim: Instruction, block: SyntaxTreeNode) -> bool:
     if block.type != "paragraph":
         return block.type in _CODE
     last_lines = [each.words.rpartition("\n")[2] for each in (previous, claim)]
@@ -96,8 +96,8 @@ def _ends_with_a_colon(words: str) -> bool:
 
 
 def _paragraph(
-    section: OutlineSection, block: SyntaxTreeNode, lead: Claim | None, following: SyntaxTreeNode | None
-) -> Iterator[Claim]:
+    section: OutlineSection, block: SyntaxTreeNode, lead: Instruction | None, following: SyntaxTreeNode | None
+) -> Iterator[Instruction]:
     """A paragraph is one claim, until a sentence opens another. Code that follows may show any of its orders."""
     written, start = section.written(block), 0
     is_shown = following is not None and following.type in _CODE
@@ -144,19 +144,19 @@ def _opens_a_claim(rest: str, after_a_short_one: bool) -> bool:
     return starts_a_line or ((is_a_new_order or leads_a_list) and not _POINTS_BACK.search(sentence))
 
 
-def _parts(section: OutlineSection, block: SyntaxTreeNode, lead: Claim | None) -> Iterator[Claim]:
+def _parts(section: OutlineSection, block: SyntaxTreeNode, lead: Instruction | None) -> Iterator[Instruction]:
     written, lines = dedent(section.written(block)), tuple(lines_of(block))
     if block.type in _LISTS:
         yield from _list(section, block, lead)
     elif block.type == "table":
-        yield _led(lead, Claim(re.sub(r"-{4,}", "---", re.sub(r" {2,}", " ", written)), lines, "reference"))
+        yield _led(lead, Instruction(re.sub(r"-{4,}", "---", re.sub(r" {2,}", " ", written)), lines, "reference"))
     elif block.type == "blockquote":
-        yield _led(lead, Claim(re.sub(r"^> ?", "", written, flags=re.M).strip(), lines))
+        yield _led(lead, Instruction(re.sub(r"^> ?", "", written, flags=re.M).strip(), lines))
     else:
-        yield _led(lead, Claim(written, lines, "reference"))
+        yield _led(lead, Instruction(written, lines, "reference"))
 
 
-def _list(section: OutlineSection, block: SyntaxTreeNode, lead: Claim | None) -> Iterator[Claim]:
+def _list(section: OutlineSection, block: SyntaxTreeNode, lead: Instruction | None) -> Iterator[Instruction]:
     items = [_sentence(_item(section, item), lines_of(item)) for item in block.children]
     words, said_first = [item.words for item in items], lead.words if lead else ""
     is_a_label = len(said_first) <= _LABEL_CHARS
@@ -167,10 +167,12 @@ def _list(section: OutlineSection, block: SyntaxTreeNode, lead: Claim | None) ->
         numbered and not are_claims and not lists.are_named(words)
     )
     if are_steps or not are_claims or (not is_a_label and _QUALIFIES.search(said_first)):
-        whole = Claim(dedent(section.written(block)), tuple(lines_of(block)), "steps" if are_steps else "reference")
+        whole = Instruction(
+            dedent(section.written(block)), tuple(lines_of(block)), "steps" if are_steps else "reference"
+        )
         yield _led(lead, whole if len(items) > 1 else items[0])
         return
-    claims: list[Claim] = []
+    claims: list[Instruction] = []
     for item in items:
         if claims and _GOES_ON.match(item.words):
             claims[-1] = _joined(claims[-1], item)
@@ -185,11 +187,11 @@ def _item(section: OutlineSection, item: SyntaxTreeNode) -> str:
     return one_line(words) if len(item.children) == 1 and item.children[0].type == "paragraph" else words
 
 
-def _sentence(words: str, lines: range) -> Claim:
-    return Claim(words, tuple(lines), "order" if is_order(words[:400]) else "statement")
+def _sentence(words: str, lines: range) -> Instruction:
+    return Instruction(words, tuple(lines), "order" if is_order(words[:400]) else "statement")
 
 
-def _led(lead: Claim | None, claim: Claim) -> Claim:
+def _led(lead: Instruction | None, claim: Instruction) -> Instruction:
     if not lead:
         return claim
     label = lead.words if lead.words.rstrip("*_").endswith((".", "!", ":", "：", "。")) else f"{lead.words}:"
@@ -198,7 +200,7 @@ def _led(lead: Claim | None, claim: Claim) -> Claim:
     return replace(claim, words=_after(label, claim.words), lines=claim.lines + lead.lines, kind=kind)
 
 
-def _joined(first: Claim, second: Claim) -> Claim:
+def _joined(first: Instruction, second: Instruction) -> Instruction:
     gap = "\n" if "\n" in first.words + second.words or not first.words.endswith((".", "!")) else " "
     return replace(first, words=f"{first.words}{gap}{second.words}", lines=first.lines + second.lines)
 

@@ -1,10 +1,14 @@
-"""Which files are instruction files, and which of them a checkout has."""
+"""Which files are instruction files, which of them a checkout has, and which they take in with `@path`."""
 
+import os
 import re
+from collections.abc import Iterator
 from pathlib import Path
 
 from holdtrue.core.store import git
+from holdtrue.core.store.wikilinks import NOTE_SUFFIXES
 from holdtrue.model.checkout import git_folder
+from holdtrue.model.result import frozen
 
 # Upper case, as the clients want them: a vault's note on Claude is not an instruction.
 _FILES = (
@@ -17,6 +21,12 @@ _USUAL_FOLDERS = (
 )
 _OTHER_PEOPLES = {"node_modules", "vendor", "third_party", "third-party"}
 _GIT_SECONDS = 2
+
+INCLUDE_DEPTH = 5  # as far as Claude Code follows them
+
+_CODE = re.compile(r"^[ \t]*(```|~~~)(?s:.*?)(?:^[ \t]*\1|\Z)|`[^`\n]+`", re.M)
+_INCLUDE = re.compile(r"(?<![^\s(*_])@((?:[\w.~/-]|\\ )*\w)")
+_PROSE = (*NOTE_SUFFIXES, ".mdc", ".txt")
 
 
 def is_instructions(file: Path) -> bool:
@@ -43,3 +53,40 @@ def files_of(root: Path) -> list[Path]:
 def signs_of_new_files(root: Path) -> list[Path]:
     """What changes when a checkout gains an instruction file: a usual folder, or git's list of files."""
     return [*(root / folder for folder in _USUAL_FOLDERS), Path(git_folder(str(root)), "index")]
+
+
+@frozen
+class Include:
+    written: str
+    line: int
+    file: Path | None = None
+    problem: str = ""  # why it is not followed
+
+
+def includes_in(text: str, file: Path, within: Path) -> Iterator[Include]:
+    """Only prose under `within` is followed, so that a cloned repository's file can't have a key or a diary read."""
+    prose = _CODE.sub(lambda code: "\n" * code[0].count("\n"), text)
+    for number, line in enumerate(prose.split("\n"), 1):
+        for written in _INCLUDE.findall(line):
+            path = os.path.expanduser(written.replace("\\ ", " "))
+            target = next((folder / path for folder in (file.parent, within) if os.path.isfile(folder / path)), None)
+            if target:
+                problem = _why_not_follow(target.resolve(), within)
+                yield Include(written, number, None if problem else target.resolve(), problem)
+            elif written.lower().endswith(_PROSE):  # anything else is a person, a package or a decorator
+                yield Include(written, number, problem="which doesn't exist.")
+
+
+def is_only_includes(words: str) -> bool:
+    """Whether these words only point at other files, as "See @docs/git.md" does."""
+    paths = [path for path in _INCLUDE.findall(words) if re.search(r"\.[a-z]{1,4}$", path)]
+    rest = re.findall(r"\w+", _INCLUDE.sub("", words).lower())
+    return bool(paths) and set(rest) <= {"see", "read", "also", "and", "import", "include"}
+
+
+def _why_not_follow(target: Path, within: Path) -> str:
+    if not target.is_relative_to(within):
+        return f"which lies outside {within}. Import it by itself if you want it."
+    if not target.name.lower().endswith(_PROSE) and target.name not in ("README", "CONTRIBUTING"):
+        return "which is not Markdown or plain text."
+    return ""

@@ -7,7 +7,7 @@ from itertools import groupby
 from markdown_it.tree import SyntaxTreeNode
 
 from holdtrue.core.store.wikilinks import block_parser
-from holdtrue.model.frozen import frozen
+from holdtrue.model.result import frozen
 from holdtrue.model.text import one_line
 
 _ODD_SPACES = str.maketrans({**dict.fromkeys("\u00a0\u2007\u2009\u202f", " "), **dict.fromkeys("\u200b\ufeff")})

@@ -4,9 +4,8 @@ from typing import Protocol
 
 from holdtrue.core.session import Session
 from holdtrue.learning.reader.answer import Answer
-from holdtrue.learning.reader.job import Job
+from holdtrue.learning.reader.job import Job, Outcome
 from holdtrue.learning.reader.jobs import cue, read, repair, settle
-from holdtrue.learning.reader.outcome import Outcome
 
 
 class JobKind(Protocol):

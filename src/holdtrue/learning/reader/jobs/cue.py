@@ -4,17 +4,16 @@ from collections.abc import Sequence
 from functools import partial
 from itertools import islice
 
-from holdtrue.core.index.entry import Entry
 from holdtrue.core.index.past_work import Trial
+from holdtrue.core.index.view import Entry
 from holdtrue.core.session import Session
 from holdtrue.core.store import local_cues
 from holdtrue.core.store.secrets import Redactor
-from holdtrue.learning.reader import material, on_record
+from holdtrue.learning.reader import job, on_record
 from holdtrue.learning.reader.answer import Answer
 from holdtrue.learning.reader.books import Due
 from holdtrue.learning.reader.checking import fit_cues
-from holdtrue.learning.reader.job import Job, Planned, instructions
-from holdtrue.learning.reader.outcome import Applied, Dropped, Outcome
+from holdtrue.learning.reader.job import Applied, Dropped, Job, Outcome, Planned, instructions
 from holdtrue.learning.reader.survey import Recurring, Survey
 from holdtrue.retrieval.reminders import cueing
 
@@ -34,7 +33,7 @@ def plan(session: Session, survey: Survey, due: Due) -> list[Planned]:
         Planned(
             kind=KIND,
             keys=tuple(_key(entry) for entry, _ in some),
-            tokens=material.tokens(_text(session, some, habits)) + _ANSWER_TOKENS * len(some),
+            tokens=job.tokens(_text(session, some, habits)) + _ANSWER_TOKENS * len(some),
             client=habits.client,
             write=partial(_written, session, some, habits),
         )

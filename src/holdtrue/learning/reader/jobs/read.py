@@ -9,17 +9,25 @@ from holdtrue.core import lookup
 from holdtrue.core.session import Session
 from holdtrue.core.store.secrets import Redactor
 from holdtrue.guard import usage
-from holdtrue.learning.past import Transcript
-from holdtrue.learning.reader import abridging, books, commits, digest, findings, material, on_record
+from holdtrue.learning.reader import books, digest, findings, job, on_record
 from holdtrue.learning.reader.answer import Answer
 from holdtrue.learning.reader.books import Due
 from holdtrue.learning.reader.checking import fit_cues
 from holdtrue.learning.reader.digest import REMINDED, Exchange
-from holdtrue.learning.reader.job import ANSWER_TOKENS, Job, Planned, instructions
-from holdtrue.learning.reader.material import AGENT, Passage
-from holdtrue.learning.reader.outcome import Applied, Dropped, Outcome
+from holdtrue.learning.reader.job import (
+    AGENT,
+    ANSWER_TOKENS,
+    Applied,
+    Dropped,
+    Job,
+    Outcome,
+    Passage,
+    Planned,
+    instructions,
+)
 from holdtrue.learning.reader.survey import Outline, Recurring
-from holdtrue.model.frozen import frozen
+from holdtrue.learning.transcripts import Transcript
+from holdtrue.model.result import frozen
 from holdtrue.retrieval.reminders import cueing, verdicts
 
 KIND = "read"
@@ -63,7 +71,7 @@ class Planner:
         return list(map(self._of_parts, jobs))
 
     def of_commits(self, since: str) -> list[Planned]:
-        found = commits.exchanges(self.session.project.root, since, Redactor()) if self.session.project else ()
+        found = digest.commits_exchanges(self.session.project.root, since, Redactor()) if self.session.project else ()
         return [self._planned(some, self.habits.client, partial(reversed, some)) for some in self._portions(found)]
 
     def _portions(self, exchanges: Iterable[T]) -> Iterator[list[T]]:
@@ -82,7 +90,7 @@ class Planner:
         return replace(planned, conversations=tuple(part.transcript.conversation for part in parts))
 
     def _planned(self, exchanges: Sequence[T], client: str, read: Callable[[], Iterator[Exchange]]) -> Planned:
-        frame = material.tokens(instructions(KIND)) + _FOR_THE_RECORD + ANSWER_TOKENS
+        frame = job.tokens(instructions(KIND)) + _FOR_THE_RECORD + ANSWER_TOKENS
         return Planned(
             kind=KIND,
             keys=tuple(books.key(self.session, each.key) for each in exchanges),
@@ -115,9 +123,7 @@ def _digests(session: Session, parts: list[_Part]) -> Iterator[Exchange]:
 def _context(earlier: Exchange) -> list[Passage]:
     last = earlier.passages[-1]
     label = "(read before, and given as context) agent:"
-    return (
-        [replace(last, label=label, text=abridging.of_prose(last.text, _FOR_CONTEXT))] if last.speaker == AGENT else []
-    )
+    return [replace(last, label=label, text=digest.of_prose(last.text, _FOR_CONTEXT))] if last.speaker == AGENT else []
 
 
 def _reminders(session: Session, transcript: Transcript, last: Exchange) -> list[Passage]:
@@ -141,7 +147,7 @@ def _written(session: Session, exchanges: list[Exchange], habits: Recurring) -> 
         "Waiting for the user, or rejected: don't find these again": on_record.not_wanted(session),
         "The project's instruction files say": on_record.instructions(session, passages),
         "Routine commands, which make poor cues": [", ".join(habits.routine)] if habits.routine else [],
-        "Material": [material.rendered(passages)],
+        "Material": [job.rendered(passages)],
     }
     text = "\n\n".join(
         [instructions(KIND), *(f"# {title}\n" + "\n".join(lines) for title, lines in sections.items() if lines)]

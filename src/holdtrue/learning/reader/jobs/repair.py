@@ -1,6 +1,7 @@
 """The `repair` job: the code under a memory, or a line of a document, has changed. Is it still true?"""
 
 import os
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -8,32 +9,48 @@ from functools import cached_property, partial
 
 from holdtrue.checks import anchoring, doubts
 from holdtrue.checks.doubts import Doubt
+from holdtrue.checks.report import StaleFinding, StaleReport
 from holdtrue.core import lookup
-from holdtrue.core.index.entry import Entry
+from holdtrue.core.index.view import Entry
 from holdtrue.core.session import Session
-from holdtrue.core.store import baselines, outdated
+from holdtrue.core.store import baselines, repairs
 from holdtrue.core.store.baselines import Baseline
 from holdtrue.core.store.instructions.finding import files_of
-from holdtrue.core.store.line_repairs import BUCKET, LineRepair, place_of
+from holdtrue.core.store.repairs import OF_LINES, LineRepair, place_of
 from holdtrue.core.store.secrets import Redactor
 from holdtrue.english import injection
-from holdtrue.learning.reader import diffs, findings, line_repairs, material
-from holdtrue.learning.reader.answer import Answer, Finding, ReminderVerdict
+from holdtrue.learning.reader import diffs, findings
+from holdtrue.learning.reader.answer import Answer, ReaderFinding, ReaderVerdict
 from holdtrue.learning.reader.books import Due
-from holdtrue.learning.reader.job import ANSWER_TOKENS, Job, Planned, instructions
-from holdtrue.learning.reader.material import COMMIT, Passage
-from holdtrue.learning.reader.outcome import SAVED, WAITING, Applied, Dropped, Outcome
+from holdtrue.learning.reader.job import (
+    ANSWER_TOKENS,
+    COMMIT,
+    SAVED,
+    WAITING,
+    Applied,
+    Dropped,
+    Job,
+    Outcome,
+    Passage,
+    Planned,
+    find,
+    instructions,
+    tokens,
+)
 from holdtrue.learning.reader.survey import Survey
 from holdtrue.model import dates
 from holdtrue.model.errors import HoldtrueError
 from holdtrue.model.text import one_line, shorten
-from holdtrue.retrieval.recall import corrections
+from holdtrue.retrieval.recall import cautions
 from holdtrue.writing import saving
 
 KIND = "repair"
 _IN_A_JOB = 6  # notes
 _MOST_FILES = 20  # of instructions
 _FOR_A_MEMORY = 3_000  # characters; a longer one is a document, which a model would abridge
+
+_OPENING = re.compile(r"[\s>]*(?:(?:[-*+]|\d+[.)]|#+) +)?")  # a line's indentation and marker
+_REDACTED = "[REDACTED"
 
 
 class _Note:
@@ -45,7 +62,7 @@ class _Note:
 
     @property
     def key(self) -> str:
-        return line_repairs.key(self.state) if self.is_a_line else f"{KIND} {self.id} {self.state}"
+        return key(self.state) if self.is_a_line else f"{KIND} {self.id} {self.state}"
 
     @cached_property
     def pieces(self) -> list[diffs.Piece]:
@@ -112,7 +129,7 @@ def _told_apart(notes: list[_Note]) -> list[_Note]:
 def _memories(session: Session) -> list[_Note]:
     view = session.refresh().only_here()
     entries = list(filter(_may_be_reworded, session.catalog.all(view)))
-    waiting = corrections.waiting(session, view, entries)
+    waiting = cautions.waiting(session, view, entries)
     in_doubt = doubts.of_memories(session, [entry for entry in entries if entry.record.id not in waiting])
     return [_Note(e.record.id, in_doubt[e.record.id], e.record.title) for e in entries if e.record.id in in_doubt]
 
@@ -129,7 +146,7 @@ def _planned(session: Session, survey: Survey, due: Due, notes: Sequence[_Note])
         Planned(
             kind=KIND,
             keys=job.keys,
-            tokens=material.tokens(job.text) + ANSWER_TOKENS,
+            tokens=tokens(job.text) + ANSWER_TOKENS,
             client=survey.habits(session).client,
             write=partial(replace, job),
         )
@@ -144,29 +161,29 @@ def _job(session: Session, notes: Sequence[_Note]) -> Job:
         keys=tuple(note.key for note in notes),
         text="\n\n".join((instructions(KIND), *map(str, notes))),
         passages=tuple(passage for note in notes for passage in note.passages()),
-        lines={note.id: Redactor()(line_repairs.without_marker(note.doubt.text)) for note in notes if note.is_a_line},
+        lines={note.id: Redactor()(without_marker(note.doubt.text)) for note in notes if note.is_a_line},
         versions={note.id: note.state for note in notes},
     )
 
 
 def act_on(session: Session, job: Job, answer: Answer, outcome: Outcome) -> None:
     only = tuple(job.versions) if len(job.versions) == 1 else ("",)
-    said: dict[str, Finding | ReminderVerdict] = {verdict.id: verdict for verdict in answer.verdicts}
+    said: dict[str, ReaderFinding | ReaderVerdict] = {verdict.id: verdict for verdict in answer.verdicts}
     said |= {(finding.replaces or only)[0]: finding for finding in answer.findings}
     for id, each in said.items():
         own = replace(job, passages=tuple(passage for passage in job.passages if passage.about == id))
-        dropped = partial(Dropped, id=id[:40], text=shorten(each.text, 200) if isinstance(each, Finding) else "")
+        dropped = partial(Dropped, id=id[:40], text=shorten(each.text, 200) if isinstance(each, ReaderFinding) else "")
         if id not in job.versions or (
-            isinstance(each, ReminderVerdict) and each.verdict not in ("still_true", "outdated")
+            isinstance(each, ReaderVerdict) and each.verdict not in ("still_true", "outdated")
         ):
             outcome.dropped.append(dropped(reason="the job asked for no such answer"))
-        elif (each.quote or isinstance(each, Finding)) and not material.find(each.quote, own.passages):
+        elif (each.quote or isinstance(each, ReaderFinding)) and not find(each.quote, own.passages):
             outcome.dropped.append(dropped(reason="its quote is not in the job's material"))
         elif id in job.lines:
             outcome.note(_of_a_line(session, job, id, each))
         elif not (entry := _unchanged(session, id, job.versions[id])):
             outcome.dropped.append(dropped(reason="the memory or its code changed while the reader was at work"))
-        elif isinstance(each, Finding):
+        elif isinstance(each, ReaderFinding):
             findings.save_rewrite(session, own, each, entry, outcome)
         else:
             outcome.note(_retire(session, entry, each) if each.verdict == "outdated" else _confirm(session, entry))
@@ -188,20 +205,56 @@ def _confirm(session: Session, entry: Entry) -> Applied:
     return Applied(entry.record.id, "still_true")
 
 
-def _retire(session: Session, entry: Entry, verdict: ReminderVerdict) -> Applied:
+def _retire(session: Session, entry: Entry, verdict: ReaderVerdict) -> Applied:
     with session.writing() as plan:
         if is_at_once := findings.is_the_readers(session, entry):
             saving.supersede(plan, entry, "", "archived")
         else:
-            held = outdated.Outdated(version=outdated.version_of(entry.record), quote=shorten(verdict.quote, 300))
-            outdated.BUCKET.put(plan, entry.record.id, held)
+            held = repairs.Outdated(version=repairs.version_of(entry.record), quote=shorten(verdict.quote, 300))
+            repairs.OUTDATED.put(plan, entry.record.id, held)
     return Applied(entry.record.id, "outdated", SAVED if is_at_once else WAITING)
 
 
-def _of_a_line(session: Session, job: Job, id: str, said: Finding | ReminderVerdict) -> Applied | Dropped:
-    repair = LineRepair("rewritten", one_line(said.text)) if isinstance(said, Finding) else LineRepair(said.verdict)
-    if isinstance(said, Finding) and (not said.text or len(said.text) > _FOR_A_MEMORY or injection.warning(said.text)):
+def _of_a_line(session: Session, job: Job, id: str, said: ReaderFinding | ReaderVerdict) -> Applied | Dropped:
+    repair = (
+        LineRepair("rewritten", one_line(said.text)) if isinstance(said, ReaderFinding) else LineRepair(said.verdict)
+    )
+    if isinstance(said, ReaderFinding) and (
+        not said.text or len(said.text) > _FOR_A_MEMORY or injection.warning(said.text)
+    ):
         return Dropped(id=id, reason="its text is empty, too long, or looks like prompt injection")
     with session.writing() as plan:
-        BUCKET.put(plan, job.versions[id], replace(repair, line=job.lines[id], place=place_of(job.root)))
+        OF_LINES.put(plan, job.versions[id], replace(repair, line=job.lines[id], place=place_of(job.root)))
     return Applied(id, repair.verdict)
+
+
+def without_marker(line: str) -> str:
+    return _OPENING.sub("", line, count=1)
+
+
+def key(state: str) -> str:
+    return f"repair line {state}"
+
+
+def offered(session: Session, paths: Sequence[str], report: StaleReport) -> StaleReport:
+    """The findings of `stale_files`, with the reader's word on each that has no rewrite yet.
+
+    A line whose names are all in place is added if the reader holds it to be false.
+    """
+    root = session.project.root if session.project else None
+    lines = {path: doubts.of_lines(path, root) for path in paths}
+
+    def with_answer(finding: StaleFinding) -> StaleFinding:
+        doubt = lines[finding.file].get(finding.line or 0)
+        if finding.rewrite or not doubt or not (repair := OF_LINES.get(session.journal, doubt.state)):
+            return finding
+        if not repair.text or _REDACTED in repair.text:  # a placeholder must not take the place of the line's own words
+            return replace(finding, reader=repair.verdict if not repair.text else "")
+        opening = doubt.text.removesuffix(without_marker(doubt.text))
+        rewrite = opening + without_marker(repair.text)
+        return replace(finding, text=doubt.text, rewrite=rewrite, reader=repair.verdict)
+
+    flagged = {(finding.file, finding.line) for finding in report.findings}
+    others = (StaleFinding(file=path, line=at) for path in lines for at in lines[path] if (path, at) not in flagged)
+    false = (finding for finding in map(with_answer, others) if finding.reader in ("rewritten", "outdated"))
+    return replace(report, findings=(*map(with_answer, report.findings), *false))

@@ -5,21 +5,32 @@ from functools import partial
 from itertools import islice
 
 from holdtrue.core import lookup
-from holdtrue.core.index.eligibility import View
-from holdtrue.core.index.entry import Entry
+from holdtrue.core.index.view import Entry, View
 from holdtrue.core.session import Session
-from holdtrue.core.store import outdated, provenance
+from holdtrue.core.store import provenance, repairs
 from holdtrue.core.store.secrets import Redactor
-from holdtrue.learning.reader import findings, material, on_record
-from holdtrue.learning.reader.answer import Answer, ReminderVerdict
+from holdtrue.learning.reader import findings, on_record
+from holdtrue.learning.reader.answer import Answer, ReaderVerdict
 from holdtrue.learning.reader.books import Due
-from holdtrue.learning.reader.job import ANSWER_TOKENS, Job, Planned, instructions
-from holdtrue.learning.reader.material import USER, Passage
-from holdtrue.learning.reader.outcome import SAVED, WAITING, Applied, Dropped, Outcome
+from holdtrue.learning.reader.job import (
+    ANSWER_TOKENS,
+    SAVED,
+    USER,
+    WAITING,
+    Applied,
+    Dropped,
+    Job,
+    Outcome,
+    Passage,
+    Planned,
+    find,
+    instructions,
+    tokens,
+)
 from holdtrue.learning.reader.survey import Survey
-from holdtrue.model.frozen import frozen
+from holdtrue.model.result import frozen
 from holdtrue.writing import disputes, saving
-from holdtrue.writing.gates.nearest import Models, nearest, worth_naming
+from holdtrue.writing.gates.neighbours import Models, nearest, worth_naming
 
 KIND = "settle"
 _NEIGHBOURS = 3  # of each memory
@@ -35,7 +46,7 @@ class _Pair:
 
     @property
     def key(self) -> str:
-        sides = sorted(f"{each.record.id} {outdated.version_of(each.record)}" for each in (self.older, self.newer))
+        sides = sorted(f"{each.record.id} {repairs.version_of(each.record)}" for each in (self.older, self.newer))
         return " ".join((KIND, *sides))
 
 
@@ -45,7 +56,7 @@ def plan(session: Session, survey: Survey, due: Due) -> list[Planned]:
         Planned(
             kind=KIND,
             keys=tuple(pair.key for pair in some),
-            tokens=material.tokens(_text(session, some)) + ANSWER_TOKENS,
+            tokens=tokens(_text(session, some)) + ANSWER_TOKENS,
             client=client,
             write=partial(_written, session, some),
         )
@@ -98,7 +109,7 @@ def _written(session: Session, pairs: Sequence[_Pair]) -> Job | None:
         passages=tuple(
             Passage(text=f"{e.record.title} {e.record.text}", speaker=USER, source=id) for id, e in memories.items()
         ),
-        versions={id: outdated.version_of(entry.record) for id, entry in memories.items()},
+        versions={id: repairs.version_of(entry.record) for id, entry in memories.items()},
     )
 
 
@@ -133,17 +144,17 @@ def act_on(session: Session, job: Job, answer: Answer, outcome: Outcome) -> None
                     outcome.verdicts += [Applied(id, "still_true") for id in pair]
 
 
-def _successor(job: Job, verdict: ReminderVerdict, partners: list[str], said: dict[str, ReminderVerdict]) -> str:
+def _successor(job: Job, verdict: ReaderVerdict, partners: list[str], said: dict[str, ReaderVerdict]) -> str:
     """The partner that the quote is from, or else the only one that still stands. "" if that can't be told."""
     standing = [id for id in partners if id not in said or said[id].verdict != "outdated"]
     if not verdict.quote:
         return standing[0] if len(standing) == 1 else ""
-    quoted = [each.source for each in job.passages if material.find(verdict.quote, [each])]
+    quoted = [each.source for each in job.passages if find(verdict.quote, [each])]
     named = [id for id in standing if id in quoted] or (standing if verdict.id in quoted else [])
     return named[0] if named and (named[0] in quoted or len(named) == 1) else ""
 
 
-def _retire(session: Session, job: Job, verdict: ReminderVerdict, successor: str) -> Applied | Dropped:
+def _retire(session: Session, job: Job, verdict: ReaderVerdict, successor: str) -> Applied | Dropped:
     if not successor:
         return Dropped(id=verdict.id, reason="its quote shows no memory that stands in its place")
     with session.writing() as plan:
@@ -152,12 +163,12 @@ def _retire(session: Session, job: Job, verdict: ReminderVerdict, successor: str
         if is_at_once := findings.is_the_readers(session, both[0]):
             saving.supersede(plan, both[0], successor, "superseded")
         else:
-            outdated.BUCKET.put(
-                plan, verdict.id, outdated.Outdated(version=job.versions[verdict.id], successor=successor)
+            repairs.OUTDATED.put(
+                plan, verdict.id, repairs.Outdated(version=job.versions[verdict.id], successor=successor)
             )
     return Applied(verdict.id, "outdated", SAVED if is_at_once else WAITING, successor=successor)
 
 
 def _unchanged(session: Session, job: Job, ids: Sequence[str]) -> list[Entry]:
     found = (lookup.find(session, id, session.view()) for id in ids)
-    return [each for each in found if each and outdated.version_of(each.record) == job.versions[each.record.id]]
+    return [each for each in found if each and repairs.version_of(each.record) == job.versions[each.record.id]]

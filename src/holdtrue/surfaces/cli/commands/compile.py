@@ -1,6 +1,6 @@
 import click
 
-from holdtrue.agents.compiling.compile import Compiled, compile_conventions
+from holdtrue.agents.compile import Compiled, compile_conventions
 from holdtrue.model.text import counted
 from holdtrue.surfaces.cli import console
 

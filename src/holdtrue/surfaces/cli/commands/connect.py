@@ -4,8 +4,7 @@ from typing import Any
 import click
 
 from holdtrue import clients
-from holdtrue.agents.connect import Connection, connect
-from holdtrue.agents.installed import CLIENTS
+from holdtrue.agents.connect import CLIENTS, Connection, connect
 from holdtrue.sharing.workspace_wire import TOKEN_VARIABLE
 from holdtrue.surfaces.cli import console
 

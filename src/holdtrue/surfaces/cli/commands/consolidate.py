@@ -3,8 +3,14 @@ from functools import partial
 
 import click
 
-from holdtrue.learning.reader.reading import settle_memories
-from holdtrue.maintenance.consolidate import Applied, Consolidation, apply_suggestion, consolidate, dismiss_suggestion
+from holdtrue.learning.reader.backlog import settle_memories
+from holdtrue.maintenance.consolidate import (
+    AppliedSuggestion,
+    Consolidation,
+    apply_suggestion,
+    consolidate,
+    dismiss_suggestion,
+)
 from holdtrue.surfaces.cli import console, reader_views, review_views
 from holdtrue.writing.sweep import Swept, sweep
 
@@ -68,7 +74,7 @@ def render(plan: Consolidation) -> None:
     console.say(f"{len(plan.items)} of {plan.count} shown. {how}" if plan.count else "Nothing to tidy.")
 
 
-def render_applied(result: Applied) -> None:
+def render_applied(result: AppliedSuggestion) -> None:
     kept = f"; kept {result.kept}" if result.kept and result.ok else ""
     archived = f"; archived {', '.join(result.archived)}" if result.archived else ""
     console.say((result.action, "green" if result.ok else "yellow"), f" {result.id}{kept}{archived}")

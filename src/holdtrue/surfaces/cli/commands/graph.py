@@ -1,7 +1,6 @@
 import click
 
-from holdtrue.content.graph.formats import FORMATS, export_graph
-from holdtrue.content.graph.neighbours import Overview, graph
+from holdtrue.content.graph import FORMATS, Overview, export_graph, graph
 from holdtrue.surfaces.cli import console
 
 

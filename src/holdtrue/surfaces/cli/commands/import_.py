@@ -2,7 +2,7 @@ import click
 
 from holdtrue.content.importing.imports import Imported, import_path
 from holdtrue.content.importing.sources import FORMATS
-from holdtrue.content.importing.undo import Undone, undo_import
+from holdtrue.content.importing.undo import UndoneImport, undo_import
 from holdtrue.model.records import VISIBILITIES
 from holdtrue.model.text import counted
 from holdtrue.surfaces.cli import console
@@ -38,7 +38,7 @@ def command(path: str | None, format: str | None, visibility: str | None, undo: 
     console.report(result, render)
 
 
-def render_undone(result: Undone) -> None:
+def render_undone(result: UndoneImport) -> None:
     for kept in result.kept:
         console.say(("kept ", "yellow"), f"{kept.origin}: {kept.reason}")
     removed = "Would remove" if result.dry_run else "Removed"

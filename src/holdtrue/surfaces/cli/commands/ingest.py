@@ -2,9 +2,8 @@ import os
 
 import click
 
-from holdtrue.content.documents.ingest import FilePlan, Ingestion, ingest
-from holdtrue.content.documents.wiki import FOLDERS, SavedPage, save_page
-from holdtrue.content.importing.raw_file import RawCopy, add_raw
+from holdtrue.content.documents import FOLDERS, FilePlan, Ingestion, SavedPage, ingest, save_page
+from holdtrue.content.importing.imports import RawCopy, add_raw
 from holdtrue.model.result import Several
 from holdtrue.model.text import as_list
 from holdtrue.surfaces.cli import console

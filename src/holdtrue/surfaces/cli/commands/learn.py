@@ -4,8 +4,8 @@ from typing import Any
 import click
 
 from holdtrue.core.session import Session
-from holdtrue.learning.learn import ONE_SITTING, Forgotten, Learned, forget_conversations, learn
-from holdtrue.learning.offering import Learning
+from holdtrue.learning.learn import ONE_SITTING, ForgottenConversations, Learned, forget_conversations, learn
+from holdtrue.learning.proposing import LearnedProposal
 from holdtrue.learning.reader.undo import Undone, undo_learning
 from holdtrue.model.text import counted, one_line
 from holdtrue.surfaces.cli import console, reader_views, review_walk
@@ -104,7 +104,7 @@ def _render_reading(result: Learned) -> None:
         console.say(f"{counted(result.backlog, 'job is', 'jobs are')} left. Run `holdtrue learn` again for the rest.")
 
 
-def _render_proposals(proposals: Sequence[Learning]) -> None:
+def _render_proposals(proposals: Sequence[LearnedProposal]) -> None:
     for proposal in proposals[:ONE_SITTING]:
         where = f" of {proposal.project}" if proposal.project else ""
         seen = f"  {proposal.kind}, seen in {counted(proposal.seen, 'conversation')}{where}"
@@ -116,7 +116,7 @@ def _render_proposals(proposals: Sequence[Learning]) -> None:
         console.say((f"and {len(proposals) - ONE_SITTING} more", "dim"))
 
 
-def _render_forgotten(result: Forgotten) -> None:
+def _render_forgotten(result: ForgottenConversations) -> None:
     console.say(f"{'Would drop' if result.dry_run else 'Dropped'} {counted(result.forgotten, 'kept conversation')}.")
 
 

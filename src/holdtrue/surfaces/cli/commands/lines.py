@@ -5,14 +5,13 @@ from typing import Any
 
 import click
 
-from holdtrue.content.lines import recency, tombstones
-from holdtrue.content.lines.opened import Lines
-from holdtrue.content.lines.recency import DEFAULT_LIMIT
+from holdtrue.content import lines
+from holdtrue.content.lines import DEFAULT_LIMIT, Lines
 from holdtrue.model.limits import NOTE_FILE_BYTES
 from holdtrue.model.text import counted, one_line
 from holdtrue.surfaces.cli import console
-from holdtrue.writing import add_line
-from holdtrue.writing.promote import promote as promote_line
+from holdtrue.writing import lines as add_line
+from holdtrue.writing.lines import promote as promote_line
 
 _limit = click.option("--limit", type=int, default=DEFAULT_LIMIT, show_default=True, help="At most this many.")
 _touch = click.option("--touch/--no-touch", default=True, help="Whether what is returned becomes the newest.")
@@ -45,7 +44,7 @@ def add(text: str, **options: Any) -> None:
 @console.common
 def touch(line: str) -> None:
     """Make a fact the newest, by its handle or text."""
-    console.report(recency.touch(console.session(), line), render)
+    console.report(lines.touch(console.session(), line), render)
 
 
 @command.command("list")
@@ -54,7 +53,7 @@ def touch(line: str) -> None:
 @console.common
 def list_(**options: Any) -> None:
     """Show the newest facts."""
-    console.report(recency.list_lines(console.session(), **options), render)
+    console.report(lines.list_lines(console.session(), **options), render)
 
 
 @command.command()
@@ -65,7 +64,7 @@ def list_(**options: Any) -> None:
 @console.common
 def search(query: str, **options: Any) -> None:
     """Show the newest facts that contain QUERY."""
-    console.report(recency.search(console.session(), query, **options), render)
+    console.report(lines.search(console.session(), query, **options), render)
 
 
 @command.command()
@@ -73,7 +72,7 @@ def search(query: str, **options: Any) -> None:
 @console.common
 def prune(dry_run: bool) -> None:
     """Remove the oldest facts past lines.max_lines."""
-    console.report(recency.prune(console.session(), dry_run=dry_run), render)
+    console.report(lines.prune(console.session(), dry_run=dry_run), render)
 
 
 @command.command("import")
@@ -89,7 +88,7 @@ def import_(text: str, **options: Any) -> None:
     if text == "-" or os.path.isfile(text):
         with sys.stdin.buffer if text == "-" else Path(text).open("rb") as file:
             text = console.read_text(file, NOTE_FILE_BYTES)
-    console.report(recency.import_lines(console.session(), text, **options), render)
+    console.report(lines.import_lines(console.session(), text, **options), render)
 
 
 @command.command()
@@ -100,7 +99,7 @@ def import_(text: str, **options: Any) -> None:
 @console.common
 def archive(line: str, **options: Any) -> None:
     """Take a fact out, keeping its text in a tombstone."""
-    console.report(tombstones.archive(console.session(), line, **options), render)
+    console.report(lines.archive(console.session(), line, **options), render)
 
 
 @command.command()
@@ -111,7 +110,7 @@ def archive(line: str, **options: Any) -> None:
 @console.common
 def remove(line: str, **options: Any) -> None:
     """Take a fact out, keeping only its handle."""
-    console.report(tombstones.remove(console.session(), line, **options), render)
+    console.report(lines.remove(console.session(), line, **options), render)
 
 
 @command.command()
@@ -123,7 +122,7 @@ def remove(line: str, **options: Any) -> None:
 @console.common
 def supersede(line: str, **options: Any) -> None:
     """Replace a fact."""
-    console.report(tombstones.supersede(console.session(), line, **options), render)
+    console.report(lines.supersede(console.session(), line, **options), render)
 
 
 @command.command()

@@ -1,6 +1,6 @@
 import click
 
-from holdtrue.content.graph.edges import Linked, link
+from holdtrue.content.linking import Linked, link
 from holdtrue.model.records import VISIBILITIES
 from holdtrue.surfaces.cli import console
 

@@ -3,7 +3,7 @@ from typing import Any
 import click
 
 from holdtrue.model.text import one_line
-from holdtrue.retrieval.recall.listing import Listing, list_memories
+from holdtrue.retrieval.browsing import Listing, list_memories
 from holdtrue.surfaces.cli import console
 
 

@@ -1,6 +1,6 @@
 import click
 
-from holdtrue.maintenance.migrate import Migrated, migrate
+from holdtrue.maintenance.backup import Migrated, migrate
 from holdtrue.surfaces.cli import console
 
 

@@ -2,7 +2,7 @@ from typing import Any
 
 import click
 
-from holdtrue.content.lines.tombstones import DISPOSITIONS
+from holdtrue.content.lines import DISPOSITIONS
 from holdtrue.maintenance.purge import Purged, purge
 from holdtrue.model.text import counted
 from holdtrue.surfaces.cli import console, several

@@ -1,6 +1,6 @@
 import click
 
-from holdtrue.maintenance.validate import Rebuilt, rebuild
+from holdtrue.maintenance.health import Rebuilt, rebuild
 from holdtrue.model.text import counted
 from holdtrue.surfaces.cli import console
 

@@ -1,7 +1,6 @@
 import click
 
-from holdtrue.learning.receipts import UNKNOWN, Injection, Receipt, Sitting, receipt
-from holdtrue.learning.value import Value
+from holdtrue.learning.receipts import UNKNOWN, Injection, Receipt, SessionReceipt, UsageSummary, receipt
 from holdtrue.model.text import counted
 from holdtrue.surfaces.cli import console
 
@@ -35,7 +34,7 @@ def render(result: Receipt) -> None:
         _render_summary(result.summary)
 
 
-def _render_summary(value: Value) -> None:
+def _render_summary(value: UsageSummary) -> None:
     console.say((f"In the last {value.days} days", "bold"))
     console.say(f"  {counted(value.reminders, 'reminder')}: {value.helped} helped, {value.noise} noise")
     console.say(
@@ -51,7 +50,7 @@ def _render_summary(value: Value) -> None:
         console.say(("  Say which were which: `holdtrue review helped ID`, or `holdtrue review noise ID`.", "dim"))
 
 
-def _render_sitting(sitting: Sitting) -> None:
+def _render_sitting(sitting: SessionReceipt) -> None:
     period = f"{sitting.start[:10]} {_clock(sitting.start)} to {_clock(sitting.end)} UTC"
     console.say((period, "bold"), f"  project {sitting.project}, via {', '.join(sitting.surfaces + sitting.agents)}")
     kinds = {

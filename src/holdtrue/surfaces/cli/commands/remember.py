@@ -8,9 +8,8 @@ import click
 from holdtrue.model.limits import TEXT_BYTES
 from holdtrue.model.text import one_line
 from holdtrue.surfaces.cli import console
-from holdtrue.writing.options import OPTIONS
 from holdtrue.writing.remember import remember
-from holdtrue.writing.replies import Remembered
+from holdtrue.writing.request import OPTIONS, Remembered
 
 
 def _with_options(function: Callable[..., None]) -> Callable[..., None]:

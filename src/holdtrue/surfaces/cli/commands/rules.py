@@ -4,7 +4,7 @@ from typing import Any
 import click
 
 from holdtrue.learning.preview import Preview, preview_rule
-from holdtrue.retrieval.reminders.rules import Released, Rules, RuleVerdict, check_rules, release_rules, rules
+from holdtrue.retrieval.rules_in_force import Released, Rules, RuleVerdict, check_rules, release_rules, rules
 from holdtrue.surfaces.cli import console
 
 _COLOURS = {"pause": "cyan", "deny": "red", "ask": "yellow", "allow": "green"}

@@ -3,7 +3,7 @@ import sys
 import click
 
 from holdtrue.core.session import Session
-from holdtrue.sharing.visibility import Moved, set_visibility
+from holdtrue.sharing.moving import Moved, set_visibility
 from holdtrue.surfaces.cli import console, several
 
 

@@ -1,6 +1,6 @@
 import click
 
-from holdtrue.content.graph.neighbours import Shown, show
+from holdtrue.content.graph import Shown, show
 from holdtrue.surfaces.cli import console, several
 
 

@@ -6,11 +6,11 @@ from functools import partial
 
 import click
 
-from holdtrue.checks.report import Finding, StaleReport
+from holdtrue.checks.report import StaleFinding, StaleReport
 from holdtrue.checks.stale import accept_line_rewrite, stale, stale_files
-from holdtrue.learning.reader import line_repairs
-from holdtrue.learning.reader.outcome import Report
-from holdtrue.learning.reader.reading import repair_lines, repair_memories
+from holdtrue.learning.reader.backlog import repair_lines, repair_memories
+from holdtrue.learning.reader.job import ReaderReport
+from holdtrue.learning.reader.jobs import repair
 from holdtrue.maintenance.mend import accept_rewrite
 from holdtrue.model.home import home_path
 from holdtrue.model.text import counted
@@ -46,7 +46,7 @@ def command(files: tuple[str, ...], fix: bool, yes: bool) -> None:
     if yes and not fix:
         raise click.UsageError("--yes goes with --fix.")
     project = click.get_current_context().meta.get("--project")
-    accept: Callable[[Finding], bool]
+    accept: Callable[[StaleFinding], bool]
     if files:
         check, accept = partial(stale_files, *files, fix=fix, project=project), accept_line_rewrite
     else:
@@ -62,7 +62,7 @@ def command(files: tuple[str, ...], fix: bool, yes: bool) -> None:
         session = console.session()
         session = session if project else session.around(os.path.dirname(os.path.abspath(files[0])))
         if answers := reader_views.with_consent(partial(repair_lines, session, files), yes=yes):
-            offered = partial(line_repairs.offered, session, files)
+            offered = partial(repair.offered, session, files)
             result = _with_offers_taken(offered(result), lambda: offered(check()), accept, yes=yes, of_the_reader=True)
             result = replace(result, reader=answers)
     console.report(result, partial(render, fix=fix))
@@ -71,7 +71,7 @@ def command(files: tuple[str, ...], fix: bool, yes: bool) -> None:
 def _with_offers_taken(
     result: StaleReport,
     check: Callable[[], StaleReport],
-    accept: Callable[[Finding], bool],
+    accept: Callable[[StaleFinding], bool],
     *,
     yes: bool,
     of_the_reader: bool = False,
@@ -84,7 +84,7 @@ def _with_offers_taken(
     return replace(check(), rewritten=saved + (result.rewritten or 0))
 
 
-def _agrees(finding: Finding) -> bool:
+def _agrees(finding: StaleFinding) -> bool:
     _say_finding(finding)
     return click.confirm("Save this rewrite?")
 
@@ -94,7 +94,7 @@ def render(result: StaleReport, *, fix: bool) -> None:
         _say_finding(finding)
         if fix and finding.id and not finding.rewrite:
             console.say((f"  {_BY_HAND.get(finding.kind, _BY_HAND['']).format(finding.id)}", "dim"))
-    if isinstance(result.reader, Report):
+    if isinstance(result.reader, ReaderReport):
         reader_views.report(result.reader)
     if result.rewritten is not None:
         console.say(f"{result.rewritten:,} rewritten.")
@@ -110,7 +110,7 @@ def render(result: StaleReport, *, fix: bool) -> None:
         console.say((result.note, "yellow"))
 
 
-def _say_finding(finding: Finding) -> None:
+def _say_finding(finding: StaleFinding) -> None:
     console.say((finding.id or f"{finding.file}:{finding.line}", "yellow"), finding.title and f" {finding.title}")
     for lost in finding.stale_paths:
         now = f", now {lost.successor}" if lost.successor else ""

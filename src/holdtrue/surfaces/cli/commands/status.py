@@ -1,7 +1,7 @@
 import click
 
-from holdtrue.learning.reader.status import ReaderStatus
-from holdtrue.maintenance.status import Status, status
+from holdtrue.learning.reader.survey import ReaderStatus
+from holdtrue.maintenance.health import Status, status
 from holdtrue.model.text import counted
 from holdtrue.surfaces.cli import console
 

@@ -3,7 +3,7 @@ import sys
 import click
 
 from holdtrue.model.text import counted
-from holdtrue.sharing.trust import Trusted, trust
+from holdtrue.sharing.trusting import Trusted, trust
 from holdtrue.surfaces.cli import console
 
 

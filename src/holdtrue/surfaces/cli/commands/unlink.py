@@ -1,6 +1,6 @@
 import click
 
-from holdtrue.content.graph.edges import unlink
+from holdtrue.content.linking import unlink
 from holdtrue.surfaces.cli import console
 from holdtrue.surfaces.cli.commands.link import render
 

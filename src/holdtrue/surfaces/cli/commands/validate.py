@@ -1,6 +1,6 @@
 import click
 
-from holdtrue.maintenance.validate import Validation, validate
+from holdtrue.maintenance.health import Validation, validate
 from holdtrue.model.text import counted
 from holdtrue.surfaces.cli import console
 

@@ -2,8 +2,7 @@ from typing import Any
 
 import click
 
-from holdtrue.retrieval.recall.why import Why, why
-from holdtrue.retrieval.reminders.explain import why_reminded
+from holdtrue.retrieval.why import Why, why, why_reminded
 from holdtrue.surfaces.cli import console
 
 

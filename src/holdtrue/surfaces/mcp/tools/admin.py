@@ -45,18 +45,18 @@ def admin(
     list | add, search or touch with text | prune | archive, remove, or supersede by text, with id and confirm) |
     handoff (when asked: leave text, up to 2000 characters, for the next conversation here in any client) |
     job (when asked: take the next reading job; answer it with its id and text)."""
-    from holdtrue.content.graph import neighbours
+    from holdtrue.content import graph
     from holdtrue.learning import capture, handoff
-    from holdtrue.learning.reader import by_an_agent
-    from holdtrue.maintenance import backup, migrate, validate
+    from holdtrue.learning.reader import backlog
+    from holdtrue.maintenance import backup, health
 
     session = agent.session().at(project)
     actions: dict[str, Callable[[], Result]] = {
         "backup": lambda: backup.backup(session, dry_run=dry_run),
-        "migrate": lambda: migrate.migrate(session, dry_run=dry_run),
-        "validate": lambda: validate.validate(session),
-        "rebuild": lambda: validate.rebuild(session, dry_run=dry_run),
-        "graph": lambda: neighbours.show(session, id) if id else neighbours.graph(session, limit=limit or _HUBS),
+        "migrate": lambda: backup.migrate(session, dry_run=dry_run),
+        "validate": lambda: health.validate(session),
+        "rebuild": lambda: health.rebuild(session, dry_run=dry_run),
+        "graph": lambda: graph.show(session, id) if id else graph.graph(session, limit=limit or _HUBS),
         "captures": lambda: capture.captures(session, limit=limit),
         "propose_memories": lambda: capture.propose_memories(
             session, text or None, transcript=transcript or None, dry_run=dry_run
@@ -64,7 +64,7 @@ def admin(
         "handoff": lambda: handoff.handoff(
             session, text, transcript=transcript or None, dry_run=dry_run, writer=agent.CONVERSATION
         ),
-        "job": lambda: by_an_agent.job(session, id, text),
+        "job": lambda: backlog.job(session, id, text),
         "set_visibility": lambda: _set_visibility(session, id, visibility, preview=dry_run or not confirm),
         "lines": lambda: _lines(session, op, id, text, visibility, limit, no_touch, confirm, dry_run),
     }
@@ -72,7 +72,7 @@ def admin(
 
 
 def _set_visibility(session: Session, id: str, visibility: str, *, preview: bool) -> Result:
-    from holdtrue.sharing.visibility import set_visibility
+    from holdtrue.sharing.moving import set_visibility
 
     if not id.strip():
         raise HoldtrueError("bad_argument", "set_visibility needs an `id`.", "Find it with `recall`.")
@@ -90,22 +90,22 @@ def _lines(
     confirm: bool,
     dry_run: bool,
 ) -> Result:
-    from holdtrue.content.lines import recency, tombstones
-    from holdtrue.content.lines.recency import DEFAULT_LIMIT
-    from holdtrue.writing import add_line
+    from holdtrue.content import lines
+    from holdtrue.content.lines import DEFAULT_LIMIT
+    from holdtrue.writing.lines import add
 
     if visibility and op.strip().lower() != "add":
         raise HoldtrueError("bad_argument", "Only a line that is added takes a `visibility`.", "Leave it out.")
     most, touch = DEFAULT_LIMIT if limit is None else limit, not (no_touch or dry_run)
     ops: dict[str, Callable[[], Result]] = {
-        "list": lambda: recency.list_lines(session, limit=most, touch=touch),
-        "search": lambda: recency.search(session, text, limit=most, touch=touch),
-        "add": lambda: add_line.add(session, text, visibility=visibility, dry_run=dry_run),
-        "touch": lambda: recency.touch(session, id or text, dry_run=dry_run),
-        "prune": lambda: recency.prune(session, dry_run=dry_run),
-        "archive": lambda: tombstones.archive(session, id or text, confirm=confirm, dry_run=dry_run),
-        "remove": lambda: tombstones.remove(session, id or text, confirm=confirm, dry_run=dry_run),
-        "supersede": lambda: tombstones.supersede(session, id, by=text, confirm=confirm, dry_run=dry_run),
+        "list": lambda: lines.list_lines(session, limit=most, touch=touch),
+        "search": lambda: lines.search(session, text, limit=most, touch=touch),
+        "add": lambda: add(session, text, visibility=visibility, dry_run=dry_run),
+        "touch": lambda: lines.touch(session, id or text, dry_run=dry_run),
+        "prune": lambda: lines.prune(session, dry_run=dry_run),
+        "archive": lambda: lines.archive(session, id or text, confirm=confirm, dry_run=dry_run),
+        "remove": lambda: lines.remove(session, id or text, confirm=confirm, dry_run=dry_run),
+        "supersede": lambda: lines.supersede(session, id, by=text, confirm=confirm, dry_run=dry_run),
     }
     # Text alone could be a fact or a query, and guessing wrong would lose the one or save the other.
     return ops[one_of("op", op or ("" if text or id else "list"), tuple(ops))]()

@@ -13,9 +13,9 @@ def ingest(
     With sources (raw/ paths): the first one's text, from section start. With title, text and sources: saves a page
     citing them, or revises the one with that title. type: source|concept|entity. Pages summarise documents; for
     what the user decided use remember."""
-    from holdtrue.content.documents import ingest as ops
-    from holdtrue.content.documents.wiki import save_page
+    from holdtrue.content import documents
+    from holdtrue.content.documents import save_page
 
     if title or text:
         return compact(save_page(agent.session(), title, text, sources, type=type, project=project))
-    return compact(ops.ingest(agent.session(), sources, start=start, project=project))
+    return compact(documents.ingest(agent.session(), sources, start=start, project=project))

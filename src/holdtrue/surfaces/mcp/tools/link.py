@@ -13,8 +13,8 @@ def link(
     replace a memory use remember. rel: relates-to (default), supersedes, derived-from, contradicts, or your own;
     for governs, asks-for-a-person and refuses-a-write, target is a project path or glob, and the last two wait for
     the user."""
-    from holdtrue.content.graph import edges as ops
+    from holdtrue.content import linking
 
     if retract:
-        return compact(ops.unlink(agent.session(), subject, target, rel, project=project))
-    return compact(ops.link(agent.session(), subject, target, rel, visibility=visibility, project=project))
+        return compact(linking.unlink(agent.session(), subject, target, rel, project=project))
+    return compact(linking.link(agent.session(), subject, target, rel, visibility=visibility, project=project))

@@ -4,7 +4,7 @@ from mcp.types import ToolAnnotations
 
 from holdtrue.model.result import compact
 from holdtrue.surfaces.mcp import agent
-from holdtrue.writing.options import Options, spelt_out
+from holdtrue.writing.request import Options, spelt_out
 
 ANNOTATIONS = ToolAnnotations(read_only_hint=False, destructive_hint=True, open_world_hint=False)
 

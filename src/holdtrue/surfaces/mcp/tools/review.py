@@ -40,13 +40,13 @@ def review(
     from holdtrue.maintenance import audit, consolidate, explain, mend
     from holdtrue.retrieval.reminders import verdicts
     from holdtrue.writing import forget
-    from holdtrue.writing.inbox import review
+    from holdtrue.writing.inbox.review import inbox
 
     with explained():
         session = agent.session().at(project)
     named, most = id if isinstance(id, str) else ",".join(id or ()), max(limit, 0) or None
     actions: dict[str, Callable[[str], Result]] = {
-        "inbox": lambda _: review.inbox(session, limit=most),
+        "inbox": lambda _: inbox(session, limit=most),
         "approve": lambda ids: _approve(session, ids, to, replaced_by, consent.given(answer)),
         "reject": lambda ids: _reject(session, ids),
         "profile": lambda _: audit.profile(session, limit=most),
@@ -79,22 +79,22 @@ def _for_each(session: Session, names: tuple[str, ...], act: Callable[[str], Res
 
 def _approve(session: Session, ids: str, to: str, keep: str, consented: bool | None) -> Result:
     from holdtrue.maintenance import consolidate
-    from holdtrue.writing.inbox import review as inbox
-    from holdtrue.writing.inbox.choices import Decision
+    from holdtrue.writing.inbox.cards import Decision
+    from holdtrue.writing.inbox.review import Decided, approve
 
     if consolidate.names_suggestion(ids):
         return consolidate.apply_suggestion(session, ids, keep=keep)
     if consented is False:
-        return inbox.Decided(tuple(Decision(id, "not_approved", next_step=_DECLINED) for id in as_list(ids)))
+        return Decided(tuple(Decision(id, "not_approved", next_step=_DECLINED) for id in as_list(ids)))
     if consented:
-        return inbox.approve(session.acting_as("user"), ids, to=to, acknowledge=True)
-    return inbox.approve(session, ids, to=to)
+        return approve(session.acting_as("user"), ids, to=to, acknowledge=True)
+    return approve(session, ids, to=to)
 
 
 def _reject(session: Session, ids: str) -> Result:
     from holdtrue.maintenance import consolidate
-    from holdtrue.writing.inbox import review as inbox
+    from holdtrue.writing.inbox.review import reject
 
     if consolidate.names_suggestion(ids):
         return consolidate.dismiss_suggestion(session, ids)
-    return inbox.reject(session, ids)
+    return reject(session, ids)

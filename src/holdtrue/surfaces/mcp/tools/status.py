@@ -9,6 +9,6 @@ ANNOTATIONS = ToolAnnotations(read_only_hint=True, open_world_hint=False)
 def status() -> str:
     """Call first, or when another tool fails: whether memory is ready, the project, broken files, the tiers in
     use and the safe next action. It returns no memories; use recall for those."""
-    from holdtrue.maintenance import status as ops
+    from holdtrue.maintenance import health
 
-    return compact(ops.status(agent.session()))
+    return compact(health.status(agent.session()))

@@ -6,15 +6,15 @@ from contextlib import contextmanager, suppress
 from starlette.responses import Response
 
 from holdtrue.core import lookup
-from holdtrue.core.index.entry import Entry
-from holdtrue.core.store.kinds import notes
+from holdtrue.core.index.view import Entry
+from holdtrue.core.store import markdown
 from holdtrue.maintenance import mend
 from holdtrue.model.errors import HoldtrueError, UnreadableError
 from holdtrue.model.records import TYPES, Record
 from holdtrue.model.text import diff
 from holdtrue.surfaces.web.routes.memory import path_of, require_readable
 from holdtrue.surfaces.web.visit import Routes, Visit
-from holdtrue.writing import forget, history, revise
+from holdtrue.writing import forget, forms, history
 from holdtrue.writing.history import Edited
 
 routes = Routes()
@@ -27,7 +27,7 @@ def edit_form(visit: Visit) -> Response:
     now = history.source(visit.session, visit["id"])
     entry = lookup.require(visit.session, now.id)
     earlier = _content_of(visit, entry, visit["version"]) if visit["version"] != now.version else ""
-    form = {"text": earlier or now.content} if visit["file"] else revise.fields_of(_record_in(entry, earlier))
+    form = {"text": earlier or now.content} if visit["file"] else forms.fields_of(_record_in(entry, earlier))
     version = visit["version"] if earlier else now.version
     return visit.page("edit.html", entry=entry, form=form, version=version, types=TYPES, diff="")
 
@@ -39,7 +39,7 @@ def edit(visit: Visit) -> Response:
         if visit["file"]:
             result = history.edit(session, id, _with_its_line_ends(visit), version=version)
         else:
-            result = revise.revise(session, id, version, **_typed(visit))
+            result = forms.revise(session, id, version, **_typed(visit))
     except HoldtrueError as error:
         entry = lookup.find(session, id)
         return _refused_edit(visit, entry, error) if entry else visit.page("error.html", error)
@@ -98,15 +98,15 @@ def _refused_edit(visit: Visit, entry: Entry, error: HoldtrueError) -> Response:
     """The form again, with what was typed. A field that was left alone takes its present value."""
     is_outdated = entry.digest != visit["version"]
     earlier = _content_of(visit, entry, visit["version"]) if is_outdated else ""
-    shown = revise.fields_of(_record_in(entry, earlier))
+    shown = forms.fields_of(_record_in(entry, earlier))
     typed = {name: value for name, value in _typed(visit).items() if visit["file"] or value != shown[name]}
     change = diff(earlier, history.source(visit.session, entry.record.id).content) if is_outdated else ""
-    form = revise.fields_of(entry.record) | typed
+    form = forms.fields_of(entry.record) | typed
     return visit.page("edit.html", error, entry=entry, form=form, version=entry.digest, types=TYPES, diff=change)
 
 
 def _typed(visit: Visit) -> dict[str, str]:
-    return {name: visit[name] for name in revise.fields_of(Record(id="")) if name in visit.values}
+    return {name: visit[name] for name in forms.fields_of(Record(id="")) if name in visit.values}
 
 
 @contextmanager
@@ -114,7 +114,7 @@ def _as_seen(visit: Visit) -> Iterator[Record]:
     """Hold the lock over a memory that is still as it was shown, rules included."""
     with visit.session.locked():
         visit.session.refresh()
-        yield revise.as_seen(visit.session, visit["id"], visit["version"]).record
+        yield forms.as_seen(visit.session, visit["id"], visit["version"]).record
 
 
 def _with_its_line_ends(visit: Visit) -> str:
@@ -132,5 +132,5 @@ def _content_of(visit: Visit, entry: Entry, version: str) -> str:
 def _record_in(entry: Entry, content: str) -> Record:
     with suppress(UnreadableError):
         if content:
-            return notes.version(entry.tree, entry.path, content).record
+            return markdown.version(entry.tree, entry.path, content).record
     return entry.record

@@ -6,10 +6,8 @@ from collections.abc import Sequence
 
 from starlette.responses import Response
 
-from holdtrue.content.graph import neighbours
-from holdtrue.content.graph.kept import KeptGraph
-from holdtrue.content.graph.neighbours import Vertex
-from holdtrue.content.graph.tally import Tally
+from holdtrue.content import graph
+from holdtrue.content.graph import KeptGraph, Tally, Vertex
 from holdtrue.core.index import browse
 from holdtrue.surfaces.web.routes.memory import path_of
 from holdtrue.surfaces.web.visit import Routes, Visit
@@ -39,14 +37,14 @@ def picture(visit: Visit) -> Response:
     whole, totals, depth = tally(visit), types(visit), min(visit.number("depth", 2), _DEEPEST)
     hidden, fits = set(visit["hide"].split(",")) & totals.keys(), sum(totals.values()) <= NODES
     wanted = list(totals.keys() - (set() if fits else hidden))
-    centre = neighbours.require(session, visit["id"]).row if visit["id"] else None
+    centre = graph.require(session, visit["id"]).row if visit["id"] else None
     if centre is None and not (fits or hidden or visit["all"]):
         centre = next(iter(whole.best_linked()), None)
     if centre is None:
         rows = browse.of_types(session.catalog, view, wanted, whole.best_linked(), NODES, then_any=True)
     else:
         rows = [centre, *browse.of_types(session.catalog, view, wanted, whole.within(centre, depth)[1:], NODES - 1)]
-    nodes = neighbours.vertices(session, view.with_retired(), whole, rows)
+    nodes = graph.vertices(session, view.with_retired(), whole, rows)
     return visit.page(
         "graph.html",
         nodes=nodes,

@@ -10,8 +10,7 @@ from holdtrue.model.text import as_list, counted, one_line, shorten
 from holdtrue.surfaces.web.routes.memory import path_of
 from holdtrue.surfaces.web.visit import Routes, Visit
 from holdtrue.writing.inbox import review
-from holdtrue.writing.inbox.choices import Decision
-from holdtrue.writing.inbox.item import APPROVE, REJECT, Choice, InboxItem
+from holdtrue.writing.inbox.cards import APPROVE, REJECT, Choice, Decision, InboxItem
 
 routes = Routes()
 _PAGE_SIZE = 20  # what `learn` proposes at a time

@@ -2,15 +2,14 @@
 
 from starlette.responses import Response
 
-from holdtrue.content.lines import tombstones
-from holdtrue.core.store.kinds.lines import handle_of
+from holdtrue.content import lines
+from holdtrue.core.store.line_format import handle_of
 from holdtrue.model.errors import HoldtrueError
 from holdtrue.model.text import one_line
-from holdtrue.retrieval.recall import browsing
+from holdtrue.retrieval import browsing
 from holdtrue.surfaces.web.routes.memory import memory, path_of
 from holdtrue.surfaces.web.visit import Routes, Visit
-from holdtrue.writing.add_line import add
-from holdtrue.writing.promote import promote
+from holdtrue.writing.lines import add, promote
 
 routes = Routes()
 
@@ -24,7 +23,7 @@ def change(visit: Visit) -> Response:
     here = visit.address(path_of(handle))
     try:
         if visit["action"] == "archive":
-            tombstones.archive(session, handle, confirm=True)
+            lines.archive(session, handle, confirm=True)
             return visit.done(visit.address("/search"), "archived", "Archived the line.", undone=here)
         if visit["action"] == "promote":
             made = promote(session, handle).memory
@@ -33,7 +32,7 @@ def change(visit: Visit) -> Response:
             return visit.done(here, "unchanged", "Nothing changed but case or spacing, which a line ignores.")
         with session.locked():
             new = add(session, one_line(visit["text"]), visibility=entry.tree.visibility).handle
-            tombstones.supersede(session, handle, by=new, confirm=True)
+            lines.supersede(session, handle, by=new, confirm=True)
     except HoldtrueError as error:
         return memory(visit, error)
     return visit.done(visit.address(path_of(new)), "saved", "Saved the line.", undone=here)

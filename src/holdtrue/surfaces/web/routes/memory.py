@@ -6,19 +6,20 @@ from collections.abc import Iterable
 from markupsafe import Markup
 from starlette.responses import FileResponse, Response
 
-from holdtrue.checks import memory_checks
-from holdtrue.content.graph import neighbours
-from holdtrue.content.pages import images, markdown
+from holdtrue.checks import marking
+from holdtrue.content import graph
+from holdtrue.content.pages import images, inert_html
 from holdtrue.content.pages.render import segment
 from holdtrue.core import lookup
 from holdtrue.core.index import disputes
-from holdtrue.core.index.entry import Entry
+from holdtrue.core.index.view import Entry
 from holdtrue.core.store import local_cues, provenance
-from holdtrue.maintenance import validate
+from holdtrue.maintenance import health
 from holdtrue.model import dates
 from holdtrue.model.errors import HoldtrueError
 from holdtrue.model.text import diff
-from holdtrue.retrieval.recall import browsing, corrections
+from holdtrue.retrieval import browsing
+from holdtrue.retrieval.recall import cautions
 from holdtrue.retrieval.reminders import cueing, verdicts
 from holdtrue.surfaces.web.visit import Routes, Visit
 from holdtrue.writing import history
@@ -39,7 +40,7 @@ def memory(visit: Visit, error: HoldtrueError | None = None) -> Response:
     if passage := browsing.passage(session, visit["id"]):
         return visit.page("passage.html", error, entry=passage, body=_body(visit, passage))
     require_readable(visit)
-    shown = neighbours.show(session, visit["id"])
+    shown = graph.show(session, visit["id"])
     entry = lookup.require(session, shown.id)
     record = entry.record
     revisions = history.history(session, shown.id).revisions[::-1]
@@ -51,9 +52,9 @@ def memory(visit: Visit, error: HoldtrueError | None = None) -> Response:
         entry=entry,
         shown=shown,
         body=_body(visit, entry),
-        marks=memory_checks.marks(session, [entry], patience=_CHECK_SECONDS).get(record.id),
+        marks=marking.marks(session, [entry], patience=_CHECK_SECONDS).get(record.id),
         finding=None if record.archived else provenance.of(session.journal, record),
-        correction=corrections.waiting(session, session.view(), [entry]).get(record.id),
+        correction=cautions.waiting(session, session.view(), [entry]).get(record.id),
         cues=cues,
         trials={trial.cue: trial for trial in cueing.trials(session, cues)},
         verdicts=verdicts.tallies(session.journal, record),
@@ -105,13 +106,13 @@ def require_readable(visit: Visit) -> None:
     session.refresh()
     if not lookup.find(session, visit["id"]):
         files = tuple(os.sep + os.path.normpath(each.path) for each in session.journal.revisions(visit["id"]))
-        for fault in validate.unreadable(session):
+        for fault in health.unreadable(session):
             if fault.path.endswith(files):
                 raise HoldtrueError("unreadable", f"{fault.path}, line {fault.line}: {fault.cause}", fault.remedy)
 
 
 def _linked(visit: Visit, which: str) -> Response:
-    shown = neighbours.show(visit.session, visit["id"])
+    shown = graph.show(visit.session, visit["id"])
     related = getattr(shown, which)
     others, number, more = visit.paged(related, _LINKS)
     return visit.page(
@@ -131,8 +132,8 @@ def _body(visit: Visit, entry: Entry) -> Markup:
         return visit.address(f"{path_of(record.id)}/image", name=name) if is_there else ""
 
     # Whoever decides on a quarantined record must see all that an agent would read, comments too.
-    document = markdown.is_document(record) and entry.trust != "quarantined"
-    return markdown.html(record.text, locate, title=record.name, document=document, picture=picture)
+    document = inert_html.is_document(record) and entry.trust != "quarantined"
+    return inert_html.html(record.text, locate, title=record.name, document=document, picture=picture)
 
 
 def _entries(visit: Visit, ids: Iterable[str]) -> list[Entry]:

@@ -6,7 +6,7 @@ from typing import Any
 from starlette.responses import Response
 
 from holdtrue.core import lookup
-from holdtrue.core.index.entry import Entry
+from holdtrue.core.index.view import Entry
 from holdtrue.core.session import Session
 from holdtrue.core.store.trees import team_trees
 from holdtrue.model.errors import HoldtrueError
@@ -14,10 +14,9 @@ from holdtrue.model.records import TYPES
 from holdtrue.surfaces.web.routes import projects
 from holdtrue.surfaces.web.routes.memory import path_of
 from holdtrue.surfaces.web.visit import Routes, Visit
-from holdtrue.writing import revise
+from holdtrue.writing import forms
 from holdtrue.writing.remember import propose, remember
-from holdtrue.writing.replies import Remembered
-from holdtrue.writing.request import Request
+from holdtrue.writing.request import Remembered, Request
 
 routes = Routes()
 _PROPOSAL = "proposal"  # an audience that is the team, once a reviewer agrees
@@ -91,7 +90,7 @@ def _options(visit: Visit, session: Session) -> dict[str, Any]:
         **{name: visit[name] for name in ("title", "type", "review_after", "expires_at")},
         "scope": "project" if session.project else "user",
         "visibility": "team" if visit["audience"] == _PROPOSAL else visit["audience"],
-        "tags": revise.parse_tags(visit["tags"]),
+        "tags": forms.parse_tags(visit["tags"]),
         "when": visit["when"].splitlines(),
         "enforce": visit["enforce"].strip().splitlines() or None,
         "force": bool(visit["force"]),
@@ -99,7 +98,7 @@ def _options(visit: Visit, session: Session) -> dict[str, Any]:
     session.refresh()
     for name in ("id", "supersedes"):
         if shown := visit[name].split():
-            options[name] = ",".join(revise.as_seen(session, *each.partition(":")[::2]).record.id for each in shown)
+            options[name] = ",".join(forms.as_seen(session, *each.partition(":")[::2]).record.id for each in shown)
     return options
 
 

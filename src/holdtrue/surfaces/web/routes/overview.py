@@ -2,11 +2,11 @@
 
 from starlette.responses import Response
 
-from holdtrue.content.graph import neighbours
+from holdtrue.content.graph import vertices
 from holdtrue.core.index import browse
-from holdtrue.learning.value import value
-from holdtrue.maintenance import validate
-from holdtrue.retrieval.recall import browsing
+from holdtrue.learning.receipts import value
+from holdtrue.maintenance import health
+from holdtrue.retrieval import browsing
 from holdtrue.surfaces.web.routes import graph
 from holdtrue.surfaces.web.visit import Routes, Visit
 
@@ -29,9 +29,9 @@ def front(visit: Visit) -> Response:
         here=visit.kept("here", lambda: sum(browse.by_type(session.catalog, view.only_here()).values())),
         tags=visit.kept("tags", lambda: browsing.common_tags(session)),
         links=links,
-        hubs=neighbours.vertices(session, notes, links, links.best_linked()[:_HUBS]),
+        hubs=vertices(session, notes, links, links.best_linked()[:_HUBS]),
         value=value(session),
-        problems=validate.unreadable(session),
+        problems=health.unreadable(session),
     )
 
 

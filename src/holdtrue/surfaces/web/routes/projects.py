@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from starlette.responses import Response
 
-from holdtrue.content.graph import neighbours
+from holdtrue.content.graph import vertices
 from holdtrue.core.index import browse
 from holdtrue.core.store import rulebook
 from holdtrue.core.store.projects import Project
@@ -53,7 +53,7 @@ def start_here(visit: Visit) -> Response:
     return visit.page(
         "project.html",
         view=view,
-        hubs=neighbours.vertices(session, view.of("memory", "page"), links, links.best_linked()[:_HUBS]),
+        hubs=vertices(session, view.of("memory", "page"), links, links.best_linked()[:_HUBS]),
         decisions=session.catalog.newest(view, _DECISIONS, type="decision"),
         rules={id: page for id, page in book.items() if not rulebook.is_another_projects(book, id, project)},
         types=graph.types(visit),

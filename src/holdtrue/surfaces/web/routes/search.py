@@ -4,9 +4,9 @@ from starlette.responses import Response
 
 from holdtrue.model.errors import HoldtrueError
 from holdtrue.model.records import TYPES
-from holdtrue.retrieval.recall import browsing, searching
+from holdtrue.retrieval import browsing
 from holdtrue.surfaces.web.visit import Routes, Visit
-from holdtrue.writing.revise import parse_tags
+from holdtrue.writing.forms import parse_tags
 
 routes = Routes()
 
@@ -17,7 +17,7 @@ def search(visit: Visit) -> Response:
     session, found, number, error = visit.session, None, 1, None
     try:
         number = visit.number("page")
-        found = searching.search(
+        found = browsing.search(
             session,
             visit["q"],
             type=visit["type"],

@@ -2,8 +2,8 @@
 
 from starlette.responses import Response
 
-from holdtrue.checks.kept_report import KeptReport
 from holdtrue.checks.report import StaleReport
+from holdtrue.checks.stale import StaleList
 from holdtrue.core import lookup
 from holdtrue.maintenance.mend import accept_rewrite
 from holdtrue.model.errors import HoldtrueError
@@ -15,7 +15,7 @@ _PAGE_SIZE = 20
 
 
 def _report(visit: Visit, *, again: bool = False) -> StaleReport:
-    return visit.site.own(KeptReport).report(visit.session, again=again)
+    return visit.site.own(StaleList).report(visit.session, again=again)
 
 
 @routes.get("/stale")

@@ -3,11 +3,11 @@
 from starlette.responses import Response
 
 from holdtrue.core import lookup
-from holdtrue.core.index.entry import Entry
+from holdtrue.core.index.view import Entry
 from holdtrue.core.session import Session
 from holdtrue.core.store.trees import team_trees
 from holdtrue.model.errors import HoldtrueError
-from holdtrue.sharing.visibility import set_visibility
+from holdtrue.sharing.moving import set_visibility
 from holdtrue.surfaces.web.routes.memory import path_of
 from holdtrue.surfaces.web.visit import Routes, Visit
 

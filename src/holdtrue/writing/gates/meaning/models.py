@@ -7,8 +7,7 @@ from itertools import islice
 
 import numpy as np
 
-from holdtrue.core.inference.model import Floats, Model
-from holdtrue.core.inference.nli import log_odds
+from holdtrue.core.inference.model import Floats, Model, log_odds
 from holdtrue.core.inference.space import Space
 from holdtrue.model.sentences import assertions
 from holdtrue.writing.gates.meaning.signals import Closest, Signals

@@ -13,9 +13,8 @@ from itertools import pairwise
 from holdtrue.core.index.terms import terms
 from holdtrue.english import claim_words as vocabulary
 from holdtrue.english.orders import is_order
-from holdtrue.writing.gates.claims import MANY
 from holdtrue.writing.gates.meaning.statements import Sentence, is_figure, is_name, share_known, statements
-from holdtrue.writing.gates.tokens import Token, kinds_of
+from holdtrue.writing.gates.parsing import MANY, Token, kinds_of
 
 Signals = dict[str, float]
 

@@ -6,10 +6,9 @@ from itertools import islice
 
 from holdtrue.core.index.terms import STOP_WORDS, terms
 from holdtrue.english import claim_words as vocabulary
-from holdtrue.model.frozen import frozen
+from holdtrue.model.result import frozen
 from holdtrue.model.sentences import assertions
-from holdtrue.writing.gates.claims import verb_at
-from holdtrue.writing.gates.tokens import Token, kinds_of, tokenize
+from holdtrue.writing.gates.parsing import Token, kinds_of, tokenize, verb_at
 
 _STATEMENTS_READ = 30
 _SUBJECT_WORDS = 5

@@ -5,12 +5,12 @@ from __future__ import annotations
 import math
 from typing import TYPE_CHECKING
 
-from holdtrue.model.frozen import frozen
-from holdtrue.writing.gates.claims import CHARACTERS_READ, LIGHT
-from holdtrue.writing.gates.judge import Verdict
+from holdtrue.model.result import frozen
 from holdtrue.writing.gates.meaning import weights
 from holdtrue.writing.gates.meaning.signals import Closest, Signals, of_words, tells_of_a_change
 from holdtrue.writing.gates.meaning.statements import Sentence, is_value, statements
+from holdtrue.writing.gates.parsing import CHARACTERS_READ, LIGHT
+from holdtrue.writing.gates.word_rules import Comparison
 
 if TYPE_CHECKING:
     from holdtrue.core.inference.model import Model
@@ -38,7 +38,7 @@ class Weigher:
         is_latin = sum(map(str.isascii, new_text)) >= 0.9 * len(new_text)
         return is_latin and (self.tier != "words" or tells_of_a_change(new_text))
 
-    def verdict(self, new_text: str, old_text: str) -> Verdict | None:
+    def verdict(self, new_text: str, old_text: str) -> Comparison | None:
         """`suspect` or `duplicate`, or None if the new text seems to be neither."""
         matches = self.matches(new_text, old_text) if self.weighs(new_text) else []
         if not matches or matches[0][0] < RELATED:
@@ -46,9 +46,9 @@ class Weigher:
         signals = self.signals(best := matches[0][1])
         change, repeat = self._chance("change", signals), self._chance("repeat", signals)
         if self._repeats(best, signals) and all(self._repeats(other, self.signals(other)) for _, other in matches[1:]):
-            return Verdict("duplicate", "the same in other words", repeat)
+            return Comparison("duplicate", "the same in other words", repeat)
         is_suspect = change >= weights.of("change", self.tier)["threshold"] and change > repeat
-        return Verdict("suspect", "it may be out of date", change) if is_suspect else None
+        return Comparison("suspect", "it may be out of date", change) if is_suspect else None
 
     def matches(self, new_text: str, old_text: str) -> list[tuple[float, Closest]]:
         """Each new statement with the old one that is closest to it, and how close. The closest pair comes first."""

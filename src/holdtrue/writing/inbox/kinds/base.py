@@ -6,17 +6,15 @@ from functools import cache, cached_property
 from pathlib import Path
 from typing import Any, ClassVar, Self
 
-from holdtrue.core.index.eligibility import View
-from holdtrue.core.index.entry import Entry
+from holdtrue.core.index.view import Entry, View
 from holdtrue.core.session import Session
 from holdtrue.core.store import authors, rulebook
 from holdtrue.core.store.plan import Plan
 from holdtrue.model.records import Record
-from holdtrue.writing.inbox.choices import Decision, Terms
-from holdtrue.writing.inbox.item import InboxItem
+from holdtrue.writing.inbox.cards import Decision, InboxItem, Terms
 
 
-class Look:
+class InboxView:
     """One look at the inbox, with what several kinds read from the store."""
 
     def __init__(self, session: Session, view: View, *, declined: bool = False) -> None:
@@ -62,7 +60,7 @@ class Waiting(ABC):
     is_at_work: ClassVar[bool] = False  # it needs no decision, so it is listed and is no backlog
     written_alone: ClassVar[bool] = False  # approved in a write of its own, so the gates see those before it
 
-    def __init__(self, look: Look, id: str, kind: str, *, here: bool = True) -> None:
+    def __init__(self, look: InboxView, id: str, kind: str, *, here: bool = True) -> None:
         self.look = look
         self.id = id
         self.kind = kind
@@ -70,7 +68,7 @@ class Waiting(ABC):
 
     @classmethod
     @abstractmethod
-    def find(cls, look: Look) -> Iterable[Self]:
+    def find(cls, look: InboxView) -> Iterable[Self]:
         """All that waits of this kind."""
 
     @abstractmethod

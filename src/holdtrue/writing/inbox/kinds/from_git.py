@@ -12,9 +12,8 @@ from holdtrue.core.store.plan import Plan
 from holdtrue.model.records import Record
 from holdtrue.sharing import quarantine
 from holdtrue.sharing.quarantine import Held
-from holdtrue.writing.inbox.choices import Decision, Terms
-from holdtrue.writing.inbox.item import APPROVE, REJECT, InboxItem
-from holdtrue.writing.inbox.kinds.base import Look, Waiting
+from holdtrue.writing.inbox.cards import APPROVE, REJECT, Decision, InboxItem, Terms
+from holdtrue.writing.inbox.kinds.base import InboxView, Waiting
 
 # Why it is held -> its kind in the inbox, and what the card says.
 _KINDS = {
@@ -29,12 +28,12 @@ _NOBODY = authors.Authorship()
 class FromGit(Waiting):
     from_git = True
 
-    def __init__(self, look: Look, held: Held) -> None:
+    def __init__(self, look: InboxView, held: Held) -> None:
         super().__init__(look, held.id, _KINDS[held.reason][0])
         self._listed = held
 
     @classmethod
-    def find(cls, look: Look) -> Iterator[Self]:
+    def find(cls, look: InboxView) -> Iterator[Self]:
         without_text = quarantine.held(look.session.acting_as("hook"), look.view, rejected=look.declined)
         return (cls(look, held) for held in without_text)
 

@@ -8,17 +8,15 @@ from typing import Self
 
 from holdtrue.core import lookup
 from holdtrue.core.session import Session
-from holdtrue.core.store import written
-from holdtrue.core.store.kinds import lines, notes
-from holdtrue.core.store.kinds.edges import Edge
+from holdtrue.core.store import line_format, markdown, written
+from holdtrue.core.store.edges import Edge
 from holdtrue.core.store.plan import Plan
 from holdtrue.core.store.trees import Tree, project_tree
 from holdtrue.model.records import Record
 from holdtrue.model.text import diff
 from holdtrue.sharing import lost
-from holdtrue.writing.inbox.choices import Decision, Terms
-from holdtrue.writing.inbox.item import Choice, InboxItem, about
-from holdtrue.writing.inbox.kinds.base import Look, Waiting
+from holdtrue.writing.inbox.cards import Choice, Decision, InboxItem, Terms, about
+from holdtrue.writing.inbox.kinds.base import InboxView, Waiting
 
 _CHOICES = (Choice("a", "Bring it back"), Choice("r", "Let it go", "reject"))
 _MEMORY = "It was saved but never committed, and its file is gone, as after `git clean` or with a removed worktree."
@@ -27,20 +25,20 @@ _CHANGE = "This change was saved but never committed, and the file has its earli
 
 
 class LostMemory(Waiting):
-    def __init__(self, look: Look, found: lost.Lost, tree: Tree) -> None:
+    def __init__(self, look: InboxView, found: lost.Lost, tree: Tree) -> None:
         super().__init__(look, found.revision.id, "lost")
         self.found = found
         self.tree = tree
 
     @classmethod
-    def find(cls, look: Look) -> Iterator[Self]:
+    def find(cls, look: InboxView) -> Iterator[Self]:
         if project := look.view.project:
             every = (cls(look, found, project_tree(project)) for found in lost.find(look.session, look.view))
             yield from (one for one in every if one.found.left or not one.record.archived)
 
     @cached_property
     def record(self) -> Record:
-        return notes.version(self.tree, self.found.revision.path, self.found.revision.content).record
+        return markdown.version(self.tree, self.found.revision.path, self.found.revision.content).record
 
     @property
     def returns_to_the_repository(self) -> bool:
@@ -81,7 +79,7 @@ class LostMemory(Waiting):
 class LostEntry(Waiting):
     """A line or an edge."""
 
-    def __init__(self, look: Look, key: str, entry: written.Acknowledged, tree: Tree) -> None:
+    def __init__(self, look: InboxView, key: str, entry: written.Acknowledged, tree: Tree) -> None:
         super().__init__(look, entry.id, "lost")
         self.key = key
         self.entry = entry
@@ -89,14 +87,14 @@ class LostEntry(Waiting):
         self.returns_to_the_repository = _was_initialised(tree, Path(entry.root))
 
     @classmethod
-    def find(cls, look: Look) -> Iterator[Self]:
+    def find(cls, look: InboxView) -> Iterator[Self]:
         if project := look.view.project:
             tree = look.session.project_tree or project_tree(project)
             yield from (cls(look, key, entry, tree) for key, entry in lost.entries(look.session, look.view).items())
 
     def card(self) -> InboxItem:
         if self.entry.kind == "line":
-            record = lines.version(self.tree, lines.FILE, self.entry.content["text"]).record
+            record = line_format.version(self.tree, line_format.FILE, self.entry.content["text"]).record
         else:
             record = Edge.from_json(self.entry.content).version(self.tree).record
             words = self.look.edge_in_words(record)
@@ -109,7 +107,7 @@ class LostEntry(Waiting):
 
     def approve(self, session: Session, plan: Plan, terms: Terms) -> Decision:
         # None of these is needed by a brief.
-        from holdtrue.content.lines.opened import OpenLines
+        from holdtrue.content.lines import OpenLines
         from holdtrue.core.store import edgelog
         from holdtrue.core.store.linefile import LineFile
         from holdtrue.sharing.init import plan_tree
@@ -122,7 +120,9 @@ class LostEntry(Waiting):
             edge = replace(Edge.from_json(content), project=self.entry.project)
             edgelog.append(plan, self.tree if is_shared else plan.home, [edge])
         else:
-            file = LineFile(plan, self.tree, *lines.paths_in(self.tree)) if is_shared else OpenLines(session, plan)
+            file = (
+                LineFile(plan, self.tree, *line_format.paths_in(self.tree)) if is_shared else OpenLines(session, plan)
+            )
             file.note(file.append(content["text"], dedupe=True), provenance=content["provenance"])
             file.save(trim_blank_lines=False)
             plan.log("brought back", self.id)

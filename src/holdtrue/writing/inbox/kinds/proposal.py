@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Self
 
 from holdtrue.core import lookup
-from holdtrue.core.index.entry import Entry
+from holdtrue.core.index.view import Entry
 from holdtrue.core.session import Session
 from holdtrue.core.store import proposals, provenance
 from holdtrue.core.store.plan import Plan
@@ -14,10 +14,9 @@ from holdtrue.core.store.proposals import Proposal
 from holdtrue.model.errors import HoldtrueError, OutdatedError, shown
 from holdtrue.model.records import Record
 from holdtrue.model.text import as_list, counted, diff, digest, one_line
-from holdtrue.writing.inbox.choices import Decision, Terms
-from holdtrue.writing.inbox.item import APPROVE, REJECT, Choice, Detail, InboxItem
-from holdtrue.writing.inbox.kinds.base import Look, Waiting
-from holdtrue.writing.inbox.kinds.finding import quoted
+from holdtrue.writing.inbox.cards import APPROVE, REJECT, Choice, Decision, Detail, InboxItem, Terms
+from holdtrue.writing.inbox.kinds.base import InboxView, Waiting
+from holdtrue.writing.inbox.kinds.second_look import quoted
 
 _REASONS = {
     "learned": "An agent found this out by itself.",
@@ -30,11 +29,11 @@ _AS_A_LINE = Choice("l", "Approve as a line", to="lines")
 _NOT_IN_A_LINE = ("title", "tags", "aliases", "links", "when", "evidence", "review_after", "expires_at")
 
 
-class Proposed(Waiting):
+class WaitingProposal(Waiting):
     proposed = True
     written_alone = True
 
-    def __init__(self, look: Look, proposal: Proposal) -> None:
+    def __init__(self, look: InboxView, proposal: Proposal) -> None:
         self.proposal = proposal
         self.origin = provenance.BUCKET.get(look.session.journal, proposal.id)
         ids = filter(None, (proposal.request.get("id"), *proposal.request.get("supersedes", ())))
@@ -47,7 +46,7 @@ class Proposed(Waiting):
         super().__init__(look, proposal.id, "rule" if proposal.rules or self.in_force else "proposal", here=here)
 
     @classmethod
-    def find(cls, look: Look) -> Iterator[Self]:
+    def find(cls, look: InboxView) -> Iterator[Self]:
         return (cls(look, proposal) for proposal in proposals.waiting(look.session.journal))
 
     @property
@@ -152,7 +151,7 @@ class Proposed(Waiting):
         return replace(proposal, request={"id": stored.id, "enforce": rules, "when": when})
 
     def _save_as_line(self, session: Session, plan: Plan, proposal: Proposal, terms: Terms) -> Decision:
-        from holdtrue.content.lines.recency import plan_add
+        from holdtrue.content.lines import plan_add
 
         source = proposal.request.get("source") or f"proposal:{self.id}"
         kept_private = self.item.visibility != session.usual_tree().visibility

@@ -4,17 +4,16 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Self
 
-from holdtrue.core.index.entry import Entry
+from holdtrue.core.index.view import Entry
 from holdtrue.core.session import Session
-from holdtrue.core.store.buckets import Bucket, never
+from holdtrue.core.store.journal import Bucket, never
 from holdtrue.core.store.plan import Plan
 from holdtrue.guard.rules import parse_rule, projects_of
 from holdtrue.model.records import Record
 from holdtrue.model.result import compact
 from holdtrue.model.text import digest
-from holdtrue.writing.inbox.choices import Decision, Terms
-from holdtrue.writing.inbox.item import APPROVE, REJECT, InboxItem, about
-from holdtrue.writing.inbox.kinds.base import Look, Waiting
+from holdtrue.writing.inbox.cards import APPROVE, REJECT, Decision, InboxItem, Terms, about
+from holdtrue.writing.inbox.kinds.base import InboxView, Waiting
 from holdtrue.writing.request import same_project
 
 _DECLINED: Bucket[str] = Bucket("declined_rules", erase_if=never)  # id -> the version that the user turned down
@@ -22,13 +21,13 @@ _FILE_IS_GONE = "Its file is deleted, broken, not approved or on another branch.
 
 
 class RuleChange(Waiting):
-    def __init__(self, look: Look, id: str, entry: Entry | None, reason: str) -> None:
+    def __init__(self, look: InboxView, id: str, entry: Entry | None, reason: str) -> None:
         super().__init__(look, id, "rule", here=look.view.applies_here(entry) if entry else _in_force_here(look, id))
         self.entry = entry
         self.reason = reason
 
     @classmethod
-    def find(cls, look: Look) -> Iterator[Self]:
+    def find(cls, look: InboxView) -> Iterator[Self]:
         with_rules = [id for id, entry in look.flagged.items() if entry.record.enforce]
         for id in dict.fromkeys([*with_rules, *look.book]):
             entry = look.flagged.get(id) or look.session.catalog.get(look.view, id)
@@ -73,7 +72,7 @@ class RuleChange(Waiting):
         return self.approved()
 
     def reject(self, session: Session, plan: Plan) -> Decision:
-        from holdtrue.content.graph.edges import plan_retraction  # not needed by a brief
+        from holdtrue.content.linking import plan_retraction  # not needed by a brief
 
         if self.entry and self.entry.record.kind == "edge" and not self.item.rules_in_force:
             plan_retraction(session, plan, [self.entry])  # such an edge is nothing but its rule
@@ -83,12 +82,12 @@ class RuleChange(Waiting):
         return self.rejected()
 
 
-def _in_force_here(look: Look, id: str) -> bool:
+def _in_force_here(look: InboxView, id: str) -> bool:
     keys, project = projects_of(look.book[id]), look.view.project
     return not keys or bool(project and any(project.sees(f"@{key}") for key in keys))
 
 
-def _disagreement(look: Look, entry: Entry) -> str:
+def _disagreement(look: InboxView, entry: Entry) -> str:
     """How a record's file differs from its rules in force, or "" if it doesn't."""
     record, state, approved = entry.record, look.view.state(entry), look.book.get(entry.record.id)
     if entry.trust != "trusted":  # it is listed with what came through git

@@ -1,1 +1,0 @@
-"""Where source code defines and uses a name."""

@@ -1,1 +1,0 @@
-"""What a text claims, and which things it names."""

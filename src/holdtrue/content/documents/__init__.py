@@ -1,1 +1,0 @@
-"""Raw files and the wiki pages that cite them."""

@@ -1,1 +1,0 @@
-"""Links between memories and pages: recording edges, and reading the graph."""

@@ -1,1 +1,0 @@
-"""Lines: short project facts in one bounded text file, on the store's own lock, gates and quarantine."""
