@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from holdtrue.core.index import mentions
+from holdtrue.english import mentions
 from holdtrue.guard import output
 from holdtrue.model import cues
 from holdtrue.retrieval.reminders import exact

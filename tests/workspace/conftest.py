@@ -39,6 +39,7 @@ def serve(tmp_path, monkeypatch):
     yield start
     for server in started:
         server.stop()
+    assert [server.watch.trespasses for server in started if server.watch.trespasses] == []
 
 
 @pytest.fixture

@@ -11,6 +11,7 @@ from holdtrue.workspace.opened import Workspace
 from holdtrue.workspace.server.app import Listening
 from holdtrue.workspace.server.options import ServerOptions
 from holdtrue.workspace.server.sign_in import COOKIE
+from tests.workspace.watching import Watch
 
 TABLES = ("members", "credentials", "commits", "entries", "revoked", "uses")
 PASSWORD = "four unrelated plain words"
@@ -21,6 +22,8 @@ class Running:
         self.database, self.home = database, home
         self.workspace = Workspace(database, home)
         self._server = Listening(self.workspace, ServerOptions(port=0, **{"rate_limit": 0, **options}))
+        self.watch, config = Watch(home), self._server._server.config
+        config.app = self.watch.around(config.app)
         self.url = self._server.url
         self.http = httpx2.Client(base_url=self.url, timeout=120)
         self._thread = threading.Thread(target=self._server.run)

@@ -3,6 +3,7 @@
 import asyncio
 import json
 import re
+import shutil
 
 import httpx2
 import pytest
@@ -11,8 +12,9 @@ from mcp.client.streamable_http import streamable_http_client
 
 from holdtrue.core.session import operation
 from holdtrue.maintenance import health
-from holdtrue.surfaces.mcp import agent
 from holdtrue.surfaces.mcp.server import TOOLS
+from holdtrue.surfaces.mcp.tools import admin as admin_tool
+from holdtrue.surfaces.web import app as laptop
 
 RULE = "deny command: git push --force"
 
@@ -210,21 +212,46 @@ def test_the_servers_store_and_files_are_not_a_members_business(server, transcri
     assert admin("admin", action="propose_memories", text="Always use pnpm here.")["proposals"]
 
 
-@pytest.mark.parametrize("reach", ["read", "list", "write", "run", "neighbour"])
-def test_an_action_that_nobody_listed_can_not_reach_the_servers_disk(server, monkeypatch, tmp_path, git, reach):
-    maria, omar = server.add("maria"), server.add("omar")
-    omar.saves("My locker is number 12.", visibility="private")
+@pytest.mark.parametrize("project", ["", "shop"])
+def test_no_action_or_page_reaches_the_servers_own_files(serve, tmp_path, git, transcript, project):
+    """The `serve` fixture fails any test whose requests do. This one asks for everything."""
+    git(tmp_path, "init")
+    (past := tmp_path / "user/.claude/projects/shop").mkdir(parents=True)
+    shutil.copy(transcript("Always use pnpm here."), past)
+    (tmp_path / "server").mkdir()
+    (tmp_path / "server/config.toml").write_text('[reader]\nuse = "command"\ncommand = "cat"\n')
+    (file := tmp_path / "cwd/AGENTS.md").write_text("- Never push to main.\n")
+    maria = serve().add("maria", "admin")
+    named = {"evidence": "AGENTS.md:1", "when": "command: make", "project": project}
+    maria("remember", text=f"See {file} and `AGENTS.md`.", **named)
+    id = maria.saves(f"Deploys are in {file}.", title="Deploys", project=project)
+    rule = maria.saves("Never force a push.", enforce="deny command: git push --force", project=project)
+    maria.saves("Deploys go by `make ship`, in src/ship.py.", id=id, project=project)
+    readings = ("inbox", "profile", "audit", "log", "explain", "consolidate", "receipt")
+    for action in (*readings, "confirm", "helped", "noise", "archive", "restore"):
+        for name in ("", id):
+            maria("review", action=action, id=name, project=project)
+    for action in admin_tool.ARGUMENTS:
+        for given in ({}, {"id": id}, {"text": str(file)}, {"transcript": str(file)}):
+            maria("admin", action=action, project=project, **given)
+    for source in (str(file), "../../../../cwd/AGENTS.md", "raw/../../../../../../cwd/AGENTS.md"):
+        maria("ingest", sources=source, project=project)
+        maria("ingest", sources=source, title="Page", text="Words.", project=project)
+        maria("link", subject=id, target=source, rel="governs", project=project)
+    for mode in ("", "brief", "conversations"):
+        maria("recall", query="deploys" * (mode != "brief"), mode=mode, project=project)
+    assert maria("status")["ready"]
+    pages = [re.sub("{.*?}", id, route.path) for route in laptop.routes() if "GET" in getattr(route, "methods", ())]
+    answers = [maria.page(f"{page}?project={project}&id={rule}&q=deploys").status_code for page in pages]
+    assert answers.count(200) > 10
+    assert maria.server.watch.trespasses == []
+
+
+def test_the_watch_notices_an_action_that_reaches_them(server, monkeypatch, tmp_path):
     (file := tmp_path / "settings.txt").write_text("the server's own")
-    attempts = {
-        "read": file.read_text,
-        "list": lambda: list(tmp_path.iterdir()),
-        "write": lambda: file.write_text("changed"),
-        "run": lambda: git(tmp_path, "--version"),
-        "neighbour": lambda: list(agent.session().home.parent.iterdir()),
-    }
-    monkeypatch.setattr(health, "validate", operation(lambda session: attempts[reach]()))
-    assert "opens no file or program" in maria("admin", action="validate")["error"]["cause"]
-    assert file.read_text() == "the server's own"
+    monkeypatch.setattr(health, "validate", operation(lambda session: {"read": file.read_text()}))
+    server.add("maria")("admin", action="validate")
+    assert server.watch.trespasses.pop()[:2] == ("open", str(file))
 
 
 def test_a_token_that_is_pasted_into_a_memory_is_redacted(server):

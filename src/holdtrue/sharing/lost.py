@@ -143,7 +143,7 @@ class _Search:
     def _version(self, root: Path, path: str) -> tuple[str, str] | None:
         """The id and the digest of the record in a file."""
         with suppress(OSError, UnreadableError):
-            content = files.decode(files.read_bounded(root / path, markdown.NOTE_READERS[0].max_bytes))
+            content = files.decode(files.read_bounded(root / path, limits.NOTE_FILE_BYTES))
             version = markdown.version(self._tree, path, content)
             return version.record.id, version.digest
         return None

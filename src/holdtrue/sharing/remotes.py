@@ -7,9 +7,9 @@ from contextlib import suppress
 from pathlib import Path
 
 from holdtrue.core.session import Session
-from holdtrue.core.store import files, git, markdown, project_keys, raw_gate
+from holdtrue.core.store import documents, files, git, markdown, project_keys
 from holdtrue.core.store.frontmatter import Document
-from holdtrue.core.store.kinds import reader_for
+from holdtrue.core.store.kinds import is_note
 from holdtrue.core.store.plan import Plan
 from holdtrue.core.store.secrets import Redactor
 from holdtrue.core.store.trees import FORMAT_FILE, Tree, team_tree, team_trees
@@ -117,10 +117,10 @@ def findings(session: Session, tree: Tree, outgoing: Mapping[str, bytes | None])
 
 
 def _secrets(path: str, data: bytes) -> Iterator[tuple[int, str, str]]:
-    if (content := raw_gate.plain_text(data)) is None:
+    if (content := documents.plain_text(data)) is None:
         content = data.decode(errors="replace")
         with suppress(UnreadableError):
-            content = f"{raw_gate.extracted_text(path, data)}\n{content}"
+            content = f"{documents.extracted_text(path, data)}\n{content}"
     redactor = Redactor()
     pairs = zip(content.split("\n"), redactor(content).split("\n"), strict=False)
     line = next((number for number, (was, now) in enumerate(pairs, 1) if was != now), 1)
@@ -130,7 +130,7 @@ def _secrets(path: str, data: bytes) -> Iterator[tuple[int, str, str]]:
 
 
 def _private(session: Session, tree: Tree, path: str, data: bytes) -> Iterator[tuple[int, str, str]]:
-    if reader_for(path) not in markdown.NOTE_READERS or not data.strip():
+    if not is_note(path) or not data.strip():
         return
     try:
         content = files.decode(data)

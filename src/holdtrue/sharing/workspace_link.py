@@ -7,10 +7,11 @@ from contextlib import suppress
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any, Self
 
+from holdtrue.core.store.kinds import is_note
 from holdtrue.core.store.plan import Plan
 from holdtrue.core.store.trees import Tree, team_trees
 from holdtrue.model.errors import HoldtrueError, StoreError
-from holdtrue.sharing.workspace_wire import SERVICE, TOKEN_VARIABLE, SyncedFile, is_kept, is_note
+from holdtrue.sharing.workspace_wire import SERVICE, TOKEN_VARIABLE, SyncedFile, is_kept
 
 STATE_FILE = ".workspace.json"  # in the team's folder
 _PROBE_SECONDS = 5

@@ -10,7 +10,7 @@ from dataclasses import replace
 
 from holdtrue.core.session import Session
 from holdtrue.core.store import carried, purge_list
-from holdtrue.core.store.kinds import reader_for
+from holdtrue.core.store.kinds import is_note, reader_for
 from holdtrue.core.store.plan import Plan
 from holdtrue.core.store.trees import Tree
 from holdtrue.model.errors import HoldtrueError, UnreadableError
@@ -19,7 +19,7 @@ from holdtrue.model.text import digest
 from holdtrue.sharing import merge
 from holdtrue.sharing.merge import Conflict
 from holdtrue.sharing.workspace_link import Pulled, WorkspaceState
-from holdtrue.sharing.workspace_wire import PURGED, WITHDRAWN, SyncedFile, is_kept, is_note
+from holdtrue.sharing.workspace_wire import PURGED, WITHDRAWN, SyncedFile, is_kept
 
 # How the log names the actions that take a record out of the team's tree.
 _WITHDRAWALS = ("made private", "made project", "import_undone", "undone")

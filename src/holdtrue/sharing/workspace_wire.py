@@ -7,7 +7,7 @@ from pathlib import PurePosixPath
 from typing import Any, Self
 from urllib.parse import urlsplit
 
-from holdtrue.core.store import carried, line_format, markdown, project_keys
+from holdtrue.core.store import carried, line_format, project_keys
 from holdtrue.core.store.kinds import reader_for
 from holdtrue.model.errors import HoldtrueError
 from holdtrue.model.result import frozen
@@ -85,10 +85,6 @@ def is_kept(path: str) -> bool:
     place = PurePosixPath(path)
     are_folders = not any(_holds_records(str(folder)) for folder in place.parents)
     return _holds_records(path) and are_folders and all(len(name.encode()) <= _NAME_BYTES for name in place.parts)
-
-
-def is_note(path: str) -> bool:
-    return reader_for(path) in markdown.NOTE_READERS
 
 
 def _holds_records(path: str) -> bool:

@@ -15,14 +15,14 @@ from holdtrue.core.index import private_parts
 from holdtrue.core.index.view import EVERYONE
 from holdtrue.core.store import carried, line_format, proposals, purge_list, rulebook
 from holdtrue.core.store.journal import Intent
-from holdtrue.core.store.kinds import reader_for
+from holdtrue.core.store.kinds import is_note, reader_for
 from holdtrue.core.store.plan import Plan
 from holdtrue.core.store.projects import project_key
 from holdtrue.core.store.trees import Tree
 from holdtrue.model.errors import HoldtrueError, UnreadableError
 from holdtrue.model.records import Record
 from holdtrue.model.text import digest
-from holdtrue.sharing.workspace_wire import WITHDRAWN, is_note
+from holdtrue.sharing.workspace_wire import WITHDRAWN
 from holdtrue.workspace import authors, projects, versions
 from holdtrue.workspace.members import RoleError
 from holdtrue.workspace.storage.ledger import SEVERAL_PROJECTS, LedgerEntry

@@ -9,13 +9,13 @@ from holdtrue.core import lookup
 from holdtrue.core.store import edges, files, markdown
 from holdtrue.core.store.edges import Edge
 from holdtrue.core.store.frontmatter import Document
-from holdtrue.core.store.kinds import reader_for
+from holdtrue.core.store.kinds import is_note, reader_for
 from holdtrue.core.store.plan import Plan, Saved
 from holdtrue.core.store.secrets import Redactor
 from holdtrue.model.errors import HoldtrueError, UnreadableError
 from holdtrue.model.records import Record
 from holdtrue.model.result import compact
-from holdtrue.sharing.workspace_wire import ERASED, PURGED, WITHDRAWN, SyncedFile, is_kept, is_note
+from holdtrue.sharing.workspace_wire import ERASED, PURGED, WITHDRAWN, SyncedFile, is_kept
 from holdtrue.workspace import authors, versions
 from holdtrue.workspace.member_session import MemberSession
 
@@ -123,7 +123,7 @@ class Intake:
         if redactor.kinds:
             cause = f"It holds a secret: {', '.join(redactor.kinds)}."
             raise HoldtrueError("secret", cause, "Remove it, and rotate it.")
-        if reader not in edges.READERS or not reader:
+        if not reader or reader.place != edges.FOLDER:
             return data
         logged = [Edge.of(version.record) for version in reader.read(self._origin, path, data)]
         return "".join(f"{compact(edge)}\n" for edge in logged).encode() if self._origin.project else data

@@ -11,9 +11,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import groupby
 
+from holdtrue.core.store.kinds import is_note
 from holdtrue.model.errors import HoldtrueError
 from holdtrue.model.text import digest
-from holdtrue.sharing.workspace_wire import ERASED, PURGED, WITHDRAWN, SyncedFile, is_kept, is_note
+from holdtrue.sharing.workspace_wire import ERASED, PURGED, WITHDRAWN, SyncedFile, is_kept
 from holdtrue.workspace.storage.local_copy import LocalCopy
 from holdtrue.workspace.storage.mirror import Mirror
 

@@ -8,11 +8,11 @@ from holdtrue.checks import anchoring
 from holdtrue.content import linking
 from holdtrue.content.linking import plan_edge
 from holdtrue.core import lookup
-from holdtrue.core.index import mentions
 from holdtrue.core.index.disputes import note_of
 from holdtrue.core.index.view import Entry
 from holdtrue.core.session import Session
 from holdtrue.core.store.plan import Plan
+from holdtrue.english import mentions
 from holdtrue.english.orders import forbids
 from holdtrue.model import citations, cues
 from holdtrue.model.records import Record

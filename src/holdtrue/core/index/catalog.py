@@ -7,8 +7,9 @@ from dataclasses import replace
 from typing import Any
 
 from holdtrue.core.index import twins
-from holdtrue.core.index.view import COLUMNS, Entry, View, decode
+from holdtrue.core.index.view import Entry, View
 from holdtrue.core.store.trees import Tree
+from holdtrue.model.records import Record
 from holdtrue.model.text import digest, fold
 
 SCHEMA = """
@@ -55,12 +56,10 @@ class Catalog:
         self, view: View, where: str = "1", values: Sequence[Any] = (), order: str = "", limit: int = -1
     ) -> Iterator[Entry]:
         """Eligible records that meet a condition. For the modules of `index`, where all SQL lives."""
-        query = (
-            f"SELECT {COLUMNS} FROM records r WHERE ({where}) AND {view.condition()} "
-            f"{f'ORDER BY {order}' if order else ''} LIMIT ?"
-        )
+        query = f"SELECT r.row, r.tree, r.path, r.trust, r.digest, r.data FROM records r WHERE ({where}) "
+        query += f"AND {view.condition()} {f'ORDER BY {order}' if order else ''} LIMIT ?"
         for row, tree, path, trust, version, data in self.db.execute(query, (*values, limit)).fetchall():
-            yield Entry(row, view.tree(tree), path, trust, version, decode(data))
+            yield Entry(row, view.tree(tree), path, trust, version, Record.from_json(json.loads(data)))
 
     def get(self, view: View, id: str) -> Entry | None:
         """Where trees share an id, another project's record comes last, a trusted one first, and then the home's."""

@@ -7,6 +7,7 @@ from holdtrue.core.index.catalog import Catalog
 from holdtrue.core.index.view import Entry, View
 from holdtrue.core.store.projects import project_key
 from holdtrue.english.orders import forbids
+from holdtrue.english.search_words import FOR_EVERY_TASK, GIVES_A_REASON
 from holdtrue.model import cues
 from holdtrue.model.records import Record
 
@@ -18,9 +19,6 @@ CREATE INDEX records_by_project ON records (project, type, updated, row, kind, t
 """
 # What an agent can least work out from the code is worth most.
 _BY_TYPE = {"preference": 3.0, "decision": 2.5, "project": 2.0, "procedure": 1.5, "fact": 1.0}
-# Words with which a memory claims to hold for every task, and words with which it gives a reason.
-_GENERAL = frozenset(["always", "every", "all", "any", "everywhere", "everything", "must", "only"])
-_REASONED = frozenset(["because", "since", "so", "otherwise", "cost", "broke"])
 _READ_CHARS = 400
 
 
@@ -30,8 +28,8 @@ def worth(record: Record) -> float:
     signs = (
         (3.0, record.enforce),
         (1.0, forbids(opening)),
-        (0.7, not _GENERAL.isdisjoint(words)),
-        (0.3, not _REASONED.isdisjoint(words)),
+        (0.7, not FOR_EVERY_TASK.isdisjoint(words)),
+        (0.3, not GIVES_A_REASON.isdisjoint(words)),
         (0.5, record.project),
         (-0.7, record.when or record.anchors),  # a reminder brings it at its own moment
         (-1.0, len(words) < 3),

@@ -187,7 +187,7 @@ def _of_a_cue(cue: str) -> Iterator[Hint]:
 
 def _named_by_phrase(phrase: str) -> Iterator[Hint]:
     """A cue without a label may be no more than a command or a path: "running kubectl edit", or `migrations/**`."""
-    from holdtrue.core.index import mentions
+    from holdtrue.english import mentions
 
     named = re.sub(_LEAD_IN, "", phrase).strip("`")
     if [path.text for path in mentions.paths(named)] == [named]:
@@ -200,7 +200,7 @@ def _mentions(record: Record) -> Iterator[Hint]:
     """A turn of a conversation advises nobody."""
     if record.kind not in ("memory", "line", "instruction") or record.thread:
         return
-    from holdtrue.core.index import mentions
+    from holdtrue.english import mentions
 
     for path in mentions.paths(record.text):
         if path.stance == mentions.FORBIDDEN or not _is_broad(path.text):

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable
 from dataclasses import replace
 from functools import cached_property
 
-from holdtrue.core.index import postings, private_parts, survey, trust, twins, view
+from holdtrue.core.index import postings, private_parts, survey, trust, twins
 from holdtrue.core.index.catalog import claim_key
 from holdtrue.core.index.note_ids import NoteIds
 from holdtrue.core.index.parts import PARTS
@@ -22,6 +22,7 @@ from holdtrue.english.memory_types import is_standing
 from holdtrue.model import dates
 from holdtrue.model.errors import HoldtrueError, UnreadableError
 from holdtrue.model.records import Record, Trust
+from holdtrue.model.result import compact
 from holdtrue.model.text import digest, fold
 
 _BATCH = 5_000
@@ -185,18 +186,12 @@ class Indexer:
 
     def _insert(self, path: str, verdict: Trust, version: str, record: Record) -> int:
         attention = record.unreviewed or record.enforce or record.review_note or record.review_after
+        fields = {key: value for key in Record.__dataclass_fields__ if (value := getattr(record, key))}
         values = (
             *(self._number, record.kind, verdict, until(record.archived, record.expires_at)),
-            *(
-                project_key(record.project),
-                record.type,
-                record.id,
-                path,
-                fold(record.title),
-                claim_key(record.text),
-            ),
+            *(project_key(record.project), record.type, record.id, path, fold(record.title), claim_key(record.text)),
             *(record.date_captured, record.updated_at, record.thread, record.position, is_standing(record)),
-            *(bool(attention) or verdict != "trusted", version, view.encode(record)),
+            *(bool(attention) or verdict != "trusted", version, compact(fields)),
         )
         row = self._db.execute(f"INSERT INTO records VALUES (NULL{', ?' * len(values)})", values).lastrowid or 0
         self._db.executemany("INSERT OR IGNORE INTO tags VALUES (?, ?)", [(fold(tag), row) for tag in record.tags])

@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 
 from holdtrue.core.index.catalog import Catalog
 from holdtrue.core.index.view import Entry, View
+from holdtrue.english.search_words import TIME_WORD
 from holdtrue.model.records import Record
 from holdtrue.model.result import frozen
 from holdtrue.model.text import fold
@@ -30,13 +31,6 @@ _MARGIN = 3  # empty slots at both ends of a run, so that no neighbour is ever i
 _SLOTS = SLOT_MASK - 2 * _MARGIN
 FIRST_SLOT = _MARGIN + 1
 _CLOSING_CHARS = 120
-# Words that place something in time, as the answer to "when?" does.
-_TIME_WORD = (
-    r"\b(?:yesterday|today|tonight|tomorrow|ago|recently|(?:last|next|this|past|every) (?:\w+ )?"
-    r"(?:night|week|weekend|month|year|summer|winter|spring|fall|autumn|morning|mon|tues?|wed|thu|fri|sat|sun)s?"
-    r"|(?:mon|tues|wednes|thurs|fri|satur|sun)days?|january|february|march|april|june|july|august|september"
-    r"|october|november|december|(?:19|20)\d\d|\d\d:\d\d|nightly|daily|weekly|monthly|years|months|weeks)\b"
-)
 
 
 class Placed(NamedTuple):
@@ -77,7 +71,7 @@ class Filter:
 
 def assign(db: sqlite3.Connection, row: int, record: Record, length: int, owner: str) -> int:
     place = _free_place(db, record, owner)
-    dated = re.search(_TIME_WORD, record.text[:2_000].lower()) is not None
+    dated = re.search(TIME_WORD, record.text[:2_000].lower()) is not None
     asks = any(mark in record.text[-_CLOSING_CHARS:] for mark in "?？")
     values = (place, row, length, asks, dated, owner)
     db.execute("INSERT INTO places VALUES (?, ?, ?, ?, ?, ?)", values)

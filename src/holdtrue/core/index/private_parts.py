@@ -8,7 +8,6 @@ machine still sees the whole record.
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
-from typing import Any
 
 from holdtrue.core.index.catalog import Catalog
 from holdtrue.core.index.graph import Graph
@@ -57,15 +56,7 @@ class Withheld(Result):
         )
 
 
-def _read(data: dict[str, Any]) -> Withheld:
-    return Withheld(**{**data, **{name: tuple(data.get(name, ())) for name in ("supersedes", "aliases")}})
-
-
-def _write(parts: Withheld) -> dict[str, Any] | None:
-    return parts.to_json() or None
-
-
-WITHHELD: Bucket[Withheld] = Bucket("withheld", read=_read, write=_write, erase_if=keyed_by_its_id)
+WITHHELD = Bucket.of(Withheld, "withheld", erase_if=keyed_by_its_id)
 
 
 class PrivateParts:
@@ -83,7 +74,7 @@ class PrivateParts:
     def take_out(self, plan: Plan, tree: Tree, record: Record) -> Record:
         parts = self._parts(plan, record) if tree.shared else Withheld()
         if parts != (WITHHELD.get(self._journal, record.id, plan) or Withheld()):
-            WITHHELD.put(plan, record.id, parts)
+            WITHHELD.change(plan.changes, record.id, None if parts == Withheld() else parts)
         if not tree.shared:
             return record
         return replace(parts.taken_from(record), links=self._shared_links(plan, record))

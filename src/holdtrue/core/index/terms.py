@@ -8,30 +8,9 @@ from itertools import chain
 import Stemmer
 
 from holdtrue.english.common_words import FOREIGN_STOP_WORDS, IN_ANY_PROJECT
+from holdtrue.english.search_words import ACRONYMS, IRREGULAR, STOP_WORDS
 
-# Words that say nothing of a text's subject.
-STOP_WORDS = frozenset(
-    """a about after again all also am an and any are as at be been before being both but by can could d did do
-    does doing don for from had has have having he her here hers him his how i if in into is it its just ll m me
-    more most my no nor not of off on once only or other our ours out over own re s same she should so some such t
-    than that the their theirs them then there these they this those through to too under until up us ve very was
-    we were what when where which while who whom why will with would you your yours""".split()  # noqa: SIM905
-)
 _JAPANESE_GRAMMAR = ("して", "する", "した", "です", "ます", "てく", "でく", "くだ", "ださ", "さい", "にし", "をし")
-_ACRONYMS = ("IT", "US", "WHO")  # in capitals, these are subjects after all
-# English inflections that a stemmer can't undo. Forms that are words in their own right (left, saw) are left out.
-_IRREGULAR = dict(
-    pair.split(":")
-    for pair in """ate:eat became:become began:begin begun:begin bought:buy broke:break broken:break brought:bring
-    built:build came:come caught:catch children:child chose:choose chosen:choose drawn:draw drew:draw driven:drive
-    drove:drive eaten:eat fell:fall felt:feel flew:fly flown:fly forgot:forget forgotten:forget found:find
-    froze:freeze frozen:freeze gave:give given:give goes:go gone:go got:get gotten:get grew:grow grown:grow
-    heard:hear held:hold hid:hide hidden:hide indices:index kept:keep knew:know known:know learnt:learn led:lead
-    lost:lose made:make meant:mean men:man met:meet paid:pay ran:run rebuilt:rebuild rewritten:rewrite
-    rewrote:rewrite rode:ride said:say sang:sing seen:see sent:send shown:show slept:sleep sold:sell spent:spend
-    spoke:speak swam:swim taken:take taught:teach thought:think threw:throw thrown:throw told:tell took:take
-    understood:understand went:go women:woman won:win wore:wear written:write wrote:write""".split()  # noqa: SIM905
-)
 # Scripts without spaces, and Hangul, whose particles cling to its words.
 _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 _PLAIN_TOKEN = re.compile(r"[A-Za-z0-9]+(?:[._/-]+[A-Za-z0-9]+){0,12}(?:\+\+|#(?!\w))?")
@@ -69,7 +48,7 @@ def forms(token: str) -> tuple[str, ...]:
     """A token's terms: the whole of it, then its parts and other spellings."""
     word = token.casefold()
     if token.isascii() and token.isalnum() and (token[1:] == word[1:] or token.isupper()):
-        return () if word in STOP_WORDS and token not in _ACRONYMS else (_stem(word),)
+        return () if word in STOP_WORDS and token not in ACRONYMS else (_stem(word),)
     if is_unspaced(token):
         pairs = (token[start : start + 2] for start in range(max(len(token) - 1, 1)))
         return tuple(pair for pair in pairs if pair not in _JAPANESE_GRAMMAR)
@@ -85,7 +64,7 @@ def forms(token: str) -> tuple[str, ...]:
 
 
 def _stem(word: str) -> str:
-    return str(_stemmer.stemWord(_IRREGULAR.get(word, word[:_LONGEST])))
+    return str(_stemmer.stemWord(IRREGULAR.get(word, word[:_LONGEST])))
 
 
 def _native_stem(word: str) -> str:

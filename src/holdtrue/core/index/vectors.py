@@ -10,7 +10,7 @@ from collections.abc import Collection, Sequence
 from itertools import islice
 from pathlib import Path
 
-from holdtrue.core.index import hints, places, view
+from holdtrue.core.index import hints, places
 from holdtrue.core.store import database
 from holdtrue.model import cues
 from holdtrue.model.records import Record
@@ -65,7 +65,7 @@ def since(db: sqlite3.Connection, row: int) -> list[tuple[int, int, int]]:
 def texts(db: sqlite3.Connection, rows: Collection[int]) -> dict[int, str]:
     """The passages of these rows, by key."""
     found = db.execute("SELECT data FROM records WHERE row IN (SELECT value FROM json_each(?))", (json.dumps([*rows]),))
-    of_files = (passage for (data,) in found for passage in passages(view.decode(data)))
+    of_files = (passage for (data,) in found for passage in passages(Record.from_json(json.loads(data))))
     of_cues = (phrase for row in rows for phrase in hints.phrases(db, row))  # some are not in the file
     return {key(passage): passage for passage in (*of_files, *of_cues)}
 
@@ -75,7 +75,7 @@ def sentences(db: sqlite3.Connection, rows: Collection[int]) -> dict[int, str]:
     select = (
         "SELECT data FROM records WHERE row IN (SELECT value FROM json_each(?)) AND +kind = 'memory' AND thread = ''"
     )
-    memories = (view.decode(data) for (data,) in db.execute(select, (json.dumps([*rows]),)))
+    memories = (Record.from_json(json.loads(data)) for (data,) in db.execute(select, (json.dumps([*rows]),)))
     return {key(each): each for memory in memories for each in islice(assertions(memory.text), _MAX_SENTENCES)}
 
 

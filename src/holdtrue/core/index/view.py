@@ -1,10 +1,9 @@
 """The one place that decides which records count: for recall, briefs, gates, hubs and all else."""
 
-import json
 import os
 from dataclasses import field, replace
 from pathlib import Path
-from typing import Any, Self
+from typing import Self
 
 from holdtrue.core.index import twins
 from holdtrue.core.store.projects import Project
@@ -12,8 +11,6 @@ from holdtrue.core.store.trees import Tree
 from holdtrue.core.store.worktrees import Uncommitted
 from holdtrue.model.records import Kind, Record, Trust
 from holdtrue.model.result import frozen
-
-COLUMNS = "r.row, r.tree, r.path, r.trust, r.digest, r.data"
 
 EVERYONE = ""  # the owner of what all readers see
 
@@ -32,18 +29,6 @@ class Entry:
     @property
     def file(self) -> Path:
         return Path(os.path.join(self.tree.root, self.path))
-
-
-def decode(data: str) -> Record:
-    fields: dict[str, Any] = {
-        k: tuple(value) if type(value) is list else value for k, value in json.loads(data).items()
-    }
-    return Record(**fields)
-
-
-def encode(record: Record) -> str:
-    values = ((key, getattr(record, key)) for key in Record.__dataclass_fields__)
-    return json.dumps({key: value for key, value in values if value}, ensure_ascii=False, separators=(",", ":"))
 
 
 @frozen

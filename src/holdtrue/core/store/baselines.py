@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import field, replace
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Self
 
 from holdtrue.core.store.journal import Bucket, keyed_by_its_id
 from holdtrue.model.records import Record
@@ -36,13 +36,20 @@ class _Note(Result):
     anchors: tuple[str, ...] = ()  # those that the reader confirmed, which stand in for the file's
     evidence: tuple[str, ...] = ()
 
+    @classmethod
+    def from_json(cls, data: Any) -> Self:
+        return super().from_json({**data, "baseline": Baseline(**data.get("baseline", {}))})
 
-def _note(data: dict[str, Any]) -> _Note:
-    lists = {key: tuple(data.get(key, ())) for key in ("anchors", "evidence")}
-    return _Note(version=data["version"], baseline=Baseline(**data.get("baseline", {})), **lists)
+
+@frozen(kw_only=True)
+class Confirmation(_Note):
+    """An agent has called a stale memory of the user's still true. This is what it takes to put the warnings back."""
+
+    cleared: tuple[str, ...] = ()
 
 
-BUCKET: Bucket[_Note] = Bucket("baselines", read=_note, write=_Note.to_json, erase_if=keyed_by_its_id)
+BUCKET = Bucket.of(_Note, "baselines", erase_if=keyed_by_its_id)
+CONFIRMATIONS = Bucket.of(Confirmation, "confirmed by agents", erase_if=keyed_by_its_id)
 
 
 def note(plan: Plan, id: str, text: str, baseline: Baseline) -> None:
@@ -88,24 +95,3 @@ def _written_at(journal: Journal, record: Record) -> str:
             break
         times.append(revision.at)
     return min(filter(None, times), default="")
-
-
-@frozen(kw_only=True)
-class Confirmation(Result):
-    """What it takes to put the warnings back."""
-
-    version: str  # of the memory's text; a new wording ends the matter
-    cleared: tuple[str, ...] = ()
-    anchors: tuple[str, ...] = ()
-    evidence: tuple[str, ...] = ()
-    baseline: Baseline
-
-
-def _confirmation(data: dict[str, Any]) -> Confirmation:
-    lists = {key: tuple(data.get(key, ())) for key in ("cleared", "anchors", "evidence")}
-    return Confirmation(version=data["version"], baseline=Baseline(**data.get("baseline", {})), **lists)
-
-
-CONFIRMATIONS: Bucket[Confirmation] = Bucket(
-    "confirmed by agents", read=_confirmation, write=Confirmation.to_json, erase_if=keyed_by_its_id
-)

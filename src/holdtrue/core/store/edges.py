@@ -9,7 +9,7 @@ import re
 from typing import Any, Self
 
 from holdtrue.core.store import files
-from holdtrue.core.store.trees import FileReader, Tree, Version
+from holdtrue.core.store.trees import Tree, Version
 from holdtrue.model import dates, limits
 from holdtrue.model.errors import UnreadableError
 from holdtrue.model.records import Record, id_from, new_id
@@ -101,7 +101,7 @@ def file_name(at: str) -> str:
     return f"{FOLDER}/{re.sub('[-:]', '', at)}-{new_id()}.jsonl"
 
 
-def _read(tree: Tree, path: str, data: bytes) -> list[Version]:
+def read(tree: Tree, path: str, data: bytes) -> list[Version]:
     versions = []
     for number, line in enumerate(files.unix_lines(files.decode(data)).split("\n"), 1):
         try:
@@ -111,6 +111,3 @@ def _read(tree: Tree, path: str, data: bytes) -> list[Version]:
             remedy = "Files of the edge log are never edited: restore it from git, or delete the line."
             raise UnreadableError(f"It is not an entry of the edge log: {error}.", remedy, number) from None
     return versions
-
-
-READERS = (FileReader(FOLDER, (".jsonl",), limits.RAW_FILE_BYTES, _read),)

@@ -8,7 +8,7 @@ from typing import Any
 
 from holdtrue.core.store import files, git
 from holdtrue.core.store.frontmatter import refuse_conflicts
-from holdtrue.core.store.trees import FileReader, Tree, Version
+from holdtrue.core.store.trees import Tree, Version
 from holdtrue.model import limits
 from holdtrue.model.errors import HoldtrueError, UnreadableError
 from holdtrue.model.records import Record
@@ -102,12 +102,9 @@ def version(tree: Tree, path: str, text: str) -> Version:
     return Version(record, digest(fold(text)))
 
 
-def _read(tree: Tree, path: str, data: bytes) -> list[Version]:
+def read(tree: Tree, path: str, data: bytes) -> list[Version]:
     texts, sidecar = [line for line in split(data) if line.strip()], b""
     with suppress(OSError, UnreadableError, HoldtrueError):
         sidecar = files.read_bounded(tree.path(paths_in(tree)[1]), limits.RAW_FILE_BYTES) if tree.project else b""
     gone = revived(tree, path, texts, read_notes(sidecar) or {})
     return [version(tree, path, text) for text in texts if handle_of(text) not in gone]
-
-
-READERS = tuple(FileReader(place, (FILE,), limits.NOTE_FILE_BYTES, _read) for place in (FILE, FOLDER))

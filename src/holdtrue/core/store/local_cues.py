@@ -22,12 +22,7 @@ class LocalCues(Result):
         return replace(record, when=as_list((*own, *self.when)))
 
 
-BUCKET: Bucket[LocalCues] = Bucket(
-    "local_cues",
-    read=lambda data: LocalCues(data["version"], tuple(data.get("when", ())), tuple(data.get("instead_of", ()))),
-    write=LocalCues.to_json,
-    erase_if=keyed_by_its_id,
-)
+BUCKET = Bucket.of(LocalCues, "local_cues", erase_if=keyed_by_its_id)
 
 
 def version_of(record: Record) -> str:

@@ -9,7 +9,7 @@ from typing import Any
 
 from holdtrue.core.store import files
 from holdtrue.core.store.frontmatter import Document, Value
-from holdtrue.core.store.trees import FileReader, Tree, Version
+from holdtrue.core.store.trees import Tree, Version
 from holdtrue.english.memory_types import guess_type
 from holdtrue.model import dates, limits
 from holdtrue.model.cues import cue_list
@@ -164,12 +164,3 @@ def _read_list(key: str, raw: Any) -> tuple[str, ...]:
 def version(tree: Tree, path: str, content: str) -> Version:
     # Line ends are left out of the digest, since git may convert them on checkout.
     return Version(parse(content, tree, path, kind_at(path)), digest(files.unix_lines(content)), content)
-
-
-def _read_note(tree: Tree, path: str, data: bytes) -> list[Version]:
-    return [version(tree, path, files.decode(data))] if data.strip() else []
-
-
-NOTE_READERS = tuple(
-    FileReader(folder, (".md", ".markdown"), limits.NOTE_FILE_BYTES, _read_note) for folder in FOLDERS.values()
-)

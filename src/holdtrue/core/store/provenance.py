@@ -53,9 +53,7 @@ def _is_of(purging: Purging, id: str, provenance: Provenance) -> bool:
     return purging.id in (id, provenance.source) or any(fold(text) in quote for text in purging.texts)
 
 
-BUCKET: Bucket[Provenance] = Bucket(
-    "findings", read=lambda data: Provenance(**data), write=Provenance.to_json, erase_if=_is_of
-)
+BUCKET = Bucket.of(Provenance, "findings", erase_if=_is_of)
 # By a digest of its text or its quote, the id of each finding. It outlives a rejection and a purge.
 _FOUND: Bucket[str] = Bucket("found", erase_if=never)
 

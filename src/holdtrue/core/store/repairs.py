@@ -1,17 +1,10 @@
 """What the reader said of stale memories and lines. It waits on this machine until the user decides."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
-from holdtrue.core.store.journal import Bucket, Purging
+from holdtrue.core.store.journal import Bucket, Journal, Purging
 from holdtrue.model.checkout import Checkout
 from holdtrue.model.records import Record
 from holdtrue.model.result import Result, frozen
 from holdtrue.model.text import digest, fold
-
-if TYPE_CHECKING:
-    from holdtrue.core.store.journal import Journal
 
 
 @frozen(kw_only=True)
@@ -25,9 +18,7 @@ def _names_it(purging: Purging, id: str, outdated: Outdated) -> bool:
     return purging.id in (id, outdated.successor)
 
 
-OUTDATED: Bucket[Outdated] = Bucket(
-    "outdated", read=lambda data: Outdated(**data), write=Outdated.to_json, erase_if=_names_it
-)
+OUTDATED = Bucket.of(Outdated, "outdated", erase_if=_names_it)
 
 
 def version_of(record: Record) -> str:
@@ -57,6 +48,4 @@ def _has_its_words(purging: Purging, state: str, repair: LineRepair) -> bool:
 
 
 # By the state of the line and its code, so that an answer lapses when either changes.
-OF_LINES: Bucket[LineRepair] = Bucket(
-    "line repairs", read=lambda data: LineRepair(**data), write=LineRepair.to_json, erase_if=_has_its_words
-)
+OF_LINES = Bucket.of(LineRepair, "line repairs", erase_if=_has_its_words)

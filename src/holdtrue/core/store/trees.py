@@ -1,7 +1,6 @@
-"""The three kinds of tree, and how their files are read. A record's visibility is the tree that it lies in."""
+"""The three kinds of tree. A record's visibility is the tree that it lies in."""
 
 import os
-from collections.abc import Callable
 from itertools import accumulate
 from pathlib import Path
 
@@ -94,13 +93,3 @@ class Version:
     record: Record
     digest: str
     content: str = ""  # the whole file, for kinds that keep a history
-
-
-@frozen
-class FileReader:
-    """Reads the files under one folder of a tree, or one file. `read` raises UnreadableError."""
-
-    place: str
-    suffixes: tuple[str, ...]  # "" takes every file
-    max_bytes: int
-    read: Callable[[Tree, str, bytes], list[Version]]

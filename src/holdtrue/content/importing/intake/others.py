@@ -8,7 +8,7 @@ from dataclasses import replace
 from holdtrue.content.importing.drafts import Caveat, DraftEdge, DraftFile, DraftLine, Skipped
 from holdtrue.content.importing.intake.batch import Batch, Place, checked_path
 from holdtrue.content.lines import ACCESS_BUCKET, OpenLines
-from holdtrue.core.store import edgelog, line_format, raw_gate
+from holdtrue.core.store import documents, edgelog, line_format
 from holdtrue.core.store.edges import RULES, Edge
 from holdtrue.core.store.kinds import reader_for
 from holdtrue.core.store.linefile import LineFile
@@ -135,10 +135,10 @@ def save_file(batch: Batch, draft: DraftFile) -> None:
 def _past_the_gate(batch: Batch, tree: Tree, path: str, draft: DraftFile) -> tuple[str, bytes]:
     """A PDF can't be rewritten, so of one that holds a secret only the redacted text is kept."""
     redactor = batch.plan.redactor(tree)
-    if (text := raw_gate.plain_text(draft.data)) is not None:
+    if (text := documents.plain_text(draft.data)) is not None:
         return path, draft.data if (clean := redactor(text)) == text else clean.encode()
     try:
-        text = raw_gate.extracted_text(path, draft.data)
+        text = documents.extracted_text(path, draft.data)
     except UnreadableError as error:
         if b"\0" not in draft.data and not draft.data.startswith(b"%PDF"):  # text that the gate can't read
             raise

@@ -8,8 +8,19 @@ from textwrap import dedent
 
 from markdown_it.tree import SyntaxTreeNode
 
-from holdtrue.core.store.instructions import lists
 from holdtrue.core.store.instructions.outline import OutlineSection, lines_of, sections
+from holdtrue.english.instructions import (
+    ANNOUNCES_STEPS,
+    FIRM,
+    GOES_ON,
+    POINTS_BACK,
+    QUALIFIES,
+    UNFINISHED,
+    are_named,
+    are_unordered,
+    is_entry,
+    stand_alone,
+)
 from holdtrue.english.orders import is_order
 from holdtrue.model.result import frozen
 from holdtrue.model.sentences import sentence_ends
@@ -20,17 +31,6 @@ _FENCES = ("```", "~~~")
 _LISTS = ("bullet_list", "ordered_list")
 _MARKER = re.compile(r"^\s*(?:[-*+]|\d+[.)])(?:\s+|$)(?:\[[ xX]\]\s+)?")
 _BOLD_HEADING = re.compile(r"\s*\*\*[^*\n]+\*\*:?[ \t]*\n")
-_GOES_ON = re.compile(
-    r"\W*(?:It|That|They|Otherwise|Then|Instead|Or|But|However|Except(?:ion)?|Additionally|Similarly|For example"
-    r"|(?:Examples?|Why|Reason|Rationale|Good|Bad|Correct|Incorrect|Wrong)(?=\W*:)"
-    r"|This(?! (?:repo|project|codebase|app)))\b"
-)
-_POINTS_BACK = re.compile(r"\b(?:it|its|this|that|them|these|those|instead|one|there|also|then|too|again)\b", re.I)
-_FIRM = re.compile(r"\W*(?:always|never|do not|don[’']t|avoid|prefer|use|keep)\b", re.I)
-# Without such a lead-in, an item would lose its condition, or say the opposite.
-_QUALIFIES = re.compile(r"\b(?:when|whenever|before|after|if|unless|only|not|never|avoid|don[’']t|without)\b", re.I)
-_ANNOUNCES_STEPS = re.compile(r"\b(?:steps|in (?:this )?order|as follows)\b", re.I)
-_UNFINISHED = re.compile(r"(?:[,;:]\**|\b(?:and|or|but|so|then|to|the|an?|of|in|on|with|for|you|must|should))$")
 _LABEL_CHARS = 60  # a lead-in up to this long is repeated before each of its items
 _SHORT_SENTENCE = 80  # an order after a longer one is usually a detail of it
 _RAGGED = 0.7  # a wrapped line fills at least this much of its paragraph's width
@@ -80,8 +80,8 @@ def _leans_on(previous: Instruction, claim: Instruction, block: SyntaxTreeNode) 
     if block.type != "paragraph":
         return block.type in _CODE
     last_lines = [each.words.rpartition("\n")[2] for each in (previous, claim)]
-    are_entries = all(lists.is_entry(line) and not line.startswith(_FENCES) for line in last_lines)
-    return are_entries or bool(_GOES_ON.match(claim.words))
+    are_entries = all(is_entry(line) and not line.startswith(_FENCES) for line in last_lines)
+    return are_entries or bool(GOES_ON.match(claim.words))
 
 
 def _introduces(words: str, following: SyntaxTreeNode) -> bool:
@@ -121,27 +121,27 @@ def _unwrapped(prose: str) -> str:
     width, joined = max(map(len, (first, *lines))), first
     for before, line in pairwise((first, *lines)):
         had_room = len(before) + len(line.partition(" ")[0]) < width * _RAGGED
-        joined += ("\n" if had_room and not _UNFINISHED.search(before) else " ") + line
+        joined += ("\n" if had_room and not UNFINISHED.search(before) else " ") + line
     return joined
 
 
 def _bare_line_ends(written: str) -> Iterator[int]:
     """Where a line ends without a stop and the next is an order: rules are often typed one to a line, unmarked."""
     for match in re.finditer(r"(?<=[\w`)])[ \t]*\n(?=[ \t]*([A-Z].*))", written):
-        is_unfinished = _UNFINISHED.search(written[: match.start()][-10:])
-        if is_order(match[1]) and not is_unfinished and not _POINTS_BACK.search(match[1]):
+        is_unfinished = UNFINISHED.search(written[: match.start()][-10:])
+        if is_order(match[1]) and not is_unfinished and not POINTS_BACK.search(match[1]):
             yield match.start()
 
 
 def _opens_a_claim(rest: str, after_a_short_one: bool) -> bool:
     """Whether a sentence leans on nothing before it, and is a firm order, a line of its own or a list's lead-in."""
     sentence = one_line(rest[: next(sentence_ends(rest), len(rest))])
-    if not sentence or _GOES_ON.match(sentence):
+    if not sentence or GOES_ON.match(sentence):
         return False
     starts_a_line = bool(re.match(r"[ \t]*\n\s*[A-Z`*@]", rest))
-    is_a_new_order = after_a_short_one and bool(_FIRM.match(sentence))
+    is_a_new_order = after_a_short_one and bool(FIRM.match(sentence))
     leads_a_list = _ends_with_a_colon(sentence) and len(sentence.split()) >= _FEW_WORDS
-    return starts_a_line or ((is_a_new_order or leads_a_list) and not _POINTS_BACK.search(sentence))
+    return starts_a_line or ((is_a_new_order or leads_a_list) and not POINTS_BACK.search(sentence))
 
 
 def _parts(section: OutlineSection, block: SyntaxTreeNode, lead: Instruction | None) -> Iterator[Instruction]:
@@ -162,11 +162,9 @@ def _list(section: OutlineSection, block: SyntaxTreeNode, lead: Instruction | No
     is_a_label = len(said_first) <= _LABEL_CHARS
     heading = f"{section.heading} {said_first if is_a_label else ''}"
     numbered = block.type == "ordered_list"
-    are_claims = lists.are_unordered(words, heading) if numbered else lists.stand_alone(words, heading)
-    are_steps = bool(_ANNOUNCES_STEPS.search(said_first)) or (
-        numbered and not are_claims and not lists.are_named(words)
-    )
-    if are_steps or not are_claims or (not is_a_label and _QUALIFIES.search(said_first)):
+    are_claims = are_unordered(words, heading) if numbered else stand_alone(words, heading)
+    are_steps = bool(ANNOUNCES_STEPS.search(said_first)) or (numbered and not are_claims and not are_named(words))
+    if are_steps or not are_claims or (not is_a_label and QUALIFIES.search(said_first)):
         whole = Instruction(
             dedent(section.written(block)), tuple(lines_of(block)), "steps" if are_steps else "reference"
         )
@@ -174,7 +172,7 @@ def _list(section: OutlineSection, block: SyntaxTreeNode, lead: Instruction | No
         return
     claims: list[Instruction] = []
     for item in items:
-        if claims and _GOES_ON.match(item.words):
+        if claims and GOES_ON.match(item.words):
             claims[-1] = _joined(claims[-1], item)
         else:
             claims.append(_led(lead, item) if is_a_label or not claims else item)  # a long lead-in is said once

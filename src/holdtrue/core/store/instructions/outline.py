@@ -7,6 +7,7 @@ from itertools import groupby
 from markdown_it.tree import SyntaxTreeNode
 
 from holdtrue.core.store.wikilinks import block_parser
+from holdtrue.english.instructions import GENERAL, NAMES_THE_FILE
 from holdtrue.model.result import frozen
 from holdtrue.model.text import one_line
 
@@ -19,13 +20,6 @@ _NOT_MARKDOWN = re.compile(
     r"|^[ \t]*(?:<(?P<tag>[\w-]+(?: [^<>\n]*)?)>|</[\w-]+>)[ \t]*$",
     re.M,
 )
-# A heading made only of these says nothing about what stands under it.
-_GENERAL_WORDS = """a additional agent agents ai and assistant basic best claude code coding common context convention
-    conventions core critical description dev development for gemini general guidance guide guideline guidelines
-    important instruction instructions key local md memory misc my notes other our overview patterns practices
-    preferences principles project quick reference repo repository rule rules standards summary the this tips to"""
-_GENERAL = frozenset(_GENERAL_WORDS.split())
-_NAMES_THE_FILE = re.compile(r"\.md\b|\b(?:agents?|claude|gemini|copilot|instructions)\b", re.I)
 _DECORATION = re.compile(r"^(?:[^\w`(\[.@$/~❌✅]+|\d+(?:\.\d+)*[.)]\s)+|\*\*|[\s:：*]+$")
 
 
@@ -62,7 +56,7 @@ def sections(text: str) -> Iterator[OutlineSection]:
             for heading in run:
                 above = [*(outer for outer in above if outer.tag < heading.tag and outer is not title), heading]
             continue
-        named = [block for block in above if not (block is title and _NAMES_THE_FILE.search(_words(block)))]
+        named = [block for block in above if not (block is title and NAMES_THE_FILE.search(_words(block)))]
         named = [block for block in named if _words(block)]
         yield OutlineSection(
             tuple(map(_words, named)), tuple(lines_of(block).start for block in named), tuple(run), lines
@@ -96,7 +90,7 @@ def _title(headings: list[SyntaxTreeNode]) -> SyntaxTreeNode | None:
     """The first heading, if it is over all the others and names the file rather than a topic in it."""
     if not headings or any(other.tag <= headings[0].tag for other in headings[1:]):
         return next((first for first in headings[:1] if _words(first).lower().endswith(".md")), None)
-    return headings[0] if headings[0].tag == "h1" or _NAMES_THE_FILE.search(_words(headings[0])) else None
+    return headings[0] if headings[0].tag == "h1" or NAMES_THE_FILE.search(_words(headings[0])) else None
 
 
 def _words(heading: SyntaxTreeNode) -> str:
@@ -104,4 +98,4 @@ def _words(heading: SyntaxTreeNode) -> str:
 
 
 def _is_general(heading: str) -> bool:
-    return _GENERAL.issuperset(re.findall(r"\w+", heading.lower()))
+    return GENERAL.issuperset(re.findall(r"\w+", heading.lower()))

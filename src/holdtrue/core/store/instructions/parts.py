@@ -14,6 +14,7 @@ from holdtrue.core.store.instructions import claims, finding
 from holdtrue.core.store.instructions.claims import Instruction
 from holdtrue.core.store.secrets import Redactor
 from holdtrue.core.store.trees import Tree
+from holdtrue.english.instructions import BOILERPLATE
 from holdtrue.english.memory_types import guess_type
 from holdtrue.model import compiled, dates, limits
 from holdtrue.model.errors import UnreadableError
@@ -22,12 +23,6 @@ from holdtrue.model.text import as_list, fold, slug
 
 _PATH_KEYS = ("globs", "paths", "apply_to", "applyto")
 _TYPES = {"order": "preference", "steps": "procedure", "reference": "fact"}
-_BOILERPLATE = re.compile(
-    r"this (?:(?:file|document|guide) (?:provides|contains|gives|describes|outlines)|is (?:a|the) list of)"
-    r"(?: \w+){0,2}? (?:guidance|guidelines|instructions|information|context|practices|rules)\b"
-    r"[^.:;]*?(?:\.\w[^.:;]*?)*(?:\. follow (?:them|these)\b[^.]*)?\.?$",
-    re.I,
-)
 _LOOSE_HEADER = re.compile(r"\s*---[ \t]*\n((?:[\w-]+:.*\n|[ \t#-].*\n|\n)*?)---[ \t]*(?:\n|\Z)")
 
 _MOST_FILES, _MOST_PARTS = 200, 3_000
@@ -46,7 +41,7 @@ def folder_of(name: str) -> str:
 
 
 def says_nothing(claim: Instruction) -> bool:
-    return bool(_BOILERPLATE.match(claim.words)) or not re.search(r"\w", claim.words)
+    return bool(BOILERPLATE.match(claim.words)) or not re.search(r"\w", claim.words)
 
 
 def record_of(claim: Instruction, id: str, source: str, globs: tuple[str, ...]) -> Record:

@@ -4,8 +4,9 @@ import re
 from functools import lru_cache
 from itertools import islice
 
-from holdtrue.core.index.terms import STOP_WORDS, terms
+from holdtrue.core.index.terms import terms
 from holdtrue.english import claim_words as vocabulary
+from holdtrue.english.search_words import STOP_WORDS
 from holdtrue.model.result import frozen
 from holdtrue.model.sentences import assertions
 from holdtrue.writing.gates.parsing import Token, kinds_of, tokenize, verb_at

@@ -1,10 +1,35 @@
-"""Whether the items of a list are claims of their own, or belong together as reference or as steps."""
+"""The English of instruction files: what leans on the sentence before, and whether a list's items stand alone."""
 
 import re
 from collections.abc import Callable, Sequence
 
 from holdtrue.english.orders import forbids, is_order
 from holdtrue.model.sentences import sentences
+
+GOES_ON = re.compile(
+    r"\W*(?:It|That|They|Otherwise|Then|Instead|Or|But|However|Except(?:ion)?|Additionally|Similarly|For example"
+    r"|(?:Examples?|Why|Reason|Rationale|Good|Bad|Correct|Incorrect|Wrong)(?=\W*:)"
+    r"|This(?! (?:repo|project|codebase|app)))\b"
+)
+POINTS_BACK = re.compile(r"\b(?:it|its|this|that|them|these|those|instead|one|there|also|then|too|again)\b", re.I)
+FIRM = re.compile(r"\W*(?:always|never|do not|don[’']t|avoid|prefer|use|keep)\b", re.I)
+# Without such a lead-in, an item would lose its condition, or say the opposite.
+QUALIFIES = re.compile(r"\b(?:when|whenever|before|after|if|unless|only|not|never|avoid|don[’']t|without)\b", re.I)
+ANNOUNCES_STEPS = re.compile(r"\b(?:steps|in (?:this )?order|as follows)\b", re.I)
+UNFINISHED = re.compile(r"(?:[,;:]\**|\b(?:and|or|but|so|then|to|the|an?|of|in|on|with|for|you|must|should))$")
+# A heading made only of these says nothing about what stands under it.
+_GENERAL_WORDS = """a additional agent agents ai and assistant basic best claude code coding common context convention
+    conventions core critical description dev development for gemini general guidance guide guideline guidelines
+    important instruction instructions key local md memory misc my notes other our overview patterns practices
+    preferences principles project quick reference repo repository rule rules standards summary the this tips to"""
+GENERAL = frozenset(_GENERAL_WORDS.split())
+NAMES_THE_FILE = re.compile(r"\.md\b|\b(?:agents?|claude|gemini|copilot|instructions)\b", re.I)
+BOILERPLATE = re.compile(
+    r"this (?:(?:file|document|guide) (?:provides|contains|gives|describes|outlines)|is (?:a|the) list of)"
+    r"(?: \w+){0,2}? (?:guidance|guidelines|instructions|information|context|practices|rules)\b"
+    r"[^.:;]*?(?:\.\w[^.:;]*?)*(?:\. follow (?:them|these)\b[^.]*)?\.?$",
+    re.I,
+)
 
 # Headings that say which kind of list follows.
 _OVER_RULES = re.compile(

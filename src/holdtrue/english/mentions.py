@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import re
 
-from holdtrue.core.index.terms import STOP_WORDS
 from holdtrue.english.orders import forbids
+from holdtrue.english.search_words import STOP_WORDS
 from holdtrue.guard import programs
 from holdtrue.model.sentences import sentences
 
