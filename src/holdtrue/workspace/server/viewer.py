@@ -21,7 +21,7 @@ from holdtrue.workspace import authors
 from holdtrue.workspace.member_session import MemberSession
 from holdtrue.workspace.members import Member
 from holdtrue.workspace.opened import Workspace
-from holdtrue.workspace.server import connect_pages, member_pages
+from holdtrue.workspace.server import pages
 from holdtrue.workspace.server.auth import Auth, Signer
 from holdtrue.workspace.server.oauth import OAuth
 from holdtrue.workspace.server.sign_in import SignIn
@@ -50,7 +50,7 @@ class TeamViewer:
         templates = environment(Path(__file__).parent / "templates", laptop.TEMPLATES)
         self._auth = auth
         self._sign_in = SignIn(auth, signer, templates)
-        self._pages = Starlette(routes=[*member_pages.routes, *connect_pages.routes(oauth), *laptop.routes()])
+        self._pages = Starlette(routes=[*pages.member_routes, *pages.connect_routes(oauth), *laptop.routes()])
 
         @lru_cache(_SITES_KEPT)
         def site_of(member: Member) -> tuple[Site, MemberSession]:

@@ -1,4 +1,4 @@
-"""The pages where a member connects their agents: tokens, each client's settings, and consent to a chat client."""
+"""The pages that a workspace adds to the viewer: Members for admins, and Connect for tokens and chat clients."""
 
 from typing import Any
 from urllib.parse import urlsplit
@@ -13,10 +13,12 @@ from holdtrue.surfaces.web.routes.projects import known
 from holdtrue.surfaces.web.security import HEADERS
 from holdtrue.surfaces.web.visit import Routes, Visit
 from holdtrue.workspace.credentials import Credential
-from holdtrue.workspace.members import READ, SCOPES, WRITE
+from holdtrue.workspace.member_session import MemberSession
+from holdtrue.workspace.members import READ, ROLES, SCOPES, WRITE, Issued, Member, Members
 from holdtrue.workspace.projects import label_of, not_allowed
-from holdtrue.workspace.server.member_pages import session_of
 from holdtrue.workspace.server.oauth import OAuth
+
+member_routes = Routes()
 
 # A browser holds a form's redirect to `form-action` too, and the client's window may have to tell its opener.
 _CONSENT_HEADERS = {
@@ -25,7 +27,61 @@ _CONSENT_HEADERS = {
 }
 
 
-def routes(oauth: OAuth) -> Routes:
+@member_routes.get("/members")
+def members_page(visit: Visit, error: HoldtrueError | None = None, issued: Issued | None = None) -> Response:
+    return visit.page("members.html", error, members=_members(visit).list().members, roles=ROLES, issued=issued)
+
+
+@member_routes.post("/members")
+def change_member(visit: Visit) -> Response:
+    """A new token or invitation is shown in the answer to this form, so that it is never in an address."""
+    members, name, action = _members(visit), visit["name"].strip(), visit["action"]
+    try:
+        if action == "add":
+            details = {key: visit[key].strip() for key in ("projects", "expires_at", "subject")}
+            return _hand_out(visit, members.start_afresh(members.add(name, visit["role"], **details), is_new=True))
+        member = members.named(name)
+        if member.id == session_of(visit).who.id:
+            step = "Ask another admin, or the operator."
+            raise HoldtrueError("own_membership", "An admin can't change their own membership.", step)
+        if action == "reset":
+            members.require_current(member)
+            return _hand_out(visit, members.start_afresh(member))
+        if action == "remove":
+            notice = f"Removed {members.remove(name).name}."
+        else:
+            typed = {key: visit[key].strip() for key in ("role", "projects", "expires_at") if key in visit.values}
+            notice = _standing(members.change(name, **typed))
+    except HoldtrueError as error:
+        return members_page(visit, error)
+    return visit.done(visit.address("/members"), action, notice)
+
+
+def session_of(visit: Visit) -> MemberSession:
+    assert isinstance(visit.session, MemberSession)
+    return visit.session
+
+
+def _hand_out(visit: Visit, member: Member) -> Response:
+    """One or the other: with a token beside their invitation, an admin could read what the person saves later."""
+    is_agent = visit["way"] == "token"
+    return members_page(visit, issued=_members(visit).issue(member, token=is_agent, invitation=not is_agent))
+
+
+def _standing(member: Member) -> str:
+    until = f" until {member.expires_at}" if member.expires_at else ""
+    return f"{member.name} has the role {member.role} in {', '.join(member.projects) or 'all projects'}{until}."
+
+
+def _members(visit: Visit) -> Members:
+    session = session_of(visit)
+    session.who.require("admin", "manage members")
+    if session.who.projects:  # who could otherwise issue themselves a wider token
+        raise not_allowed(session.who.projects)
+    return session.workspace.members
+
+
+def connect_routes(oauth: OAuth) -> Routes:
     pages = Routes()
 
     @pages.get("/connect")
