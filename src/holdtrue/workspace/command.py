@@ -11,7 +11,7 @@ from holdtrue.model.errors import HoldtrueError
 from holdtrue.model.result import compact
 from holdtrue.model.text import counted
 from holdtrue.surfaces.cli import console
-from holdtrue.surfaces.cli.console import F
+from holdtrue.surfaces.cli.console import F, reported, say
 from holdtrue.workspace.server.options import CLIENT_SECRET, ServerOptions
 
 if TYPE_CHECKING:
@@ -44,8 +44,7 @@ def _opened() -> "Workspace":
     from holdtrue.workspace.opened import Workspace
 
     logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
-    context = click.get_current_context()
-    return context.with_resource(Workspace(context.meta.get("--database")))
+    return click.get_current_context().with_resource(Workspace(console.given("--database")))
 
 
 def _serving(name: str, help: str, **details: Any) -> Callable[[F], F]:
@@ -54,7 +53,7 @@ def _serving(name: str, help: str, **details: Any) -> Callable[[F], F]:
 
 
 @click.group()
-def command() -> None:
+def workspace_group() -> None:
     """Run a team's server, for agents with no checkout or home.
 
     \b
@@ -63,7 +62,7 @@ def command() -> None:
     """
 
 
-@command.command()
+@workspace_group.command()
 @_serving("--host", "The address to listen on.", metavar="H")
 @_serving("--port", "0 takes a free one.", metavar="N", type=click.IntRange(0, 65535))
 @_serving("--insecure", "Allow plain HTTP beyond loopback, as on a private network behind a proxy.", is_flag=True)
@@ -80,16 +79,16 @@ def serve(**options: Any) -> None:
 
     workspace = _opened()
     server = Listening(workspace, ServerOptions(**options))
-    if console.wants_json():
+    if console.given("--json"):
         click.echo(compact({"url": server.url}))
     else:
-        console.say("The workspace is at ", (server.url, "bold"), " and its tools are at /mcp. Ctrl+C stops it.")
+        say("The workspace is at ", (server.url, "bold"), " and its tools are at /mcp. Ctrl+C stops it.")
         if not workspace.members.list().members:
-            console.say("It has no members yet. Run `holdtrue workspace member add NAME --role admin`.")
+            say("It has no members yet. Run `holdtrue workspace member add NAME --role admin`.")
     server.run()
 
 
-@command.group()
+@workspace_group.group()
 def member() -> None:
     """Add, change and remove members, and let them in."""
 
@@ -104,8 +103,8 @@ def member() -> None:
 def add(name: str, role: str, projects: tuple[str, ...], **details: str) -> None:
     """Add a member. It prints a token for their agents and an invitation for them, once."""
     members = _opened().members
-    added = members.add(name, role, projects=console.joined(projects), **details)
-    console.report(members.issue(added, token=True, invitation=True), _say_issued)
+    added = members.add(name, role, projects=",".join(projects) or None, **details)
+    _say_issued(reported(members.issue(added, token=True, invitation=True)))
 
 
 @member.command()
@@ -116,14 +115,14 @@ def invite(name: str) -> None:
     from holdtrue.workspace import operator
 
     workspace = _opened()
-    console.report(operator.let_in(workspace, workspace.members.named(name), invitation=True), _say_issued)
+    _say_issued(reported(operator.let_in(workspace, workspace.members.named(name), invitation=True)))
 
 
 @member.command("list")
 @_common
 def list_() -> None:
     """List the members."""
-    console.report(_opened().members.list(), _say_members)
+    _say_members(reported(_opened().members.list()))
 
 
 @member.command()
@@ -139,8 +138,8 @@ def remove(name: str, erase_notes: bool, dry_run: bool) -> None:
     removed = workspace.members.named(name) if dry_run else workspace.members.remove(name)
     if erase_notes and not dry_run:
         operator.erase_notes(workspace, removed.id, *removed.former_ids)
-    said = f"{'Would remove' if dry_run else 'Removed'} {removed.name}{' and their private notes' * erase_notes}."
-    console.report(removed, lambda _: console.say(said))
+    reported(removed)
+    say(f"{'Would remove' if dry_run else 'Removed'} {removed.name}{' and their private notes' * erase_notes}.")
 
 
 @member.command()
@@ -153,7 +152,7 @@ def rotate(name: str, expires_at: str) -> None:
 
     workspace = _opened()
     changed = workspace.members.change(name, expires_at=expires_at or None)
-    console.report(operator.let_in(workspace, changed, token=True), _say_issued)
+    _say_issued(reported(operator.let_in(workspace, changed, token=True)))
 
 
 @member.command("set-role")
@@ -162,8 +161,8 @@ def rotate(name: str, expires_at: str) -> None:
 @_common
 def set_role(name: str, role: str) -> None:
     """Change a member's role."""
-    changed = _opened().members.change(name, role=role)
-    console.report(changed, lambda _: console.say(f"{changed.name} has the role {changed.role}."))
+    changed = reported(_opened().members.change(name, role=role))
+    say(f"{changed.name} has the role {changed.role}.")
 
 
 @member.command("set-projects")
@@ -172,50 +171,48 @@ def set_role(name: str, role: str) -> None:
 @_common
 def set_projects(name: str, projects: tuple[str, ...]) -> None:
     """Change which projects a member sees."""
-    changed = _opened().members.change(name, projects=console.joined(projects) or ())
-    console.report(changed, lambda _: console.say(f"{changed.name} sees {', '.join(changed.projects) or 'all'}."))
+    changed = reported(_opened().members.change(name, projects=",".join(projects) or ()))
+    say(f"{changed.name} sees {', '.join(changed.projects) or 'all'}.")
 
 
-@command.command("import")
+@workspace_group.command("import")
 @click.argument("path")
 @click.option("--project", default="", metavar="NAME", help="File the memories under this project.")
 @console.dry_run
 @_common
 def import_(path: str, project: str, dry_run: bool) -> None:
     """Bring in a team's Markdown tree, with its history."""
-    from holdtrue.surfaces.cli.commands.import_ import render
+    from holdtrue.surfaces.cli.commands.links import report_imported
     from holdtrue.workspace.transfer import import_tree
 
-    with console.progress("Importing") as progress:
-        imported = import_tree(_opened().session(), path, project=project, dry_run=dry_run, progress=progress)
-    console.report(imported, render)
+    session = _opened().session()
+    report_imported(console.with_progress("Importing", import_tree, session, path, project=project, dry_run=dry_run))
 
 
-@command.command()
+@workspace_group.command()
 @click.argument("folder", metavar="DIR")
 @_common
 def export(folder: str) -> None:
     """Write the team's memory as a Markdown tree, with its history. Private notes are left out."""
     from holdtrue.workspace.transfer import export_tree
 
-    done = export_tree(_opened().session(), folder)
-    said = f"Wrote {counted(done.files, 'file')} and {counted(done.revisions, 'revision')} to {done.path}."
-    console.report(done, lambda _: console.say(said))
+    done = reported(export_tree(_opened().session(), folder))
+    say(f"Wrote {counted(done.files, 'file')} and {counted(done.revisions, 'revision')} to {done.path}.")
 
 
-@command.command()
+@workspace_group.command()
 @click.argument("id")
 @console.dry_run
 @_common
 def purge(id: str, dry_run: bool) -> None:
     """Erase one of the team's memories and its history, or a file under raw/, for good."""
-    from holdtrue.surfaces.cli.commands.purge import render
+    from holdtrue.surfaces.cli.commands.memories import say_purged
     from holdtrue.workspace.operator import purge_memory
 
-    console.report(purge_memory(_opened(), id, dry_run=dry_run), render)
+    say_purged(reported(purge_memory(_opened(), id, dry_run=dry_run)))
 
 
-@command.command()
+@workspace_group.command()
 @click.argument("file", type=click.Path(dir_okay=False, path_type=Path))
 @_common
 def backup(file: Path) -> None:
@@ -229,24 +226,24 @@ def backup(file: Path) -> None:
         raise HoldtrueError("exists", f"{file} exists.", "Name a new file.")
     file.touch(0o600)
     database.copy_to(file)
-    click.echo(compact({"path": str(file)})) if console.wants_json() else console.say(f"Wrote {file}.")
+    click.echo(compact({"path": str(file)})) if console.given("--json") else say(f"Wrote {file}.")
 
 
 def _say_issued(issued: "Issued") -> None:
-    console.say(f"{issued.name} has the role {issued.role}.")
+    say(f"{issued.name} has the role {issued.role}.")
     if issued.token:
-        console.say("token: ", (issued.token, "bold"))
+        say("token: ", (issued.token, "bold"))
     if issued.invitation:
         site = os.environ.get(_PUBLIC_URL, "").rstrip("/") or f"http://{_USUAL.host}:{_USUAL.port}"
-        console.say("invitation: ", (f"{site}/join?invitation={issued.invitation}", "bold"))
-    console.say(("A token is for agents. A person signs in by an invitation, which is good once, for a week.", "dim"))
-    console.say((issued.next_step, "dim"))
+        say("invitation: ", (f"{site}/join?invitation={issued.invitation}", "bold"))
+    say(("A token is for agents. A person signs in by an invitation, which is good once, for a week.", "dim"))
+    say((issued.next_step, "dim"))
 
 
 def _say_members(listed: "Listed") -> None:
     for each in listed.members:
         projects = f"  only {', '.join(each.projects)}" if each.projects else ""
         expiry = f"  {'expired' if each.expired else 'expires'} {each.expires_at}" if each.expires_at else ""
-        console.say((f"{each.name:24}", "bold"), f" {each.role:8}", (projects + expiry, "dim"))
+        say((f"{each.name:24}", "bold"), f" {each.role:8}", (projects + expiry, "dim"))
     if not listed.members:
-        console.say("There are no members yet. Run `holdtrue workspace member add NAME --role admin`.")
+        say("There are no members yet. Run `holdtrue workspace member add NAME --role admin`.")

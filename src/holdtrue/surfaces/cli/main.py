@@ -24,24 +24,35 @@ GROUPS = {
     "Share": ("trust", "sync", "team-sync", "workspace", "snapshot", "set-visibility"),
     "Maintain": ("semantic", "backup", "validate", "migrate", "rebuild", "config", "completion"),
 }
+# The commands that each module of commands/ has. `remember` and `recall` stand alone, so that they start quickly.
+_MODULES = {
+    "remember": "remember",
+    "recall": "recall",
+    "memories": "list show edit history why forget purge",
+    "lines": "lines",
+    "review": "review consolidate",
+    "stale": "stale",
+    "rules": "rules receipt",
+    "learn": "learn handoff",
+    "setup": "setup connect disconnect doctor compile",
+    "demo": "demo",
+    "links": "link unlink graph ingest import export",
+    "share": "init trust sync team-sync snapshot set-visibility",
+    "store": "status serve semantic backup validate migrate rebuild config completion",
+}
 
 
-def _module(name: str) -> str:
-    if name == "workspace":
-        return "holdtrue.workspace.command"
-    return f"holdtrue.surfaces.cli.commands.{'import_' if name == 'import' else name.replace('-', '_')}"
-
-
-class Commands(click.Group):
+class _LoadedOnDemand(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
         return [name for names in GROUPS.values() for name in names]
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in self.list_commands(ctx):
-            return None
-        command: click.Command = import_module(_module(cmd_name)).command
-        command.name = cmd_name
-        return command
+        if cmd_name == "workspace":
+            self.add_command(import_module("holdtrue.workspace.command").workspace_group)
+        for module, names in _MODULES.items():
+            if cmd_name in names.split():
+                self.commands.update(import_module(f"{__package__}.commands.{module}").commands.commands)
+        return self.commands.get(cmd_name)
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         commands = [(name, self.get_command(ctx, name)) for name in EVERYDAY]
@@ -52,7 +63,7 @@ class Commands(click.Group):
             formatter.write_dl([(title, ", ".join(names)) for title, names in others.items()])
 
 
-@click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
+@click.group(cls=_LoadedOnDemand, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
 @click.version_option(__version__, prog_name="holdtrue")
 def holdtrue() -> None:
     """Local memory for coding agents.
@@ -61,6 +72,33 @@ def holdtrue() -> None:
     holdtrue remember "Releases ship on Tuesday mornings"
     holdtrue recall "when do releases ship?"
     """
+
+
+@holdtrue.result_callback()
+@click.pass_context
+def _exit(context: click.Context, result: object) -> None:
+    context.exit(context.meta.get("status", 0))  # see `console.reported`
+
+
+@holdtrue.command()
+def mcp() -> None:
+    """Run the MCP server on standard input and output.
+
+    \b
+    claude mcp add --scope user holdtrue -- holdtrue mcp
+    """
+    gc.disable()  # the SDK's import makes many objects and no garbage
+    from holdtrue.agents.hooks.listener import listening
+    from holdtrue.core.inference import heap
+    from holdtrue.model.home import home_path
+
+    heap.use_one()
+    with listening(home_path()):  # first, so that the conversation's start finds it, and has it load the model
+        from holdtrue.surfaces.mcp.server import serve
+
+        gc.freeze()
+        gc.enable()
+        serve()
 
 
 def main() -> None:

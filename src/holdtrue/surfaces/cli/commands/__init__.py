@@ -1,1 +1,1 @@
-"""One module for each command, loaded only when it is run."""
+"""The commands, by topic. A module is loaded only when one of its commands is run."""

@@ -1,3 +1,5 @@
+"""`holdtrue demo`: the main job, with real calls in a throwaway store."""
+
 import json
 import os
 import shlex
@@ -5,7 +7,6 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Mapping
 from contextlib import closing
 from pathlib import Path
 
@@ -15,8 +16,9 @@ from holdtrue.core.session import Session
 from holdtrue.core.store import git
 from holdtrue.maintenance.config import config_set
 from holdtrue.model import dates
-from holdtrue.surfaces.cli import console
+from holdtrue.surfaces.cli.console import say
 
+commands = click.Group()
 _CONVERSATION = (
     ("user", "Finance says that some invoices are a cent off. Can you look?"),
     ("assistant", "We round the total, and the ledger rounds each line. Shall I round half up on each line?"),
@@ -33,8 +35,8 @@ _QUEUE = "Before `systemctl restart worker`, check the queued jobs: a restart dr
 _CODE = "def retry_delay(attempt):\n    return min(2 ** attempt, 30)\n"
 
 
-@click.command()
-def command() -> None:
+@commands.command()
+def demo_command() -> None:
     """Show the main job, with real calls in a throwaway store.
 
     \b
@@ -70,11 +72,10 @@ def command() -> None:
 def _learn(demo: "_Demo") -> None:
     demo.step("Last month, a conversation with an agent settled something.")
     for speaker, text in _CONVERSATION:
-        console.say((f"{speaker}: ", "dim"), text)
-    transcript = demo.transcript(_CONVERSATION)
+        say((f"{speaker}: ", "dim"), text)
     demo.step("Your own model reads it. In this demo no model is called: the answer is canned.")
-    demo.can_answer(_CANNED)
-    demo.run("learn", transcript, "--yes")
+    demo.use_canned_reader()
+    demo.run("learn", demo.transcript(), "--yes")
     demo.step("With no review in between, the next agent is reminded, unasked.")
     demo.hook("prompt", "The user types: {}", prompt="invoice totals are a cent off the ledger, fix the rounding")
 
@@ -98,41 +99,38 @@ class _Demo:
         self._env = {**os.environ, "HOLDTRUE_HOME": str(folder / "home"), "CLAUDE_PROJECT_DIR": str(self._project)}
 
     def step(self, text: str) -> None:
-        console.say("\n", (f"# {text}", "cyan"))
+        say("\n", (f"# {text}", "cyan"))
 
     def run(self, *arguments: str) -> str:
-        console.say((f"$ holdtrue {shlex.join(arguments)}", "bold"))
+        say((f"$ holdtrue {shlex.join(arguments)}", "bold"))
         call = [sys.executable, "-m", "holdtrue", *arguments]
         done = subprocess.run(call, cwd=self._project, env=self._env, capture_output=True, encoding="utf-8")
-        console.say((done.stdout + done.stderr).rstrip())
+        say((done.stdout + done.stderr).rstrip())
         return done.stdout
 
     def hook(self, event: str, caption: str, command: str = "", **fields: str) -> None:
         """Send an event to the hook as Claude Code would, and show what the model is told."""
-        console.say((caption.format(command or fields["prompt"]), "bold"))
+        say((caption.format(command or fields["prompt"]), "bold"))
         tool = {"tool_name": "Bash", "tool_input": {"command": command}} if command else {}
         payload = json.dumps({"session_id": "demo", "cwd": str(self._project), **tool, **fields})
         call = [sys.executable, "-m", "holdtrue.agents.hooks", "claude-code", event]
         done = subprocess.run(call, input=payload, env=self._env, capture_output=True, encoding="utf-8")
         reply = json.loads(done.stdout or "{}").get("hookSpecificOutput", {})
-        console.say(
-            reply.get("additionalContext") or reply.get("permissionDecisionReason") or "(The hook says nothing.)"
-        )
+        say(reply.get("additionalContext") or reply.get("permissionDecisionReason") or "(The hook says nothing.)")
 
-    def transcript(self, turns: tuple[tuple[str, str], ...]) -> str:
-        """Write a conversation as Claude Code would, and give its path from the project."""
+    def transcript(self) -> str:
+        """Write the conversation as Claude Code would, and give its path from the project."""
         common = {"cwd": str(self._project), "timestamp": dates.from_epoch(time.time() - 30 * 86_400)}
-        rows = (json.dumps({"type": speaker, "message": {"content": text}, **common}) for speaker, text in turns)
+        rows = (json.dumps({"type": who, "message": {"content": text}, **common}) for who, text in _CONVERSATION)
         (self._project.parent / "conversation.jsonl").write_text("\n".join(rows))
         return "../conversation.jsonl"
 
-    def can_answer(self, finding: Mapping[str, object]) -> None:
-        """Make the reader a command that prints this finding."""
-        (answer := self._project.parent / "canned.json").write_text(json.dumps({"findings": [finding]}))
+    def use_canned_reader(self) -> None:
+        """Make the reader a command that prints the canned finding."""
+        (answer := self._project.parent / "canned.json").write_text(json.dumps({"findings": [_CANNED]}))
+        command = f'type "{answer}"' if os.name == "nt" else f"cat {shlex.quote(str(answer))}"
         with closing(Session.open(self._env["HOLDTRUE_HOME"])) as session:
-            config_set(
-                session, "reader.command", f'type "{answer}"' if os.name == "nt" else f"cat {shlex.quote(str(answer))}"
-            )
+            config_set(session, "reader.command", command)
             config_set(session, "reader.use", "command")
 
     def commit(self, message: str, name: str, content: str) -> bool:

@@ -1,26 +1,29 @@
 import os
-import sys
-from pathlib import Path
 from typing import Any
 
 import click
 
 from holdtrue.content import lines
-from holdtrue.content.lines import DEFAULT_LIMIT, Lines
 from holdtrue.model.limits import NOTE_FILE_BYTES
 from holdtrue.model.text import counted, one_line
 from holdtrue.surfaces.cli import console
-from holdtrue.writing import lines as add_line
-from holdtrue.writing.lines import promote as promote_line
+from holdtrue.surfaces.cli.console import F, reported, say, session
+from holdtrue.writing.lines import add, promote
 
-_limit = click.option("--limit", type=int, default=DEFAULT_LIMIT, show_default=True, help="At most this many.")
+commands = console.Commands()
+_line = click.argument("line")
+_limit = click.option("--limit", type=int, default=lines.DEFAULT_LIMIT, show_default=True, help="At most this many.")
 _touch = click.option("--touch/--no-touch", default=True, help="Whether what is returned becomes the newest.")
-_reason = click.option("--reason", default="", help="Why, for the sidecar.")
-_confirm = click.option("--confirm", is_flag=True, help="Needed to change anything.")
 
 
-@click.group()
-def command() -> None:
+def _confirmed(command: F) -> F:
+    reason = click.option("--reason", default="", help="Why, for the sidecar.")
+    confirm = click.option("--confirm", is_flag=True, help="Needed to change anything.")
+    return reason(confirm(console.dry_run(command)))
+
+
+@commands.group()
+def lines_group() -> None:
     """Keep short project facts, one to a line.
 
     \b
@@ -29,125 +32,107 @@ def command() -> None:
     """
 
 
-@command.command()
+@lines_group.command()
 @click.argument("text")
 @click.option("--visibility", default="", help="`private` keeps it in your home.")
 @console.dry_run
-@console.common
-def add(text: str, **options: Any) -> None:
+def add_command(**options: Any) -> None:
     """Add a fact as the newest line."""
-    console.report(add_line.add(console.session(), text, **options), render)
+    _report(add(session(), **options))
 
 
-@command.command()
-@click.argument("line")
-@console.common
+@lines_group.command()
+@_line
 def touch(line: str) -> None:
     """Make a fact the newest, by its handle or text."""
-    console.report(lines.touch(console.session(), line), render)
+    _report(lines.touch(session(), line))
 
 
-@command.command("list")
+@lines_group.command()
 @_limit
 @_touch
-@console.common
-def list_(**options: Any) -> None:
+def list_command(**options: Any) -> None:
     """Show the newest facts."""
-    console.report(lines.list_lines(console.session(), **options), render)
+    _report(lines.list_lines(session(), **options))
 
 
-@command.command()
+@lines_group.command()
 @click.argument("query")
 @_limit
 @_touch
 @click.option("--case-sensitive", is_flag=True, help="Mind the letter case.")
-@console.common
-def search(query: str, **options: Any) -> None:
+def search(**options: Any) -> None:
     """Show the newest facts that contain QUERY."""
-    console.report(lines.search(console.session(), query, **options), render)
+    _report(lines.search(session(), **options))
 
 
-@command.command()
+@lines_group.command()
 @console.dry_run
-@console.common
 def prune(dry_run: bool) -> None:
     """Remove the oldest facts past lines.max_lines."""
-    console.report(lines.prune(console.session(), dry_run=dry_run), render)
+    _report(lines.prune(session(), dry_run=dry_run))
 
 
-@command.command("import")
+@lines_group.command()
 @click.argument("text")
 @click.option("--source-ref", default="", help="Where the facts came from. Required.")
 @click.option("--reviewer", default="", help="Who checked them. Required.")
-@_reason
-@_confirm
-@console.dry_run
-@console.common
-def import_(text: str, **options: Any) -> None:
+@_confirmed
+def import_command(text: str, **options: Any) -> None:
     """Add reviewed facts. TEXT is a fact, a file of them, or - for standard input."""
     if text == "-" or os.path.isfile(text):
-        with sys.stdin.buffer if text == "-" else Path(text).open("rb") as file:
+        with click.open_file(text, "rb") as file:
             text = console.read_text(file, NOTE_FILE_BYTES)
-    console.report(lines.import_lines(console.session(), text, **options), render)
+    _report(lines.import_lines(session(), text, **options))
 
 
-@command.command()
-@click.argument("line")
-@_reason
-@_confirm
-@console.dry_run
-@console.common
-def archive(line: str, **options: Any) -> None:
+@lines_group.command()
+@_line
+@_confirmed
+def archive(**options: Any) -> None:
     """Take a fact out, keeping its text in a tombstone."""
-    console.report(lines.archive(console.session(), line, **options), render)
+    _report(lines.archive(session(), **options))
 
 
-@command.command()
-@click.argument("line")
-@_reason
-@_confirm
-@console.dry_run
-@console.common
-def remove(line: str, **options: Any) -> None:
+@lines_group.command()
+@_line
+@_confirmed
+def remove(**options: Any) -> None:
     """Take a fact out, keeping only its handle."""
-    console.report(lines.remove(console.session(), line, **options), render)
+    _report(lines.remove(session(), **options))
 
 
-@command.command()
-@click.argument("line")
+@lines_group.command()
+@_line
 @click.option("--by", required=True, help="A handle or other reference, or the new fact in words.")
-@_reason
-@_confirm
-@console.dry_run
-@console.common
-def supersede(line: str, **options: Any) -> None:
+@_confirmed
+def supersede(**options: Any) -> None:
     """Replace a fact."""
-    console.report(lines.supersede(console.session(), line, **options), render)
+    _report(lines.supersede(session(), **options))
 
 
-@command.command()
-@click.argument("line")
+@lines_group.command()
+@_line
 @click.option("--title", help="The memory's title.")
 @console.dry_run
-@console.common
-def promote(line: str, **options: Any) -> None:
+def promote_command(**options: Any) -> None:
     """Make a line a full memory."""
-    console.report(promote_line(console.session(), line, **options), render)
+    _report(promote(session(), **options))
 
 
-def render(result: Lines) -> None:
-    for entry in result.entries:
-        console.say((f"{entry.handle}  ", "dim"), entry.text)
+def _report(result: lines.Lines) -> None:
+    for entry in reported(result).entries:
+        say((f"{entry.handle}  ", "dim"), entry.text)
     for other in result.similar:
-        console.say(("  similar: ", "dim"), f"{other.id}  {one_line(other.text)}")
-    notes = [
-        "dry run" * bool(result.dry_run),
-        f"{result.handle} was already {result.action}" * bool(result.already_applied),
-        f"{result.action} {result.handle}: {counted(result.removed or 0, 'line')} out" * bool(result.removed),
-        f"now memory {result.memory}" * bool(result.memory),
-        f"{len(result.pruned)} pruned" * bool(result.pruned),
-        f"redacted {', '.join(result.redacted)}" * bool(result.redacted),
-        f"{result.total} in {result.path}",
-        f"{result.quarantined} more wait in `holdtrue review`" * bool(result.quarantined),
-    ]
-    console.say(("; ".join(filter(None, notes)), "dim"))
+        say(("  similar: ", "dim"), f"{other.id}  {one_line(other.text)}")
+    notes = {
+        "dry run": result.dry_run,
+        f"{result.handle} was already {result.action}": result.already_applied,
+        f"{result.action} {result.handle}: {counted(result.removed or 0, 'line')} out": result.removed,
+        f"now memory {result.memory}": result.memory,
+        f"{len(result.pruned)} pruned": result.pruned,
+        f"redacted {', '.join(result.redacted)}": result.redacted,
+        f"{result.total} in {result.path}": True,
+        f"{result.quarantined} more wait in `holdtrue review`": result.quarantined,
+    }
+    say(("; ".join(note for note, applies in notes.items() if applies), "dim"))

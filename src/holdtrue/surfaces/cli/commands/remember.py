@@ -1,6 +1,5 @@
 import shlex
 import sys
-from collections.abc import Callable
 from typing import Any
 
 import click
@@ -8,24 +7,27 @@ import click
 from holdtrue.model.limits import TEXT_BYTES
 from holdtrue.model.text import one_line
 from holdtrue.surfaces.cli import console
+from holdtrue.surfaces.cli.console import F, reported, say, session
 from holdtrue.writing.remember import remember
-from holdtrue.writing.request import OPTIONS, Remembered
+from holdtrue.writing.request import OPTIONS
+
+commands = console.Commands()
 
 
-def _with_options(function: Callable[..., None]) -> Callable[..., None]:
+def _with_options(function: F) -> F:
     for option in reversed(OPTIONS.values()):
-        flag = f"--{option.name.replace('_', '-')}"
         form: dict[str, Any] = {"is_flag": True} if option.is_flag else {"multiple": option.is_list}
-        function = click.option(flag, metavar=option.metavar, help=option.help, **form)(function)
+        if option.is_list and option.name != "when":  # a cue may hold a comma
+            form["callback"] = console.joined
+        click.option(f"--{option.name.replace('_', '-')}", metavar=option.metavar, help=option.help, **form)(function)
     return function
 
 
-@click.command()
+@commands.command()
 @click.argument("text", default="")
 @_with_options
 @console.dry_run
-@console.common
-def command(text: str, when: tuple[str, ...], **options: Any) -> None:
+def remember_command(text: str, **options: Any) -> None:
     """Save a memory. TEXT may be - for standard input.
 
     \b
@@ -34,35 +36,21 @@ def command(text: str, when: tuple[str, ...], **options: Any) -> None:
     """
     if text == "-":
         text = console.read_text(sys.stdin.buffer, 4 * TEXT_BYTES).rstrip("\r\n")
-    lists = {name: values for name, values in options.items() if isinstance(values, tuple)}
-    options |= {name: ",".join(values) if values else None for name, values in lists.items()}
-    console.report(remember(console.session(), text, when=when, **options), render)
-
-
-def render(result: Remembered) -> None:
+    result = reported(remember(session(), text, **options))
     where = f"  ({result.type}, {result.scope} scope, {result.visibility})" if result.type else ""
-    console.say((result.action, "green" if result.ok else "yellow"), f" {result.id}  {result.title}", (where, "dim"))
+    say((result.action, "green" if result.ok else "yellow"), f" {result.id}  {result.title}", (where, "dim"))
     for candidate in (*result.duplicate_candidates, *result.conflict_candidates):
-        console.say(f"  {candidate.id}  {one_line(candidate.text)}  ", (candidate.reason, "dim"))
+        say(f"  {candidate.id}  {one_line(candidate.text)}  ", (candidate.reason, "dim"))
     for doubt in result.possible_contradictions:
-        console.say(("  may contradict: ", "yellow"), f"{doubt.name}  {doubt.title} ({doubt.probability:.2f})")
+        say(("  may contradict: ", "yellow"), f"{doubt.name}  {doubt.title} ({doubt.probability:.2f})")
     for candidate in result.similar:
-        console.say(("  similar: ", "dim"), f"{candidate.id}  {one_line(candidate.text)}")
+        say(("  similar: ", "dim"), f"{candidate.id}  {one_line(candidate.text)}")
     for trial in result.cues_tried:
-        console.say((f"  {trial.cue} ", "yellow" if trial.too_wide else "dim"), str(trial))
-    details = {
-        "replaced: ": result.replaced,
-        "supersedes: ": ", ".join(result.supersedes),
-        "crystallizes: ": ", ".join(result.crystallizes),
-        "anchors: ": ", ".join(result.anchors),
-        "evidence: ": ", ".join(result.evidence),
-        "swept: ": ", ".join(result.swept),
-        "redacted: ": ", ".join(result.redacted),
-        "to enforce it: ": result.suggested_rule
-        and shlex.join(["--id", result.id, "--enforce", result.suggested_rule]),
-        "warning: ": result.warning,
-        "": "Dry run: nothing was changed." if result.dry_run else result.next_step,
-    }
-    for label, detail in details.items():
-        if detail:
-            console.say((f"  {label}", "dim"), detail)
+        say((f"  {trial.cue} ", "yellow" if trial.too_wide else "dim"), str(trial))
+    details = ("replaced", "supersedes", "crystallizes", "anchors", "evidence", "swept", "redacted")
+    console.say_fields({name: getattr(result, name) for name in details})
+    if result.suggested_rule:
+        say(("  to enforce it: ", "dim"), shlex.join(["--id", result.id, "--enforce", result.suggested_rule]))
+    console.say_fields({"warning": result.warning})
+    if next_step := console.DRY_RUN if result.dry_run else result.next_step:
+        say(f"  {next_step}")
