@@ -129,10 +129,6 @@ def _last_line(printed: str, job: str) -> str:
     return f": {shorten(one_line(line), 200)}" if line and line not in job else ""
 
 
-if __name__ == "__main__":
-    _main(Path(sys.argv[1]), Path(sys.argv[2]), sys.argv[3], int(sys.argv[4]))
-
-
 def job_file(home: Path, id: str) -> Path:
     return _folder(home) / f"{id}.job"
 
@@ -174,3 +170,7 @@ def clear(home: Path) -> None:
 
 def _folder(home: Path) -> Path:
     return home / "cache" / "jobs"
+
+
+if __name__ == "__main__":
+    _main(Path(sys.argv[1]), Path(sys.argv[2]), sys.argv[3], int(sys.argv[4]))
