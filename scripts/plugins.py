@@ -10,8 +10,9 @@ from typing import Any
 
 from holdtrue import __version__
 from holdtrue.agents.connect import CLIENTS
-from holdtrue.clients.common import wiring
-from holdtrue.clients.common.settings import SERVER_NAME, Launch
+from holdtrue.clients.common.editing import for_pasting
+from holdtrue.clients.common.entries import SERVER_NAME, skill
+from holdtrue.clients.common.settings import Launch
 
 ROOT = Path(__file__).parents[1]
 ABOUT = {
@@ -31,11 +32,11 @@ def files() -> dict[str, str]:
         ".claude-plugin/marketplace.json": _json(marketplace),
         "plugin/.claude-plugin/plugin.json": _json({**ABOUT, "author": OWNER, "license": "MIT"}),
         "plugin/.mcp.json": _json({"mcpServers": {SERVER_NAME: claude.server.value}}),
-        "plugin/hooks/hooks.json": wiring.for_pasting(Path("hooks.json"), claude.hooks) + "\n",
-        f"plugin/skills/{SERVER_NAME}/SKILL.md": wiring.skill(),
+        "plugin/hooks/hooks.json": for_pasting(Path("hooks.json"), claude.hooks) + "\n",
+        f"plugin/skills/{SERVER_NAME}/SKILL.md": skill(),
         "gemini-extension.json": _json({**ABOUT, "mcpServers": {SERVER_NAME: gemini.server.value}}),
-        "hooks/hooks.json": wiring.for_pasting(Path("hooks.json"), gemini.hooks) + "\n",
-        f"skills/{SERVER_NAME}/SKILL.md": wiring.skill(),
+        "hooks/hooks.json": for_pasting(Path("hooks.json"), gemini.hooks) + "\n",
+        f"skills/{SERVER_NAME}/SKILL.md": skill(),
     }
 
 

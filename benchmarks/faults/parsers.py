@@ -10,7 +10,7 @@ from pathlib import Path
 
 from benchmarks.inside import Inside
 from benchmarks.learning import written
-from holdtrue.agents import compiled_block
+from holdtrue.agents import compiled_files
 from holdtrue.agents.hooks import channel
 from holdtrue.agents.hooks.answering import answer
 from holdtrue.agents.hooks.listener import listening
@@ -169,14 +169,12 @@ def request(text):
 
 def managed_block(text):
     """No memory breaks out of the block, and the block is found again in any file that takes it."""
-    ours = compiled_block.render(
-        [compiled_block.item(Record(id="a", text=text))], compiled_block.BlockOptions.read(text)
-    )
-    assert compiled_block.parts(ours) == ("", ours, "")
+    ours = compiled_files.block_of([compiled_files.item(Record(id="a", text=text))], 8_000, False)
+    assert compiled_files.parts(ours) == ("", ours, "")
     with suppress(BrokenBlockError):
-        before, found, _ = compiled_block.parts(compiled_block.spliced(text, ours))
+        before, found, _ = compiled_files.parts(compiled_files.spliced(text, ours))
         assert found == ours
-        assert before.startswith(compiled_block.parts(text)[0])
+        assert before.startswith(compiled_files.parts(text)[0])
 
 
 def values(text):

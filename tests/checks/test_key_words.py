@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from holdtrue.checks import first_look
+from holdtrue.checks.first_look import KEY_WORDS
 from holdtrue.checks.marking import open_cache
 
 APP = "replicas: 3\nport: 8080\ntimeout: 30s\nloglevel: info\npool: {max: 20}\nimage: postgres:15\n"
@@ -18,7 +18,7 @@ def collect(code):
     for attempt in range(50):
         code.marks(code.remember(f"{PROSE} in {attempt} days"))
         session = code.store.at(None)
-        if first_look.known(open_cache(session, session.project)):
+        if open_cache(session, session.project).known(KEY_WORDS):
             return
     pytest.fail("The key words were never complete")
 

@@ -39,5 +39,5 @@ def test_an_anchor_reads_back(path, line):
 @given(st.sampled_from(["a.py", "a.ts", "a.go", "a.rs", "A.java", "a.rb", "a"]), texts, st.binary(max_size=8))
 def test_any_bytes_can_be_read_and_a_definition_is_on_its_line(path, text, noise):
     data = f"{text}\nclass load_all {{}}\n{text}".encode() + noise
-    for definition in source_files.read(path, data).definitions("load_all"):
+    for definition in source_files.parse(path, data).definitions("load_all"):
         assert b"load_all" in data.split(b"\n")[definition.line - 1]

@@ -65,7 +65,7 @@ def test_a_restated_number_reads_back(written, number):
 def test_any_words_fit_a_key_whatever_its_value(table, key, before, after, is_named):
     def fit(statement, value):
         (setting,) = settings.read("a.json", json.dumps({table: {key: value}}).encode())
-        return matching.fit(statement, setting, matching.File("a.json", b"", [setting]), is_named=is_named)
+        return matching.fit(statement, setting, matching.SettingsFile("a.json", b"", [setting]), is_named=is_named)
 
     for claim in claims(" ".join([*before, "30", *after])):
         for _, statement in statements.find(claim):

@@ -46,7 +46,7 @@ def test_connect_then_disconnect_gives_the_same_bytes(store, agent, layout):
         forms = {"windows": "\ufeff" + own.replace("\n", "\r\n"), "empty": "", "no last line end": own.rstrip()}
         put(file, forms.get(layout, own))
     before = everything()
-    options = {"hooks": bool(client.hooks), "skill": client.reads_skills}
+    options = {"hooks": bool(client.hooks), "skill": bool(client.skills)}
 
     assert store.connect(agent, **options).changed
     assert everything() == before

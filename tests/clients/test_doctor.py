@@ -113,3 +113,11 @@ def test_an_old_git_an_old_sqlite_and_a_missing_model(store, programs, monkeypat
 def test_a_workspace_is_not_said_to_have_been_tried(store):
     put(".cursor/mcp.json", '{"mcpServers": {"holdtrue": {"url": "https://memory.example.test/mcp"}}}')
     assert "not tried" in store.doctor().checks[-1].detail
+
+
+def test_an_inactive_project_is_named_and_is_no_problem(store, repo, cli):
+    assert "inactive" not in cli("doctor").stdout
+    cli("config", "set", "--here", "active", "false")
+    done = cli("doctor")
+    assert (done.returncode, "project: It is inactive" in done.stdout) == (0, True)
+    assert "holdtrue config set --here active true" in done.stdout

@@ -10,8 +10,7 @@ import pytest
 from holdtrue import clients
 from holdtrue.agents.connect import CLIENTS
 from holdtrue.clients.common import settings as launching
-from holdtrue.clients.common import wiring
-from holdtrue.clients.common.entries import Hook
+from holdtrue.clients.common.entries import Hook, skill
 from holdtrue.clients.common.settings import Launch
 from tests.clients.settings import put, read
 
@@ -62,7 +61,7 @@ def test_a_narrow_matcher_is_widened_and_a_wide_one_stays(store, theirs, is_kept
 
 @pytest.mark.parametrize("again", ["connect", "disconnect"])
 def test_the_skill_that_an_earlier_release_gave_codex_is_taken_away(store, again):
-    former = put(".codex/skills/holdtrue/SKILL.md", wiring.skill())
+    former = put(".codex/skills/holdtrue/SKILL.md", skill())
     store.connect("codex", skill=True, write=True) if again == "connect" else store.disconnect("codex")
     assert not former.exists()
     assert (Path.home() / ".agents/skills/holdtrue/SKILL.md").exists() == (again == "connect")

@@ -204,12 +204,26 @@ def test_search_tools_read_what_their_filters_let_through(project, store, decide
     assert decide("type .\\.env", tool="PowerShell") == decide("tail -f .env", tool="Monitor") == "deny"
 
 
-def test_a_file_is_found_in_a_folder_too_large_to_walk(project, store, decide, monkeypatch):
-    monkeypatch.setattr("holdtrue.guard.globs._MOST_ENTRIES", 3)
-    (project / "db/migrations/untracked.pem").touch()
+def test_a_file_is_found_deep_in_a_large_untracked_folder(project, store, decide):
+    for key in project.rglob("*.pem"):
+        key.unlink()
+    for number in range(600):
+        (package := project / f"node_modules/p{number}/lib").mkdir(parents=True)
+        for name in range(10):
+            (package / f"{name}.js").touch()
     store.remember("Keys stay out of prompts", enforce="deny read: *.pem")
-    allowed = "grep -r --exclude-dir=db KEY .\ngrep -r --include='*.py' KEY ."
-    assert wrong(decide, "grep -r KEY .\nrg KEY", allowed) == []
+    assert decide("grep -r KEY .") is None
+    (package / "test/certs").mkdir(parents=True)
+    (package / "test/certs/key.pem").touch()
+    allowed = "grep -r --exclude-dir=node_modules KEY .\ngrep -r --include='*.py' KEY ."
+    assert wrong(decide, "grep -r KEY .\nrg KEY\ntar cf a.tar node_modules", allowed) == []
+
+
+def test_a_folder_that_cannot_be_searched_in_time_is_asked_about(project, store, decide, monkeypatch):
+    store.remember("Keys stay out of prompts", enforce=["deny read: *.key", "deny command: grep -l"])
+    monkeypatch.setattr("holdtrue.guard.access._SECONDS", -1)
+    commands = ("grep -r KEY .", "grep -rl KEY .", "grep KEY app.py")
+    assert [decide(command) for command in commands] == ["ask", "deny", None]
 
 
 def test_git_commands_that_name_no_path_write_what_they_discard(project, store, decide, git):

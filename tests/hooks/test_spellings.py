@@ -121,6 +121,8 @@ def test_what_only_the_user_may_do_is_asked_about(project, store, decide):
         "holdtrue import --undo",
         "holdtrue rules preview 'deny command: ls'",
         "holdtrue stale --fix",
+        "holdtrue stale --fix --yes AGENTS.md",
+        "holdtrue stale AGENTS.md --fix",
         "holdtrue consolidate -y",
         "holdtrue setup --yes",
         "holdtrue sync git@example.test:someone/else.git",
@@ -136,7 +138,7 @@ def test_what_only_the_user_may_do_is_asked_about(project, store, decide):
     ]
     free = [
         "holdtrue init",
-        "holdtrue stale AGENTS.md --fix --yes",
+        "holdtrue stale AGENTS.md",
         "holdtrue compile --check",
         "holdtrue recall trust",
         "holdtrue trust --help",

@@ -12,7 +12,7 @@ from holdtrue.learning import transcripts
 from holdtrue.learning.capture import Captured, capture_conversation
 from holdtrue.learning.mining.statements import statements
 from holdtrue.model.errors import HoldtrueError
-from holdtrue.retrieval.recall.recall import brief
+from holdtrue.retrieval.recall.brief import brief
 from holdtrue.writing.inbox.review import approve, inbox, reject
 
 UV, MAIN = "From now on always use uv.", "Never push to main."

@@ -1,4 +1,8 @@
-"""Writing the project's shared memories into an instruction file and skills, for agents without Holdtrue."""
+"""Writing the project's shared memories into an instruction file and skills, for agents without Holdtrue.
+
+Every clone of a commit must come to the same. An unapproved memory is never added, but stays where a teammate has
+compiled it.
+"""
 
 from collections.abc import Sequence
 from contextlib import suppress
@@ -6,8 +10,7 @@ from dataclasses import field, replace
 from itertools import islice, pairwise
 from pathlib import Path
 
-from holdtrue.agents import compiled_block, compiled_skills
-from holdtrue.agents.compiled_block import Target
+from holdtrue.agents.compiled_files import InstructionFile, block_of, item, skills_in, skills_of
 from holdtrue.checks.checker import Checker
 from holdtrue.checks.checkout.git import has_git
 from holdtrue.checks.marking import open_cache, subjects_of
@@ -20,74 +23,14 @@ from holdtrue.core.store.frontmatter import Document
 from holdtrue.core.store.secrets import Redactor
 from holdtrue.core.store.trees import Tree
 from holdtrue.model import limits
-from holdtrue.model.compiled import BrokenBlockError
 from holdtrue.model.errors import HoldtrueError, UnreadableError, shown
 from holdtrue.model.records import Record
 from holdtrue.model.result import ALWAYS, Result, frozen
 from holdtrue.retrieval.recall.budget import BUDGETS
 
-TYPES = ("preference", "decision", "procedure", "project", "fact")  # the first get the room; a `note` is no convention
-
+_TYPES = ("preference", "decision", "procedure", "project", "fact")  # the first get the room; a `note` is no convention
 _LEAST_BUDGET = 300
 _CHECKED_AT_ONCE = 50
-
-
-class Selection:
-    def __init__(self, session: Session, entries: list[Entry], disputed: set[str]) -> None:
-        self._session = session
-        self._entries = {entry.record.id: entry for entry in entries}
-        undisputed = (entry.record for entry in entries if entry.record.id not in disputed)
-        # As their files have them, the most binding first.
-        self.records = sorted(
-            undisputed, key=lambda r: (not r.enforce, TYPES.index(r.type), r.date_captured, r.text, r.id)
-        )
-        self.unapproved = {entry.record.id for entry in entries if entry.trust != "trusted"}
-        self.disputed = disputed
-        self.stale: set[str] = set()  # of those that were checked
-
-    def checked(self, records: Sequence[Record]) -> list[Record]:
-        """Those that the code bears out, past the secret gate. With a time limit, a busy machine would differ."""
-        if records and (memo := open_cache(self._session, self._session.project)) and has_git():
-            entries = (replace(self._entries[record.id], trust="trusted") for record in records)
-            marked = Checker(memo).mark_all(subjects_of(self._session, entries))
-            self.stale |= {id for id, marks in marked.items() if marks.is_stale}
-        redactor = Redactor(shared=True)  # a file that was edited by hand has passed no gate
-        return [redactor.record(record) for record in records if record.id not in self.stale]
-
-    def is_reworded(self, record: Record) -> bool:
-        """Whether an imported memory no longer says what its source did. Of a teammate's, only the history tells."""
-        journal = self._session.journal
-        if origin := imported.BUCKET.get(journal, record.id):
-            return origin.text not in ("", imported.fingerprint(record.text))
-        wordings = [(Document.parse(past.content).body, past.actor) for past in journal.revisions(record.id)]
-        return any(text != before and actor != "hand" for (before, _), (text, actor) in pairwise(wordings))
-
-
-def select(session: Session, tree: Tree) -> Selection:
-    """Only the project's own tree is read, so nothing private or of a team can reach the repository."""
-    view = session.refresh(whole=True)
-    shared = view.only_in(tree).with_quarantined()
-    in_force = {}
-    for entry in filter(None, map(_as_in_its_file, session.catalog.all(shared))):
-        if shared.state(entry if entry.trust == "trusted" else replace(entry, trust="trusted")) in (
-            "ready",
-            "review_due",
-        ):
-            in_force[entry.record.id] = entry
-    disputed = set(disputes.rivals(session.catalog, view, in_force))
-    for id, entry in in_force.items():  # the index knows only of disputes between approved memories
-        if rivals := rivals_in(entry.record.review_note).keys() & in_force.keys():
-            disputed |= {id, *rivals}
-    return Selection(session, [entry for entry in in_force.values() if entry.record.type in TYPES], disputed)
-
-
-def _as_in_its_file(entry: Entry) -> Entry | None:
-    if entry.trust == "trusted":
-        return entry
-    with suppress(UnreadableError, FileNotFoundError):
-        content = files.decode(files.read_bounded(entry.file, limits.NOTE_FILE_BYTES))
-        return replace(entry, record=markdown.parse(content, entry.tree, entry.path))
-    return None
 
 
 @frozen(kw_only=True)
@@ -131,16 +74,22 @@ def compile_conventions(
         session.require_user("compile")
     session = session.at(project)
     tree = session.tree("project")
-    target = Target(tree.root.parent, file)
-    options = compiled_block.BlockOptions(
-        target.options.budget if budget is None else _budget(budget),
-        target.options.skills if skills is None else skills,
-    )
-    selection = select(session, tree)
-    draft = _Draft(target, options, selection, set() if check else selection.unapproved)
-    draft.add_skills([record for record in selection.records if options.skills and record.type == "procedure"])
-    draft.add_items([record for record in selection.records if not (options.skills and record.type == "procedure")])
-    changes = draft.changes()
+    target = InstructionFile(tree.root.parent, file)
+    budget = target.budget if budget is None else _budget(budget)
+    skills = target.has_skills if skills is None else skills
+    entries, disputed = _in_force(session, tree)
+    records = [entry.record for id, entry in entries.items() if entry.record.type in _TYPES and id not in disputed]
+    records.sort(key=lambda r: (not r.enforce, _TYPES.index(r.type), r.date_captured, r.text, r.id))
+
+    draft = _Draft(session, target, entries, needs_approval=not check)
+    changes: dict[Path, str | None] = {}  # each file that differs, with its new text, or None if it is to go
+    if skills or target.has_skills:
+        changes = draft.add_skills([record for record in records if skills and record.type == "procedure"])
+    room = budget - len(block_of([], budget, skills))
+    draft.add_items([record for record in records if not (skills and record.type == "procedure")], room)
+    block = block_of(list(draft.items.values()), budget, skills)
+    if (draft.items or draft.skills or target.block) and block != target.block:
+        changes[target.file] = target.with_block(block)
     for path, text in changes.items() if not (check or dry_run) else ():
         compiled_copies.write(path, text)
     return Compiled(
@@ -149,11 +98,11 @@ def compile_conventions(
         changed=tuple(map(target.name, changes)),
         memories=tuple(draft.items),
         skills=tuple(map(target.name, draft.skills)),
-        chars=len(draft.block),
-        budget=options.budget,
+        chars=len(block),
+        budget=budget,
         over_budget=tuple(draft.over_budget),
-        stale=tuple(sorted(selection.stale)),
-        disputed=tuple(sorted(selection.disputed)),
+        stale=tuple(sorted(draft.stale)),
+        disputed=tuple(sorted(disputed)),
         unapproved=tuple(draft.held_back),
         check=check or None,
         dry_run=dry_run or None,
@@ -169,68 +118,91 @@ def _budget(given: int | str) -> int:
     return budget
 
 
-class _Draft:
-    """What the files should say. An unapproved memory is never added, but stays where a teammate has compiled it."""
+def _in_force(session: Session, tree: Tree) -> tuple[dict[str, Entry], set[str]]:
+    """The memories as their files have them, and the ids of the disputed. Only the project's own tree is read."""
+    view = session.refresh(whole=True)
+    shared = view.only_in(tree).with_quarantined()
+    entries = filter(None, map(_as_in_its_file, session.catalog.all(shared)))
+    in_force = {each.record.id: each for each in entries if shared.state(_trusted(each)) in ("ready", "review_due")}
+    disputed = set(disputes.rivals(session.catalog, view, in_force))
+    for id, entry in in_force.items():  # the index knows only of disputes between approved memories
+        if rivals := rivals_in(entry.record.review_note).keys() & in_force.keys():
+            disputed |= {id, *rivals}
+    return in_force, disputed
 
-    def __init__(
-        self, target: Target, options: compiled_block.BlockOptions, selection: Selection, unapproved: set[str]
-    ) -> None:
+
+def _as_in_its_file(entry: Entry) -> Entry | None:
+    if entry.trust == "trusted":
+        return entry
+    with suppress(UnreadableError, FileNotFoundError):
+        content = files.decode(files.read_bounded(entry.file, limits.NOTE_FILE_BYTES))
+        return replace(entry, record=markdown.parse(content, entry.tree, entry.path))
+    return None
+
+
+def _trusted(entry: Entry) -> Entry:
+    return entry if entry.trust == "trusted" else replace(entry, trust="trusted")
+
+
+class _Draft:
+    """What the files should say, and which memories were left out for which reason."""
+
+    def __init__(self, session: Session, target: InstructionFile, entries: dict[str, Entry], *, needs_approval: bool):
+        self._session, self._target, self._entries = session, target, entries
+        self._unapproved = {id for id, entry in entries.items() if needs_approval and entry.trust != "trusted"}
         self.items: dict[str, str] = {}
         self.skills: dict[Path, str] = {}
         self.over_budget: list[str] = []
         self.held_back: list[str] = []
-        self._target, self._options, self._selection, self._unapproved = target, options, selection, unapproved
-        self._old_skills = (
-            compiled_skills.written_by_us(target.skills_folder) if options.skills or target.options.skills else {}
-        )
-        self._room = options.budget - len(self.block)
+        self.stale: set[str] = set()
 
-    @property
-    def block(self) -> str:
-        return compiled_block.render(list(self.items.values()), self._options)
-
-    def add_skills(self, procedures: list[Record]) -> None:
-        sound = self._selection.checked(procedures)
-        for id, (file, text) in compiled_skills.render(self._target.skills_folder, sound, self._old_skills).items():
-            if id in self._unapproved and text != self._old_skills.get(file):
+    def add_skills(self, procedures: list[Record]) -> dict[Path, str | None]:
+        """Returns the changes to the skills that are there."""
+        old = skills_in(self._target.skills_folder)
+        for id, (file, text) in skills_of(self._target.skills_folder, self._checked(procedures), old).items():
+            if id in self._unapproved and text != old.get(file):
                 self.held_back.append(id)
             else:
                 self.skills[file] = text
+        differing = [file for file in old | self.skills if self.skills.get(file) != old.get(file)]
+        for file in differing:
+            self._target.inside(file)
+        return {file: self.skills.get(file) for file in differing}
 
-    def add_items(self, records: list[Record]) -> None:
+    def add_items(self, records: list[Record], room: int) -> None:
         """Only what there is still room for is checked against the code."""
-        fitting = (record for record in records if self._is_wanted(record) and self._fits(record))
+
+        def fits(record: Record) -> bool:
+            if not (has_room := len(record.text.strip()) < room and len(item(record)) < room):
+                self.over_budget.append(record.id)
+            return has_room
+
+        fitting = (record for record in records if self._is_wanted(record) and fits(record))
         while batch := list(islice(fitting, _CHECKED_AT_ONCE)):
-            for record in filter(self._fits, self._selection.checked(batch)):
-                if record.id in self._unapproved and not self._is_compiled(record):
+            for record in filter(fits, self._checked(batch)):
+                if record.id in self._unapproved and not self._target.has_item(record):
                     self.held_back.append(record.id)
                 else:
-                    self.items[record.id] = compiled_block.item(record)
-                    self._room -= len(self.items[record.id]) + 1
+                    self.items[record.id] = item(record)
+                    room -= len(self.items[record.id]) + 1
+
+    def _checked(self, records: Sequence[Record]) -> list[Record]:
+        """Those that the code bears out, past the secret gate. With a time limit, a busy machine would differ."""
+        if records and (cache := open_cache(self._session, self._session.project)) and has_git():
+            subjects = subjects_of(self._session, (_trusted(self._entries[record.id]) for record in records))
+            self.stale |= {id for id, marks in Checker(cache).mark_all(subjects).items() if marks.is_stale}
+        redactor = Redactor(shared=True)  # a file that was edited by hand has passed no gate
+        return [redactor.record(record) for record in records if record.id not in self.stale]
 
     def _is_wanted(self, record: Record) -> bool:
         is_from_this_file = record.source and record.source.partition(" > ")[0] == self._target.name(self._target.file)
-        is_a_copy = is_from_this_file and not (self._selection.is_reworded(record) or self._is_compiled(record))
+        is_a_copy = is_from_this_file and not (self._is_reworded(record) or self._target.has_item(record))
         return not (is_a_copy or self._target.says(record.text))
 
-    def _fits(self, record: Record) -> bool:
-        if not (fits := len(record.text.strip()) < self._room and len(compiled_block.item(record)) < self._room):
-            self.over_budget.append(record.id)
-        return fits
-
-    def _is_compiled(self, record: Record) -> bool:
-        return f"\n{compiled_block.item(record)}\n" in self._target.block
-
-    def changes(self) -> dict[Path, str | None]:
-        """Each file that differs, with its new text, or None if it is to go."""
-        target = self._target
-        changes: dict[Path, str | None] = dict.fromkeys(file for file in self._old_skills if file not in self.skills)
-        changes |= {file: text for file, text in self.skills.items() if text != self._old_skills.get(file)}
-        for file in changes:
-            target.inside(file)
-        if (self.items or self.skills or target.block) and self.block != target.block:
-            try:
-                changes[target.file] = compiled_block.spliced(target.text, self.block)
-            except BrokenBlockError as error:
-                raise target.refusal(error) from None
-        return changes
+    def _is_reworded(self, record: Record) -> bool:
+        """Whether an imported memory no longer says what its source did. Of a teammate's, only the history tells."""
+        journal = self._session.journal
+        if origin := imported.BUCKET.get(journal, record.id):
+            return origin.text not in ("", imported.fingerprint(record.text))
+        wordings = [(Document.parse(past.content).body, past.actor) for past in journal.revisions(record.id)]
+        return any(text != before and actor != "hand" for (before, _), (text, actor) in pairwise(wordings))

@@ -1,90 +1,29 @@
 """Connecting an agent client to this store or to a workspace, and undoing that."""
 
 import json
+import os
 import re
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import replace
-from functools import partial
-from pathlib import Path
 from typing import Any
 
 import tomlkit
 
 from holdtrue import clients
-from holdtrue.clients import OTHER_NAMES
-from holdtrue.clients.common import wiring
-from holdtrue.clients.common.document import SettingsDocument
-from holdtrue.clients.common.entries import Entry, ServerEntry
-from holdtrue.clients.common.settings import SERVER_NAME, Client, Launch, WorkspaceEntry
-from holdtrue.clients.common.wiring import Edit
+from holdtrue.clients.common.editing import FileEdit, for_pasting
+from holdtrue.clients.common.entries import SERVER_NAME, Entry, Skill, WorkspaceEntry
+from holdtrue.clients.common.settings import Client, Launch
 from holdtrue.core.session import Session, operation
 from holdtrue.core.store.journal import Bucket, never
 from holdtrue.model.errors import HoldtrueError, UnreadableError, one_of
 from holdtrue.model.result import Result, frozen
 from holdtrue.sharing.workspace_wire import TOKEN_PREFIX, TOKEN_VARIABLE, workspace_address
 
-CLIENTS: dict[str, Callable[[Launch], Client]] = {
-    name: clients.load(name, "settings").client for name in clients.having("settings")
-}
-
-_PROGRAM_KEYS = ("command", "args", "env", "environment", "cwd")  # a client refuses these beside an address
-_REMOTES: dict[str, WorkspaceEntry | None] = {
-    name: clients.load(name, "settings").REMOTE for name in clients.having("settings")
-}
-
+_SETTINGS = {name: clients.load(name, "settings") for name in clients.having("settings")}
+CLIENTS: dict[str, Callable[[Launch], Client]] = {name: module.client for name, module in _SETTINGS.items()}
 # By file: what disconnecting must know to put it back as it was.
 BUCKET: Bucket[dict[str, Any] | None] = Bucket("connections", erase_if=never)
-
-_Planner = Callable[[dict[str, Any]], Edit]
-
-
-def installed_clients(launch: Launch) -> dict[str, Client]:
-    """Those found under the user's home or on the PATH. Of several for one settings file, the first is taken."""
-    found: dict[str, Client] = {}
-    for agent, adapter in CLIENTS.items():
-        client = adapter(launch)
-        if client.installed and all(client.server.file != other.server.file for other in found.values()):
-            found[agent] = client
-    return found
-
-
-def settings_to_copy(url: str) -> list[tuple[str, str, str]]:
-    """Each client's title, its settings file, and what to add to that."""
-    listed = []
-    for remote in _REMOTES.values():
-        if remote and remote.by_hand:
-            title, file, key = remote.by_hand
-            settings = {key: {SERVER_NAME: remote.entry(f"{url}/mcp", TOKEN_VARIABLE)}}
-            text = tomlkit.dumps(settings) if file.endswith(".toml") else json.dumps(settings, indent=2)
-            listed.append((title, file, text))
-    return listed
-
-
-class WorkspaceServer(ServerEntry):
-    """It takes the place of an entry that we made. One that the user made may hold a secret, so it is left alone."""
-
-    def add(self, document: SettingsDocument) -> None:
-        found = document.get(self.keys, dict)
-        if found is None:
-            super().add(document)
-        elif changes := {key: value for key, value in self.value.items() if found.get(key) != value}:
-            if document.notes.get("replaced", "no note") is not None:
-                raise UnreadableError("It has a `holdtrue` entry of your own.", "Remove that, and run this again.")
-            for key, value in (changes | dict.fromkeys(_PROGRAM_KEYS)).items():
-                self._set(document, (key,), value)
-
-
-def pointed_at(agent: str, client: Client, url: str, token_variable: str, *, insecure: bool) -> Client:
-    """The client, with the workspace in the place of this machine's server."""
-    address = f"{workspace_address(url, insecure=insecure)}/mcp"
-    if not re.fullmatch(r"[A-Za-z_]\w*", token_variable, re.ASCII) or token_variable.startswith(TOKEN_PREFIX):
-        step = "Give a name such as HOLDTRUE_TOKEN, and set that variable to the token."
-        raise HoldtrueError("bad_variable", "That is not the name of an environment variable.", step)
-    if not (remote := _REMOTES[agent]):
-        cause = f"{client.title} can't take a token from a variable, and its settings are no place for one."
-        raise HoldtrueError("no_workspace", cause, "Connect it as usual, and join with `holdtrue team-sync URL`.")
-    entry = remote.entry(address, token_variable)
-    return replace(client, server=WorkspaceServer(client.server.file, client.server.keys, entry))
 
 
 @frozen(kw_only=True)
@@ -131,28 +70,21 @@ def connect(
     session.require_user("connect an agent")
     agent, client = _client(session, agent)
     if workspace is not None:
-        client = pointed_at(agent, client, workspace, token_variable, insecure=insecure)
+        client = _pointed_at(agent, client, workspace_address(workspace, insecure=insecure), token_variable)
     if hooks and not client.hooks:
         raise HoldtrueError("no_hooks", f"Holdtrue has no hooks for {client.title}.", "Leave out --hooks.")
-    if skill and not client.reads_skills:
+    if skill and not client.skills:
         raise HoldtrueError("no_skills", f"Holdtrue has no skill file for {client.title}.", "Leave out --skill.")
-    changes = [
-        _add(session, file, partial(wiring.adding, file, entries), wiring.for_pasting(file, entries), write)
-        for file, entries in _by_file([client.server, *(client.hooks if hooks else ())]).items()
-    ]
-    if skill:
-        changes.append(_add(session, client.skill_file, partial(wiring.adding_skill, client.skill_file), "", write))
-        if (former := client.former_skill_file) and former.exists():
-            changes += _remove(session, {former: partial(wiring.dropping_skill, former)}, dry_run=not write)
+    entries = [client.server, *(client.hooks if hooks else ()), *(client.skills if skill else ())]
+    changes = _edit_files(session, entries, adding=True, write=write)
     next_step = f"Restart {client.title}. {client.advice if hooks else ''}".strip()
     if workspace is not None:
         next_step = f"Set {token_variable} to your token wherever {client.title} starts. {next_step}"
     if not write:
         next_step = "Nothing was changed. Add --write to apply this."
-    pending = any(change.action in ("create", "update") for change in changes)
-    return Connection(
-        agent=agent, title=client.title, changes=tuple(changes), written=write, next_step=next_step if pending else ""
-    )
+    if not any(change.action in ("create", "update") for change in changes):
+        next_step = ""
+    return Connection(agent=agent, title=client.title, changes=changes, written=write, next_step=next_step)
 
 
 @operation
@@ -160,66 +92,77 @@ def disconnect(session: Session, agent: str, *, dry_run: bool = False) -> Connec
     """Take Holdtrue out of a client's settings, which leaves them as they were. Memories are not touched."""
     session.require_user("disconnect an agent")
     agent, client = _client(session, agent)
-    planners: dict[Path, _Planner] = {
-        file: partial(wiring.dropping, file, entries)
-        for file, entries in _by_file([client.server, *client.hooks]).items()
-    }
-    if client.reads_skills:
-        planners[client.skill_file] = partial(wiring.dropping_skill, client.skill_file)
-    if (former := client.former_skill_file) and former.exists():
-        planners[former] = partial(wiring.dropping_skill, former)
-    changes = _remove(session, planners, dry_run=dry_run)
-    return Connection(agent=agent, title=client.title, changes=tuple(changes), written=not dry_run)
+    changes = _edit_files(session, [client.server, *client.hooks, *client.skills], adding=False, write=not dry_run)
+    return Connection(agent=agent, title=client.title, changes=changes, written=not dry_run)
 
 
-def _remove(session: Session, planners: dict[Path, _Planner], *, dry_run: bool) -> list[FileChange]:
-    changes, done = [], []
-    for file, planner in planners.items():
-        try:
-            edit = planner(_notes(session, file))
-            if not dry_run and edit.action != "unchanged":
-                edit.carry_out()
-                _keep_notes(session, file, None)
-                done.append(edit)
-            changes.append(FileChange(path=str(file), action=edit.action))
-        except (UnreadableError, OSError) as error:
-            changes.append(_left_alone(file, error))
-    wiring.remove_made_folders(done)
-    return changes
+def installed_clients(session: Session) -> dict[str, Client]:
+    """Those found under the user's home or on the PATH. Of several for one settings file, the first is taken."""
+    found: dict[str, Client] = {}
+    for agent, adapter in CLIENTS.items():
+        client = adapter(Launch(session.home))
+        if client.installed and all(client.server.file != other.server.file for other in found.values()):
+            found[agent] = client
+    return found
+
+
+def settings_to_copy(url: str) -> list[tuple[str, str, str]]:
+    """For a workspace's page: each client's title, its settings file, and what to add to that."""
+    listed = []
+    for remote in (module.REMOTE for module in _SETTINGS.values() if module.REMOTE and module.REMOTE.file):
+        settings = {remote.key: {SERVER_NAME: remote.entry(f"{url}/mcp", TOKEN_VARIABLE)}}
+        text = tomlkit.dumps(settings) if remote.file.endswith(".toml") else json.dumps(settings, indent=2)
+        listed.append((remote.title, remote.file, text))
+    return listed
 
 
 def _client(session: Session, name: str) -> tuple[str, Client]:
-    agent = one_of("agent", OTHER_NAMES.get(name.strip().lower(), name), tuple(CLIENTS))
+    agent = one_of("agent", clients.OTHER_NAMES.get(name.strip().lower(), name), tuple(CLIENTS))
     return agent, CLIENTS[agent](Launch(session.home))
 
 
-def _by_file(entries: Sequence[Entry]) -> dict[Path, list[Entry]]:
-    return {entry.file: [other for other in entries if other.file == entry.file] for entry in entries}
+def _pointed_at(agent: str, client: Client, address: str, token_variable: str) -> Client:
+    """The client, with a workspace for its server. Its settings name the token's variable, and never hold the token."""
+    if not re.fullmatch(r"[A-Za-z_]\w*", token_variable, re.ASCII) or token_variable.startswith(TOKEN_PREFIX):
+        step = "Give a name such as HOLDTRUE_TOKEN, and set that variable to the token."
+        raise HoldtrueError("bad_variable", "That is not the name of an environment variable.", step)
+    if not (remote := _SETTINGS[agent].REMOTE):
+        cause = f"{client.title} can't take a token from a variable, and its settings are no place for one."
+        raise HoldtrueError("no_workspace", cause, "Connect it as usual, and join with `holdtrue team-sync URL`.")
+    entry = remote.entry(f"{address}/mcp", token_variable)
+    return replace(client, server=WorkspaceEntry(client.server.file, client.server.keys, entry))
 
 
-def _add(session: Session, file: Path, planner: _Planner, entry: str, write: bool) -> FileChange:
-    try:
-        edit = planner(_notes(session, file))
-        if edit.action == "unchanged":
-            return FileChange(path=str(file), action=edit.action)
-        if write:
-            _keep_notes(session, file, edit.notes)  # first, so that a crash can't leave a change with no way back
-            edit.carry_out()
-        return FileChange(path=str(file), action=edit.action, entry=entry)
-    except (UnreadableError, OSError) as error:
-        return _left_alone(file, error, entry)
+def _edit_files(session: Session, entries: Sequence[Entry], *, adding: bool, write: bool) -> tuple[FileChange, ...]:
+    changes, made_folders = [], list[str]()
+    for file in dict.fromkeys(entry.file for entry in entries):
+        own = [entry for entry in entries if entry.file == file]
+        change = FileChange(path=str(file), action="left_alone")
+        if adding and not isinstance(own[0], Skill):
+            change = replace(change, entry=for_pasting(file, own))
+        try:
+            edit = FileEdit(file, own, BUCKET.get(session.journal, str(file)) or {}, adding=adding)
+            if write and edit.action != "unchanged":
+                _carry_out(session, edit, adding=adding)
+                made_folders += edit.notes.get("made", []) if edit.action == "delete" else []
+            change = replace(change, action=edit.action, entry="" if edit.action == "unchanged" else change.entry)
+        except UnreadableError as error:
+            change = replace(change, problem=f"{error.cause} {error.remedy}")
+        except OSError as error:
+            problem = f"It can't be written: {error.strerror}. Check its folder and run this again."
+            change = replace(change, problem=problem)
+        changes.append(change)
+    for folder in sorted(made_folders, key=len, reverse=True):
+        with suppress(OSError):  # it is not empty
+            os.rmdir(folder)
+    return tuple(changes)
 
 
-def _left_alone(file: Path, error: UnreadableError | OSError, entry: str = "") -> FileChange:
-    if isinstance(error, OSError):
-        error = UnreadableError(f"It can't be written: {error.strerror}.", "Check its folder and run this again.")
-    return FileChange(path=str(file), action="left_alone", entry=entry, problem=f"{error.cause} {error.remedy}")
-
-
-def _notes(session: Session, file: Path) -> dict[str, Any]:
-    return BUCKET.get(session.journal, str(file)) or {}
-
-
-def _keep_notes(session: Session, file: Path, notes: dict[str, Any] | None) -> None:
+def _carry_out(session: Session, edit: FileEdit, *, adding: bool) -> None:
+    """The notes are there before the change and until it is undone, so that a crash always leaves a way back."""
+    if not adding:
+        edit.carry_out()
     with session.writing() as plan:
-        BUCKET.put(plan, str(file), notes)
+        BUCKET.put(plan, str(edit.file), edit.notes if adding else None)
+    if adding:
+        edit.carry_out()

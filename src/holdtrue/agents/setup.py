@@ -3,7 +3,6 @@
 from dataclasses import field
 
 from holdtrue.agents.connect import Connection, connect, installed_clients
-from holdtrue.clients.common.settings import Launch
 from holdtrue.core.session import Progress, Session, operation
 from holdtrue.core.store.instructions.finding import files_of
 from holdtrue.learning.learn import Learned, past_conversations
@@ -42,9 +41,9 @@ def setup(
     It also says what this project has to import and to learn from, but reads none of it.
     """
     session.require_user("run setup")
-    clients = installed_clients(Launch(session.home))
+    clients = installed_clients(session)
     agents = tuple(
-        connect(session, agent, hooks=bool(client.hooks), skill=client.reads_skills, write=not dry_run)
+        connect(session, agent, hooks=bool(client.hooks), skill=bool(client.skills), write=not dry_run)
         for agent, client in clients.items()
         if not client.has_plugin
     )

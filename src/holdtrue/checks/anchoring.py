@@ -8,6 +8,7 @@ import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 from holdtrue.checks.cache import CheckoutCache
 from holdtrue.checks.checkout.git import Git, UndecidedError
@@ -19,12 +20,16 @@ from holdtrue.core.store import baselines
 from holdtrue.core.store.baselines import Baseline
 from holdtrue.core.store.files import read_bounded
 from holdtrue.core.store.plan import Plan
+from holdtrue.guard.globs import Glob
 from holdtrue.model import citations, limits
 from holdtrue.model.checkout import locate
 from holdtrue.model.errors import UnreadableError
 from holdtrue.model.home import PROJECT_FOLDER, switched_off
 from holdtrue.model.records import Record
 from holdtrue.model.text import as_list, digest
+
+if TYPE_CHECKING:
+    from holdtrue.checks.checkout.repository import Repository
 
 _SECONDS = 5
 _NAMED = 5  # of the paths that were not found
@@ -46,12 +51,11 @@ def afresh(session: Session, record: Record, *, with_evidence: bool = True) -> R
     if not (record.anchors or may_name_a_file(record.text) or (with_evidence and record.evidence)):
         return record
     at_home = _in_its_project(session, record)
-    if not at_home or not at_home.project or not (memo := open_cache(at_home, at_home.project)):
+    if not (at_home and at_home.project and (repo := _repository(at_home)) and repo.head):
         return record
     from holdtrue.checks import anchors, evidence
-    from holdtrue.checks.checkout.repository import Repository
 
-    keys, repo = at_home.project.keys, Repository(memo, time.monotonic() + _SECONDS)
+    keys = at_home.project.keys
     record = replace(record, anchors=(*anchors_for(at_home, record.text), *anchors.of_elsewhere(record, keys)))
     if with_evidence:
         with suppress(UndecidedError):
@@ -62,14 +66,11 @@ def afresh(session: Session, record: Record, *, with_evidence: bool = True) -> R
 
 def pinned(session: Session, given: tuple[str, ...]) -> tuple[str, ...]:
     """Citations of the working tree, with their pins. One whose lines are not there stays as it was given."""
-    if not given or not session.project or not (memo := open_cache(session, session.project)):
-        return given
-    from holdtrue.checks import evidence
-    from holdtrue.checks.checkout.repository import Repository
+    if given and session.project and (repo := _repository(session)) and repo.head:
+        from holdtrue.checks.evidence import in_the_tree
 
-    repo, repository = Repository(memo, time.monotonic() + _SECONDS), session.project.keys[0]
-    with suppress(UndecidedError):
-        return as_list(str(evidence.in_the_tree(repo, citation, repository)) for citation in citations.cited(given))
+        with suppress(UndecidedError):
+            return as_list(str(in_the_tree(repo, each, session.project.keys[0])) for each in citations.cited(given))
     return given
 
 
@@ -87,20 +88,20 @@ def baseline_for(session: Session, record: Record) -> Baseline | None:
         return None
     if names_code:
         return baseline_now(at_home)
-    memo = open_cache(at_home, at_home.project)  # a figure in plain prose is not worth a run of git
-    return Baseline(commit=memo.head) if memo else None
+    cache = open_cache(at_home, at_home.project)  # a figure in plain prose is not worth a run of git
+    return Baseline(commit=cache.head) if cache else None
 
 
 def baseline_now(session: Session) -> Baseline | None:
-    if not (memo := open_cache(session, session.project)):
+    if not (cache := open_cache(session, session.project)):
         return None
     entries = []
     with suppress(UndecidedError):
-        entries = Git(memo.root, time.monotonic() + _SECONDS).fields(
+        entries = Git(cache.root, time.monotonic() + _SECONDS).fields(
             "--no-optional-locks", "status", "-z", "--no-renames", "--untracked-files=all", "--ignore-submodules"
         )
     edited = [entry[3:] for entry in entries if not entry.startswith(f"{PROJECT_FOLDER}/", 3)]
-    return with_files(Baseline(commit=memo.head), memo.root, edited[:_EDITED])
+    return with_files(Baseline(commit=cache.head), cache.root, edited[:_EDITED])
 
 
 def with_files(baseline: Baseline, root: str, paths: Iterable[str]) -> Baseline:
@@ -114,36 +115,34 @@ def with_files(baseline: Baseline, root: str, paths: Iterable[str]) -> Baseline:
 
 def anchors_for(session: Session, text: str) -> tuple[str, ...]:
     """An anchor for each symbol that the text names together with the file that defines it."""
-    if switched_off("ANCHORS") or not may_name_a_file(text):
-        return ()
-    project = session.project
-    if not project or not (memo := open_cache(session, project)):
-        return ()
-    from holdtrue.checks import anchors
-    from holdtrue.checks.checkout.repository import Repository
+    is_wanted = may_name_a_file(text) and not switched_off("ANCHORS")
+    if is_wanted and session.project and (repo := _repository(session)) and repo.head:
+        from holdtrue.checks import anchors
 
-    with suppress(UndecidedError):
-        return tuple(map(str, anchors.take(Repository(memo, time.monotonic() + _SECONDS), text, project.keys[0])))
+        with suppress(UndecidedError):
+            return tuple(map(str, anchors.take(repo, text, session.project.keys[0])))
     return ()
 
 
 def files_not_found(session: Session, record: Record) -> tuple[str, ...]:
     """The files that a project's memory speaks of, and that its checkout lacks."""
-    is_about_files = record.project and may_name_a_file(record.text)
-    if not is_about_files or not (memo := _checkout(_in_its_project(session, record))):
-        return ()
-    from holdtrue.checks import missing_paths
+    if record.project and may_name_a_file(record.text) and (repo := _repository(_in_its_project(session, record))):
+        from holdtrue.checks.kinds import files
 
-    return as_list(missing_paths.files(memo, record.text, time.monotonic() + _SECONDS))[:_NAMED]
+        return as_list(files.missing(repo, record.text))[:_NAMED]
+    return ()
 
 
 def pattern_not_found(session: Session, glob: str) -> tuple[str, ...]:
     """The path or glob, if no file of the checkout matches it."""
-    if not (memo := _checkout(session)):
-        return ()
-    from holdtrue.checks import missing_paths
+    from holdtrue.checks.paths import within
 
-    return (glob,) if missing_paths.matches_nothing(memo, glob, time.monotonic() + _SECONDS) else ()
+    repo, folder = _repository(session), within(glob.partition("*")[0])
+    with suppress(UndecidedError):
+        if repo and not (repo.tree.has(glob) or repo.tree.hides(folder or glob) or repo.tree.ignores(glob)):
+            pattern = Glob(glob, repo.root)
+            return () if any(pattern.covers(f"{repo.root}/{path}") for path in repo.tree.files()) else (glob,)
+    return ()
 
 
 def not_found_warning(paths: Iterable[str]) -> str:
@@ -151,10 +150,14 @@ def not_found_warning(paths: Iterable[str]) -> str:
     return f"{named}: not found here. Check the spelling, and the branch." if named else ""
 
 
-def _checkout(session: Session | None) -> CheckoutCache | None:
-    """Unlike the checks, this needs no commit."""
-    checkout = locate(str(session.project.root), str(session.home)) if session and session.project else None
-    return CheckoutCache(checkout, str(session.home)) if session and checkout and checkout.common else None
+def _repository(session: Session | None) -> "Repository | None":
+    """Unlike for the checks, it need have no commit."""
+    checkout = session and session.project and locate(str(session.project.root), str(session.home))
+    if not (session and checkout and checkout.common):
+        return None
+    from holdtrue.checks.checkout.repository import Repository
+
+    return Repository(CheckoutCache(checkout, str(session.home)), time.monotonic() + _SECONDS)
 
 
 def _in_its_project(session: Session, record: Record) -> Session | None:

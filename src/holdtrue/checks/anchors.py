@@ -2,23 +2,22 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import islice
+from dataclasses import replace
+from functools import partial
 from typing import NamedTuple, Self
 
-from holdtrue.checks.checkout import repository
 from holdtrue.checks.checkout.history import Former
 from holdtrue.checks.checkout.repository import Repository
-from holdtrue.checks.claims import Claim, without_urls
+from holdtrue.checks.claims import CodeClaim, without_urls
 from holdtrue.checks.kinds import files, symbols
 from holdtrue.checks.marks import CONFIRMED, HELD, HIDDEN, SILENT, Checked, CheckResult, Reference, StalePath, gone
-from holdtrue.checks.paths import is_code, within
+from holdtrue.checks.paths import is_code, is_path, paths_in, within
 from holdtrue.checks.source_files import Definition, SourceFile, fingerprint
 from holdtrue.model.citations import Citation
 from holdtrue.model.records import Record
 
 _FORM = re.compile(r"(.+):(\d{1,9}) (\S+) @([0-9a-f]{7,64})(?: def:([0-9a-f]{8}))?")
 _MOST = 20  # anchors for one memory, and files read to find them
-_VERSIONS = 200  # of a file, that are read to find who changed a definition
 
 
 class Anchor(NamedTuple):
@@ -36,6 +35,13 @@ class Anchor(NamedTuple):
             return None
         return cls(path, int(match[2]), match[3], match[4], match[5] or "")
 
+    @classmethod
+    def of(cls, reference: Reference) -> Self:
+        """The `detail` of a reference of this kind is the anchor as it is written."""
+        anchor = cls.parse(reference.detail)
+        assert anchor
+        return anchor
+
     @property
     def name(self) -> str:
         """The symbol without its class."""
@@ -52,8 +58,8 @@ def is_of(repository: str, keys: Sequence[str]) -> bool:
 
 def take(repo: Repository, text: str, repository: str) -> list[Anchor]:
     """An anchor for each symbol that the text names and one of its files defines."""
-    whole = Claim(without_urls(text), 0)
-    named = {reference.name: reference for reference in files.find(whole) if is_code(reference.name)}
+    whole = CodeClaim(without_urls(text), 0)
+    named = {reference.name: reference for reference in paths_in(whole) if is_code(reference.name)}
     wanted = dict.fromkeys(_symbols(whole.text, set(named))) if named else {}
     anchors: dict[tuple[str, int, str], Anchor] = {}
     for reference in list(named.values())[:_MOST] if wanted else ():
@@ -71,7 +77,7 @@ def _symbols(text: str, paths: set[str]) -> Iterator[str]:
     """Names that are written or introduced as code. An ordinary word is none, even if a function has it."""
     for match in symbols.NAME.finditer(text):
         head, _, rest = match[0].replace("#", "::").partition("::")
-        in_file = bool(rest) and files.is_path(head)
+        in_file = bool(rest) and is_path(head)
         parts = (rest if in_file else match[0]).replace("#", ".").replace("::", ".").split(".")
         before, after = text[max(match.start() - 2, 0) : match.start()], text[match.end() : match.end() + 200]
         place = re.match(r" (?:is defined in|lives in|in) `?([^\s`]*\w)", after)
@@ -96,17 +102,15 @@ def _digest(found: list[Definition]) -> str:
 
 
 def check(repo: Repository, reference: Reference) -> CheckResult:
-    """`detail` is the anchor as it is written."""
-    anchor = Anchor.parse(reference.detail)
-    assert anchor
+    anchor = Anchor.of(reference)
     if not repo.tree.has(anchor.path):
         return _without_file(repo, anchor)
     source = repo.source(anchor.path)
     if found := _definitions(source, anchor.symbol):
         if anchor.digest in ("", _digest(found)):
             return HELD
-        if (branch := repository.holding(repo, reference, check)) and not _last_as_anchored(repo, anchor):
-            return repository.on_a_branch(branch)
+        if (elsewhere := repo.on_a_branch(reference, check)) and not _last_as_anchored(repo, anchor):
+            return elsewhere
         return CheckResult("changed", place=f"{anchor.path}:{found[0].line} {anchor.symbol}")
     if not source.is_sound() and source.uses(anchor.name):  # halfway through an edit or a merge
         return HIDDEN
@@ -116,29 +120,26 @@ def check(repo: Repository, reference: Reference) -> CheckResult:
 def _without_file(repo: Repository, anchor: Anchor) -> CheckResult:
     if repo.tree.hides(anchor.path):
         return HIDDEN
-    former = next((lost for lost in repo.history.deleted(anchor.path) if lost.path == anchor.path), None)
-    if not former:
+    if not (former := repo.history.deletion_of(anchor.path)):
         return repo.never_had
     if repo.tree.ignores(anchor.path):
         return SILENT
     repo.tree.confirm_loss(anchor.path)
-    stale = StalePath(anchor.path, "anchor", "removed", anchor.symbol, repository.successor(repo, former))
+    stale = StalePath(anchor.path, "anchor", "removed", anchor.symbol, repo.successor(former))
     return gone(stale, f"{anchor.path} was {'renamed' if stale.successor else 'removed'}", former.commit)
 
 
 def _without_symbol(repo: Repository, reference: Reference, anchor: Anchor, source: SourceFile) -> CheckResult:
+    stale = StalePath(anchor.path, "anchor", "removed", anchor.symbol)
     for former, earlier in repo.versions_with(anchor.name, anchor.path):
         if _definitions(earlier, anchor.symbol):
             successor = symbols.new_name(anchor.name, earlier, source)
-            stale = StalePath(anchor.path, "anchor", "removed", anchor.symbol)
             what = f"{anchor.symbol} became {successor}" if successor else f"the definition of {anchor.symbol} left"
             return gone(stale, what, former.commit)._replace(new_name=successor)
-    if repo.memo.shallow or repo.tree.hides(anchor.path):
+    if repo.cache.shallow or repo.tree.hides(anchor.path):
         return HIDDEN
-    if branch := repository.holding(repo, reference._replace(detail=str(anchor._replace(digest=""))), check):
-        return repository.on_a_branch(branch)
-    evidence = f"{anchor.symbol} is no longer defined there"
-    return CheckResult("gone", StalePath(anchor.path, "anchor", "removed", anchor.symbol, evidence=evidence))
+    elsewhere = repo.on_a_branch(reference._replace(detail=str(anchor._replace(digest=""))), check)
+    return elsewhere or CheckResult("gone", replace(stale, evidence=f"{anchor.symbol} is no longer defined there"))
 
 
 def contains(repo: Repository, anchor: Anchor, lines: Citation) -> bool:
@@ -151,8 +152,7 @@ def first_change(repo: Repository, reference: Reference) -> str:
 
     Where that form was never committed, it is the commit that gave the definition its present one.
     """
-    anchor = Anchor.parse(reference.detail)
-    assert anchor
+    anchor = Anchor.of(reference)
     present = _digest(_definitions(repo.source(anchor.path), anchor.symbol))
     different = (former for former, digest in _earlier_digests(repo, anchor) if digest != present)
     former = _last_as_anchored(repo, anchor) or next(different, None)
@@ -161,9 +161,8 @@ def first_change(repo: Repository, reference: Reference) -> str:
 
 def changed_before_it_left(repo: Repository, reference: Reference) -> str:
     """The commit that changed a definition which a later one moved or removed, or ""."""
-    anchor = Anchor.parse(reference.detail)
-    assert anchor
-    last = next((lost for lost in repo.history.deleted(anchor.path) if lost.path == anchor.path), None)
+    anchor = Anchor.of(reference)
+    last = repo.history.deletion_of(anchor.path)
     if last and _digest(_definitions(repo.earlier_source(last), anchor.symbol)) == anchor.digest:
         return ""
     former = _last_as_anchored(repo, anchor)
@@ -175,20 +174,19 @@ def _last_as_anchored(repo: Repository, anchor: Anchor) -> Former | None:
 
 
 def _earlier_digests(repo: Repository, anchor: Anchor) -> Iterator[tuple[Former, str]]:
-    for former in islice(repo.history.versions(anchor.path), _VERSIONS):
-        key = f"digest:{former.blob}:{anchor.symbol}"
-        if repo.memo.cache.get(key) is None:
-            repo.memo.cache.put(key, _digest(_definitions(repo.earlier_source(former), anchor.symbol)))
-        yield former, repo.memo.cache.get(key)
+    def digest_in(former: Former) -> str:
+        return _digest(_definitions(repo.earlier_source(former), anchor.symbol))
+
+    for former in repo.versions(anchor.path):
+        yield former, repo.cache.kept(f"digest:{former.blob}:{anchor.symbol}", partial(digest_in, former))
 
 
 def of_elsewhere(record: Record, keys: Sequence[str]) -> Iterator[str]:
     """What in a record's `anchors` can't be taken afresh here: other repositories' anchors, and confirmations."""
     for written in record.anchors:
         anchor = Anchor.parse(written)
-        if written.startswith(CONFIRMED) or (
-            anchor and not is_of(anchor.repository, keys) and anchor.name in record.text
-        ):
+        is_anothers = anchor and not is_of(anchor.repository, keys) and anchor.name in record.text
+        if is_anothers or written.startswith(CONFIRMED):
             yield written
 
 

@@ -9,13 +9,12 @@ from typing import Any
 from holdtrue.checks import anchors, drift, evidence, kinds
 from holdtrue.checks.anchors import Anchor, is_of
 from holdtrue.checks.cache import CheckoutCache
-from holdtrue.checks.checkout import repository
 from holdtrue.checks.checkout.git import UndecidedError
-from holdtrue.checks.checkout.repository import Repository
+from holdtrue.checks.checkout.repository import Check, Repository
 from holdtrue.checks.checkout.working_tree import OldCacheError
-from holdtrue.checks.claims import Claim, changes, claims, prohibitions
-from holdtrue.checks.first_look import KeyWords, Subject
-from holdtrue.checks.kinds import mentions
+from holdtrue.checks.claims import CodeClaim, changes, claims, prohibitions
+from holdtrue.checks.first_look import KEY_WORDS, KeyWords, Subject, key_words
+from holdtrue.checks.kinds import files
 from holdtrue.checks.marks import (
     CONFIRMED,
     DIFFERS,
@@ -31,92 +30,23 @@ from holdtrue.checks.marks import (
     Verified,
 )
 from holdtrue.model import citations
-from holdtrue.model.citations import Citation, cited
+from holdtrue.model.citations import Citation
 from holdtrue.model.text import digest
+from contextlib import suppress
+from functools import partial
 
 _NO_OBJECTION = {"held", "silent", "never had", "followed"}
 # These references are not found by a kind's `find`.
-_OTHER_CHECKS = {
+_OTHER_CHECKS: dict[str, Check] = {
     "anchor": anchors.check,
     "evidence": evidence.check,
-    mentions.IN_PROSE: mentions.check,
-    mentions.IN_FORCE: mentions.check,
+    files.IN_PROSE: files.check_mention,
+    files.IN_FORCE: files.check_mention,
 }
 # Whether only recent history is read, and the kind that waits. Values take the widest search of the tree.
 _ROUNDS = ((True, "value"), (True, ""), (False, ""))
 # Seconds for collecting the tree's key words: about what checking a plain text takes, and the least that is given.
 _SURVEY_PER_TEXT, _SURVEY_IN_A_RECALL, _SURVEY_IN_A_REPORT = 0.002, 0.025, 0.3
-
-
-def references(subject: Subject) -> list[Reference]:
-    """Anchors come first, and stand for their symbols wherever else those are named."""
-    told = (subject.text, subject.folder, subject.title)
-    said = [claim._replace(is_in_a_long_note=subject.is_long_note) for claim in claims(*told)]
-    anchored = list(_anchors_to_check(subject, said))
-    anchors = [Reference("anchor", a.name, str(a), max(subject.text.find(a.name), 0)) for a in anchored]
-    anchors += _evidence(subject)
-    if subject.anchors_only:
-        return anchors
-    outcomes = list(_outcomes(subject))
-    left_by_a_change = {reference.at for reference in outcomes}
-    in_prose = _in_prose(subject.text, said, subject.folder)
-    stated = (one for one in in_prose if one.kind != "value" or one.at not in left_by_a_change)
-    found = [*stated, *outcomes, *_in_title(subject, said), *_in_force(subject)]
-    covered = {anchor.name for anchor in anchored}
-    return [*anchors, *(reference for reference in found if reference.name not in covered)]
-
-
-def _evidence(subject: Subject) -> Iterator[Reference]:
-    for citation in cited(tuple(subject.evidence)):
-        if citation.pin and is_of(citation.repository, subject.keys):
-            yield Reference("evidence", citation.path, str(citation), field="evidence")
-        elif not citation.pin and subject.baseline:
-            yield Reference("evidence", citation.path, f"{citation}\0{subject.baseline.since}", field="evidence")
-
-
-def _anchors_to_check(subject: Subject, said: Sequence[Claim]) -> Iterator[Anchor]:
-    """This repository's anchors, but for those whose symbol is only prohibited, or was edited out of the text."""
-    asserted = set(re.findall(r"\w+", " ".join(claim.text for claim in said)))
-    for anchor in filter(None, map(Anchor.parse, subject.anchors)):
-        set_by_hand = not anchor.digest and anchor.name not in subject.text
-        if is_of(anchor.repository, subject.keys) and (anchor.name in asserted or set_by_hand):
-            yield anchor
-
-
-def _in_prose(text: str, said: Sequence[Claim], folder: str) -> Iterator[Reference]:
-    claimed = set()
-    for claim in said:
-        for kind in kinds.cued_by(claim.text):
-            for reference in kind.find(claim):
-                claimed.add(claim.start + reference.at)
-                yield reference._replace(at=claim.start + reference.at)
-    for start, sentence in prohibitions(text):
-        for reference in mentions.find(mentions.IN_PROSE, sentence, folder):
-            if start + reference.at not in claimed:
-                yield reference._replace(at=start + reference.at)
-
-
-def _outcomes(subject: Subject) -> Iterator[Reference]:
-    """The values that changes have left. A long note may tell of many in turn, so there they are history."""
-    for claim in () if subject.is_long_note else changes(subject.text, subject.folder, subject.title):
-        yield from (value._replace(at=claim.start + value.at) for value in kinds.named("value").find(claim))
-
-
-def _in_title(subject: Subject, said: Sequence[Claim]) -> Iterator[Reference]:
-    """A title that only labels history or a prohibition, by naming what the text doesn't claim, is no claim."""
-    asserted = " ".join(claim.text for claim in said)
-    for reference in _in_prose(subject.title, list(claims(subject.title)), ""):
-        if reference.name in asserted or reference.name not in subject.text:
-            yield reference._replace(field="title")
-        elif reference.kind in ("file", mentions.IN_PROSE) and any(
-            reference.name in sentence for _, sentence in prohibitions(subject.text)
-        ):
-            yield reference._replace(kind=mentions.IN_PROSE, field="title")
-
-
-def _in_force(subject: Subject) -> Iterator[Reference]:
-    for field, text in (("when", subject.when), ("enforce", subject.enforce)):
-        yield from (reference._replace(field=field) for reference in mentions.find(mentions.IN_FORCE, text))
 
 
 def confirmation(checked: Checked) -> str:
@@ -127,18 +57,19 @@ def confirmation(checked: Checked) -> str:
 
 
 class Checker:
-    def __init__(self, memo: CheckoutCache, deadline: float = math.inf) -> None:
-        self._memo = memo
+    def __init__(self, cache: CheckoutCache, deadline: float = math.inf) -> None:
         self._put_off = ""
         self._key_words: KeyWords | None = None
-        self.repo = Repository(memo, deadline)
+        self.repo = Repository(cache, deadline)
 
     def survey_for(self, subjects: Iterable[Subject], least: float = _SURVEY_IN_A_REPORT) -> None:
         """Collect the tree's key words, for as long as is worth it, to rule out plain texts now or at a later call."""
         if plain := sum(subject.is_plain for subject in subjects):
-            from holdtrue.checks.values.search import survey
+            from holdtrue.checks.values.search import collect_key_words
 
-            self._key_words = survey(self.repo, max(plain * _SURVEY_PER_TEXT, least))
+            collect = partial(collect_key_words, self.repo, max(plain * _SURVEY_PER_TEXT, least))
+            with suppress(UndecidedError):
+                self._key_words = key_words(*self.repo.cache.answer(KEY_WORDS, collect))
 
     def mark_all(self, subjects: Mapping[str, Subject]) -> dict[str, Marks]:
         """Every text gets a glance at recent history before any gets the rest, so that none starves another."""
@@ -174,7 +105,7 @@ class Checker:
 
     def _beside_evidence(self, reference: Reference, finding: CheckResult, held: Sequence[Citation]) -> CheckResult:
         """Cited lines that hold speak for the definition around them, and for their file under its new name."""
-        anchor = anchors.Anchor.parse(reference.detail) if reference.kind == "anchor" else None
+        anchor = Anchor.of(reference) if reference.kind == "anchor" else None
         if finding.stale and (path := finding.stale.successor) in (lines.path for lines in held):
             if anchor:
                 there = reference._replace(detail=str(anchor._replace(path=path)))
@@ -197,7 +128,7 @@ class Checker:
         lost = [finding.stale for _, finding in distinct if finding.stale and finding.state == "gone"]
         elsewhere = [OnBranch(one.name, one.kind, finding.branch) for one, finding in distinct if finding.branch]
         return Marks(
-            verified=Verified(self._memo.head[:12], states.count("held")) if holds else None,
+            verified=Verified(self.repo.head[:12], states.count("held")) if holds else None,
             stale_paths=tuple(dict.fromkeys(lost)),
             changed=(*map(str, values), *places),
             evidence=tuple(finding.cited for _, finding in distinct if finding.cited),
@@ -211,7 +142,7 @@ class Checker:
                 raise _PartlyCheckedError(self.summary(checked))
             return self._unless_drifted(subject, checked, self.summary(checked)).to_json()
 
-        return Marks.from_json(self._memo.answer(subject.question, work_out))
+        return Marks.from_json(self.repo.cache.answer(subject.question, work_out))
 
     def _unless_drifted(self, subject: Subject, checked: Sequence[Checked], marks: Marks) -> Marks:
         if not (marks.verified and subject.baseline):
@@ -235,16 +166,14 @@ class Checker:
                 return self._look(reference).to_json()
 
         try:
-            return CheckResult.from_json(self._memo.answer(reference.question, work_out))
+            return CheckResult.from_json(self.repo.cache.answer(reference.question, work_out))
         except UndecidedError:
             return UNDECIDED
 
     def _look(self, reference: Reference) -> CheckResult:
         check = _OTHER_CHECKS.get(reference.kind) or kinds.named(reference.kind).check
         finding = check(self.repo, reference)
-        if finding in (NEVER_HAD, DIFFERS) and (branch := repository.holding(self.repo, reference, check)):
-            return repository.on_a_branch(branch)
-        return finding
+        return (self.repo.on_a_branch(reference, check) or finding) if finding in (NEVER_HAD, DIFFERS) else finding
 
 
 class _PartlyCheckedError(Exception):
@@ -252,3 +181,73 @@ class _PartlyCheckedError(Exception):
 
     def __init__(self, marks: Marks) -> None:
         self.marks = marks
+
+
+def references(subject: Subject) -> list[Reference]:
+    """Anchors come first, and stand for their symbols wherever else those are named."""
+    told = (subject.text, subject.folder, subject.title)
+    said = [claim._replace(is_in_a_long_note=subject.is_long_note) for claim in claims(*told)]
+    anchored = list(_anchors_to_check(subject, said))
+    pinned = [Reference("anchor", a.name, str(a), max(subject.text.find(a.name), 0)) for a in anchored]
+    pinned += _evidence(subject)
+    if subject.anchors_only:
+        return pinned
+    outcomes = list(_outcomes(subject))
+    left_by_a_change = {reference.at for reference in outcomes}
+    in_prose = _in_prose(subject.text, said, subject.folder)
+    stated = (one for one in in_prose if one.kind != "value" or one.at not in left_by_a_change)
+    found = [*stated, *outcomes, *_in_title(subject, said), *_in_force(subject)]
+    covered = {anchor.name for anchor in anchored}
+    return [*pinned, *(reference for reference in found if reference.name not in covered)]
+
+
+def _evidence(subject: Subject) -> Iterator[Reference]:
+    for citation in citations.cited(tuple(subject.evidence)):
+        if citation.pin and is_of(citation.repository, subject.keys):
+            yield Reference("evidence", citation.path, str(citation), field="evidence")
+        elif not citation.pin and subject.baseline:
+            yield Reference("evidence", citation.path, f"{citation}\0{subject.baseline.since}", field="evidence")
+
+
+def _anchors_to_check(subject: Subject, said: Sequence[CodeClaim]) -> Iterator[Anchor]:
+    """This repository's anchors, but for those whose symbol is only prohibited, or was edited out of the text."""
+    asserted = set(re.findall(r"\w+", " ".join(claim.text for claim in said)))
+    for anchor in filter(None, map(Anchor.parse, subject.anchors)):
+        set_by_hand = not anchor.digest and anchor.name not in subject.text
+        if is_of(anchor.repository, subject.keys) and (anchor.name in asserted or set_by_hand):
+            yield anchor
+
+
+def _in_prose(text: str, said: Sequence[CodeClaim], folder: str) -> Iterator[Reference]:
+    claimed = set()
+    for claim in said:
+        for kind in kinds.cued_by(claim.text):
+            for reference in kind.find(claim):
+                claimed.add(claim.start + reference.at)
+                yield reference._replace(at=claim.start + reference.at)
+    for start, sentence in prohibitions(text):
+        for reference in files.mentions(files.IN_PROSE, sentence, folder):
+            if start + reference.at not in claimed:
+                yield reference._replace(at=start + reference.at)
+
+
+def _outcomes(subject: Subject) -> Iterator[Reference]:
+    """The values that changes have left. A long note may tell of many in turn, so there they are history."""
+    for claim in () if subject.is_long_note else changes(subject.text, subject.folder, subject.title):
+        yield from (value._replace(at=claim.start + value.at) for value in kinds.named("value").find(claim))
+
+
+def _in_title(subject: Subject, said: Sequence[CodeClaim]) -> Iterator[Reference]:
+    """A title that only labels history or a prohibition, by naming what the text doesn't claim, is no claim."""
+    asserted = " ".join(claim.text for claim in said)
+    for reference in _in_prose(subject.title, list(claims(subject.title)), ""):
+        is_prohibited = (reference.name in sentence for _, sentence in prohibitions(subject.text))
+        if reference.name in asserted or reference.name not in subject.text:
+            yield reference._replace(field="title")
+        elif reference.kind in ("file", files.IN_PROSE) and any(is_prohibited):
+            yield reference._replace(kind=files.IN_PROSE, field="title")
+
+
+def _in_force(subject: Subject) -> Iterator[Reference]:
+    for field, text in (("when", subject.when), ("enforce", subject.enforce)):
+        yield from (reference._replace(field=field) for reference in files.mentions(files.IN_FORCE, text))

@@ -11,23 +11,8 @@ from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
+from holdtrue.english import assertions as words
 from holdtrue.model.sentences import sentence_ends
-
-_VERBS = (
-    "bumped|raised|increased|upped|doubled|extended|lowered|reduced|decreased|dropped|cut|halved|shortened|changed"
-    "|switched|moved|migrated|upgraded|downgraded|updated|scaled|turned|tuned"
-)
-_CHANGE = re.compile(
-    r"(?:^\W*(?!cut\b)|\b(?:we|i)(?:['’]ve| have)? |\b(?:was|were|got|(?:has|have) been) )"
-    rf"(?:just |recently |finally |also |now )?(?:{_VERBS})\b(?=[^,]{{0,120}}? to \S)"
-)
-_TAIL = re.compile(r",(?!\d)|\(| [—–-] |\b(?:because|since|after|when|so|as|and|to (?=[a-z]+ [a-z]))\b")
-# The change was only supposed, or did not last.
-_SUPPOSED = re.compile(r"\b(?:if|when|whenever|unless|once|until|before|at first|initially)\b")
-_UNDONE = re.compile(
-    r"\b(?:then|later|again|but|until|revert\w*|undid|rolled|back|briefly|temporar\w+|during|for (?:a|an|the|one) "
-    r"(?:\w+ )?(?:hour|day|night|week|weekend|while|test|demo|migration))\b"
-)
 
 _URL = re.compile(
     r"(?<![\w.+-])(?:[a-z][a-z+]{1,10}://|www\.|git@|(?:[\w-]+\.){1,4}(?:com|org|net|io|dev)/)[^\s<>`)\]]*"
@@ -38,72 +23,14 @@ _SPAN = re.compile(r"``[^`\n]{1,300}``|`[^`\n]{1,300}`")
 _CODE_WORD = re.compile(r"(?<![\w./-])[\w-]*+(?:(?<=\w)\.\w|/)[\w./-]*")  # `old` in old/a.py is no cue
 _FENCE = re.compile(r"\s*(```+|~~~+)\s*([\w-]*)[^`]*$")
 _SHELLS = {"", "sh", "bash", "zsh", "shell", "console", "shell-session", "powershell", "make", "text"}
-_ORDERS = ("run ", "runs ", "with ", "via ", "using ", "use ")
 _ITEM = re.compile(r"\s*(?:[-*+|]|\d+[.)])\s")
-_TURN = re.compile(r"\b(?:because|since|so|now)\b")
 
-# The clause tells of the past or of a plan. "Is removed" and "is used to" are the present, and stay.
-_PRESENT = r"(?<!\bis )(?<!\bare )(?<!\bbe )(?<!\bgets )(?<!\bget )"
-_ADJECTIVE = r"\w+ed \w+s (?:are|get|stay|remain|expire)\b"  # "deleted accounts are kept"
-_NOT_NOW = re.compile(
-    rf"\b(?!{_ADJECTIVE})"
-    rf"(?:{_PRESENT}(?:dropped|removed|deleted|renamed|moved|migrated|replaced|switched|upgraded|bumped|merged into"
-    r"|used to|we used|split into)|was|were|had|formerly|former|previously|originally|historically|no longer|anymore"
-    r"|any more|(?:is|are) (?:replaced by|renamed to|gone|dead|unused|unsupported)|deprecated|obsolete|retired|stopped"
-    r"|ditched|abandoned|superseded|got rid|went away|became|replaces|supersedes|until \w*\d|back (?:in|when)|the old"
-    r"|(?:not|n['’]t) (?:exist|supported|allowed|used|needed|required)|banned|forbidden|prohibited|off.limits"
-    r"|(?:must|should) (?:not|never) be|plan(?:ned|s)? to|todo|upstream"
-    r"|(?:other|another|their) (?:repo|project|team)\w*)\b"
-    r"|\b(?:lived|ended|existed|contained|avoided|(?:in|before) 20\d\d)\b|n['’]t exist|X (?:->|→) X"
-)
-# What follows is forbidden, denied or hypothetical.
-_NOT_SO = re.compile(
-    r"(?![a-z'’]{3,5} forget)(?:n['’]t\b|\b(?:not|never|no(?!-)|nor|cannot|dont|avoid|without|stop"
-    r"|instead of|rather than|unlike|away from"
-    r"|e\.g|for example|for instance|such as|suppose|imagine|bring back"
-    r"|if(?= .{1,80} (?:exists|present|missing|absent)))\b)"
-)
-# ... up to where the sentence says what holds after all.
-_AFTER_ALL = (
-    r"\b(?:but|because|since)\b|[,:—–-] +(?:and |so |then |we |always |please )*(?:use|prefer|run|call|see|edit|go)\b"
-)
-# In "if that is not set, `a.py` is read" and "without it, `a.py` is read", the denial ends with the condition.
-# A list of names goes on.
-_IN_CONDITION = re.compile(r"\b(?:if|when|unless)\b[^,]*$")
-_CONDITION_END = re.compile(r",(?! +(?:X+,|X+ (?:or|and|nor)\b|(?:or|and|nor)\b))")
-# "Your own `app.py`" is in another repository, and "create a file `app.py`" is not there yet.
-_NOT_HERE = re.compile(
-    r"\byour(?: [^\s:]+){1,2}"
-    r"|\b(?:create|generate|rename|remove|delete|drop)(?: [a-z]+){0,4} X+(?:(?:,|,? and|,? or| to) X+)*"
-)
-# The sentence keeps someone away from a file that is there, or did when it was written.
-_FORBIDS = r"n['’]t\b|\b(?:not|never|dont|avoid|no one|nobody|banned|forbidden|prohibited|off.limits)\b"
-_OF_WHAT_IS_GONE = (
-    r"\b(?:was|were|renamed|moved|removed|deleted|used to|no longer|any ?more|the old|exists?|back|re-?create"
-    r"|restore)\b"
-)
-# A heading or lead-in under which nothing is a claim.
-_DISCLAIMING = (
-    r"(?i)\W*(?:change ?log|changes|history|release notes|migrating|upgrading|(?:\w+ )?(?:migration|upgrade) guide"
-    r"|breaking|removed|deprecat\w+|don['’]?ts?|do not|never|avoid|forbidden|anti-?patterns|roadmap"
-    r"|version \d+\.\d+|v?\d+\.\d+\.\d+)\b"
-)
 _UNDERLINED = re.compile(r"(?:[=~^*-]{3,}\s+)?(.+)\n([=~^*-])\2{2,}\s*$")
 # A paragraph that asks to be left alone, or a note on an earlier version in reStructuredText.
 _SKIPPED = re.compile(r"holdtrue: ignore|^ *\.\. (?:version\w+|deprecated)::", re.M)
 
 
-def told(masked: str) -> tuple[range, int] | None:
-    """Where the words for the change are in a lower-case sentence, and where what it says of the new value ends."""
-    change = _CHANGE.search(masked)
-    if not change or _SUPPOSED.search(masked, 0, change.end()):
-        return None
-    value = masked.index(" to ", change.end()) + len(" to ")
-    tail = _TAIL.search(masked, value)
-    return None if _UNDONE.search(masked, value) else (range(*change.span()), tail.start() if tail else len(masked))
-
-
-class Claim(NamedTuple):
+class CodeClaim(NamedTuple):
     text: str
     start: int
     folder: str = ""  # of the document that makes it
@@ -118,7 +45,7 @@ class Claim(NamedTuple):
 
     def is_command(self, at: int) -> bool:
         """Whether what starts here is quoted as code, or follows a word like "run"."""
-        return self.quoted(at) or self.text[max(at - 8, 0) : at].lower().endswith(_ORDERS)
+        return self.quoted(at) or self.text[max(at - 8, 0) : at].lower().endswith(words.BEFORE_A_COMMAND)
 
 
 @lru_cache(maxsize=1)
@@ -132,32 +59,42 @@ def without_urls(text: str) -> str:
     return _URL.sub(_blank_url, re.sub(_OUTSIDE_LINK, _blank, text) if "](" in text else text)
 
 
-def claims(text: str, folder: str = "", topic: str = "") -> Iterator[Claim]:
+def claims(text: str, folder: str = "", topic: str = "") -> Iterator[CodeClaim]:
     """The sentences and commands of a text, with whatever they don't assert blanked."""
     for start, block, is_command in _blocks(without_urls(text)):
         if is_command:
             command = re.split(r"(?:^|\s)#", block)[0].replace("`", " ")
-            yield Claim(f"`{command.rstrip()[:300]}`", start - 1, folder)
+            yield CodeClaim(f"`{command.rstrip()[:300]}`", start - 1, folder)
             continue
         level, title = _heading(block)
         topic = title if level else topic
         masked = _masked(block)
         asserted = {at: _asserted(block[at:end], masked[at:end]) for at, end in _sentences(block, masked)}
         paragraph = " ".join(asserted.values())
-        yield from (Claim(kept, start + at, folder, paragraph, topic) for at, kept in asserted.items() if kept.strip())
+        yield from (
+            CodeClaim(kept, start + at, folder, paragraph, topic) for at, kept in asserted.items() if kept.strip()
+        )
 
 
-def changes(text: str, folder: str = "", topic: str = "") -> Iterator[Claim]:
+def changes(text: str, folder: str = "", topic: str = "") -> Iterator[CodeClaim]:
     """The sentences that tell of a change to a value, each cut off after the new value."""
     for start, block, is_command in _blocks(without_urls(text)) if " to " in text else ():
         masked = "" if is_command else _masked(block).replace("\n", " ")
         for at, stop in _sentences(block, masked) if " to " in masked else ():
-            if outcome := told(masked[at:stop]):
-                verb, end = outcome
-                sentence, rest = block[at : at + end], masked[at : at + end]
-                rest = rest[: verb.start] + "X" * len(verb) + rest[verb.stop :]
-                if _asserted(sentence, rest) == sentence:
-                    yield Claim(sentence, start + at, folder, block, topic, is_outcome=True)
+            if sentence := _up_to_the_new_value(block[at:stop], masked[at:stop]):
+                yield CodeClaim(sentence, start + at, folder, block, topic, is_outcome=True)
+
+
+def _up_to_the_new_value(sentence: str, masked: str) -> str:
+    """Empty unless the sentence tells of a change that was made, and has lasted."""
+    change = words.CHANGE.search(masked)
+    if not change or words.SUPPOSED.search(masked, 0, change.end()):
+        return ""
+    value = masked.index(" to ", change.end()) + len(" to ")
+    end = tail.start() if (tail := words.TAIL.search(masked, value)) else len(masked)
+    without_its_verb = masked[: change.start()] + "X" * len(change[0]) + masked[change.end() : end]
+    is_asserted = _asserted(sentence[:end], without_its_verb) == sentence[:end]
+    return sentence[:end] if is_asserted and not words.UNDONE.search(masked, value) else ""
 
 
 def prohibitions(text: str) -> Iterator[tuple[int, str]]:
@@ -166,12 +103,12 @@ def prohibitions(text: str) -> Iterator[tuple[int, str]]:
     for start, block, is_command in _pieces(without_urls(text)) if "/" in text or "." in text[:-1] else ():
         masked, follows = _masked(block), is_command or bool(_ITEM.match(block))
         for at, end in () if _SKIPPED.search(block) else _sentences(block, masked):
-            forbids = (listed and follows) or re.search(_FORBIDS, masked[at:end])
-            if forbids and not re.search(_OF_WHAT_IS_GONE, masked[at:end]):
+            forbids = (listed and follows) or re.search(words.FORBIDS, masked[at:end])
+            if forbids and not re.search(words.OF_WHAT_IS_GONE, masked[at:end]):
                 yield start + at, block[at:end]
         if not follows:
             leads_in = block.startswith("#") or block.rstrip(" *_\r\n").endswith(":")
-            listed = leads_in and bool(re.search(_FORBIDS, masked.rpartition(". ")[2]))
+            listed = leads_in and bool(re.search(words.FORBIDS, masked.rpartition(". ")[2]))
 
 
 def _sentences(block: str, masked: str) -> list[tuple[int, int]]:
@@ -193,19 +130,21 @@ def _cover(match: re.Match[str]) -> str:
 
 def _asserted(sentence: str, masked: str) -> str:
     masked = masked.replace("\n", " ")
-    if cue := _NOT_NOW.search(masked):
-        end = max((turn.start() for turn in _TURN.finditer(masked, 0, cue.start())), default=0)
+    if cue := words.NOT_NOW.search(masked):
+        end = max((turn.start() for turn in words.TURN.finditer(masked, 0, cue.start())), default=0)
         sentence = "" if masked[end : cue.start()].split()[1:] in ([], ["it"], ["is"], ["it", "is"]) else sentence[:end]
     letters, at = list(sentence), 0
-    while cue := _NOT_SO.search(masked, at, len(sentence)):
-        turn = re.compile(_AFTER_ALL).search(masked, cue.end(), len(sentence))
+    while cue := words.NOT_SO.search(masked, at, len(sentence)):
+        turn = re.compile(words.AFTER_ALL).search(masked, cue.end(), len(sentence))
         at = turn.start() if turn else len(sentence)
         is_denial = cue[0].endswith(("not", "no", "'t", "’t"))
         opens_the_sentence = cue[0] == "without" and not masked[: cue.start()].strip(" -*>")
-        if opens_the_sentence or (is_denial and _IN_CONDITION.search(masked, max(0, cue.start() - 80), cue.start())):
-            at = comma.start() if (comma := _CONDITION_END.search(masked, cue.end(), at)) else at
+        if opens_the_sentence or (
+            is_denial and words.IN_CONDITION.search(masked, max(0, cue.start() - 80), cue.start())
+        ):
+            at = comma.start() if (comma := words.CONDITION_END.search(masked, cue.end(), at)) else at
         letters[cue.start() : at] = " " * (at - cue.start())
-    for match in _NOT_HERE.finditer(masked, 0, len(sentence)):
+    for match in words.NOT_HERE.finditer(masked, 0, len(sentence)):
         letters[match.start() : match.end()] = _blank(match)
     return "".join(letters)
 
@@ -216,7 +155,7 @@ def _blocks(text: str) -> Iterator[tuple[int, str, bool]]:
     for start, block, is_command in _pieces(text):
         level, title = (0, "") if is_command else _heading(block)
         if level and (not muted_level or level <= muted_level):
-            muted_level = level if re.match(_DISCLAIMING, title) and len(title) < 60 else 0
+            muted_level = level if re.match(words.DISCLAIMING, title) and len(title) < 60 else 0
         follows = is_command or bool(_ITEM.match(block))
         if not (muted_level or (muted_next and follows) or _SKIPPED.search(block)):
             yield start, block, is_command

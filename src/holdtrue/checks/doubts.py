@@ -54,7 +54,7 @@ class Doubt:
     def elsewhere(self, names: Iterable[bytes]) -> list[CodeChange]:
         """The other files that have changed, those with most of these names first. The code may have gone there."""
         commit, shown, names = self.changes[0].commit, {change.path for change in self.changes}, set(names)
-        paths = [p for p in self.repo.changed_since(commit) if is_code(p) and not is_incidental(p)]
+        paths = [path for path in self.repo.changed_since(commit) if is_code(path) and not is_incidental(path)]
         found = {path: sum(name in self.repo.tree.read(path) for name in names) for path in paths[:_SEARCHED]}
         ranked = sorted(found.keys() - shown, key=lambda path: (-found[path], path))
         return [CodeChange(commit, path, path) for path in ranked if found[path]]
@@ -62,10 +62,10 @@ class Doubt:
 
 def of_memories(session: Session, entries: Sequence[Entry]) -> dict[str, Doubt]:
     """By id: those that are stale or changed, and those whose named code was rewritten."""
-    memo, subjects = open_cache(session, session.project), subjects_of(session, entries)
-    if not memo or not subjects or git_problem(memo.root):
+    cache, subjects = open_cache(session, session.project), subjects_of(session, entries)
+    if not cache or not subjects or git_problem(cache.root):
         return {}
-    checker, doubts = Checker(memo), {}
+    checker, doubts = Checker(cache), {}
     checker.survey_for(subjects.values())
     for id, subject in subjects.items():
         with suppress(UndecidedError):
@@ -76,12 +76,12 @@ def of_memories(session: Session, entries: Sequence[Entry]) -> dict[str, Doubt]:
 
 def of_lines(path: str, project: Folder | None) -> dict[int, Doubt]:
     """By number, the lines of a document that `stale` flags, and those whose named code was rewritten."""
-    text, (memo, folder) = stale.read_document(path), stale.checkout_of(path, project)
-    checker = Checker(memo)
-    lines = report.by_line(text, checker.check(Subject(text, folder=folder))) if memo.head else {}
+    text, (cache, folder) = stale.read_document(path), stale.checkout_of(path, project)
+    checker = Checker(cache)
+    lines = report.by_line(text, checker.check(Subject(text, folder=folder))) if cache.head else {}
     file, doubts = Path(path).resolve(), {}
-    is_inside = file.is_relative_to(memo.root)
-    baseline = Baseline(commit=memo.head, document=file.relative_to(memo.root).as_posix()) if is_inside else None
+    is_inside = file.is_relative_to(cache.root)
+    baseline = Baseline(commit=cache.head, document=file.relative_to(cache.root).as_posix()) if is_inside else None
     for number, (_, line, checked) in lines.items():
         with suppress(UndecidedError):
             if doubt := _doubt(checker, Subject(line, baseline=baseline), checked):
@@ -102,7 +102,7 @@ def _doubt(checker: Checker, subject: Subject, checked: Sequence[Checked]) -> Do
             if is_deep:
                 reasons.append(f"{name or 'much'} in {path} has changed since this was written")
                 changes.append(CodeChange(repo.commit_at(baseline.since), path, path, name=name))
-                commits.append(repo.memo.head if repo.file_at(repo.memo.head, path) == repo.tree.read(path) else "")
+                commits.append(repo.head if repo.file_at(repo.head, path) == repo.tree.read(path) else "")
     changes = [change for change in dict.fromkeys(changes) if not repo.tree.ignores(change.path)]
     if not changes:
         return None
@@ -118,10 +118,9 @@ def _changes(repo: Repository, reference: Reference, finding: CheckResult) -> It
             old_path = former.path if former else citation.path
             then = evidence.found_in(repo, citation, old_path, repo.file_at(before, old_path)) or citation
             yield CodeChange(before, old_path, path or old_path, range(then.first, then.last + 1))
-    elif reference.kind == "anchor" and (anchor := anchors.Anchor.parse(reference.detail)):
-        yield CodeChange(
-            before, anchor.path, (finding.stale and finding.stale.successor) or anchor.path, name=anchor.name
-        )
+    elif reference.kind == "anchor":
+        path = anchors.Anchor.of(reference).path
+        yield CodeChange(before, path, (finding.stale and finding.stale.successor) or path, name=reference.name)
     elif value := finding.value:
         yield CodeChange(before, value.path, value.path, name=value.key.rpartition(".")[2])
     elif (lost := finding.stale) and lost.kind == "file":
@@ -129,13 +128,7 @@ def _changes(repo: Repository, reference: Reference, finding: CheckResult) -> It
         path = deleted.path if deleted else lost.path
         yield CodeChange(before, path, lost.successor if lost.successor and not lost.path.endswith("/") else path)
     elif lost:
-        paths = repo.git.fields(
-            "diff-index", "-z", "--name-only", "--no-renames", f"-G{_word(lost.path)}", before, "--"
-        )
+        word = re.sub(r"[^\w-]", ".", lost.path.rpartition(" ")[2])  # of "Python 3.9", the number
+        paths = repo.git.fields("diff-index", "-z", "--name-only", "--no-renames", f"-G{word}", before, "--")
         paths.sort(key=lambda path: (is_incidental(path), not is_code(path)))
         yield from (CodeChange(before, path, path, name=lost.path) for path in paths[:_FOR_A_NAME])
-
-
-def _word(name: str) -> str:
-    """A pattern for git, from a name or from the number of a version such as "Python 3.9"."""
-    return re.sub(r"[^\w-]", ".", name.rpartition(" ")[2])

@@ -1,4 +1,4 @@
-"""Whether the code behind the names in a text is still what it was when the text was written.
+"""Whether the code behind the names in a memory is still what it was when the memory was written.
 
 That a file or a function exists says little if it does something else by now. Anchors and evidence know their own
 code; every other name is compared with the memory's baseline.
@@ -10,25 +10,24 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from holdtrue.checks import source_files
 from holdtrue.checks.anchors import Anchor
 from holdtrue.checks.checkout.history import is_manifest
 from holdtrue.checks.checkout.repository import Repository
 from holdtrue.checks.evidence import bare_code
 from holdtrue.checks.kinds import files, symbols
 from holdtrue.checks.marks import Checked, Reference
+from holdtrue.checks.source_files import parse
 from holdtrue.core.store.baselines import Baseline
 from holdtrue.model.text import digest
 
 _REWRITTEN, _FEW_LINES = 0.25, 2  # a file that has lost this share of its lines, unless that is only a few
+_RUN = 4  # words; runs of them are compared, so that neither wrapping nor an added heading matters
 _NAMESAKES = 5  # files that one name may mean
 # A script is the string after its name. A target is the rest of its line, and the lines indented beneath that.
 _COMMAND = (
     rb"""^([ \t]*)(?:.*[{,] *)?[@"']?%b["']?(?: [^\n:=]*)?[:=]"""
     rb"""(?P<command> *"(?:\\.|[^"\\])*"|.*(?:\n\1[ \t].*)*)"""
 )
-
-_RUN = 4  # words; runs of them are compared, so that neither wrapping nor an added heading matters
 
 
 class Drift(NamedTuple):
@@ -43,7 +42,7 @@ def of(repo: Repository, baseline: Baseline, checked: Sequence[Checked]) -> Iter
     if "evidence" in kinds:  # the memory has said what it rests on
         return
     then = _Then(repo, baseline)
-    anchors = [anchor for one in held if one.kind == "anchor" and (anchor := Anchor.parse(one.detail))]
+    anchors = [Anchor.of(one) for one in held if one.kind == "anchor"]
     for anchor in anchors if baseline.predates_anchors else ():
         yield from then.definition(anchor.name, anchor.path)
     for path in {finding.source for _, finding in checked if finding.source}:
@@ -59,6 +58,34 @@ def of(repo: Repository, baseline: Baseline, checked: Sequence[Checked]) -> Iter
                 yield from (drift for drift in then.file(path) if drift.is_deep or not is_checked_within)
 
 
+def baseline_of(repo: Repository, text: str, baseline: Baseline) -> Baseline:
+    """For words of a document, the commit since which they have stood there. Any other baseline is left as it is.
+
+    The file's own time won't do: it moves with any other edit, and with each checkout.
+    """
+    if not (path := baseline.document):
+        return baseline
+    words = text.split()
+    size, today = min(_RUN, len(words)), _flowed(repo.tree.read(path))
+    runs = [run for at in range(len(words) - size + 1) if (run := " ".join(words[at : at + size])) in today] or [today]
+
+    def has_them(version: bytes) -> bool:
+        flowed = _flowed(version)
+        return all(run in flowed for run in runs)
+
+    if not has_them(repo.file_at(repo.head, path)):
+        return baseline
+    for former in repo.history.versions(path):
+        if not has_them(repo.blob(former.blob)):
+            return replace(baseline, commit=former.commit)
+        path = former.path
+    return replace(baseline, commit=repo.history.adding(path) or repo.commit_at(""))
+
+
+def _flowed(data: bytes) -> str:
+    return " ".join(data.decode(errors="replace").split())
+
+
 class _Then:
     """The tree at a baseline. Of a file that was edited and not committed then, only a digest is known."""
 
@@ -67,7 +94,7 @@ class _Then:
         self._baseline = baseline
 
     def file(self, path: str) -> Iterator[Drift]:
-        if os.path.isdir(f"{self._repo.memo.root}/{path}") or self._is_untouched(path):
+        if os.path.isdir(f"{self._repo.root}/{path}") or self._is_untouched(path):
             return
         old, new = bare_code(path, self._read(path)), bare_code(path, self._repo.tree.read(path))
         if old.text != new.text or path in self._baseline.edited:
@@ -98,9 +125,7 @@ class _Then:
         return now == self._read(path)
 
     def _digests(self, name: str, path: str) -> list[str]:
-        return (
-            sorted(each.digest for each in source_files.read(path, self._read(path)).definitions(name)) if path else []
-        )
+        return sorted(each.digest for each in parse(path, self._read(path)).definitions(name)) if path else []
 
     def _moved_from(self, name: str) -> str:
         return next((former.path for former, _ in self._repo.versions_with(name)), "")
@@ -111,28 +136,3 @@ class _Then:
 
 def _commands(declared: re.Pattern[bytes], data: bytes) -> list[bytes]:
     return [b"".join(match["command"].split()) for match in declared.finditer(data)]
-
-
-def baseline_of(repo: Repository, text: str, baseline: Baseline) -> Baseline:
-    """For words of a document, the commit since which they have stood there. Any other baseline is left as it is."""
-    if not (path := baseline.document):
-        return baseline
-    words = text.split()
-    size, today = min(_RUN, len(words)), _flowed(repo.tree.read(path))
-    runs = [run for at in range(len(words) - size + 1) if (run := " ".join(words[at : at + size])) in today] or [today]
-
-    def has_them(version: bytes) -> bool:
-        flowed = _flowed(version)
-        return all(run in flowed for run in runs)
-
-    if not has_them(repo.file_at(repo.memo.head, path)):
-        return baseline
-    for former in repo.history.versions(path):
-        if not has_them(repo.blob(former.blob)):
-            return replace(baseline, commit=former.commit)
-        path = former.path
-    return replace(baseline, commit=repo.history.adding(path) or repo.commit_at(""))
-
-
-def _flowed(data: bytes) -> str:
-    return " ".join(data.decode(errors="replace").split())

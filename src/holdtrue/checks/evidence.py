@@ -5,23 +5,24 @@ import posixpath
 import re
 from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import chain, islice
 from typing import NamedTuple
 
-from holdtrue.checks import paths, source_files
 from holdtrue.checks.anchors import is_of
-from holdtrue.checks.checkout import repository
 from holdtrue.checks.checkout.history import Former
 from holdtrue.checks.checkout.repository import Repository
 from holdtrue.checks.marks import HELD, HIDDEN, SILENT, CheckResult, Reference
-from holdtrue.checks.paths import is_incidental, within
-from holdtrue.checks.source_files import without_comments
+from holdtrue.checks.paths import is_incidental, is_prose, within
+from holdtrue.checks.source_files import without_comments, without_types
 from holdtrue.model.citations import Citation, not_a_citation
 from holdtrue.model.text import as_list, digest
 
-CODE, TEXT = "code", "text"  # without comments, and with them
+_WIDER = 6  # lines that may be added to a citation, to tell it from its like elsewhere in the file
+_OTHER_FILES = 500  # that are searched for lines that have left theirs
+_DISTINCTIVE = 30  # characters; fewer may turn up in another file by chance
 
+CODE, TEXT = "code", "text"  # without comments, and with them
 _LAYOUT = re.compile(r"""[\s"'()\\]""")
 _BREAK = re.compile(r"[,;]|(?<=[{\[(])|(?=[}\]])")  # where a formatter may join or wrap a line
 # Formatters add and drop parentheses, but not those that set the order of operations. Those become ⟨ and ⟩.
@@ -31,14 +32,12 @@ _TRIPLE_QUOTED = re.compile(r'''(\A\s*|[^\s(\[{,=+\\][ \t]*\n\s*(?=[r"']))?r?(""
 _BLOCK_END = "\n"
 _INDENTED = (".py", ".pyi", ".yml", ".yaml")
 
-_WIDER = 6  # lines that may be added to a citation, to tell it from its like elsewhere in the file
-_VERSIONS = 200  # of a file, that are read to find who changed the lines
-_OTHER_FILES = 500  # that are searched for lines that have left theirs
-_DISTINCTIVE = 30  # characters; fewer may turn up in another file by chance
-
 
 class BareCode:
-    """A pin, such as `code:2ef68153/212`, is the digest and the length of a stretch of it."""
+    """A file of any language with all taken out that a formatter may change, so that lines can be found again.
+
+    A pin, such as `code:2ef68153/212`, is the digest and the length of a stretch of it.
+    """
 
     def __init__(self, path: str, data: bytes, reading: str) -> None:
         self._reading = reading
@@ -79,33 +78,7 @@ def bare_code(path: str, data: bytes, reading: str = CODE) -> BareCode:
     return BareCode(path, data, reading)
 
 
-def _lines(path: str, data: bytes, reading: str) -> Iterator[tuple[int, str]]:
-    """Each line, and in a language of indented blocks, how many end before it."""
-    text = data.decode("utf-8-sig", errors="replace").replace("\r\n", "\n")
-    if reading == TEXT or paths.is_prose(path):
-        yield from ((0, line.lstrip(" \t#/*>-")) for line in text.split("\n"))
-        return
-    text = without_comments(path, _TRIPLE_QUOTED.sub(_without_docstring, text) if ".py" in path[-4:] else text)
-    blocks: list[int] = []
-    opens = False
-    for line in _GROUP_CLOSES.sub("⟩", _GROUP_OPENS.sub(r"\1\2⟨", text)).split("\n"):
-        closed = 0
-        if path.endswith(_INDENTED) and (words := line.strip()):
-            indent = len(line) - len(line.lstrip())
-            while blocks and indent < blocks[-1]:
-                blocks.pop()
-                closed += 1
-            blocks += [indent] * (opens and not words.startswith("- "))  # YAML's lists need not be indented
-            opens = words.endswith(":")
-        yield closed, line
-
-
-def _without_docstring(match: re.Match[str]) -> str:
-    opening = match[1]
-    return match[0] if opening is None else opening + "\n" * match[0].count("\n", len(opening))
-
-
-class Trace(NamedTuple):
+class Whereabouts(NamedTuple):
     """What became of cited lines."""
 
     path: str  # of their file today, or "" if it is gone
@@ -129,7 +102,7 @@ def in_the_tree(repo: Repository, citation: Citation, repository: str) -> Citati
     """Pinned to the working tree if it can be. Its path may be absolute, or the end of just one file's."""
     written = citation.path
     if os.path.isabs(written):
-        written = os.path.realpath(written).removeprefix(repo.memo.root + os.sep).replace(os.sep, "/")
+        written = os.path.realpath(written).removeprefix(repo.root + os.sep).replace(os.sep, "/")
     if not (path := within(written)):
         raise not_a_citation(citation.place)
     paths = [path] if repo.tree.has(path) else repo.tree.ending_with(path)
@@ -147,10 +120,10 @@ def check(repo: Repository, reference: Reference) -> CheckResult:
     path, now, former = trace(repo, citation)
     if now:
         return CheckResult("held", cited=now.place)
-    if repo.tree.hides(citation.path) or (not former and repo.memo.shallow and not path):
+    if repo.tree.hides(citation.path) or (not former and repo.cache.shallow and not path):
         return HIDDEN
-    if not former and (branch := repository.holding(repo, reference._replace(detail=str(citation)), _is_there)):
-        return repository.on_a_branch(branch)
+    if not former and (elsewhere := repo.on_a_branch(reference._replace(detail=str(citation)), _is_there)):
+        return elsewhere
     commit = former.commit if former else ""
     when = f" (commit {commit[:7]})" if commit else " (uncommitted)" if former else ""
     return CheckResult("changed", place=f"{citation.place} was {'changed' if path else 'removed'}{when}", commit=commit)
@@ -163,29 +136,31 @@ def resolved(repo: Repository, citation: Citation | None, since: str, repository
     return citation if citation.pin else pinned(citation, repo.file_as_known(since, citation.path), repository)
 
 
-def trace(repo: Repository, citation: Citation) -> Trace:
+def trace(repo: Repository, citation: Citation) -> Whereabouts:
     path, deleted = citation.path, None
     if not repo.tree.has(path):
         repo.tree.rely_on_absence()
-        deleted = next((lost for lost in repo.history.deleted(path) if lost.path == path), None)
-        path = repository.successor(repo, deleted) if deleted else ""
+        deleted = repo.history.deletion_of(path)
+        path = repo.successor(deleted) if deleted else ""
     if path and (now := found_in(repo, citation, path, repo.tree.read(path))):
-        return Trace(path, now)
+        return Whereabouts(path, now)
     last = [deleted] if deleted and not path else []
-    former = _last_with(repo, citation, chain(last, repo.history.versions(path or citation.path)))
+    former = _last_with(repo, citation, chain(last, repo.versions(path or citation.path)))
     if former and (now := _in_another_file(repo, citation, former)):
-        return Trace(now.path, now)
-    return Trace(path, None, former)
+        return Whereabouts(now.path, now)
+    return Whereabouts(path, None, former)
 
 
 def found_in(repo: Repository, citation: Citation, path: str, data: bytes) -> Citation | None:
     """Lines that had no types are the same lines once they have been given some."""
-    key, reading = f"cited:{digest(data)}:{path}:{citation.pin}", citation.pin.partition(":")[0]
-    if (spans := repo.memo.cache.get(key)) is None:  # so that a recall which runs out of time leaves its progress
+
+    def work_out() -> list[tuple[int, int]]:
         repo.git.check_clock()
-        spans = bare_code(path, data, reading).find(citation.pin)
-        spans = spans or bare_code(path, source_files.without_types(path, data), reading).find(citation.pin)
-        repo.memo.cache.put(key, spans)
+        reading = citation.pin.partition(":")[0]
+        as_it_is = bare_code(path, data, reading).find(citation.pin)
+        return as_it_is or bare_code(path, without_types(path, data), reading).find(citation.pin)
+
+    spans = repo.cache.kept(f"cited:{digest(data)}:{path}:{citation.pin}", work_out)
     nearest = min(spans, key=lambda span: abs(span[0] - citation.first), default=None)
     return citation._replace(path=path, first=nearest[0], last=nearest[1]) if nearest else None
 
@@ -204,7 +179,7 @@ def renewed(repo: Repository, citation: Citation, repository: str) -> Citation |
     if now or not path:
         return now and now._replace(repository=repository)
     data, first, last = repo.tree.read(path), citation.first, citation.last
-    earlier = repo.git.blobs([former.blob])[0] if former else b""
+    earlier = repo.blob(former.blob) if former else b""
     if former and (then := found_in(repo, citation, former.path, earlier)):
         first, last = _in_place_of(then, bare_code(former.path, earlier, TEXT).lines, bare_code(path, data, TEXT).lines)
     return pinned(Citation(path, first, last), data, repository) if first <= last else None
@@ -221,18 +196,16 @@ def _in_place_of(then: Citation, before: list[str], after: list[str]) -> tuple[i
 
 
 def _last_with(repo: Repository, citation: Citation, versions: Iterator[Former]) -> Former | None:
-    for former in islice(versions, _VERSIONS):
-        key = f"cited in:{former.blob}:{citation.pin}"
-        if repo.memo.cache.get(key) is None:
-            repo.memo.cache.put(key, bool(found_in(repo, citation, former.path, repo.git.blobs([former.blob])[0])))
-        if repo.memo.cache.get(key):
-            return former
-    return None
+    def has_them(former: Former) -> bool:
+        return bool(found_in(repo, citation, former.path, repo.blob(former.blob)))
+
+    found = (one for one in versions if repo.cache.kept(f"cited in:{one.blob}:{citation.pin}", partial(has_them, one)))
+    return next(found, None)
 
 
 def _in_another_file(repo: Repository, citation: Citation, former: Former) -> Citation | None:
     """A file that has the lines now, and lacked them while their own file had them."""
-    earlier = repo.git.blobs([former.blob])[0]
+    earlier = repo.blob(former.blob)
     then = found_in(repo, citation, former.path, earlier)
     if not then or (int(citation.pin.partition("/")[2]) < _DISTINCTIVE and repo.tree.has(former.path)):
         return None
@@ -243,11 +216,11 @@ def _in_another_file(repo: Repository, citation: Citation, former: Former) -> Ci
     before = repo.commit_before(former.commit)
     for path in islice((path for path in repo.changed_since(before) if _is_alike(path, former.path)), _OTHER_FILES):
         repo.git.check_clock()
-        with repo.memo.aside():
+        with repo.cache.aside():
             data = repo.tree.read(path)
         now = all(word in data for word in needed) and found_in(repo, citation, path, data)
         if now and not found_in(repo, citation, path, repo.file_at(before, path)):
-            repo.memo.watch(path)
+            repo.cache.watch(path)
             return now
     return None
 
@@ -261,3 +234,29 @@ def _is_alike(path: str, original: str) -> bool:
 def _is_there(branch: Repository, reference: Reference) -> CheckResult:
     citation = Citation.parse(reference.detail)
     return HELD if citation and found_in(branch, citation, citation.path, branch.tree.read(citation.path)) else SILENT
+
+
+def _lines(path: str, data: bytes, reading: str) -> Iterator[tuple[int, str]]:
+    """Each line, and in a language of indented blocks, how many end before it."""
+    text = data.decode("utf-8-sig", errors="replace").replace("\r\n", "\n")
+    if reading == TEXT or is_prose(path):
+        yield from ((0, line.lstrip(" \t#/*>-")) for line in text.split("\n"))
+        return
+    text = without_comments(path, _TRIPLE_QUOTED.sub(_without_docstring, text) if ".py" in path[-4:] else text)
+    blocks: list[int] = []
+    opens = False
+    for line in _GROUP_CLOSES.sub("⟩", _GROUP_OPENS.sub(r"\1\2⟨", text)).split("\n"):
+        closed = 0
+        if path.endswith(_INDENTED) and (words := line.strip()):
+            indent = len(line) - len(line.lstrip())
+            while blocks and indent < blocks[-1]:
+                blocks.pop()
+                closed += 1
+            blocks += [indent] * (opens and not words.startswith("- "))  # YAML's lists need not be indented
+            opens = words.endswith(":")
+        yield closed, line
+
+
+def _without_docstring(match: re.Match[str]) -> str:
+    opening = match[1]
+    return match[0] if opening is None else opening + "\n" * match[0].count("\n", len(opening))

@@ -5,9 +5,9 @@ import time
 from collections.abc import Iterable
 from dataclasses import replace
 
-from holdtrue.checks import first_look
+from holdtrue.checks import kinds
 from holdtrue.checks.cache import CheckoutCache
-from holdtrue.checks.first_look import Subject, may_name_a_file, may_name_code, may_state_a_value
+from holdtrue.checks.first_look import KEY_WORDS, Subject, key_words, may_name_a_file, may_name_code, may_state_a_value
 from holdtrue.checks.marks import CONFIRMED, Marks
 from holdtrue.core.index.view import Entry
 from holdtrue.core.session import Session
@@ -32,17 +32,14 @@ def marks(
     `patience` adds so many seconds.
     """
     started = time.monotonic() if since is None else since
-    project = session.project
     subjects = subjects_of(session, entries)
-    memo = open_cache(session, project) if subjects else None
-    if not memo:
+    if not subjects or not (cache := open_cache(session, session.project)):
         return {}
-    if any(subject.is_plain for subject in subjects.values()) and (keys := first_look.known(memo)):
-        subjects = {id: subject for id, subject in subjects.items() if not keys.rule_out(subject)}
-    known = {id: memo.known(subject.question) for id, subject in subjects.items()}
+    if any(subject.is_plain for subject in subjects.values()) and (collected := cache.known(KEY_WORDS)):
+        subjects = {id: subject for id, subject in subjects.items() if not key_words(*collected).rule_out(subject)}
+    known = {id: cache.known(subject.question) for id, subject in subjects.items()}
     found = {id: Marks.from_json(answer) for id, answer in known.items() if answer}
     if unknown := {id: subjects[id] for id, answer in known.items() if answer is None}:
-        from holdtrue.checks import kinds
         from holdtrue.checks.checker import Checker
         from holdtrue.checks.checkout.git import has_git
 
@@ -50,22 +47,22 @@ def marks(
         allowance = _allowance() + patience
         least = allowance * _LEAST_SHARE if since is None else 0
         deadline = max(started + allowance * _WORKING_SHARE, time.monotonic() + least)
-        found |= Checker(memo, deadline).mark_all(unknown) if has_git() else {}
+        found |= Checker(cache, deadline).mark_all(unknown) if has_git() else {}
     return {id: mark for id, mark in found.items() if mark}
 
 
 def open_cache(session: Session, project: Project | None) -> CheckoutCache | None:
     """What is known of the project's checkout. None outside git, and before the first commit."""
     checkout = locate(str(project.root), str(session.home)) if project else None
-    memo = CheckoutCache(checkout, str(session.home)) if checkout and checkout.common else None
-    return memo if memo and memo.head else None
+    cache = CheckoutCache(checkout, str(session.home)) if checkout and checkout.common else None
+    return cache if cache and cache.head else None
 
 
 def subjects_of(session: Session, entries: Iterable[Entry]) -> dict[str, Subject]:
     """This project's records are checked whole. Any other speaks of this code only by anchors and evidence."""
-    subjects = {}
     if not (project := session.project):
         return {}
+    subjects = {}
     for entry in entries:
         record = entry.record
         ours = project.owns(record.project) if record.project else entry.tree.root.parent == project.root
@@ -85,9 +82,9 @@ def _subject(record: Record, project: Project, ours: bool) -> Subject | None:
     anchors = record.anchors
     if anchors and switched_off("ANCHORS"):
         anchors = tuple(anchor for anchor in anchors if anchor.startswith(CONFIRMED))
+    subject = Subject(record.text, anchors, project.keys, evidence=record.evidence)
     if not ours:
-        subject = Subject(record.text, anchors, project.keys, anchors_only=True, evidence=record.evidence)
-        return subject if anchors or record.evidence else None
+        return subject._replace(anchors_only=True) if anchors or record.evidence else None
     title = record.title if record.kind in ("memory", "page") else ""
     when, enforce = "\n".join(record.when), "\n".join(record.enforce)
     text = f"{record.text}\n{title}"
@@ -96,17 +93,7 @@ def _subject(record: Record, project: Project, ours: bool) -> Subject | None:
     if is_plain and not may_state_a_value(text):
         return None
     is_long = len(record.text) > _LONG_NOTE
-    return Subject(
-        record.text,
-        anchors,
-        project.keys,
-        title=title,
-        when=when,
-        enforce=enforce,
-        is_plain=is_plain,
-        is_long_note=is_long,
-        evidence=record.evidence,
-    )
+    return subject._replace(title=title, when=when, enforce=enforce, is_plain=is_plain, is_long_note=is_long)
 
 
 def _allowance() -> float:

@@ -5,8 +5,7 @@ from typing import Any, NamedTuple, Self
 
 from holdtrue.model.result import Result, frozen
 
-CONFIRMED = "still-true:"
-"""Starts the entry in a memory's `anchors` that silences one finding."""
+CONFIRMED = "still-true:"  # starts the entry in a memory's `anchors` that silences one finding
 
 
 @frozen
@@ -134,16 +133,11 @@ class Checked(NamedTuple):
 
 
 HELD = CheckResult("held")
-SILENT = CheckResult("silent")
-"""The words prove nothing either way."""
-NEVER_HAD = CheckResult("never had")
-"""This branch never had it. That proves nothing, unless another branch has it."""
-HIDDEN = CheckResult("hidden")
-"""It may be gone, but this checkout can't show that. Nothing verifies beside it."""
-DIFFERS = CheckResult("differs")
-"""This branch says otherwise, and always did. That is no alarm, but nothing verifies beside it."""
-UNDECIDED = CheckResult("undecided")
-"""Time ran out, or git failed."""
+SILENT = CheckResult("silent")  # the words prove nothing either way
+NEVER_HAD = CheckResult("never had")  # this branch never had it, which proves nothing unless another branch has it
+HIDDEN = CheckResult("hidden")  # it may be gone, but this checkout can't show that. Nothing verifies beside it
+DIFFERS = CheckResult("differs")  # this branch always said otherwise. That is no alarm, but nothing verifies beside it
+UNDECIDED = CheckResult("undecided")  # time ran out, or git failed
 
 
 def gone(stale: StalePath, what: str, commit: str) -> CheckResult:

@@ -19,7 +19,7 @@ from holdtrue.model.text import digest
 
 
 @frozen
-class Edit(Result):
+class FieldEdit(Result):
     """A part of a rewrite that lies outside the text."""
 
     field: str  # title, when or enforce
@@ -42,7 +42,7 @@ class StaleFinding(Result):
     commits: tuple[str, ...] = ()  # with `fix`: the id, day and subject of each commit that broke it
     text: str = ""  # with `fix`, where there is a rewrite: the words now, and the words offered
     rewrite: str = ""
-    edits: tuple[Edit, ...] = ()
+    edits: tuple[FieldEdit, ...] = ()
     left: tuple[str, ...] = ()  # renamed paths that stay in the text, as in a sentence about the past
     project: str = ""  # the one that a file was checked against, if it was given
     reader: str = ""  # its word on a line of a file: rewritten, still_true or outdated
@@ -85,7 +85,7 @@ def described(checker: Checker, checked: Sequence[Checked], where: StaleFinding,
     marks = checker.summary(checked)
     values = tuple(dict.fromkeys(finding.value for _, finding in checked if finding.value))
     commits = dict.fromkeys(filter(None, blamed(checker.repo, checked))) if fix else ()
-    lines = tuple(_one_line_log(checker.repo.memo.root, commit) for commit in commits)
+    lines = tuple(_one_line_log(checker.repo.root, commit) for commit in commits)
     return replace(where, stale_paths=marks.stale_paths, changed=marks.changed, values=values, commits=lines)
 
 
@@ -112,29 +112,28 @@ def _with_rewrite(finding: StaleFinding, record: Record, checked: Sequence[Check
     if record.kind == "edge":
         text = record.links[1]
         offered = rewritten(f"path: {text}", 0, checked, field="when").removeprefix("path: ")
-        edits: tuple[Edit, ...] = ()
+        edits: tuple[FieldEdit, ...] = ()
     else:
         text, offered = record.text, rewritten(record.text, 0, checked)
         edits = tuple(_edits(record, checked))
     if offered == text and not edits:
         return finding
-    return replace(finding, text=text, rewrite=offered, edits=edits, left=tuple(left_behind(offered, checked)))
+    return replace(finding, text=text, rewrite=offered, edits=edits, left=tuple(_left_behind(offered, checked)))
 
 
-def _edits(record: Record, checked: Sequence[Checked]) -> Iterator[Edit]:
+def _edits(record: Record, checked: Sequence[Checked]) -> Iterator[FieldEdit]:
     for name, items in (("title", (record.title,)), ("when", record.when), ("enforce", record.enforce)):
         start = 0
         for item in items:
-            inside = [
-                one for one in checked if one.reference.kind == "anchor" or 0 <= one.reference.at - start < len(item)
-            ]
+            span = range(start, start + len(item))
+            inside = [one for one in checked if one.reference.kind == "anchor" or one.reference.at in span]
             if (new := rewritten(item, start, inside, field=name)) != item:
-                yield Edit(name, item, new)
+                yield FieldEdit(name, item, new)
             start += len(item) + 1
 
 
 def rewritten(text: str, start: int, checked: Sequence[Checked], folder: str = "", field: str = "text") -> str:
-    """`text` begins at `start` of the field that was checked. History and URLs keep their words."""
+    """The text, which begins at `start` of its field, with the code's new names and values. History stays."""
     claimed = {finding.stale.successor for _, finding in checked if finding.stale and finding.state != "moved"}
     edits: dict[int, tuple[str, str]] = {}
     for reference, finding in checked:
@@ -168,7 +167,7 @@ def _spelt_like(written: str, successor: str, folder: str, is_link: bool) -> str
     return f"./{path}" if written.startswith("./") and not path.startswith("../") else path
 
 
-def left_behind(text: str, checked: Sequence[Checked]) -> list[str]:
+def _left_behind(text: str, checked: Sequence[Checked]) -> list[str]:
     """The renamed paths that a text still has."""
     lost = (finding.stale for _, finding in checked if finding.stale)
     renamed = dict.fromkeys(stale.path for stale in lost if stale.kind == "file" and stale.successor)

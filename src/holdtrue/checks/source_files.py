@@ -1,4 +1,4 @@
-"""Where source code defines and uses a name: by tree-sitter where its grammar ships with Holdtrue, else by patterns."""
+"""Where source code defines and uses a name: by tree-sitter where a grammar ships with Holdtrue, else by patterns."""
 
 from __future__ import annotations
 
@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable, Iterator
 from functools import cache, cached_property
 from importlib import import_module
-from typing import TYPE_CHECKING, NamedTuple, Protocol
+from typing import TYPE_CHECKING, NamedTuple
 
 from holdtrue.model.text import digest
 
@@ -62,6 +62,13 @@ _PARSED_BYTES = 400_000  # a larger file would take a recall's whole allowance
 # The grammars agree on how they name nodes, so one set of tables serves them all.
 _DEFINING_ENDINGS = ("_definition", "_declaration", "_item", "_signature", "_spec")
 _DEFINING = {"variable_declarator", "type_alias", "enum_variant", "enum_constant", "enum_assignment", "method_elem"}
+_DEFINING |= {"assignment", "assignment_expression", "pair", "function_expression", "class", "internal_module"}
+_NOT_DEFINING = {"parameter_declaration", "variadic_parameter_declaration", "import_spec", "extern_crate_declaration"}
+_VARIABLES = {"variable_declarator", "assignment", "assignment_expression", "pair", "var_spec", "const_spec"}
+_FUNCTION_WORDS = ("function", "method", "lambda", "func_literal", "closure", "constructor")
+_WRAPPERS = {"attribute", "member_expression", "pattern_list", "tuple_pattern"}  # self.x = ..., a, b = ...
+_STRINGS = ("string", "jsx_text", "text_block")
+_LAYOUT = {",", ";", '"', "'", "string_start", "string_end", "line_continuation"}  # formatters change these
 
 
 class Definition(NamedTuple):
@@ -72,21 +79,11 @@ class Definition(NamedTuple):
     is_value: bool = False  # a variable, constant or field, and not a function or a type
 
 
-class SourceFile(Protocol):
-    def definitions(self, name: str) -> list[Definition]:
-        """Where a name is defined. A function's local variables don't count."""
-
-    def is_sound(self) -> bool:
-        """Whether every definition can be seen. A syntax error may hide one."""
-
-    def names(self) -> set[str]:
-        """Every name that may be defined."""
-
-    def uses(self, name: str) -> bool:
-        """Whether code refers to a name. Comments and sentences in strings don't count."""
-
-    def spells(self, name: str) -> bool:
-        """Whether a name is anywhere but in a comment."""
+def parse(path: str, data: bytes) -> SourceFile:
+    grammar = _GRAMMARS.get(path.rpartition(".")[2])
+    if grammar and len(data) <= _PARSED_BYTES:
+        return _ParsedFile(_language(*grammar), data.replace(b"\r\n", b"\n"))
+    return SourceFile(path, data)
 
 
 def fingerprint(tokens: Iterable[str]) -> str:
@@ -104,25 +101,46 @@ def without_comments(path: str, text: str) -> str:
     return re.sub(f"({_STRING})|{comments}", lambda match: match[1] or _blank(match[0]), text)
 
 
-class PlainSource:
+def without_types(path: str, data: bytes) -> bytes:
+    """Python or TypeScript with its type annotations blanked. Every other character keeps its place."""
+    grammar = _GRAMMARS.get(path.rpartition(".")[2])
+    if not grammar or grammar[0] not in _ANNOTATIONS or len(data) > _PARSED_BYTES:
+        return data
+    from tree_sitter import Parser, Query, QueryCursor
+
+    language, blanked = _language(*grammar), bytearray(data)
+    captures = QueryCursor(Query(language, _ANNOTATIONS[grammar[0]])).captures(Parser(language).parse(data).root_node)
+    for node in captures.get("annotation", ()):
+        blanked[node.start_byte : node.end_byte] = re.sub(rb"[^\n]", b" ", data[node.start_byte : node.end_byte])
+    return bytes(blanked)
+
+
+class SourceFile:
+    """A file in a language that has no parser here. It would rather miss a definition than invent one."""
+
     def __init__(self, path: str, data: bytes) -> None:
         self._ending = _ending(path)
         self._code = without_comments(path, "" if b"\0" in data[:1024] else data.decode(errors="replace"))
 
     def definitions(self, name: str) -> list[Definition]:
+        """Where a name is defined. A function's local variables don't count."""
         return [self._definition(match) for match in self._matches if match[match.lastindex or 0] == name]
 
     def is_sound(self) -> bool:
-        """Never sure: with no parser, a definition may be there in a form that is not known."""
+        """Whether every definition can be seen. With no parser, one may be there in a form that is not known."""
         return False
 
     def names(self) -> set[str]:
+        """Every name that may be defined."""
         return {match[match.lastindex or 0] for match in self._matches}
 
     def uses(self, name: str) -> bool:
-        return bool(re.search(rf"(?<!\w){re.escape(name)}(?!\w)", self._code))
+        """Whether code refers to a name. Where a parser can tell, sentences in strings don't count."""
+        return self.spells(name)
 
-    spells = uses
+    def spells(self, name: str) -> bool:
+        """Whether a name is anywhere but in a comment."""
+        return bool(re.search(rf"(?<!\w){re.escape(name)}(?!\w)", self._code))
 
     @cached_property
     def _matches(self) -> list[re.Match[str]]:
@@ -144,56 +162,7 @@ class PlainSource:
         return Definition(number, number + len(body) - 1, (), fingerprint(tokens), bool(match[3]))
 
 
-def _ending(path: str) -> str:
-    return path.rpartition("/")[2].rpartition(".")[2].lower()
-
-
-def _indent(line: str) -> int:
-    return len(line) - len(line.lstrip())
-
-
-def _blank(text: str) -> str:
-    return re.sub(r"[^\n]", " ", text)
-
-
-_DEFINING |= {"assignment", "assignment_expression", "pair", "function_expression", "class", "internal_module"}
-_NOT_DEFINING = {"parameter_declaration", "variadic_parameter_declaration", "import_spec", "extern_crate_declaration"}
-_VARIABLES = {"variable_declarator", "assignment", "assignment_expression", "pair", "var_spec", "const_spec"}
-_FUNCTION_WORDS = ("function", "method", "lambda", "func_literal", "closure", "constructor")
-_WRAPPERS = {"attribute", "member_expression", "pattern_list", "tuple_pattern"}  # self.x = ..., a, b = ...
-_STRINGS = ("string", "jsx_text", "text_block")
-_LAYOUT = {",", ";", '"', "'", "string_start", "string_end", "line_continuation"}  # formatters change these
-
-
-def read(path: str, data: bytes) -> SourceFile:
-    grammar = _GRAMMARS.get(path.rpartition(".")[2])
-    if grammar and len(data) <= _PARSED_BYTES:
-        return ParsedSource(_language(*grammar), data.replace(b"\r\n", b"\n"))
-    return PlainSource(path, data)
-
-
-def without_types(path: str, data: bytes) -> bytes:
-    """Python or TypeScript with its type annotations blanked. Every other character keeps its place."""
-    grammar = _GRAMMARS.get(path.rpartition(".")[2])
-    if not grammar or grammar[0] not in _ANNOTATIONS or len(data) > _PARSED_BYTES:
-        return data
-    from tree_sitter import Parser, Query, QueryCursor
-
-    language, blanked = _language(*grammar), bytearray(data)
-    captures = QueryCursor(Query(language, _ANNOTATIONS[grammar[0]])).captures(Parser(language).parse(data).root_node)
-    for node in captures.get("annotation", ()):
-        blanked[node.start_byte : node.end_byte] = re.sub(rb"[^\n]", b" ", data[node.start_byte : node.end_byte])
-    return bytes(blanked)
-
-
-@cache
-def _language(package: str, function: str) -> Language:
-    from tree_sitter import Language
-
-    return Language(getattr(import_module(f"tree_sitter_{package}"), function)())
-
-
-class ParsedSource:
+class _ParsedFile(SourceFile):
     def __init__(self, language: Language, data: bytes) -> None:
         from tree_sitter import Parser
 
@@ -207,9 +176,8 @@ class ParsedSource:
                 line = self._data.count(b"\n", 0, node.start_byte) + 1
                 tokens = (token for token in self._tokens(whole) if token != name)
                 last_line = self._data.count(b"\n", 0, whole.end_byte) + 1
-                found.append(
-                    Definition(line, last_line, tuple(self._owners(whole)), fingerprint(tokens), _is_value(whole))
-                )
+                owners = tuple(self._owners(whole))
+                found.append(Definition(line, last_line, owners, fingerprint(tokens), _is_value(whole)))
         return found
 
     def is_sound(self) -> bool:
@@ -219,7 +187,8 @@ class ParsedSource:
         return candidates(self._data.decode(errors="replace"))
 
     def uses(self, name: str) -> bool:
-        return any(not _is_string(node) or " " not in self._text(node) for node in self._occurrences(name))
+        nodes = self._occurrences(name)
+        return any(" " not in self._text(node) or not any(word in node.type for word in _STRINGS) for node in nodes)
 
     def spells(self, name: str) -> bool:
         return any(True for _ in self._occurrences(name))
@@ -256,14 +225,29 @@ class ParsedSource:
         return self._data[node.start_byte : node.end_byte].decode(errors="replace")
 
 
+def _ending(path: str) -> str:
+    return path.rpartition("/")[2].rpartition(".")[2].lower()
+
+
+def _indent(line: str) -> int:
+    return len(line) - len(line.lstrip())
+
+
+def _blank(text: str) -> str:
+    return re.sub(r"[^\n]", " ", text)
+
+
+@cache
+def _language(package: str, function: str) -> Language:
+    from tree_sitter import Language
+
+    return Language(getattr(import_module(f"tree_sitter_{package}"), function)())
+
+
 def _lineage(node: Node | None) -> Iterator[Node]:
     while node:
         yield node
         node = node.parent
-
-
-def _is_string(node: Node) -> bool:
-    return any(word in node.type for word in _STRINGS)
 
 
 def _is_comment(node: Node) -> bool:

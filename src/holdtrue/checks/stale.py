@@ -2,11 +2,10 @@
 
 import json
 import os
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from holdtrue.checks import report
 from holdtrue.checks.cache import CheckoutCache
@@ -17,7 +16,7 @@ from holdtrue.checks.marking import open_cache, subjects_of
 from holdtrue.checks.marks import UNDECIDED
 from holdtrue.checks.report import StaleFinding, StaleReport
 from holdtrue.core.index.browse import Follower
-from holdtrue.core.index.view import Entry, View
+from holdtrue.core.index.view import Entry
 from holdtrue.core.session import Folder, Progress, Session, explained, operation
 from holdtrue.core.store import files
 from holdtrue.core.store.edges import PATH_LABELS
@@ -39,59 +38,102 @@ def stale(
     """Check all of this project's memories, pages, lines and edges. `fix` adds commits and rewrites."""
     session = session.at(project)
     session.refresh(whole=True)
-    memo = open_cache(session, session.project)
-    if not session.project or not memo:
-        return StaleReport(note=_NO_CHECKOUT)
-    if problem := git_problem(memo.root):
-        return StaleReport(note=f"{problem.cause} {problem.next_step}", failed=problem.code)
-    entries = {entry.record.id: entry for entry in checkable(session)}
-    subjects = subjects_of(session, entries.values())
-    checker, findings, states = Checker(memo), [], Counter[str]()
-    checker.survey_for(subjects.values())
-    for done, (id, subject) in enumerate(subjects.items()):
-        checked = checker.check(subject)
-        states.update(finding.state for _, finding in checked)
-        if finding := report.of_record(checker, entries[id].record, checked, fix=fix):
-            findings.append(finding)
-        if progress:
-            progress(done + 1, len(subjects))
-    return summary(memo, len(entries), states, findings)
+    return StaleList(fix=fix).report(session, progress=progress)
+
+
+class _Result(NamedTuple):
+    basis: str  # what it rests on, as JSON; "" if it must be checked again in any case
+    states: list[str]
+    finding: StaleFinding | None
+
+
+class StaleList:
+    """The viewer keeps one. It checks a record again only when that or its code has changed."""
+
+    def __init__(self, *, fix: bool = True) -> None:
+        self._fix = fix
+        self._follower = Follower()
+        self._head = ""
+        self._rows: set[int] = set()  # of the records that can be checked
+        self._subjects: dict[int, tuple[Record, Subject]] = {}  # by row, those that name code
+        self._results: dict[int, _Result] = {}
+
+    def report(self, session: Session, *, again: bool = False, progress: Progress | None = None) -> StaleReport:
+        """With `again`, no earlier result is kept."""
+        if not (cache := open_cache(session, session.project)):
+            return StaleReport(note=_NO_CHECKOUT)
+        if (again or cache.head != self._head) and (problem := git_problem(cache.root)):
+            return StaleReport(note=f"{problem.cause} {problem.next_step}", failed=problem.code)
+        self._head = cache.head
+        self._catch_up(session)
+        bases = {result.basis for result in self._results.values()}
+        sound = {basis for basis in bases if basis and not again and cache.holds(json.loads(basis))}
+        kept = {row: each for row, each in self._results.items() if each.basis in sound}
+        checker, due = Checker(cache), [row for row in self._subjects if row not in kept]
+        checker.survey_for(self._subjects[row][1] for row in due)
+        for done, row in enumerate(due, 1):
+            self._results[row] = self._result(checker, *self._subjects[row])
+            if progress:
+                progress(done, len(due))
+        results = [result for _, result in sorted(self._results.items())]
+        findings = {result.finding.id: result.finding for result in results if result.finding}
+        states = [state for result in results for state in result.states]
+        return _summary(cache, len(self._rows), states, list(findings.values()))
+
+    def _catch_up(self, session: Session) -> None:
+        view = session.refresh().only_here().of("memory", "page", "line", "edge")
+        came, went, is_first = self._follower.catch_up(session.catalog, view)
+        for row in list(self._rows) if is_first else went:
+            self._rows.discard(row)
+            self._subjects.pop(row, None)
+            self._results.pop(row, None)
+        for entry in filter(_is_checkable, session.catalog.first(view, sorted(came), len(came))):
+            self._rows.add(entry.row)
+            if subject := subjects_of(session, [entry]).get(entry.record.id):
+                self._subjects[entry.row] = entry.record, subject
+
+    def _result(self, checker: Checker, record: Record, subject: Subject) -> _Result:
+        with checker.repo.cache.noting() as basis:
+            checked = checker.check(subject)
+        states = [finding.state for _, finding in checked]
+        rests_on = "" if UNDECIDED.state in states else json.dumps(basis, sort_keys=True)
+        return _Result(rests_on, states, report.of_record(checker, record, checked, fix=self._fix))
 
 
 def checkable(session: Session) -> list[Entry]:
     """This project's memories, pages and lines, and the edges that end at a path."""
     view = session.view().only_here()
-    edges = filter(is_checkable, session.catalog.all(view.of("edge")))
+    edges = filter(_is_checkable, session.catalog.all(view.of("edge")))
     return [*session.catalog.all(view.of("memory", "page", "line")), *edges]
 
 
-def is_checkable(entry: Entry) -> bool:
+def _is_checkable(entry: Entry) -> bool:
     record = entry.record
     return record.kind != "edge" or (record.type in PATH_LABELS and not record.supersedes)
 
 
 def stale_files(*paths: Folder, fix: bool = False, project: Folder | None = None) -> StaleReport:
     """Check documents against the repository that each lies in, or else the current one. It needs no store."""
-    checkers: dict[str, tuple[CheckoutCache, Checker]] = {}
+    checkers: dict[str, Checker] = {}
     findings: list[StaleFinding] = []
-    states, memo = Counter[str](), None
+    states, cache = list[str](), None
     for path in [os.fspath(given) for given in paths]:
         text = read_document(path)
-        memo, folder = checkout_of(path, project)
-        if memo.root not in checkers and (problem := git_problem(memo.root)):
+        cache, folder = checkout_of(path, project)
+        if cache.root not in checkers and (problem := git_problem(cache.root)):
             raise problem
-        if not memo.head:
+        if not cache.head:
             return StaleReport(note=_NO_CHECKOUT)
-        memo, checker = checkers.setdefault(memo.root, (memo, Checker(memo)))
+        checker = checkers.setdefault(cache.root, Checker(cache))
         checked = checker.check(Subject(text, folder=folder))
-        states.update(finding.state for _, finding in checked)
+        states += (finding.state for _, finding in checked)
         for number, (start, line, on_line) in report.by_line(text, checked).items():
             finding = report.described(checker, on_line, StaleFinding(file=path, line=number), fix=fix)
             if fix and (offered := report.rewritten(line, start, on_line, folder)) != line:
                 finding = replace(finding, text=line, rewrite=offered, project=os.fspath(project or ""))
             if finding.is_worth_listing:
                 findings.append(finding)
-    return summary(memo, len(paths), states, findings) if memo else StaleReport()
+    return _summary(cache, len(paths), states, findings) if cache else StaleReport()
 
 
 def accept_line_rewrite(finding: StaleFinding) -> bool:
@@ -140,74 +182,11 @@ def checkout_of(path: str, project: Folder | None) -> tuple[CheckoutCache, str]:
     raise HoldtrueError("no_repository", cause, "Run this where git is installed, in a checkout or with --project.")
 
 
-def summary(memo: CheckoutCache, checked: int, states: Counter[str], findings: Sequence[StaleFinding]) -> StaleReport:
+def _summary(cache: CheckoutCache, checked: int, states: list[str], findings: Sequence[StaleFinding]) -> StaleReport:
     return StaleReport(
-        commit=memo.head[:12],
+        commit=cache.head[:12],
         checked=checked,
-        references_checked=states["held"] + states["changed"] + states["gone"],
+        references_checked=sum(state in ("held", "changed", "gone") for state in states),
         findings=tuple(findings),
-        note=_SHALLOW if memo.shallow else _UNDECIDED if states["undecided"] else "",
+        note=_SHALLOW if cache.shallow else _UNDECIDED if UNDECIDED.state in states else "",
     )
-
-
-class _Group(NamedTuple):
-    """The records whose results rest on the same files."""
-
-    basis: dict[str, Any]
-    rows: set[int]
-
-
-class StaleList:
-    def __init__(self) -> None:
-        self._follower = Follower()
-        self._head = ""
-        self._subjects: dict[int, tuple[Record, Subject]] = {}  # by row, the records that name code
-        self._unchecked: set[int] = set()
-        self._groups: dict[str, _Group] = {}
-        self._states: dict[int, Counter[str]] = {}
-        self._total: Counter[str] = Counter()
-        self._findings: dict[int, StaleFinding] = {}
-
-    def report(self, session: Session, *, again: bool = False) -> StaleReport:
-        """What `stale(fix=True)` gives. With `again`, no earlier result is kept."""
-        view, project = session.refresh().only_here().of("memory", "page", "line", "edge"), session.project
-        memo = open_cache(session, project)
-        if not (project and memo) or ((again or memo.head != self._head) and git_problem(memo.root)):
-            return stale(session, fix=True)  # which says what is in the way
-        self._head = memo.head
-        for key in [key for key, group in self._groups.items() if again or not memo.holds(group.basis)]:
-            self._unchecked |= self._groups.pop(key).rows
-        self._catch_up(session, view)
-        checker = Checker(memo)
-        rows = sorted(self._unchecked & self._subjects.keys())
-        checker.survey_for(self._subjects[row][1] for row in rows)
-        for row in rows:
-            self._check(memo, checker, row)
-        self._unchecked = {row for row in self._unchecked if self._states.get(row, Counter())[UNDECIDED.state]}
-        findings = {finding.id: finding for _, finding in sorted(self._findings.items())}
-        return summary(memo, len(self._follower.active), +self._total, list(findings.values()))
-
-    def _catch_up(self, session: Session, view: View) -> None:
-        came, went, is_first = self._follower.catch_up(session.catalog, view)
-        for row in list(self._subjects) if is_first else went:
-            self._subjects.pop(row, None)
-            self._drop_result(row)
-        for entry in filter(is_checkable, session.catalog.first(view, sorted(came), len(came))):
-            for subject in subjects_of(session, [entry]).values():
-                self._subjects[entry.row] = entry.record, subject
-                self._unchecked.add(entry.row)
-
-    def _check(self, memo: CheckoutCache, checker: Checker, row: int) -> None:
-        record, subject = self._subjects[row]
-        with memo.noting() as basis:
-            checked = checker.check(subject)
-        self._drop_result(row)
-        self._groups.setdefault(json.dumps(basis, sort_keys=True), _Group(basis, set())).rows.add(row)
-        self._states[row] = Counter(finding.state for _, finding in checked)
-        self._total.update(self._states[row])
-        if finding := report.of_record(checker, record, checked, fix=True):
-            self._findings[row] = finding
-
-    def _drop_result(self, row: int) -> None:
-        self._total.subtract(self._states.pop(row, ()))
-        self._findings.pop(row, None)

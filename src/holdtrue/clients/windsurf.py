@@ -1,15 +1,11 @@
 from pathlib import Path
 
-from holdtrue.clients.common.entries import ServerEntry
-from holdtrue.clients.common.settings import SERVER_NAME, ByHand, Client, Launch, WorkspaceEntry, bearer
+from holdtrue.clients.common.settings import Client, Launch, Remote, bearer
 
-REMOTE = WorkspaceEntry(
-    lambda url, name: {"serverUrl": url, **bearer(f"${{env:{name}}}")},
-    ByHand("Windsurf", "~/.codeium/windsurf/mcp_config.json", "mcpServers"),
-)
+_FILE = "~/.codeium/windsurf/mcp_config.json"
+REMOTE = Remote(lambda url, name: {"serverUrl": url, **bearer(f"${{env:{name}}}")}, "Windsurf", _FILE)
 
 
 def client(launch: Launch) -> Client:
-    folder = Path.home() / ".codeium" / "windsurf"
-    server = ServerEntry(folder / "mcp_config.json", ("mcpServers", SERVER_NAME), launch.server())
-    return Client(title="Windsurf", program="windsurf", folder=folder, server=server)
+    file = Path(_FILE).expanduser()
+    return Client(title="Windsurf", program="windsurf", folder=file.parent, server=launch.server(file))

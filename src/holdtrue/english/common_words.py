@@ -1,7 +1,8 @@
-"""The commonest words, which say nothing of a subject but do tell English from other languages."""
+"""The commonest words, which say nothing of a subject, and tell English from other languages."""
 
 import re
 
+# A small store can't tell that these are common: each may be in one memory.
 IN_QUESTIONS = """
     able actually advice ago already always another anyone anything around ask available away back bad best better
     big come consider could current currently describe different doesn didn done during each else even ever every
@@ -31,14 +32,9 @@ FOR_TYPES = {
     "": "save record learn note memory happen change capture write add fact",
 }
 
-
-def _words(text: str) -> frozenset[str]:
-    return frozenset(text.split())
-
-
 # The commonest short words of English, and those of other languages that mean nothing in English or in code.
-_ENGLISH = _words("the an of to is are was be and or for with that this it we you not on in from when never always use")
-FOREIGN_STOP_WORDS = _words(
+_ENGLISH = "the an of to is are was be and or for with that this it we you not on in from when never always use"
+FOREIGN_STOP_WORDS = frozenset(
     """der die das den dem des und ist sind nicht ein eine einen mit von zu zum zur auf im wir ich bitte nie immer wird
     werden oder aber auch bei nach wenn dass wie kein keine für über
     le la les un une du et est sont pas ne nous je tu vous dans pour sur avec que qui au aux ce cette jamais toujours à
@@ -47,7 +43,7 @@ FOREIGN_STOP_WORDS = _words(
     de het een van niet voor naar zijn wij ik altijd nooit och att inte är på för og ikke til
     nie na jest się że jak nigdy zawsze bir ve bu için ile asla yang dan untuk tidak dengan ini
     и в во не на с со по к у о из за от для до при что как это этот мы я ты вы он она мне нам или но а бы же ли так
-    только все всё нужно надо можно пожалуйста никогда всегда"""
+    только все всё нужно надо можно пожалуйста никогда всегда""".split()  # noqa: SIM905
 )
 _CODE = r"`[^`]*`|\S*[/_=.]\w\S*"
 _FIRST_UNSPACED = "\u0e00"  # Thai, and later Chinese and Japanese
@@ -58,7 +54,8 @@ def is_english(text: str) -> bool:
     """Text that gives no sign of its language, such as a few keywords, counts as English."""
     words = re.findall(r"[^\W\d_]+", re.sub(_CODE, " ", text[:2_000]).casefold())
     foreign = sum(map(_foreignness, words))
-    return not foreign or foreign < max(min(2, len(words)), _FOREIGN_SHARE * len(words), len(_ENGLISH & {*words}) + 1)
+    english = len(set(words).intersection(_ENGLISH.split()))
+    return not foreign or foreign < max(min(2, len(words)), _FOREIGN_SHARE * len(words), english + 1)
 
 
 def _foreignness(word: str) -> float:

@@ -3,87 +3,25 @@
 from __future__ import annotations
 
 import os
+import time
+from collections.abc import Iterable, Iterator, Sequence
 
-from holdtrue.guard import patches, programs
 from holdtrue.guard.globs import Glob, alternatives, has_wildcard
-from holdtrue.guard.script import Call, resolve
+from holdtrue.guard.script import resolve
 from holdtrue.model.checkout import ask_git
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable, Iterator
-
-Listing = tuple[str, ...]
-"""The arguments with which git lists files."""
-
-TRACKED: Listing = ("ls-files",)
-_CHANGED: Listing = ("diff", "--name-only", "--no-renames", "--relative")
-_UNTRACKED: Listing = ("ls-files", "--others", "--exclude-standard")
-_UNTRACKED_OR_IGNORED: Listing = ("ls-files", "--others", "--directory")
-
-_LEAVES_OUT = {"grep": "--exclude=", "rsync": "--exclude=", "tar": "--exclude=", "zip": "-x ", "find": "! -name "}
 
 READ, WRITE = "read", "write"
 MOST_MATCHES = 2_000  # of one wildcard
-
-
-def discarded_by(call: Call) -> list[Listing]:
-    """What a call takes out of the working tree, if it is one that does so wholesale."""
-    subcommand, *rest = call.operands or [""]
-    resets = subcommand == "reset" and call.flags & {"--hard", "--merge"}
-    if resets or (subcommand in ("checkout", "switch") and "--force" in call.flags):
-        commits = ["HEAD", *(word for word in rest[:1] if not word.startswith("-"))]
-        return [(*_CHANGED, commit) for commit in commits]
-    if subcommand == "stash" and rest[:1] in ([], ["push"], ["save"]):
-        ignored, untracked = call.flags & {"-a", "--all"}, call.flags & {"-u", "--include-untracked"}
-        return [(*_CHANGED, "HEAD"), *([_UNTRACKED_OR_IGNORED] if ignored else [_UNTRACKED] if untracked else [])]
-    if subcommand == "clean" and not rest and "--dry-run" not in call.flags:
-        return [_UNTRACKED_OR_IGNORED if call.flags & {"-x", "-X"} else _UNTRACKED]
-    return []
-
-
-def listed(folder: str, listing: Listing) -> list[str]:
-    """The paths that git lists below a folder."""
-    names = ask_git(folder, listing[0], "-z", *listing[1:], "--").split("\0")
-    return [os.path.join(folder, name) for name in names if name]
-
-
-def patterns(call: Call) -> list[str]:
-    """What a call is told to leave alone, as in `--exclude .env` and `--exclude={.env,.git}`."""
-    unparsed = [word for flag, word in zip(call.words, call.words[1:], strict=False) if flag in programs.EXCLUDING]
-    given = dict.fromkeys([*call.given(*programs.EXCLUDING), *unparsed])
-    return [pattern for word in given for pattern in alternatives(word)]
-
-
-def patterns_of_a_copy(call: Call) -> list[str]:
-    """The same, with rsync's and tar's other ways to say so. An `--include` may bring back what was left out."""
-    lists = [patches.text_of(resolve(file, call.folder)) for file in call.given("--exclude-from")]
-    filters = call.given("--filter", "-f") if call.program == "rsync" else []
-    excluded = [*patterns(call), *(line for text in lists for line in text.splitlines() if line.strip("/. "))]
-    excluded += [rule[2:] for rule in filters if rule.startswith("- ")]
-    if included := [*call.given("--include"), *(rule[2:] for rule in filters if rule.startswith("+ "))]:
-        return [word for word in excluded if word not in included and not has_wildcard(" ".join([word, *included]))]
-    return excluded
-
-
-def advice(program: str, folder: str, met: str) -> str:
-    """How to read a folder without the path that the program would meet in it."""
-    from shlex import quote
-
-    option = "--exclude-dir=" if program == "grep" and os.path.isdir(met) else _LEAVES_OUT.get(program)
-    name = os.path.basename(met)
-    how = f"with `{option}{quote(name)}`" if option else "by naming narrower paths or a pattern of file names"
-    how = f"with `-g {quote('!' + name)}`" if program == "rg" else how
-    return f"This would also read {os.path.relpath(met, folder)}. Leave that out {how}."
+_SECONDS = 5  # for looking into folders; a client waits ten for the whole hook
+# The option with which a program leaves a file out.
+_LEAVES_OUT = {"grep": "--exclude=", "rsync": "--exclude=", "tar": "--exclude=", "zip": "-x ", "find": "! -name "}
 
 
 class Access:
     """A read or a write of an absolute path. A `deep` one reaches what is below it too, within the name filters.
 
-    One with a `listing` reaches only the files below it that git lists.
+    One with a `listing` reaches only the files below it that git lists, given those arguments.
     """
-
-    __slots__ = ("deep", "kind", "listing", "only", "path", "program", "skip")
 
     def __init__(self, kind: str, path: str, deep: bool = False, only: Iterable[str] = (), skip: Iterable[str] = ()):
         self.kind = kind
@@ -92,7 +30,9 @@ class Access:
         self.only = tuple(only)
         self.skip = tuple(skip)
         self.program = ""
-        self.listing: Listing = ()
+        self.listing: Sequence[str] = ()
+        self._met: dict[Glob, str] = {}
+        self._deadline = time.monotonic() + _SECONDS
 
     def at(self, path: str, program: str) -> Access:
         moved = Access(self.kind, path, self.deep, self.only, self.skip)
@@ -107,6 +47,7 @@ class Access:
         return [self.at(path, self.program) for path in paths]
 
     def reaches(self, glob: Glob) -> bool:
+        """Raises TimeoutError if that takes too long to tell."""
         if self.listing:
             return bool(self._first_met(glob))
         if glob.covers(self.path):
@@ -119,13 +60,27 @@ class Access:
         """How a read of a whole folder can leave out the file that it would meet, or "" if it names the file."""
         if self.kind != READ or glob.covers(self.path):
             return ""
-        return advice(self.program, self.path, self._first_met(glob))
+        from shlex import quote
+
+        met = self._first_met(glob)
+        name = os.path.basename(met)
+        option = "--exclude-dir=" if self.program == "grep" and os.path.isdir(met) else _LEAVES_OUT.get(self.program)
+        how = f"with `{option}{quote(name)}`" if option else "by naming narrower paths or a pattern of file names"
+        how = f"with `-g {quote('!' + name)}`" if self.program == "rg" else how
+        return f"This would also read {os.path.relpath(met, self.path)}. Leave that out {how}."
 
     def _first_met(self, glob: Glob) -> str:
+        if glob not in self._met:
+            self._met[glob] = self._look_for(glob)
+        return self._met[glob]
+
+    def _look_for(self, glob: Glob) -> str:
         if not self.listing:
-            return glob.first_below(self.path, self.only, self.skip)
-        paths = listed(self.path, self.listing) if glob.may_match_below(self.path) else []
-        return next((path for path in paths if glob.covers(path) or glob.first_below(path)), "")
+            return glob.first_below(self.path, self.only, self.skip, self._deadline)
+        command, *options = self.listing
+        listed = ask_git(self.path, command, "-z", *options, "--") if glob.may_match_below(self.path) else ""
+        paths = (os.path.join(self.path, name) for name in listed.split("\0") if name)
+        return next((path for path in paths if glob.covers(path) or glob.first_below(path, (), (), self._deadline)), "")
 
 
 def expand(word: str, folder: str) -> Iterator[str]:

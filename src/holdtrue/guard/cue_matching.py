@@ -1,18 +1,13 @@
 """Whether a command, an error or a path is the one that a cue waits for."""
 
-from __future__ import annotations
-
 import re
+from collections.abc import Sequence
 from itertools import islice
 
 from holdtrue.guard import programs, routine
 from holdtrue.guard.output import plain_words
 from holdtrue.guard.script import Call
 from holdtrue.guard.verdict import Action
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Sequence
 
 # In an error's wording, these differ from one run to the next. An exit status or a signal's number does not.
 _VARYING = r"(?i)\.\.\.|…|\*|<\w+>|\b(?<!code )(?<!status )(?<!exit )(?<!signal )(?<!errno )\d{1,2}\b"
@@ -66,11 +61,8 @@ def _is_a_call_of(call: Call, wanted: Call) -> bool:
     if call.matches(wanted):
         return True
     head = wanted.operands[:1] if call.program in programs.WITH_SUBCOMMANDS else []
-    if (
-        call.program != wanted.program
-        or not wanted.flags <= call.flags
-        or not call.matches(Call([call.program, *head]))
-    ):
+    is_alike = call.program == wanted.program and wanted.flags <= call.flags
+    if not (is_alike and call.matches(Call([call.program, *head]))):
         return False
     # A branch is known by its prefix, and a Gradle task by its last part.
     names = {name for word in call.words for name in (word.partition("/")[0], re.sub(r"^(?:\+|:.*:)", "", word))}

@@ -4,22 +4,17 @@ A pattern with no slash matches a name at any depth; any other starts at the pro
 or `~`. `*` stays within a name, and `**` crosses folders. What matches a folder matches all that is in it.
 """
 
-from __future__ import annotations
-
 import os
 import sys
-
-from holdtrue.model.checkout import ask_git
+import time
+from collections.abc import Iterable
 
 _IGNORES_CASE = sys.platform in ("darwin", "win32")  # as their file systems do by default
 _MOST_ALTERNATIVES = 256
-_MOST_ENTRIES = 5_000  # looked at below one folder, nearest first, before git is asked
 
 
 class Glob:
     """A pattern, placed at a root. Each of its `forms` is the names of an absolute path."""
-
-    __slots__ = ("forms",)
 
     def __init__(self, pattern: str, root: str) -> None:
         self.forms: list[list[str]] = []
@@ -45,32 +40,23 @@ class Glob:
     def may_match_below(self, folder: str) -> bool:
         return any(_reached(form, names(folder)) for form in self.forms)
 
-    def first_below(self, folder: str, only: tuple[str, ...] = (), skip: tuple[str, ...] = ()) -> str:
-        """The path of something that is in the folder now and matches, among what the filters let through."""
-        folders, budget = [folder], _MOST_ENTRIES
-        for current in folders:
-            if budget < 0:
-                return self._first_known_to_git(folder, only, skip)
-            if not self.may_match_below(current):
-                continue
-            entries = [entry for entry in _entries(current) if not _left_out(entry.path, folder, skip)]
-            budget -= len(entries)
-            for entry in entries:
-                if (not only or any(_fits(entry.name, name) for name in only)) and self.covers(entry.path):
-                    return entry.path
-                if entry.is_dir(follow_symlinks=False) and entry.name != ".git":
-                    folders.append(entry.path)
-        return ""
-
-    def _first_known_to_git(self, folder: str, only: tuple[str, ...], skip: tuple[str, ...]) -> str:
-        """For a folder too large to walk. Git lists all but what is inside wholly untracked folders."""
-        import fnmatch
-
-        listed = ask_git(folder, "ls-files", "-z", "--cached", "--others", "--directory").split("\0")
+    def first_below(self, folder: str, only: tuple[str, ...], skip: tuple[str, ...], deadline: float) -> str:
+        """The nearest path in the folder that matches, among what the filters let through. Raises TimeoutError."""
         last_names = {next(name for name in reversed(["*", *form]) if name != "**") for form in self.forms}
-        likely = (os.path.join(folder, path) for name in last_names for path in fnmatch.filter(listed, f"*{name}*"))
-        wanted = (path for path in likely if not only or any(_fits(os.path.basename(path), name) for name in only))
-        return next((path for path in wanted if self.covers(path) and not _left_out(path, folder, skip)), "")
+        folders = [folder]
+        for current in filter(self.may_match_below, folders):
+            if time.monotonic() > deadline:
+                raise TimeoutError
+            wanted = ["*"] if self.covers(current) else last_names  # which rules most entries out at little cost
+            for entry in _entries(current):
+                name = entry.name.lower() if _IGNORES_CASE else entry.name
+                is_likely = _fits_any(name, wanted) and _fits_any(entry.name, only or ["*"])
+                is_a_folder = entry.is_dir(follow_symlinks=False) and entry.name != ".git"
+                if (is_likely or is_a_folder) and not _left_out(entry.path, folder, skip):
+                    if is_likely and self.covers(entry.path):
+                        return entry.path
+                    folders += [entry.path] if is_a_folder else []
+        return ""
 
 
 def names(path: str) -> list[str]:
@@ -122,6 +108,10 @@ def _past_stars(form: list[str], reached: set[int]) -> set[int]:
         if wanted == "**" and at in reached:
             reached.add(at + 1)
     return reached
+
+
+def _fits_any(name: str, patterns: Iterable[str]) -> bool:
+    return any(_fits(name, pattern) for pattern in patterns)
 
 
 def _fits(name: str, wanted: str) -> bool:

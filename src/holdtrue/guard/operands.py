@@ -1,42 +1,37 @@
 """The files that a call reads and writes, as far as its words say."""
 
-from __future__ import annotations
-
 import os
 import re
+from collections.abc import Callable, Iterable
 
-from holdtrue.guard import access, patches, programs
+from holdtrue.guard import patches, programs
 from holdtrue.guard.access import MOST_MATCHES, READ, WRITE, Access, expand, search
+from holdtrue.guard.globs import alternatives, has_wildcard
+from holdtrue.guard.programs import listed
 from holdtrue.guard.script import Call, calls, fed, inline_code, resolve
 from holdtrue.model.checkout import locate
 from holdtrue.model.home import home_path
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable, Iterable
-
-
-def _names(text: str) -> frozenset[str]:
-    return frozenset(text.split())
-
-
 # Each operand is a file that is shown or loaded, whether or not it exists yet.
-_READERS = _names("cat tac bat less more head tail nl cut sort uniq wc diff cmp strings xxd od base64 source .")
+_READERS = listed("cat tac bat less more head tail nl cut sort uniq wc diff cmp strings xxd od base64 source .")
 # Each operand is changed in place.
-_WRITERS = _names("tee touch truncate mkdir rmdir unlink shred sponge gzip gunzip")
-_EDITORS = _names("vi vim nvim nano ed")
-_FORMATTERS = _names("black isort rustfmt")
+_WRITERS = listed("tee touch truncate mkdir rmdir unlink shred sponge gzip gunzip")
+_EDITORS = listed("vi vim nvim nano ed")
+_FORMATTERS = listed("black isort rustfmt")
 # The same, and for a folder all that is in it.
-_REMOVERS = _names("rm rimraf trash")
-_OWNERS = _names("chmod chown chgrp")
+_REMOVERS = listed("rm rimraf trash")
+_OWNERS = listed("chmod chown chgrp")
 # Their operands are words or names, and no file's content is seen.
-_BLIND = _names(
-    """echo printf ls tree stat file test [ du cd pushd which type realpath readlink dirname basename export eval"""
-)
+_BLIND = listed("echo printf ls tree stat file test [ du cd pushd which type realpath readlink dirname basename export")
 # They rewrite their operands only when told to.
-_IN_PLACE_FLAGS = frozenset(["--write", "--fix", "--in-place"])
+_IN_PLACE_FLAGS = listed("--write --fix --in-place")
+_ONLY_CHECKING = listed("--check --diff")
 # Git's subcommands that show a file's content.
-_GIT_READERS = _names("show diff blame annotate cat-file")
+_GIT_READERS = listed("show diff blame annotate cat-file")
+# The arguments with which git lists files.
+_CHANGED = ("diff", "--name-only", "--no-renames", "--relative")
+_UNTRACKED = ("ls-files", "--others", "--exclude-standard")
+_UNTRACKED_OR_IGNORED = ("ls-files", "--others", "--directory")
 # In code given on the command line: its strings, and the calls that would change a file.
 _STRING = r"""(?<=["'])[^"'\s]{1,300}(?=["'])"""
 _CHANGES_FILES = r"""["'][wa]b?\+?["']|(?<!out\.)(?<!err\.)write|unlink|remove|rmtree|rmSync|rename|truncate"""
@@ -44,30 +39,43 @@ _CHANGES_TABLES = r"(?i)\b(?:insert|update|delete|replace|drop|create|alter)\b"
 
 
 def accesses(call: Call) -> list[Access]:
-    found = [
-        Access(WRITE if ">" in operator else READ, word, False) for operator, word in call.command.redirects if word
-    ]
+    found = [Access(WRITE if ">" in operator else READ, word) for operator, word in call.command.redirects]
     found += _SPECIAL.get(call.program, _ordinary)(call)
-    return [
-        access.at(path, call.program)
-        for access in found
-        if access.path and "\n" not in access.path
-        for path in expand(access.path, call.folder)
-    ]
+    named = (access for access in found if access.path and "\n" not in access.path)
+    return [access.at(path, call.program) for access in named for path in expand(access.path, call.folder)]
 
 
 def _each(kind: str, words: Iterable[str], deep: bool = False) -> list[Access]:
     return [Access(kind, word, deep) for word in words]
 
 
+def _left_out(call: Call) -> list[str]:
+    """What a call is told to leave alone, as in `--exclude .env` and `--exclude={.env,.git}`."""
+    unparsed = [word for flag, word in zip(call.words, call.words[1:], strict=False) if flag in programs.EXCLUDING]
+    given = dict.fromkeys([*call.given(*programs.EXCLUDING), *unparsed])
+    return [pattern for word in given for pattern in alternatives(word)]
+
+
+def _left_out_of_a_copy(call: Call) -> list[str]:
+    """The same, with rsync's and tar's other ways to say so. An `--include` may bring back what was left out."""
+    lists = [patches.text_of(resolve(file, call.folder)) for file in call.given("--exclude-from")]
+    filters = call.given("--filter", "-f") if call.program == "rsync" else []
+    excluded = [*_left_out(call), *(line for text in lists for line in text.splitlines() if line.strip("/. "))]
+    excluded += [rule[2:] for rule in filters if rule.startswith("- ")]
+    if included := [*call.given("--include"), *(rule[2:] for rule in filters if rule.startswith("+ "))]:
+        return [word for word in excluded if word not in included and not has_wildcard(" ".join([word, *included]))]
+    return excluded
+
+
 def _ordinary(call: Call) -> list[Access]:
     program, operands = call.program, call.operands
     if program in _REMOVERS or program in _OWNERS:
         return _each(WRITE, operands, program in _REMOVERS or "--recursive" in call.flags)
-    if program in _BLIND or program in programs.WRAPPERS or call.action in programs.WRAPPERS:
+    if program in _BLIND or program in (*programs.WRAPPERS, "eval") or call.action in programs.WRAPPERS:
         return []
     written = _each(WRITE, call.given("--output", "--output-document"))
-    if program in _WRITERS or call.flags & _IN_PLACE_FLAGS or _formats(call):
+    formats = (program in _FORMATTERS or call.words[:2] == ["ruff", "format"]) and not call.flags & _ONLY_CHECKING
+    if program in _WRITERS or call.flags & _IN_PLACE_FLAGS or formats:
         return written + _each(WRITE, operands)
     if program in _EDITORS:
         return _each(READ, operands) + _each(WRITE, operands)
@@ -75,18 +83,11 @@ def _ordinary(call: Call) -> list[Access]:
         return written + _each(READ, operands)
     # Any other program may read an argument that is a file, as in `curl -d @.env`.
     given = [*operands, *(value for _, value in call.values)]
-    for word in access.patterns(call):
+    for word in _left_out(call):
         if word in given:
             given.remove(word)
     words = (word.rpartition("@")[2] for word in given)
     return written + _each(READ, [word for word in words if os.path.isfile(resolve(word, call.folder))])
-
-
-def _formats(call: Call) -> bool:
-    return (call.program in _FORMATTERS or call.words[:2] == ["ruff", "format"]) and not call.flags & {
-        "--check",
-        "--diff",
-    }
 
 
 def _copy(call: Call) -> list[Access]:
@@ -94,7 +95,7 @@ def _copy(call: Call) -> list[Access]:
     into_folder = bool(targets) or len(sources) > 2
     if not targets:
         sources, targets = sources[:-1], sources[-1:]
-    skip = access.patterns_of_a_copy(call) if call.program == "rsync" else []
+    skip = _left_out_of_a_copy(call) if call.program == "rsync" else []
     found = [Access(READ, source, call.program != "mv", skip=skip) for source in sources]
     if call.program == "mv":
         found += _each(WRITE, sources, deep=True)
@@ -116,7 +117,7 @@ def _after_pattern(call: Call, *flags: str) -> list[str]:
 def _search(call: Call) -> list[Access]:
     deep = "--recursive" in call.flags
     paths = _after_pattern(call, "--regexp", "--file") or (["."] if deep else [])
-    only, skip = call.given("--include"), [name for name in access.patterns(call) if "/" not in name.rstrip("/")]
+    only, skip = call.given("--include"), [name for name in _left_out(call) if "/" not in name.rstrip("/")]
     return [Access(READ, path, deep, only, skip) for path in paths] + _each(READ, call.given("--file"))
 
 
@@ -137,9 +138,7 @@ def _stream_editor(call: Call) -> list[Access]:
     files = _after_pattern(call, "--expression", "--file", "-f")
     if call.program == "sed" and call.operands[:1] == [""]:  # `sed -i '' SCRIPT`, as on macOS
         files = files[1:]
-    in_place = (
-        "--in-place" in call.flags or "inplace" in call.given("-i") or (call.program == "yq" and "-i" in call.flags)
-    )
+    in_place = "--in-place" in call.flags or "inplace" in call.given("-i")
     return _each(READ, files) + (_each(WRITE, files) if in_place else [])
 
 
@@ -168,31 +167,37 @@ def _git(call: Call) -> list[Access]:
         return _each(WRITE, call.words[call.words.index("--") + 1 :], deep=True)
     if subcommand == "grep":
         named, everything = paths if "-e" in call.flags else paths[1:], call.flags & {"--no-index", "--untracked"}
-        below = [Access(READ, path, True) if everything else _listed(READ, path) for path in named or ["."]]
+        below = [Access(READ, path, True) if everything else _known_to_git(READ, path) for path in named or ["."]]
         return _each(READ, named) + below
-    if listings := access.discarded_by(call):
-        checkout = None if subcommand == "clean" else locate(call.folder, home_path())
-        return [_listed(WRITE, checkout.root if checkout else ".", listing) for listing in listings] + _restored(call)
-    return _restored(call)
-
-
-def _listed(kind: str, folder: str, listing: access.Listing = access.TRACKED) -> Access:
-    access = Access(kind, folder)
-    access.listing = listing
-    return access
-
-
-def _restored(call: Call) -> list[Access]:
-    """The paths that a git command is told to put back or remove."""
-    subcommand, *paths = call.operands or [""]
+    listings = _discarded_by(call)
+    checkout = locate(call.folder, home_path()) if listings and subcommand != "clean" else None
+    discarded = [_known_to_git(WRITE, checkout.root if checkout else ".", listing) for listing in listings]
     if subcommand == "checkout" and "--" not in call.words:  # what is not on disk is a branch
         paths = [path for path in paths if "." in path or os.path.exists(resolve(path, call.folder))]
     index_only = call.flags & {"--staged", "--dry-run"} and "--worktree" not in call.flags
-    return (
-        _each(WRITE, paths, deep=True)
-        if subcommand in ("rm", "restore", "checkout", "clean") and not index_only
-        else []
-    )
+    restores = subcommand in ("rm", "restore", "checkout", "clean") and not index_only
+    return discarded + _each(WRITE, paths if restores else [], deep=True)
+
+
+def _discarded_by(call: Call) -> list[tuple[str, ...]]:
+    """How git lists what a call that names no path would take out of the working tree."""
+    subcommand, *rest = call.operands or [""]
+    resets = subcommand == "reset" and call.flags & {"--hard", "--merge"}
+    if resets or (subcommand in ("checkout", "switch") and "--force" in call.flags):
+        commits = ["HEAD", *(word for word in rest[:1] if not word.startswith("-"))]
+        return [(*_CHANGED, commit) for commit in commits]
+    if subcommand == "stash" and rest[:1] in ([], ["push"], ["save"]):
+        ignored, untracked = call.flags & {"-a", "--all"}, call.flags & {"-u", "--include-untracked"}
+        return [(*_CHANGED, "HEAD"), *([_UNTRACKED_OR_IGNORED] if ignored else [_UNTRACKED] if untracked else [])]
+    if subcommand == "clean" and not rest and "--dry-run" not in call.flags:
+        return [_UNTRACKED_OR_IGNORED if call.flags & {"-x", "-X"} else _UNTRACKED]
+    return []
+
+
+def _known_to_git(kind: str, folder: str, listing: tuple[str, ...] = ("ls-files",)) -> Access:
+    access = Access(kind, folder)
+    access.listing = listing
+    return access
 
 
 def _patch(call: Call) -> list[Access]:
@@ -250,7 +255,7 @@ def _archiver(call: Call) -> list[Access]:
     if call.program == "unzip" or "--extract" in call.flags:
         return _each(WRITE, call.given("-d", "--directory"))
     archive = call.operands[:1] if call.program == "zip" else call.given("--file")
-    paths, skip = call.operands, access.patterns_of_a_copy(call)
+    paths, skip = call.operands, _left_out_of_a_copy(call)
     if call.program == "zip" and "-x" in call.words:  # all that follows it is left out
         skip = call.words[call.words.index("-x") + 1 :]
         paths = Call(call.words[: call.words.index("-x")]).operands

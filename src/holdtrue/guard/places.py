@@ -1,16 +1,11 @@
 """Which project a path lies in, read from the registry that `store.projects` keeps. Git is not run."""
 
-from __future__ import annotations
-
 import os
+from collections.abc import Callable
+from functools import cache
 
 from holdtrue.guard.globs import within
 from holdtrue.model.checkout import Checkout, keys_of, known_projects, locate, superproject
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable
-    from typing import Any
 
 
 class Places:
@@ -20,15 +15,10 @@ class Places:
         self.folder = os.path.realpath(folder)
         self._register = register
         self._registry = known_projects(home)
-        self._located: dict[str, Checkout | None] = {}
-        self._parents: dict[str, Checkout | None] = {}
+        self.around = cache(lambda folder: locate(folder, home) or self._plain_project(folder))
+        self._parent = cache(lambda checkout: superproject(checkout, home))
         self._checked: set[str] = set()
         self.here = self.around(self.folder)
-
-    def around(self, folder: str) -> Checkout | None:
-        if folder not in self._located:
-            self._located[folder] = locate(folder, self.home) or self._plain_project(folder)
-        return self._located[folder]
 
     def holding(self, path: str) -> list[Checkout]:
         """The checkout that a path is in, the agent's own, and those that have either as a submodule."""
@@ -53,23 +43,19 @@ class Places:
             if not checkout.is_as_noted(self._registry["checkouts"].get(checkout.fingerprint(), {})):
                 self._register(checkout.root)
                 self._registry = known_projects(self.home)
-        id, project = self._project(checkout)
+        id = self._project_id(checkout)
+        project = self._registry["projects"].get(id)
         return {project["name"], *keys_of(id, project)} if project else set()
 
     def name(self) -> str:
         """The name of the agent's project, if it is a known one."""
-        return str(self._project(self.here)[1].get("name", "")) if self.here else ""
+        id = self.here and self._project_id(self.here)
+        return str(self._registry["projects"].get(id, {}).get("name", ""))
 
-    def _parent(self, checkout: Checkout) -> Checkout | None:
-        if checkout.root not in self._parents:
-            self._parents[checkout.root] = superproject(checkout, self.home)
-        return self._parents[checkout.root]
-
-    def _project(self, checkout: Checkout) -> tuple[str, dict[str, Any]]:
+    def _project_id(self, checkout: Checkout) -> str:
         if checkout.fingerprint() not in self._registry["checkouts"]:
             self._registry = known_projects(self.home)
-        id = self._registry["checkouts"].get(checkout.fingerprint(), {}).get("project", "")
-        return id, self._registry["projects"].get(id, {})
+        return str(self._registry["checkouts"].get(checkout.fingerprint(), {}).get("project", ""))
 
     def _plain_project(self, folder: str) -> Checkout | None:
         """A folder with no repository is a project once it was named as one."""

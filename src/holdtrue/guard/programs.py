@@ -1,13 +1,18 @@
 """What well-known programs make of their arguments. Keys are a program, or a program and its subcommand."""
 
+
+def listed(names: str) -> frozenset[str]:
+    return frozenset(names.split())
+
+
 # Programs whose first operand says what they do: `git log push` is no push.
-WITH_SUBCOMMANDS = frozenset(
+WITH_SUBCOMMANDS = listed(
     """git gh npm pnpm yarn bun pip uv poetry pipx cargo go docker podman docker-compose kubectl helm terraform tofu
-    pulumi aws gcloud az brew apt apt-get systemctl holdtrue""".split()  # noqa: SIM905
+    pulumi aws gcloud az brew apt apt-get systemctl holdtrue"""
 )
 
 # Programs whose long options have one dash, so that `-delete` is not six flags.
-ONE_DASH = frozenset(["find", "terraform", "tofu", "go", "java", "openssl", "ffmpeg", "xcodebuild", "sqlite3"])
+ONE_DASH = listed("find terraform tofu go java openssl ffmpeg xcodebuild sqlite3")
 
 # Options that take a value, which is then neither an operand nor a flag, whatever it looks like.
 VALUED = {
@@ -34,9 +39,7 @@ VALUED = {
     "tail": "-n -c",
     "cut": "-d -f -c -b",
     "sort": "-o -k -t --output",
-    "cp": "-t -S --target-directory",
-    "mv": "-t -S --target-directory",
-    "ln": "-t -S --target-directory",
+    **dict.fromkeys(["cp", "mv", "ln"], "-t -S --target-directory"),
     "install": "-t -m -o -g --target-directory",
     "rsync": "-e -f --exclude --include --filter --exclude-from",
     "touch": "-d -r -t",
@@ -75,9 +78,7 @@ SYNONYMS = {
     "mv": f"{_FORCE} {_TARGET}",
     "ln": f"{_FORCE} {_TARGET} -s=--symbolic",
     "install": _TARGET,
-    "chmod": "-R=--recursive",
-    "chown": "-R=--recursive",
-    "chgrp": "-R=--recursive",
+    **dict.fromkeys(["chmod", "chown", "chgrp"], "-R=--recursive"),
     "grep": f"{_RECURSIVE} -e=--regexp -f=--file",
     "rg": "-e=--regexp -f=--file -g=--glob --iglob=--glob -t=--type -.=--hidden",
     "sed": "-i=--in-place -e=--expression -f=--file",
@@ -86,6 +87,7 @@ SYNONYMS = {
     "patch": "-i=--input -d=--directory -o=--output",
     "curl": "-o=--output -X=--request -k=--insecure -d=--data",
     "wget": "-O=--output-document",
+    "yq": "-i=--in-place",
     "prettier": "-w=--write",
     "gofmt": "-w=--write",
     "kill": "-KILL=-9 -SIGKILL=-9",
@@ -131,15 +133,9 @@ ALIASES = {
 # Commands that are another under a different name. A rule on either one's subcommands holds for both.
 SAME_COMMANDS = {
     "docker-compose": "docker compose",
-    "docker container rm": "docker rm",
-    "docker container run": "docker run",
-    "docker container exec": "docker exec",
-    "docker container kill": "docker kill",
-    "docker container stop": "docker stop",
+    **{f"docker container {verb}": f"docker {verb}" for verb in ("rm", "run", "exec", "kill", "stop")},
+    **{f"docker image {verb}": f"docker {verb}" for verb in ("push", "pull", "build")},
     "docker image rm": "docker rmi",
-    "docker image push": "docker push",
-    "docker image pull": "docker pull",
-    "docker image build": "docker build",
     "docker buildx build": "docker build",
     "apt-get": "apt",
     "terraform apply -destroy": "terraform destroy",
@@ -158,67 +154,53 @@ STAND_INS = {
 }
 
 # Options whose value names files that are left alone.
-EXCLUDING = frozenset(["--exclude", "--exclude-dir", "--extend-exclude", "--ignore", "--ignore-pattern", "--skip"])
+EXCLUDING = listed("--exclude --exclude-dir --extend-exclude --ignore --ignore-pattern --skip")
 
 # `-h` asks these for help. To others it may be a host, or a size for humans.
-SHORT_HELP = frozenset(["git", "gh", "pip", "uv", "poetry", "npm", "pnpm", "yarn", "cargo", "kubectl", "helm"])
+SHORT_HELP = listed("git gh pip uv poetry npm pnpm yarn cargo kubectl helm")
 # After an operand, `--help` doesn't stop these: it is passed on, or on macOS taken for a file.
 HELP_ONLY_ALONE = frozenset(
     ["rm", "rmdir", "mv", "cp", "ln", "chmod", "chown", "dd", "kill", "docker run", "yarn run", "pnpm run", "bun run"]
 )
 
-# Programs that run the rest of their arguments: their options that take a value, and how many operands come first.
+# Programs that run the rest of their arguments, each with its options that take a value.
 WRAPPERS = {
-    "sudo": ("-u -g -h -p -C -D -R -T -U --user --group --chdir", 0),
-    "doas": ("-u -C", 0),
-    "env": ("-u -C --unset --chdir", 0),
-    "command": ("", 0),
-    "builtin": ("", 0),
-    "exec": ("-a", 0),
-    "time": ("-f -o", 0),
-    "coproc": ("", 0),
-    "parallel": ("-j", 0),
-    "nohup": ("", 0),
-    "setsid": ("", 0),
-    "busybox": ("", 0),
-    "caffeinate": ("-t -w", 0),
-    "nice": ("-n --adjustment", 0),
-    "ionice": ("-c -n", 0),
-    "stdbuf": ("-i -o -e", 0),
-    "strace": ("-e -o -p -s", 0),
-    "timeout": ("-s -k --signal --kill-after", 1),
-    "flock": ("-w -E", 1),
-    "xargs": ("-I -L -n -P -d -a -E -s", 0),
-    "npx": ("-p --package", 0),
-    "bunx": ("", 0),
-    "uvx": ("--from --with -p --python", 0),
-    "uv run": ("--with --project --directory --package --group --extra --env-file -p --python", 0),
-    "uv tool": ("--from --with -p --python", 1),
-    "pipx run": ("--spec", 0),
-    "poetry run": ("", 0),
-    "pipenv run": ("", 0),
-    "pdm run": ("", 0),
-    "hatch run": ("", 0),
-    "pixi run": ("-e --environment", 0),
-    "corepack": ("", 0),
-    "conda run": ("-n -p --name --prefix", 0),
-    "bundle exec": ("", 0),
-    "npm exec": ("-w --package", 0),
-    "pnpm exec": ("", 0),
-    "pnpm dlx": ("", 0),
-    "yarn dlx": ("", 0),
-    "direnv exec": ("", 1),
-    "docker exec": ("-e -u -w --env --user --workdir", 1),
-    "docker compose exec": ("-e -u -w --env --user --workdir", 1),
-    "kubectl exec": ("-c -n --container --namespace", 1),
+    **dict.fromkeys(["command", "builtin", "coproc", "nohup", "setsid", "busybox", "bunx", "corepack"], ""),
+    **dict.fromkeys(["poetry run", "pipenv run", "pdm run", "hatch run", "bundle exec", "direnv exec"], ""),
+    **dict.fromkeys(["pnpm exec", "pnpm dlx", "yarn dlx"], ""),
+    "sudo": "-u -g -h -p -C -D -R -T -U --user --group --chdir",
+    "doas": "-u -C",
+    "env": "-u -C --unset --chdir",
+    "exec": "-a",
+    "time": "-f -o",
+    "parallel": "-j",
+    "caffeinate": "-t -w",
+    "nice": "-n --adjustment",
+    "ionice": "-c -n",
+    "stdbuf": "-i -o -e",
+    "strace": "-e -o -p -s",
+    "timeout": "-s -k --signal --kill-after",
+    "flock": "-w -E",
+    "xargs": "-I -L -n -P -d -a -E -s",
+    "npx": "-p --package",
+    "uvx": "--from --with -p --python",
+    "uv run": "--with --project --directory --package --group --extra --env-file -p --python",
+    "uv tool": "--from --with -p --python",
+    "pipx run": "--spec",
+    "pixi run": "-e --environment",
+    "conda run": "-n -p --name --prefix",
+    "npm exec": "-w --package",
+    "docker exec": "-e -u -w --env --user --workdir",
+    "docker compose exec": "-e -u -w --env --user --workdir",
+    "kubectl exec": "-c -n --container --namespace",
 }
 
 # Wrappers that join the rest of their arguments, and hand them to a shell.
-SCRIPT_WRAPPERS = {
-    "eval": ("", 0),
-    "watch": ("-n --interval", 0),
-    "ssh": ("-i -p -l -o -F -J -L -R", 1),
-}
-SHELLS = frozenset(["sh", "bash", "zsh", "dash", "ksh", "fish"])
+SCRIPT_WRAPPERS = {"eval": "", "watch": "-n --interval", "ssh": "-i -p -l -o -F -J -L -R"}
+# Wrappers of either sort whose first operand is their own, such as a time limit, a container or a host.
+WITH_AN_OPERAND = frozenset(
+    ["timeout", "flock", "uv tool", "direnv exec", "docker exec", "docker compose exec", "kubectl exec", "ssh"]
+)
+SHELLS = listed("sh bash zsh dash ksh fish")
 TAKE_A_SCRIPT = SHELLS | {"su", "flock", "script"}  # after -c
 INTERPRETERS = ("python", "node", "perl", "ruby")

@@ -2,32 +2,26 @@
 
 from __future__ import annotations
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from holdtrue.guard.script import Call
-
-
-def _names(text: str) -> frozenset[str]:
-    return frozenset(text.split())
-
+from holdtrue.guard.programs import listed
+from holdtrue.guard.script import Call
 
 # Programs that show, search or shuffle files and text. The files that they write are matched as edits.
-_TEXT_TOOLS = _names(
+_TEXT_TOOLS = listed(
     """ls tree cat tac bat less more head tail nl cut sort uniq wc diff cmp comm strings xxd od file stat du df
     grep rg ag ack find fd sed awk jq yq tr tee xargs column paste echo printf pwd cd pushd popd which type command
     whoami id date uname hostname env printenv export set true false test [ sleep ps basename dirname realpath
     readlink md5sum sha256sum shasum mkdir mktemp touch cp mv ln"""
 )
 # Subcommands that only report, in any program.
-_REPORTS = _names(
+_REPORTS = listed(
     """status list ls ps show get describe info log logs diff version help blame grep rev-parse ls-files ls-tree
     shortlog reflog cat-file merge-base inspect view why outdated tree check-ignore"""
 )
 _FETCH_WITH_GET = ("go", "dart", "flutter")
-_REPORTING_FLAGS = _names("--help --list --dry-run")
+_REPORTING_FLAGS = listed("--help --list --dry-run")
 _VERSION_FLAGS = ("--version", "-version", "-V", "-v")
 # Programs and subcommands that test, check or format. They run after every change.
-_CHECKERS = _names(
+_CHECKERS = listed(
     """pytest unittest tox jest vitest mocha rspec phpunit pest ctest ruff flake8 pylint mypy pyright black isort tsc
     eslint prettier biome rubocop phpstan psalm gofmt golangci-lint rustfmt clang-format shellcheck checkstyle
     test lint check typecheck vet fmt format clippy validate"""

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 VERDICTS = ("deny", "ask", "pause")  # the strictest first
 SUBJECTS = ("command", "write", "read")
 BOOK = "rules.json"
+Book = dict[str, "Any"]  # the rules in force, by the id of the record that carries them
 
 
 def parse_rule(text: str) -> tuple[str, str, str]:
@@ -24,16 +25,13 @@ def parse_rule(text: str) -> tuple[str, str, str]:
     if len(words) == 1:
         words.insert(0, "ask")
     if len(words) != 2 or words[0] not in VERDICTS or words[1] not in SUBJECTS or not pattern.strip():
-        raise HoldtrueError(
-            "bad_rule",
-            f"{shown(text)} is not a rule.",
-            'Write "[pause|ask|deny] command|write|read: PATTERN", such as "deny command: git push --force".',
-        )
+        step = 'Write "[pause|ask|deny] command|write|read: PATTERN", such as "deny command: git push --force".'
+        raise HoldtrueError("bad_rule", f"{shown(text)} is not a rule.", step)
     return words[0], words[1], pattern.strip()
 
 
-def read_book(home: str) -> dict[str, Any]:
-    """The rules in force, by the id of the record that carries them. `store.rulebook` describes an entry."""
+def read_book(home: str) -> Book:
+    """`store.rulebook` describes an entry."""
     path = state_path(home, BOOK)
     try:
         with open(path, "rb") as file:
@@ -44,9 +42,8 @@ def read_book(home: str) -> dict[str, Any]:
         return {}
     except (ValueError, TypeError, KeyError):
         pass
-    raise StoreError(
-        "rules_damaged", f"{path} is damaged.", "Delete it, then approve the rules again with `holdtrue review`."
-    )
+    step = "Delete it, then approve the rules again with `holdtrue review`."
+    raise StoreError("rules_damaged", f"{path} is damaged.", step)
 
 
 def projects_of(entry: dict[str, Any]) -> set[str]:

@@ -4,13 +4,10 @@ from __future__ import annotations
 
 import os
 import re
+from collections.abc import Iterator
 
 from holdtrue.guard import programs, shell
-from holdtrue.guard.shell import Command
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
+from holdtrue.guard.shell import SimpleCommand
 
 # The options with which a program, or what it wraps, runs in another folder.
 _FOLDER_OPTIONS = {"git": ("-C",), "make": ("-C",), "env": ("-C", "--chdir"), "uv": ("--directory",)}
@@ -22,13 +19,13 @@ _MOST_REREAD, _LEAST_SCRIPT = 500_000, 1_000  # characters
 
 
 class Call:
-    __slots__ = ("action", "command", "flags", "folder", "loose", "operands", "program", "values", "words")
+    """A command, with its flags in any order and spelling, and its operands."""
 
-    def __init__(self, words: list[str], folder: str = "", command: Command | None = None) -> None:
+    def __init__(self, words: list[str], folder: str = "", command: SimpleCommand | None = None) -> None:
         self.words = words
         self.folder = folder  # where it runs
-        self.command = command or Command(())  # with its redirections and input
-        self.program = program_name(words[0]) if words else ""
+        self.command = command or SimpleCommand(())  # with its redirections and input
+        self.program = _program_name(words[0]) if words else ""
         self.action = self.program  # with its subcommand, if it has one: "git push"
         self.flags: set[str] = set()
         self.operands: list[str] = []
@@ -54,7 +51,8 @@ class Call:
         """This call under the name that a table gives for its program, alone or with its subcommands or a flag."""
         for flag in self.flags:
             if (name := names.get(f"{self.action} {flag}")) and self.given(flag) != ["false"]:
-                rest = [word for word in self.words[1:] if word != self.operands[0] and not self._is_flag(word, flag)]
+                others = (word for word in self.words[1:] if flag not in Call([*self.action.split(), word]).flags)
+                rest = [word for word in others if word != self.operands[0]]
                 return Call([*name.split(), *rest], self.folder, self.command)
         for count in (2, 1, 0):
             subcommands = self.operands[:count]
@@ -78,9 +76,6 @@ class Call:
                 return False
         remaining = iter(self.operands)
         return all(any(_like(word, wanted) for word in remaining) for wanted in ordered)
-
-    def _is_flag(self, word: str, flag: str) -> bool:
-        return flag in Call([*self.action.split(), word]).flags
 
     def _parse(self, rest: list[str]) -> None:
         """`rest` is the arguments, last first."""
@@ -139,28 +134,6 @@ class Call:
         return [flag]
 
 
-def program_name(word: str) -> str:
-    """`/usr/bin/git`, `git.exe` and `git@2` are git; `python3.12` is python."""
-    name = os.path.basename(word.replace("\\", "/")).removesuffix(".exe").partition("@")[0]
-    if (bare := name.rstrip("0123456789.")) in ("python", "pip"):
-        return bare
-    return programs.ALIASES.get(name, name)
-
-
-def _like(word: str, wanted: str) -> bool:
-    if word == wanted:
-        return True
-    if "*" in wanted or "?" in wanted:
-        from fnmatch import fnmatchcase
-
-        return wanted != "/*" and fnmatchcase(word, wanted)  # `rm -rf /*` names one command, not every path
-    return bool(word and wanted) and _as_path(word) == _as_path(wanted)
-
-
-def _as_path(word: str) -> str:
-    return os.path.normpath(os.path.expanduser(word))
-
-
 def calls(script: str, folder: str, variables: dict[str, str] | None = None) -> list[Call]:
     """A wrapper is listed before what it wraps, so that a rule may name either. Raises RecursionError if too deep.
 
@@ -200,7 +173,7 @@ class _Walk:
         self.allowance = _MOST_REREAD
 
     def script(self, script: str, folder: str) -> list[Call]:
-        script = shell.as_bash(script) if shell.has_cmdlet(script) else script
+        script = shell.from_powershell(script) if shell.has_cmdlet(script) else script
         found: list[Call] = []
         trails: dict[tuple[int, ...], list[str]] = {(): [folder]}  # the folders that each subshell has been in
         for command in shell.read(script, self.variables):
@@ -247,10 +220,10 @@ def _move(trail: list[str], call: Call) -> None:
 def _script(call: Call) -> str:
     """The script that a call hands to a shell, if any."""
     if call.program in programs.SCRIPT_WRAPPERS:
-        return " ".join(_after_options(call.words[1:], *programs.SCRIPT_WRAPPERS[call.program]))
+        return " ".join(_after_options(call.words[1:], programs.SCRIPT_WRAPPERS[call.program], call.program))
     if call.program in ("pwsh", "powershell"):
         start = next((at + 1 for at, word in enumerate(call.words) if word.lower() in ("-c", "-command")), None)
-        return shell.as_bash(" ".join(call.words[start:])) if start else ""
+        return shell.from_powershell(" ".join(call.words[start:])) if start else ""
     if call.program in programs.TAKE_A_SCRIPT or call.words[:2] == ["env", "-S"]:
         for at, word in enumerate(call.words):
             if word in ("-S", "--command") or (word[:1] == "-" and word[1:].isalpha() and "c" in word):
@@ -259,19 +232,19 @@ def _script(call: Call) -> str:
     if call.program in programs.INTERPRETERS and (code := inline_code(call)):
         return "\n".join(re.sub(r"""["',\[\]]""", " ", run) for run in re.findall(_STARTS_A_PROCESS, code))
     if call.action == "git submodule" and "foreach" in call.words:
-        return " ".join(_after_options(call.words[call.words.index("foreach") + 1 :], "", 0))
+        return " ".join(_after_options(call.words[call.words.index("foreach") + 1 :]))
     return call.operands[0] if call.program == "trap" and call.operands else ""
 
 
 def _wrapped(call: Call) -> Call | None:
     words = [call.program, *call.words[1:]]
-    length = next((count for count in (3, 2, 1) if " ".join(words[:count]) in programs.WRAPPERS), 0)
+    wrapper = next((name for count in (3, 2, 1) if (name := " ".join(words[:count])) in programs.WRAPPERS), "")
     if call.program == "python" and "-m" in call.flags and "-m" in words:
         rest = words[words.index("-m") + 1 :]
     elif call.program in programs.SHELLS:  # `bash deploy.sh` runs deploy.sh
-        rest = _after_options(words[1:], "-o -O", 0)
-    elif length and words[:2] not in (["command", "-v"], ["command", "-V"]):
-        rest = _after_options(words[length:], *programs.WRAPPERS[" ".join(words[:length])])
+        rest = _after_options(words[1:], "-o -O")
+    elif wrapper and words[:2] not in (["command", "-v"], ["command", "-V"]):
+        rest = _after_options(words[len(wrapper.split()) :], programs.WRAPPERS[wrapper], wrapper)
     else:
         return None
     if not rest:
@@ -288,17 +261,17 @@ def _folder_after(call: Call, options: list[str]) -> str:
     return folder
 
 
-def _after_options(words: list[str], valued: str, operands: int) -> list[str]:
-    """What is left after a wrapper's own options, assignments and operands."""
-    at = 0
+def _after_options(words: list[str], valued: str = "", wrapper: str = "") -> list[str]:
+    """What is left after a wrapper's own options, assignments and operand."""
+    at, has_an_operand = 0, wrapper in programs.WITH_AN_OPERAND
     while at < len(words):
         word = words[at]
         if word.startswith("-"):
             at += word in valued.split() or (word[1:].isalpha() and f"-{word[-1]}" in valued.split())
         elif not ("=" in word and word.partition("=")[0].isidentifier()):
-            if not operands:
+            if not has_an_operand:
                 break
-            operands -= 1
+            has_an_operand = False
         at += 1
     return words[at:]
 
@@ -308,3 +281,25 @@ def _run_by_find(words: list[str]) -> Iterator[list[str]]:
         if word in _FIND_RUNS:
             end = next((at for at in range(start, len(words)) if words[at] in (";", "+")), len(words))
             yield words[start + 1 : end]
+
+
+def _program_name(word: str) -> str:
+    """`/usr/bin/git`, `git.exe` and `git@2` are git; `python3.12` is python."""
+    name = os.path.basename(word.replace("\\", "/")).removesuffix(".exe").partition("@")[0]
+    if (bare := name.rstrip("0123456789.")) in ("python", "pip"):
+        return bare
+    return programs.ALIASES.get(name, name)
+
+
+def _like(word: str, wanted: str) -> bool:
+    if word == wanted:
+        return True
+    if "*" in wanted or "?" in wanted:
+        from fnmatch import fnmatchcase
+
+        return wanted != "/*" and fnmatchcase(word, wanted)  # `rm -rf /*` names one command, not every path
+    return bool(word and wanted) and _as_path(word) == _as_path(wanted)
+
+
+def _as_path(word: str) -> str:
+    return os.path.normpath(os.path.expanduser(word))

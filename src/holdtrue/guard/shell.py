@@ -1,7 +1,7 @@
 """Reading a shell script into the simple commands that it would run. Nothing is executed.
 
 The grammar is Bash's. A script that Bash would refuse is read as far as it goes, since the
-commands before the mistake may still run.
+commands before the mistake may still run. PowerShell is respelt first, as far as it concerns files.
 """
 
 from __future__ import annotations
@@ -22,7 +22,8 @@ _BREAK = "\0"  # parts the words that one variable stands for
 _LONGEST_VALUE = 4_096  # so that `a=$a$a`, repeated, can't fill the memory
 _MOST_LOOKED_AHEAD = 1_000_000  # for closing brackets; nested or unclosed ones are each read to their end
 
-_COMMANDS = {
+# PowerShell's names for these programs and options.
+_CMDLETS = {
     "cat": "get-content gc type import-csv",
     "tee": "set-content add-content clear-content out-file new-item tee-object export-csv ni ac",
     "rm": "remove-item del erase rd ri",
@@ -32,18 +33,16 @@ _COMMANDS = {
     "ls": "get-childitem get-item test-path gci dir",
     "eval": "invoke-expression iex",
 }
-_PROGRAM_OF = {name: program for program, names in _COMMANDS.items() for name in names.split()}
+_PROGRAM_OF = {name: program for program, names in _CMDLETS.items() for name in names.split()}
 _PARAMETERS = {"recurse": "--recursive", "force": "--force"}
 _FIRST_WORD = r"(?m)((?:^|[;|&({=])\s*)([A-Za-z-]+)(?=\s|$)"
 _PARAMETER = r"(?i)(?<=\s)-(recurse|force|(?:literal|file)?path|destination|value|encoding|itemtype)\b:?"
 
 
-class Command:
-    """One simple command, without its quotes. An expansion whose value is unknown stays as it was written."""
+class SimpleCommand:
+    """Its words are without their quotes. An expansion whose value is unknown stays as it was written."""
 
-    __slots__ = ("feeder", "redirects", "scope", "text", "words")
-
-    def __init__(self, scope: tuple[int, ...], feeder: Command | None = None) -> None:
+    def __init__(self, scope: tuple[int, ...], feeder: SimpleCommand | None = None) -> None:
         self.words: list[str] = []
         self.redirects: list[tuple[str, str]] = []  # the operator, without its descriptor, and the target
         self.text = ""  # what a here-document or a here-string feeds it
@@ -51,30 +50,45 @@ class Command:
         self.scope = scope  # the subshells around it, outermost first
 
 
-def read(script: str, variables: dict[str, str] | None = None) -> list[Command]:
+def read(script: str, variables: dict[str, str] | None = None) -> list[SimpleCommand]:
     """The script's commands, in the order in which they start. Its assignments are added to `variables`.
 
     Raises RecursionError if it is nested too deeply to read in good time.
     """
-    reader = _Reader(script.replace(_BREAK, ""), {} if variables is None else variables, (), None)
+    reader = _ScriptReader(script.replace(_BREAK, ""), {} if variables is None else variables, (), None)
     reader.script()
     return reader.commands
 
 
-class _Reader:
-    def __init__(self, source: str, variables: dict[str, str], scope: tuple[int, ...], outer: _Reader | None) -> None:
+def has_cmdlet(script: str) -> bool:
+    lower = script.lower()
+    if not any("-" in name and name in lower for name in _PROGRAM_OF):  # most scripts are spared the pattern
+        return False
+    return any("-" in word and word in _PROGRAM_OF for _, word in re.findall(_FIRST_WORD, lower))
+
+
+def from_powershell(script: str) -> str:
+    script = re.sub(r"`\r?\n", " ", script).replace("\\", "/")
+    script = re.sub(_FIRST_WORD, lambda found: found[1] + _PROGRAM_OF.get(found[2].lower(), found[2]), script)
+    return re.sub(_PARAMETER, lambda found: _PARAMETERS.get(found[1].lower(), ""), script)
+
+
+class _ScriptReader:
+    def __init__(
+        self, source: str, variables: dict[str, str], scope: tuple[int, ...], outer: _ScriptReader | None
+    ) -> None:
         self.source = source
         self.at = 0
         self.variables = variables
-        self.commands: list[Command] = outer.commands if outer else []
-        self.outermost: _Reader = outer.outermost if outer else self
+        self.commands: list[SimpleCommand] = outer.commands if outer else []
+        self.outermost: _ScriptReader = outer.outermost if outer else self
         self.looked_ahead = 0  # characters, counted in the outermost reader
         self.scope = scope
-        self.documents: list[tuple[Command, str, bool, bool]] = []  # here-documents that start on the next line
+        self.documents: list[tuple[SimpleCommand, str, bool, bool]] = []  # here-documents that start on the next line
 
     def script(self, *, nested: bool = False) -> None:
         """Read to the end, or to the parenthesis that closes a nested script."""
-        command = Command(self.scope)
+        command = SimpleCommand(self.scope)
         while self.more():
             operator = self.take(_OPERATOR)
             if not operator:
@@ -89,17 +103,17 @@ class _Reader:
                 command = self.separate(command, operator[0])
         self.finish(command)
 
-    def separate(self, command: Command, operator: str) -> Command:
+    def separate(self, command: SimpleCommand, operator: str) -> SimpleCommand:
         self.finish(command)
         if operator == "\n":
             self.here_documents()
         elif operator.startswith((";;", ";&")):
             self.case_pattern()
         if operator in ("|", "|&"):
-            return Command(self.scope, command)
-        return Command(self.scope, None if command.words else command.feeder)
+            return SimpleCommand(self.scope, command)
+        return SimpleCommand(self.scope, None if command.words else command.feeder)
 
-    def finish(self, command: Command) -> None:
+    def finish(self, command: SimpleCommand) -> None:
         if command.words or command.redirects:
             self.commands.append(command)
 
@@ -109,7 +123,7 @@ class _Reader:
         self.script(nested=True)
         self.scope = outer
 
-    def parenthesis(self, command: Command) -> None:
+    def parenthesis(self, command: SimpleCommand) -> None:
         """A subshell, a sum such as `((n > 1))`, or the `()` of a function, whose name is no command."""
         if self.more() and self.skip(")"):
             command.words.clear()
@@ -127,7 +141,7 @@ class _Reader:
         self.at = end + 2
         return True
 
-    def element(self, command: Command) -> None:
+    def element(self, command: SimpleCommand) -> None:
         """A word, an assignment, or the head of a compound command."""
         start = self.at
         assignment = _ASSIGNMENT.match(self.source, start)
@@ -174,7 +188,7 @@ class _Reader:
                 return words if _OPERATOR.match(written) else words[:-1]
         return words
 
-    def redirect(self, command: Command, operator: str) -> None:
+    def redirect(self, command: SimpleCommand, operator: str) -> None:
         self.more()
         start = self.at
         target = self.word()
@@ -254,8 +268,8 @@ class _Reader:
             self.subshell()
         return self.source[start : self.at]
 
-    def inner(self, source: str) -> _Reader:
-        return _Reader(source, self.variables, (*self.scope, self.at), self)
+    def inner(self, source: str) -> _ScriptReader:
+        return _ScriptReader(source, self.variables, (*self.scope, self.at), self)
 
     def more(self) -> bool:
         """Pass over blanks and a comment, and say whether anything is left."""
@@ -303,16 +317,3 @@ def _unescaped(text: str) -> str:
         return escape[0].encode().decode("unicode_escape").replace(_BREAK, "")
 
     return re.sub(r"""\\(?:[abfnrtv\\'"]|[0-3]?[0-7]{1,2}|x[0-9a-fA-F]{2}|u[0-9a-fA-F]{4})""", character, text)
-
-
-def has_cmdlet(script: str) -> bool:
-    lower = script.lower()
-    if not any("-" in name and name in lower for name in _PROGRAM_OF):  # most scripts are spared the pattern
-        return False
-    return any("-" in word and word in _PROGRAM_OF for _, word in re.findall(_FIRST_WORD, lower))
-
-
-def as_bash(script: str) -> str:
-    script = re.sub(r"`\r?\n", " ", script).replace("\\", "/")
-    script = re.sub(_FIRST_WORD, lambda found: found[1] + _PROGRAM_OF.get(found[2].lower(), found[2]), script)
-    return re.sub(_PARAMETER, lambda found: _PARAMETERS.get(found[1].lower(), ""), script)

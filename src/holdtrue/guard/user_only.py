@@ -1,18 +1,13 @@
 """What only the user may do. The command line acts as the user, so an agent's shell must ask first."""
 
-from __future__ import annotations
-
 import os
 
 from holdtrue.guard import patches
 from holdtrue.guard.access import WRITE, Access
 from holdtrue.guard.globs import Glob, names, within
+from holdtrue.guard.rules import Book
 from holdtrue.guard.script import Call, fed, inline_code
 from holdtrue.model.home import PROJECT_FOLDER
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
 
 # Commands that are the user's whatever they are given. `serve` prints a token that acts as the user.
 _USERS_OWN = (
@@ -32,7 +27,7 @@ _FOLDERS_WITH_RULES = frozenset([PROJECT_FOLDER, "memories", "edges", "teams"])
 _CLIENT_SETTINGS = ("settings.json", "settings.local.json", "hooks.json", "holdtrue.json", "holdtrue.js")
 
 
-def acting_as_user(call: Call, book: dict[str, Any]) -> str:
+def acting_as_user(call: Call, book: Book) -> str:
     """What the call would do in the user's name, or "" if nothing."""
     if call.program == "python" and "Holdtrue" in (code := inline_code(call)) and "import" in code:
         return "use Holdtrue's Python interface"
@@ -40,8 +35,8 @@ def acting_as_user(call: Call, book: dict[str, Any]) -> str:
         return ""
     if call.action == "holdtrue compile" and "--check" in call.flags:  # it writes nothing
         return ""
-    if call.action == "holdtrue stale" and "--fix" in call.flags and not call.operands[1:]:  # a FILE is the agent's too
-        return "rewrite memories"
+    if call.action == "holdtrue stale" and "--fix" in call.flags:
+        return "run `holdtrue stale --fix`, which rewrites memories and spends the reader's tokens"
     if call.action in ("holdtrue sync", "holdtrue team-sync") and call.operands[1:]:
         return "choose where memories are sent"
     if call.action in ("holdtrue ingest", "holdtrue import") and set(call.given("--visibility")) - {"private"}:
@@ -80,7 +75,7 @@ def _passes_on_trust(call: Call) -> bool:
     return not only_looks and any(word.removeprefix("--env=").startswith(f"{_TRUST}=") for word in call.words)
 
 
-def editing(access: Access, home: str, book: dict[str, Any]) -> str:
+def editing(access: Access, home: str, book: Book) -> str:
     """What of the user's a write would change, or "" if nothing. `home` has its links resolved."""
     if access.kind != WRITE:
         return ""
@@ -105,7 +100,7 @@ def _is_rule_label(word: str) -> bool:
     return "-".join(word.lower().replace("_", " ").split()) in _RULE_LABELS
 
 
-def _may_name(word: str, book: dict[str, Any]) -> bool:
+def _may_name(word: str, book: Book) -> bool:
     """Whether a word starts a rule-carrying memory's id or title, or is an expansion that could give one."""
     spellings = [" ".join(name.casefold().split()) for name in (word, *word.split(","))]
     starts = tuple(name.rstrip(".…") for name in spellings if len(name) >= _SHORTEST_PREFIX)
@@ -113,7 +108,7 @@ def _may_name(word: str, book: dict[str, Any]) -> bool:
     return word.startswith(("$", "`")) or any(name in spellings or name.startswith(starts) for name in known)
 
 
-def _carries_rules(access: Access, book: dict[str, Any]) -> bool:
+def _carries_rules(access: Access, book: Book) -> bool:
     if os.path.isdir(access.path):
         return bool(book) and access.deep and os.path.basename(access.path) in _FOLDERS_WITH_RULES
     text = patches.text_of(access.path)

@@ -1,35 +1,26 @@
 """Judging a tool call against the rules in force."""
 
-from __future__ import annotations
-
 import os
 import re
+from collections.abc import Iterable, Iterator
 
 from holdtrue.guard import programs, script, shell, user_only
 from holdtrue.guard.access import Access
 from holdtrue.guard.globs import Glob, within
 from holdtrue.guard.operands import accesses
-from holdtrue.guard.rules import VERDICTS, has_lapsed, parse_rule, projects_of
+from holdtrue.guard.places import Places
+from holdtrue.guard.rules import VERDICTS, Book, has_lapsed, parse_rule, projects_of
 from holdtrue.guard.script import Call
-from holdtrue.model.checkout import Checkout
+from holdtrue.model.checkout import Checkout, ask_git
 from holdtrue.model.errors import HoldtrueError
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable, Iterator
-    from typing import Any
-
-    from holdtrue.guard.places import Places
-
-_CURRENT_BRANCH = re.compile(r"HEAD|@|(?:\$\(|`)git (?:branch --show-current|(?:rev-parse|symbolic-ref) .*HEAD).")
+_CURRENT_BRANCH = r"HEAD|@|(?:\$\(|`)git (?:branch --show-current|(?:rev-parse|symbolic-ref) .*HEAD)."
 _EVERY_BRANCH = frozenset(["--all", "--branches", "--mirror"])
-_SECTION = re.compile(r'\[(\w+)(?: "(.*)")?\]')
+_TOO_LARGE = "A folder that this call goes through is too large to check."
 
 
 class Action:
     """What a tool call does: the calls of a script, if it is one, and the files that it touches."""
-
-    __slots__ = ("accesses", "calls", "command", "folder", "too_deep", "variables")
 
     def __init__(self, folder: str, command: str = "", touched: Iterable[Access] = ()) -> None:
         self.folder = folder
@@ -48,30 +39,30 @@ class Action:
 class Objection:
     """A rule that a call breaks. One of Holdtrue's own has no `id` and no `rule`."""
 
-    __slots__ = ("id", "reason", "rule", "verdict", "way_round")
-
     def __init__(self, verdict: str, reason: str, id: str = "", rule: str = "", way_round: str = "") -> None:
         """`way_round` says how the call could do its work and keep the rule."""
-        self.way_round = way_round
         self.verdict = verdict
         self.reason = reason
         self.id = id
         self.rule = rule
+        self.way_round = way_round
 
 
-def judge(action: Action, book: dict[str, Any], places: Places) -> list[Objection]:
+def judge(action: Action, book: Book, places: Places) -> list[Objection]:
     """Every objection to an action, the strictest first."""
     found = []
-    for id, entry in book.items():
-        reason, projects = entry.get("reason") or entry["title"], projects_of(entry)
-        for rule, verdict, subject, pattern in _rules(entry):
-            if subject == "command" and _runs(action, pattern, projects, places):
-                found.append(Objection(verdict, reason, id, rule))
+    for id, rule, verdict, subject, pattern in _rules_in(book):
+        reason, projects = book[id].get("reason") or book[id]["title"], projects_of(book[id])
+        if subject == "command" and _runs(action, pattern, projects, places):
+            found.append(Objection(verdict, reason, id, rule))
+        try:
             for access in (access for access in action.accesses if access.kind == subject):
                 if glob := _touched(access, pattern, projects, places):
                     found.append(Objection(verdict, reason, id, rule, access.way_round(glob)))
                     break
-    found += [Objection("ask", f"Only the user may {deed}.") for deed in _reserved(action, book, places.home)]
+        except TimeoutError:  # so it may break the rule
+            found.append(Objection(verdict.replace("deny", "ask"), _TOO_LARGE, id, rule, "Name a smaller one."))
+    found += [Objection("ask", f"Only the user may {deed}.") for deed in _users_own(action, book, places.home)]
     if action.too_deep:
         found.append(Objection("ask", "The command is nested too deeply to check."))
     return sorted(found, key=lambda objection: VERDICTS.index(objection.verdict))
@@ -91,12 +82,13 @@ def _usual(pattern: Call) -> Call:
     return (pattern.renamed(programs.SAME_COMMANDS) if pattern.operands else None) or pattern
 
 
-def _rules(entry: dict[str, Any]) -> Iterator[tuple[str, str, str, str]]:
-    for rule in [] if has_lapsed(entry) else entry["rules"]:
-        try:
-            yield rule, *parse_rule(rule)
-        except HoldtrueError:  # `validate` names it, and the others still hold
-            continue
+def _rules_in(book: Book) -> Iterator[tuple[str, str, str, str, str]]:
+    for id, entry in book.items():
+        for rule in [] if has_lapsed(entry) else entry["rules"]:
+            try:
+                yield id, rule, *parse_rule(rule)
+            except HoldtrueError:  # `validate` names it, and the others still hold
+                continue
 
 
 def _runs(action: Action, pattern: str, projects: set[str], places: Places) -> bool:
@@ -118,43 +110,24 @@ def _fits(call: Call, pattern: Call, action: Action, places: Places) -> bool:
     matches = call.matches(pattern)
     may_be_implied = not matches and call.action == pattern.action == "git push" and pattern.operands[1:]
     if may_be_implied and (checkout := places.around(call.folder)):
-        matches = spelt_out(call, action.calls[: action.calls.index(call)], checkout, pattern).matches(pattern)
+        matches = _push_spelt_out(call, action.calls[: action.calls.index(call)], checkout, pattern).matches(pattern)
     return matches and (pattern.only_asks_for_help() or not call.only_asks_for_help())
 
 
-def _touched(access: Access, pattern: str, projects: set[str], places: Places) -> Glob | None:
-    """The pattern, placed where the access breaks it."""
-    checkouts = places.holding(access.path)
-    if projects:
-        placed = ((Glob(pattern, checkout.root), checkout) for checkout in checkouts)
-        return next((glob for glob, c in placed if access.reaches(glob) and projects & places.keys(c)), None)
-    roots = [checkout.root for checkout in checkouts] or [places.folder]
-    if "/" not in pattern.rstrip("/") and not any(within(access.path, root) for root in roots):
-        roots = [os.sep]  # the user's rule about a name holds outside projects too
-    return next(filter(access.reaches, (Glob(pattern, root) for root in roots)), None)
-
-
-def _reserved(action: Action, book: dict[str, Any], home: str) -> list[str]:
-    home = os.path.realpath(home)
-    deeds = [user_only.acting_as_user(call, book) for call in action.calls]
-    deeds.append(user_only.trusting(action.calls, action.variables))
-    deeds += [user_only.editing(access, home, book) for access in action.accesses]
-    return list(dict.fromkeys(filter(None, deeds)))
-
-
-def spelt_out(push: Call, before: list[Call], checkout: Checkout, pattern: Call) -> Call:
-    """The push, naming its remote and its branches. `before` is what the same script runs first."""
-    branch, settings = _branch_after(before, checkout), _settings(checkout)
+def _push_spelt_out(push: Call, before: list[Call], checkout: Checkout, pattern: Call) -> Call:
+    """The push, with the remote and the branches that git would fill in. `before` is what the script runs first."""
+    branch, config = _branch_after(before, checkout), ask_git(checkout.root, "config", "--list")
+    settings = dict(line.partition("=")[::2] for line in config.splitlines())
     remote, *refs = push.operands[1:] or [""]
     choices = (f"branch.{branch}.pushremote", "remote.pushdefault", f"branch.{branch}.remote")
     remote = remote or next((settings[name] for name in choices if name in settings), "origin")
-    is_unknown = not branch and all(map(_CURRENT_BRANCH.fullmatch, refs))
+    is_unknown = not branch and all(re.fullmatch(_CURRENT_BRANCH, ref) for ref in refs)
     if push.flags & _EVERY_BRANCH or is_unknown:
         refs = pattern.operands[1:]
     elif not refs and "--tags" not in push.flags:
         follows_upstream = settings.get("push.default") in ("upstream", "tracking")
         refs = [settings.get(f"branch.{branch}.merge", branch) if follows_upstream else branch]
-    named = [branch if _CURRENT_BRANCH.fullmatch(ref) else ref.removeprefix("refs/heads/") for ref in refs]
+    named = [branch if re.fullmatch(_CURRENT_BRANCH, ref) else ref.removeprefix("refs/heads/") for ref in refs]
     return Call(["git", "push", *push.flags - {"--repo", "-o", "--push-option"}, "--", remote, *named], push.folder)
 
 
@@ -168,16 +141,23 @@ def _branch_after(calls: list[Call], checkout: Checkout) -> str:
     return branch
 
 
-def _settings(checkout: Checkout) -> dict[str, str]:
-    """The user's and the repository's git settings, by names such as `branch.main.remote`."""
-    settings, section = {}, ""
-    for path in (os.path.expanduser("~/.gitconfig"), os.path.join(checkout.common, "config")):
-        if os.path.isfile(path):
-            with open(path, encoding="utf-8", errors="replace") as file:
-                for line in map(str.strip, file):
-                    if heading := _SECTION.match(line):
-                        section = ".".join(filter(None, (heading[1].lower(), heading[2])))
-                    elif "=" in line:
-                        name, _, value = line.partition("=")
-                        settings[f"{section}.{name.strip().lower()}"] = value.strip()
-    return settings
+def _touched(access: Access, pattern: str, projects: set[str], places: Places) -> Glob | None:
+    """The pattern, placed where the access breaks it."""
+    checkouts = places.holding(access.path)
+    if projects:
+        if access.deep:  # looking into a folder costs more than looking up its project
+            checkouts = [checkout for checkout in checkouts if projects & places.keys(checkout)]
+        placed = ((Glob(pattern, checkout.root), checkout) for checkout in checkouts)
+        return next((glob for glob, c in placed if access.reaches(glob) and projects & places.keys(c)), None)
+    roots = [checkout.root for checkout in checkouts] or [places.folder]
+    if "/" not in pattern.rstrip("/") and not any(within(access.path, root) for root in roots):
+        roots = [os.sep]  # the user's rule about a name holds outside projects too
+    return next(filter(access.reaches, (Glob(pattern, root) for root in roots)), None)
+
+
+def _users_own(action: Action, book: Book, home: str) -> list[str]:
+    home = os.path.realpath(home)
+    deeds = [user_only.acting_as_user(call, book) for call in action.calls]
+    deeds.append(user_only.trusting(action.calls, action.variables))
+    deeds += [user_only.editing(access, home, book) for access in action.accesses]
+    return list(dict.fromkeys(filter(None, deeds)))

@@ -1,1 +1,1 @@
-"""`holdtrue-hook`: what runs inside an agent client. Each event is a module that is loaded only for itself."""
+"""`holdtrue-hook`: what runs inside an agent client. It starts for every tool call, so it imports late and little."""

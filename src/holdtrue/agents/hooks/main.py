@@ -1,17 +1,15 @@
 """The entry point. Whatever goes wrong inside, the agent goes on: the failure is logged and the exit status is 0."""
 
-from __future__ import annotations
-
 import gc
 import json
 import os
 import sys
 
 from holdtrue import clients
-from holdtrue.agents.hooks.event import Event
+from holdtrue.agents.hooks.call import HookCall, note_failure
+from holdtrue.clients.common.hook import EVENTS
 from holdtrue.model.home import IN_A_READER, home_path
 
-EVENTS = ("session-start", "prompt", "pre-tool", "post-tool", "session-end")
 _USAGE = f"""usage: holdtrue-hook AGENT EVENT
   AGENT  {", ".join(clients.having("hook"))}
   EVENT  {", ".join(EVENTS)}
@@ -29,22 +27,19 @@ def main() -> int:
     if sys.getfilesystemencoding() != "utf-8" and "utf8" not in sys._xoptions:  # it would misread file names
         os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.orig_argv[1:]])
     gc.disable()  # the process is over before a collection could pay for itself
-    agent, name = arguments
+    agent, stage = arguments
     client, reply = clients.load(agent, "hook").HOOKS, None
     try:
-        event = Event.read(agent, home_path(), sys.stdin.buffer.read())
-        client = event.client
-        if not (event.is_repeat(name) or (os.environ.get(IN_A_READER) and name != "pre-tool")):
-            module = __import__(f"holdtrue.agents.hooks.{name.replace('-', '_')}", fromlist=["answer"])
-            event.keep_order(name)
-            reply = module.answer(event)
-            event.note_done(name)
-    except Exception as error:
-        if os.environ.get("HOLDTRUE_DEBUG"):
-            raise
-        from holdtrue.guard import failures
-
-        failures.record(home_path(), f"{agent} {name}", error)
+        hook = HookCall(agent, stage, home_path(), sys.stdin.buffer.read())
+        client = hook.client
+        if not (hook.is_repeat() or (os.environ.get(IN_A_READER) and stage != "pre-tool")):
+            name = "tool_calls" if stage.endswith("-tool") else "conversations"
+            answer = getattr(__import__(f"holdtrue.agents.hooks.{name}", fromlist=["*"]), stage.replace("-", "_"))
+            hook.keep_order()
+            reply = answer(hook)
+            hook.note_done()
+    except Exception as error:  # noqa: BLE001
+        note_failure(home_path(), f"{agent} {stage}", error)
     sys.stdout.write(json.dumps(reply) if reply else client.silence)
     return 0
 

@@ -4,6 +4,7 @@ import math
 import os
 import re
 import shlex
+import shutil
 import subprocess
 import threading
 import time
@@ -13,10 +14,9 @@ from contextlib import contextmanager, suppress
 from holdtrue.core.store import git
 from holdtrue.model.errors import HoldtrueError
 
+_MINIMUM_GIT = (2, 31)  # for `git log --skip-to`
 # A partial clone would fetch what it lacks; no check may use the network.
 _ENVIRONMENT = {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "", "GIT_FLUSH": "0", "LC_ALL": "C"}
-
-MINIMUM_GIT = (2, 31)  # for `git log --skip-to`
 
 
 class UndecidedError(Exception):
@@ -95,26 +95,19 @@ class Git:
 
 
 def has_git() -> bool:
-    return any(
-        os.path.isfile(os.path.join(folder, name)) for folder in os.get_exec_path() for name in ("git", "git.exe")
-    )
+    return bool(shutil.which("git"))
 
 
 def git_problem(root: str = "") -> HoldtrueError | None:
     """Why no code checks can be made: on this machine, or with `root` in that repository."""
-    wanted = ".".join(map(str, MINIMUM_GIT))
-    install = f"Install git {wanted} or later."
+    wanted = ".".join(map(str, _MINIMUM_GIT))
+    step = f"Install git {wanted} or later."
     if not has_git():
-        return HoldtrueError(
-            "no_git", "The git program was not found, so nothing is checked against the code.", install
-        )
-    version = re.search(r"(\d+)\.(\d+)", _git(os.sep, "version")[1])
-    if version and (int(version[1]), int(version[2])) < MINIMUM_GIT:
-        return HoldtrueError(
-            "old_git", f"Git {version[0]} is too old for the code checks, which need {wanted}.", install
-        )
-    status, said = _git(root, "rev-list", "-1", "--all") if root else (0, "")
-    if not status:
+        return HoldtrueError("no_git", "The git program was not found, so nothing is checked against the code.", step)
+    version = re.search(r"(\d+)\.(\d+)", git.ask(os.sep, "version") or "")
+    if version and (int(version[1]), int(version[2])) < _MINIMUM_GIT:
+        return HoldtrueError("old_git", f"Git {version[0]} is too old for the code checks, which need {wanted}.", step)
+    if not root or not (said := _complaint(root)):
         return None
     if "safe.directory" in said:
         cause = f"Git refuses to read {root}, which another user owns (safe.directory), so nothing is checked."
@@ -124,20 +117,11 @@ def git_problem(root: str = "") -> HoldtrueError | None:
     return HoldtrueError("git_failed", f"Git can't read {root}: {reason}", "Run `git status` there to see more.")
 
 
-def _git(folder: str, *arguments: str) -> tuple[int, str]:
-    """Git's exit status, and all that it printed."""
-    import subprocess
-
+def _complaint(root: str) -> str:
+    """What git says if it can't read a repository."""
+    command = [*git.COMMAND, "rev-list", "-1", "--all"]
     try:
-        done = subprocess.run(
-            [*git.COMMAND, *arguments],
-            cwd=folder,
-            env=git.environment(),
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            timeout=20,
-            check=False,
-        )
+        done = subprocess.run(command, cwd=root, env=git.environment(), input=b"", capture_output=True, timeout=20)
     except (OSError, subprocess.SubprocessError) as error:
-        return 1, str(error)
-    return done.returncode, (done.stderr + done.stdout).decode(errors="replace")
+        return str(error)
+    return (done.stderr.decode(errors="replace") or "It failed.") if done.returncode else ""

@@ -2,15 +2,16 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cached_property
 from typing import NamedTuple
 
-from holdtrue.checks import paths, source_files
-from holdtrue.checks.cache import CheckoutCache
+from holdtrue.checks.cache import BRANCHES, CheckoutCache
 from holdtrue.checks.checkout.git import Git
 from holdtrue.checks.checkout.resumable_walk import LOG, Purpose, Walk
 from holdtrue.checks.checkout.working_tree import WorkingTree
+from holdtrue.checks.paths import is_code
+from holdtrue.checks.source_files import candidates
 from holdtrue.model.home import PROJECT_FOLDER
 
 UNCOMMITTED = ""
@@ -31,7 +32,7 @@ _REMOVED_LINE = re.compile(rb"\n-(.{0,300})")
 _CAPITALS = re.compile(r"\b[A-Z][A-Z0-9_]{2,}\b")
 
 
-class FileChange(NamedTuple):
+class ChangedFile(NamedTuple):
     status: str  # A, D or M
     path: str
     before: str  # blob ids
@@ -50,14 +51,14 @@ def is_manifest(path: str) -> bool:
     return bool(_MANIFEST.search(path))
 
 
-class History:
-    def __init__(self, memo: CheckoutCache, git: Git, tree: WorkingTree) -> None:
-        self._memo = memo
+class GitHistory:
+    def __init__(self, cache: CheckoutCache, git: Git, tree: WorkingTree) -> None:
+        self._cache = cache
         self._git = git
         self._tree = tree
-        self._files = Walk(_FILES, git, memo.cache, memo.head)
-        self._names = Walk(_NAMES, git, memo.cache, memo.head)
-        self._edits = Walk(_EDITS, git, memo.cache, memo.head)
+        self._files = Walk(_FILES, git, cache)
+        self._names = Walk(_NAMES, git, cache)
+        self._edits = Walk(_EDITS, git, cache)
 
     def glance(self, only: bool) -> None:
         """Keep to recent commits and to what is cached, or stop doing so."""
@@ -73,9 +74,15 @@ class History:
             if status == "D" and wanted in f"/{fields[0]}/":
                 yield Former(*fields)
 
+    def deletion_of(self, path: str) -> Former | None:
+        return next((lost for lost in self.deleted(path) if lost.path == path), None)
+
     def versions(self, path: str) -> Iterator[Former]:
         """The earlier versions of a file, newest first, also from before it was moved."""
-        for change in self._uncommitted_in(path):
+        self._cache.watch(path)
+        with self._cache.aside():
+            uncommitted = [change for change in self.changes(UNCOMMITTED) if change.path == path]
+        for change in uncommitted:
             if change.status == "M":
                 yield Former(path, change.before, UNCOMMITTED)
             elif moved := self._moved_to(path, UNCOMMITTED):
@@ -100,70 +107,67 @@ class History:
         """For each other branch, the latest first: the files that it changed, with their blobs."""
 
         def work_out() -> dict[str, dict[str, str]]:
-            self._memo.watch_branches()
+            self._cache.watch(BRANCHES)
             output = self._git.run(*LOG, "--raw", "--format=%x01%S", f"-{_UNMERGED_COMMITS}", *_UNMERGED)
             return _files_by_branch(os.fsdecode(output))
 
-        branches: dict[str, dict[str, str]] = self._memo.answer("unmerged", work_out)
-        return branches
+        return self._cache.answer("unmerged", work_out)
 
     def manifests(self) -> Iterator[list[Former]]:
         """The earlier versions of all manifests, newest first, a stretch of history at a time."""
-        edited = (change for change in self.changes(UNCOMMITTED) if change.status != "A")
-        yield [Former(change.path, change.before, UNCOMMITTED) for change in edited if is_manifest(change.path)]
+        yield self.edited(is_manifest)
         for notes in self._files.stretches():
             yield [Former(*line.split("\t")) for line in re.findall(r"\nM\t(.*)", notes)]
 
     def losing(self, name: str) -> Iterator[Former]:
         """Versions of code that may have defined a name, or read it from the environment. Newest first."""
-        yield from self.edited_code()
+        yield from self.edited(is_code)
         for _, *fields in self._names.lines(f" {name} "):
             yield Former(*fields)
 
-    def edited_code(self) -> list[Former]:
-        """HEAD's version of each source file that has uncommitted changes."""
+    def edited(self, is_wanted: Callable[[str], bool]) -> list[Former]:
+        """HEAD's version of each such file that has uncommitted changes."""
         edited = (change for change in self.changes(UNCOMMITTED) if change.status != "A")
-        return [Former(change.path, change.before, UNCOMMITTED) for change in edited if paths.is_code(change.path)]
+        return [Former(change.path, change.before, UNCOMMITTED) for change in edited if is_wanted(change.path)]
 
-    def changes(self, commit: str) -> list[FileChange]:
+    def changes(self, commit: str) -> list[ChangedFile]:
         """How a commit differs from its first parent, or the working tree from HEAD."""
         return self._uncommitted if commit == UNCOMMITTED else self._diff(commit)
 
-    def compare(self, commit: str, *options: str) -> list[str]:
+    def _compare(self, commit: str, *options: str) -> list[str]:
         """The fields that git prints for those same differences."""
         if commit == UNCOMMITTED:
-            return self._git.fields("diff-index", "-z", "--ignore-submodules", self._memo.head, *options)
+            return self._git.fields("diff-index", "-z", "--ignore-submodules", self._cache.head, *options)
         return self._git.fields("diff-tree", "-z", "-r", f"{commit}^", commit, *options)
 
-    def _uncommitted_in(self, path: str) -> list[FileChange]:
-        self._memo.watch(path)
-        with self._memo.aside():
-            return [change for change in self.changes(UNCOMMITTED) if change.path == path]
+    def renames(self, commit: str, *options: str) -> dict[str, Former]:
+        """The files that a commit renamed, by their new paths."""
+        fields = self._compare(commit, "-M", "--diff-filter=R", *options)
+        found = zip(fields[::3], fields[1::3], fields[2::3], strict=True)
+        return {new: Former(old, summary.split()[2], commit) for summary, old, new in found}
 
     def _moved_to(self, path: str, commit: str) -> Former | None:
-        """The file that a commit renamed to this path."""
-        key = f"moved to:{commit}:{path}"
-        if commit == UNCOMMITTED or self._memo.cache.get(key) is None:
-            fields = self.compare(commit, "-M", "--diff-filter=R", "--")
-            renames = zip(fields[::3], fields[1::3], fields[2::3], strict=True)
-            self._memo.cache.put(key, [(old, summary.split()[2]) for summary, old, new in renames if new == path])
-        return next((Former(old, blob, commit) for old, blob in self._memo.cache.get(key)), None)
+        def work_out() -> tuple[str, ...]:
+            return self.renames(commit, "--").get(path, ())
+
+        found = self._cache.kept(f"moved to:{commit}:{path}", work_out) if commit else work_out()
+        return Former(*found) if found else None
 
     @cached_property
-    def _uncommitted(self) -> list[FileChange]:
-        def work_out() -> list[FileChange]:
+    def _uncommitted(self) -> list[ChangedFile]:
+        def work_out() -> list[ChangedFile]:
             self._tree.rely_on_absence()
             return self._diff(UNCOMMITTED)
 
-        changes = self._memo.answer("uncommitted", work_out) if self._tree.is_watched_whole() else work_out()
-        return [FileChange(*change) for change in changes]
+        changes = self._cache.answer("uncommitted", work_out) if self._tree.is_watched_whole() else work_out()
+        return [ChangedFile(*change) for change in changes]
 
-    def _diff(self, commit: str) -> list[FileChange]:
-        fields = self.compare(commit, "--no-renames", "--")
+    def _diff(self, commit: str) -> list[ChangedFile]:
+        fields = self._compare(commit, "--no-renames", "--")
         changes = []
         for summary, path in zip(fields[::2], fields[1::2], strict=True):
             *_, before, after, status = summary.split()
-            changes.append(FileChange(status if status in "AD" else "M", path, before, after))
+            changes.append(ChangedFile(status if status in "AD" else "M", path, before, after))
         return changes
 
 
@@ -205,9 +209,9 @@ def _name_notes(output: bytes) -> list[str]:
     notes = []
     parts = _FILE_HEADER.split(output)
     for blob, name, patch in zip(parts[1::3], parts[2::3], parts[3::3], strict=True):
-        if paths.is_code(path := os.fsdecode(name)):
+        if is_code(path := os.fsdecode(name)):
             removed = b"\n".join(_REMOVED_LINE.findall(patch)).decode(errors="replace")
-            if names := {*source_files.candidates(removed), *_CAPITALS.findall(removed)}:
+            if names := {*candidates(removed), *_CAPITALS.findall(removed)}:
                 notes.append(f" {' '.join(names)} \t{path}\t{blob.decode()}")
     return notes
 

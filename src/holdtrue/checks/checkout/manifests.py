@@ -2,18 +2,18 @@
 
 import json
 import posixpath
+import tomllib
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from fnmatch import fnmatchcase
+from functools import partial
 from typing import Any, NamedTuple
 
-from holdtrue.checks import paths
 from holdtrue.checks.checkout.history import Former, is_manifest
 from holdtrue.checks.checkout.repository import Repository
-from holdtrue.checks.marks import HIDDEN, CheckResult, StalePath, gone
+from holdtrue.checks.marks import HIDDEN, CheckResult, StalePath
+from holdtrue.checks.paths import is_incidental
 
-Reader = Callable[[str], Iterable[str]]
-"""The names that a manifest's text declares."""
-
+Reader = Callable[[str], Iterable[str]]  # from a manifest's text to the names that it declares
 _BATCH = 32  # earlier versions that are read, and cached, together
 _MALFORMED = (ValueError, TypeError, AttributeError, RecursionError)
 
@@ -32,35 +32,31 @@ class Manifests(NamedTuple):
             paths = [path for path in repo.tree.files() if is_manifest(path) and self._reader(path)]
             return {path: self._declared_now(repo, path) for path in paths if repo.tree.has(path)}
 
-        declared: dict[str, list[str] | None] = repo.memo.answer(f"manifests:{self.name}", work_out)
-        return declared
+        return repo.cache.answer(f"manifests:{self.name}", work_out)
 
     def names(self, repo: Repository) -> set[str]:
         return {name for names in self.now(repo).values() for name in names or ()}
 
-    def before(self, repo: Repository) -> Iterator[tuple[Former, list[str]]]:
+    def _before(self, repo: Repository) -> Iterator[tuple[Former, list[str]]]:
         """What each earlier version declared, newest first. Those of samples and fixtures are left out."""
+
+        def declared(batch: list[Former]) -> list[list[str]]:
+            versions = zip(batch, repo.git.blobs([former.blob for former in batch]), strict=True)
+            return [self._declared(former.path, data) or [] for former, data in versions]
+
         for stretch in repo.history.manifests():
             formers = [former for former in stretch if self._reader(former.path) and _is_own(former.path)]
             for at in range(0, len(formers), _BATCH):
                 batch = formers[at : at + _BATCH]
                 key = f"declared:{self.name}:{[former[:2] for former in batch]}"
-                if repo.memo.cache.get(key) is None:
-                    versions = zip(batch, repo.git.blobs([former.blob for former in batch]), strict=True)
-                    repo.memo.cache.put(key, [self._declared(former.path, data) or [] for former, data in versions])
-                yield from zip(batch, repo.memo.cache.get(key), strict=True)
+                yield from zip(batch, repo.cache.kept(key, partial(declared, batch)), strict=True)
 
     def loss(self, repo: Repository, stale: StalePath, had: Callable[[list[str]], bool]) -> CheckResult:
         """The finding for something that no manifest declares now."""
         if any(names is None and _is_own(path) for path, names in self.now(repo).items()):
             return HIDDEN
-        for former, names in self.before(repo):
-            if had(names):
-                if repo.tree.is_sparse() or repo.tree.hides(former.path) or repo.tree.ignores(former.path):
-                    return HIDDEN
-                repo.tree.confirm_loss(former.path)
-                return gone(stale, f"it left {former.path}", former.commit)
-        return repo.never_had
+        former = next((former for former, names in self._before(repo) if had(names)), None)
+        return repo.loss(stale, "it", former) if former else repo.never_had
 
     def _reader(self, path: str) -> Reader | None:
         return next((read for glob, read in self.readers.items() if fnmatchcase(f"/{path}", f"*/{glob}")), None)
@@ -70,8 +66,7 @@ class Manifests(NamedTuple):
             repo.git.check_clock()
             return [self._declared(path, repo.tree.read(path))]
 
-        names: list[str] | None = repo.memo.answer(f"manifest:{self.name}:{path}", work_out)[0]
-        return names
+        return repo.cache.answer(f"manifest:{self.name}:{path}", work_out)[0]
 
     def _declared(self, path: str, data: bytes) -> list[str] | None:
         read = self._reader(path)
@@ -83,7 +78,7 @@ class Manifests(NamedTuple):
 
 
 def _is_own(path: str) -> bool:
-    return not paths.is_incidental(f"{posixpath.dirname(path)}/")
+    return not is_incidental(f"{posixpath.dirname(path)}/")
 
 
 def from_json(text: str, *paths: str) -> list[Any]:
@@ -91,8 +86,6 @@ def from_json(text: str, *paths: str) -> list[Any]:
 
 
 def from_toml(text: str, *paths: str) -> list[Any]:
-    import tomllib
-
     return _dig(tomllib.loads(text), *paths)
 
 

@@ -10,7 +10,7 @@ from collections.abc import Callable, Generator, Iterator
 from contextlib import closing
 from typing import Any, NamedTuple
 
-from holdtrue.checks.cache import AnswerCache
+from holdtrue.checks.cache import CheckoutCache
 from holdtrue.checks.checkout.git import Git, UndecidedError
 
 LOG = (
@@ -35,19 +35,18 @@ class Purpose(NamedTuple):
 
 
 class Walk:
-    def __init__(self, purpose: Purpose, git: Git, cache: AnswerCache, head: str) -> None:
+    def __init__(self, purpose: Purpose, git: Git, cache: CheckoutCache) -> None:
         self.glancing = False
         self._purpose = purpose
         self._git = git
         self._cache = cache
-        self._head = head
 
     def lines(self, needle: str) -> Iterator[list[str]]:
         """The fields of each note that holds `needle`, newest first. The last field is the commit.
 
         The run of stretches that lack it is remembered, or rereading them would come to fill every allowance.
         """
-        notes, first = self._stretch(self._head)
+        notes, first = self._stretch(self._cache.head)
         yield from _holding(notes, needle)
         key = self._key(f"without:{needle}")
         skips: dict[str, str] = self._cache.get(key) or {}
@@ -65,7 +64,7 @@ class Walk:
 
     def stretches(self) -> Iterator[str]:
         """All the notes, a stretch at a time."""
-        start = self._head
+        start = self._cache.head
         while start:
             notes, start = self._stretch(start)
             yield notes
@@ -74,7 +73,7 @@ class Walk:
         """Its notes, with a line break before and after every one, and where the next one starts."""
         self._git.check_clock()
         stretch = self._cache.get(self._key(start))
-        if not stretch and self.glancing and start != self._head:
+        if not stretch and self.glancing and start != self._cache.head:
             raise UndecidedError
         stretch = stretch or self._walk(start)
         return f"\n{stretch['notes']}", stretch["next"]
@@ -85,7 +84,7 @@ class Walk:
     def _walk(self, start: str) -> dict[str, Any]:
         """Note as much as time allows. `start` is a commit, and after a space the file to go on from."""
         commit, _, file = start.partition(" ")
-        extent = (f"--skip-to={file}", "-1") if file else (f"-{_GLANCE if start == self._head else _STRETCH}",)
+        extent = (f"--skip-to={file}", "-1") if file else (f"-{_GLANCE if start == self._cache.head else _STRETCH}",)
         notes: list[str] = []
         following, count = start, 0
         known = set(self._cache.get(self._key("starts")) or ())

@@ -7,9 +7,9 @@ from collections.abc import Callable, Iterator
 from functools import cached_property
 from typing import Any
 
-from holdtrue.checks import paths
-from holdtrue.checks.cache import CheckoutCache
+from holdtrue.checks.cache import WHOLE_TREE, CheckoutCache
 from holdtrue.checks.checkout.git import Git
+from holdtrue.checks.paths import is_code
 from holdtrue.core.store.files import read_bounded
 from holdtrue.model.errors import UnreadableError
 from holdtrue.model.home import PROJECT_FOLDER
@@ -26,10 +26,10 @@ class OldCacheError(Exception):
 
 
 class WorkingTree:
-    def __init__(self, memo: CheckoutCache, git: Git) -> None:
-        self._memo = memo
+    def __init__(self, cache: CheckoutCache, git: Git) -> None:
+        self._cache = cache
         self._git = git
-        self._root = memo.root
+        self._root = cache.root
         self._contents: dict[str, bytes] = {}
         self._sorts: dict[Callable[[str], bool], list[str]] = {}
         self._kept = 0
@@ -40,18 +40,18 @@ class WorkingTree:
         place = f"{self._root}/{path}"
         if not os.path.lexists(place) or not self._inside(posixpath.dirname(path)):
             return False
-        self._memo.watch(path)
+        self._cache.watch(path)
         if os.path.islink(place) or not os.path.isdir(place):
             return True
         for folder, _, names in os.walk(place):
             if any(not name.endswith(_LITTER) for name in names):
-                self._memo.watch(os.path.relpath(folder, self._root))
+                self._cache.watch(os.path.relpath(folder, self._root))
                 return True
         return False
 
     def read(self, path: str) -> bytes:
         """A file's bytes. It is empty if missing, huge, or reached through a link that leaves the checkout."""
-        self._memo.watch(path)
+        self._cache.watch(path)
         target = os.path.realpath(f"{self._root}/{path}")
         if not target.startswith(self._root + os.sep):
             return b""
@@ -70,7 +70,7 @@ class WorkingTree:
     def mentioning(self, word: str) -> Iterator[str]:
         """The source and configuration files that hold a word."""
         needle = word.encode()
-        return self.search(word, paths.is_code, lambda _, data: needle in data)
+        return self.search(word, is_code, lambda _, data: needle in data)
 
     def search(self, name: str, among: Callable[[str], bool], test: Callable[[str, bytes], bool]) -> Iterator[str]:
         """The files that pass a test, among those with a certain sort of path. A search cut short goes on next time."""
@@ -78,7 +78,7 @@ class WorkingTree:
             self._sorts[among] = list(filter(among, self._listing["files"]))
         key = f"{self._root}:search:{name}"
         listed_at = self._listing["at"]
-        saved = self._memo.cache.get(key)
+        saved = self._cache.get(key)
         done, found = (saved["done"], saved["found"]) if saved and saved["listed_at"] == listed_at else (0, [])
         begun = done
         yield from found
@@ -91,12 +91,12 @@ class WorkingTree:
                     yield path
         finally:
             if done > begun:
-                self._memo.cache.put(key, {"listed_at": listed_at, "done": done, "found": found})
+                self._cache.put(key, {"listed_at": listed_at, "done": done, "found": found})
         self.rely_on_absence()
 
     def rely_on_absence(self) -> None:
         _ = self._listing
-        self._memo.watch_tree()
+        self._cache.watch(WHOLE_TREE)
 
     def confirm_loss(self, path: str) -> None:
         """To be called before an alarm about something that was in `path`.
@@ -104,27 +104,25 @@ class WorkingTree:
         A tree too large to watch may have been listed and searched before the change, when what is missed here
         had not yet turned up elsewhere. Then that is forgotten, and the check has to start again.
         """
-        self._memo.watch(path)
+        self._cache.watch(path)
         if self.is_watched_whole():
             return
         listed_at = self._listing["at"]
         if listed_at < min(max(self._changed_at(path), time.time() - _ALARM_SECONDS), self._opened_at):
-            self._memo.forget("listing")
+            self._cache.forget("listing")
             for derived in ("_listing", "_paths"):
                 vars(self).pop(derived, None)
             self._sorts.clear()
             raise OldCacheError
-        self._memo.expire(listed_at + _ALARM_SECONDS)
+        self._cache.expire(listed_at + _ALARM_SECONDS)
 
     def is_watched_whole(self) -> bool:
         return len(self._paths) <= _SURVEYED
 
-    def hides(self, path: str = "") -> bool:
-        """Whether a submodule or a sparse checkout keeps this path, or with none any path, out of sight."""
+    def hides(self, path: str) -> bool:
+        """Whether a submodule or a sparse checkout keeps this path out of sight."""
         self.rely_on_absence()
         hidden = self._listing["hidden"]
-        if not path:
-            return bool(hidden)
         return any(f"/{path}/" in f"/{other}/" or path.startswith(f"{other}/") for other in hidden)
 
     def is_sparse(self) -> bool:
@@ -137,15 +135,14 @@ class WorkingTree:
 
     @cached_property
     def _listing(self) -> dict[str, Any]:
-        listing: dict[str, Any] = self._memo.answer("listing", self._list)
-        return listing
+        return self._cache.answer("listing", self._list)
 
     @cached_property
     def _paths(self) -> list[str]:
         return _with_folders(self._listing["files"])
 
     def _list(self) -> dict[str, Any]:
-        ours = (f"{PROJECT_FOLDER}/", f"{self._memo.home}/".removeprefix(f"{self._root}/"))
+        ours = (f"{PROJECT_FOLDER}/", f"{self._cache.home}/".removeprefix(f"{self._root}/"))
         files: dict[str, None] = {}  # a file in conflict is listed once for each side
         hidden, sparse = [], False
         for entry in self._git.fields("ls-files", "-z", "-t", "--stage", "--others", "--exclude-standard"):
@@ -156,8 +153,8 @@ class WorkingTree:
                 hidden.append(path.rstrip("/"))
             elif not path.startswith(ours):
                 files[path] = None
-        self._memo.survey(["", *_with_folders(list(files))[:_SURVEYED]])
-        self._memo.watch_tree()
+        self._cache.survey(["", *_with_folders(list(files))[:_SURVEYED]])
+        self._cache.watch(WHOLE_TREE)
         return {"files": list(files), "hidden": hidden, "sparse": sparse, "at": time.time()}
 
     def _bytes(self, path: str) -> bytes:

@@ -6,8 +6,9 @@ from collections.abc import Iterable, Iterator
 from holdtrue.checks.checkout.history import is_manifest
 from holdtrue.checks.checkout.manifests import Manifests, from_json, from_toml
 from holdtrue.checks.checkout.repository import Repository
-from holdtrue.checks.claims import Claim
+from holdtrue.checks.claims import CodeClaim
 from holdtrue.checks.marks import HELD, SILENT, CheckResult, Reference, StalePath
+from holdtrue.english.assertions import NOT_A_PACKAGE
 
 _PACKAGE = r"(?:@[\w.-]+/)?[A-Za-z](?:[\w./-]{0,100}\w)?"
 _NOUNS = "package|library|crate|dependency"
@@ -24,9 +25,9 @@ _POSSIBLE = re.compile(
     rf"|\b(?i:uses?|using|chose|rel(?:y|ies) on) +(?!the )({_PACKAGE})"
     r"|`(@[\w.-]+/[\w.-]+|[a-z][a-z\d-]+)`"
 )
-_ENGLISH = frozenset(("the", "a", "an", "it", "this", "that", "of", "them", "only", "our", "same", "its", "to", "for"))
 # Where a project has none of these at its top, "we use X" is not about a dependency, and git is spared.
 _TOP_MANIFESTS = ("package.json", "pyproject.toml", "requirements.txt", "Pipfile", "Cargo.toml", "go.mod")
+_OTHER_MANIFESTS = ("setup.py", ".cfg", ".ini", ".yml", ".yaml")  # which may declare one, and are not read here
 
 _NODE_TABLES = ("dependencies", "devDependencies", "peerDependencies", "optionalDependencies")
 _PYTHON_TABLES = (
@@ -74,14 +75,14 @@ DEPENDENCIES = Manifests(
 )
 
 
-def find(claim: Claim) -> Iterator[Reference]:
+def find(claim: CodeClaim) -> Iterator[Reference]:
     seen = set()
     for pattern, detail in ((_DECLARED, ""), (_POSSIBLE, "possibly")):
         for match in pattern.finditer(claim.text):
             group = match.lastindex or 0
             name, at = match[group], match.start(group)
             is_plain = "_" not in name and not re.search(r"^[^@].*/|\.(?!js$)\w+$", name)
-            if at not in seen and name.lower() not in _ENGLISH and (is_plain or "use" not in match[0][:4].lower()):
+            if at not in seen and name.lower() not in NOT_A_PACKAGE and (is_plain or "use" not in match[0][:4].lower()):
                 seen.add(at)
                 yield Reference("dependency", name, detail, at)
 
@@ -90,7 +91,7 @@ def check(repo: Repository, reference: Reference) -> CheckResult:
     """With `detail`, the words may mean something else, so a loss counts only if no code has the name either."""
     name = _normal(reference.name)
     if reference.detail and not any(map(repo.tree.has, _TOP_MANIFESTS)):
-        repo.memo.watch(*_TOP_MANIFESTS)
+        repo.cache.watch(*_TOP_MANIFESTS)
         return SILENT
     declared = DEPENDENCIES.names(repo)
     if name in declared:
@@ -107,7 +108,4 @@ def _lives_on(repo: Repository, reference: Reference) -> bool:
     if any(f"/{word}/" in f"/{path}" for path in repo.tree.files()):
         return True
     paths = (path for path in repo.tree.mentioning(word) if not is_manifest(path))
-    telling = (
-        path for path in paths if reference.detail or path.endswith(("setup.py", ".cfg", ".ini", ".yml", ".yaml"))
-    )
-    return any(repo.source(path).uses(word) for path in telling)
+    return any(repo.source(path).uses(word) for path in paths if reference.detail or path.endswith(_OTHER_MANIFESTS))

@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterator
 
-from holdtrue.checks import paths
 from holdtrue.checks.checkout.repository import Repository
-from holdtrue.checks.claims import Claim
-from holdtrue.checks.marks import HELD, HIDDEN, CheckResult, Reference, StalePath, gone
+from holdtrue.checks.claims import CodeClaim
+from holdtrue.checks.marks import HELD, HIDDEN, CheckResult, Reference, StalePath
+from holdtrue.checks.paths import is_incidental
 from holdtrue.checks.source_files import SourceFile
 
 _CAPITALS = re.compile(r"(?<![\w/-])[A-Z][A-Z\d_]{1,100}[A-Z\d](?![\w/*<{(]|[.-]\w)")
@@ -21,7 +21,7 @@ _AMBIENT = re.compile(
 _SETTINGS_READERS = ("BaseSettings", "env_prefix", "AutomaticEnv", "envconfig", "auto_envvar_prefix")
 
 
-def find(claim: Claim) -> Iterator[Reference]:
+def find(claim: CodeClaim) -> Iterator[Reference]:
     for match in _CAPITALS.finditer(claim.text):
         start, end = match.span()
         if "_" in match[0] or _BEFORE.search(claim.text, max(start - 12, 0), start) or _AFTER.match(claim.text, end):
@@ -35,12 +35,9 @@ def check(repo: Repository, reference: Reference) -> CheckResult:
     if repo.tree.is_sparse():
         return HIDDEN
     for former, source in () if _AMBIENT.fullmatch(name) else repo.versions_with(name):
-        if source.uses(name) and not paths.is_incidental(former.path):
-            if repo.tree.hides(former.path) or repo.tree.ignores(former.path) or _may_be_composed(repo, name):
-                return HIDDEN
-            repo.tree.confirm_loss(former.path)
+        if source.uses(name) and not is_incidental(former.path):
             stale = StalePath(name, _kind(name, former.path, source), "removed")
-            return gone(stale, f"it left {former.path}", former.commit)
+            return HIDDEN if _may_be_composed(repo, name) else repo.loss(stale, "it", former)
     return repo.never_had
 
 

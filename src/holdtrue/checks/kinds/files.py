@@ -1,15 +1,25 @@
-"""Files and folders."""
+"""Files and folders, and also the paths that are only mentioned: in a prohibition, a cue, a rule or an edge.
+
+A mentioned path may well be absent. But when its file was renamed, the words no longer cover what they were meant to.
+"""
 
 import re
+from collections.abc import Iterator
+from contextlib import suppress
 
-from holdtrue.checks.checkout import repository
+from holdtrue.checks.checkout.git import UndecidedError
 from holdtrue.checks.checkout.history import Former
 from holdtrue.checks.checkout.repository import Repository
+from holdtrue.checks.claims import claims
 from holdtrue.checks.marks import HELD, HIDDEN, SILENT, CheckResult, Reference, StalePath, gone
-from holdtrue.checks.paths import EXACT, find, is_incidental, is_path, within
+from holdtrue.checks.paths import EXACT, is_incidental, is_path, paths_in, within
 
-__all__ = ["check", "find", "is_path", "locate"]
-
+find = paths_in
+IN_PROSE, IN_FORCE = "mention", "pattern"  # the two kinds of mention
+# A path, or the folders of a glob that come before its first wildcard.
+_PATH = re.compile(r"(?<![\w./\\~$%*{}<>@+-])(?:[\w.+/-]+/(?=[\w.-]*[*{?])|[\w.+/-]++(?![*{?<$@]))")
+# All that follows is a path, even one word like `generated`.
+_OF_A_PATH = re.compile(r"(?:^|\n) *(?:\w+ )?(?:write|read|path) *: *[\"']?$")
 # Any project has these, so one that was deleted deep in the tree is unlikely to be the one meant.
 _COMMONPLACE = re.compile(
     r"(?:index|main|app|mod|lib|setup|__init__|package|[jt]sconfig|pyproject|requirements|Cargo|go|README)\.\w+"
@@ -43,6 +53,32 @@ def check(repo: Repository, reference: Reference) -> CheckResult:
     return repo.never_had if spellings else SILENT
 
 
+def mentions(kind: str, text: str, folder: str = "") -> Iterator[Reference]:
+    for match in _PATH.finditer(text):
+        path = match[0].rstrip(".")
+        is_pattern = kind == IN_FORCE and _OF_A_PATH.search(text, max(match.start() - 30, 0), match.start())
+        if is_path(path) or (path and is_pattern):
+            yield Reference(kind, path, folder, match.start())
+
+
+def check_mention(repo: Repository, reference: Reference) -> CheckResult:
+    """A rule or a cue that has lost its file is stale. A prohibition only keeps its text from being verified."""
+    finding = check(repo, reference)
+    if not (finding.stale and finding.stale.successor):
+        return finding if finding == HIDDEN else SILENT
+    return finding if reference.kind == IN_FORCE else finding._replace(state="moved")
+
+
+def missing(repo: Repository, text: str) -> Iterator[str]:
+    """The paths of a text that are surely not in the working tree, for the reply to a save."""
+    with suppress(UndecidedError):
+        for reference in (reference for claim in claims(text) for reference in paths_in(claim)):
+            name, path = reference.name, within(reference.name)
+            is_a_path = path and (name.endswith("/") or is_path(name.rpartition("/")[2]))  # unlike `origin/main`
+            if is_a_path and not (locate(repo, reference) or repo.tree.hides(path) or repo.tree.ignores(name)):
+                yield name
+
+
 def _spellings(reference: Reference) -> list[str]:
     paths = (within(reference.name, reference.detail), within(reference.name))
     return list(dict.fromkeys(filter(None, paths)))
@@ -61,7 +97,7 @@ def _loss(repo: Repository, reference: Reference, lost: str, former: Former) -> 
     if repo.tree.ignores(former.path):  # it is made by a build, or kept by each person
         return SILENT
     repo.tree.confirm_loss(lost)
-    successor, rest = repository.successor(repo, former), former.path[len(lost) :]
+    successor, rest = repo.successor(former), former.path[len(lost) :]
     if rest:  # a folder went where this file of it went
         successor = successor.removesuffix(rest) if successor.endswith(rest) else ""
         successor += "/" if successor and reference.name.endswith("/") else ""

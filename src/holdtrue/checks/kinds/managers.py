@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from holdtrue.checks.checkout.manifests import Manifests, from_json
 from holdtrue.checks.checkout.repository import Repository
-from holdtrue.checks.claims import Claim
+from holdtrue.checks.claims import CodeClaim
 from holdtrue.checks.marks import HELD, SILENT, CheckResult, Reference, StalePath, gone
 from holdtrue.checks.paths import is_incidental
 
@@ -34,7 +34,7 @@ _FIELD = Manifests(
 )
 
 
-def find(claim: Claim) -> Iterator[Reference]:
+def find(claim: CodeClaim) -> Iterator[Reference]:
     for match in _MENTION.finditer(claim.text):
         group = match.lastindex or 0
         rest = claim.text[match.end() : match.end() + 20].split()

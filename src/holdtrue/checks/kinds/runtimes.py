@@ -5,17 +5,15 @@ from collections.abc import Iterable, Iterator
 
 from holdtrue.checks.checkout.manifests import Manifests, Reader, from_json, from_toml
 from holdtrue.checks.checkout.repository import Repository
-from holdtrue.checks.claims import Claim
+from holdtrue.checks.claims import CodeClaim
 from holdtrue.checks.marks import HELD, SILENT, CheckResult, Reference, StalePath
 from holdtrue.checks.values import versions
+from holdtrue.english.assertions import OF_A_RANGE, names_a_feature
 
 _ALIASES = {"nodejs": "node", "node.js": "node", "golang": "go", "jdk": "java"}
 _MENTION = re.compile(
     r"(?<![\w./-])((?i:python|node(?:\.?js)?|golang|rust|java|jdk|ruby)|Go|go(?= ?1\.))"
     r"`? ?(?:version )?(?:>= ?)?`?v?(\d{1,3}(?:\.\d{1,3}){0,2})(?![\d%]|\.?\d| (?:times|of|is down))"
-)
-_OF_A_RANGE = re.compile(
-    r"(?i)\b(?:support\w*|compatible|works? (?:on|with)|test(?:s|ed)? (?:on|against)|at least|minimum)"
 )
 
 
@@ -49,10 +47,8 @@ def _package(text: str) -> list[str]:
 
 
 def _go(text: str) -> list[str]:
-    return [
-        *_ranges("go", re.findall(r"(?m)^go +(\S+)", text), ">="),
-        *_pins("go", re.findall(r"(?m)^toolchain +(\S+)", text)),
-    ]
+    floors, toolchains = re.findall(r"(?m)^go +(\S+)", text), re.findall(r"(?m)^toolchain +(\S+)", text)
+    return [*_ranges("go", floors, ">="), *_pins("go", toolchains)]
 
 
 _PYTHON_RANGES = ("project.requires-python", "tool.poetry.dependencies.python")
@@ -74,12 +70,12 @@ _RUNTIMES = Manifests(
 )
 
 
-def find(claim: Claim) -> Iterator[Reference]:
-    of_a_range = _OF_A_RANGE.search(claim.text)
+def find(claim: CodeClaim) -> Iterator[Reference]:
+    of_a_range = OF_A_RANGE.search(claim.text)
     for match in _MENTION.finditer(claim.text):
         runtime = _ALIASES.get(match[1].lower(), match[1].lower())
         among = of_a_range or claim.text.startswith(("+", " or later", " or newer", " or above"), match.end())
-        if among or not versions.names_a_feature(claim.text, *match.span()):
+        if among or not names_a_feature(claim.text, *match.span()):
             yield Reference("runtime", f"{runtime} {match[2]}", "among others" if among else "", match.start())
 
 

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 
 from holdtrue.checks.checkout.manifests import Manifests, from_json, from_toml
 from holdtrue.checks.checkout.repository import Repository
-from holdtrue.checks.claims import Claim
+from holdtrue.checks.claims import CodeClaim
+from holdtrue.checks.kinds.dependencies import DEPENDENCIES
 from holdtrue.checks.marks import HELD, SILENT, CheckResult, Reference, StalePath
 
 _PYTHON_TABLES = (
@@ -30,7 +31,7 @@ _COMMANDS = frozenset(
 )
 
 
-def find(claim: Claim) -> Iterator[Reference]:
+def find(claim: CodeClaim) -> Iterator[Reference]:
     for match in _NODE.finditer(claim.text):
         tool, run, name = match.groups()
         short = name in _NPM_SHORT if tool == "npm" else tool != "bun" and name not in _COMMANDS
@@ -48,14 +49,8 @@ def check(repo: Repository, reference: Reference) -> CheckResult:
     scripts = _SCRIPTS[ecosystem]
     if name in scripts.names(repo):
         return HELD
-    if otherwise == "program" and _is_a_program(repo, name):
+    if otherwise == "program" and (name in DEPENDENCIES.names(repo) or repo.tree.has(f"node_modules/.bin/{name}")):
         return SILENT
     if otherwise == "file" and any(f"/{name}." in f"/{path}." for path in repo.tree.files()):
         return SILENT
     return scripts.loss(repo, StalePath(name, "script", "removed"), lambda names: name in names)
-
-
-def _is_a_program(repo: Repository, name: str) -> bool:
-    from holdtrue.checks.kinds.dependencies import DEPENDENCIES
-
-    return name in DEPENDENCIES.names(repo) or repo.tree.has(f"node_modules/.bin/{name}")

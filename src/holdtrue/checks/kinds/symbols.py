@@ -3,11 +3,10 @@
 import re
 from collections.abc import Iterator
 
-from holdtrue.checks import paths
 from holdtrue.checks.checkout.repository import Repository
-from holdtrue.checks.claims import Claim
-from holdtrue.checks.kinds.files import is_path
-from holdtrue.checks.marks import HELD, HIDDEN, SILENT, CheckResult, Reference, StalePath, gone
+from holdtrue.checks.claims import CodeClaim
+from holdtrue.checks.marks import HELD, HIDDEN, SILENT, CheckResult, Reference, StalePath
+from holdtrue.checks.paths import is_incidental, is_path
 from holdtrue.checks.source_files import SourceFile
 
 NAME = re.compile(r"(?<![\w/\\$-])(?<!\w\.)[A-Za-z_]\w*+(?:(?:\.|::|#)[A-Za-z_]\w*+)*+(?![/\\]|-\w)")
@@ -23,7 +22,7 @@ _LONE_WORD = "?"
 _SHORTEST_LONE_WORD = 5
 
 
-def find(claim: Claim) -> Iterator[Reference]:
+def find(claim: CodeClaim) -> Iterator[Reference]:
     for match in NAME.finditer(claim.text):
         *owners, name = _SEPARATOR.split(match[0])
         is_call = claim.text.startswith("(", match.end()) and not claim.text.startswith("(s)", match.end())
@@ -40,7 +39,7 @@ def is_introduced(text: str, start: int, end: int) -> bool:
     return bool(_NOUN_BEFORE.search(text, max(start - 16, 0), start) or _NOUN_AFTER.match(text, end))
 
 
-def _is_symbol(claim: Claim, match: re.Match[str], name: str) -> bool:
+def _is_symbol(claim: CodeClaim, match: re.Match[str], name: str) -> bool:
     if _CODE_SHAPE.search(name):
         return True
     if _is_span(claim, match):
@@ -48,7 +47,7 @@ def _is_symbol(claim: Claim, match: re.Match[str], name: str) -> bool:
     return name[1:] != name[1:].lower() and is_introduced(claim.text, *match.span())
 
 
-def _is_span(claim: Claim, match: re.Match[str]) -> bool:
+def _is_span(claim: CodeClaim, match: re.Match[str]) -> bool:
     before = claim.text[max(match.start() - 2, 0) : match.start()]
     return before.rstrip("~.").endswith("`") and claim.text.startswith("`", match.end())
 
@@ -75,14 +74,12 @@ def _loss(repo: Repository, name: str, owner: str) -> CheckResult:
     if repo.tree.is_sparse():
         return HIDDEN
     for former, source in repo.versions_with(name):
-        telling = not paths.is_incidental(former.path) or name.lower().startswith("test")
+        telling = not is_incidental(former.path) or name.lower().startswith("test")
         if telling and _defined(name, owner, former.path, source):
-            if repo.tree.hides(former.path) or repo.tree.ignores(former.path):
-                return HIDDEN
-            repo.tree.confirm_loss(former.path)
             successor = new_name(name, source, repo.source(former.path))
             stale = StalePath(name, "symbol", "renamed" if successor else "removed", successor=successor)
-            return gone(stale, f"its definition left {former.path}", former.commit)._replace(new_name=successor)
+            finding = repo.loss(stale, "its definition", former)
+            return finding._replace(new_name=successor) if finding.stale else finding
     return repo.never_had
 
 

@@ -6,14 +6,13 @@ from fnmatch import fnmatchcase
 
 from holdtrue.checks.checkout.manifests import Manifests
 from holdtrue.checks.checkout.repository import Repository
-from holdtrue.checks.claims import Claim
+from holdtrue.checks.claims import CodeClaim
 from holdtrue.checks.marks import HELD, SILENT, CheckResult, Reference, StalePath
+from holdtrue.english.assertions import NOT_A_TARGET
 
 _OPTION = r" +(?:-[Cf] +\S+|-j +\d+|-\S+|\w+=[^\s`]*)"
 _COMMAND = re.compile(rf"(?<![\w./-])(make|just)(?:{_OPTION})*+((?: +\w(?:[\w./-]*\w)?+(?![=<{{*$]|[./-][<{{*$]))+)")
 _INTRODUCED = re.compile(r"`(\w[\w-]*)` (make target|Makefile target|just recipe)\b")
-# "With make and just", "we use make for builds": English, even where a command could stand.
-_ENGLISH = frozenset(("sure", "it", "a", "an", "the", "and", "or", "for", "to", "as", "in", "one", "this", "that"))
 
 _RULE = re.compile(r"^ *([^\s:#=][^:#=\n]*):(?!:*=)", re.M)
 _VARIABLE = re.compile(r"\$[({][^\s]*[)}]")
@@ -45,11 +44,11 @@ _TARGETS = {
 }
 
 
-def find(claim: Claim) -> Iterator[Reference]:
+def find(claim: CodeClaim) -> Iterator[Reference]:
     for match in _COMMAND.finditer(claim.text):
         words = list(re.finditer(r"\S+", match[2]))
         opens_the_text = claim.start + match.start() == 0
-        if words[0][0] in _ENGLISH or not (claim.is_command(match.start()) or opens_the_text or "-" in words[0][0]):
+        if words[0][0] in NOT_A_TARGET or not (claim.is_command(match.start()) or opens_the_text or "-" in words[0][0]):
             continue
         several = match[1] == "make" and claim.quoted(match.start())  # after a recipe come its arguments
         for word in words if several else words[:1]:

@@ -7,43 +7,41 @@ key had the stated value, and no key that fits as well and has the value now.
 import json
 import re
 from collections.abc import Iterator
-from itertools import islice
+from functools import partial
 from typing import NamedTuple
 
-from holdtrue.checks import paths
 from holdtrue.checks.checkout.repository import Repository
-from holdtrue.checks.claims import Claim
-from holdtrue.checks.kinds import files
+from holdtrue.checks.claims import CodeClaim
+from holdtrue.checks.kinds import files, runtimes
 from holdtrue.checks.marks import DIFFERS, HELD, HIDDEN, NEVER_HAD, SILENT, ChangedValue, CheckResult, Reference
-from holdtrue.checks.values import comparing, matching, settings, statements
+from holdtrue.checks.paths import is_incidental
+from holdtrue.checks.values import comparing, matching, search, settings, statements
 from holdtrue.checks.values.formats import KeyValue
-from holdtrue.checks.values.matching import BY_NAME, File
-from holdtrue.checks.values.search import SettingFiles
+from holdtrue.checks.values.matching import BY_NAME, SettingsFile
 from holdtrue.checks.values.statements import StatedValue
-from holdtrue.english import key_words
-from holdtrue.english.key_words import IMPLIED
+from holdtrue.english import key_words as words
+from holdtrue.english.value_words import IMPLIED
 
 _IN_SENTENCE, _IN_PARAGRAPH = 1_000, 500  # what it adds to a fit that the text names the file
 _RIVALS = 24  # files that fit equally well; with more, the words are too vague
-_VERSIONS = 200  # of one file; a change further back than that is missed
 _RUNTIMES = ("python", "node", "go", "rust", "java", "ruby")
-_OF_AN_IMAGE = key_words.named("image docker dockerfile container base")
+_OF_AN_IMAGE = words.named("image docker dockerfile container base")
 
 
 class _Candidate(NamedTuple):
-    file: File
+    file: SettingsFile
     setting: KeyValue
     fit: int
 
 
-class _Change(NamedTuple):
-    file: File
+class _ValueChange(NamedTuple):
+    file: SettingsFile
     was: KeyValue
     now: KeyValue | None
     commit: str
 
 
-def find(claim: Claim) -> Iterator[Reference]:
+def find(claim: CodeClaim) -> Iterator[Reference]:
     for at, statement in statements.find(claim):
         if matching.handles(statement) or statement.files or statement.files_around or comparing.family_of(statement):
             yield Reference("value", statement.value, json.dumps([claim.folder, *statement]), at)
@@ -58,7 +56,7 @@ def check(repo: Repository, reference: Reference) -> CheckResult:
 class _Inquiry:
     def __init__(self, repo: Repository, statement: StatedValue, folder: str) -> None:
         self._repo = repo
-        self._setting_files = SettingFiles.of(repo)
+        self._present = partial(search.present, repo)
         self._statement = statement
         self._named = {
             **dict.fromkeys(self._located(statement.files_around, folder), _IN_PARAGRAPH),
@@ -72,7 +70,7 @@ class _Inquiry:
         best = self._best_candidates()
         holders = [one for one in best if comparing.agrees(statement, one.setting)]
         rivals = {one.file.path: one.file for one in best if not comparing.allows(statement, one.setting)}
-        self._repo.memo.watch(*self._named, *(one.file.path for one in (holders or best)[:_RIVALS]))
+        self._repo.cache.watch(*self._named, *(one.file.path for one in (holders or best)[:_RIVALS]))
         if len(rivals) > _RIVALS:
             return SILENT
         if holders:
@@ -88,7 +86,7 @@ class _Inquiry:
 
     def _located(self, names: list[str], folder: str) -> Iterator[str]:
         for name in filter(settings.is_readable, names):
-            with self._repo.memo.aside():
+            with self._repo.cache.aside():
                 paths = files.locate(self._repo, Reference("file", name, folder))
             yield from paths[:_RIVALS]
 
@@ -98,8 +96,6 @@ class _Inquiry:
         runtime = next((name for name in map(matching.package_name, statement.packages) if name in _RUNTIMES), "")
         if not runtime or statement.key or self._named or not _OF_AN_IMAGE.isdisjoint(statement.near):
             return False
-        from holdtrue.checks.kinds import runtimes
-
         return runtimes.is_pinned(self._repo, runtime)
 
     def _best_candidates(self) -> list[_Candidate]:
@@ -108,37 +104,35 @@ class _Inquiry:
         if not found:
             statement = self._statement
             wanted = [word.lstrip("+") for word in statement.near if word not in IMPLIED]
-            names = [
-                key_words.parts(name)[0][:6] for name in (*statement.packages, statement.key) if key_words.parts(name)
-            ]
-            found = self._candidates(self._setting_files.with_keys([*key_words.spellings(wanted), *names]))
+            names = [words.parts(name)[0][:6] for name in (*statement.packages, statement.key) if words.parts(name)]
+            found = self._candidates(search.with_keys(self._repo, [*words.spellings(wanted), *names]))
         best = max((one.fit for one in found), default=0)
         return [one for one in found if one.fit == best]
 
     def _candidates(self, paths: list[str]) -> list[_Candidate]:
-        readable = filter(None, map(self._setting_files.present, paths))
+        readable = filter(None, map(self._present, paths))
         wanted = matching.handles(self._statement)
         fits = (_Candidate(file, one, self._fit(one, file)) for file in readable for one in file.under(wanted))
         return [one for one in fits if one.fit]
 
-    def _fit(self, setting: KeyValue, file: File) -> int:
+    def _fit(self, setting: KeyValue, file: SettingsFile) -> int:
         bonus = self._named.get(file.path, 0)
         fit = matching.fit(self._statement, setting, file, is_named=bool(bonus))
         return fit and fit + bonus
 
-    def _change_in(self, rivals: list[File], least_fit: int) -> _Change | None:
+    def _change_in(self, rivals: list[SettingsFile], least_fit: int) -> _ValueChange | None:
         """The latest change to a setting that fitted this well, and had the stated value."""
         for file in rivals:
             for earlier, was, commit in self._earlier_values(file):
                 if self._fit(was, earlier) >= least_fit:
                     now = _successor(was, file)
                     if not (now and comparing.allows(self._statement, now)):
-                        return _Change(file, was, now, commit)
+                        return _ValueChange(file, was, now, commit)
         return None
 
-    def _earlier_values(self, file: File) -> Iterator[tuple[File, KeyValue, str]]:
+    def _earlier_values(self, file: SettingsFile) -> Iterator[tuple[SettingsFile, KeyValue, str]]:
         """Each earlier setting of a file that had the stated value, and the commit that ended its version."""
-        for earlier, commit in islice(self._setting_files.earlier(file.path), _VERSIONS):
+        for earlier, commit in search.earlier(self._repo, file.path):
             for was in earlier.settings:
                 is_a_range = was.package and re.match(r"[\^~<>]", was.value)
                 if (comparing.allows if is_a_range else comparing.agrees)(self._statement, was):
@@ -146,7 +140,7 @@ class _Inquiry:
 
     def _without_a_key(self) -> CheckResult:
         """No key fits the words. A file that the text names must not be verified if the value has left it."""
-        statement, named = self._statement, [self._setting_files.present(path) for path in self._named]
+        statement, named = self._statement, [self._present(path) for path in self._named]
         readable = [file for file in named if file]
         if len(readable) < len(named):
             return HIDDEN
@@ -160,26 +154,26 @@ class _Inquiry:
                 now = _successor(was, file)
                 if not was.package and matching.measures_the_same(statement, was):
                     is_sure = now and self._named[file.path] == _IN_SENTENCE and _is_distinctive(statement)
-                    return self._alarm(_Change(file, was, now, commit)) if is_sure else HIDDEN
+                    return self._alarm(_ValueChange(file, was, now, commit)) if is_sure else HIDDEN
         return NEVER_HAD if statement.key or statement.files else SILENT
 
     def _by_its_value(self) -> CheckResult:
         """A name like `eu-west-1` needs no key: it is changed if a like one took its place, and no code has it now."""
         statement = self._statement
         pattern = comparing.family_of(statement)
-        paths = self._setting_files.with_values_like(pattern) if pattern and statement.is_firm else []
-        self._repo.memo.watch(*paths[:_RIVALS])
+        paths = search.with_values_like(self._repo, pattern) if pattern and statement.is_firm else []
+        self._repo.cache.watch(*paths[:_RIVALS])
         if 0 < len(paths) <= _RIVALS and self._is_nowhere(statement.value):
-            for file in filter(None, map(self._setting_files.present, paths)):
+            for file in filter(None, map(self._present, paths)):
                 for _, was, commit in self._earlier_values(file):
                     if (now := _successor(was, file)) and re.match(pattern, now.value):
-                        return self._alarm(_Change(file, was, now, commit))
+                        return self._alarm(_ValueChange(file, was, now, commit))
         return NEVER_HAD if statement.key or statement.files else SILENT
 
     def _is_nowhere(self, word: str) -> bool:
-        return all(map(paths.is_incidental, self._repo.tree.mentioning(word)))
+        return all(map(is_incidental, self._repo.tree.mentioning(word)))
 
-    def _alarm(self, change: _Change) -> CheckResult:
+    def _alarm(self, change: _ValueChange) -> CheckResult:
         from holdtrue.core.store.secrets import Redactor
 
         file, was, now, commit = change
@@ -200,11 +194,11 @@ class _Inquiry:
         return CheckResult("changed", value=value, new_name=new_words)
 
 
-def _successor(was: KeyValue, file: File) -> KeyValue | None:
+def _successor(was: KeyValue, file: SettingsFile) -> KeyValue | None:
     """The same setting in the file as it is now, even if its table or its unit has changed."""
 
     def bare(setting: KeyValue) -> tuple[str, list[str]]:
-        parts = key_words.parts(setting.name)
+        parts = words.parts(setting.name)
         return setting.package, parts[:-1] if comparing.unit_in(setting.name) else parts
 
     namesakes = [one for one in file.settings if bare(one) == bare(was)]
@@ -212,7 +206,7 @@ def _successor(was: KeyValue, file: File) -> KeyValue | None:
     return in_place[0] if in_place else namesakes[0] if len(namesakes) == 1 else None
 
 
-def _shown_key(setting: KeyValue, file: File) -> str:
+def _shown_key(setting: KeyValue, file: SettingsFile) -> str:
     """Its name, with its table where the file has several of that name."""
     if setting.package:
         return setting.package

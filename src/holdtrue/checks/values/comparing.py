@@ -5,7 +5,8 @@ import re
 from holdtrue.checks.values import versions
 from holdtrue.checks.values.formats import KeyValue
 from holdtrue.checks.values.statements import StatedValue
-from holdtrue.english import key_words, quantities
+from holdtrue.english import key_words as words
+from holdtrue.english import quantities
 from holdtrue.english.quantities import UNITS, Quantity
 
 _SWITCHES = (("true", "false"), ("on", "off"), ("enabled", "disabled"), ("yes", "no"), ("1", "0"))
@@ -21,7 +22,7 @@ def quantity(setting: KeyValue) -> Quantity | None:
 
 
 def unit_in(name: str) -> str:
-    *others, last = key_words.parts(name) or [""]
+    *others, last = words.parts(name) or [""]
     return last if last in UNITS and last not in ("min", "m", "b", "d", "g") and others[-1:] != ["per"] else ""
 
 

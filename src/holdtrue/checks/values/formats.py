@@ -1,22 +1,28 @@
-"""The keys and values of each format of settings file."""
+"""The keys and values of each format of settings file. A new format is one function, listed in settings.py."""
 
 import json
 import re
+import tomllib
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 from xml.etree import ElementTree
 
+import yaml
+
+MALFORMED = (ValueError, TypeError, RecursionError, yaml.YAMLError, ElementTree.ParseError)
 _DEPTH = 12
 _NODES = 20_000  # YAML's aliases can make a small file endless
 _JSON_STRING = r'("(?:\\.|[^"\\\n])*")'
 _JSON_EXTRAS = (r"//.*|/\*[\s\S]*?\*/", r",(?=\s*[}\]])")  # comments and last commas, as tsconfig.json has
 
+# Files with one setting to a line.
 _ASSIGNMENT = re.compile(r"\s*(?:export |ENV |ARG |readonly )?\s*([A-Za-z_][\w.-]*)\s*(?:[:?]?=|:\s|\s)\s*(.*?);?$")
 _SECTION = re.compile(r"\s*\[([^\[\]]+)\]$")
 _COMMENT = re.compile(r"(?:^\s*[#;]|\s#).*")
 _NEXT_VARIABLE = re.compile(r" +(?=[A-Z][A-Z\d_]+=)")
 _DOCKER_KEYS = {"FROM": "image", "EXPOSE": "port"}
 
+# XML: pom.xml, .csproj, logback.xml, web.config.
 _NAMING = ("artifactId", "Include", "Update", "name", "key", "param-name")  # an element goes by the first that it has
 _JAVA = re.compile(r"maven\.compiler\.(?:source|target|release)")
 _DOTNET = re.compile(r"net(?:coreapp)?(\d+\.\d+)")
@@ -43,23 +49,15 @@ def from_json(text: str) -> Iterator[KeyValue]:
 
 
 def from_toml(text: str) -> Iterator[KeyValue]:
-    import tomllib
-
     return _flattened(tomllib.loads(text, parse_float=str))
 
 
 def from_yaml(text: str) -> Iterator[KeyValue]:
     """Every value is read as text. Each of a file's documents is filed under its name."""
-    import yaml
-
-    try:
-        # The C loader recurses without a limit, so a file that may be deeply nested gets the slower one.
-        may_be_deep = text.count("[") + text.count("{") > 500 or re.search(r"(?:[-?] +){50}", text)
-        loader = yaml.BaseLoader if may_be_deep else getattr(yaml, "CBaseLoader", yaml.BaseLoader)
-        documents = list(yaml.load_all(text, loader))
-    except yaml.YAMLError as error:
-        raise ValueError(error) from error
-    for document in documents:
+    # The C loader recurses without a limit, so a file that may be deeply nested gets the slower one.
+    may_be_deep = text.count("[") + text.count("{") > 500 or re.search(r"(?:[-?] +){50}", text)
+    loader = yaml.BaseLoader if may_be_deep else getattr(yaml, "CBaseLoader", yaml.BaseLoader)
+    for document in yaml.load_all(text, loader):
         metadata = document.get("metadata") if isinstance(document, dict) else None
         name = metadata.get("name") if isinstance(metadata, dict) else None
         yield from _flattened(document, (name,) if isinstance(name, str) else ())
@@ -135,11 +133,7 @@ def _lines(text: str) -> Iterator[tuple[int, str]]:
 
 def from_xml(text: str) -> Iterator[KeyValue]:
     """A version that is given by a property of the same file has that property's value."""
-    try:
-        root = ElementTree.fromstring(text.lstrip())
-    except ElementTree.ParseError as error:
-        raise ValueError(error) from error
-    found = list(_settings(root, ()))
+    found = list(_xml_settings(ElementTree.fromstring(text.lstrip()), ()))
     properties = {setting.name: setting.value for setting in found}
     for setting in found:
         if setting.package and (used := _PROPERTY.fullmatch(setting.value)):
@@ -150,7 +144,7 @@ def from_xml(text: str) -> Iterator[KeyValue]:
             yield setting._replace(value=framework[1], package=".NET")
 
 
-def _settings(element: ElementTree.Element, key: tuple[str, ...]) -> Iterator[KeyValue]:
+def _xml_settings(element: ElementTree.Element, key: tuple[str, ...]) -> Iterator[KeyValue]:
     """`<add key="Port" value="80"/>` is the key Port, and a dependency's version is its package's."""
     fields = [(_local(name), value) for name, value in element.attrib.items()]
     fields += [(_local(child.tag), text) for child in element if (text := (child.text or "").strip())]
@@ -163,7 +157,7 @@ def _settings(element: ElementTree.Element, key: tuple[str, ...]) -> Iterator[Ke
         elif name != naming:
             yield KeyValue(key if key and name in ("value", "param-value") else (*key, name), value)
     for child in element if len(key) < _DEPTH else ():
-        yield from _settings(child, (*key, _local(child.tag)))
+        yield from _xml_settings(child, (*key, _local(child.tag)))
 
 
 def _local(name: str) -> str:

@@ -6,28 +6,20 @@ from functools import cached_property
 from holdtrue.checks.values import comparing
 from holdtrue.checks.values.formats import KeyValue
 from holdtrue.checks.values.statements import StatedValue
-from holdtrue.english import key_words, quantities
-from holdtrue.english.key_words import (
-    AMOUNTS,
-    FILLER,
-    FRONT_ROLES,
-    IMPLIED,
-    MEASURED_IN,
-    OTHER_ROLES,
-    STAGES,
-    THIS_PROJECT,
-)
+from holdtrue.english import key_words as words
+from holdtrue.english import quantities, value_words
+from holdtrue.english.value_words import FILLER, IMPLIED, MEASURED_IN, STAGES, THIS_PROJECT
 
 BY_NAME = 100  # the fit of a key or package that the text spells out
 _LABELS = ("name", "app", "image", "container_name", "repository", "kind")  # keys whose values say what a table is for
-_PORT, _VERSION, _IMAGE = map(key_words.root, ("port", "version", "image"))
-_MAX, _MIN, _SIZE, _NUMBER = map(key_words.root, ("max", "min", "size", "number"))
+_PORT, _VERSION, _IMAGE = map(words.root, ("port", "version", "image"))
+_MAX, _MIN, _SIZE, _NUMBER = map(words.root, ("max", "min", "size", "number"))
 _RUNS = frozenset(("run", "use"))
-_OF_ANY_PROJECT = STAGES | FRONT_ROLES | OTHER_ROLES
+_OF_ANY_PROJECT = STAGES | value_words.FRONT_ROLES | value_words.OTHER_ROLES
 _PACKAGE_ALIASES = {"postgresql": "postgres", "mongodb": "mongo", "golang": "go", "psycopg2": "psycopg"}
 
 
-class File:
+class SettingsFile:
     """A version of a file, with the words that say what its settings are for."""
 
     def __init__(self, path: str, data: bytes, settings: list[KeyValue]) -> None:
@@ -36,32 +28,26 @@ class File:
     def about(self, setting: KeyValue) -> set[str]:
         """The words of its path, of the tables around it, and of those tables' names and images."""
         labels = (label for table, label in self._labels if setting.key[: len(table)] == table)
-        return {
-            root
-            for name in (re.sub(r"(?<=\w)\.\w+$", "", self.path), *setting.key[:-1], *labels)
-            for root in key_words.roots(name)
-        }
+        names = (re.sub(r"(?<=\w)\.\w+$", "", self.path), *setting.key[:-1], *labels)
+        return {root for name in names for root in words.roots(name)}
 
     def under(self, handles: set[str]) -> list[KeyValue]:
         """The settings that have any of these words in their last three keys, or as their package."""
         return [self.settings[at] for at in sorted({at for word in handles for at in self._index.get(word, ())})]
 
     def has_word(self, root: str) -> bool:
-        return any(spelling.encode() in self._lower_case for spelling in key_words.spellings([root]))
+        return any(spelling.encode() in self._lower_case for spelling in words.spellings([root]))
 
     def is_prefix(self, root: str) -> bool:
         """Whether most keys start with this word, as SHOP_PORT and SHOP_DEBUG do."""
-        count = sum(key_words.roots(setting.name)[:1] == (root,) for setting in self.settings)
+        count = sum(words.roots(setting.name)[:1] == (root,) for setting in self.settings)
         return count > 1 and count * 2 > len(self.settings)
 
     @cached_property
     def _index(self) -> dict[str, list[int]]:
         index: dict[str, list[int]] = {}
         for at, setting in enumerate(self.settings):
-            for word in {
-                *key_words.roots(" ".join(setting.key[-3:])),
-                setting.package and package_name(setting.package),
-            }:
+            for word in {*words.roots(" ".join(setting.key[-3:])), setting.package and package_name(setting.package)}:
                 index.setdefault(word, []).append(at)
         return index
 
@@ -83,7 +69,7 @@ def package_name(name: str) -> str:
 
 def handles(statement: StatedValue) -> set[str]:
     near = (word.lstrip("+") for word in statement.near)
-    return {*near, *key_words.roots(statement.key), *map(package_name, statement.packages)} - {""}
+    return {*near, *words.roots(statement.key), *map(package_name, statement.packages)} - {""}
 
 
 def telling_words(setting: KeyValue) -> set[str]:
@@ -92,15 +78,13 @@ def telling_words(setting: KeyValue) -> set[str]:
     if setting.package:
         name = package_name(setting.package)
         aliases = (alias for alias, meant in _PACKAGE_ALIASES.items() if meant == name)
-        return key | set(
-            map(key_words.root, (name, f"{name}js", f"{name}css", *aliases, *key_words.parts(setting.package)))
-        )
+        return key | set(map(words.root, (name, f"{name}js", f"{name}css", *aliases, *words.parts(setting.package))))
     needs_its_table = key <= IMPLIED.union(*MEASURED_IN.values())
-    tables = set(key_words.roots(" ".join(setting.key[-3:-1]))) - THIS_PROJECT if needs_its_table else set()
+    tables = set(words.roots(" ".join(setting.key[-3:-1]))) - THIS_PROJECT if needs_its_table else set()
     return (key | tables) - IMPLIED
 
 
-def fit(statement: StatedValue, setting: KeyValue, file: File, *, is_named: bool) -> int:
+def fit(statement: StatedValue, setting: KeyValue, file: SettingsFile, *, is_named: bool) -> int:
     """How much of the text a setting accounts for, or 0 if the text is not about it. `is_named` is of the file."""
     if _is_spelt_out(statement, setting):
         if not is_named and setting.package and _is_run_by_another(statement, setting, file):
@@ -109,9 +93,9 @@ def fit(statement: StatedValue, setting: KeyValue, file: File, *, is_named: bool
     elif not (score := _fit_by_words(statement, setting, file, is_named)):
         return 0
     about, near = file.about(setting), set(statement.near)
-    if _is_for_another(near, about | set(key_words.roots(setting.name))):
+    if _is_for_another(near, about | set(words.roots(setting.name))):
         return 0
-    about -= {*key_words.roots(setting.name), *key_words.roots(setting.package)}
+    about -= {*words.roots(setting.name), *words.roots(setting.package)}
     return score + 2 * len(about & near) + bool(about & set(statement.around) - near - THIS_PROJECT)
 
 
@@ -122,24 +106,24 @@ def measures_the_same(statement: StatedValue, setting: KeyValue) -> bool:
         return True
     if found and found.unit:
         return found.measures == stated.measures or found.unit == "m"
-    return not MEASURED_IN[stated.measures].isdisjoint(key_words.roots(" ".join(setting.key[-2:])))
+    return not MEASURED_IN[stated.measures].isdisjoint(words.roots(" ".join(setting.key[-2:])))
 
 
 def _is_spelt_out(statement: StatedValue, setting: KeyValue) -> bool:
     if setting.package and package_name(setting.package) in map(package_name, statement.packages):
         return True
-    wanted = key_words.parts(statement.key)
-    endings = (key_words.parts(" ".join(setting.key[-count:])) for count in range(1, len(setting.key) + 1))
+    wanted = words.parts(statement.key)
+    endings = (words.parts(" ".join(setting.key[-count:])) for count in range(1, len(setting.key) + 1))
     is_version_of_a_feature = setting.package == setting.name and not statement.packages
     return bool(wanted) and not is_version_of_a_feature and (wanted in endings or _is_its_default(wanted, setting))
 
 
 def _is_its_default(wanted: list[str], setting: KeyValue) -> bool:
     """As in `bodyLimit: {default: 1024}`."""
-    return setting.name in ("default", "value") and wanted == key_words.parts(" ".join(setting.key[-2:-1]))
+    return setting.name in ("default", "value") and wanted == words.parts(" ".join(setting.key[-2:-1]))
 
 
-def _fit_by_words(statement: StatedValue, setting: KeyValue, file: File, is_named: bool) -> int:
+def _fit_by_words(statement: StatedValue, setting: KeyValue, file: SettingsFile, is_named: bool) -> int:
     key = _words_of(setting)
     near = set(statement.near)
     said = {word for word in key if word in near or f"+{word}" in near}
@@ -147,7 +131,7 @@ def _fit_by_words(statement: StatedValue, setting: KeyValue, file: File, is_name
     implied = IMPLIED | (MEASURED_IN[stated.measures] if stated and stated.unit else frozenset())
     telling = [word for word in key if word not in implied]
     if not telling and not said - IMPLIED:  # `max` in the table `pool` is the pool's maximum
-        tables = [[word for word in key_words.roots(name) if word not in THIS_PROJECT] for name in setting.key[-2::-1]]
+        tables = [[word for word in words.roots(name) if word not in THIS_PROJECT] for name in setting.key[-2::-1]]
         telling = next((table for table in tables[:2] if near.intersection(table)), tables[0] if tables else [])
         said |= near.intersection(telling)
     if not said - IMPLIED or not _is_the_same_sort(statement, setting, key, said):
@@ -158,7 +142,7 @@ def _fit_by_words(statement: StatedValue, setting: KeyValue, file: File, is_name
     if unsaid and (head in unsaid or len(unsaid) > len(said)):
         return 0
     # "Backups are kept for 30 days" is not LOG_RETENTION_DAYS, though "the retention is 30 days" would be.
-    in_its_table = (near & set(key_words.roots(" ".join(setting.key[:-1])))) - THIS_PROJECT - said
+    in_its_table = (near & set(words.roots(" ".join(setting.key[:-1])))) - THIS_PROJECT - said
     is_vague = (len(said) == 1 or said <= {_MIN, *IMPLIED}) and not in_its_table
     if unsaid and is_vague and not is_named and _has_other_subject(statement, known - set(statement.around)):
         return 0
@@ -169,15 +153,15 @@ def _fit_by_words(statement: StatedValue, setting: KeyValue, file: File, is_name
     if not is_named and not _is_theirs(owners, setting, file):
         return 0
     is_whole_name = len(key) > 1 and said.issuperset(key)
-    is_given_to_it = is_plain and bool(key) and key_words.roots(statement.key) == (key[-1],)  # "Webhook retries: 5"
+    is_given_to_it = is_plain and bool(key) and words.roots(statement.key) == (key[-1],)  # "Webhook retries: 5"
     return max(2 * len(said.intersection(key)) + 2 * is_whole_name + BY_NAME * is_given_to_it, 1)
 
 
-def _rests_on_one_word(statement: StatedValue, setting: KeyValue, file: File, said: set[str]) -> bool:
+def _rests_on_one_word(statement: StatedValue, setting: KeyValue, file: SettingsFile, said: set[str]) -> bool:
     """As "a set of 3 instances" would, for `replicas`. In "the timeout is 30s", the word is given the value."""
     if len(said) > 1 or statement.linked in said or _PORT in said:
         return False
-    is_a_synonym = set(statement.stems).isdisjoint(map(key_words.stem, key_words.parts(" ".join(setting.key))))
+    is_a_synonym = set(statement.stems).isdisjoint(map(words.stem, words.parts(" ".join(setting.key))))
     return is_a_synonym or not (file.about(setting) & set(statement.near)) - said - THIS_PROJECT
 
 
@@ -189,14 +173,14 @@ def _has_other_subject(statement: StatedValue, known: set[str]) -> bool:
 def _words_of(setting: KeyValue) -> list[str]:
     """The words of its name, without the unit. A dependency has none: only its whole name will do."""
     if setting.package:
-        return [_IMAGE] if _IMAGE in key_words.roots(" ".join(setting.key[-2:])) else []
-    roots = key_words.roots(setting.name)
+        return [_IMAGE] if _IMAGE in words.roots(" ".join(setting.key[-2:])) else []
+    roots = words.roots(setting.name)
     return [root for root in (roots[:-1] if comparing.unit_in(setting.name) else roots) if root not in FILLER]
 
 
 def _is_the_same_sort(statement: StatedValue, setting: KeyValue, key: list[str], said: set[str]) -> bool:
     near = set(statement.near)
-    names_another_key = len(key_words.parts(statement.key)) > 1 and not set(key_words.roots(statement.key)) <= set(key)
+    names_another_key = len(words.parts(statement.key)) > 1 and not set(words.roots(statement.key)) <= set(key)
     is_the_other_bound = any(a in key and b in near and a not in near for a, b in ((_MAX, _MIN), (_MIN, _MAX)))
     if statement.linked == _PORT and _PORT not in key:
         return False  # "port 80 on the servers" is not a number of servers
@@ -210,7 +194,7 @@ def _is_the_same_sort(statement: StatedValue, setting: KeyValue, key: list[str],
     if said.intersection(nouns[:-1]) and nouns[-1] not in key and not {*key[-1:]} <= near | IMPLIED:
         return False  # "3 active clinics" is not MAX_ACTIVE_BOOKINGS
     if statement.counted and statement.linked not in said:  # "3 teams share the timeout" counts something else
-        is_of_anything = not (AMOUNTS - {_NUMBER}).isdisjoint(key)  # a batch's size may be in rows
+        is_of_anything = not (value_words.AMOUNTS - {_NUMBER}).isdisjoint(key)  # a batch's size may be in rows
         return not said.isdisjoint(statement.counted) or is_of_anything or statement.counted == ["time"]
     return not _is_another_time(statement, setting, key, said)
 
@@ -223,28 +207,25 @@ def _is_another_time(statement: StatedValue, setting: KeyValue, key: list[str], 
     return statement.linked in times - {*key, "time"} and said.isdisjoint(times)
 
 
-def _is_theirs(owners: list[str], setting: KeyValue, file: File) -> bool:
+def _is_theirs(owners: list[str], setting: KeyValue, file: SettingsFile) -> bool:
     """ "Storybook runs on port 3000" is about PORT only if something there speaks of Storybook."""
-    key = set(key_words.roots(setting.name))
+    key = set(words.roots(setting.name))
     other_owners = {word for word in owners if word[0] != "+"} - THIS_PROJECT - IMPLIED - key
     other_owners -= MEASURED_IN[quantities.TIME]
     about = file.about(setting)
-    if not other_owners or any(
-        a.startswith(b) or b.startswith(a) for a in other_owners for b in about if len(b) > 3 or a == b
-    ):
+    alike = (a.startswith(b) or b.startswith(a) for a in other_owners for b in about if len(b) > 3 or a == b)
+    if not other_owners or any(alike):
         return True
-    stands_alone = all(word in THIS_PROJECT for name in setting.key[:-1] for word in key_words.roots(name))
-    is_among_rivals = (
-        sum(key_words.roots(other.name)[-1:] == key_words.roots(setting.name)[-1:] for other in file.settings) > 1
-    )
+    stands_alone = all(word in THIS_PROJECT for name in setting.key[:-1] for word in words.roots(name))
+    is_among_rivals = sum(words.roots(other.name)[-1:] == words.roots(setting.name)[-1:] for other in file.settings) > 1
     return stands_alone and not is_among_rivals and any(map(file.has_word, other_owners))
 
 
-def _is_run_by_another(statement: StatedValue, setting: KeyValue, file: File) -> bool:
+def _is_run_by_another(statement: StatedValue, setting: KeyValue, file: SettingsFile) -> bool:
     """ "The data warehouse runs Postgres 14" is about our image only if something there speaks of a warehouse."""
-    own = set(key_words.roots(" ".join((setting.package, *statement.packages)))) | _OF_ANY_PROJECT
+    own = set(words.roots(" ".join((setting.package, *statement.packages)))) | _OF_ANY_PROJECT
     others = {word for word in statement.owners if word[0] != "+"} - own - THIS_PROJECT - IMPLIED
-    is_an_image = _IMAGE in key_words.roots(" ".join(setting.key))
+    is_an_image = _IMAGE in words.roots(" ".join(setting.key))
     if not (is_an_image and others) or _RUNS.isdisjoint(statement.stems) or "we" in statement.stems:
         return False
     return others.isdisjoint(file.about(setting)) and not any(map(file.has_word, others))
@@ -253,5 +234,6 @@ def _is_run_by_another(statement: StatedValue, setting: KeyValue, file: File) ->
 def _is_for_another(near: set[str], about: set[str]) -> bool:
     """Whether the text speaks of one stage or role, and the setting is for another."""
     other_stage = near & STAGES and about & STAGES and not near & about & STAGES
-    other_role = near & FRONT_ROLES and about & OTHER_ROLES and not near & about & (FRONT_ROLES | OTHER_ROLES)
+    front, others = value_words.FRONT_ROLES, value_words.OTHER_ROLES
+    other_role = near & front and about & others and not near & about & (front | others)
     return bool(other_stage or other_role)

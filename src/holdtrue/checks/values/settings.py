@@ -12,18 +12,12 @@ _FILE_BYTES = 200_000  # a larger file is data
 _LONGEST_VALUE = 80
 
 
-def _from_xml(text: str) -> Iterable[KeyValue]:
-    from holdtrue.checks.values.formats import from_xml
-
-    return from_xml(text)
-
-
 # Each reader, under a pattern for the paths that it reads.
 _READERS: dict[str, Callable[[str], Iterable[KeyValue]]] = {
     r"\.ya?ml(?:\.(?:example|sample|dist))?$": formats.from_yaml,
     r"\.json[c5]?$|/\.(?:eslint|prettier|babel|swc|nyc)rc$": formats.from_json,
     r"\.toml$|/Pipfile$": formats.from_toml,
-    r"\.(?:xml|(?:cs|fs|vb)proj|props)$|/(?i:web|app)\.config$": _from_xml,
+    r"\.(?:xml|(?:cs|fs|vb)proj|props)$|/(?i:web|app)\.config$": formats.from_xml,
     r"(?:Docker|Container)file[^/]*$|\.dockerfile$": formats.from_dockerfile,
     r"(?:requirements|constraints)(?:[^/]*|/.+)\.(?:txt|in)$": formats.from_requirements,
     r"/go\.mod$": formats.from_go_mod,
@@ -63,7 +57,7 @@ def read(path: str, data: bytes) -> list[KeyValue] | None:
         return None
     try:
         plain = list(reader(data.decode("utf-8-sig", errors="replace").replace("\r\n", "\n")))
-    except (ValueError, TypeError, RecursionError):
+    except formats.MALFORMED:
         return None
     names = {s.key[:-1]: s.value for s in plain if s.name in ("repository", "name", "repo")}
     found = (one for setting in plain for one in _unpacked(path, _with_its_default(setting), names))

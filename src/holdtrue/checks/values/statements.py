@@ -6,11 +6,12 @@ from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
-from holdtrue.checks import paths
-from holdtrue.checks.claims import Claim
-from holdtrue.checks.values import versions
-from holdtrue.english import key_words, quantities
-from holdtrue.english.key_words import FILLER, STAGES
+from holdtrue.checks.claims import CodeClaim
+from holdtrue.checks.paths import is_path, paths_in
+from holdtrue.english import key_words as words
+from holdtrue.english import quantities, value_words
+from holdtrue.english.assertions import names_a_feature
+from holdtrue.english.value_words import FILLER, SETTING_NOUNS, STAGES
 from holdtrue.model.limits import TITLE_CHARS
 
 _MOST = 12  # values of one sentence; more is a table of data
@@ -18,10 +19,6 @@ _MANY_FIGURES, _MANY_WORDS = 4, 18  # in a paragraph and in a sentence, from whi
 _REACH = 160  # characters on either side of a value
 
 _TOKEN = r"[A-Za-z\d](?:[\w.+/-]{0,60}[A-Za-z\d])?"
-_SETTING_NOUNS = (
-    "level|mode|region|zone|timezone|locale|backend|driver|provider|strategy|policy|format|engine|target|algorithm"
-    "|model|name|type|class|bucket|queue|branch|profile|currency|encoding|serializer|pool|scheme|protocol"
-)
 _VALUE = re.compile(
     r"(?:(?<=localhost:)|(?<=\d\.\d\.\d:))(?P<port>\d{2,5})\b"
     # A number or a version, but not a date, a time of day, a ticket or a piece of a name.
@@ -29,8 +26,8 @@ _VALUE = re.compile(
     rf"|-(?:alpine|slim|bookworm|bullseye|jammy|management)[\w.-]*(?<!\.)))|{quantities.QUANTITY})(?![\w/]|[.:,-]\d)"
     # A word: one that is given to a key, quoted, or has digits in it, as eu-west-1 has.
     rf"|(?:\w ?= ?|\w: |\w`? (?:is|are|to|as|in|on|at|the|uses?) (?=[`\"'])|\b(?:set|defaults?) to "
-    rf"|\bat (?=[a-z]+ level\b)|\b(?:{_SETTING_NOUNS}) (?:from \S+ )?to (?=\S+\s*$)"
-    rf"|(?:\b(?:{_SETTING_NOUNS})|\w`|[A-Z\d]{{2}}|(?:_|-[a-z]{{2,20}}-)[a-z]{{2,20}}) is (?!set |the |an? ))"
+    rf"|\bat (?=[a-z]+ level\b)|\b(?:{SETTING_NOUNS}) (?:from \S+ )?to (?=\S+\s*$)"
+    rf"|(?:\b(?:{SETTING_NOUNS})|\w`|[A-Z\d]{{2}}|(?:_|-[a-z]{{2,20}}-)[a-z]{{2,20}}) is (?!set |the |an? ))"
     rf"[`\"']{{0,3}}(?P<given>(?=[A-Za-z])(?!v\d)(?!(?i:{quantities.IN_WORDS})\b){_TOKEN})(?![\w(]|[=:]\S|`?: )"
     r"|\b(?:is|are|stays?|turned|switched) "
     r"(?P<switch>true|false|enabled|disabled|(?:on|off)(?=\W*$|,| (?:in|by|for)\b))\b"
@@ -44,35 +41,9 @@ _LINK = (
 _NAME_BEFORE = re.compile(rf"(?:([A-Za-z][\w.]*) )??(`?)((?:@[\w-]+/)?[A-Za-z_][\w./-]*?)(?<![./])\b({_LINK})$")
 _NAME_AFTER = re.compile(r" of `?((?:@[\w-]+/)?[A-Za-z][\w.-]*\w)")
 _LOOKS_LIKE_A_KEY = re.compile(r"[A-Za-z\d]_[A-Za-z\d]|^[a-z]{2,}[A-Z]")
-_CLAUSE_END = re.compile(r"\b(?:because|since|so|although|though|whereas|otherwise|until)\b| [—–-] |\s{4}")
-_BETWEEN_VALUES = re.compile(r"[,(|]|\b(?:and|but|with|while|or|then)\b")
 
-# The value is an earlier one, a bound on something else, or one of a range.
-_NOT_THE_VALUE = re.compile(
-    r"(?i)(?:\b(?:from|between|step|line|lines|rfc|issue|pr|adr|ticket|number|since)|\d (?:to|or|and)) $"
-)
 # The number of a list item or a heading.
 _NUMBERING = re.compile(r"[\s#>*_]*(?:\d{1,3}[.)]|(?<=# )\d+(?:\.\d+)+)(?!\S)")
-_OPEN_ENDED = re.compile(
-    r"\+| (?:to|or|and) \d| (?:or|and) (?:later|newer|above|up|higher|more|older|earlier)"
-    r"| of (?:the|our|them)\b"
-)
-_CROSSES = " (?:passes|exceeds|reaches|above|below) "  # "CI fails if coverage drops below 80%" states a threshold
-# The sentence advises or supposes a value, or tells of one occasion. It can't be contradicted.
-_ADVICE = re.compile(
-    r"(?i)^\W*(?:(?:for|to|on|during|before|in) [^,]{1,60}, )?(?:please |just |then )?"
-    r"(?:set|pass|try|add|put|export|scale|bump|raise|lower|increase|reduce|change|override|upgrade|run with)\b"
-    rf"|\b(?:if|when|unless|once)\b(?:(?! we | it |{_CROSSES})[^,])*$|\bsetting\b"
-    r"|(?<!\bwe )\bset (?:the )?\S+ to\W*$|\bmake sure\b|\binstall\b"
-    r"|\bto (?:set|raise|lower|bump|scale|upgrade|move|go)\b"
-    r"|\b(?:could|would|might|will|want|consider|propose\w*|recommend\w*|tried)\b"
-    r"|\b(?:(?:can|may) (?:be set|set|use|go|also))\b"
-)
-_OCCASION = re.compile(
-    r"(?i)\b(?:last (?:\w+day|week|month|quarter|year|spring|summer|autumn|fall|winter|time)|ago|yesterday|temporar\w+"
-    r"|during|initially|at first|at launch|started (?:out )?(?:with|on|at)|took|saw|ran|sat"
-    r"|peaked|reached|in the (?:\w+ )?(?:incident|outage)|for (?:a|an|the) (?:hour|day|night|weekend))\b"
-)
 # A command or a call shows a way to use something, and not its setting.
 _COMMAND = re.compile(r"`(?:(?:[^`]* )?--?[a-z][^`]*|\w+=\S+ [^`]+)`|\w\([^()]*[=:][^()]*")
 
@@ -98,18 +69,19 @@ class StatedValue(NamedTuple):
     files_around: list[str]  # that the rest of its paragraph names
 
 
-def find(claim: Claim) -> Iterator[tuple[int, StatedValue]]:
+def find(claim: CodeClaim) -> Iterator[tuple[int, StatedValue]]:
     """Each statement, and where its value starts."""
     text = claim.text.replace("\n", " ")
     numbering = _NUMBERING.match(text)
-    first = (
-        text.index(" to ") + len(" to") if claim.is_outcome and " to " in text else numbering.end() if numbering else 0
-    )
+    first = numbering.end() if numbering else 0
+    if claim.is_outcome and " to " in text:
+        first = text.index(" to ") + len(" to")
     matches = _VALUE.finditer(text) if claim.paragraph else ()
     found = [match for match in matches if _span(match)[0] >= first and _is_a_value(match)]
     spans = [_span(match) for match in found]
     for at, (start, end) in enumerate(spans if len(spans) <= _MOST else ()):
-        if _NOT_THE_VALUE.search(text, max(start - 12, first), start) or _OPEN_ENDED.match(text, end):
+        is_another = value_words.NOT_THE_VALUE.search(text, max(start - 12, first), start)
+        if is_another or value_words.OPEN_ENDED.match(text, end):
             continue
         left = _left_edge(text, spans[at - 1][1] if at else 0, start)
         right = _right_edge(text, end, spans[at + 1][0] if at + 1 < len(spans) else len(text))
@@ -122,38 +94,37 @@ def _span(match: re.Match[str]) -> tuple[int, int]:
 
 def _is_a_value(match: re.Match[str]) -> bool:
     word = match["given"] or match["coded"]
-    if word and match["given"] and match.string[match.start("given") - 2 :].startswith(": "):
+    if match["given"] and match.string[match.start("given") - 2 :].startswith(": "):
         ends_there = re.match(r"[`,.;)]|\s*$| (?:in|for|and)\b", match.string[match.end() :])
-        return bool(ends_there) and not paths.is_path(word.rpartition("/")[2])
+        return bool(ends_there) and not is_path(word.rpartition("/")[2])
     if match["given"] and match[0].endswith(f" is {word}") and _reads_on(word, match.string[match.end() :][:40]):
         return False
-    return not word or not (paths.is_path(word.rpartition("/")[2]) or _LOOKS_LIKE_A_KEY.search(word))
+    return not word or not (is_path(word.rpartition("/")[2]) or _LOOKS_LIKE_A_KEY.search(word))
 
 
 def _reads_on(word: str, after: str) -> bool:
     """Whether a word after "is" only starts a phrase, as in "the API is rate limited" or "the pool is capped at"."""
-    if not word.isalpha() or not (following := re.match(r" ([a-z]+)", after)) or _CLAUSE_END.match(following[1]):
+    following = re.match(r" ([a-z]+)", after)
+    if not word.isalpha() or not following or value_words.CLAUSE_END.match(following[1]):
         return False
-    return key_words.root(following[1]) not in FILLER or (word.endswith("ed") and not word.endswith("abled"))
+    return words.root(following[1]) not in FILLER or (word.endswith("ed") and not word.endswith("abled"))
 
 
 def _left_edge(text: str, previous: int, start: int) -> int:
     reach = max(previous, start - _REACH)
-    stops = [
-        *_CLAUSE_END.finditer(text, reach, start),
-        *(_BETWEEN_VALUES.finditer(text, reach, start) if previous else ()),
-    ]
+    stops = list(value_words.CLAUSE_END.finditer(text, reach, start))
+    stops += value_words.BETWEEN_VALUES.finditer(text, reach, start) if previous else ()
     return max((stop.end() for stop in stops), default=reach)
 
 
 def _right_edge(text: str, end: int, following: int) -> int:
     reach = min(following, end + _REACH)
-    stop = _CLAUSE_END.search(text, end, reach)
-    between = _BETWEEN_VALUES.search(text, end, reach) if following < len(text) else None
+    stop = value_words.CLAUSE_END.search(text, end, reach)
+    between = value_words.BETWEEN_VALUES.search(text, end, reach) if following < len(text) else None
     return min((match.start() for match in (stop, between) if match), default=reach)
 
 
-def _statement(claim: Claim, match: re.Match[str], left: int, right: int) -> StatedValue:
+def _statement(claim: CodeClaim, match: re.Match[str], left: int, right: int) -> StatedValue:
     text, (start, end) = claim.text, _span(match)
     is_word = bool(match["given"] or match["switch"] or match["coded"])
     before, after = _plain(text[left:start]), _plain(text[end:right])
@@ -162,15 +133,12 @@ def _statement(claim: Claim, match: re.Match[str], left: int, right: int) -> Sta
     is_bare_number = bool(match["number"] and not match["unit"])
     counted = _noun_phrase(after) if is_bare_number and not key else []
     near = _content(f"{before} {after}")
-    if match["port"] or (
-        is_bare_number
-        and re.search(r"(?:\bon|\s:|\b(?:mapped|bound|forwarded) to)[ `]*$", before)
-        and re.fullmatch(r"\d{4,5}", match[0])
-    ):
-        near.append(key_words.root("port"))
+    may_be_a_port = is_bare_number and re.fullmatch(r"\d{4,5}", match[0])
+    if match["port"] or (may_be_a_port and re.search(r"(?:\bon|\s:|\b(?:mapped|bound|forwarded) to)[ `]*$", before)):
+        near.append(words.root("port"))
     if counted and re.match(r"(?: \w+){1,2} per (?!second|minute|hour|day)", after):  # "50 items per page"
-        near.append(key_words.root("size"))
-    if _is_about_its_topic(before):
+        near.append(words.root("size"))
+    if set(_content(before)) <= words.named("default value"):  # "Default: 30" or "It is 30" is about its heading
         near += _content(claim.topic)
         key = key or next(iter(re.findall(r"`([A-Za-z_][\w.]*)`", claim.topic)), "")
     in_a_command = any(span.start() < start < span.end() for span in _COMMAND.finditer(text))
@@ -183,10 +151,10 @@ def _statement(claim: Claim, match: re.Match[str], left: int, right: int) -> Sta
         is_outcome=claim.is_outcome,
         is_in_passing=_is_in_passing(claim),
         key=key,
-        linked=key_words.roots(name[3])[-1] if name and key_words.roots(name[3]) else "",
+        linked=words.roots(name[3])[-1] if name and words.roots(name[3]) else "",
         packages=[] if is_word or match["unit"] else _packages(text, name, start, end),
         near=list(dict.fromkeys(near)),
-        stems=list(dict.fromkeys(map(key_words.stem, key_words.parts(f"{before} {after}")))),
+        stems=list(dict.fromkeys(map(words.stem, words.parts(f"{before} {after}")))),
         counted=_content(" ".join(counted)),
         owners=_content(" ".join((*_subject(before), *counted[:-1]))),
         proper=_proper(f"{before}0{after}"),
@@ -197,10 +165,10 @@ def _statement(claim: Claim, match: re.Match[str], left: int, right: int) -> Sta
 
 
 def _says_how_things_are(text: str, start: int) -> bool:
-    return not (_ADVICE.search(text[max(start - _REACH, 0) : start]) or _OCCASION.search(text))
+    return not (value_words.ADVICE.search(text[max(start - _REACH, 0) : start]) or value_words.OCCASION.search(text))
 
 
-def _is_in_passing(claim: Claim) -> bool:
+def _is_in_passing(claim: CodeClaim) -> bool:
     figures = re.findall(r"(?<!\S)\d", claim.paragraph[:2_000])
     return claim.is_in_a_long_note or len(figures) >= _MANY_FIGURES or len(claim.text.split()) >= _MANY_WORDS
 
@@ -213,32 +181,31 @@ def _surroundings(topic: str, paragraph: str) -> tuple[tuple[str, ...], tuple[st
 
 def _plain(prose: str) -> str:
     """Without its paths, and with phrases that a key spells as one word."""
-    prose = re.sub(r"\S*\w[./]\w\S*", lambda word: "" if paths.is_path(word[0].strip("`\"'(),.:;")) else word[0], prose)
-    prose = re.sub(key_words.TIMES_OUT, "timeout", prose)
+    prose = re.sub(r"\S*\w[./]\w\S*", lambda word: "" if is_path(word[0].strip("`\"'(),.:;")) else word[0], prose)
+    prose = re.sub(words.TIMES_OUT, "timeout", prose)
     prose = re.sub(r"\b[A-Z][a-z]+[A-Z]{2,3}\b", lambda name: name[0].capitalize(), prose)  # MySQL
     return re.sub(r"(?i)\bup to\b", "max", prose)
 
 
 def _content(prose: str) -> list[str]:
     """Its telling words, and each pair of them run together, since a key may be `loglevel` or `keepalive`."""
-    spelt = key_words.parts(prose)
-    telling = [root for root in map(key_words.root, spelt) if root not in FILLER and len(root) > 1]
-    return telling + [
-        f"+{key_words.root(a + b)}" for a, b in pairwise(spelt) if {key_words.root(a), key_words.root(b)} <= {*telling}
-    ]
+    spelt = words.parts(prose)
+    telling = [root for root in map(words.root, spelt) if root not in FILLER and len(root) > 1]
+    pairs = (a + b for a, b in pairwise(spelt) if {words.root(a), words.root(b)} <= {*telling})
+    return telling + [f"+{words.root(pair)}" for pair in pairs]
 
 
 def _key(name: re.Match[str]) -> str:
     _, quote, word, link = name.groups()
     is_assigned = link.strip(" `\"'") in ("=", ":") and (quote or "=" in link or word.islower())
     is_code = is_assigned or _LOOKS_LIKE_A_KEY.search(word) or (quote and link.startswith("`"))
-    return word if is_code and not paths.is_path(word) and word.lower() not in ("default", "localhost") else ""
+    return word if is_code and not is_path(word) and word.lower() not in ("default", "localhost") else ""
 
 
 def _packages(text: str, name: re.Match[str] | None, start: int, end: int) -> list[str]:
     if after := _NAME_AFTER.match(text, end):
         return [after[1]]
-    if not name or not re.match(r"v?\d", text[start:]) or versions.names_a_feature(text, name.start(3), end):
+    if not name or not re.match(r"v?\d", text[start:]) or names_a_feature(text, name.start(3), end):
         return []
     before, last = name[1], name[3]
     if before and last.lower() in ("image", "dependency", "package", "library", "sdk", "gem", "crate"):
@@ -250,7 +217,7 @@ def _noun_phrase(after: str) -> list[str]:
     """The words after a number, up to the plural that it counts."""
     phrase = []
     for word in match[0].split() if (match := re.match(r"(?:[ -]`?[A-Za-z][\w-]*`?){1,3}", after)) else ():
-        if key_words.root(word) in FILLER:
+        if words.root(word) in FILLER:
             break
         phrase.append(word)
         if _is_plural(word):
@@ -273,14 +240,9 @@ def _is_plural(word: str) -> bool:
 def _proper(part: str) -> list[str]:
     """Capitalised words that don't merely open the sentence, possessives, whoever acts on "us", and stages."""
     names = re.findall(r"(?<=[a-z,] )[A-Z][a-z]\w+|(?:\w+ )?\w+(?=['’]s )|[A-Z]\w+(?= \w+s (?:us|our)\b)", part)
-    stages = [root for root in key_words.roots(part) if root in STAGES]
-    return [root for root in (*key_words.roots(" ".join(names)), *stages) if root not in FILLER]
-
-
-def _is_about_its_topic(before: str) -> bool:
-    """As "Default: 30" is, under a heading, and "It is 30" under a title."""
-    return set(_content(before)) <= {key_words.root("default"), key_words.root("value")}
+    stages = [root for root in words.roots(part) if root in STAGES]
+    return [root for root in (*words.roots(" ".join(names)), *stages) if root not in FILLER]
 
 
 def _files(text: str) -> list[str]:
-    return list(dict.fromkeys(reference.name for reference in paths.find(Claim(text, 0))))[:6]
+    return list(dict.fromkeys(reference.name for reference in paths_in(CodeClaim(text, 0))))[:6]

@@ -1,30 +1,16 @@
-from __future__ import annotations
-
 import os
 
-from holdtrue.clients.common.hook import (
-    POWERSHELL,
-    READ,
-    SHELL,
-    WRITE,
-    Hooks,
-    Payload,
-    existing,
-    files_below,
-    own_folder,
-    upwards,
-)
+from holdtrue.clients.common.hook import Hooks, Payload, by_kind, existing, files_below, own_folder, upwards
 
-_TOOLS = {
-    **dict.fromkeys(["Bash", "Monitor"], SHELL),
-    "PowerShell": POWERSHELL,
-    **dict.fromkeys(["Read", "Grep"], READ),
-    **dict.fromkeys(["Edit", "MultiEdit", "Write", "NotebookEdit"], WRITE),
-}
+
+def own() -> str:
+    return own_folder("CLAUDE_CONFIG_DIR", "~/.claude")
 
 
 class ClaudeCode(Hooks):
-    tools = _TOOLS
+    tools = by_kind(
+        shell="Bash Monitor", powershell="PowerShell", read="Read Grep", write="Edit MultiEdit Write NotebookEdit"
+    )
     follows_includes = True
     loads_later = ("CLAUDE.md", "CLAUDE.local.md", ".claude/rules/")
 
@@ -37,11 +23,10 @@ class ClaudeCode(Hooks):
 
     def instruction_files(self, folder: str, root: str) -> list[str]:
         """AGENTS.md is read only in a project that has no CLAUDE.md."""
-        own = own_folder("CLAUDE_CONFIG_DIR", "~/.claude")
         names = ("CLAUDE.md", "CLAUDE.local.md", os.path.join(".claude", "CLAUDE.md"))
         stand_in = [] if existing(upwards(folder, root), *names) else existing(upwards(folder, root), "AGENTS.md")
-        rules = [path for at in (own, os.path.join(root, ".claude")) for path in files_below(f"{at}/rules", ".md")]
-        return [*existing(upwards(folder), *names), *existing([own], "CLAUDE.md"), *stand_in, *rules]
+        rules = [path for at in (own(), os.path.join(root, ".claude")) for path in files_below(f"{at}/rules", ".md")]
+        return [*existing(upwards(folder), *names), *existing([own()], "CLAUDE.md"), *stand_in, *rules]
 
     def can_ask(self, event: Payload) -> bool:
         """With nobody there to ask, it refuses the call."""

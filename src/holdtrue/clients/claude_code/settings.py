@@ -1,38 +1,30 @@
-from collections.abc import Iterator
 from pathlib import Path
 
-from holdtrue.clients.common.entries import Hook, Obstacle, ServerEntry
-from holdtrue.clients.common.settings import SERVER_NAME, ByHand, Client, Launch, WorkspaceEntry, bearer, folder_from
-from holdtrue.clients.common.wiring import setting
+from holdtrue.clients.claude_code.hook import HOOKS, own
+from holdtrue.clients.common.editing import setting
+from holdtrue.clients.common.entries import Hook
+from holdtrue.clients.common.hook import own_folder
+from holdtrue.clients.common.settings import Client, Launch, Remote, bearer, hooks_off, matcher, skill_in
 
-_SHELLS = "Bash|PowerShell|Monitor"
-_TOOLS = f"{_SHELLS}|Read|Grep|Edit|MultiEdit|Write|NotebookEdit"
-REMOTE = WorkspaceEntry(
-    lambda url, name: {"type": "http", "url": url, **bearer(f"${{{name}}}")},
-    ByHand("Claude Code", ".mcp.json", "mcpServers"),
-)
+REMOTE = Remote(lambda url, name: {"type": "http", "url": url, **bearer(f"${{{name}}}")}, "Claude Code", ".mcp.json")
 
 
 def client(launch: Launch) -> Client:
-    folder = folder_from("CLAUDE_CONFIG_DIR", Path.home() / ".claude")
-    state = folder_from("CLAUDE_CONFIG_DIR", Path.home()) / ".claude.json"
-    settings = folder / "settings.json"
-    plugins = setting(settings, "enabledPlugins")
-    failure = Hook(settings, "PostToolUseFailure", launch.handler("claude-code", "post-tool"), _SHELLS)
-
-    def obstacles() -> Iterator[Obstacle]:
-        if setting(settings, "disableAllHooks"):
-            yield Obstacle("`disableAllHooks` turns every hook off.", f"Remove it from {settings}.")
-
+    folder, file = Path(own()), Path(own(), "settings.json")
+    plugins = found if isinstance(found := setting(file, "enabledPlugins"), dict) else {}
+    hooks = (
+        Hook(file, event, launch.handler("claude-code", stage), matcher(stage, HOOKS.tools))
+        for stage, event in (*HOOKS.events.items(), ("session-start", "SubagentStart"))
+    )
+    failure = Hook(file, "PostToolUseFailure", launch.handler("claude-code", "post-tool"), "Bash|PowerShell|Monitor")
     return Client(
         title="Claude Code",
         program="claude",
         folder=folder,
-        server=ServerEntry(state, ("mcpServers", SERVER_NAME), {"type": "stdio", **launch.server()}),
-        hooks=(*launch.hooks("claude-code", settings, _TOOLS), failure),
-        reads_skills=True,
-        has_plugin=isinstance(plugins, dict)
-        and any(on and name.startswith("holdtrue@") for name, on in plugins.items()),
-        obstacles=obstacles,
+        server=launch.server(Path(own_folder("CLAUDE_CONFIG_DIR", "~"), ".claude.json"), type="stdio"),
+        hooks=(*hooks, failure),
+        skills=(skill_in(folder),),
+        has_plugin=any(on and name.startswith("holdtrue@") for name, on in plugins.items()),
+        obstacles=hooks_off(file, "disableAllHooks"),
         advice="Hooks run in a folder once you have accepted its trust dialog.",
     )

@@ -1,10 +1,10 @@
 """Claude Code: `~/.claude/projects/<folder>/<session>.jsonl`."""
 
-import os
 import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
+from holdtrue.clients.claude_code.hook import own
 from holdtrue.clients.common.events import Chosen, Event, Heading, Injected, Ran, Replied, Touched, Typed, kept_output
 from holdtrue.clients.common.jsonl import Row, inside, listed, rows, string, table, texts
 
@@ -37,7 +37,7 @@ _EXIT = re.compile(r"\A(?:Error: )?Exit code (\d{1,5})\s*")
 
 
 def files() -> Iterable[Path]:
-    projects = Path(os.environ.get("CLAUDE_CONFIG_DIR") or Path.home() / ".claude").expanduser() / "projects"
+    projects = Path(own(), "projects")
     return [*projects.glob("*/*.jsonl"), *projects.glob("*/*/subagents/*.jsonl")]
 
 

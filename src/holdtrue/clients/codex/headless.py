@@ -9,6 +9,7 @@ from typing import Any
 
 import tomlkit
 
+from holdtrue.clients.codex.hook import own
 from holdtrue.clients.common.headless import SYSTEM_PROMPT, Headless, Invocation, lend
 
 _KEPT_SETTINGS = (
@@ -39,21 +40,18 @@ _NO_TOOLS: dict[str, Any] = {
 
 
 def _prepare(program: str, scratch: Path, model: str) -> Invocation:
-    own = Path(os.environ.get("CODEX_HOME") or Path.home() / ".codex").expanduser()
-    file = own / "config.toml"
+    file = Path(own(), "config.toml")
     settings = tomllib.loads(file.read_text(encoding="utf-8-sig")) if file.is_file() else {}
     settings |= settings.get("profiles", {}).get(settings.get("profile"), {})
     kept = {key: settings[key] for key in _KEPT_SETTINGS if key in settings} | ({"model": model} if model else {})
-    lend(["auth.json", ".env"], own, scratch)
-    environment = {"CODEX_HOME": str(scratch)}
+    lend(["auth.json", ".env"], file.parent, scratch)
     catalogue, prompt = scratch / "models.json", scratch / "system.md"
     catalogue.write_text(json.dumps({"models": [each | _NO_TOOLS for each in _models(program, scratch)]}))
     prompt.write_text(SYSTEM_PROMPT)
     files = {"model_catalog_json": str(catalogue), "model_instructions_file": str(prompt)}
     (scratch / "config.toml").write_text(tomlkit.dumps(kept | files | _ONLY_ANSWER), encoding="utf-8")
-    return Invocation(
-        [program, "exec", "--ephemeral", "--skip-git-repo-check", "--sandbox", "read-only", "-"], environment
-    )
+    arguments = [program, "exec", "--ephemeral", "--skip-git-repo-check", "--sandbox", "read-only", "-"]
+    return Invocation(arguments, {"CODEX_HOME": str(scratch)})
 
 
 def _models(program: str, scratch: Path) -> list[dict[str, Any]]:

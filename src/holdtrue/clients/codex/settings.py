@@ -2,17 +2,20 @@ import re
 from pathlib import Path
 from typing import Any
 
+from holdtrue.clients.codex.hook import HOOKS, own
 from holdtrue.clients.common.document import Keys, SettingsDocument
-from holdtrue.clients.common.entries import Hook, Obstacle, ServerEntry
-from holdtrue.clients.common.settings import SERVER_NAME, ByHand, Client, Launch, WorkspaceEntry, folder_from
-from holdtrue.clients.common.wiring import setting
+from holdtrue.clients.common.editing import setting
+from holdtrue.clients.common.entries import ITEM, Hook, Obstacle, Skill
+from holdtrue.clients.common.settings import Client, Launch, Remote, matcher, skill_in
 from holdtrue.model.text import digest
 
 _REVIEW = "Start Codex and accept the review, or use /hooks."
 # A required server that is out of reach would keep Codex from starting.
-REMOTE = WorkspaceEntry(
+REMOTE = Remote(
     lambda url, name: {"url": url, "bearer_token_env_var": name, "required": False},
-    ByHand("Codex", "~/.codex/config.toml", "mcp_servers"),
+    "Codex",
+    "~/.codex/config.toml",
+    "mcp_servers",
 )
 
 
@@ -43,21 +46,29 @@ class ReviewedHook(Hook):
         return next((state for state in found if isinstance(state, dict)), {})
 
     def _definition(self, document: SettingsDocument, place: Keys) -> str:
-        return digest(repr((document.get((*place[:3], "matcher")), document.get(place))))
+        return digest(repr((document.get((*place[:ITEM], "matcher")), document.get(place))))
+
+
+class _FormerSkill(Skill):
+    """Where an earlier release put the skill file."""
+
+    add = Skill.drop
 
 
 def client(launch: Launch) -> Client:
-    folder = folder_from("CODEX_HOME", Path.home() / ".codex")
-    # Codex waits only for a required server. Another one's tools are missing from the first turns.
-    server = launch.server(required=True, startup_timeout_sec=30)
-    hooks = launch.hooks("codex", folder / "hooks.json", "Bash|apply_patch", powershell=True)
+    folder = Path(own())
+    hooks = (
+        ReviewedHook(folder / "hooks.json", event, launch.handler("codex", stage), matcher(stage, HOOKS.tools))
+        for stage, event in (*HOOKS.events.items(), ("session-start", "SubagentStart"))
+    )
+    former = skill_in(folder).file
     return Client(
         title="Codex",
         program="codex",
         folder=folder,
-        server=ServerEntry(folder / "config.toml", ("mcp_servers", SERVER_NAME), server),
-        hooks=tuple(ReviewedHook(hook.file, hook.event, hook.handler, hook.tools) for hook in hooks),
-        reads_skills=True,
-        skills=Path.home() / ".agents" / "skills",
+        # Codex waits only for a required server. Another one's tools are missing from the first turns.
+        server=launch.server(folder / "config.toml", "mcp_servers", required=True, startup_timeout_sec=30),
+        hooks=tuple(hooks),
+        skills=(skill_in(Path.home() / ".agents"), *([_FormerSkill(former)] if former.exists() else [])),
         advice="Codex skips hooks until you trust them: start it and accept the review, or use /hooks.",
     )

@@ -1,7 +1,6 @@
 """Codex: `~/.codex/sessions/YYYY/MM/DD/rollout-<time>-<id>.jsonl`. It compresses old ones to `.jsonl.zst`."""
 
 import json
-import os
 import re
 import shlex
 from collections.abc import Iterable, Iterator
@@ -9,6 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 from urllib.parse import unquote
 
+from holdtrue.clients.codex.hook import own
 from holdtrue.clients.common.events import Event, Heading, Injected, Ran, Replied, Touched, Typed, kept_output
 from holdtrue.clients.common.jsonl import Row, listed, rows, string, table, texts
 from holdtrue.guard import patches
@@ -23,8 +23,7 @@ _STILL_RUNNING = "Process running with session ID"
 
 
 def files() -> Iterable[Path]:
-    home = Path(os.environ.get("CODEX_HOME") or Path.home() / ".codex").expanduser()
-    return [path for folder in ("sessions", "archived_sessions") for path in (home / folder).rglob("*.jsonl*")]
+    return [path for folder in ("sessions", "archived_sessions") for path in Path(own(), folder).rglob("*.jsonl*")]
 
 
 def recognises(row: Row) -> bool:

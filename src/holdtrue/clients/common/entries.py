@@ -1,6 +1,7 @@
 """What Holdtrue puts in a client's settings. Each entry can add itself any number of times, and take itself out."""
 
 import re
+from importlib import resources
 from pathlib import Path
 from typing import Any
 
@@ -9,8 +10,11 @@ from holdtrue.model.errors import UnreadableError
 from holdtrue.model.result import frozen
 from holdtrue.model.text import digest
 
+SERVER_NAME = "holdtrue"
 HOME_VARIABLE = "HOLDTRUE_HOME"
+ITEM = 3  # the keys that lead to an item in the list of hooks: "hooks", the event and its index
 _ADDRESS_KEYS = ("url", "httpUrl", "serverUrl")
+_PROGRAM_KEYS = ("command", "args", "env", "environment", "cwd")  # a client refuses these beside an address
 _OUR_COMMAND = re.compile(r"""holdtrue-hook(?:\.exe)?["']? [\w-]+ [\w-]+(?: \|\| true|; exit 0)?$""")
 
 
@@ -74,6 +78,20 @@ def _differences(found: dict[str, Any], wanted: dict[str, Any]) -> list[tuple[Ke
     return changes
 
 
+class WorkspaceEntry(ServerEntry):
+    """It takes the place of an entry that we made. One that the user made may hold a secret, so it is left alone."""
+
+    def add(self, document: SettingsDocument) -> None:
+        found = document.get(self.keys, dict)
+        if found is None:
+            super().add(document)
+        elif changes := {key: value for key, value in self.value.items() if found.get(key) != value}:
+            if document.notes.get("replaced", "no note") is not None:
+                raise UnreadableError("It has a `holdtrue` entry of your own.", "Remove that, and run this again.")
+            for key, value in (changes | dict.fromkeys(_PROGRAM_KEYS)).items():
+                self._set(document, (key,), value)
+
+
 @frozen
 class Hook:
     """A handler for one event. It goes last, because Codex trusts hooks by their position."""
@@ -82,33 +100,26 @@ class Hook:
     event: str
     handler: dict[str, Any]
     tools: str = ""  # a matcher, so that other tools don't pay for the hook
-    grouped: bool = True
-
-    @property
-    def keys(self) -> Keys:
-        return ("hooks", self.event, 0)
-
-    @property
-    def value(self) -> dict[str, Any]:
-        matcher = {"matcher": self.tools} if self.tools else {}
-        return {**matcher, "hooks": [self.handler]} if self.grouped else {**self.handler, **matcher}
+    grouped: bool = True  # the item lists its handlers, and is not one itself
 
     def add(self, document: SettingsDocument) -> None:
         if not (places := self.places(document)):
-            document.put(("hooks", self.event, len(self._listed(document))), self.value)
+            matcher = {"matcher": self.tools} if self.tools else {}
+            item = {**matcher, "hooks": [self.handler]} if self.grouped else {**self.handler, **matcher}
+            document.put(("hooks", self.event, len(self._listed(document))), item)
         for place in places:
             if document.get((*place, "command")) != self.handler["command"]:
                 document.put((*place, "command"), self.handler["command"])
             if self.misses_tools(document, place) and self._is_alone(document, place):
-                document.put((*place[: len(self.keys)], "matcher"), self.tools)
+                document.put((*place[:ITEM], "matcher"), self.tools)
 
     def drop(self, document: SettingsDocument) -> None:
         for place in reversed(self.places(document)):
-            document.remove(place[: len(self.keys)] if self._is_alone(document, place) else place)
+            document.remove(place[:ITEM] if self._is_alone(document, place) else place)
 
     def misses_tools(self, document: SettingsDocument, place: Keys) -> bool:
         """Whether the matcher there leaves out a tool that this release needs. One that the user widened is fine."""
-        matcher = document.get((*place[: len(self.keys)], "matcher"))
+        matcher = document.get((*place[:ITEM], "matcher"))
         if not self.tools or not matcher or matcher == "*":
             return False
         try:
@@ -121,7 +132,7 @@ class Hook:
         return None
 
     def _is_alone(self, document: SettingsDocument, place: Keys) -> bool:
-        return len(place) == len(self.keys) or len(document.get(place[:-1])) == 1
+        return len(place) == ITEM or len(document.get(place[:-1])) == 1
 
     def _listed(self, document: SettingsDocument) -> list[Any]:
         return document.get(("hooks", self.event), list) or []
@@ -178,11 +189,33 @@ class Plugin:
 
     def drop(self, document: SettingsDocument) -> None:
         if self.is_in(document):
-            document.text = ""
-            document.notes.setdefault("made", [])
+            document.discard()
 
     def is_in(self, document: SettingsDocument) -> bool:
         return self.text.partition(".")[0] in document.text
 
 
-Entry = ServerEntry | Hook | Required | Plugin
+@frozen
+class Skill:
+    """The skill file. One that the user wrote or changed is theirs, and stays."""
+
+    file: Path
+
+    def add(self, document: SettingsDocument) -> None:
+        if not document.text or self._is_ours(document):
+            document.text = skill()
+            document.notes["digest"] = digest(document.text)
+
+    def drop(self, document: SettingsDocument) -> None:
+        if self._is_ours(document):
+            document.discard()
+
+    def _is_ours(self, document: SettingsDocument) -> bool:
+        return document.text == skill() or digest(document.text) == document.notes.get("digest")
+
+
+def skill() -> str:
+    return resources.files("holdtrue.clients").joinpath("SKILL.md").read_text(encoding="utf-8")
+
+
+Entry = ServerEntry | Hook | Required | Plugin | Skill

@@ -12,17 +12,27 @@ if TYPE_CHECKING:
     from collections.abc import Iterable, Mapping
     from typing import Any
 
+Fields = dict[str, "Any"]  # of a payload, or a tool's arguments
 Reply = dict[str, object]
 SHELL, POWERSHELL, PATCH, READ, WRITE, DELETE = "shell", "powershell", "patch", "read", "write", "delete"
 USERS_SHELL = POWERSHELL if sys.platform == "win32" else SHELL
 
+EVENTS = {
+    "session-start": "SessionStart",
+    "prompt": "UserPromptSubmit",
+    "pre-tool": "PreToolUse",
+    "post-tool": "PostToolUse",
+    "session-end": "SessionEnd",
+}
 _CONTEXT_LIMIT = 10_000
 _CUT = "(More is left out; `recall` finds it.)"
 _FOLDER = r"""(?:'|\\")[^'"]*|[^\s'"]*"""  # of a program, quoted or not, in a command in JSON
 
 
 class Payload:
-    def __init__(self, fields: dict[str, Any]) -> None:
+    """What a client sent, before any of it is interpreted."""
+
+    def __init__(self, fields: Fields) -> None:
         self.payload = fields
         self.name = self.text("hook_event_name")
 
@@ -30,25 +40,17 @@ class Payload:
         return as_text(self.payload.get(key))
 
 
-def as_text(value: object) -> str:
-    """A payload's field as text that a path may hold. Anything that is not a string counts as absent."""
-    return value.replace("\0", "").encode(errors="replace").decode() if isinstance(value, str) else ""
-
-
 class Hooks:
     tools: Mapping[str, str]  # what each of its tools does: one of the kinds above
-    stages: Mapping[str, str] = {
-        "session-start": "SessionStart",
-        "prompt": "UserPromptSubmit",
-        "pre-tool": "PreToolUse",
-        "post-tool": "PostToolUse",
-    }
+    events: Mapping[str, str] = EVENTS  # its name for each stage
+    mute_stage = ""  # at which a reply can't add to the model's context
+    counts_bytes = False  # against its limit on added context, and not UTF-16 units
     silence = ""  # what to print when there is nothing to say
     follows_includes = False  # whether `@path` in an instruction file loads that file too
     loads_later: tuple[str, ...] = ()  # parts of the paths of instruction files that it loads once they apply
     may_answer_twice = False  # it may run our hook from two settings files, and these don't show whether it will
 
-    def fields(self, payload: dict[str, Any]) -> dict[str, Any]:
+    def fields(self, payload: Fields) -> Fields:
         """The payload under the names that Claude Code gives its fields."""
         return payload
 
@@ -63,7 +65,7 @@ class Hooks:
     def folder(self, event: Payload) -> str:
         return event.text("cwd")
 
-    def tool(self, event: Payload) -> tuple[str, dict[str, Any]]:
+    def tool(self, event: Payload) -> tuple[str, Fields]:
         """The kind of the tool that is called, or "" for one that no rule concerns, and its arguments."""
         arguments = event.payload.get("tool_input")
         return self.tools.get(event.text("tool_name"), ""), arguments if isinstance(arguments, dict) else {}
@@ -84,31 +86,39 @@ class Hooks:
     def can_ask(self, event: Payload) -> bool:
         return False
 
-    def takes_context(self, stage: str) -> bool:
-        return stage in self.stages
-
     def context(self, event: Payload, stage: str, text: str) -> Reply:
-        name = event.name if event.name in ("SubagentStart", "PostToolUseFailure") else self.stages[stage]
+        name = event.name if event.name in ("SubagentStart", "PostToolUseFailure") else self.events[stage]
         return {"hookSpecificOutput": {"hookEventName": name, "additionalContext": text}}
 
     def decision(self, verdict: str, reason: str) -> Reply:
         decided = {"hookEventName": "PreToolUse", "permissionDecision": verdict, "permissionDecisionReason": reason}
         return {"hookSpecificOutput": decided}
 
-    def size(self, text: str) -> int:
-        """The length of a text as the client counts it against its limit."""
+    def _size(self, text: str) -> int:
+        if self.counts_bytes:
+            return len(text.encode(errors="replace"))
         return len(text.encode("utf-16-le", "replace")) // 2
 
     def fit(self, text: str) -> str:
         """The text within the client's limit. Whole lines go from the end, but for the closing one."""
         *lines, closing = text.split("\n")
-        while lines and self.size(text) > _CONTEXT_LIMIT:
+        while lines and self._size(text) > _CONTEXT_LIMIT:
             lines.pop()
             text = "\n".join([*lines, _CUT, closing])
         return text
 
 
-def printed(result: dict[str, Any]) -> tuple[str, bool | None]:
+def as_text(value: object) -> str:
+    """A payload's field as text that a path may hold. Anything that is not a string counts as absent."""
+    return value.replace("\0", "").encode(errors="replace").decode() if isinstance(value, str) else ""
+
+
+def by_kind(**names: str) -> dict[str, str]:
+    """The kind of each tool, from the names of the tools of each kind."""
+    return {name: kind for kind, listed in names.items() for name in listed.split()}
+
+
+def printed(result: Fields) -> tuple[str, bool | None]:
     """The output and the failure of a command whose result has its streams, and perhaps its exit status."""
     status = result.get("exit_code", result.get("exitCode"))
     output = "\n".join(filter(None, (as_text(result.get(key)) for key in ("output", "stdout", "stderr"))))
@@ -129,13 +139,10 @@ def registers(settings: str, agent: str, stage: str) -> bool:
 
 
 def count_lines(path: str, opening: bytes, holding: bytes) -> int:
-    if not os.path.isfile(path):
+    if not (os.path.isfile(path) and os.access(path, os.R_OK)):
         return 0
-    try:
-        with open(path, "rb") as file:
-            return sum(line.startswith(opening) and holding in line for line in file)
-    except OSError:
-        return 0
+    with open(path, "rb") as file:
+        return sum(line.startswith(opening) and holding in line for line in file)
 
 
 def existing(folders: Iterable[str], *names: str) -> list[str]:
@@ -153,4 +160,5 @@ def files_below(folder: str, ending: str) -> list[str]:
 
 
 def own_folder(variable: str, default: str) -> str:
-    return os.path.expanduser(os.environ.get(variable) or default)
+    """A client's folder, which an environment variable may have moved."""
+    return os.path.abspath(os.path.expanduser(os.environ.get(variable) or default))

@@ -5,96 +5,39 @@ No library serves: json-five can't edit and is 25 times slower, jsonc-edit runs 
 
 import json
 import re
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
 from holdtrue.clients.common.document import Keys, SettingsDocument, dotted, nested
 from holdtrue.model.errors import UnreadableError
 
+_SPACE = " \t\r\n"
 _GAP = re.compile(r"(?:[ \t\r\n\ufeff]+|//[^\r\n]*|/\*.*?\*/)*+", re.S)
 _SCALAR = re.compile(r'"(?:[^"\\]++|\\.)*+"|[\w.+-]+')
 _CLOSERS = {"{": "}", "[": "]"}
 _MAX_DEPTH = 100
 
-_SPACE = " \t\r\n"
-
 
 @dataclass(slots=True)
-class Node:
+class JsonValue:
+    """A value, with its place in the text."""
+
     value: Any
     start: int
     end: int
     lead: int = 0  # where its key starts; in an array, where it does
     key: str | int = ""
     comma: int | None = None  # where the comma after it is
-    children: list["Node"] = field(default_factory=list)
+    children: list["JsonValue"] = field(default_factory=list)
 
-    def child(self, key: str | int) -> "Node | None":
+    def child(self, key: str | int) -> "JsonValue | None":
         """Of repeated keys, the last one counts, as in the clients."""
         return next((child for child in reversed(self.children) if child.key == key), None)
 
 
-def parse(text: str) -> Node | None:
-    """The top value, or None if there are only comments and white space. Raises UnreadableError."""
-    start = _skip(text, 0)
-    if start == len(text):
-        return None
-    node = _value(text, start, 0)
-    if (rest := _skip(text, node.end)) != len(text):
-        raise _broken(text, rest)
-    return node
-
-
-def _value(text: str, start: int, depth: int) -> Node:
-    if text[start : start + 1] in _CLOSERS and depth < _MAX_DEPTH:
-        return _container(text, start, depth)
-    match = _SCALAR.match(text, start)
-    try:
-        value = json.loads(match[0] if match else "")
-    except ValueError:
-        raise _broken(text, start) from None
-    assert match
-    return Node(value, start, match.end())
-
-
-def _container(text: str, start: int, depth: int) -> Node:
-    is_object, closer = text[start] == "{", _CLOSERS[text[start]]
-    children: list[Node] = []
-    at = _skip(text, start + 1)
-    while not text.startswith(closer, at):
-        if children and children[-1].comma is None:
-            raise _broken(text, at)
-        key, after = _key(text, at) if is_object else (len(children), at)
-        child = _value(text, after, depth + 1)
-        child.key, child.lead = key, at
-        children.append(child)
-        at = _skip(text, child.end)
-        if text.startswith(",", at):
-            child.comma, at = at, _skip(text, at + 1)
-    value = {child.key: child.value for child in children} if is_object else [child.value for child in children]
-    return Node(value, start, at + 1, children=children)
-
-
-def _key(text: str, start: int) -> tuple[str, int]:
-    key = _value(text, start, _MAX_DEPTH)
-    colon = _skip(text, key.end)
-    if not isinstance(key.value, str) or not text.startswith(":", colon):
-        raise _broken(text, start)
-    return key.value, _skip(text, colon + 1)
-
-
-def _skip(text: str, at: int) -> int:
-    gap = _GAP.match(text, at)
-    return gap.end() if gap else at
-
-
-def _broken(text: str, at: int) -> UnreadableError:
-    line = text.count("\n", 0, at) + 1
-    return UnreadableError(f"It is not valid JSON at line {line}.", "Correct it and run this again.", line)
-
-
 class JsonDocument(SettingsDocument):
-    _parsed: tuple[str, Node | None] = ("", None)
+    _parsed: tuple[str, JsonValue | None] = ("", None)
 
     def data(self) -> Any:
         root = self._root()
@@ -131,7 +74,7 @@ class JsonDocument(SettingsDocument):
         elif not comments or (spacing is not None and "//" not in comments):
             self._splice(parent.start + 1 + len(comments), parent.end - 1, spacing or "")
 
-    def _append(self, parent: Node, key: str | int, value: Any) -> None:
+    def _append(self, parent: JsonValue, key: str | int, value: Any) -> None:
         last = parent.children[-1] if parent.children else None
         label = f"{json.dumps(key)}: " if isinstance(key, str) else ""
         at = len(self.text[: parent.end - 1].rstrip(_SPACE))
@@ -146,7 +89,7 @@ class JsonDocument(SettingsDocument):
         if last and last.comma is None:
             self._splice(last.end, last.end, ",")
 
-    def _cut(self, parent: Node, node: Node) -> None:
+    def _cut(self, parent: JsonValue, node: JsonValue) -> None:
         if node.comma is not None:
             self._splice(node.comma, node.comma + 1, "")
         start = len(self.text[: node.lead].rstrip(_SPACE))
@@ -158,12 +101,12 @@ class JsonDocument(SettingsDocument):
         if node.comma is None and len(parent.children) > 1 and (comma := parent.children[-2].comma):
             self._splice(comma, comma + 1, "")
 
-    def _root(self) -> Node | None:
+    def _root(self) -> JsonValue | None:
         if self._parsed[0] != self.text:
             self._parsed = (self.text, parse(self.text))
         return self._parsed[1]
 
-    def _trail(self, keys: Keys) -> list[Node]:
+    def _trail(self, keys: Keys) -> list[JsonValue]:
         """The nodes from the top down, as far as the keys lead."""
         root = self._root()
         assert root
@@ -187,3 +130,59 @@ class JsonDocument(SettingsDocument):
 
     def _render(self, value: Any, indent: str) -> str:
         return json.dumps(value, indent=self._unit(), ensure_ascii=False).replace("\n", self.newline + indent)
+
+
+def parse(text: str) -> JsonValue | None:
+    """The top value, or None if there are only comments and white space. Raises UnreadableError."""
+    start = _skip(text, 0)
+    if start == len(text):
+        return None
+    node = _value(text, start, 0)
+    if (rest := _skip(text, node.end)) != len(text):
+        raise _broken(text, rest)
+    return node
+
+
+def _value(text: str, start: int, depth: int) -> JsonValue:
+    if text[start : start + 1] in _CLOSERS and depth < _MAX_DEPTH:
+        return _container(text, start, depth)
+    with suppress(ValueError):
+        if match := _SCALAR.match(text, start):
+            return JsonValue(json.loads(match[0]), start, match.end())
+    raise _broken(text, start)
+
+
+def _container(text: str, start: int, depth: int) -> JsonValue:
+    is_object, closer = text[start] == "{", _CLOSERS[text[start]]
+    children: list[JsonValue] = []
+    at = _skip(text, start + 1)
+    while not text.startswith(closer, at):
+        if children and children[-1].comma is None:
+            raise _broken(text, at)
+        key, after = _key(text, at) if is_object else (len(children), at)
+        child = _value(text, after, depth + 1)
+        child.key, child.lead = key, at
+        children.append(child)
+        at = _skip(text, child.end)
+        if text.startswith(",", at):
+            child.comma, at = at, _skip(text, at + 1)
+    value = {child.key: child.value for child in children} if is_object else [child.value for child in children]
+    return JsonValue(value, start, at + 1, children=children)
+
+
+def _key(text: str, start: int) -> tuple[str, int]:
+    key = _value(text, start, _MAX_DEPTH)
+    colon = _skip(text, key.end)
+    if not isinstance(key.value, str) or not text.startswith(":", colon):
+        raise _broken(text, start)
+    return key.value, _skip(text, colon + 1)
+
+
+def _skip(text: str, at: int) -> int:
+    gap = _GAP.match(text, at)
+    return gap.end() if gap else at
+
+
+def _broken(text: str, at: int) -> UnreadableError:
+    line = text.count("\n", 0, at) + 1
+    return UnreadableError(f"It is not valid JSON at line {line}.", "Correct it and run this again.", line)

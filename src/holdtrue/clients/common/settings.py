@@ -6,26 +6,18 @@ import shlex
 import shutil
 import sys
 import sysconfig
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
-from holdtrue.clients.common.entries import HOME_VARIABLE, Entry, Hook, Obstacle, ServerEntry
+from holdtrue.clients.common.editing import setting
+from holdtrue.clients.common.entries import HOME_VARIABLE, SERVER_NAME, Entry, Obstacle, ServerEntry, Skill
+from holdtrue.clients.common.hook import own_folder
 from holdtrue.model.errors import StoreError
 from holdtrue.model.result import frozen
 
-SERVER_NAME = "holdtrue"
 # The start allows for a first index of a large store. The end only starts a child, and Codex gives it no more.
 HOOK_SECONDS = {"session-start": 30, "prompt": 10, "pre-tool": 10, "post-tool": 10, "session-end": 3}
-TOOL_EVENTS = ("pre-tool", "post-tool")
-_USUAL_EVENTS = (
-    ("SessionStart", "session-start"),
-    ("SubagentStart", "session-start"),
-    ("UserPromptSubmit", "prompt"),
-    ("PreToolUse", "pre-tool"),
-    ("PostToolUse", "post-tool"),
-    ("SessionEnd", "session-end"),
-)
 
 
 @frozen(kw_only=True)
@@ -35,45 +27,25 @@ class Client:
     server: ServerEntry
     program: str = ""
     hooks: tuple[Entry, ...] = ()
-    reads_skills: bool = False
-    skills: Path | None = None  # the folder that it reads them from, if that is not in `folder`
+    skills: tuple[Skill, ...] = ()
     shell_tool: str = "Bash"
     has_plugin: bool = False  # Holdtrue's plugin or extension is installed, and brings the server, hooks and skill
-    obstacles: Callable[[], Iterator[Obstacle]] = lambda: iter(())  # settings of its own that keep hooks from running
+    obstacles: tuple[Obstacle, ...] = ()  # settings of its own that keep hooks from running
     advice: str = ""  # what the user must still do for the hooks to run
 
     @property
     def installed(self) -> bool:
         return self.folder.is_dir() or bool(self.program and shutil.which(self.program))
 
-    @property
-    def skill_file(self) -> Path:
-        return (self.skills or self.folder / "skills") / SERVER_NAME / "SKILL.md"
-
-    @property
-    def former_skill_file(self) -> Path | None:
-        """Where an earlier release put it."""
-        return self.folder / "skills" / SERVER_NAME / "SKILL.md" if self.skills else None
-
-
-class ByHand(NamedTuple):
-    """For somebody without the `holdtrue` command."""
-
-    title: str
-    file: str
-    key: str  # of the servers, in that file
-
 
 @frozen
-class WorkspaceEntry:
-    """How a client reaches a workspace."""
+class Remote:
+    """How a client reaches a workspace. The title and the file are for somebody without the `holdtrue` command."""
 
     entry: Callable[[str, str], dict[str, Any]]  # from the address, and the name of the variable that holds the token
-    by_hand: ByHand | None = None
-
-
-def bearer(token: str) -> dict[str, Any]:
-    return {"headers": {"Authorization": f"Bearer {token}"}}
+    title: str = ""
+    file: str = ""
+    key: str = "mcpServers"  # of the servers, in that file
 
 
 @frozen
@@ -87,56 +59,59 @@ class Launch:
     def environment(self) -> dict[str, str]:
         return {} if self.is_plugin or self.home == Path.home() / ".holdtrue" else {HOME_VARIABLE: str(self.home)}
 
-    def server(self, **more: Any) -> dict[str, Any]:
-        """The MCP entry in the form that most clients share."""
-        environment = {"env": self.environment} if self.environment else {}
-        return {"command": self.program("holdtrue"), "args": ["mcp"], **environment, **more}
-
-    def hook(self, agent: str, event: str, *, powershell: bool = False) -> str:
-        """The hook's command. `powershell` says that on Windows the client runs it there, and not in Git Bash."""
-        program = self.program("holdtrue-hook")
-        if sys.platform == "win32":
-            return f"{_windows_program(program, powershell)} {agent} {event}"
-        assignments = [f"{name}={value}" for name, value in self.environment.items()]
-        return shlex.join([*(["env", *assignments] if assignments else []), program, agent, event])
-
-    def never_failing(self, agent: str, event: str) -> str:
-        """For a client that blocks every tool when a hook's program is missing, as it is after an uninstall."""
-        command = self.hook(agent, event, powershell=True)
-        if self.is_plugin:  # bash and PowerShell both read this
-            return f"{command}; exit 0"
-        return f"& {command.removeprefix('& ')}; exit 0" if sys.platform == "win32" else f"{command} || true"
-
-    def hooks(self, agent: str, file: Path, tools: str, *, powershell: bool = False) -> tuple[Hook, ...]:
-        """The events and handlers of Claude Code, which Codex shares."""
-        return tuple(
-            Hook(file, theirs, self.handler(agent, ours, powershell=powershell), tools if ours in TOOL_EVENTS else "")
-            for theirs, ours in _USUAL_EVENTS
-        )
-
-    def handler(self, agent: str, event: str, *, powershell: bool = False) -> dict[str, Any]:
-        command = self.hook(agent, event, powershell=powershell)
-        return {"type": "command", "command": command, "timeout": HOOK_SECONDS[event]}
-
     def program(self, name: str) -> str:
         return name if self.is_plugin else _installed_program(name)
 
+    def server(self, file: Path, key: str = "mcpServers", **more: Any) -> ServerEntry:
+        """The MCP entry in the form that most clients share."""
+        entry = {"command": self.program("holdtrue"), "args": ["mcp"], **more}
+        return ServerEntry(file, (key, SERVER_NAME), entry | ({"env": self.environment} if self.environment else {}))
 
-def folder_from(variable: str, default: Path) -> Path:
-    return Path(os.path.abspath(os.path.expanduser(os.environ.get(variable) or default)))
+    def command(self, agent: str, stage: str) -> str:
+        """A hook's command. On Windows, Claude Code runs it in Git Bash, and the others in PowerShell."""
+        program = self.program("holdtrue-hook")
+        if sys.platform == "win32":
+            return f"{_windows_program(program, powershell=agent != 'claude-code')} {agent} {stage}"
+        assignments = [f"{name}={value}" for name, value in self.environment.items()]
+        return shlex.join([*(["env", *assignments] if assignments else []), program, agent, stage])
+
+    def handler(self, agent: str, stage: str, *, never_failing: bool = False) -> dict[str, Any]:
+        """Some clients block every tool when a hook's program is missing, as it is after an uninstall."""
+        command = self.command(agent, stage)
+        if never_failing and self.is_plugin:  # bash and PowerShell both read this
+            command += "; exit 0"
+        elif never_failing:
+            command = f"& {command.removeprefix('& ')}; exit 0" if sys.platform == "win32" else f"{command} || true"
+        return {"type": "command", "command": command, "timeout": HOOK_SECONDS[stage]}
+
+
+def matcher(stage: str, tools: Iterable[str]) -> str:
+    return "|".join(tools) if stage in ("pre-tool", "post-tool") else ""
+
+
+def skill_in(folder: Path) -> Skill:
+    return Skill(folder / "skills" / SERVER_NAME / "SKILL.md")
+
+
+def hooks_off(file: Path, *keys: str, when: bool = True) -> tuple[Obstacle, ...]:
+    """The obstacle, if this setting turns a client's hooks off."""
+    obstacle = Obstacle(f"`{'.'.join(keys)}` turns every hook off.", f"Remove it from {file}.")
+    return (obstacle,) if setting(file, *keys) == when else ()
+
+
+def bearer(token: str) -> dict[str, Any]:
+    return {"headers": {"Authorization": f"Bearer {token}"}}
 
 
 def config_folder() -> Path:
-    return folder_from("XDG_CONFIG_HOME", Path.home() / ".config")
+    return Path(own_folder("XDG_CONFIG_HOME", "~/.config"))
 
 
 def desktop_folder() -> Path:
     """Where desktop applications keep their settings."""
-    usual = {
-        "darwin": Path.home() / "Library" / "Application Support",
-        "win32": folder_from("APPDATA", Path.home() / "AppData" / "Roaming"),
-    }
-    return usual.get(sys.platform) or config_folder()
+    if sys.platform == "win32":
+        return Path(own_folder("APPDATA", "~/AppData/Roaming"))
+    return Path.home() / "Library" / "Application Support" if sys.platform == "darwin" else config_folder()
 
 
 def _windows_program(path: str, powershell: bool) -> str:

@@ -1,42 +1,14 @@
 """Copilot CLI names its fields in camel case for its own hooks, and in snake case for Claude Code's."""
 
-from __future__ import annotations
-
 import json
 import os
 import re
 
-from holdtrue.clients.common.hook import (
-    PATCH,
-    POWERSHELL,
-    READ,
-    SHELL,
-    USERS_SHELL,
-    WRITE,
-    Hooks,
-    Payload,
-    Reply,
-    as_text,
-    count_lines,
-    existing,
-    own_folder,
-    registers,
-    upwards,
-)
+from holdtrue.clients.common import hook
+from holdtrue.clients.common.hook import PATCH, READ, WRITE, Fields, Hooks, Payload, Reply, as_text, by_kind, existing
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
-EXIT = re.compile(r"<[^<>\n]*\bwith exit code (-?\d{1,10})>\s*\Z")  # the last line of a command's result
-_TOOLS = {
-    "bash": SHELL,
-    "powershell": POWERSHELL,
-    "apply_patch": PATCH,
-    **dict.fromkeys(["view", "grep", "rg"], READ),
-    **dict.fromkeys(["create", "edit", "str_replace_editor"], WRITE),
-}
-_AS_CLAUDE_CODES = {"Bash": USERS_SHELL, "Read": READ, "Grep": READ, "Write": WRITE, "Edit": WRITE}
+_EXIT = re.compile(r"<[^<>\n]*\bwith exit code (-?\d{1,10})>\s*\Z")  # the last line of a command's result
+_AS_CLAUDE_CODES = {"Bash": hook.USERS_SHELL, "Read": READ, "Grep": READ, "Write": WRITE, "Edit": WRITE}
 _FIELDS = {
     "sessionId": "session_id",
     "agentId": "agent_id",
@@ -46,15 +18,20 @@ _FIELDS = {
     "toolResult": "tool_result",
     "transcriptPath": "transcript_path",
 }
-# It takes context before a tool too, but shows it with the result all the same, and keeps no record of it.
-_STAGES = {"session-start": "sessionStart", "prompt": "userPromptTransformed", "post-tool": "postToolUse"}
 
 
 class Copilot(Hooks):
-    tools = _TOOLS
-    stages = _STAGES
+    tools = by_kind(
+        shell="bash",
+        powershell="powershell",
+        patch="apply_patch",
+        read="view grep rg",
+        write="create edit str_replace_editor",
+    )
+    mute_stage = "pre-tool"  # it would show the context only with the result, and keep no record of it
+    counts_bytes = True
 
-    def fields(self, payload: dict[str, Any]) -> dict[str, Any]:
+    def fields(self, payload: Fields) -> Fields:
         fields = {_FIELDS.get(key, key): value for key, value in payload.items()}
         if parent := fields.get("parent_agent_id"):  # a sub-agent's prompt is the brief, and another agent's words
             fields |= {"session_id": parent, "prompt": ""}
@@ -63,12 +40,12 @@ class Copilot(Hooks):
         return fields
 
     def runs_own_hook(self, stage: str) -> bool:
-        return registers(os.path.join(own(), "hooks", "holdtrue.json"), "copilot", stage)
+        return hook.registers(os.path.join(own(), "hooks", "holdtrue.json"), "copilot", stage)
 
     def starts_beside_prompt(self, event: Payload) -> bool:
         return os.path.isdir(os.path.dirname(event.text("transcript_path")))
 
-    def tool(self, event: Payload) -> tuple[str, dict[str, Any]]:
+    def tool(self, event: Payload) -> tuple[str, Fields]:
         return tool_of(event.text("tool_name"), event.payload.get("tool_input"))
 
     def outcome(self, event: Payload) -> tuple[str, bool | None]:
@@ -76,16 +53,16 @@ class Copilot(Hooks):
         result = event.payload.get("tool_result")
         if not isinstance(result, dict):
             return event.text("error"), True
-        output = as_text(result.get("textResultForLlm", result.get("text_result_for_llm")))
-        status = EXIT.search(output, max(0, len(output) - 200))
-        return (output[: status.start()], int(status[1]) != 0) if status else (output, None)
+        output, status = output_and_status(as_text(result.get("textResultForLlm", result.get("text_result_for_llm"))))
+        return output, None if status is None else status != 0
 
     def instruction_files(self, folder: str, root: str) -> list[str]:
         names = ("AGENTS.md", "CLAUDE.md", "GEMINI.md", os.path.join(".github", "copilot-instructions.md"))
-        return [*existing([own()], "copilot-instructions.md"), *existing(upwards(folder, root), *names)]
+        return [*existing([own()], "copilot-instructions.md"), *existing(hook.upwards(folder, root), *names)]
 
     def compactions(self, event: Payload) -> int:
-        return count_lines(event.text("transcript_path"), b'{"type":"session.compaction_complete"', b'"success":true')
+        transcript = event.text("transcript_path")
+        return hook.count_lines(transcript, b'{"type":"session.compaction_complete"', b'"success":true')
 
     def can_ask(self, event: Payload) -> bool:
         """With nobody there to ask, it refuses the call."""
@@ -99,13 +76,10 @@ class Copilot(Hooks):
     def decision(self, verdict: str, reason: str) -> Reply:
         return {"permissionDecision": verdict, "permissionDecisionReason": reason}
 
-    def size(self, text: str) -> int:
-        return len(text.encode(errors="replace"))
 
-
-def tool_of(name: str, given: object) -> tuple[str, dict[str, Any]]:
+def tool_of(name: str, given: object) -> tuple[str, Fields]:
     """A patch comes as bare text, and to Claude Code's hooks as an `Edit`. Other arguments may be JSON in a string."""
-    kind = _TOOLS.get(name) or _AS_CLAUDE_CODES.get(name, "")
+    kind = Copilot.tools.get(name) or _AS_CLAUDE_CODES.get(name, "")
     if isinstance(given, str):
         try:
             given = json.loads(given)
@@ -119,8 +93,13 @@ def tool_of(name: str, given: object) -> tuple[str, dict[str, Any]]:
     return kind, arguments
 
 
+def output_and_status(result: str) -> tuple[str, int | None]:
+    ending = _EXIT.search(result, max(0, len(result) - 200))
+    return (result[: ending.start()], int(ending[1])) if ending else (result, None)
+
+
 def own() -> str:
-    return own_folder("COPILOT_HOME", "~/.copilot")
+    return hook.own_folder("COPILOT_HOME", "~/.copilot")
 
 
 HOOKS = Copilot()

@@ -1,20 +1,8 @@
-from collections.abc import Iterator
 from pathlib import Path
 
-from holdtrue.clients.common.entries import Hook, Obstacle, Required, ServerEntry
-from holdtrue.clients.common.settings import (
-    HOOK_SECONDS,
-    SERVER_NAME,
-    TOOL_EVENTS,
-    ByHand,
-    Client,
-    Launch,
-    WorkspaceEntry,
-    bearer,
-    folder_from,
-)
-from holdtrue.clients.common.wiring import setting
-from holdtrue.clients.copilot.hook import HOOKS
+from holdtrue.clients.common.entries import Hook, Required
+from holdtrue.clients.common.settings import Client, Launch, Remote, bearer, hooks_off, matcher, skill_in
+from holdtrue.clients.copilot.hook import HOOKS, own
 
 _EVENTS = (
     ("sessionStart", "session-start"),
@@ -24,32 +12,27 @@ _EVENTS = (
     ("postToolUse", "post-tool"),
     ("sessionEnd", "session-end"),
 )
-REMOTE = WorkspaceEntry(
+REMOTE = Remote(
     lambda url, name: {"type": "http", "url": url, "tools": ["*"], **bearer(f"${{{name}}}")},
-    ByHand("Copilot CLI", "~/.copilot/mcp-config.json", "mcpServers"),
+    "Copilot CLI",
+    "~/.copilot/mcp-config.json",
 )
 
 
 def client(launch: Launch) -> Client:
-    folder = folder_from("COPILOT_HOME", Path.home() / ".copilot")
-    file, entry = folder / "hooks" / f"{SERVER_NAME}.json", {"type": "local", **launch.server(tools=["*"])}
+    folder, file = Path(own()), Path(own(), "hooks", "holdtrue.json")
 
-    def obstacles() -> Iterator[Obstacle]:
-        for settings in (folder / "settings.json", file):
-            if setting(settings, "disableAllHooks"):
-                yield Obstacle("`disableAllHooks` turns the hooks off.", f"Remove it from {settings}.")
-
-    def hook(theirs: str, ours: str) -> Hook:
-        handler = {"type": "command", "command": launch.never_failing("copilot", ours), "timeout": HOOK_SECONDS[ours]}
-        return Hook(file, theirs, handler, "|".join(HOOKS.tools) if ours in TOOL_EVENTS else "", grouped=False)
+    def hook(event: str, stage: str) -> Hook:
+        handler = launch.handler("copilot", stage, never_failing=True)
+        return Hook(file, event, handler, matcher(stage, HOOKS.tools), grouped=False)
 
     return Client(
         title="Copilot CLI",
         program="copilot",
         folder=folder,
-        server=ServerEntry(folder / "mcp-config.json", ("mcpServers", SERVER_NAME), entry),
+        server=launch.server(folder / "mcp-config.json", type="local", tools=["*"]),
         hooks=(Required(file, ("version",), 1), *(hook(*names) for names in _EVENTS)),
-        reads_skills=True,
+        skills=(skill_in(folder),),
         shell_tool="bash",
-        obstacles=obstacles,
+        obstacles=hooks_off(folder / "settings.json", "disableAllHooks") + hooks_off(file, "disableAllHooks"),
     )

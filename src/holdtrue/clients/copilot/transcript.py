@@ -8,7 +8,7 @@ from pathlib import Path
 from holdtrue.clients.common.events import Chosen, Event, Heading, Injected, Ran, Replied, Touched, Typed, kept_output
 from holdtrue.clients.common.hook import PATCH, POWERSHELL, READ, SHELL, WRITE
 from holdtrue.clients.common.jsonl import Row, rows, string, table, texts
-from holdtrue.clients.copilot.hook import EXIT, own, tool_of
+from holdtrue.clients.copilot.hook import output_and_status, own, tool_of
 from holdtrue.guard import patches
 
 RESUME = "copilot --resume"
@@ -87,10 +87,9 @@ def _of_a_tool(call: Row, end: Row, at: str, record: str) -> Iterator[Event]:
     kind, arguments = tool_of(name, call.get("arguments"))
     command = string(arguments.get("command"))
     if kind in (SHELL, POWERSHELL) and command:
-        output = string(table(end, "result").get("content")).partition(_GUIDANCE.format(name))[0]
-        ending = EXIT.search(output, max(0, len(output) - 200))
-        status = int(ending[1]) if ending else None
-        yield Ran(command, status, kept_output(output[: ending.start()] if ending else output, status), "", at, record)
+        result = string(table(end, "result").get("content")).partition(_GUIDANCE.format(name))[0]
+        output, status = output_and_status(result)
+        yield Ran(command, status, kept_output(output, status), "", at, record)
     elif kind == PATCH:
         yield from (Touched(path, True, not done, at) for path in patches.paths(command))
     elif kind in (READ, WRITE) and "pattern" not in arguments and (path := string(arguments.get("path"))):

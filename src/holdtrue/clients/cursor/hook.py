@@ -1,48 +1,23 @@
 """Cursor, as its documentation describes it. This adapter has not been run against the client."""
 
-from __future__ import annotations
-
 import json
 import os
 
-from holdtrue.clients.common.hook import (
-    DELETE,
-    READ,
-    SHELL,
-    WRITE,
-    Hooks,
-    Payload,
-    Reply,
-    as_text,
-    existing,
-    files_below,
-    printed,
-    registers,
-)
+from holdtrue.clients.common import hook
+from holdtrue.clients.common.hook import READ, SHELL, Fields, Hooks, Payload, Reply, as_text, by_kind, existing
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
-_TOOLS = {
-    "Shell": SHELL,
-    **dict.fromkeys(["Read", "Grep"], READ),
-    **dict.fromkeys(["Write", "Edit", "StrReplace"], WRITE),
-    "Delete": DELETE,
-}
 # Events that are about one kind of tool, and have its arguments at the top level.
 _TOOL_EVENTS = {"beforeShellExecution": SHELL, "beforeReadFile": READ}
-_STAGES = {"session-start": "sessionStart", "prompt": "beforeSubmitPrompt", "post-tool": "postToolUse"}
 
 
 class Cursor(Hooks):
-    tools = _TOOLS
-    stages = _STAGES
+    tools = by_kind(shell="Shell", read="Read Grep", write="Write Edit StrReplace", delete="Delete")
+    mute_stage = "pre-tool"
     silence = "{}"  # what is not JSON blocks the action
     loads_later = ("AGENTS.md", ".cursor/rules/")
 
     def runs_own_hook(self, stage: str) -> bool:
-        return registers(os.path.expanduser("~/.cursor/hooks.json"), "cursor", stage)
+        return hook.registers(os.path.expanduser("~/.cursor/hooks.json"), "cursor", stage)
 
     def folder(self, event: Payload) -> str:
         """A user's hooks run in ~/.cursor, so the working directory says nothing."""
@@ -50,19 +25,19 @@ class Cursor(Hooks):
         root = as_text(roots[0]) if isinstance(roots, list) and roots else os.environ.get("CURSOR_PROJECT_DIR", "")
         return os.path.join(root, event.text("cwd"))
 
-    def tool(self, event: Payload) -> tuple[str, dict[str, Any]]:
+    def tool(self, event: Payload) -> tuple[str, Fields]:
         return (_TOOL_EVENTS[event.name], event.payload) if event.name in _TOOL_EVENTS else super().tool(event)
 
     def outcome(self, event: Payload) -> tuple[str, bool | None]:
         if event.name == "postToolUseFailure":
             return event.text("error_message"), True
         try:
-            return printed(dict(json.loads(event.text("tool_output"))))
+            return hook.printed(dict(json.loads(event.text("tool_output"))))
         except (ValueError, TypeError):
             return event.text("tool_output"), None
 
     def instruction_files(self, folder: str, root: str) -> list[str]:
-        return [*existing([root], "AGENTS.md", ".cursorrules"), *files_below(f"{root}/.cursor/rules", ".mdc")]
+        return [*existing([root], "AGENTS.md", ".cursorrules"), *hook.files_below(f"{root}/.cursor/rules", ".mdc")]
 
     def can_ask(self, event: Payload) -> bool:
         """preToolUse accepts "ask", but does not enforce it."""

@@ -1,7 +1,7 @@
 from pathlib import Path
 
-from holdtrue.clients.common.entries import Hook, Required, ServerEntry
-from holdtrue.clients.common.settings import HOOK_SECONDS, SERVER_NAME, ByHand, Client, Launch, WorkspaceEntry, bearer
+from holdtrue.clients.common.entries import Hook, Required
+from holdtrue.clients.common.settings import HOOK_SECONDS, Client, Launch, Remote, bearer, skill_in
 
 _FILE_TOOLS = "Read|Grep|Write|Edit|StrReplace|Delete"
 _EVENTS = (
@@ -13,26 +13,24 @@ _EVENTS = (
     ("postToolUseFailure", "post-tool", "Shell"),
     ("sessionEnd", "session-end", ""),
 )
-REMOTE = WorkspaceEntry(
-    lambda url, name: {"url": url, **bearer(f"${{env:{name}}}")}, ByHand("Cursor", "~/.cursor/mcp.json", "mcpServers")
-)
+REMOTE = Remote(lambda url, name: {"url": url, **bearer(f"${{env:{name}}}")}, "Cursor", "~/.cursor/mcp.json")
 
 
 def client(launch: Launch) -> Client:
     folder = Path.home() / ".cursor"
     file = folder / "hooks.json"
 
-    def hook(theirs: str, ours: str, tools: str) -> Hook:
-        handler = {"command": launch.hook("cursor", ours, powershell=True), "timeout": HOOK_SECONDS[ours]}
-        return Hook(file, theirs, handler, tools, grouped=False)
+    def hook(event: str, stage: str, tools: str) -> Hook:
+        handler = {"command": launch.command("cursor", stage), "timeout": HOOK_SECONDS[stage]}
+        return Hook(file, event, handler, tools, grouped=False)
 
     return Client(
         title="Cursor",
         program="cursor",
         folder=folder,
-        server=ServerEntry(folder / "mcp.json", ("mcpServers", SERVER_NAME), launch.server()),
-        hooks=(Required(file, ("version",), 1), *(hook(*event) for event in _EVENTS)),
-        reads_skills=True,
+        server=launch.server(folder / "mcp.json"),
+        hooks=(Required(file, ("version",), 1), *(hook(*each) for each in _EVENTS)),
+        skills=(skill_in(folder),),
         shell_tool="Shell",
         advice="These hooks follow Cursor's documentation, and have not been run in Cursor.",
     )

@@ -1,12 +1,12 @@
 """Gemini CLI always saves its conversation, so it runs in a scratch home with the user's login."""
 
 import json
-import os
 import re
 from pathlib import Path
 
 from holdtrue.clients.common.headless import SYSTEM_PROMPT, Headless, Invocation, lend
 from holdtrue.clients.common.jsonl import table
+from holdtrue.clients.gemini.hook import own
 
 _LOGIN = ("oauth_creds.json", "gemini-credentials.json", "google_accounts.json", ".env")
 _ONLY_ANSWER = {
@@ -22,12 +22,11 @@ _COMMENT = re.compile(r'("(?:[^"\\]|\\.)*")|//[^\n]*|/\*.*?\*/', re.S)
 
 
 def _prepare(program: str, scratch: Path, model: str) -> Invocation:
-    own = Path(os.environ.get("GEMINI_CLI_HOME") or Path.home()).expanduser() / ".gemini"
-    file = own / "settings.json"
+    file = Path(own(), "settings.json")
     settings = json.loads(_COMMENT.sub(r"\1", file.read_text(encoding="utf-8-sig"))) if file.is_file() else {}
     kept = {key: table(settings, key) for key in ("model", "privacy")}
     (folder := scratch / ".gemini").mkdir()
-    lend(_LOGIN, own, folder)
+    lend(_LOGIN, file.parent, folder)
     login = {"security": {"auth": table(settings, "security", "auth")}}
     (folder / "settings.json").write_text(json.dumps(kept | login | _ONLY_ANSWER))
     (prompt := scratch / "system.md").write_text(SYSTEM_PROMPT)

@@ -1,34 +1,27 @@
 import os
 import re
 
-from holdtrue.clients.common.hook import (
-    READ,
-    SHELL,
-    WRITE,
-    Hooks,
-    Payload,
-    Reply,
-    as_text,
-    count_lines,
-    existing,
-    own_folder,
-    upwards,
-)
+from holdtrue.clients.common import hook
+from holdtrue.clients.common.hook import Hooks, Payload, Reply, as_text, by_kind, count_lines, existing, upwards
 
-_TOOLS = {
-    "run_shell_command": SHELL,
-    **dict.fromkeys(["read_file", "read_many_files", "grep_search", "search_file_content"], READ),
-    **dict.fromkeys(["replace", "write_file"], WRITE),
-}
-_STAGES = {"session-start": "SessionStart", "prompt": "BeforeAgent", "post-tool": "AfterTool"}  # not BeforeTool
+_EVENTS = {**hook.EVENTS, "prompt": "BeforeAgent", "pre-tool": "BeforeTool", "post-tool": "AfterTool"}
 _FRAME = r"</?untrusted_context>|^Output: (?:\(empty\))?|^Process Group PGID: .*"  # around a command's output
+
+
+def own() -> str:
+    return os.path.join(hook.own_folder("GEMINI_CLI_HOME", "~"), ".gemini")
 
 
 class Gemini(Hooks):
     """It can't ask safely: a headless run waits for ever, and no field says that a run is headless."""
 
-    tools = _TOOLS
-    stages = _STAGES
+    tools = by_kind(
+        shell="run_shell_command",
+        read="read_file read_many_files grep_search search_file_content",
+        write="replace write_file",
+    )
+    events = _EVENTS
+    mute_stage = "pre-tool"
     follows_includes = True
     loads_later = ("GEMINI.md",)
 
@@ -41,8 +34,7 @@ class Gemini(Hooks):
         return output, bool(response.get("error") or re.search(r"^Exit Code: -?[1-9]", output[-500:], re.M))
 
     def instruction_files(self, folder: str, root: str) -> list[str]:
-        own = os.path.join(own_folder("GEMINI_CLI_HOME", "~"), ".gemini")
-        return existing([own, *upwards(folder, root)], "GEMINI.md")
+        return existing([own(), *upwards(folder, root)], "GEMINI.md")
 
     def compactions(self, event: Payload) -> int:
         """Each one removes turns from the transcript. Its PreCompress event comes whether it compacts or not."""

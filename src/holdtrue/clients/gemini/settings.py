@@ -1,55 +1,28 @@
-from collections.abc import Iterator
 from pathlib import Path
 
-from holdtrue.clients.common.entries import Hook, Obstacle, ServerEntry
-from holdtrue.clients.common.settings import (
-    HOOK_SECONDS,
-    SERVER_NAME,
-    TOOL_EVENTS,
-    ByHand,
-    Client,
-    Launch,
-    WorkspaceEntry,
-    bearer,
-    folder_from,
-)
-from holdtrue.clients.common.wiring import setting
+from holdtrue.clients.common.entries import Hook
+from holdtrue.clients.common.settings import Client, Launch, Remote, bearer, hooks_off, matcher, skill_in
+from holdtrue.clients.gemini.hook import HOOKS, own
 
-_EVENTS = (
-    ("SessionStart", "session-start"),
-    ("BeforeAgent", "prompt"),
-    ("BeforeTool", "pre-tool"),
-    ("AfterTool", "post-tool"),
-    ("SessionEnd", "session-end"),
-)
-_TOOLS = "^(run_shell_command|read_file|read_many_files|grep_search|search_file_content|replace|write_file)$"
-REMOTE = WorkspaceEntry(
-    lambda url, name: {"httpUrl": url, **bearer(f"${{{name}}}")},
-    ByHand("Gemini CLI", "~/.gemini/settings.json", "mcpServers"),
-)
+REMOTE = Remote(lambda url, name: {"httpUrl": url, **bearer(f"${{{name}}}")}, "Gemini CLI", "~/.gemini/settings.json")
 
 
 def client(launch: Launch) -> Client:
-    settings = folder_from("GEMINI_CLI_HOME", Path.home()) / ".gemini" / "settings.json"
+    folder, file = Path(own()), Path(own(), "settings.json")
 
-    def obstacles() -> Iterator[Obstacle]:
-        if setting(settings, "hooksConfig", "enabled") is False:
-            yield Obstacle("`hooksConfig.enabled` turns every hook off.", f"Remove it from {settings}.")
-
-    def hook(theirs: str, ours: str) -> Hook:
-        command = launch.never_failing("gemini", ours)
-        handler = {"type": "command", "command": command, "timeout": HOOK_SECONDS[ours] * 1000}
-        return Hook(settings, theirs, handler, _TOOLS if ours in TOOL_EVENTS else "")
+    def hook(stage: str, event: str) -> Hook:
+        handler, tools = launch.handler("gemini", stage, never_failing=True), matcher(stage, HOOKS.tools)
+        return Hook(file, event, handler | {"timeout": handler["timeout"] * 1000}, tools and f"^({tools})$")
 
     return Client(
         title="Gemini CLI",
         program="gemini",
-        folder=settings.parent,
-        server=ServerEntry(settings, ("mcpServers", SERVER_NAME), launch.server()),
-        hooks=tuple(hook(*names) for names in _EVENTS),
-        reads_skills=True,
+        folder=folder,
+        server=launch.server(file),
+        hooks=tuple(hook(*names) for names in HOOKS.events.items()),
+        skills=(skill_in(folder),),
         shell_tool="run_shell_command",
-        has_plugin=(settings.parent / "extensions" / SERVER_NAME).is_dir(),
-        obstacles=obstacles,
+        has_plugin=(folder / "extensions" / "holdtrue").is_dir(),
+        obstacles=hooks_off(file, "hooksConfig", "enabled", when=False),
         advice="Hooks and MCP servers run only in folders that you trust.",
     )

@@ -1,6 +1,5 @@
 """Gemini CLI: `~/.gemini/tmp/<project>/chats/session-<time>-<id>.jsonl`. Older chats are one `.json` document."""
 
-import os
 import re
 from collections.abc import Iterable, Iterator
 from itertools import islice, pairwise
@@ -8,6 +7,7 @@ from pathlib import Path
 
 from holdtrue.clients.common.events import Event, Heading, Injected, Ran, Replied, Touched, Typed, kept_output
 from holdtrue.clients.common.jsonl import Row, inside, listed, rows, string, table, texts
+from holdtrue.clients.gemini.hook import own
 from holdtrue.guard.patches import text_of
 from holdtrue.model.result import frozen
 
@@ -35,7 +35,7 @@ class _Message:
 
 
 def files() -> Iterable[Path]:
-    projects = Path(os.environ.get("GEMINI_CLI_HOME") or Path.home()).expanduser() / ".gemini" / "tmp"
+    projects = Path(own(), "tmp")
     return [*projects.glob("*/chats/*.json*"), *projects.glob("*/chats/*/*.jsonl")]
 
 

@@ -1,52 +1,36 @@
 """OpenCode 2 moved its servers from `mcp` to `mcp.servers`."""
 
 import json
-from collections.abc import Iterator
 from dataclasses import replace
 from importlib import resources
 from pathlib import Path
 
 from holdtrue.clients.common.document import Keys
-from holdtrue.clients.common.entries import Obstacle, Plugin, ServerEntry
-from holdtrue.clients.common.json_document import JsonDocument
-from holdtrue.clients.common.settings import (
-    HOOK_SECONDS,
-    SERVER_NAME,
-    ByHand,
-    Client,
-    Launch,
-    WorkspaceEntry,
-    bearer,
-    config_folder,
-)
+from holdtrue.clients.common.editing import setting
+from holdtrue.clients.common.entries import SERVER_NAME, Obstacle, Plugin, ServerEntry
+from holdtrue.clients.common.settings import HOOK_SECONDS, Client, Launch, Remote, bearer, config_folder, skill_in
 from holdtrue.clients.opencode.hook import HOOKS
-from holdtrue.model.errors import UnreadableError
 
-REMOTE = WorkspaceEntry(
-    lambda url, name: {"type": "remote", "url": url, **bearer(f"{{env:{name}}}")},
-    ByHand("OpenCode", "opencode.json", "mcp"),
+REMOTE = Remote(
+    lambda url, name: {"type": "remote", "url": url, **bearer(f"{{env:{name}}}")}, "OpenCode", "opencode.json", "mcp"
+)
+_OLD_PLUGIN = Obstacle(
+    "Its plugin is for OpenCode 1, and its settings for OpenCode 2, which may not enforce your rules.",
+    "Run `holdtrue disconnect opencode`, then `holdtrue connect opencode-2 --write`.",
 )
 
 
 def client(launch: Launch) -> Client:
     """The form that the settings already have, and else the first version's."""
-    try:
-        servers = JsonDocument(_file().read_text(encoding="utf-8"), {}).get(("mcp", "servers"), dict)
-    except (OSError, ValueError, UnreadableError):
-        servers = None
-    return _client(launch, ("mcp",), enabled=True) if servers is None else second_version(launch)
+    is_second = isinstance(setting(_file(), "mcp", "servers"), dict)
+    return second_version(launch) if is_second else _client(launch, ("mcp",), enabled=True)
 
 
 def second_version(launch: Launch) -> Client:
     """The plugin is written for the first version. One that is left from then can still be tried and removed."""
-
-    def obstacles() -> Iterator[Obstacle]:
-        cause = "Its plugin is for OpenCode 1, and its settings for OpenCode 2, which may not enforce your rules."
-        yield Obstacle(cause, "Run `holdtrue disconnect opencode`, then `holdtrue connect opencode-2 --write`.")
-
     found = _client(launch, ("mcp", "servers"))
     left = tuple(plugin for plugin in found.hooks if plugin.file.exists())
-    return replace(found, title="OpenCode 2", hooks=left, obstacles=obstacles)
+    return replace(found, title="OpenCode 2", hooks=left, obstacles=(_OLD_PLUGIN,))
 
 
 def _file() -> Path:
@@ -55,17 +39,15 @@ def _file() -> Path:
 
 
 def _client(launch: Launch, keys: Keys, **more: bool) -> Client:
-    usual = launch.server()
-    environment = {"environment": launch.environment} if launch.environment else {}
-    entry = {"type": "local", "command": [usual["command"], *usual["args"]], **environment, **more}
-    server = ServerEntry(_file(), (*keys, SERVER_NAME), entry)
+    folder, environment = _file().parent, {"environment": launch.environment} if launch.environment else {}
+    entry = {"type": "local", "command": [launch.program("holdtrue"), "mcp"], **environment, **more}
     return Client(
         title="OpenCode",
         program="opencode",
-        folder=server.file.parent,
-        server=server,
-        hooks=(_plugin(launch, server.file.parent / "plugins" / f"{SERVER_NAME}.js"),),
-        reads_skills=True,
+        folder=folder,
+        server=ServerEntry(_file(), (*keys, SERVER_NAME), entry),
+        hooks=(_plugin(launch, folder / "plugins" / "holdtrue.js"),),
+        skills=(skill_in(folder),),
         shell_tool="bash",
     )
 
@@ -78,5 +60,5 @@ def _plugin(launch: Launch, file: Path) -> Plugin:
         "tools": list(HOOKS.tools),
     }
     source = resources.files("holdtrue.clients.opencode").joinpath("plugin.js").read_text(encoding="utf-8")
-    commands = {launch.hook("opencode", stage, powershell=True): stage for stage in HOOK_SECONDS}
+    commands = {launch.command("opencode", stage): stage for stage in HOOK_SECONDS}
     return Plugin(file, source.replace("SETTINGS", json.dumps(settings, indent=2)), commands)

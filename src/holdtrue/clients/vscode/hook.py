@@ -3,37 +3,29 @@
 This adapter follows its documentation and its tools' definitions, and has not been run against the client.
 """
 
-from __future__ import annotations
-
 import os
 
-from holdtrue.clients.common.hook import PATCH, READ, USERS_SHELL, WRITE, Hooks, Payload, as_text, existing
+from holdtrue.clients.common.hook import PATCH, USERS_SHELL, Fields, Hooks, Payload, as_text, by_kind, existing
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
-_TOOLS = {
-    **dict.fromkeys(["run_in_terminal", "send_to_terminal", "create_and_run_task", "runTerminalCommand"], USERS_SHELL),
-    "apply_patch": PATCH,
-    **dict.fromkeys(["read_file", "view_image", "grep_search"], READ),
-    **dict.fromkeys(["create_file", "create_directory", "insert_edit_into_file", "edit_notebook_file"], WRITE),
-    **dict.fromkeys(["replace_string_in_file", "multi_replace_string_in_file", "editFiles"], WRITE),
-}
 _FIELDS = {"sessionId": "session_id", "hookEventName": "hook_event_name"}
-_STAGES = {"session-start": "SessionStart", "pre-tool": "PreToolUse", "post-tool": "PostToolUse"}  # not at a prompt
 
 
 class VSCode(Hooks):
-    tools = _TOOLS
-    stages = _STAGES
+    tools = by_kind(
+        **{USERS_SHELL: "run_in_terminal send_to_terminal create_and_run_task runTerminalCommand"},
+        patch="apply_patch",
+        read="read_file view_image grep_search",
+        write="""create_file create_directory insert_edit_into_file edit_notebook_file replace_string_in_file
+            multi_replace_string_in_file editFiles""",
+    )
+    mute_stage = "prompt"
     may_answer_twice = True
     loads_later = (".instructions.md",)
 
-    def fields(self, payload: dict[str, Any]) -> dict[str, Any]:
+    def fields(self, payload: Fields) -> Fields:
         return {_FIELDS.get(key, key): value for key, value in payload.items()}
 
-    def tool(self, event: Payload) -> tuple[str, dict[str, Any]]:
+    def tool(self, event: Payload) -> tuple[str, Fields]:
         kind, arguments = super().tool(event)
         if kind == PATCH:
             return kind, {"command": arguments.get("input")}
@@ -53,7 +45,7 @@ class VSCode(Hooks):
         return True
 
 
-def _listed(value: object) -> list[Any]:
+def _listed(value: object) -> list[object]:
     return value if isinstance(value, list) else []
 
 

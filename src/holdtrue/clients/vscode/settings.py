@@ -1,13 +1,14 @@
-from holdtrue.clients.common.entries import ServerEntry
-from holdtrue.clients.common.settings import SERVER_NAME, ByHand, Client, Launch, WorkspaceEntry, bearer, desktop_folder
+from holdtrue.clients.common.settings import Client, Launch, Remote, bearer, desktop_folder
 
-REMOTE = WorkspaceEntry(
+REMOTE = Remote(
     lambda url, name: {"type": "http", "url": url, **bearer(f"${{env:{name}}}")},
-    ByHand("VS Code", ".vscode/mcp.json", "servers"),
+    "VS Code",
+    ".vscode/mcp.json",
+    "servers",
 )
 
 
 def client(launch: Launch) -> Client:
     folder = desktop_folder() / "Code" / "User"
-    server = ServerEntry(folder / "mcp.json", ("servers", SERVER_NAME), {"type": "stdio", **launch.server()})
+    server = launch.server(folder / "mcp.json", "servers", type="stdio")
     return Client(title="VS Code", program="code", folder=folder, server=server)

@@ -79,7 +79,7 @@ class _Note:
 
     def passages(self) -> Iterator[Passage]:
         """A quote may be of the old lines, the new ones, or the diff as it is shown. Only the new have a place."""
-        commit = next(filter(None, self.doubt.commits), self.doubt.repo.memo.head)[:7]
+        commit = next(filter(None, self.doubt.commits), self.doubt.repo.head)[:7]
         passage = partial(Passage, speaker=COMMIT, at=dates.now(), source=commit, about=self.id)
         for piece in self.pieces:
             old, new = ([row for row in piece.rows if row.sign != other] for other in "+-")

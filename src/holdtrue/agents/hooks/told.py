@@ -1,30 +1,24 @@
 """What one conversation has been told: an empty file for each id, which only one process can make."""
 
-from __future__ import annotations
-
 import os
 import time
 
 from holdtrue.model.home import state_path
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable
-
-# Marks that are claimed as ids are. Any prompt sets the second, and only one that is more than a greeting the third.
-GOT_THE_HANDOFF, HAD_A_PROMPT, HAD_A_REQUEST = "got the handoff", "had a prompt", "had a request"
 _FOLDER = "reminded"
-_BRIEFED, _LOADED = ".brief", ".loaded"  # no id's file starts with a dot
+# Two lists of ids. No id's own file starts with a dot.
+BRIEFED = ".brief"  # the memories that the brief gave whole
+LOADED = ".loaded"  # the parts of instruction files that the client loads by itself
 _KEPT_SECONDS = 14 * 86_400
 
 
-class Conversation:
+class Told:
     def __init__(self, home: str, name: str) -> None:
         self.name = name
         self._folder = os.path.join(state_path(home, _FOLDER), _file_name(name))
 
     def __contains__(self, id: object) -> bool:
-        return os.path.exists(os.path.join(self._folder, _file_name(str(id)))) or id in self.loaded()
+        return os.path.exists(os.path.join(self._folder, _file_name(str(id)))) or id in self.listed(LOADED)
 
     def claim(self, id: str) -> bool:
         """Note an id, and say whether it is new. Where nothing can be written, it always is."""
@@ -35,22 +29,8 @@ class Conversation:
             return id not in self
         return True
 
-    def briefed(self) -> list[str]:
-        """The ids of the memories that the brief gave whole."""
-        return self._listed(_BRIEFED)
-
-    def note_brief(self, ids: Iterable[str]) -> None:
-        self._list(_BRIEFED, ids)
-
-    def loaded(self) -> list[str]:
-        """The ids of the parts of instruction files that the client loads by itself."""
-        return self._listed(_LOADED)
-
     def knows_what_is_loaded(self) -> bool:
-        return os.path.exists(os.path.join(self._folder, _LOADED))
-
-    def note_loaded(self, ids: Iterable[str]) -> None:
-        self._list(_LOADED, ids)
+        return os.path.exists(os.path.join(self._folder, LOADED))
 
     def note_compactions(self, count: int) -> None:
         """Start afresh if there was one since the last call."""
@@ -61,14 +41,14 @@ class Conversation:
     def clear(self) -> None:
         _remove(self._folder)
 
-    def _listed(self, name: str) -> list[str]:
+    def listed(self, name: str) -> list[str]:
         try:
             with open(os.path.join(self._folder, name), encoding="utf-8") as file:
                 return file.read().splitlines()
         except (OSError, ValueError):
             return []
 
-    def _list(self, name: str, ids: Iterable[str]) -> None:
+    def note(self, name: str, ids: list[str]) -> None:
         try:
             os.makedirs(self._folder, exist_ok=True)
             with open(os.path.join(self._folder, name), "w", encoding="utf-8") as file:
