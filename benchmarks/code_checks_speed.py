@@ -35,9 +35,10 @@ PROSE = "The 12 of us meet on Tuesday mornings"
 IN_A_FRESH_PROCESS = """
 import json, sys, time
 from holdtrue.checks.marking import marks
+from holdtrue.core.lookup import find
 from holdtrue.core.session import Session
 session = Session.open().at(None)
-entries = [session.find(id) for id in sys.argv[1:]]
+entries = [find(session, id) for id in sys.argv[1:]]
 started = time.perf_counter()
 found = marks(session, entries)
 elapsed = (time.perf_counter() - started) * 1000

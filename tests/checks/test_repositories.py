@@ -148,8 +148,8 @@ def test_prose_and_cached_answers_load_neither_git_nor_a_parser(code, text):
     expected = code.marks(id)
     script = (
         "import sys; from holdtrue.core.session import Session; from holdtrue.checks.marking import marks;"
-        "s = Session.open();"
-        f"print(len(marks(s, [s.find('{id}')])), {{'subprocess', 'tree_sitter'}} & set(sys.modules))"
+        "from holdtrue.core.lookup import find; s = Session.open();"
+        f"print(len(marks(s, [find(s, '{id}')])), {{'subprocess', 'tree_sitter'}} & set(sys.modules))"
     )
     printed = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout
     assert printed == f"{int(bool(expected))} set()\n"

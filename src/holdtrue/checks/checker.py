@@ -3,7 +3,9 @@
 import math
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from holdtrue.checks import anchors, drift, evidence, kinds
@@ -32,8 +34,6 @@ from holdtrue.checks.marks import (
 from holdtrue.model import citations
 from holdtrue.model.citations import Citation
 from holdtrue.model.text import digest
-from contextlib import suppress
-from functools import partial
 
 _NO_OBJECTION = {"held", "silent", "never had", "followed"}
 # These references are not found by a kind's `find`.

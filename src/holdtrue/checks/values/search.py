@@ -11,7 +11,6 @@ from itertools import islice
 from holdtrue.checks.checkout.git import UndecidedError
 from holdtrue.checks.checkout.history import Former
 from holdtrue.checks.checkout.repository import Repository
-from holdtrue.checks.first_look import KEY_WORDS, KeyWords, key_words
 from holdtrue.checks.paths import is_incidental
 from holdtrue.checks.values import settings
 from holdtrue.checks.values.formats import KeyValue
