@@ -8,7 +8,7 @@ from urllib.parse import urlencode, urlsplit
 
 import pytest
 
-from holdtrue.surfaces.web.server import Viewer
+from holdtrue.surfaces.web.app import Viewer
 from tests.web.hands import Chromium, running_firefox
 
 

@@ -5,7 +5,7 @@ from urllib.parse import urlsplit
 
 import pytest
 
-from holdtrue.surfaces.web.server import Viewer
+from holdtrue.surfaces.web.app import Viewer
 
 SAVE = "form[data-draft] button.primary"
 

@@ -26,6 +26,7 @@ K = TypeVar("K", bound=Hashable)
 
 _MANY = 1_000  # changed records, past which starting afresh is quicker
 
+HUBS = 10
 _SIMILAR = 8
 _LIKENESS_CHARS = 2_000  # how much of a text is compared
 
@@ -224,7 +225,7 @@ def show(session: Session, id: str, *, project: Folder | None = None) -> Shown:
 
 
 @operation
-def graph(session: Session, *, limit: int = 10, shared: bool = False, project: Folder | None = None) -> Overview:
+def graph(session: Session, *, limit: int = HUBS, shared: bool = False, project: Folder | None = None) -> Overview:
     """The `limit` best-linked memories and pages, and as many of the links that lead nowhere yet."""
     session = session.at(project)
     view = _view(session, shared)

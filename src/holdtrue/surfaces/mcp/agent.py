@@ -1,4 +1,4 @@
-"""The session that tools act in, and the argument types that they share."""
+"""The session that tools act in."""
 
 import threading
 from contextlib import AbstractContextManager, nullcontext
@@ -7,9 +7,6 @@ from dataclasses import dataclass
 
 from holdtrue.core.session import Session
 from holdtrue.model.records import new_id
-
-Words = list[str] | str | None
-"""A list, or a single or comma-separated string."""
 
 
 @dataclass(slots=True)

@@ -1,15 +1,19 @@
-"""Learning which folder the client works in, from its roots. It is asked once, and again when it says they changed."""
+"""Learning which folder the client works in, and mending what real clients answer before the SDK refuses it.
+
+Up to protocol 2025-11-25 an answer is the result of a request that we sent. Later it comes inside a repeated call.
+"""
 
 import os
 import re
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
 
 import anyio
 from mcp import MCPError, types
-from mcp.server import CallNext, HandlerResult, ServerRequestContext
+from mcp.server import CallNext, HandlerResult, MCPMessage, SendNext, ServerRequestContext
 from mcp.server.mcpserver import Context
 from pydantic import ValidationError
 
@@ -25,9 +29,8 @@ _DRIVE = re.compile(r"/?([A-Za-z]:(?:[/\\].*)?)")
 async def learn(context: Context[None, Any]) -> types.InputRequiredResult | None:
     """Note the client's first root. Returns the question to put to it, if that is how it must be asked."""
     capabilities = context.client_capabilities
-    if connection.folder is not None or not (capabilities and capabilities.roots):
-        return None
-    if os.environ.get("CLAUDE_PROJECT_DIR"):
+    is_known = connection.folder is not None or os.environ.get("CLAUDE_PROJECT_DIR")
+    if is_known or not (capabilities and capabilities.roots):
         return None
     answer: object = None
     if (context.protocol_version or "") < _ASKS_IN_RESULTS:
@@ -48,12 +51,6 @@ async def notice_changes(ctx: ServerRequestContext[Any, Any], call_next: CallNex
     return await call_next(ctx)
 
 
-def usable(roots: list[Any]) -> list[dict[str, str]]:
-    """Those of a client's roots that are folders on this machine, each as a well-formed file URL."""
-    paths = [path_of(str(root.get("uri"))) for root in roots if isinstance(root, dict)]
-    return [{"uri": Path(path).absolute().as_uri()} for path in paths if os.path.isdir(path)]
-
-
 def path_of(root: str, *, windows: bool = os.name == "nt") -> str:
     """The path that a root names, or nothing if it is not a local one, like `vscode-remote://...`.
 
@@ -69,3 +66,25 @@ def path_of(root: str, *, windows: bool = os.name == "nt") -> str:
     if drive := _DRIVE.fullmatch(path):
         return drive[1].replace("/", "\\")
     return path.replace("/", "\\") if path.startswith(("//", "\\\\")) else ""
+
+
+async def mend_results(message: MCPMessage[Any], send: SendNext) -> Any:
+    return _mended(await send(message))
+
+
+async def mend_repeated_calls(ctx: ServerRequestContext[Any, Any], call_next: CallNext) -> HandlerResult:
+    params = ctx.params or {}
+    if isinstance(answers := params.get("inputResponses"), dict):
+        mended = {question: _mended(answer) for question, answer in answers.items()}
+        ctx = replace(ctx, params={**params, "inputResponses": mended})
+    return await call_next(ctx)
+
+
+def _mended(answer: Any) -> Any:
+    match answer:
+        case {"roots": list(listed)}:  # only folders on this machine, each as a well-formed file URL
+            paths = [path_of(str(root.get("uri"))) for root in listed if isinstance(root, dict)]
+            return {"roots": [{"uri": Path(path).absolute().as_uri()} for path in paths if os.path.isdir(path)]}
+        case {"action": "accept"} if not answer.get("content"):  # a form accepted without being filled in
+            return {"action": "decline"}
+    return answer

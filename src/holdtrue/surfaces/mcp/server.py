@@ -1,6 +1,6 @@
 """The server: seven tools, compact schemas, and errors in one form."""
 
-import inspect
+from collections.abc import Callable
 from typing import Any
 
 import anyio
@@ -16,12 +16,16 @@ from holdtrue import __version__
 from holdtrue.model import errors
 from holdtrue.model.errors import HoldtrueError, restart_needed, shown, unexpected
 from holdtrue.model.result import compact
-from holdtrue.surfaces.mcp import agent, answers, roots
-from holdtrue.surfaces.mcp.calls import Calls
-from holdtrue.surfaces.mcp.pipes import standard_streams
-from holdtrue.surfaces.mcp.tools import admin, ingest, link, recall, remember, review, status
+from holdtrue.model.text import one_line
+from holdtrue.surfaces.mcp import agent, roots
+from holdtrue.surfaces.mcp.stdio import Calls, standard_streams
+from holdtrue.surfaces.mcp.tools import ARGUMENTS, admin, ingest, link, recall, remember, review, status
 
-TOOLS = {tool.__name__.rpartition(".")[2]: tool for tool in (status, recall, remember, link, ingest, review, admin)}
+_TOOLS: list[Callable[..., str]] = [status, recall, remember, link, ingest, review, admin]
+TOOLS = {tool.__name__: tool for tool in _TOOLS}
+_READS = types.ToolAnnotations(read_only_hint=True, open_world_hint=False)
+_WRITES = types.ToolAnnotations(read_only_hint=False, destructive_hint=True, open_world_hint=False)
+_ANNOTATIONS = {"status": _READS, "recall": _READS, "link": _WRITES.model_copy(update={"idempotent_hint": True})}
 _HARMLESS = ("confirm", "limit")  # an action that has no use for these does what was meant all the same
 _INSTRUCTIONS = (
     "Holdtrue is the user's memory across conversations. Call `status`, then `recall` with no query once, unless a "
@@ -36,14 +40,15 @@ class Server(MCPServer[None]):
             instructions=instructions,
             version=__version__,
             log_level="WARNING",
-            middleware=[roots.notice_changes, answers.mend_repeated_calls, OutgoingMiddleware(answers.mend_results)],
+            middleware=[roots.notice_changes, roots.mend_repeated_calls, OutgoingMiddleware(roots.mend_results)],
         )
         self._calls = Calls()
         self._arguments: dict[str, list[str]] = {}
-        for name, module in TOOLS.items():
-            tool = self._calls.in_thread(getattr(module, name))
-            description = " ".join((inspect.getdoc(tool) or "").split())
-            self.add_tool(tool, description=description, annotations=module.ANNOTATIONS, structured_output=False)
+        for name, tool in TOOLS.items():
+            description, hints = one_line(tool.__doc__ or ""), _ANNOTATIONS.get(name, _WRITES)
+            self.add_tool(
+                self._calls.in_thread(tool), description=description, annotations=hints, structured_output=False
+            )
 
     async def list_tools(self) -> list[types.Tool]:
         tools = await super().list_tools()
@@ -100,11 +105,10 @@ class Server(MCPServer[None]):
             known = ", ".join(self._arguments[name]) or "none"
             raise HoldtrueError("bad_argument", f"{name} has no argument {shown(key)}.", f"Its arguments: {known}.")
         action = str(given.get("action", "")).strip().lower().replace("-", "_")
-        if (used := getattr(TOOLS[name], "ARGUMENTS", {}).get(action)) is not None:
+        if (used := ARGUMENTS.get(name, {}).get(action)) is not None:
             for key in {key for key in given if given[key]} - {"action", "project", *_HARMLESS, *used.split()}:
-                raise HoldtrueError(
-                    "bad_argument", f"{action} can't honour `{key}`.", "Nothing was done. Leave it out."
-                )
+                cause = f"{action} can't honour `{key}`."
+                raise HoldtrueError("bad_argument", cause, "Nothing was done. Leave it out.")
 
 
 def _lean(schema: dict[str, Any]) -> dict[str, Any]:

@@ -1,61 +1,75 @@
-"""The viewer as an ASGI application: its routes, behind the gate."""
+"""The viewer: its routes behind the gate, listening on loopback."""
 
+import os
+import socket
+from contextlib import suppress
 from pathlib import Path
 
+import uvicorn
 from starlette.applications import Starlette
 from starlette.routing import BaseRoute, Mount
 from starlette.staticfiles import StaticFiles
-from starlette.types import ASGIApp
 
 from holdtrue.content.pages.render import environment
-from holdtrue.core.session import Session
-from holdtrue.surfaces.web.routes import (
-    changes,
-    graph,
-    inbox,
-    lines,
-    memory,
-    merge,
-    new,
-    overview,
-    projects,
-    receipts,
-    search,
-    stale,
-    undo,
-    visibility,
-)
-from holdtrue.surfaces.web.security import Gate, ViewerAccess
-from holdtrue.surfaces.web.visit import Site, not_found
+from holdtrue.core.session import Folder, Session
+from holdtrue.model.errors import HoldtrueError
+from holdtrue.surfaces.web.routes import browse, changes, inbox, memory, new, stale
+from holdtrue.surfaces.web.security import ADDRESS, Gate, ViewerAccess
+from holdtrue.surfaces.web.visit import Site, Steps, not_found
 
 TEMPLATES = Path(__file__).parent / "templates"
-_PARTS = (
-    overview,
-    projects,
-    search,
-    new,
-    memory,
-    changes,
-    visibility,
-    lines,
-    merge,
-    undo,
-    inbox,
-    stale,
-    graph,
-    receipts,
-)
+USUAL_PORT = 4653  # a steady port lets the browser keep the chosen theme
 
 
 def routes() -> list[BaseRoute]:
     """Every page. A workspace serves them too."""
     static = StaticFiles(packages=[("holdtrue.surfaces.web", "static"), ("holdtrue.content.pages", "static")])
-    return [Mount("/static", static), *(route for part in _PARTS for route in part.routes), not_found]
+    parts = (browse, new, memory, changes, inbox, stale)
+    return [Mount("/static", static), *(route for part in parts for route in part.routes), not_found]
 
 
-def application(session: Session, slow_session: Session, access: ViewerAccess) -> ASGIApp:
-    app = Starlette(routes=routes())
-    templates = environment(TEMPLATES)
-    app.state.site = Site(session, access.root, templates)
-    app.state.slow_site = Site(slow_session, access.root, templates, app.state.site.steps)
-    return Gate(app, access)
+class Viewer:
+    """Its `url` takes connections at once, and answers them while `run` runs."""
+
+    def __init__(self, port: int | None = None, *, project: Folder | None = None) -> None:
+        self._sessions = [Session.open(project=project, surface="viewer") for _ in ("usual", "slow")]
+        self._socket = _listen(port)
+        access = ViewerAccess(self._socket.getsockname()[1])
+        self.url = access.url
+        app, steps = Starlette(routes=routes()), Steps()
+        sites = (Site(session, access.root, environment(TEMPLATES), steps) for session in self._sessions)
+        app.state.site, app.state.slow_site = sites
+        config = uvicorn.Config(
+            Gate(app, access),
+            ws="none",
+            lifespan="off",
+            log_level="error" if os.environ.get("HOLDTRUE_DEBUG") else "critical",
+            access_log=False,  # it would print the token and every query
+            proxy_headers=False,
+            server_header=False,
+        )
+        self._server = uvicorn.Server(config)
+
+    def run(self) -> None:
+        with self._socket, suppress(KeyboardInterrupt):
+            self._server.run([self._socket])
+        for session in self._sessions:
+            with session.turn():  # after a second Ctrl+C, a handler may still be using it
+                session.close()
+
+    def stop(self) -> None:
+        self._server.should_exit = True
+
+
+def _listen(port: int | None) -> socket.socket:
+    try:
+        listener = socket.create_server((ADDRESS, USUAL_PORT if port is None else port))
+    except OSError as error:
+        if port is None:
+            return _listen(0)
+        cause = f"Port {port} can't be used: {os.strerror(error.errno or 0)}."
+        raise HoldtrueError(
+            "bad_port", cause, "Give another with --port, or leave it out to get a free one."
+        ) from error
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # else each reply waits 40 ms for an ACK
+    return listener

@@ -7,6 +7,7 @@ import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 from urllib.parse import parse_qsl, quote, unquote, urlencode
@@ -17,6 +18,9 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse, RedirectResponse, Response
 from starlette.routing import Route
 
+from holdtrue.content.pages.render import segment
+from holdtrue.core import lookup
+from holdtrue.core.index.view import Entry
 from holdtrue.core.session import Session, operation
 from holdtrue.core.store import rulebook
 from holdtrue.core.store.files import unix_lines
@@ -26,11 +30,10 @@ from holdtrue.model.errors import HoldtrueError, shown, unexpected
 from holdtrue.model.result import frozen
 from holdtrue.model.text import digest
 from holdtrue.retrieval import browsing
-from holdtrue.surfaces.web.rights import Rights
-from holdtrue.surfaces.web.steps import FormStep, Steps
 from holdtrue.writing.inbox import review
 from holdtrue.writing.undo import Undo
 
+_STEPS_KEPT = 50
 T = TypeVar("T")
 _FORM_BYTES = 4 * limits.NOTE_FILE_BYTES  # a whole file, percent-encoded
 PROJECT_COOKIE = "holdtrue_project"
@@ -44,6 +47,44 @@ _STATUSES = {
     "role_too_low": 403,
     "database_unavailable": 503,
 }
+
+
+class Rights:
+    """What a reader may do, so that no page offers more. On a laptop that is everything."""
+
+    def has(self, role: str) -> bool:
+        """Whether they have one of a workspace's roles, or a higher one."""
+        return True
+
+    def may_change(self, entry: Entry) -> bool:
+        is_approved = entry.trust in ("trusted", "change_rejected")
+        return is_approved and (not entry.tree.shared or self.has("reviewer" if entry.record.enforce else "writer"))
+
+    def may_move(self, entry: Entry) -> bool:
+        """Whether they may change who sees it."""
+        return self.may_change(entry)
+
+
+@dataclass(slots=True)
+class FormStep:
+    """What to tell the reader of a change, and how to take it back."""
+
+    address: str  # where the form led, and where a repeat of it leads
+    notice: str
+    rules: str  # what it put in force or released, as sentences
+    tone: str  # good or warn
+    undo: Undo | None
+    undone_address: str
+    opens: str  # the address of what it made, if that is another page
+
+
+class Steps(dict[str, FormStep]):
+    """A reader's latest changes, by a digest of the form that was sent, so that sending it again changes nothing."""
+
+    def add(self, key: str, step: FormStep) -> None:
+        self[key] = step
+        if len(self) > _STEPS_KEPT:
+            del self[next(iter(self))]
 
 
 @dataclass(slots=True)
@@ -105,6 +146,9 @@ class Visit:
         result: T = value
         return result
 
+    def find(self, id: str) -> Entry | None:
+        return lookup.find(self.session, id)
+
     def narrowed(self) -> "Visit":
         """For a page that lists records: without other projects', if one is chosen."""
         return replace(self, session=self.session.within(self.session.project, narrowed=bool(self.chosen)))
@@ -136,6 +180,10 @@ class Visit:
         given = urlencode({name: value for name, value in query.items() if value})
         return f"{self.site.root}{path}{'?' if given else ''}{given}"
 
+    def address_of(self, id: str, **query: object) -> str:
+        """The address of a memory's page."""
+        return self.address(f"/memory/{segment(id)}", **query)
+
     def redirect(self, path: str, **query: object) -> Response:
         return RedirectResponse(self.address(path, **query), 303)
 
@@ -166,12 +214,12 @@ class Routes(list[Route]):
         self._site = "slow_site" if slow else "site"
 
     def get(self, path: str) -> Callable[[H], H]:
-        return lambda handler: self._add(path, handler, "GET")
+        return partial(self._add, path, "GET")
 
     def post(self, path: str) -> Callable[[H], H]:
-        return lambda handler: self._add(path, handler, "POST")
+        return partial(self._add, path, "POST")
 
-    def _add(self, path: str, handler: H, method: str) -> H:
+    def _add(self, path: str, method: str, handler: H) -> H:
         self.append(_route(path, handler, method, self._site))
         return handler
 

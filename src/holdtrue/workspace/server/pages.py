@@ -9,7 +9,7 @@ from starlette.responses import RedirectResponse, Response
 from holdtrue.agents.connect import settings_to_copy
 from holdtrue.model import dates
 from holdtrue.model.errors import HoldtrueError
-from holdtrue.surfaces.web.routes.projects import known
+from holdtrue.surfaces.web.routes.browse import known
 from holdtrue.surfaces.web.security import HEADERS
 from holdtrue.surfaces.web.visit import Routes, Visit
 from holdtrue.workspace.credentials import Credential

@@ -14,9 +14,8 @@ from holdtrue.content.pages.render import environment
 from holdtrue.core.index.view import Entry
 from holdtrue.model.errors import HoldtrueError
 from holdtrue.surfaces.web import app as laptop
-from holdtrue.surfaces.web.rights import Rights
 from holdtrue.surfaces.web.security import HEADERS
-from holdtrue.surfaces.web.visit import Site
+from holdtrue.surfaces.web.visit import Rights, Site
 from holdtrue.workspace import authors
 from holdtrue.workspace.member_session import MemberSession
 from holdtrue.workspace.members import Member

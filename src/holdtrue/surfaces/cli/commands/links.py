@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from holdtrue.content.documents import FOLDERS, FilePlan, Ingestion, ingest, save_page
-from holdtrue.content.graph import FORMATS, export_graph, graph
+from holdtrue.content.graph import FORMATS, HUBS, export_graph, graph
 from holdtrue.content.importing import sources
 from holdtrue.content.importing.export import export, export_to
 from holdtrue.content.importing.imports import Imported, add_raw, import_path
@@ -87,7 +87,7 @@ def graph_command(id: str | None, format: str | None, depth: int, limit: int | N
     if format or id:
         say(export_graph(session(), format or "json", id, depth=depth, limit=limit, shared=shared))
         return
-    result = reported(graph(session(), limit=limit or 10, shared=shared))
+    result = reported(graph(session(), limit=limit or HUBS, shared=shared))
     say(f"{result.nodes:,} memories and pages, {result.edges:,} edges, {result.unresolved:,} unresolved.")
     if result.hubs:
         say(("Hubs", "bold"))

@@ -62,7 +62,7 @@ def serve(port: int | None, launch: bool) -> None:
     \b
     holdtrue serve --open
     """
-    from holdtrue.surfaces.web.server import Viewer  # help lists every command, and must not load a web server
+    from holdtrue.surfaces.web.app import Viewer  # help lists every command, and must not load a web server
 
     viewer = Viewer(port, project=console.given("--project"))
     if console.given("--json"):

@@ -7,7 +7,6 @@ from starlette.responses import Response
 from holdtrue.learning import preview
 from holdtrue.model.errors import HoldtrueError
 from holdtrue.model.text import as_list, counted, one_line, shorten
-from holdtrue.surfaces.web.routes.memory import path_of
 from holdtrue.surfaces.web.visit import Routes, Visit
 from holdtrue.writing.inbox import review
 from holdtrue.writing.inbox.cards import APPROVE, REJECT, Choice, Decision, InboxItem
@@ -65,7 +64,7 @@ def decide(visit: Visit) -> Response:
         _notice(visit, item, choice, decision),
         tone="warn" if decision.possible_contradictions else "good",
         undone=visit.address("/inbox", id=item.id),
-        opens=visit.address(path_of(decision.saved_as)) if decision.saved_as else "",
+        opens=visit.address_of(decision.saved_as) if decision.saved_as else "",
     )
 
 
@@ -139,15 +138,12 @@ def _notice(visit: Visit, item: InboxItem, choice: Choice, decision: Decision) -
     if choice.to == "lines" and decision.next_step:
         sentences.append(decision.next_step.replace("`", ""))
     if item.kind == "dispute":
-        sentences = _settled(item, (item.id,) if choice.action == "reject" else choice.supersedes)
+        archived = (item.id,) if choice.action == "reject" else choice.supersedes
+        sentences = [f"{'Archived' if side.id in archived else 'Kept'} {_quoted(side.text)}." for side in item.sides]
     elif choice.supersedes:
         sentences.append(f"It replaced {counted(len(choice.supersedes), 'memory', 'memories')}.")
     sentences += (f"It may contradict {_quoted(doubt.title)}." for doubt in decision.possible_contradictions)
     return " ".join(sentences)
-
-
-def _settled(dispute: InboxItem, archived: tuple[str, ...]) -> list[str]:
-    return [f"{'Archived' if side.id in archived else 'Kept'} {_quoted(side.text)}." for side in dispute.sides]
 
 
 def _quoted(words: str) -> str:

@@ -1,19 +1,24 @@
-"""A memory's page, and its revisions."""
+"""A memory's page, with its revisions, links and images."""
 
+import glob
 import os
 from collections.abc import Iterable
+from contextlib import suppress
+from itertools import chain
+from pathlib import Path
 
 from markupsafe import Markup
 from starlette.responses import FileResponse, Response
 
 from holdtrue.checks import marking
 from holdtrue.content import graph
-from holdtrue.content.pages import images, inert_html
+from holdtrue.content.pages import inert_html
 from holdtrue.content.pages.render import segment
 from holdtrue.core import lookup
 from holdtrue.core.index import disputes
 from holdtrue.core.index.view import Entry
-from holdtrue.core.store import local_cues, provenance
+from holdtrue.core.session import Session
+from holdtrue.core.store import imported, local_cues, provenance
 from holdtrue.maintenance import health
 from holdtrue.model import dates
 from holdtrue.model.errors import HoldtrueError
@@ -28,10 +33,7 @@ routes = Routes()
 _REVISIONS = 10
 _LINKS = 100
 _CHECK_SECONDS = 10  # a person would rather wait than see a stale memory unmarked
-
-
-def path_of(id: str) -> str:
-    return f"/memory/{segment(id)}"
+_IMAGES = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".avif", ".bmp", ".svg")
 
 
 @routes.get("/memory/{id}")
@@ -84,18 +86,21 @@ def revision(visit: Visit) -> Response:
 
 
 @routes.get("/memory/{id}/links")
-def links(visit: Visit) -> Response:
-    return _linked(visit, "links")
+def links(visit: Visit, which: str = "links") -> Response:
+    shown = graph.show(visit.session, visit["id"])
+    found = getattr(shown, which)
+    others, number, more = visit.paged(found, _LINKS)
+    return visit.page("links.html", shown=shown, which=which, others=others, total=len(found), number=number, more=more)
 
 
 @routes.get("/memory/{id}/backlinks")
 def backlinks(visit: Visit) -> Response:
-    return _linked(visit, "backlinks")
+    return links(visit, "backlinks")
 
 
 @routes.get("/memory/{id}/image")
 def image(visit: Visit) -> Response:
-    if file := images.find(visit.session, lookup.require(visit.session, visit["id"]), visit["name"]):
+    if file := _image_file(visit.session, lookup.require(visit.session, visit["id"]), visit["name"]):
         return FileResponse(file)
     raise HoldtrueError("not_found", "There is no such image.", "Check that it still lies beside the note.")
 
@@ -111,25 +116,16 @@ def require_readable(visit: Visit) -> None:
                 raise HoldtrueError("unreadable", f"{fault.path}, line {fault.line}: {fault.cause}", fault.remedy)
 
 
-def _linked(visit: Visit, which: str) -> Response:
-    shown = graph.show(visit.session, visit["id"])
-    related = getattr(shown, which)
-    others, number, more = visit.paged(related, _LINKS)
-    return visit.page(
-        "links.html", shown=shown, which=which, others=others, total=len(related), number=number, more=more
-    )
-
-
 def _body(visit: Visit, entry: Entry) -> Markup:
     session, record = visit.session, entry.record
     destination = browsing.destinations(session, entry)
 
     def locate(name: str) -> str:
-        return visit.address(path_of(found)) if (found := destination(name)) else ""
+        return visit.address_of(found) if (found := destination(name)) else ""
 
     def picture(name: str) -> str:
-        is_there = record.kind in ("memory", "page") and images.find(session, entry, name)
-        return visit.address(f"{path_of(record.id)}/image", name=name) if is_there else ""
+        is_there = record.kind in ("memory", "page") and _image_file(session, entry, name)
+        return visit.address(f"/memory/{segment(record.id)}/image", name=name) if is_there else ""
 
     # Whoever decides on a quarantined record must see all that an agent would read, comments too.
     document = inert_html.is_document(record) and entry.trust != "quarantined"
@@ -137,4 +133,20 @@ def _body(visit: Visit, entry: Entry) -> Markup:
 
 
 def _entries(visit: Visit, ids: Iterable[str]) -> list[Entry]:
-    return [entry for id in ids if (entry := lookup.find(visit.session, id)) and entry.trust != "quarantined"]
+    return [entry for id in ids if (entry := visit.find(id)) and entry.trust != "quarantined"]
+
+
+def _image_file(session: Session, entry: Entry, name: str) -> Path | None:
+    """An image beside the note, or beside the file that it was imported from. Never one outside their folders."""
+    name = name.partition("#")[0].partition("?")[0]
+    places = [(entry.file.parent, entry.tree.root)]  # where a path may start, and what it must stay in
+    if (origin := imported.BUCKET.get(session.journal, entry.record.id)) and origin.file:
+        folder = Path(origin.file).parent
+        places.append((folder, Path(origin.imported) if os.path.isdir(origin.imported) else folder))
+    with suppress(OSError, ValueError):  # a name that no file can have
+        for folder, root in places if name.lower().endswith(_IMAGES) else ():
+            anywhere = () if "/" in name else root.rglob(glob.escape(name))  # as Obsidian finds a bare name
+            for file in chain((folder / name, root / name.lstrip("/")), anywhere):
+                if file.resolve().is_relative_to(root.resolve()) and file.is_file():
+                    return file
+    return None

@@ -11,8 +11,7 @@ from holdtrue.core.session import Session
 from holdtrue.core.store.trees import team_trees
 from holdtrue.model.errors import HoldtrueError
 from holdtrue.model.records import TYPES
-from holdtrue.surfaces.web.routes import projects
-from holdtrue.surfaces.web.routes.memory import path_of
+from holdtrue.surfaces.web.routes import browse
 from holdtrue.surfaces.web.visit import Routes, Visit
 from holdtrue.writing import forms
 from holdtrue.writing.remember import propose, remember
@@ -27,7 +26,7 @@ _SAVED = {"private": "Saved. Only you see it.", "project": "Saved in the reposit
 def form(visit: Visit, error: HoldtrueError | None = None, stopped: Remembered | None = None) -> Response:
     session = visit.session
     rivals = _rivals(session, stopped) if stopped else []
-    listed = [each.project for each in projects.known(visit) if session.member or each.project.root.is_dir()]
+    listed = [each.project for each in browse.known(visit) if session.member or each.project.root.is_dir()]
     return visit.page(
         "new.html",
         error,
@@ -58,7 +57,7 @@ def save(visit: Visit) -> Response:
     notice = "Proposed. A reviewer decides it." if waits else _SAVED[reply.visibility]
     if reply.redacted:
         notice += " Secrets or addresses in it were replaced by placeholders."
-    address = visit.address("/inbox", id=reply.id) if waits else visit.address(path_of(reply.id))
+    address = visit.address("/inbox", id=reply.id) if waits else visit.address_of(reply.id)
     tone = "warn" if reply.possible_contradictions else "good"
     visit = replace(visit, undo=None) if waits else visit  # only a reviewer takes a proposal out of the inbox
     return visit.done(address, reply.action, notice, tone, undone=visit.address("/new"))

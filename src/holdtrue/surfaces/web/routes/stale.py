@@ -4,7 +4,6 @@ from starlette.responses import Response
 
 from holdtrue.checks.report import StaleReport
 from holdtrue.checks.stale import StaleList
-from holdtrue.core import lookup
 from holdtrue.maintenance.mend import accept_rewrite
 from holdtrue.model.errors import HoldtrueError
 from holdtrue.model.text import diff
@@ -22,16 +21,8 @@ def _report(visit: Visit, *, again: bool = False) -> StaleReport:
 def findings(visit: Visit, error: HoldtrueError | None = None) -> Response:
     report = _report(visit)
     listed, number, more = visit.paged(report.findings, _PAGE_SIZE)
-    return visit.page(
-        "stale.html",
-        error,
-        report=report,
-        findings=[
-            (finding, diff(finding.text, finding.rewrite), lookup.find(visit.session, finding.id)) for finding in listed
-        ],
-        number=number,
-        more=more,
-    )
+    cards = [(each, diff(each.text, each.rewrite), visit.find(each.id)) for each in listed]
+    return visit.page("stale.html", error, report=report, findings=cards, number=number, more=more)
 
 
 @routes.get("/stale/tile")

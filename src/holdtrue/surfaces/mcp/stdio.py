@@ -1,12 +1,20 @@
-"""Standard input and output on the event loop. The SDK's own streams hand each line to a thread, three times a call."""
+"""Serving over standard input and output: the two streams, and the calls that are under way."""
 
 import asyncio
+import functools
 import os
 import stat
 import sys
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, suppress
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
+from contextlib import asynccontextmanager, contextmanager, suppress
 from typing import Any
+
+import anyio
+from anyio import from_thread, to_thread
+
+from holdtrue.core.store import lock
+
+_LAST_CALLS_SECONDS = 10  # how long calls may go on after the client has closed our input
 
 
 class _Pipes:
@@ -48,3 +56,40 @@ async def standard_streams() -> AsyncIterator[Any]:
         sending, protocol = await loop.connect_write_pipe(asyncio.streams.FlowControlMixin, outgoing)
         sending.set_write_buffer_limits(0)  # `flush` waits for the last byte
         yield _Pipes(reader, asyncio.StreamWriter(sending, protocol, None, loop))
+
+
+class Calls:
+    """Tools run off the event loop, so that the server goes on answering while one waits for the store."""
+
+    def __init__(self) -> None:
+        self._turns = anyio.CapacityLimiter(1)  # in the order they came: a `recall` sees the `remember` before it
+        self._unanswered = 0
+
+    def in_thread(self, tool: Callable[..., str]) -> Callable[..., Awaitable[str]]:
+        """The tool, run in a worker thread. If the client cancels while it waits for the lock, it gives up."""
+
+        def cancellable(arguments: dict[str, Any]) -> str:
+            with lock.unless_cancelled(from_thread.check_cancelled):
+                return tool(**arguments)
+
+        @functools.wraps(tool)
+        async def run(**arguments: Any) -> str:
+            return await to_thread.run_sync(cancellable, arguments, limiter=self._turns)
+
+        return run
+
+    @contextmanager
+    def counted(self) -> Iterator[None]:
+        self._unanswered += 1
+        try:
+            yield
+        finally:
+            self._unanswered -= 1
+
+    async def answered(self) -> None:
+        """Wait until the calls that have come so far have their answers."""
+        with anyio.move_on_after(_LAST_CALLS_SECONDS):
+            await anyio.wait_all_tasks_blocked()  # the last call to be read has begun
+            while self._unanswered:
+                await anyio.sleep(0.01)
+            await anyio.wait_all_tasks_blocked()  # the last answer is on its way
