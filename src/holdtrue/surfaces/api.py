@@ -8,7 +8,7 @@ from holdtrue.agents import connect, doctor, setup
 from holdtrue.agents.compile import compile_conventions
 from holdtrue.checks import stale
 from holdtrue.content import documents, graph, lines, linking
-from holdtrue.content.importing import export, imports, undo
+from holdtrue.content.importing import export, imports, save_others, undo
 from holdtrue.core.session import Folder, Session
 from holdtrue.learning import capture, handoff, learn, preview, receipts
 from holdtrue.learning.reader import backlog
@@ -81,7 +81,7 @@ class Holdtrue:
     network = _method(graph.network)
     export_graph = _method(graph.export_graph)
     graph = _method(graph.graph)
-    add_raw = _method(imports.add_raw)
+    add_raw = _method(save_others.add_raw)
     ingest = _method(documents.ingest)
     save_page = _method(documents.save_page)
     import_path = _method(imports.import_path)

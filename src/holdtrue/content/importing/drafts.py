@@ -1,6 +1,7 @@
 """What importers give back. An empty `visibility`, `scope` or `project` means that the source doesn't say."""
 
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import field, replace
 from pathlib import Path
 from typing import Any
@@ -9,6 +10,7 @@ from holdtrue.core.index.names import key
 from holdtrue.core.index.private_parts import Withheld
 from holdtrue.core.store.edges import Edge
 from holdtrue.core.store.wikilinks import wiki_target
+from holdtrue.model import dates
 from holdtrue.model.records import Record
 from holdtrue.model.result import Result, frozen
 from holdtrue.model.text import as_list
@@ -87,8 +89,14 @@ class Caveat(Result):
     reason: str
 
 
-Keepable = Draft | DraftEdge | DraftLine | DraftFile
-Item = Keepable | Skipped | Caveat
+Item = Draft | DraftEdge | DraftLine | DraftFile | Skipped | Caveat
+
+
+def lenient_date(written: object) -> str:
+    """Another tool's date as we keep it, or "" if it can't be read."""
+    with suppress(ValueError):
+        return dates.parse(str(written))
+    return ""
 
 
 def directory(drafts: list[Draft]) -> dict[str, str]:
@@ -101,12 +109,9 @@ def directory(drafts: list[Draft]) -> dict[str, str]:
 
 def connect(items: Iterable[Item]) -> Iterator[Item]:
     """The items with supersession recorded both ways, by id, and whatever was superseded archived."""
-    drafts = []
-    for item in items:
-        if isinstance(item, Draft):
-            drafts.append(item)
-        else:
-            yield item
+    items = list(items)
+    drafts = [item for item in items if isinstance(item, Draft)]
+    yield from (item for item in items if not isinstance(item, Draft))
     ids = directory(drafts) if any(d.record.supersedes or d.record.superseded_by for d in drafts) else {}
     successors: dict[str, str] = {}
     for draft in drafts:
@@ -129,10 +134,8 @@ def _with_lineage(drafts: list[Draft], successors: dict[str, str]) -> Iterator[D
         predecessors.setdefault(later, []).append(earlier)
     for draft in drafts:
         record = draft.record
-        if not (record.supersedes or record.superseded_by or record.id in successors or record.id in predecessors):
-            yield draft
-            continue
-        record = replace(record, supersedes=as_list(predecessors.get(record.id)), superseded_by="")
+        if record.supersedes or record.superseded_by or record.id in predecessors:
+            record = replace(record, supersedes=as_list(predecessors.get(record.id)), superseded_by="")
         if successor := successors.get(record.id):
             record = record.archive(max(born[successor], record.date_captured), successor)
         yield replace(draft, record=record)

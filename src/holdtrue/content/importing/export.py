@@ -1,24 +1,28 @@
 """Exporting everything that is trusted, in the form that `import` reads back."""
 
+import base64
+import json
 import os
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
-from holdtrue.content.importing.drafts import Draft, DraftEdge, DraftFile, DraftLine, PrivatePast
-from holdtrue.content.importing.sources import jsonl
 from holdtrue.core.index import private_parts
 from holdtrue.core.index.private_parts import Withheld
 from holdtrue.core.index.view import Entry, View
 from holdtrue.core.session import Folder, Session, operation
 from holdtrue.core.store import files, line_format, markdown
 from holdtrue.core.store.edges import Edge
-from holdtrue.core.store.journal import Revision
 from holdtrue.core.store.linefile import LineFile
 from holdtrue.core.store.trees import Tree
 from holdtrue.model import limits
 from holdtrue.model.errors import UnreadableError
 from holdtrue.model.result import Result, frozen
+
+_NOT_FOR_A_LINE = re.compile("[\x7f-\x9f\u2028-\u202e\u2066-\u2069]")  # they end a line, or drive a terminal
+Line = dict[str, Any]
 
 
 @frozen
@@ -32,7 +36,7 @@ def export(session: Session) -> list[str]:
     """Memories and pages with their revisions, the edge log, lines and raw files: one line of JSON for each."""
     session.require_user("export")
     view = session.refresh(whole=True).with_retired()
-    return [jsonl.line(item) for part in (_notes, _edges, _lines, _raw_files) for item in part(session, view)]
+    return [_as_text(line) for part in (_notes, _edges, _lines, _raw_files) for line in part(session, view)]
 
 
 @operation
@@ -45,55 +49,55 @@ def export_to(session: Session, path: Folder) -> Exported:
     return Exported(str(file), len(exported))
 
 
-def _team(tree: Tree) -> str:
-    return tree.root.name if tree.visibility == "team" else ""
+def _as_text(line: Line) -> str:
+    text = json.dumps({key: value for key, value in line.items() if value}, ensure_ascii=False)
+    return _NOT_FOR_A_LINE.sub(lambda match: f"\\u{ord(match[0]):04x}", text)
 
 
-def _notes(session: Session, view: View) -> Iterator[Draft | PrivatePast]:
+def _place(tree: Tree) -> Line:
+    return {"visibility": tree.visibility, "team": tree.root.name if tree.visibility == "team" else ""}
+
+
+def _notes(session: Session, view: View) -> Iterator[Line]:
     def in_order(entry: Entry) -> tuple[str, str, int, str]:
         return entry.record.date_captured, entry.record.thread, entry.record.position, entry.record.id
 
     for entry in sorted(session.catalog.all(view.of("memory", "page")), key=in_order):
         record, tree = entry.record, entry.tree
-        revisions = _history(session, entry)
+        revisions = session.journal.revisions(record.id)
+        while revisions and revisions[-1].tree != tree.key:  # they are a twin's
+            revisions.pop()
         was_revised = len(revisions) > 1
         if tree.shared:
-            elsewhere = tuple((r.at, r.content) for r in revisions if r.tree != tree.key)
+            elsewhere = [{"at": r.at, "content": r.content} for r in revisions if r.tree != tree.key]
             parts = private_parts.WITHHELD.get(session.journal, record.id) or Withheld()
             if elsewhere or parts != Withheld():
-                yield PrivatePast(record.id, elsewhere, parts)
+                past = {**parts.to_json(), "revisions": elsewhere}
+                yield {"kind": "history", "id": record.id, "visibility": "private", **past}
             record, revisions = parts.taken_from(record), [r for r in revisions if r.tree == tree.key]
         content, at = (revisions[-1].content, revisions[-1].at) if revisions else ("", record.date_captured)
         # The file itself is given only if it has more than the fields say, such as comments or unknown keys.
         plain = sorted(markdown.render(record, tree, entry.path).split("\n")) == sorted(content.split("\n"))
-        yield Draft(
-            record,
-            entry.path,
-            revisions=tuple((revision.at, revision.content) for revision in revisions[:-1]),
-            revised_at=at if at != record.date_captured or record.archived or was_revised else "",
-            template="" if plain else content,
-            path="" if entry.path == markdown.file_name(record) else entry.path,
-            team=_team(tree),
-        )
+        fields = {**record.to_json(), "kind": record.kind if record.kind != "memory" else ""}
+        fields["date"] = fields.pop("date_captured")
+        yield fields | {
+            "revised_at": at if at != record.date_captured or record.archived or was_revised else "",
+            "path": "" if entry.path == markdown.file_name(record) else entry.path,
+            "file": "" if plain else content,
+            "team": _place(tree)["team"],
+            "revisions": [{"at": r.at, "content": r.content} for r in revisions[:-1]],
+        }
 
 
-def _history(session: Session, entry: Entry) -> list[Revision]:
-    """The revisions up to this file's own."""
-    revisions = session.journal.revisions(entry.record.id)
-    while revisions and revisions[-1].tree != entry.tree.key:  # they are a twin's
-        revisions.pop()
-    return revisions
-
-
-def _edges(session: Session, view: View) -> Iterator[DraftEdge]:
+def _edges(session: Session, view: View) -> Iterator[Line]:
     def in_order(entry: Entry) -> tuple[bool, str, str]:
         return bool(entry.record.supersedes), entry.record.date_captured, entry.record.id
 
     for entry in sorted(session.catalog.all(view.of("edge")), key=in_order):
-        yield DraftEdge(Edge.of(entry.record), entry.path, entry.tree.visibility, _team(entry.tree))
+        yield {"kind": "edge", **Edge.of(entry.record).to_json(), **_place(entry.tree)}
 
 
-def _lines(session: Session, view: View) -> Iterator[DraftLine]:
+def _lines(session: Session, view: View) -> Iterator[Line]:
     trusted: dict[tuple[Tree, str, str], set[str]] = {}
     for entry in session.catalog.all(view.of("line")):
         trusted.setdefault((entry.tree, entry.path, entry.record.project), set()).add(entry.record.id)
@@ -108,10 +112,10 @@ def _lines(session: Session, view: View) -> Iterator[DraftLine]:
         retired = {h: n.get("text") or h for h, n in file.notes.items() if n.get("state", "active") != "active"}
         for handle, text in {**retired, **facts}.items():
             note = {**file.notes.get(handle, {}), **({"state": "active"} if handle in facts else {})}
-            yield DraftLine(text, path, note, project, tree.visibility)
+            yield {"kind": "line", "text": text, "note": note, "project": project, "visibility": tree.visibility}
 
 
-def _raw_files(session: Session, view: View) -> Iterator[DraftFile]:
+def _raw_files(session: Session, view: View) -> Iterator[Line]:
     sources = session.catalog.needing_attention(view.of("source").with_quarantined())
     held = {entry.file for entry in sources if entry.trust != "trusted"}
     for tree in view.trees.values():
@@ -121,5 +125,5 @@ def _raw_files(session: Session, view: View) -> Iterator[DraftFile]:
             path = file.relative_to(raw).as_posix()
             with suppress(UnreadableError):  # a link, or too large: `validate` names it
                 if "/." not in f"/{path}":
-                    data = files.read_bounded(file, limits.RAW_FILE_BYTES)
-                    yield DraftFile(path, data, path, tree.project, tree.visibility, _team(tree))
+                    data = base64.b64encode(files.read_bounded(file, limits.RAW_FILE_BYTES)).decode()
+                    yield {"kind": "raw", "path": path, "base64": data, "project": tree.project, **_place(tree)}

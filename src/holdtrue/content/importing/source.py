@@ -1,6 +1,7 @@
 """The file or folder that is being imported. It is only ever read."""
 
 import os
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -119,6 +120,13 @@ class Importer(Protocol):
 
 def notes_among(offered: Iterable[Path]) -> list[Path]:
     return [file for file in offered if file.name.lower().endswith(NOTE_SUFFIXES) and not file.name.startswith(".")]
+
+
+def grouped(found: Iterable[Path], key: Callable[[Path], object]) -> list[list[Path]]:
+    groups = defaultdict(list)
+    for file in found:
+        groups[key(file)].append(file)
+    return list(groups.values())
 
 
 def _why_not_enter(folder: Path) -> str:

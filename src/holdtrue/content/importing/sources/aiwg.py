@@ -2,15 +2,14 @@
 
 import json
 from collections.abc import Iterator
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from holdtrue.content.importing.drafts import Caveat, DraftLine, Item, Skipped
+from holdtrue.content.importing.drafts import Caveat, DraftLine, Item, Skipped, lenient_date
 from holdtrue.content.importing.source import Source
 from holdtrue.core.store.frontmatter import refuse_conflicts
 from holdtrue.core.store.line_format import handle_of
-from holdtrue.model import dates, limits
+from holdtrue.model import limits
 from holdtrue.model.errors import UnreadableError
 from holdtrue.model.text import fold, one_line
 
@@ -84,8 +83,8 @@ def _note(entry: dict[str, Any], entries: dict[str, Any], name: str) -> dict[str
     replacement = str(disposition.get("replacement") or "")
     by = {"replacement": handle_of(entries.get(replacement, {}).get("value", replacement))} if replacement else {}
     note = {
-        "created_at": _time(entry.get("createdAt")),
-        "updated_at": _time(entry.get("updatedAt")),
+        "created_at": lenient_date(entry.get("createdAt")),
+        "updated_at": lenient_date(entry.get("updatedAt")),
         "provenance": provenance or [{"source_ref": name}],
         "disposition": {**_signed(disposition), **by},
         "access_count": entry.get("accessCount") if isinstance(entry.get("accessCount"), int) else 0,
@@ -94,11 +93,6 @@ def _note(entry: dict[str, Any], entries: dict[str, Any], name: str) -> dict[str
 
 
 def _signed(entry: dict[str, Any]) -> dict[str, str]:
-    values = {"reviewer": entry.get("reviewer"), "reason": entry.get("reason"), "at": _time(entry.get("recordedAt"))}
+    at = lenient_date(entry.get("recordedAt"))
+    values = {"reviewer": entry.get("reviewer"), "reason": entry.get("reason"), "at": at}
     return {key: str(value) for key, value in values.items() if value}
-
-
-def _time(written: Any) -> str:
-    with suppress(ValueError):
-        return dates.parse(str(written))
-    return ""

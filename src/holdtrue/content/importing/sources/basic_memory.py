@@ -42,7 +42,7 @@ def read(source: Source, picked: list[Path]) -> Iterator[Item]:
 
 
 def _read_one(source: Source, file: Path) -> Iterator[Item]:
-    note = notes.read(source, file)
+    note = notes.read_note(source, file)
     permalink = str(note.extras.pop("permalink", ""))
     if permalink and key(permalink) not in (key(note.origin), key(note.record.title)):
         note.record = replace(note.record, aliases=as_list((*note.record.aliases, permalink)))

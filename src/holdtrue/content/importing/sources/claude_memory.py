@@ -17,7 +17,8 @@ _POINTER = re.compile(r"^[ \t]*[-*+][ \t]+\[([^\]\n]{1,300})\]\((?:\./)?([^)\n]+
 
 def pick(source: Source, offered: list[Path]) -> list[Path]:
     folders = {file.parent for file in offered if file.name == INDEX}
-    return [file for file in notes_among(offered) if source.forced or (file.parent in folders and _is_ours(file))]
+    found = notes_among(offered)
+    return found if source.forced else [file for file in found if file.parent in folders and not is_instructions(file)]
 
 
 def read(source: Source, picked: list[Path]) -> Iterator[Item]:
@@ -27,13 +28,7 @@ def read(source: Source, picked: list[Path]) -> Iterator[Item]:
         if index.name == INDEX
         for title, name in _POINTER.findall(source.peek(index).body)
     }
-    return source.each(
-        picked, lambda _, file: _index(source, file) if file.name == INDEX else _topic(source, file, titles)
-    )
-
-
-def _is_ours(file: Path) -> bool:
-    return not is_instructions(file)
+    return source.each(picked, lambda _, f: _index(source, f) if f.name == INDEX else _topic(source, f, titles))
 
 
 def _index(source: Source, file: Path) -> Iterator[Item]:
@@ -51,7 +46,7 @@ def _topic(source: Source, file: Path, titles: dict[Path, str]) -> Iterator[Item
     if isinstance(header.get("metadata"), dict):
         header = {**header.pop("metadata"), **header}
     name = header.pop("name", "")
-    note = notes.read(source, file, {"title": titles.get(file) or name, **header})
+    note = notes.read_note(source, file, {"title": titles.get(file) or name, **header})
     former = [name] if isinstance(name, str) and name != note.record.title else []
     note.record = replace(note.record, visibility="private", aliases=as_list((*note.record.aliases, *former)))
     return note.items()

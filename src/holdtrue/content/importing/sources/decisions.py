@@ -3,16 +3,16 @@
 import os
 import posixpath
 import re
-from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
 from holdtrue.content.importing import drafts
-from holdtrue.content.importing.drafts import Item, Skipped
-from holdtrue.content.importing.source import Source, notes_among
-from holdtrue.content.importing.sources import notes, status
+from holdtrue.content.importing.drafts import Item, Skipped, lenient_date
+from holdtrue.content.importing.source import Source, grouped, notes_among
+from holdtrue.content.importing.sources import notes
 from holdtrue.core.store import wikilinks
+from holdtrue.english import statuses
 from holdtrue.model import dates, limits
 from holdtrue.model.text import as_list, shorten
 
@@ -24,25 +24,12 @@ _REFERENCE = re.compile(
     r"(?:\b(?:adrs?|decision|record)[ _#-]{0,2}|#|^\W*(?:by\W*)?|,\s*|\band\s+)(\d{1,5})\b(?![/.-]\d)", re.I
 )
 _DAY = re.compile(r"\d{4}-\d\d-\d\d")
-# Outside the status, only a sentence about the record itself, or a banner, speaks of its standing.
-_ABOUT_ITSELF = re.compile(
-    r"^\W{0,12}(?:\w{1,20}\W{1,6})?this (?:adr|decision(?: record)?|record|document)\b"
-    r"((?: (?:is|was|has|been|now|fully|in part|part\w+|hereby))* (?:super|repla|depre|obsol)\w+.*)",
-    re.I | re.M,
-)
-_BANNER = re.compile(
-    r"^\W{0,12}((?:part\w+ )?(?:super[sc]\w+|replace[ds]|deprecated|obsolete)(?:[\W_]*$|[ _-]by\b.*|[*_]*:.*| \[.*))",
-    re.I | re.M,
-)
 
 
 def pick(source: Source, offered: list[Path]) -> list[Path]:
     """The Markdown of each folder in which most files are decision records."""
-    folders = defaultdict(list)
-    for file in notes_among(offered):
-        folders[file.parent].append(file)
     picked = []
-    for alike in folders.values():
+    for alike in grouped(notes_among(offered), lambda file: file.parent):
         records = [file for file in alike if not _NOT_A_RECORD.match(file.stem)]
         if source.forced or sum(_is_record(source, file) for file in records) * 2 > len(records):
             picked += alike
@@ -50,10 +37,7 @@ def pick(source: Source, offered: list[Path]) -> list[Path]:
 
 
 def read(source: Source, picked: list[Path]) -> Iterator[Item]:
-    folders = defaultdict(list)  # each numbers its own records
-    for file in picked:
-        folders[file.parent].append(file)
-    for alike in folders.values():
+    for alike in grouped(picked, lambda file: file.parent):  # each folder numbers its own records
         yield from drafts.connect(source.each(alike, _read_one))
 
 
@@ -72,7 +56,7 @@ def _read_one(source: Source, file: Path) -> Iterator[Item]:
     if _NOT_A_RECORD.match(file.stem):
         yield Skipped(source.name(file), "It is an index or a template, not a decision.")
         return
-    note = notes.read(source, file)
+    note = notes.read_note(source, file)
     record, header = note.record, source.document(file).fields
     in_title = _NUMBER_IN_TITLE.match(record.title)
     title = record.title[in_title.end() :] if in_title else record.title
@@ -110,7 +94,7 @@ def _labelled(text: str, label: str) -> str:
         return first[1].strip(" |\n")
     for head, row in re.findall(r"^(\|.+)\n[ \t|:]*---.*\n(\|.+)", text, re.M):
         cells = [cell.strip() for cell in head.split("|")]
-        if re.fullmatch(name, cells[1], re.I) and len(cells) == 4 and not status.statements(row):
+        if re.fullmatch(name, cells[1], re.I) and len(cells) == 4 and not statuses.statements(row):
             return str(cells[2])  # a table of labels and values, whose first row is written as its head
         for cell, value in zip(cells, row.split("|"), strict=False):
             if re.fullmatch(name, cell, re.I):
@@ -132,12 +116,12 @@ def _apply_status(note: notes.Note, stated: str, folder: Path) -> None:
     record = note.record
     opening = re.split(r"^##", record.text, maxsplit=1, flags=re.M)[0]
     links = _labelled(record.text, "links|related|more information")
-    elsewhere = (*_ABOUT_ITSELF.findall(record.text), *_BANNER.findall(f"{opening}\n{links}"))
+    elsewhere = (*statuses.ABOUT_ITSELF.findall(record.text), *statuses.BANNER.findall(f"{opening}\n{links}"))
     flag = re.findall(r"[\[(](\w+)[\])]", record.title)
-    said = status.statements("\n".join((stated, *elsewhere, *flag)))
+    said = statuses.statements("\n".join((stated, *elsewhere, *flag)))
     if stated.strip() and not said:
         note.caveats.append(f"Its status, {shorten(stated.strip(), 40)!r}, is not a known one, so it is active.")
-    retired = status.retirement(said)
+    retired = statuses.retirement(said)
     is_open = any(s.meaning == "open" for s in said) and not any(s.meaning == "holds" for s in said)
     whole = [s for s in said if not s.partly]
     successors = [name for s in whole if retired and s.meaning == "retired" for name in _references(s.rest, folder)]
@@ -151,19 +135,12 @@ def _apply_status(note: notes.Note, stated: str, folder: Path) -> None:
     note.record = replace(
         record,
         status="archived" if retired else record.status,
-        archived_at=record.archived_at or (day[0] if day and _is_day(day[0]) else ""),
+        archived_at=record.archived_at or lenient_date(day[0] if day else ""),
         superseded_by=record.superseded_by or next(iter(successors), ""),
         supersedes=() if is_open else as_list((*record.supersedes, *replaced)),
         links=as_list((*record.links, *related, *successors[1:])),
         tags=as_list((*record.tags, *tags)),
     )
-
-
-def _is_day(text: str) -> bool:
-    try:
-        return bool(dates.parse(text))
-    except ValueError:
-        return False
 
 
 def _references(text: str, folder: Path) -> list[str]:

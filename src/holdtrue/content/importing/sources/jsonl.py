@@ -1,25 +1,16 @@
-"""JSON Lines, in and out: one memory a line. An export also has pages, edges, lines and raw files, by `kind`."""
+"""JSON Lines: one memory a line. An export also has pages, edges, lines and raw files, by `kind`."""
 
 import base64
 import json
 import re
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any
 
-from holdtrue.content.importing.drafts import (
-    Caveat,
-    Draft,
-    DraftEdge,
-    DraftFile,
-    DraftLine,
-    Item,
-    Keepable,
-    PrivatePast,
-    Skipped,
-)
+from holdtrue.content.importing.drafts import Caveat, Draft, DraftEdge, DraftFile, DraftLine, Item, PrivatePast, Skipped
 from holdtrue.content.importing.source import Source
 from holdtrue.core.index.private_parts import Withheld
 from holdtrue.core.store import files, markdown
@@ -33,7 +24,6 @@ _SUFFIXES = (".jsonl", ".ndjson")
 # A file is held in memory, with its records, until they are saved.
 _MAX_BYTES = 250_000_000
 _MAX_LINES = 500_000
-_NOT_FOR_A_LINE = re.compile("[\x7f-\x9f\u2028-\u202e\u2066-\u2069]")  # they end a line, or drive a terminal
 _FIELDS = {field.name for field in fields(Record)} - {"kind", "heading", "text"}
 _KNOWN = _FIELDS | {"kind", "text", "date", "revisions", "revised_at", "file", "path", "team"}
 
@@ -50,30 +40,6 @@ def pick(source: Source, offered: list[Path]) -> list[Path]:
 
 def read(source: Source, picked: list[Path]) -> Iterator[Item]:
     return source.each(picked, _read_one)
-
-
-def line(item: Keepable | PrivatePast) -> str:
-    """The line that reads back as this item."""
-    data: dict[str, Any]
-    match item:
-        case Draft(record):
-            data = {**record.to_json(), "kind": record.kind if record.kind != "memory" else ""}
-            data["date"] = data.pop("date_captured")
-            data |= {"revised_at": item.revised_at, "path": item.path, "file": item.template, "team": item.team}
-            data["revisions"] = [{"at": at, "content": content} for at, content in item.revisions]
-        case PrivatePast(id):
-            data = {"kind": "history", "id": id, "visibility": "private", **item.withheld.to_json()}
-            data["revisions"] = [{"at": at, "content": content} for at, content in item.revisions]
-        case DraftEdge(edge):
-            data = {"kind": "edge", **edge.to_json(), "visibility": item.visibility, "team": item.team}
-        case DraftLine(text):
-            data = {"kind": "line", "text": text, "note": item.note}
-            data |= {"project": item.project, "visibility": item.visibility}
-        case DraftFile(path):
-            data = {"kind": "raw", "path": path, "base64": base64.b64encode(item.data).decode()}
-            data |= {"project": item.project, "visibility": item.visibility, "team": item.team}
-    text = json.dumps({key: value for key, value in data.items() if value}, ensure_ascii=False)
-    return _NOT_FOR_A_LINE.sub(lambda match: f"\\u{ord(match[0]):04x}", text)
 
 
 def _read_one(source: Source, file: Path) -> Iterator[Item]:
@@ -111,9 +77,8 @@ def _read_one(source: Source, file: Path) -> Iterator[Item]:
             item = replace(item, record=record, private_past=pasts.get(record.id))
         yield item
     if unknown:
-        yield Caveat(
-            source.name(file), f"These are not known, and were left out: {shown(', '.join(sorted(unknown)), 200)}."
-        )
+        keys = shown(", ".join(sorted(unknown)), 200)
+        yield Caveat(source.name(file), f"These are not known, and were left out: {keys}.")
 
 
 def _content(file: Path) -> str:
@@ -126,11 +91,8 @@ def _content(file: Path) -> str:
 def _values(content: str) -> Iterator[tuple[int, Any]]:
     """Each line with its number; or each element, if the whole file is one array or one indented object."""
     if re.match(r"\s*(?:\[|\{[ \t]*[\r\n])", content):
-        try:
+        with suppress(ValueError, RecursionError):
             whole = json.loads(content)
-        except (ValueError, RecursionError):
-            pass
-        else:
             return enumerate(whole if isinstance(whole, list) else [whole], 1)
     return ((number, line) for number, line in enumerate(content.split("\n"), 1) if line.strip())
 
@@ -142,7 +104,7 @@ def _object(value: Any) -> dict[str, Any]:
     return {key.strip().lower(): value for key, value in data.items() if value is not None}
 
 
-def _item(data: dict[str, Any], origin: str) -> Keepable | PrivatePast:
+def _item(data: dict[str, Any], origin: str) -> Item | PrivatePast:
     project, visibility, team = (_text(data, key) for key in ("project", "visibility", "team"))
     match data.get("kind"):
         case "edge":

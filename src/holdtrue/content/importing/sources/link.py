@@ -2,16 +2,15 @@
 
 import re
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
 from holdtrue.content.importing import drafts
-from holdtrue.content.importing.drafts import DraftFile, Item, Skipped
+from holdtrue.content.importing.drafts import DraftFile, Item, Skipped, lenient_date
 from holdtrue.content.importing.source import Source, notes_among
 from holdtrue.content.importing.sources import notes
 from holdtrue.core.store import files
-from holdtrue.model import dates, limits
+from holdtrue.model import limits
 from holdtrue.model.records import Record
 from holdtrue.model.text import as_list
 
@@ -47,10 +46,9 @@ def read(source: Source, picked: list[Path]) -> Iterator[Item]:
         elif file.parent.name == "memories" or file == source.path:
             yield from _memory(source, file)
         else:
-            note = notes.read(source, file)
-            note.record = replace(
-                note.record, kind="page", type=str(note.extras.pop("original_type", "")), scope="user"
-            )
+            note = notes.read_note(source, file)
+            type = str(note.extras.pop("original_type", ""))
+            note.record = replace(note.record, kind="page", type=type, scope="user")
             yield from note.items(path=f"wiki/{file.relative_to(wiki).as_posix()}")
 
     return drafts.connect(source.each(picked, read_one))
@@ -59,7 +57,7 @@ def read(source: Source, picked: list[Path]) -> Iterator[Item]:
 def _memory(source: Source, file: Path) -> Iterator[Item]:
     header = source.document(file).fields
     kept = {key: value for key, value in header.items() if key not in _BOOKKEEPING}
-    note = notes.read(source, file, {**kept, "type": header.get("memory_type"), "status": header.get("status")})
+    note = notes.read_note(source, file, {**kept, "type": header.get("memory_type"), "status": header.get("status")})
     note.extras.pop("original_status", None)
     record, origin = note.record, str(header.get("source", ""))
     *past, (_, text) = _wordings(record)
@@ -83,8 +81,6 @@ def _wordings(record: Record) -> list[tuple[str, str]]:
     when = f"\n\nUse this when:\n{sections['Use This When']}" if sections.get("Use This When") else ""
     wordings = [(record.date_captured, first.strip() or record.title)]
     for written, text in zip(updates[::2], updates[1::2], strict=True):
-        at = record.updated_at or record.date_captured
-        with suppress(ValueError):
-            at = dates.parse(written)
+        at = lenient_date(written) or record.updated_at or record.date_captured
         wordings.append((at, f"{wordings[-1][1]}\n\nUpdate, {at[:10]}: {text.strip()}"))
     return [(at, text + when) for at, text in wordings]

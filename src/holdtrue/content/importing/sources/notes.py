@@ -1,4 +1,4 @@
-"""A Markdown note from any tool, read leniently. What can't be carried over is reported, not guessed."""
+"""Markdown notes from any tool, such as an Obsidian vault. What can't be carried over is reported, not guessed."""
 
 import re
 from collections.abc import Iterator, Mapping
@@ -6,11 +6,12 @@ from dataclasses import dataclass, fields, replace
 from pathlib import Path
 from typing import Any
 
+from holdtrue.content.importing import drafts
 from holdtrue.content.importing.drafts import Caveat, Draft, Item
-from holdtrue.content.importing.source import Source
-from holdtrue.content.importing.sources import status
+from holdtrue.content.importing.source import Source, notes_among
 from holdtrue.core.store import markdown, wikilinks
 from holdtrue.core.store.frontmatter import Document, Value
+from holdtrue.english import statuses
 from holdtrue.model import dates, limits
 from holdtrue.model.errors import HoldtrueError, UnreadableError
 from holdtrue.model.records import TYPE_ALIASES, TYPES, Record
@@ -43,6 +44,13 @@ _TITLE = re.compile(r"(?:#[ \t]+(\S.{0,299}?)(?:[ \t]+#+)?|(\S.{0,299})\n={3,})[
 _LEADING_COMMENTS = re.compile(r"(?:<!--[^>]*-->\s*)+")
 _HASHTAG = re.compile(r"(?<!\S)#(?!(?:[0-9a-fA-F]{3}){1,2}\b)([^\W\d][\w/-]{0,60})")  # but not a colour
 
+_VAULT_MARKS = (".obsidian", ".foam", ".logseq", "dendron.yml")
+# Beside one of these, Markdown is a program's documentation rather than somebody's notes.
+_BUILD_FILES = (
+    *("package.json", "pyproject.toml", "setup.py", "Cargo.toml", "go.mod", "pom.xml", "build.gradle"),
+    *("build.gradle.kts", "Gemfile", "composer.json", "CMakeLists.txt", "Makefile", "mix.exs"),
+)
+
 
 @dataclass(slots=True)
 class Note:
@@ -73,7 +81,22 @@ class Note:
         yield from (Caveat(self.origin, caveat) for caveat in self.caveats)
 
 
-def read(source: Source, file: Path, given: Mapping[str, Any] | None = None) -> Note:
+def pick(source: Source, offered: list[Path]) -> list[Path]:
+    found = notes_among(offered)
+    if source.forced or _has(source, _VAULT_MARKS) or not _has(source, (".git", *_BUILD_FILES)):
+        return found
+    return [] if _has(source, _BUILD_FILES) or len(found) * 2 <= len(offered) else found
+
+
+def read(source: Source, picked: list[Path]) -> Iterator[Item]:
+    return drafts.connect(source.each(picked, lambda source, file: read_note(source, file).items()))
+
+
+def _has(source: Source, names: tuple[str, ...]) -> bool:
+    return source.path.is_dir() and any((source.path / name).exists() for name in names)
+
+
+def read_note(source: Source, file: Path, given: Mapping[str, Any] | None = None) -> Note:
     """A file's note. `given` stands in for its front matter, for a tool that names things otherwise."""
     document = source.document(file)
     header = dict(document.fields if given is None else given)
@@ -138,7 +161,7 @@ def _hashtags(text: str) -> list[str]:
 
 def _is_retired(header: Mapping[str, Any]) -> bool:
     flagged = any(_text(header.get(key)).lower() in ("true", "yes") for key in ("archived", "deprecated"))
-    return flagged or status.retires(_text(header.get("status")))
+    return flagged or statuses.retires(_text(header.get("status")))
 
 
 def _text(raw: Any) -> str:

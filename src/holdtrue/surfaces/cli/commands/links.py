@@ -7,9 +7,10 @@ import click
 
 from holdtrue.content.documents import FOLDERS, FilePlan, Ingestion, ingest, save_page
 from holdtrue.content.graph import FORMATS, HUBS, export_graph, graph
-from holdtrue.content.importing import sources
+from holdtrue.content.importing import imports
 from holdtrue.content.importing.export import export, export_to
-from holdtrue.content.importing.imports import Imported, add_raw, import_path
+from holdtrue.content.importing.imports import Imported, import_path
+from holdtrue.content.importing.save_others import add_raw
 from holdtrue.content.importing.undo import undo_import
 from holdtrue.content.linking import Linked, link, unlink
 from holdtrue.model.records import VISIBILITIES
@@ -180,7 +181,7 @@ def _say_plan(plan: FilePlan) -> None:
 
 @commands.command()
 @click.argument("path", type=click.Path(), required=False)
-@click.option("--format", type=click.Choice(tuple(sources.FORMATS)), help="Read it as this, instead of detecting it.")
+@click.option("--format", type=click.Choice(tuple(imports.FORMATS)), help="Read it as this, instead of detecting it.")
 @click.option("--visibility", type=click.Choice(VISIBILITIES), help="Put it in this tree, whatever the source says.")
 @click.option("--undo", is_flag=True, help="Take the last import back, except what you have changed since.")
 @console.dry_run

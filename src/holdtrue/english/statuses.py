@@ -33,6 +33,16 @@ _FILLER = re.compile(
     r"th(?:is|e)|it|adr|decision|record|document|status|is|was|has|been|now|since|later|in|on|as|of|part\w*|\w+ly"
 )
 _LINK = re.compile(r"\[\[[^\]]*\]\]|\[[^\]]*\]\([^)]*\)|\w+://\S+")
+# Outside the status, only a sentence about the record itself, or a banner, speaks of its standing.
+ABOUT_ITSELF = re.compile(
+    r"^\W{0,12}(?:\w{1,20}\W{1,6})?this (?:adr|decision(?: record)?|record|document)\b"
+    r"((?: (?:is|was|has|been|now|fully|in part|part\w+|hereby))* (?:super|repla|depre|obsol)\w+.*)",
+    re.I | re.M,
+)
+BANNER = re.compile(
+    r"^\W{0,12}((?:part\w+ )?(?:super[sc]\w+|replace[ds]|deprecated|obsolete)(?:[\W_]*$|[ _-]by\b.*|[*_]*:.*| \[.*))",
+    re.I | re.M,
+)
 
 
 @frozen

@@ -7,10 +7,9 @@ from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
-from holdtrue.content.importing.drafts import Draft
-from holdtrue.content.importing.intake import memories
-from holdtrue.content.importing.intake.batch import Batch
-from holdtrue.content.importing.source import Source
+from holdtrue.content.importing import save_notes
+from holdtrue.content.importing.drafts import Draft, DraftEdge, Item
+from holdtrue.content.importing.intake import Intake
 from holdtrue.core.index.view import Entry
 from holdtrue.core.store.imported import BUCKET, ImportOrigin, fingerprint
 from holdtrue.model.records import id_from
@@ -32,12 +31,12 @@ class Orphan:
 
 
 class Matching:
-    def __init__(self, batch: Batch, source: Source, drafts: Sequence[Draft]) -> None:
+    def __init__(self, intake: Intake, drafts: Sequence[Draft]) -> None:
         self.ids: dict[str, str] = {}  # for each draft's id, the record's
         self.twins: set[str] = set()  # drafts that only repeat what another file says
-        self._batch, self._source = batch, source
+        self._intake, self._source = intake, intake.source
         self._drafts = {draft.record.id: draft for draft in drafts}
-        self._origins = BUCKET.items(batch.session.journal)
+        self._origins = BUCKET.items(intake.session.journal)
         self._moved: set[str] = set()  # files and folders that were once imported, and are now this source
         self._by_id()
         self._orphans = self._find_orphans()
@@ -56,18 +55,18 @@ class Matching:
         self.ids = {origin.key or id: id for id, origin in self._origins.items() if (origin.key or id) in self._drafts}
         for draft in self._unmatched():  # a teammate imported it, and the record came through git
             id = draft.record.id
-            if id not in self._origins and self._batch.session.catalog.get(self._batch.view, id):
+            if id not in self._origins and self._intake.session.catalog.get(self._intake.view, id):
                 self.ids[id] = id
 
     def _find_orphans(self) -> dict[str, Orphan]:
-        session, matched, exists = self._batch.session, set(self.ids.values()), cache(os.path.exists)
+        session, matched, exists = self._intake.session, set(self.ids.values()), cache(os.path.exists)
         read = {self._source.name(file): file for file in self._source.read_whole}
         orphans = {}
         for id, origin in self._origins.items():
             file = origin.path(session.project) if origin.file and id not in matched else None
             is_adrift = file and (origin.dropped or file in self._source.read_whole or not exists(file))
             has_no_file_on_record = not origin.key and id not in matched
-            entry = session.catalog.get(self._batch.view, id) if is_adrift or has_no_file_on_record else None
+            entry = session.catalog.get(self._intake.view, id) if is_adrift or has_no_file_on_record else None
             if entry and has_no_file_on_record:  # an earlier release kept none, but made the id from file and text
                 file = read.get(entry.record.source)
                 file = file if file and self._source.id(file, fold(entry.record.text)) == id else None
@@ -89,7 +88,7 @@ class Matching:
     def _by_text(self) -> None:
         saying: dict[str, list[Orphan]] = {}
         for orphan in self._orphans.values():
-            if self._is_ours(orphan) or self._batch.view.applies_here(orphan.entry):
+            if self._is_ours(orphan) or self._intake.view.applies_here(orphan.entry):
                 saying.setdefault(orphan.origin.text, []).append(orphan)
         for draft in self._unmatched() if saying else ():
             if same := saying.get(fingerprint(draft.record.text)):
@@ -105,16 +104,14 @@ class Matching:
         pairs = []
         for orphan in orphans:
             old, is_ours = _words(orphan.entry.record.text), self._is_ours(orphan)
+            applies_here = self._intake.view.applies_here(orphan.entry)  # so its file may have moved into this source
             for draft, new in zip(drafts, new_words, strict=True):
                 likeness = 2 * len(old & new) / (len(old) + len(new) or 1)
-                if likeness >= _ALIKE and (is_ours or self._has_moved_here(draft, orphan)):
+                if likeness >= _ALIKE and (is_ours or (applies_here and _has_its_name(draft, orphan))):
                     pairs.append((likeness, draft, orphan))
         for _, draft, orphan in sorted(pairs, key=lambda pair: -pair[0]):
             if draft.record.id not in self.ids and orphan.entry.record.id in self._orphans:
                 self._pair(draft, orphan)
-
-    def _has_moved_here(self, draft: Draft, orphan: Orphan) -> bool:
-        return _has_its_name(draft, orphan) and self._batch.view.applies_here(orphan.entry)
 
     def _the_rest(self) -> None:
         """Each is new, unless the store or another rule file of this import says the same."""
@@ -122,7 +119,7 @@ class Matching:
         taken = set(self.ids.values())
         for draft in self._unmatched():
             key, claim = draft.record.id, _claim(draft)
-            twin = (claim and said.get(claim)) or memories.stored_twin(self._batch, draft, taken)
+            twin = (claim and said.get(claim)) or save_notes.stored_twin(self._intake, draft, taken)
             if twin and (twin in taken or self._origins.get(twin, ImportOrigin("", "")).key):
                 self.twins.add(key)
             id = twin or key
@@ -132,9 +129,14 @@ class Matching:
             taken.add(id)
             self._orphans.pop(id, None)
 
-    def applied_to(self, draft: Draft) -> Draft:
-        """The draft with the store's ids, for itself and for what it names."""
-        old = draft.record
+    def applied_to(self, item: Item) -> Item:
+        """The item with the store's ids, for itself and for what it names."""
+        if isinstance(item, DraftEdge):
+            subject, target = map(self.id_of, (item.edge.subject, item.edge.target))
+            return replace(item, edge=replace(item.edge, subject=subject, target=target))
+        if not isinstance(item, Draft):
+            return item
+        old = item.record
         record = replace(
             old,
             id=self.id_of(old.id),
@@ -142,7 +144,7 @@ class Matching:
             supersedes=tuple(map(self.id_of, old.supersedes)),
             links=tuple(map(self.id_of, old.links)),
         )
-        return replace(draft, record=record, key=old.id, is_twin=old.id in self.twins)
+        return replace(item, record=record, key=old.id, is_twin=old.id in self.twins)
 
     def id_of(self, name: str) -> str:
         return self.ids.get(name, name)

@@ -1,1 +1,0 @@
-"""Putting what the importers found into the store."""
