@@ -10,6 +10,7 @@ from holdtrue.agents.hooks.call import HookCall, note_failure
 from holdtrue.clients.common.hook import EVENTS
 from holdtrue.model.home import IN_A_READER, home_path
 
+_MODULES = {"pre-tool": "tool_calls", "post-tool": "tool_calls", "prompt": "prompt"}  # with a function for each
 _USAGE = f"""usage: holdtrue-hook AGENT EVENT
   AGENT  {", ".join(clients.having("hook"))}
   EVENT  {", ".join(EVENTS)}
@@ -33,10 +34,9 @@ def main() -> int:
         hook = HookCall(agent, stage, home_path(), sys.stdin.buffer.read())
         client = hook.client
         if not (hook.is_repeat() or (os.environ.get(IN_A_READER) and stage != "pre-tool")):
-            name = "tool_calls" if stage.endswith("-tool") else "conversations"
-            answer = getattr(__import__(f"holdtrue.agents.hooks.{name}", fromlist=["*"]), stage.replace("-", "_"))
+            module = __import__(f"holdtrue.agents.hooks.{_MODULES.get(stage, 'start_and_end')}", fromlist=["*"])
             hook.keep_order()
-            reply = answer(hook)
+            reply = getattr(module, stage.replace("-", "_"))(hook)
             hook.note_done()
     except Exception as error:  # noqa: BLE001
         note_failure(home_path(), f"{agent} {stage}", error)

@@ -6,6 +6,7 @@ import time
 from holdtrue.model.home import state_path
 
 _FOLDER = "reminded"
+HAD_A_PROMPT = "had a prompt"  # a mark, which is claimed as an id is
 # Two lists of ids. No id's own file starts with a dot.
 BRIEFED = ".brief"  # the memories that the brief gave whole
 LOADED = ".loaded"  # the parts of instruction files that the client loads by itself

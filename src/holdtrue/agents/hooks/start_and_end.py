@@ -1,22 +1,14 @@
-"""The hooks at a conversation's start, at each of its prompts, and at its end."""
+"""The hooks at a conversation's start and at its end."""
 
 import os
 from contextlib import suppress
 
-from holdtrue.agents.hooks import channel, reminding
 from holdtrue.agents.hooks.call import HookCall
-from holdtrue.agents.hooks.told import BRIEFED, LOADED, drop_old
+from holdtrue.agents.hooks.told import BRIEFED, HAD_A_PROMPT, drop_old
 from holdtrue.clients.common.hook import Fields, Reply
-from holdtrue.guard.output import ends
 from holdtrue.learning import unread
-from holdtrue.model.client_tags import without_tags
-from holdtrue.retrieval.reminders.moment import PROMPT, Moment
 
-# Marks that are claimed as ids are. Any prompt sets the second, and only one that is more than a greeting the third.
-_GOT_THE_HANDOFF, _HAD_A_PROMPT, _HAD_A_REQUEST = "got the handoff", "had a prompt", "had a request"
-_READ_AT_EACH_END = 4_000  # characters
-_NOTICES = ("[SYSTEM NOTIFICATION", "[Request interrupted", "This session is being continued", "Stop hook feedback")
-_SHORTEST_REQUEST = 20  # bytes; less is a greeting
+_GOT_THE_HANDOFF = "got the handoff"  # a mark, which is claimed as an id is
 
 
 def session_start(hook: HookCall) -> Reply | None:
@@ -36,25 +28,10 @@ def session_start(hook: HookCall) -> Reply | None:
     return hook.deliver("brief", text, brief["ids"], cut=brief["left_out"] > 0, titles=brief["titles"])
 
 
-def prompt(hook: HookCall) -> Reply | None:
-    """The memories that bear on what it asks for."""
-    hook.told.note_compactions(hook.client.compactions(hook))
-    # Clients send their own notices as prompts, and wrap the user's words in more. Gemini puts the brief first.
-    words = without_tags(hook.text("prompt").rpartition("</hook_context>")[2]).strip()
-    if not words or words.startswith(_NOTICES):
-        return None
-    hook.told.claim(_HAD_A_PROMPT)
-    follows_up = _HAD_A_REQUEST in hook.told
-    if len(words.encode(errors="replace")) >= _SHORTEST_REQUEST:
-        hook.told.claim(_HAD_A_REQUEST)
-    moment = Moment(PROMPT, ends(words, _READ_AT_EACH_END), follows_up=follows_up, loaded=hook.told.listed(LOADED))
-    return reminding.reply(hook, [moment])
-
-
 def session_end(hook: HookCall) -> None:
     """Have the conversation read, or captured from, by a detached process."""
     note = _unread_note(hook, ended=True)
-    if _GOT_THE_HANDOFF in hook.told and _HAD_A_PROMPT not in hook.told:
+    if _GOT_THE_HANDOFF in hook.told and HAD_A_PROMPT not in hook.told:
         _give_back_the_handoff(hook)
     if note and note.stamp():
         note.save(hook.home)
@@ -65,6 +42,8 @@ def session_end(hook: HookCall) -> None:
 
 def _brief(hook: HookCall) -> Fields:
     """From a running server, which spares loading the store, unless this environment trusts more than a server's."""
+    from holdtrue.agents.hooks import channel
+
     request = {
         "folder": hook.places.folder,
         "conversation": hook.told.name,
