@@ -78,7 +78,7 @@ def bare_code(path: str, data: bytes, reading: str = CODE) -> BareCode:
     return BareCode(path, data, reading)
 
 
-class Whereabouts(NamedTuple):
+class TracedLines(NamedTuple):
     """What became of cited lines."""
 
     path: str  # of their file today, or "" if it is gone
@@ -136,19 +136,19 @@ def resolved(repo: Repository, citation: Citation | None, since: str, repository
     return citation if citation.pin else pinned(citation, repo.file_as_known(since, citation.path), repository)
 
 
-def trace(repo: Repository, citation: Citation) -> Whereabouts:
+def trace(repo: Repository, citation: Citation) -> TracedLines:
     path, deleted = citation.path, None
     if not repo.tree.has(path):
         repo.tree.rely_on_absence()
         deleted = repo.history.deletion_of(path)
         path = repo.successor(deleted) if deleted else ""
     if path and (now := found_in(repo, citation, path, repo.tree.read(path))):
-        return Whereabouts(path, now)
+        return TracedLines(path, now)
     last = [deleted] if deleted and not path else []
     former = _last_with(repo, citation, chain(last, repo.versions(path or citation.path)))
     if former and (now := _in_another_file(repo, citation, former)):
-        return Whereabouts(now.path, now)
-    return Whereabouts(path, None, former)
+        return TracedLines(now.path, now)
+    return TracedLines(path, None, former)
 
 
 def found_in(repo: Repository, citation: Citation, path: str, data: bytes) -> Citation | None:
@@ -197,7 +197,7 @@ def _in_place_of(then: Citation, before: list[str], after: list[str]) -> tuple[i
 
 def _last_with(repo: Repository, citation: Citation, versions: Iterator[Former]) -> Former | None:
     def has_them(former: Former) -> bool:
-        return bool(found_in(repo, citation, former.path, repo.blob(former.blob)))
+        return bool(found_in(repo, citation, former.path, repo.git.blobs([former.blob])[0]))
 
     found = (one for one in versions if repo.cache.kept(f"cited in:{one.blob}:{citation.pin}", partial(has_them, one)))
     return next(found, None)

@@ -2,9 +2,9 @@
 
 import sys
 
-from holdtrue.clients.common.settings import Client, Launch, Remote, bearer, config_folder, desktop_folder
+from holdtrue.clients.common.settings import ByUrl, Client, Launch, bearer, config_folder, desktop_folder
 
-REMOTE = Remote(lambda url, name: {"url": url, **bearer(f"${{env:{name}}}")})
+REMOTE = ByUrl(lambda url, name: {"url": url, **bearer(f"${{env:{name}}}")})
 
 
 def client(launch: Launch) -> Client:

@@ -1,9 +1,9 @@
 from pathlib import Path
 
-from holdtrue.clients.common.settings import Client, Launch, Remote, bearer
+from holdtrue.clients.common.settings import ByUrl, Client, Launch, bearer
 
 _FILE = "~/.codeium/windsurf/mcp_config.json"
-REMOTE = Remote(lambda url, name: {"serverUrl": url, **bearer(f"${{env:{name}}}")}, "Windsurf", _FILE)
+REMOTE = ByUrl(lambda url, name: {"serverUrl": url, **bearer(f"${{env:{name}}}")}, "Windsurf", _FILE)
 
 
 def client(launch: Launch) -> Client:

@@ -8,11 +8,11 @@ import re
 BEFORE_A_COMMAND = ("run ", "runs ", "with ", "via ", "using ", "use ")
 TURN = re.compile(r"\b(?:because|since|so|now)\b")
 # The clause tells of the past or of a plan. "Is removed" and "is used to" are the present, and stay.
-PRESENT = r"(?<!\bis )(?<!\bare )(?<!\bbe )(?<!\bgets )(?<!\bget )"
-ADJECTIVE = r"\w+ed \w+s (?:are|get|stay|remain|expire)\b"  # "deleted accounts are kept"
+_PRESENT = r"(?<!\bis )(?<!\bare )(?<!\bbe )(?<!\bgets )(?<!\bget )"
+_ADJECTIVE = r"\w+ed \w+s (?:are|get|stay|remain|expire)\b"  # "deleted accounts are kept"
 NOT_NOW = re.compile(
-    rf"\b(?!{ADJECTIVE})"
-    rf"(?:{PRESENT}(?:dropped|removed|deleted|renamed|moved|migrated|replaced|switched|upgraded|bumped|merged into"
+    rf"\b(?!{_ADJECTIVE})"
+    rf"(?:{_PRESENT}(?:dropped|removed|deleted|renamed|moved|migrated|replaced|switched|upgraded|bumped|merged into"
     r"|used to|we used|split into)|was|were|had|formerly|former|previously|originally|historically|no longer|anymore"
     r"|any more|(?:is|are) (?:replaced by|renamed to|gone|dead|unused|unsupported)|deprecated|obsolete|retired|stopped"
     r"|ditched|abandoned|superseded|got rid|went away|became|replaces|supersedes|until \w*\d|back (?:in|when)|the old"
@@ -55,13 +55,13 @@ DISCLAIMING = (
 )
 
 # A change, and the value that it left: "we bumped the batch size to 500".
-VERBS = (
+_VERBS = (
     "bumped|raised|increased|upped|doubled|extended|lowered|reduced|decreased|dropped|cut|halved|shortened|changed"
     "|switched|moved|migrated|upgraded|downgraded|updated|scaled|turned|tuned"
 )
 CHANGE = re.compile(
     r"(?:^\W*(?!cut\b)|\b(?:we|i)(?:['’]ve| have)? |\b(?:was|were|got|(?:has|have) been) )"
-    rf"(?:just |recently |finally |also |now )?(?:{VERBS})\b(?=[^,]{{0,120}}? to \S)"
+    rf"(?:just |recently |finally |also |now )?(?:{_VERBS})\b(?=[^,]{{0,120}}? to \S)"
 )
 TAIL = re.compile(r",(?!\d)|\(| [—–-] |\b(?:because|since|after|when|so|as|and|to (?=[a-z]+ [a-z]))\b")
 # The change was only supposed, or did not last.
@@ -72,21 +72,19 @@ UNDONE = re.compile(
 )
 
 # "Since React 18", "added in Python 3.12": when something began, which stays true in later versions.
-WHEN_IT_BEGAN = re.compile(
+_WHEN_IT_BEGAN = (
     r"(?i)\b(?:since|before|after|until|than|as of|starting (?:with|in|from)|prior to"
     r"|(?:new|added|introduced|fixed|changed|landed|arrived|came|available|bugs?|broken?) (?:in|with)) +`?$"
 )
 # A version is the one in use if nothing follows it but these. Any other word makes it an adjective: "Python 3.12
 # `type` aliases", "React 18's batching".
-STILL_THE_VERSION = re.compile(
-    r"""(?ix) [`*_"']* (?: \s*$ | \s*[^\w\s`'’"*] | \s{3} | \s+(?:
+_STILL_THE_VERSION = r"""(?ix) [`*_"']* (?: \s*$ | \s*[^\w\s`'’"*] | \s{3} | \s+(?:
     and|or|but|so|as|at|by|for|from|in|on|to|with|via|under|across|throughout|until|because|since|while|when|which|that
     |is|are|has|must|should|will|stays?|remains?|runs?|powers?|serves?|backs?|holds?|stores?|handles?|comes|ships|builds
     |here|there|now|today|only|still|too|yet|everywhere|required|needed|installed|pinned|\w+ly|per|see|plus|alongside
     |lts|runtime|interpreter|toolchain|compiler|images?|containers?|base|alpine|slim|venv|virtualenv|environment|series
     |apps?|application|project|codebase|service|backend|frontend|monolith|server|database|db|cluster|instance|release
     )\b)"""
-)
 
 # "Supports Python 3.9" is said of one version among others.
 OF_A_RANGE = re.compile(
@@ -99,4 +97,5 @@ NOT_A_TARGET = ("sure", "it", "a", "an", "the", "and", "or", "for", "to", "as", 
 
 def names_a_feature(text: str, start: int, end: int) -> bool:
     """Whether the name and version in this span tell of a feature, and not of what is in use."""
-    return bool(WHEN_IT_BEGAN.search(text, max(start - 24, 0), start)) or not STILL_THE_VERSION.match(text, end)
+    began = re.compile(_WHEN_IT_BEGAN).search(text, max(start - 24, 0), start)
+    return bool(began) or not re.compile(_STILL_THE_VERSION).match(text, end)

@@ -5,6 +5,7 @@ or `~`. `*` stays within a name, and `**` crosses folders. What matches a folder
 """
 
 import os
+import re
 import sys
 import time
 from collections.abc import Iterable
@@ -42,20 +43,18 @@ class Glob:
 
     def first_below(self, folder: str, only: tuple[str, ...], skip: tuple[str, ...], deadline: float) -> str:
         """The nearest path in the folder that matches, among what the filters let through. Raises TimeoutError."""
-        last_names = {next(name for name in reversed(["*", *form]) if name != "**") for form in self.forms}
-        folders = [folder]
+        last_names = _any_of(next(name for name in reversed(["*", *form]) if name != "**") for form in self.forms)
+        let_through, folders = _any_of(only or ["*"]), [folder]
         for current in filter(self.may_match_below, folders):
             if time.monotonic() > deadline:
                 raise TimeoutError
-            wanted = ["*"] if self.covers(current) else last_names  # which rules most entries out at little cost
-            for entry in _entries(current):
-                name = entry.name.lower() if _IGNORES_CASE else entry.name
-                is_likely = _fits_any(name, wanted) and _fits_any(entry.name, only or ["*"])
-                is_a_folder = entry.is_dir(follow_symlinks=False) and entry.name != ".git"
-                if (is_likely or is_a_folder) and not _left_out(entry.path, folder, skip):
-                    if is_likely and self.covers(entry.path):
-                        return entry.path
-                    folders += [entry.path] if is_a_folder else []
+            entries, is_covered = _entries(current), self.covers(current)
+            likely = (each for each in entries if is_covered or last_names.match(each.name))  # a cheap first test
+            for path in (each.path for each in likely if let_through.match(each.name)):
+                if self.covers(path) and not _left_out(path, folder, skip):
+                    return path
+            inner = (each.path for each in entries if each.is_dir(follow_symlinks=False) and each.name != ".git")
+            folders += (path for path in inner if not _left_out(path, folder, skip))
         return ""
 
 
@@ -110,8 +109,11 @@ def _past_stars(form: list[str], reached: set[int]) -> set[int]:
     return reached
 
 
-def _fits_any(name: str, patterns: Iterable[str]) -> bool:
-    return any(_fits(name, pattern) for pattern in patterns)
+def _any_of(patterns: Iterable[str]) -> re.Pattern[str]:
+    """For names that fit any of the patterns, as `_fits` has it."""
+    from fnmatch import translate
+
+    return re.compile("|".join(rf"{re.escape(each)}\Z|{translate(each)}" for each in patterns), re.I * _IGNORES_CASE)
 
 
 def _fits(name: str, wanted: str) -> bool:

@@ -4,20 +4,15 @@ Each server listens on a socket in a folder of the home that only its user can o
 to its end, and answers with one. A socket's name has the release, so a hook never talks to another release's server.
 """
 
-from __future__ import annotations
-
 import _socket  # the `socket` module adds 3 ms to every tool call
 import json
 import os
 import time
+from collections.abc import Callable
 
 from holdtrue import __version__
+from holdtrue.clients.common.hook import Fields
 from holdtrue.model.home import state_path
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable
-    from typing import Any
 
 PREFIX = f"3-{__version__}-"  # the protocol and the release
 GREETING = b"\n"
@@ -32,7 +27,7 @@ def folder(home: str) -> str:
     return state_path(home, "channel")
 
 
-def ask(home: str, request: dict[str, Any], *, patiently: bool = False) -> dict[str, Any] | None:
+def ask(home: str, request: Fields, *, patiently: bool = False) -> Fields | None:
     """The first answer that a server gives in time."""
     deadline = time.monotonic() + (_PATIENT_SECONDS if patiently else _SECONDS)
     try:
@@ -69,7 +64,7 @@ def discard(home: str, name: str) -> None:
         pass
 
 
-def _exchange(home: str, name: str, request: dict[str, Any], patience: float, deadline: float) -> bytes:
+def _exchange(home: str, name: str, request: Fields, patience: float, deadline: float) -> bytes:
     connection = _socket.socket(_socket.AF_UNIX)
 
     def wait_at_most(seconds: float = _PATIENT_SECONDS) -> None:

@@ -49,10 +49,10 @@ class Repository:
 
     def source(self, path: str) -> SourceFile:
         """A file of the working tree, parsed."""
-        return self._parsed(path, path, self.tree.read(path))
+        return self.once(f"source:{path}", partial(parse, path, self.tree.read(path)))
 
     def earlier_source(self, former: Former) -> SourceFile:
-        return self._parsed(former.blob, former.path, self.blob(former.blob))
+        return self.once(f"source:{former.blob}", partial(parse, former.path, self.blob(former.blob)))
 
     def versions(self, path: str) -> Iterator[Former]:
         return islice(self.history.versions(path), _VERSIONS_OF_A_FILE)
@@ -68,7 +68,7 @@ class Repository:
 
     def file_as_known(self, since: str, path: str) -> bytes:
         """Likewise, under whatever name it had. What was not yet committed at a time is as it was first committed."""
-        first, names = f"{self.cache.head}:{path}", {path}
+        first, names = f"{self.head}:{path}", {path}
         if data := self.file_at(since, path):
             return data
         for former in self.versions(path):
@@ -90,7 +90,7 @@ class Repository:
 
     def commit_before(self, change: str) -> str:
         """`change` is a commit, or "" for what is uncommitted."""
-        return f"{change}^" if change else self.cache.head
+        return f"{change}^" if change else self.head
 
     def changed_since(self, commit: str) -> list[str]:
         """The files that were added or edited after a commit, untracked ones too."""
@@ -148,9 +148,6 @@ class Repository:
                 self._blobs.update(zip(wanted, self.git.blobs(wanted), strict=True))
             if name.encode() in self._blobs[former.blob]:
                 yield former, self.earlier_source(former)
-
-    def _parsed(self, key: str, path: str, data: bytes) -> SourceFile:
-        return self.once(f"source:{key}", partial(parse, path, data))
 
 
 def _likely(former: Former, added: list[ChangedFile], deleted: list[ChangedFile]) -> list[str]:

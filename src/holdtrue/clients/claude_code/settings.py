@@ -4,9 +4,9 @@ from holdtrue.clients.claude_code.hook import HOOKS, own
 from holdtrue.clients.common.editing import setting
 from holdtrue.clients.common.entries import Hook
 from holdtrue.clients.common.hook import own_folder
-from holdtrue.clients.common.settings import Client, Launch, Remote, bearer, hooks_off, matcher, skill_in
+from holdtrue.clients.common.settings import ByUrl, Client, Launch, bearer, hooks_off, matcher, skill_in
 
-REMOTE = Remote(lambda url, name: {"type": "http", "url": url, **bearer(f"${{{name}}}")}, "Claude Code", ".mcp.json")
+REMOTE = ByUrl(lambda url, name: {"type": "http", "url": url, **bearer(f"${{{name}}}")}, "Claude Code", ".mcp.json")
 
 
 def client(launch: Launch) -> Client:

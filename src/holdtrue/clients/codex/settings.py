@@ -6,12 +6,12 @@ from holdtrue.clients.codex.hook import HOOKS, own
 from holdtrue.clients.common.document import Keys, SettingsDocument
 from holdtrue.clients.common.editing import setting
 from holdtrue.clients.common.entries import ITEM, Hook, Obstacle, Skill
-from holdtrue.clients.common.settings import Client, Launch, Remote, matcher, skill_in
+from holdtrue.clients.common.settings import ByUrl, Client, Launch, matcher, skill_in
 from holdtrue.model.text import digest
 
 _REVIEW = "Start Codex and accept the review, or use /hooks."
 # A required server that is out of reach would keep Codex from starting.
-REMOTE = Remote(
+REMOTE = ByUrl(
     lambda url, name: {"url": url, "bearer_token_env_var": name, "required": False},
     "Codex",
     "~/.codex/config.toml",

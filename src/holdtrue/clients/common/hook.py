@@ -1,15 +1,13 @@
 """A client's hooks. A reply is in that client's form alone: Codex ignores one with a key that it doesn't know."""
 
-from __future__ import annotations
-
 import json
 import os
 import re
 import sys
+from collections.abc import Iterable, Mapping
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable, Mapping
     from typing import Any
 
 Fields = dict[str, "Any"]  # of a payload, or a tool's arguments

@@ -39,7 +39,7 @@ class Client:
 
 
 @frozen
-class Remote:
+class ByUrl:
     """How a client reaches a workspace. The title and the file are for somebody without the `holdtrue` command."""
 
     entry: Callable[[str, str], dict[str, Any]]  # from the address, and the name of the variable that holds the token

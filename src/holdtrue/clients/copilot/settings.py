@@ -1,7 +1,7 @@
 from pathlib import Path
 
 from holdtrue.clients.common.entries import Hook, Required
-from holdtrue.clients.common.settings import Client, Launch, Remote, bearer, hooks_off, matcher, skill_in
+from holdtrue.clients.common.settings import ByUrl, Client, Launch, bearer, hooks_off, matcher, skill_in
 from holdtrue.clients.copilot.hook import HOOKS, own
 
 _EVENTS = (
@@ -12,7 +12,7 @@ _EVENTS = (
     ("postToolUse", "post-tool"),
     ("sessionEnd", "session-end"),
 )
-REMOTE = Remote(
+REMOTE = ByUrl(
     lambda url, name: {"type": "http", "url": url, "tools": ["*"], **bearer(f"${{{name}}}")},
     "Copilot CLI",
     "~/.copilot/mcp-config.json",

@@ -1,7 +1,7 @@
 from pathlib import Path
 
 from holdtrue.clients.common.entries import Hook, Required
-from holdtrue.clients.common.settings import HOOK_SECONDS, Client, Launch, Remote, bearer, skill_in
+from holdtrue.clients.common.settings import HOOK_SECONDS, ByUrl, Client, Launch, bearer, skill_in
 
 _FILE_TOOLS = "Read|Grep|Write|Edit|StrReplace|Delete"
 _EVENTS = (
@@ -13,7 +13,7 @@ _EVENTS = (
     ("postToolUseFailure", "post-tool", "Shell"),
     ("sessionEnd", "session-end", ""),
 )
-REMOTE = Remote(lambda url, name: {"url": url, **bearer(f"${{env:{name}}}")}, "Cursor", "~/.cursor/mcp.json")
+REMOTE = ByUrl(lambda url, name: {"url": url, **bearer(f"${{env:{name}}}")}, "Cursor", "~/.cursor/mcp.json")
 
 
 def client(launch: Launch) -> Client:

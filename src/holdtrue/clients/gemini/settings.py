@@ -1,10 +1,10 @@
 from pathlib import Path
 
 from holdtrue.clients.common.entries import Hook
-from holdtrue.clients.common.settings import Client, Launch, Remote, bearer, hooks_off, matcher, skill_in
+from holdtrue.clients.common.settings import ByUrl, Client, Launch, bearer, hooks_off, matcher, skill_in
 from holdtrue.clients.gemini.hook import HOOKS, own
 
-REMOTE = Remote(lambda url, name: {"httpUrl": url, **bearer(f"${{{name}}}")}, "Gemini CLI", "~/.gemini/settings.json")
+REMOTE = ByUrl(lambda url, name: {"httpUrl": url, **bearer(f"${{{name}}}")}, "Gemini CLI", "~/.gemini/settings.json")
 
 
 def client(launch: Launch) -> Client:

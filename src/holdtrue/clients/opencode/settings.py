@@ -8,10 +8,10 @@ from pathlib import Path
 from holdtrue.clients.common.document import Keys
 from holdtrue.clients.common.editing import setting
 from holdtrue.clients.common.entries import SERVER_NAME, Obstacle, Plugin, ServerEntry
-from holdtrue.clients.common.settings import HOOK_SECONDS, Client, Launch, Remote, bearer, config_folder, skill_in
+from holdtrue.clients.common.settings import HOOK_SECONDS, ByUrl, Client, Launch, bearer, config_folder, skill_in
 from holdtrue.clients.opencode.hook import HOOKS
 
-REMOTE = Remote(
+REMOTE = ByUrl(
     lambda url, name: {"type": "remote", "url": url, **bearer(f"{{env:{name}}}")}, "OpenCode", "opencode.json", "mcp"
 )
 _OLD_PLUGIN = Obstacle(

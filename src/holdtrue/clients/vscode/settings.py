@@ -1,6 +1,6 @@
-from holdtrue.clients.common.settings import Client, Launch, Remote, bearer, desktop_folder
+from holdtrue.clients.common.settings import ByUrl, Client, Launch, bearer, desktop_folder
 
-REMOTE = Remote(
+REMOTE = ByUrl(
     lambda url, name: {"type": "http", "url": url, **bearer(f"${{env:{name}}}")},
     "VS Code",
     ".vscode/mcp.json",
