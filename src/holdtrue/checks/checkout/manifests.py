@@ -2,7 +2,6 @@
 
 import json
 import posixpath
-import tomllib
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from fnmatch import fnmatchcase
 from functools import partial
@@ -86,6 +85,8 @@ def from_json(text: str, *paths: str) -> list[Any]:
 
 
 def from_toml(text: str, *paths: str) -> list[Any]:
+    import tomllib
+
     return _dig(tomllib.loads(text), *paths)
 
 

@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from holdtrue.checks.checkout.manifests import Manifests, from_json, from_toml
 from holdtrue.checks.checkout.repository import Repository
 from holdtrue.checks.claims import CodeClaim
-from holdtrue.checks.kinds.dependencies import DEPENDENCIES
 from holdtrue.checks.marks import HELD, SILENT, CheckResult, Reference, StalePath
 
 _PYTHON_TABLES = (
@@ -49,8 +48,14 @@ def check(repo: Repository, reference: Reference) -> CheckResult:
     scripts = _SCRIPTS[ecosystem]
     if name in scripts.names(repo):
         return HELD
-    if otherwise == "program" and (name in DEPENDENCIES.names(repo) or repo.tree.has(f"node_modules/.bin/{name}")):
+    if otherwise == "program" and _is_a_program(repo, name):
         return SILENT
     if otherwise == "file" and any(f"/{name}." in f"/{path}." for path in repo.tree.files()):
         return SILENT
     return scripts.loss(repo, StalePath(name, "script", "removed"), lambda names: name in names)
+
+
+def _is_a_program(repo: Repository, name: str) -> bool:
+    from holdtrue.checks.kinds.dependencies import DEPENDENCIES
+
+    return name in DEPENDENCIES.names(repo) or repo.tree.has(f"node_modules/.bin/{name}")

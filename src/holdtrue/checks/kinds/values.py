@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from holdtrue.checks.checkout.repository import Repository
 from holdtrue.checks.claims import CodeClaim
-from holdtrue.checks.kinds import files, runtimes
+from holdtrue.checks.kinds import files
 from holdtrue.checks.marks import DIFFERS, HELD, HIDDEN, NEVER_HAD, SILENT, ChangedValue, CheckResult, Reference
 from holdtrue.checks.paths import is_incidental
 from holdtrue.checks.values import comparing, matching, search, settings, statements
@@ -96,6 +96,8 @@ class _Inquiry:
         runtime = next((name for name in map(matching.package_name, statement.packages) if name in _RUNTIMES), "")
         if not runtime or statement.key or self._named or not _OF_AN_IMAGE.isdisjoint(statement.near):
             return False
+        from holdtrue.checks.kinds import runtimes
+
         return runtimes.is_pinned(self._repo, runtime)
 
     def _best_candidates(self) -> list[_Candidate]:

@@ -2,14 +2,9 @@
 
 import json
 import re
-import tomllib
 from collections.abc import Iterator
 from typing import Any, NamedTuple
-from xml.etree import ElementTree
 
-import yaml
-
-MALFORMED = (ValueError, TypeError, RecursionError, yaml.YAMLError, ElementTree.ParseError)
 _DEPTH = 12
 _NODES = 20_000  # YAML's aliases can make a small file endless
 _JSON_STRING = r'("(?:\\.|[^"\\\n])*")'
@@ -49,15 +44,23 @@ def from_json(text: str) -> Iterator[KeyValue]:
 
 
 def from_toml(text: str) -> Iterator[KeyValue]:
+    import tomllib
+
     return _flattened(tomllib.loads(text, parse_float=str))
 
 
 def from_yaml(text: str) -> Iterator[KeyValue]:
     """Every value is read as text. Each of a file's documents is filed under its name."""
+    import yaml
+
     # The C loader recurses without a limit, so a file that may be deeply nested gets the slower one.
     may_be_deep = text.count("[") + text.count("{") > 500 or re.search(r"(?:[-?] +){50}", text)
     loader = yaml.BaseLoader if may_be_deep else getattr(yaml, "CBaseLoader", yaml.BaseLoader)
-    for document in yaml.load_all(text, loader):
+    try:
+        documents = list(yaml.load_all(text, loader))
+    except yaml.YAMLError as error:
+        raise ValueError(error) from error
+    for document in documents:
         metadata = document.get("metadata") if isinstance(document, dict) else None
         name = metadata.get("name") if isinstance(metadata, dict) else None
         yield from _flattened(document, (name,) if isinstance(name, str) else ())
@@ -133,6 +136,8 @@ def _lines(text: str) -> Iterator[tuple[int, str]]:
 
 def from_xml(text: str) -> Iterator[KeyValue]:
     """A version that is given by a property of the same file has that property's value."""
+    from xml.etree import ElementTree
+
     found = list(_xml_settings(ElementTree.fromstring(text.lstrip()), ()))
     properties = {setting.name: setting.value for setting in found}
     for setting in found:
@@ -144,7 +149,7 @@ def from_xml(text: str) -> Iterator[KeyValue]:
             yield setting._replace(value=framework[1], package=".NET")
 
 
-def _xml_settings(element: ElementTree.Element, key: tuple[str, ...]) -> Iterator[KeyValue]:
+def _xml_settings(element: Any, key: tuple[str, ...]) -> Iterator[KeyValue]:
     """`<add key="Port" value="80"/>` is the key Port, and a dependency's version is its package's."""
     fields = [(_local(name), value) for name, value in element.attrib.items()]
     fields += [(_local(child.tag), text) for child in element if (text := (child.text or "").strip())]

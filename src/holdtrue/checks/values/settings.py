@@ -57,7 +57,7 @@ def read(path: str, data: bytes) -> list[KeyValue] | None:
         return None
     try:
         plain = list(reader(data.decode("utf-8-sig", errors="replace").replace("\r\n", "\n")))
-    except formats.MALFORMED:
+    except (ValueError, TypeError, SyntaxError, RecursionError):  # XML's error is a SyntaxError
         return None
     names = {s.key[:-1]: s.value for s in plain if s.name in ("repository", "name", "repo")}
     found = (one for setting in plain for one in _unpacked(path, _with_its_default(setting), names))
