@@ -22,9 +22,7 @@ from holdtrue.model.result import ALWAYS, Candidate, Result, frozen
 from holdtrue.model.text import counted, digest, fold, one_line
 
 ACCESS_BUCKET: Bucket[int] = Bucket("line_access", erase_if=keyed_by_its_id)  # counts, by "tree:handle"
-
 DEFAULT_LIMIT = 20
-
 # What becomes of a line when the capture that it came from is purged: its new state, if it leaves the file.
 DISPOSITIONS = {
     "retain": "",
@@ -67,16 +65,12 @@ class Lines(Result):
 class OpenLines(LineFile):
     """The project's line file in one tree. By default that is its own once `init` was run, else the home."""
 
-    def __init__(self, session: Session, plan: Plan, tree: Tree | None = None, *, dry_run: bool = False) -> None:
+    dry_run = False  # for its reports
+
+    def __init__(self, session: Session, plan: Plan, tree: Tree | None = None) -> None:
         tree = tree or tree_for(session)
-        if tree.project:
-            super().__init__(plan, tree, *line_format.paths_in(tree))
-        else:
-            folder = folder_in(tree, session.project)
-            super().__init__(plan, tree, folder + line_format.FILE, folder + line_format.SIDECAR)
-        self.session = session
-        self.settings = session.settings
-        self._dry_run = dry_run
+        super().__init__(plan, tree, *_paths_in(tree, session.project))
+        self.session, self.settings = session, session.settings
         view = session.view().of("line").only_in(self.tree).with_quarantined()
         self.held = {entry.record.id for entry in session.catalog.all(view) if entry.trust == "quarantined"}
 
@@ -112,7 +106,7 @@ class OpenLines(LineFile):
             entries=tuple(self._line(self.lines[p].strip(), recency[p]) for p in sorted(positions, reverse=True)),
             total=len(self.visible()),
             quarantined=len(self.held) or None,
-            dry_run=self._dry_run or None,
+            dry_run=self.dry_run or None,
             **details,
         )
 
@@ -125,45 +119,41 @@ class OpenLines(LineFile):
         return Line(text, handle, digest(fold(text)), recency, self._accesses(handle), "active", sources)
 
     def _accesses(self, handle: str) -> int:
-        key = f"{self.tree.key}:{handle}"
-        return ACCESS_BUCKET.get(self.session.journal, key, self.plan) or 0
+        return ACCESS_BUCKET.get(self.session.journal, f"{self.tree.key}:{handle}", self.plan) or 0
 
 
-def line_files(session: Session, plan: Plan, *, dry_run: bool = False) -> list[OpenLines]:
+def line_files(session: Session, plan: Plan) -> list[OpenLines]:
     """The usual line file and, if that is shared, the private one."""
     trees = dict.fromkeys((tree_for(session), session.home_tree))
-    return [OpenLines(session, plan, tree, dry_run=dry_run) for tree in trees]
+    return [OpenLines(session, plan, tree) for tree in trees]
 
 
-def file_of(session: Session, plan: Plan, line: str, *, dry_run: bool = False) -> OpenLines:
+def file_of(session: Session, plan: Plan, line: str) -> OpenLines:
     """The file that has a line, given by its handle or text; else the usual one."""
-    files, handles = line_files(session, plan, dry_run=dry_run), (line.strip(), handle_of(line))
+    files, handles = line_files(session, plan), (line.strip(), handle_of(line))
     present = (file for file in files if any(map(file.text_of, handles)))
     retired = (file for file in files if file.notes.keys() & handles)
     return next(present, None) or next(retired, files[0])
 
 
 @contextmanager
-def opened(session: Session, place: Tree | str | None = None, *, dry_run: bool = False) -> Iterator[OpenLines]:
-    """A line file to change: the one in a tree, the one that has a line, or the usual one."""
+def opened(session: Session, line: str = "", *, dry_run: bool = False) -> Iterator[OpenLines]:
+    """A line file to change: the one that has a line, or the usual one."""
     with session.writing(dry_run=dry_run) as plan:
-        if isinstance(place, str):
-            file = file_of(session, plan, place, dry_run=dry_run)
-        else:
-            file = OpenLines(session, plan, place, dry_run=dry_run)
+        file = file_of(session, plan, line) if line else OpenLines(session, plan)
+        file.dry_run = dry_run
         yield file
         file.close()
 
 
-def folder_in(tree: Tree, project: Project | None) -> str:
-    """Where a tree that is not the project's own keeps the project's lines."""
-    if not project:
-        return ""
+def _paths_in(tree: Tree, project: Project | None) -> tuple[str, str]:
+    """The line file and its sidecar. A tree that is not the project's own keeps them in a folder named for it."""
+    if tree.project or not project:
+        return line_format.paths_in(tree)
+    name = project.label
     with suppress(FileNotFoundError):  # the label may have changed since, as at the first commit
-        for name in sorted(os.listdir(tree.root / line_format.FOLDER)):
-            if project.owns(name):
-                return f"{line_format.FOLDER}/{name}/"
-    return f"{line_format.FOLDER}/{project.label}/"
+        name = next(filter(project.owns, sorted(os.listdir(tree.root / line_format.FOLDER))), name)
+    return f"{line_format.FOLDER}/{name}/{line_format.FILE}", f"{line_format.FOLDER}/{name}/{line_format.SIDECAR}"
 
 
 @operation
@@ -181,10 +171,10 @@ def import_lines(
     session.require_user("import reviewed lines")
     if not source_ref.strip() or not reviewer.strip():
         raise HoldtrueError("no_provenance", "An import needs its provenance.", "Give --source-ref and --reviewer.")
-    require_confirmation(confirm or dry_run)
+    _require_confirmation(confirm or dry_run)
     with opened(session, dry_run=dry_run) as file:
         facts = [line for line in text.splitlines() if line.strip()] or [""]
-        return put(file, "imported", facts, {"source_ref": source_ref, "reviewer": reviewer, "reason": reason})
+        return _put(file, "imported", facts, {"source_ref": source_ref, "reviewer": reviewer, "reason": reason})
 
 
 def plan_add(session: Session, plan: Plan, text: str, visibility: str = "", **source: str) -> Lines:
@@ -192,14 +182,14 @@ def plan_add(session: Session, plan: Plan, text: str, visibility: str = "", **so
     file = OpenLines(session, plan, tree_for(session, visibility, text=text))
     if visibility and file.tree not in (session.home_tree, tree_for(session)):
         raise HoldtrueError("bad_visibility", f"A line here can't be {visibility}.", "Save it with `remember`.")
-    added = put(file, "imported" if source else "added", [text], source)
+    added = _put(file, "imported" if source else "added", [text], source)
     if visibility == "private":
         file.note(added.handle, private=True)  # so that `init` leaves it where it is
     file.close()
     return added
 
 
-def put(file: OpenLines, action: str, texts: Sequence[str], source: dict[str, Any] | None = None) -> Lines:
+def _put(file: OpenLines, action: str, texts: Sequence[str], source: dict[str, Any] | None = None) -> Lines:
     redactor = file.plan.redactor(file.tree)  # repeats are looked for in the text as it will be stored
     facts = [one_line(redactor(limits.check_text("line", text))) for text in texts]
     source = {key: redactor(limits.check_text(key, value)) for key, value in (source or {}).items() if value}
@@ -252,7 +242,7 @@ def prune(session: Session, *, dry_run: bool = False) -> Lines:
         return file.report("pruned", pruned=_prune(file))
 
 
-def require_confirmation(confirmed: bool) -> None:
+def _require_confirmation(confirmed: bool) -> None:
     if not confirmed:
         raise HoldtrueError("not_confirmed", "Nothing was changed.", "Add --confirm, or --dry-run to preview.")
 
@@ -314,14 +304,12 @@ def supersede(
 
 def dispose(file: OpenLines, capture: str, disposition: str, by: str) -> tuple[str, ...]:
     """Apply a purged capture's disposition to the lines that came from it, and return their handles."""
-    sources = [
-        (h, s) for h, note in file.notes.items() for s in note.get("provenance", ()) if s.get("capture") == capture
-    ]
+    every = ((handle, source) for handle, note in file.notes.items() for source in note.get("provenance", ()))
+    sources = [(handle, source) for handle, source in every if source.get("capture") == capture]
     if sources and not disposition:
         cause = f"{counted(len(sources), 'line')} came from this capture."
-        raise HoldtrueError(
-            "no_disposition", cause, f"Say what becomes of them: --disposition {'|'.join(DISPOSITIONS)}."
-        )
+        step = f"Say what becomes of them: --disposition {'|'.join(DISPOSITIONS)}."
+        raise HoldtrueError("no_disposition", cause, step)
     if sources and disposition == "supersede" and not by:
         raise HoldtrueError("no_successor", "Nothing replaces the line.", "Give --by.")
     for handle, source in sources:
@@ -340,7 +328,7 @@ def bury(file: OpenLines, handle: str, state: str, *, reason: str = "", by: str 
         raise HoldtrueError("bad_successor", "A line can't replace itself.", "Name another one.")
     removed = file.drop(handle)
     if len(by.split()) > 1:
-        by = handle_of(by) if file.text_of(handle_of(by)) else put(file, "added", [by]).handle
+        by = handle_of(by) if file.text_of(handle_of(by)) else _put(file, "added", [by]).handle
     disposition = {key: value for key, value in (("reason", reason), ("replacement", by)) if value}
     kept = None if state == "removed" else text or file.notes[handle].get("text", "")
     file.note(handle, state=state, text=kept, disposition=disposition or None)
@@ -349,15 +337,14 @@ def bury(file: OpenLines, handle: str, state: str, *, reason: str = "", by: str 
 
 
 def _retire(session: Session, line: str, state: str, reason: str, by: str, confirm: bool, dry_run: bool) -> Lines:
-    require_confirmation(confirm or dry_run)
+    _require_confirmation(confirm or dry_run)
     with opened(session, line, dry_run=dry_run) as file:
         return bury(file, file.handle(line), state, reason=reason, by=by)
 
 
 def move_from_home(session: Session, plan: Plan, tree: Tree) -> int:
     """Move the facts with their notes and access counts, and say how many there were. What is private stays."""
-    folder = folder_in(session.home_tree, session.project)
-    source = LineFile(plan, plan.home, folder + line_format.FILE, folder + line_format.SIDECAR)
+    source = LineFile(plan, plan.home, *_paths_in(plan.home, session.project))
     facts = [source.lines[position].strip() for position in source.facts()]
     private = [fact for fact in facts if is_personal(fact) or source.notes.get(handle_of(fact), {}).get("private")]
     if not (facts := [fact for fact in facts if fact not in private]):

@@ -5,6 +5,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import Any, Self
 
 from holdtrue.checks import anchoring
 from holdtrue.core.index import names
@@ -54,30 +55,8 @@ class Linked(Result):
     def ok(self) -> bool:
         return self.action != "not_linked"
 
-
-@frozen
-class _Wanted:
-    """An edge that was asked for. An end that names a record is given by its id, which survives a new title."""
-
-    subject: str
-    rel: str
-    target: str
-    ends: tuple[Entry, ...]
-    unresolved: tuple[str, ...]
-    redacted: tuple[str, ...]
-
-    def reply(self, action: str, tree: Tree | None = None, next_step: str = "") -> Linked:
-        return Linked(
-            action=action,
-            subject=self.subject,
-            rel=self.rel,
-            target=self.target,
-            tree=tree.visibility if tree else "",
-            published=_PUBLISHED[tree.visibility] if tree else "",
-            unresolved=self.unresolved,
-            redacted=self.redacted,
-            next_step=next_step,
-        )
+    def in_tree(self, tree: Tree, **changes: Any) -> Self:
+        return replace(self, tree=tree.visibility, published=_PUBLISHED[tree.visibility], **changes)
 
 
 @operation
@@ -112,25 +91,28 @@ def unlink(
     """Retract an edge, in every tree that has it."""
     session = session.at(project)
     with session.writing(dry_run=dry_run) as plan:
-        wanted = _wanted(session, subject, target, rel)
+        wanted, ends = _wanted(session, subject, target, rel)
         if wanted.rel in RULES:
             session.require_user(f"retract a `{wanted.rel}` edge")
-        entries = _entries_of(session, wanted)
+        entries = _entries_of(session, wanted, ends)
         if not entries:
             hint = "`show` lists a memory's edges. A link in its text or `links` field goes when that is edited."
-            return wanted.reply("not_linked", next_step=hint)
+            return replace(wanted, action="not_linked", next_step=hint)
         plan_retraction(session, plan, entries)
         tree = max((entry.tree for entry in entries), key=lambda tree: tree.shared)
-        return replace(wanted.reply("retracted", tree), dry_run=dry_run or None)
+        return wanted.in_tree(tree, action="retracted", dry_run=dry_run or None)
 
 
 def plan_edge(
     session: Session, plan: Plan, subject: str, target: str, rel: str | None = None, visibility: str | None = None
 ) -> Linked:
     """Add an edge to `plan`, unless it is there already. An end may be the id of a record that the plan saves."""
-    wanted = _wanted(session, subject, target, rel)
-    tree = _tree_for(session, plan, wanted, visibility)
-    records = [entry.record for entry in _entries_of(session, wanted) if entry.tree == tree]
+    wanted, ends = _wanted(session, subject, target, rel)
+    asked = one_of("visibility", visibility, VISIBILITIES) if visibility else ""
+    # An edge with a private end stays in the home whatever was asked, since it would give that end away.
+    being_saved = any(r.id in wanted.unresolved and r.tree == plan.home.key for r in plan.changes.revisions)
+    tree = plan.home if being_saved or any(not end.tree.shared for end in ends) else tree_for(session, asked)
+    records = [entry.record for entry in _entries_of(session, wanted, ends) if entry.tree == tree]
     action = "exists" if records else "linked"
     if not records:
         edge = Edge(
@@ -146,10 +128,10 @@ def plan_edge(
     if wanted.rel in RULES and not any(record.id in plan.rules_in_force() for record in records):
         if session.actor != "user":
             step = f"Not in force yet. The user can approve it with `holdtrue review approve {records[0].id}`."
-            return wanted.reply("proposed", tree, step)
+            return wanted.in_tree(tree, action="proposed", next_step=step)
         plan.enforce(records[0])
         action = "linked"
-    return wanted.reply(action, tree)
+    return wanted.in_tree(tree, action=action)
 
 
 def plan_retraction(session: Session, plan: Plan, entries: Sequence[Entry]) -> None:
@@ -199,7 +181,8 @@ def _end(session: Session, name: str) -> Entry | None:
     return resolve(session, name) or session.catalog.get(view, spelt_out(session.catalog, view, name))
 
 
-def _wanted(session: Session, subject: str, target: str, rel: str | None) -> _Wanted:
+def _wanted(session: Session, subject: str, target: str, rel: str | None) -> tuple[Linked, list[Entry]]:
+    """The edge that was asked for, and the records at its ends. Those are given by id, which survives a new title."""
     redactor = Redactor(shared=True)
     label = _label(redactor(limits.check_text("rel", rel or RELATES_TO)))
     names, ends, unresolved = [], [], []
@@ -217,7 +200,8 @@ def _wanted(session: Session, subject: str, target: str, rel: str | None) -> _Wa
             unresolved.append(names[-1])
     if names[0] == names[1] and label not in PATH_LABELS:
         raise HoldtrueError("self_link", "Both ends are the same.", "Name another target.")
-    return _Wanted(names[0], label, names[1], tuple(ends), tuple(unresolved), redactor.kinds)
+    edge = Linked(action="", subject=names[0], rel=label, target=names[1])
+    return replace(edge, unresolved=tuple(unresolved), redacted=redactor.kinds), ends
 
 
 def _label(rel: str) -> str:
@@ -240,21 +224,12 @@ def _inside_project(session: Session, glob: str) -> str:
     return "**" if path == "." else f"{path}/**" if is_folder else path
 
 
-def _tree_for(session: Session, plan: Plan, wanted: _Wanted, visibility: str | None) -> Tree:
-    """An edge with a private end stays in the home whatever was asked, since it would give that end away."""
-    asked = one_of("visibility", visibility, VISIBILITIES) if visibility else ""
-    being_saved = any(r.id in wanted.unresolved and r.tree == plan.home.key for r in plan.changes.revisions)
-    if being_saved or any(not entry.tree.shared for entry in wanted.ends):
-        return plan.home
-    return tree_for(session, asked)
-
-
-def _entries_of(session: Session, wanted: _Wanted) -> list[Entry]:
+def _entries_of(session: Session, wanted: Linked, ends: list[Entry]) -> list[Entry]:
     """The entries in force that say this edge, by whatever names they give its ends."""
     view = session.view()
     graph = Graph(session.catalog, view.only_here() if wanted.rel in PATH_LABELS else view)
     arcs = [*graph.logged_from((wanted.subject, wanted.target))]
-    arcs += [arc for end in wanted.ends for arc in graph.around(end.row) if arc.subject]
+    arcs += [arc for end in ends for arc in graph.around(end.row) if arc.subject]
     rows = set()
     for arc in arcs:
         tails, heads = {arc.subject, arc.tail and arc.tail.id}, {arc.target, arc.head and arc.head.id}
@@ -273,11 +248,7 @@ def with_former_names(session: Session, stored: Entry, record: Record) -> Record
     lost = [name for name in (old.name, *old.aliases) if fold(name) not in still_known]
     if not lost:
         return record
-    in_use = _linked_as(session, stored)
+    arcs = Graph(session.catalog, session.view().with_retired()).around(stored.row)
+    in_use = {names.key(arc.target if arc.head and arc.head.row == stored.row else arc.subject) for arc in arcs}
     former = (name for name in lost if name == old.title or names.key(name) in in_use)
     return replace(record, aliases=as_list((*record.aliases, *former)))
-
-
-def _linked_as(session: Session, entry: Entry) -> set[str]:
-    arcs = Graph(session.catalog, session.view().with_retired()).around(entry.row)
-    return {names.key(arc.target if arc.head and arc.head.row == entry.row else arc.subject) for arc in arcs}

@@ -2,7 +2,6 @@
 
 import os
 import re
-import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, nullcontext
 from dataclasses import field
@@ -10,16 +9,17 @@ from pathlib import Path
 
 from holdtrue.core.session import Folder, Session, operation
 from holdtrue.core.store import git, purge_list, transaction
-from holdtrue.core.store.journal import Journal, Purging
+from holdtrue.core.store.journal import Purging
 from holdtrue.core.store.plan import Plan
-from holdtrue.core.store.trees import FORMAT_FILE, Tree, project_tree, team_trees
+from holdtrue.core.store.trees import FORMAT_FILE, project_tree, team_trees
 from holdtrue.maintenance import backup_archive
+from holdtrue.maintenance.backup_archive import Archive
 from holdtrue.model import dates
 from holdtrue.model.errors import HoldtrueError
 from holdtrue.model.home import FORMAT
 from holdtrue.model.result import ALWAYS, Result, frozen
+from holdtrue.sharing.git_sync import RESTORED, TAKEN_IN
 from holdtrue.sharing.remotes import replica_of
-from holdtrue.sharing.sync import RESTORED, TAKEN_IN
 
 
 @frozen
@@ -44,12 +44,11 @@ class RestoredBackup(Result):
 
 
 @frozen
-class _Contents:
-    made_at: str
-    synced: dict[str, str]  # by tree, the remote's commit that its files stood on
-    projects: dict[str, tuple[str, ...]]  # by folder, the keys that the project answers to
-    files: dict[str, bytes]
-    journal: Journal
+class Migrated(Result):
+    format: int
+    migrated: tuple[str, ...] = field(metadata=ALWAYS)  # the trees that were, or would be, upgraded
+    backup: str = ""
+    dry_run: bool | None = None
 
 
 @operation
@@ -64,8 +63,14 @@ def backup(session: Session, path: Folder | None = None, *, dry_run: bool = Fals
     session.refresh(whole=True)
     with nullcontext() if session.library.read_only else session.locked():
         found = dict(_files(session))
-        copied = {name: file for name, (file, copyable) in found.items() if copyable}
-        count = backup_archive.write(target, _members(session, copied), _about(session))
+        members = ((name, file.read_bytes()) for name, (file, copyable) in found.items() if copyable)
+        about = {
+            "format": FORMAT,
+            "made_at": dates.now(),
+            "synced": {tree.key: replica_of(tree).head() for tree in (session.home_tree, *team_trees(session.home))},
+            "projects": {project.label: project.keys for project in session.projects.all()},
+        }
+        count = backup_archive.write(target, session.journal, members, about)
     skipped = tuple(ascii(str(file))[1:-1] for file, copyable in found.values() if not copyable)
     return BackedUp(str(target), count, target.stat().st_size, skipped if session.actor == "user" else ())
 
@@ -74,14 +79,15 @@ def backup(session: Session, path: Folder | None = None, *, dry_run: bool = Fals
 def restore_backup(session: Session, path: Folder, *, dry_run: bool = False) -> RestoredBackup:
     """Verify an archive, back up what is here, then make the home equal to the archive in one transaction."""
     session.require_user("restore a backup")
-    contents = _verified(Path(path).expanduser())
+    contents = backup_archive.read(Path(path).expanduser())
     session.library.check_journal()
     if session.library.fault and not dry_run:  # only now that what will replace it has proved sound
         session.library.set_journal_aside(f"damaged-{_moment()}.db")
     with closing(contents.journal.db), nullcontext() if dry_run else session.locked():
         session.refresh()
         plan = session.plan()
-        _erase_purged_since(plan, contents)
+        for id in purge_list.news(plan.read(plan.home, purge_list.FILE), contents.files.get(purge_list.FILE)):
+            backup_archive.erase(contents, Purging(id))  # it was purged after the backup was made
         _plan_home(session, plan, contents)
         left_to_git, others = _plan_project(session, plan, contents)
         previous = "" if dry_run else backup(session).path
@@ -90,7 +96,7 @@ def restore_backup(session: Session, path: Folder, *, dry_run: bool = False) -> 
     deleted = sum(intent.data is None for intent in plan.changes.intents.values())
     return RestoredBackup(
         restored=not dry_run,
-        made_at=contents.made_at,
+        made_at=contents.about["made_at"],
         written=len(plan.changes.intents) - deleted,
         deleted=deleted,
         left_to_git=left_to_git,
@@ -114,13 +120,10 @@ def _target(session: Session, path: Folder | None) -> Path:
         cause = f"{target} exists already." if target.parent.is_dir() else f"There is no folder {target.parent}."
         raise HoldtrueError("bad_destination", cause, "Give a folder, or a new file's name in one.")
     for tree in session.trees():
-        if tree.root.resolve() in target.resolve().parents and (tree.shared or _travels(tree.root, target)):
+        root, real = tree.root.resolve(), target.resolve()
+        if root in real.parents and (tree.shared or backup_archive.belongs(real.relative_to(root).as_posix())):
             raise HoldtrueError("bad_destination", f"{target} would travel with its tree.", "Put it somewhere else.")
     return target
-
-
-def _travels(home: Path, target: Path) -> bool:
-    return backup_archive.belongs(target.resolve().relative_to(home.resolve()).as_posix())
 
 
 def _files(session: Session) -> Iterator[tuple[str, tuple[Path, bool]]]:
@@ -132,42 +135,7 @@ def _files(session: Session) -> Iterator[tuple[str, tuple[Path, bool]]]:
             yield f"{backup_archive.PROJECTS}/{tree.project}/{path}", (tree.root / path, copyable)
 
 
-def _members(session: Session, copied: dict[str, Path]) -> Iterator[tuple[str, bytes]]:
-    yield backup_archive.JOURNAL, backup_archive.dump(session.journal)
-    yield from ((name, file.read_bytes()) for name, file in copied.items())
-
-
-def _about(session: Session) -> dict[str, object]:
-    trees = (session.home_tree, *team_trees(session.home))
-    return {
-        "format": FORMAT,
-        "made_at": dates.now(),
-        "synced": {tree.key: replica_of(tree).head() for tree in trees},
-        "projects": {project.label: project.keys for project in session.projects.all()},
-    }
-
-
-def _verified(path: Path) -> _Contents:
-    about, files = backup_archive.read(path, backup_archive.belongs)
-    try:
-        if (format := max(int(about["format"]), int(files[FORMAT_FILE]))) > FORMAT:
-            cause = f"{path} is in format {format}; this Holdtrue reads up to {FORMAT}. Nothing was changed."
-            raise HoldtrueError("newer_format", cause, "Upgrade Holdtrue.")
-        synced = {key: str(commit) for key, commit in about["synced"].items()}
-        projects = {label: tuple(map(str, keys)) for label, keys in about["projects"].items()}
-        return _Contents(
-            str(about["made_at"]), synced, projects, files, backup_archive.load(files.pop(backup_archive.JOURNAL))
-        )
-    except (sqlite3.Error, KeyError, TypeError, ValueError, AttributeError, MemoryError) as error:
-        raise backup_archive.refusal(path, f"its manifest or its journal is incomplete ({error})") from None
-
-
-def _erase_purged_since(plan: Plan, contents: _Contents) -> None:
-    for id in purge_list.news(plan.read(plan.home, purge_list.FILE), contents.files.get(purge_list.FILE)):
-        backup_archive.erase(contents.files, contents.journal, Purging(id))
-
-
-def _plan_home(session: Session, plan: Plan, contents: _Contents) -> None:
+def _plan_home(session: Session, plan: Plan, contents: Archive) -> None:
     home = session.home_tree
     wanted = {name: data for name, data in contents.files.items() if not name.startswith(f"{backup_archive.PROJECTS}/")}
     if purges := purge_list.union(wanted.get(purge_list.FILE), plan.read(home, purge_list.FILE)):
@@ -180,10 +148,10 @@ def _plan_home(session: Session, plan: Plan, contents: _Contents) -> None:
         if TAKEN_IN.get(contents.journal, key) is None:
             TAKEN_IN.put(plan, key, contents.synced.get(key, ""))
     RESTORED.put(plan, home.key, True)
-    plan.log("restored a backup", "", contents.made_at)
+    plan.log("restored a backup", "", contents.about["made_at"])
 
 
-def _plan_project(session: Session, plan: Plan, contents: _Contents) -> tuple[int, tuple[str, ...]]:
+def _plan_project(session: Session, plan: Plan, contents: Archive) -> tuple[int, tuple[str, ...]]:
     """Bring back those of this project's files that git can't. Older versions of others would undo people's work."""
     here, left_to_git, others = session.project, 0, set()
     committed = _ever_committed(project_tree(here).root) if here else set()
@@ -204,7 +172,7 @@ def _ever_committed(root: Path) -> set[str]:
     return set((git.ask(root.parent, *listing, f"--relative={root.name}/", "--", root.name) or "").split("\0"))
 
 
-def _commit(session: Session, plan: Plan, contents: _Contents) -> None:
+def _commit(session: Session, plan: Plan, contents: Archive) -> None:
     """The restored journal takes the intents, then replaces ours in one step. From there, any process can finish."""
     transaction.commit(contents.journal, plan.changes)
     session.library.discard_index()  # what it says of trust is about to be wrong
@@ -212,14 +180,6 @@ def _commit(session: Session, plan: Plan, contents: _Contents) -> None:
     transaction.finish(session.journal, list(plan.changes.intents.values()), lambda done: None)
     session.library.discard_index()
     session.refresh(whole=True)
-
-
-@frozen
-class Migrated(Result):
-    format: int
-    migrated: tuple[str, ...] = field(metadata=ALWAYS)  # the trees that were, or would be, upgraded
-    backup: str = ""
-    dry_run: bool | None = None
 
 
 @operation
@@ -232,13 +192,9 @@ def migrate(session: Session, *, dry_run: bool = False) -> Migrated:
         trees = [tree for tree in (session.home_tree, session.project_tree, *team_trees(session.home)) if tree]
         for tree in trees:
             tree.require_known_format()
-        older = [tree for tree in trees if _is_older(plan, tree)]
+        older = [tree for tree in trees if (plan.read(tree, FORMAT_FILE) or b"").strip() != b"%d" % FORMAT]
         saved = backup(session).path if older and not dry_run else ""
         for tree in older:
             plan.write(tree, FORMAT_FILE, b"%d\n" % FORMAT)
             plan.log("migrated", tree.key)
         return Migrated(FORMAT, tuple(str(tree.root) for tree in older), saved, dry_run or None)
-
-
-def _is_older(plan: Plan, tree: Tree) -> bool:
-    return (plan.read(tree, FORMAT_FILE) or b"").strip() != b"%d" % FORMAT

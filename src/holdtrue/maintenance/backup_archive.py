@@ -9,27 +9,42 @@ import sqlite3
 import tarfile
 import time
 import zlib
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import closing, suppress
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
 from holdtrue.core.store import carried, database, files, line_format, linefile, rulebook, settings
 from holdtrue.core.store.frontmatter import Document
 from holdtrue.core.store.journal import Changes, Journal, Purging
-from holdtrue.core.store.trees import TEAMS_FOLDER, Tree, team_trees
+from holdtrue.core.store.trees import FORMAT_FILE, TEAMS_FOLDER, Tree, require_format, team_trees
 from holdtrue.learning.purged import repeats
 from holdtrue.model.errors import HoldtrueError, UnreadableError, shown
+from holdtrue.model.result import frozen
 
 FOLDER = "backups"
-JOURNAL = "history/journal.db"
+_JOURNAL = "history/journal.db"
 PROJECTS = "projects"
 _STATE = "state"
 _OF_A_TREE = (*carried.FILES, *carried.FOLDERS, settings.FILE)
-
 _MANIFEST = "manifest.json"
 _MOST_BYTES = 2**32  # of all that an archive unpacks to; it is verified in memory
-_DAMAGE = (tarfile.TarError, gzip.BadGzipFile, zlib.error, EOFError, ValueError, KeyError, TypeError, RecursionError)
+_DAMAGE = (
+    *(tarfile.TarError, gzip.BadGzipFile, zlib.error, EOFError, sqlite3.Error),
+    *(ValueError, KeyError, TypeError, AttributeError, RecursionError, MemoryError),
+)
+
+
+@frozen
+class Archive:
+    """What a backup holds, once all of it has proved sound."""
+
+    about: dict[str, Any]  # the manifest
+    synced: dict[str, str]  # by tree, the remote's commit that its files stood on
+    projects: dict[str, tuple[str, ...]]  # by folder, the keys that the project answers to
+    files: dict[str, bytes]
+    journal: Journal  # in memory
 
 
 def home_files(home: Path) -> Iterator[tuple[str, bool]]:
@@ -48,39 +63,7 @@ def belongs(name: str) -> bool:
     folder, _, rest = name.partition("/")
     if folder in (TEAMS_FOLDER, PROJECTS):
         return _of_a_tree(rest.partition("/")[2])
-    return name == JOURNAL or _of_a_tree(name) or (folder == _STATE and bool(rest) and not _is_lock(name))
-
-
-def dump(journal: Journal) -> bytes:
-    """The journal's rows as a database file of their own, without the free pages that may hold erased text."""
-    copy = _copy(journal.db)
-    try:
-        return copy.db.serialize()
-    finally:
-        copy.db.close()
-
-
-def load(data: bytes) -> Journal:
-    """A journal in memory with the rows of a dump. Raises sqlite3.Error."""
-    source = database.connect(":memory:")
-    try:
-        source.deserialize(data)
-        return _copy(source)
-    finally:
-        source.close()
-
-
-def _copy(source: sqlite3.Connection) -> Journal:
-    """Rows only, into our own schema. Unfinished writes stay behind: they name files anywhere on a disk."""
-    journal = Journal(database.connect(":memory:"))
-    journal.create()
-    tables = journal.db.execute("SELECT name FROM sqlite_schema WHERE type = 'table' AND name != 'intents'").fetchall()
-    with database.transaction(journal.db):
-        for (table,) in tables:
-            columns = [name for (name,) in journal.db.execute("SELECT name FROM pragma_table_info(?)", (table,))]
-            rows = source.execute(f"SELECT {', '.join(columns)} FROM {table}")
-            journal.db.executemany(f"INSERT INTO {table} VALUES ({', '.join('?' * len(columns))})", rows)
-    return journal
+    return name == _JOURNAL or _of_a_tree(name) or (folder == _STATE and bool(rest) and not _is_lock(name))
 
 
 def _of_a_tree(path: str) -> bool:
@@ -91,8 +74,10 @@ def _is_lock(path: str) -> bool:
     return path.startswith(f"{_STATE}/") and path.endswith(("/lock", ".lock"))
 
 
-def write(path: Path, members: Iterable[tuple[str, bytes]], about: dict[str, Any]) -> int:
+def write(path: Path, journal: Journal, members: Iterable[tuple[str, bytes]], about: dict[str, Any]) -> int:
     """Write an archive that only its owner can read, wholly or not at all. Returns the number of files."""
+    with closing(_copy(journal.db).db) as rows:  # without the free pages, which may hold erased text
+        members = chain([(_JOURNAL, rows.serialize())], members)
     sums: dict[str, str] = {}
     temporary = path.with_name(f".{path.name}.{os.urandom(4).hex()}.tmp")
     try:
@@ -111,28 +96,49 @@ def write(path: Path, members: Iterable[tuple[str, bytes]], about: dict[str, Any
     return len(sums)
 
 
-def read(path: Path, belongs: Callable[[str], bool]) -> tuple[dict[str, Any], dict[str, bytes]]:
-    """The manifest and the files of an archive, once all of it has proved sound. Nothing is written."""
+def _add(tar: tarfile.TarFile, name: str, data: bytes) -> None:
+    member = tarfile.TarInfo(name)
+    member.size, member.mode, member.mtime = len(data), 0o600, int(time.time())
+    tar.addfile(member, io.BytesIO(data))
+
+
+def read(path: Path) -> Archive:
     try:
-        members = _members(path, belongs)
+        members = _members(path)
         if _MANIFEST not in members:
             raise ValueError("it has no manifest")
         about = json.loads(members.pop(_MANIFEST))
         if about["sha256"] != {name: hashlib.sha256(data).hexdigest() for name, data in members.items()}:
             raise ValueError("its files don't match its manifest")
+        require_format(max(int(about["format"]), int(members[FORMAT_FILE])), path)
+        about["made_at"] = str(about["made_at"])
+        synced = {key: str(commit) for key, commit in about["synced"].items()}
+        projects = {label: tuple(map(str, keys)) for label, keys in about["projects"].items()}
+        with closing(database.connect(":memory:")) as dumped:
+            dumped.deserialize(members.pop(_JOURNAL))
+            return Archive(about, synced, projects, members, _copy(dumped))
     except _DAMAGE as error:
-        raise refusal(path, str(error)) from None
+        why = f"it lacks {error}" if isinstance(error, KeyError) else str(error).rstrip(".")
+        cause = f"{path} is damaged, or is not a Holdtrue backup: {why}. Nothing was changed."
+        raise HoldtrueError("bad_backup", cause, "Restore another backup.") from None
     except OSError as error:
         raise HoldtrueError("bad_backup", f"{path} can't be read: {error.strerror}.", "Check the path.") from None
-    return about, members
 
 
-def refusal(path: Path, why: str) -> HoldtrueError:
-    cause = f"{path} is damaged, or is not a Holdtrue backup: {why.rstrip('.')}. Nothing was changed."
-    return HoldtrueError("bad_backup", cause, "Restore another backup.")
+def _copy(source: sqlite3.Connection) -> Journal:
+    """Rows only, into our own schema. Unfinished writes stay behind: they name files anywhere on a disk."""
+    journal = Journal(database.connect(":memory:"))
+    journal.create()
+    tables = journal.db.execute("SELECT name FROM sqlite_schema WHERE type = 'table' AND name != 'intents'").fetchall()
+    with database.transaction(journal.db):
+        for (table,) in tables:
+            columns = [name for (name,) in journal.db.execute("SELECT name FROM pragma_table_info(?)", (table,))]
+            rows = source.execute(f"SELECT {', '.join(columns)} FROM {table}")
+            journal.db.executemany(f"INSERT INTO {table} VALUES ({', '.join('?' * len(columns))})", rows)
+    return journal
 
 
-def _members(path: Path, belongs: Callable[[str], bool]) -> dict[str, bytes]:
+def _members(path: Path) -> dict[str, bytes]:
     members: dict[str, bytes] = {}
     size = 0
     with gzip.open(path) as packed, tarfile.open(fileobj=packed, mode="r|") as tar:
@@ -150,29 +156,23 @@ def _members(path: Path, belongs: Callable[[str], bool]) -> dict[str, bytes]:
     return members
 
 
-def _add(tar: tarfile.TarFile, name: str, data: bytes) -> None:
-    member = tarfile.TarInfo(name)
-    member.size, member.mode, member.mtime = len(data), 0o600, int(time.time())
-    tar.addfile(member, io.BytesIO(data))
+def erase_everywhere(home: Path, purged: Collection[Purging]) -> Iterator[Path]:
+    """Write the home's archives again without these records. Gives those that can't be read."""
+    for path in sorted(filter(Path.is_file, (*home.glob(f"{FOLDER}/**/*"), *home.glob("*.tar.gz")))):
+        try:
+            with closing((archive := read(path)).journal.db) as db:
+                before = (dict(archive.files), db.total_changes)
+                for purging in purged:
+                    erase(archive, purging)
+                if (archive.files, db.total_changes) != before:
+                    write(path, archive.journal, archive.files.items(), archive.about)
+        except (HoldtrueError, OSError, sqlite3.Error):
+            yield path
 
 
-def archives_in(home: Path) -> list[Path]:
-    return sorted(file for file in (*home.glob(f"{FOLDER}/**/*"), *home.glob("*.tar.gz")) if file.is_file())
-
-
-def erase_from_archive(path: Path, purged: Collection[Purging]) -> None:
-    """Write the archive again without these records. Raises HoldtrueError or sqlite3.Error if it can't be read."""
-    about, files = read(path, belongs)
-    with closing((journal := load(files.pop(JOURNAL, b""))).db):
-        before = (dict(files), journal.db.total_changes)
-        for purging in purged:
-            erase(files, journal, purging)
-        if (files, journal.db.total_changes) != before:
-            write(path, [(JOURNAL, dump(journal)), *files.items()], about)
-
-
-def erase(files: dict[str, bytes], journal: Journal, purging: Purging) -> None:
-    """Take a record out of a backup's files, by their names in the archive, and out of its journal."""
+def erase(archive: Archive, purging: Purging) -> None:
+    """Take a record out of a backup's files and its journal, and leave the rest fit to restore."""
+    files, journal = archive.files, archive.journal
     id, revisions = purging.id, journal.revisions(purging.id)
     texts = purging.texts | {Document.parse(revision.content).body for revision in revisions} - {""}
     for name, data in list(files.items()):

@@ -1,5 +1,6 @@
 """Reading and changing settings."""
 
+from contextlib import suppress
 from dataclasses import field
 from typing import Any
 
@@ -59,11 +60,8 @@ def config_set(
     tree = session.tree("project" if shared else "private")
     with session.writing(dry_run=dry_run) as plan:
         if shared and session.settings.waiting:
-            raise HoldtrueError(
-                "not_approved",
-                "The project's settings have a change waiting.",
-                "See `holdtrue review` first.",
-            )
+            cause = "The project's settings have a change waiting."
+            raise HoldtrueError("not_approved", cause, "See `holdtrue review` first.")
         document, note = _editable(plan, tree, ".".join(place))
         *tables, name = place
         table = document
@@ -100,12 +98,10 @@ def _editable(plan: Plan, tree: Tree, key: str) -> tuple[Any, str]:
     import tomlkit
 
     data = plan.read(tree, settings.FILE) or b""
-    try:
+    with suppress(UnreadableError):
         content = files.unix_lines(files.decode(data))
         if key.partition(".")[0] not in settings.parse(content) or "." not in key:
             return tomlkit.parse(content), ""
-    except UnreadableError:
-        pass
     copy = f"{settings.FILE}.{digest(data)[:6]}.bak"
     plan.write(tree, copy, data)
     return tomlkit.document(), f"The settings file was malformed; it is kept as {tree.root / copy}."

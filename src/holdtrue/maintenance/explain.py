@@ -1,5 +1,8 @@
 """Why a memory is there, and how far to trust it."""
 
+from collections import Counter
+from dataclasses import replace
+
 from holdtrue.checks.marking import marks
 from holdtrue.checks.marks import Marks
 from holdtrue.content.graph import PathEdge, Related, show
@@ -11,6 +14,8 @@ from holdtrue.guard import usage
 from holdtrue.model import dates
 from holdtrue.model.result import Result, frozen
 from holdtrue.writing.inbox.waiting import gather
+
+_MAKING = ("created", "consolidated", "proposed", "imported")
 
 
 @frozen(kw_only=True)
@@ -79,23 +84,16 @@ def explain(session: Session, id: str) -> Explanation:
     record, state = entry.record, view.state(entry)
     if state == "quarantined" and session.actor != "user":
         return Explanation(id=record.id, state=state)
+    checks, use = marks(session, [entry]).get(record.id), _use(session, record.id)
+    basics = Explanation(id=record.id, state=state, text=record.text, checks=checks, use=use)
     if passage:
         how = "a line" if record.kind == "line" else "a part of an instruction file"
-        return Explanation(
-            id=record.id,
-            state=state,
-            text=record.text,
-            origin=Origin(at=record.date_captured, how=how, path=str(entry.file)),
-            checks=marks(session, [entry]).get(record.id),
-            use=_use(session, record.id),
-        )
+        return replace(basics, origin=Origin(at=record.date_captured, how=how, path=str(entry.file)))
     linked = show(session, record.id)
     inbox = gather(session.acting_as("hook"), view)
-    return Explanation(
-        id=record.id,
-        state=state,
+    return replace(
+        basics,
         title=record.name,
-        text=record.text,
         type=record.type,
         scope=record.scope,
         visibility=entry.tree.visibility,
@@ -110,8 +108,6 @@ def explain(session: Session, id: str) -> Explanation:
         links=linked.links,
         backlinks=linked.backlinks,
         paths=linked.paths,
-        checks=marks(session, [entry]).get(record.id),
-        use=_use(session, record.id),
     )
 
 
@@ -130,9 +126,7 @@ def _proposed(proposal: proposals.Proposal) -> Explanation:
 
 def _origin(session: Session, entry: Entry) -> Origin:
     record, changes = entry.record, session.journal.log(ids=[entry.record.id])
-    made = (
-        changes[-1] if changes and changes[-1].action in ("created", "consolidated", "proposed", "imported") else None
-    )
+    made = changes[-1] if changes and changes[-1].action in _MAKING else None
     how = "came through git" if entry.tree.shared else "a file added by hand"
     return Origin(
         at=record.date_captured,
@@ -158,6 +152,5 @@ def _relatives(session: Session, start: Entry, *, forwards: bool) -> tuple[Relat
 def _use(session: Session, id: str) -> Use:
     given = [e for e in usage.events(str(session.home)) if isinstance(e.get("ids"), list) and id in e["ids"]]
     last = given[-1]["at"] if given else None
-    kinds = [str(event["event"]) for event in given]
-    counts = {kind: kinds.count(kind) for kind in dict.fromkeys(kinds)}
+    counts = dict(Counter(str(event["event"]) for event in given))
     return Use(len(given), dates.from_epoch(last) if isinstance(last, int | float) else "", counts)

@@ -10,7 +10,6 @@ from holdtrue.core.index.view import Entry, View
 from holdtrue.core.session import Folder, Progress, Session, operation
 from holdtrue.core.store import files, rulebook, trusted_branches
 from holdtrue.core.store.frontmatter import Document
-from holdtrue.core.store.secrets import Redactor
 from holdtrue.core.store.trees import team_trees
 from holdtrue.guard import failures
 from holdtrue.guard.rules import parse_rule
@@ -22,6 +21,7 @@ from holdtrue.model.records import TYPE_ALIASES, TYPES
 from holdtrue.model.result import ALWAYS, Problem, Result, frozen
 from holdtrue.sharing import failed_syncs
 from holdtrue.sharing.quarantine import screened
+from holdtrue.sharing.remotes import secrets_in
 from holdtrue.writing.inbox import review
 
 _PROBLEMS_SHOWN = _FILES_SHOWN = 10
@@ -65,14 +65,11 @@ def validate(session: Session) -> Validation:
     """Read every file, and name each fault with its line and remedy."""
     session.library.check_journal()
     view = session.refresh(whole=True).notes().with_quarantined()
-    faults: list[Problem] = []
-    checked = 0
-    for entry in session.catalog.all(view):
-        checked += 1
-        faults += _faults(entry)
+    entries = list(session.catalog.all(view))
+    faults = [fault for entry in entries for fault in _faults(entry)]
     faults += (_twin(session, view, entry) for entry in session.catalog.outdated_twins(view))
     findings = unreadable(session) + screened(session, faults)
-    return Validation(not findings, checked, tuple(findings))
+    return Validation(not findings, len(entries), tuple(findings))
 
 
 @operation
@@ -100,12 +97,9 @@ def _faults(entry: Entry) -> Iterator[Problem]:
     document, path = Document.parse(content), str(entry.file)
     claimed = str(document.fields.get("visibility", "")).lower()
     if claimed not in ("", entry.tree.visibility):
-        yield Problem(
-            path,
-            document.line_of("visibility"),
-            f"Its `visibility` disagrees with its location, which makes it {entry.tree.visibility}.",
-            "Remove the field, or move the memory with `holdtrue set-visibility`.",
-        )
+        cause = f"Its `visibility` disagrees with its location, which makes it {entry.tree.visibility}."
+        remedy = "Remove the field, or move the memory with `holdtrue set-visibility`."
+        yield Problem(path, document.line_of("visibility"), cause, remedy)
     type = str(document.fields.get("type", "")).strip().lower()
     if entry.record.kind == "memory" and type not in ("", *TYPES, *TYPE_ALIASES):
         cause = "Its `type` is unknown, so it is read as a note."
@@ -115,11 +109,7 @@ def _faults(entry: Entry) -> Iterator[Problem]:
             parse_rule(rule)
         except HoldtrueError as error:
             yield Problem(path, document.line_of("enforce"), "A rule in `enforce` is malformed.", error.next_step)
-    redactor = Redactor()
-    if (clean := redactor(content)) != content:
-        pairs = zip(content.split("\n"), clean.split("\n"), strict=False)
-        line = next(number for number, (was, now) in enumerate(pairs, 1) if was != now)
-        yield Problem(path, line, f"It holds a secret: {', '.join(redactor.kinds)}.", "Remove it, and rotate it.")
+    yield from (Problem(path, *fault) for fault in secrets_in(content))
 
 
 @frozen

@@ -2,10 +2,8 @@
 
 import os
 import shutil
-import sqlite3
 from collections.abc import Iterable
 from dataclasses import replace
-from pathlib import Path
 
 from holdtrue.content.importing import undo
 from holdtrue.content.lines import ACCESS_BUCKET, DISPOSITIONS, dispose, file_of, line_files
@@ -230,9 +228,8 @@ def _purge_capture(session: Session, plan: Plan, id: str, disposition: str | Non
         handles += dispose(file, id, chosen, by)
         file.close()
     purged = {"at": plan.now, "disposition": chosen, "lines": handles}
-    capture.BUCKET.put(
-        plan, id, {**kept, "proposals": [], "purged": {k: value for k, value in purged.items() if value}}
-    )
+    purged = {key: value for key, value in purged.items() if value}
+    capture.BUCKET.put(plan, id, {**kept, "proposals": [], "purged": purged})
     erased = (*kept.get("proposals", ()), *(handles if chosen == "delete" else ()))
     return Purged(id=id, disposition=chosen, lines=handles), list(map(Purging, erased))
 
@@ -251,15 +248,7 @@ def _scrub(session: Session, purged: list[Purging]) -> list[str]:
         for journal in session.home.glob("history/damaged-*"):
             if any(purging.id.encode() in journal.read_bytes() for purging in purged):
                 journal.unlink()
-        return [str(archive) for archive in backup_archive.archives_in(session.home) if not _erased(archive, purged)]
-
-
-def _erased(archive: Path, purged: list[Purging]) -> bool:
-    try:
-        backup_archive.erase_from_archive(archive, purged)
-    except (HoldtrueError, OSError, sqlite3.Error):
-        return False
-    return True
+        return [str(archive) for archive in backup_archive.erase_everywhere(session.home, purged)]
 
 
 def _in_git(tree: Tree) -> str:

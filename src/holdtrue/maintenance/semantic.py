@@ -1,9 +1,5 @@
 """Setting up the local models, and saying which are in use."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 from holdtrue.core.inference import files
 from holdtrue.core.inference.download import download
 from holdtrue.core.session import Folder, Progress, Session, operation
@@ -12,9 +8,6 @@ from holdtrue.maintenance.config import config_set
 from holdtrue.model.errors import ModelError
 from holdtrue.model.home import switched_off
 from holdtrue.model.result import Result, frozen
-
-if TYPE_CHECKING:
-    from holdtrue.core.inference.model import Model
 
 # Each tier's setting, the variable that turns it off, and the command that turns it on.
 _TIERS = {
@@ -49,7 +42,7 @@ def setup(
             key = _TIERS[tier][0]
             wanted = (session.settings[key] or default) if given is True else str(given)
             name = download(session.models_home, files.EMBEDDERS.get(wanted, wanted), progress)
-            _try_out(load(session.models_home, name), tier)
+            _try_out(session, name, tier)
             config_set(session, key, name)
     embedded = catch_up(session, progress)
     return Semantic(tiers(session), embedded)
@@ -83,7 +76,7 @@ def tiers(session: Session) -> dict[str, str]:
             found[tier] = "off: it needs the semantic tier"
         else:
             try:
-                _try_out(load(session.models_home, settings[key]), tier)
+                _try_out(session, settings[key], tier)
                 found[tier] = "on"
             except ModelError as error:
                 found[tier] = f"off{', so recall is lexical' if tier == 'semantic' else ''}: {error}"
@@ -98,8 +91,8 @@ def _needs_other_languages(session: Session) -> bool:
     return sum(not model.knows(entry.record.text) for entry in newest) > _FOREIGN_SHARE * len(newest)
 
 
-def _try_out(model: Model, tier: str) -> None:
-    embeds = model.embed(["A first text."]).shape[1] > _MOST_LABELS
+def _try_out(session: Session, model: str, tier: str) -> None:
+    embeds = load(session.models_home, model).embed(["A first text."]).shape[1] > _MOST_LABELS
     if embeds != (tier == "semantic"):
         kind = "an embedding model" if embeds else "a cross-encoder"
         raise ModelError("bad_model", f"That is {kind}, which can't serve the {tier} tier.", "Give another model.")

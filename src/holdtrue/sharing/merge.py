@@ -1,19 +1,19 @@
 """Comparing a tree's files with a remote's, and what becomes of a file that both sides changed."""
 
 import posixpath
-from collections.abc import Iterable, Set
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from typing import Any, Protocol
+from typing import Any
 
 from holdtrue.core.store import carried, files, line_format, linefile, markdown, purge_list
 from holdtrue.core.store.frontmatter import Document
 from holdtrue.core.store.trees import FORMAT_FILE, Tree, Version
 from holdtrue.model.errors import UnreadableError
 from holdtrue.model.records import Record, id_from
-from holdtrue.model.result import Result, frozen
+from holdtrue.model.result import Problem, Result, frozen
 from holdtrue.model.text import digest
 from holdtrue.sharing import replica
+from holdtrue.sharing.replica import Replica
 
 Note = dict[str, Any]
 
@@ -22,89 +22,33 @@ _CHANGED_ON_BOTH_SIDES = " was changed on both sides of a sync"
 
 
 @frozen
-class MergeSide:
-    """One side's version of a file, and the handles that it purged without the other side's knowing."""
-
-    data: bytes
-    purged: Set[str] = frozenset()
-    restored: bool = False  # from a backup, which undoes the other side's removals
-
-
-def facts(base: bytes, ours: MergeSide, theirs: MergeSide) -> bytes:
-    """The facts of both sides, less those that either took out."""
-    try:
-        was, mine, other = line_format.split(base), line_format.split(ours.data), line_format.split(theirs.data)
-    except UnreadableError:  # `validate` names it, and nothing is lost
-        return replica.union(base, ours.data, theirs.data)
-    known = _handles(was)
-    removed_here = (known | ours.purged) - _handles(mine)
-    removed_there = ((set() if ours.restored else known) | theirs.purged) - _handles(other)
-    removed = removed_here | removed_there
-    united = line_format.split(replica.union(_joined(was), _joined(mine), _joined(other)))
-    # The union drops a line that one side dropped, even if that was a repeat of it, or a restore undid that.
-    kept = _handles(united)
-    united += dict.fromkeys(
-        line for line in (*other, *mine) if line.strip() and line_format.handle_of(line) not in kept
-    )
-    merged = _joined([line for line in united if line_format.handle_of(line) not in removed])
-    return merged.replace(b"\n", b"\r\n") if b"\r\n" in ours.data else merged
-
-
-def sidecar(base: bytes, ours: MergeSide, theirs: MergeSide) -> bytes:
-    was, mine, other = (line_format.read_notes(data) for data in (base, ours.data, theirs.data))
-    if was is None or mine is None or other is None:
-        return replica.union(base, ours.data, theirs.data)
-    merged = {}
-    for handle in {**other, **mine}:
-        if handle in ours.purged or handle in theirs.purged:
-            note = (mine if handle in ours.purged else other).get(handle)
-        elif ours.restored and handle in mine and _is_active(mine[handle]):
-            note = mine[handle]
-        else:
-            note = _merged_note(was.get(handle), mine.get(handle), other.get(handle))
-        if note:
-            merged[handle] = note
-    return linefile.sidecar_text(merged).encode()
-
-
-def _merged_note(was: Note | None, mine: Note | None, other: Note | None) -> Note | None:
-    if was in (mine, other):
-        return other if was == mine else mine
-    if not mine or not other:
-        return mine or other
-    # The note follows its line: one that both sides had is gone if either retired it, and any other is present.
-    was_active = was is not None and _is_active(was)
-    return max(mine, other, key=lambda note: (_is_active(note) != was_active, line_format.time_of(note)))
-
-
-def _is_active(note: Note) -> bool:
-    return bool(note.get("state", "active") == "active")
-
-
-def _handles(texts: list[str]) -> set[str]:
-    return {line_format.handle_of(text) for text in texts if text.strip()}
-
-
-def _joined(texts: list[str]) -> bytes:
-    return "".join(f"{text}\n" for text in texts).encode()
-
-
-class Remote(Protocol):
-    """A git repository, or a workspace. A blob is the name of a file's content."""
-
-    def listing(self, commit: str) -> dict[str, str]: ...
-
-    def read(self, blobs: Iterable[str]) -> dict[str, bytes]: ...
-
-    def blob_of(self, data: bytes) -> str: ...
-
-
-@frozen
 class Conflict(Result):
     """A file that both sides changed. Without a `copy`, one side deleted it, and the other's change was kept."""
 
     path: str
     copy: str = ""
+
+
+@frozen
+class SyncedTree(Result):
+    name: str
+    path: str
+    remote: str
+
+
+@dataclass(slots=True)
+class SyncTally:
+    """What a sync has done so far, over all of its trees."""
+
+    trees: list[SyncedTree] = field(default_factory=list)
+    pulled: int = 0
+    pushed: int = 0
+    deleted: list[str] = field(default_factory=list)
+    deleted_remotely: list[str] = field(default_factory=list)
+    conflicts: list[Conflict] = field(default_factory=list)
+    skipped: list[str] = field(default_factory=list)
+    findings: list[Problem] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)  # what the user should know, or ask of somebody
 
 
 @frozen
@@ -121,7 +65,7 @@ class ThreeVersions:
 class Merge:
     """What to write here and what to send, by path. None deletes."""
 
-    restored: bool = False
+    restored: bool = False  # our files came from a backup, which undoes the other side's removals
     incoming: dict[str, bytes | None] = field(default_factory=dict)
     outgoing: dict[str, bytes | None] = field(default_factory=dict)
     conflicts: list[Conflict] = field(default_factory=list)
@@ -143,7 +87,7 @@ class Merge:
         self.incoming[path] = self.outgoing[path] = data
 
 
-def compare(tree: Tree, repository: Remote, agreed: str, tip: str, *, restored: bool = False) -> Merge:
+def compare(tree: Tree, repository: Replica, agreed: str, tip: str, *, restored: bool = False) -> Merge:
     """Work out the merge of the tree with the remote's `tip`. Nothing is changed.
 
     What was `restored` from a backup stays, although the remote has deleted it since.
@@ -151,7 +95,7 @@ def compare(tree: Tree, repository: Remote, agreed: str, tip: str, *, restored: 
     base, theirs, merge = repository.listing(agreed), repository.listing(tip), Merge(restored)
     ours = merge.blobs
     for path, travels in carried.walk(tree.root):
-        ours[path] = repository.blob_of(_bytes(tree, path)) if travels and carried.is_carried(path) else ""
+        ours[path] = repository.blob_of((tree.root / path).read_bytes()) if travels and carried.is_carried(path) else ""
     paths = [path for path in sorted({*ours, *theirs}) if carried.is_carried(path) or path in ours]
     stuck = {path for side in (ours, theirs) for path in paths if side.get(path) == ""}
     merge.skipped = sorted(stuck)
@@ -159,12 +103,8 @@ def compare(tree: Tree, repository: Remote, agreed: str, tip: str, *, restored: 
     under = tuple(f"{path}/" for path in stuck)
     paths = [p for p in paths if ours.get(p) != theirs.get(p) and p not in stuck and not p.startswith(under)]
     blobs = repository.read(side.get(path, "") for path in paths for side in (base, theirs))
-    differing = [
-        ThreeVersions(
-            p, blobs.get(base.get(p, "")), _bytes(tree, p) if p in ours else None, blobs.get(theirs.get(p, ""))
-        )
-        for p in paths
-    ]
+    here = {path: (tree.root / path).read_bytes() for path in paths if path in ours}
+    differing = [ThreeVersions(p, blobs.get(base.get(p, "")), here.get(p), blobs.get(theirs.get(p, ""))) for p in paths]
     for file in differing:
         if file.path == purge_list.FILE and not tree.shared:
             merge.purged_here = purge_list.news(file.ours, file.theirs)
@@ -174,7 +114,7 @@ def compare(tree: Tree, repository: Remote, agreed: str, tip: str, *, restored: 
     return merge
 
 
-def note(tree: Tree, path: str, data: bytes) -> Version | None:
+def note_in(tree: Tree, path: str, data: bytes) -> Version | None:
     """The memory or page in a file, if it is one and can be understood."""
     if path.partition("/")[0] in markdown.FOLDERS.values() and path.lower().endswith((".md", ".markdown")):
         with suppress(UnreadableError):
@@ -182,17 +122,9 @@ def note(tree: Tree, path: str, data: bytes) -> Version | None:
     return None
 
 
-def _bytes(tree: Tree, path: str) -> bytes:
-    return (tree.root / path).read_bytes()
-
-
 def _id_in(tree: Tree, path: str, data: bytes | None) -> str:
-    version = note(tree, path, data) if data else None
+    version = note_in(tree, path, data) if data else None
     return version.record.id if version else ""
-
-
-def _is_of_lines(path: str) -> bool:
-    return path in (line_format.FILE, line_format.SIDECAR) or path.startswith(f"{line_format.FOLDER}/")
 
 
 def _as_restored(tree: Tree, differing: list[ThreeVersions]) -> list[ThreeVersions]:
@@ -209,7 +141,7 @@ def _merge_file(merge: Merge, tree: Tree, file: ThreeVersions) -> None:
     path = file.path
     if path == purge_list.FILE:
         merge.keep(file, purge_list.union(file.ours, file.theirs))
-    elif _is_of_lines(path):
+    elif path in (line_format.FILE, line_format.SIDECAR) or path.startswith(f"{line_format.FOLDER}/"):
         merge.keep(file, _merged_lines(merge, file))
     # A purge outweighs an edit that the other side made without knowing of it.
     elif merge.purged_there and _id_in(tree, path, file.ours) in merge.purged_there:
@@ -222,14 +154,6 @@ def _merge_file(merge: Merge, tree: Tree, file: ThreeVersions) -> None:
         both_changed(merge, tree, file)
 
 
-def _merged_lines(merge: Merge, file: ThreeVersions) -> bytes | None:
-    if file.base in (file.ours, file.theirs) and not (merge.restored or merge.purged_here or merge.purged_there):
-        return file.theirs if file.base == file.ours else file.ours
-    merger = sidecar if file.path.endswith(line_format.SIDECAR) else facts
-    ours = MergeSide(file.ours or b"", merge.purged_here, merge.restored)
-    return merger(file.base or b"", ours, MergeSide(file.theirs or b"", merge.purged_there))
-
-
 def both_changed(merge: Merge, tree: Tree, file: ThreeVersions) -> None:
     path, ours, theirs = file.path, file.ours, file.theirs
     if ours is None or theirs is None:
@@ -239,7 +163,7 @@ def both_changed(merge: Merge, tree: Tree, file: ThreeVersions) -> None:
         merge.keep(file, ours)
     elif path in carried.FILES:
         merge.keep(file, replica.union(file.base or b"", ours, theirs))
-    elif (mine := note(tree, path, ours)) and (other := note(tree, path, theirs)):
+    elif (mine := note_in(tree, path, ours)) and (other := note_in(tree, path, theirs)):
         _keep_both_notes(merge, tree, path, mine, other, theirs)
     else:
         stem, suffix = posixpath.splitext(path)
@@ -286,3 +210,70 @@ def _copy_of(version: Version) -> Record:
 def _without_clock(version: Version) -> tuple[object, str]:
     document = Document.parse(version.content)
     return {key: value for key, value in document.fields.items() if key not in _CLOCK_FIELDS}, document.body
+
+
+def _merged_lines(merge: Merge, file: ThreeVersions) -> bytes | None:
+    """A line file or its sidecar. Unlike in a plain union, a removal holds."""
+    if file.base in (file.ours, file.theirs) and not (merge.restored or merge.purged_here or merge.purged_there):
+        return file.theirs if file.base == file.ours else file.ours
+    merger = _merged_sidecar if file.path.endswith(line_format.SIDECAR) else _merged_facts
+    return merger(merge, file.base or b"", file.ours or b"", file.theirs or b"")
+
+
+def _merged_facts(merge: Merge, base: bytes, ours: bytes, theirs: bytes) -> bytes:
+    """The facts of both sides, less those that either took out."""
+    try:
+        was, mine, other = line_format.split(base), line_format.split(ours), line_format.split(theirs)
+    except UnreadableError:  # `validate` names it, and nothing is lost
+        return replica.union(base, ours, theirs)
+    known = _handles(was)
+    removed_here = (known | merge.purged_here) - _handles(mine)
+    removed_there = ((set() if merge.restored else known) | merge.purged_there) - _handles(other)
+    removed = removed_here | removed_there
+    united = line_format.split(replica.union(_joined(was), _joined(mine), _joined(other)))
+    # The union drops a line that one side dropped, even if that was a repeat of it, or a restore undid that.
+    kept = _handles(united)
+    united += dict.fromkeys(
+        line for line in (*other, *mine) if line.strip() and line_format.handle_of(line) not in kept
+    )
+    merged = _joined([line for line in united if line_format.handle_of(line) not in removed])
+    return merged.replace(b"\n", b"\r\n") if b"\r\n" in ours else merged
+
+
+def _merged_sidecar(merge: Merge, base: bytes, ours: bytes, theirs: bytes) -> bytes:
+    was, mine, other = (line_format.read_notes(data) for data in (base, ours, theirs))
+    if was is None or mine is None or other is None:
+        return replica.union(base, ours, theirs)
+    merged = {}
+    for handle in {**other, **mine}:
+        if handle in merge.purged_here or handle in merge.purged_there:
+            note = (mine if handle in merge.purged_here else other).get(handle)
+        elif merge.restored and handle in mine and _is_active(mine[handle]):
+            note = mine[handle]
+        else:
+            note = _merged_note(was.get(handle), mine.get(handle), other.get(handle))
+        if note:
+            merged[handle] = note
+    return linefile.sidecar_text(merged).encode()
+
+
+def _merged_note(was: Note | None, mine: Note | None, other: Note | None) -> Note | None:
+    if was in (mine, other):
+        return other if was == mine else mine
+    if not mine or not other:
+        return mine or other
+    # The note follows its line: one that both sides had is gone if either retired it, and any other is present.
+    was_active = was is not None and _is_active(was)
+    return max(mine, other, key=lambda note: (_is_active(note) != was_active, line_format.time_of(note)))
+
+
+def _is_active(note: Note) -> bool:
+    return bool(note.get("state", "active") == "active")
+
+
+def _handles(texts: list[str]) -> set[str]:
+    return {line_format.handle_of(text) for text in texts if text.strip()}
+
+
+def _joined(texts: list[str]) -> bytes:
+    return "".join(f"{text}\n" for text in texts).encode()

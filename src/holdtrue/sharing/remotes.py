@@ -12,9 +12,9 @@ from holdtrue.core.store.frontmatter import Document
 from holdtrue.core.store.kinds import is_note
 from holdtrue.core.store.plan import Plan
 from holdtrue.core.store.secrets import Redactor
-from holdtrue.core.store.trees import FORMAT_FILE, Tree, team_tree, team_trees
+from holdtrue.core.store.trees import FORMAT_FILE, Tree, require_format, team_tree, team_trees
 from holdtrue.model.errors import HoldtrueError, UnreadableError, shown
-from holdtrue.model.home import FORMAT, PROJECT_FOLDER
+from holdtrue.model.home import PROJECT_FOLDER
 from holdtrue.model.result import Problem
 from holdtrue.model.text import digest, slug
 from holdtrue.sharing.replica import Replica
@@ -69,12 +69,7 @@ def require_fitting(tree: Tree, replica: Replica, tip: str) -> bool:
     of_a_project = not tree.shared and any(path.startswith(f"{PROJECT_FOLDER}/") for path in listing)
     if of_a_project or mark not in (b"", tree.visibility.encode()):
         raise _wrong_remote(tree)
-    if format.isdigit() and int(format[:9]) > FORMAT:
-        raise HoldtrueError(
-            "newer_format",
-            f"The remote is in format {int(format[:9])}; this Holdtrue reads up to {FORMAT}. Nothing was changed.",
-            "Upgrade Holdtrue.",
-        )
+    require_format(int(format[:9]) if format.isdigit() else 0, "The remote")
     return bool(mark)
 
 
@@ -106,25 +101,30 @@ def describe_projects(session: Session, plan: Plan, tree: Tree) -> None:
         plan.write(tree, project_keys.FILE, data)
 
 
-def findings(session: Session, tree: Tree, outgoing: Mapping[str, bytes | None]) -> list[Problem]:
-    """Why these files can't be shared yet."""
+def leaks(session: Session, tree: Tree, outgoing: Mapping[str, bytes | None]) -> list[Problem]:
+    """Why these files can't be shared yet. Writes are gated already; this catches hand edits."""
     return [
         Problem(Redactor()(str(tree.root / path)), *fault)
         for path, data in outgoing.items()
         if data is not None
-        for fault in (*_secrets(path, data), *_private(session, tree, path, data))
+        for fault in (*secrets_in(_text_of(path, data), path), *_private(session, tree, path, data))
     ]
 
 
-def _secrets(path: str, data: bytes) -> Iterator[tuple[int, str, str]]:
+def _text_of(path: str, data: bytes) -> str:
     if (content := documents.plain_text(data)) is None:
         content = data.decode(errors="replace")
         with suppress(UnreadableError):
             content = f"{documents.extracted_text(path, data)}\n{content}"
+    return content
+
+
+def secrets_in(content: str, name: str = "") -> Iterator[tuple[int, str, str]]:
+    """The line, cause and remedy, if a file's text or its name holds a secret."""
     redactor = Redactor()
     pairs = zip(content.split("\n"), redactor(content).split("\n"), strict=False)
     line = next((number for number, (was, now) in enumerate(pairs, 1) if was != now), 1)
-    redactor(path)
+    redactor(name)
     if redactor.kinds:
         yield line, f"It holds a secret: {', '.join(redactor.kinds)}.", "Remove it, and rotate it."
 

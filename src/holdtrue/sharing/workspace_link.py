@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any, Self
@@ -16,6 +16,7 @@ from holdtrue.sharing.workspace_wire import SERVICE, TOKEN_VARIABLE, SyncedFile,
 STATE_FILE = ".workspace.json"  # in the team's folder
 _PROBE_SECONDS = 5
 _PATIENCE_SECONDS = 120
+_TRY_AGAIN = "Nothing was lost. Check it, then run this again."
 
 
 @dataclass(slots=True)
@@ -47,9 +48,8 @@ class WorkspaceState:
             raise HoldtrueError("unreadable", f"{tree.root / STATE_FILE} is damaged.", step) from error
 
     def dump(self) -> bytes:
-        return json.dumps(
-            {**asdict(replace(self, files={})), "files": [*map(SyncedFile.to_json, self.files.values())]}
-        ).encode()
+        files = [file.to_json() for file in self.files.values()]
+        return json.dumps({**asdict(replace(self, files={})), "files": files}).encode()
 
     def forget(self) -> None:
         """For when the files may be older than what this says of them. A purge is never forgotten."""
@@ -94,8 +94,7 @@ def is_workspace(url: str) -> bool:
 
 
 class WorkspaceClient:
-    def __init__(self, tree: Tree, state: WorkspaceState) -> None:
-        self._tree = tree
+    def __init__(self, state: WorkspaceState) -> None:
         self._state = state
         self._token = os.environ.get(state.token_variable, "").strip()
         if not (self._token.isascii() and self._token.isprintable() and self._token):
@@ -131,13 +130,16 @@ class WorkspaceClient:
             answer = response.json()
         except (httpx2.HTTPError, ValueError) as error:
             cause = f"{url} can't be reached, or did not answer as a workspace: {error}"
-            raise StoreError("remote_unreachable", cause, "Nothing was lost. Check it, then run this again.") from None
+            raise StoreError("remote_unreachable", cause, _TRY_AGAIN) from None
         if response.status_code == httpx2.codes.UNAUTHORIZED:
             cause = f"{url} refused the token in {self._state.token_variable}: it is wrong, expired or removed."
             raise StoreError("bad_token", cause, "Make a new one on its Connect page.")
-        if not response.is_success:
-            raise _refusal(answer, f"{url} answered with the status {response.status_code}.")
-        return answer
+        if response.is_success:
+            return answer
+        match answer:
+            case {"error": {"code": str(code), "cause": str(cause), "next_step": str(step)}}:
+                raise StoreError(code, cause, step)
+        raise StoreError("remote_unreachable", f"{url} answered with the status {response.status_code}.", _TRY_AGAIN)
 
 
 def size_of(file: SyncedFile) -> int:
@@ -145,22 +147,14 @@ def size_of(file: SyncedFile) -> int:
     return len(json.dumps([file.to_json()])) + len('{"files": }')
 
 
-def batches(files: Iterable[SyncedFile], limit: int) -> Iterator[list[SyncedFile]]:
-    """The files in requests of at most `limit` bytes."""
-    batch: list[SyncedFile] = []
-    size = 0
-    for file in files:
-        if batch and size + size_of(file) > limit:
-            yield batch
-            batch, size = [], 0
-        batch.append(file)
-        size += size_of(file)
-    if batch:
-        yield batch
-
-
-def _refusal(answer: Any, otherwise: str) -> StoreError:
-    match answer:
-        case {"error": {"code": str(code), "cause": str(cause), "next_step": str(step)}}:
-            return StoreError(code, cause, step)
-    return StoreError("remote_unreachable", otherwise, "Nothing was lost. Check it, then run this again.")
+def batches(files: Iterable[SyncedFile], limit: int) -> list[list[SyncedFile]]:
+    """The files in requests of at most `limit` bytes. Those that bear the workspace's seal go first, by themselves."""
+    requests: list[list[SyncedFile]] = []
+    room = 0
+    for file in sorted(files, key=lambda file: not file.seal):
+        if size_of(file) > room or bool(file.seal) != bool(requests[-1][-1].seal):
+            requests.append([])
+            room = limit
+        requests[-1].append(file)
+        room -= size_of(file)
+    return requests

@@ -65,7 +65,7 @@ class WorkspaceMerge:
                 self.skipped += [] if path in carried.FILES else [path]
             elif (data := (self._tree.root / path).read_bytes()).strip() or not is_note(path):
                 was = known.get(path)
-                version = None if was and was.digest == digest(data) else merge.note(self._tree, path, data)
+                version = None if was and was.digest == digest(data) else merge.note_in(self._tree, path, data)
                 name = version.record.id if version else was.name if was else path
                 self._hold(path if name in self._ours else name, path, data)
 
@@ -155,7 +155,7 @@ class WorkspaceMerge:
         merge.both_changed(merged, self._tree, versions)
         self.conflicts += merged.conflicts
         for path, data in {versions.path: versions.ours, **merged.incoming}.items():
-            copy = merge.note(self._tree, path, data or b"")
+            copy = merge.note_in(self._tree, path, data or b"")
             named = name if path == versions.path else copy.record.id if copy else path
             if data is not None and (named == name or named not in self._pulled.files):  # else another laptop sent it
                 self._write(named, path, data)
@@ -172,7 +172,7 @@ class WorkspaceMerge:
             purge_list.PURGED_ELSEWHERE.put(self._plan, name, True)
 
     def _keep_privately(self, file: SyncedFile | None, *, author: str = "", beside_ours: bool = False) -> None:
-        version = merge.note(self._tree, file.path, file.data) if file and file.data else None
+        version = merge.note_in(self._tree, file.path, file.data) if file and file.data else None
         if not (file and version and author in ("", version.record.author)):
             return
         is_there = self._is_in_another_tree(file.name)

@@ -4,7 +4,6 @@ Joining one is the user's word that its writers and reviewers are trusted. So it
 arrive, and the rules that a reviewer approved come into force. As with git, a rule's removal waits in the inbox.
 """
 
-from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 from urllib.parse import urlsplit
@@ -21,12 +20,12 @@ from holdtrue.model.result import Problem
 from holdtrue.model.text import as_list, digest, slug
 from holdtrue.sharing import remotes
 from holdtrue.sharing import workspace_link as links
-from holdtrue.sharing.tally import SyncedTree, SyncTally
+from holdtrue.sharing.merge import SyncedTree, SyncTally
 from holdtrue.sharing.workspace_link import STATE_FILE, Pulled, WorkspaceClient, WorkspaceState
 from holdtrue.sharing.workspace_merge import WorkspaceMerge
 from holdtrue.sharing.workspace_wire import SyncedFile, is_loopback, workspace_address
 
-_MARKS: Bucket[str] = Bucket("workspace_marks", erase_if=never)  # by tree; see `State.mark`
+_MARKS: Bucket[str] = Bucket("workspace_marks", erase_if=never)  # by tree; see `WorkspaceState.mark`
 _ROUNDS = 8
 _NOT_THIS_MEMBERS = ("role_too_low", "project_not_allowed")  # refusals that leave the pull standing
 
@@ -34,9 +33,8 @@ _NOT_THIS_MEMBERS = ("role_too_low", "project_not_allowed")  # refusals that lea
 def joined_at(session: Session, url: str) -> Tree | None:
     """The team that is the workspace at this address."""
     address = url.strip().rstrip("/").removesuffix("/mcp").lower()
-    return next(
-        (t for t in team_trees(session.home) if (state := WorkspaceState.of(t)) and state.url.lower() == address), None
-    )
+    states = ((tree, WorkspaceState.of(tree)) for tree in team_trees(session.home))
+    return next((tree for tree, state in states if state and state.url.lower() == address), None)
 
 
 def joining(
@@ -61,7 +59,7 @@ def _new_team(session: Session, url: str, name: str | None) -> Tree:
 
 def exchange(session: Session, tree: Tree, state: WorkspaceState, tally: SyncTally, *, dry_run: bool) -> None:
     """Pull and push in turns, until there is nothing left that the workspace would take."""
-    link, wants_all = WorkspaceClient(tree, state), False
+    link, wants_all = WorkspaceClient(state), False
     tally.trees.append(SyncedTree(tree.root.name, str(tree.root), state.url))
     if state.mark != (_MARKS.get(session.journal, tree.key) or ""):
         state.forget()
@@ -75,7 +73,7 @@ def exchange(session: Session, tree: Tree, state: WorkspaceState, tally: SyncTal
         tally.conflicts += merge.conflicts
         too_large = {file.path for file in outgoing if links.size_of(file) > pulled.size_limit}
         outgoing = [file for file in outgoing if (file.name, file.digest) not in settled and file.path not in too_large]
-        findings = remotes.findings(session, tree, {file.path: file.data for file in outgoing if not file.seal})
+        findings = remotes.leaks(session, tree, {file.path: file.data for file in outgoing if not file.seal})
         outgoing = [file for file in outgoing if not findings or file.seal or file.is_removal]
         if dry_run:
             _count(tally, tree, pulled, outgoing)
@@ -85,12 +83,10 @@ def exchange(session: Session, tree: Tree, state: WorkspaceState, tally: SyncTal
             tally.findings += findings
             return
         wants_all = merge.lacks_data
-        with suppress(_OvertakenError):
-            for sealed in (True, False):
-                for batch in links.batches((f for f in outgoing if bool(f.seal) == sealed), pulled.size_limit):
-                    settled.update(
-                        (file.name, file.digest) for file in _push(session, tree, link, pulled, batch, tally)
-                    )
+        for batch in links.batches(outgoing, pulled.size_limit):
+            if not (answered := _push(session, tree, link, pulled, batch, tally)):
+                break
+            settled.update((file.name, file.digest) for file in answered)
     raise StoreError("push_rejected", "Others kept writing first. Nothing was lost.", "Run it again.")
 
 
@@ -120,10 +116,6 @@ def _take_in(
     return merge, outgoing
 
 
-class _OvertakenError(Exception):
-    """Somebody changed a file after we pulled it."""
-
-
 def _push(
     session: Session, tree: Tree, link: WorkspaceClient, pulled: Pulled, batch: list[SyncedFile], tally: SyncTally
 ) -> list[SyncedFile]:
@@ -131,8 +123,8 @@ def _push(
     try:
         refusals = link.push(batch)
     except StoreError as error:
-        if error.code == "outdated":
-            raise _OvertakenError from error
+        if error.code == "outdated":  # somebody changed a file after we pulled it
+            return []
         if error.code not in _NOT_THIS_MEMBERS:
             raise
         refusals = [{"name": file.name, "cause": error.cause, "remedy": error.next_step} for file in batch]
@@ -143,7 +135,7 @@ def _push(
     for refusal in refusals:
         file = by_name[refusal["name"]]
         if file.is_purge:
-            tally.notes.append(f"{file.name} is purged here, but the team still has it. {_ask_the_operator(file)}")
+            tally.notes.append(f"{file.name} is purged here, but the team still has it. {_ask_to_purge(file)}")
             continue
         path = file.path or pulled.files[file.name].path
         tally.findings.append(Problem(str(tree.root / path), 1, refusal["cause"], refusal["remedy"]))
@@ -160,12 +152,10 @@ def _count(tally: SyncTally, tree: Tree, pulled: Pulled, pushed: list[SyncedFile
         if file.is_removal and theirs and not theirs.is_removal:
             tally.deleted_remotely.append(str(tree.root / (theirs.path or theirs.name)))
         if file.is_removal and not file.seal:
-            tally.notes.append(
-                f"{file.name} leaves the team, but the workspace has its history. {_ask_the_operator(file)}"
-            )
+            tally.notes.append(f"{file.name} leaves the team, but the workspace has its history. {_ask_to_purge(file)}")
 
 
-def _ask_the_operator(file: SyncedFile) -> str:
+def _ask_to_purge(file: SyncedFile) -> str:
     return f"To erase it there, its operator must run `holdtrue workspace purge {file.name}`."
 
 

@@ -14,7 +14,7 @@ from holdtrue.learning import capture, handoff, learn, preview, receipts
 from holdtrue.learning.reader import backlog
 from holdtrue.learning.reader.backlog import repair_memories, settle_memories
 from holdtrue.learning.reader.undo import undo_learning
-from holdtrue.maintenance import audit, backup, consolidate, devices, explain, health, mend, purge, semantic
+from holdtrue.maintenance import audit, backup, consolidate, explain, health, mend, purge, semantic, sync
 from holdtrue.maintenance import config as settings
 from holdtrue.retrieval import browsing, rules_in_force, why
 from holdtrue.retrieval.recall import brief, recall
@@ -137,8 +137,8 @@ class Holdtrue:
 
     # Sharing
     trust = _method(trusting.trust)
-    team_sync = _method(devices.team_sync)
-    sync = _method(devices.sync)
+    team_sync = _method(sync.team_sync)
+    sync = _method(sync.sync)
     set_visibility = _method(moving.set_visibility)
     snapshot = _method(snapshot.snapshot)
     migrate = _method(backup.migrate)

@@ -56,12 +56,13 @@ class Tree:
             return FORMAT
 
     def require_known_format(self) -> None:
-        if (found := self.format()) > FORMAT:
-            raise HoldtrueError(
-                "newer_format",
-                f"{self.root} is in format {found}; this Holdtrue reads up to {FORMAT}. Nothing was changed.",
-                "Upgrade Holdtrue.",
-            )
+        require_format(self.format(), self.root)
+
+
+def require_format(found: int, where: object) -> None:
+    if found > FORMAT:
+        cause = f"{where} is in format {found}; this Holdtrue reads up to {FORMAT}. Nothing was changed."
+        raise HoldtrueError("newer_format", cause, "Upgrade Holdtrue.")
 
 
 def project_tree(project: Project) -> Tree:

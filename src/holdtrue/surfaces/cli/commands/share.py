@@ -5,12 +5,11 @@ from typing import Any
 import click
 
 from holdtrue.core.session import Session
-from holdtrue.maintenance.devices import sync, team_sync
+from holdtrue.maintenance.sync import Synced, sync, team_sync
 from holdtrue.model.text import counted
 from holdtrue.sharing.init import init
 from holdtrue.sharing.moving import Moved, set_visibility
 from holdtrue.sharing.snapshot import snapshot
-from holdtrue.sharing.sync import Synced
 from holdtrue.sharing.trusting import Trusted, trust
 from holdtrue.surfaces.cli import console
 from holdtrue.surfaces.cli.console import note, reported, say, session, warn

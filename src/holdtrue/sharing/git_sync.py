@@ -1,27 +1,23 @@
-"""Pull, merge and push: the home with the person's own remote, and a team's tree with the team's."""
+"""Syncing a tree with a git remote: pull, merge and push."""
 
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from holdtrue.core.session import Session, operation
+from holdtrue.core.session import Session
 from holdtrue.core.store import project_keys, purge_list
 from holdtrue.core.store.journal import Bucket, never
-from holdtrue.core.store.lock import Lock
 from holdtrue.core.store.plan import Plan
 from holdtrue.core.store.purge_list import PURGED_ELSEWHERE
 from holdtrue.core.store.secrets import Redactor
-from holdtrue.core.store.trees import FORMAT_FILE, Tree, team_trees
+from holdtrue.core.store.trees import FORMAT_FILE, Tree
 from holdtrue.model.errors import HoldtrueError, StoreError
 from holdtrue.model.home import FORMAT
-from holdtrue.model.result import Problem, Result, frozen
 from holdtrue.model.text import counted
-from holdtrue.sharing import failed_syncs, quarantine, remotes, workspace_sync
-from holdtrue.sharing.merge import Conflict, Merge, compare, note
+from holdtrue.sharing import remotes
+from holdtrue.sharing.merge import Merge, SyncedTree, SyncTally, compare, note_in
 from holdtrue.sharing.replica import GitError, Replica
-from holdtrue.sharing.tally import SyncedTree, SyncTally
-from holdtrue.sharing.workspace_link import WorkspaceState, is_workspace
 
 TAKEN_IN: Bucket[str] = Bucket("sync_taken_in", erase_if=never)
 """By tree, the commit that its files stand on, until HEAD says so too. It is written with the files."""
@@ -31,81 +27,20 @@ RESTORED: Bucket[bool] = Bucket("sync_restored", erase_if=never)
 _ATTEMPTS = 5  # a push loses only to another one that landed since our fetch
 
 
-@frozen(kw_only=True)
-class Synced(Result):
-    ready: bool  # false when `findings` kept something from being pushed
-    pulled: int
-    pushed: int
-    conflicts: tuple[Conflict, ...]
-    findings: tuple[Problem, ...]
-    skipped: tuple[str, ...]  # links, oversized files and names that not every system can have
-    waiting: int  # records that came through git and wait for approval
-    trees: tuple[SyncedTree, ...]
-    next_step: str
-    dry_run: bool | None
-    deleted: tuple[str, ...] = ()  # files here that were deleted elsewhere
-    deleted_remotely: tuple[str, ...] = ()  # files that were deleted here, and now go from the remote
-
-    @property
-    def ok(self) -> bool:
-        return self.ready
+def exchange(session: Session, tree: Tree, url: str, tally: SyncTally, *, dry_run: bool) -> None:
+    """Sync with the tree's remote, or with a new one at `url`."""
+    with _connected(session, tree, url, dry_run) as replica:
+        name = tree.root.name if tree.shared else "private"
+        tally.trees.append(SyncedTree(name, str(tree.root), Redactor()(replica.url)))
+        if not dry_run:
+            with session.writing() as plan:
+                if plan.read(tree, FORMAT_FILE) is None:
+                    plan.write(tree, FORMAT_FILE, b"%d\n" % FORMAT)
+                remotes.describe_projects(session, plan, tree)
+        _pull_and_push(session, tree, replica, tally, dry_run)
 
 
-@operation
-def sync_home(session: Session, remote: str | None = None, *, dry_run: bool = False) -> Synced:
-    """Sync the home's files. maintenance/devices.py goes on to erase what other devices purged."""
-    session.require_user("sync")
-    return _sync_all(session, [session.home_tree], remotes.address(remote) if remote else "", dry_run)
-
-
-def sync_teams(
-    session: Session, remote: str | None, name: str | None, token_variable: str | None, *, insecure: bool, dry_run: bool
-) -> Synced:
-    """Sync the teams' files. maintenance/devices.py goes on to erase what a workspace purged."""
-    teams = [tree for tree in team_trees(session.home) if (remote or name) in (None, "", tree.root.name)]
-    if remote and not teams and (workspace_sync.joined_at(session, remote) or is_workspace(remote)):
-        tree, state = workspace_sync.joining(session, remote, name, token_variable, insecure=insecure)
-        return _sync_all(session, [tree], "", dry_run, state)
-    if remote and not teams:
-        url = remotes.address(remote)
-        return _sync_all(session, [remotes.team_for(session.home, url, name)], url, dry_run)
-    if not teams:
-        raise HoldtrueError("no_team", "There is no such team here.", "Join one with `holdtrue team-sync REMOTE`.")
-    return _sync_all(session, teams, "", dry_run)
-
-
-def _sync_all(
-    session: Session, trees: list[Tree], url: str, dry_run: bool, joining: WorkspaceState | None = None
-) -> Synced:
-    tally, failures = SyncTally(), []
-    with Lock(session.home / "state" / "sync.lock").hold():
-        for tree in trees:  # one team's outage keeps no other waiting
-            findings, failure = len(tally.findings), ""
-            try:
-                tree.require_known_format()
-                if not url and (state := joining or WorkspaceState.of(tree)):
-                    workspace_sync.exchange(session, tree, state, tally, dry_run=dry_run)
-                else:
-                    with _connected(session, tree, url, dry_run) as replica:
-                        _exchange(session, tree, replica, tally, dry_run)
-            except HoldtrueError as error:
-                failures.append(error)
-                failure = error.code
-            if not dry_run and (tree.shared or remotes.replica_of(tree).url):
-                failed_syncs.note(session, tree, failure or ("not_ready" if tally.findings[findings:] else ""))
-    if not dry_run:
-        session.projects.learn()
-    if failures:
-        raise failures[0]
-    return _summary(session, tally, dry_run)
-
-
-def _exchange(session: Session, tree: Tree, replica: Replica, tally: SyncTally, dry_run: bool) -> None:
-    tally.trees.append(
-        SyncedTree(tree.root.name if tree.shared else "private", str(tree.root), Redactor()(replica.url))
-    )
-    if not dry_run:
-        _describe(session, tree)
+def _pull_and_push(session: Session, tree: Tree, replica: Replica, tally: SyncTally, dry_run: bool) -> None:
     for _ in range(_ATTEMPTS):
         branch, tip = replica.tip()
         mark = {} if remotes.require_fitting(tree, replica, tip) else {remotes.MARK: f"{tree.visibility}\n".encode()}
@@ -113,7 +48,7 @@ def _exchange(session: Session, tree: Tree, replica: Replica, tally: SyncTally, 
         tally.pulled += _records_in(merge.incoming) - sum(bool(conflict.copy) for conflict in merge.conflicts)
         tally.conflicts += merge.conflicts
         tally.deleted += _deletions(tree, merge.incoming)
-        findings = remotes.findings(session, tree, merge.outgoing) if tree.shared else []
+        findings = remotes.leaks(session, tree, merge.outgoing) if tree.shared else []
         changes = {} if findings else {**merge.outgoing, **(mark if merge.outgoing else {})}
         if dry_run or not changes or _push(replica, branch, tip, changes):
             tally.pushed += _records_in(changes)
@@ -122,14 +57,6 @@ def _exchange(session: Session, tree: Tree, replica: Replica, tally: SyncTally, 
             tally.findings += findings
             return
     raise StoreError("push_rejected", "Others kept pushing first. Nothing was lost.", "Run it again.")
-
-
-def _describe(session: Session, tree: Tree) -> None:
-    """Tell other machines the tree's format, and how to recognise the projects that its records are filed under."""
-    with session.writing() as plan:
-        if plan.read(tree, FORMAT_FILE) is None:
-            plan.write(tree, FORMAT_FILE, b"%d\n" % FORMAT)
-        remotes.describe_projects(session, plan, tree)
 
 
 @contextmanager
@@ -189,7 +116,7 @@ def _take_in(session: Session, plan: Plan, tree: Tree, replica: Replica, merge: 
             raise StoreError("busy", f"{tree.root / path} was edited during the sync.", "Run it again.")
         plan.write(tree, path, data)
     for path, source in merge.restated.items():
-        version = note(tree, path, merge.incoming[path] or b"")
+        version = note_in(tree, path, merge.incoming[path] or b"")
         if version and session.journal.is_approved(tree.key, source.record.id, source.digest):
             plan.approve(tree, path, version)
     for id in merge.purged_there:
@@ -209,11 +136,9 @@ def _push(replica: Replica, branch: str, tip: str, changes: dict[str, bytes | No
             replica.fetch()
         if replica.tip()[1] != tip:
             return False
-        raise StoreError(
-            "push_rejected",
-            Redactor()(f"The remote refused the push. Git said: {error.said}"),
-            "Your changes are safe here. Check that you may push to it, then run this again.",
-        ) from None
+        cause = Redactor()(f"The remote refused the push. Git said: {error.said}")
+        step = "Your changes are safe here. Check that you may push to it, then run this again."
+        raise StoreError("push_rejected", cause, step) from None
     replica.settle(commit, branch)
     return True
 
@@ -224,26 +149,3 @@ def _records_in(changes: dict[str, bytes | None]) -> int:
 
 def _deletions(tree: Tree, changes: dict[str, bytes | None]) -> list[str]:
     return [str(tree.root / path) for path, data in changes.items() if data is None]
-
-
-def _summary(session: Session, tally: SyncTally, dry_run: bool) -> Synced:
-    roots = {tree.path for tree in tally.trees}
-    held = quarantine.held(session.acting_as("hook"), session.refresh())
-    waiting = sum(str(item.tree.root) in roots for item in held)
-    next_step = "Decide what waits with `holdtrue review`." if (waiting or tally.conflicts) and not dry_run else ""
-    if tally.findings:
-        next_step = "Put the findings right, then sync again: until then, changes stay on this machine."
-    return Synced(
-        ready=not tally.findings,
-        pulled=tally.pulled,
-        pushed=tally.pushed,
-        conflicts=tuple(tally.conflicts),
-        findings=tuple(tally.findings),
-        skipped=tuple(tally.skipped),
-        waiting=waiting,
-        trees=tuple(tally.trees),
-        next_step=" ".join(filter(None, (*tally.notes, next_step))),
-        dry_run=dry_run or None,
-        deleted=tuple(tally.deleted),
-        deleted_remotely=tuple(tally.deleted_remotely),
-    )
