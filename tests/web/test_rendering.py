@@ -86,7 +86,7 @@ LINES = st.lists(st.sampled_from(["a b c", "a x c", "", "- item", "+ more", "@@ 
 
 @given(LINES, LINES)
 def test_a_diffs_rows_are_the_lines_that_their_numbers_say(before, after):
-    for row in render.rows(diff("\n".join([*before, "."]), "\n".join([*after, "."]))):
+    for row in render.diff_rows(diff("\n".join([*before, "."]), "\n".join([*after, "."]))):
         text = "".join(part for part, _ in row.parts)
         assert row.old is None or [*before, "."][row.old - 1] == text
         assert row.new is None or [*after, "."][row.new - 1] == text

@@ -4,7 +4,9 @@ import re
 from collections import Counter
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass, field, replace
+from itertools import chain
 from typing import NamedTuple, TypeVar
+from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from holdtrue.content.linking import resolve
 from holdtrue.core import lookup
@@ -24,13 +26,11 @@ from holdtrue.model.text import inert
 
 K = TypeVar("K", bound=Hashable)
 
-_MANY = 1_000  # changed records, past which starting afresh is quicker
-
+FORMATS = ("json", "graphml", "mermaid")
 HUBS = 10
 _SIMILAR = 8
 _LIKENESS_CHARS = 2_000  # how much of a text is compared
-
-FORMATS = ("json", "graphml", "mermaid")
+_MANY = 1_000  # changed records, past which starting afresh is quicker
 
 
 class CountedEdge(NamedTuple):
@@ -55,11 +55,8 @@ class Tally:
         if arc.rel in PATH_LABELS or any(end and end.until <= self._today for end in (tail, head)):
             return
         if not (tail and head):
-            _add(
-                self.unresolved,
-                CountedEdge(tail.id if tail else arc.subject, arc.rel, head.id if head else arc.target),
-                times,
-            )
+            subject, target = tail.id if tail else arc.subject, head.id if head else arc.target
+            _add(self.unresolved, CountedEdge(subject, arc.rel, target), times)
         elif tail.id != head.id:
             first, second = sorted((tail.id, head.id)) if arc.rel == RELATES_TO else (tail.id, head.id)
             _add(self.edges, CountedEdge(first, arc.rel, second), times)
@@ -93,6 +90,8 @@ def _add(counter: Counter[K], key: K, times: int) -> None:
 
 
 class KeptGraph:
+    """The whole graph, for a long-lived reader. After a write, only the links that it affects are resolved again."""
+
     def __init__(self) -> None:
         self._follower = Follower()
         self._arcs: dict[int, list[Arc]] = {}  # by the row that says them
@@ -109,14 +108,15 @@ class KeptGraph:
 
     def _catch_up(self, session: Session) -> None:
         view = session.view()
-        came, went, is_first = self._follower.catch_up(
-            session.catalog, view.of("memory", "page", "edge").with_retired()
-        )
+        linkable = view.of("memory", "page", "edge").with_retired()
+        came, went, is_first = self._follower.catch_up(session.catalog, linkable)
         graph = Graph(session.catalog, view)
         if is_first or len(came) + len(went) > _MANY:
             self._arcs, self._tally, arcs = {}, Tally(view.today), graph.all()
         else:
-            rows = came | went | graph.rows_naming(came) | self._rows_reaching(went)
+            known = chain.from_iterable(self._arcs.values()) if went else ()
+            broken = {arc.row for arc in known if not went.isdisjoint(arc.rests_on)}
+            rows = came | went | broken | graph.rows_naming(came)
             for row in rows:
                 for arc in self._arcs.pop(row, ()):
                     self._tally.count(arc, -1)
@@ -124,14 +124,6 @@ class KeptGraph:
         for arc in arcs:
             self._arcs.setdefault(arc.row, []).append(arc)
             self._tally.count(arc)
-
-    def _rows_reaching(self, ends: set[int]) -> set[int]:
-        return {
-            arc.row
-            for arcs in (self._arcs.values() if ends else ())
-            for arc in arcs
-            if not ends.isdisjoint(arc.rests_on)
-        }
 
 
 @frozen
@@ -292,9 +284,8 @@ def _view(session: Session, shared: bool) -> View:
 
 def require(session: Session, name: str) -> Entry:
     """Lines and parts of files have no links, but recall gives their ids, so they can be shown too."""
-    entry = lookup.find(session, name) or session.catalog.get(
-        session.view().of("source", "line", "instruction"), name.strip()
-    )
+    passages = session.view().of("source", "line", "instruction")
+    entry = lookup.find(session, name) or session.catalog.get(passages, name.strip())
     return entry or resolve(session, name.strip()) or lookup.require(session, name)
 
 
@@ -332,8 +323,6 @@ def export_graph(
 
 
 def _graphml(graph: Network) -> str:
-    from xml.etree.ElementTree import Element, SubElement, indent, tostring
-
     root = Element("graphml", xmlns="http://graphml.graphdrawing.org/xmlns")
     for name, owner in (("title", "node"), ("kind", "node"), ("type", "node"), ("rel", "edge")):
         SubElement(root, "key", {"id": name, "for": owner, "attr.name": name, "attr.type": "string"})

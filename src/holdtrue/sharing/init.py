@@ -42,7 +42,10 @@ def init(session: Session, *, project: Folder | None = None, same_as: Folder | N
     other = _project_at(session, same_as) if same_as else None
     here = session.at(project).project
     root = here.root if here else Path(starting_folder(session.folder)).resolve()
-    _require_project_folder(session, root, is_known=here is not None)
+    holds_everything = not here and Path.home().resolve().is_relative_to(root)
+    if holds_everything or root / PROJECT_FOLDER == session.home or root == session.home.resolve():
+        step = "Run it in the project's own folder, or give --project."
+        raise HoldtrueError("no_project", f"{root} can't be a project.", step)
     here = here or session.projects.given(root)
     if other and other.id != here.id:
         _share_approvals(session, other, here)
@@ -68,14 +71,6 @@ def plan_tree(plan: Plan, tree: Tree) -> None:
         plan.changes.approvals.append((tree.key, *line_format.KEPT_HERE))
 
 
-def _require_project_folder(session: Session, root: Path, *, is_known: bool) -> None:
-    holds_everything = not is_known and Path.home().resolve().is_relative_to(root)
-    if holds_everything or root / PROJECT_FOLDER == session.home or root == session.home.resolve():
-        raise HoldtrueError(
-            "no_project", f"{root} can't be a project.", "Run it in the project's own folder, or give --project."
-        )
-
-
 def _project_at(session: Session, path: Folder) -> Project:
     """The project in a folder, or the one that was there before the folder was deleted."""
     folder = Path(os.path.realpath(os.path.expanduser(path)))
@@ -84,11 +79,8 @@ def _project_at(session: Session, path: Folder) -> Project:
     else:
         found = next((project for project in session.projects.all() if project.root == folder), None)
     if not found:
-        raise HoldtrueError(
-            "bad_project",
-            f"There is no project at {shown(folder, 200)}.",
-            f"Give the path of a repository. Known projects: {session.projects.known_paths()}.",
-        )
+        step = f"Give the path of a repository. Known projects: {session.projects.known_paths()}."
+        raise HoldtrueError("bad_project", f"There is no project at {shown(folder, 200)}.", step)
     return found
 
 

@@ -57,14 +57,6 @@ def entries(session: Session, view: View) -> dict[str, written.Acknowledged]:
     return {key: entry for key, entry in noted if project.owns(entry.project) and search.has_lost(entry)}
 
 
-@frozen
-class _Committed:
-    """Every version of a file in the tree that some commits have had."""
-
-    blobs: set[str]
-    by_path: defaultdict[str, set[str]]
-
-
 class _Search:
     """One look through a project's worktrees and commits. Git is asked only what turns out to be needed."""
 
@@ -72,7 +64,7 @@ class _Search:
         self._session = session
         self._view = view.notes().with_quarantined()
         self._tree = tree
-        self._commits: dict[tuple[Path, tuple[str, ...]], _Committed] = {}
+        self._committed = cache(_committed)
         self._notes: dict[Path, dict[str, str]] = {}
         self._sidecar = cache(_sidecar)
         self._sidecar_history = cache(_sidecar_history)
@@ -90,7 +82,7 @@ class _Search:
         if here and (here.tree.root != self._tree.root or here.digest not in earlier):
             return None  # it was moved to another tree, or has changed since
         root, path = Path(item.root), newer[-1].path
-        if any(self._holds(other, item.id, path, set(earlier)) for other in self._roots(root)):
+        if any(self._holds(other, item.id, path, set(earlier)) for other in (root, *self._worktrees)):
             return None
         if self._is_in(self._repositories(root), _BRANCHES, newer, None if here else [*earlier.values()]):
             self._note_safe(item.digest)
@@ -104,7 +96,7 @@ class _Search:
         root, version = Path(entry.root), digest(f"{entry.root} {entry.id} {entry.at}")
         if self._holds_entry(self._tree.root, entry) or version in self._known_safe:
             return False
-        if any(self._holds_entry(other, entry) for other in self._roots(root)):
+        if any(self._holds_entry(other, entry) for other in (root, *self._worktrees)):
             return False
         if any(self._has_had(repository, _BRANCHES, entry) for repository in self._repositories(root)):
             self._note_safe(version)
@@ -117,16 +109,13 @@ class _Search:
     def _has_had(self, repository: Path, refs: tuple[str, ...], entry: written.Acknowledged) -> bool:
         path = posixpath.normpath(f"{PROJECT_FOLDER}/{entry.path}")
         if entry.kind == "edge":
-            return bool(self._committed(repository, refs).by_path[path])
+            _, by_path = self._committed(repository, refs)
+            return bool(by_path[path])
         return entry.id in self._sidecar_history(repository, refs, path)
 
     def _repositories(self, root: Path) -> set[Path]:
         """This checkout, and the one that a record was written in, if that is still there."""
         return {self._tree.root.parent, *([root.parent] if (root.parent / ".git").exists() else [])}
-
-    def _roots(self, first: Path) -> Iterator[Path]:
-        yield first
-        yield from self._worktrees
 
     def _holds(self, root: Path, id: str, path: str, earlier: set[str]) -> bool:
         """Whether a tree has the memory, under any name and in any state but an earlier one."""
@@ -153,19 +142,10 @@ class _Search:
     ) -> bool:
         """Whether commits have one of these revisions; or, given the `earlier` ones, the file in any other state."""
         found = [self._committed(repository, refs) for repository in repositories]
-        if any(committed.blobs & _blobs(newer) for committed in found):
+        if any(blobs & _blobs(newer) for blobs, _ in found):
             return True
-        states = {blob for committed in found for blob in committed.by_path[f"{PROJECT_FOLDER}/{newer[-1].path}"]}
+        states = {blob for _, by_path in found for blob in by_path[f"{PROJECT_FOLDER}/{newer[-1].path}"]}
         return earlier is not None and bool(states - _blobs(earlier))
-
-    def _committed(self, repository: Path, refs: tuple[str, ...]) -> _Committed:
-        if (repository, refs) not in self._commits:
-            fields = _log(repository, PROJECT_FOLDER, "--raw", "-z", "--no-abbrev", *refs).split("\0")
-            by_path = defaultdict[str, set[str]](set)
-            for change, path in zip(fields[::2], fields[1::2], strict=False):
-                by_path[path].add(change.split()[3])
-            self._commits[repository, refs] = _Committed(set().union(*by_path.values()), by_path)
-        return self._commits[repository, refs]
 
     @cached_property
     def _worktrees(self) -> list[Path]:
@@ -185,6 +165,15 @@ class _Search:
     def _note_safe(self, digest: str) -> None:
         with suppress(OSError), (self._session.home / _SAFE).open("a", encoding="ascii") as file:
             file.write(f"{digest}\n")
+
+
+def _committed(repository: Path, refs: tuple[str, ...]) -> tuple[set[str], defaultdict[str, set[str]]]:
+    """The blobs that some commits have had in the tree: all of them, and those at each path."""
+    fields = _log(repository, PROJECT_FOLDER, "--raw", "-z", "--no-abbrev", *refs).split("\0")
+    by_path = defaultdict[str, set[str]](set)
+    for change, path in zip(fields[::2], fields[1::2], strict=False):
+        by_path[path].add(change.split()[3])
+    return set().union(*by_path.values()), by_path
 
 
 def _log(repository: Path, path: str, *options: str) -> str:

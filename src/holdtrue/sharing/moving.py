@@ -30,7 +30,7 @@ class Moved(Result):
     moved: bool
     was: str
     visibility: str
-    path: str
+    path: str = ""
     content: str = ""  # the file as it would be written; only in a preview
     version: str = ""
     redacted: tuple[str, ...] = ()
@@ -56,9 +56,7 @@ def set_visibility(
         entry = lookup.require(session, id)
         lookup.require_changeable(session, plan, entry)
         record = entry.record
-        result = Moved(
-            id=record.id, title=record.name, moved=False, was=record.visibility, visibility=tree.visibility, path=""
-        )
+        result = Moved(id=record.id, title=record.name, moved=False, was=record.visibility, visibility=tree.visibility)
         if entry.tree.root == tree.root:
             return replace(result, path=str(entry.file), next_step=f"It is {tree.visibility} already.")
         if version not in (None, entry.digest):
@@ -69,6 +67,7 @@ def set_visibility(
             texts = {record.text, *(Document.parse(past.content).body for past in session.journal.revisions(record.id))}
             for checkout in trust.checkouts(session.catalog, entry.tree):
                 compiled_copies.take_out(checkout.root.parent, record.id, texts)
+        published = "" if session.member else _PUBLISHED.get(tree.visibility, "")  # a workspace shares it at once
         return replace(
             result,
             moved=not dry_run,
@@ -77,32 +76,22 @@ def set_visibility(
             version=entry.digest if dry_run else "",
             redacted=plan.redacted,
             warnings=_warnings(session, entry, tree),
-            next_step=_ASK if dry_run and session.actor != "user" else _when_published(session, tree),
+            next_step=_ASK if dry_run and session.actor != "user" else published,
             dry_run=dry_run or None,
         )
-
-
-def _when_published(session: Session, tree: Tree) -> str:
-    return "" if session.member else _PUBLISHED.get(tree.visibility, "")  # a workspace shares it at once
 
 
 def _require_movable(session: Session, entry: Entry, tree: Tree) -> None:
     record = entry.record
     if tree.shared and record.unreviewed:
-        raise HoldtrueError(
-            "unreviewed",
-            f"An agent saved {record.id}, and nobody has reviewed it.",
-            f"The user can approve it first: `holdtrue review approve {record.id}`.",
-        )
+        step = f"The user can approve it first: `holdtrue review approve {record.id}`."
+        raise HoldtrueError("unreviewed", f"An agent saved {record.id}, and nobody has reviewed it.", step)
     if tree.project and not session.view().applies_here(entry):
         raise HoldtrueError("other_project", f"{record.id} belongs to another project.", "Run this in that project.")
     there = session.view().notes().with_quarantined().only_in(tree)
     if session.catalog.get(there, record.id):
-        raise HoldtrueError(
-            "repeated_id",
-            f"The {tree.visibility} tree has a record with the id {record.id} already.",
-            f"Keep one of the two: delete {entry.file} or the other file.",
-        )
+        cause = f"The {tree.visibility} tree has a record with the id {record.id} already."
+        raise HoldtrueError("repeated_id", cause, f"Keep one of the two: delete {entry.file} or the other file.")
 
 
 def _move(plan: Plan, entry: Entry, tree: Tree) -> Saved:

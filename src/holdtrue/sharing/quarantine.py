@@ -54,8 +54,10 @@ def held(session: Session, view: View, *, rejected: bool = False) -> list[Held]:
     sections = (entry for entry in entries if entry.record.kind == "source")
     found += (_document(session, list(group)) for _, group in groupby(sections, lambda entry: entry.file))
     found += filter(None, [_settings(session)])
-    items = [item for item in found if rejected or not _was_rejected(session, item)]
-    return items if session.actor == "user" else [_without_text(item) for item in items]
+    items = [item for item in found if rejected or not trust.REJECTED.get(session.journal, _key(item))]
+    if session.actor == "user":
+        return items
+    return [replace(item, title="", text="", diff="", path="", versions=()) for item in items]
 
 
 def in_full(session: Session, view: View, item: Held, book: dict[str, Any]) -> Held:
@@ -97,11 +99,8 @@ def _approve_record(session: Session, plan: Plan, held: Held) -> None:
             parse_rule(rule)
         twin = trust.twin(session.catalog, session.view(), held.tree, held.id)
         if twin and twin.enforce and held.id in plan.rules_in_force():
-            raise HoldtrueError(
-                "repeated_id",
-                f"{held.path} repeats the id of another record, whose rules approving it would replace.",
-                "Give the file another `id`, or reject it.",
-            )
+            cause = f"{held.path} repeats the id of another record, whose rules approving it would replace."
+            raise HoldtrueError("repeated_id", cause, "Give the file another `id`, or reject it.")
         if _is_in_force_elsewhere(session, plan.rules_in_force(), held.tree, held.id):
             plan.enforce_in_copy(held.versions[0].record)
         else:
@@ -112,11 +111,8 @@ def _approve_record(session: Session, plan: Plan, held: Held) -> None:
 
 
 def _is_in_force_elsewhere(session: Session, book: dict[str, Any], tree: Tree, id: str) -> bool:
-    return (
-        bool(tree.project)
-        and id in book
-        and rulebook.is_another_projects(book, id, session.projects.named(tree.project))
-    )
+    is_in_force = bool(tree.project) and id in book
+    return is_in_force and rulebook.is_another_projects(book, id, session.projects.named(tree.project))
 
 
 def _judge_again(session: Session, plan: Plan, held: Held) -> None:
@@ -212,16 +208,8 @@ def _settings(session: Session) -> Held | None:
     )
 
 
-def _without_text(item: Held) -> Held:
-    return replace(item, title="", text="", diff="", path="", versions=())
-
-
 def _key(item: Held) -> str:
     return trust.rejection_key(item.tree, item.id, item.digest)
-
-
-def _was_rejected(session: Session, item: Held) -> bool:
-    return bool(trust.REJECTED.get(session.journal, _key(item)))
 
 
 def screened(session: Session, problems: Iterable[Problem]) -> list[Problem]:
@@ -243,11 +231,7 @@ def _screened(session: Session, tree: Tree, edits: Edits, problem: Problem) -> P
     path = file.relative_to(tree.root).as_posix()
     if edits.base(path) == b"" and edits.additions_are_own(session.journal):
         return problem
-    if path not in _OUR_NAMES and not _was_approved(session, tree, path):
+    approved = session.journal.latest(file.stem.rpartition("-")[2], tree.key)
+    if path not in _OUR_NAMES and not (approved and approved.path == path):
         file = tree.root / path.partition("/")[0]
     return replace(problem, path=str(file), cause=_CAUSE)
-
-
-def _was_approved(session: Session, tree: Tree, path: str) -> bool:
-    latest = session.journal.latest(Path(path).stem.rpartition("-")[2], tree.key)
-    return latest is not None and latest.path == path

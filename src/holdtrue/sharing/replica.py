@@ -11,7 +11,7 @@ import shutil
 import subprocess
 import tempfile
 import time
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from functools import cached_property
 from pathlib import Path
 
@@ -111,9 +111,8 @@ class Replica:
 
     def commit(self, parent: str, changes: Mapping[str, bytes | None], message: str) -> str:
         """Make a commit of exactly these bytes, which are those that were checked."""
-        identity = self._ask("var", "GIT_COMMITTER_IDENT") or self._ask(
-            *_FALLBACK_IDENTITY, "var", "GIT_COMMITTER_IDENT"
-        )
+        who = ("var", "GIT_COMMITTER_IDENT")
+        identity = self._ask(*who) or self._ask(*_FALLBACK_IDENTITY, *who)
         stream = [f"reset {_SENT}\ncommit {_SENT}\ncommitter {identity}\n".encode(), _data(message.encode())]
         stream += [f"from {parent}\n".encode()] if parent else []
         for path, data in sorted(changes.items(), key=lambda change: change[1] is not None):
@@ -133,9 +132,7 @@ class Replica:
         self._git("update-ref", *((ref, commit) if commit else ("-d", ref)))
         self._git("symbolic-ref", "HEAD", ref)
         self._git("update-ref", "-d", _SENT)
-        self._stage(
-            commit, [path for path, blob in self.listing(commit).items() if not blob or not carried.is_carried(path)]
-        )
+        self._stage(commit)
 
     def clear_locks(self) -> None:
         """Remove the locks of a git that was killed. The caller makes sure that no other sync is running."""
@@ -147,8 +144,9 @@ class Replica:
                 time.sleep(0.05)
             lock.unlink(missing_ok=True)
 
-    def _stage(self, commit: str, left_in_git: Collection[str]) -> None:
+    def _stage(self, commit: str) -> None:
         """Make git's index match the commit, so that `git status` shows what is not yet pushed."""
+        left_in_git = [path for path, blob in self.listing(commit).items() if not blob or not carried.is_carried(path)]
         with tempfile.TemporaryDirectory(dir=self.folder) as scratch:
             index = os.path.join(scratch, "index")
             self._git("read-tree", commit or "--empty", index=index)

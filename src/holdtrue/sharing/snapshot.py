@@ -33,30 +33,25 @@ def snapshot(
     dry_run: bool = False,
 ) -> Snapshot:
     """Write a static site of the shared wiki. Memories, and all that is private, are left out unless asked for."""
-    from holdtrue.content.pages import static_site  # Jinja is too slow to load with the Python API
+    from holdtrue.content.pages.static_site import Publication  # Jinja is too slow to load with the Python API
 
     session.require_user("publish a snapshot")
     folder = Path(directory).expanduser().resolve()
     earlier = _earlier_files(session, folder)
     view = session.refresh(whole=True).of("memory", "page")
-    published = static_site.Publication(
-        session.catalog, view, session.home_tree, shared=include_memories, private=include_private_memories
-    )
-    articles = {row: published.article(row) for row in published.entries}
-    links = [(articles[subject], articles[target]) for subject, target in published.links()]
-    name = session.project.name if session.project else "Holdtrue"
-    contents = static_site.build(name, view.today, list(articles.values()), links)
+    published = Publication(session, view, shared=include_memories, private=include_private_memories)
+    contents = published.files(session.project.name if session.project else "Holdtrue", view.today)
     if not dry_run:
         _write(folder, contents, earlier)
     pages = [entry for entry in published.entries.values() if entry.record.kind == "page"]
     return Snapshot(
         path=str(folder / "index.html"),
         pages=len(pages),
-        memories=len(articles) - len(pages),
+        memories=len(published.entries) - len(pages),
         home_pages=sum(not entry.tree.shared for entry in pages),
         removed=len(earlier - contents.keys()),
         redacted=published.redactor.kinds,
-        next_step="" if articles else _how_to_fill(include_memories, include_private_memories),
+        next_step="" if published.entries else _how_to_fill(include_memories, include_private_memories),
         dry_run=dry_run or None,
     )
 
@@ -75,9 +70,8 @@ def _earlier_files(session: Session, folder: Path) -> set[str]:
     if (folder / MARKER).is_file():
         return set((folder / MARKER).read_text(encoding="utf-8", errors="replace").splitlines())
     if folder.exists() and not (folder.is_dir() and all(name.startswith(".") for name in os.listdir(folder))):
-        raise HoldtrueError(
-            "bad_folder", f"{folder} is neither an empty folder nor a snapshot.", "Give a new or empty folder."
-        )
+        cause = f"{folder} is neither an empty folder nor a snapshot."
+        raise HoldtrueError("bad_folder", cause, "Give a new or empty folder.")
     return set()
 
 

@@ -1,7 +1,6 @@
 """`trust`: the user's word that a branch is reviewed, so that its records need no approval one by one."""
 
 import os
-from pathlib import Path
 
 from holdtrue.core.index import arrivals
 from holdtrue.core.session import Folder, Session, operation
@@ -10,7 +9,6 @@ from holdtrue.core.store.plan import Plan
 from holdtrue.core.store.projects import Project
 from holdtrue.core.store.secrets import Redactor
 from holdtrue.core.store.trees import project_tree
-from holdtrue.core.store.trusted_branches import Branch
 from holdtrue.model.errors import HoldtrueError, OutdatedError, shown
 from holdtrue.model.home import PROJECT_FOLDER
 from holdtrue.model.result import Result, frozen
@@ -58,7 +56,10 @@ def trust(
         raise HoldtrueError("no_project", "This is not a git repository.", "Run it in one, or give --project.")
     if revoke:
         return _revoke(session, here, dry_run)
-    branch = _named(here.root, (ref or "").strip())
+    ref = (ref or "").strip()
+    if not (branch := trusted_branches.resolve(here.root, ref)):
+        cause = f"There is no branch {shown(ref)}." if ref else "No remote's main branch has been fetched here."
+        raise HoldtrueError("no_branch", cause, "Run `git fetch`, or name a branch that `git branch --all` lists.")
     commits = trusted_branches.commits(here.root, branch)
     if seen and not commits[0].startswith(seen):
         raise OutdatedError("outdated", f"{branch.name} moved after it was shown.", "Run `holdtrue trust` again.")
@@ -77,13 +78,6 @@ def trust(
         note="" if branch.remote else "It is not a remote's branch: whatever is committed to it here is approved.",
         dry_run=dry_run or None,
     )
-
-
-def _named(root: Path, ref: str) -> Branch:
-    if branch := trusted_branches.resolve(root, ref):
-        return branch
-    cause = f"There is no branch {shown(ref)}." if ref else "No remote's main branch has been fetched here."
-    raise HoldtrueError("no_branch", cause, "Run `git fetch`, or name a branch that `git branch --all` lists.")
 
 
 def _approve(session: Session, plan: Plan, commits: list[str]) -> tuple[int, int]:

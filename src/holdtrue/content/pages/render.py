@@ -15,11 +15,10 @@ from holdtrue.content.pages import inert_html
 from holdtrue.model.records import Record
 from holdtrue.model.text import counted, inert, shorten
 
+STATIC = Path(__file__).parent / "static"
 _HUNK = re.compile(r"@@ -(\d+)(?:,\d+)? \+(\d+)")
 _KINDS = {"+": "added", "-": "removed"}
 _WORDS_COMPARED = 400  # comparing is quadratic, so longer lines are marked as a whole
-
-STATIC = Path(__file__).parent / "static"
 _EXCERPT = 220
 _SEARCHED_FOR_COMMENTS = 4_000  # characters
 _MARKUP = re.compile(r"[\[`*#>|\\~\n]")  # text without any of these needs no parsing to be read
@@ -33,7 +32,8 @@ class DiffRow:
     parts: list[tuple[str, bool]]  # text, and whether it is what changed in the line
 
 
-def rows(diff: str) -> list[DiffRow]:
+def diff_rows(diff: str) -> list[DiffRow]:
+    """A unified diff as rows to show: numbered, with the changed words marked."""
     found = list(_numbered(diff))
     runs = [list(run) for _, run in groupby(found, lambda row: row.kind)]
     for before, after in pairwise(runs):
@@ -79,24 +79,24 @@ def environment(*folders: Path) -> Environment:
         auto_reload=False,
     )
     templates.filters.update(
-        diff_rows=rows,
-        excerpt=excerpt,
+        diff_rows=diff_rows,
+        excerpt=_excerpt,
         inert=inert,
         number="{:,}".format,
         counted=counted,
         segment=segment,
         shorten=shorten,
     )
-    templates.tests["opening_of"] = is_opening
+    templates.tests["opening_of"] = _is_opening
     return templates
 
 
-def excerpt(text: str) -> str:
+def _excerpt(text: str) -> str:
     opening = inert_html.without_comments(text[:_SEARCHED_FOR_COMMENTS])[: _EXCERPT * 2]
     return shorten(inert_html.plain(opening) if _MARKUP.search(opening) else opening, _EXCERPT)
 
 
-def is_opening(title: str, text: str) -> bool:
+def _is_opening(title: str, text: str) -> bool:
     """Whether this is the title that the text would get if it had none."""
     return title == Record(id="", text=text).name and not text.startswith("#")
 

@@ -2,20 +2,19 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable
+from dataclasses import replace
 from functools import partial
 
 from markupsafe import Markup
 
 from holdtrue.content.pages import inert_html
 from holdtrue.content.pages.render import STATIC, environment
-from holdtrue.core.index.catalog import Catalog
 from holdtrue.core.index.graph import Graph
 from holdtrue.core.index.view import Entry, View
+from holdtrue.core.session import Session
 from holdtrue.core.store import wikilinks
 from holdtrue.core.store.secrets import Redactor
-from holdtrue.core.store.trees import Tree
 from holdtrue.model.records import id_from
 from holdtrue.model.result import frozen
 from holdtrue.model.text import slug
@@ -25,7 +24,7 @@ _ANY_WIKILINK = re.compile(r"!?\[\[([^\[\]]{1,600})\]\]")
 _LINE_BREAK = re.compile(r"\\?\s*\n[\s>]*")
 
 
-@dataclass(frozen=True, slots=True, kw_only=True, eq=False)
+@frozen
 class Article:
     file: str
     kind: str
@@ -46,55 +45,46 @@ class SiteSection:
     file: str
 
 
-def build(
-    name: str, today: str, articles: Sequence[Article], links: Iterable[tuple[Article, Article]]
-) -> dict[str, bytes]:
-    """Every file of the site, by its path."""
-    templates = environment()
-    sections = _sections({article.kind for article in articles})
-    site = {f"static/{file.name}": file.read_bytes() for file in STATIC.iterdir()}
-
-    def add(path: str, template: str, **values: object) -> None:
-        root = ".." if "/" in path else "."
-        page = templates.get_template(template).render(site=name, today=today, sections=sections, root=root, **values)
-        site[path] = page.encode(errors="replace")
-
-    outgoing, incoming = defaultdict(list), defaultdict(list)
-    for subject, target in dict.fromkeys(links):
-        outgoing[subject].append(target)
-        incoming[target].append(subject)
-    for section in sections:
-        listed = sorted((a for a in articles if a.kind == section.kind), key=lambda a: a.title.casefold())
-        add(section.file, "snapshot_list.html", current=section, articles=listed)
-        for article in listed:
-            around = {"links": outgoing[article], "backlinks": incoming[article]}
-            add(article.file, "snapshot_article.html", current=section, article=article, **around)
-    return site
-
-
-def _sections(kinds: set[str]) -> list[SiteSection]:
-    """The front page lists the wiki, unless there are only memories."""
-    wiki = [SiteSection("Wiki", "page", "pages", "page", "index.html")] if kinds != {"memory"} else []
-    memories = SiteSection("Memories", "memory", "memories", "overview", "memories.html" if wiki else "index.html")
-    return [*wiki, memories] if "memory" in kinds else wiki
-
-
 class Publication:
     """What goes into the site, in words that name no private record that stays out of it."""
 
-    def __init__(self, catalog: Catalog, view: View, home: Tree, *, shared: bool, private: bool) -> None:
-        self.redactor = Redactor(shared=True)
+    def __init__(self, session: Session, view: View, *, shared: bool, private: bool) -> None:
+        catalog, self.redactor = session.catalog, Redactor(shared=True)
         self._graph = Graph(catalog, view)
         self.entries = {
             entry.row: entry
             for entry in catalog.all(view.only_here())
             if private or (entry.tree.shared and (shared or entry.record.kind == "page"))
         }
-        at_home = catalog.all(view.only_in(home).notes())
+        at_home = catalog.all(view.only_in(session.home_tree).notes())
         self._withheld = {entry.row for entry in at_home} - self.entries.keys()
         self._titles = {row: self._title(entry) for row, entry in self.entries.items()}
 
-    def article(self, row: int) -> Article:
+    def files(self, name: str, today: str) -> dict[str, bytes]:
+        """Every file of the site, by its path."""
+        articles = {row: self._article(row) for row in self.entries}
+        frame = {"site": name, "today": today, "sections": (sections := _sections(articles.values()))}
+        site = {f"static/{file.name}": file.read_bytes() for file in STATIC.iterdir()}
+
+        def add(path: str, template: str, **values: object) -> None:
+            page = environment().get_template(template).render(frame, root=".." if "/" in path else ".", **values)
+            site[path] = page.encode(errors="replace")
+
+        links, backlinks = defaultdict(list), defaultdict(list)
+        for tail, head in dict.fromkeys((a.tail.row, a.head.row) for a in self._graph.all() if a.tail and a.head):
+            if tail != head and tail in articles and head in articles:
+                links[tail].append(articles[head])
+                backlinks[head].append(articles[tail])
+        for section in sections:
+            listed = {row: article for row, article in articles.items() if article.kind == section.kind}
+            by_title = sorted(listed.values(), key=lambda article: article.title.casefold())
+            add(section.file, "snapshot_list.html", current=section, articles=by_title)
+            for row, article in listed.items():
+                around = {"links": links[row], "backlinks": backlinks[row]}
+                add(article.file, "snapshot_article.html", current=section, article=article, **around)
+        return site
+
+    def _article(self, row: int) -> Article:
         record, title = self.entries[row].record, self._titles[row]
         text, document = self._publishable(row, record.text), inert_html.is_document(record)
         return Article(
@@ -107,11 +97,6 @@ class Publication:
             tags=tuple(self._label(row, tag) for tag in record.tags),
             updated_at=record.updated_at[:10],
         )
-
-    def links(self) -> Iterator[tuple[int, int]]:
-        for arc in self._graph.all():
-            if arc.tail and arc.head and arc.tail != arc.head and {arc.tail.row, arc.head.row} <= self.entries.keys():
-                yield arc.tail.row, arc.head.row
 
     def _title(self, entry: Entry) -> str:
         """A title may hold a link, and so may the opening words that stand in for one."""
@@ -155,3 +140,11 @@ class Publication:
         if not (node := source and resolver.named(target, source)):
             return 0
         return None if node.row in self._withheld else resolver.current(node).row
+
+
+def _sections(articles: Iterable[Article]) -> list[SiteSection]:
+    """The front page lists the wiki, unless there are only memories."""
+    kinds = {article.kind for article in articles}
+    wiki = [SiteSection("Wiki", "page", "pages", "page", "index.html")] if kinds != {"memory"} else []
+    memories = SiteSection("Memories", "memory", "memories", "overview", "memories.html" if wiki else "index.html")
+    return [*wiki, memories] if "memory" in kinds else wiki
