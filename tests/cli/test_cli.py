@@ -44,3 +44,29 @@ def test_the_demo_does_the_main_job_and_leaves_nothing(cli, home):
         assert expected in shown
     assert "error" not in shown
     assert not home.exists()
+
+
+def test_commands_answer_in_words(cli, make_repo, git, tmp_path):
+    root = make_repo("shop", {"AGENTS.md": "# Rules\n\n- Never commit to main directly\n"})
+    git(tmp_path, "init", "--bare", "devices")
+    cli("init", cwd=root)
+    cli("remember", "Staging listens on 9443", "--title", "Port", cwd=root)
+    cli("remember", "Ship on Tuesdays, see [[Port]]", "--title", "Ship", cwd=root)
+    tour = {
+        ("graph",): "2 memories and pages, 1 edges",
+        ("history", "Port", "--restore", 1): "Restored revision 1.",
+        ("ingest", "AGENTS.md"): "Plan for raw/AGENTS.md",
+        ("ingest", "--title", "Rules", "--text", "Use branches.", "--sources", "raw/AGENTS.md"): "citing raw/AGENTS.md",
+        ("set-visibility", "Port", "private", "--dry-run"): "from project to private",
+        ("snapshot", tmp_path / "site", "--include-memories"): "memories: 2",
+        ("consolidate", "--sweep"): "Nothing to sweep.",
+        ("trust", "--revoke"): "No branch was trusted here.",
+        ("sync", tmp_path / "devices"): "Pulled 0 files, and pushed 2.",
+        ("rebuild",): "Indexed 4 records.",
+        ("migrate",): "Everything is in format 1 already.",
+        ("review", "forget", "Ship"): "Archived",
+        ("purge", "Ship"): "It may remain in the git history",
+    }
+    for arguments, words in tour.items():
+        done = cli(*arguments, cwd=root)
+        assert (done.returncode, words in done.stdout) == (0, True), (arguments, done.stdout, done.stderr)

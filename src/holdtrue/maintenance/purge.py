@@ -4,6 +4,8 @@ import os
 import shutil
 from collections.abc import Iterable
 from dataclasses import replace
+from itertools import product
+from pathlib import Path
 
 from holdtrue.content.importing import undo
 from holdtrue.content.lines import ACCESS_BUCKET, DISPOSITIONS, dispose, file_of, line_files
@@ -66,6 +68,7 @@ BUCKETS = (
     verdicts.BUCKET,
 )
 _TEAMMATES = "the history that Holdtrue keeps on teammates' machines, until each of them purges it too"
+_OUTSIDE = "any export, snapshot or backup outside the home that was made before now"
 
 
 @frozen(kw_only=True)
@@ -105,20 +108,13 @@ def purge(
         once_in = {revision.tree for revision in session.journal.revisions(result.id)}
         trees = {tree.root: tree for tree in session.trees() if tree.key in once_in or str(tree.root) in plan.trees}
         plan.log("purged", result.id, result.disposition)
-        compiled = _take_out_of_compiled(session, trees.values(), purged, dry_run=dry_run)
+        compiled = _take_out_of_compiled(session, trees.values(), purged, dry_run)
     unreadable = [] if dry_run else _scrub(session, purged)
     in_git = filter(None, map(_in_git, trees.values()))
     on_teammates = [_TEAMMATES] if any(tree.shared for tree in trees.values()) else []
-    places = (
-        *result.may_remain_in,
-        *in_git,
-        *on_teammates,
-        *on_devices,
-        *unreadable,
-        "any export, snapshot or backup outside the home that was made before now",
-    )
+    places = (*result.may_remain_in, *in_git, *on_teammates, *on_devices, *unreadable, _OUTSIDE)
     changed = (os.path.normpath(os.path.join(*place)) for place in plan.changes.intents)
-    return replace(result, purged=not dry_run, files=(*changed, *compiled), may_remain_in=places)
+    return replace(result, purged=not dry_run, files=(*changed, *map(str, compiled)), may_remain_in=places)
 
 
 def finish_purges_from_elsewhere(session: Session) -> None:
@@ -195,16 +191,12 @@ def _mentions(session: Session, entry: Entry | None) -> tuple[str, ...]:
     return as_list((*linking, *(str(copy) for copy in copies if copy.exists())))
 
 
-def _take_out_of_compiled(
-    session: Session, trees: Iterable[Tree], purged: list[Purging], *, dry_run: bool
-) -> list[str]:
+def _take_out_of_compiled(session: Session, trees: Iterable[Tree], purged: list[Purging], dry_run: bool) -> list[Path]:
     roots = {each.root.parent for tree in trees if tree.project for each in trust.checkouts(session.catalog, tree)}
-    return [
-        str(file)
-        for root in sorted(roots)
-        for purging in purged
-        for file in compiled_copies.take_out(root, purging.id, purging.texts, dry_run=dry_run)
-    ]
+    changed: list[Path] = []
+    for root, purging in product(sorted(roots), purged):
+        changed += compiled_copies.take_out(root, purging.id, purging.texts, dry_run=dry_run)
+    return changed
 
 
 def _purge_line(session: Session, plan: Plan, handle: str) -> _Outcome:

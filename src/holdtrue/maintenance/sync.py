@@ -93,7 +93,7 @@ def _sync_all(
 
 def _summary(session: Session, tally: SyncTally, dry_run: bool) -> Synced:
     roots = {tree.path for tree in tally.trees}
-    held = quarantine.held(session.acting_as("hook"), session.refresh())
+    held = quarantine.held(session, session.refresh())
     waiting = sum(str(item.tree.root) in roots for item in held)
     next_step = "Decide what waits with `holdtrue review`." if (waiting or tally.conflicts) and not dry_run else ""
     if tally.findings:

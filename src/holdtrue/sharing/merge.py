@@ -7,6 +7,7 @@ from typing import Any
 
 from holdtrue.core.store import carried, files, line_format, linefile, markdown, purge_list
 from holdtrue.core.store.frontmatter import Document
+from holdtrue.core.store.line_format import handle_of
 from holdtrue.core.store.trees import FORMAT_FILE, Tree, Version
 from holdtrue.model.errors import UnreadableError
 from holdtrue.model.records import Record, id_from
@@ -233,10 +234,8 @@ def _merged_facts(merge: Merge, base: bytes, ours: bytes, theirs: bytes) -> byte
     united = line_format.split(replica.union(_joined(was), _joined(mine), _joined(other)))
     # The union drops a line that one side dropped, even if that was a repeat of it, or a restore undid that.
     kept = _handles(united)
-    united += dict.fromkeys(
-        line for line in (*other, *mine) if line.strip() and line_format.handle_of(line) not in kept
-    )
-    merged = _joined([line for line in united if line_format.handle_of(line) not in removed])
+    united += dict.fromkeys(line for line in (*other, *mine) if line.strip() and handle_of(line) not in kept)
+    merged = _joined([line for line in united if handle_of(line) not in removed])
     return merged.replace(b"\n", b"\r\n") if b"\r\n" in ours else merged
 
 
@@ -272,7 +271,7 @@ def _is_active(note: Note) -> bool:
 
 
 def _handles(texts: list[str]) -> set[str]:
-    return {line_format.handle_of(text) for text in texts if text.strip()}
+    return {handle_of(text) for text in texts if text.strip()}
 
 
 def _joined(texts: list[str]) -> bytes:

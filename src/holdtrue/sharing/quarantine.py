@@ -28,7 +28,7 @@ _OUR_NAMES = (FILE, line_format.FILE, line_format.SIDECAR)
 
 @frozen(kw_only=True)
 class Held:
-    """One thing to approve or reject. For anyone but the user, it has no text: only an id and what it is."""
+    """One thing to approve or reject. It has no text until `in_full` reads that for the user."""
 
     id: str
     kind: str  # a record's kind, or "settings"
@@ -48,16 +48,24 @@ class Held:
 
 def held(session: Session, view: View, *, rejected: bool = False) -> list[Held]:
     """What waits here. With `rejected`, also what the user turned down, so that they can think again."""
-    book = rulebook.load(session.home)
     entries = trust.untrusted(session.catalog, _here(view))
-    found = [_record(session, entry, book, view) for entry in entries if entry.record.kind != "source"]
+    found = [_listed(entry) for entry in entries if entry.record.kind != "source"]
     sections = (entry for entry in entries if entry.record.kind == "source")
-    found += (_document(session, list(group)) for _, group in groupby(sections, lambda entry: entry.file))
-    found += filter(None, [_settings(session)])
-    items = [item for item in found if rejected or not trust.REJECTED.get(session.journal, _key(item))]
-    if session.actor == "user":
-        return items
-    return [replace(item, title="", text="", diff="", path="", versions=()) for item in items]
+    found += (_listed(*group) for _, group in groupby(sections, lambda entry: entry.file))
+    if item := _settings(session):
+        found.append(replace(item, title="", text="", diff="", path=""))
+    return [item for item in found if rejected or not trust.REJECTED.get(session.journal, _key(item))]
+
+
+def _listed(*entries: Entry) -> Held:
+    """A record, or the sections of a raw file, which is approved whole."""
+    first = entries[0]
+    record, reason, version = first.record, "quarantined", first.digest
+    if record.kind == "source":
+        version = digest("".join(entry.digest for entry in entries))
+    elif first.trust != "quarantined":
+        reason = "archived" if record.archived else "changed"
+    return Held(id=record.id, kind=record.kind, reason=reason, digest=version, tree=first.tree, entries=entries)
 
 
 def in_full(session: Session, view: View, item: Held, book: dict[str, Any]) -> Held:
@@ -66,9 +74,31 @@ def in_full(session: Session, view: View, item: Held, book: dict[str, Any]) -> H
         return item
     if item.kind == "settings":
         return _settings(session) or item
-    if item.kind == "source":
-        return _document(session, list(item.entries))
-    return _record(session, item.entries[0], book, view)
+    first = item.entries[0]
+    item = replace(item, path=first.path)
+    if item.kind != "source":
+        return _with_version(session, view, item, version, book) if (version := _version(first)) else item
+    text = "\n\n".join(f"{entry.record.heading}\n{entry.record.text}".strip() for entry in item.entries)
+    versions = tuple(Version(entry.record, entry.digest) for entry in item.entries)
+    return replace(item, title=first.record.name, text=text, warning=injection.warning(text), versions=versions)
+
+
+def _with_version(session: Session, view: View, item: Held, version: Version, book: dict[str, Any]) -> Held:
+    id, tree, record = item.id, item.tree, version.record
+    before = None if item.reason == "quarantined" else session.journal.latest(id, tree.key)
+    twin = trust.twin(session.catalog, view, tree, id)
+    is_anothers = (twin and twin.enforce) or _is_in_force_elsewhere(session, book, tree, id)
+    repeats = "It repeats the id of a record in another tree." if twin else ""
+    return replace(
+        item,
+        title=record.name,
+        text=record.text,
+        diff=diff(before.content, version.content) if before else "",
+        rules=() if record.archived else record.enforce,
+        rules_in_force=tuple(book[id]["rules"]) if id in book and not is_anothers else (),
+        warning=f"{injection.warning(version.content or record.text)} {repeats}".strip(),
+        versions=(version,),
+    )
 
 
 def plan_approve(session: Session, plan: Plan, held: Held) -> None:
@@ -125,58 +155,6 @@ def _here(view: View) -> View:
     others = view.other_projects()
     trees = {number: tree for number, tree in view.trees.items() if tree.shared and number not in others}
     return replace(view, trees=trees, kinds=get_args(Kind), retired=True, quarantined=True, local=False)
-
-
-def _record(session: Session, entry: Entry, book: dict[str, Any], view: View) -> Held:
-    id, tree = entry.record.id, entry.tree
-    changed = entry.trust != "quarantined"
-    item = Held(
-        id=id,
-        kind=entry.record.kind,
-        reason=("archived" if entry.record.archived else "changed") if changed else "quarantined",
-        digest=entry.digest,
-        path=entry.path,
-        tree=tree,
-        entries=(entry,),
-    )
-    version = _version(entry) if session.actor == "user" else None
-    if version is None:
-        return item
-    record = version.record
-    before = session.journal.latest(id, tree.key) if changed else None
-    twin = trust.twin(session.catalog, view, tree, id)
-    is_anothers = (twin and twin.enforce) or _is_in_force_elsewhere(session, book, tree, id)
-    in_force = tuple(book[id]["rules"]) if id in book and not is_anothers else ()
-    repeats = "It repeats the id of a record in another tree." if twin else ""
-    return replace(
-        item,
-        title=record.name,
-        text=record.text,
-        diff=diff(before.content, version.content) if before else "",
-        rules=() if record.archived else record.enforce,
-        rules_in_force=in_force,
-        warning=f"{injection.warning(version.content or record.text)} {repeats}".strip(),
-        versions=(version,),
-    )
-
-
-def _document(session: Session, sections: list[Entry]) -> Held:
-    """A raw file is indexed by section, and approved whole."""
-    first = sections[0]
-    text = "\n\n".join(f"{entry.record.heading}\n{entry.record.text}".strip() for entry in sections)
-    return Held(
-        id=first.record.id,
-        kind="source",
-        reason="quarantined",
-        title=first.record.name,
-        text=text,
-        warning=injection.warning(text) if session.actor == "user" else "",
-        digest=digest("".join(entry.digest for entry in sections)),
-        path=first.path,
-        tree=first.tree,
-        versions=tuple(Version(entry.record, entry.digest) for entry in sections),
-        entries=tuple(sections),
-    )
 
 
 def _version(entry: Entry) -> Version | None:

@@ -20,7 +20,7 @@ from holdtrue.model.records import Record
 from holdtrue.model.text import fold, one_line
 
 # fmt: off
-KEPT = frozenset({
+_KEPT = frozenset({
     "b", "i", "em", "strong", "s", "del", "ins", "u", "sub", "sup", "small", "mark", "kbd", "code", "pre", "br", "hr",
     "p", "blockquote", "ul", "ol", "li", "dl", "dt", "dd", "details", "summary", "h2", "h3", "h4", "h5", "h6",
     "table", "thead", "tbody", "tfoot", "tr", "th", "td", "caption", "figure", "figcaption",
@@ -45,62 +45,6 @@ _ATTRIBUTES = {
     "ol": {"start"},
     **{heading: {"id"} for heading in _HEADINGS},
 }
-
-
-def without_comments(text: str) -> str:
-    """The text without its HTML comments. One that is shown as code stays."""
-    if "<!--" not in text:
-        return text
-    lines = re.split(r"\r\n|\r|\n", text)
-    text = "\n".join(lines)
-    for token in _block_parser().parse(text):
-        if token.map and token.type in ("fence", "code_block"):
-            lines[token.map[0] : token.map[1]] = [" " * len(line) for line in lines[token.map[0] : token.map[1]]]
-    kept, start = [], 0
-    for match in _CODE_OR_COMMENT.finditer("\n".join(lines)):
-        if match["comment"] and match[0].endswith("-->"):
-            kept.append(text[start : match.start()])
-            start = match.end()
-    return "".join((*kept, text[start:]))
-
-
-def as_tokens(tokens: Iterable[Token]) -> Iterator[Token]:
-    """A tag that we don't know stays as text: it is often a placeholder, such as `<environment>`."""
-    for token in tokens:
-        if token.type != "html_inline":
-            yield token
-            continue
-        tag = _Tag(token.content)
-        if tag.name == "a":
-            attributes = {key: tag.values.get(key) or "" for key in ("href", "id", "name")}
-            yield Token("link_close", "a", -1) if tag.closes else Token("link_open", "a", 1, attrs={**attributes})
-        elif tag.name == "img":
-            label = Token("text", "", 0, content=tag.values.get("alt") or "image")
-            yield Token("image", "img", 0, attrs={"src": tag.values.get("src") or ""}, children=[label])
-        elif tag.name in KEPT or tag.name == "h1":
-            yield Token("tag", tag.name.replace("h1", "h2"), -1 if tag.closes else 1)
-        elif tag.name not in _UNWRAPPED:
-            yield Token("text", "", 0, content=token.content)
-
-
-class _Tag(HTMLParser):
-    def __init__(self, source: str) -> None:
-        super().__init__()
-        self.name, self.closes = "", source.startswith("</")
-        self.values: dict[str, str | None] = {}
-        if not source.startswith(("<!", "<?")):
-            self.feed(source)
-
-    def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
-        self.name, self.values = tag, dict(attrs)
-
-    def handle_endtag(self, tag: str) -> None:
-        self.name = tag
-
-
-@cache
-def _block_parser() -> MarkdownIt:
-    return MarkdownIt("commonmark").disable(["inline", "text_join"])
 
 
 def nowhere(target: str) -> str:
@@ -132,7 +76,7 @@ def html(
     parser = _parser(document)
     rendered = parser.renderer.render(tokens, parser.options, {})
     # This closes what a document left open, so that it can't reach the rest of the page.
-    return Markup(nh3.clean(rendered, tags={*KEPT, *_ATTRIBUTES}, attributes=_ATTRIBUTES, link_rel=None))
+    return Markup(nh3.clean(rendered, tags={*_KEPT, *_ATTRIBUTES}, attributes=_ATTRIBUTES, link_rel=None))
 
 
 def plain(text: str, locate: Locate = nowhere, *, document: bool = False) -> str:
@@ -199,7 +143,7 @@ def _parse(text: str, locate: Locate, document: bool, picture: Locate) -> list[T
 
 def _with_images(tokens: Iterable[Token], picture: Locate) -> Iterator[Token]:
     """Loading an image from the web would tell its host what is being read, so it becomes a link."""
-    for token in as_tokens(tokens):
+    for token in _as_tokens(tokens):
         if token.type != "image":
             yield token
             continue
@@ -263,3 +207,62 @@ def _address(link: Token, locate: Locate) -> str | None:
         return "" if href.partition("#")[0] else fragment
     address = locate(target)
     return address and address + fragment
+
+
+def without_comments(text: str) -> str:
+    """The text without its HTML comments. One that is shown as code stays."""
+    if "<!--" not in text:
+        return text
+    lines = re.split(r"\r\n|\r|\n", text)
+    text = "\n".join(lines)
+    for token in _block_parser().parse(text):
+        if token.map and token.type in ("fence", "code_block"):
+            lines[token.map[0] : token.map[1]] = [" " * len(line) for line in lines[token.map[0] : token.map[1]]]
+    kept, start = [], 0
+    for match in _CODE_OR_COMMENT.finditer("\n".join(lines)):
+        if match["comment"] and match[0].endswith("-->"):
+            kept.append(text[start : match.start()])
+            start = match.end()
+    return "".join((*kept, text[start:]))
+
+
+def _as_tokens(tokens: Iterable[Token]) -> Iterator[Token]:
+    """HTML inside Markdown as ordinary tokens, so that no attribute of it reaches a page as written.
+
+    A tag that we don't know stays as text: it is often a placeholder, such as `<environment>`.
+    """
+    for token in tokens:
+        if token.type != "html_inline":
+            yield token
+            continue
+        tag = _Tag(token.content)
+        if tag.name == "a":
+            attributes = {key: tag.values.get(key) or "" for key in ("href", "id", "name")}
+            yield Token("link_close", "a", -1) if tag.closes else Token("link_open", "a", 1, attrs={**attributes})
+        elif tag.name == "img":
+            label = Token("text", "", 0, content=tag.values.get("alt") or "image")
+            yield Token("image", "img", 0, attrs={"src": tag.values.get("src") or ""}, children=[label])
+        elif tag.name in _KEPT or tag.name == "h1":
+            yield Token("tag", tag.name.replace("h1", "h2"), -1 if tag.closes else 1)
+        elif tag.name not in _UNWRAPPED:
+            yield Token("text", "", 0, content=token.content)
+
+
+class _Tag(HTMLParser):
+    def __init__(self, source: str) -> None:
+        super().__init__()
+        self.name, self.closes = "", source.startswith("</")
+        self.values: dict[str, str | None] = {}
+        if not source.startswith(("<!", "<?")):
+            self.feed(source)
+
+    def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
+        self.name, self.values = tag, dict(attrs)
+
+    def handle_endtag(self, tag: str) -> None:
+        self.name = tag
+
+
+@cache
+def _block_parser() -> MarkdownIt:
+    return MarkdownIt("commonmark").disable(["inline", "text_join"])

@@ -15,7 +15,7 @@ from holdtrue.core.session import Folder, Session
 from holdtrue.model.errors import HoldtrueError
 from holdtrue.surfaces.web.routes import browse, changes, inbox, memory, new, stale
 from holdtrue.surfaces.web.security import ADDRESS, Gate, ViewerAccess
-from holdtrue.surfaces.web.visit import Site, Steps, not_found
+from holdtrue.surfaces.web.visit import Site, not_found
 
 TEMPLATES = Path(__file__).parent / "templates"
 USUAL_PORT = 4653  # a steady port lets the browser keep the chosen theme
@@ -36,9 +36,9 @@ class Viewer:
         self._socket = _listen(port)
         access = ViewerAccess(self._socket.getsockname()[1])
         self.url = access.url
-        app, steps = Starlette(routes=routes()), Steps()
-        sites = (Site(session, access.root, environment(TEMPLATES), steps) for session in self._sessions)
-        app.state.site, app.state.slow_site = sites
+        app, (usual, slow) = Starlette(routes=routes()), self._sessions
+        app.state.site = Site(usual, access.root, environment(TEMPLATES))
+        app.state.slow_site = Site(slow, access.root, environment(TEMPLATES), app.state.site.steps)
         config = uvicorn.Config(
             Gate(app, access),
             ws="none",

@@ -78,15 +78,6 @@ class FormStep:
     opens: str  # the address of what it made, if that is another page
 
 
-class Steps(dict[str, FormStep]):
-    """A reader's latest changes, by a digest of the form that was sent, so that sending it again changes nothing."""
-
-    def add(self, key: str, step: FormStep) -> None:
-        self[key] = step
-        if len(self) > _STEPS_KEPT:
-            del self[next(iter(self))]
-
-
 @dataclass(slots=True)
 class Site:
     """What one reader's requests share."""
@@ -94,7 +85,7 @@ class Site:
     session: Session
     root: str
     templates: Environment
-    steps: Steps = field(default_factory=Steps)
+    steps: dict[str, FormStep] = field(default_factory=dict)  # the latest, by `Visit.form_key`
     rights: Rights = field(default_factory=Rights)
     results: dict[str, tuple[object, float, Any]] = field(default_factory=dict)  # see `Visit.kept`
     _own: dict[type, Any] = field(default_factory=dict)
@@ -198,7 +189,10 @@ class Visit:
         for heading, changed in (("In force", rules - self.rules_before), ("Released", self.rules_before - rules)):
             said += f" {heading}: {'; '.join(sorted({rule for _, rule in changed}))}." if changed else ""
         with_notice = f"{address}{'&' if '?' in address else '?'}{urlencode({'done': outcome, 'step': key})}"
-        self.site.steps.add(key, FormStep(with_notice, notice, said, tone, self.undo or None, undone or address, opens))
+        steps = self.site.steps
+        steps[key] = FormStep(with_notice, notice, said, tone, self.undo or None, undone or address, opens)
+        if len(steps) > _STEPS_KEPT:
+            del steps[next(iter(steps))]
         return RedirectResponse(with_notice, 303)
 
 

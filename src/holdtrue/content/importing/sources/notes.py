@@ -17,33 +17,22 @@ from holdtrue.model.errors import HoldtrueError, UnreadableError
 from holdtrue.model.records import TYPE_ALIASES, TYPES, Record
 from holdtrue.model.text import as_list, fold, one_line
 
-# Each field, with the keys under which editors and site generators keep it.
-_KEYS = {
-    "title": ("title",),
-    "type": ("type",),
-    "scope": ("scope",),
-    "visibility": ("visibility",),
-    "tags": ("tags", "tag"),
-    "aliases": ("aliases", "alias"),
-    "links": ("links",),
-    "when": ("when",),
-    "author": ("author", "authors"),
-    "date_captured": ("date_captured", "created", "created_at", "date_created", "creation_date", "date"),
-    "updated_at": ("updated_at", "updated", "modified", "date_modified", "last_modified", "lastmod"),
-    "supersedes": ("supersedes",),
-    "superseded_by": ("superseded_by", "replaced_by"),
-    "archived_at": ("archived_at",),
-    "review_after": ("review_after",),
-    "expires_at": ("expires_at", "expires"),
-    "anchors": ("anchors",),
-    "evidence": ("evidence",),
-    "enforce": ("enforce",),
+# The fields that front matter may set, each with the other keys under which editors and site generators keep it.
+_KEYS: dict[str, tuple[str, ...]] = {
+    **dict.fromkeys(("title", "type", "scope", "visibility", "links", "when", "anchors", "evidence", "enforce"), ()),
+    **dict.fromkeys(("supersedes", "archived_at", "review_after"), ()),
+    "tags": ("tag",),
+    "aliases": ("alias",),
+    "author": ("authors",),
+    "date_captured": ("created", "created_at", "date_created", "creation_date", "date"),
+    "updated_at": ("updated", "modified", "date_modified", "last_modified", "lastmod"),
+    "superseded_by": ("replaced_by",),
+    "expires_at": ("expires",),
 }
 _OURS = {field.name for field in fields(Record)} | {"verbatim"}
 _TITLE = re.compile(r"(?:#[ \t]+(\S.{0,299}?)(?:[ \t]+#+)?|(\S.{0,299})\n={3,})[ \t]*(?:\n\s*|\Z)")
 _LEADING_COMMENTS = re.compile(r"(?:<!--[^>]*-->\s*)+")
 _HASHTAG = re.compile(r"(?<!\S)#(?!(?:[0-9a-fA-F]{3}){1,2}\b)([^\W\d][\w/-]{0,60})")  # but not a colour
-
 _VAULT_MARKS = (".obsidian", ".foam", ".logseq", "dendron.yml")
 # Beside one of these, Markdown is a program's documentation rather than somebody's notes.
 _BUILD_FILES = (
@@ -69,15 +58,8 @@ class Note:
             record = replace(record, kind="page")
             self.caveats.append(f"It is {size:,} bytes, over a memory's {limits.TEXT_BYTES:,}, so it is a wiki page.")
         template = Document().render(self.extras, "") if self.extras else ""
-        yield Draft(
-            record,
-            self.origin,
-            wordings,
-            template=template,
-            path=path,
-            file=self.file,
-            fingerprints=(self.fingerprint,),
-        )
+        marks = (self.fingerprint,)
+        yield Draft(record, self.origin, wordings, template=template, path=path, file=self.file, fingerprints=marks)
         yield from (Caveat(self.origin, caveat) for caveat in self.caveats)
 
 
@@ -124,7 +106,7 @@ def _fields(header: dict[str, Any], caveats: list[str]) -> dict[str, Any]:
     """Take our fields out of a header. One that can't be read stays in it, and is reported."""
     values: dict[str, Any] = {}
     for name, keys in _KEYS.items():
-        key = next((key for key in keys if header.get(key)), "")
+        key = next((key for key in (name, *keys) if header.get(key)), "")
         try:
             if key:
                 values[name] = markdown.read_field(name, _usual(name, header[key]))
