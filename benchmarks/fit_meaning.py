@@ -6,6 +6,7 @@ Each tier gets two logistic regressions. Their thresholds come from cross-valida
 """
 
 import argparse
+import functools
 import json
 import tempfile
 from collections.abc import Iterator
@@ -18,20 +19,17 @@ from benchmarks import coding_pairs
 from holdtrue.core.inference import files
 from holdtrue.core.inference.download import download
 from holdtrue.core.inference.model import load
-from holdtrue.writing.gates.meaning import weights
-from holdtrue.writing.gates.meaning.models import Embedder
-from holdtrue.writing.gates.meaning.weigher import RELATED, Weigher, may_repeat
+from holdtrue.writing.gates import weights
+from holdtrue.writing.gates.weigher import RELATED, Embedder, Weigher
 
 SHORT_PAIRS = Path(__file__).parent / "data" / "short-pairs.jsonl"
 SHORT_LABELS = {"revision": "conflict", "innocent": "compatible", "duplicate": "duplicate"}
 # How much each kind of sample counts: a pair made to be close, two memories of one store, a one-line pair.
 COUNTS = {"pair": 1.0, "ordinary": 0.7, "short": 0.25}
-REPEAT_AGAINST_CHANGE = 0.35  # to question a repeat does less harm than to miss a change
-# The share of close pairs that may be wrongly flagged as a change, and wrongly refused as a repeat, in each tier.
-FALSE_ALARMS = {
-    "change": {"words": 0.0, "words+embedding": 0.085, "words+inference": 0.09, "words+embedding+inference": 0.09},
-    "repeat": {"words": None, "words+embedding": 0.025, "words+inference": 0.01, "words+embedding+inference": 0.008},
-}
+# The share of close pairs that may be wrongly flagged as a change, and wrongly refused as a repeat. Whoever sets up
+# the inference model has asked to hear of more.
+FALSE_ALARMS = {"change": 0.055, "repeat": 0.015}
+FALSE_ALARMS_WITH_INFERENCE = {"change": 0.1, "repeat": 0.015}
 LABELS = {"change": "conflict", "repeat": "duplicate"}
 RIDGE = 8.0
 LOWEST_THRESHOLD = 0.4
@@ -50,7 +48,7 @@ class Sample:
 class Row:
     sample: Sample
     signals: dict[str, float]
-    open_to: tuple[str, ...]  # the outcomes that the reader would consider
+    open_to: tuple[str, ...]  # the outcomes that the weigher would consider
 
 
 def samples(folders: list[Path], embedder: Embedder) -> Iterator[Sample]:
@@ -82,8 +80,6 @@ def fit(outcome: str, rows: list[Row]) -> tuple[dict[str, float], np.ndarray]:
     signals = np.array([list(row.signals.values()) for row in rows], float)
     projects, kinds, labels = (column(rows, key) for key in ("project", "kind", "label"))
     truth, counts = labels == LABELS[outcome], np.array([COUNTS[kind] for kind in kinds])
-    if outcome == "change":
-        counts[labels == "duplicate"] *= REPEAT_AGAINST_CHANGE
     chances = np.zeros(len(rows))
     for project in set(projects):
         held = projects == project
@@ -93,11 +89,9 @@ def fit(outcome: str, rows: list[Row]) -> tuple[dict[str, float], np.ndarray]:
     return {"bias": bias, **dict(zip(rows[0].signals, fitted, strict=True))}, chances
 
 
-def fit_tier(tier: str, rows: list[Row]) -> dict[str, dict[str, float]]:
+def fit_tier(tier: str, allowed: dict[str, float], rows: list[Row]) -> dict[str, dict[str, float]]:
     """Each outcome's weights and threshold. An outcome is answered only where it is the likelier of the two."""
     (change, of_change), (repeat, of_repeat) = fit("change", rows), fit("repeat", rows)
-    if FALSE_ALARMS["repeat"][tier] is None:
-        repeat, of_repeat = dict.fromkeys(repeat, 0.0) | {"bias": -9.0}, np.zeros(len(rows))
     kinds, labels = column(rows, "kind"), column(rows, "label")
     fitted = {}
     for outcome, numbers, chances, innocent in (
@@ -105,8 +99,7 @@ def fit_tier(tier: str, rows: list[Row]) -> dict[str, dict[str, float]]:
         ("repeat", repeat, of_repeat * (of_repeat >= of_change), labels != "duplicate"),
     ):
         chances *= [outcome in row.open_to for row in rows]
-        allowed = FALSE_ALARMS[outcome][tier]
-        threshold = 1.0 if allowed is None else float(np.quantile(chances[innocent & (kinds == "pair")], 1 - allowed))
+        threshold = float(np.quantile(chances[innocent & (kinds == "pair")], 1 - allowed[outcome]))
         threshold = max(threshold, LOWEST_THRESHOLD)
         shares = (
             f"{kind} {label} {(chances[(kinds == kind) & (labels == label)] >= threshold).mean():.3f}"
@@ -121,24 +114,22 @@ def column(rows: list[Row], key: str) -> np.ndarray:
     return np.array([getattr(row.sample, key) for row in rows])
 
 
-def rows_of(reader: Weigher, given: list[Sample]) -> Iterator[Row]:
+def rows_of(weigher: Weigher, given: list[Sample]) -> Iterator[Row]:
     for sample in given:
-        for closeness, match in reader.matches(sample.new, sample.old)[:1]:
-            signals = reader.signals(match)
-            weighed = reader.weighs(sample.new) and closeness >= RELATED
-            outcomes = ("change", "repeat") if may_repeat(match, signals) else ("change",)
-            yield Row(sample, signals, outcomes if weighed else ())
+        for match in weigher.matches(sample.new, sample.old)[:1]:
+            signals = weigher.signals(match)
+            outcomes = ("change", "repeat") if weigher.may_repeat(match, signals) else ("change",)
+            yield Row(sample, signals, outcomes if match.closeness >= RELATED else ())
 
 
-def write(fitted: dict[str, list[dict[str, float]]]) -> None:
-    path, tables = Path(weights.__file__), []
-    for outcome, tiers in fitted.items():
-        numbers = {name: tuple(round(float(tier.get(name, 0)), 2) + 0.0 for tier in tiers) for name in tiers[-1]}
-        tables += [f'    "{outcome}": {{', *(f'        "{name}": {row},' for name, row in numbers.items()), "    },"]
-    head, opening, rest = path.read_text(encoding="utf-8").partition(
-        "_FITTED: dict[str, dict[str, tuple[float, ...]]] = {\n"
-    )
-    path.write_text(head + opening + "\n".join(tables) + rest[rest.index("\n}\n") :], encoding="utf-8")
+def write(tiers: list[dict[str, dict[str, float]]]) -> None:
+    def numbers(name: str, outcome: str) -> tuple[float, ...]:
+        return tuple(round(float(tier[outcome].get(name, 0)), 2) + 0.0 for tier in tiers)
+
+    rows = (f'    "{name}": {numbers(name, "change"), numbers(name, "repeat")},\n' for name in tiers[-1]["change"])
+    path = Path(weights.__file__)
+    head, opening, _ = path.read_text(encoding="utf-8").partition(" = {\n")
+    path.write_text(head + opening + "".join(rows) + "}\n", encoding="utf-8")
 
 
 def main() -> None:
@@ -149,12 +140,15 @@ def main() -> None:
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         model, inference = (load(Path(folder), download(Path(folder), name)) for name in (options.model, options.nli))
-        embedder = Embedder(model.embed)
+        vector = functools.cache(lambda text: model.embed([text])[0])
+        embedder = Embedder(lambda texts: np.array(list(map(vector, texts))))
         given = list(samples(options.data, embedder))
-        readers = [Weigher(), Weigher(embedder), Weigher(None, inference), Weigher(embedder, inference)]
-        assert tuple(reader.tier for reader in readers) == weights.TIERS
-        tiers = [fit_tier(reader.tier, list(rows_of(reader, given))) for reader in readers]
-    write({outcome: [tier[outcome] for tier in tiers] for outcome in LABELS})
+        tiers = []
+        for embeds, infers in weights.TIERS:
+            weigher = Weigher(embedder if embeds else None, inference if infers else None)
+            allowed = FALSE_ALARMS_WITH_INFERENCE if infers else FALSE_ALARMS
+            tiers.append(fit_tier(f"embedding {embeds}, inference {infers}", allowed, list(rows_of(weigher, given))))
+    write(tiers)
 
 
 if __name__ == "__main__":

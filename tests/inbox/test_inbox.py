@@ -14,7 +14,6 @@ from mcp import Client, types
 from holdtrue import HoldtrueError
 from holdtrue.core.store import rulebook
 from holdtrue.surfaces.mcp.server import Server
-from holdtrue.writing.inbox import review
 from holdtrue.writing.inbox import waiting as notices
 
 RULE = "deny command: git push --force"
@@ -46,7 +45,7 @@ def test_an_approved_proposal_keeps_its_id_and_its_project(store, make_repo, cal
 def test_a_rejected_text_is_known_and_not_kept(store, call):
     id = call("remember", text="The build takes 4 minutes", learned=True)["id"]
     assert call("review", action="reject", id=id)["decisions"][0]["action"] == "rejected"
-    assert review.was_rejected(store, "the build  takes 4 minutes.")
+    assert store.acting_as("agent").remember("the build  takes 4 minutes.", learned=True).action == "duplicate"
     assert not store.journal.db.execute("SELECT 1 FROM state WHERE instr(value, 'build takes')").fetchall()
 
 

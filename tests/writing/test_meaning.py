@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from holdtrue.writing.gates.meaning.weigher import Weigher
+from holdtrue.writing.gates.neighbours import Models
 
 SEARCH = "Product search runs on Postgres trigram indexes. We dropped Elasticsearch"
 SENTRY = "Sentry samples 5% of transactions in production and all of them in staging"
@@ -191,7 +191,26 @@ WORDS = [
 
 
 @given(*[st.lists(st.sampled_from(WORDS), max_size=10).map(" ".join) | st.text(max_size=40)] * 2)
-def test_any_two_texts_can_be_weighed_and_words_alone_never_refuse(new, old):
-    verdict = Weigher().verdict(f"now {new}", old)
+def test_any_two_texts_can_be_weighed(semantic, new, old):
+    weigher = Models.of(semantic).weigher
+    verdict = weigher.compare(f"now {new}", old)
     assert verdict is None or (verdict.kind == "suspect" and 0 < verdict.probability <= 1)
-    assert Weigher().verdict(old, old) is None
+    assert weigher.compare(old, old) is None
+
+
+@pytest.mark.parametrize("tier", ["store", "semantic"])
+@pytest.mark.parametrize(
+    "texts",
+    [
+        (
+            "Alerts go to the on-call channel. See [[Deploy runbook]].",
+            "Tracing is switched on. See [[Deploy runbook]].",
+        ),
+        ("[[Billing service]] rounds per line.", "[[Billing service]] has been switched on in Spain."),
+        ("The cart is described in [[Shop architecture]].", "Dark mode is now on, see [[Shop architecture]]."),
+    ],
+)
+def test_notes_that_only_share_a_link_open_no_dispute(request, tier, texts):
+    store = request.getfixturevalue(tier)
+    replies = [store.remember(text) for text in texts]
+    assert [(reply.action, reply.possible_contradictions) for reply in replies] == [("created", ())] * 2

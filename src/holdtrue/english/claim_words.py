@@ -1,4 +1,4 @@
-"""The English that the word rules know: small words, a few verbs, and kinds of value."""
+"""The English that the write gates know: small words, a few verbs, and kinds of value."""
 
 from holdtrue.model.result import frozen
 
@@ -40,6 +40,16 @@ CIRCUMSTANCES = _set("for when before after without")
 OPPOSED_ROLES = tuple(map(_set, ("from to", "before after", "with without", "above below")))
 # Naming one of these is naming a circumstance, whatever the preposition.
 SETTINGS = _set("production staging development local locally ci qa sandbox preview weekend weekday")
+# From one of these to the end of its clause, words are ruled out: "no fixtures", "rather than Click".
+DENIALS = NEGATORS | _set(
+    """nor neither nothing none cannot avoid without instead rather against off dropped removed rejected banned
+    forbidden disabled"""
+)
+CLAUSE_ENDS = _set(", ; : but so because since")
+MAIN_CLAUSE_ENDS = CLAUSE_ENDS | {"instead", "rather"}
+# Titles that differ only in these name one thing at two times, not two things.
+AGES = _set("old new current updated latest the our my")
+IN_ANY_RULE = "only should avoid prefer ask"
 
 # Verbs that add nothing to their subject and value: "we use Kafka as the queue", "staging listens on 8443".
 LIGHT = "use choose chose happen run listen live go store keep host set"
@@ -53,6 +63,16 @@ MANY = """support accept include read talk depend connect integrate import expor
 # Knowing these helps to tell where a subject ends.
 OTHER_VERBS = """prefer require build send take last expire retry refresh reset return respond sign merge squash rebase
     commit push install format lint log ship release deploy start end meet indent target call write sample cap"""
+ADJECTIVE_ENDINGS = ("ed", "ing", "able", "ible", "ive", "al", "ous", "ful", "less", "ic", "ent", "ly")
+
+# What follows these explains a claim, and is not part of it.
+ASIDE = r",? (?:because|so that|due to)\b|, (?:so|since|which|as)\b| [-–—]+ | \(|—"
+TELLS_OF_A_CHANGE = (
+    r"(?i)(?<![\w.`])(?:now(?!\()|no longer|any ?more|(?<!\ba )moved|switched(?! o(?:n|ff)\b)|upgraded|migrated"
+    r"|replaced|dropped|again|back on|ha(?:s|ve) been)\b"
+)
+ADDS = r"(?i)\b(?:also|too|as well)\b"
+PERMITS = r"(?i)\b(?:can|may|fine|safe|allowed|permitted|ok|okay|directly|any)\b"
 
 # Wordings that only dress a claim, and their plain forms. They apply in order.
 PLAINER = (
@@ -224,13 +244,8 @@ UNITS = {
 # The words that only name what a kind of figure measures. A bare number that something was moved to is its version.
 DIMENSIONS = {"size": "size", "count": "count", "number": "version"}
 FREQUENCIES = {
-    "hourly": "hour",
+    **{f"{unit}ly": unit for unit in ("hour", "night", "week", "month", "quarter", "year")},
     "daily": "day",
-    "nightly": "day",
-    "weekly": "week",
-    "monthly": "month",
-    "quarterly": "quarter",
-    "yearly": "year",
     "annually": "year",
 }
 # Kinds of token that place a claim in time, and that measure something.

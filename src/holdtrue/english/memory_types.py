@@ -1,4 +1,4 @@
-"""What a memory's wording says about it: its type, and whether it holds for every task."""
+"""What a memory's wording says about it: its type, whether it holds for every task, and for which projects."""
 
 import re
 
@@ -19,6 +19,24 @@ _PREFERENCE = pattern(
 )
 # A condition, a path or a piece of code ties a preference to some tasks, whose queries will find it.
 _TIED_TO_A_TASK = pattern(r"^(?:when|while|if|for|in)\b|\b(?:only (?:when|for|in)|when working)\b|\w/\w+[./]", re.I)
+
+_REPOSITORY = r"(?:repo|repository|monorepo|project|code ?base)"
+PLACE = (
+    rf"(?:{_REPOSITORY}|checkout|workspace|worktree|fork|branch|folder|directory|dir|module|package|library|crate"
+    r"|app|application|service|api|(?:web)?site|plugin|extension|front-?end|back-?end)"
+)
+HERE = pattern(
+    r"(?<!from )\bhere\b(?!['’]s|[\s-]+(?:is|are|and there|doc\w*|strings?)\b)"
+    rf"|\b(?:this|our|the current) (?:\w+ )?{PLACE}\b|\bthese {PLACE}s\b|\b(?:in|for) this one\b"
+    rf"|\b(?:in|for|across|throughout) the {_REPOSITORY}\b(?! (?:pattern|layer|root)\b)",
+    re.I,
+)
+EVERYWHERE = pattern(
+    rf"\b(?:all|every|any|each|other|new) (?:of )?(?:my |our )?(?:projects?|repos?|repositor(?:y|ies))\b"
+    rf"|\bnot (?:just|only) (?:here|in this {PLACE})|\bhere (?:and|or) (?:every|any|else)where",
+    re.I,
+)
+NAMES_A_FOLDER = pattern(r"\bthe `?([\w-]+)`? (?:folder|directory|dir|package|module)\b|\bthe ([A-Z][a-z]+file)\b")
 
 
 def guess_type(text: str) -> str:

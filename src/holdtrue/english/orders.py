@@ -12,7 +12,6 @@ _VERBS_OR_NOUNS = """back branch build call change check clean commit default de
     handle import indent install limit link lint log mark merge mock move name open pass pin place prefix pull push
     read rebuild release restart return review run set sign sort squash start store tag target test update"""
 _ALWAYS_VERBS, _MAYBE_VERBS = frozenset(_VERBS.split()), frozenset(_VERBS_OR_NOUNS.split())
-VERBS = _ALWAYS_VERBS | _MAYBE_VERBS
 
 _POLITE = r"\W*(?:(?:please|just|also|then|so|and|but|first|instead|from now on|going forward)\b,?\s+)*"
 _FIRM = r"(?:always|never|only ever|do ?n[o']t|no(?!\s+(?:one|longer)\b))\s+\S"
@@ -31,6 +30,14 @@ _FORBIDS = (
     r"\b(?:never|avoid|must ?n[o']t|should ?n[o']t|may not|forbidden|prohibited|banned|not allowed|off.limits)\b"
     r"|(?:^\W*|[,:;] |\b(?:we|you|please|but|and|so) )(?:do ?n[o']t|no(?! (?:one|longer)\b)(?= \w))\b"
 )
+# How a memory warns of something that it doesn't forbid, and what it says is done to a file.
+WARNS = (
+    r"(?i)\b(?:before|careful|caution|beware|warning|watch out|danger\w*|risky|only|first|silently|irreversibl\w+"
+    r"|(?:wipe|drop|delete|destroy|corrupt|break|lock|rewrite|overwrite|revert|lose)s|reverted|overwritten|lost)\b"
+)
+CONTRASTS = r", not |instead of|rather than"
+CHANGING = r"(?i)\b(?:edit|chang|modif|touch|writ|delet|remov|regenerat|reformat|updat|renam|mov)\w*"
+READING = r"(?i)\b(?:read|open|print|cat|look at)\b"
 
 
 def is_order(sentence: str) -> bool:

@@ -98,7 +98,7 @@ def apply_suggestion(
             _keep(session, plan, lookup.require(session, kept), retired[0], merging=item.kind == "merge")
         for entry in () if kept else retired:
             lookup.require_changeable(session, plan, entry)
-            saving.supersede(plan, entry, "", "archived")
+            disputes.supersede(plan, entry, "", "archived")
     gone = tuple(entry.record.id for entry in retired)
     return AppliedSuggestion(
         item.id, "applied", kept, gone, f"`holdtrue review restore {gone[0]}` undoes it.", dry_run or None
@@ -131,4 +131,4 @@ def _keep(session: Session, plan: Plan, kept: Entry, retired: Entry, *, merging:
     """Names and tags carry over only within a tree, so that nothing private is published."""
     if merging and kept.tree == retired.tree:
         kept = replace(kept, record=saving.absorbing(kept.record, retired.record))
-    saving.keep_only(session, plan, kept, [retired], "merged" if merging else "archived")
+    disputes.keep_only(session, plan, kept, [retired], "merged" if merging else "archived")

@@ -14,14 +14,14 @@ from holdtrue.core.index.view import Entry, View
 from holdtrue.core.session import Progress, Session
 from holdtrue.core.store import repairs
 from holdtrue.core.store.journal import Bucket, never
-from holdtrue.model.records import Record, id_from
+from holdtrue.model.records import id_from
 from holdtrue.model.result import Candidate, Result, frozen
 from holdtrue.model.sentences import sentences
 from holdtrue.model.text import one_line, shorten
 from holdtrue.writing.disputes import both_are_true
-from holdtrue.writing.gates.neighbours import Models, by_meaning
+from holdtrue.writing.gates.neighbours import Models
 from holdtrue.writing.gates.pairs import Pair, clusters, pairs
-from holdtrue.writing.gates.word_rules import Comparison, judge, says_no_more
+from holdtrue.writing.gates.word_rules import Comparison, says_no_more
 from holdtrue.writing.request import EXCERPT
 from holdtrue.writing.saving import DERIVED_FROM
 
@@ -110,22 +110,15 @@ def _of_pairs(
         ids = {_id(kind, [live[at] for at in pair]) for kind in ("dispute", "merge")}
         return pair not in verdicts and (only in ids if only else ids.isdisjoint(dismissed))
 
-    weighed = list(islice(filter(is_open, close_pairs(session, live, compared, models)), _WEIGHED))
+    weighed = list(islice(filter(is_open, _close_pairs(session, live, compared, models)), _WEIGHED))
     for done, (newer, older) in enumerate(weighed, 1):
-        verdicts[newer, older] = _weigh(models, live[newer].record, live[older].record)
+        verdicts[newer, older] = models.compare(live[newer].record, live[older].record)
         if progress:
             progress(done, len(weighed))
     for (newer, older), verdict in verdicts.items():
         item = _of_pair(live[newer], live[older], verdict)
         if item and not (item.kind != "merge" and both_are_true(session, live[newer].record, live[older].record)):
             yield item
-
-
-def _weigh(models: Models, newer: Record, older: Record) -> Comparison:
-    verdict = judge(newer, older)
-    if verdict.kind in ("similar", "unrelated"):
-        return by_meaning(models.reader, newer, older) or verdict
-    return verdict
 
 
 def _of_pair(newer: Entry, older: Entry, verdict: Comparison) -> Suggestion | None:
@@ -191,16 +184,16 @@ def _much_like(item: Suggestion, dismissed: Sequence[set[str]]) -> bool:
     return item.kind == "cluster" and any(2 * len(ids & group) > len(ids) for group in dismissed)
 
 
-def close_pairs(
+def _close_pairs(
     session: Session, live: Sequence[Entry], by_words: Sequence[Pair], models: Models
 ) -> list[tuple[int, int]]:
     """The positions in `live` of a newer and an older memory, the closest pair first.
 
     The stored embeddings choose them, so nothing is embedded here. Without those, words do.
     """
-    space, embedder = models.space, models.reader.embedder
+    space, embedder = models.space, models.weigher and models.weigher.embedder
     if not (space and embedder):
-        return [(pair.newer, pair.older) for pair in by_words if pair.akin]
+        return [(pair.newer, pair.older) for pair in by_words if pair.akin and models.weigher]
     position_of = {places.place_of(session.catalog.db, entry.row) or 0: at for at, entry in enumerate(live)}
     closeness: dict[tuple[int, int], float] = {}
     for place, position in position_of.items():

@@ -1,25 +1,23 @@
-"""Settling a dispute: two saved memories that may contradict each other.
+"""Settling which of two memories stands, or that both do.
 
-A dispute ends by itself when either side is archived, expires or is deleted.
+A dispute is two that may contradict each other. It ends by itself when either is archived, expires or is deleted.
 """
 
+from collections.abc import Sequence
 from dataclasses import replace
 
+from holdtrue.core import lookup
 from holdtrue.core.index import disputes
 from holdtrue.core.index.disputes import note_of, rivals_in
 from holdtrue.core.index.view import Entry
 from holdtrue.core.session import Session
-from holdtrue.core.store.journal import Bucket, Purging
+from holdtrue.core.store.journal import Bucket
 from holdtrue.core.store.plan import Plan
 from holdtrue.model.records import Record
-from holdtrue.model.text import digest
+from holdtrue.model.text import as_list, digest
 
-
-def _names_it(purging: Purging, key: str, value: str) -> bool:
-    return purging.id in key.split()
-
-
-BOTH_TRUE: Bucket[str] = Bucket("both_true", erase_if=_names_it)  # a pair's ids -> a digest of their texts then
+# By a pair's ids, a digest of their texts then.
+BOTH_TRUE: Bucket[str] = Bucket("both_true", erase_if=lambda purging, ids, _: purging.id in ids.split())
 
 
 def rivals_of(session: Session, id: str) -> list[Entry]:
@@ -46,6 +44,22 @@ def keep_both(session: Session, plan: Plan, one: Entry, other: Entry) -> None:
     BOTH_TRUE.put(plan, *_pair(one.record, other.record))
     _strike_from_note(session, plan, one, other.record.id)
     _strike_from_note(session, plan, other, one.record.id)
+
+
+def supersede(plan: Plan, entry: Entry, successor: str, action: str) -> None:
+    archived = entry.record.archive(plan.now, successor)
+    plan.save(entry.tree, archived, action, entry.path)
+    plan.enforce(archived)
+
+
+def keep_only(session: Session, plan: Plan, kept: Entry, retired: Sequence[Entry], action: str) -> None:
+    """Archive stored memories in favour of another, with the lineage both ways."""
+    for entry in (kept, *retired):
+        lookup.require_changeable(session, plan, entry)
+    for entry in retired:
+        supersede(plan, entry, kept.record.id, action)
+    lineage = as_list((*kept.record.supersedes, *(entry.record.id for entry in retired)))
+    plan.save(kept.tree, replace(kept.record, supersedes=lineage), "updated", kept.path)
 
 
 def _strike_from_note(session: Session, plan: Plan, entry: Entry, id: str) -> None:

@@ -10,12 +10,13 @@ from holdtrue.core.index.view import Entry
 from holdtrue.core.session import Session, operation
 from holdtrue.core.store import wikilinks
 from holdtrue.core.store.plan import Plan
-from holdtrue.model import cues
+from holdtrue.model import cues, dates
 from holdtrue.model.errors import HoldtrueError, OutdatedError
 from holdtrue.model.records import Record
 from holdtrue.model.result import Result, frozen
 from holdtrue.model.text import as_list
 from holdtrue.writing import forms
+from holdtrue.writing.disputes import supersede
 from holdtrue.writing.history import Edited
 
 
@@ -44,9 +45,8 @@ class Restored(Result):
 def forget(session: Session, id: str, *, replaced_by: str | None = None, dry_run: bool = False) -> Forgotten:
     """Archive a memory, page or line. With `replaced_by`, it is merged into that memory."""
     if lookup.find(session, id, session.refresh().of("line")):
-        return Forgotten(
-            id, lines.archive(session, id, confirm=True, dry_run=dry_run).ok, True, dry_run=dry_run or None
-        )
+        was_active = lines.archive(session, id, confirm=True, dry_run=dry_run).ok
+        return Forgotten(id, was_active, True, dry_run=dry_run or None)
     with session.writing(dry_run=dry_run) as plan:
         entry = lookup.find(session, id)
         if entry is None:
@@ -54,7 +54,10 @@ def forget(session: Session, id: str, *, replaced_by: str | None = None, dry_run
             return Forgotten(id[:80], forgotten=False, existed=False)
         lookup.require_changeable(session, plan, entry)
         record = entry.record
-        keeper = _successor(session, replaced_by, record.id) if replaced_by else None
+        keeper = lookup.require(session, replaced_by) if replaced_by else None
+        if keeper and (keeper.record.id == record.id or keeper.record.archived or keeper.trust == "quarantined"):
+            cause = f"{keeper.record.id} can't replace it."
+            raise HoldtrueError("bad_successor", cause, "Name another, active memory.")
         successor = keeper.record.id if keeper else record.superseded_by
         warnings = _merge(session, plan, keeper, entry) if keeper else ()
         archived = record.archive(plan.now, successor)
@@ -67,22 +70,13 @@ def forget(session: Session, id: str, *, replaced_by: str | None = None, dry_run
         return Forgotten(record.id, not record.archived, True, successor, dry_run or None, warnings)
 
 
-def _successor(session: Session, name: str, replaced: str) -> Entry:
-    entry = lookup.require(session, name)
-    if entry.record.id == replaced or entry.record.archived or entry.trust == "quarantined":
-        raise HoldtrueError("bad_successor", f"{entry.record.id} can't replace it.", "Name another, active memory.")
-    return entry
-
-
 def _merge(session: Session, plan: Plan, keeper: Entry, other: Entry) -> tuple[str, ...]:
     """Hand the other's tags, links and edges to the keeper, where this actor may change it. Gives the warnings."""
-    # plain forgetting needs none of the gates
-
     try:
         lookup.require_changeable(session, plan, keeper)
     except HoldtrueError:
         return (*losses(session, keeper, other), f"Tags and edges were not copied to {keeper.record.id}.")
-    if (record := taking_over(session, plan, keeper, other, keeper.record)) != keeper.record:
+    if (record := _taking_over(session, plan, keeper, other, keeper.record)) != keeper.record:
         plan.save(keeper.tree, record, "updated" if publishes(keeper, other) else "merged", keeper.path)
     return tuple(losses(session, keeper, other))
 
@@ -97,11 +91,8 @@ def restore(session: Session, id: str) -> Restored:
             plan.save(entry.tree, entry.record.restore(), "restored", entry.path)
             plan.enforce(entry.record.restore())
         expiry = entry.record.expires_at[:10]
-        has_expired = expiry and expiry < session.view().today
-        next_step = (
-            f"It expired on {expiry}, so recall leaves it out until you change that date." if has_expired else ""
-        )
-        return Restored(entry.record.id, entry.record.archived, next_step)
+        next_step = f"It expired on {expiry}, so recall leaves it out until you change that date."
+        return Restored(entry.record.id, entry.record.archived, next_step if "" < expiry < dates.today() else "")
 
 
 @operation
@@ -111,22 +102,21 @@ def merge(session: Session, kept: tuple[str, str], dropped: tuple[str, str], tex
     with session.writing() as plan:
         keeper, other = forms.as_seen(session, *kept), forms.as_seen(session, *dropped)
         if keeper.record.id == other.record.id or keeper.record.archived:
-            raise HoldtrueError(
-                "bad_successor", "A memory can be merged only into another, active one.", "Choose again."
-            )
+            cause = "A memory can be merged only into another, active one."
+            raise HoldtrueError("bad_successor", cause, "Choose again.")
         if other.record.archived and other.record.superseded_by:
             raise OutdatedError("outdated", "The other memory has been merged or replaced already.", "Nothing changed.")
         lookup.require_changeable(session, plan, other)
         reworded = replace(keeper.record, text=forms.checked_text(keeper.record, text))
         action = "updated" if publishes(keeper, other) else "merged"  # its readers must not learn of the other
-        result = forms.plan_revision(session, plan, keeper, taking_over(session, plan, keeper, other, reworded), action)
-        archived = other.record.archive(plan.now, keeper.record.id)
-        plan.save(other.tree, archived, "merged", other.path)
-        plan.enforce(archived)
+        result = forms.plan_revision(
+            session, plan, keeper, _taking_over(session, plan, keeper, other, reworded), action
+        )
+        supersede(plan, other, keeper.record.id, "merged")
         return result
 
 
-def taking_over(session: Session, plan: Plan, keeper: Entry, other: Entry, record: Record) -> Record:
+def _taking_over(session: Session, plan: Plan, keeper: Entry, other: Entry, record: Record) -> Record:
     """The keeper's `record`, with all that the other has. The other's logged edges are added to the plan.
 
     Backlinks need nothing: they follow the other's pointer.
@@ -139,7 +129,9 @@ def taking_over(session: Session, plan: Plan, keeper: Entry, other: Entry, recor
         if not starts_there or target == record.id or (not arc.head and publishes(keeper, other)):
             continue
         if arc.subject and arc.rel not in INHERITED:
-            plan_edge(session, plan, record.id, target, arc.rel, _visibility_of(session, arc.row, keeper))
+            edges = session.catalog.first(session.view().of("edge"), [arc.row], 1)
+            is_shared = keeper.tree.shared and edges and edges[0].tree.shared  # a private edge stays private
+            plan_edge(session, plan, record.id, target, arc.rel, None if is_shared else "private")
         elif not arc.subject and arc.target not in still_written:
             linked.append(target)
     record = replace(
@@ -172,7 +164,7 @@ def losses(session: Session, keeper: Entry, other: Entry) -> list[str]:
     kept, dropped, view = keeper.record, other.record, session.view()
     ends_sooner = kept.expires_at and kept.expires_at[:10] < (dropped.expires_at[:10] or "9999")
     narrows = kept.project and kept.project != dropped.project
-    is_standing = [entry.row for entry in session.catalog.standing(view)].__contains__
+    standing = {entry.row for entry in session.catalog.standing(view)}
     project = kept.project.partition("@")[0]
     warnings = {
         "The memory that stays has expired, so recall will give neither.": view.state(keeper) == "expired",
@@ -181,7 +173,7 @@ def losses(session: Session, keeper: Entry, other: Entry) -> list[str]:
         ),
         f"The memory that stays applies only in {project}, so the other stops applying where it does now.": narrows,
         "The other is a standing preference, which every brief gives. The memory that stays is not.": (
-            is_standing(other.row) and not is_standing(keeper.row)
+            other.row in standing and keeper.row not in standing
         ),
         f"The other is shared, and the memory that stays is {keeper.tree.visibility}: the team will lose it.": (
             other.tree.shared and other.tree != keeper.tree
@@ -189,9 +181,3 @@ def losses(session: Session, keeper: Entry, other: Entry) -> list[str]:
         "The other's rules are released.": dropped.enforce,
     }
     return [warning for warning, applies in warnings.items() if applies]
-
-
-def _visibility_of(session: Session, row: int, keeper: Entry) -> str | None:
-    """A private edge stays private when it is copied. Any other goes where edges usually do."""
-    edges = session.catalog.first(session.view().of("edge"), [row], 1)
-    return None if keeper.tree.shared and edges and edges[0].tree.shared else "private"

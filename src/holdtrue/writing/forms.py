@@ -11,7 +11,6 @@ from holdtrue.core.index.view import Entry
 from holdtrue.core.session import Session, operation
 from holdtrue.core.store.files import unix_lines
 from holdtrue.core.store.plan import Plan
-from holdtrue.guard.rules import parse_rule
 from holdtrue.model import limits
 from holdtrue.model.errors import HoldtrueError, OutdatedError
 from holdtrue.model.records import Record
@@ -25,11 +24,8 @@ def as_seen(session: Session, id: str, version: str) -> Entry:
     """The record, if its file still has the digest `version`. The caller holds the lock."""
     entry = lookup.require(session, id)
     if entry.digest != version:
-        raise OutdatedError(
-            "outdated",
-            "This memory changed after you opened it, so nothing was saved.",
-            "Look at it as it is now, then try again.",
-        )
+        cause = "This memory changed after you opened it, so nothing was saved."
+        raise OutdatedError("outdated", cause, "Look at it as it is now, then try again.")
     return entry
 
 
@@ -86,18 +82,13 @@ def checked_text(record: Record, text: str) -> str:
 
 def _with_fields(record: Record, typed: dict[str, str]) -> Record:
     if "text" in typed:
-        record = replace(record, text=checked_text(record, typed["text"]))
+        record = replace(record, text=checked_text(record, typed.pop("text")))
     if "tags" in typed:
-        record = replace(record, tags=limits.check_list("tags", parse_tags(typed["tags"])))
-    if "enforce" in typed:
-        rules = limits.check_list("rules", as_list(typed["enforce"].splitlines()))
-        record = replace(record, enforce=as_list("{} {}: {}".format(*parse_rule(rule)) for rule in rules))
-    if "when" in typed:
-        record = replace(record, when=Request.checked(record.id, when=typed["when"].splitlines()).when)
-    plain = {name: typed[name] for name in ("title", "type", "review_after", "expires_at") if name in typed}
-    checked = Request.checked(record.id, **plain)
-    record = replace(record, **{name: getattr(checked, name) for name in plain if name != "type"})
-    return replace(record, type=checked.type or record.type)
+        record = replace(record, tags=limits.check_list("tags", parse_tags(typed.pop("tags"))))
+    given = {name: value.splitlines() if name in ("when", "enforce") else value for name, value in typed.items()}
+    checked = Request.checked(record.id, **given)
+    changes = {name: getattr(checked, name) for name in typed if name != "type"}
+    return replace(record, type=checked.type or record.type, **changes)
 
 
 def parse_tags(typed: str) -> tuple[str, ...]:

@@ -62,28 +62,18 @@ class Edited(Result):
 def history(session: Session, id: str) -> History:
     """Every revision of a memory, with what each changed. It outlives a file that was deleted by hand."""
     session.refresh()
-    entry = lookup.find(session, id)
-    revisions = session.journal.revisions(entry.record.id if entry else id)
-    if not entry and not revisions:
+    if entry := lookup.find(session, id):
+        id = entry.record.id
+    elif not session.journal.revisions(id):
         lookup.refuse_instruction(session, id)
         raise HoldtrueError("not_found", f"No memory has the id {shown(id)}.", "Find its id with `recall`.")
-    contents = ["", *(revision.content for revision in revisions)]
+    revisions, listed, before = session.journal.revisions(id), [], ""
     committed = _committed(session, revisions)
-    return History(
-        entry.record.id if entry else id,
-        tuple(
-            Revised(
-                number,
-                revision.at,
-                revision.actor,
-                Document.parse(revision.content).body,
-                diff(contents[number - 1], revision.content),
-                revision.member,
-                *committed.get(revision, ()),
-            )
-            for number, revision in enumerate(revisions, 1)
-        ),
-    )
+    for number, each in enumerate(revisions, 1):
+        text, change = Document.parse(each.content).body, diff(before, each.content)
+        listed.append(Revised(number, each.at, each.actor, text, change, each.member, *committed.get(each, ())))
+        before = each.content
+    return History(id, tuple(listed))
 
 
 def _committed(session: Session, revisions: list[Revision]) -> dict[Revision, tuple[str, str]]:
@@ -105,11 +95,8 @@ def revert(session: Session, id: str, revision: int) -> Edited:
         entry = lookup.find(session, id)
         revisions = session.journal.revisions(entry.record.id if entry else id)
         if not 1 <= revision <= len(revisions):
-            raise HoldtrueError(
-                "not_found",
-                f"{shown(id)} has no revision {revision}.",
-                "List them with `holdtrue history ID`.",
-            )
+            cause = f"{shown(id)} has no revision {revision}."
+            raise HoldtrueError("not_found", cause, "List them with `holdtrue history ID`.")
         wanted = revisions[revision - 1]
         tree = next((tree for tree in session.trees() if tree.key == wanted.tree), session.home_tree)
         place = (entry.tree, entry.path) if entry else (tree, wanted.path)

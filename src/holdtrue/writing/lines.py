@@ -5,6 +5,8 @@ from dataclasses import replace
 from holdtrue.content.lines import Lines, bury, opened, plan_add
 from holdtrue.core.session import Session, operation
 from holdtrue.model.errors import HoldtrueError
+from holdtrue.writing.gates import neighbours
+from holdtrue.writing.gates.neighbours import Models, on_the_subject
 from holdtrue.writing.remember import plan_request
 from holdtrue.writing.request import Request
 
@@ -12,15 +14,11 @@ from holdtrue.writing.request import Request
 @operation
 def add(session: Session, text: str, *, visibility: str = "", dry_run: bool = False) -> Lines:
     """Add a fact as the newest line, and prune the oldest past `lines.max_lines`."""
-    from holdtrue.writing.gates import neighbours  # the other line commands must not wait for the gates to load
-    from holdtrue.writing.gates.neighbours import Models, nearest, worth_naming
-
     with session.writing(dry_run=dry_run) as plan:
         added = replace(plan_add(session, plan, text, visibility), dry_run=dry_run or None)
-        view, stored = session.view().of("memory", "line").only_here(), added.entries[0].text
-        found = nearest(session, view, stored, Models.of(session), apart_from=[added.handle])
-    close = [near.entry.record for near in worth_naming(stored, found) if near.entry.record.text not in added.pruned]
-    similar = tuple(map(neighbours.candidate, close[: neighbours.SIMILAR]))
+        view = session.view().of("memory", "line").only_here()
+        close = on_the_subject(session, view, added.entries[0].text, Models.of(session), added.handle)
+    similar = neighbours.similar(near for near in close if near.entry.record.text not in added.pruned)
     next_step = f"Is one of `similar` now out of date? If it is a line, supersede it by {added.handle}."
     return replace(added, similar=similar, next_step=next_step if similar else "")
 

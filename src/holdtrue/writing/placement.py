@@ -13,31 +13,14 @@ from holdtrue.core.store.plan import Plan
 from holdtrue.core.store.secrets import Redactor
 from holdtrue.core.store.trees import Tree
 from holdtrue.core.visibility import tree_for
-from holdtrue.english.memory_types import guess_type
+from holdtrue.english.memory_types import EVERYWHERE, HERE, NAMES_A_FOLDER, PLACE, guess_type
 from holdtrue.model.errors import HoldtrueError
 from holdtrue.model.records import Record, new_id
 from holdtrue.model.result import frozen
 from holdtrue.writing.request import Request, check_scope, revise, same_project
 
 _OPENING = 2_000  # characters
-_REPOSITORY = r"(?:repo|repository|monorepo|project|code ?base)"
-_PLACE = (
-    rf"(?:{_REPOSITORY}|checkout|workspace|worktree|fork|branch|folder|directory|dir|module|package|library|crate"
-    r"|app|application|service|api|(?:web)?site|plugin|extension|front-?end|back-?end)"
-)
-_HERE = re.compile(
-    r"(?<!from )\bhere\b(?!['’]s|[\s-]+(?:is|are|and there|doc\w*|strings?)\b)"
-    rf"|\b(?:this|our|the current) (?:\w+ )?{_PLACE}\b|\bthese {_PLACE}s\b|\b(?:in|for) this one\b"
-    rf"|\b(?:in|for|across|throughout) the {_REPOSITORY}\b(?! (?:pattern|layer|root)\b)",
-    re.I,
-)
-_EVERYWHERE = re.compile(
-    rf"\b(?:all|every|any|each|other|new) (?:of )?(?:my |our )?(?:projects?|repos?|repositor(?:y|ies))\b"
-    rf"|\bnot (?:just|only) (?:here|in this {_PLACE})|\bhere (?:and|or) (?:every|any|else)where",
-    re.I,
-)
 _PATH = re.compile(r"(?<![\w./~:-])(?:\./)?(\.?\w[\w-]*[./][\w./-]*|\.\w+)")
-_BARE_NAME = re.compile(r"\bthe `?([\w-]+)`? (?:folder|directory|dir|package|module)\b|\bthe ([A-Z][a-z]+file)\b")
 _SCRIPT = re.compile(r"\b(make|just|npm|pnpm|yarn|bun)(?: run)? ([\w:-]+)")
 # Each program that runs scripts, with the files that declare them.
 _SCRIPT_FILES = {"make": ("Makefile", "makefile", "GNUmakefile"), "just": ("justfile", "Justfile")}
@@ -62,9 +45,8 @@ def place(session: Session, request: Request, now: str) -> tuple[Tree, Record]:
             or _ties_itself_to(project.root, f"{request.title}\n{request.text[:_OPENING]}")
         )
     words = f"{request.title}\n{request.text}"
-    tree = tree_for(
-        session, request.visibility, made_from=_made_from(session, request), text=words, of_project=is_local
-    )
+    made_from = _made_from(session, request)
+    tree = tree_for(session, request.visibility, made_from=made_from, text=words, of_project=is_local)
     blank = Record(
         id=new_id(),
         text=request.text,
@@ -87,13 +69,13 @@ def _made_from(session: Session, request: Request) -> list[Tree]:
 
 def _ties_itself_to(root: Path, text: str) -> bool:
     """Whether a preference says "here" or "this repo", or names the checkout, or a path or a script of it."""
-    if _EVERYWHERE.search(text):
+    if EVERYWHERE.search(text):
         return False
     paths = (path.rstrip(".") for path in _PATH.findall(text) if ".." not in path)
-    bare_names = (folder or file for folder, file in _BARE_NAME.findall(text))
+    bare_names = (folder or file for folder, file in NAMES_A_FOLDER.findall(text))
     return (
-        bool(_HERE.search(text))
-        or bool(re.search(rf"\b(?:in|for) the `?{re.escape(root.name)}`? {_PLACE}\b", text, re.I))
+        bool(HERE.search(text))
+        or bool(re.search(rf"\b(?:in|for) the `?{re.escape(root.name)}`? {PLACE}\b", text, re.I))
         or any(os.path.lexists(root / path) for path in (*paths, *bare_names) if path != ".git")
         or any(_declares(root, program, script) for program, script in _SCRIPT.findall(text))
     )
@@ -111,11 +93,15 @@ class Write:
 
     tree: Tree
     record: Record
-    revised: Entry | None
-    retired: tuple[Entry, ...]
-    sources: tuple[Entry, ...]  # what it crystallizes
-    sets_rules: bool
+    revised: Entry | None = None
+    retired: tuple[Entry, ...] = ()
+    sources: tuple[Entry, ...] = ()  # what it crystallizes
+    sets_rules: bool = False
     consolidates: bool = False
+
+    @property
+    def before(self) -> Record | None:
+        return self.revised.record if self.revised else None
 
     @property
     def touched(self) -> tuple[Entry, ...]:
@@ -123,7 +109,7 @@ class Write:
 
     @property
     def changes_text(self) -> bool:
-        return not self.revised or self.revised.record.text != self.record.text
+        return not self.before or self.before.text != self.record.text
 
 
 def resolve(session: Session, plan: Plan, request: Request, new_id: str = "") -> Write:

@@ -6,20 +6,22 @@ from typing import Unpack
 from holdtrue.checks import anchoring
 from holdtrue.core.index import past_work
 from holdtrue.core.session import Folder, Session, operation
-from holdtrue.core.store import baselines, proposals
+from holdtrue.core.store import proposals
 from holdtrue.core.store.baselines import Baseline
 from holdtrue.core.store.plan import Plan
 from holdtrue.english import injection
 from holdtrue.model.records import id_from
 from holdtrue.model.result import compact
-from holdtrue.model.text import as_list, fold
+from holdtrue.model.text import fold
 from holdtrue.writing import placement, saving
 from holdtrue.writing.gates import neighbours
 from holdtrue.writing.gates.neighbours import Neighbour
 from holdtrue.writing.gates.word_rules import says_no_more
 from holdtrue.writing.placement import Write
-from holdtrue.writing.request import Options, Remembered, Request, same_project, spelt_out
+from holdtrue.writing.request import OPTIONS, Options, Remembered, Request, same_project, spelt_out
 from holdtrue.writing.sweep import sweep_if_due
+
+_LISTED = 5  # duplicates or conflicts, in a reply
 
 
 @operation
@@ -28,8 +30,9 @@ def remember(
     session: Session, text: str, *, project: Folder | None = None, dry_run: bool = False, **options: Unpack[Options]
 ) -> Remembered:
     """Save a memory, or revise the one with this `id` or `title`. A duplicate or conflict is not saved."""
-    request = Request.from_options(text, options)
-    session = session.at(project)
+    for name in options.keys() - OPTIONS.keys():
+        raise TypeError(f"remember() got an unexpected keyword argument {name!r}")
+    request, session = Request.checked(text, **options), session.at(project)
     with session.writing(dry_run=dry_run) as plan:
         reply = plan_request(session, plan, request)
     if reply.ok and request.when and session.project:
@@ -49,7 +52,8 @@ def plan_request(session: Session, plan: Plan, request: Request, new_id: str = "
     # Place
     write = placement.resolve(session, plan, request, new_id)
     if write.tree.shared and not request.learned:
-        write = _without_addresses(plan, write)
+        # A shared tree holds no email address, and the gates must compare what will be stored.
+        write = replace(write, record=plan.redactor(write.tree).record(write.record, already_stored=write.before))
 
     # Compare
     nearby = _compare(session, write)
@@ -76,20 +80,6 @@ def plan_request(session: Session, plan: Plan, request: Request, new_id: str = "
     return saving.save(session, plan, request, write, nearby)
 
 
-def plan_proposal(
-    session: Session, plan: Plan, proposal: proposals.Proposal, supersedes: tuple[str, ...], force: bool
-) -> Remembered:
-    """Save what the user approved. A new memory keeps the proposal's id."""
-    request = Request.checked(**{"text": "", **proposal.request})
-    request = replace(request, supersedes=as_list((*request.supersedes, *supersedes)), force=request.force or force)
-    if not (proposal.project or request.scope or request.id):  # made outside any project, wherever we are now
-        request = replace(request, scope="user")
-    saved = plan_request(session, plan, request, proposal.id)
-    if proposal.baseline and saved.action in ("created", "updated"):  # it speaks of the code as that was then
-        baselines.note(plan, saved.id, request.text, Baseline(**proposal.baseline))
-    return saved
-
-
 def propose(
     session: Session,
     plan: Plan,
@@ -101,8 +91,7 @@ def propose(
 ) -> Remembered:
     """Put a redacted request in the inbox. The same request twice is one proposal."""
     arguments = replace(request, learned=False, author=session.member).to_json()
-    project = str(session.project.root) if session.project else ""
-    label = session.project.label if session.project else ""
+    project, label = (str(session.project.root), session.project.label) if session.project else ("", "")
     id = id_from(compact([label, arguments]))
     while session.journal.revisions(id):  # it was approved once before, and that memory has the id
         id = id_from(id)
@@ -119,27 +108,15 @@ def propose(
         baseline=baseline.to_json() if baseline else {},
     )
     proposals.add(plan, proposal)
-    return Remembered(
-        action="proposed",
-        id=proposal.id,
-        redacted=redacted,
-        warning=proposal.warning,
-        next_step=f"Not saved yet. The user can approve it with `holdtrue review approve {proposal.id}`.",
-    )
-
-
-def _without_addresses(plan: Plan, write: Write) -> Write:
-    """A shared tree holds no email address, and the gates must compare what will be stored."""
-    stored = write.revised.record if write.revised else None
-    return replace(write, record=plan.redactor(write.tree).record(write.record, already_stored=stored))
+    next_step = f"Not saved yet. The user can approve it with `holdtrue review approve {id}`."
+    return Remembered(action="proposed", id=id, redacted=redacted, warning=proposal.warning, next_step=next_step)
 
 
 def _compare(session: Session, write: Write) -> list[Neighbour]:
-    before = write.revised.record if write.revised else None
-    if not write.changes_text or (before and before.archived):
+    if not write.changes_text or (write.before and write.before.archived):
         return []
     named = {entry.record.id for entry in (*write.touched, *write.sources)}
-    return neighbours.neighbours(session.as_read_in(write.tree), write.record, named, before)
+    return neighbours.neighbours(session.as_read_in(write.tree), write.record, named, write.before)
 
 
 def _private_if_it_restates_one(plan: Plan, request: Request, write: Write, nearby: list[Neighbour]) -> Write:
@@ -170,12 +147,10 @@ def _replacing_near_duplicates(
 
 
 def _refusal(nearby: list[Neighbour]) -> Remembered | None:
-    if twins := neighbours.listed(nearby, "duplicate"):
-        next_step = (
-            "Not saved. Revise that memory by its `id`. If this says something else, pass `supersedes` or `force`."
-        )
-        return Remembered(action="duplicate", id=twins[0].id, duplicate_candidates=twins, next_step=next_step)
-    if rivals := neighbours.listed(nearby, "conflict"):
+    if twins := neighbours.listed(nearby, "duplicate")[:_LISTED]:
+        step = "Not saved. Revise that memory by its `id`. If this says something else, pass `supersedes` or `force`."
+        return Remembered(action="duplicate", id=twins[0].id, duplicate_candidates=twins, next_step=step)
+    if rivals := neighbours.listed(nearby, "conflict")[:_LISTED]:
         next_step = "Not saved. The user decides: `supersedes` replaces the stored memory, and `force` keeps both."
         return Remembered(action="conflict", id=rivals[0].id, conflict_candidates=rivals, next_step=next_step)
     return None

@@ -3,6 +3,7 @@
 To add one, declare it in `Options`, and give it a field and a meaning in request.py.
 """
 
+import re
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 from inspect import Parameter, signature
@@ -25,8 +26,11 @@ F = TypeVar("F", bound=Callable[..., Any])
 Text = str | None
 
 NONE = "none"  # clears a date, the cues or the evidence, in a revision
+_BETWEEN_RULES = r"(?i),(?=(?:[^,:]*\s)?(?:command|write|read)\s*(?:[:,]|$))"  # a comma, where a rule follows it
 
 EXCERPT = 200
+_CHOICES = {"type": (*TYPES, *TYPE_ALIASES), "scope": SCOPES, "visibility": VISIBILITIES}
+_FREE_TEXT = ("text", "title", "tags", "aliases", "links", "enforce", "when", "evidence", "source")
 
 
 class Options(TypedDict, total=False):
@@ -71,6 +75,7 @@ class Option(NamedTuple):
 
 
 OPTIONS = {name: Option(name, *get_args(declared)) for name, declared in Options.__annotations__.items()}
+_LISTS = {name for name, option in OPTIONS.items() if option.is_list}
 
 
 def spelt_out(text: tuple[Any, Any] = (Text, None), words: Any = Strings) -> Callable[[F], F]:
@@ -119,13 +124,7 @@ class Request(Result):
     force: bool = False
 
     @classmethod
-    def from_options(cls, text: str, options: Options) -> "Request":
-        for name in options.keys() - OPTIONS.keys():
-            raise TypeError(f"remember() got an unexpected keyword argument {name!r}")
-        return cls.checked(text, **options)
-
-    @classmethod
-    def checked(cls, text: str, enforce: Strings = None, **given: Any) -> "Request":
+    def checked(cls, text: str = "", enforce: Strings = None, **given: Any) -> "Request":
         """Refuse what is malformed or too large, and put the rest in its usual form."""
         values = {key: _as_text(key, value) for key, value in given.items() if value}
         text, enforce = _as_text("text", text), None if enforce is None else _as_text("enforce", enforce)
@@ -153,37 +152,22 @@ class Request(Result):
         return replace(self, **{key: redactor.value(getattr(self, key)) for key in _FREE_TEXT})
 
 
-_CHOICES = {"type": (*TYPES, *TYPE_ALIASES), "scope": SCOPES, "visibility": VISIBILITIES}
-_LISTS = {name for name, option in OPTIONS.items() if option.is_list}
-_FREE_TEXT = ("text", "title", "tags", "aliases", "links", "enforce", "when", "evidence", "source")
-
-
 def _as_text(key: str, value: Any) -> Any:
     """Python callers can pass anything. A date may be a `date`, and a list any iterable of text."""
     if isinstance(value, str) or key in ("learned", "force", "review_after", "expires_at"):
         return value
-    many = key in _LISTS
-    if many and isinstance(value, Iterable):
-        items = list(value)
-        if all(isinstance(item, str) for item in items):
-            return items
-    wanted = "text, or a list of text" if many else "text"
+    items = list(value) if key in _LISTS and isinstance(value, Iterable) else [None]
+    if all(isinstance(item, str) for item in items):
+        return items
+    wanted = "text, or a list of text" if key in _LISTS else "text"
     raise HoldtrueError("bad_argument", f"`{key}` can't be {shown(value)}.", f"Give it as {wanted}.")
 
 
 def _rules(enforce: Strings) -> tuple[str, ...] | None:
     if enforce is None:
         return None
-    rules: list[str] = []
-    if isinstance(enforce, str):  # a comma parts two rules only where a rule follows it
-        for part in enforce.split(","):
-            starts_a_rule = part.partition(":")[0].lower().split()[-1:] in (["command"], ["write"], ["read"])
-            if rules and not starts_a_rule:
-                rules[-1] += f",{part}"
-            else:
-                rules.append(part)
-    checked = limits.check_list("rules", as_list(rules or enforce))
-    return as_list("{} {}: {}".format(*parse_rule(rule)) for rule in checked)
+    rules = re.split(_BETWEEN_RULES, enforce) if isinstance(enforce, str) else enforce
+    return as_list("{} {}: {}".format(*parse_rule(rule)) for rule in limits.check_list("rules", as_list(rules)))
 
 
 def revise(session: Session, old: Record, request: Request, now: str) -> Record:
@@ -210,8 +194,8 @@ def revise(session: Session, old: Record, request: Request, now: str) -> Record:
         aliases=as_list((*old.aliases, *request.aliases, old.title if renamed else "")),
         links=as_list((*old.links, *request.links)),
         source=request.source or old.source,
-        review_after=_date(request.review_after or old.review_after),
-        expires_at=_date(request.expires_at or old.expires_at),
+        review_after=(request.review_after or old.review_after).removeprefix(NONE),
+        expires_at=(request.expires_at or old.expires_at).removeprefix(NONE),
         enforce=old.enforce if request.enforce is None else request.enforce,
         when=_unless_none(request.when or old.when),
         evidence=_unless_none(request.evidence or old.evidence),
@@ -235,15 +219,8 @@ def check_scope(session: Session, scope: str, visibility: str) -> None:
     if scope == "project" and not session.project:
         raise HoldtrueError("no_project", "This is not inside a project.", "Give `project`, an absolute path.")
     if scope in ("user", "global") and visibility == "project":
-        raise HoldtrueError(
-            "bad_scope",
-            "A memory in a project's tree applies to that project.",
-            "Drop `scope`, or keep the memory private.",
-        )
-
-
-def _date(given: str) -> str:
-    return "" if given == NONE else given
+        cause = "A memory in a project's tree applies to that project."
+        raise HoldtrueError("bad_scope", cause, "Drop `scope`, or keep the memory private.")
 
 
 def _unless_none(given: tuple[str, ...]) -> tuple[str, ...]:

@@ -7,13 +7,11 @@ from dataclasses import replace
 from holdtrue.checks import anchoring
 from holdtrue.content import linking
 from holdtrue.content.linking import plan_edge
-from holdtrue.core import lookup
 from holdtrue.core.index.disputes import note_of
-from holdtrue.core.index.view import Entry
 from holdtrue.core.session import Session
 from holdtrue.core.store.plan import Plan
 from holdtrue.english import mentions
-from holdtrue.english.orders import forbids
+from holdtrue.english.orders import CHANGING, CONTRASTS, READING, WARNS, forbids
 from holdtrue.model import citations, cues
 from holdtrue.model.records import Record
 from holdtrue.model.sentences import spans
@@ -25,15 +23,6 @@ from holdtrue.writing.placement import Write
 from holdtrue.writing.request import EXCERPT, Contradiction, Remembered, Request
 
 DERIVED_FROM = "derived-from"
-
-# How a memory warns of something that it doesn't forbid.
-_WARNS = (
-    r"(?i)\b(?:before|careful|caution|beware|warning|watch out|danger\w*|risky|only|first|silently|irreversibl\w+"
-    r"|(?:wipe|drop|delete|destroy|corrupt|break|lock|rewrite|overwrite|revert|lose)s|reverted|overwritten|lost)\b"
-)
-_CONTRASTS = r", not |instead of|rather than"
-_CHANGING = r"(?i)\b(?:edit|chang|modif|touch|writ|delet|remov|regenerat|reformat|updat|renam|mov)\w*"
-_READING = r"(?i)\b(?:read|open|print|cat|look at)\b"
 
 
 def save(session: Session, plan: Plan, request: Request, write: Write, nearby: Sequence[Neighbour]) -> Remembered:
@@ -50,7 +39,7 @@ def save(session: Session, plan: Plan, request: Request, write: Write, nearby: S
     )
     doubts = () if revised and request.force else doubts
     record = replace(
-        anchoring.on_save(session, plan, record, revised.record if revised else None),
+        anchoring.on_save(session, plan, record, write.before),
         supersedes=as_list((*record.supersedes, *(entry.record.id for entry in write.retired))),
         review_note=note_of({doubt.name: doubt.probability for doubt in doubts}) or record.review_note,
     )
@@ -61,7 +50,7 @@ def save(session: Session, plan: Plan, request: Request, write: Write, nearby: S
     if write.sets_rules:
         plan.enforce(record)
     for entry in write.retired:
-        supersede(plan, entry, record.id, "auto-consolidated" if write.consolidates else "superseded")
+        disputes.supersede(plan, entry, record.id, "auto-consolidated" if write.consolidates else "superseded")
     for entry in write.sources:
         plan_edge(session, plan, record.id, entry.record.id, DERIVED_FROM, write.tree.visibility)
     not_found = anchoring.files_not_found(session, record) if write.changes_text else ()
@@ -84,25 +73,9 @@ def save(session: Session, plan: Plan, request: Request, write: Write, nearby: S
         redacted=plan.redacted,
         possible_contradictions=doubts,
         similar=neighbours.similar(nearby),
-        suggested_rule=suggested_rule(record) if write.changes_text else "",
+        suggested_rule=_suggested_rule(record) if write.changes_text else "",
     )
     return replace(reply, next_step=_next_step(session, reply, request, write))
-
-
-def supersede(plan: Plan, entry: Entry, successor: str, action: str) -> None:
-    archived = entry.record.archive(plan.now, successor)
-    plan.save(entry.tree, archived, action, entry.path)
-    plan.enforce(archived)
-
-
-def keep_only(session: Session, plan: Plan, kept: Entry, retired: Sequence[Entry], action: str) -> None:
-    """Archive stored memories in favour of another, with the lineage both ways."""
-    for entry in (kept, *retired):
-        lookup.require_changeable(session, plan, entry)
-    for entry in retired:
-        supersede(plan, entry, kept.record.id, action)
-    lineage = as_list((*kept.record.supersedes, *(entry.record.id for entry in retired)))
-    plan.save(kept.tree, replace(kept.record, supersedes=lineage), "updated", kept.path)
 
 
 def absorbing(record: Record, other: Record) -> Record:
@@ -148,11 +121,11 @@ def _next_step(session: Session, reply: Remembered, request: Request, write: Wri
     return " ".join(steps)
 
 
-def suggested_rule(record: Record) -> str:
+def _suggested_rule(record: Record) -> str:
     """`ask` for a command or a path that the text forbids, `pause` for one that it warns of, and else ""."""
     text = record.text[: mentions.OPENING_CHARS]
-    warns = re.search(_WARNS, text)
-    if record.enforce or not (warns or forbids(text) or re.search(_CONTRASTS, text)):
+    warns = re.search(WARNS, text)
+    if record.enforce or not (warns or forbids(text) or re.search(CONTRASTS, text)):
         return ""
     named = list(_named(text))
     if forbidden := next((rule for rule, stance in named if stance == mentions.FORBIDDEN), ""):
@@ -169,17 +142,11 @@ def _named(text: str) -> Iterator[tuple[str, str]]:
     for clause in mentions.clauses(text):
         for path in mentions.paths(clause):
             before = clause.partition(path.text)[0]
-            doing = "write" if re.search(_CHANGING, clause) else "read" if re.search(_READING, before) else ""
+            doing = "write" if re.search(CHANGING, clause) else "read" if re.search(READING, before) else ""
             if doing and _is_plainly_a_path(path.text):
-                yield f"{doing}: {_pattern(path.text)}", path.stance
+                yield f"{doing}: {path.text}{'**' if path.text.endswith('/') else ''}", path.stance
 
 
 def _is_plainly_a_path(text: str) -> bool:
     """Not "and/or", "CI/CD" or "Node.js"."""
-    return (
-        text.endswith("/") or "*" in text or text.count("/") > 1 or bool(re.search(r"^(?![A-Z]\w+\.js$).*\.\w", text))
-    )
-
-
-def _pattern(path: str) -> str:
-    return f"{path}**" if path.endswith("/") else path
+    return bool(re.search(r"/$|\*|/.*/|^(?![A-Z]\w+\.js$).*\.\w", text))

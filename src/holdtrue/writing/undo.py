@@ -73,11 +73,8 @@ def take_back(session: Session, undo: Undo) -> None:
     session.require_user("undo a change")
     with session.writing() as plan:
         if not _is_untouched(session, plan, undo):
-            raise OutdatedError(
-                "outdated",
-                "That can't be undone now, because something that it changed has changed again.",
-                "Open the memory, and go back to a revision from its history.",
-            )
+            cause = "That can't be undone now, because something that it changed has changed again."
+            raise OutdatedError("outdated", cause, "Open the memory, and go back to a revision from its history.")
         for (tree, path), change in undo.files.items():
             plan.write(tree, path, change.before)
             if change.before is not None and (tree.key, path) in undo.notes:

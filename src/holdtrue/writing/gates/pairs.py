@@ -2,12 +2,13 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
+from functools import cache
 
 from holdtrue.model.records import Record
 from holdtrue.model.result import frozen
 from holdtrue.model.text import fold
-from holdtrue.writing.gates.parsing import Parsed, read
-from holdtrue.writing.gates.word_rules import Comparison, judge_read
+from holdtrue.writing.gates.parsing import read
+from holdtrue.writing.gates.word_rules import Comparison, judge
 
 _COMPARED = 8  # earlier memories, for each memory
 _COMMON = 40  # a word that more memories have than this says little about a pair
@@ -29,17 +30,16 @@ def pairs(records: Sequence[Record], progress: Callable[[int, int], None] | None
     """Each memory with the earlier ones that share most of its rarer words."""
     having: dict[str, list[int]] = defaultdict(list)
     words: list[frozenset[str]] = []
-    readings: list[Parsed] = []
+    read_once = cache(read)
     for place, record in enumerate(records):
-        readings.append(read(record.text))
-        own = readings[place].keys | {f"#{fold(tag)}" for tag in record.tags}
+        own = read_once(record.text).keys | {f"#{fold(tag)}" for tag in record.tags}
         lists = sorted((having[word] for word in sorted(own) if having[word]), key=len)
         telling = [places for places in lists if len(places) <= _COMMON] or lists[:2]
         counts = Counter(earlier for places in telling for earlier in places[-_COMMON:])
         for earlier in sorted(counts, key=lambda at: -len(own & words[at]) / len(own | words[at]))[:_COMPARED]:
             shared = len(own & words[earlier])
             akin = shared >= 2 and shared >= _AKIN * len(own | words[earlier])
-            yield Pair(place, earlier, judge_read(record, readings[place], records[earlier], readings[earlier]), akin)
+            yield Pair(place, earlier, judge(record, records[earlier], read_once), akin)
         words.append(own)
         for word in own:
             having[word].append(place)

@@ -3,14 +3,13 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cache, cached_property, lru_cache
+from functools import cached_property, lru_cache
 from itertools import islice
 from typing import NamedTuple
 
 import Stemmer
 
 from holdtrue.english import claim_words as vocabulary
-from holdtrue.english import claim_words as words
 from holdtrue.model.result import frozen
 from holdtrue.model.sentences import spans
 from holdtrue.model.text import one_line
@@ -35,10 +34,8 @@ _stemmer = Stemmer.Stemmer("english")
 # The gates read the opening of a long text, so that a write's cost has a bound.
 CHARACTERS_READ = 4_000
 _PARTS_READ, _LONGEST = 30, 300
-_PLAINER = tuple((re.compile(pattern, re.I), plain) for pattern, plain in words.PLAINER)
-_ANY_TO_MAKE_PLAINER = re.compile("|".join(pattern for pattern, _ in words.PLAINER), re.I)
-# What follows these explains a claim, and is not part of it.
-_ASIDE = re.compile(r",? (?:because|so that|due to)\b|, (?:so|since|which|as)\b| [-–—]+ | \(|—")
+_PLAINER = tuple((re.compile(pattern, re.I), plain) for pattern, plain in vocabulary.PLAINER)
+_ANY_TO_MAKE_PLAINER = re.compile("|".join(pattern for pattern, _ in vocabulary.PLAINER), re.I)
 _CONJUNCTION = re.compile(r",? (?:and|but) ")
 _NO_CLAIM = re.compile(r"`[^`]*`|\[\[[^\]]*]]|([<>{}\[\]→]|\?$)")  # markup or a question, outside code and links
 
@@ -58,17 +55,17 @@ def key(word: str) -> str:
     return str(_stemmer.stemWord(word)) if word.isalpha() else word
 
 
-def kinds_of(token: Token) -> list[vocabulary.ValueKind]:
-    return _kinds_by_member().get(token.key, [])
+def keys_of(listed: str) -> frozenset[str]:
+    return frozenset(map(key, listed.split()))
 
 
-@cache
-def _kinds_by_member() -> dict[str, list[vocabulary.ValueKind]]:
-    found: dict[str, list[vocabulary.ValueKind]] = {}
-    for kind in vocabulary.KINDS:
-        for member in kind.members.split():
-            found.setdefault(key(member), []).append(kind)
-    return found
+LIGHT, CHANGES, SOLE, MANY = map(keys_of, (vocabulary.LIGHT, vocabulary.CHANGES, vocabulary.SOLE, vocabulary.MANY))
+_VERBS = LIGHT | CHANGES | SOLE | MANY | keys_of(vocabulary.OTHER_VERBS)
+_KINDS = {member: (kind,) for kind in vocabulary.KINDS for member in keys_of(kind.members)}
+
+
+def kinds_of(token: Token) -> tuple[vocabulary.ValueKind, ...]:
+    return _KINDS.get(token.key, ())
 
 
 def tokenize(clause: str) -> list[Token]:
@@ -172,7 +169,7 @@ class Assertion:
     def sorts(self) -> frozenset[str]:
         """What its values are called: pnpm is a package manager, and 10 MB is a size."""
         nouns = (kind.nouns for term in self.terms for kind in kinds_of(term))
-        measures = (words.DIMENSIONS.get(term.kind, "") for term in self.terms)
+        measures = (vocabulary.DIMENSIONS.get(term.kind, "") for term in self.terms)
         return frozenset(map(key, " ".join((*nouns, *measures)).split()))
 
     @cached_property
@@ -192,14 +189,6 @@ class Parsed:
     opening: Assertion | None  # the first sentence as far as its first "and": "5% in production and all in staging"
 
 
-def keys_of(listed: str) -> frozenset[str]:
-    return frozenset(map(key, listed.split()))
-
-
-LIGHT, CHANGES, SOLE, MANY = map(keys_of, (words.LIGHT, words.CHANGES, words.SOLE, words.MANY))
-_VERBS = LIGHT | CHANGES | SOLE | MANY | keys_of(words.OTHER_VERBS)
-
-
 @lru_cache(maxsize=2_000)
 def read(text: str) -> Parsed:
     parts = list(islice(_parts(text[:CHARACTERS_READ].replace("’", "'")), _PARTS_READ + 1))
@@ -214,15 +203,13 @@ def read(text: str) -> Parsed:
 def verb_at(tokens: list[Token]) -> int:
     """Where the subject ends: at the first word that can only be part of the verb, or else looks like it."""
     said = [token.word for token in tokens]
-    if not said or said[0] in words.SPEAKERS or said[0] in words.BEFORE_AN_ORDER:
+    if not said or said[0] in vocabulary.SPEAKERS or said[0] in vocabulary.BEFORE_AN_ORDER:
         return 0
-    end = next((at for at, word in enumerate(said) if words.ROLES.get(word) == "when"), len(said))
-    if certain := next((at for at in range(1, end) if said[at] in words.AUXILIARIES), 0):
+    end = next((at for at, word in enumerate(said) if vocabulary.ROLES.get(word) == "when"), len(said))
+    if certain := next((at for at in range(1, end) if said[at] in vocabulary.AUXILIARIES), 0):
         return certain
-    likely = (at for at in range(1, end) if tokens[at].key in _VERBS and said[at - 1] not in words.DETERMINERS)
-    is_an_order = (
-        tokens[0].key in _VERBS and not said[0].endswith("s") and tokens[1:2] != [] and tokens[1].kind != "number"
-    )
+    likely = (at for at in range(1, end) if tokens[at].key in _VERBS and said[at - 1] not in vocabulary.DETERMINERS)
+    is_an_order = tokens[0].key in _VERBS and not said[0].endswith("s") and tokens[1:] and tokens[1].kind != "number"
     return 0 if is_an_order else next(likely, 0)
 
 
@@ -233,7 +220,7 @@ def _parts(text: str) -> Iterator[tuple[str, bool]]:
             yield text[start:end], False
             continue
         for statement in one_line(text[start:end]).split("; "):
-            main, *asides = _ASIDE.split(statement.rstrip(".;!"), maxsplit=1)
+            main, *asides = re.split(vocabulary.ASIDE, statement.rstrip(".;!"), maxsplit=1)
             plain = _plainly(main) if len(main) <= _LONGEST else ""
             yield (plain, True) if plain and not any(_NO_CLAIM.findall(plain)) else (main, False)
             yield from ((aside, False) for aside in asides)
@@ -252,47 +239,41 @@ def _as_it_is(text: str) -> Assertion:
 def _claim(sentence: str) -> Assertion:
     tokens = tokenize(sentence)
     verb = verb_at(tokens)
-    is_a_change = any(token.key in CHANGES for token in tokens[verb:]) and not words.AUXILIARIES_OF_A_HABIT & {
-        token.word for token in tokens
-    }
+    is_a_habit = any(token.word in vocabulary.AUXILIARIES_OF_A_HABIT for token in tokens)
+    is_a_change = any(token.key in CHANGES for token in tokens[verb:]) and not is_a_habit
     terms, frame, retired, negated = list[Token](), list[str](), set[str](), False
     role = "subject"
     for at, token in enumerate(tokens):
         role = "object" if at == verb else role
-        is_what_changes = is_a_change and role == "object" and at > verb and not verb  # "we moved the cache to X"
-        if token.word in words.NEGATORS:
+        is_a_light_verb = at >= verb and role == "object" and token.key in LIGHT | CHANGES
+        is_small = token.kind == "word" and (token.word in vocabulary.SMALL or is_a_light_verb)
+        if token.word in vocabulary.NEGATORS:
             negated = not negated
-        elif _is_small(token, is_the_verb=at >= verb and role == "object"):
-            frame += [] if token.word in words.FILLERS else [token.word]
-            role = words.ROLES.get(token.word, role) if role != "when" and (at >= verb or not at) else role
+        elif is_small or token.word in vocabulary.DETERMINERS:
+            frame += [] if token.word in vocabulary.FILLERS else [token.word]
+            role = vocabulary.ROLES.get(token.word, role) if role != "when" and (at >= verb or not at) else role
         elif role == "instead" or (role == "from" and is_a_change):
             retired.add(token.key)
         else:
-            terms.append(
-                _placed(
-                    token,
-                    "subject" if is_what_changes else role,
-                    tokens[at - 1] if at else None,
-                    tokens[at + 1 : at + 2],
-                )
-            )
-    is_named = 0 < verb <= 2 and sentence[0].isupper() and tokens[0].word not in words.SMALL
+            is_what_changes = is_a_change and role == "object" and at > verb and not verb  # "we moved the cache to X"
+            terms.append(_placed(tokens, at, "subject" if is_what_changes else role))
+    is_named = 0 < verb <= 2 and sentence[0].isupper() and tokens[0].word not in vocabulary.SMALL
     return Assertion(tuple(terms), True, tuple(frame), negated, frozenset(retired), is_named)
 
 
-def _is_small(token: Token, *, is_the_verb: bool) -> bool:
-    is_light = is_the_verb and (token.key in LIGHT or token.key in CHANGES)
-    return token.word in words.DETERMINERS or (token.kind == "word" and (token.word in words.SMALL or is_light))
+def _placed(tokens: list[Token], at: int, role: str) -> Token:
+    """A token with its role, and with the kind that the words beside it give it."""
 
+    def is_a_word(at: int) -> bool:
+        return 0 <= at < len(tokens) and tokens[at].kind == "word" and tokens[at].word not in vocabulary.SMALL
 
-def _placed(token: Token, role: str, before: Token | None, after: list[Token]) -> Token:
-    counts = after and after[0].kind == "word" and after[0].word not in words.SMALL
-    follows_a_noun = before and before.kind == "word" and before.word not in words.SMALL and before.key not in _VERBS
-    if token.kind == "number" and before and follows_a_noun and (role == "subject" or not counts):
-        is_a_value = before.word in words.PROPERTIES or (kinds_of(before) and role != "subject")
+    token, before = tokens[at], tokens[at - 1]
+    follows_a_noun = is_a_word(at - 1) and before.key not in _VERBS
+    if token.kind == "number" and follows_a_noun and (role == "subject" or not is_a_word(at + 1)):
+        is_a_value = before.word in vocabulary.PROPERTIES or (kinds_of(before) and role != "subject")
         token = token if is_a_value else token._replace(kind="label")  # "ticket 481" names a thing
-    if token.word in words.SETTINGS and role == "in":
+    if token.word in vocabulary.SETTINGS and role == "in":
         role = "for"
-    elif token.kind in words.MEASURES and role in ("for", "after"):
+    elif token.kind in vocabulary.MEASURES and role in ("for", "after"):
         role = "object"  # "kept for 30 days" gives a value, and no circumstance
     return token._replace(role=role)

@@ -5,12 +5,12 @@ Free wording is left to `similar`, to the models and to the reader.
 """
 
 import re
+from collections.abc import Callable
 from functools import lru_cache
 from typing import Literal
 
 from holdtrue.core.index.catalog import claim_key
 from holdtrue.english import claim_words as words
-from holdtrue.english.claim_words import SETTINGS
 from holdtrue.model.records import Record
 from holdtrue.model.result import frozen
 from holdtrue.writing.gates.parsing import (
@@ -30,14 +30,11 @@ from holdtrue.writing.gates.parsing import (
 _SIMILAR = 0.6  # the share of their words that two texts have in common
 _FLAG = re.compile(r"(?<![\w-])-[A-Za-z]+")
 _FRAGMENT = 6  # words
-# Titles that differ only in these name one thing at two times, not two things.
-_AGES = frozenset(("old", "new", "current", "updated", "latest", "the", "our", "my"))
 _title_tokens = lru_cache(maxsize=2_000)(tokenize)
 
 _REORDERED = 8  # terms; in a longer claim, the same words in another order may well say something else
 _FIGURES = words.TIMES | words.MEASURES | {"number"}
 _OPPOSITES = {keys_of(pair.replace("/", " ")) for pair in words.OPPOSITES.split()}
-_DESCRIBES = ("ed", "ing", "able", "ible", "ive", "al", "ous", "ful", "less", "ic", "ent", "ly")  # many hold at once
 _CHOOSES, _PLACES, _RUNS = map(keys_of, ("use prefer choose chose", "live go store keep host set", "run"))
 
 
@@ -54,12 +51,9 @@ class Comparison:
     probability: float = 1.0
 
 
-def judge(new: Record, old: Record) -> Comparison:
-    return judge_read(new, read(new.text), old, read(old.text))
-
-
-def judge_read(new: Record, ours: Parsed, old: Record, theirs: Parsed) -> Comparison:
-    """The same, for a caller that has kept the readings."""
+def judge(new: Record, old: Record, read: Callable[[str], Parsed] = read) -> Comparison:
+    """A caller that compares more texts than `read` keeps may give its own."""
+    ours, theirs = read(new.text), read(old.text)
     topics = _topic(new, ours), _topic(old, theirs)
     titles_differ = all(topics) and _keys(topics[0]) != _keys(topics[1])
     if titles_differ and (_siblings(*topics, new, old) or _needs_a_title(ours, theirs)):
@@ -70,13 +64,9 @@ def judge_read(new: Record, ours: Parsed, old: Record, theirs: Parsed) -> Compar
         return Comparison("duplicate", "the same claim")
     if reason := _conflict(ours, theirs, titles_differ) or _conflict_in_part(ours, theirs):
         return Comparison("conflict", reason)
-    if _overlap(ours, theirs) < _SIMILAR:
+    if len(ours.keys & theirs.keys) < _SIMILAR * (len(ours.keys | theirs.keys) or 1):
         return Comparison("unrelated")
     return Comparison("extends" if _says_no_more(theirs, ours) else "similar")
-
-
-def _overlap(one: Parsed, other: Parsed) -> float:
-    return len(one.keys & other.keys) / (len(one.keys | other.keys) or 1)
 
 
 def says_no_more(one: Record, other: Record) -> bool:
@@ -94,20 +84,21 @@ def _says_no_more(ours: Parsed, theirs: Parsed) -> bool:
     if not (ours.whole and ours.claims):
         return False
     remaining = iter(theirs.claims if ours.claims[0].subject else theirs.claims[: len(ours.claims)])
-    return all(any(repeats(new, old) for old in remaining) for new in ours.claims)
+    return all(any(_repeats(new, old) for old in remaining) for new in ours.claims)
 
 
 def _conflict(ours: Parsed, theirs: Parsed, titles_differ: bool) -> str:
     """A later sentence is read in the light of the first: "the port is 80" may be about anything."""
     if not (ours.claims and theirs.claims):
         return ""
-    same_topic = not titles_differ and _subject(ours.claims[0]) == _subject(theirs.claims[0])
+    subjects = {each.claims[0].subject or each.claims[0].keys for each in (ours, theirs)}
+    same_topic = not titles_differ and len(subjects) == 1
     for a_place, a in enumerate(ours.claims):
-        if any(repeats(a, b) for b in theirs.claims):
+        if any(_repeats(a, b) for b in theirs.claims):
             continue
         for b_place, b in enumerate(theirs.claims):
             in_context = (a_place and b_place) or ((a_place or b_place) and not (a.subject and b.subject))
-            if (same_topic or not in_context) and (reason := contradiction(a, b)):
+            if (same_topic or not in_context) and (reason := _contradiction(a, b)):
                 return reason
     return ""
 
@@ -116,19 +107,13 @@ def _conflict_in_part(ours: Parsed, theirs: Parsed) -> str:
     """A sentence that goes on with "and" still makes its first claim. "On Tuesday and Thursday" allows Thursday."""
     for short, long in ((ours, theirs), (theirs, ours)):
         if len(short.claims) == 1 and long.opening and (short.keys - long.opening.keys).isdisjoint(long.keys):
-            return contradiction(*(short.claims[0], long.opening)[:: 1 if short is ours else -1])
+            return _contradiction(*(short.claims[0], long.opening)[:: 1 if short is ours else -1])
     return ""
 
 
 def _needs_a_title(ours: Parsed, theirs: Parsed) -> bool:
     """Bodies such as "Postgres" or "See above" are no claims by themselves."""
-    return all(
-        not (each.frame or each.subject) and len(each.terms) < _FRAGMENT for each in (*ours.claims, *theirs.claims)
-    )
-
-
-def _subject(claim: Assertion) -> frozenset[str]:
-    return claim.subject or claim.keys
+    return not any(each.frame or each.subject or len(each.terms) >= _FRAGMENT for each in ours.claims + theirs.claims)
 
 
 def _keys(tokens: list[Token]) -> set[str]:
@@ -138,7 +123,7 @@ def _keys(tokens: list[Token]) -> set[str]:
 def _topic(record: Record, reading: Parsed) -> list[Token]:
     """What a title says that the text does not."""
     said = {term.word if term.kind == "number" else term.key for claim in reading.claims for term in claim.terms}
-    return [t for t in _title_tokens(record.title) if t.key not in said and t.word not in _AGES]
+    return [t for t in _title_tokens(record.title) if t.key not in said and t.word not in words.AGES]
 
 
 def _siblings(ours: list[Token], theirs: list[Token], new: Record, old: Record) -> bool:
@@ -151,10 +136,10 @@ def _siblings(ours: list[Token], theirs: list[Token], new: Record, old: Record) 
 
 def _singles_out(token: Token) -> bool:
     """A number, a symbol, a technology or an environment."""
-    return not token.word.replace("-", "").isalpha() or bool(kinds_of(token)) or token.word in SETTINGS
+    return not token.word.replace("-", "").isalpha() or bool(kinds_of(token)) or token.word in words.SETTINGS
 
 
-def repeats(new: Assertion, old: Assertion) -> bool:
+def _repeats(new: Assertion, old: Assertion) -> bool:
     """Whether `new` says nothing that `old` does not."""
     ours, theirs = ([term.key for term in claim.terms] for claim in (new, old))
     if not (new.asserts and old.asserts):
@@ -172,7 +157,7 @@ def repeats(new: Assertion, old: Assertion) -> bool:
     return in_order or is_an_equation or (_small_words(new) != _small_words(old) and len(ours) <= _REORDERED)
 
 
-def contradiction(new: Assertion, old: Assertion) -> str:
+def _contradiction(new: Assertion, old: Assertion) -> str:
     """Why both can't hold, or ""."""
     if not (new.asserts and old.asserts) or _is_past(new) or _is_past(old):
         return ""
@@ -213,9 +198,7 @@ def _compete(new: Assertion, ours: list[Token], old: Assertion, theirs: list[Tok
     both, shared = (*ours, *theirs), new.keys & old.keys
     takes_many = new.has(MANY) or old.has(MANY)  # one app supports two versions, but accepts files up to one size
     if any(term.role == "subject" for term in both):
-        return (
-            all(term.role == "subject" for term in both) and _is_the_one_who(new, ours) and _is_the_one_who(old, theirs)
-        )
+        return _is_the_one_who(new, ours) and _is_the_one_who(old, theirs) and {t.role for t in both} == {"subject"}
     if all(term.kind in _FIGURES for term in both):
         is_a_quantity = all(term.kind in words.MEASURES for term in both)
         return bool(shared) and {t.kind for t in ours} == {t.kind for t in theirs} and (is_a_quantity or not takes_many)
@@ -230,32 +213,26 @@ def _compete(new: Assertion, ours: list[Token], old: Assertion, theirs: list[Tok
         return False
     are_names = all(term.kind in ("name", "number") or kinds_of(term) for term in both)
     is_one_slot = len({term.role for term in both}) == 1 or new.has(CHANGES)
-    are_nouns = len(both) == 2 and all(t.kind in ("word", "name") and not t.word.endswith(_DESCRIBES) for t in both)
+    describes = any(term.word.endswith(words.ADJECTIVE_ENDINGS) for term in both)  # and many of those hold at once
+    are_nouns = len(both) == 2 and all(term.kind in ("word", "name") for term in both) and not describes
     slots = ((old, theirs[0]),) if new.has(CHANGES) else ((old, theirs[0]), (new, ours[0]))
     return is_one_slot and all(_takes_one(*slot, is_a_name=are_names, is_a_word=are_nouns) for slot in slots)
 
 
 def _takes_one(claim: Assertion, value: Token, *, is_a_name: bool, is_a_word: bool) -> bool:
     """As in "the pager is X", "billing is owned by X", "logs go to X", and "use X for the queue"."""
-    has_a_copula = not words.COPULAS.isdisjoint(claim.frame)
+    has_a_copula, verb = not words.COPULAS.isdisjoint(claim.frame), claim.verb
     if value.role == "by":
         return claim.has(SOLE)
     if value.role != "object":
         is_a_place = claim.has(_PLACES) and (is_a_name or is_a_word)
         is_a_platform = claim.has(_RUNS) and not has_a_copula and bool(kinds_of(value))  # it may run on several
-        is_passive = (
-            has_a_copula
-            and claim.verb is not None
-            and (claim.verb == value or claim.verb.word.endswith(("ed", "en", "t")))
-        )
-        return (
-            bool(claim.subject)
-            and not is_a_platform
-            and (is_a_place or (is_a_name and (is_passive or claim.has(LIGHT))))
-        )
+        is_passive = has_a_copula and verb is not None and (verb == value or verb.word.endswith(("ed", "en", "t")))
+        is_its_value = is_a_place or (is_a_name and (is_passive or claim.has(LIGHT)))
+        return bool(claim.subject) and is_its_value and not is_a_platform
     if claim.has(_CHOOSES):
         return is_a_name and any(term.role == "for" for term in claim.terms)
-    is_all_that_is_said = claim.verb == value and has_a_copula and {"a", "an"}.isdisjoint(claim.frame)
+    is_all_that_is_said = verb == value and has_a_copula and {"a", "an"}.isdisjoint(claim.frame)
     return bool(claim.subject) and is_all_that_is_said and (is_a_name or (is_a_word and _names_a_property(claim)))
 
 

@@ -1,12 +1,20 @@
 """An inbox item as the user sees it, and what came of deciding it. Every surface draws its card from these fields."""
 
 from collections.abc import Mapping
-from dataclasses import field
+from dataclasses import field, replace
+from typing import Any
 
+from holdtrue.model.errors import shown
 from holdtrue.model.records import Record
 from holdtrue.model.result import Candidate, Result, frozen
 from holdtrue.model.text import Strings
 from holdtrue.writing.request import Contradiction
+
+_READERS = {
+    "private": "Only you see it.",
+    "project": "Everyone with the repository sees it.",
+    "team": "Your team sees it.",
+}
 
 
 @frozen
@@ -96,16 +104,9 @@ class InboxItem(Result):
         return " ".join(filter(None, (f"Applies {where}.", who, until)))
 
 
-_READERS = {
-    "private": "Only you see it.",
-    "project": "Everyone with the repository sees it.",
-    "team": "Your team sees it.",
-}
-
-
-def about(record: Record, kind: str, reason: str, version: str) -> InboxItem:
-    """The card of a stored record."""
-    return InboxItem(
+def about(record: Record, kind: str, reason: str, version: str, **more: Any) -> InboxItem:
+    """The card of a stored record, with `more` of its fields."""
+    card = InboxItem(
         id=record.id,
         kind=kind,
         reason=reason,
@@ -122,6 +123,11 @@ def about(record: Record, kind: str, reason: str, version: str) -> InboxItem:
         choices=(APPROVE, REJECT),
         version=version,
     )
+    return replace(card, **more)
+
+
+def as_it_is_now(record: Record) -> str:
+    return "It was archived." if record.archived else f"It now says {shown(record.text, 300)}."
 
 
 @frozen(kw_only=True)

@@ -7,22 +7,24 @@ from dataclasses import field, replace
 from holdtrue.core import lookup
 from holdtrue.core.index.view import View
 from holdtrue.core.session import Session, operation
-from holdtrue.core.store import proposals
 from holdtrue.model.errors import HoldtrueError, OutdatedError, StoreError, one_of, shown
 from holdtrue.model.limits import SHORTEST_ID_PREFIX
 from holdtrue.model.result import ALWAYS, Result, frozen
 from holdtrue.model.text import Strings, as_list, shorten
-from holdtrue.writing.inbox.cards import Decision, InboxItem, Terms
+from holdtrue.sharing.moving import set_visibility
+from holdtrue.writing.inbox.cards import Decision, InboxItem, Terms, as_it_is_now
 from holdtrue.writing.inbox.kinds.base import Waiting
 from holdtrue.writing.inbox.waiting import gather
 
-_AGENT_ITEMS = 25
+_AGENT_ITEMS, _AGENT_TEXT = 25, 400
+_AGENT_FIELDS = (
+    *("id", "kind", "reason", "title", "project", "scope", "visibility", "expires_at", "origin", "replaces"),
+    *("rules", "rules_in_force", "warning"),
+)
 _FOR_THE_AGENT = (
     "List these for the user, and act only on their reply. Rules and what came through git need "
     "`holdtrue review` in their own terminal."
 )
-
-_AGENT_TEXT = 400
 
 
 @frozen
@@ -57,7 +59,7 @@ def inbox(session: Session, *, limit: int | None = None, offset: int = 0, kind: 
     if in_person(session):
         items, next_step = [waiting.item for waiting in rest[:limit]], ""
     else:
-        items = [for_an_agent(waiting) for waiting in rest[: limit or _AGENT_ITEMS]]
+        items = [_for_an_agent(waiting) for waiting in rest[: limit or _AGENT_ITEMS]]
         next_step = _FOR_THE_AGENT if found else ""
     return Inbox(len(found), counts, tuple(items), len(items) < len(rest) or None, next_step)
 
@@ -67,7 +69,7 @@ def look_up(session: Session, ids: Strings) -> tuple[InboxItem, ...]:
     """These items in full, to show before approving them. Refuses any that can't be approved from here."""
     chosen, _ = _choose(session, as_list(ids), False, {})
     for waiting in chosen:
-        require_in_person(session, waiting)
+        _require_in_person(session, waiting)
     return tuple(waiting.item for waiting in chosen)
 
 
@@ -84,11 +86,6 @@ def count(session: Session, view: View) -> int:
 
 def _in_view(session: Session, view: View) -> list[Waiting]:
     return [waiting for waiting in gather(session, replace(view, local=False)) if waiting.here or not view.local]
-
-
-def was_rejected(session: Session, text: str) -> bool:
-    """Whether the user turned down a proposal with this text, case and spacing aside."""
-    return proposals.was_rejected(session.journal, text)
 
 
 @operation
@@ -133,14 +130,18 @@ def approve(
     )
     with session.locked():
         chosen, skipped = _choose(session, as_list(ids), all, seen or {})
-        _require_as_shown(session, rivals or {})
+        for id, version in (rivals or {}).items():
+            if (rival := lookup.require(session, id)).digest != version:
+                cause = f"The memory that it conflicted with changed after it was shown. {as_it_is_now(rival.record)}"
+                raise OutdatedError("outdated", cause, "Decide again.")
         if all and terms.to_lines:
             chosen = [waiting for waiting in chosen if waiting.proposed]
         for waiting in chosen:
-            require_approvable(session, waiting, terms, acknowledge)
+            _require_approvable(session, waiting, terms, acknowledge)
         decisions = _approve_each(session, chosen, terms, dry_run)
-        if terms.to_project and not dry_run:
-            _share(session, decisions)
+        for decision in decisions:
+            if terms.to_project and decision.action == "approved" and not dry_run:
+                set_visibility(session, decision.saved_as or decision.id, "project")
         return Decided(decisions, skipped, dry_run or None)
 
 
@@ -163,16 +164,8 @@ def reject(
             chosen = [waiting for waiting in chosen if waiting.proposed]
         for waiting in chosen:
             if not waiting.proposed:
-                require_in_person(session, waiting)
+                _require_in_person(session, waiting)
         return Decided(tuple(waiting.reject(session, plan) for waiting in chosen), skipped, dry_run or None)
-
-
-def _require_as_shown(session: Session, versions: Mapping[str, str]) -> None:
-    for id, version in versions.items():
-        if (entry := lookup.require(session, id)).digest != version:
-            state = "was archived" if entry.record.archived else f"now says {shown(entry.record.text, 300)}"
-            cause = f"The memory that it conflicted with changed after it was shown. It {state}."
-            raise OutdatedError("outdated", cause, "Decide again.")
 
 
 def _choose(
@@ -201,13 +194,6 @@ def _whole_id(given: str, ids: Collection[str]) -> str:
     return longer[0] if len(longer) == 1 else given
 
 
-def _share(session: Session, decisions: Sequence[Decision]) -> None:
-    from holdtrue.sharing.moving import set_visibility  # a brief must not wait for it to load
-
-    for decision in (each for each in decisions if each.action == "approved"):
-        set_visibility(session, decision.saved_as or decision.id, "project")
-
-
 def _approve_each(session: Session, chosen: Sequence[Waiting], terms: Terms, dry_run: bool) -> tuple[Decision, ...]:
     with session.writing(dry_run=dry_run) as plan:
         decisions = [waiting.approve(session, plan, terms) for waiting in chosen if not waiting.written_alone]
@@ -227,18 +213,15 @@ def in_person(session: Session) -> bool:
     return session.actor == "user" and session.surface != "mcp"
 
 
-def require_in_person(session: Session, waiting: Waiting) -> None:
+def _require_in_person(session: Session, waiting: Waiting) -> None:
     if (waiting.from_git or waiting.item.has_rules) and not in_person(session):
         why = "came through git" if waiting.from_git else "carries enforced rules"
-        raise HoldtrueError(
-            "user_only",
-            f"Only the user can decide {waiting.id}, which {why}.",
-            "Ask them to run `holdtrue review`, or to open the viewer.",
-        )
+        next_step = "Ask them to run `holdtrue review`, or to open the viewer."
+        raise HoldtrueError("user_only", f"Only the user can decide {waiting.id}, which {why}.", next_step)
 
 
-def require_approvable(session: Session, waiting: Waiting, terms: Terms, acknowledge: bool) -> None:
-    require_in_person(session, waiting)
+def _require_approvable(session: Session, waiting: Waiting, terms: Terms, acknowledge: bool) -> None:
+    _require_in_person(session, waiting)
     item = waiting.item
     if item.warning:
         session.require_user(f"approve {item.id}, which carries a warning")
@@ -248,9 +231,8 @@ def require_approvable(session: Session, waiting: Waiting, terms: Terms, acknowl
         session.require_user(f"share {item.id}")
         session.tree("project")
         if not item.origin:
-            raise HoldtrueError(
-                "bad_destination", f"{item.id} is not a finding.", "Approve it, then use `set-visibility`."
-            )
+            next_step = "Approve it, then use `set-visibility`."
+            raise HoldtrueError("bad_destination", f"{item.id} is not a finding.", next_step)
     if (terms.corrections and not item.correctable) or ("enforce" in terms.corrections and not item.rules):
         raise HoldtrueError("not_correctable", f"{item.id} takes no such correction.", "Approve it, then edit it.")
     if terms.to_lines and (item.has_rules or not waiting.proposed):
@@ -259,26 +241,14 @@ def require_approvable(session: Session, waiting: Waiting, terms: Terms, acknowl
         raise HoldtrueError("unacknowledged", item.warning, "Read it; if it is safe, add `--acknowledge`.")
 
 
-def for_an_agent(waiting: Waiting) -> InboxItem:
+def _for_an_agent(waiting: Waiting) -> InboxItem:
     """As much of a card as an agent needs to put it to the user."""
     if waiting.from_git:
         return InboxItem(id=waiting.id, kind=waiting.kind)
     item = waiting.item
     return InboxItem(
-        id=item.id,
-        kind=item.kind,
-        reason=item.reason,
-        title=item.title,
+        **{name: getattr(item, name) for name in _AGENT_FIELDS},
         text=shorten(item.text, _AGENT_TEXT),
-        project=item.project,
-        scope=item.scope,
-        visibility=item.visibility,
-        expires_at=item.expires_at,
-        origin=item.origin,
-        replaces=item.replaces,
         sides=tuple(replace(side, text=shorten(side.text, _AGENT_TEXT)) for side in item.sides),
         diff=shorten(item.diff, 2 * _AGENT_TEXT),
-        rules=item.rules,
-        rules_in_force=item.rules_in_force,
-        warning=item.warning,
     )

@@ -1,6 +1,6 @@
 """Everything that waits for a decision, and what a brief says of it."""
 
-from collections.abc import Sequence
+from collections import Counter
 
 from holdtrue.core.index.view import View
 from holdtrue.core.session import Session
@@ -28,6 +28,19 @@ KINDS: tuple[type[Waiting], ...] = (
     WaitingFinding,
     SecondLook,
 )
+# Why memories that should be here are not, by the kind of item.
+_NOTICES = {
+    "quarantined": (
+        "{} for the user's approval, unused until then. "
+        "Tell them: `holdtrue trust` approves a reviewed branch, and `holdtrue review` one at a time.",
+        *("shared record waits", "shared records wait"),
+    ),
+    "lost": (
+        "{} never committed, and lost with a working tree. "
+        "Tell the user: the inbox (`holdtrue review`) offers to bring back what was lost.",
+        *("saved memory was", "saved memories were"),
+    ),
+}
 
 
 def gather(session: Session, view: View, *, declined: bool = False) -> list[Waiting]:
@@ -44,28 +57,9 @@ def for_brief(session: Session, view: View) -> tuple[list[str], int, list[str]]:
     """A line for each proposal or rule that bears on this project, how much else waits, and notices about that."""
     found = [waiting for waiting in gather(session.acting_as("hook"), view) if not waiting.is_at_work]
     lines = [_brief_line(waiting) for waiting in found if waiting.in_brief]
-    return lines, len(found) - len(lines), [*about(found), *failed_syncs.notices(session)]
-
-
-def about(found: Sequence[Waiting]) -> list[str]:
-    """A sentence for each reason why memories that should be here are not."""
-    from_git = sum(waiting.kind == "quarantined" for waiting in found)
-    lost = sum(waiting.kind == "lost" for waiting in found)
-    return [*([not_yet_trusted(from_git)] if from_git else ()), *([went_missing(lost)] if lost else ())]
-
-
-def not_yet_trusted(count: int) -> str:
-    return (
-        f"{counted(count, 'shared record waits', 'shared records wait')} for the user's approval, unused until then. "
-        "Tell them: `holdtrue trust` approves a reviewed branch, and `holdtrue review` one at a time."
-    )
-
-
-def went_missing(count: int) -> str:
-    return (
-        f"{counted(count, 'saved memory was', 'saved memories were')} never committed, and lost with a working tree. "
-        "Tell the user: the inbox (`holdtrue review`) offers to bring back what was lost."
-    )
+    counts = Counter(waiting.kind for waiting in found)
+    notices = [text.format(counted(counts[kind], *what)) for kind, (text, *what) in _NOTICES.items() if counts[kind]]
+    return lines, len(found) - len(lines), [*notices, *failed_syncs.notices(session)]
 
 
 def _brief_line(waiting: Waiting) -> str:

@@ -42,7 +42,7 @@ from holdtrue.model import dates
 from holdtrue.model.errors import HoldtrueError
 from holdtrue.model.text import one_line, shorten
 from holdtrue.retrieval.recall import cautions
-from holdtrue.writing import saving
+from holdtrue.writing.disputes import supersede
 
 KIND = "repair"
 _IN_A_JOB = 6  # notes
@@ -208,7 +208,7 @@ def _confirm(session: Session, entry: Entry) -> Applied:
 def _retire(session: Session, entry: Entry, verdict: ReaderVerdict) -> Applied:
     with session.writing() as plan:
         if is_at_once := findings.is_the_readers(session, entry):
-            saving.supersede(plan, entry, "", "archived")
+            supersede(plan, entry, "", "archived")
         else:
             held = repairs.Outdated(version=repairs.version_of(entry.record), quote=shorten(verdict.quote, 300))
             repairs.OUTDATED.put(plan, entry.record.id, held)

@@ -29,8 +29,9 @@ from holdtrue.learning.reader.job import (
 )
 from holdtrue.learning.reader.survey import Survey
 from holdtrue.model.result import frozen
-from holdtrue.writing import disputes, saving
-from holdtrue.writing.gates.neighbours import Models, nearest, worth_naming
+from holdtrue.writing import disputes
+from holdtrue.writing.disputes import supersede
+from holdtrue.writing.gates.neighbours import Models, on_the_subject
 
 KIND = "settle"
 _NEIGHBOURS = 3  # of each memory
@@ -83,7 +84,7 @@ def _is_a_claim(entry: Entry) -> bool:
 def _pairs_of(session: Session, view: View, entry: Entry, models: Models) -> Iterator[_Pair]:
     record = entry.record
     rivals = {each.record.id: each for each in disputes.rivals_of(session, record.id) if view.applies_here(each)}
-    close = worth_naming(record.text, nearest(session, view, record.text, models, {record.id}))[:_NEIGHBOURS]
+    close = on_the_subject(session, view, record.text, models, record.id)[:_NEIGHBOURS]
     for id, other in ({near.entry.record.id: near.entry for near in close} | rivals).items():
         if _is_a_claim(other) and not disputes.both_are_true(session, record, other.record):
             older, newer = sorted((entry, other), key=partial(_age, session))
@@ -161,7 +162,7 @@ def _retire(session: Session, job: Job, verdict: ReaderVerdict, successor: str) 
         if len(both := _unchanged(session, job, (verdict.id, successor))) < 2:
             return Dropped(id=verdict.id, reason="a memory changed while the reader was at work")
         if is_at_once := findings.is_the_readers(session, both[0]):
-            saving.supersede(plan, both[0], successor, "superseded")
+            supersede(plan, both[0], successor, "superseded")
         else:
             repairs.OUTDATED.put(
                 plan, verdict.id, repairs.Outdated(version=job.versions[verdict.id], successor=successor)

@@ -12,8 +12,9 @@ from holdtrue.core.store.plan import Plan
 from holdtrue.model.records import Record
 from holdtrue.sharing import quarantine
 from holdtrue.sharing.quarantine import Held
+from holdtrue.writing.disputes import supersede
 from holdtrue.writing.inbox.cards import APPROVE, REJECT, Decision, InboxItem, Terms
-from holdtrue.writing.inbox.kinds.base import InboxView, Waiting
+from holdtrue.writing.inbox.kinds.base import InboxView, Waiting, stored
 
 # Why it is held -> its kind in the inbox, and what the card says.
 _KINDS = {
@@ -78,8 +79,6 @@ class FromGit(Waiting):
 
     def approve(self, session: Session, plan: Plan, terms: Terms) -> Decision:
         from holdtrue.sharing.merge import is_other_version
-        from holdtrue.writing import saving
-        from holdtrue.writing.inbox import conflicts  # a brief must not wait for the gates to load
 
         held = self.held
         record = held.versions[0].record if held.kind == "memory" and held.versions else None
@@ -88,14 +87,14 @@ class FromGit(Waiting):
             return self.approved()
         before = held.entries[0].record if held.reason == "changed" else None
         record = replace(record, project=record.project or held.tree.project)
-        found = conflicts.stored(session, record, "conflict", before)
+        found = stored(session, record, "conflict", before)
         rivals = tuple(rival for rival in found if not self._is_settled_already(record, rival.id))
-        if refusal := conflicts.unsettled(self.id, rivals, terms):
+        if refusal := self.conflict(rivals, terms):
             return refusal
         quarantine.plan_approve(session, plan, held)
         for entry in (lookup.require(session, rival.id) for rival in rivals if rival.id in terms.supersedes):
             lookup.require_changeable(session, plan, entry)
-            saving.supersede(plan, entry, self.id, "superseded")
+            supersede(plan, entry, self.id, "superseded")
         return self.approved()
 
     def _is_settled_already(self, record: Record, rival: str) -> bool:

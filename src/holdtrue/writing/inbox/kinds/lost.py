@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import cached_property
 from pathlib import Path
 from typing import Self
 
@@ -12,7 +11,6 @@ from holdtrue.core.store import line_format, markdown, written
 from holdtrue.core.store.edges import Edge
 from holdtrue.core.store.plan import Plan
 from holdtrue.core.store.trees import Tree, project_tree
-from holdtrue.model.records import Record
 from holdtrue.model.text import diff
 from holdtrue.sharing import lost
 from holdtrue.writing.inbox.cards import Choice, Decision, InboxItem, Terms, about
@@ -29,6 +27,8 @@ class LostMemory(Waiting):
         super().__init__(look, found.revision.id, "lost")
         self.found = found
         self.tree = tree
+        self.record = markdown.version(tree, found.revision.path, found.revision.content).record
+        self.may_return = _was_initialised(tree, found.root)
 
     @classmethod
     def find(cls, look: InboxView) -> Iterator[Self]:
@@ -36,19 +36,11 @@ class LostMemory(Waiting):
             every = (cls(look, found, project_tree(project)) for found in lost.find(look.session, look.view))
             yield from (one for one in every if one.found.left or not one.record.archived)
 
-    @cached_property
-    def record(self) -> Record:
-        return markdown.version(self.tree, self.found.revision.path, self.found.revision.content).record
-
-    @property
-    def returns_to_the_repository(self) -> bool:
-        return _was_initialised(self.tree, self.found.root)
-
     def card(self) -> InboxItem:
         left, revision = self.found.left, self.found.revision
         return replace(
             about(self.record, self.kind, _CHANGE if left else _MEMORY, revision.digest),
-            visibility="project" if self.returns_to_the_repository else "private",
+            visibility="project" if self.may_return else "private",
             diff=diff(left, revision.content) if left else "",
             memory=self.id if left else "",
             choices=_CHOICES,
@@ -61,8 +53,8 @@ class LostMemory(Waiting):
             entry = lookup.require(session, self.id)
             lookup.require_changeable(session, plan, entry)
             plan.save_content(entry.tree, entry.path, revision.content, "brought back")
-        elif self.returns_to_the_repository:
-            from holdtrue.sharing.init import plan_tree  # not needed by a brief
+        elif self.may_return:
+            from holdtrue.sharing.init import plan_tree
 
             plan_tree(plan, self.tree)
             plan.save_content(self.tree, revision.path, revision.content, "brought back")
@@ -84,7 +76,7 @@ class LostEntry(Waiting):
         self.key = key
         self.entry = entry
         self.tree = tree
-        self.returns_to_the_repository = _was_initialised(tree, Path(entry.root))
+        self.may_return = _was_initialised(tree, Path(entry.root))
 
     @classmethod
     def find(cls, look: InboxView) -> Iterator[Self]:
@@ -99,30 +91,24 @@ class LostEntry(Waiting):
             record = Edge.from_json(self.entry.content).version(self.tree).record
             words = self.look.edge_in_words(record)
             record = replace(record, title=words, text=words)
-        return replace(
-            about(record, self.kind, _ENTRY.format(self.entry.kind), self.entry.at),
-            visibility="project" if self.returns_to_the_repository else "private",
-            choices=_CHOICES,
-        )
+        reason, visibility = _ENTRY.format(self.entry.kind), "project" if self.may_return else "private"
+        return about(record, self.kind, reason, self.entry.at, visibility=visibility, choices=_CHOICES)
 
     def approve(self, session: Session, plan: Plan, terms: Terms) -> Decision:
-        # None of these is needed by a brief.
         from holdtrue.content.lines import OpenLines
         from holdtrue.core.store import edgelog
         from holdtrue.core.store.linefile import LineFile
         from holdtrue.sharing.init import plan_tree
 
         written.ENTRIES.drop(plan, self.key)
-        content, is_shared = self.entry.content, self.returns_to_the_repository
+        content, is_shared, tree = self.entry.content, self.may_return, self.tree
         if is_shared:
             plan_tree(plan, self.tree)
         if self.entry.kind == "edge":
             edge = replace(Edge.from_json(content), project=self.entry.project)
             edgelog.append(plan, self.tree if is_shared else plan.home, [edge])
         else:
-            file = (
-                LineFile(plan, self.tree, *line_format.paths_in(self.tree)) if is_shared else OpenLines(session, plan)
-            )
+            file = LineFile(plan, tree, *line_format.paths_in(tree)) if is_shared else OpenLines(session, plan)
             file.note(file.append(content["text"], dedupe=True), provenance=content["provenance"])
             file.save(trim_blank_lines=False)
             plan.log("brought back", self.id)

@@ -8,15 +8,17 @@ from typing import Self
 from holdtrue.core import lookup
 from holdtrue.core.index.view import Entry
 from holdtrue.core.session import Session
-from holdtrue.core.store import proposals, provenance
+from holdtrue.core.store import baselines, proposals, provenance
+from holdtrue.core.store.baselines import Baseline
 from holdtrue.core.store.plan import Plan
 from holdtrue.core.store.proposals import Proposal
-from holdtrue.model.errors import HoldtrueError, OutdatedError, shown
+from holdtrue.model.errors import HoldtrueError, OutdatedError
 from holdtrue.model.records import Record
 from holdtrue.model.text import as_list, counted, diff, digest, one_line
-from holdtrue.writing.inbox.cards import APPROVE, REJECT, Choice, Decision, Detail, InboxItem, Terms
-from holdtrue.writing.inbox.kinds.base import InboxView, Waiting
+from holdtrue.writing.inbox.cards import APPROVE, REJECT, Choice, Decision, Detail, InboxItem, Terms, as_it_is_now
+from holdtrue.writing.inbox.kinds.base import InboxView, Waiting, stored
 from holdtrue.writing.inbox.kinds.second_look import quoted
+from holdtrue.writing.request import Request, revise
 
 _REASONS = {
     "learned": "An agent found this out by itself.",
@@ -98,8 +100,10 @@ class WaitingProposal(Waiting):
         )
 
     def approve(self, session: Session, plan: Plan, terms: Terms) -> Decision:
-        if not (terms.shown or terms.force):
-            self._require_nothing_changed()
+        for entry in () if terms.shown or terms.force else self._changed():
+            cause = f"{entry.record.id} has changed since {self.id} was proposed. {as_it_is_now(entry.record)}"
+            next_step = "Decide it with `holdtrue review`, which shows the difference, or approve with `--force`."
+            raise OutdatedError("outdated", cause, next_step)
         proposal = self._corrected(terms) if terms.corrections else self.proposal
         save = self._save_as_line if terms.to_lines else self._save_as_memory
         return save(self._where_proposed(session), plan, proposal, terms)
@@ -110,32 +114,34 @@ class WaitingProposal(Waiting):
 
     def _corrected(self, terms: Terms) -> Proposal:
         """It still goes where its card says, whatever would be guessed from the new words."""
-        from holdtrue.writing.request import Request
 
         request = self.proposal.request
-        checked = Request.checked(**{"text": "", **request, **terms.corrections})
+        checked = Request.checked(**{**request, **terms.corrections})
         corrected = {name: getattr(checked, name) for name in terms.corrections}
         if self.item.scope and not request.get("id"):
             corrected |= {"type": self.item.type, "scope": self.item.scope, "visibility": self.item.visibility}
         return replace(self.proposal, request=request | corrected)
 
     def _save_as_memory(self, session: Session, plan: Plan, proposal: Proposal, terms: Terms) -> Decision:
-        from holdtrue.writing.inbox import conflicts  # a brief must not wait for the gates to load
-        from holdtrue.writing.remember import plan_proposal
+        from holdtrue.writing.remember import plan_request
 
         record = replace(self._as_saved(), text=proposal.text, enforce=(), when=())  # only its words are compared
         revised = self.replaced[0].record if self.replaced and proposal.request.get("id") else None
-        if proposal.rules and not self.replaced and (twins := conflicts.stored(session, record, "duplicate")):
+        if proposal.rules and not self.replaced and (twins := stored(session, record, "duplicate")):
             proposal = self._as_rules_of(lookup.require(session, twins[0].id).record, proposal)
         elif not proposal.request.get("force"):
             replaced = {entry.record.id for entry in self.replaced}
-            rivals = tuple(r for r in conflicts.stored(session, record, "conflict", revised) if r.id not in replaced)
-            if refusal := conflicts.unsettled(self.id, rivals, terms):
+            rivals = tuple(r for r in stored(session, record, "conflict", revised) if r.id not in replaced)
+            if refusal := self.conflict(rivals, terms):
                 return refusal
         # Unless its rules were shown, a proposal may do no more than the agent that made it could.
         author = session if self.item.has_rules else session.acting_as("agent")
-        saved = plan_proposal(author, plan, proposal, terms.supersedes, terms.force)
-        if refusal := conflicts.unsettled(self.id, saved.conflict_candidates, terms):
+        request = _request_of(proposal)
+        supersedes, force = as_list((*request.supersedes, *terms.supersedes)), request.force or terms.force
+        saved = plan_request(author, plan, replace(request, supersedes=supersedes, force=force), new_id=self.id)
+        if proposal.baseline and saved.action in ("created", "updated"):  # it speaks of the code as that was then
+            baselines.note(plan, saved.id, request.text, Baseline(**proposal.baseline))
+        if refusal := self.conflict(saved.conflict_candidates, terms):
             return refusal
         proposals.remove(plan, self.id)
         plan.log("approved", self.id, proposal.origin)
@@ -144,11 +150,11 @@ class WaitingProposal(Waiting):
         rules = tuple(plan.rules_in_force().get(saved.id, {}).get("rules", ()))
         return replace(self.approved(saved.id, rules), possible_contradictions=saved.possible_contradictions)
 
-    def _as_rules_of(self, stored: Record, proposal: Proposal) -> Proposal:
+    def _as_rules_of(self, twin: Record, proposal: Proposal) -> Proposal:
         """The proposal as a revision that only adds its rules and cues to a memory that already says the same."""
-        rules = as_list((*self.look.rules_in_force(stored.id), *proposal.rules))
-        when = as_list((*stored.when, *proposal.request.get("when", ())))
-        return replace(proposal, request={"id": stored.id, "enforce": rules, "when": when})
+        rules = as_list((*self.look.rules_in_force(twin.id), *proposal.rules))
+        when = as_list((*twin.when, *proposal.request.get("when", ())))
+        return replace(proposal, request={"id": twin.id, "enforce": rules, "when": when})
 
     def _save_as_line(self, session: Session, plan: Plan, proposal: Proposal, terms: Terms) -> Decision:
         from holdtrue.content.lines import plan_add
@@ -166,15 +172,11 @@ class WaitingProposal(Waiting):
     def _as_saved(self) -> Record:
         """The memory that approval would make. It is blank if that can't be told, as when the project is gone."""
         from holdtrue.writing.placement import place
-        from holdtrue.writing.request import Request, revise
 
-        arguments = {"text": "", **self.proposal.request}
         with suppress(HoldtrueError):
-            session, request = self._where_proposed(self.look.session), Request.checked(**arguments)
+            session, request = self._where_proposed(self.look.session), _request_of(self.proposal)
             if request.id and self.replaced:
                 return revise(session, self.replaced[0].record, request, self.proposal.at)
-            if not (self.proposal.project or request.scope):
-                request = replace(request, scope="user")
             return place(session, request, self.proposal.at)[1]
         return Record(id=self.id)
 
@@ -187,21 +189,18 @@ class WaitingProposal(Waiting):
             if revised_later or any(last.id == id for last in journal.log(1, (id, self.id))):
                 yield entry
 
-    def _require_nothing_changed(self) -> None:
-        if entry := next(self._changed(), None):
-            state = "was archived" if entry.record.archived else f"now says {shown(entry.record.text, 300)}"
-            raise OutdatedError(
-                "outdated",
-                f"{entry.record.id} has changed since {self.id} was proposed. It {state}.",
-                "Decide it with `holdtrue review`, which shows the difference, or approve with `--force`.",
-            )
-
     def _where_proposed(self, session: Session) -> Session:
         proposal = self.proposal
         if not proposal.project or (session.project and session.project.owns(proposal.label)):
             return session
         project = session.projects.named(proposal.label)
         return session.at(project.root if project and project.root.is_dir() else proposal.project)
+
+
+def _request_of(proposal: Proposal) -> Request:
+    """One that was made outside any project holds everywhere, wherever we are now."""
+    request = Request.checked(**proposal.request)
+    return request if proposal.project or request.scope or request.id else replace(request, scope="user")
 
 
 def _evidence(proposal: Proposal) -> tuple[Detail, ...]:

@@ -57,7 +57,7 @@ class RuleChange(Waiting):
         record = self.entry.record
         rules = () if look.view.state(self.entry) in ("archived", "expired") else record.enforce
         version = digest(compact([rules, in_force, record.project, record.expires_at]))
-        item = replace(about(record, self.kind, self.reason, version), rules=rules, rules_in_force=in_force)
+        item = about(record, self.kind, self.reason, version, rules=rules, rules_in_force=in_force)
         if record.kind == "edge" and (subject := look.session.catalog.get(look.view, record.links[0])):
             return replace(item, title=subject.record.name, text=subject.record.text)  # the rule's reason
         return item
@@ -72,7 +72,7 @@ class RuleChange(Waiting):
         return self.approved()
 
     def reject(self, session: Session, plan: Plan) -> Decision:
-        from holdtrue.content.linking import plan_retraction  # not needed by a brief
+        from holdtrue.content.linking import plan_retraction
 
         if self.entry and self.entry.record.kind == "edge" and not self.item.rules_in_force:
             plan_retraction(session, plan, [self.entry])  # such an edge is nothing but its rule
