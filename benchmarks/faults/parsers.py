@@ -25,7 +25,7 @@ from holdtrue.core.store import database, markdown, wikilinks
 from holdtrue.core.store import settings as own_settings
 from holdtrue.core.store.secrets import Redactor
 from holdtrue.core.store.trees import Tree
-from holdtrue.english import injection
+from holdtrue.english import injection, time_phrases
 from holdtrue.guard import output, script
 from holdtrue.learning import transcripts
 from holdtrue.learning.mining import commands
@@ -35,9 +35,8 @@ from holdtrue.model import limits
 from holdtrue.model.compiled import BrokenBlockError
 from holdtrue.model.cues import cue_list
 from holdtrue.model.records import Record
-from holdtrue.retrieval.recall import periods
 from holdtrue.retrieval.recall.budget import excerpt
-from holdtrue.retrieval.reminders import exact, fit
+from holdtrue.retrieval.reminders import fit, matching
 from holdtrue.retrieval.reminders.moment import COMMAND, EDIT, FAILURE, KINDS, Moment
 from holdtrue.retrieval.reminders.remind import remind
 from holdtrue.writing.gates import parsing
@@ -118,9 +117,9 @@ def cue(text):
     db, when = store().catalog.db, cue_list(text)[: limits.LIST_ITEMS]
     with database.reading(db):  # which takes the rows back
         hints.add(db, [(1, Record(id="a", text="", when=limits.check_list("when", when)))])
-        exact.matches(db, Moment(COMMAND, command="git push --force a", folder="/"), ())
-        exact.matches(db, Moment(FAILURE, "Error: a", "make", folder="/"), ())
-        exact.matches(db, Moment(EDIT, paths=["/db/" + "a/" * 20 + "a" * 40 + ".py"], folder="/"), ())
+        matching.matches(db, Moment(COMMAND, command="git push --force a", folder="/"), ())
+        matching.matches(db, Moment(FAILURE, "Error: a", "make", folder="/"), ())
+        matching.matches(db, Moment(EDIT, paths=["/db/" + "a/" * 20 + "a" * 40 + ".py"], folder="/"), ())
 
 
 def failure(text):
@@ -204,7 +203,7 @@ TARGETS = {
         "cd   env   2>&1  <(  case x in   esac  for x in   do   done  $'  {a,b}  x=  $x  rm -rf ",
     ),
     "time_phrases": (
-        lambda text: periods.read(text, "2026-03-31"),
+        lambda text: time_phrases.read(text, "2026-03-31"),
         "last   this   week  month  quarter  year  ago  in   on   as of   March   31   2025  0000  -02-30  yesterday  "
         "3 weeks   back then  days   originally",
     ),

@@ -37,7 +37,7 @@ def digests(options: argparse.Namespace) -> None:
                 store.remember(memory["text"], scope="project")
             found = transcripts.find(store)
             jobs = [each.write() for each in backlog.to_read(store, found, books.Due(store, ""), "", None)]
-        quoted = sum(any(material.find(memory["quote"], job.passages) for job in jobs) for memory in memories)
+        quoted = sum(any(material.quoted_passage(memory["quote"], job.passages) for job in jobs) for memory in memories)
         tokens = sum(material.tokens(job.text) for job in jobs) // len(found)
         print(f"| {folder.name} | {quoted} of {len(memories)} | {len(found)} | {len(jobs)} | {tokens:,} |")
 

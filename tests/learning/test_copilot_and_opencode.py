@@ -98,8 +98,8 @@ def test_commits_and_memories_go_to_a_client_that_can_read(copilot, store, talk)
     other.write_text(copilot.read_text().replace('"sessionId":"', '"sessionId":"2'))
     talk("one", "Add VAT to the cart")
     with survey.opened(store) as outlines:
-        outlines.catch_up(transcripts.find(store))
-        assert outlines.habits(store).client == "claude-code"
+        survey.catch_up(outlines, transcripts.find(store))
+        assert survey.habits(store, outlines).client == "claude-code"
 
 
 def test_a_named_reader_reads_it(talked, store, reader):

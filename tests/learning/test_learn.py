@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 
 from holdtrue.learning import proposing
-from holdtrue.learning.mining import sightings
+from holdtrue.learning.transcript_cache import path_of
 from holdtrue.model.errors import HoldtrueError
 
 UV, MAIN = "From now on always use uv.", "Never push to main."
@@ -76,7 +76,7 @@ def test_what_was_decided_is_not_proposed_again_even_without_the_cache(store, ho
         store.approve(proposal.id, text="Open a pull request for every change.")
     else:
         getattr(store, decide)(proposal.id)
-    sightings.path_in(home).unlink()
+    path_of(home, proposing.CACHE).unlink()
     talk("two", MAIN)
     assert store.learn().proposals == ()
 
@@ -160,7 +160,7 @@ def test_an_interruption_loses_nothing(store, talk):
 
 def test_a_damaged_ledger_is_made_again(store, home, talk):
     talk("one", MAIN)
-    sightings.path_in(home).write_bytes(b"not a database" * 100)
+    path_of(home, proposing.CACHE).write_bytes(b"not a database" * 100)
     assert texts(store.learn()) == [MAIN]
 
 

@@ -133,6 +133,18 @@ def test_a_kill_while_the_reader_works_loses_nothing(store, talk, reader, with_i
     assert len(reader.jobs) == 1 + with_its_reader  # an answer that was given is not asked for again
 
 
+def test_a_dry_run_after_a_kill_counts_no_job_that_was_answered(store, talk, reader, monkeypatch):
+    talk("one", SAID)
+    reader.will_find(FINDING)
+    assert store.learn(dry_run=True).jobs == 1
+    with monkeypatch.context() as patch:
+        patch.setattr(work.Work, "act_on", lambda *_: sys.exit())
+        with pytest.raises(SystemExit):
+            store.learn()
+    assert (store.learn(dry_run=True).jobs, memories(store)) == (0, 0)
+    assert (len(store.learn().findings), len(reader.jobs)) == (1, 1)
+
+
 def test_an_interruption_among_the_findings_saves_none_twice(store, talk, reader, monkeypatch):
     talk("one", SAID)
     reader.will_find(FINDING, FINDING | {"text": "The ledger is the authority on money."})

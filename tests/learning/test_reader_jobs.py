@@ -179,5 +179,5 @@ def test_any_text_is_abridged_to_about_its_room(text, room):
 def test_whatever_stands_in_a_passage_is_found_however_it_is_spaced(texts, data):
     passages = [Passage(label="user:", text=text, speaker="user") for text in texts]
     quote = data.draw(st.sampled_from(texts))
-    assert bool(job.find(" ".join(quote), passages)) == (len("".join(quote.split()).encode()) >= 6)
-    assert job.find(f"{quote} invented", passages) is None
+    assert bool(job.quoted_passage(" ".join(quote), passages)) == (len("".join(quote.split()).encode()) >= 6)
+    assert job.quoted_passage(f"{quote} invented", passages) is None

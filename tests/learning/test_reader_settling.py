@@ -66,3 +66,49 @@ def test_a_dispute_ends_if_both_are_true(store, home, reader, pair):
     reader.will_answer({"verdicts": [{"id": id, "verdict": "still_true"} for id in pair]})
     store.settle()
     assert ("(disputed)" in reader.jobs[0], store.inbox().count) == (True, 0)
+
+
+TWO_FACTS = (f"{OLD} Invoices are rounded per line.", f"{OLD[:-1]}, and invoices are rounded per line.")
+
+
+def found(store, talk, reader, text):
+    talk("one", "we search with trigram indexes")
+    reader.will_find({"text": text, "quote": "we search with trigram indexes"})
+    (finding,) = store.learn().findings
+    return finding.id
+
+
+@pytest.mark.parametrize("text", TWO_FACTS)
+def test_a_finding_with_another_fact_is_not_retired_unasked(store, talk, reader, text):
+    old = found(store, talk, reader, text)
+    store.remember(NEW, force=True)
+    reader.will_answer(outdates(old))
+    assert [verdict.state for verdict in store.settle().verdicts] == ["waiting"]
+    assert (active(store), [item.kind for item in store.inbox().items]) == ([NEW, text], ["outdated"])
+
+
+@pytest.mark.parametrize("whose", ["the reader's", "a person's"])
+def test_a_memory_that_changed_in_part_keeps_its_other_fact(store, talk, reader, whose):
+    old = found(store, talk, reader, TWO_FACTS[0]) if whose == "the reader's" else store.remember(TWO_FACTS[0]).id
+    store.remember(NEW, force=True)
+    rest = "Invoices are rounded per line."
+    reader.will_answer({**outdates(old), "findings": [{"replaces": old, "text": rest, "quote": "rounded per line"}]})
+    (finding,) = store.settle().findings
+    if whose == "a person's":
+        assert active(store) == [NEW, TWO_FACTS[0]]
+        store.approve(finding.id)
+    assert active(store) == [rest, NEW]
+
+
+def test_the_reader_adds_nothing_while_it_cuts_a_memory_down(store, talk, reader):
+    old = found(store, talk, reader, TWO_FACTS[0])
+    store.remember(NEW, force=True)
+    reader.will_find({"replaces": old, "text": "Invoices are never rounded.", "quote": "rounded per line"})
+    assert (len(store.settle().dropped), active(store)) == (1, [NEW, TWO_FACTS[0]])
+
+
+def test_a_later_finding_that_changes_one_fact_of_two_waits(store, talk, reader):
+    found(store, talk, reader, text := "The admin port is 8080. Invoices are rounded per line.")
+    talk("two", "the admin moves to 9090", day="2026-03-05")
+    reader.will_find({"text": "The admin port is 9090.", "quote": "the admin moves to 9090"})
+    assert ([each.state for each in store.learn().findings], active(store)) == (["waiting"], [text])

@@ -5,7 +5,7 @@ import shutil
 import pytest
 
 from holdtrue import Holdtrue
-from holdtrue.retrieval.recall import periods
+from holdtrue.english import time_phrases
 
 
 @pytest.mark.parametrize(
@@ -30,7 +30,7 @@ from holdtrue.retrieval.recall import periods
     ],
 )
 def test_phrases(phrase, start, end):
-    read, rest = periods.read(f"the port {phrase} please", "2026-02-11")
+    read, rest = time_phrases.read(f"the port {phrase} please", "2026-02-11")
     assert (read.start, read.end, rest) == (start, end, "the port please")
 
 
@@ -38,7 +38,7 @@ def test_phrases(phrase, start, end):
     "query", ["before the migration", "on 2025-02-30", "in 2048", "in 2000 ms", "date.today()", "in marketing"]
 )
 def test_other_phrases_stay_words(query):
-    assert periods.read(query, "2026-02-11") == (None, query)
+    assert time_phrases.read(query, "2026-02-11") == (None, query)
 
 
 def test_as_of_gives_the_words_of_that_day(store, load, texts, ago):

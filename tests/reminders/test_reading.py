@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from holdtrue import HoldtrueError
 from holdtrue.guard import cue_matching, output
-from holdtrue.retrieval.reminders import exact
+from holdtrue.retrieval.reminders import matching
 from holdtrue.retrieval.reminders.moment import COMMAND, Moment
 
 WORDS = [
@@ -46,7 +46,7 @@ def test_no_cue_or_memory_keeps_another_from_being_found(store):
     def check(text, when):
         with suppress(HoldtrueError):
             store.remember(text, when=when, force=True)
-        assert id in [match.id for match in exact.matches(store.catalog.db, PUSH, ())]
+        assert id in [match.id for match in matching.matches(store.catalog.db, PUSH, ())]
 
     check()
     assert store.validate().valid

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from holdtrue.english import mentions
 from holdtrue.guard import output
 from holdtrue.model import cues
-from holdtrue.retrieval.reminders import exact
+from holdtrue.retrieval.reminders import matching
 from holdtrue.retrieval.reminders.moment import COMMAND, FAILURE, Moment
 
 QUEUE = "Before `systemctl restart worker`, check the queued jobs"
@@ -244,4 +244,4 @@ def test_any_text_can_be_read_as_a_cue_a_memory_a_command_or_output(store, text)
     assert all(found.text for found in (*mentions.paths(text), *mentions.plain_commands(text)))
     assert len(output.telling_lines(text)) <= 6
     for moment in (Moment(COMMAND, command=text, folder="/"), Moment(FAILURE, text, text, folder="/")):
-        assert exact.matches(store.catalog.db, moment, ()) == []
+        assert matching.matches(store.catalog.db, moment, ()) == []

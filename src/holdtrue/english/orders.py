@@ -1,6 +1,9 @@
 """Whether a sentence is an order, and whether it forbids. Every feature uses these, so that they agree."""
 
 import re
+from collections.abc import Iterable, Iterator
+
+from holdtrue.model.sentences import sentences
 
 # Verbs that open an order, and are seldom the subject of a statement.
 _VERBS = """add allow answer apply ask assume avoid be bump choose configure confirm consider create declare define
@@ -38,6 +41,17 @@ WARNS = (
 CONTRASTS = r", not |instead of|rather than"
 CHANGING = r"(?i)\b(?:edit|chang|modif|touch|writ|delet|remov|regenerat|reformat|updat|renam|mov)\w*"
 READING = r"(?i)\b(?:read|open|print|cat|look at)\b"
+_DEMANDS = r"(?i)\b(?:always|must|only|required|requires?|mandatory|make sure)\b"
+# Where a sentence turns from the constraint to its reason.
+_REASON = r"[;:] |\(| [-—] |\b(?:because|since|so that|otherwise)\b"
+EXAMPLES = r"(?i)\b(?:e\.g\.|such as|for example|like)\s(.+)"
+# Words that nearly any constraint or request has, and that say nothing of its subject.
+GENERIC = """never always avoid must mustn shouldn may forbidden prohibited banned allowed limits required mandatory
+    make sure ever please use run add write get keep put let need want without unless instead first every directly
+    repo repository project code file new user prefer"""
+# Words that make no subject by themselves, as in "never change it".
+VAGUE = "change edit modify touch update remove delete create skip forget try work fix check test need know think"
+_OPENING_CHARS = 1_000  # of a memory: a constraint that matters is stated early
 
 
 def is_order(sentence: str) -> bool:
@@ -52,6 +66,16 @@ def is_order(sentence: str) -> bool:
 def forbids(sentence: str) -> bool:
     """Whether it rules something out, as an order ("Never edit it") or as a rule ("Edits are forbidden")."""
     return bool(re.search(_FORBIDS, _plain(sentence)))
+
+
+def constraints(text: str, rules: Iterable[str]) -> Iterator[str]:
+    """Each piece of a memory, or of its enforced rules, that forbids or demands something."""
+    yield from (rule.partition(":")[2] for rule in rules)
+    for sentence in sentences(text[:_OPENING_CHARS]):
+        for statement in re.split(_REASON, sentence):
+            for clause in dict.fromkeys([statement, *statement.split(", ")]):
+                if forbids(clause) or re.search(_DEMANDS, clause):
+                    yield clause
 
 
 def _opens_with_an_order(words: str) -> bool:

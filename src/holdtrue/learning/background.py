@@ -12,6 +12,7 @@ from holdtrue.learning import capture, keeping, transcripts, unread
 from holdtrue.learning.reader import backlog, books
 from holdtrue.learning.reader.readers import Reader
 from holdtrue.learning.reader.work import Work
+from holdtrue.learning.transcripts import Transcript
 from holdtrue.learning.unread import UnreadNote
 
 
@@ -53,15 +54,13 @@ def _deal_with(session: Session, work: Work, notes: Sequence[UnreadNote]) -> Non
             note.settle(home, stamp)
 
 
-def _read(session: Session, work: Work, found: Sequence[transcripts.Transcript]) -> bool:
+def _read(session: Session, work: Work, found: Sequence[Transcript]) -> bool:
     """Whether nothing of them is left for another time. Older conversations and commits are left to `learn`."""
     keeping.note_new(session, found)
     due = work.due(session)
     planned = backlog.to_read(session, found, due, "", books.note_begun(session))
     work.do(session, planned, due)
-    is_read = not due.put_off and all(
-        work.outcome.answered.issuperset(each.keys) for each in planned if each.conversations
-    )
+    is_read = not due.put_off and all(work.answered.issuperset(each.keys) for each in planned if each.conversations)
     if not work.has_stopped:
         work.do(session, backlog.of_memories(session, due), due)
     return is_read

@@ -14,13 +14,14 @@ from holdtrue.core.store.journal import Bucket, never
 from holdtrue.core.store.plan import Plan
 from holdtrue.core.store.secrets import Redactor
 from holdtrue.learning import transcripts
+from holdtrue.learning.mining.statements import statements
+from holdtrue.learning.proposing import why_not_new
 from holdtrue.learning.transcripts import Transcript
 from holdtrue.model import limits
 from holdtrue.model.errors import HoldtrueError, shown
 from holdtrue.model.records import id_from
 from holdtrue.model.result import ALWAYS, Result, frozen
 from holdtrue.model.text import as_list, digest
-from holdtrue.writing.gates.neighbours import already_stored
 from holdtrue.writing.remember import propose
 from holdtrue.writing.request import Request
 
@@ -97,15 +98,11 @@ def propose_memories(
             return _propose(session, plan, capture, requests)
     path = Path(os.path.expanduser(transcript or ""))
     if not transcripts.exists(path):
-        raise HoldtrueError(
-            "not_found", f"There is no file {shown(path, 200)}.", "Give the transcript's absolute path."
-        )
+        cause = f"There is no file {shown(path, 200)}."
+        raise HoldtrueError("not_found", cause, "Give the transcript's absolute path.")
     if not (agent := transcripts.agent_of(path)):
-        raise HoldtrueError(
-            "bad_transcript",
-            f"{shown(path, 200)} is not a transcript of {', '.join(transcripts.FORMATS)}.",
-            "Give the words as `text` instead.",
-        )
+        cause = f"{shown(path, 200)} is not a transcript of {', '.join(transcripts.FORMATS)}."
+        raise HoldtrueError("bad_transcript", cause, "Give the words as `text` instead.")
     return _from_transcript(session, agent, path, transcripts.events(path, agent), "", dry_run)
 
 
@@ -121,7 +118,10 @@ def captures(session: Session, *, limit: int | None = None) -> Captures:
     if limit is not None and limit < 1:
         raise HoldtrueError("bad_limit", f"The limit is {limit}.", "Make it 1 or more, or leave it out.")
     kept = list(BUCKET.items(session.journal).items())[::-1]
-    listed = tuple(_listed(session, id, data) for id, data in kept[: limit or _LISTED])
+    listed = tuple(
+        Capture.from_json({**data, "id": id, "proposals": [_fate(session, each) for each in data.get("proposals", ())]})
+        for id, data in kept[: limit or _LISTED]
+    )
     return Captures(listed, has_more=len(listed) < len(kept))
 
 
@@ -142,8 +142,6 @@ def _from_transcript(
 
 def _heard(session: Session, capture: Capture, turns: Iterable[str]) -> tuple[Capture, list[Request]]:
     """What will last from these turns, past the secret gate, and the capture with the kinds that the gate removed."""
-    from holdtrue.learning.mining.statements import statements  # its patterns take a while to compile
-
     redactor = Redactor()
     requests = [
         Request.checked(
@@ -162,7 +160,7 @@ def _propose(session: Session, plan: Plan, capture: Capture, requests: Iterable[
     waiting = {claim_key(proposal.text) for proposal in proposals.waiting(session.journal) if _here(session, proposal)}
     made, skipped = [], []
     for request in requests:
-        if reason := "already proposed" if claim_key(request.text) in waiting else _known(session, request.text):
+        if reason := "already proposed" if claim_key(request.text) in waiting else why_not_new(session, request.text):
             skipped.append(SkippedStatement(request.text, reason))
             continue
         waiting.add(claim_key(request.text))
@@ -186,12 +184,6 @@ def _here(session: Session, proposal: proposals.Proposal) -> bool:
     return everywhere or not proposal.label or bool(session.project and session.project.owns(proposal.label))
 
 
-def _known(session: Session, text: str) -> str:
-    if proposals.was_rejected(session.journal, text):
-        return "rejected before"
-    return "already stored" if already_stored(session, text) else ""
-
-
 def _keep(session: Session, plan: Plan, capture: Capture) -> None:
     """A conversation that is resumed adds to its capture. The statements themselves are kept in the proposals."""
     earlier = BUCKET.get(session.journal, capture.id) or {}
@@ -200,16 +192,6 @@ def _keep(session: Session, plan: Plan, capture: Capture) -> None:
     now["redacted"] = as_list([*earlier.get("redacted", ()), *capture.redacted])
     BUCKET.put(plan, capture.id, {**earlier, **now})
     plan.log("captured", capture.id)
-
-
-def _listed(session: Session, id: str, data: dict[str, Any]) -> Capture:
-    return Capture(
-        id=id,
-        proposals=tuple(_fate(session, proposal) for proposal in data.get("proposals", ())),
-        redacted=tuple(data.get("redacted", ())),
-        purged=data.get("purged"),
-        **{key: data.get(key, "") for key in ("at", "agent", "session", "project")},
-    )
 
 
 def _fate(session: Session, id: str) -> Proposed:

@@ -14,7 +14,6 @@ from holdtrue.learning.mining import commands
 from holdtrue.learning.mining.commands import Command, error_line
 from holdtrue.learning.transcripts import Transcript
 from holdtrue.model import dates, limits
-from holdtrue.model.checkout import locate
 from holdtrue.model.errors import HoldtrueError
 from holdtrue.model.result import Result, frozen
 from holdtrue.model.text import one_line, shorten
@@ -63,7 +62,10 @@ def handoff(
     root, redactor = str(session.project.root), Redactor()
     note = HandoffNote(text="", at=dates.now(), root=root, branch=handoff_note.branch_of(root), writer=writer)
     if text and text.strip():
-        note = replace(note, text=redactor(_within_limit(limits.check_text("text", text).strip())))
+        if len(text := limits.check_text("text", text).strip()) > LONGEST:
+            cause = f"The note has {len(text):,} characters, and the limit is {LONGEST:,}."
+            raise HoldtrueError("too_large", cause, "Shorten it. What should last belongs in `remember`.")
+        note = replace(note, text=redactor(text))
     else:
         last, standing = _last_conversation(session, root, transcript, redactor)
         note = replace(note, text=standing, client=last.client, conversation=last.conversation)
@@ -85,21 +87,9 @@ def _reply(note: HandoffNote) -> Handoff:
     )
 
 
-def _within_limit(text: str) -> str:
-    if len(text) > LONGEST:
-        cause = f"The note has {len(text):,} characters, and the limit is {LONGEST:,}."
-        raise HoldtrueError("too_large", cause, "Shorten it. What should last belongs in `remember`.")
-    return text
-
-
 def _last_conversation(session: Session, root: str, path: Folder | None, redactor: Redactor) -> tuple[Transcript, str]:
     """The latest in which something was asked: in this checkout if there is one, else in another of the project's."""
-
-    def is_elsewhere(transcript: Transcript) -> bool:
-        checkout = locate(transcript.folder, str(session.home)) if os.path.isdir(transcript.folder) else None
-        return not checkout or checkout.root != root
-
-    for transcript in sorted(transcripts.find(session, path), key=is_elsewhere):
+    for transcript in sorted(transcripts.find(session, path), key=lambda each: each.checkout(session) != root):
         if not transcript.delegated and (standing := _where_it_stands(transcript.events(), root, redactor)):
             return transcript, standing
     raise HoldtrueError("not_found", "This project has no past conversation.", "Write the note yourself, as `text`.")

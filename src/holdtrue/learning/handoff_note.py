@@ -46,9 +46,7 @@ def _is_about(purging: Purging, key: str, note: HandoffNote) -> bool:
     return note.conversation == purging.id or repeats(purging, note.text)
 
 
-BUCKET: Bucket[HandoffNote] = Bucket(
-    "handoffs", read=lambda data: HandoffNote(**data), write=HandoffNote.to_json, erase_if=_is_about
-)
+BUCKET = Bucket.of(HandoffNote, "handoffs", erase_if=_is_about)
 
 
 def branch_of(root: str) -> str:

@@ -3,7 +3,7 @@
 import json
 import os
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
@@ -13,22 +13,19 @@ from holdtrue.core.index.conversations import Turn, turn_key
 from holdtrue.core.index.past_work import PastStep
 from holdtrue.core.session import Progress, Session
 from holdtrue.core.store import proposals
-from holdtrue.core.store.journal import Bucket, Purging, never
+from holdtrue.core.store.journal import Purging
 from holdtrue.core.store.plan import Plan
 from holdtrue.core.store.secrets import Redactor
 from holdtrue.guard import output, routine
 from holdtrue.guard.globs import within
 from holdtrue.guard.verdict import Action
 from holdtrue.learning import proposing, transcripts, typed
-from holdtrue.learning.purged import repeats
+from holdtrue.learning.purged import PURGED, repeats
 from holdtrue.learning.transcripts import Transcript
 from holdtrue.model import cues
-from holdtrue.model.checkout import locate
 from holdtrue.model.errors import StoreError
 from holdtrue.model.text import digest, shorten
 
-# When each turn, by its key, or each conversation, by its id, was purged. The transcript still has it.
-_PURGED: Bucket[str] = Bucket("purged turns", erase_if=never)
 _LONGEST = 20_000  # characters of one turn; more is a paste
 
 _LONGEST_COMMAND = 4_000  # characters; a longer one is a program or a document
@@ -38,15 +35,13 @@ _OUTPUT_CHARS = 1_000  # at each end, besides the lines that tell what went wron
 
 def keep(session: Session, found: Sequence[Transcript], progress: Progress | None) -> None:
     """Index the typed turns and final answers of the transcripts that are new or have changed."""
-    left_out = purged(session)
+    purged = PURGED.items(session.journal)
     with conversations.opened(session.home) as kept:
         stamps = kept.stamps()
         changed = [each for each in found if not each.delegated and stamps.get(str(each.path)) != each.stamp]
         for of, events in transcripts.read_each(changed, progress):
-            turns = [
-                turn for turn in _turns(of, events) if turn.key not in left_out and of.conversation not in left_out
-            ]
-            kept.replace(of.path, of.stamp, of.client, of.conversation, of.project.id if of.project else "", turns)
+            turns = [turn for turn in _turns(of, events) if turn.key not in purged and of.conversation not in purged]
+            kept.replace(of.path, of.stamp, of.client, of.conversation, of.project_id, turns)
 
 
 def _turns(of: Transcript, events: Iterable[Event]) -> Iterator[Turn]:
@@ -74,10 +69,6 @@ def count(session: Session) -> int:
     return 0
 
 
-def purged(session: Session) -> Collection[str]:
-    return _PURGED.items(session.journal).keys()
-
-
 def is_kept(session: Session, conversation: str) -> bool:
     return any(turn.conversation == conversation for turn in kept_turns(session))
 
@@ -90,7 +81,7 @@ def plan_purge(session: Session, plan: Plan, purging: Purging) -> None:
     offer = proposing.BUCKET.get(session.journal, purging.id)
     whole = [purging.id] if any(turn.conversation == purging.id for turn in holding) else []
     for name in whole or (*(turn.key for turn in holding), *(offer.turns if offer else ())):
-        _PURGED.put(plan, name, plan.now)
+        PURGED.put(plan, name, plan.now)
     for proposal in waiting:
         clean = tuple(e for e in proposal.evidence if not repeats(purging, e.text) and e.conversation != purging.id)
         if clean != proposal.evidence and proposals.BUCKET.get(session.journal, proposal.id, plan):
@@ -100,7 +91,7 @@ def plan_purge(session: Session, plan: Plan, purging: Purging) -> None:
 def erase_purged(session: Session) -> None:
     if conversations.path_in(session.home).exists():
         with conversations.opened(session.home) as kept:
-            kept.erase(purged(session))
+            kept.erase(PURGED.items(session.journal))
 
 
 def kept_turns(session: Session) -> Iterator[Turn]:
@@ -113,21 +104,19 @@ def note_new(session: Session, found: Sequence[Transcript]) -> None:
     """Of each project's most recent transcripts, those that are new or have changed."""
     noted, taken = past_work.noted(session.home), Counter[str]()
     for transcript in found:
-        taken[project := transcript.project.id if transcript.project else ""] += not transcript.delegated
-        if taken[project] <= past_work.RECENT and noted.get(_key(transcript)) != transcript.modified:
+        taken[project := transcript.project_id] += not transcript.delegated
+        if (
+            taken[project] <= past_work.RECENT
+            and noted.get(digest(os.fsencode(transcript.path))) != transcript.modified
+        ):
             note(session, transcript, transcript.events())
-
-
-def _key(transcript: Transcript) -> str:
-    return digest(os.fsencode(transcript.path))
 
 
 def note(session: Session, transcript: Transcript, events: Iterable[Event]) -> None:
     """Keep the commands, edits and failures among all of a transcript's events."""
-    if not transcript.project or transcript.conversation in purged(session):
+    if not transcript.project or transcript.conversation in PURGED.items(session.journal):
         return
-    checkout = locate(transcript.folder, str(session.home)) if os.path.isdir(transcript.folder) else None
-    root, redact = checkout.root if checkout else transcript.folder, Redactor()
+    root, redact = transcript.checkout(session) or transcript.folder, Redactor()
     steps: list[PastStep] = []
     for event in events:
         if isinstance(event, Ran) and len(event.command) <= _LONGEST_COMMAND:
@@ -135,14 +124,8 @@ def note(session: Session, transcript: Transcript, events: Iterable[Event]) -> N
         elif isinstance(event, Touched) and event.changed and not event.refused:
             path = os.path.join(transcript.folder, event.path)
             steps += [PastStep(cues.PATH, redact(path[len(root) + 1 :]))] if within(path, root) else []
-    past_work.save(
-        session.home,
-        _key(transcript),
-        transcript.project.id,
-        transcript.conversation,
-        transcript.modified,
-        dict.fromkeys(steps),
-    )
+    key, project = digest(os.fsencode(transcript.path)), transcript.project_id
+    past_work.save(session.home, key, project, transcript.conversation, transcript.modified, dict.fromkeys(steps))
 
 
 def _of_a_command(ran: Ran, redact: Redactor) -> Iterator[PastStep]:

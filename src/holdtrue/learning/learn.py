@@ -1,27 +1,24 @@
 """Learning from past conversations: with a reader it makes findings, and without one proposals."""
 
 from collections.abc import Sequence
-from dataclasses import field, replace
-from pathlib import Path
+from dataclasses import field
 
-from holdtrue.core.index import conversations
-from holdtrue.core.index import past_work as tried_cues
+from holdtrue.core.index import conversations, past_work
 from holdtrue.core.session import Folder, Progress, Session, operation
 from holdtrue.core.store import database
-from holdtrue.core.store.secrets import Redactor
 from holdtrue.learning import keeping, proposing, transcripts
-from holdtrue.learning.mining import sightings
-from holdtrue.learning.mining.fixes import Lesson
-from holdtrue.learning.mining.sightings import ReadSoFar, Sighting, merged, mine
-from holdtrue.learning.proposing import LearnedProposal, Offering
-from holdtrue.learning.reader.backlog import Reading
+from holdtrue.learning.mining.sightings import Trace
+from holdtrue.learning.proposing import LearnedProposal
+from holdtrue.learning.reader import backlog
 from holdtrue.learning.reader.job import WAITING, Applied, Dropped, KeptFinding, ReaderReport
 from holdtrue.learning.reader.readers import AGENT, Reader
+from holdtrue.learning.reader.work import Work
+from holdtrue.learning.transcript_cache import open_cache, path_of
 from holdtrue.learning.transcripts import Paths, Transcript
 from holdtrue.model import dates
 from holdtrue.model.errors import HoldtrueError
-from holdtrue.model.result import ALWAYS, Result, compact, frozen
-from holdtrue.model.text import as_list, digest
+from holdtrue.model.result import ALWAYS, Result, frozen
+from holdtrue.model.text import as_list
 
 ONE_SITTING = 20  # proposals
 _TO_REVIEW = "Nothing is saved yet. Go through the proposals with `holdtrue review`."
@@ -68,14 +65,6 @@ class ForgottenConversations(Result):
     dry_run: bool | None = None
 
 
-@frozen
-class _Source:
-    """One project's transcripts, and the session in that project."""
-
-    session: Session
-    found: list[Transcript]
-
-
 @operation
 def learn(
     session: Session,
@@ -98,44 +87,54 @@ def learn(
     """
     session.require_user("learn from past conversations")
     session, day = session.at(project), dates.argument("since", since)[:10]
-    sources = _sources(session, transcripts.find(session, paths, since=day, all_projects=all_projects))
-    found = [transcript for source in sources for transcript in source.found]
+    projects = _by_project(session, transcripts.find(session, paths, since=day, all_projects=all_projects))
+    found = [transcript for _, some in projects for transcript in some]
     if not dry_run:
         keeping.note_new(session, found)
         if keep:
             keeping.keep(session, found, progress)
-    for_a_reader = [source for source in sources if source.session.project and Reader.of(source.session).runs]
-    reading = Reading([(each.session, each.found) for each in for_a_reader], day, with_commits=not paths, retry=retry)
-    read = reading.estimate(progress) if dry_run or not yes or not for_a_reader else reading.do(session, progress)
-    result = _propose(
-        session, [_not_sent(each) if each in for_a_reader else each for each in sources], day, dry_run, progress
-    )
-    is_unsent = bool(read.jobs) and not (yes or dry_run)
-    hint = "" if for_a_reader else _WITH_AN_AGENT if Reader.of(session).use == AGENT else _WITH_A_READER
+
+    work, unsent, has_a_reader = Work(dry_run=dry_run or not yes, retry=retry, progress=progress), [], False
+    for there, some in projects:
+        if there.project and (reader := Reader.of(there)).runs:
+            backlog.read_the_past(work, there, some, day, with_commits=not paths)
+            some = [each for each in some if not reader.recipient(each.client)]
+            has_a_reader = True
+        unsent += [(there, some)] if some else []
+    read, left = work.report(), [transcript for _, some in unsent for transcript in some]
+
+    with open_cache(session.home, proposing.CACHE, Trace, scratch=dry_run) as cache:
+        run = proposing.Proposing(cache)
+        mined = run.catch_up(left, progress)
+        for there, some in unsent:
+            run.propose(there, some, day, dry_run=dry_run)
+    proposed = [] if dry_run else proposing.best_waiting(session, {each.project_id for each in left})
+
+    not_agreed = bool(read.jobs) and not (yes or dry_run)
     steps = (
-        result.next_step if found or read.jobs else _NOTHING_TO_READ,
+        _TO_REVIEW if proposed else "" if found or read.jobs else _NOTHING_TO_READ,
         read.next_step,
-        hint,
-        _TO_AGREE if is_unsent else "",
+        "" if has_a_reader else _WITH_AN_AGENT if Reader.of(session).use == AGENT else _WITH_A_READER,
+        _TO_AGREE if not_agreed else "",
     )
-    waiting = (each.id for each in read.findings if each.state == WAITING)
-    return replace(
-        result,
+    return Learned(
         findings=read.findings,
+        proposals=tuple(made for _, made in sorted(run.made, key=lambda pair: pair[0], reverse=True)),
         verdicts=read.verdicts,
         dropped=read.dropped,
         conversations=transcripts.count(found),
-        read=result.read + read.read,
-        jobs=read.jobs if for_a_reader else None,
-        tokens=read.tokens if for_a_reader else None,
+        read=transcripts.count(mined) + read.read,
+        jobs=read.jobs if has_a_reader else None,
+        tokens=read.tokens if has_a_reader else None,
         recipient=read.recipient,
         backlog=read.backlog,
         failures=read.failures,
-        to_review=(*waiting, *result.to_review)[:ONE_SITTING],
+        to_review=(*(each.id for each in read.findings if each.state == WAITING), *proposed)[:ONE_SITTING],
+        has_more=run.left_out or None,
         kept=(keep and not dry_run) or None,
-        redacted=as_list((*read.redacted, *result.redacted)),
+        redacted=as_list((*read.redacted, *run.redactor.kinds)),
         dry_run=dry_run or None,
-        not_agreed=is_unsent or None,
+        not_agreed=not_agreed or None,
         next_step=" ".join(filter(None, steps)),
     )
 
@@ -143,7 +142,9 @@ def learn(
 @operation
 def estimate(session: Session, use: str, progress: Progress | None = None) -> ReaderReport:
     """What `learn` would send in this project, if `reader.use` were set so."""
-    return Reading([(session, transcripts.find(session))], "", with_commits=True, retry=False).estimate(progress, use)
+    work = Work(dry_run=True, use=use, progress=progress)
+    backlog.read_the_past(work, session, transcripts.find(session), "", with_commits=True)
+    return work.report()
 
 
 @operation
@@ -152,9 +153,9 @@ def forget_conversations(session: Session, *, dry_run: bool = False) -> Forgotte
     session.require_user("forget the kept conversations")
     count = keeping.count(session)
     if not dry_run:
-        for path in (conversations.path_in(session.home), sightings.path_in(session.home)):
+        for path in (conversations.path_in(session.home), path_of(session.home, proposing.CACHE)):
             database.delete(path)
-        tried_cues.erase(session.home)
+        past_work.erase(session.home)
     return ForgottenConversations(count, dry_run or None)
 
 
@@ -164,97 +165,18 @@ def past_conversations(session: Session) -> int:
     return transcripts.count(transcripts.find(session)) if session.project else 0
 
 
-def _sources(session: Session, found: Sequence[Transcript]) -> list[_Source]:
-    by_project = {session.project.id: _Source(session, [])} if session.project else {}
-    for transcript in found:
-        id, root = (transcript.project.id, transcript.project.root) if transcript.project else ("", None)
-        if id not in by_project:
-            by_project[id] = _Source(session.at(root) if root else session.around(transcript.folder), [])
-        by_project[id].found.append(transcript)
-    active = [source for source in by_project.values() if source.session.settings["active"]]
-    if by_project and not active:
+def _by_project(session: Session, found: Sequence[Transcript]) -> list[tuple[Session, list[Transcript]]]:
+    """The session in each project that is not switched off, with that project's transcripts."""
+    by_id = {session.project_id: (session, list[Transcript]())} if session.project else {}
+    for each in found:
+        if each.project_id not in by_id:
+            by_id[each.project_id] = (
+                session.at(each.project.root) if each.project else session.around(each.folder),
+                [],
+            )
+        by_id[each.project_id][1].append(each)
+    active = [(there, some) for there, some in by_id.values() if there.settings["active"]]
+    if by_id and not active:
         next_step = "Run `holdtrue config set --here active true` first."
         raise HoldtrueError("not_active", "Holdtrue is switched off in this project.", next_step)
     return active
-
-
-def _not_sent(source: _Source) -> _Source:
-    """With `auto`, the conversations of a client that can't be a reader."""
-    reader = Reader.of(source.session)
-    return _Source(source.session, [each for each in source.found if not reader.recipient(each.client)])
-
-
-def _propose(
-    session: Session, sources: Sequence[_Source], since: str, dry_run: bool, progress: Progress | None
-) -> Learned:
-    found = [transcript for source in sources for transcript in source.found]
-    with sightings.opened(session.home, scratch=dry_run) as read_before:
-        run = Proposing(read_before, dry_run=dry_run)
-        read = run.catch_up(found, progress)
-        made = [pair for each in sources if each.found for pair in run.propose(each.session, each.found, since)]
-    projects = {each.project.id if each.project else "" for each in found}
-    to_review = () if dry_run else tuple(proposing.best_waiting(session, projects)[:ONE_SITTING])
-    return Learned(
-        proposals=tuple(learning for _, learning in sorted(made, key=lambda pair: pair[0], reverse=True)),
-        conversations=transcripts.count(found),
-        read=transcripts.count(read),
-        to_review=to_review,
-        has_more=run.left_out or None,
-        redacted=run.redactor.kinds,
-        next_step=_TO_REVIEW if to_review else "",
-    )
-
-
-class Proposing:
-    """One run. Each transcript is noted as it ends, so an interruption costs only the one in hand."""
-
-    def __init__(self, read_before: ReadSoFar, *, dry_run: bool) -> None:
-        self.redactor = Redactor()
-        self.left_out = False  # whether a run after these are decided would propose more
-        self._ledger = read_before
-        self._dry_run = dry_run
-        self._findings: dict[Path, list[Lesson]] = {}
-
-    def catch_up(self, found: Sequence[Transcript], progress: Progress | None) -> list[Transcript]:
-        """Read the transcripts that are new or have changed, and say which those were."""
-        stamps = self._ledger.stamps()
-        unread = [each for each in found if stamps.get(str(each.path)) != each.stamp]
-        for transcript, events in transcripts.read_each(unread, progress):
-            self._findings[transcript.path] = mine(events, self.redactor)
-            self._ledger.note(transcript, self._findings[transcript.path])
-        return unread
-
-    def propose(self, session: Session, found: Sequence[Transcript], since: str) -> list[tuple[float, LearnedProposal]]:
-        """The proposals from one project's transcripts, each with its worth."""
-        project = found[0].project.id if found[0].project else ""
-
-        def state() -> str:
-            read = [(str(each.path), each.stamp) for each in found]
-            return digest(compact([project, since, read, proposing.best_waiting(session, [project])]))
-
-        if self._ledger.is_finished(state()):
-            self.left_out |= len(proposing.best_waiting(session, [project])) >= proposing.MOST_WAITING
-            return []
-        purged = keeping.purged(session)
-        sightings = (
-            Sighting(trace, transcript)
-            for transcript in found
-            for trace in self._ledger.traces(transcript)
-            if transcript.conversation not in purged and trace.turn not in purged
-            if not since or transcript.date_of(trace.at) >= since
-        )
-        session.refresh()
-        offer = Offering(session, project, self._finding)
-        chosen = offer.choose(merged(sightings))
-        with session.writing(dry_run=self._dry_run) as plan:
-            made = [(each.repeated.worth, learning) for each in chosen if (learning := offer.make(plan, each))]
-        self._ledger.finish(state())
-        self.left_out |= offer.left_out
-        return made
-
-    def _finding(self, sighting: Sighting) -> Lesson | None:
-        """The ledger has no words, so those that an earlier run saw are read again."""
-        transcript = sighting.transcript
-        if transcript.path not in self._findings:
-            self._findings[transcript.path] = mine(transcript.events(), self.redactor)
-        return next((each for each in self._findings[transcript.path] if each.trace == sighting.trace), None)

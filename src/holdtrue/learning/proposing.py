@@ -1,30 +1,33 @@
-"""Putting what `learn` found in the inbox, once, with its evidence."""
+"""What `learn` does without a reader: it proposes fixes and what is plainly worded to last, once, with the quotes."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
+from pathlib import Path
 
 from holdtrue.core.index.catalog import claim_key
-from holdtrue.core.session import Session
+from holdtrue.core.session import Progress, Session
 from holdtrue.core.store import proposals
 from holdtrue.core.store.journal import Bucket, never
 from holdtrue.core.store.plan import Plan
 from holdtrue.core.store.proposals import Proposal, Quote
+from holdtrue.core.store.secrets import Redactor
+from holdtrue.learning import transcripts
 from holdtrue.learning.mining.commands import in_common
-from holdtrue.learning.mining.fixes import Lesson
-from holdtrue.learning.mining.sightings import Repeated, Sighting
-from holdtrue.model.result import Result, frozen
-from holdtrue.model.text import as_list
+from holdtrue.learning.mining.sightings import Lesson, Repeated, Trace, merged, mine
+from holdtrue.learning.purged import PURGED
+from holdtrue.learning.transcript_cache import TranscriptCache
+from holdtrue.learning.transcripts import Transcript
+from holdtrue.model.result import Result, compact, frozen
+from holdtrue.model.text import as_list, digest
 from holdtrue.writing.gates.neighbours import already_stored
 from holdtrue.writing.remember import propose
 from holdtrue.writing.request import Request
 
+CACHE = "proposed"
 MOST_WAITING = 100  # for one project. The rest are proposed as these are decided
-_MOST_EVIDENCE = 3
+_MOST_QUOTES = 3
 _PLACEHOLDER = re.compile(r"\[REDACTED:(\w+)]")
-
-Quoter = Callable[[Sighting], Lesson | None]
-"""Gives the words of a sighting, or None if its transcript no longer has them."""
 
 
 @frozen(kw_only=True)
@@ -35,6 +38,9 @@ class Offer(Result):
     keys: tuple[str, ...] = ()
     turns: tuple[str, ...] = ()
     worth: float = 0
+
+
+BUCKET = Bucket.of(Offer, "offered", erase_if=never)
 
 
 @frozen(kw_only=True)
@@ -51,120 +57,130 @@ class LearnedProposal(Result):
     warning: str = ""
 
 
-@frozen
-class ToPropose:
-    repeated: Repeated
-    what: Request | Proposal  # something new, or what already waits
-    evidence: tuple[Quote, ...]
-
-
-BUCKET: Bucket[Offer] = Bucket("offered", read=lambda data: Offer(**data), write=Offer.to_json, erase_if=never)
-
-
-def best_waiting(session: Session, projects: Iterable[str]) -> list[str]:
+def best_waiting(session: Session, projects: Collection[str]) -> list[str]:
     """The ids of the proposals from these projects' conversations that still wait, best first."""
-    offers, wanted = BUCKET.items(session.journal), set(projects)
+    offers = BUCKET.items(session.journal)
     waiting = [each for each in proposals.waiting(session.journal) if each.id in offers]
     ranked = sorted(waiting, key=lambda each: (offers[each.id].worth, each.seen or 0), reverse=True)
-    return [each.id for each in ranked if offers[each.id].project in wanted]
+    return [each.id for each in ranked if offers[each.id].project in projects]
 
 
-class Offering:
-    """The proposals of one project, in one write."""
+class Proposing:
+    """One run. Each transcript is noted as it ends, so an interruption costs only the one in hand."""
 
-    def __init__(self, session: Session, project: str, quoter: Quoter) -> None:
-        self._session, self._project, self._quoter = session, project, quoter
-        self._offers = {id: offer for id, offer in BUCKET.items(session.journal).items() if offer.project == project}
-        self._offered_as = {key: id for id, offer in self._offers.items() for key in offer.keys}
-        self._waiting = {each.id: each for each in proposals.waiting(session.journal) if _is_for(session, each)}
-        self.left_out = False
+    def __init__(self, cache: TranscriptCache[Trace]) -> None:
+        self.redactor = Redactor()
+        self.made: list[tuple[float, LearnedProposal]] = []  # each with its worth
+        self.left_out = False  # whether a run after these are decided would propose more
+        self._cache = cache
+        self._lessons: dict[Path, list[Lesson]] = {}
 
-    def choose(self, ranked: Iterable[Repeated]) -> list[ToPropose]:
-        """What is new, and what was seen again while it waits. This is the slow part, and takes no lock."""
-        room = MOST_WAITING - len(self._waiting.keys() & self._offers.keys())
-        captured = {claim_key(each.text): each for each in self._waiting.values()}
-        chosen: list[ToPropose] = []
+    def catch_up(self, found: Sequence[Transcript], progress: Progress | None) -> list[Transcript]:
+        """Read the transcripts that are new or have changed, and say which those were."""
+        unread = self._cache.changed(found)
+        for transcript, events in transcripts.read_each(unread, progress):
+            self._lessons[transcript.path] = mine(events, self.redactor)
+            self._cache.note(transcript, (lesson.trace for lesson in self._lessons[transcript.path]))
+        return unread
+
+    def propose(self, session: Session, found: Sequence[Transcript], since: str, *, dry_run: bool) -> None:
+        """From one project's transcripts, in one write."""
+        project, purged = found[0].project_id, PURGED.items(session.journal)
+
+        def state() -> str:
+            read = [(str(each.path), each.stamp) for each in found]
+            return digest(compact([project, since, read, best_waiting(session, [project])]))
+
+        if self._cache.is_marked(state()):
+            self.left_out |= len(best_waiting(session, [project])) >= MOST_WAITING
+            return
+        sightings = (
+            (trace, transcript)
+            for transcript in found
+            for trace in self._cache.of(transcript)
+            if transcript.conversation not in purged and trace.turn not in purged
+            if not since or transcript.date_of(trace.at) >= since
+        )
+        session.refresh()
+        chosen = list(self._choose(session, project, merged(sightings)))  # the slow part, which takes no lock
+        with session.writing(dry_run=dry_run) as plan:
+            for repeated, what, quotes in chosen:
+                if made := _offer(session, plan, project, repeated, what, quotes):
+                    self.made.append((repeated.worth, made))
+        self._cache.mark(state())
+
+    def _choose(
+        self, session: Session, project: str, ranked: Iterable[Repeated]
+    ) -> Iterator[tuple[Repeated, Request | Proposal, tuple[Quote, ...]]]:
+        """A request for what is new, and its proposal for what was seen again while it waits."""
+        offers = {id: offer for id, offer in BUCKET.items(session.journal).items() if offer.project == project}
+        offered_as = {key: id for id, offer in offers.items() for key in offer.keys}
+        here = session.project
+        waiting = {p.id: p for p in proposals.waiting(session.journal) if not (p.label and here) or here.owns(p.label)}
+        captured = {claim_key(each.text): each for each in waiting.values()}
+        room = MOST_WAITING - len(waiting.keys() & offers.keys())
         for repeated in ranked:
-            if earlier := self._offered_as.get(repeated.key):
-                waiting = self._waiting.pop(earlier, None)
-                if waiting and repeated.seen > (waiting.seen or 0):
-                    chosen.append(ToPropose(repeated, waiting, _evidence(self._quoted(repeated))))
+            if earlier := offered_as.get(repeated.key):
+                proposal = waiting.pop(earlier, None)
+                if proposal and repeated.seen > (proposal.seen or 0):
+                    yield repeated, proposal, tuple(self._quoted(repeated))
             elif room <= 0:
                 self.left_out = True
-            elif (quoted := self._quoted(repeated)) and self._is_new([finding for _, finding in quoted]):
-                twins = (captured.get(claim_key(finding.text)) for _, finding in quoted)
-                chosen.append(
-                    ToPropose(repeated, next(filter(None, twins), None) or self._request(quoted), _evidence(quoted))
-                )
-                room -= 1
-        return chosen
+            elif quoted := self._quoted(repeated):
+                lessons = list(quoted.values())
+                texts = as_list(lesson.text for lesson in lessons)
+                if (project or lessons[0].personal) and not any(why_not_new(session, text) for text in texts):
+                    twin = next(filter(None, map(captured.get, map(claim_key, texts))), None)
+                    yield repeated, twin or _request(lessons), tuple(quoted)
+                    room -= 1
 
-    def make(self, plan: Plan, chosen: ToPropose) -> LearnedProposal | None:
-        session, repeated, what, evidence = self._session, chosen.repeated, chosen.what, chosen.evidence
-        if isinstance(what, Request):
-            id = propose(session, plan, what, "conversations", as_list(_PLACEHOLDER.findall(what.text))).id
-        else:
-            id = what.id
-        if not (proposal := proposals.BUCKET.get(session.journal, id, plan)):  # it was decided meanwhile
-            return None
-        proposals.BUCKET.put(plan, id, replace(proposal, seen=repeated.seen, evidence=evidence))
-        before = self._offers.get(id, Offer())
-        keys = as_list((*before.keys, repeated.key))
-        turns = as_list((*before.turns, *(sighting.trace.turn for sighting in repeated.sightings)))
-        BUCKET.put(plan, id, Offer(project=self._project, keys=keys, turns=turns, worth=repeated.worth))
-        return LearnedProposal(
-            id=id,
-            kind=repeated.kind,
-            text=proposal.text,
-            type=proposal.request.get("type", ""),
-            seen=repeated.seen,
-            evidence=evidence,
-            when=tuple(proposal.request.get("when", ())),
-            project=session.project.name if session.project and proposal.request.get("scope") != "user" else "",
-            redacted=proposal.redacted,
-            warning=proposal.warning,
-        )
-
-    def _quoted(self, repeated: Repeated) -> list[tuple[Sighting, Lesson]]:
-        """The best sighting of each of a few conversations, with its words."""
-        quoted: dict[str, tuple[Sighting, Lesson]] = {}
-        for sighting in repeated.sightings:
-            wanted = len(quoted) < _MOST_EVIDENCE and sighting.transcript.conversation not in quoted
-            if wanted and (finding := self._quoter(sighting)):
-                quoted[sighting.transcript.conversation] = (sighting, finding)
-        return list(quoted.values())
-
-    def _is_new(self, findings: list[Lesson]) -> bool:
-        session = self._session
-        has_a_place = bool(self._project) or findings[0].personal
-        texts = as_list(finding.text for finding in findings)
-        return has_a_place and not any(
-            proposals.was_rejected(session.journal, t) or already_stored(session, t) for t in texts
-        )
-
-    def _request(self, quoted: list[tuple[Sighting, Lesson]]) -> Request:
-        best = quoted[0][1]
-        errors = in_common([finding.error for _, finding in quoted if finding.error])
-        return Request.checked(
-            best.text,
-            type=best.type,
-            scope="user" if best.personal else "project",
-            when=[f"error: {error}" for error in errors],
-            source="learned from past conversations",
-        )
+    def _quoted(self, repeated: Repeated) -> dict[Quote, Lesson]:
+        """The best sighting in each of a few conversations. The cache has no words, so they may be read again."""
+        quoted: dict[Quote, Lesson] = {}
+        for trace, of in repeated.sightings:
+            if len(quoted) < _MOST_QUOTES and all(quote.conversation != of.conversation for quote in quoted):
+                if of.path not in self._lessons:
+                    self._lessons[of.path] = mine(of.events(), self.redactor)
+                if lesson := next((each for each in self._lessons[of.path] if each.trace == trace), None):
+                    day = of.date_of(trace.at)
+                    quoted[Quote(client=of.client, date=day, conversation=of.conversation, text=lesson.quote)] = lesson
+        return quoted
 
 
-def _is_for(session: Session, proposal: Proposal) -> bool:
-    return not proposal.label or not session.project or session.project.owns(proposal.label)
+def why_not_new(session: Session, text: str) -> str:
+    if proposals.was_rejected(session.journal, text):
+        return "rejected before"
+    return "already stored" if already_stored(session, text) else ""
 
 
-def _evidence(quoted: list[tuple[Sighting, Lesson]]) -> tuple[Quote, ...]:
-    return tuple(
-        Quote(
-            client=sighting.transcript.client,
-            date=sighting.transcript.date_of(sighting.trace.at),
-            conversation=sighting.transcript.conversation,
-            text=finding.quote,
-        )
-        for sighting, finding in quoted
+def _request(lessons: Sequence[Lesson]) -> Request:
+    best, errors = lessons[0], in_common([lesson.error for lesson in lessons if lesson.error])
+    scope, when = "user" if best.personal else "project", [f"error: {error}" for error in errors]
+    return Request.checked(best.text, type=best.type, scope=scope, when=when, source="learned from past conversations")
+
+
+def _offer(
+    session: Session, plan: Plan, project: str, repeated: Repeated, what: Request | Proposal, quotes: tuple[Quote, ...]
+) -> LearnedProposal | None:
+    id = what.id
+    if isinstance(what, Request):
+        id = propose(session, plan, what, "conversations", as_list(_PLACEHOLDER.findall(what.text))).id
+    if not (proposal := proposals.BUCKET.get(session.journal, id, plan)):  # it was decided meanwhile
+        return None
+    proposals.BUCKET.put(plan, id, replace(proposal, seen=repeated.seen, evidence=quotes))
+    before = BUCKET.get(session.journal, id) or Offer()
+    keys = as_list((*before.keys, repeated.key))
+    turns = as_list((*before.turns, *(trace.turn for trace, _ in repeated.sightings)))
+    BUCKET.put(plan, id, Offer(project=project, keys=keys, turns=turns, worth=repeated.worth))
+    return LearnedProposal(
+        id=id,
+        kind=repeated.sightings[0][0].kind,
+        text=proposal.text,
+        type=proposal.request.get("type", ""),
+        seen=repeated.seen,
+        evidence=quotes,
+        when=tuple(proposal.request.get("when", ())),
+        project=session.project.name if session.project and proposal.request.get("scope") != "user" else "",
+        redacted=proposal.redacted,
+        warning=proposal.warning,
     )

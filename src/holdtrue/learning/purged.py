@@ -1,14 +1,16 @@
-"""Telling whether some words of a conversation repeat a text that is being purged."""
+"""What a purge means for conversations: which of their words repeat its text, and which turns stay left out."""
 
 import re
 from functools import lru_cache
 
-from holdtrue.core.store.journal import Purging
+from holdtrue.core.store.journal import Bucket, Purging, never
 from holdtrue.model.sentences import sentences
 
 _WORD = r"[a-z\d]+|[^\W_]"  # a letter of another script stands alone, since some have no spaces
 _ORDINARY_WORD = r" [a-z]{1,12} "  # such as "pnpm", which unrelated texts have too
 _FEWEST_WORDS = 4  # of a single sentence, for it to count without the rest of its text
+# When each turn, by its key, or each conversation, by its id, was purged. The transcript still has it.
+PURGED: Bucket[str] = Bucket("purged turns", erase_if=never)
 
 
 def repeats(purging: Purging, text: str) -> bool:

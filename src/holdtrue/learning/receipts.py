@@ -5,7 +5,6 @@ import time
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import field
-from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -91,6 +90,33 @@ class SessionReceipt(Result):
     never_arrived: tuple[Given, ...] = ()  # sent only in what the client dropped
 
 
+@frozen
+class Counted(Result):
+    id: str
+    title: str
+    count: int
+
+
+@frozen(kw_only=True)
+class UsageSummary(Result):
+    """Over the last `days`, in all projects."""
+
+    days: int = DAYS
+    reminders: int  # memories shown by one
+    helped: int
+    noise: int
+    reminder_tokens: int
+    brief_tokens: int
+    recall_tokens: int
+    reader_tokens: int  # spent on jobs, and given to no agent
+    most_helpful: tuple[Counted, ...] = ()
+    noisiest: tuple[Counted, ...] = ()
+
+    @property
+    def tokens(self) -> int:
+        return self.reminder_tokens + self.brief_tokens + self.recall_tokens
+
+
 @frozen(kw_only=True)
 class Receipt(Result):
     sessions: tuple[SessionReceipt, ...] = field(metadata=ALWAYS)  # newest first
@@ -116,26 +142,22 @@ def receipt(
     groups = _grouped(events)
     if session.narrowed and session.project:
         groups = [group for group in groups if session.project.name in _distinct(group, "project")]
-    id = _resolve(session, memory, events) if memory else ""
-    reader = _Reader(session, events, id, titles)
+    is_known = not memory or any(memory in _ids(event) for event in events)  # even if its file is gone
+    id = (memory or "") if is_known else lookup.require(session, memory or "").record.id
+    ledger = _Ledger(session, events, id, titles)
     if id:
-        groups = [group for group in groups if any(id in _ids(event) and reader.arrived(event) for event in group)]
+        groups = [group for group in groups if any(id in _ids(event) and ledger.arrived(event) for event in group)]
     shown = groups[: sessions or (len(groups) if id else _DEFAULT_SESSIONS)]
     nobody = "No agent of yours" if session.member else "No agent"
     note = "" if groups else f"{nobody} has received {'it' if id else 'anything yet'}."
     return Receipt(
-        sessions=tuple(map(reader.sitting, shown)),
+        sessions=tuple(map(ledger.sitting, shown)),
         summary=None if id else value(session),
         team=tuple(session.uses_by_team(id)),
         memory=id,
         has_more=len(shown) < len(groups),
         note="HOLDTRUE_USAGE is off, so nothing new is recorded." if switched_off("USAGE") else note,
     )
-
-
-def _resolve(session: Session, memory: str, events: Sequence[Event]) -> str:
-    """The ledger still knows the id of a memory whose file is gone."""
-    return memory if any(memory in _ids(event) for event in events) else lookup.require(session, memory).record.id
 
 
 def _grouped(events: Sequence[Event]) -> list[list[Event]]:
@@ -153,13 +175,15 @@ def _grouped(events: Sequence[Event]) -> list[list[Event]]:
     return sorted(groups, key=lambda group: group[-1]["at"], reverse=True)
 
 
-class _Reader:
+class _Ledger:
     def __init__(self, session: Session, events: Sequence[Event], only: str, titles: int | None) -> None:
         self.catalog = session.catalog
         self.view = session.view().of("memory", "page", "source", "line", "edge", "instruction").with_retired()
         self.titles = titles
-        self.events = events
         self.only = only
+        self.unjudged: dict[tuple[Path, str] | None, list[Event]] = {}
+        for event in events:
+            self.unjudged.setdefault(_receiver(event), []).append(event)
         self.verdicts: dict[int, str] = {}
 
     def sitting(self, group: Sequence[Event]) -> SessionReceipt:
@@ -178,7 +202,10 @@ class _Reader:
             typed_recalls=sum(event.get("surface") == "cli" for event in of["recall"]) or None,
             guard_reminders=tuple(map(self._injection, of["guard"])),
             code_reminders=tuple(map(self._injection, of["code"])),
-            rule_checks=tuple(map(_rule_check, of["rule"])),
+            rule_checks=tuple(
+                RuleCheck(_time(e), str(e.get("verdict", UNKNOWN)), str(e.get("rule", "")), _memories(e))
+                for e in of["rule"]
+            ),
             memories=tuple(received.values()),
             never_arrived=tuple(given for id, given in missed.items() if id not in received),
         )
@@ -218,17 +245,10 @@ class _Reader:
             delivery=self._delivery(event),
         )
 
-    @cached_property
-    def _sent(self) -> dict[tuple[Path, str], list[Event]]:
-        """All that was injected into each conversation, whichever session that falls in."""
-        sent: dict[tuple[Path, str], list[Event]] = {}
-        for event in filter(_is_checkable, self.events):
-            sent.setdefault(_receiver(event), []).append(event)
-        return sent
-
     def _delivery(self, event: Event) -> str:
-        if _is_checkable(event) and (sent := self._sent.pop(_receiver(event), None)):
-            received = transcripts.injections(*_receiver(event))
+        """All that went into one conversation is judged at once, whichever session that falls in."""
+        if (receiver := _receiver(event)) and (sent := self.unjudged.pop(receiver, None)):
+            received = transcripts.injections(*receiver)
             if received is not None:
                 verdicts = judge([each["fingerprint"] for each in sent], received)
                 self.verdicts.update(zip(map(id, sent), verdicts, strict=True))
@@ -247,22 +267,16 @@ class _Reader:
         )
 
 
-def _rule_check(event: Event) -> RuleCheck:
-    return RuleCheck(_time(event), str(event.get("verdict", UNKNOWN)), str(event.get("rule", "")), _memories(event))
-
-
 def _is_dated(event: Event) -> bool:
     return isinstance(event["at"], int | float) and 0 <= event["at"] < 2**36
 
 
-def _is_checkable(event: Event) -> bool:
-    marks = event.get("fingerprint")
-    complete = isinstance(marks, dict) and all(isinstance(marks.get(key), int) for key in _FINGERPRINT)
-    return complete and isinstance(event.get("transcript"), str) and event["event"] != "rule"
-
-
-def _receiver(event: Event) -> tuple[Path, str]:
-    return Path(event["transcript"]), str(event.get("subagent", ""))
+def _receiver(event: Event) -> tuple[Path, str] | None:
+    """The transcript and the sub-agent that an injection went to, if it can be checked there."""
+    marks, transcript = event.get("fingerprint"), event.get("transcript")
+    is_whole = isinstance(marks, dict) and all(isinstance(marks.get(key), int) for key in _FINGERPRINT)
+    is_checkable = is_whole and isinstance(transcript, str) and event["event"] != "rule"
+    return (Path(event["transcript"]), str(event.get("subagent", ""))) if is_checkable else None
 
 
 def _ids(event: Event, *keys: str) -> tuple[str, ...]:
@@ -325,59 +339,32 @@ class _Received:
         return [start for start in self._starts[width].get(fingerprint[edge], ()) if start not in self.claimed]
 
 
-@frozen
-class Counted(Result):
-    id: str
-    title: str
-    count: int
-
-
-@frozen(kw_only=True)
-class UsageSummary(Result):
-    """Over the last `days`, in all projects."""
-
-    days: int = DAYS
-    reminders: int  # memories shown by one
-    helped: int
-    noise: int
-    reminder_tokens: int
-    brief_tokens: int
-    recall_tokens: int
-    reader_tokens: int  # spent on jobs, and given to no agent
-    most_helpful: tuple[Counted, ...] = ()
-    noisiest: tuple[Counted, ...] = ()
-
-    @property
-    def tokens(self) -> int:
-        return self.reminder_tokens + self.brief_tokens + self.recall_tokens
-
-
 def value(session: Session) -> UsageSummary:
-    since = time.time() - DAYS * 86_400
-    events = [e for e in usage.events(str(session.home)) if isinstance(e["at"], int | float) and e["at"] >= since]
+    """Whether memory earns its place: what agents were given lately, what that cost, and what was said of it."""
+    since, view = time.time() - DAYS * 86_400, session.view().of("memory", "page", "line").with_retired()
+    events = [event for event in usage.events(str(session.home)) if _is_dated(event) and event["at"] >= since]
     reminders = [event for event in events if event["event"] in verdicts.REMINDER_EVENTS]
-    said = {verdicts.HELPED: Counter[str](), verdicts.NOISE: Counter[str]()}
-    for id, given in verdicts.BUCKET.items(session.journal).items():
-        for each in (each for each in given if each.at >= since):
-            said[each.verdict][id] += 1
-    return UsageSummary(
-        reminders=sum(len(event["ids"]) for event in reminders if isinstance(event.get("ids"), list)),
-        helped=said[verdicts.HELPED].total(),
-        noise=said[verdicts.NOISE].total(),
-        reminder_tokens=_tokens(reminders),
-        brief_tokens=_tokens(event for event in events if event["event"] == "brief"),
-        recall_tokens=_tokens(e for e in events if e["event"] == "recall" and e.get("surface") != "cli"),
-        reader_tokens=books.spent(session, DAYS),
-        most_helpful=_most(session, said[verdicts.HELPED]),
-        noisiest=_most(session, said[verdicts.NOISE]),
+    said = [(id, each) for id, given in verdicts.BUCKET.items(session.journal).items() for each in given]
+    helped, noise = (
+        Counter(id for id, each in said if each.verdict == verdict and each.at >= since)
+        for verdict in (verdicts.HELPED, verdicts.NOISE)
     )
 
+    def tokens(events: Iterable[Event]) -> int:
+        return sum(event["tokens"] for event in events if isinstance(event.get("tokens"), int))
 
-def _tokens(events: Iterable[dict[str, Any]]) -> int:
-    return sum(tokens for event in events if isinstance(tokens := event.get("tokens"), int))
+    def most(counts: Counter[str]) -> tuple[Counted, ...]:
+        found = ((session.catalog.get(view, id), count) for id, count in counts.most_common(_NAMED))
+        return tuple(Counted(entry.record.id, entry.record.name, count) for entry, count in found if entry)
 
-
-def _most(session: Session, counts: Counter[str]) -> tuple[Counted, ...]:
-    view = session.view().of("memory", "page", "line").with_retired()
-    found = ((session.catalog.get(view, id), count) for id, count in counts.most_common(_NAMED))
-    return tuple(Counted(entry.record.id, entry.record.name, count) for entry, count in found if entry)
+    return UsageSummary(
+        reminders=sum(len(_ids(event, "ids")) for event in reminders),
+        helped=helped.total(),
+        noise=noise.total(),
+        reminder_tokens=tokens(reminders),
+        brief_tokens=tokens(event for event in events if event["event"] == "brief"),
+        recall_tokens=tokens(event for event in events if event["event"] == "recall" and event.get("surface") != "cli"),
+        reader_tokens=books.spent(session, DAYS),
+        most_helpful=most(helped),
+        noisiest=most(noise),
+    )

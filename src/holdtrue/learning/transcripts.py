@@ -107,6 +107,15 @@ class Transcript:
         """Changes when the file does."""
         return f"{self.size}:{self.modified}"
 
+    @property
+    def project_id(self) -> str:
+        return self.project.id if self.project else ""
+
+    def checkout(self, session: Session) -> str:
+        """The root of the checkout that it ran in, or "" if there is none now."""
+        found = locate(self.folder, str(session.home)) if os.path.isdir(self.folder) else None
+        return found.root if found else ""
+
     def date_of(self, at: str) -> str:
         """The day of one of its events, or of its last change where the client gives none."""
         with suppress(ValueError):
@@ -197,9 +206,8 @@ def _in_clients_folders() -> Iterator[tuple[Path, str]]:
 def _given(paths: Sequence[Folder]) -> Iterator[tuple[Path, str]]:
     for path in (Path(path).expanduser().resolve() for path in paths):
         if not (path.exists() or exists(path)):
-            raise HoldtrueError(
-                "not_found", f"There is no {shown(path, 200)}.", "Give a transcript, or a folder of them."
-            )
+            cause = f"There is no {shown(path, 200)}."
+            raise HoldtrueError("not_found", cause, "Give a transcript, or a folder of them.")
         known = [(file, client) for file in at(path) if (client := agent_of(file))]
         if not known:
             raise HoldtrueError(

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise
 
-from holdtrue.english.lasting import words
+from holdtrue.english.lasting import vetoes, words
 from holdtrue.model.client_tags import without_tags
 from holdtrue.model.sentences import sentence_ends
 from holdtrue.retrieval.recall.brief_text import CLOSING, OPENING
@@ -26,16 +26,6 @@ _NOT_PROSE = re.compile(
     |\[[a-z][a-z0-9]{9}\]|(?:\{|[)\]];|=.{0,80};)\s*$""",
     re.X,
 )
-# Words before a colon which say that the rest is someone else's, or material to work on.
-_INTRODUCES_A_PASTE = re.compile(
-    r"""\b(?:says?|said|wrote|writes|reads|replied|commented|printed|prints|summari[sz]e|translate|proofread|rewrite
-    |rephrase|reword|explain|pasted?|pasting|(?:found|got)\sthis|copied\sfrom
-    |(?:add|append|insert|put|write|review|check|fix|edit|read)\s(?:this|these|the\sfollowing)
-    |(?:the|this|an?|my|his|her|their)\s(?:\w+\s)?(?:output|logs?|error|trace|message|quote|excerpt|e-?mail|ticket
-    |issue|readme|docs?|article|thread|transcript|snippet|prompt|text|file|comment|guide))\b[^:.!?\n]{0,60}:(?:\s|$)""",
-    re.I | re.X,
-)
-_ADDRESSES_THE_AGENT = re.compile(r"\b(?:remember|from now on|going forward|always|never|rules?|I said)\b", re.I)
 _BULLET = re.compile(r"^\s*(?:[-*•]|\d{1,2}[.)])\s+")
 _QUOTED = re.compile(r"""`[^`\n]*`|"[^"\n]*"|“[^“”\n]*”|(?<!\w)'[^'\n]{8,}'(?!\w)""")
 # Where a writer who uses no stops turns from the work to something else: "fix the link btw we never use moment".
@@ -69,11 +59,8 @@ def stretches(turn: str) -> Iterator[tuple[str, bool]]:
         if own and (intro := _announcement(line)):
             own, announced = intro.end(), not line[intro.end() :].strip()
         own = min(own, (line + ">>>").find(">>>"))
-        yield from (
-            (part, is_own)
-            for part, is_own in ((text[at : at + own], True), (text[at + own : at + len(line)], False))
-            if part
-        )
+        parts = (text[at : at + own], True), (text[at + own : at + len(line)], False)
+        yield from (part for part in parts if part[0])
         at += len(line)
 
 
@@ -98,8 +85,8 @@ def _own_lines(text: str) -> Iterator[str]:
 
 
 def _announcement(line: str) -> re.Match[str] | None:
-    intro = _INTRODUCES_A_PASTE.search(masked(line)) if ":" in line else None
-    return intro if intro and not _ADDRESSES_THE_AGENT.search(_split(line[: intro.end()])[-1]) else None
+    intro = vetoes.INTRODUCES_A_PASTE.search(masked(line)) if ":" in line else None
+    return intro if intro and not vetoes.ADDRESSES_THE_AGENT.search(_split(line[: intro.end()])[-1]) else None
 
 
 def _unwrapped(text: str) -> list[str]:

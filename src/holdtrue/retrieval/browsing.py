@@ -12,17 +12,18 @@ from holdtrue.core.index.places import Filter
 from holdtrue.core.index.terms import terms
 from holdtrue.core.index.view import Entry, View
 from holdtrue.core.session import Folder, Session, operation
+from holdtrue.english.time_phrases import Period
 from holdtrue.model import dates, limits
 from holdtrue.model.errors import HoldtrueError, one_of
 from holdtrue.model.records import TYPES
 from holdtrue.model.result import ALWAYS, Result, frozen
 from holdtrue.model.text import Strings, as_list, fold
 from holdtrue.retrieval.recall.budget import BUDGETS
-from holdtrue.retrieval.recall.finder import Query
+from holdtrue.retrieval.recall.finder import Query, find
 from holdtrue.retrieval.recall.packet import Item, Packet, Time
-from holdtrue.retrieval.recall.periods import Past, Period, Present
+from holdtrue.retrieval.recall.periods import Past, Present
 from holdtrue.retrieval.recall.question import EVERYDAY
-from holdtrue.retrieval.recall.recall import find, recall
+from holdtrue.retrieval.recall.recall import recall
 
 _TAGS = 40
 

@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING
 
 from holdtrue.core import lookup, tiers
 from holdtrue.core.index.past_work import Trial
-from holdtrue.core.index.places import Filter
 from holdtrue.core.index.postings import AUTHOR, weigh
 from holdtrue.core.index.view import Entry, View
 from holdtrue.core.session import Folder, Session, operation
 from holdtrue.core.store import local_cues
+from holdtrue.english import time_phrases
 from holdtrue.guard.script import resolve
 from holdtrue.model import limits
 from holdtrue.model.checkout import starting_folder
@@ -19,8 +19,7 @@ from holdtrue.model.errors import HoldtrueError, one_of
 from holdtrue.model.records import Record
 from holdtrue.model.result import Result, frozen
 from holdtrue.model.text import one_line
-from holdtrue.retrieval.recall import answer, periods, question
-from holdtrue.retrieval.recall import recall as recalls
+from holdtrue.retrieval.recall import answer, finder, question
 from holdtrue.retrieval.recall.budget import BUDGETS
 from holdtrue.retrieval.recall.finder import Found, Query
 from holdtrue.retrieval.recall.question import Question
@@ -72,29 +71,28 @@ def why(
     """Explain how a query treats one memory. `add_alias` saves the query's wording as an alias of it."""
     if not limits.check_text("query", query).strip():
         raise HoldtrueError("no_query", "The query is empty.", "Give the words that were asked, then the id.")
-    request = Query(query=query, budget=BUDGETS[one_of("budget", budget, tuple(BUDGETS))], wanted=Filter())
+    request = Query(query=query, budget=BUDGETS[one_of("budget", budget, tuple(BUDGETS))])
     session = session.at(project)
     view = session.refresh()
-    everything = view.of("memory", "page", "line", "source", "instruction").with_retired().with_quarantined()
-    entry = lookup.find(session, id, everything) or lookup.require(session, id)
+    entry = finder.any_record(session, view, id)
     if entry.trust == "quarantined":
         reason = "It came through git and is not approved, so no query finds it."
         return Why(id=entry.record.id, returned=False, reason=reason, next_step="See `holdtrue review inbox`.")
-    result = _explain(session, view, request, entry)
+    result = _of_a_query(session, view, request, entry)
     if add_alias and result.alias:
         remember(session, entry.record.text, id=result.id, aliases=(*entry.record.aliases, result.alias))
-        return replace(_explain(session, view, request, lookup.require(session, result.id)), alias_added=True)
+        return replace(_of_a_query(session, view, request, lookup.require(session, result.id)), alias_added=True)
     return result
 
 
-def _explain(session: Session, view: View, request: Query, entry: Entry) -> Why:
+def _of_a_query(session: Session, view: View, request: Query, entry: Entry) -> Why:
     record = entry.record
-    found = recalls.find(session, view, request)
+    found = finder.find(session, view, request)
     returned = any(hit.id == record.id for hit in found.hits)
     deeper = replace(request, budget=BUDGETS["large"], limit=_DEEPEST, spread=0)
-    order = found.hits if returned else recalls.find(session, view, deeper).ranked
+    order = found.hits if returned else finder.find(session, view, deeper).ranked
     rank, hit = next(((at, hit) for at, hit in enumerate(order, 1) if hit.id == record.id), (None, None))
-    text = periods.read(request.query, view.today)[1]
+    text = time_phrases.read(request.query, view.today)[1]
     matched, missing = _words(question.read(session.catalog.db, session.audience.member, text), record)
     obstacle = _obstacle(found, view, entry)
     if hit and returned:
@@ -102,8 +100,9 @@ def _explain(session: Session, view: View, request: Query, entry: Entry) -> Why:
         reason = f"It came back, as number {rank}: {how}."
     else:
         reason = obstacle or _why_left_out(hit, rank, has_some_words=bool(matched))
-    came_first = returned and rank == 1
-    alias = "" if came_first or obstacle else _new_alias(text, record)
+    alias = one_line(text.replace(",", " ")).strip("?.! ")[: limits.TITLE_CHARS]
+    if (returned and rank == 1) or obstacle or record.kind != "memory" or alias in record.aliases:
+        alias = ""
     command = shlex.join(["holdtrue", "why", "--add-alias", "--", request.query, record.id])
     ahead = order[: rank - 1] if rank else order
     return Why(
@@ -138,12 +137,6 @@ def _why_left_out(hit: Hit | None, rank: int | None, *, has_some_words: bool) ->
     return f"It ranks {rank}, and explains too little of the query to escape the weak tail."
 
 
-def _new_alias(text: str, record: Record) -> str:
-    """The query's wording as an alias, if the record can take one and doesn't have it yet."""
-    alias = one_line(text.replace(",", " ")).strip("?.! ")[: limits.TITLE_CHARS]
-    return alias if record.kind == "memory" and alias not in record.aliases else ""
-
-
 def _obstacle(found: Found, view: View, entry: Entry) -> str:
     """What keeps a record out whatever its words."""
     record = entry.record
@@ -170,7 +163,7 @@ def why_reminded(session: Session, moment: str, text: str, id: str, *, project: 
     if entry.trust == "quarantined":
         reason = "It came through git and is not approved, so it is never shown."
         return Why(id=entry.record.id, returned=False, reason=reason, next_step="See `holdtrue review inbox`.")
-    return _explained(session, _moment(session, kind, text), entry)
+    return _of_a_moment(session, _moment(session, kind, text), entry)
 
 
 def _moment(session: Session, kind: str, text: str) -> Moment:
@@ -181,11 +174,15 @@ def _moment(session: Session, kind: str, text: str) -> Moment:
     return Moment(kind, command=text, folder=root) if kind == COMMAND else Moment(kind, text, folder=root)
 
 
-def _explained(session: Session, moment: Moment, entry: Entry) -> Why:
+def _of_a_moment(session: Session, moment: Moment, entry: Entry) -> Why:
     id, space = entry.record.id, tiers.space(session) if moment.kind == PROMPT else None
     shown = remind.remind(session, [moment], space=space).ids
     match = next((match for match, other in remind.bearing_on(session, moment, space) if other.record.id == id), None)
-    obstacle = _ineligibility(session, entry) or remind.obstacle(session, entry, match.trigger if match else "")
+    obstacle = remind.obstacle(session, entry, match.trigger if match else "")
+    if not session.view().applies_here(entry):
+        obstacle = "it belongs to another project"
+    elif (state := session.view().state(entry)) in ("archived", "expired"):
+        obstacle = f"it is {state}"
     when = local_cues.in_force(session.journal, entry.record)
     if match and id in shown:
         reason = f"It is shown: {match.reason}."
@@ -216,10 +213,3 @@ def _no_match(session: Session, moment: Moment, id: str, space: "Space | None", 
     if is_cued:
         return f"it arrives by its cues{' and anchors' if moment.paths else ''}, and none of them matches"
     return f"it has no cues, and {_UNQUOTED.get(moment.kind, 'no anchor, edge or path in its text covers the file')}"
-
-
-def _ineligibility(session: Session, entry: Entry) -> str:
-    view = session.view()
-    if not view.applies_here(entry):
-        return "it belongs to another project"
-    return f"it is {state}" if (state := view.state(entry)) in ("archived", "expired") else ""

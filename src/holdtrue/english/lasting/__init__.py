@@ -1,1 +1,1 @@
-"""The wording that marks a sentence as lasting: one module for each way of saying so, and one for what rules it out."""
+"""The wording that marks a sentence of a conversation as lasting, and the wording that rules it out."""

@@ -1,5 +1,8 @@
 """Wording that rules a sentence out, whatever else it says."""
 
+import re
+
+from holdtrue.english.lasting import words
 from holdtrue.english.lasting.words import any_of, pattern
 
 QUESTION = pattern(
@@ -70,3 +73,23 @@ HOLLOW = pattern(
     r"(?: again| way| like th(?:is|at)| th(?:is|at) way)?\W*$",
     r"^(?:it|that|this) (?:didn't|did not|wasn't|worked|failed|broke)\b",
 )
+
+# Words before a colon which say that the rest is someone else's, or material to work on.
+INTRODUCES_A_PASTE = re.compile(
+    r"""\b(?:says?|said|wrote|writes|reads|replied|commented|printed|prints|summari[sz]e|translate|proofread|rewrite
+    |rephrase|reword|explain|pasted?|pasting|(?:found|got)\sthis|copied\sfrom
+    |(?:add|append|insert|put|write|review|check|fix|edit|read)\s(?:this|these|the\sfollowing)
+    |(?:the|this|an?|my|his|her|their)\s(?:\w+\s)?(?:output|logs?|error|trace|message|quote|excerpt|e-?mail|ticket
+    |issue|readme|docs?|article|thread|transcript|snippet|prompt|text|file|comment|guide))\b[^:.!?\n]{0,60}:(?:\s|$)""",
+    re.I | re.X,
+)
+ADDRESSES_THE_AGENT = re.compile(r"\b(?:remember|from now on|going forward|always|never|rules?|I said)\b", re.I)
+
+_ASKS = r"^(?:now |next,? |first,? |(?:can|could) you (?:please )?|let'?s |help me |I (?:want|need) you to )?"
+SPECIFIES = pattern(
+    rf"{_ASKS}{words.CREATE}\b|^(?:I (?:want|need)|I'd like|we need) an?\b|^you are an?\b|^you are \w+ing\b",
+    r"^(?:(?:your |the )?(?:task|goal)|requirements|acceptance criteria|spec|constraints)\b",
+)
+SETS_A_TASK = pattern(rf"{_ASKS}{words.WORK}\b")
+# In the specification of something new, only a rule about the way of working outlasts it.
+WAY_OF_WORKING = pattern(rf"\b(?:{words.CRAFT}|{words.PROJECT}|I|we|me|use|commit|push|run|ask|merge|deploy)\b")

@@ -1,13 +1,8 @@
 """Classes of English words that the cues are built from."""
 
 import re
-from enum import IntEnum
 
-
-class Strength(IntEnum):
-    NONE = 0
-    STATED = 1  # it is worded as a rule, a taste or a choice
-    EXPLICIT = 2  # the speaker says that it is meant to last
+from holdtrue.model import patterns
 
 
 def any_of(words: str) -> str:
@@ -16,7 +11,7 @@ def any_of(words: str) -> str:
 
 
 def pattern(*alternatives: str) -> re.Pattern[str]:
-    return re.compile("|".join(alternatives), re.I)
+    return patterns.pattern("|".join(alternatives), re.I)
 
 
 NOT = r"(?:don'?t|do not)"
@@ -93,3 +88,15 @@ FILLER = any_of(
     (?:like|as) I said, for what it's worth, in any case, while I think of it, side note, quick note, reminder(?=:),
     just a reminder"""
 )
+# Words with which a cause, a decision or a rule is stated.
+TELLING = pattern(
+    r"\b(?:because|caused?|reason|since|due to|turns out|the (?:issue|problem|bug|fix|trick)|fixed by|instead|rather"
+    r"|decid|decision|agreed|settled|must|never|always|only|cannot|can't|doesn't|won't|requires?|workaround|remember)"
+)
+# A preference that speaks of the person, or of all their work, and not of this project.
+OF_THE_PERSON = pattern(
+    r"^(?:I|my|(?:the )?user(?:'s)?) (?!.*\b(?:here|this (?:repo|project|code ?base))\w*\b)",
+    r"\b(?:in|for|across|on) (?:all|every|any) (?:of )?(?:my |their |your )?(?:project|repo)",
+)
+OF_ONESELF = pattern(r"\b(?:I|me|my)\b")
+ABOUT_THE_PROJECT = pattern(rf"\b(?:{PROJECT}|we|our)\b|(?<!from )\bhere\b")

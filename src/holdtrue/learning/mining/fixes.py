@@ -15,9 +15,7 @@ from holdtrue.core.store.secrets import Redactor
 from holdtrue.learning.mining import commands
 from holdtrue.learning.mining.commands import Command, error_line, lasting_part
 from holdtrue.model.result import frozen
-from holdtrue.model.text import digest, one_line, shorten
-
-STATEMENT, FIX = "statement", "fix"
+from holdtrue.model.text import one_line, shorten
 
 # The worth of a fix that ...
 _STANDS_ALONE, _MAY_BE_THE_CAUSE, _PROVES_LITTLE = 0.75, 0.5, 0.25
@@ -42,26 +40,13 @@ _LACKS_A_FILE = re.compile(
 _ONLY_THIS_ONCE = re.compile(r"^(?:kill N|mkdir|touch|mv)\b")
 
 
-@frozen(kw_only=True)
-class Trace:
-    """Enough of a finding to tell its repeats, and none of its words. Only this is kept between runs."""
-
-    kind: str
-    key: str  # the same for the same text, or for a fix with the same remedy
-    worth: float  # how likely it is to be worth keeping, if it is never seen again
-    at: str = ""
-    record: str = ""
-    turn: str = ""  # a digest of the turn that it was typed in, so that a purge can follow it there
-
-
-@frozen(kw_only=True)
-class Lesson:
-    trace: Trace
-    text: str  # as it would be proposed
-    quote: str  # the evidence
-    type: str
-    personal: bool = False  # about the person, so it holds in any project
-    error: str = ""  # of a fix: the words by which the failure will be recognised
+@frozen
+class Fix:
+    text: str
+    quote: str
+    error: str  # the words by which the failure will be recognised
+    effect: str  # of the remedy, the same however it is spelt
+    worth: float
 
 
 @dataclass
@@ -71,7 +56,7 @@ class _Failure:
     command: Command
     output: str
     redactor: Redactor
-    earlier_fixes: list[Lesson]  # of the errors that it had before this one; they count once it passes
+    earlier_fixes: list[Fix]  # of the errors that it had before this one; they count once it passes
     remedies: list[Command] = field(default_factory=list)
     seemed_useless: list[Command] = field(default_factory=list)  # but a service may only have been slow to start
     edited: bool = False
@@ -102,7 +87,7 @@ class Fixes:
             failure.edited = True
             failure.steps += 1
 
-    def ran(self, ran: Ran) -> Iterator[Lesson]:
+    def ran(self, ran: Ran) -> Iterator[Fix]:
         self._open = [failure for failure in self._open if failure.steps < _PATIENCE]
         if ran.status is None or not (ran.status or self._open or "|" in ran.command):
             return
@@ -160,7 +145,7 @@ def _differences(failure: _Failure, now: Command) -> set[str]:
     return flags | wrapper | folders | (now.preparation - failed.preparation)
 
 
-def _fix(failure: _Failure, now: Command) -> Iterator[Lesson]:
+def _fix(failure: _Failure, now: Command) -> Iterator[Fix]:
     differences = _differences(failure, now)
     remedies = failure.remedies or ([] if differences or failure.edited else failure.seemed_useless)
     remedies = [each for each in remedies if each.shown not in now.shown]
@@ -171,16 +156,14 @@ def _fix(failure: _Failure, now: Command) -> Iterator[Lesson]:
     if any(len(line) > _LONGEST_SHOWN or "\n" in line for line in shown):
         return
     failing, *steps = map(_as_code, shown)
-    advice = [f"run {step}" for step in steps[: len(remedies)]] + [
-        f"run it as {step}" for step in steps[len(remedies) :]
-    ]
+    advice = [f"run {step}" if at < len(remedies) else f"run it as {step}" for at, step in enumerate(steps)]
     effect = " && ".join([*(remedy.effect for remedy in remedies), *sorted(differences)])
-    yield Lesson(
-        trace=Trace(kind=FIX, key=digest(effect)[:12], worth=_worth(failure, effect)),
+    yield Fix(
         text=f'If {failing} fails with "{failure.error}", {", then ".join(advice)}.',
         quote=shorten(one_line(f"{failing} failed: {failure.error}. It got past that after {', '.join(steps)}."), 500),
-        type="procedure",
         error=lasting_part(failure.error),
+        effect=effect,
+        worth=_worth(failure, effect),
     )
 
 

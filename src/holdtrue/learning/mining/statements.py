@@ -1,49 +1,16 @@
 """Picking, from what a person typed, the statements that will still hold next month."""
 
-import re
 from collections.abc import Iterator
+from itertools import pairwise
 
-from holdtrue.english.lasting import conventions, decisions, markers, orders, slips, tastes, vetoes, words
-from holdtrue.english.lasting.words import Strength, pattern
+from holdtrue.english.lasting import cues, vetoes, words
 from holdtrue.english.memory_types import guess_type
 from holdtrue.learning import typed
 from holdtrue.model.result import frozen
+from holdtrue.model.text import one_line
 
 _LONGEST = 600  # characters; a longer "sentence" is a paste
 _SHORTEST = 12  # bytes, so that a few Chinese characters are enough
-# Each way of saying something lasting, with the type of memory that it makes. Of equal strengths, the first wins.
-_CUES = (
-    (decisions.strength, "decision"),
-    (markers.strength, "preference"),
-    (orders.strength, "preference"),
-    (tastes.strength, "preference"),
-    (conventions.strength, "preference"),
-)
-
-_OPENING_FILLER = pattern(rf"^(?:{words.FILLER}\b(?![-'.]\w)[\s,:;!.–—-]*)+")
-# Where a lasting clause is joined to a task: "add the index, and from now on name them ix_...".
-_JOINT = pattern(
-    rf"(?:[,;] (?:and|but|also|oh and)|;| [-–—]| and),? (?=(?:please )?(?:{markers.OPENS_A_RULE},? \w|remember that))"
-)
-# A sentence that belongs to the one before it.
-_GIVES_THE_REASON = pattern(r"^(?:because|that'?s because|it'?s because|the reason|otherwise|reason:)")
-_INSISTS = pattern(r"^(?:always|ever|every (?:single )?time|no exceptions|from now on|remember (?:that|this))\W*$")
-# What follows such an opening is its condition or its reason, where a "might" or a story does no harm.
-_IS_FIRM = pattern(rf"(?:always|never)\b|{markers.OPENS_A_RULE}")
-
-_ASKS = r"^(?:now |next,? |first,? |(?:can|could) you (?:please )?|let'?s |help me |I (?:want|need) you to )?"
-_SPECIFIES = pattern(
-    rf"{_ASKS}{words.CREATE}\b|^(?:I (?:want|need)|I'd like|we need) an?\b|^you are an?\b|^you are \w+ing\b",
-    r"^(?:(?:your |the )?(?:task|goal)|requirements|acceptance criteria|spec|constraints)\b",
-)
-_SETS_A_TASK = pattern(rf"{_ASKS}{words.WORK}\b")
-# In the specification of something new, only a rule about the way of working outlasts it.
-_WAY_OF_WORKING = pattern(rf"\b(?:{words.CRAFT}|{words.PROJECT}|I|we|me|use|commit|push|run|ask|merge|deploy)\b")
-# Words that take a capital. Any other may be a name that has none, such as "pnpm".
-_PLAIN_OPENING = pattern(
-    rf"(?:{words.ORDER}|{markers.OPENS_A_RULE}|i|we|our|my|the|an?|all|every|no|in|for|when|if|let'?s)(?:'\w+)?[ ,]"
-)
-_ABOUT_THE_PROJECT = pattern(rf"\b(?:{words.PROJECT}|we|our)\b|(?<!from )\bhere\b")
 
 
 @frozen
@@ -56,78 +23,59 @@ class Statement:
 
 def statements(turn: str) -> Iterator[Statement]:
     clauses = [clause for sentence in typed.sentences(turn) for clause in _clauses(sentence)]
-    setting = _Setting([typed.masked(clause) for clause in clauses])
+    # The rest of a turn may show that its rules are only for the work that it asks for.
+    is_limited = any(vetoes.FOR_THIS_WORK.match(typed.masked(clause)) for clause in clauses)
+    specifies = len(clauses) > 1 and bool(vetoes.SPECIFIES.match(typed.masked(clauses[0])))
     listing = False  # after "Remember this:"
-    for number, clause in enumerate(clauses):
-        following = clauses[number + 1] if number + 1 < len(clauses) else ""
+    for clause, following in pairwise([*clauses, ""]):
         said = _what_to_remember(clause)
+        masked = typed.masked(said)
         listing = listing or (not said and clause.endswith(":"))
         if not _could_last(clause, said):
             continue
-        insisted = _INSISTS.match(following)
-        asked = said != clause or insisted or (listing and not _SETS_A_TASK.match(clause))
-        if type := _asked_type(said) if asked else _stated_type(typed.masked(said), setting):
-            text = (
-                f"{_as_a_sentence(said)} {following}"
-                if insisted or _GIVES_THE_REASON.match(following)
-                else _as_a_sentence(said)
-            )
-            yield Statement(text, type, bool(_ABOUT_THE_PROJECT.search(typed.masked(said))), clause)
-
-
-class _Setting:
-    """What the rest of a turn shows about its rules: they may be only for the work that it asks for."""
-
-    def __init__(self, clauses: list[str]) -> None:
-        first = clauses[0] if len(clauses) > 1 else ""
-        self.limited = any(vetoes.FOR_THIS_WORK.match(clause) for clause in clauses)
-        self.specifies = bool(_SPECIFIES.match(first))
-
-    def needs(self, sentence: str) -> Strength:
-        is_limited = self.limited or (self.specifies and not _WAY_OF_WORKING.search(sentence))
-        return Strength.EXPLICIT if is_limited else Strength.STATED
+        insisted = cues.INSISTS.match(following)
+        if said != clause or insisted or (listing and not vetoes.SETS_A_TASK.match(clause)):
+            type = _stated_type(masked, only_outright=False) or guess_type(said)
+        else:
+            is_for_the_work = is_limited or (specifies and not vetoes.WAY_OF_WORKING.search(masked))
+            type = _stated_type(masked, only_outright=is_for_the_work)
+        if type:
+            text = _as_a_sentence(said) + (f" {following}" if insisted or cues.A_REASON.match(following) else "")
+            yield Statement(text, type, bool(words.ABOUT_THE_PROJECT.search(masked)), clause)
 
 
 def _clauses(sentence: str) -> Iterator[str]:
     if len(sentence) > _LONGEST:
         return
-    joint = _JOINT.search(typed.masked(sentence))
+    joint = cues.JOINT.search(typed.masked(sentence))
     parts = [sentence[: joint.start()], sentence[joint.end() :]] if joint else [sentence]
-    yield from filter(None, (_OPENING_FILLER.sub("", part.strip()) for part in parts))
+    yield from filter(None, (cues.OPENING_FILLER.sub("", part.strip()) for part in parts))
 
 
 def _what_to_remember(clause: str) -> str:
     """The clause without its request to remember, if it has one."""
     masked = typed.masked(clause)
-    before, after = markers.ASKS_TO_REMEMBER.match(masked), markers.ASKS_AFTERWARDS.search(masked)
+    before, after = cues.ASKS_TO_REMEMBER.match(masked), cues.ASKS_AFTERWARDS.search(masked)
     return clause[before.end() if before else 0 : after.start() if after else None]
 
 
 def _could_last(clause: str, said: str) -> bool:
-    whole = typed.masked(clause)
-    too_little = len(said.encode()) < _SHORTEST or said.endswith(":") or _INSISTS.match(said)
+    whole, masked = typed.masked(clause), typed.masked(said)
+    too_little = len(said.encode()) < _SHORTEST or said.endswith(":") or cues.INSISTS.match(said)
     asks = vetoes.QUESTION.search(whole) and not vetoes.POLITE_ORDER.match(whole)
-    limits = (
-        (vetoes.PASSING, vetoes.HOLLOW) if _IS_FIRM.match(said) else (vetoes.PASSING, vetoes.HOLLOW, vetoes.A_MOMENT)
-    )
-    return not (too_little or asks or any(veto.search(typed.masked(said)) for veto in limits))
+    is_a_moment = vetoes.A_MOMENT.search(masked) and not cues.IS_FIRM.match(said)
+    return not (too_little or asks or is_a_moment or vetoes.PASSING.search(masked) or vetoes.HOLLOW.search(masked))
 
 
-def _asked_type(said: str) -> str:
-    return _stated_type(typed.masked(said), _Setting([])) or guess_type(said)
-
-
-def _stated_type(sentence: str, setting: _Setting) -> str:
-    """The type of memory that a sentence would make, or "" if it should make none."""
-    sentence = slips.mended(" ".join(sentence.replace("**", "").split()))
-    opening = " ".join(sentence.split()[:6]) if _IS_FIRM.match(sentence) else sentence
+def _stated_type(sentence: str, *, only_outright: bool) -> str:
+    sentence = cues.mended(one_line(sentence.replace("**", "")))
+    opening = " ".join(sentence.split()[:6]) if cues.IS_FIRM.match(sentence) else sentence
     if any(veto.search(opening) for veto in (vetoes.UNDECIDED, vetoes.SOMEONE_ELSE, vetoes.ANECDOTE)):
         return ""
-    strength, type = max(((cue(sentence), type) for cue, type in _CUES), key=lambda found: found[0])
-    return type if strength >= setting.needs(sentence) else ""
+    return cues.lasting_type(sentence, only_outright=only_outright)
 
 
 def _as_a_sentence(said: str) -> str:
-    text = re.sub(r"(?i)^(?:can|could|would|will) you (?:please )?(?=\w)", "", said).rstrip("?,; ") or said
-    text = text[0].upper() + text[1:] if _PLAIN_OPENING.match(text) else text
+    text = cues.WOULD_YOU.sub("", said).rstrip("?,; ") or said
+    text = text[0].upper() + text[1:] if cues.PLAIN_OPENING.match(text) else text
     return text if text.endswith((".", "!", "。")) else f"{text}."

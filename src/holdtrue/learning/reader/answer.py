@@ -3,7 +3,8 @@
 import json
 import re
 from contextlib import suppress
-from typing import Any
+from dataclasses import fields
+from typing import Any, TypeVar
 
 from holdtrue.clients.common.jsonl import string
 from holdtrue.core.store.secrets import Redactor
@@ -50,6 +51,9 @@ class Answer(Result):
     redacted: tuple[str, ...] = ()
 
 
+T = TypeVar("T", ReaderFinding, ReaderVerdict)
+
+
 def parse(text: str) -> Answer:
     if len(text.encode(errors="replace")) > LONGEST:
         raise HoldtrueError("bad_answer", f"The answer is over the limit of {LONGEST:,} bytes.", _AGAIN)
@@ -63,9 +67,30 @@ def parse(text: str) -> Answer:
 
 def from_json(data: dict[str, Any]) -> Answer:
     redactor = Redactor()
-    findings = tuple(_finding(_Fields(each, redactor)) for each in data.get("findings") or ())
-    verdicts = tuple(_verdict(_Fields(each, redactor)) for each in data.get("verdicts") or ())
+    findings = tuple(_read(ReaderFinding, each, redactor) for each in data.get("findings") or ())
+    verdicts = tuple(_read(ReaderVerdict, each, redactor) for each in data.get("verdicts") or ())
     return Answer(findings, verdicts, as_list((*data.get("redacted", ()), *redactor.kinds)))
+
+
+def _read(kind: type[T], item: object, redact: Redactor) -> T:
+    """A field of another shape than was asked for counts as left out."""
+    values: dict[str, Any] = {}
+    for each in fields(kind):
+        given = item.get(each.name) if isinstance(item, dict) else None
+        text = redact(string(given)).strip()
+        texts = as_list(redact(string(one)) for one in (given if isinstance(given, list) else [given]))
+        match each.name:
+            case "when":
+                values["when"] = cue_list(text or texts)
+            case "replaces":
+                values["replaces"] = as_list(id.strip(" []") for id in ",".join(texts).split(","))
+            case "id":
+                values["id"] = text.strip("[]")
+            case "type" | "scope" | "verdict":
+                values[each.name] = re.sub(r"[ -]", "_", text.lower())
+            case name:
+                values[name] = text if each.type is str else texts
+    return kind(**values)
 
 
 def _object_in(text: str) -> dict[str, Any] | None:
@@ -78,45 +103,3 @@ def _object_in(text: str) -> dict[str, Any] | None:
             if not data.keys().isdisjoint(_LISTS) or (not data and fence.start() == text.find("```")):
                 return data  # any other is a sample, perhaps within a finding's text
     return None
-
-
-class _Fields:
-    """A field of another shape than was asked for counts as left out."""
-
-    def __init__(self, item: object, redactor: Redactor) -> None:
-        self._item = item if isinstance(item, dict) else {}
-        self._redactor = redactor
-
-    def text(self, key: str) -> str:
-        return self._redactor(string(self._item.get(key))).strip()
-
-    def texts(self, key: str) -> tuple[str, ...]:
-        given = self._item.get(key)
-        return as_list(self._redactor(string(each)) for each in (given if isinstance(given, list) else [given]))
-
-    def cues(self) -> tuple[str, ...]:
-        return cue_list(self.text("when") or self.texts("when"))
-
-    def ids(self, key: str) -> tuple[str, ...]:
-        return as_list(id.strip(" []") for text in self.texts(key) for id in text.split(","))
-
-
-def _finding(fields: _Fields) -> ReaderFinding:
-    return ReaderFinding(
-        text=fields.text("text"),
-        quote=fields.text("quote"),
-        title=fields.text("title"),
-        type=fields.text("type").lower(),
-        scope=fields.text("scope").lower(),
-        when=fields.cues(),
-        evidence=fields.texts("evidence"),
-        replaces=fields.ids("replaces"),
-        enforce=fields.texts("enforce"),
-    )
-
-
-def _verdict(fields: _Fields) -> ReaderVerdict:
-    verdict = re.sub(r"[ -]", "_", fields.text("verdict").lower())
-    return ReaderVerdict(
-        id=fields.text("id").strip("[]"), verdict=verdict, when=fields.cues(), quote=fields.text("quote")
-    )

@@ -1,8 +1,6 @@
 """Putting one job to a reader, in a process of its own, so that a kill loses no answer that was paid for.
 
-That process holds the reader to its limits and leaves the answer on the desk, even if the one that asked is killed.
-
-Each is a file in `cache/` that goes as soon as the job ends.
+That process holds the reader to its limits. The job and its answer are files in `cache/` until the job ends.
 """
 
 import json
@@ -39,6 +37,41 @@ _WITHHELD = (
 )
 
 _WITH_AN_AGENT_SECONDS = 3_600  # after which a job that an agent took is free again
+_FOLDER = "cache/jobs"
+
+
+def put(home: Path, job: Job, run: str, *, with_an_agent: bool = False) -> Path:
+    (home / _FOLDER).mkdir(0o700, parents=True, exist_ok=True)
+    data = {"job": job, "run": run, "until": time.time() + _WITH_AN_AGENT_SECONDS if with_an_agent else 0}
+    files.replace(file := home / _FOLDER / f"{job.id}.job", compact(data).encode(errors="replace"))
+    return file
+
+
+def out(home: Path) -> Iterator[tuple[Job, str, bool]]:
+    """Each job that is out, with its run, and whether an agent may still answer it."""
+    for data in filter(None, map(_read, sorted((home / _FOLDER).glob("*.job")))):
+        yield Job.from_json(data["job"]), data["run"], data["until"] > time.time()
+
+
+def result(home: Path, job: Job) -> dict[str, Any]:
+    """Its `answer` or its `failure`, or nothing if the reader has left neither."""
+    return _read(home / _FOLDER / f"{job.id}.answer")
+
+
+def remove(home: Path, job: Job) -> None:
+    for ending in ("job", "answer"):
+        (home / _FOLDER / f"{job.id}.{ending}").unlink(missing_ok=True)
+
+
+def clear(home: Path) -> None:
+    """For a purge: any job may hold the text. Its material stays unread, so nothing is lost."""
+    shutil.rmtree(home / _FOLDER, ignore_errors=True)
+
+
+def _read(file: Path) -> dict[str, Any]:
+    with suppress(OSError, ValueError):
+        return dict(json.loads(file.read_bytes()))
+    return {}
 
 
 def ask(home: Path, job: Path, reader: Reader, recipient: str) -> None:
@@ -61,11 +94,11 @@ def _main(home: Path, job: Path, recipient: str, asker: int) -> None:
     reader = Reader(**json.load(sys.stdin))
     with _lock(home).hold(), tempfile.TemporaryDirectory(prefix=READERS_FOLDER, ignore_cleanup_errors=True) as folder:
         try:
-            result = _answer_to(read(job)["job"]["text"], reader, recipient, Path(folder), asker)
+            result = _answer_to(_read(job)["job"]["text"], reader, recipient, Path(folder), asker)
         except (OSError, ValueError, KeyError, subprocess.SubprocessError) as error:
             result = {"failure": f"It could not be started: {shorten(Redactor()(str(error)), 200)}", "refused": True}
-        if job.exists():  # unless a purge has cleared the desk
-            files.replace(answer_file(job), compact(result).encode(errors="replace"))
+        if job.exists():  # unless a purge has cleared it
+            files.replace(job.with_suffix(".answer"), compact(result).encode(errors="replace"))
 
 
 def _answer_to(text: str, reader: Reader, recipient: str, folder: Path, asker: int) -> dict[str, Any]:
@@ -127,49 +160,6 @@ def _last_line(printed: str, job: str) -> str:
     """What a reader said of its failure, unless it only repeats the job."""
     line = Redactor()(printed).strip().rpartition("\n")[2].strip()
     return f": {shorten(one_line(line), 200)}" if line and line not in job else ""
-
-
-def job_file(home: Path, id: str) -> Path:
-    return _folder(home) / f"{id}.job"
-
-
-def answer_file(job: Path) -> Path:
-    return job.with_suffix(".answer")
-
-
-def put(home: Path, job: Job, run: str, *, with_an_agent: bool = False) -> Path:
-    _folder(home).mkdir(0o700, parents=True, exist_ok=True)
-    data = {"job": job, "run": run, "until": time.time() + _WITH_AN_AGENT_SECONDS if with_an_agent else 0}
-    files.replace(file := job_file(home, job.id), compact(data).encode(errors="replace"))
-    return file
-
-
-def read(file: Path) -> dict[str, Any]:
-    """Empty if it is gone or damaged."""
-    with suppress(OSError, ValueError):
-        return dict(json.loads(file.read_bytes()))
-    return {}
-
-
-def out(home: Path) -> Iterator[tuple[Job, str, bool]]:
-    """Each job that is out, with its run, and whether an agent may still answer it."""
-    for file in sorted(_folder(home).glob("*.job")):
-        if data := read(file):
-            yield Job.from_json(data["job"]), data["run"], data["until"] > time.time()
-
-
-def remove(home: Path, id: str) -> None:
-    for file in (job_file(home, id), answer_file(job_file(home, id))):
-        file.unlink(missing_ok=True)
-
-
-def clear(home: Path) -> None:
-    """For a purge: any job may hold the text. Its material stays unread, so nothing is lost."""
-    shutil.rmtree(_folder(home), ignore_errors=True)
-
-
-def _folder(home: Path) -> Path:
-    return home / "cache" / "jobs"
 
 
 if __name__ == "__main__":

@@ -1,23 +1,24 @@
 """The jobs that are due, and working them off: on the user's word, or by the agent in a conversation."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from functools import partial
 
 from holdtrue.core.session import Folder, Progress, Session, operation
 from holdtrue.core.store.lock import BusyError
 from holdtrue.learning import keeping, transcripts
-from holdtrue.learning.reader import answer, asking, books, survey, work
+from holdtrue.learning.purged import PURGED
+from holdtrue.learning.reader import answer, asking, books, survey
 from holdtrue.learning.reader.books import Due
-from holdtrue.learning.reader.job import Applied, Dropped, Job, KeptFinding, Outcome, Planned, ReaderReport, tokens
+from holdtrue.learning.reader.job import Applied, Dropped, KeptFinding, Planned, ReaderReport, tokens
 from holdtrue.learning.reader.jobs import cue, read, repair, settle
 from holdtrue.learning.reader.readers import AGENT, OFF, Reader
-from holdtrue.learning.reader.work import Work
+from holdtrue.learning.reader.work import Work, lock
 from holdtrue.learning.transcripts import Transcript
 from holdtrue.model.errors import HoldtrueError, shown
 from holdtrue.model.result import Result, frozen
 
-Planner = Callable[[Session, survey.Survey, Due], list[Planned]]
+Planner = Callable[[Session, survey.Outlines, Due], Iterable[Planned]]
 UPKEEP: tuple[Planner, ...] = (repair.plan, settle.plan, cue.plan)
 
 _FOR_MATERIAL = 18_000  # bytes, so that the whole job stays within what every client passes on of a tool's reply
@@ -35,11 +36,11 @@ def to_read(
     progress: Progress | None = None,
 ) -> list[Planned]:
     """Newest first. `commits_since` is None for no commits, and "" for the latest thousand."""
-    purged = keeping.purged(session)
+    purged = PURGED.items(session.journal)
     found = [each for each in found if not each.delegated and each.conversation not in purged]
     with survey.opened(session) as outlines:
-        outlines.catch_up(found, progress)
-        planner = read.Planner(session, outlines.habits(session), due, room)
+        survey.catch_up(outlines, found, progress)
+        planner = read.Planner(session, survey.habits(session, outlines), due, room)
         planned = planner.of_conversations([(each, outlines.of(each)) for each in found], since)
     planned += planner.of_commits(commits_since) if commits_since is not None else ()
     return sorted(planned, key=lambda each: each.at, reverse=True)
@@ -48,40 +49,18 @@ def to_read(
 def of_memories(session: Session, due: Due, planners: Sequence[Planner] = UPKEEP) -> list[Planned]:
     """The jobs that look after what is on record."""
     with survey.opened(session) as outlines:
-        return [job for plan in planners for job in plan(session, outlines, due)]
+        client = survey.habits(session, outlines).client
+        return [replace(job, client=client) for plan in planners for job in plan(session, outlines, due)]
 
 
-@frozen
-class Reading:
-    projects: Sequence[tuple[Session, Sequence[Transcript]]]
-    since: str
-    with_commits: bool
-    retry: bool
-
-    def estimate(self, progress: Progress | None, use: str = "") -> ReaderReport:
-        """`use` stands in for the setting."""
-        work = Work()
-        for session, found in self.projects:
-            due, reader = work.due(session, retry=self.retry), Reader.of(session)
-            planned = self._to_read(session, found, due, progress) + of_memories(session, due, [cue.plan])
-            work.note_plan(replace(reader, use=use or reader.use), planned, due)
-        return work.estimate()
-
-    def do(self, any_session: Session, progress: Progress | None) -> ReaderReport:
-        work = Work()
-        with work.alone(any_session):
-            for session, found in self.projects:
-                due = work.due(session, retry=self.retry)
-                books.note_begun(session)
-                work.do(session, self._to_read(session, found, due, progress), due, progress)
-                uncued = of_memories(session, due, [cue.plan])  # with the new findings among them
-                work.do(session, uncued, due, progress)
-        return work.report()
-
-    def _to_read(
-        self, session: Session, found: Sequence[Transcript], due: books.Due, progress: Progress | None
-    ) -> list[Planned]:
-        return to_read(session, found, due, self.since, self.since if self.with_commits else None, progress=progress)
+def read_the_past(work: Work, session: Session, found: Sequence[Transcript], since: str, *, with_commits: bool) -> None:
+    """One project's conversations and commits, then cues for its memories, the new findings among them."""
+    with work.alone(session):
+        due, commits_since = work.due(session), since if with_commits else None
+        if not work.dry_run:
+            books.note_begun(session)
+        work.do(session, to_read(session, found, due, since, commits_since, progress=work.progress), due)
+        work.do(session, of_memories(session, due, [cue.plan]), due)
 
 
 @operation
@@ -92,45 +71,38 @@ def settle_memories(
 
     Its own findings are retired at once, and a person's memory waits in the inbox. `dry_run` gives the cost.
     """
-    return look_after(session.at(project), settle.plan, dry_run=dry_run, progress=progress)
+    return _look_after(session.at(project), settle.plan, Work(dry_run=dry_run, progress=progress))
 
 
 @operation
 def repair_memories(
-    session: Session,
-    *,
-    project: Folder | None = None,
-    dry_run: bool = False,
-    progress: Progress | None = None,
+    session: Session, *, project: Folder | None = None, dry_run: bool = False, progress: Progress | None = None
 ) -> ReaderReport | None:
     """Have the reader judge the memories whose code has changed. None if there is no reader.
 
     Its own findings are mended or retired at once, and a person's memory waits in the inbox. `dry_run` gives the cost.
     """
-    return look_after(session.at(project), repair.plan_all, dry_run=dry_run, progress=progress)
+    return _look_after(
+        session.at(project), partial(repair.plan, uncommitted=True), Work(dry_run=dry_run, progress=progress)
+    )
 
 
 @operation
 def repair_lines(
     session: Session, paths: Sequence[str], *, dry_run: bool = False, progress: Progress | None = None
 ) -> ReaderReport | None:
-    """Likewise for the stale lines of documents. `line_repairs.offered` then has the answers."""
-    return look_after(session, partial(repair.plan_lines, paths), dry_run=dry_run, progress=progress)
+    """Likewise for the stale lines of documents. `repair.offered` then has the answers."""
+    return _look_after(session, partial(repair.plan_lines, paths), Work(dry_run=dry_run, progress=progress))
 
 
-def look_after(session: Session, planner: Planner, *, dry_run: bool, progress: Progress | None) -> ReaderReport | None:
+def _look_after(session: Session, planner: Planner, work: Work) -> ReaderReport | None:
     """Work off one kind of job about what is on record. None if there is no reader here."""
     session.require_user("set the reader to work")
-    work, reader = Work(), Reader.of(session)
-    if not (reader.runs and session.project and session.settings["active"]):
+    if not (Reader.of(session).runs and session.project and session.settings["active"]):
         return None
-    if dry_run:
-        due = work.due(session)
-        work.note_plan(reader, of_memories(session, due, [planner]), due)
-        return work.estimate()
     with work.alone(session):
         due = work.due(session)
-        work.do(session, of_memories(session, due, [planner]), due, progress)
+        work.do(session, of_memories(session, due, [planner]), due)
     return work.report()
 
 
@@ -166,7 +138,7 @@ def job(session: Session, id: str = "", text: str = "", *, project: Folder | Non
 def _take(session: Session) -> Handed:
     """It is the same job until that is answered."""
     try:
-        with work.lock(session.home).hold(0):
+        with lock(session.home).hold(0):
             found, due = transcripts.find(session), books.Due(session, AGENT)
             keeping.note_new(session, found)
             planned = to_read(session, found, due, "", "", room=_FOR_MATERIAL) + of_memories(session, due)
@@ -174,27 +146,19 @@ def _take(session: Session) -> Handed:
                 return Handed(backlog=0, next_step="No job is left.")
             with session.writing() as plan:
                 books.spend(session, plan, tokens(job.text))
-            asking.put(session.home, job, work.new_run(), with_an_agent=True)
+            asking.put(session.home, job, Work().run, with_an_agent=True)
     except BusyError:
         raise HoldtrueError("busy", "Another reader is at work.", "Try again in a few minutes.") from None
     return Handed(id=job.id, kind=job.kind, text=job.text, backlog=len(planned), next_step=_TO_ANSWER)
 
 
 def _hand_in(session: Session, id: str, text: str) -> Handed:
-    given, outcome = answer.parse(text), Outcome()
+    given, work = answer.parse(text), Work()
     for job, run, _ in asking.out(session.home):
-        if job.id == id and _is_open_here(session, job):
-            work.act_on(session, job, given, tokens(text), run, outcome)
-            return Handed(
-                findings=tuple(outcome.findings.values()),
-                verdicts=tuple(outcome.verdicts),
-                dropped=tuple(outcome.dropped),
-                redacted=given.redacted,
-                next_step="Take the next job, with no `id`.",
-            )
+        is_done = all(books.DONE.get(session.journal, key) for key in job.keys)
+        if job.id == id and session.project and job.root == str(session.project.root) and not is_done:
+            work.act_on(session, job, given, tokens(text), run)
+            came, next_step = work.report(), "Take the next job, with no `id`."
+            handed = Handed(findings=came.findings, verdicts=came.verdicts, dropped=came.dropped)
+            return replace(handed, redacted=came.redacted, next_step=next_step)
     raise HoldtrueError("not_found", f"No job {shown(id)} waits for an answer here.", "Take the next, with no `id`.")
-
-
-def _is_open_here(session: Session, job: Job) -> bool:
-    is_done = all(books.DONE.get(session.journal, key) for key in job.keys)
-    return bool(session.project and job.root == str(session.project.root)) and not is_done

@@ -7,7 +7,7 @@ from datetime import date, timedelta
 from holdtrue.core.session import Session
 from holdtrue.core.store.journal import Bucket, never
 from holdtrue.core.store.plan import Plan
-from holdtrue.learning.reader.job import KNOWN_ALREADY
+from holdtrue.learning.reader.job import ON_RECORD, OVERRULED, REJECTED
 from holdtrue.model import dates
 from holdtrue.model.result import Result, frozen
 
@@ -24,7 +24,7 @@ class Tries(Result):
 
 
 DONE: Bucket[int] = Bucket("reader done", erase_if=never)  # by the key of an exchange, a commit or a memory's version
-_TRIES: Bucket[Tries] = Bucket("reader tries", read=lambda data: Tries(**data), write=Tries.to_json, erase_if=never)
+_TRIES = Bucket.of(Tries, "reader tries", erase_if=never)
 _SPENT: Bucket[int] = Bucket("reader tokens", erase_if=never)  # by day
 _FAILURE: Bucket[str] = Bucket("reader failure", erase_if=never)
 _BEGUN: Bucket[str] = Bucket("reader begun", erase_if=never)  # by project
@@ -32,7 +32,7 @@ _BEGUN: Bucket[str] = Bucket("reader begun", erase_if=never)  # by project
 
 def key(session: Session, name: str) -> str:
     """For an exchange or a commit, which is read once for each project that has it."""
-    return f"{session.project.id[:8] if session.project else ''} {name}"
+    return f"{session.project_id[:8]} {name}"
 
 
 class Due:
@@ -95,7 +95,7 @@ def note_failure(plan: Plan, cause: str | None) -> None:
 
 def note_dropped(plan: Plan, reasons: list[str]) -> None:
     """Of the last answer: what failed its checks, as against what was only known already."""
-    bad = [reason for reason in reasons if reason not in KNOWN_ALREADY]
+    bad = [reason for reason in reasons if reason not in (ON_RECORD, REJECTED, OVERRULED)]
     said = f"{plan.now}: {len(bad)} of the last answer's items dropped, since {'; '.join(dict.fromkeys(bad))}."
     _FAILURE.change(plan.changes, "dropped", said if bad else None)
 

@@ -15,28 +15,31 @@ from holdtrue.core.store import provenance
 from holdtrue.core.store.baselines import Baseline
 from holdtrue.core.store.provenance import Provenance
 from holdtrue.english import injection
+from holdtrue.english.lasting.words import OF_THE_PERSON
 from holdtrue.english.memory_types import guess_type
 from holdtrue.guard.output import plain_words
-from holdtrue.learning.reader import job
 from holdtrue.learning.reader.answer import ReaderFinding
-from holdtrue.learning.reader.job import AGENT, COMMIT, OUTPUT, PASTE, USER, Job, Passage, find, rendered
+from holdtrue.learning.reader.job import (
+    AGENT,
+    COMMIT,
+    MISQUOTED,
+    OUTPUT,
+    PASTE,
+    USER,
+    Job,
+    Passage,
+    quoted_passage,
+    rendered,
+)
 from holdtrue.model import citations, cues, dates
 from holdtrue.model.citations import Citation
 from holdtrue.model.errors import HoldtrueError
 from holdtrue.model.records import TYPE_ALIASES, TYPES
-from holdtrue.model.result import frozen
 from holdtrue.model.text import one_line, shorten
 from holdtrue.writing.request import Request
 
 _LONGEST_TEXT, _LONGEST_QUOTE, _LONGEST_TITLE, _LONGEST_CUE, _MOST_CUES = 3_000, 600, 120, 200, 6
 _RUN_OF_WORDS, _MOSTLY = 4, 0.5
-# A preference that speaks of the person, or of all their work, and not of this project.
-_OF_THE_PERSON = re.compile(
-    r"^(?:I|my|(?:the )?user(?:'s)?) (?!.*\b(?:here|this (?:repo|project|code ?base))\w*\b)", re.I
-)
-_EVERYWHERE = re.compile(
-    r"\b(?:in|for|across|on) (?:all|every|any) (?:of )?(?:my |their |your )?(?:project|repo)", re.I
-)
 
 _MOST_CITATIONS, _FEW_LINES = 3, 20
 _UNTIL_COMMITTED = timedelta(days=1)  # the code that a conversation wrote is taken to be committed by then
@@ -47,18 +50,12 @@ class DroppedError(Exception):
     """The reason why a finding is not kept."""
 
 
-@frozen
-class Checked:
-    request: Request
-    provenance: Provenance
-
-
-def checked(finding: ReaderFinding, job: Job) -> Checked:
+def checked(finding: ReaderFinding, job: Job) -> tuple[Request, Provenance]:
     """Raises DroppedError."""
     if not finding.text or len(finding.text) > _LONGEST_TEXT:
         raise DroppedError(f"its text is empty, or over {_LONGEST_TEXT:,} characters")
-    if not (passage := find(finding.quote, job.passages)):
-        raise DroppedError("its quote is not in the job's material")
+    if not (passage := quoted_passage(finding.quote, job.passages)):
+        raise DroppedError(MISQUOTED)
     request = _request(finding, job)
     origin = Provenance(
         quote=shorten(one_line(finding.quote), _LONGEST_QUOTE),
@@ -70,7 +67,7 @@ def checked(finding: ReaderFinding, job: Job) -> Checked:
         wording=provenance.wording_of(request.text),
         waits_because=_why_it_waits(request, passage.speaker, job),
     )
-    return Checked(replace(request, source=origin.origin), origin)
+    return replace(request, source=origin.origin), origin
 
 
 def fit_cues(when: tuple[str, ...], text: str) -> tuple[str, ...]:
@@ -88,7 +85,7 @@ def fit_cues(when: tuple[str, ...], text: str) -> tuple[str, ...]:
 def _request(finding: ReaderFinding, job: Job) -> Request:
     type, scope = TYPE_ALIASES.get(finding.type, (finding.type, finding.scope))
     type = type if type in TYPES else guess_type(finding.text)
-    is_general = type == "preference" and (_OF_THE_PERSON.match(finding.text) or _EVERYWHERE.search(finding.text))
+    is_general = type == "preference" and OF_THE_PERSON.search(finding.text)
     try:
         return Request.checked(
             finding.text,
@@ -97,7 +94,7 @@ def _request(finding: ReaderFinding, job: Job) -> Request:
             scope="user" if scope in ("user", "global") or (is_general and scope != "project") else "project",
             visibility="private",
             when=fit_cues(finding.when, rendered(job.passages)),
-            evidence=shown(finding.evidence, job.passages),
+            evidence=_shown_citations(finding.evidence, job.passages),
             enforce=finding.enforce or None,
         )
     except HoldtrueError as error:
@@ -125,9 +122,9 @@ def _repeats_an_outsider(text: str, job: Job) -> bool:
     return sum(run in outside and run not in inside for run in runs) > _MOSTLY * len(runs)
 
 
-def shown(given: tuple[str, ...], passages: Sequence[Passage]) -> tuple[str, ...]:
+def _shown_citations(given: tuple[str, ...], passages: Sequence[Passage]) -> tuple[str, ...]:
     """The citations that the material bears out: it has their lines, or names the file with the first of them."""
-    text, places = job.rendered(passages), citations.cited(tuple(passage.place for passage in passages))
+    text, places = rendered(passages), citations.cited(tuple(passage.place for passage in passages))
 
     def is_shown(cited: Citation) -> bool:
         ends = (any(p.path == cited.path and p.first <= line <= p.last for p in places) for line in cited[1:3])

@@ -14,11 +14,13 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from itertools import islice
 from pathlib import Path
+from typing import Any
 
 from holdtrue.clients.common.events import Chosen, Event, Injected, Ran, Replied, Touched, Typed
 from holdtrue.core.index.terms import terms
 from holdtrue.core.store import git
 from holdtrue.core.store.secrets import Redactor
+from holdtrue.english.lasting.words import TELLING
 from holdtrue.guard.output import telling_lines
 from holdtrue.guard.routine import only_looks
 from holdtrue.learning import typed
@@ -31,14 +33,8 @@ from holdtrue.model.text import digest, one_line, shorten
 
 REMINDED = "reminder shown:"
 # The room, in characters, for what the person typed, for each paste, for the answer that ends a turn, and so on.
-_FOR_A_TURN, _FOR_A_PASTE, _FOR_AN_ANSWER, _FOR_A_REMARK, _FOR_OUTPUT, _FOR_A_COMMAND = (
-    8_000,
-    1_500,
-    4_000,
-    700,
-    900,
-    240,
-)
+_FOR_A_TURN, _FOR_A_PASTE, _FOR_AN_ANSWER = 8_000, 1_500, 4_000
+_FOR_A_REMARK, _FOR_OUTPUT, _FOR_A_COMMAND = 700, 900, 240
 _FOR_AN_EXCHANGE = 12_000  # after which a long stretch of work goes on in another
 _SAYS_SOMETHING = 160  # a shorter remark on the way only announces the next step, unless it gives a cause
 _AFTER_A_FAILURE = 4  # so many commands and remarks are kept, whatever they are
@@ -48,8 +44,8 @@ _ID = re.compile(r"\[([\w-]{4,40})\]")
 
 _command = lru_cache(maxsize=2_000)(Command)  # most are run again and again
 
-MOST = 1_000  # commits are looked at, unless a date says how far to go back
-_FOR_A_MESSAGE, _COMMITS_MOST_FILES = 2_500, 8
+_MOST_COMMITS = 1_000  # commits are looked at, unless a date says how far to go back
+_FOR_A_MESSAGE, _FILES_OF_A_COMMIT = 2_500, 8
 _FEWEST_WORDS = 12  # a shorter message says what changed, which the code says too, unless it gives a cause
 _BOT = re.compile(r"\[bot\]|\b(?:bot|dependabot|renovate|github-actions|semantic-release|pre-commit-ci)\b", re.I)
 # Lines that git, a forge or an agent adds to a message.
@@ -59,12 +55,6 @@ _ADDED = re.compile(
     re.M,
 )
 
-# Words with which a cause, a decision or a rule is stated.
-TELLING = re.compile(
-    r"\b(?:because|caused?|reason|since|due to|turns out|the (?:issue|problem|bug|fix|trick)|fixed by|instead|rather"
-    r"|decid|decision|agreed|settled|must|never|always|only|cannot|can't|doesn't|won't|requires?|workaround|remember)",
-    re.I,
-)
 _MAY_BE_AN_ERROR = re.compile("err|exception|fail|fatal|panic|caus|cannot|unable|not found|no such|denied|refus")
 _SKIMMED_LINES = 12
 _GAP = "[…]"
@@ -121,10 +111,8 @@ class _Digest:
 
     def take(self, event: Event) -> None:
         if isinstance(event, Injected):
-            if ids := [id for reminder in _REMINDER.findall(event.text) for id in _ID.findall(reminder)]:
-                self._exchange.passages.append(
-                    Passage(label=REMINDED, text=" ".join(ids), at=self._at, source=self._transcript.conversation)
-                )
+            if ids := " ".join(id for reminder in _REMINDER.findall(event.text) for id in _ID.findall(reminder)):
+                self._exchange.passages.append(self._passage(label=REMINDED, text=ids))
             return
         self._count(event)
         if self._answer and not isinstance(event, Typed | Chosen):
@@ -189,7 +177,7 @@ class _Digest:
             self._passed(ran, command)
 
     def _failed(self, ran: Ran, is_work: bool) -> None:
-        output = of_output(self._clean(skimmed(ran.output)), _FOR_OUTPUT)
+        output = _of_output(self._clean(_skimmed(ran.output)), _FOR_OUTPUT)
         error = error_line(output)
         topic = zlib.crc32(re.sub(r"\d+", "", lasting_part(error)).encode(errors="replace"))
         self._add("failed:", AGENT, self._shown(ran.command))
@@ -199,12 +187,8 @@ class _Digest:
 
     def _passed(self, ran: Ran, command: Command) -> None:
         failed = _command(self._failure.command[:2_100]).target if self._failure else None
-        if (
-            self._failure
-            and failed
-            and command.target
-            and commands.is_a_retry(failed, self._failure.output, command.target)
-        ):
+        output = self._failure.output if self._failure else ""
+        if failed and command.target and commands.is_a_retry(failed, output, command.target):
             self._add("then passed:", AGENT, self._shown(ran.command))
             self._failure = None
         elif self._closely:
@@ -222,19 +206,11 @@ class _Digest:
         return text.replace(f"cd {folder} && ", "").replace(folder + os.sep, "") if len(folder) > 1 else text
 
     def _add(self, label: str, speaker: str, text: str, topic: int | None = None) -> None:
-        of = self._transcript
         self._exchange.size += len(label) + len(text.encode(errors="replace")) + 2
-        self._exchange.passages.append(
-            Passage(
-                text=text,
-                speaker=speaker,
-                label=label,
-                at=self._at,
-                client=of.client,
-                source=of.conversation,
-                topic=topic,
-            )
-        )
+        self._exchange.passages.append(self._passage(text=text, speaker=speaker, label=label, topic=topic))
+
+    def _passage(self, **fields: Any) -> Passage:
+        return Passage(at=self._at, client=self._transcript.client, source=self._transcript.conversation, **fields)
 
 
 def _request_topic(request: str) -> int | None:
@@ -243,9 +219,9 @@ def _request_topic(request: str) -> int | None:
     return zlib.crc32(" ".join(words).encode()) if len(words) > 1 else None
 
 
-def commits_exchanges(root: Path, since: str, redactor: Redactor) -> Iterator[Exchange]:
+def commits(root: Path, since: str, redactor: Redactor) -> Iterator[Exchange]:
     """Newest first. Each is known by its message, so a commit that was rebased or picked is not read again."""
-    how_far = f"--since={since}" if since else f"--max-count={MOST}"
+    how_far = f"--since={since}" if since else f"--max-count={_MOST_COMMITS}"
     options = ("--format=%x01%h%x00%at%x00%an %ae%x00%B%x00", "--name-only", "--no-renames", "--no-show-signature")
     log = git.ask(root, "-c", "core.quotePath=false", "log", how_far, *options, "HEAD", "--", timeout=120) or ""
     for fields in (commit.split("\0") for commit in log.split("\x01")):
@@ -256,12 +232,12 @@ def commits_exchanges(root: Path, since: str, redactor: Redactor) -> Iterator[Ex
         if _BOT.search(author) or not _says_something(message):
             continue
         at, files = dates.from_epoch(int(seconds)), names.strip().splitlines()
-        more = f" and {len(files) - _COMMITS_MOST_FILES} more" if len(files) > _COMMITS_MOST_FILES else ""
+        more = f" and {len(files) - _FILES_OF_A_COMMIT} more" if len(files) > _FILES_OF_A_COMMIT else ""
         passages = [
             Passage(label=label, text=text, speaker=COMMIT, at=at, source=id)
             for label, text in (
                 (f"commit {id}, {at[:10]}:", of_prose(redactor(message), _FOR_A_MESSAGE)),
-                ("changed:", redactor(", ".join(files[:_COMMITS_MOST_FILES])) + more),
+                ("changed:", redactor(", ".join(files[:_FILES_OF_A_COMMIT])) + more),
             )
             if text
         ]
@@ -283,7 +259,7 @@ def of_prose(text: str, room: int) -> str:
     return _fitted(pieces, sorted(signs, key=lambda at: -signs[at]), room)
 
 
-def skimmed(output: str) -> str:
+def _skimmed(output: str) -> str:
     """The ends of a long output and the lines that may tell of an error, quickly, so that less has to be redacted.
 
     Lines stay whole, and an output with a key block is left as it is, since half of a secret would not be recognised.
@@ -297,7 +273,7 @@ def skimmed(output: str) -> str:
     return "\n".join([*lines[:_SKIMMED_LINES], *kept, *lines[-_SKIMMED_LINES:]])
 
 
-def of_output(text: str, room: int) -> str:
+def _of_output(text: str, room: int) -> str:
     pieces = _distinct(text.splitlines())
     if sum(map(len, pieces)) <= room:
         return "\n".join(pieces)

@@ -1,13 +1,16 @@
 """A job: its material, how it is planned and written out, and what came of its answer."""
 
+import re
 from bisect import bisect_right
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
-from functools import cache
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import field
+from functools import cache, partial
 from importlib import resources
 from itertools import accumulate
-from typing import Any, Self
+from typing import Any, Self, TypeVar
 
+from holdtrue.core.session import Session
+from holdtrue.core.store.secrets import Redactor
 from holdtrue.model.records import id_from
 from holdtrue.model.result import Result, frozen
 
@@ -16,13 +19,11 @@ USER, COMMIT, AGENT, PASTE, OUTPUT, FRAME = SPEAKERS = ("user", "commit", "agent
 _SHORTEST_QUOTE = 6  # bytes, white space aside; a shorter one stands anywhere
 
 ANSWER_TOKENS = 500  # allowed for in an estimate
+UNASKED, MISQUOTED = "the job asked for no such verdict", "its quote is not in the job's material"
+T = TypeVar("T")
 
 SAVED, WAITING = "saved", "waiting"
-ON_RECORD, REJECTED, OVERRULED = KNOWN_ALREADY = (
-    "it is on record already",
-    "it was rejected before",
-    "a later decision stands",
-)
+ON_RECORD, REJECTED, OVERRULED = "it is on record already", "it was rejected before", "a later decision stands"
 
 
 @frozen(kw_only=True)
@@ -47,7 +48,7 @@ def tokens(text: str) -> int:
     return (len(text.encode(errors="replace")) + 3) // 4
 
 
-def find(quote: str, passages: Sequence[Passage]) -> Passage | None:
+def quoted_passage(quote: str, passages: Sequence[Passage]) -> Passage | None:
     """The passage that a quote stands in, white space aside.
 
     A quote that runs over several is trusted as the least of them. Of several places, the most trusted counts, and
@@ -59,18 +60,11 @@ def find(quote: str, passages: Sequence[Passage]) -> Passage | None:
     texts = [_squeezed(_opening(each) + each.text) for each in passages]
     ends = list(accumulate(map(len, texts)))
     places = [
-        max(passages[bisect_right(ends, start) : bisect_right(ends, start + len(wanted) - 1) + 1], key=_distrust)
-        for start in _starts(wanted, "".join(texts))
+        max(passages[bisect_right(ends, found.start()) : bisect_right(ends, found.end() - 1) + 1], key=_distrust)
+        for found in re.finditer(re.escape(wanted), "".join(texts))
     ]
     best = max(places, key=lambda each: (-_distrust(each), each.at), default=None)
     return best if best and best.speaker != FRAME else None
-
-
-def _starts(wanted: str, whole: str) -> Iterator[int]:
-    start = whole.find(wanted)
-    while start >= 0:
-        yield start
-        start = whole.find(wanted, start + len(wanted))
 
 
 def _distrust(passage: Passage) -> int:
@@ -103,6 +97,12 @@ class Job(Result):
         return id_from(" ".join((self.kind, *self.keys)))
 
     @classmethod
+    def of(cls, session: Session, kind: str, sections: Iterable[str], **fields: Any) -> Self:
+        """A job in the session's project. Its text is its kind's instructions and these sections."""
+        root = str(session.project.root) if session.project else ""
+        return cls(kind=kind, root=root, text=Redactor()("\n\n".join((instructions(kind), *sections))), **fields)
+
+    @classmethod
     def from_json(cls, data: dict[str, Any]) -> Self:
         passages = tuple(Passage(**{"text": "", **each}) for each in data.get("passages", ()))
         return cls(**{**data, "keys": tuple(data["keys"]), "passages": passages})
@@ -110,13 +110,21 @@ class Job(Result):
 
 @frozen(kw_only=True)
 class Planned:
-    kind: str
     keys: tuple[str, ...]
     tokens: int  # about, with its answer
-    client: str  # the one that its material came from
     write: Callable[[], Job | None]  # None if its material has gone meanwhile
+    client: str = ""  # the one that its material came from
     at: str = ""  # of its newest material
     conversations: tuple[str, ...] = ()
+
+
+def in_portions(
+    items: Sequence[T], size: int, write: Callable[[Sequence[T]], Job | None], answer_tokens: int = ANSWER_TOKENS
+) -> Iterator[Planned]:
+    """A job for each `size` of the items. It is written again when its turn comes, since they may have changed."""
+    for some in (items[at : at + size] for at in range(0, len(items), size)):
+        if job := write(some):
+            yield Planned(keys=job.keys, tokens=tokens(job.text) + answer_tokens, write=partial(write, some))
 
 
 @cache
@@ -159,6 +167,9 @@ class Applied(Result):
     successor: str = ""
 
 
+Outcome = KeptFinding | Applied | Dropped
+
+
 @frozen(kw_only=True)
 class ReaderReport(Result):
     """A run as its caller sees it. Before anything is sent, `jobs` and `tokens` are those that are due."""
@@ -175,21 +186,3 @@ class ReaderReport(Result):
     redacted: tuple[str, ...] = ()
     is_an_estimate: bool | None = None
     next_step: str = ""
-
-
-@dataclass(slots=True)
-class Outcome:
-    findings: dict[str, KeptFinding] = field(default_factory=dict)  # by id
-    verdicts: list[Applied] = field(default_factory=list)
-    dropped: list[Dropped] = field(default_factory=list)
-    failures: list[str] = field(default_factory=list)
-    redacted: list[str] = field(default_factory=list)
-    answered: set[str] = field(default_factory=set)  # the keys of the jobs that were
-    jobs: int = 0
-    tokens: int = 0
-
-    def note(self, result: Applied | Dropped) -> None:
-        if isinstance(result, Applied):
-            self.verdicts.append(result)
-        else:
-            self.dropped.append(result)

@@ -2,21 +2,18 @@
 
 import re
 import shutil
-from collections.abc import Iterable
 
 from holdtrue import clients
 from holdtrue.clients.common.headless import Headless
 from holdtrue.core.session import Session
 from holdtrue.core.store.secrets import Redactor
-from holdtrue.learning.reader.job import Planned
 from holdtrue.model.errors import shown
 from holdtrue.model.result import Result, frozen
 from holdtrue.model.text import digest
 
 OFF, AUTO, COMMAND, AGENT = "off", "auto", "command", "agent"
-_PLAIN_NAME = re.compile(
-    r"(?!(?:cd|exec|exit|export|for|if|read|set|source|ulimit|while|\.)$)[\w./-]+"
-)  # and not the shell's own
+# A program's name, and not one of the shell's own words.
+_PLAIN_NAME = re.compile(r"(?!(?:cd|exec|exit|export|for|if|read|set|source|ulimit|while|\.)$)[\w./-]+")
 CLIENTS: dict[str, Headless] = {name: clients.load(name, "headless").HEADLESS for name in clients.having("headless")}
 
 
@@ -52,12 +49,9 @@ class Reader(Result):
             return CLIENTS[recipient].title
         return f"the command {shown(Redactor()(self.command), 400)}" if recipient == COMMAND else "your agent"
 
-    def may_get(self, planned: Iterable[Planned]) -> list[Planned]:
-        return [each for each in planned if self.recipient(each.client)]
-
     def obstacle(self, recipient: str) -> str:
         """Why it can't be started, with the remedy, or ""."""
-        if recipient == COMMAND and not self.command:
+        if recipient == COMMAND and not self.command.strip():
             return "`reader.use` is `command`, but there is none. Run `holdtrue config set reader.command COMMAND`."
         if recipient == COMMAND and _PLAIN_NAME.fullmatch(first := self.command.split()[0]) and not shutil.which(first):
             return f"The reader's program, `{first}`, is not on the PATH. Install it, or change `reader.command`."

@@ -1,7 +1,8 @@
 """Noting what each run of the reader changed, and taking the last one back."""
 
 import copy
-from dataclasses import field, replace
+from collections.abc import Iterator
+from dataclasses import field
 
 from holdtrue.core import lookup
 from holdtrue.core.session import Folder, Session, operation
@@ -31,9 +32,7 @@ class Undone(Result):
     dry_run: bool | None = None
 
 
-_RUNS: Bucket[_Changes] = Bucket(
-    "reader runs", read=lambda data: _Changes(**data), write=_Changes.to_json, erase_if=never
-)
+_RUNS = Bucket.of(_Changes, "reader runs", erase_if=never)
 _NOTED = (books.DONE.name, proposals.BUCKET.name, local_cues.BUCKET.name, repairs.OUTDATED.name, baselines.BUCKET.name)
 
 
@@ -71,26 +70,27 @@ def undo_learning(session: Session, *, project: Folder | None = None, dry_run: b
         if not here:
             raise HoldtrueError("nothing_to_undo", "The reader has no run to take back here.", "Run `holdtrue learn`.")
         last = max(here).partition(" ")[0]
-        undone = Undone(removed=(), dry_run=dry_run or None)
+        ids: dict[str, tuple[str, ...]] = {"removed": (), "restored": (), "kept": ()}
         for key in (key for key in runs if key.startswith(f"{last} ")):
-            undone = _take_back(session, plan, runs[key], undone)
+            for id, fate in _take_back(session, plan, runs[key]):
+                ids[fate] += (id,)
             _RUNS.drop(plan, key)
-    return undone
+    return Undone(**ids, dry_run=dry_run or None)
 
 
-def _take_back(session: Session, plan: Plan, changes: _Changes, undone: Undone) -> Undone:
+def _take_back(session: Session, plan: Plan, changes: _Changes) -> Iterator[tuple[str, str]]:
+    """Each id that the run touched, with whether it is now removed, restored or kept."""
     view = session.view().with_retired()
     entries = {id: entry for id in changes.memories if (entry := lookup.find(session, id, view))}
-    untouched = {id for id, entry in entries.items() if entry.digest == changes.memories[id][1]}
+    touched = {id for id, entry in entries.items() if entry.digest != changes.memories[id][1]}
     removed = [id for id in changes.items.get(proposals.BUCKET.name, ()) if proposals.get(session.journal, id)]
-    restored, kept = [], []
     for id, entry in entries.items():
         before = next((each for each in session.journal.revisions(id) if each.digest == changes.memories[id][0]), None)
-        if id not in untouched or entry.record.superseded_by in entries.keys() - untouched:
-            kept.append(id)
+        if id in touched or entry.record.superseded_by in touched:
+            yield id, "kept"
         elif before:
             plan.save_content(entry.tree, entry.path, before.content, "undone")
-            restored.append(id)
+            yield id, "restored"
         else:
             plan.write(entry.tree, entry.path, None)
             plan.changes.erased.append(id)
@@ -98,14 +98,11 @@ def _take_back(session: Session, plan: Plan, changes: _Changes, undone: Undone) 
     for id in removed:
         proposals.remove(plan, id)
         plan.log("undone", id)
+        yield id, "removed"
     provenance.forget(session.journal, plan, set(removed))
-    for bucket in (books.DONE, repairs.OUTDATED, baselines.BUCKET):
+    for bucket in (books.DONE, repairs.OUTDATED, baselines.BUCKET, local_cues.BUCKET):
         for key in changes.items.get(bucket.name, ()):
             bucket.drop(plan, key)
     for id in changes.items.get(local_cues.BUCKET.name, ()):
-        local_cues.BUCKET.drop(plan, id)
-        if id not in removed and (entry := lookup.find(session, id, view)):
-            plan.approved.setdefault(entry.tree, set()).add(entry.path)  # so that it is indexed again
-    return replace(
-        undone, removed=(*undone.removed, *removed), restored=(*undone.restored, *restored), kept=(*undone.kept, *kept)
-    )
+        if id not in removed and (cued := lookup.find(session, id, view)):
+            plan.approved.setdefault(cued.tree, set()).add(cued.path)  # so that it is indexed again

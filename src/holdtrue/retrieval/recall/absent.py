@@ -16,7 +16,13 @@ _MAIN_BRANCHES = (
 )
 
 
-def waiting_proposals(session: Session, view: View, query: str) -> str:
+def notices(session: Session, view: View, query: str, *, is_empty: bool) -> list[str]:
+    """What a packet should add. Only an empty one tells of more than proposals."""
+    others = (_not_approved(session, view), _lost(session, view), on_the_main_branch(view)) if is_empty else ()
+    return list(filter(None, (_proposed(session, view, query), *others)))
+
+
+def _proposed(session: Session, view: View, query: str) -> str:
     """Says so if a proposal has half the words of the query. It gives no text, since nobody has approved that."""
     waiting = proposals.waiting(session.journal)
     asked = set(terms(query)) - EVERYDAY if waiting else set()
@@ -30,11 +36,6 @@ def waiting_proposals(session: Session, view: View, query: str) -> str:
         return ""
     they_wait = counted(len(ids), "proposal on this waits", "proposals on this wait")
     return f"{they_wait} for the user's OK in the inbox: {', '.join(ids[:_NAMED])}."
-
-
-def reasons(session: Session, view: View) -> list[str]:
-    """What an empty packet should add."""
-    return [*filter(None, (_not_approved(session, view), _lost(session, view), on_the_main_branch(view)))]
 
 
 def on_the_main_branch(view: View) -> str:

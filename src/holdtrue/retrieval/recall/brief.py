@@ -1,13 +1,11 @@
 """Giving the brief. A session-start hook waits for this, so it imports nothing of ranking."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 
 from holdtrue.core.session import Session, operation
-from holdtrue.guard import usage
 from holdtrue.model.records import Record
-from holdtrue.retrieval.recall.brief_text import Brief, Contents, compose, is_given_whole
-
-RETRIES = 3  # answers made, when the files that they rest on keep turning out to have been edited
+from holdtrue.retrieval.recall.brief_text import Brief, compose, is_given_whole
+from holdtrue.retrieval.recall.report import RETRIES, note_delivery
 
 
 @operation
@@ -33,16 +31,7 @@ def for_hook(session: Session, already_read: Callable[[Record], bool]) -> tuple[
 
         notices += filter(None, [on_the_main_branch(view)])
     for _ in range(RETRIES):
-        chosen, total = choose(session, view, already_read), session.catalog.count(view.only_here())
-        result, entries = compose(Contents(chosen, total, waiting, backlog, notices))
+        result, entries = compose(choose(session, view, already_read), waiting, backlog, notices)
         if not session.library.recheck(entries):
             break
     return result, [e.record.id for e in entries if e.record.id in result.ids and is_given_whole(e.record)]
-
-
-def note_delivery(session: Session, event: str, ids: Sequence[str], chars: int, **details: object) -> None:
-    if session.surface != "viewer":  # its search runs on every key, and reaches no agent
-        project = session.project.name if session.project else ""
-        details |= {"surface": session.surface, "project": project, "ids": ids, "tokens": (chars + 3) // 4}
-        usage.record(str(session.home), event, **details)
-        session.note_given(ids)

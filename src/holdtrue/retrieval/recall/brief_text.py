@@ -1,7 +1,6 @@
 """The brief: what an agent should know before it is asked anything."""
 
-from collections.abc import Iterable, Sequence
-from functools import partial
+from collections.abc import Iterable
 from typing import Any
 
 from holdtrue.core.index.view import Entry
@@ -19,6 +18,7 @@ _GUIDANCE = (
     "the code says. Update a duplicate; put a conflict to the user; verify weak and stale hits."
 )
 _WAITING = "## Waiting for the user's OK\nList these for the user, and act only on their reply."
+_ALL_KNOWN = "Your instruction files already say what is remembered."
 _FRAME = 720  # characters kept for the guidance, the counts and the JSON around the text
 # Room that a section may take while later ones still have something to say.
 _WAITING_ROOM, _STANDING_ROOM, _INDEX_ROOM = 800, 1_400, 450
@@ -44,22 +44,20 @@ class Shortlist:
     others: list[Entry]
     cautions: dict[str, str]  # by id
     known: int
-
-
-@frozen
-class Contents:
-    chosen: Shortlist
     total: int  # memories that apply here
-    waiting: Sequence[str]  # a line for each proposal or rule
-    backlog: int  # other items in the inbox
-    notices: Sequence[str]  # why memories that should be here are not
 
 
-def compose(contents: Contents) -> tuple[Brief, list[Entry]]:
-    """The brief, and all that it names."""
-    standing, others, waiting = contents.chosen.standing, contents.chosen.others, contents.waiting
-    line, title = partial(_line, contents.chosen.cautions), partial(_title, contents.chosen.cautions)
-    page = _Page(CAP - _FRAME - sum(length(notice) + 2 for notice in contents.notices))
+def compose(chosen: Shortlist, waiting: list[str], backlog: int, notices: list[str]) -> tuple[Brief, list[Entry]]:
+    """The brief, and all that it names. `waiting` has a line for each proposal or rule; `backlog` counts the rest."""
+
+    def labelled(words: str, id: str) -> str:
+        return f"- {words} ({chosen.cautions[id]}) [{id}]" if id in chosen.cautions else f"- {words} [{id}]"
+
+    def line(entry: Entry) -> str:
+        return labelled(_words_of(entry.record), entry.record.id)
+
+    standing, others = chosen.standing, chosen.others
+    page = _Page(CAP - _FRAME - sum(length(notice) + 2 for notice in notices))
     asked = page.section(_WAITING, (f"- {shorten(one_line(item), 160)}" for item in waiting), _WAITING_ROOM)
     wanted = sum(length(line(entry)) for entry in others[:20]) + 40
     room = max(_STANDING_ROOM, page.room - wanted)
@@ -67,15 +65,18 @@ def compose(contents: Contents) -> tuple[Brief, list[Entry]]:
     reserve = _INDEX_ROOM if wanted > page.room or len(others) > 20 else 0
     key = others[: page.section("## Key memories", map(line, others), page.room - reserve)]
     rest = others[len(key) :] + standing[len(given) :]
-    index = rest[: page.section("## Also on record", map(title, rest), page.room)]
+    names = (labelled(shorten(entry.record.name, 60), entry.record.id) for entry in rest)
+    index = rest[: page.section("## Also on record", names, page.room)]
     named = sum(entry.record.kind == "memory" for entry in (*given, *key, *index))
-    left_out = max(0, contents.total - contents.chosen.known - named)
+    left_out = max(0, chosen.total - chosen.known - named)
     notes = []
-    if backlog := contents.backlog + len(waiting) - asked:
+    if backlog := backlog + len(waiting) - asked:
         notes.append(f"Review backlog: {backlog} more in the inbox (`holdtrue review inbox`).")
     if left_out:
         notes.append(f"{left_out} more {'memory is' if left_out == 1 else 'memories are'} left out; use `recall`.")
-    body = [*page.sections, *contents.notices] or _without_memories(contents, backlog)
+    body = [*page.sections, *notices]
+    if not body and (chosen.known or not (backlog or chosen.total)):
+        body = [_ALL_KNOWN if chosen.known else "Nothing is remembered yet."]
     text = "\n\n".join([OPENING, *body, *notes, _GUIDANCE, CLOSING])
     ids, titles = (tuple(entry.record.id for entry in entries) for entries in (given + key, index))
     return Brief(text, ids, left_out, titles), given + key + index
@@ -86,26 +87,10 @@ def is_given_whole(record: Record) -> bool:
     return len(one_line(record.text[:1_000])) <= _TEXT_CHARS
 
 
-def _without_memories(contents: Contents, backlog: int) -> list[str]:
-    if contents.chosen.known:
-        return ["Your instruction files already say what is remembered."]
-    return [] if backlog or contents.total else ["Nothing is remembered yet."]
-
-
-def _line(cautions: dict[str, str], entry: Entry) -> str:
-    record = entry.record
+def _words_of(record: Record) -> str:
     text = one_line(record.text[:1_000])
     title = "" if text.startswith(record.title) else f"{shorten(record.title, 60)}: "
-    return f"- {title}{shorten(text, _TEXT_CHARS)}{' (enforced)' if record.enforce else ''} {_label(cautions, entry)}"
-
-
-def _title(cautions: dict[str, str], entry: Entry) -> str:
-    return f"- {shorten(entry.record.name, 60)} {_label(cautions, entry)}"
-
-
-def _label(cautions: dict[str, str], entry: Entry) -> str:
-    id = entry.record.id
-    return f"({cautions[id]}) [{id}]" if id in cautions else f"[{id}]"
+    return f"{title}{shorten(text, _TEXT_CHARS)}{' (enforced)' if record.enforce else ''}"
 
 
 class _Page:

@@ -1,8 +1,10 @@
 """Making a packet fit its budget: excerpts shorten first, then the lowest items go."""
 
 import re
+from bisect import bisect_right
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
+from functools import partial
 
 from holdtrue.core.index.terms import terms
 from holdtrue.model.result import frozen
@@ -90,11 +92,8 @@ def _plan(frames: list[int], texts: list[int], room: int, widest: int | None) ->
     for count in range(len(frames), 0, -1):
         narrow = _NARROWEST if widest or count == 1 else max(texts[:count])
         if cost(count, narrow) <= room:
-            wide = max(narrow, widest or room)
-            while narrow < wide:
-                middle = (narrow + wide + 1) // 2
-                narrow, wide = (middle, wide) if cost(count, middle) <= room else (narrow, middle - 1)
-            return count, narrow
+            widths = range(narrow, max(narrow, widest or room) + 1)
+            return count, widths[bisect_right(widths, room, key=partial(cost, count)) - 1]
     return None
 
 

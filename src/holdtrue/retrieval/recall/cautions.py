@@ -8,7 +8,6 @@ from holdtrue.core.index import disputes
 from holdtrue.core.index.view import Entry, View
 from holdtrue.core.session import Session
 from holdtrue.core.store import imported, proposals, provenance, repairs
-from holdtrue.core.store.repairs import OF_LINES, place_of
 from holdtrue.english import injection
 from holdtrue.model.result import Result, frozen
 from holdtrue.model.text import fold, inert, one_line, shorten
@@ -37,14 +36,10 @@ def waiting(session: Session, view: View, entries: Sequence[Entry]) -> dict[str,
 def _of_lines(session: Session, live: dict[str, Entry]) -> Iterator[tuple[str, Correction]]:
     """For the parts of instruction files. Theirs wait for `stale --fix FILE`, and have no item in the inbox."""
     parts = [entry for entry in live.values() if entry.record.kind == "instruction"]
-    repairs = OF_LINES.items(session.journal).values() if parts else ()
-    for repair in (each for each in repairs if each.line and each.place == place_of(parts[0].tree.root)):
-        for part in (each.record for each in parts if fold(repair.line) in fold(each.record.text)):
-            if repair.verdict != "still_true":
-                yield (
-                    part.id,
-                    Correction(id="", by="reader", text=_short(repair.text), outdated=not repair.text or None),
-                )
+    for repair in repairs.OF_LINES.items(session.journal).values() if parts else ():
+        if repair.line and repair.verdict != "still_true" and repair.place == repairs.place_of(parts[0].tree.root):
+            correction = Correction(id="", by="reader", text=_short(repair.text), outdated=not repair.text or None)
+            yield from ((part.record.id, correction) for part in parts if fold(repair.line) in fold(part.record.text))
 
 
 def _held_outdated(session: Session, view: View, live: dict[str, Entry]) -> Iterator[tuple[str, Correction]]:
@@ -71,9 +66,8 @@ def _proposed(session: Session, view: View, live: dict[str, Entry]) -> Iterator[
         is_strangers = proposal.warning or injection.warning(text) or (origin and origin.is_from_outside)
         is_from_here = not proposal.label or (view.project and view.project.sees(proposal.label))
         shown = _short(text) if is_from_here and not is_strangers else ""
-        yield from (
-            (id, Correction(id=proposal.id, by="reader" if origin else "agent", text=shown)) for id in corrected
-        )
+        correction = Correction(id=proposal.id, by="reader" if origin else "agent", text=shown)
+        yield from ((id, correction) for id in corrected)
 
 
 def _short(text: str) -> str:

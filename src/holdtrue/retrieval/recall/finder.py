@@ -7,25 +7,30 @@ from dataclasses import replace
 from itertools import islice
 from typing import TYPE_CHECKING
 
+from holdtrue.core import lookup, tiers
 from holdtrue.core.index import graph, places
-from holdtrue.core.index.catalog import Catalog
 from holdtrue.core.index.places import Filter
 from holdtrue.core.index.terms import terms
 from holdtrue.core.index.view import Entry, View
-from holdtrue.core.store.journal import Journal
+from holdtrue.core.session import Session
+from holdtrue.core.store import database
+from holdtrue.english import time_phrases
+from holdtrue.english.time_phrases import Period
+from holdtrue.model.records import Kind
 from holdtrue.model.result import frozen
-from holdtrue.retrieval.recall import periods
 from holdtrue.retrieval.recall.budget import SMALLEST_ITEM, Budget
 from holdtrue.retrieval.recall.habits import Habits
-from holdtrue.retrieval.recall.periods import Past, Period, Present
+from holdtrue.retrieval.recall.periods import Past, Present
 from holdtrue.retrieval.recall.question import EVERYDAY, TYPE_WORDS, Question
 from holdtrue.retrieval.recall.ranking import MODERATE, Ranker, for_micro
-from holdtrue.retrieval.recall.signals import Hit, Scored
+from holdtrue.retrieval.recall.report import RETRIES
+from holdtrue.retrieval.recall.signals import Confidence, Hit
 
 if TYPE_CHECKING:
     from holdtrue.retrieval.recall.meaning import Meaning
 
 _LISTED = 20
+_KINDS: tuple[Kind, ...] = ("memory", "line", "page", "source", "instruction")
 _LISTING_LOOKS_AT = 5_000  # records, to find those that held at a past time
 
 MAX_SPREAD = 3
@@ -38,7 +43,7 @@ _FADING = 0.5  # of a chance, with each step
 class Query:
     query: str
     budget: Budget
-    wanted: Filter
+    wanted: Filter = Filter()
     as_of: str = ""
     limit: int | None = None
     spread: int = 1
@@ -48,6 +53,10 @@ class Query:
     def most(self) -> int:
         """No more than this many could fit."""
         return self.budget.cap // SMALLEST_ITEM
+
+    @property
+    def moment(self) -> Period | None:
+        return Period(self.as_of, self.as_of, moment=True) if self.as_of else None
 
 
 @frozen
@@ -61,81 +70,102 @@ class Found:
     close_call: bool = False
     fell_back: bool = False
 
+    @property
+    def has_a_good_hit(self) -> bool:
+        return any(hit.confidence != "weak" for hit in self.hits)
 
-@frozen
-class Finder:
-    catalog: Catalog
-    journal: Journal
-    view: View
-    habits: Habits
-    meaning: Meaning | None
+    @property
+    def lead(self) -> float:
+        return self.ranked[0].candidate.score if self.ranked else float("-inf")
 
-    def find(self, request: Query) -> Found:
-        period, text = periods.read(request.query, self.view.today)
-        if request.as_of:
-            period = Period(request.as_of, request.as_of, moment=True)
-        time = self._time(request, period)
-        if wanted := _listing(text, request.wanted, period):
-            found = self._list(request, time, wanted, period)
-        else:
-            found = self._rank(request, time, text, period)
-        if not period or not period.phrase or any(hit.confidence != "weak" for hit in found.hits):
-            return found
-        if not found.question:  # an empty listing is an answer
-            return found
-        # "The trip in March" may have been written down in April.
-        present = self._rank(request, self._time(request, None), text, period)
-        better = any(hit.confidence != "weak" for hit in present.hits) or _lead(present) >= _lead(found)
-        return replace(present, fell_back=True) if better else found
 
-    def fetch(self, request: Query, entry: Entry) -> Found:
-        """One record in whatever state, or with `as_of` as it stood then."""
-        period = Period(request.as_of, request.as_of, moment=True) if request.as_of else None
-        time = self._time(request, period)
-        then = time.version(entry) if time.is_past and entry.trust != "quarantined" else entry
-        hits = [self._unranked(then)] if then else []
-        return Found(hits, len(hits), time, period)
+def find(session: Session, view: View, request: Query) -> Found:
+    """The hits for a request, from files as they are now: a large store is not swept whole before each recall."""
+    for _ in range(RETRIES):
+        meaning = _meaning(session) if request.query.strip() else None
+        with database.reading(session.catalog.db):
+            found = _find(session, view, request, meaning)
+        if not session.library.recheck(hit.entry for hit in found.hits):
+            break
+    return found
 
-    def _unranked(self, entry: Entry) -> Hit:
-        sure = self.view.applies_here(entry) and not entry.record.unreviewed
-        return Hit(entry, Scored(0, entry.row), confidence="strong" if sure else "moderate")
 
-    def _time(self, request: Query, period: Period | None) -> Present:
-        everything = self.view.of("memory", "line", "page", "source", "instruction")
-        view = self.view if period or request.wanted.type else everything
-        if request.wanted.type == "line":
-            view = view.of("line")
-        if period and (period.end < view.today or (period.end > view.today and not period.phrase)):
-            return Past(self.catalog, view, self.journal, period)
-        return Present(self.catalog, view)
+def fetch(session: Session, view: View, request: Query, entry: Entry) -> Found:
+    """One record in whatever state, or with `as_of` as it stood then."""
+    time = _time(session, view, request, request.moment)
+    then = time.version(entry) if time.is_past and entry.trust != "quarantined" else entry
+    hits = [_unranked(view, then)] if then else []
+    return Found(hits, len(hits), time, request.moment)
 
-    def _list(self, request: Query, time: Present, wanted: Filter, period: Period | None) -> Found:
-        count = min(request.limit or _LISTED, request.most)
-        if period:
-            wanted = replace(wanted, captured=("" if period.moment else period.start, period.end))
-        view = time.view.with_retired() if time.is_past else time.view
-        for looked_at in (count + 1, _LISTING_LOOKS_AT):
-            entries = places.newest(self.catalog, view, wanted, looked_at)
-            held = list(islice(filter(None, map(time.version, entries)), count + 1))
-            if len(held) > count or len(entries) < looked_at:
-                break
-        return Found([self._unranked(entry) for entry in held[:count]], len(held), time, period)
 
-    def _rank(self, request: Query, time: Present, text: str, period: Period | None) -> Found:
-        in_mind = primed(time, self.habits, request.session) if request.session else ()
-        ranker = Ranker(time, request.wanted, period, self.meaning, in_mind)
-        count = min(request.limit or request.budget.items, request.most)
-        ranking = ranker.rank(text, count + 1)
-        good = [hit for hit in ranking.hits if hit.kept]
-        found = Found(good, len(good), time, period, ranking.question, tuple(ranking.hits))
-        if request.budget.name == "micro" and not request.limit:
-            best = for_micro(ranking.hits)
-            return replace(found, hits=best, total=max(len(good), len(best)), close_call=len(best) > 1)
-        direct = ranking.hits[:count] if request.limit else good[:count]
-        hits = list(direct)
-        if good and len(good) < count:
-            hits = _merged(direct, associates(ranker, self.habits, good, request.spread), count)
-        return replace(found, hits=hits, total=max(len(good), len(hits)))
+def any_record(session: Session, view: View, id: str) -> Entry:
+    """Of any kind that recall gives, and in any state."""
+    return lookup.find(session, id, view.of(*_KINDS).with_retired().with_quarantined()) or lookup.require(session, id)
+
+
+def _meaning(session: Session) -> Meaning | None:
+    if not (space := tiers.space(session)):
+        return None
+    from holdtrue.retrieval.recall.meaning import Meaning  # it needs the extra `semantic`
+
+    return Meaning(space, tiers.reranker(session), session.audience.member)
+
+
+def _find(session: Session, view: View, request: Query, meaning: Meaning | None) -> Found:
+    period, text = time_phrases.read(request.query, view.today)
+    period = request.moment or period
+    time, habits = _time(session, view, request, period), Habits(str(session.home))
+    if wanted := _listing(text, request.wanted, period):
+        return _list(request, time, wanted, period)
+    found = _rank(request, Ranker(time, request.wanted, period, meaning), habits, text)
+    if not (period and period.phrase) or found.has_a_good_hit:
+        return found
+    # "The trip in March" may have been written down in April.
+    present = _rank(request, Ranker(_time(session, view, request, None), request.wanted, period, meaning), habits, text)
+    return replace(present, fell_back=True) if present.has_a_good_hit or present.lead >= found.lead else found
+
+
+def _time(session: Session, view: View, request: Query, period: Period | None) -> Present:
+    if request.wanted.type == "line":
+        view = view.of("line")
+    elif not (period or request.wanted.type):
+        view = view.of(*_KINDS)
+    if period and (period.end < view.today or (period.end > view.today and not period.phrase)):
+        return Past(session.catalog, view, session.journal, period)
+    return Present(session.catalog, view)
+
+
+def _unranked(view: View, entry: Entry) -> Hit:
+    return Hit(entry, confidence="strong" if view.applies_here(entry) and not entry.record.unreviewed else "moderate")
+
+
+def _list(request: Query, time: Present, wanted: Filter, period: Period | None) -> Found:
+    count = min(request.limit or _LISTED, request.most)
+    if period:
+        wanted = replace(wanted, captured=("" if period.moment else period.start, period.end))
+    for looked_at in (count + 1, _LISTING_LOOKS_AT):
+        entries = places.newest(time.catalog, time.searched, wanted, looked_at)
+        held = list(islice(filter(None, map(time.version, entries)), count + 1))
+        if len(held) > count or len(entries) < looked_at:
+            break
+    return Found([_unranked(time.view, entry) for entry in held[:count]], len(held), time, period)
+
+
+def _rank(request: Query, ranker: Ranker, habits: Habits, text: str) -> Found:
+    time, count = ranker.time, min(request.limit or request.budget.items, request.most)
+    if request.session:  # what it recalled lately, and what that links to. Priming lifts a match; it never makes one
+        ids = habits.primed(request.session)[:8]
+        entries = time.catalog.with_ids(time.view, ids)
+        linked = (link.entry.record.id for e in entries for link in graph.neighbours(time.catalog, time.view, e))
+        ranker = replace(ranker, primed={*ids, *linked})
+    question, ranked = ranker.rank(text, count + 1)
+    good = [hit for hit in ranked if hit.kept]
+    is_micro = request.budget.name == "micro" and not request.limit
+    hits = for_micro(ranked) if is_micro else (ranked if request.limit else good)[:count]
+    if not is_micro and 0 < len(good) < count:
+        hits = _merged(hits, _associates(ranker, habits, good, request.spread), count)
+    close_call = is_micro and len(hits) > 1
+    return Found(hits, max(len(good), len(hits)), time, ranker.period, question, tuple(ranked), close_call)
 
 
 def _listing(text: str, wanted: Filter, period: Period | None) -> Filter | None:
@@ -151,23 +181,15 @@ def _listing(text: str, wanted: Filter, period: Period | None) -> Filter | None:
 
 def _merged(direct: list[Hit], associates: list[Hit], count: int) -> list[Hit]:
     """Associates come after the direct hits. Only what is linked may take the place of a hit in the weak tail."""
-    given = {hit.id for hit in direct}
+    given, reached = {hit.id for hit in direct}, {hit.id for hit in associates}
     fresh = [hit for hit in associates if hit.id not in given]
     linked = sum(hit.via not in ("similar", "recalled-together") for hit in fresh)
-    while linked and len(direct) + linked > count and not direct[-1].kept and direct[-1].id not in _ids(associates):
+    while linked and len(direct) + linked > count and not direct[-1].kept and direct[-1].id not in reached:
         direct = direct[:-1]
     return (direct + fresh)[:count]
 
 
-def _ids(hits: list[Hit]) -> set[str]:
-    return {hit.id for hit in hits}
-
-
-def _lead(found: Found) -> float:
-    return found.ranked[0].candidate.score if found.ranked else float("-inf")
-
-
-def associates(ranker: Ranker, habits: Habits, direct: Sequence[Hit], spread: int) -> list[Hit]:
+def _associates(ranker: Ranker, habits: Habits, direct: Sequence[Hit], spread: int) -> list[Hit]:
     """Records within `spread` steps of the good direct hits, the nearest first."""
     seen = {hit.id for hit in direct}
     found: list[Hit] = []
@@ -182,24 +204,15 @@ def associates(ranker: Ranker, habits: Habits, direct: Sequence[Hit], spread: in
                 if then and entry.record.id not in seen and ranker.wanted.admits(then.record):
                     seen.add(entry.record.id)
                     chance = origin.chance * _FADING
-                    hit = Hit(then, Scored(0, entry.row), via, origin.id, chance)
-                    hit.confidence = "moderate" if chance >= MODERATE else "weak"
-                    reached.append(hit)
+                    confidence: Confidence = "moderate" if chance >= MODERATE else "weak"
+                    reached.append(Hit(then, via, origin.id, chance=chance, confidence=confidence))
         found += reached
         frontier = reached
     return found
 
 
-def primed(time: Present, habits: Habits, session: str) -> set[str]:
-    """What a session recalled lately, and what that links to. Priming lifts a match; it never makes one."""
-    ids = habits.primed(session)[:8]
-    entries = filter(None, (time.catalog.get(time.view, id) for id in ids))
-    return {*ids, *(link.entry.record.id for e in entries for link in graph.neighbours(time.catalog, time.view, e))}
-
-
 def _leads(ranker: Ranker, habits: Habits, origin: Hit, *, best: bool) -> Iterator[tuple[Entry, str]]:
-    catalog = ranker.time.catalog
-    view = ranker.time.view.with_retired() if ranker.time.is_past else ranker.time.view
+    catalog, view = ranker.time.catalog, ranker.time.searched
     for link in graph.neighbours(catalog, view, origin.entry, 2 * _EACH):
         yield link.entry, link.rel
     if not best or origin.confidence == "weak":  # guesses start only from the best hit, and only if it is good

@@ -4,11 +4,13 @@ import re
 import sqlite3
 from array import array
 from collections.abc import Iterator, Mapping
+from dataclasses import field
 
 from holdtrue.core.index import postings, search
 from holdtrue.core.index.postings import AUTHOR, Postings
 from holdtrue.core.index.terms import forms, is_unspaced, terms, tokens
 from holdtrue.english import common_words
+from holdtrue.english.time_phrases import ASKS_WHEN
 from holdtrue.model.records import Record
 from holdtrue.model.result import frozen
 
@@ -22,7 +24,6 @@ _AUTHOR = 0.25  # it mostly asks who wrote a memory, which is a signal of its ow
 _STRADDLING = 0.25  # an unknown pair of characters most likely spans two words
 _LOOKED_UP = 200  # distinct tokens; a pasted page is judged by its start and its end
 _GUESSED = 12  # unknown words whose relatives are looked for
-_ASKS_WHEN = re.compile(r"\bwhen\b|\bhow long\b|\b(?:what|which) (?:day|date|time|month|year)\b", re.I)
 
 
 @frozen
@@ -42,6 +43,15 @@ class Question:
     authors: dict[str, Postings]  # by the name as written
     weight: float  # of all its words, known or not
     asks_when: bool
+    _shares: dict[int, float] = field(default_factory=dict)
+
+    def share(self, mask: int) -> float:
+        """Of its weight, that of the words whose bits are set."""
+        if mask not in self._shares:
+            self._shares[mask] = (
+                sum(word.weight for bit, word in enumerate(self.words) if mask >> bit & 1) / self.weight
+            )
+        return self._shares[mask]
 
     @property
     def terms(self) -> set[str]:
@@ -58,20 +68,20 @@ class Question:
 
 def read(db: sqlite3.Connection, member: str, text: str, earlier: Mapping[int, Record] | None = None) -> Question:
     """`earlier` holds, by place, past versions whose words count instead of the present ones."""
-    reader = _Reader(db, member, earlier or {})
+    weighing = _Weighing(db, member, earlier or {})
     distinct = list(dict.fromkeys(tokens(text)))
     if len(distinct) > _LOOKED_UP:
         distinct = distinct[: _LOOKED_UP // 2] + distinct[-_LOOKED_UP // 2 :]
     words: dict[str, Word] = {}
     for token in distinct:
-        for term, word in reader.words(token, _is_name(token, text)):
+        for term, word in weighing.words(token, _is_name(token, text)):
             if term not in words or words[term].weight < word.weight:
                 words[term] = word
     known = sorted((word for word in words.values() if word.found.places), key=lambda word: -word.weight)
     unknown = [word for word in words.values() if not word.found.places]
     known = known[: search.MAX_TERMS]
     weight = sum(word.weight for word in (*known, *unknown))
-    return Question(text, tuple(known), tuple(unknown), reader.authors, weight or 1.0, bool(_ASKS_WHEN.search(text)))
+    return Question(text, tuple(known), tuple(unknown), weighing.authors, weight or 1.0, bool(ASKS_WHEN.search(text)))
 
 
 def _is_name(token: str, text: str) -> bool:
@@ -80,7 +90,7 @@ def _is_name(token: str, text: str) -> bool:
     return token.isascii() and not re.search(r"(?:^|[.!?:])\W*$", text[: text.find(token)][-9:])
 
 
-class _Reader:
+class _Weighing:
     def __init__(self, db: sqlite3.Connection, member: str, earlier: Mapping[int, Record]) -> None:
         self._db, self._member = db, member
         self._records = postings.size(db, member)

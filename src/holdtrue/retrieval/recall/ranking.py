@@ -10,12 +10,24 @@ from typing import TYPE_CHECKING
 from holdtrue.core.index import places, search
 from holdtrue.core.index.places import SLOT_MASK, Filter, Placed
 from holdtrue.core.index.view import View
+from holdtrue.english.time_phrases import Period
 from holdtrue.model.records import Record
 from holdtrue.model.result import frozen
 from holdtrue.retrieval.recall import question, signals
-from holdtrue.retrieval.recall.periods import Period, Present
+from holdtrue.retrieval.recall.periods import Present
 from holdtrue.retrieval.recall.question import Question
-from holdtrue.retrieval.recall.signals import LEXICAL, NUDGES, RERANKED, SEMANTIC, Hit, Matches, Scored, Tier, Wording
+from holdtrue.retrieval.recall.signals import (
+    LEXICAL,
+    NUDGES,
+    RERANKED,
+    SEMANTIC,
+    Hit,
+    Matches,
+    Scored,
+    Tier,
+    Wording,
+    of_a_period,
+)
 
 if TYPE_CHECKING:
     from holdtrue.retrieval.recall.meaning import Meaning, Nearness
@@ -39,12 +51,6 @@ _TAIL_GAP = 2.5  # past this gap in score, a hit must answer a part of the quest
 
 
 @frozen
-class Ranking:
-    question: Question
-    hits: list[Hit]
-
-
-@frozen
 class Ranker:
     time: Present
     wanted: Filter
@@ -52,7 +58,7 @@ class Ranker:
     meaning: Meaning | None = None
     primed: Collection[str] = ()
 
-    def rank(self, text: str, count: int) -> Ranking:
+    def rank(self, text: str, count: int) -> tuple[Question, list[Hit]]:
         """At least the best `count` hits, where there are so many, each judged."""
         asked = question.read(self.time.catalog.db, self.time.view.audience.member, text, self.time.earlier_words())
         near = self.meaning.near(asked.subject) if self.meaning else None
@@ -68,8 +74,8 @@ class Ranker:
         if reranks and self.meaning:
             self.meaning.rerank(text, hits, _RERANKED, scale)
         hits.sort(key=lambda hit: (hit.candidate.score, hit.entry.record.updated_at, hit.id), reverse=True)
-        judge(asked, hits, self.time.view, semantic=near is not None)
-        return Ranking(asked, hits)
+        _judge(asked, hits, self.time.view, semantic=near is not None)
+        return asked, hits
 
     def _gather(self, asked: Question, near: Nearness | None, seeds: int) -> list[Placed]:
         catalog, view = self.time.catalog, self.time.view.with_retired()
@@ -105,7 +111,7 @@ class Ranker:
             candidate = Scored(placed.place, placed.row, matches.masks.get(placed.place, 0))
             signals = matches.signals(placed) | meanings.get(placed.place, {})
             if self.period and not self.period.moment:
-                signals |= self.period.signals(placed.captured)
+                signals |= of_a_period(self.period, placed.captured)
             candidate.add(signals, scale.at(placed.place))
             if self._is_elsewhere(placed):
                 candidate.add({"elsewhere": 1.0}, NUDGES)
@@ -126,7 +132,7 @@ class Ranker:
                 resolved = self.time.resolve(entry)
                 if not resolved or not self.wanted.admits(resolved[0].record):
                     continue
-                hit = Hit(resolved[0], batch[entry.row], resolved[1])
+                hit = Hit(*resolved, candidate=batch[entry.row])
                 record, inherited = hit.entry.record, hit.via != "direct"
                 signals = wording.signals(entry.record if inherited else record, hit.candidate.matched)
                 hit.candidate.add(signals, scale.at(hit.candidate.place))
@@ -170,16 +176,30 @@ def _better(one: Hit, other: Hit) -> Hit:
     return best
 
 
-def judge(question: Question, hits: Sequence[Hit], view: View, *, semantic: bool) -> None:
-    """Set each hit's chance and confidence, and whether it is kept when no `limit` was given."""
+def _judge(question: Question, hits: Sequence[Hit], view: View, *, semantic: bool) -> None:
+    """Set each hit's chance and confidence, and whether it is kept when no `limit` was given. The best comes first."""
     scale = signals.SEMANTIC_CHANCE if semantic else signals.LEXICAL_CHANCE
     strong = _STRONG_SEMANTIC if semantic else _STRONG_LEXICAL
+    gaps = [hits[0].candidate.score - hit.candidate.score for hit in hits]
+    total = sum(math.exp(-gap) for gap in gaps)
+    names = sum(word.name for word in question.unknown)
+    unknown_names = names / (names + len(question.authors) + sum(word.name for word in question.words) or 1)
+    bar = 1 + 1.5 * unknown_names  # a name that no record has suggests a question about something else
     answered = 0
-    for hit, facts in zip(hits, evidence(question, hits), strict=True):
+    for hit, gap in zip(hits, gaps, strict=True):
+        facts = {
+            "bias": 1.0,
+            "gap": gap - _favour(hits[0], hit),
+            "share": math.exp(-gap) / total,
+            "explained": hit.signal("coverage") + (hit.signal("before") + hit.signal("after")) / 2,
+            "named": hit.signal("named"),
+            "meaning": hit.signal("meaning"),
+            "unknown_names": unknown_names,
+        }
         hit.chance = 1 / (1 + math.exp(-sum([weight * facts[name] for name, weight in scale.items()])))
-        fresh = signals.share(question, hit.candidate.matched & ~answered)
-        hit.kept = _is_worth_giving(facts, fresh) and not (semantic and _is_outclassed(facts, hits[0]))
-        hit.worth_a_line = facts["meaning"] >= _ENOUGH_FOR_MICRO * math.sqrt(_bar(facts))
+        fresh = question.share(hit.candidate.matched & ~answered)
+        hit.kept = _is_worth_giving(facts, fresh, bar) and not (semantic and _is_outclassed(facts, hits[0]))
+        hit.worth_a_line = facts["meaning"] >= _ENOUGH_FOR_MICRO * math.sqrt(bar)
         answered |= hit.candidate.matched if hit.kept else 0
         doubted = not hit.candidate.matched or hit.entry.record.unreviewed or not view.applies_here(hit.entry)
         if hit.kept and (hit.chance >= MODERATE or facts["explained"] >= _WHOLE):
@@ -195,26 +215,6 @@ def for_micro(hits: Sequence[Hit]) -> list[Hit]:
     return best if len(best) > 1 and best[0].candidate.score - best[1].candidate.score < _CLOSE_CALL else best[:1]
 
 
-def evidence(question: Question, hits: Sequence[Hit]) -> list[dict[str, float]]:
-    """What each hit's chance is worked out from. The hits are in order."""
-    gaps = [hits[0].candidate.score - hit.candidate.score for hit in hits]
-    total = sum(math.exp(-gap) for gap in gaps)
-    names = [word for word in question.unknown if word.name]
-    unknown_names = len(names) / (len(names) + len(question.authors) + sum(w.name for w in question.words) or 1)
-    return [
-        {
-            "bias": 1.0,
-            "gap": gap - _favour(hits[0], hit),
-            "share": math.exp(-gap) / total,
-            "explained": hit.signal("coverage") + (hit.signal("before") + hit.signal("after")) / 2,
-            "named": hit.signal("named"),
-            "meaning": hit.signal("meaning"),
-            "unknown_names": unknown_names,
-        }
-        for hit, gap in zip(hits, gaps, strict=True)
-    ]
-
-
 def _favour(best: Hit, hit: Hit) -> float:
     """The part of the best hit's lead that orders the two, and says nothing against the other.
 
@@ -224,11 +224,10 @@ def _favour(best: Hit, hit: Hit) -> float:
     return by_period - signals.NUDGES["document"] * (hit.signal("document") > best.signal("document"))
 
 
-def _is_worth_giving(facts: dict[str, float], fresh: float) -> bool:
+def _is_worth_giving(facts: dict[str, float], fresh: float, bar: float) -> bool:
     stands_out = facts["meaning"] >= _PLAINLY_NEAR and facts["share"] >= _CLEAR_LEAD  # even if SSL is TLS on record
     if stands_out or (facts["named"] and fresh):
         return True
-    bar = _bar(facts)
     enough = facts["explained"] >= _ENOUGH_WORDS * bar or facts["meaning"] >= _ENOUGH_MEANING * bar
     return enough and (facts["gap"] <= _TAIL_GAP or fresh >= _ENOUGH_WORDS)
 
@@ -238,8 +237,3 @@ def _is_outclassed(facts: dict[str, float], best: Hit) -> bool:
     is_a_guess = facts["explained"] < _ENOUGH_WORDS
     best_is_exact = bool(best.signal("named")) or best.signal("coverage") >= _WHOLE
     return not facts["named"] and (facts["gap"] > _FAR_BEHIND or (is_a_guess and best_is_exact))
-
-
-def _bar(facts: dict[str, float]) -> float:
-    """What the thresholds are multiplied by. A name that no record has suggests a question about something else."""
-    return 1 + 1.5 * facts["unknown_names"]

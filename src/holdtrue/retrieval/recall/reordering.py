@@ -10,7 +10,7 @@ from holdtrue.core.index import disputes
 from holdtrue.core.session import Session
 from holdtrue.core.store import imported
 from holdtrue.retrieval.recall.finder import Found, Query
-from holdtrue.retrieval.recall.signals import Hit, Scored
+from holdtrue.retrieval.recall.signals import Hit
 
 _RUNNERS_UP = 3  # hits that there was no place for, and that may come before a stale one
 # How well a hit answers beside another: by its share of that one's words, or of its nearness in meaning.
@@ -21,7 +21,13 @@ _UNMARKED = Marks()
 
 
 def checked(session: Session, request: Query, found: Found) -> tuple[Found, dict[str, Marks]]:
-    """The hits in their final order, and their marks. Today's code can't judge the past."""
+    """The hits in their final order, with the other side of any dispute, and what the code says of each."""
+    found, marks = _by_the_code(session, request, _with_both_sides(found))
+    return _with_both_sides(found) if any(hit.disputed for hit in found.hits) else found, marks
+
+
+def _by_the_code(session: Session, request: Query, found: Found) -> tuple[Found, dict[str, Marks]]:
+    """Today's code can't judge the past."""
     if found.time.is_past:
         return found, {}
     started, project = time.monotonic(), found.time.view.project
@@ -76,7 +82,7 @@ def _beside(hit: Hit, other: Hit) -> float:
     return max(ratio("coverage"), ratio("meaning") ** _MEANING_POWER)
 
 
-def with_both_sides(found: Found) -> Found:
+def _with_both_sides(found: Found) -> Found:
     """The hits, with each disputed one marked and followed at once by what disputes it."""
     time = found.time
     rivals = {} if time.is_past else disputes.rivals(time.catalog, time.view.of("memory"), (h.id for h in found.hits))
@@ -87,7 +93,7 @@ def with_both_sides(found: Found) -> Found:
     for hit in found.hits:
         ordered.setdefault(hit.id, hit)
         for entry in rivals.get(hit.id, ()):
-            brought = Hit(entry, Scored(0, entry.row), "disputes", hit.id, confidence=hit.confidence)
+            brought = Hit(entry, "disputes", hit.id, confidence=hit.confidence)
             ordered.setdefault(entry.record.id, own.get(entry.record.id, brought))
     rivals = disputes.rivals(time.catalog, time.view.of("memory"), ordered)
     hits = [replace(hit, disputed=tuple(e.record.id for e in rivals.get(id, ()))) for id, hit in ordered.items()]

@@ -1,11 +1,15 @@
-"""The size of a reply, which the reply itself states."""
+"""The size of a reply, which the reply itself states, and the note of it in the usage ledger."""
 
 import json
+from collections.abc import Sequence
 from typing import Any
 
+from holdtrue.core.session import Session
+from holdtrue.guard import usage
 from holdtrue.model.result import Result
 
 _encode = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
+RETRIES = 3  # answers made, when the files that they rest on keep turning out to have been edited
 
 
 def with_report(data: dict[str, Any]) -> dict[str, Any]:
@@ -27,6 +31,14 @@ def length(data: object) -> int:
 
 def total_chars(reply: Result) -> int:
     return int(reply.to_json()["budget_report"]["packet_total"]["chars"])
+
+
+def note_delivery(session: Session, event: str, ids: Sequence[str], chars: int, **details: object) -> None:
+    if session.surface != "viewer":  # its search runs on every key, and reaches no agent
+        project = session.project.name if session.project else ""
+        details |= {"surface": session.surface, "project": project, "ids": ids, "tokens": (chars + 3) // 4}
+        usage.record(str(session.home), event, **details)
+        session.note_given(ids)
 
 
 def _size(chars: int) -> dict[str, int]:

@@ -57,7 +57,7 @@ def choose(session: Session, view: View, already_read: Callable[[Record], bool])
     others.sort(key=lambda entry: doubts.get(entry.record.id, "").startswith("stale"))
     doubts |= {id: "; ".join(filter(None, (doubts.get(id), f"said by {name}"))) for id, name in speakers.items()}
     known = sum(entry.record.kind == "memory" and already_read(entry.record) for entry in ranked)
-    return Shortlist(preferences, others, doubts, known)
+    return Shortlist(preferences, others, doubts, known, catalog.count(view.only_here()))
 
 
 def _speaks_for_another(session: Session, entry: Entry) -> bool:

@@ -10,7 +10,6 @@ from holdtrue.core.session import Session, operation
 from holdtrue.core.store import local_cues
 from holdtrue.core.store.local_cues import LocalCues
 from holdtrue.model import cues
-from holdtrue.model.records import Record
 from holdtrue.writing.request import Request
 
 
@@ -41,16 +40,13 @@ def keep_cues(session: Session, id: str, when: Sequence[str]) -> tuple[str, ...]
     with session.writing() as plan:
         entry = lookup.require(session, id)
         offered = Request.checked(entry.record.id, when=list(map(plan.redactor(plan.home), when))).when
-        kept = _narrowed(session, entry.record, offered)
+        wide = {trial.cue for trial in _too_wide(session, (*entry.record.when, *offered))}
+        added = tuple(cue for cue in offered if cue not in wide and not cues.is_muted([cue]))
+        narrowed = tuple(cue for cue in entry.record.when if added and cue in wide)
+        kept = LocalCues(local_cues.version_of(entry.record), added, narrowed)
         local_cues.BUCKET.put(plan, entry.record.id, kept)
         plan.approved.setdefault(entry.tree, set()).add(entry.path)  # so that it is indexed again
     return kept.applied_to(entry.record).when
-
-
-def _narrowed(session: Session, record: Record, offered: Sequence[str]) -> LocalCues:
-    wide = {trial.cue for trial in _too_wide(session, (*record.when, *offered))}
-    added = tuple(cue for cue in offered if cue not in wide and not cues.is_muted([cue]))
-    return LocalCues(local_cues.version_of(record), added, tuple(cue for cue in record.when if added and cue in wide))
 
 
 def _too_wide(session: Session, when: Sequence[str]) -> tuple[Trial, ...]:

@@ -16,13 +16,14 @@ from holdtrue.model.records import Record
 from holdtrue.model.result import frozen
 from holdtrue.model.text import inert, one_line, shorten
 from holdtrue.retrieval.recall.cautions import cautions
-from holdtrue.retrieval.reminders.fit import is_constraint
 from holdtrue.retrieval.reminders.matching import matches
 from holdtrue.retrieval.reminders.moment import COMMAND, EDIT, FAILURE, FILE, PROMPT, Match, Moment
 from holdtrue.retrieval.reminders.verdicts import is_silenced
 
 if TYPE_CHECKING:
     from holdtrue.core.inference.space import Space
+
+from holdtrue.english.orders import constraints
 
 OPENING = "# Holdtrue reminder"
 CLOSING = "End of the Holdtrue reminder."
@@ -88,8 +89,11 @@ def bearing_on(session: Session, moment: Moment, space: Space | None) -> Iterato
     if not (found := matches(session.catalog.db, moment, projects_of(session), space)):
         return
     view, by_id = eligible(session), {match.id: match for match in found}
-    for entry in _governors(session, view, moment) if moment.paths else ():
-        yield by_id.pop(entry.record.id, Match(entry.record.id, FILE, "it governs the file")), entry
+    paths = [path for path in moment.paths if within(path, moment.folder)]
+    for entry, glob in governing(session.catalog, view) if paths else ():
+        id = entry.record.id
+        if any(map(Glob(glob, moment.folder).covers, paths)) and (current := lookup.find(session, id, view)):
+            yield by_id.pop(id, Match(id, FILE, "it governs the file")), current
     yield from ((match, current) for id, match in by_id.items() if (current := lookup.find(session, id, view)))
 
 
@@ -102,7 +106,7 @@ def obstacle(session: Session, entry: Entry, trigger: str) -> str:
         return "the setting `active` is false"
     if wanted == "off":
         return "the setting `reminders` is off"
-    if wanted == "constraints" and not is_constraint(record.text, record.enforce):
+    if wanted == "constraints" and not any(constraints(record.text, record.enforce)):
         return "the setting `reminders` is `constraints`, and it neither forbids nor demands anything"
     if is_silenced(session.journal, record, trigger):
         return "there it was noise more often than it helped"
@@ -117,15 +121,6 @@ def projects_of(session: Session) -> Sequence[str]:
     return session.project.visible_keys if session.project else ()
 
 
-def _governors(session: Session, view: View, moment: Moment) -> Iterator[Entry]:
-    paths = [path for path in moment.paths if within(path, moment.folder)]
-    for entry, glob in governing(session.catalog, view):
-        if any(map(Glob(glob, moment.folder).covers, paths)) and (
-            current := lookup.find(session, entry.record.id, view)
-        ):
-            yield current
-
-
 def _worded(session: Session, chosen: list[tuple[str, Match, Entry]]) -> Reminder:
     kinds = tuple(dict.fromkeys(kind for kind, _, _ in chosen))
     entries = [entry for _, _, entry in chosen]
@@ -135,13 +130,10 @@ def _worded(session: Session, chosen: list[tuple[str, Match, Entry]]) -> Reminde
     room = MOST_CHARS - len("\n- ".join([*frame, *labels.values()]))
     lines = {}
     for number, record in enumerate(sorted((entry.record for entry in entries), key=lambda record: len(record.text))):
-        text = shorten(_text(record), room // (len(entries) - number))  # what a short one leaves, a long one gets
+        title = "" if record.text.startswith(record.title) else f"{record.title}: "
+        text = inert(one_line(title + record.text[: 2 * MOST_CHARS]))
+        text = shorten(text, room // (len(entries) - number))  # what a short one leaves, a long one gets
         lines[record.id] = f"- {text}{labels[record.id]}"
         room -= len(text)
     whole = inert("\n".join([*frame[:2], *map(lines.__getitem__, labels), CLOSING]))
     return Reminder(whole, tuple(labels), kinds, tuple(match.trigger for _, match, _ in chosen))
-
-
-def _text(record: Record) -> str:
-    text = record.text[: 2 * MOST_CHARS]
-    return inert(one_line(text if text.startswith(record.title) else f"{record.title}: {text}"))

@@ -118,11 +118,14 @@ def _judged(journal: Journal, record: Record, trigger: str, verdicts: Collection
     return Judged(id=record.id, at=at, helped=good, noise=bad, silenced=silenced, note=note)
 
 
-def last_reminder(session: Session, id: str, conversation: str = "") -> dict[str, Any] | None:
-    """Its event in the usage ledger."""
+def reminders(session: Session, conversation: str = "") -> list[dict[str, Any]]:
+    """Their events in the usage ledger, oldest first: all, or those of one conversation."""
     events = (event for event in usage.events(str(session.home)) if event["event"] in REMINDER_EVENTS)
-    showing = [event for event in events if id in event.get("ids", ()) and conversation in ("", event.get("session"))]
-    return showing[-1] if showing else None
+    return [event for event in events if conversation in ("", event.get("session"))]
+
+
+def last_reminder(session: Session, id: str, conversation: str = "") -> dict[str, Any] | None:
+    return next((event for event in reversed(reminders(session, conversation)) if id in event.get("ids", ())), None)
 
 
 def _trigger(event: dict[str, Any], id: str) -> str:

@@ -67,8 +67,8 @@ def _worth(term: str) -> float:
     return _COMMONPLACE if is_commonplace(term) else 1
 
 
-def matches(db: Connection, lines: Sequence[str], projects: Collection[str]) -> Iterator[Match]:
-    """`lines` are those of an output that tell what went wrong."""
+def quoting(db: Connection, lines: Sequence[str], projects: Collection[str]) -> Iterator[Match]:
+    """Memories without cues that quote these lines of an error: a run of words, or a name that only errors have."""
     error = "\n".join(lines)
     marks = [*re.findall(_ERROR_NAME, error), *(run for line in lines for run in _runs(line))]
     for memory in hints.candidates(db, Words(db, error).places()[:_SIFTED], projects, _CANDIDATES):

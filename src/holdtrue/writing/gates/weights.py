@@ -3,7 +3,7 @@
 TIERS = ((True, False), (False, True), (True, True))  # whether there is an embedding model, and an inference model
 # Each signal's weights for a change, then for a repeat, in each tier. A probability counts from `threshold` up.
 FITTED: dict[str, tuple[tuple[float, ...], ...]] = {
-    "threshold": ((0.61, 0.65, 0.65), (0.64, 0.72, 0.69)),
+    "threshold": ((0.61, 0.44, 0.55), (0.64, 0.72, 0.69)),
     "bias": ((-3.59, -0.87, -3.15), (-9.31, -4.66, -8.23)),
     "new_words_known": ((0.36, 2.35, 0.72), (1.99, 2.24, 1.27)),
     "old_words_kept": ((-0.41, -0.12, -0.29), (1.58, 1.68, 1.39)),

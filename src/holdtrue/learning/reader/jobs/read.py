@@ -8,7 +8,6 @@ from typing import TypeVar
 from holdtrue.core import lookup
 from holdtrue.core.session import Session
 from holdtrue.core.store.secrets import Redactor
-from holdtrue.guard import usage
 from holdtrue.learning.reader import books, digest, findings, job, on_record
 from holdtrue.learning.reader.answer import Answer
 from holdtrue.learning.reader.books import Due
@@ -17,6 +16,7 @@ from holdtrue.learning.reader.digest import REMINDED, Exchange
 from holdtrue.learning.reader.job import (
     AGENT,
     ANSWER_TOKENS,
+    UNASKED,
     Applied,
     Dropped,
     Job,
@@ -28,12 +28,14 @@ from holdtrue.learning.reader.job import (
 from holdtrue.learning.reader.survey import Outline, Recurring
 from holdtrue.learning.transcripts import Transcript
 from holdtrue.model.result import frozen
+from holdtrue.model.text import as_list
 from holdtrue.retrieval.reminders import cueing, verdicts
 
 KIND = "read"
 FOR_MATERIAL = 36_000  # bytes in one job
 _FOR_CONTEXT = 800  # characters of the answer before, where a conversation is read in parts
 _FOR_THE_RECORD = 1_200  # tokens, on average, that an estimate allows for what is on record
+_READ_BEFORE = "(read before, and given as context) agent:"
 
 T = TypeVar("T", Outline, Exchange)
 
@@ -71,7 +73,7 @@ class Planner:
         return list(map(self._of_parts, jobs))
 
     def of_commits(self, since: str) -> list[Planned]:
-        found = digest.commits_exchanges(self.session.project.root, since, Redactor()) if self.session.project else ()
+        found = digest.commits(self.session.project.root, since, Redactor()) if self.session.project else ()
         return [self._planned(some, self.habits.client, partial(reversed, some)) for some in self._portions(found)]
 
     def _portions(self, exchanges: Iterable[T]) -> Iterator[list[T]]:
@@ -92,7 +94,6 @@ class Planner:
     def _planned(self, exchanges: Sequence[T], client: str, read: Callable[[], Iterator[Exchange]]) -> Planned:
         frame = job.tokens(instructions(KIND)) + _FOR_THE_RECORD + ANSWER_TOKENS
         return Planned(
-            kind=KIND,
             keys=tuple(books.key(self.session, each.key) for each in exchanges),
             tokens=frame + sum(each.size for each in exchanges) // 4,
             client=client,
@@ -108,7 +109,9 @@ def _digests(session: Session, parts: list[_Part]) -> Iterator[Exchange]:
         opening, day = list[Passage](), ""
         for exchange in digest.exchanges(transcript, transcript.events(), Redactor()):
             if exchange.key not in wanted:
-                opening = [] if day else _context(exchange)
+                last = exchange.passages[-1]
+                context = replace(last, label=_READ_BEFORE, text=digest.of_prose(last.text, _FOR_CONTEXT))
+                opening = [context] if last.speaker == AGENT and not day else []
                 continue
             wanted.remove(exchange.key)
             if (today := exchange.passages[0].at[:10]) != day:
@@ -120,23 +123,14 @@ def _digests(session: Session, parts: list[_Part]) -> Iterator[Exchange]:
             yield exchange
 
 
-def _context(earlier: Exchange) -> list[Passage]:
-    last = earlier.passages[-1]
-    label = "(read before, and given as context) agent:"
-    return [replace(last, label=label, text=digest.of_prose(last.text, _FOR_CONTEXT))] if last.speaker == AGENT else []
-
-
 def _reminders(session: Session, transcript: Transcript, last: Exchange) -> list[Passage]:
     """The receipts know what a conversation was shown, where its transcript doesn't."""
-    events = (each for each in usage.events(str(session.home)) if each.get("session") == transcript.conversation)
-    ids = dict.fromkeys(
-        id for each in events if each["event"] in verdicts.REMINDER_EVENTS for id in each.get("ids", ())
-    )
+    ids = as_list(id for each in verdicts.reminders(session, transcript.conversation) for id in each.get("ids", ()))
     return [Passage(label=REMINDED, text=" ".join(ids), at=last.at, source=transcript.conversation)] if ids else []
 
 
 def _written(session: Session, exchanges: list[Exchange], habits: Recurring) -> Job | None:
-    if not exchanges or not session.project:
+    if not exchanges:
         return None
     reminded: dict[str, str] = {}
     passages = [_with_counts(each, habits) for exchange in exchanges for each in exchange.passages]
@@ -148,19 +142,11 @@ def _written(session: Session, exchanges: list[Exchange], habits: Recurring) -> 
         "The project's instruction files say": on_record.instructions(session, passages),
         "Routine commands, which make poor cues": [", ".join(habits.routine)] if habits.routine else [],
         "Material": [job.rendered(passages)],
+        "End of the material": ["Answer now, with the JSON object alone."],
     }
-    text = "\n\n".join(
-        [instructions(KIND), *(f"# {title}\n" + "\n".join(lines) for title, lines in sections.items() if lines)]
-    )
-    return Job(
-        kind=KIND,
-        root=str(session.project.root),
-        keys=tuple(books.key(session, each.key) for each in exchanges),
-        text=Redactor()(f"{text}\n\n# End of the material\nAnswer now, with the JSON object alone."),
-        passages=tuple(passages),
-        versions=versions,
-        reminded=reminded,
-    )
+    text = [f"# {title}\n" + "\n".join(lines) for title, lines in sections.items() if lines]
+    keys = tuple(books.key(session, each.key) for each in exchanges)
+    return Job.of(session, KIND, text, keys=keys, passages=tuple(passages), versions=versions, reminded=reminded)
 
 
 def _with_counts(passage: Passage, habits: Recurring) -> Passage:
@@ -179,15 +165,13 @@ def _spelt_out(session: Session, passage: Passage, reminded: dict[str, str]) -> 
             yield replace(passage, text=on_record.line_of(session, entry, 300))
 
 
-def act_on(session: Session, job: Job, answer: Answer, outcome: Outcome) -> None:
+def act_on(session: Session, job: Job, answer: Answer) -> Iterator[Outcome]:
     for each in answer.verdicts:
         entry = lookup.find(session, each.id, session.view().of("memory", "line")) if each.id in job.reminded else None
         if not entry or each.verdict not in (verdicts.HELPED, verdicts.NOISE):
-            outcome.dropped.append(Dropped(id=each.id[:40], reason="the job asked for no such verdict"))
+            yield Dropped(id=each.id[:40], reason=UNASKED)
             continue
         verdicts.judge(session, each.id, each.verdict, conversation=job.reminded[each.id], by="reader")
         when = fit_cues(each.when, job.text) if entry.record.kind == "memory" else ()
-        outcome.verdicts.append(
-            Applied(each.id, each.verdict, when=cueing.keep_cues(session, each.id, when) if when else ())
-        )
-    findings.save_all(session, job, answer.findings, outcome)
+        yield Applied(each.id, each.verdict, when=cueing.keep_cues(session, each.id, when) if when else ())
+    yield from findings.save_all(session, job, answer.findings)

@@ -13,7 +13,7 @@ from holdtrue.checks.report import StaleFinding, StaleReport
 from holdtrue.core import lookup
 from holdtrue.core.index.view import Entry
 from holdtrue.core.session import Session
-from holdtrue.core.store import baselines, repairs
+from holdtrue.core.store import baselines
 from holdtrue.core.store.baselines import Baseline
 from holdtrue.core.store.instructions.finding import files_of
 from holdtrue.core.store.repairs import OF_LINES, LineRepair, place_of
@@ -23,26 +23,22 @@ from holdtrue.learning.reader import diffs, findings
 from holdtrue.learning.reader.answer import Answer, ReaderFinding, ReaderVerdict
 from holdtrue.learning.reader.books import Due
 from holdtrue.learning.reader.job import (
-    ANSWER_TOKENS,
     COMMIT,
-    SAVED,
-    WAITING,
+    MISQUOTED,
     Applied,
     Dropped,
     Job,
     Outcome,
     Passage,
     Planned,
-    find,
-    instructions,
-    tokens,
+    in_portions,
+    quoted_passage,
 )
-from holdtrue.learning.reader.survey import Survey
+from holdtrue.learning.reader.survey import Outlines
 from holdtrue.model import dates
 from holdtrue.model.errors import HoldtrueError
 from holdtrue.model.text import one_line, shorten
 from holdtrue.retrieval.recall import cautions
-from holdtrue.writing.disputes import supersede
 
 KIND = "repair"
 _IN_A_JOB = 6  # notes
@@ -62,7 +58,7 @@ class _Note:
 
     @property
     def key(self) -> str:
-        return key(self.state) if self.is_a_line else f"{KIND} {self.id} {self.state}"
+        return f"{KIND} {'line' if self.is_a_line else self.id} {self.state}"
 
     @cached_property
     def pieces(self) -> list[diffs.Piece]:
@@ -75,7 +71,7 @@ class _Note:
         for piece in self.pieces:
             lines += [f"=== {piece.path}"] * (piece.path != path) + [str(piece)]
             path = piece.path
-        return Redactor()("\n".join(lines))
+        return "\n".join(lines)
 
     def passages(self) -> Iterator[Passage]:
         """A quote may be of the old lines, the new ones, or the diff as it is shown. Only the new have a place."""
@@ -89,26 +85,17 @@ class _Note:
             yield passage(text=str(piece))
 
 
-def plan(session: Session, survey: Survey, due: Due) -> list[Planned]:
-    """For the background. Work that is not yet committed may be half done, and is no ground for a repair."""
-    notes = (*_memories(session), *_instructions(session))
-    return _planned(session, survey, due, [note for note in notes if all(note.doubt.commits)])
-
-
-def plan_all(session: Session, survey: Survey, due: Due) -> list[Planned]:
-    return _planned(session, survey, due, [*_memories(session), *_instructions(session)])
-
-
-def plan_lines(paths: Sequence[str], session: Session, survey: Survey, due: Due) -> list[Planned]:
-    return _planned(session, survey, due, _told_apart(_lines(session, paths)))
-
-
-def _instructions(session: Session) -> list[_Note]:
-    notes = []
+def plan(session: Session, outlines: Outlines, due: Due, *, uncommitted: bool = False) -> Iterator[Planned]:
+    """Work that is not yet committed may be half done, so only the user's word makes it a ground for a repair."""
+    notes = _memories(session)
     for file in files_of(session.project.root)[:_MOST_FILES] if session.project else ():
         with suppress(HoldtrueError):  # it can't be read, or there is no git
             notes += _lines(session, [str(file)])
-    return _told_apart(notes)
+    return _planned(session, due, [note for note in notes if uncommitted or all(note.doubt.commits)])
+
+
+def plan_lines(paths: Sequence[str], session: Session, outlines: Outlines, due: Due) -> Iterator[Planned]:
+    return _planned(session, due, _lines(session, paths))
 
 
 def _lines(session: Session, paths: Sequence[str]) -> list[_Note]:
@@ -120,10 +107,10 @@ def _lines(session: Session, paths: Sequence[str]) -> list[_Note]:
     ]
 
 
-def _told_apart(notes: list[_Note]) -> list[_Note]:
+def _planned(session: Session, due: Due, notes: list[_Note]) -> Iterator[Planned]:
     for at, note in enumerate(notes):  # two folders may each have an AGENTS.md
         note.id += "'" * sum(other.id.rstrip("'") == note.id for other in notes[:at])
-    return notes
+    return in_portions([note for note in notes if due.claim(note.key)], _IN_A_JOB, partial(_job, session))
 
 
 def _memories(session: Session) -> list[_Note]:
@@ -139,54 +126,42 @@ def _may_be_reworded(entry: Entry) -> bool:
     return entry.trust == "trusted" and not entry.record.thread and len(entry.record.text) <= _FOR_A_MEMORY
 
 
-def _planned(session: Session, survey: Survey, due: Due, notes: Sequence[_Note]) -> list[Planned]:
-    notes = [note for note in notes if due.claim(note.key)]
-    jobs = (_job(session, notes[at : at + _IN_A_JOB]) for at in range(0, len(notes), _IN_A_JOB))
-    return [
-        Planned(
-            kind=KIND,
-            keys=job.keys,
-            tokens=tokens(job.text) + ANSWER_TOKENS,
-            client=survey.habits(session).client,
-            write=partial(replace, job),
-        )
-        for job in jobs
-    ]
-
-
 def _job(session: Session, notes: Sequence[_Note]) -> Job:
-    return Job(
-        kind=KIND,
-        root=str(session.project.root if session.project else ""),
+    return Job.of(
+        session,
+        KIND,
+        map(str, notes),
         keys=tuple(note.key for note in notes),
-        text="\n\n".join((instructions(KIND), *map(str, notes))),
         passages=tuple(passage for note in notes for passage in note.passages()),
-        lines={note.id: Redactor()(without_marker(note.doubt.text)) for note in notes if note.is_a_line},
+        lines={note.id: Redactor()(_without_marker(note.doubt.text)) for note in notes if note.is_a_line},
         versions={note.id: note.state for note in notes},
     )
 
 
-def act_on(session: Session, job: Job, answer: Answer, outcome: Outcome) -> None:
+def act_on(session: Session, job: Job, answer: Answer) -> Iterator[Outcome]:
     only = tuple(job.versions) if len(job.versions) == 1 else ("",)
     said: dict[str, ReaderFinding | ReaderVerdict] = {verdict.id: verdict for verdict in answer.verdicts}
     said |= {(finding.replaces or only)[0]: finding for finding in answer.findings}
     for id, each in said.items():
         own = replace(job, passages=tuple(passage for passage in job.passages if passage.about == id))
         dropped = partial(Dropped, id=id[:40], text=shorten(each.text, 200) if isinstance(each, ReaderFinding) else "")
-        if id not in job.versions or (
-            isinstance(each, ReaderVerdict) and each.verdict not in ("still_true", "outdated")
-        ):
-            outcome.dropped.append(dropped(reason="the job asked for no such answer"))
-        elif (each.quote or isinstance(each, ReaderFinding)) and not find(each.quote, own.passages):
-            outcome.dropped.append(dropped(reason="its quote is not in the job's material"))
+        is_asked_for = isinstance(each, ReaderFinding) or each.verdict in ("still_true", "outdated")
+        if id not in job.versions or not is_asked_for:
+            yield dropped(reason="the job asked for no such answer")
+        elif (each.quote or isinstance(each, ReaderFinding)) and not quoted_passage(each.quote, own.passages):
+            yield dropped(reason=MISQUOTED)
         elif id in job.lines:
-            outcome.note(_of_a_line(session, job, id, each))
+            yield _of_a_line(session, job, id, each)
         elif not (entry := _unchanged(session, id, job.versions[id])):
-            outcome.dropped.append(dropped(reason="the memory or its code changed while the reader was at work"))
+            yield dropped(reason="the memory or its code changed while the reader was at work")
         elif isinstance(each, ReaderFinding):
-            findings.save_rewrite(session, own, each, entry, outcome)
+            yield findings.save_rewrite(session, own, each, entry)
+        elif each.verdict == "outdated":
+            with session.writing() as plan:
+                retired = findings.retire(session, plan, entry, quote=shorten(each.quote, 300))
+            yield retired
         else:
-            outcome.note(_retire(session, entry, each) if each.verdict == "outdated" else _confirm(session, entry))
+            yield _confirm(session, entry)
 
 
 def _unchanged(session: Session, id: str, state: str) -> Entry | None:
@@ -205,16 +180,6 @@ def _confirm(session: Session, entry: Entry) -> Applied:
     return Applied(entry.record.id, "still_true")
 
 
-def _retire(session: Session, entry: Entry, verdict: ReaderVerdict) -> Applied:
-    with session.writing() as plan:
-        if is_at_once := findings.is_the_readers(session, entry):
-            supersede(plan, entry, "", "archived")
-        else:
-            held = repairs.Outdated(version=repairs.version_of(entry.record), quote=shorten(verdict.quote, 300))
-            repairs.OUTDATED.put(plan, entry.record.id, held)
-    return Applied(entry.record.id, "outdated", SAVED if is_at_once else WAITING)
-
-
 def _of_a_line(session: Session, job: Job, id: str, said: ReaderFinding | ReaderVerdict) -> Applied | Dropped:
     repair = (
         LineRepair("rewritten", one_line(said.text)) if isinstance(said, ReaderFinding) else LineRepair(said.verdict)
@@ -228,12 +193,8 @@ def _of_a_line(session: Session, job: Job, id: str, said: ReaderFinding | Reader
     return Applied(id, repair.verdict)
 
 
-def without_marker(line: str) -> str:
+def _without_marker(line: str) -> str:
     return _OPENING.sub("", line, count=1)
-
-
-def key(state: str) -> str:
-    return f"repair line {state}"
 
 
 def offered(session: Session, paths: Sequence[str], report: StaleReport) -> StaleReport:
@@ -250,8 +211,8 @@ def offered(session: Session, paths: Sequence[str], report: StaleReport) -> Stal
             return finding
         if not repair.text or _REDACTED in repair.text:  # a placeholder must not take the place of the line's own words
             return replace(finding, reader=repair.verdict if not repair.text else "")
-        opening = doubt.text.removesuffix(without_marker(doubt.text))
-        rewrite = opening + without_marker(repair.text)
+        opening = doubt.text.removesuffix(_without_marker(doubt.text))
+        rewrite = opening + _without_marker(repair.text)
         return replace(finding, text=doubt.text, rewrite=rewrite, reader=repair.verdict)
 
     flagged = {(finding.file, finding.line) for finding in report.findings}

@@ -1,6 +1,7 @@
 """The `settle` job: of two memories that may clash or repeat, which stands, or both."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 from itertools import islice
 
@@ -8,29 +9,28 @@ from holdtrue.core import lookup
 from holdtrue.core.index.view import Entry, View
 from holdtrue.core.session import Session
 from holdtrue.core.store import provenance, repairs
-from holdtrue.core.store.secrets import Redactor
+from holdtrue.guard.output import plain_words
 from holdtrue.learning.reader import findings, on_record
-from holdtrue.learning.reader.answer import Answer, ReaderVerdict
+from holdtrue.learning.reader.answer import Answer, ReaderFinding, ReaderVerdict
 from holdtrue.learning.reader.books import Due
 from holdtrue.learning.reader.job import (
-    ANSWER_TOKENS,
-    SAVED,
+    UNASKED,
     USER,
-    WAITING,
     Applied,
     Dropped,
     Job,
     Outcome,
     Passage,
     Planned,
-    find,
-    instructions,
-    tokens,
+    in_portions,
+    quoted_passage,
 )
-from holdtrue.learning.reader.survey import Survey
+from holdtrue.learning.reader.survey import Outlines
+from holdtrue.model import dates
+from holdtrue.model.records import Record
 from holdtrue.model.result import frozen
+from holdtrue.model.text import shorten
 from holdtrue.writing import disputes
-from holdtrue.writing.disputes import supersede
 from holdtrue.writing.gates.neighbours import Models, on_the_subject
 
 KIND = "settle"
@@ -51,29 +51,17 @@ class _Pair:
         return " ".join((KIND, *sides))
 
 
-def plan(session: Session, survey: Survey, due: Due) -> list[Planned]:
-    pairs, client = list(_due_pairs(session, survey, due)), survey.habits(session).client
-    return [
-        Planned(
-            kind=KIND,
-            keys=tuple(pair.key for pair in some),
-            tokens=tokens(_text(session, some)) + ANSWER_TOKENS,
-            client=client,
-            write=partial(_written, session, some),
-        )
-        for some in (pairs[at : at + _IN_A_JOB] for at in range(0, len(pairs), _IN_A_JOB))
-    ]
-
-
-def _due_pairs(session: Session, survey: Survey, due: Due) -> Iterator[_Pair]:
+def plan(session: Session, outlines: Outlines, due: Due) -> Iterator[Planned]:
     """A memory none of whose pairs is open is not looked at again, until it changes."""
-    view, models, settled = session.refresh().only_here(), Models.of(session), survey.settled()
+    view, models, claimed = session.refresh().only_here(), Models.of(session), list[_Pair]()
     named = ((entry, f"{entry.record.id} {entry.digest}") for entry in session.catalog.newest(view))
-    for entry, name in islice(((e, name) for e, name in named if name not in settled and _is_a_claim(e)), _LOOKED_AT):
+    unsettled = ((entry, name) for entry, name in named if _is_a_claim(entry) and not outlines.is_marked(name))
+    for entry, name in islice(unsettled, _LOOKED_AT):
         pairs = [pair for pair in _pairs_of(session, view, entry, models) if not due.is_done(pair.key)]
         if not pairs:
-            survey.note_settled(name)
-        yield from (pair for pair in pairs if due.claim(pair.key))
+            outlines.mark(name)
+        claimed += [pair for pair in pairs if due.claim(pair.key)]
+    return in_portions(claimed, _IN_A_JOB, partial(_written, session))
 
 
 def _is_a_claim(entry: Entry) -> bool:
@@ -97,79 +85,74 @@ def _age(session: Session, entry: Entry) -> tuple[str, int]:
 
 
 def _written(session: Session, pairs: Sequence[_Pair]) -> Job | None:
-    now = {entry.record.id: entry.digest for entry in session.catalog.with_ids(session.refresh(), _memories(pairs))}
+    ids = [each.record.id for pair in pairs for each in (pair.older, pair.newer)]
+    now = {entry.record.id: entry.digest for entry in session.catalog.with_ids(session.refresh(), ids)}
     pairs = [pair for pair in pairs if all(now.get(each.record.id) == each.digest for each in (pair.older, pair.newer))]
-    if not pairs or not session.project:
-        return None
-    memories = _memories(pairs)
-    return Job(
-        kind=KIND,
-        root=str(session.project.root),
-        keys=tuple(pair.key for pair in pairs),
-        text=Redactor()(_text(session, pairs)),
-        passages=tuple(
-            Passage(text=f"{e.record.title} {e.record.text}", speaker=USER, source=id) for id, e in memories.items()
-        ),
-        versions={id: repairs.version_of(entry.record) for id, entry in memories.items()},
-    )
-
-
-def _memories(pairs: Sequence[_Pair]) -> dict[str, Entry]:
-    return {each.record.id: each for pair in pairs for each in (pair.older, pair.newer)}
-
-
-def _text(session: Session, pairs: Sequence[_Pair]) -> str:
-    blocks = (
+    memories = {each.record.id: each.record for pair in pairs for each in (pair.older, pair.newer)}
+    sections = (
         f"## Pair {number}{' (disputed)' if pair.is_disputed else ''}\n"
         f"older: {on_record.line_of(session, pair.older, 2 * _FOR_A_MEMORY)}\n"
         f"newer: {on_record.line_of(session, pair.newer, 2 * _FOR_A_MEMORY)}"
         for number, pair in enumerate(pairs, 1)
     )
-    return "\n\n".join((instructions(KIND), *blocks))
+    keys, passages = tuple(pair.key for pair in pairs), tuple(_passage(session, each) for each in memories.values())
+    versions = {id: repairs.version_of(record) for id, record in memories.items()}
+    return Job.of(session, KIND, sections, keys=keys, passages=passages, versions=versions) if pairs else None
 
 
-def act_on(session: Session, job: Job, answer: Answer, outcome: Outcome) -> None:
+def _passage(session: Session, record: Record) -> Passage:
+    """What is left of a finding keeps that finding's origin."""
+    said = Passage(text=f"{record.title} {record.text}", speaker=USER, at=dates.now(), about=record.id)
+    origin = provenance.of(session.journal, record)
+    return replace(said, speaker=origin.speaker, at=origin.at, source=origin.source) if origin else said
+
+
+def act_on(session: Session, job: Job, answer: Answer) -> Iterator[Outcome]:
     pairs = [(key.split()[1], key.split()[3]) for key in job.keys]
-    said = {each.id: each for each in answer.verdicts if each.verdict in ("outdated", "still_true")}
-    for each in answer.verdicts:
+    shortened = {id: finding for finding in answer.findings for id in finding.replaces[:1]}
+    yield from (_shorten(session, job, id, finding) for id, finding in shortened.items())
+    said = {each.id: each.verdict for each in answer.verdicts if each.verdict in ("outdated", "still_true")}
+    for each in (verdict for verdict in answer.verdicts if verdict.id not in shortened):
         if each.id not in job.versions or each.id not in said:
-            outcome.dropped.append(Dropped(id=each.id[:40], reason="the job asked for no such verdict"))
+            yield Dropped(id=each.id[:40], reason=UNASKED)
         elif each.verdict == "outdated":
-            partners = [other for pair in pairs if each.id in pair for other in pair if other != each.id]
-            outcome.note(_retire(session, job, each, _successor(job, each, partners, said)))
-    for pair in pairs:
-        if all(id in said and said[id].verdict == "still_true" for id in pair):
-            with session.writing() as plan:
-                if len(both := _unchanged(session, job, pair)) == 2:
-                    disputes.keep_both(session, plan, *both)
-                    outcome.verdicts += [Applied(id, "still_true") for id in pair]
+            partners = (id for pair in pairs if each.id in pair for id in pair if id != each.id)
+            standing = [id for id in partners if said.get(id) != "outdated"]
+            yield _retire(session, job, each.id, _successor(job, each, standing))
+    for pair in (pair for pair in pairs if all(said.get(id) == "still_true" for id in pair)):
+        with session.writing() as plan:
+            if both := _unchanged(session, job, pair):
+                disputes.keep_both(session, plan, *both)
+        yield from (Applied(entry.record.id, "still_true") for entry in both)
 
 
-def _successor(job: Job, verdict: ReaderVerdict, partners: list[str], said: dict[str, ReaderVerdict]) -> str:
+def _shorten(session: Session, job: Job, id: str, finding: ReaderFinding) -> Outcome:
+    """Cut a memory down to those of its facts that still hold. The reader may only leave words out."""
+    entries = _unchanged(session, job, [id]) if id in job.versions else []
+    words = iter(plain_words(entries[0].record.text).split() if entries else ())
+    if not entries or not all(word in words for word in plain_words(finding.text).split()):
+        return Dropped(id=id[:40], text=shorten(finding.text, 200), reason="it is no part of a memory of the job")
+    own = replace(job, passages=tuple(passage for passage in job.passages if passage.about == id))
+    return findings.save_rewrite(session, own, finding, entries[0])
+
+
+def _successor(job: Job, verdict: ReaderVerdict, standing: list[str]) -> str:
     """The partner that the quote is from, or else the only one that still stands. "" if that can't be told."""
-    standing = [id for id in partners if id not in said or said[id].verdict != "outdated"]
-    if not verdict.quote:
-        return standing[0] if len(standing) == 1 else ""
-    quoted = [each.source for each in job.passages if find(verdict.quote, [each])]
-    named = [id for id in standing if id in quoted] or (standing if verdict.id in quoted else [])
-    return named[0] if named and (named[0] in quoted or len(named) == 1) else ""
+    quoted = [each.about for each in job.passages if quoted_passage(verdict.quote, [each])]
+    is_the_only_one = len(standing) == 1 and (not verdict.quote or verdict.id in quoted)
+    return next((id for id in standing if id in quoted or is_the_only_one), "")
 
 
-def _retire(session: Session, job: Job, verdict: ReaderVerdict, successor: str) -> Applied | Dropped:
+def _retire(session: Session, job: Job, id: str, successor: str) -> Outcome:
     if not successor:
-        return Dropped(id=verdict.id, reason="its quote shows no memory that stands in its place")
+        return Dropped(id=id, reason="its quote shows no memory that stands in its place")
     with session.writing() as plan:
-        if len(both := _unchanged(session, job, (verdict.id, successor))) < 2:
-            return Dropped(id=verdict.id, reason="a memory changed while the reader was at work")
-        if is_at_once := findings.is_the_readers(session, both[0]):
-            supersede(plan, both[0], successor, "superseded")
-        else:
-            repairs.OUTDATED.put(
-                plan, verdict.id, repairs.Outdated(version=job.versions[verdict.id], successor=successor)
-            )
-    return Applied(verdict.id, "outdated", SAVED if is_at_once else WAITING, successor=successor)
+        if both := _unchanged(session, job, (id, successor)):
+            return findings.retire(session, plan, both[0], both[1].record)
+    return Dropped(id=id, reason="a memory changed while the reader was at work")
 
 
 def _unchanged(session: Session, job: Job, ids: Sequence[str]) -> list[Entry]:
-    found = (lookup.find(session, id, session.view()) for id in ids)
-    return [each for each in found if each and repairs.version_of(each.record) == job.versions[each.record.id]]
+    """All of these memories, or none if one has changed since the job was written."""
+    found = list(filter(None, (lookup.find(session, id, session.view()) for id in ids)))
+    return found if [repairs.version_of(each.record) for each in found] == [job.versions[id] for id in ids] else []
