@@ -94,19 +94,17 @@ def learn(
         if keep:
             keeping.keep(session, found, progress)
 
-    work, unsent, has_a_reader = Work(dry_run=dry_run or not yes, retry=retry, progress=progress), [], False
-    for there, some in projects:
-        if there.project and (reader := Reader.of(there)).runs:
-            backlog.read_the_past(work, there, some, day, with_commits=not paths)
-            some = [each for each in some if not reader.recipient(each.client)]
-            has_a_reader = True
-        unsent += [(there, some)] if some else []
-    read, left = work.report(), [transcript for _, some in unsent for transcript in some]
+    work = Work(dry_run=dry_run or not yes, retry=retry, progress=progress)
+    for there, some in (for_a_reader := [(there, some) for there, some in projects if _has_a_reader(there)]):
+        backlog.read_the_past(work, there, some, day, with_commits=not paths)
+    read = work.report()
 
+    unsent = [(there, _not_sent(there, some)) for there, some in projects]
+    left = [transcript for _, some in unsent for transcript in some]
     with open_cache(session.home, proposing.CACHE, Trace, scratch=dry_run) as cache:
         run = proposing.Proposing(cache)
         mined = run.catch_up(left, progress)
-        for there, some in unsent:
+        for there, some in (project for project in unsent if project[1]):
             run.propose(there, some, day, dry_run=dry_run)
     proposed = [] if dry_run else proposing.best_waiting(session, {each.project_id for each in left})
 
@@ -114,7 +112,7 @@ def learn(
     steps = (
         _TO_REVIEW if proposed else "" if found or read.jobs else _NOTHING_TO_READ,
         read.next_step,
-        "" if has_a_reader else _WITH_AN_AGENT if Reader.of(session).use == AGENT else _WITH_A_READER,
+        "" if for_a_reader else _WITH_AN_AGENT if Reader.of(session).use == AGENT else _WITH_A_READER,
         _TO_AGREE if not_agreed else "",
     )
     return Learned(
@@ -124,8 +122,8 @@ def learn(
         dropped=read.dropped,
         conversations=transcripts.count(found),
         read=transcripts.count(mined) + read.read,
-        jobs=read.jobs if has_a_reader else None,
-        tokens=read.tokens if has_a_reader else None,
+        jobs=read.jobs if for_a_reader else None,
+        tokens=read.tokens if for_a_reader else None,
         recipient=read.recipient,
         backlog=read.backlog,
         failures=read.failures,
@@ -165,15 +163,23 @@ def past_conversations(session: Session) -> int:
     return transcripts.count(transcripts.find(session)) if session.project else 0
 
 
+def _has_a_reader(session: Session) -> bool:
+    return bool(session.project) and Reader.of(session).runs
+
+
+def _not_sent(session: Session, found: list[Transcript]) -> list[Transcript]:
+    """What is left to the word rules: all with no reader, and with `auto` those of a client that can't be one."""
+    reader = Reader.of(session)
+    return [each for each in found if not reader.recipient(each.client)] if _has_a_reader(session) else found
+
+
 def _by_project(session: Session, found: Sequence[Transcript]) -> list[tuple[Session, list[Transcript]]]:
     """The session in each project that is not switched off, with that project's transcripts."""
     by_id = {session.project_id: (session, list[Transcript]())} if session.project else {}
     for each in found:
         if each.project_id not in by_id:
-            by_id[each.project_id] = (
-                session.at(each.project.root) if each.project else session.around(each.folder),
-                [],
-            )
+            there = session.at(each.project.root) if each.project else session.around(each.folder)
+            by_id[each.project_id] = (there, [])
         by_id[each.project_id][1].append(each)
     active = [(there, some) for there, some in by_id.values() if there.settings["active"]]
     if by_id and not active:

@@ -120,7 +120,7 @@ class UsageSummary(Result):
 @frozen(kw_only=True)
 class Receipt(Result):
     sessions: tuple[SessionReceipt, ...] = field(metadata=ALWAYS)  # newest first
-    summary: "UsageSummary | None" = None
+    summary: UsageSummary | None = None
     team: tuple[Result, ...] = ()  # in a workspace, the totals over all members' agents
     memory: str = ""
     has_more: bool = False
@@ -142,8 +142,9 @@ def receipt(
     groups = _grouped(events)
     if session.narrowed and session.project:
         groups = [group for group in groups if session.project.name in _distinct(group, "project")]
-    is_known = not memory or any(memory in _ids(event) for event in events)  # even if its file is gone
-    id = (memory or "") if is_known else lookup.require(session, memory or "").record.id
+    id = memory or ""
+    if id and not any(id in _ids(event) for event in events):  # the ledger still knows one whose file is gone
+        id = lookup.require(session, id).record.id
     ledger = _Ledger(session, events, id, titles)
     if id:
         groups = [group for group in groups if any(id in _ids(event) and ledger.arrived(event) for event in group)]
@@ -151,7 +152,7 @@ def receipt(
     nobody = "No agent of yours" if session.member else "No agent"
     note = "" if groups else f"{nobody} has received {'it' if id else 'anything yet'}."
     return Receipt(
-        sessions=tuple(map(ledger.sitting, shown)),
+        sessions=tuple(map(ledger.session_of, shown)),
         summary=None if id else value(session),
         team=tuple(session.uses_by_team(id)),
         memory=id,
@@ -186,7 +187,7 @@ class _Ledger:
             self.unjudged.setdefault(_receiver(event), []).append(event)
         self.verdicts: dict[int, str] = {}
 
-    def sitting(self, group: Sequence[Event]) -> SessionReceipt:
+    def session_of(self, group: Sequence[Event]) -> SessionReceipt:
         events = [event for event in group if not self.only or self.only in _ids(event)]
         of = {kind: [e for e in events if e["event"] == kind] for kind in ("brief", "recall", "guard", "code", "rule")}
         received = self._listed([event for event in events if self.arrived(event)])

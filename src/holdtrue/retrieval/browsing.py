@@ -32,7 +32,7 @@ _COMPLETIONS = 6  # tried against the other words
 
 
 @frozen(kw_only=True)
-class Listed(Result):
+class ListedMemory(Result):
     id: str
     title: str
     type: str
@@ -45,7 +45,7 @@ class Listed(Result):
 
 @frozen
 class Listing(Result):
-    items: tuple[Listed, ...] = field(metadata=ALWAYS)
+    items: tuple[ListedMemory, ...] = field(metadata=ALWAYS)
     has_more: bool = False
 
 
@@ -73,9 +73,9 @@ def list_memories(
     return Listing(tuple(_listed(view, entry) for entry in found[:limit]), len(found) > limit)
 
 
-def _listed(view: View, entry: Entry) -> Listed:
+def _listed(view: View, entry: Entry) -> ListedMemory:
     record = entry.record
-    return Listed(
+    return ListedMemory(
         id=record.id,
         title=record.name,
         type=record.type or record.kind,

@@ -1,6 +1,6 @@
 """What `remember` takes and what it answers. Python, MCP and the command line all read the options from here.
 
-To add one, declare it in `Options`, and give it a field and a meaning in request.py.
+To add one, declare it in `Options`, give it a field in `Request`, and a meaning in `revise`.
 """
 
 import re

@@ -20,9 +20,7 @@ _ROUTINE_SHARE, _ROUTINE_AT_LEAST, _MOST_ROUTINE = 0.2, 3, 15  # of the conversa
 
 
 @frozen
-class Outline(Result):
-    """Of one exchange."""
-
+class ExchangeOutline(Result):
     key: str
     at: str
     size: int
@@ -30,7 +28,7 @@ class Outline(Result):
     commands: tuple[str, ...] = ()
 
 
-Outlines = TranscriptCache[Outline]
+Outlines = TranscriptCache[ExchangeOutline]
 
 
 @frozen
@@ -43,7 +41,7 @@ class Recurring:
 
 
 def opened(session: Session) -> AbstractContextManager[Outlines]:
-    return open_cache(session.home, "outlines", Outline, scratch=session.library.read_only)
+    return open_cache(session.home, "outlines", ExchangeOutline, scratch=session.library.read_only)
 
 
 def catch_up(outlines: Outlines, found: Sequence[Transcript], progress: Progress | None = None) -> None:
@@ -51,9 +49,9 @@ def catch_up(outlines: Outlines, found: Sequence[Transcript], progress: Progress
         outlines.note(transcript, map(_outline, digest.exchanges(transcript, events, Redactor())))
 
 
-def _outline(exchange: digest.Exchange) -> Outline:
+def _outline(exchange: digest.Exchange) -> ExchangeOutline:
     topics = sorted({passage.topic for passage in exchange.passages if passage.topic})
-    return Outline(exchange.key, exchange.at, exchange.size, tuple(topics), tuple(sorted(exchange.commands)))
+    return ExchangeOutline(exchange.key, exchange.at, exchange.size, tuple(topics), tuple(sorted(exchange.commands)))
 
 
 def habits(session: Session, outlines: Outlines) -> Recurring:

@@ -1,4 +1,4 @@
-"""The fitted numbers. `python -m benchmarks.fit_meaning` writes them; statements.py and weigher.py have the signals."""
+"""The fitted numbers. `python -m benchmarks.fit_meaning` writes them; weigher.py defines the signals."""
 
 TIERS = ((True, False), (False, True), (True, True))  # whether there is an embedding model, and an inference model
 # Each signal's weights for a change, then for a repeat, in each tier. A probability counts from `threshold` up.

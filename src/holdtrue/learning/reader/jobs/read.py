@@ -11,8 +11,8 @@ from holdtrue.core.store.secrets import Redactor
 from holdtrue.learning.reader import books, digest, findings, job, on_record
 from holdtrue.learning.reader.answer import Answer
 from holdtrue.learning.reader.books import Due
-from holdtrue.learning.reader.checking import fit_cues
 from holdtrue.learning.reader.digest import REMINDED, Exchange
+from holdtrue.learning.reader.findings import fit_cues
 from holdtrue.learning.reader.job import (
     AGENT,
     ANSWER_TOKENS,
@@ -25,7 +25,7 @@ from holdtrue.learning.reader.job import (
     Planned,
     instructions,
 )
-from holdtrue.learning.reader.survey import Outline, Recurring
+from holdtrue.learning.reader.survey import ExchangeOutline, Recurring
 from holdtrue.learning.transcripts import Transcript
 from holdtrue.model.result import frozen
 from holdtrue.model.text import as_list
@@ -37,7 +37,7 @@ _FOR_CONTEXT = 800  # characters of the answer before, where a conversation is r
 _FOR_THE_RECORD = 1_200  # tokens, on average, that an estimate allows for what is on record
 _READ_BEFORE = "(read before, and given as context) agent:"
 
-T = TypeVar("T", Outline, Exchange)
+T = TypeVar("T", ExchangeOutline, Exchange)
 
 
 @frozen
@@ -45,7 +45,7 @@ class _Part:
     """Exchanges of one conversation that go into one job."""
 
     transcript: Transcript
-    outlines: list[Outline]
+    outlines: list[ExchangeOutline]
 
     @property
     def size(self) -> int:
@@ -59,7 +59,9 @@ class Planner:
     due: Due
     room: int  # bytes of material in one job
 
-    def of_conversations(self, outlined: Sequence[tuple[Transcript, list[Outline]]], since: str) -> list[Planned]:
+    def of_conversations(
+        self, outlined: Sequence[tuple[Transcript, list[ExchangeOutline]]], since: str
+    ) -> list[Planned]:
         """Small conversations of one client share a job, and a long one is split."""
         jobs: list[list[_Part]] = []
         filling: dict[str, list[_Part]] = {}  # by client

@@ -49,7 +49,7 @@ _OPENING = re.compile(r"[\s>]*(?:(?:[-*+]|\d+[.)]|#+) +)?")  # a line's indentat
 _REDACTED = "[REDACTED"
 
 
-class _Note:
+class _InDoubt:
     """A memory, or a line of a file, as the job shows it."""
 
     def __init__(self, id: str, doubt: Doubt, title: str = "", *, is_a_line: bool = False) -> None:
@@ -98,27 +98,27 @@ def plan_lines(paths: Sequence[str], session: Session, outlines: Outlines, due: 
     return _planned(session, due, _lines(session, paths))
 
 
-def _lines(session: Session, paths: Sequence[str]) -> list[_Note]:
+def _lines(session: Session, paths: Sequence[str]) -> list[_InDoubt]:
     root = session.project.root if session.project else None
     return [
-        _Note(f"{os.path.basename(path)}:{number}", doubt, is_a_line=True)
+        _InDoubt(f"{os.path.basename(path)}:{number}", doubt, is_a_line=True)
         for path in paths
         for number, doubt in doubts.of_lines(path, root).items()
     ]
 
 
-def _planned(session: Session, due: Due, notes: list[_Note]) -> Iterator[Planned]:
+def _planned(session: Session, due: Due, notes: list[_InDoubt]) -> Iterator[Planned]:
     for at, note in enumerate(notes):  # two folders may each have an AGENTS.md
         note.id += "'" * sum(other.id.rstrip("'") == note.id for other in notes[:at])
     return in_portions([note for note in notes if due.claim(note.key)], _IN_A_JOB, partial(_job, session))
 
 
-def _memories(session: Session) -> list[_Note]:
+def _memories(session: Session) -> list[_InDoubt]:
     view = session.refresh().only_here()
     entries = list(filter(_may_be_reworded, session.catalog.all(view)))
     waiting = cautions.waiting(session, view, entries)
     in_doubt = doubts.of_memories(session, [entry for entry in entries if entry.record.id not in waiting])
-    return [_Note(e.record.id, in_doubt[e.record.id], e.record.title) for e in entries if e.record.id in in_doubt]
+    return [_InDoubt(e.record.id, in_doubt[e.record.id], e.record.title) for e in entries if e.record.id in in_doubt]
 
 
 def _may_be_reworded(entry: Entry) -> bool:
@@ -126,7 +126,7 @@ def _may_be_reworded(entry: Entry) -> bool:
     return entry.trust == "trusted" and not entry.record.thread and len(entry.record.text) <= _FOR_A_MEMORY
 
 
-def _job(session: Session, notes: Sequence[_Note]) -> Job:
+def _job(session: Session, notes: Sequence[_InDoubt]) -> Job:
     return Job.of(
         session,
         KIND,
