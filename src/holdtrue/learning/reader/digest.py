@@ -177,7 +177,7 @@ class _Digest:
             self._passed(ran, command)
 
     def _failed(self, ran: Ran, is_work: bool) -> None:
-        output = _of_output(self._clean(_skimmed(ran.output)), _FOR_OUTPUT)
+        output = of_output(self._clean(_skimmed(ran.output)), _FOR_OUTPUT)
         error = error_line(output)
         topic = zlib.crc32(re.sub(r"\d+", "", lasting_part(error)).encode(errors="replace"))
         self._add("failed:", AGENT, self._shown(ran.command))
@@ -273,7 +273,7 @@ def _skimmed(output: str) -> str:
     return "\n".join([*lines[:_SKIMMED_LINES], *kept, *lines[-_SKIMMED_LINES:]])
 
 
-def _of_output(text: str, room: int) -> str:
+def of_output(text: str, room: int) -> str:
     pieces = _distinct(text.splitlines())
     if sum(map(len, pieces)) <= room:
         return "\n".join(pieces)
