@@ -92,3 +92,10 @@ def test_cues_typed_by_hand(store, home, header, cues):
 def test_a_message_keeps_its_commas_under_any_label(store):
     id = store.remember("Run the suite with four workers", when="Errors: sorry, too many clients, cmd: pytest").id
     assert store.show(id).memory.when == ("Errors: sorry, too many clients", "cmd: pytest")
+
+
+def test_a_muted_near_duplicate_does_not_silence_what_replaces_it(store):
+    store.remember("Releases ship on Tuesday", when="never")
+    store.config_set("auto.consolidate", "true")
+    new = store.remember("We ship releases on Tuesday mornings", when="planning a release")
+    assert (new.action, store.show(new.id).memory.when) == ("consolidated", ("planning a release",))

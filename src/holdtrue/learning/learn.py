@@ -10,7 +10,7 @@ from holdtrue.learning import keeping, proposing, transcripts
 from holdtrue.learning.mining.sightings import Trace
 from holdtrue.learning.proposing import LearnedProposal
 from holdtrue.learning.reader import backlog
-from holdtrue.learning.reader.job import WAITING, Applied, Dropped, KeptFinding, ReaderReport
+from holdtrue.learning.reader.outcome import WAITING, Applied, Dropped, KeptFinding, ReaderReport
 from holdtrue.learning.reader.readers import AGENT, Reader
 from holdtrue.learning.reader.work import Work
 from holdtrue.learning.transcript_cache import open_cache, path_of

@@ -8,12 +8,12 @@ from holdtrue.core.index.view import Entry
 from holdtrue.core.session import Progress, Session, operation
 from holdtrue.core.store import repairs
 from holdtrue.core.store.plan import Plan
-from holdtrue.learning.reader.job import ReaderReport
+from holdtrue.learning.reader.outcome import ReaderReport
 from holdtrue.maintenance.suggestions import DISMISSED, PREFIX, Suggestion, suggestions
 from holdtrue.model.errors import HoldtrueError, shown
 from holdtrue.model.result import ALWAYS, Result, frozen
 from holdtrue.model.text import Strings, as_list
-from holdtrue.writing import disputes, saving
+from holdtrue.writing import disputes
 from holdtrue.writing.remember import remember
 
 _AGENT_ITEMS = 15
@@ -130,5 +130,5 @@ def _require(session: Session, id: str) -> Suggestion:
 def _keep(session: Session, plan: Plan, kept: Entry, retired: Entry, *, merging: bool) -> None:
     """Names and tags carry over only within a tree, so that nothing private is published."""
     if merging and kept.tree == retired.tree:
-        kept = replace(kept, record=saving.absorbing(kept.record, retired.record))
+        kept = replace(kept, record=disputes.absorbing(kept.record, retired.record))
     disputes.keep_only(session, plan, kept, [retired], "merged" if merging else "archived")

@@ -13,6 +13,7 @@ from holdtrue.core.index.view import Entry
 from holdtrue.core.session import Session
 from holdtrue.core.store.journal import Bucket
 from holdtrue.core.store.plan import Plan
+from holdtrue.model import cues
 from holdtrue.model.records import Record
 from holdtrue.model.text import as_list, digest
 
@@ -60,6 +61,25 @@ def keep_only(session: Session, plan: Plan, kept: Entry, retired: Sequence[Entry
         supersede(plan, entry, kept.record.id, action)
     lineage = as_list((*kept.record.supersedes, *(entry.record.id for entry in retired)))
     plan.save(kept.tree, replace(kept.record, supersedes=lineage), "updated", kept.path)
+
+
+def absorbing(record: Record, other: Record) -> Record:
+    """A memory that replaces its duplicate answers to that one's title too, and keeps its links."""
+    alias = other.title if record.title not in ("", other.title) else ""
+    links = as_list(link for link in (*record.links, *other.links) if link not in (record.id, other.id))
+    record = with_labels_of(record, replace(other, aliases=(*other.aliases, alias)))
+    return replace(record, title=record.title or other.title, links=links)
+
+
+def with_labels_of(record: Record, other: Record) -> Record:
+    """With the other's tags, aliases and cues. `never` holds only if both had it, or it would silence the other."""
+    when = as_list(cue for cue in (*record.when, *other.when) if not cues.is_muted([cue]))
+    return replace(
+        record,
+        tags=as_list((*record.tags, *other.tags)),
+        aliases=as_list((*record.aliases, *other.aliases)),
+        when=record.when if cues.is_muted(record.when) and cues.is_muted(other.when) else when,
+    )
 
 
 def _strike_from_note(session: Session, plan: Plan, entry: Entry, id: str) -> None:

@@ -10,13 +10,13 @@ from holdtrue.core.index.view import Entry
 from holdtrue.core.session import Session, operation
 from holdtrue.core.store import wikilinks
 from holdtrue.core.store.plan import Plan
-from holdtrue.model import cues, dates
+from holdtrue.model import dates
 from holdtrue.model.errors import HoldtrueError, OutdatedError
 from holdtrue.model.records import Record
 from holdtrue.model.result import Result, frozen
 from holdtrue.model.text import as_list
 from holdtrue.writing import forms
-from holdtrue.writing.disputes import supersede
+from holdtrue.writing.disputes import supersede, with_labels_of
 from holdtrue.writing.history import Edited
 
 
@@ -137,21 +137,7 @@ def _taking_over(session: Session, plan: Plan, keeper: Entry, other: Entry, reco
     record = replace(
         record, supersedes=as_list((*record.supersedes, other.record.id)), links=as_list((*record.links, *linked))
     )
-    if publishes(keeper, other):
-        return record
-    return replace(
-        record,
-        tags=as_list((*record.tags, *other.record.tags)),
-        when=_joined_cues(record.when, other.record.when),
-        aliases=as_list((*record.aliases, *other.record.aliases)),
-    )
-
-
-def _joined_cues(kept: tuple[str, ...], other: tuple[str, ...]) -> tuple[str, ...]:
-    """`never` holds only if both had it, since it would silence what either had to say."""
-    if cues.is_muted(kept) and cues.is_muted(other):
-        return kept
-    return as_list(cue for cue in (*kept, *other) if not cues.is_muted((cue,)))
+    return record if publishes(keeper, other) else with_labels_of(record, other.record)
 
 
 def publishes(keeper: Entry, other: Entry) -> bool:

@@ -14,6 +14,7 @@ from holdtrue.model.records import id_from
 from holdtrue.model.result import compact
 from holdtrue.model.text import fold
 from holdtrue.writing import placement, saving
+from holdtrue.writing.disputes import absorbing
 from holdtrue.writing.gates import neighbours
 from holdtrue.writing.gates.neighbours import Neighbour
 from holdtrue.writing.gates.word_rules import says_no_more
@@ -141,7 +142,7 @@ def _replacing_near_duplicates(
         may_archive = entry.trust == "trusted" and not old.enforce and old.id not in plan.rules_in_force()
         same_place = entry.tree == write.tree and old.type == record.type and same_project(session, old, record)
         if may_archive and same_place and fold(old.text) != fold(record.text) and says_no_more(old, record):
-            record = saving.absorbing(record, old)
+            record = absorbing(record, old)
             absorbed.append(entry)
     return replace(write, record=record, retired=tuple(absorbed), consolidates=bool(absorbed))
 

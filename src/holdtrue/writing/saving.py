@@ -78,19 +78,6 @@ def save(session: Session, plan: Plan, request: Request, write: Write, nearby: S
     return replace(reply, next_step=_next_step(session, reply, request, write))
 
 
-def absorbing(record: Record, other: Record) -> Record:
-    """A memory that replaces its duplicate answers to that one's names too, and keeps its links."""
-    title = other.title if record.title not in ("", other.title) else ""
-    return replace(
-        record,
-        title=record.title or other.title,
-        tags=as_list((*record.tags, *other.tags)),
-        aliases=as_list((*record.aliases, *other.aliases, title)),
-        when=as_list((*record.when, *other.when)),
-        links=as_list(link for link in (*record.links, *other.links) if link not in (record.id, other.id)),
-    )
-
-
 def _what_was_replaced(old: str, new: str) -> str:
     """An excerpt of the old text. In a long one, it starts at the first sentence that is gone."""
     gone = (start for start, end in spans(old) if old[start:end] not in new)

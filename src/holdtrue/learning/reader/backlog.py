@@ -10,8 +10,9 @@ from holdtrue.learning import keeping, transcripts
 from holdtrue.learning.purged import PURGED
 from holdtrue.learning.reader import answer, asking, books, survey
 from holdtrue.learning.reader.books import Due
-from holdtrue.learning.reader.job import Applied, Dropped, KeptFinding, Planned, ReaderReport, tokens
+from holdtrue.learning.reader.job import Planned, tokens
 from holdtrue.learning.reader.jobs import cue, read, repair, settle
+from holdtrue.learning.reader.outcome import Applied, Dropped, KeptFinding, ReaderReport
 from holdtrue.learning.reader.readers import AGENT, OFF, Reader
 from holdtrue.learning.reader.work import Work, lock
 from holdtrue.learning.transcripts import Transcript

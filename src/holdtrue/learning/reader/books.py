@@ -7,7 +7,7 @@ from datetime import date, timedelta
 from holdtrue.core.session import Session
 from holdtrue.core.store.journal import Bucket, never
 from holdtrue.core.store.plan import Plan
-from holdtrue.learning.reader.job import ON_RECORD, OVERRULED, REJECTED
+from holdtrue.learning.reader.outcome import ON_RECORD, OVERRULED, REJECTED
 from holdtrue.model import dates
 from holdtrue.model.result import Result, frozen
 

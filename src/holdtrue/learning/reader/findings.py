@@ -22,26 +22,18 @@ from holdtrue.english.lasting.words import OF_THE_PERSON
 from holdtrue.english.memory_types import guess_type
 from holdtrue.guard.output import plain_words
 from holdtrue.learning.reader.answer import ReaderFinding
-from holdtrue.learning.reader.job import (
-    AGENT,
-    COMMIT,
+from holdtrue.learning.reader.job import AGENT, COMMIT, OUTPUT, PASTE, USER, Job, Passage, quoted_passage, rendered
+from holdtrue.learning.reader.outcome import (
     MISQUOTED,
     ON_RECORD,
-    OUTPUT,
     OVERRULED,
-    PASTE,
     REJECTED,
     SAVED,
-    USER,
     WAITING,
     Applied,
     Dropped,
-    Job,
     KeptFinding,
     Outcome,
-    Passage,
-    quoted_passage,
-    rendered,
 )
 from holdtrue.model import citations, cues, dates
 from holdtrue.model.citations import Citation

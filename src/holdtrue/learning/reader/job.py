@@ -1,4 +1,4 @@
-"""A job: its material, how it is planned and written out, and what came of its answer."""
+"""A job: first planned, which is cheap, then written out just before a reader gets it. Its material is passages."""
 
 import re
 from bisect import bisect_right
@@ -19,11 +19,7 @@ USER, COMMIT, AGENT, PASTE, OUTPUT, FRAME = SPEAKERS = ("user", "commit", "agent
 _SHORTEST_QUOTE = 6  # bytes, white space aside; a shorter one stands anywhere
 
 ANSWER_TOKENS = 500  # allowed for in an estimate
-UNASKED, MISQUOTED = "the job asked for no such verdict", "its quote is not in the job's material"
 T = TypeVar("T")
-
-SAVED, WAITING = "saved", "waiting"
-ON_RECORD, REJECTED, OVERRULED = "it is on record already", "it was rejected before", "a later decision stands"
 
 
 @frozen(kw_only=True)
@@ -130,59 +126,3 @@ def in_portions(
 @cache
 def instructions(kind: str) -> str:
     return resources.files(__package__).joinpath("jobs", f"{kind}.md").read_text(encoding="utf-8").strip()
-
-
-@frozen(kw_only=True)
-class KeptFinding(Result):
-    id: str
-    state: str  # saved, and so at work; or waiting in the inbox
-    reason: str = ""  # why it waits
-    title: str = ""
-    text: str
-    type: str
-    when: tuple[str, ...] = ()
-    evidence: tuple[str, ...] = ()
-    quote: str
-    origin: str
-    replaces: tuple[str, ...] = ()
-    project: str = ""
-    warning: str = ""
-
-
-@frozen(kw_only=True)
-class Dropped(Result):
-    id: str = ""  # that a verdict named
-    text: str = ""  # of a finding
-    reason: str
-
-
-@frozen
-class Applied(Result):
-    """A verdict on a memory that was acted on."""
-
-    id: str
-    verdict: str  # helped, noise, cued, still_true, outdated or, of a line of a file, rewritten
-    state: str = SAVED
-    when: tuple[str, ...] = ()
-    successor: str = ""
-
-
-Outcome = KeptFinding | Applied | Dropped
-
-
-@frozen(kw_only=True)
-class ReaderReport(Result):
-    """A run as its caller sees it. Before anything is sent, `jobs` and `tokens` are those that are due."""
-
-    findings: tuple[KeptFinding, ...] = ()
-    verdicts: tuple[Applied, ...] = ()
-    dropped: tuple[Dropped, ...] = ()
-    read: int = 0  # conversations
-    jobs: int
-    tokens: int
-    recipient: str = ""
-    backlog: int | None = None  # jobs that are still due
-    failures: tuple[str, ...] = ()
-    redacted: tuple[str, ...] = ()
-    is_an_estimate: bool | None = None
-    next_step: str = ""

@@ -10,18 +10,8 @@ from holdtrue.core.session import Progress, Session
 from holdtrue.core.store.lock import Lock
 from holdtrue.learning.reader import answer, asking, books, jobs, undo
 from holdtrue.learning.reader.answer import Answer
-from holdtrue.learning.reader.job import (
-    ANSWER_TOKENS,
-    SAVED,
-    Applied,
-    Dropped,
-    Job,
-    KeptFinding,
-    Outcome,
-    Planned,
-    ReaderReport,
-    tokens,
-)
+from holdtrue.learning.reader.job import ANSWER_TOKENS, Job, Planned, tokens
+from holdtrue.learning.reader.outcome import SAVED, Applied, Dropped, KeptFinding, Outcome, ReaderReport
 from holdtrue.learning.reader.readers import Reader
 from holdtrue.model.home import state_path
 from holdtrue.model.text import as_list

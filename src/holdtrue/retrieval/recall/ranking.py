@@ -16,18 +16,7 @@ from holdtrue.model.result import frozen
 from holdtrue.retrieval.recall import question, signals
 from holdtrue.retrieval.recall.periods import Present
 from holdtrue.retrieval.recall.question import Question
-from holdtrue.retrieval.recall.signals import (
-    LEXICAL,
-    NUDGES,
-    RERANKED,
-    SEMANTIC,
-    Hit,
-    Matches,
-    Scored,
-    Tier,
-    Wording,
-    of_a_period,
-)
+from holdtrue.retrieval.recall.signals import Hit, Matches, Scored, Tier, Wording
 
 if TYPE_CHECKING:
     from holdtrue.retrieval.recall.meaning import Meaning, Nearness
@@ -63,7 +52,7 @@ class Ranker:
         asked = question.read(self.time.catalog.db, self.time.view.audience.member, text, self.time.earlier_words())
         near = self.meaning.near(asked.subject) if self.meaning else None
         reranks = bool(near and self.meaning and self.meaning.reranker)
-        scale = RERANKED if reranks else SEMANTIC if near else LEXICAL
+        scale = signals.RERANKED if reranks else signals.SEMANTIC if near else signals.LEXICAL
         count = max(count, _RERANKED if reranks else _READ)
         for breadth in (1, 8, 64):  # wider only when most of the best have been retired
             seeds = breadth * max(_SEEDS, 2 * count)
@@ -109,12 +98,12 @@ class Ranker:
         candidates = []
         for placed in gathered:
             candidate = Scored(placed.place, placed.row, matches.masks.get(placed.place, 0))
-            signals = matches.signals(placed) | meanings.get(placed.place, {})
+            values = matches.signals(placed) | meanings.get(placed.place, {})
             if self.period and not self.period.moment:
-                signals |= of_a_period(self.period, placed.captured)
-            candidate.add(signals, scale.at(placed.place))
+                values |= signals.of_a_period(self.period, placed.captured)
+            candidate.add(values, scale.at(placed.place))
             if self._is_elsewhere(placed):
-                candidate.add({"elsewhere": 1.0}, NUDGES)
+                candidate.add({"elsewhere": 1.0}, signals.NUDGES)
             candidates.append(candidate)
         _level(candidates, scale)
         return sorted(candidates, key=lambda candidate: -candidate.score)
@@ -134,15 +123,15 @@ class Ranker:
                     continue
                 hit = Hit(*resolved, candidate=batch[entry.row])
                 record, inherited = hit.entry.record, hit.via != "direct"
-                signals = wording.signals(entry.record if inherited else record, hit.candidate.matched)
-                hit.candidate.add(signals, scale.at(hit.candidate.place))
+                values = wording.signals(entry.record if inherited else record, hit.candidate.matched)
+                hit.candidate.add(values, scale.at(hit.candidate.place))
                 nudges = {
                     "document": _is_a_document(record),
                     "inherited": inherited,
                     "unreviewed": record.unreviewed,
                     "primed": hit.id in self.primed,
                 }
-                hit.candidate.add({name: 1.0 for name, applies in nudges.items() if applies}, NUDGES)
+                hit.candidate.add({name: 1.0 for name, applies in nudges.items() if applies}, signals.NUDGES)
                 hits[hit.id] = _better(hits[hit.id], hit) if hit.id in hits else hit
             if len(hits) >= count:
                 break

@@ -12,7 +12,8 @@ from holdtrue.learning.reader import on_record, survey
 from holdtrue.learning.reader.answer import Answer
 from holdtrue.learning.reader.books import Due
 from holdtrue.learning.reader.findings import fit_cues
-from holdtrue.learning.reader.job import UNASKED, Applied, Dropped, Job, Outcome, Planned, in_portions
+from holdtrue.learning.reader.job import Job, Planned, in_portions
+from holdtrue.learning.reader.outcome import UNASKED, Applied, Dropped, Outcome
 from holdtrue.learning.reader.survey import Outlines
 from holdtrue.retrieval.reminders import cueing
 

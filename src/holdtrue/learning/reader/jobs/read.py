@@ -13,18 +13,8 @@ from holdtrue.learning.reader.answer import Answer
 from holdtrue.learning.reader.books import Due
 from holdtrue.learning.reader.digest import REMINDED, Exchange
 from holdtrue.learning.reader.findings import fit_cues
-from holdtrue.learning.reader.job import (
-    AGENT,
-    ANSWER_TOKENS,
-    UNASKED,
-    Applied,
-    Dropped,
-    Job,
-    Outcome,
-    Passage,
-    Planned,
-    instructions,
-)
+from holdtrue.learning.reader.job import AGENT, ANSWER_TOKENS, Job, Passage, Planned, instructions
+from holdtrue.learning.reader.outcome import UNASKED, Applied, Dropped, Outcome
 from holdtrue.learning.reader.survey import ExchangeOutline, Recurring
 from holdtrue.learning.transcripts import Transcript
 from holdtrue.model.result import frozen

@@ -5,10 +5,12 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from difflib import SequenceMatcher
 from functools import cached_property, partial
+from typing import NamedTuple
 
 from holdtrue.checks import anchoring, doubts
-from holdtrue.checks.doubts import Doubt
+from holdtrue.checks.doubts import CodeChange, Doubt
 from holdtrue.checks.report import StaleFinding, StaleReport
 from holdtrue.core import lookup
 from holdtrue.core.index.view import Entry
@@ -19,21 +21,11 @@ from holdtrue.core.store.instructions.finding import files_of
 from holdtrue.core.store.repairs import OF_LINES, LineRepair, place_of
 from holdtrue.core.store.secrets import Redactor
 from holdtrue.english import injection
-from holdtrue.learning.reader import diffs, findings
+from holdtrue.learning.reader import findings
 from holdtrue.learning.reader.answer import Answer, ReaderFinding, ReaderVerdict
 from holdtrue.learning.reader.books import Due
-from holdtrue.learning.reader.job import (
-    COMMIT,
-    MISQUOTED,
-    Applied,
-    Dropped,
-    Job,
-    Outcome,
-    Passage,
-    Planned,
-    in_portions,
-    quoted_passage,
-)
+from holdtrue.learning.reader.job import COMMIT, Job, Passage, Planned, in_portions, quoted_passage
+from holdtrue.learning.reader.outcome import MISQUOTED, Applied, Dropped, Outcome
 from holdtrue.learning.reader.survey import Outlines
 from holdtrue.model import dates
 from holdtrue.model.errors import HoldtrueError
@@ -48,6 +40,28 @@ _FOR_A_MEMORY = 3_000  # characters; a longer one is a document, which a model w
 _OPENING = re.compile(r"[\s>]*(?:(?:[-*+]|\d+[.)]|#+) +)?")  # a line's indentation and marker
 _REDACTED = "[REDACTED"
 
+_ROOM, _LINE = 5_500, 200  # characters for one text, and for one line of code
+_CONTEXT, _PIECE = 8, 12  # lines around a change, and in a piece that is shown or left out as a whole
+_OTHER_FILES = 2
+# What a changed line is worth: for being among the lines that the text rests on, and for each name or word of the text.
+_AT_ITS_HEART, _A_NAME, _A_WORD = 6.0, 3.0, 0.5
+_NAME = re.compile(r"(?<=`)\w{3,}(?=[`(])|\b\w*(?:[a-z\d]_\w|[a-z][A-Z]|[A-Z]{2}_)\w*|\b\w{3,}(?=\()")
+
+
+class _Row(NamedTuple):
+    sign: str  # -, + or a space
+    number: int  # in today's file; for a removed line, where it was
+    text: str
+    is_at_heart: bool
+
+
+class _Piece(NamedTuple):
+    path: str
+    rows: Sequence[_Row]
+
+    def __str__(self) -> str:
+        return "\n".join(f"{row.sign} {'' if row.sign == '-' else row.number:>4} {row.text}" for row in self.rows)
+
 
 class _InDoubt:
     """A memory, or a line of a file, as the job shows it."""
@@ -61,8 +75,8 @@ class _InDoubt:
         return f"{KIND} {'line' if self.is_a_line else self.id} {self.state}"
 
     @cached_property
-    def pieces(self) -> list[diffs.Piece]:
-        return diffs.bearing_on(self.doubt)
+    def pieces(self) -> list[_Piece]:
+        return _bearing_on(self.doubt)
 
     def __str__(self) -> str:
         label = "(a line of that file)" if self.is_a_line else self.title and f"title: {self.title}"
@@ -219,3 +233,82 @@ def offered(session: Session, paths: Sequence[str], report: StaleReport) -> Stal
     others = (StaleFinding(file=path, line=at) for path in lines for at in lines[path] if (path, at) not in flagged)
     false = (finding for finding in map(with_answer, others) if finding.reader in ("rewritten", "outdated"))
     return replace(report, findings=(*map(with_answer, report.findings), *false))
+
+
+def _bearing_on(doubt: Doubt) -> list[_Piece]:
+    """The pieces that are worth most, in the order of their files. They are past the secret gate."""
+    pieces = list(_pieces_of(doubt, doubt.changes))
+    names = set(_NAME.findall(doubt.text)) | {change.name for change in doubt.changes if change.name}
+    words = set(re.findall(r"[a-z]{4,}|\d{2,}", doubt.text.lower()))
+    removed = (row.text for piece in pieces for row in piece.rows if row.is_at_heart and row.sign == "-")
+    lost = set(_NAME.findall(" ".join(removed))) | names
+    lost -= set(
+        re.findall(r"\w+", " ".join(doubt.versions(each)[1].decode(errors="replace") for each in doubt.changes))
+    )
+    others = list(_pieces_of(doubt, doubt.elsewhere(name.encode() for name in lost)[:_OTHER_FILES])) if lost else []
+
+    def worth(piece: _Piece) -> float:
+        text = "\n".join(row.text for row in piece.rows)
+        heart = sum(row.is_at_heart for row in piece.rows)
+        named, said = (
+            (names | lost) & set(re.findall(r"\w+", text)),
+            words & set(re.findall(r"[a-z]+|\d+", text.lower())),
+        )
+        return _AT_ITS_HEART * (heart > 0) + heart / _PIECE + _A_NAME * len(named) + _A_WORD * len(said)
+
+    telling = [piece for piece in (*pieces, *others) if worth(piece) >= _A_NAME]
+    pieces = telling if any(row.is_at_heart for piece in pieces for row in piece.rows) else [*pieces, *telling]
+    pieces = list({str(piece): piece for piece in pieces}.values())
+    kept, room = set(), _ROOM
+    for at, piece in sorted(enumerate(pieces), key=lambda each: -worth(each[1])):
+        if len(str(piece)) <= room:
+            kept.add(at)
+            room -= len(str(piece))
+    return [pieces[at] for at in sorted(kept)]
+
+
+def _pieces_of(doubt: Doubt, changes: Sequence[CodeChange]) -> Iterator[_Piece]:
+    by_file: dict[tuple[bytes, bytes], list[CodeChange]] = {}
+    for change in changes:
+        by_file.setdefault(doubt.versions(change), []).append(change)
+    for versions, together in by_file.items():
+        (old, new), file = map(_shown_lines, versions), together[0]
+        heart = {number for change in together for number in (*change.lines, *_block(old, change.name))}
+        path = file.path if file.path == file.old_path else f"{file.path} (was {file.old_path})"
+        for rows in _hunks(old, new, heart):
+            yield from (_Piece(path, rows[at : at + _PIECE]) for at in range(0, len(rows), _PIECE))
+
+
+def _shown_lines(data: bytes) -> list[str]:
+    text = "" if b"\0" in data else Redactor()(data.decode(errors="replace"))
+    return [shorten(line.rstrip(), _LINE) for line in text.split("\n")] if text else []
+
+
+def _block(lines: list[str], name: str) -> range:
+    """The least indented line with a name, and those indented beneath it."""
+    word = re.compile(rf"(?<![\w.]){re.escape(name)}(?!\w)")
+    having = [at for at, line in enumerate(lines) if name and word.search(line) and "import " not in line]
+    if not having:
+        return range(0)
+    first = min(having, key=lambda at: _indent(lines[at]))
+    outside = (at for at in range(first + 1, len(lines)) if _indent(lines[at]) <= _indent(lines[first]))
+    return range(first + 1, next((at for at in outside if lines[at].strip(" \t):")), len(lines)) + 1)
+
+
+def _indent(line: str) -> int:
+    return len(line) - len(line.lstrip())
+
+
+def _hunks(old: list[str], new: list[str], heart: set[int]) -> Iterator[list[_Row]]:
+    for group in SequenceMatcher(None, old, new).get_grouped_opcodes(_CONTEXT):
+        rows: list[_Row] = []
+        for tag, start, end, new_start, new_end in group:
+            if tag == "equal":
+                rows += (
+                    _Row(" ", new_start + n + 1, old[start + n], start + n + 1 in heart) for n in range(end - start)
+                )
+                continue
+            is_at_heart = not heart.isdisjoint(range(start, end + 2))
+            rows += (_Row("-", new_start + 1, old[at], at + 1 in heart) for at in range(start, end))
+            rows += (_Row("+", at + 1, new[at], is_at_heart) for at in range(new_start, new_end))
+        yield [row for row in rows if row.text]

@@ -13,18 +13,8 @@ from holdtrue.guard.output import plain_words
 from holdtrue.learning.reader import findings, on_record
 from holdtrue.learning.reader.answer import Answer, ReaderFinding, ReaderVerdict
 from holdtrue.learning.reader.books import Due
-from holdtrue.learning.reader.job import (
-    UNASKED,
-    USER,
-    Applied,
-    Dropped,
-    Job,
-    Outcome,
-    Passage,
-    Planned,
-    in_portions,
-    quoted_passage,
-)
+from holdtrue.learning.reader.job import USER, Job, Passage, Planned, in_portions, quoted_passage
+from holdtrue.learning.reader.outcome import UNASKED, Applied, Dropped, Outcome
 from holdtrue.learning.reader.survey import Outlines
 from holdtrue.model import dates
 from holdtrue.model.records import Record

@@ -8,7 +8,7 @@ import click
 
 from holdtrue.learning.handoff import handoff
 from holdtrue.learning.learn import ONE_SITTING, Learned, forget_conversations, learn
-from holdtrue.learning.reader.job import WAITING, ReaderReport
+from holdtrue.learning.reader.outcome import WAITING, ReaderReport
 from holdtrue.learning.reader.undo import undo_learning
 from holdtrue.model.text import counted, one_line
 from holdtrue.surfaces.cli import console, inbox

@@ -8,8 +8,8 @@ import click
 from holdtrue.checks.report import StaleFinding, StaleReport
 from holdtrue.checks.stale import accept_line_rewrite, stale, stale_files
 from holdtrue.learning.reader.backlog import repair_lines, repair_memories
-from holdtrue.learning.reader.job import ReaderReport
 from holdtrue.learning.reader.jobs import repair
+from holdtrue.learning.reader.outcome import ReaderReport
 from holdtrue.maintenance.mend import accept_rewrite
 from holdtrue.model.home import home_path
 from holdtrue.model.text import counted

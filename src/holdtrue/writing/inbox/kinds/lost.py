@@ -38,13 +38,9 @@ class LostMemory(Waiting):
 
     def card(self) -> InboxItem:
         left, revision = self.found.left, self.found.revision
-        return replace(
-            about(self.record, self.kind, _CHANGE if left else _MEMORY, revision.digest),
-            visibility="project" if self.may_return else "private",
-            diff=diff(left, revision.content) if left else "",
-            memory=self.id if left else "",
-            choices=_CHOICES,
-        )
+        visibility = "project" if self.may_return else "private"
+        card = about(self.record, self.kind, _MEMORY, revision.digest, visibility=visibility, choices=_CHOICES)
+        return replace(card, reason=_CHANGE, diff=diff(left, revision.content)) if left else replace(card, memory="")
 
     def approve(self, session: Session, plan: Plan, terms: Terms) -> Decision:
         revision = self.found.revision
