@@ -5,7 +5,7 @@ import sys
 from contextvars import ContextVar
 from pathlib import Path
 
-PATH_EVENTS = {"open", "os.listdir", "os.scandir", "os.mkdir", "os.remove", "os.rename", "sqlite3.connect"}
+PATH_EVENTS = {"open", "os.listdir", "os.scandir", "os.mkdir", "os.remove", "os.rename", "shutil.rmtree", "sqlite3.connect"}
 PROGRAM_EVENTS = {"subprocess.Popen", "os.system", "os.exec", "os.posix_spawn"}
 ITS_OWN = ("workspace", "revoked", "cache", "models", "config.toml")  # in the server's home
 
@@ -33,7 +33,8 @@ class Watch:
 def _note(event, arguments):
     if (event in PATH_EVENTS or event in PROGRAM_EVENTS) and (watch := _watch.get()):
         is_named = isinstance(arguments[0], str | bytes | os.PathLike) and arguments[0] != ":memory:"
-        if event in PROGRAM_EVENTS or (is_named and watch.is_trespass(arguments[0])):
+        is_in_a_tree_being_deleted = sys._getframe(1).f_globals.get("__name__") == "shutil"  # whose names are relative
+        if event in PROGRAM_EVENTS or (is_named and not is_in_a_tree_being_deleted and watch.is_trespass(arguments[0])):
             watch.trespasses.append((event, *arguments[:2]))
 
 
