@@ -5,7 +5,16 @@ import sys
 from contextvars import ContextVar
 from pathlib import Path
 
-PATH_EVENTS = {"open", "os.listdir", "os.scandir", "os.mkdir", "os.remove", "os.rename", "shutil.rmtree", "sqlite3.connect"}
+PATH_EVENTS = {
+    "open",
+    "os.listdir",
+    "os.scandir",
+    "os.mkdir",
+    "os.remove",
+    "os.rename",
+    "shutil.rmtree",
+    "sqlite3.connect",
+}
 PROGRAM_EVENTS = {"subprocess.Popen", "os.system", "os.exec", "os.posix_spawn"}
 ITS_OWN = ("workspace", "revoked", "cache", "models", "config.toml")  # in the server's home
 
