@@ -4,19 +4,17 @@ import pickle
 
 import pytest
 
-from holdtrue.model.result import frozen
+from holdtrue.model.result import Frozen
 
 
-@frozen
-class Point:
+class Point(Frozen):
     x: int
     y: int = 0
     tags: list = dataclasses.field(default_factory=list)
 
 
 def test_a_function_is_a_default_like_any_other():
-    @frozen
-    class Step:
+    class Step(Frozen):
         check: object = lambda: "passed"
 
     assert Step().check() == "passed"

@@ -25,7 +25,7 @@ from holdtrue.core.store.trees import Tree
 from holdtrue.model import limits
 from holdtrue.model.errors import HoldtrueError, UnreadableError, shown
 from holdtrue.model.records import Record
-from holdtrue.model.result import ALWAYS, Result, frozen
+from holdtrue.model.result import ALWAYS, Result
 from holdtrue.retrieval.recall.budget import BUDGETS
 
 _TYPES = ("preference", "decision", "procedure", "project", "fact")  # the first get the room; a `note` is no convention
@@ -33,8 +33,7 @@ _LEAST_BUDGET = 300
 _CHECKED_AT_ONCE = 50
 
 
-@frozen(kw_only=True)
-class Compiled(Result):
+class Compiled(Result, kw_only=True):
     file: str
     up_to_date: bool  # before this run
     changed: tuple[str, ...] = field(metadata=ALWAYS)  # the files that were written or removed, or would be

@@ -17,7 +17,7 @@ from holdtrue.clients.common.settings import Client, Launch
 from holdtrue.core.session import Session, operation
 from holdtrue.core.store.journal import Bucket, never
 from holdtrue.model.errors import HoldtrueError, UnreadableError, one_of
-from holdtrue.model.result import Result, frozen
+from holdtrue.model.result import Result
 from holdtrue.sharing.workspace_wire import TOKEN_PREFIX, TOKEN_VARIABLE, workspace_address
 
 _SETTINGS = {name: clients.load(name, "settings") for name in clients.having("settings")}
@@ -26,16 +26,14 @@ CLIENTS: dict[str, Callable[[Launch], Client]] = {name: module.client for name, 
 BUCKET: Bucket[dict[str, Any] | None] = Bucket("connections", erase_if=never)
 
 
-@frozen(kw_only=True)
-class FileChange(Result):
+class FileChange(Result, kw_only=True):
     path: str
     action: str  # create, update, delete, unchanged or left_alone
     entry: str = ""  # what is added, ready for pasting. The rest of the file is never shown: it may hold secrets
     problem: str = ""
 
 
-@frozen(kw_only=True)
-class Connection(Result):
+class Connection(Result, kw_only=True):
     agent: str
     title: str
     changes: tuple[FileChange, ...]

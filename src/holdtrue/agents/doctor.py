@@ -16,13 +16,12 @@ from holdtrue.learning.reader.readers import AUTO, Reader
 from holdtrue.learning.reader.readers import CLIENTS as READERS
 from holdtrue.maintenance import semantic
 from holdtrue.model.home import switched_off
-from holdtrue.model.result import ALWAYS, Result, frozen
+from holdtrue.model.result import ALWAYS, Result
 
 MINIMUM_SQLITE = (3, 35)  # for an upsert that names no conflict target
 _MODELS = {"semantic": "semantic.model", "rerank": "semantic.reranker", "nli": "semantic.nli"}
 
 
-@frozen
 class Check(Result):
     subject: str  # a client's name, or git, sqlite, project, reader, or a model's tier
     passed: bool
@@ -30,7 +29,6 @@ class Check(Result):
     remedy: str = ""
 
 
-@frozen
 class Diagnosis(Result):
     checks: tuple[Check, ...] = field(metadata=ALWAYS)
 

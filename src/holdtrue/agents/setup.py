@@ -9,11 +9,10 @@ from holdtrue.learning.learn import Learned, past_conversations
 from holdtrue.maintenance import semantic
 from holdtrue.model.errors import HoldtrueError
 from holdtrue.model.home import switched_off
-from holdtrue.model.result import ALWAYS, Result, frozen
+from holdtrue.model.result import ALWAYS, Result
 
 
-@frozen(kw_only=True)
-class Setup(Result):
+class Setup(Result, kw_only=True):
     agents: tuple[Connection, ...] = field(metadata=ALWAYS)
     with_plugin: tuple[str, ...] = ()  # agents that were left as they are, since they have the plugin or extension
     model: str  # ready, skipped, to_fetch or unavailable

@@ -18,7 +18,7 @@ from holdtrue.core.index.view import Entry
 from holdtrue.core.session import Folder, Session
 from holdtrue.core.store.baselines import Baseline
 from holdtrue.model.citations import Citation
-from holdtrue.model.result import frozen
+from holdtrue.model.result import Frozen
 from holdtrue.model.text import as_list, digest
 
 _FOR_A_NAME, _SEARCHED = 3, 500  # files that are shown for a name that is gone; changed files that are searched
@@ -34,8 +34,7 @@ class CodeChange(NamedTuple):
     name: str = ""  # of the definition there that it rests on
 
 
-@frozen(kw_only=True)
-class Doubt:
+class Doubt(Frozen, kw_only=True):
     repo: Repository
     text: str
     reasons: tuple[str, ...]

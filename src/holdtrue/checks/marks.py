@@ -3,12 +3,11 @@
 from dataclasses import replace
 from typing import Any, NamedTuple, Self
 
-from holdtrue.model.result import Result, frozen
+from holdtrue.model.result import Result
 
 CONFIRMED = "still-true:"  # starts the entry in a memory's `anchors` that silences one finding
 
 
-@frozen
 class Verified(Result):
     """At this commit, so many named things are in place, none is gone, and the code behind them is unchanged."""
 
@@ -17,7 +16,6 @@ class Verified(Result):
     confirmed_by: str = ""  # the agent or the reader, where it rests on their word since the code changed
 
 
-@frozen
 class StalePath(Result):
     """Something that the repository once had, and no longer has."""
 
@@ -30,7 +28,6 @@ class StalePath(Result):
     commit: str = ""  # the one that broke it, unless the change is uncommitted
 
 
-@frozen
 class ChangedValue(Result):
     """A value that the text states, as the tree had it and has it now."""
 
@@ -50,7 +47,6 @@ class ChangedValue(Result):
         return f"{self.place} was {self.was}, now {self.now or 'not set'} ({when})"
 
 
-@frozen
 class OnBranch(Result):
     """Something that this branch never had, and another has."""
 
@@ -59,7 +55,6 @@ class OnBranch(Result):
     branch: str
 
 
-@frozen
 class Marks(Result):
     """False when there is no mark."""
 

@@ -14,11 +14,10 @@ from holdtrue.checks.checkout.repository import Repository
 from holdtrue.checks.marks import ChangedValue, Checked, Reference, StalePath
 from holdtrue.core.store import git
 from holdtrue.model.records import Record
-from holdtrue.model.result import ALWAYS, Result, frozen
+from holdtrue.model.result import ALWAYS, Result
 from holdtrue.model.text import digest
 
 
-@frozen
 class FieldEdit(Result):
     """A part of a rewrite that lies outside the text."""
 
@@ -27,8 +26,7 @@ class FieldEdit(Result):
     new: str
 
 
-@frozen(kw_only=True)
-class StaleFinding(Result):
+class StaleFinding(Result, kw_only=True):
     """A record, or a line of a file, that the code contradicts."""
 
     id: str = ""
@@ -57,8 +55,7 @@ class StaleFinding(Result):
         return bool(self.stale_paths or self.changed or self.rewrite)
 
 
-@frozen(kw_only=True)
-class StaleReport(Result):
+class StaleReport(Result, kw_only=True):
     commit: str = ""
     checked: int = 0  # records or files
     references_checked: int = 0  # mentions that were found in place, changed or gone

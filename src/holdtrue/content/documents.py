@@ -21,7 +21,7 @@ from holdtrue.english import injection, skimming
 from holdtrue.model import limits
 from holdtrue.model.errors import HoldtrueError, one_of, shown
 from holdtrue.model.records import Record, new_id
-from holdtrue.model.result import ALWAYS, Problem, Result, frozen
+from holdtrue.model.result import ALWAYS, Problem, Result
 from holdtrue.model.text import Strings, as_list, fold, one_line, shorten
 
 FOLDERS = {"source": "sources", "concept": "concepts", "entity": "entities"}  # under wiki/, by type
@@ -38,8 +38,7 @@ _CHECKS = (
 )
 
 
-@frozen(kw_only=True)
-class SavedPage(Result):
+class SavedPage(Result, kw_only=True):
     action: str  # created or updated
     id: str
     title: str
@@ -140,7 +139,6 @@ def _path(page: Record) -> str:
     return f"{folder}/{FOLDERS[page.type]}/{name}"
 
 
-@frozen
 class PageRef(Result):
     title: str
     type: str = ""
@@ -148,7 +146,6 @@ class PageRef(Result):
     changed_sources: tuple[str, ...] = ()
 
 
-@frozen
 class FilePlan(Result):
     """The plan for one raw file."""
 
@@ -159,15 +156,13 @@ class FilePlan(Result):
     warning: str
 
 
-@frozen
 class SourcePassage(Result):
     source: str
     heading: str
     text: str
 
 
-@frozen(kw_only=True)
-class Ingestion(Result):
+class Ingestion(Result, kw_only=True):
     new: tuple[str, ...] = field(metadata=ALWAYS)
     changed: tuple[str, ...] = field(metadata=ALWAYS)
     ingested: int

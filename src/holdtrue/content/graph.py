@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Hashable, Iterable
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from itertools import chain
 from typing import NamedTuple, TypeVar
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
@@ -21,7 +21,7 @@ from holdtrue.core.store.edges import PATH_LABELS, RELATES_TO
 from holdtrue.core.store.imported import changed_source
 from holdtrue.model.errors import HoldtrueError, one_of
 from holdtrue.model.records import Record
-from holdtrue.model.result import ALWAYS, Result, compact, frozen
+from holdtrue.model.result import ALWAYS, Result, compact
 from holdtrue.model.text import inert
 
 K = TypeVar("K", bound=Hashable)
@@ -126,7 +126,6 @@ class KeptGraph:
             self._tally.count(arc)
 
 
-@frozen
 class Related(Result):
     id: str
     title: str
@@ -135,14 +134,12 @@ class Related(Result):
     rel: str = ""
 
 
-@frozen
 class PathEdge(Result):
     rel: str
     target: str
 
 
-@frozen(kw_only=True)
-class Shown(Result):
+class Shown(Result, kw_only=True):
     id: str
     title: str = ""
     state: str
@@ -156,7 +153,6 @@ class Shown(Result):
     changed_sources: tuple[str, ...] = ()
 
 
-@frozen
 class Vertex(Result):
     id: str
     title: str
@@ -165,14 +161,12 @@ class Vertex(Result):
     degree: int  # how many memories and pages it is linked with
 
 
-@dataclass(frozen=True, slots=True, order=True)
 class GraphEdge(Result):
     subject: str
     rel: str
     target: str
 
 
-@frozen
 class Overview(Result):
     nodes: int
     edges: int
@@ -181,7 +175,6 @@ class Overview(Result):
     unresolved_links: tuple[GraphEdge, ...] = ()
 
 
-@frozen
 class Network(Result):
     nodes: tuple[Vertex, ...] = field(metadata=ALWAYS)
     edges: tuple[GraphEdge, ...] = field(metadata=ALWAYS)
@@ -252,7 +245,7 @@ def network(
             rows += [entry.row for entry in alone if entry.row not in found.neighbours]
     nodes = vertices(session, view.with_retired(), found, rows[:most])
     ids = {node.id for node in nodes}
-    edges = tuple(sorted(GraphEdge(*edge) for edge in found.edges if edge.subject in ids and edge.target in ids))
+    edges = tuple(GraphEdge(*edge) for edge in sorted(found.edges) if edge.subject in ids and edge.target in ids)
     return Network(nodes, edges, len(rows) > len(nodes) or None)
 
 

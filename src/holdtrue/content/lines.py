@@ -18,7 +18,7 @@ from holdtrue.core.visibility import tree_for
 from holdtrue.english.personal import is_personal
 from holdtrue.model import limits
 from holdtrue.model.errors import HoldtrueError, shown
-from holdtrue.model.result import ALWAYS, Candidate, Result, frozen
+from holdtrue.model.result import ALWAYS, Candidate, Result
 from holdtrue.model.text import counted, digest, fold, one_line
 
 ACCESS_BUCKET: Bucket[int] = Bucket("line_access", erase_if=keyed_by_its_id)  # counts, by "tree:handle"
@@ -33,7 +33,6 @@ DISPOSITIONS = {
 }
 
 
-@frozen
 class Line(Result):
     text: str
     handle: str
@@ -44,8 +43,7 @@ class Line(Result):
     provenance: tuple[dict[str, Any], ...] = field(metadata=ALWAYS)
 
 
-@frozen(kw_only=True)
-class Lines(Result):
+class Lines(Result, kw_only=True):
     action: str
     path: str
     handle: str = ""

@@ -25,7 +25,7 @@ from holdtrue.core.visibility import tree_for
 from holdtrue.model import limits
 from holdtrue.model.errors import HoldtrueError, one_of, shown
 from holdtrue.model.records import VISIBILITIES, Record, new_id
-from holdtrue.model.result import Result, frozen
+from holdtrue.model.result import Result
 from holdtrue.model.text import as_list, fold, one_line, slug
 
 _LABEL_CHARS = 64
@@ -36,8 +36,7 @@ _PUBLISHED = {
 }
 
 
-@frozen(kw_only=True)
-class Linked(Result):
+class Linked(Result, kw_only=True):
     action: str  # linked, proposed, exists, retracted or not_linked
     subject: str
     rel: str

@@ -1,6 +1,6 @@
 """The English that the write gates know: small words, a few verbs, and kinds of value."""
 
-from holdtrue.model.result import frozen
+from holdtrue.model.result import Frozen
 
 
 def _set(listed: str) -> frozenset[str]:
@@ -153,8 +153,7 @@ PROPERTIES = _set(
 )
 
 
-@frozen
-class ValueKind:
+class ValueKind(Frozen):
     """Two values of one kind compete for a slot, and two of different kinds never do."""
 
     nouns: str  # what such a thing is called

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from difflib import get_close_matches
 from typing import Literal
 
-from holdtrue.model.result import frozen
+from holdtrue.model.result import Frozen
 
 Meaning = Literal["retired", "replaces", "open", "holds"]
 
@@ -45,8 +45,7 @@ BANNER = re.compile(
 )
 
 
-@frozen
-class StatedStatus:
+class StatedStatus(Frozen):
     meaning: Meaning
     word: str  # as it should be spelt
     partly: bool

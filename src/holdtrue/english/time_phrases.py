@@ -6,7 +6,7 @@ from datetime import date, timedelta
 from itertools import islice
 
 from holdtrue.model import dates
-from holdtrue.model.result import frozen
+from holdtrue.model.result import Frozen
 
 _MONTHS = "january february march april may june july august september october november december".split()  # noqa: SIM905
 _MONTH = rf"(?:{'|'.join(_MONTHS)}|jan|feb|mar|apr|jun|jul|aug|sept?|oct|nov|dec)"
@@ -27,8 +27,7 @@ ASKS_WHEN = re.compile(r"\bwhen\b|\bhow long\b|\b(?:what|which) (?:day|date|time
 Span = tuple[date, date]
 
 
-@frozen
-class Period:
+class Period(Frozen):
     start: str
     end: str
     phrase: str = ""  # empty for the `as_of` argument

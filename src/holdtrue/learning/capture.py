@@ -20,7 +20,7 @@ from holdtrue.learning.transcripts import Transcript
 from holdtrue.model import limits
 from holdtrue.model.errors import HoldtrueError, shown
 from holdtrue.model.records import id_from
-from holdtrue.model.result import ALWAYS, Result, frozen
+from holdtrue.model.result import ALWAYS, Result
 from holdtrue.model.text import as_list, digest
 from holdtrue.writing.remember import propose
 from holdtrue.writing.request import Request
@@ -33,8 +33,7 @@ _TO_APPROVE = "Nothing is saved yet. Show these to the user, who can approve the
 _NOTHING_FOUND = "Nothing new here will still hold next month. To save something anyway, use `remember`."
 
 
-@frozen(kw_only=True)
-class Proposed(Result):
+class Proposed(Result, kw_only=True):
     id: str
     text: str = ""
     type: str = ""
@@ -43,14 +42,12 @@ class Proposed(Result):
     warning: str = ""
 
 
-@frozen
 class SkippedStatement(Result):
     text: str
     reason: str
 
 
-@frozen(kw_only=True)
-class Captured(Result):
+class Captured(Result, kw_only=True):
     capture: str = ""
     proposals: tuple[Proposed, ...] = field(default=(), metadata=ALWAYS)
     skipped: tuple[SkippedStatement, ...] = ()
@@ -58,8 +55,7 @@ class Captured(Result):
     next_step: str = ""
 
 
-@frozen(kw_only=True)
-class Capture(Result):
+class Capture(Result, kw_only=True):
     """Where some proposals came from. It keeps no conversation text."""
 
     id: str
@@ -72,7 +68,6 @@ class Capture(Result):
     purged: dict[str, Any] | None = None
 
 
-@frozen
 class Captures(Result):
     captures: tuple[Capture, ...] = field(metadata=ALWAYS)  # newest first
     has_more: bool = False

@@ -15,7 +15,7 @@ from holdtrue.learning.mining.commands import Command, error_line
 from holdtrue.learning.transcripts import Transcript
 from holdtrue.model import dates, limits
 from holdtrue.model.errors import HoldtrueError
-from holdtrue.model.result import Result, frozen
+from holdtrue.model.result import Result
 from holdtrue.model.text import one_line, shorten
 
 LONGEST = 2_000  # characters
@@ -23,8 +23,7 @@ LONGEST = 2_000  # characters
 _FOR_A_REQUEST, _LATEST_REQUESTS, _FOR_FILES, _FOR_A_COMMAND, _FOR_THE_ANSWER = 170, 3, 260, 100, 400
 
 
-@frozen(kw_only=True)
-class Handoff(Result):
+class Handoff(Result, kw_only=True):
     text: str
     client: str = ""
     conversation: str = ""

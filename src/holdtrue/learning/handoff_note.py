@@ -11,15 +11,14 @@ from holdtrue.core.store.plan import Plan
 from holdtrue.learning.purged import repeats
 from holdtrue.model import dates
 from holdtrue.model.errors import StoreError
-from holdtrue.model.result import Result, frozen
+from holdtrue.model.result import Result
 from holdtrue.model.text import digest
 
 LIFE_SECONDS = 7 * 86_400
 OPENING, CLOSING = "# Holdtrue handoff", "End of the Holdtrue handoff."
 
 
-@frozen(kw_only=True)
-class HandoffNote(Result):
+class HandoffNote(Result, kw_only=True):
     text: str  # past the secret gate
     at: str
     root: str  # of the checkout

@@ -17,7 +17,7 @@ from holdtrue.learning.transcript_cache import open_cache, path_of
 from holdtrue.learning.transcripts import Paths, Transcript
 from holdtrue.model import dates
 from holdtrue.model.errors import HoldtrueError
-from holdtrue.model.result import ALWAYS, Result, frozen
+from holdtrue.model.result import ALWAYS, Result
 from holdtrue.model.text import as_list
 
 ONE_SITTING = 20  # proposals
@@ -31,8 +31,7 @@ _TO_AGREE = "Nothing was sent. Add `--yes` to go ahead."
 _WITH_AN_AGENT = "To have them read, ask your agent to work through Holdtrue's reading jobs."
 
 
-@frozen(kw_only=True)
-class Learned(Result):
+class Learned(Result, kw_only=True):
     findings: tuple[KeptFinding, ...] = field(
         default=(), metadata=ALWAYS
     )  # the reader's, from the newest material first
@@ -59,7 +58,6 @@ class Learned(Result):
         return not (self.failures or self.not_agreed)
 
 
-@frozen
 class ForgottenConversations(Result):
     forgotten: int  # conversations that were kept
     dry_run: bool | None = None

@@ -19,7 +19,7 @@ from holdtrue.learning import transcripts
 from holdtrue.learning.transcripts import Paths, Transcript
 from holdtrue.model import dates, limits
 from holdtrue.model.errors import HoldtrueError
-from holdtrue.model.result import ALWAYS, Result, frozen
+from holdtrue.model.result import ALWAYS, Result
 from holdtrue.model.text import counted, one_line, shorten
 from holdtrue.writing.inbox import review
 from holdtrue.writing.inbox.cards import InboxItem
@@ -28,8 +28,7 @@ _LISTED, _LISTED_IN_THE_INBOX, _LONGEST_SHOWN = 20, 3, 200
 _READ_FOR_THE_INBOX = 20_000_000  # bytes of the latest transcripts, since somebody waits for the page
 
 
-@frozen(kw_only=True)
-class Stopped(Result):
+class Stopped(Result, kw_only=True):
     call: str  # a command, or "read PATH" or "write PATH"
     times: int
     client: str  # these three are of the latest time
@@ -37,8 +36,7 @@ class Stopped(Result):
     conversation: str
 
 
-@frozen(kw_only=True)
-class Preview(Result):
+class Preview(Result, kw_only=True):
     rule: str
     conversations: int
     calls: int  # that were tried

@@ -18,7 +18,7 @@ from holdtrue.learning.mining.sightings import Lesson, Repeated, Trace, merged, 
 from holdtrue.learning.purged import PURGED
 from holdtrue.learning.transcript_cache import TranscriptCache
 from holdtrue.learning.transcripts import Transcript
-from holdtrue.model.result import Result, compact, frozen
+from holdtrue.model.result import Result, compact
 from holdtrue.model.text import as_list, digest
 from holdtrue.writing.gates.neighbours import already_stored
 from holdtrue.writing.remember import propose
@@ -30,8 +30,7 @@ _MOST_QUOTES = 3
 _PLACEHOLDER = re.compile(r"\[REDACTED:(\w+)]")
 
 
-@frozen(kw_only=True)
-class Offer(Result):
+class Offer(Result, kw_only=True):
     """What a proposal was made from. It outlives the decision, so that no repeat is proposed again."""
 
     project: str = ""
@@ -43,8 +42,7 @@ class Offer(Result):
 BUCKET = Bucket.of(Offer, "offered", erase_if=never)
 
 
-@frozen(kw_only=True)
-class LearnedProposal(Result):
+class LearnedProposal(Result, kw_only=True):
     id: str
     kind: str  # statement or fix
     text: str

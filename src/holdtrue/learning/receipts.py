@@ -17,7 +17,7 @@ from holdtrue.learning.reader import books
 from holdtrue.model import dates
 from holdtrue.model.errors import HoldtrueError
 from holdtrue.model.home import switched_off
-from holdtrue.model.result import ALWAYS, Result, frozen
+from holdtrue.model.result import ALWAYS, Result
 from holdtrue.retrieval.reminders import verdicts
 
 GAP_SECONDS = 30 * 60
@@ -38,8 +38,7 @@ DAYS = 30
 _NAMED = 3  # memories, for each verdict
 
 
-@frozen(kw_only=True)
-class Injection(Result):
+class Injection(Result, kw_only=True):
     """A brief or a reminder. `cut` says that we left memories out; `delivery` what the client then did."""
 
     at: str
@@ -53,7 +52,6 @@ class Injection(Result):
     delivery: str  # whole, truncated, missing or unverified
 
 
-@frozen
 class RuleCheck(Result):
     at: str
     verdict: str  # pause, ask or deny
@@ -61,8 +59,7 @@ class RuleCheck(Result):
     memories: tuple[str, ...] | str
 
 
-@frozen(kw_only=True)
-class Given(Result):
+class Given(Result, kw_only=True):
     id: str
     title: str = ""
     count: int
@@ -71,8 +68,7 @@ class Given(Result):
     forget: str  # empty for a part of an instruction file, which is changed in that file
 
 
-@frozen(kw_only=True)
-class SessionReceipt(Result):
+class SessionReceipt(Result, kw_only=True):
     """One session: events in one project with no gap over 30 minutes."""
 
     start: str
@@ -90,15 +86,13 @@ class SessionReceipt(Result):
     never_arrived: tuple[Given, ...] = ()  # sent only in what the client dropped
 
 
-@frozen
 class Counted(Result):
     id: str
     title: str
     count: int
 
 
-@frozen(kw_only=True)
-class UsageSummary(Result):
+class UsageSummary(Result, kw_only=True):
     """Over the last `days`, in all projects."""
 
     days: int = DAYS
@@ -117,8 +111,7 @@ class UsageSummary(Result):
         return self.reminder_tokens + self.brief_tokens + self.recall_tokens
 
 
-@frozen(kw_only=True)
-class Receipt(Result):
+class Receipt(Result, kw_only=True):
     sessions: tuple[SessionReceipt, ...] = field(metadata=ALWAYS)  # newest first
     summary: UsageSummary | None = None
     team: tuple[Result, ...] = ()  # in a workspace, the totals over all members' agents

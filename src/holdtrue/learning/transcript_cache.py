@@ -14,7 +14,7 @@ from typing import Generic, TypeVar
 from holdtrue import __version__
 from holdtrue.core.store import database
 from holdtrue.learning.transcripts import Transcript
-from holdtrue.model.result import Result, compact, frozen
+from holdtrue.model.result import Frozen, Result, compact
 
 T = TypeVar("T", bound=Result)
 _SCHEMA = """
@@ -28,8 +28,7 @@ def path_of(home: Path, name: str) -> Path:
     return home / "cache" / f"{name}-{__version__}.db"
 
 
-@frozen
-class TranscriptCache(Generic[T]):
+class TranscriptCache(Frozen, Generic[T]):
     db: sqlite3.Connection
     kind: type[T]
 

@@ -19,7 +19,7 @@ from holdtrue.learning import typed
 from holdtrue.model import dates
 from holdtrue.model.checkout import known_projects, locate
 from holdtrue.model.errors import HoldtrueError, shown
-from holdtrue.model.result import frozen
+from holdtrue.model.result import Frozen
 
 FORMATS: dict[str, Format] = {name: clients.load(name, "transcript") for name in clients.having("transcript")}
 (_DATABASE,) = (cast("Database", clients.load(name, "database")) for name in clients.having("database"))
@@ -88,8 +88,7 @@ def _rows(path: Path, on_read: Callable[[int], None] | None = None) -> Iterator[
     return _DATABASE.rows(path) if path.parent.is_file() else rows(path, on_read)
 
 
-@frozen
-class Transcript:
+class Transcript(Frozen):
     """One file, or one session in a database. A conversation has several if it had sub-agents."""
 
     path: Path

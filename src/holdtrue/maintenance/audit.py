@@ -13,7 +13,7 @@ from holdtrue.english.memory_types import is_standing
 from holdtrue.maintenance.health import validate
 from holdtrue.maintenance.suggestions import suggestions
 from holdtrue.model.records import Record
-from holdtrue.model.result import ALWAYS, Candidate, Problem, Result, frozen
+from holdtrue.model.result import ALWAYS, Candidate, Problem, Result
 from holdtrue.model.text import one_line, shorten
 from holdtrue.sharing.quarantine import screened
 from holdtrue.writing.gates.neighbours import Models
@@ -27,8 +27,7 @@ _LOGGED = 50
 _ARCHIVING = ("archived", "superseded", "merged", "auto-consolidated", "swept")
 
 
-@frozen(kw_only=True)
-class Profile(Result):
+class Profile(Result, kw_only=True):
     """Lists run from newest to oldest."""
 
     count: int  # of the memories that apply everywhere
@@ -40,8 +39,7 @@ class Profile(Result):
     has_more: bool | None
 
 
-@frozen(kw_only=True)
-class Audit(Result):
+class Audit(Result, kw_only=True):
     healthy: bool
     memories: int
     states: dict[str, int]
@@ -60,7 +58,6 @@ class Audit(Result):
         return self.healthy
 
 
-@frozen
 class LoggedChange(Result):
     at: str
     actor: str
@@ -72,7 +69,6 @@ class LoggedChange(Result):
     member: str = ""  # in a workspace
 
 
-@frozen
 class Log(Result):
     entries: tuple[LoggedChange, ...] = field(metadata=ALWAYS)  # newest first
     has_more: bool | None

@@ -17,12 +17,11 @@ from holdtrue.maintenance.backup_archive import Archive
 from holdtrue.model import dates
 from holdtrue.model.errors import HoldtrueError
 from holdtrue.model.home import FORMAT
-from holdtrue.model.result import ALWAYS, Result, frozen
+from holdtrue.model.result import ALWAYS, Result
 from holdtrue.sharing.git_sync import RESTORED, TAKEN_IN
 from holdtrue.sharing.remotes import replica_of
 
 
-@frozen
 class BackedUp(Result):
     path: str
     files: int
@@ -31,8 +30,7 @@ class BackedUp(Result):
     dry_run: bool | None = None
 
 
-@frozen(kw_only=True)
-class RestoredBackup(Result):
+class RestoredBackup(Result, kw_only=True):
     restored: bool
     made_at: str
     written: int
@@ -43,7 +41,6 @@ class RestoredBackup(Result):
     dry_run: bool | None = None
 
 
-@frozen
 class Migrated(Result):
     format: int
     migrated: tuple[str, ...] = field(metadata=ALWAYS)  # the trees that were, or would be, upgraded

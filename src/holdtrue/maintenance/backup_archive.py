@@ -21,7 +21,7 @@ from holdtrue.core.store.journal import Changes, Journal, Purging
 from holdtrue.core.store.trees import FORMAT_FILE, TEAMS_FOLDER, Tree, require_format, team_trees
 from holdtrue.learning.purged import repeats
 from holdtrue.model.errors import HoldtrueError, UnreadableError, shown
-from holdtrue.model.result import frozen
+from holdtrue.model.result import Frozen
 
 FOLDER = "backups"
 _JOURNAL = "history/journal.db"
@@ -36,8 +36,7 @@ _DAMAGE = (
 )
 
 
-@frozen
-class Archive:
+class Archive(Frozen):
     """What a backup holds, once all of it has proved sound."""
 
     about: dict[str, Any]  # the manifest

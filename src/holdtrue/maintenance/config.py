@@ -10,18 +10,16 @@ from holdtrue.core.store import files, settings
 from holdtrue.core.store.plan import Plan
 from holdtrue.core.store.trees import Tree
 from holdtrue.model.errors import HoldtrueError, UnreadableError
-from holdtrue.model.result import ALWAYS, Problem, Result, frozen
+from holdtrue.model.result import ALWAYS, Problem, Result
 from holdtrue.model.text import counted, digest
 
 
-@frozen
 class SettingValue(Result):
     key: str
     value: settings.Value = field(metadata=ALWAYS)
     origin: str = "default"
 
 
-@frozen
 class Configuration(Result):
     settings: tuple[SettingValue, ...]
     note: str = ""

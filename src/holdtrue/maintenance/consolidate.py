@@ -11,7 +11,7 @@ from holdtrue.core.store.plan import Plan
 from holdtrue.learning.reader.outcome import ReaderReport
 from holdtrue.maintenance.suggestions import DISMISSED, PREFIX, Suggestion, suggestions
 from holdtrue.model.errors import HoldtrueError, shown
-from holdtrue.model.result import ALWAYS, Result, frozen
+from holdtrue.model.result import ALWAYS, Result
 from holdtrue.model.text import Strings, as_list
 from holdtrue.writing import disputes
 from holdtrue.writing.remember import remember
@@ -19,7 +19,6 @@ from holdtrue.writing.remember import remember
 _AGENT_ITEMS = 15
 
 
-@frozen
 class Consolidation(Result):
     count: int
     counts: dict[str, int]  # by kind
@@ -33,7 +32,6 @@ class Consolidation(Result):
         return not (self.reader and self.reader.failures)
 
 
-@frozen
 class AppliedSuggestion(Result):
     id: str
     action: str  # applied, dismissed, or the `duplicate` or `conflict` that kept a principle from being saved

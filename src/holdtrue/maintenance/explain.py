@@ -12,14 +12,13 @@ from holdtrue.core.session import Session, operation
 from holdtrue.core.store import proposals
 from holdtrue.guard import usage
 from holdtrue.model import dates
-from holdtrue.model.result import Result, frozen
+from holdtrue.model.result import Result
 from holdtrue.writing.inbox.waiting import gather
 
 _MAKING = ("created", "consolidated", "proposed", "imported")
 
 
-@frozen(kw_only=True)
-class Origin(Result):
+class Origin(Result, kw_only=True):
     at: str
     by: str = ""  # user, agent or hook, where this machine saw it made
     how: str = ""  # created, imported, learned, capture, ...
@@ -30,21 +29,18 @@ class Origin(Result):
     path: str = ""
 
 
-@frozen
 class Relative(Result):
     id: str
     title: str
     state: str
 
 
-@frozen
 class Lineage(Result):
     revisions: int
     supersedes: tuple[Relative, ...]  # nearest first
     superseded_by: tuple[Relative, ...]
 
 
-@frozen
 class Use(Result):
     """As far back as the usage ledger goes."""
 
@@ -53,8 +49,7 @@ class Use(Result):
     events: dict[str, int]
 
 
-@frozen(kw_only=True)
-class Explanation(Result):
+class Explanation(Result, kw_only=True):
     id: str
     state: str  # as in a packet, or "proposed"
     title: str = ""

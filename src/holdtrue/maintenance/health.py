@@ -18,7 +18,7 @@ from holdtrue.maintenance import semantic
 from holdtrue.model.errors import HoldtrueError
 from holdtrue.model.home import FORMAT
 from holdtrue.model.records import TYPE_ALIASES, TYPES
-from holdtrue.model.result import ALWAYS, Problem, Result, frozen
+from holdtrue.model.result import ALWAYS, Problem, Result
 from holdtrue.sharing import failed_syncs
 from holdtrue.sharing.quarantine import screened
 from holdtrue.sharing.remotes import secrets_in
@@ -27,7 +27,6 @@ from holdtrue.writing.inbox import review
 _PROBLEMS_SHOWN = _FILES_SHOWN = 10
 
 
-@frozen
 class ProjectStatus(Result):
     name: str
     id: str
@@ -35,15 +34,13 @@ class ProjectStatus(Result):
     initialized: bool
 
 
-@frozen
 class Health(Result):
     valid: bool
     count: int
     problems: tuple[Problem, ...]
 
 
-@frozen(kw_only=True)
-class Status(Result):
+class Status(Result, kw_only=True):
     ready: bool
     home: str
     read_only: bool | None
@@ -62,7 +59,6 @@ class Status(Result):
     next_action: str
 
 
-@frozen
 class Validation(Result):
     valid: bool
     checked: int
@@ -73,7 +69,6 @@ class Validation(Result):
         return self.valid
 
 
-@frozen
 class Rebuilt(Result):
     records: int
     problems: tuple[Problem, ...]

@@ -22,11 +22,10 @@ from holdtrue.core.store.plan import Plan
 from holdtrue.model import citations
 from holdtrue.model.errors import HoldtrueError, OutdatedError
 from holdtrue.model.records import Record
-from holdtrue.model.result import Result, frozen
+from holdtrue.model.result import Result
 from holdtrue.model.text import as_list
 
 
-@frozen
 class Confirmed(Result):
     action: str  # confirmed, or unchanged if there was no finding
     id: str

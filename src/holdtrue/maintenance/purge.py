@@ -38,7 +38,7 @@ from holdtrue.learning.reader import asking
 from holdtrue.maintenance import backup_archive
 from holdtrue.model.errors import HoldtrueError, one_of, shown
 from holdtrue.model.records import Record
-from holdtrue.model.result import Result, frozen
+from holdtrue.model.result import Result
 from holdtrue.model.text import as_list
 from holdtrue.retrieval.reminders import verdicts
 from holdtrue.sharing import workspace_link
@@ -71,8 +71,7 @@ _TEAMMATES = "the history that Holdtrue keeps on teammates' machines, until each
 _OUTSIDE = "any export, snapshot or backup outside the home that was made before now"
 
 
-@frozen(kw_only=True)
-class Purged(Result):
+class Purged(Result, kw_only=True):
     id: str
     purged: bool = False
     files: tuple[str, ...] = ()

@@ -7,7 +7,7 @@ from holdtrue.core.tiers import catch_up, load
 from holdtrue.maintenance.config import config_set
 from holdtrue.model.errors import ModelError
 from holdtrue.model.home import switched_off
-from holdtrue.model.result import Result, frozen
+from holdtrue.model.result import Result
 
 # Each tier's setting, the variable that turns it off, and the command that turns it on.
 _TIERS = {
@@ -19,7 +19,6 @@ _SAMPLED, _FOREIGN_SHARE = 200, 0.1  # of the newest memories
 _MOST_LABELS = 16  # a wider output is a vector
 
 
-@frozen
 class Semantic(Result):
     tiers: dict[str, str]
     embedded: int | None = None  # passages

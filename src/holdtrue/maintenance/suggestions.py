@@ -15,7 +15,7 @@ from holdtrue.core.session import Progress, Session
 from holdtrue.core.store import repairs
 from holdtrue.core.store.journal import Bucket, never
 from holdtrue.model.records import id_from
-from holdtrue.model.result import Candidate, Result, frozen
+from holdtrue.model.result import Candidate, Result
 from holdtrue.model.sentences import sentences
 from holdtrue.model.text import one_line, shorten
 from holdtrue.writing.disputes import both_are_true
@@ -35,8 +35,7 @@ _NEIGHBOURS = 2  # of each memory
 _CLOSE = 0.4  # a cosine
 
 
-@frozen(kw_only=True)
-class Suggestion(Result):
+class Suggestion(Result, kw_only=True):
     id: str  # the same for the same memories, whenever the plan is made
     kind: str  # merge, conflict, dispute, stale, expired or cluster
     reason: str

@@ -5,14 +5,13 @@ from holdtrue.core.store.lock import Lock
 from holdtrue.core.store.trees import Tree, team_trees
 from holdtrue.maintenance.purge import finish_purges_from_elsewhere
 from holdtrue.model.errors import HoldtrueError
-from holdtrue.model.result import Problem, Result, frozen
+from holdtrue.model.result import Problem, Result
 from holdtrue.sharing import failed_syncs, git_sync, quarantine, remotes, workspace_sync
 from holdtrue.sharing.merge import Conflict, SyncedTree, SyncTally
 from holdtrue.sharing.workspace_link import WorkspaceState, is_workspace
 
 
-@frozen(kw_only=True)
-class Synced(Result):
+class Synced(Result, kw_only=True):
     ready: bool  # false when `findings` kept something from being pushed
     pulled: int
     pushed: int

@@ -4,7 +4,7 @@ import os
 from dataclasses import replace
 from typing import Literal, Self
 
-from holdtrue.model.result import Result, frozen
+from holdtrue.model.result import Result
 from holdtrue.model.text import digest
 from holdtrue.model.titles import derived_title
 
@@ -26,8 +26,7 @@ _ID_ALPHABET = "0123456789abcdefghjkmnpqrstvwxyz"
 _ID_LENGTH = 10
 
 
-@frozen(kw_only=True)
-class Record(Result):
+class Record(Result, kw_only=True):
     """A memory, or a page, a section of a raw file, a line, an edge or a part of an instruction file.
 
     docs/format.md describes the fields.

@@ -1,46 +1,49 @@
-"""Plain data: frozen dataclasses, what operations return, and how that becomes JSON.
-
-`dataclass` compiles six methods for each class, which was a third of a cold recall, and its `__init__` sets every field
-with a call of its own. Here it only collects the fields. An instance holds the values that it was given, and finds the
-other fields' defaults on its class.
-"""
+"""Plain data: frozen dataclasses, what operations return, and how that becomes JSON."""
 
 import json
 import os
 from collections.abc import Callable
-from dataclasses import MISSING, FrozenInstanceError, dataclass, field, fields, is_dataclass
+from dataclasses import MISSING, FrozenInstanceError, dataclass, field, fields
 from operator import attrgetter
-from typing import Any, Self, TypeVar, dataclass_transform, overload
-
-T = TypeVar("T")
+from typing import Any, Self, dataclass_transform
 
 ALWAYS = {"always": True}
 """Field metadata for a key that is kept even when it is empty."""
 
 
-@overload
-def frozen(cls: type[T], /) -> type[T]: ...
-@overload
-def frozen(*, kw_only: bool) -> Callable[[type[T]], type[T]]: ...
 @dataclass_transform(frozen_default=True, field_specifiers=(field,))
-def frozen(cls: type[Any] | None = None, /, *, kw_only: bool = False) -> Any:
-    """The same as `@dataclass(frozen=True)`."""
+class Frozen:
+    """A subclass is the same as one marked `@dataclass(frozen=True)`, but quicker to define and to make.
 
-    def define(made: Any) -> Any:
-        made.__doc__ = made.__doc__ or made.__name__  # or `dataclass` works out a signature to put there
-        dataclass(made, kw_only=kw_only, init=False, eq=False, repr=False)
-        values = attrgetter("__class__", *(each.name for each in fields(made) if each.compare))
-        for each in fields(made):
+    `dataclass` compiles six methods for each class, which was a third of a cold recall, and its `__init__` sets every
+    field with a call of its own. Here it only collects the fields. An instance holds the values that it was given, and
+    finds the other fields' defaults on its class.
+    """
+
+    def __init_subclass__(cls: Any, *, kw_only: bool = False) -> None:
+        super().__init_subclass__()
+        cls.__doc__ = cls.__doc__ or cls.__name__  # or `dataclass` works out a signature to put there
+        dataclass(cls, kw_only=kw_only, init=False, eq=False, repr=False)
+        for each in fields(cls):
             if callable(each.default):  # or it would be found on the class as a method
-                setattr(made, each.name, staticmethod(each.default))
-        made.__init__ = _initialiser(made)
-        made.__eq__ = lambda self, other: type(self) is type(other) and values(self) == values(other)
-        made.__hash__ = lambda self: hash(values(self))
-        made.__setattr__ = made.__delattr__ = _refuse
-        made.__repr__ = _repr
-        return made
+                setattr(cls, each.name, staticmethod(each.default))
+        cls._compared = attrgetter("__class__", *(each.name for each in fields(cls) if each.compare))
+        cls.__init__ = _initialiser(cls)
 
-    return define(cls) if cls else define
+    def __eq__(self: Any, other: Any) -> bool:
+        return type(other) is type(self) and self._compared(other) == self._compared(self)
+
+    def __hash__(self: Any) -> int:
+        return hash(self._compared(self))
+
+    def __repr__(self: Any) -> str:
+        shown = (f"{each.name}={getattr(self, each.name)!r}" for each in fields(self) if each.repr)
+        return f"{type(self).__name__}({', '.join(shown)})"
+
+    def _refuse(self, name: str, value: object = None) -> None:
+        raise FrozenInstanceError(f"cannot change {name!r}")
+
+    __setattr__ = __delattr__ = _refuse
 
 
 def _initialiser(cls: Any) -> Callable[..., None]:
@@ -63,19 +66,8 @@ def _initialiser(cls: Any) -> Callable[..., None]:
     return initialise
 
 
-def _refuse(self: object, name: str, value: object = None) -> None:
-    raise FrozenInstanceError(f"cannot change {name!r}")
-
-
-def _repr(self: Any) -> str:
-    shown = (f"{each.name}={getattr(self, each.name)!r}" for each in fields(self) if each.repr)
-    return f"{type(self).__name__}({', '.join(shown)})"
-
-
-class Result:
+class Result(Frozen):
     """The base of every result: a frozen dataclass whose fields are its JSON keys."""
-
-    __slots__ = ()
 
     @property
     def ok(self) -> bool:
@@ -89,7 +81,6 @@ class Result:
 
     def to_json(self) -> dict[str, Any]:
         """The fields as plain data, with empty ones left out."""
-        assert is_dataclass(self)
         data = {}
         for each in fields(self):
             value = _plain(getattr(self, each.name))
@@ -98,7 +89,6 @@ class Result:
         return data
 
 
-@frozen
 class Problem(Result):
     """Something wrong with a file, and what to do about it."""
 
@@ -108,14 +98,12 @@ class Problem(Result):
     remedy: str
 
 
-@frozen
 class Several(Result):
     """What came of each of several ids."""
 
     results: tuple[object, ...]
 
 
-@frozen
 class Candidate(Result):
     """A stored memory that stands in the way of a new one, or close to it."""
 

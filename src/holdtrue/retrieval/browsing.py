@@ -16,7 +16,7 @@ from holdtrue.english.time_phrases import Period
 from holdtrue.model import dates, limits
 from holdtrue.model.errors import HoldtrueError, one_of
 from holdtrue.model.records import TYPES
-from holdtrue.model.result import ALWAYS, Result, frozen
+from holdtrue.model.result import ALWAYS, Frozen, Result
 from holdtrue.model.text import Strings, as_list, fold
 from holdtrue.retrieval.recall.budget import BUDGETS
 from holdtrue.retrieval.recall.finder import Query, find
@@ -31,8 +31,7 @@ PAGE_SIZE = 25
 _COMPLETIONS = 6  # tried against the other words
 
 
-@frozen(kw_only=True)
-class ListedMemory(Result):
+class ListedMemory(Result, kw_only=True):
     id: str
     title: str
     type: str
@@ -43,7 +42,6 @@ class ListedMemory(Result):
     updated_at: str
 
 
-@frozen
 class Listing(Result):
     items: tuple[ListedMemory, ...] = field(metadata=ALWAYS)
     has_more: bool = False
@@ -117,8 +115,7 @@ def version(session: Session) -> object:
     return view, browse.generation(session.catalog.db), browse.generation(session.journal.db)
 
 
-@frozen(kw_only=True)
-class Results:
+class Results(Frozen, kw_only=True):
     query: str  # as it was searched: with its last word completed, and without any #tag
     answers: tuple[Item, ...] = ()  # what an agent would get, on the first page only
     is_answered: bool = False

@@ -15,12 +15,11 @@ from holdtrue.model import limits
 from holdtrue.model.checkout import starting_folder
 from holdtrue.model.errors import HoldtrueError, shown
 from holdtrue.model.records import Record
-from holdtrue.model.result import ALWAYS, Result, frozen
+from holdtrue.model.result import ALWAYS, Result
 from holdtrue.model.text import command_line
 
 
-@frozen(kw_only=True)
-class Rule(Result):
+class Rule(Result, kw_only=True):
     id: str
     title: str
     rule: str
@@ -29,12 +28,10 @@ class Rule(Result):
     expires_at: str
 
 
-@frozen
 class Rules(Result):
     rules: tuple[Rule, ...] = field(metadata=ALWAYS)
 
 
-@frozen
 class RuleMatch(Result):
     verdict: str
     rule: str
@@ -42,7 +39,6 @@ class RuleMatch(Result):
     reason: str
 
 
-@frozen
 class RuleVerdict(Result):
     verdict: str  # "deny", "ask", "pause", or "allow" when there is no objection
     matches: tuple[RuleMatch, ...]
@@ -52,7 +48,6 @@ class RuleVerdict(Result):
         return not self.matches
 
 
-@frozen
 class Released(Result):
     id: str
     released: tuple[str, ...]

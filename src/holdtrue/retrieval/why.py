@@ -17,7 +17,7 @@ from holdtrue.model import limits
 from holdtrue.model.checkout import starting_folder
 from holdtrue.model.errors import HoldtrueError, one_of
 from holdtrue.model.records import Record
-from holdtrue.model.result import Result, frozen
+from holdtrue.model.result import Result
 from holdtrue.model.text import one_line
 from holdtrue.retrieval.recall import answer, finder, question
 from holdtrue.retrieval.recall.budget import BUDGETS
@@ -40,8 +40,7 @@ _UNQUOTED = {COMMAND: "its text doesn't warn of this command", FAILURE: "its tex
 _CUES = {PROMPT: "a few words for the task", COMMAND: "command: ...", FAILURE: "error: ...", EDIT: "path: ..."}
 
 
-@frozen(kw_only=True)
-class Why(Result):
+class Why(Result, kw_only=True):
     id: str
     title: str = ""
     returned: bool

@@ -13,7 +13,7 @@ from holdtrue.core.store.trees import FORMAT_FILE, Tree, project_tree
 from holdtrue.model.checkout import starting_folder
 from holdtrue.model.errors import HoldtrueError, shown
 from holdtrue.model.home import FORMAT, PROJECT_FOLDER
-from holdtrue.model.result import Result, frozen
+from holdtrue.model.result import Result
 
 _FILES = {
     FORMAT_FILE: f"{FORMAT}\n",
@@ -22,7 +22,6 @@ _FILES = {
 }
 
 
-@frozen
 class Initialized(Result):
     project: str
     tree: str

@@ -16,7 +16,7 @@ from holdtrue.core.store.written import Written
 from holdtrue.model import limits
 from holdtrue.model.errors import UnreadableError
 from holdtrue.model.home import PROJECT_FOLDER
-from holdtrue.model.result import frozen
+from holdtrue.model.result import Frozen
 from holdtrue.model.text import digest
 
 _SAFE = "cache/committed"  # digests of versions that were found in a commit, so that git is asked once
@@ -25,8 +25,7 @@ _BRANCHES = ("--exclude=refs/stash", "--all")
 _RECENT = "--since=3.months"  # for a history too long to search whole
 
 
-@frozen
-class Lost:
+class Lost(Frozen):
     key: str  # in the bucket of what was written
     revision: Revision
     root: Path  # of the tree that it was written to

@@ -11,7 +11,7 @@ from holdtrue.core.store.line_format import handle_of
 from holdtrue.core.store.trees import FORMAT_FILE, Tree, Version
 from holdtrue.model.errors import UnreadableError
 from holdtrue.model.records import Record, id_from
-from holdtrue.model.result import Problem, Result, frozen
+from holdtrue.model.result import Frozen, Problem, Result
 from holdtrue.model.text import digest
 from holdtrue.sharing import replica
 from holdtrue.sharing.replica import Replica
@@ -22,7 +22,6 @@ _CLOCK_FIELDS = ("updated_at", "archived_at")
 _CHANGED_ON_BOTH_SIDES = " was changed on both sides of a sync"
 
 
-@frozen
 class Conflict(Result):
     """A file that both sides changed. Without a `copy`, one side deleted it, and the other's change was kept."""
 
@@ -30,7 +29,6 @@ class Conflict(Result):
     copy: str = ""
 
 
-@frozen
 class SyncedTree(Result):
     name: str
     path: str
@@ -52,8 +50,7 @@ class SyncTally:
     notes: list[str] = field(default_factory=list)  # what the user should know, or ask of somebody
 
 
-@frozen
-class ThreeVersions:
+class ThreeVersions(Frozen):
     """A file as both sides last agreed on it, and as each has it now. None is no file."""
 
     path: str

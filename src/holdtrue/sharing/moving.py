@@ -14,7 +14,7 @@ from holdtrue.core.store.plan import Plan, Saved
 from holdtrue.core.store.trees import Tree
 from holdtrue.model.errors import HoldtrueError, one_of
 from holdtrue.model.records import VISIBILITIES
-from holdtrue.model.result import Result, frozen
+from holdtrue.model.result import Result
 
 _PUBLISHED = {
     "project": "It reaches others when you commit and push .holdtrue/.",
@@ -23,8 +23,7 @@ _PUBLISHED = {
 _ASK = "Nothing has moved. Show this to the user, and only if they agree, repeat it with `confirm`."
 
 
-@frozen(kw_only=True)
-class Moved(Result):
+class Moved(Result, kw_only=True):
     id: str
     title: str
     moved: bool

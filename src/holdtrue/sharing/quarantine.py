@@ -19,15 +19,14 @@ from holdtrue.english import injection
 from holdtrue.guard.rules import parse_rule
 from holdtrue.model.errors import HoldtrueError, OutdatedError, UnreadableError
 from holdtrue.model.records import Kind, id_from
-from holdtrue.model.result import Problem, frozen
+from holdtrue.model.result import Frozen, Problem
 from holdtrue.model.text import diff, digest
 
 _CAUSE = "A file that came through git has a fault; the user can read which with `holdtrue validate`."
 _OUR_NAMES = (FILE, line_format.FILE, line_format.SIDECAR)
 
 
-@frozen(kw_only=True)
-class Held:
+class Held(Frozen, kw_only=True):
     """One thing to approve or reject. It has no text until `in_full` reads that for the user."""
 
     id: str

@@ -6,13 +6,12 @@ from pathlib import Path
 from holdtrue.core.session import Folder, Session, operation
 from holdtrue.core.store import files
 from holdtrue.model.errors import HoldtrueError
-from holdtrue.model.result import Result, frozen
+from holdtrue.model.result import Result
 
 MARKER = ".holdtrue-snapshot"  # lists the files that a snapshot wrote, so that the next one removes only those
 
 
-@frozen(kw_only=True)
-class Snapshot(Result):
+class Snapshot(Result, kw_only=True):
     path: str
     pages: int
     memories: int

@@ -11,18 +11,16 @@ from holdtrue.core.store.secrets import Redactor
 from holdtrue.core.store.trees import project_tree
 from holdtrue.model.errors import HoldtrueError, OutdatedError, shown
 from holdtrue.model.home import PROJECT_FOLDER
-from holdtrue.model.result import Result, frozen
+from holdtrue.model.result import Result
 
 
-@frozen
 class BranchRule(Result):
     id: str
     title: str
     rule: str
 
 
-@frozen(kw_only=True)
-class Trusted(Result):
+class Trusted(Result, kw_only=True):
     trusted: bool  # whether the branch is trusted from now on
     branch: str = ""
     remote: str = ""  # its address

@@ -10,7 +10,7 @@ from urllib.parse import urlsplit
 from holdtrue.core.store import carried, line_format, project_keys
 from holdtrue.core.store.kinds import reader_for
 from holdtrue.model.errors import HoldtrueError
-from holdtrue.model.result import frozen
+from holdtrue.model.result import Frozen
 from holdtrue.model.text import digest
 
 SERVICE = "holdtrue-workspace"  # /healthz says so, which tells a workspace from a git host
@@ -27,8 +27,7 @@ ERASED = "erased"  # by the operator
 REMOVALS = (WITHDRAWN, PURGED, ERASED)
 
 
-@frozen
-class SyncedFile:
+class SyncedFile(Frozen):
     """One version of a file of the team's tree, or its removal.
 
     Copies are compared by their `history`, and never by what is missing from one. So a copy that was restored from a

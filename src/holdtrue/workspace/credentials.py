@@ -10,7 +10,7 @@ from typing import Any, Literal
 from holdtrue.model import dates
 from holdtrue.model.errors import HoldtrueError
 from holdtrue.model.records import new_id
-from holdtrue.model.result import frozen
+from holdtrue.model.result import Frozen
 from holdtrue.sharing.workspace_wire import TOKEN_PREFIX
 from holdtrue.workspace.storage import revoked
 from holdtrue.workspace.storage.database import Database, Row
@@ -21,8 +21,7 @@ _COLUMNS = "id, member, kind, name, made_at, ends, details"
 _LIVE = "(ends = 0 OR ends > ?)"
 
 
-@frozen
-class Credential:
+class Credential(Frozen):
     id: str  # those of one OAuth grant share it
     member: str  # the member's id
     kind: Kind

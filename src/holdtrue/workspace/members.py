@@ -8,7 +8,7 @@ from datetime import UTC, datetime, timedelta
 from holdtrue.model import dates
 from holdtrue.model.errors import HoldtrueError, one_of, shown
 from holdtrue.model.records import new_id
-from holdtrue.model.result import ALWAYS, Result, frozen
+from holdtrue.model.result import ALWAYS, Result
 from holdtrue.model.text import Strings, as_list, one_line
 from holdtrue.workspace.credentials import Credential, Credentials, require_good_password
 from holdtrue.workspace.projects import label_of
@@ -27,7 +27,6 @@ class RoleError(HoldtrueError):
     """The member's role is too low."""
 
 
-@frozen
 class Member(Result):
     id: str  # owns the private notes, so a new member with an old name gets none of them
     name: str
@@ -64,8 +63,7 @@ OPERATOR = Member("operator", "operator", "admin")
 """Whoever runs `holdtrue workspace` commands on the server."""
 
 
-@frozen(kw_only=True)
-class Issued(Result):
+class Issued(Result, kw_only=True):
     name: str
     role: str
     token: str = field(default="", repr=False)  # for an agent
@@ -75,7 +73,6 @@ class Issued(Result):
     next_step: str = "Hand it over now. It is not kept, and can't be shown again."
 
 
-@frozen
 class Listed(Result):
     members: tuple[Member, ...] = field(metadata=ALWAYS)
 

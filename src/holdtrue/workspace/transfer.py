@@ -20,7 +20,7 @@ from holdtrue.model import dates
 from holdtrue.model.checkout import locate
 from holdtrue.model.errors import HoldtrueError, UnreadableError, shown
 from holdtrue.model.home import FORMAT, PROJECT_FOLDER
-from holdtrue.model.result import Result, frozen
+from holdtrue.model.result import Frozen, Result
 from holdtrue.model.text import as_list, slug
 from holdtrue.sharing.replica import Replica
 from holdtrue.workspace.intake import Intake, is_marked_private
@@ -33,8 +33,7 @@ _GIT_SECONDS = 600
 _TRANSACTION_SIZE = 500  # files; members' writes get their turn in between
 
 
-@frozen
-class Earlier:
+class Earlier(Frozen):
     """One version of a file."""
 
     path: str  # where the record lies now
@@ -94,7 +93,6 @@ def _committed(root: Path) -> list[Earlier]:
     ]
 
 
-@frozen
 class ExportedTree(Result):
     path: str
     files: int

@@ -6,14 +6,13 @@ from collections import Counter
 from collections.abc import Iterable
 
 from holdtrue.core.session import Session
-from holdtrue.model.result import Result, frozen
+from holdtrue.model.result import Result
 from holdtrue.retrieval.reminders.verdicts import BUCKET, HELPED, NOISE
 from holdtrue.workspace.storage.database import Database
 
 _LISTED = 20
 
 
-@frozen
 class Used(Result):
     id: str
     title: str

@@ -13,14 +13,13 @@ from holdtrue.core.store.plan import Plan
 from holdtrue.model import dates
 from holdtrue.model.errors import HoldtrueError, OutdatedError
 from holdtrue.model.records import Record
-from holdtrue.model.result import Result, frozen
+from holdtrue.model.result import Result
 from holdtrue.model.text import as_list
 from holdtrue.writing import forms
 from holdtrue.writing.disputes import supersede, with_labels_of
 from holdtrue.writing.history import Edited
 
 
-@frozen
 class Forgotten(Result):
     id: str
     forgotten: bool
@@ -34,7 +33,6 @@ class Forgotten(Result):
         return self.existed
 
 
-@frozen
 class Restored(Result):
     id: str
     restored: bool

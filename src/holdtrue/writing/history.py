@@ -17,11 +17,10 @@ from holdtrue.core.store.trees import Tree
 from holdtrue.guard.rules import parse_rule
 from holdtrue.model.errors import HoldtrueError, OutdatedError, UnreadableError, shown
 from holdtrue.model.records import TYPE_ALIASES, TYPES, Record
-from holdtrue.model.result import ALWAYS, Result, frozen
+from holdtrue.model.result import ALWAYS, Result
 from holdtrue.model.text import diff
 
 
-@frozen
 class Revised(Result):
     revision: int
     at: str
@@ -33,13 +32,11 @@ class Revised(Result):
     commit: str = ""
 
 
-@frozen
 class History(Result):
     id: str
     revisions: tuple[Revised, ...] = field(metadata=ALWAYS)  # oldest first
 
 
-@frozen
 class MemoryFile(Result):
     """A memory's whole file, and the `version` that an edit of it is made against."""
 
@@ -49,7 +46,6 @@ class MemoryFile(Result):
     content: str
 
 
-@frozen
 class Edited(Result):
     id: str
     changed: bool

@@ -16,7 +16,7 @@ from holdtrue.core.visibility import tree_for
 from holdtrue.english.memory_types import EVERYWHERE, HERE, NAMES_A_FOLDER, PLACE, guess_type
 from holdtrue.model.errors import HoldtrueError
 from holdtrue.model.records import Record, new_id
-from holdtrue.model.result import frozen
+from holdtrue.model.result import Frozen
 from holdtrue.writing.request import Request, check_scope, revise, same_project
 
 _OPENING = 2_000  # characters
@@ -87,8 +87,7 @@ def _declares(root: Path, program: str, script: str) -> bool:
     return any(re.search(declaration.encode(), file.read_bytes()) for file in files if os.path.isfile(file))
 
 
-@frozen
-class Write:
+class Write(Frozen):
     """A memory as it will be saved, and the stored ones that this touches."""
 
     tree: Tree

@@ -19,7 +19,7 @@ from holdtrue.model import citations, dates, limits
 from holdtrue.model.cues import cue_list
 from holdtrue.model.errors import HoldtrueError, one_of, shown
 from holdtrue.model.records import SCOPES, TYPE_ALIASES, TYPES, VISIBILITIES, Record
-from holdtrue.model.result import Candidate, Result, frozen
+from holdtrue.model.result import Candidate, Result
 from holdtrue.model.text import Strings, as_list, one_line
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -98,8 +98,7 @@ def spelt_out(text: tuple[Any, Any] = (Text, None), words: Any = Strings) -> Cal
     return decorate
 
 
-@frozen(kw_only=True)
-class Request(Result):
+class Request(Result, kw_only=True):
     """Empty fields were not given. For `enforce`, None is not given and () clears the rules."""
 
     text: str
@@ -227,15 +226,13 @@ def _unless_none(given: tuple[str, ...]) -> tuple[str, ...]:
     return tuple(each for each in given if each.lower() != NONE)
 
 
-@frozen
 class Contradiction(Result):
     name: str  # the memory's id
     title: str
     probability: float
 
 
-@frozen(kw_only=True)
-class Remembered(Result):
+class Remembered(Result, kw_only=True):
     action: str  # created, updated, consolidated, proposed, duplicate or conflict
     id: str
     title: str = ""

@@ -17,7 +17,7 @@ from holdtrue.guard import usage
 from holdtrue.model import dates
 from holdtrue.model.errors import HoldtrueError
 from holdtrue.model.home import switched_off
-from holdtrue.model.result import ALWAYS, Result, frozen
+from holdtrue.model.result import ALWAYS, Result
 
 _OLD = timedelta(days=180)
 _ARCHIVED = 5  # at most, in one sweep
@@ -25,7 +25,6 @@ _LOOKED_AT = 300  # the next sweep goes on from there
 _BUCKET: Bucket[dict[str, Any]] = Bucket("sweep", erase_if=never)  # the last sweep's day, and the row it got to
 
 
-@frozen
 class Swept(Result):
     archived: tuple[str, ...] = field(metadata=ALWAYS)
     dry_run: bool | None = None

@@ -7,7 +7,7 @@ from typing import Any
 
 from holdtrue.clients.common.document import Keys, SettingsDocument
 from holdtrue.model.errors import UnreadableError
-from holdtrue.model.result import frozen
+from holdtrue.model.result import Frozen
 from holdtrue.model.text import digest
 
 SERVER_NAME = "holdtrue"
@@ -18,16 +18,14 @@ _PROGRAM_KEYS = ("command", "args", "env", "environment", "cwd")  # a client ref
 _OUR_COMMAND = re.compile(r"""holdtrue-hook(?:\.exe)?["']? [\w-]+ [\w-]+(?: \|\| true|; exit 0)?$""")
 
 
-@frozen
-class Obstacle:
+class Obstacle(Frozen):
     """Something that keeps a connection from working."""
 
     cause: str
     remedy: str
 
 
-@frozen
-class ServerEntry:
+class ServerEntry(Frozen):
     """The MCP server. What the user added to its entry stays, and so does an entry that points at a workspace."""
 
     file: Path
@@ -92,8 +90,7 @@ class WorkspaceEntry(ServerEntry):
                 self._set(document, (key,), value)
 
 
-@frozen
-class Hook:
+class Hook(Frozen):
     """A handler for one event. It goes last, because Codex trusts hooks by their position."""
 
     file: Path
@@ -153,8 +150,7 @@ def _is_ours(handler: object) -> bool:
     return isinstance(handler, dict) and bool(_OUR_COMMAND.search(str(handler.get("command", ""))))
 
 
-@frozen
-class Required:
+class Required(Frozen):
     """A setting that the file must have. It goes again if we added it, and the user has added nothing since."""
 
     file: Path
@@ -174,8 +170,7 @@ class Required:
         return digest(repr({key: value for key, value in document.data().items() if key != self.keys[0]}))
 
 
-@frozen
-class Plugin:
+class Plugin(Frozen):
     """A whole file of code, for a client that has plugins instead of hooks. It begins by saying that it is ours."""
 
     file: Path
@@ -195,8 +190,7 @@ class Plugin:
         return self.text.partition(".")[0] in document.text
 
 
-@frozen
-class Skill:
+class Skill(Frozen):
     """The skill file. One that the user wrote or changed is theirs, and stays."""
 
     file: Path

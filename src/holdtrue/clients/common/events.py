@@ -6,14 +6,13 @@ from pathlib import Path
 from typing import Protocol
 
 from holdtrue.clients.common.jsonl import Row
-from holdtrue.model.result import frozen
+from holdtrue.model.result import Frozen
 
 _KEPT_OF_A_FAILURE, _KEPT_OF_A_SUCCESS = 100_000, 4_000  # characters of a command's output
 _COLOUR = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
 
 
-@frozen
-class Heading:
+class Heading(Frozen):
     """What the start of a transcript says of its conversation."""
 
     id: str = ""  # by which the client resumes it
@@ -23,8 +22,7 @@ class Heading:
     headless: bool = False  # started with a prompt on the command line, which any program may have written
 
 
-@frozen
-class Typed:
+class Typed(Frozen):
     """What the client files as typed by the person. It may still hold pastes, and what the client added."""
 
     text: str
@@ -33,24 +31,21 @@ class Typed:
     headless: bool = False  # given on the command line to a conversation that a person may have begun
 
 
-@frozen
-class Chosen:
+class Chosen(Frozen):
     """What the person asked for through the client: a slash command, or their answer to the agent's question."""
 
     text: str
     at: str = ""
 
 
-@frozen
-class Replied:
+class Replied(Frozen):
     """Something that the agent said, on the way or at the end of its turn."""
 
     text: str
     at: str = ""
 
 
-@frozen
-class Ran:
+class Ran(Frozen):
     command: str
     status: int | None  # None when it was refused, or the transcript doesn't say
     output: str = ""
@@ -59,8 +54,7 @@ class Ran:
     record: str = ""
 
 
-@frozen
-class Touched:
+class Touched(Frozen):
     """A file that a tool other than the shell was asked to read or to change."""
 
     path: str
@@ -69,8 +63,7 @@ class Touched:
     at: str = ""
 
 
-@frozen
-class Injected:
+class Injected(Frozen):
     """What a hook added, as the model got it."""
 
     text: str

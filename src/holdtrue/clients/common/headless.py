@@ -4,21 +4,19 @@ import os
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
-from holdtrue.model.result import frozen
+from holdtrue.model.result import Frozen
 
 SYSTEM_PROMPT = "You answer one job for Holdtrue, a memory for coding agents. You have no tools. Reply with JSON alone."
 
 
-@frozen
-class Invocation:
+class Invocation(Frozen):
     """The job goes to its standard input, and the answer is its standard output."""
 
     arguments: list[str]
     environment: dict[str, str]
 
 
-@frozen
-class Headless:
+class Headless(Frozen):
     title: str  # with the vendor that gets the text
     program: str
     prepare: Callable[[str, Path, str], Invocation]  # given the program's path, a scratch folder and the model

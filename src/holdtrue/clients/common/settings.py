@@ -14,14 +14,13 @@ from holdtrue.clients.common.editing import setting
 from holdtrue.clients.common.entries import HOME_VARIABLE, SERVER_NAME, Entry, Obstacle, ServerEntry, Skill
 from holdtrue.clients.common.hook import own_folder
 from holdtrue.model.errors import StoreError
-from holdtrue.model.result import frozen
+from holdtrue.model.result import Frozen
 
 # The start allows for a first index of a large store. The end only starts a child, and Codex gives it no more.
 HOOK_SECONDS = {"session-start": 30, "prompt": 10, "pre-tool": 10, "post-tool": 10, "session-end": 3}
 
 
-@frozen(kw_only=True)
-class Client:
+class Client(Frozen, kw_only=True):
     title: str
     folder: Path  # where it keeps its settings
     server: ServerEntry
@@ -38,8 +37,7 @@ class Client:
         return self.folder.is_dir() or bool(self.program and shutil.which(self.program))
 
 
-@frozen
-class ByUrl:
+class ByUrl(Frozen):
     """How a client reaches a workspace. The title and the file are for somebody without the `holdtrue` command."""
 
     entry: Callable[[str, str], dict[str, Any]]  # from the address, and the name of the variable that holds the token
@@ -48,8 +46,7 @@ class ByUrl:
     key: str = "mcpServers"  # of the servers, in that file
 
 
-@frozen
-class Launch:
+class Launch(Frozen):
     """Programs are named by absolute path, and an unusual home is spelt out: clients pass on little environment."""
 
     home: Path

@@ -9,7 +9,7 @@ from holdtrue.clients.common.events import Event, Heading, Injected, Ran, Replie
 from holdtrue.clients.common.jsonl import Row, inside, listed, rows, string, table, texts
 from holdtrue.clients.gemini.hook import own
 from holdtrue.guard.patches import text_of
-from holdtrue.model.result import frozen
+from holdtrue.model.result import Frozen
 
 RESUME = "gemini --resume"
 _SHELL = "I ran the following shell command:"
@@ -28,8 +28,7 @@ _FRAME = re.compile(
 )
 
 
-@frozen
-class _Message:
+class _Message(Frozen):
     is_users: bool
     events: list[Event]
 

@@ -12,12 +12,11 @@ from holdtrue.core.store.edges import Edge
 from holdtrue.core.store.wikilinks import wiki_target
 from holdtrue.model import dates
 from holdtrue.model.records import Record
-from holdtrue.model.result import Result, frozen
+from holdtrue.model.result import Frozen, Result
 from holdtrue.model.text import as_list
 
 
-@frozen
-class PrivatePast:
+class PrivatePast(Frozen):
     """What only its owner may know of a shared record. An export has it on a private line, before the record's."""
 
     id: str
@@ -25,8 +24,7 @@ class PrivatePast:
     withheld: Withheld
 
 
-@frozen
-class Draft:
+class Draft(Frozen):
     """A memory or page to be. Its id comes from the source, so that a second import finds the first."""
 
     record: Record
@@ -44,16 +42,14 @@ class Draft:
     private_past: PrivatePast | None = None
 
 
-@frozen
-class DraftEdge:
+class DraftEdge(Frozen):
     edge: Edge
     origin: str
     visibility: str = ""
     team: str = ""
 
 
-@frozen
-class DraftLine:
+class DraftLine(Frozen):
     """A fact for the line file. `note` is its entry in the sidecar; a retired fact has only that."""
 
     text: str
@@ -63,8 +59,7 @@ class DraftLine:
     visibility: str = ""
 
 
-@frozen
-class DraftFile:
+class DraftFile(Frozen):
     """A document for raw/."""
 
     path: str
@@ -75,13 +70,11 @@ class DraftFile:
     team: str = ""
 
 
-@frozen
 class Skipped(Result):
     origin: str
     reason: str
 
 
-@frozen
 class Caveat(Result):
     """Something was imported, but not all of it as written."""
 

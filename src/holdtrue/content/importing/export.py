@@ -19,13 +19,12 @@ from holdtrue.core.store.linefile import LineFile
 from holdtrue.core.store.trees import Tree
 from holdtrue.model import limits
 from holdtrue.model.errors import UnreadableError
-from holdtrue.model.result import Result, frozen
+from holdtrue.model.result import Result
 
 _NOT_FOR_A_LINE = re.compile("[\x7f-\x9f\u2028-\u202e\u2066-\u2069]")  # they end a line, or drive a terminal
 Line = dict[str, Any]
 
 
-@frozen
 class Exported(Result):
     path: str
     records: int

@@ -28,7 +28,7 @@ from holdtrue.core.tiers import catch_up
 from holdtrue.model.checkout import locate
 from holdtrue.model.errors import HoldtrueError, one_of, shown
 from holdtrue.model.records import VISIBILITIES
-from holdtrue.model.result import ALWAYS, Result, frozen
+from holdtrue.model.result import ALWAYS, Result
 from holdtrue.model.text import as_list
 
 # They pick their files in this order, so the most particular come first.
@@ -47,8 +47,7 @@ _NAMED_SINGLY = 20  # more leftover files of one kind than this are counted inst
 _TRANSACTION_SIZE = 2_000  # large enough to share an fsync, small enough that other writers get their turn
 
 
-@frozen(kw_only=True)
-class Imported(Result):
+class Imported(Result, kw_only=True):
     format: str
     imported: int = 0
     unchanged: int = 0

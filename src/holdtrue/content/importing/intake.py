@@ -14,13 +14,12 @@ from holdtrue.core.store.plan import Plan
 from holdtrue.core.store.projects import Project
 from holdtrue.core.store.trees import Tree, team_trees
 from holdtrue.model.errors import HoldtrueError, UnreadableError
-from holdtrue.model.result import frozen
+from holdtrue.model.result import Frozen
 
 _NAME_BYTES = 255
 
 
-@frozen
-class Place:
+class Place(Frozen):
     tree: Tree
     project: str  # its label, or "" for what applies everywhere
 

@@ -13,7 +13,7 @@ from holdtrue.content.importing.intake import Intake
 from holdtrue.core.index.view import Entry
 from holdtrue.core.store.imported import BUCKET, ImportOrigin, fingerprint
 from holdtrue.model.records import id_from
-from holdtrue.model.result import frozen
+from holdtrue.model.result import Frozen
 from holdtrue.model.text import fold
 
 _ALIKE = 0.6  # the share of their words that two wordings of one record have in common
@@ -21,8 +21,7 @@ _MOST_PAIRS = 1_000_000  # past this, what was both renamed and reworded is arch
 _HEADING = re.compile(r"^[^:\n]{1,120}:\s")
 
 
-@frozen
-class Orphan:
+class Orphan(Frozen):
     """An imported record that no draft has the id of, because its file was changed, renamed or removed."""
 
     entry: Entry

@@ -19,7 +19,7 @@ from holdtrue.core.store.secrets import Redactor
 from holdtrue.core.store.trees import Tree
 from holdtrue.model import limits
 from holdtrue.model.errors import HoldtrueError, UnreadableError, shown
-from holdtrue.model.result import Result, frozen
+from holdtrue.model.result import Result
 from holdtrue.model.text import one_line
 
 
@@ -125,7 +125,6 @@ def save_file(intake: Intake, draft: DraftFile) -> None:
         intake.counts["unchanged"] += 1
 
 
-@frozen
 class RawCopy(Result):
     path: str  # absolute, as `ingest` takes it
     copied: bool  # False if it was there already

@@ -11,12 +11,11 @@ from holdtrue.core.store.journal import Bucket, Purging
 from holdtrue.core.store.plan import Plan
 from holdtrue.core.store.trees import Tree
 from holdtrue.model.errors import HoldtrueError
-from holdtrue.model.result import ALWAYS, Result, frozen
+from holdtrue.model.result import ALWAYS, Frozen, Result
 from holdtrue.model.text import digest
 
 
-@frozen
-class Overwritten:
+class Overwritten(Frozen):
     root: str
     path: str
     after: str  # the digest of what the import wrote
@@ -37,8 +36,7 @@ BUCKET: Bucket[Overwritten] = Bucket(
 )
 
 
-@frozen(kw_only=True)
-class UndoneImport(Result):
+class UndoneImport(Result, kw_only=True):
     removed: int  # files that the import had made
     restored: int  # and those that it had changed
     kept: tuple[Skipped, ...] = field(default=(), metadata=ALWAYS)

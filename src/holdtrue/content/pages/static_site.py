@@ -16,7 +16,7 @@ from holdtrue.core.session import Session
 from holdtrue.core.store import wikilinks
 from holdtrue.core.store.secrets import Redactor
 from holdtrue.model.records import id_from
-from holdtrue.model.result import frozen
+from holdtrue.model.result import Frozen
 from holdtrue.model.text import slug
 
 # Wider than what is drawn as a link: it also finds one in code, across table cells, or wrapped over lines.
@@ -24,8 +24,7 @@ _ANY_WIKILINK = re.compile(r"!?\[\[([^\[\]]{1,600})\]\]")
 _LINE_BREAK = re.compile(r"\\?\s*\n[\s>]*")
 
 
-@frozen
-class Article:
+class Article(Frozen):
     file: str
     kind: str
     type: str
@@ -36,8 +35,7 @@ class Article:
     updated_at: str
 
 
-@frozen
-class SiteSection:
+class SiteSection(Frozen):
     name: str
     kind: str
     plural: str

@@ -9,7 +9,7 @@ from pathlib import Path
 from holdtrue.core.index.terms import terms
 from holdtrue.core.store import database
 from holdtrue.model.errors import StoreError
-from holdtrue.model.result import frozen
+from holdtrue.model.result import Frozen
 from holdtrue.model.text import digest
 
 SCHEMA = """
@@ -23,8 +23,7 @@ CREATE TRIGGER IF NOT EXISTS with_its_turn AFTER DELETE ON turns BEGIN DELETE FR
 _SELECT = "SELECT key, turns.date, role, text, client, conversation FROM turns JOIN transcripts USING (path)"
 
 
-@frozen
-class Turn:
+class Turn(Frozen):
     key: str
     date: str
     role: str  # user or agent

@@ -12,7 +12,7 @@ from holdtrue.core.index.view import Entry, View, until
 from holdtrue.core.store import wikilinks
 from holdtrue.core.store.edges import GOVERNS, PATH_LABELS, RELATES_TO
 from holdtrue.model.records import Record
-from holdtrue.model.result import frozen
+from holdtrue.model.result import Frozen
 
 SCHEMA = """
 -- graph 3
@@ -35,8 +35,7 @@ _RETRACTED = """EXISTS (SELECT 1 FROM retractions x CROSS JOIN records taker ON 
     AND json_extract(taker.data, '$.links') = json_extract(records.data, '$.links'))"""
 
 
-@frozen
-class Link:
+class Link(Frozen):
     entry: Entry
     rel: str
     outgoing: bool

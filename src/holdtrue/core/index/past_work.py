@@ -18,7 +18,7 @@ from holdtrue.guard.globs import Glob
 from holdtrue.guard.script import Call
 from holdtrue.guard.verdict import patterns_in
 from holdtrue.model import cues
-from holdtrue.model.result import Result, frozen
+from holdtrue.model.result import Result
 
 _SCHEMA = """
 CREATE TABLE IF NOT EXISTS transcripts (
@@ -41,8 +41,7 @@ class PastStep(NamedTuple):
     failed: bool = False
 
 
-@frozen(kw_only=True)
-class Trial(Result):
+class Trial(Result, kw_only=True):
     """How often a cue would have fired."""
 
     cue: str

@@ -14,7 +14,7 @@ from holdtrue.core.index.catalog import Catalog
 from holdtrue.core.index.view import Entry, View
 from holdtrue.english.search_words import TIME_WORD
 from holdtrue.model.records import Record
-from holdtrue.model.result import frozen
+from holdtrue.model.result import Frozen
 from holdtrue.model.text import fold
 
 SCHEMA = """
@@ -46,8 +46,7 @@ class Placed(NamedTuple):
     project: str  # its key
 
 
-@frozen
-class Filter:
+class Filter(Frozen):
     """What a caller asked for, on top of what is eligible."""
 
     tags: tuple[str, ...] = ()

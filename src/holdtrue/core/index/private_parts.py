@@ -23,13 +23,12 @@ from holdtrue.core.store.wikilinks import wiki_target
 from holdtrue.model.errors import UnreadableError
 from holdtrue.model.patterns import pattern
 from holdtrue.model.records import Record, new_id
-from holdtrue.model.result import Result, frozen
+from holdtrue.model.result import Result
 from holdtrue.model.text import as_list, fold
 
 _WORD = pattern(r"\w(?:[\w.-]{0,62}\w)?")  # anything shaped like an id
 
 
-@frozen
 class Withheld(Result):
     supersedes: tuple[str, ...] = ()
     superseded_by: str = ""

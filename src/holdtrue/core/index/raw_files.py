@@ -10,14 +10,13 @@ from holdtrue.core.index.catalog import Catalog
 from holdtrue.core.index.view import Entry, View
 from holdtrue.core.store.trees import Tree
 from holdtrue.model.records import Record
-from holdtrue.model.result import frozen
+from holdtrue.model.result import Frozen
 from holdtrue.model.text import digest
 
 _CITATION = r"(?:^|(?<=[;,] ))(raw/.+?)(?: \(([0-9a-f]{8})\))?(?=[;,] raw/|$)"
 
 
-@frozen
-class RawFile:
+class RawFile(Frozen):
     tree: Tree
     path: str
     version: str  # of its text, so that new line ends or another encoding change nothing

@@ -11,7 +11,7 @@ from holdtrue.core.index.catalog import Catalog
 from holdtrue.core.index.postings import ONCE, Postings
 from holdtrue.core.index.terms import is_unspaced
 from holdtrue.core.index.view import Entry, View
-from holdtrue.model.result import frozen
+from holdtrue.model.result import Frozen
 
 _K1 = 0.9
 GAIN = tuple(count * (_K1 + 1) / (count + _K1 * ONCE) for count in range(256))
@@ -29,8 +29,7 @@ _SHORTEST_SWAP = 8  # among shorter words, one other letter makes another word: 
 _PART, _SLIP = 0.7, 0.8
 
 
-@frozen
-class WordMatch:
+class WordMatch(Frozen):
     entry: Entry
     score: float
     coverage: float  # the share of the terms' weight that the record has

@@ -10,13 +10,12 @@ from holdtrue.core.store.projects import Project
 from holdtrue.core.store.trees import Tree
 from holdtrue.core.store.worktrees import Uncommitted
 from holdtrue.model.records import Kind, Record, Trust
-from holdtrue.model.result import frozen
+from holdtrue.model.result import Frozen
 
 EVERYONE = ""  # the owner of what all readers see
 
 
-@frozen
-class Entry:
+class Entry(Frozen):
     """With `trust` at "change_waiting" or "change_rejected", `record` is the approved version, `digest` the file's."""
 
     row: int
@@ -31,8 +30,7 @@ class Entry:
         return Path(os.path.join(self.tree.root, self.path))
 
 
-@frozen
-class Audience:
+class Audience(Frozen):
     """Whom the index is read for. On a laptop that is always `Audience()`.
 
     In a workspace one index holds every member's private notes. A view's trees keep those out of the hits, but a
@@ -51,8 +49,7 @@ class Audience:
         return f"+owner IN ({_quoted((EVERYONE, self.member))}){in_projects}"
 
 
-@frozen
-class View:
+class View(Frozen):
     """What one reader sees. As made, that is the trusted memories that hold today."""
 
     trees: dict[int, Tree]  # by their number in the index

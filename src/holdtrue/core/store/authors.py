@@ -4,15 +4,14 @@ import hashlib
 from pathlib import Path
 
 from holdtrue.core.store import files, git
-from holdtrue.model.result import frozen
+from holdtrue.model.result import Frozen
 from holdtrue.model.text import inert, shorten
 
 _PATIENCE_SECONDS = 3
 _MOST_COMMITS = 200  # of one file
 
 
-@frozen
-class Authorship:
+class Authorship(Frozen):
     author: str = ""
     commit: str = ""
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 from holdtrue.core.store.journal import Bucket, keyed_by_its_id
 from holdtrue.model.records import Record
-from holdtrue.model.result import Result, frozen
+from holdtrue.model.result import Result
 from holdtrue.model.text import digest
 
 if TYPE_CHECKING:
@@ -15,8 +15,7 @@ if TYPE_CHECKING:
     from holdtrue.core.store.plan import Plan
 
 
-@frozen(kw_only=True)
-class Baseline(Result):
+class Baseline(Result, kw_only=True):
     commit: str = ""
     edited: dict[str, str] = field(default_factory=dict)  # a digest of each file that differed from that commit
     at: str = ""  # stands for the last commit until then, where the commit itself is not known
@@ -29,8 +28,7 @@ class Baseline(Result):
         return self.commit or self.at
 
 
-@frozen(kw_only=True)
-class _Note(Result):
+class _Note(Result, kw_only=True):
     version: str  # of the memory
     baseline: Baseline
     anchors: tuple[str, ...] = ()  # those that the reader confirmed, which stand in for the file's
@@ -41,8 +39,7 @@ class _Note(Result):
         return super().from_json({**data, "baseline": Baseline(**data.get("baseline", {}))})
 
 
-@frozen(kw_only=True)
-class Confirmation(_Note):
+class Confirmation(_Note, kw_only=True):
     """An agent has called a stale memory of the user's still true. This is what it takes to put the warnings back."""
 
     cleared: tuple[str, ...] = ()

@@ -15,7 +15,7 @@ from holdtrue.core.store import files
 from holdtrue.core.store.frontmatter import Document
 from holdtrue.core.store.wikilinks import block_parser
 from holdtrue.model.errors import UnreadableError
-from holdtrue.model.result import frozen
+from holdtrue.model.result import Frozen
 from holdtrue.model.text import one_line, shorten
 
 # What comes along with a saved web page. It is kept, and is no fault, but has nothing to search.
@@ -38,8 +38,7 @@ _HEADINGS = {f"h{level}": level for level in range(1, 7)}
 logging.getLogger("pypdf").addHandler(logging.NullHandler())  # or its remarks on each flaw reach the terminal
 
 
-@frozen
-class Section:
+class Section(Frozen):
     heading: str  # where it is in the document
     text: str
 

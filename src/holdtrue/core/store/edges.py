@@ -13,7 +13,7 @@ from holdtrue.core.store.trees import Tree, Version
 from holdtrue.model import dates, limits
 from holdtrue.model.errors import UnreadableError
 from holdtrue.model.records import Record, id_from, new_id
-from holdtrue.model.result import Result, compact, frozen
+from holdtrue.model.result import Result, compact
 from holdtrue.model.text import digest
 
 FOLDER = "edges"
@@ -26,8 +26,7 @@ _REQUIRED = ("subject", "rel", "target", "at")
 _OPTIONAL = ("writer", "nonce", "project")
 
 
-@frozen(kw_only=True)
-class Edge(Result):
+class Edge(Result, kw_only=True):
     """An entry of the log. With `retracts`, it takes back those entries of the same edge."""
 
     subject: str

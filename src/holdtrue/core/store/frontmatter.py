@@ -10,7 +10,7 @@ from holdtrue.core.store.files import unix_lines
 from holdtrue.model import limits
 from holdtrue.model.errors import UnreadableError
 from holdtrue.model.patterns import pattern
-from holdtrue.model.result import frozen
+from holdtrue.model.result import Frozen
 
 Value = str | int | bool | tuple[str, ...]
 
@@ -25,16 +25,14 @@ _UNPRINTABLE = pattern("[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]")
 _PLAIN_LINE = pattern(r"([a-z_]+): (\[(.+)\]|\"([ !#-\[\]-~]*)\"|\d+|(.+))\n")
 
 
-@frozen
-class _Span:
+class _Span(Frozen):
     """Where a key and its value stand in the header."""
 
     start: int
     end: int
 
 
-@frozen
-class Document:
+class Document(Frozen):
     fields: dict[str, Any] = field(default_factory=dict)  # strings, lists and maps; keys in snake case
     body: str = ""
     _header: str = ""

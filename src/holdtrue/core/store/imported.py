@@ -12,12 +12,11 @@ from holdtrue.core.store.projects import Project
 from holdtrue.model import limits
 from holdtrue.model.errors import UnreadableError
 from holdtrue.model.records import Record, id_from
-from holdtrue.model.result import frozen
+from holdtrue.model.result import Frozen
 from holdtrue.model.text import digest, fold
 
 
-@frozen
-class ImportOrigin:
+class ImportOrigin(Frozen):
     said: str  # a digest of the record as the source gave it
     written: str  # and of the file that was written from it, by which an edit made here is known
     key: str = ""  # the id that the source would give it now; the record keeps the one it had before a rename

@@ -15,7 +15,7 @@ from operator import attrgetter
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from holdtrue.core.store import database
-from holdtrue.model.result import Result, frozen
+from holdtrue.model.result import Frozen, Result
 
 if TYPE_CHECKING:
     from holdtrue.core.store.plan import Plan
@@ -37,8 +37,7 @@ T = TypeVar("T")
 R = TypeVar("R", bound=Result)
 
 
-@frozen
-class Revision:
+class Revision(Frozen):
     """A version of a file that this machine wrote, approved or saw edited by hand."""
 
     id: str
@@ -51,7 +50,6 @@ class Revision:
     member: str = ""  # who it was, in a workspace
 
 
-@frozen
 class LogEntry(Result):
     """A change and who made it. It names ids and holds no memory text."""
 
@@ -63,8 +61,7 @@ class LogEntry(Result):
     member: str = ""  # who it was, in a workspace
 
 
-@frozen
-class Intent:
+class Intent(Frozen):
     """A file about to be replaced by `data`, or deleted if that is None."""
 
     root: str
@@ -210,8 +207,7 @@ class Journal:
         return ((key, json.loads(value)) for key, value in self.db.execute(query, (bucket,)).fetchall())
 
 
-@frozen
-class Purging:
+class Purging(Frozen):
     """What the user is erasing: a record's id, and every wording that it has had."""
 
     id: str

@@ -9,14 +9,13 @@ from holdtrue.core.store.trees import Tree, Version
 from holdtrue.core.store.wikilinks import NOTE_SUFFIXES
 from holdtrue.model import limits
 from holdtrue.model.records import Record, id_from
-from holdtrue.model.result import frozen
+from holdtrue.model.result import Frozen
 from holdtrue.model.text import digest, one_line, shorten
 
 RAW_FOLDER = "raw"
 
 
-@frozen
-class FileReader:
+class FileReader(Frozen):
     """Reads the files under one folder of a tree, or one file. `read` raises UnreadableError."""
 
     place: str

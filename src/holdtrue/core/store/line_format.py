@@ -12,7 +12,6 @@ from holdtrue.core.store.trees import Tree, Version
 from holdtrue.model import limits
 from holdtrue.model.errors import HoldtrueError, UnreadableError
 from holdtrue.model.records import Record
-from holdtrue.model.result import frozen
 from holdtrue.model.text import digest, fold
 
 FILE, SIDECAR = "lines.txt", "lines.json"
@@ -21,7 +20,6 @@ RETIRED = ("archived", "removed", "superseded")
 KEPT_HERE = ("lines", "kept here")  # the approval that says this machine works on a tree's line file
 
 
-@frozen
 class RelocatedTree(Tree):
     """A project's tree whose settings put the line files elsewhere in the project."""
 

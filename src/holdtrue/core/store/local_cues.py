@@ -4,11 +4,10 @@ from dataclasses import replace
 
 from holdtrue.core.store.journal import Bucket, Journal, keyed_by_its_id
 from holdtrue.model.records import Record
-from holdtrue.model.result import Result, frozen
+from holdtrue.model.result import Result
 from holdtrue.model.text import as_list, digest
 
 
-@frozen
 class LocalCues(Result):
     version: str  # of the memory that they were written for
     when: tuple[str, ...] = ()

@@ -7,15 +7,14 @@ from pathlib import Path
 
 from holdtrue.core.store import git
 from holdtrue.model.checkout import Checkout
-from holdtrue.model.result import frozen
+from holdtrue.model.result import Frozen
 from holdtrue.model.text import digest
 
 _KEY_LENGTH = 12
 _CLONED_FROM = re.compile(rb"\tclone: from (.+)")
 
 
-@frozen
-class RepositoryOrigin:
+class RepositoryOrigin(Frozen):
     first_commit: str = ""  # as a key; a shallow clone can't see it
     head: str = ""
     remote: str = ""  # as a key

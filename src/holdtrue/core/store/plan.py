@@ -13,7 +13,7 @@ from holdtrue.core.store.trees import Tree, Version
 from holdtrue.model import dates, limits
 from holdtrue.model.errors import HoldtrueError, UnreadableError
 from holdtrue.model.records import Record
-from holdtrue.model.result import frozen
+from holdtrue.model.result import Frozen
 from holdtrue.model.text import as_list, digest, fold
 
 
@@ -27,8 +27,7 @@ class Privacy(Protocol):
         """A record read from its file, with what was taken out of it before."""
 
 
-@frozen
-class Saved:
+class Saved(Frozen):
     """A memory or page as its file will hold it."""
 
     path: str

@@ -17,12 +17,11 @@ from holdtrue.core.store.lock import BusyError, Lock
 from holdtrue.model.checkout import Checkout, keys_of, known_projects, locate, modified_at, superproject
 from holdtrue.model.errors import HoldtrueError, shown
 from holdtrue.model.home import state_path
-from holdtrue.model.result import frozen
+from holdtrue.model.result import Frozen
 from holdtrue.model.text import slug
 
 
-@frozen
-class Project:
+class Project(Frozen):
     id: str
     name: str
     root: Path

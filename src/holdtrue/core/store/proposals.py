@@ -5,12 +5,11 @@ from typing import Any
 
 from holdtrue.core.store.journal import Bucket, Journal, Purging, never
 from holdtrue.core.store.plan import Plan
-from holdtrue.model.result import Result, frozen
+from holdtrue.model.result import Result
 from holdtrue.model.text import digest, fold
 
 
-@frozen(kw_only=True)
-class Quote(Result):
+class Quote(Result, kw_only=True):
     """A moment of a past conversation that a proposal rests on. It never becomes part of the memory."""
 
     client: str = ""
@@ -19,8 +18,7 @@ class Quote(Result):
     text: str  # past the secret gate
 
 
-@frozen(kw_only=True)
-class Proposal(Result):
+class Proposal(Result, kw_only=True):
     id: str
     request: dict[str, Any]  # the arguments of `remember`, past the secret gate
     origin: str  # "learned", "rule", "capture" or "conversations"

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from holdtrue.core.store.journal import Bucket, Purging, never
 from holdtrue.model.records import Record
-from holdtrue.model.result import Result, frozen
+from holdtrue.model.result import Result
 from holdtrue.model.text import digest, fold
 
 if TYPE_CHECKING:
@@ -20,8 +20,7 @@ RESTS_ON = "it rests on"
 _TELLING_QUOTE = 25  # characters; a shorter one may have settled other things too
 
 
-@frozen(kw_only=True)
-class Provenance(Result):
+class Provenance(Result, kw_only=True):
     quote: str  # past the secret gate
     speaker: str
     at: str

@@ -3,12 +3,11 @@
 from holdtrue.core.store.journal import Bucket, Journal, Purging
 from holdtrue.model.checkout import Checkout
 from holdtrue.model.records import Record
-from holdtrue.model.result import Result, frozen
+from holdtrue.model.result import Result
 from holdtrue.model.text import digest, fold
 
 
-@frozen(kw_only=True)
-class Outdated(Result):
+class Outdated(Result, kw_only=True):
     version: str  # of the memory's text; a new wording ends the matter
     successor: str = ""  # the id of the memory that stands in its place, if one does
     quote: str = ""  # from the code that shows it, if no memory does
@@ -30,7 +29,6 @@ def outdated(journal: Journal, record: Record) -> Outdated | None:
     return found if found and found.version == version_of(record) else None
 
 
-@frozen
 class LineRepair(Result):
     verdict: str  # rewritten, still_true or outdated
     text: str = ""

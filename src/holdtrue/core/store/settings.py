@@ -15,7 +15,7 @@ from holdtrue.core.store.projects import Project
 from holdtrue.core.store.trees import Tree
 from holdtrue.model import limits
 from holdtrue.model.errors import HoldtrueError, UnreadableError, shown
-from holdtrue.model.result import Problem, frozen
+from holdtrue.model.result import Frozen, Problem
 from holdtrue.model.text import digest
 
 FILE = "config.toml"
@@ -62,8 +62,7 @@ def _misplaced(path: str, *, sidecar: bool) -> str:
     return ""
 
 
-@frozen
-class Setting:
+class Setting(Frozen):
     default: Value
     meaning: str
     choices: tuple[str, ...] = ()
@@ -128,8 +127,7 @@ SETTINGS = {
 }
 
 
-@frozen
-class Waiting:
+class Waiting(Frozen):
     """A project's settings file as it was approved, which still holds, and as it is now. No file is ""."""
 
     approved: str

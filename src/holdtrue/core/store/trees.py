@@ -9,15 +9,14 @@ from holdtrue.core.store.projects import Project
 from holdtrue.model.errors import HoldtrueError, UnreadableError
 from holdtrue.model.home import FORMAT, PROJECT_FOLDER
 from holdtrue.model.records import Record
-from holdtrue.model.result import frozen
+from holdtrue.model.result import Frozen
 
 FORMAT_FILE = "format"
 TEAMS_FOLDER = "teams"
 INSTRUCTIONS = "instructions"  # the key of an `instructions_tree`
 
 
-@frozen
-class Tree:
+class Tree(Frozen):
     visibility: str
     root: Path
     key: str = "private"  # what approvals are bound to; a project's worktrees and clones share it
@@ -87,8 +86,7 @@ def team_trees(home: Path) -> list[Tree]:
     return [team_tree(home, e.name) for e in entries if e.is_dir(follow_symlinks=False) and e.name[0] != "."]
 
 
-@frozen
-class Version:
+class Version(Frozen):
     """A record as one file has it now. Approval is bound to the `digest`."""
 
     record: Record

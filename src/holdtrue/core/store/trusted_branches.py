@@ -7,13 +7,12 @@ from pathlib import Path
 
 from holdtrue.core.store import git
 from holdtrue.core.store.journal import Bucket, Journal, never
-from holdtrue.model.result import frozen
+from holdtrue.model.result import Frozen
 
 VARIABLE = "HOLDTRUE_TRUST"
 
 
-@frozen
-class Branch:
+class Branch(Frozen):
     ref: str  # in full, such as refs/remotes/origin/main
     remote: str = ""  # its name; "" for a local branch, a tag or a commit
     address: str = ""  # the key of that remote's address. At another address, it is another branch

@@ -6,7 +6,7 @@ from dataclasses import astuple
 from typing import TYPE_CHECKING, Any
 
 from holdtrue.core.store.journal import Bucket
-from holdtrue.model.result import frozen
+from holdtrue.model.result import Frozen
 from holdtrue.model.text import digest
 
 if TYPE_CHECKING:
@@ -14,8 +14,7 @@ if TYPE_CHECKING:
     from holdtrue.core.store.trees import Tree
 
 
-@frozen
-class Written:
+class Written(Frozen):
     """The last version of a memory or page that was acknowledged. Its text is in the history."""
 
     id: str
@@ -38,8 +37,7 @@ def key(tree: Tree, path: str) -> str:
     return digest(f"{tree.key}\n{path}")
 
 
-@frozen
-class Acknowledged:
+class Acknowledged(Frozen):
     """A line or an edge that was acknowledged. Neither has a history, so what it says is kept here."""
 
     id: str

@@ -14,7 +14,7 @@ from holdtrue.core.index.terms import terms
 from holdtrue.core.store.secrets import Redactor
 from holdtrue.learning.mining import commands
 from holdtrue.learning.mining.commands import Command, error_line, lasting_part
-from holdtrue.model.result import frozen
+from holdtrue.model.result import Frozen
 from holdtrue.model.text import one_line, shorten
 
 # The worth of a fix that ...
@@ -40,8 +40,7 @@ _LACKS_A_FILE = re.compile(
 _ONLY_THIS_ONCE = re.compile(r"^(?:kill N|mkdir|touch|mv)\b")
 
 
-@frozen
-class Fix:
+class Fix(Frozen):
     text: str
     quote: str
     error: str  # the words by which the failure will be recognised

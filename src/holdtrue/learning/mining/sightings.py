@@ -12,7 +12,7 @@ from holdtrue.learning import typed
 from holdtrue.learning.mining.fixes import Fixes
 from holdtrue.learning.mining.statements import statements
 from holdtrue.learning.transcripts import Transcript
-from holdtrue.model.result import Result, frozen
+from holdtrue.model.result import Frozen, Result
 from holdtrue.model.text import digest, fold
 
 _WORTH_OF_A_STATEMENT = 0.65
@@ -20,8 +20,7 @@ _WORTH_PROPOSING = 0.4  # so that a fix which proves little is proposed once it 
 _MOST_COUNTED = 3  # of a lesson's repeats: what happens every day is as likely a chore as a rule
 
 
-@frozen(kw_only=True)
-class Trace(Result):
+class Trace(Result, kw_only=True):
     """Enough of a lesson to tell its repeats, and none of its words. Only this is kept between runs."""
 
     kind: str  # statement or fix
@@ -32,8 +31,7 @@ class Trace(Result):
     turn: str = ""  # a digest of the turn that it was typed in, so that a purge can follow it there
 
 
-@frozen
-class Lesson:
+class Lesson(Frozen):
     trace: Trace
     text: str  # as it would be proposed
     quote: str
@@ -45,8 +43,7 @@ class Lesson:
 Sighting = tuple[Trace, Transcript]
 
 
-@frozen
-class Repeated:
+class Repeated(Frozen):
     """Sightings of one thing, the best first."""
 
     key: str

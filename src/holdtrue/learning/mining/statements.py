@@ -6,15 +6,14 @@ from itertools import pairwise
 from holdtrue.english.lasting import cues, vetoes, words
 from holdtrue.english.memory_types import guess_type
 from holdtrue.learning import typed
-from holdtrue.model.result import frozen
+from holdtrue.model.result import Frozen
 from holdtrue.model.text import one_line
 
 _LONGEST = 600  # characters; a longer "sentence" is a paste
 _SHORTEST = 12  # bytes, so that a few Chinese characters are enough
 
 
-@frozen
-class Statement:
+class Statement(Frozen):
     text: str  # in the person's own words
     type: str
     about_the_project: bool

@@ -10,7 +10,7 @@ from holdtrue.clients.common.jsonl import string
 from holdtrue.core.store.secrets import Redactor
 from holdtrue.model.cues import cue_list
 from holdtrue.model.errors import HoldtrueError
-from holdtrue.model.result import Result, frozen
+from holdtrue.model.result import Result
 from holdtrue.model.text import as_list
 
 LONGEST = 200_000  # bytes
@@ -21,8 +21,7 @@ _FENCE = re.compile(r"```[ \t]*(?:json)?\s*(?=\{)", re.I)
 _AGAIN = "Nothing was saved. Answer with one JSON object that has `findings` or `verdicts`."
 
 
-@frozen(kw_only=True)
-class ReaderFinding(Result):
+class ReaderFinding(Result, kw_only=True):
     text: str = ""
     quote: str = ""
     title: str = ""
@@ -34,15 +33,13 @@ class ReaderFinding(Result):
     enforce: tuple[str, ...] = ()
 
 
-@frozen(kw_only=True)
-class ReaderVerdict(Result):
+class ReaderVerdict(Result, kw_only=True):
     id: str = ""
     verdict: str = ""
     when: tuple[str, ...] = ()
     quote: str = ""
 
 
-@frozen
 class Answer(Result):
     """It is past the secret gate, and otherwise unchecked."""
 

@@ -17,7 +17,7 @@ from holdtrue.learning.reader.readers import AGENT, OFF, Reader
 from holdtrue.learning.reader.work import Work, lock
 from holdtrue.learning.transcripts import Transcript
 from holdtrue.model.errors import HoldtrueError, shown
-from holdtrue.model.result import Result, frozen
+from holdtrue.model.result import Result
 
 Planner = Callable[[Session, survey.Outlines, Due], Iterable[Planned]]
 UPKEEP: tuple[Planner, ...] = (repair.plan, settle.plan, cue.plan)
@@ -107,8 +107,7 @@ def _look_after(session: Session, planner: Planner, work: Work) -> ReaderReport 
     return work.report()
 
 
-@frozen(kw_only=True)
-class Handed(Result):
+class Handed(Result, kw_only=True):
     """A job to answer, or what came of an answer."""
 
     id: str = ""

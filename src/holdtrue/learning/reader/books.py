@@ -9,14 +9,13 @@ from holdtrue.core.store.journal import Bucket, never
 from holdtrue.core.store.plan import Plan
 from holdtrue.learning.reader.outcome import ON_RECORD, OVERRULED, REJECTED
 from holdtrue.model import dates
-from holdtrue.model.result import Result, frozen
+from holdtrue.model.result import Result
 
 # The seconds that background work leaves between one try of a job and the next. After these it is given up.
 _PAUSES = (0, 3_600, 86_400)
 MOST_TRIES = len(_PAUSES) + 1
 
 
-@frozen
 class Tries(Result):
     count: int
     at: float

@@ -12,7 +12,7 @@ from typing import Any, Self, TypeVar
 from holdtrue.core.session import Session
 from holdtrue.core.store.secrets import Redactor
 from holdtrue.model.records import id_from
-from holdtrue.model.result import Result, frozen
+from holdtrue.model.result import Frozen, Result
 
 # Who said a passage, the most trusted first. Nobody answers for the last two, and a frame is our own wording.
 USER, COMMIT, AGENT, PASTE, OUTPUT, FRAME = SPEAKERS = ("user", "commit", "agent", "paste", "output", "frame")
@@ -22,8 +22,7 @@ ANSWER_TOKENS = 500  # allowed for in an estimate
 T = TypeVar("T")
 
 
-@frozen(kw_only=True)
-class Passage(Result):
+class Passage(Result, kw_only=True):
     text: str  # past the secret gate
     speaker: str = FRAME
     label: str = ""  # opens its line. Without one, it goes on from the passage before
@@ -75,8 +74,7 @@ def _squeezed(text: str) -> str:
     return "".join(text.split())
 
 
-@frozen(kw_only=True)
-class Job(Result):
+class Job(Result, kw_only=True):
     """All that it takes to check an answer, which may come to another process."""
 
     kind: str
@@ -104,8 +102,7 @@ class Job(Result):
         return cls(**{**data, "keys": tuple(data["keys"]), "passages": passages})
 
 
-@frozen(kw_only=True)
-class Planned:
+class Planned(Frozen, kw_only=True):
     keys: tuple[str, ...]
     tokens: int  # about, with its answer
     write: Callable[[], Job | None]  # None if its material has gone meanwhile

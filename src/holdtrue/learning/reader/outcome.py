@@ -1,14 +1,13 @@
 """What came of the answers of a run."""
 
-from holdtrue.model.result import Result, frozen
+from holdtrue.model.result import Result
 
 UNASKED, MISQUOTED = "the job asked for no such verdict", "its quote is not in the job's material"
 SAVED, WAITING = "saved", "waiting"
 ON_RECORD, REJECTED, OVERRULED = "it is on record already", "it was rejected before", "a later decision stands"
 
 
-@frozen(kw_only=True)
-class KeptFinding(Result):
+class KeptFinding(Result, kw_only=True):
     id: str
     state: str  # saved, and so at work; or waiting in the inbox
     reason: str = ""  # why it waits
@@ -24,14 +23,12 @@ class KeptFinding(Result):
     warning: str = ""
 
 
-@frozen(kw_only=True)
-class Dropped(Result):
+class Dropped(Result, kw_only=True):
     id: str = ""  # that a verdict named
     text: str = ""  # of a finding
     reason: str
 
 
-@frozen
 class Applied(Result):
     """A verdict on a memory that was acted on."""
 
@@ -45,8 +42,7 @@ class Applied(Result):
 Outcome = KeptFinding | Applied | Dropped
 
 
-@frozen(kw_only=True)
-class ReaderReport(Result):
+class ReaderReport(Result, kw_only=True):
     """A run as its caller sees it. Before anything is sent, `jobs` and `tokens` are those that are due."""
 
     findings: tuple[KeptFinding, ...] = ()

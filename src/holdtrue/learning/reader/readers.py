@@ -8,7 +8,7 @@ from holdtrue.clients.common.headless import Headless
 from holdtrue.core.session import Session
 from holdtrue.core.store.secrets import Redactor
 from holdtrue.model.errors import shown
-from holdtrue.model.result import Result, frozen
+from holdtrue.model.result import Result
 from holdtrue.model.text import digest
 
 OFF, AUTO, COMMAND, AGENT = "off", "auto", "command", "agent"
@@ -17,7 +17,6 @@ _PLAIN_NAME = re.compile(r"(?!(?:cd|exec|exit|export|for|if|read|set|source|ulim
 CLIENTS: dict[str, Headless] = {name: clients.load(name, "headless").HEADLESS for name in clients.having("headless")}
 
 
-@frozen
 class Reader(Result):
     use: str
     model: str = ""

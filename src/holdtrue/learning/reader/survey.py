@@ -14,12 +14,11 @@ from holdtrue.learning.reader import books, digest, readers
 from holdtrue.learning.reader.readers import OFF, Reader
 from holdtrue.learning.transcript_cache import TranscriptCache, open_cache
 from holdtrue.learning.transcripts import Transcript
-from holdtrue.model.result import Result, frozen
+from holdtrue.model.result import Frozen, Result
 
 _ROUTINE_SHARE, _ROUTINE_AT_LEAST, _MOST_ROUTINE = 0.2, 3, 15  # of the conversations; conversations; commands
 
 
-@frozen
 class ExchangeOutline(Result):
     key: str
     at: str
@@ -31,8 +30,7 @@ class ExchangeOutline(Result):
 Outlines = TranscriptCache[ExchangeOutline]
 
 
-@frozen
-class Recurring:
+class Recurring(Frozen):
     """What recurs in a project's conversations."""
 
     topics: Counter[int]  # in how many conversations
@@ -69,8 +67,7 @@ def habits(session: Session, outlines: Outlines) -> Recurring:
     return Recurring(topics, routine, most_used)
 
 
-@frozen(kw_only=True)
-class ReaderStatus(Result):
+class ReaderStatus(Result, kw_only=True):
     use: str
     backlog: int | None = None  # this project's conversations that are unread, wholly or in part
     tokens_today: int | None = None

@@ -11,12 +11,11 @@ from holdtrue.core.store.journal import Bucket, never
 from holdtrue.core.store.plan import Plan
 from holdtrue.learning.reader import books
 from holdtrue.model.errors import HoldtrueError
-from holdtrue.model.result import ALWAYS, Result, frozen
+from holdtrue.model.result import ALWAYS, Result
 
 _KEPT = 30  # runs
 
 
-@frozen
 class _Changes(Result):
     """Of one run in one project."""
 
@@ -24,8 +23,7 @@ class _Changes(Result):
     items: dict[str, list[str]] = field(default_factory=dict)  # by bucket, the keys that it added
 
 
-@frozen(kw_only=True)
-class Undone(Result):
+class Undone(Result, kw_only=True):
     removed: tuple[str, ...] = field(metadata=ALWAYS)  # findings, saved or waiting
     restored: tuple[str, ...] = ()  # memories that it had replaced or changed
     kept: tuple[str, ...] = ()  # since you have approved, changed or rejected them

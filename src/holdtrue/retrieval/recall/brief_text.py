@@ -5,7 +5,7 @@ from typing import Any
 
 from holdtrue.core.index.view import Entry
 from holdtrue.model.records import Record
-from holdtrue.model.result import Result, frozen
+from holdtrue.model.result import Frozen, Result
 from holdtrue.model.text import inert, one_line, shorten
 from holdtrue.retrieval.recall.report import length, with_report
 
@@ -25,7 +25,6 @@ _WAITING_ROOM, _STANDING_ROOM, _INDEX_ROOM = 800, 1_400, 450
 _TEXT_CHARS = 220
 
 
-@frozen
 class Brief(Result):
     brief: str
     ids: tuple[str, ...]
@@ -36,8 +35,7 @@ class Brief(Result):
         return with_report({"brief": self.brief, "left_out": self.left_out, "has_more": self.left_out > 0})
 
 
-@frozen
-class Shortlist:
+class Shortlist(Frozen):
     """Each list has the worthiest first. `known` were passed over, since the agent has read them elsewhere."""
 
     standing: list[Entry]

@@ -7,7 +7,7 @@ from dataclasses import replace
 from functools import partial
 
 from holdtrue.core.index.terms import terms
-from holdtrue.model.result import frozen
+from holdtrue.model.result import Frozen
 from holdtrue.model.text import shorten
 from holdtrue.retrieval.recall.packet import Item, Packet, Ranked
 from holdtrue.retrieval.recall.report import length, total_chars
@@ -16,8 +16,7 @@ _PIECE = r"[^\n]{1,160}?(?:[.!?]\s|[。\n]|$)|[^\n]{1,80}(?:\s|$)|[^\n]{1,80}"  
 _OPENING = 4  # letters of a term that any of its spellings begins with
 
 
-@frozen
-class Budget:
+class Budget(Frozen):
     name: str
     cap: int  # characters, for the whole reply
     items: int  # at most, when no `limit` was given

@@ -9,7 +9,7 @@ from holdtrue.core.index.view import Entry, View
 from holdtrue.core.session import Session
 from holdtrue.core.store import imported, proposals, provenance, repairs
 from holdtrue.english import injection
-from holdtrue.model.result import Result, frozen
+from holdtrue.model.result import Result
 from holdtrue.model.text import fold, inert, one_line, shorten
 
 WAITING = "change_waiting"
@@ -19,8 +19,7 @@ _STATES = {"unreviewed": "unreviewed", "review_due": "due for review", "change_w
 _DETAIL_CHARS, _CORRECTION_CHARS = 70, 200
 
 
-@frozen(kw_only=True)
-class Correction(Result):
+class Correction(Result, kw_only=True):
     id: str  # in the inbox
     by: str  # agent or reader
     text: str = ""  # is left out where the words may be a stranger's

@@ -10,7 +10,7 @@ from holdtrue.core.index.conversations import Turn
 from holdtrue.core.index.terms import forms, terms, tokens
 from holdtrue.core.session import Session
 from holdtrue.model.errors import HoldtrueError
-from holdtrue.model.result import ALWAYS, Result, compact, frozen
+from holdtrue.model.result import ALWAYS, Result, compact
 from holdtrue.retrieval.recall.budget import Budget, excerpt
 
 _CONSIDERED, _MOST_WORDS, _FROM_ONE_CONVERSATION = 300, 64, 2
@@ -19,8 +19,7 @@ _NOTHING_KEPT = "No conversations are kept. The user can make them searchable wi
 _NOTHING_FOUND = "No kept conversation matches. `holdtrue learn --keep` adds the latest."
 
 
-@frozen(kw_only=True)
-class Excerpt(Result):
+class Excerpt(Result, kw_only=True):
     id: str  # of the conversation
     client: str
     date: str
@@ -30,7 +29,6 @@ class Excerpt(Result):
     resume: str  # the command that opens the conversation again
 
 
-@frozen
 class Conversations(Result):
     conversations: tuple[Excerpt, ...] = field(metadata=ALWAYS)  # best first
     agent_guidance: str = _GUIDANCE

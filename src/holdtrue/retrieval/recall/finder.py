@@ -17,7 +17,7 @@ from holdtrue.core.store import database
 from holdtrue.english import time_phrases
 from holdtrue.english.time_phrases import Period
 from holdtrue.model.records import Kind
-from holdtrue.model.result import frozen
+from holdtrue.model.result import Frozen
 from holdtrue.retrieval.recall.budget import SMALLEST_ITEM, Budget
 from holdtrue.retrieval.recall.habits import Habits
 from holdtrue.retrieval.recall.periods import Past, Present
@@ -39,8 +39,7 @@ _EACH = 3  # associates for each step of `spread`
 _FADING = 0.5  # of a chance, with each step
 
 
-@frozen(kw_only=True)
-class Query:
+class Query(Frozen, kw_only=True):
     query: str
     budget: Budget
     wanted: Filter = Filter()
@@ -59,8 +58,7 @@ class Query:
         return Period(self.as_of, self.as_of, moment=True) if self.as_of else None
 
 
-@frozen
-class Found:
+class Found(Frozen):
     hits: list[Hit]  # those to give, the best first
     total: int  # with the good ones that there was no place for
     time: Present

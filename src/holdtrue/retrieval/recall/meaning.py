@@ -8,7 +8,7 @@ from holdtrue.core.index.terms import terms
 from holdtrue.core.inference.model import Floats, Model
 from holdtrue.core.inference.space import Space
 from holdtrue.model.errors import ModelError
-from holdtrue.model.result import frozen
+from holdtrue.model.result import Frozen
 from holdtrue.retrieval.recall.budget import excerpt
 from holdtrue.retrieval.recall.signals import Hit, Tier
 
@@ -17,8 +17,7 @@ _RERANKED_CHARS = 600
 _ALIKE = 0.72  # the cosine from which two memories are about one thing
 
 
-@frozen
-class Nearness:
+class Nearness(Frozen):
     """How near each record is to one query."""
 
     space: Space
@@ -43,8 +42,7 @@ class Nearness:
         return found
 
 
-@frozen
-class Meaning:
+class Meaning(Frozen):
     space: Space
     reranker: Model | None
     member: str

@@ -7,14 +7,13 @@ from operator import attrgetter
 from typing import Any
 
 from holdtrue.checks.marks import OnBranch, StalePath, Verified
-from holdtrue.model.result import Result, frozen
+from holdtrue.model.result import Result
 from holdtrue.model.titles import repeats
 from holdtrue.retrieval.recall.cautions import Correction
 from holdtrue.retrieval.recall.report import with_report
 
 
-@frozen(kw_only=True)
-class Item(Result):
+class Item(Result, kw_only=True):
     """A memory, a line, or a page or section of a document."""
 
     id: str
@@ -64,8 +63,7 @@ class Item(Result):
 _item_values = attrgetter(*Item.__dataclass_fields__)
 
 
-@frozen(kw_only=True)
-class Ranked(Result):
+class Ranked(Result, kw_only=True):
     """An item's place in the ranking across memories and documents. `name` is its id, and `see` where it is."""
 
     kind: str
@@ -80,8 +78,7 @@ class Ranked(Result):
         return {key: value for key in Ranked.__dataclass_fields__ if (value := getattr(self, key))}
 
 
-@frozen(kw_only=True)
-class Time(Result):
+class Time(Result, kw_only=True):
     """How `as_of` or a time phrase was read."""
 
     phrase: str = ""
@@ -93,8 +90,7 @@ class Time(Result):
     note: str = ""
 
 
-@frozen(kw_only=True)
-class Packet(Result):
+class Packet(Result, kw_only=True):
     """In JSON, `items` is `memory.items` and `pages` is `wiki.pages`."""
 
     recall_capsule: str

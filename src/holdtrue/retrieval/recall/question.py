@@ -12,7 +12,7 @@ from holdtrue.core.index.terms import forms, is_unspaced, terms, tokens
 from holdtrue.english import common_words
 from holdtrue.english.time_phrases import ASKS_WHEN
 from holdtrue.model.records import Record
-from holdtrue.model.result import frozen
+from holdtrue.model.result import Frozen
 
 EVERYDAY = frozenset(terms(common_words.IN_QUESTIONS))
 TYPE_WORDS = {term: type for type, words in common_words.FOR_TYPES.items() for term in terms(words)}
@@ -26,8 +26,7 @@ _LOOKED_UP = 200  # distinct tokens; a pasted page is judged by its start and it
 _GUESSED = 12  # unknown words whose relatives are looked for
 
 
-@frozen
-class Word:
+class Word(Frozen):
     written: str
     terms: Mapping[str, float]  # its own term and its relatives, with how far each stands in for it
     weight: float
@@ -35,8 +34,7 @@ class Word:
     name: bool  # written with a capital in mid-sentence, or as an identifier
 
 
-@frozen
-class Question:
+class Question(Frozen):
     text: str
     words: tuple[Word, ...]  # those that the index has
     unknown: tuple[Word, ...]

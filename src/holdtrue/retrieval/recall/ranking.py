@@ -12,7 +12,7 @@ from holdtrue.core.index.places import SLOT_MASK, Filter, Placed
 from holdtrue.core.index.view import View
 from holdtrue.english.time_phrases import Period
 from holdtrue.model.records import Record
-from holdtrue.model.result import frozen
+from holdtrue.model.result import Frozen
 from holdtrue.retrieval.recall import question, signals
 from holdtrue.retrieval.recall.periods import Present
 from holdtrue.retrieval.recall.question import Question
@@ -39,8 +39,7 @@ _FAR_BEHIND = 4.0
 _TAIL_GAP = 2.5  # past this gap in score, a hit must answer a part of the question that no better one does
 
 
-@frozen
-class Ranker:
+class Ranker(Frozen):
     time: Present
     wanted: Filter
     period: Period | None = None  # what was captured in it is favoured

@@ -13,7 +13,7 @@ from holdtrue.core.store import imported
 from holdtrue.guard.globs import Glob, within
 from holdtrue.model import cues
 from holdtrue.model.records import Record
-from holdtrue.model.result import frozen
+from holdtrue.model.result import Frozen
 from holdtrue.model.text import inert, one_line, shorten
 from holdtrue.retrieval.recall.cautions import cautions
 from holdtrue.retrieval.reminders.matching import matches
@@ -38,8 +38,7 @@ _HEADINGS = {
 }
 
 
-@frozen
-class Reminder:
+class Reminder(Frozen):
     """`text` is empty when there is nothing to say. `moments` are the kinds that it answers."""
 
     text: str = ""

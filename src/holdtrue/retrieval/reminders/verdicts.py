@@ -15,7 +15,7 @@ from holdtrue.guard import usage
 from holdtrue.model import dates
 from holdtrue.model.errors import one_of
 from holdtrue.model.records import Record
-from holdtrue.model.result import Result, frozen
+from holdtrue.model.result import Result
 from holdtrue.retrieval.reminders.moment import FILE, KINDS, trigger_of
 
 HELPED, NOISE = "helped", "noise"
@@ -23,8 +23,7 @@ REMINDER_EVENTS = ("guard", "code")  # in the usage ledger
 _KEPT = 50  # verdicts, for each memory
 
 
-@frozen(kw_only=True)
-class Feedback(Result):
+class Feedback(Result, kw_only=True):
     verdict: str
     by: str  # user, agent or reader
     at: float  # when the memory was shown, or else judged
@@ -32,8 +31,7 @@ class Feedback(Result):
     version: str = ""  # of the memory that was shown; "" if it has been revised since
 
 
-@frozen(kw_only=True)
-class Judged(Result):
+class Judged(Result, kw_only=True):
     """All the verdicts on a memory at the cue or kind of moment `at`."""
 
     id: str

@@ -8,7 +8,7 @@ from starlette.requests import Request
 from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from holdtrue.model.result import frozen
+from holdtrue.model.result import Frozen
 
 ADDRESS = "127.0.0.1"
 _COOKIE = "holdtrue"
@@ -25,8 +25,7 @@ HEADERS = {
 }
 
 
-@frozen
-class ViewerAccess:
+class ViewerAccess(Frozen):
     """The secrets of one run of the viewer.
 
     Browsers send a host's cookies to every port on it. So pages live under a random `root`, and the

@@ -27,7 +27,7 @@ from holdtrue.core.store.files import unix_lines
 from holdtrue.core.store.projects import Project, project_key
 from holdtrue.model import limits
 from holdtrue.model.errors import HoldtrueError, shown, unexpected
-from holdtrue.model.result import frozen
+from holdtrue.model.result import Frozen
 from holdtrue.model.text import digest
 from holdtrue.retrieval import browsing
 from holdtrue.writing.inbox import review
@@ -96,8 +96,7 @@ class Site:
         return instance
 
 
-@frozen
-class Visit:
+class Visit(Frozen):
     site: Site
     session: Session
     values: dict[str, str]  # from the path, and the form or the query

@@ -12,7 +12,7 @@ import jwt
 from mcp.server.auth.provider import construct_redirect_uri
 
 from holdtrue.model.errors import HoldtrueError, StoreError
-from holdtrue.model.result import frozen
+from holdtrue.model.result import Frozen
 from holdtrue.sharing.workspace_wire import workspace_address
 from holdtrue.workspace.server.options import CLIENT_SECRET, ServerOptions
 
@@ -25,8 +25,7 @@ _ASKED_AT_MOST_EVERY = 1  # seconds, so that made-up tokens can't have us flood 
 _CLOCK_SLACK_SECONDS = 30
 
 
-@frozen
-class Identity:
+class Identity(Frozen):
     subject: str
     email: str  # only if the provider has verified it
 

@@ -1,6 +1,6 @@
 """What the operator chose for a server."""
 
-from holdtrue.model.result import frozen
+from holdtrue.model.result import Frozen
 
 CLIENT_SECRET = "HOLDTRUE_CLIENT_SECRET"  # the variable that has it
 USUAL_PORT = 4654
@@ -8,8 +8,7 @@ REQUESTS_A_MINUTE = 1_200
 REQUEST_BYTES = 1_000_000  # a text of 65,536 bytes fits, however it is escaped
 
 
-@frozen(kw_only=True)
-class ServerOptions:
+class ServerOptions(Frozen, kw_only=True):
     host: str = "127.0.0.1"
     port: int = USUAL_PORT
     insecure: bool = False

@@ -17,7 +17,7 @@ from holdtrue.core.session import Session
 from holdtrue.english import claim_words as vocabulary
 from holdtrue.model.errors import ModelError
 from holdtrue.model.records import Record
-from holdtrue.model.result import Candidate, frozen
+from holdtrue.model.result import Candidate, Frozen
 from holdtrue.model.text import fold, shorten
 from holdtrue.writing.gates.parsing import kinds_of, tokenize
 from holdtrue.writing.gates.word_rules import Comparison, judge
@@ -43,8 +43,7 @@ _READ_BY_SENTENCE, _WEIGHED = 4, 2  # by the models
 _REFUSALS = ("duplicate", "conflict")
 
 
-@frozen
-class Neighbour:
+class Neighbour(Frozen):
     entry: Entry
     words: float  # the share of the text's words that it has
     meaning: float = 0.0
@@ -60,8 +59,7 @@ class Neighbour:
         return Candidate(record.id, record.name, shorten(record.text, EXCERPT), self.verdict.reason)
 
 
-@frozen
-class Models:
+class Models(Frozen):
     """What is set up and works. A model's failure never fails a write."""
 
     space: Space | None = None

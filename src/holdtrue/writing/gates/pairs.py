@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 
 from holdtrue.model.records import Record
-from holdtrue.model.result import frozen
+from holdtrue.model.result import Frozen
 from holdtrue.model.text import fold
 from holdtrue.writing.gates.parsing import read
 from holdtrue.writing.gates.word_rules import Comparison, judge
@@ -16,8 +16,7 @@ _AKIN = 0.2  # the share of their words and tags that memories on one theme have
 _CLUSTER = range(3, 13)
 
 
-@frozen
-class Pair:
+class Pair(Frozen):
     """Places in the list of records, which runs from oldest to newest."""
 
     newer: int

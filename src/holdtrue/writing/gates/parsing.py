@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from itertools import islice
 from typing import NamedTuple
@@ -10,7 +9,7 @@ from typing import NamedTuple
 import Stemmer
 
 from holdtrue.english import claim_words as vocabulary
-from holdtrue.model.result import frozen
+from holdtrue.model.result import Frozen
 from holdtrue.model.sentences import spans
 from holdtrue.model.text import one_line
 
@@ -146,8 +145,7 @@ def _join(left: Token, right: Token) -> Token | None:
     return None
 
 
-@dataclass(frozen=True)
-class Assertion:
+class Assertion(Frozen):
     """One that asserts nothing, as code and asides don't, can only be repeated, and never contradicted."""
 
     terms: tuple[Token, ...]  # the words that carry meaning, each with the role that a preposition gives it
@@ -181,8 +179,7 @@ class Assertion:
         return not verbs.isdisjoint(map(key, self.frame)) or bool(self.verb and self.verb.key in verbs)
 
 
-@frozen
-class Parsed:
+class Parsed(Frozen):
     claims: tuple[Assertion, ...]
     whole: bool  # nothing of the text was left unread
     keys: frozenset[str]

@@ -17,7 +17,7 @@ from holdtrue.core.inference.model import Floats, Model, log_odds
 from holdtrue.english import claim_words as vocabulary
 from holdtrue.english.orders import is_order
 from holdtrue.english.search_words import STOP_WORDS
-from holdtrue.model.result import frozen
+from holdtrue.model.result import Frozen
 from holdtrue.model.sentences import assertions
 from holdtrue.writing.gates import weights
 from holdtrue.writing.gates.parsing import CHARACTERS_READ, LIGHT, Token, kinds_of, tokenize, verb_at
@@ -68,8 +68,7 @@ def _keys_in(sentences: Iterable[Sentence]) -> set[str]:
     return {key for sentence in sentences for key in sentence.keys}
 
 
-@frozen
-class Closest:
+class Closest(Frozen):
     """A statement of a new text, and the statement of a stored text that is closest to it."""
 
     closeness: float
@@ -216,8 +215,7 @@ class Embedder:
         return mean / np.linalg.norm(mean)
 
 
-@frozen
-class Weigher:
+class Weigher(Frozen):
     """It has at least one of the two models."""
 
     embedder: Embedder | None

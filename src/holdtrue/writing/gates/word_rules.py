@@ -12,7 +12,7 @@ from typing import Literal
 from holdtrue.core.index.catalog import claim_key
 from holdtrue.english import claim_words as words
 from holdtrue.model.records import Record
-from holdtrue.model.result import frozen
+from holdtrue.model.result import Frozen
 from holdtrue.writing.gates.parsing import (
     CHANGES,
     LIGHT,
@@ -38,8 +38,7 @@ _OPPOSITES = {keys_of(pair.replace("/", " ")) for pair in words.OPPOSITES.split(
 _CHOOSES, _PLACES, _RUNS = map(keys_of, ("use prefer choose chose", "live go store keep host set", "run"))
 
 
-@frozen
-class Comparison:
+class Comparison(Frozen):
     """What a new memory is to a stored one.
 
     `suspect`: it may contradict it. `extends`: it says all that the stored one does, and a little more.

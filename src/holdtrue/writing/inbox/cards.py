@@ -6,7 +6,7 @@ from typing import Any
 
 from holdtrue.model.errors import shown
 from holdtrue.model.records import Record
-from holdtrue.model.result import Candidate, Result, frozen
+from holdtrue.model.result import Candidate, Frozen, Result
 from holdtrue.model.text import Strings
 from holdtrue.writing.request import Contradiction
 
@@ -17,7 +17,6 @@ _READERS = {
 }
 
 
-@frozen
 class Choice(Result):
     """One answer to an item: a button in the viewer, a key at the terminal."""
 
@@ -32,7 +31,6 @@ APPROVE = Choice("a", "Approve")
 REJECT = Choice("r", "Reject", "reject")
 
 
-@frozen
 class Detail(Result):
     """More to read before deciding, such as a proposal's evidence."""
 
@@ -40,7 +38,6 @@ class Detail(Result):
     lines: tuple[str, ...]
 
 
-@frozen
 class Side(Result):
     """One of the memories that a card shows side by side."""
 
@@ -51,8 +48,7 @@ class Side(Result):
     reach: str = ""
 
 
-@frozen(kw_only=True)
-class InboxItem(Result):
+class InboxItem(Result, kw_only=True):
     """One thing in the inbox. `version` changes whenever what the user would be agreeing to does."""
 
     id: str
@@ -130,8 +126,7 @@ def as_it_is_now(record: Record) -> str:
     return "It was archived." if record.archived else f"It now says {shown(record.text, 300)}."
 
 
-@frozen(kw_only=True)
-class Terms:
+class Terms(Frozen, kw_only=True):
     """The options of one `approve`."""
 
     to_lines: bool = False
@@ -143,7 +138,6 @@ class Terms:
     shown: bool = False  # whether the caller named the version that the user saw
 
 
-@frozen
 class Decision(Result):
     id: str
     action: str  # approved, released, rejected, archived, duplicate, or else conflict or not_approved: it still waits

@@ -9,7 +9,7 @@ from holdtrue.core.index.view import View
 from holdtrue.core.session import Session, operation
 from holdtrue.model.errors import HoldtrueError, OutdatedError, StoreError, one_of, shown
 from holdtrue.model.limits import SHORTEST_ID_PREFIX
-from holdtrue.model.result import ALWAYS, Result, frozen
+from holdtrue.model.result import ALWAYS, Result
 from holdtrue.model.text import Strings, as_list, shorten
 from holdtrue.sharing.moving import set_visibility
 from holdtrue.writing.inbox.cards import Decision, InboxItem, Terms, as_it_is_now
@@ -27,7 +27,6 @@ _FOR_THE_AGENT = (
 )
 
 
-@frozen
 class Inbox(Result):
     count: int
     counts: dict[str, int]  # by kind
@@ -36,7 +35,6 @@ class Inbox(Result):
     next_step: str = ""
 
 
-@frozen
 class Decided(Result):
     decisions: tuple[Decision, ...] = field(metadata=ALWAYS)
     skipped: tuple[str, ...] = ()  # what `all` left for the user to look at

@@ -14,15 +14,14 @@ from holdtrue.core.store.imported import fingerprint
 from holdtrue.core.store.instructions import claims, finding, parts
 from holdtrue.core.store.instructions.finding import is_instructions
 from holdtrue.model import limits
-from holdtrue.model.result import frozen
+from holdtrue.model.result import Frozen
 from holdtrue.model.text import as_list, fold, shorten
 
 _USER_FOLDERS = (".claude", ".codex", ".gemini", ".cursor")  # in the home, their files hold in every project
 _MOVED_BY = ("CLAUDE_CONFIG_DIR", "CODEX_HOME")
 
 
-@frozen
-class Reach:
+class Reach(Frozen):
     """Where a file's claims apply, and who may see them. A file that is included takes these from its includer."""
 
     scope: str = ""

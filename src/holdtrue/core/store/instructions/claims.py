@@ -22,7 +22,7 @@ from holdtrue.english.instructions import (
     stand_alone,
 )
 from holdtrue.english.orders import is_order
-from holdtrue.model.result import frozen
+from holdtrue.model.result import Frozen
 from holdtrue.model.sentences import sentence_ends
 from holdtrue.model.text import one_line
 
@@ -37,8 +37,7 @@ _RAGGED = 0.7  # a wrapped line fills at least this much of its paragraph's widt
 _FEW_WORDS = 4
 
 
-@frozen
-class Instruction:
+class Instruction(Frozen):
     words: str  # as the file has them, with their lead-in
     lines: tuple[int, ...]  # those that it rests on, counted from 0; its own come first
     kind: str = "statement"  # or order, steps or reference

@@ -8,7 +8,7 @@ from pathlib import Path
 from holdtrue.core.store import git
 from holdtrue.core.store.wikilinks import NOTE_SUFFIXES
 from holdtrue.model.checkout import git_folder
-from holdtrue.model.result import frozen
+from holdtrue.model.result import Frozen
 
 # Upper case, as the clients want them: a vault's note on Claude is not an instruction.
 _FILES = (
@@ -55,8 +55,7 @@ def signs_of_new_files(root: Path) -> list[Path]:
     return [*(root / folder for folder in _USUAL_FOLDERS), Path(git_folder(str(root)), "index")]
 
 
-@frozen
-class Include:
+class Include(Frozen):
     written: str
     line: int
     file: Path | None = None

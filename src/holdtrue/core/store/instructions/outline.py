@@ -8,7 +8,7 @@ from markdown_it.tree import SyntaxTreeNode
 
 from holdtrue.core.store.wikilinks import block_parser
 from holdtrue.english.instructions import GENERAL, NAMES_THE_FILE
-from holdtrue.model.result import frozen
+from holdtrue.model.result import Frozen
 from holdtrue.model.text import one_line
 
 _ODD_SPACES = str.maketrans({**dict.fromkeys("\u00a0\u2007\u2009\u202f", " "), **dict.fromkeys("\u200b\ufeff")})
@@ -23,8 +23,7 @@ _NOT_MARKDOWN = re.compile(
 _DECORATION = re.compile(r"^(?:[^\w`(\[.@$/~❌✅]+|\d+(?:\.\d+)*[.)]\s)+|\*\*|[\s:：*]+$")
 
 
-@frozen
-class OutlineSection:
+class OutlineSection(Frozen):
     headings: tuple[str, ...]  # from the outermost, without the file's title
     heading_lines: tuple[int, ...]
     blocks: tuple[SyntaxTreeNode, ...]

@@ -17,7 +17,7 @@ from holdtrue.learning.reader.job import AGENT, ANSWER_TOKENS, Job, Passage, Pla
 from holdtrue.learning.reader.outcome import UNASKED, Applied, Dropped, Outcome
 from holdtrue.learning.reader.survey import ExchangeOutline, Recurring
 from holdtrue.learning.transcripts import Transcript
-from holdtrue.model.result import frozen
+from holdtrue.model.result import Frozen
 from holdtrue.model.text import as_list
 from holdtrue.retrieval.reminders import cueing, verdicts
 
@@ -30,8 +30,7 @@ _READ_BEFORE = "(read before, and given as context) agent:"
 T = TypeVar("T", ExchangeOutline, Exchange)
 
 
-@frozen
-class _Part:
+class _Part(Frozen):
     """Exchanges of one conversation that go into one job."""
 
     transcript: Transcript
@@ -42,8 +41,7 @@ class _Part:
         return sum(each.size for each in self.outlines)
 
 
-@frozen
-class Planner:
+class Planner(Frozen):
     session: Session
     habits: Recurring
     due: Due

@@ -18,7 +18,7 @@ from holdtrue.learning.reader.outcome import UNASKED, Applied, Dropped, Outcome
 from holdtrue.learning.reader.survey import Outlines
 from holdtrue.model import dates
 from holdtrue.model.records import Record
-from holdtrue.model.result import frozen
+from holdtrue.model.result import Frozen
 from holdtrue.model.text import shorten
 from holdtrue.writing import disputes
 from holdtrue.writing.gates.neighbours import Models, on_the_subject
@@ -29,8 +29,7 @@ _IN_A_JOB, _LOOKED_AT = 60, 300  # pairs; memories in one run, the newest first
 _FOR_A_MEMORY = 1_200  # characters; a longer one is a document, and is not archived on the strength of its opening
 
 
-@frozen
-class _Pair:
+class _Pair(Frozen):
     older: Entry
     newer: Entry
     is_disputed: bool
