@@ -17,7 +17,7 @@ from holdtrue.agents.hooks.listener import listening
 from holdtrue.checks.checker import references
 from holdtrue.checks.claims import claims as text_claims
 from holdtrue.checks.first_look import Subject
-from holdtrue.checks.values import settings
+from holdtrue.checks.values import file_settings
 from holdtrue.checks.values import statements as value_statements
 from holdtrue.clients.common.hook import as_text
 from holdtrue.core.index import hints
@@ -184,8 +184,8 @@ def values(text):
 def settings_file(text):
     """A repository's file, in one of the formats that values are read from, and Holdtrue's own settings."""
     data = text.encode()
-    for setting in (settings.read(random.Random(text).choice(SETTINGS_FILES), data) or [])[:3]:
-        settings.line_of(setting, data)
+    for setting in (file_settings.read(random.Random(text).choice(SETTINGS_FILES), data) or [])[:3]:
+        file_settings.line_of(setting, data)
     for key, raw in own_settings.parse(text).items():
         own_settings.checked(key, raw, in_repository=True)
 

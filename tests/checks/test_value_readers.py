@@ -9,7 +9,7 @@ from hypothesis import settings as tuned
 from hypothesis import strategies as st
 
 from holdtrue.checks.claims import claims
-from holdtrue.checks.values import matching, settings, statements
+from holdtrue.checks.values import file_settings, key_matching, statements
 from holdtrue.english import quantities
 
 quick = tuned(max_examples=60, derandomize=True, deadline=None)
@@ -33,16 +33,16 @@ def leaves(table, key=()):
 @given(st.dictionaries(NAMES, TABLES, min_size=1), st.sampled_from(["", "\ufeff"]), st.sampled_from(["\n", "\r\n"]))
 def test_every_format_gives_the_same_settings(table, mark, line_end):
     for path, dump in {"a.json": json.dumps, "a.yaml": yaml.safe_dump, "a.toml": tomlkit.dumps}.items():
-        found = settings.read(path, (mark + dump(table).replace("\n", line_end)).encode())
+        found = file_settings.read(path, (mark + dump(table).replace("\n", line_end)).encode())
         assert {(setting.key, setting.value) for setting in found} == set(leaves(table))
 
 
 @quick
 @given(PATHS, NOISE)
 def test_any_file_gives_settings_that_have_a_key_and_a_line(path, text):
-    for setting in settings.read(path, text.encode()) or ():
+    for setting in file_settings.read(path, text.encode()) or ():
         assert setting.key
-        assert 1 <= settings.line_of(setting, text.encode()) <= text.count("\n") + 1
+        assert 1 <= file_settings.line_of(setting, text.encode()) <= text.count("\n") + 1
 
 
 @quick
@@ -64,8 +64,10 @@ def test_a_restated_number_reads_back(written, number):
 @given(KEYS, KEYS, st.lists(WORDS, max_size=5), st.lists(WORDS, max_size=3), st.booleans())
 def test_any_words_fit_a_key_whatever_its_value(table, key, before, after, is_named):
     def fit(statement, value):
-        (setting,) = settings.read("a.json", json.dumps({table: {key: value}}).encode())
-        return matching.fit(statement, setting, matching.SettingsFile("a.json", b"", [setting]), is_named=is_named)
+        (setting,) = file_settings.read("a.json", json.dumps({table: {key: value}}).encode())
+        return key_matching.fit(
+            statement, setting, key_matching.SettingsFile("a.json", b"", [setting]), is_named=is_named
+        )
 
     for claim in claims(" ".join([*before, "30", *after])):
         for _, statement in statements.find(claim):
@@ -74,5 +76,5 @@ def test_any_words_fit_a_key_whatever_its_value(table, key, before, after, is_na
 
 def test_a_yaml_file_that_never_ends_is_cut_short():
     laughs = "a0: &a0 [1, 1]\n" + "".join(f"a{n}: &a{n} [*a{n - 1}, *a{n - 1}]\n" for n in range(1, 60))
-    assert len(settings.read("a.yaml", laughs.encode())) < 20_000
-    assert settings.read("a.yaml", b"[" * 50_000) is None
+    assert len(file_settings.read("a.yaml", laughs.encode())) < 20_000
+    assert file_settings.read("a.yaml", b"[" * 50_000) is None

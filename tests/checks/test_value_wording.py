@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from holdtrue.checks.values import settings
+from holdtrue.checks.values import file_settings
 
 POM = """<?xml version="1.0" encoding="UTF-8"?>
 <project xmlns="http://maven.apache.org/POM/4.0.0">
@@ -51,15 +51,15 @@ def test_values_in_xml_are_checked(code, text, path, content, old, new, line):
 
 def test_xml_gives_away_no_secret_and_reads_no_other_file(tmp_path):
     secrets = b'<a><password>x1</password><add name="Db" connectionString="Server=a;Password=x2"/><b>1</b></a>'
-    assert [setting.value for setting in settings.read("a.xml", secrets)] == ["1"]
+    assert [setting.value for setting in file_settings.read("a.xml", secrets)] == ["1"]
     (tmp_path / "other").write_text("5")
     including = f'<!DOCTYPE a [<!ENTITY e SYSTEM "{tmp_path}/other">]><a><b>&e;</b></a>'
-    assert settings.read("a.xml", including.encode()) is None
+    assert file_settings.read("a.xml", including.encode()) is None
 
 
 @given(st.lists(st.sampled_from(["<a>", "</a>", '<b name="n" value="1"/>', "<version>1</version>", "&", "${a}", "2"])))
 def test_any_xml_is_read_or_refused(pieces):
-    found = settings.read("a.xml", f"<r>{''.join(pieces)}</r>".encode())
+    found = file_settings.read("a.xml", f"<r>{''.join(pieces)}</r>".encode())
     assert found is None or all(setting.key and setting.value for setting in found)
 
 

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from holdtrue.core.store.instructions import claims
+from holdtrue.core.store.instructions import splitting
 
 CLAUDE = """# CLAUDE.md
 
@@ -70,7 +70,7 @@ def test_one_memory_for_each_claim_that_stands_alone(store, folder, stored, repo
 )
 def test_no_word_is_lost_in_splitting(pieces):
     text = "".join(pieces)
-    assert sum(claim.text.count("word") for claim in claims.split(text)) >= text.count("word")
+    assert sum(claim.text.count("word") for claim in splitting.split(text)) >= text.count("word")
 
 
 def test_a_repository_gives_its_rules_and_decisions_but_not_its_manual(store, folder, stored, repo):
@@ -123,7 +123,7 @@ def test_claude_codes_memory_folder(store, folder, stored, repo):
 
 
 def texts(markdown):
-    return [claim.text for claim in claims.split(markdown)]
+    return [claim.text for claim in splitting.split(markdown)]
 
 
 @pytest.mark.parametrize(
@@ -237,7 +237,7 @@ def test_what_would_mean_little_alone_is_not_split_off(markdown):
 
 
 def test_an_order_with_an_example_is_still_an_order():
-    assert [claim.kind for claim in claims.split("Prefer a lookup table.\n\n```py\nprices[sku]\n```")] == ["order"]
+    assert [claim.kind for claim in splitting.split("Prefer a lookup table.\n\n```py\nprices[sku]\n```")] == ["order"]
 
 
 def test_rules_typed_one_to_a_line_are_each_a_claim():
@@ -272,4 +272,4 @@ def test_wrapped_prose_is_one_line_and_lines_that_were_meant_stay():
 
 def test_numbered_names_are_no_procedure():
     parts, steps = "1. **Web** - the pages\n2. **Worker** - the jobs", "1. **Build** the image\n2. **Push** it"
-    assert [claim.kind for text in (parts, steps) for claim in claims.split(text)] == ["reference", "steps"]
+    assert [claim.kind for text in (parts, steps) for claim in splitting.split(text)] == ["reference", "steps"]

@@ -5,14 +5,14 @@ import shutil
 import pytest
 
 from holdtrue import Holdtrue
-from holdtrue.core.index import survey
+from holdtrue.core.index import hand_edits
 
 
 @pytest.fixture(autouse=True)
 def _large_store(monkeypatch, store):
     """Only the folders and a slice of the files are looked at."""
-    monkeypatch.setattr(survey, "SMALL_STORE", 0)
-    monkeypatch.setattr(survey, "_SLICE", 0)
+    monkeypatch.setattr(hand_edits, "SMALL_STORE", 0)
+    monkeypatch.setattr(hand_edits, "_SLICE", 0)
     store.remember("The mascot is a heron", title="Mascot")
 
 

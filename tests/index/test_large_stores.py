@@ -5,18 +5,18 @@ import time
 
 import pytest
 
-from holdtrue.core.index import survey
+from holdtrue.core.index import hand_edits
 from holdtrue.core.session import Session
 from holdtrue.retrieval.recall.recall import recall
 
 
 @pytest.fixture
 def large(store, home, monkeypatch):
-    monkeypatch.setattr(survey, "SMALL_STORE", 10)
+    monkeypatch.setattr(hand_edits, "SMALL_STORE", 10)
     for number in range(600):
         (home / f"memories/n{number}.md").write_text(f"---\nid: n{number}\n---\nFact about topic{number}\n")
-        survey.settle(str(home / f"memories/n{number}.md"))
-    survey.settle(str(home / "memories"))
+        hand_edits.settle(str(home / f"memories/n{number}.md"))
+    hand_edits.settle(str(home / "memories"))
     store.status()
     return home / "memories"
 
@@ -44,7 +44,7 @@ def test_a_hit_that_was_edited_in_place_is_never_served_stale(store, large):
 
 
 def test_a_server_notices_an_in_place_edit(large, monkeypatch):
-    monkeypatch.setattr(survey, "_SLICE", 0)
+    monkeypatch.setattr(hand_edits, "_SLICE", 0)
     server = Session.open(surface="mcp")
     recall(server, "topic4")
     (large / "n4.md").write_text("---\nid: n4\n---\nThe mascot is a heron\n")

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from holdtrue.clients.common.events import Chosen, Injected, Ran, Replied, Touched, Typed
 from holdtrue.clients.opencode import database
 from holdtrue.learning import transcripts, unread
-from holdtrue.learning.reader import survey
+from holdtrue.learning.reader import outlines as survey
 from holdtrue.model.errors import HoldtrueError
 from tests.clients.conftest import programs  # noqa: F401 (so that `auto` finds none of this machine's clients)
 from tests.learning.test_reader_books import eventually, is_idle

@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from holdtrue import HoldtrueError
-from holdtrue.core.index import postings, search, survey
+from holdtrue.core.index import hand_edits, postings, search
 from holdtrue.guard import usage
 from holdtrue.model.result import compact
 
@@ -184,7 +184,7 @@ def test_postings_follow_edits(store, home):
 
 def test_a_hit_in_a_large_store_is_read_again(store, home, texts, monkeypatch):
     store.remember("Staging listens on port 8443")
-    monkeypatch.setattr(survey, "survey", lambda *arguments, **options: survey.Differences())
+    monkeypatch.setattr(hand_edits, "survey", lambda *arguments, **options: hand_edits.Differences())
     (file,) = (home / "memories").iterdir()
     file.write_text(file.read_text().replace("8443", "9443"))
     assert texts("staging port") == ["Staging listens on port 9443"]

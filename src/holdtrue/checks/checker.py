@@ -65,7 +65,7 @@ class Checker:
     def survey_for(self, subjects: Iterable[Subject], least: float = _SURVEY_IN_A_REPORT) -> None:
         """Collect the tree's key words, for as long as is worth it, to rule out plain texts now or at a later call."""
         if plain := sum(subject.is_plain for subject in subjects):
-            from holdtrue.checks.values.search import collect_key_words
+            from holdtrue.checks.values.repository_settings import collect_key_words
 
             collect = partial(collect_key_words, self.repo, max(plain * _SURVEY_PER_TEXT, least))
             with suppress(UndecidedError):

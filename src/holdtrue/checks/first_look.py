@@ -53,7 +53,7 @@ class Subject(NamedTuple):
 class KeyWords(NamedTuple):
     """The roots of a tree's keys, by what the keys hold. Plain prose that has none of them states no value of the tree.
 
-    The beginnings of each are there in capitals, as prose may split `loglevel`. values/search.py collects them.
+    The beginnings of each are there in capitals, as prose may split `loglevel`. repository_settings.py collects them.
     """
 
     of_figures: frozenset[str]

@@ -8,7 +8,7 @@ from holdtrue.guard import programs, script, shell, user_only
 from holdtrue.guard.access import Access
 from holdtrue.guard.globs import Glob, within
 from holdtrue.guard.operands import accesses
-from holdtrue.guard.places import Places
+from holdtrue.guard.project_lookup import Places
 from holdtrue.guard.rules import VERDICTS, Book, has_lapsed, parse_rule, projects_of
 from holdtrue.guard.script import Call
 from holdtrue.model.checkout import Checkout, ask_git

@@ -8,8 +8,8 @@ from contextlib import suppress
 from dataclasses import replace
 
 from holdtrue.clients.common.events import Event, Ran, Replied, Touched, Typed
-from holdtrue.core.index import conversations, past_work
-from holdtrue.core.index.conversations import Turn, turn_key
+from holdtrue.core.index import past_work
+from holdtrue.core.index.kept_turns import Turn, opened, path_in, turn_key
 from holdtrue.core.index.past_work import PastStep
 from holdtrue.core.session import Progress, Session
 from holdtrue.core.store import proposals
@@ -36,7 +36,7 @@ _OUTPUT_CHARS = 1_000  # at each end, besides the lines that tell what went wron
 def keep(session: Session, found: Sequence[Transcript], progress: Progress | None) -> None:
     """Index the typed turns and final answers of the transcripts that are new or have changed."""
     purged = PURGED.items(session.journal)
-    with conversations.opened(session.home) as kept:
+    with opened(session.home) as kept:
         stamps = kept.stamps()
         changed = [each for each in found if not each.delegated and stamps.get(str(each.path)) != each.stamp]
         for of, events in transcripts.read_each(changed, progress):
@@ -89,14 +89,14 @@ def plan_purge(session: Session, plan: Plan, purging: Purging) -> None:
 
 
 def erase_purged(session: Session) -> None:
-    if conversations.path_in(session.home).exists():
-        with conversations.opened(session.home) as kept:
+    if path_in(session.home).exists():
+        with opened(session.home) as kept:
             kept.erase(PURGED.items(session.journal))
 
 
 def kept_turns(session: Session) -> Iterator[Turn]:
-    if conversations.path_in(session.home).exists():
-        with conversations.opened(session.home) as kept:
+    if path_in(session.home).exists():
+        with opened(session.home) as kept:
             yield from kept.everything()
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import field
 
-from holdtrue.core.index import conversations, past_work
+from holdtrue.core.index import kept_turns, past_work
 from holdtrue.core.session import Folder, Progress, Session, operation
 from holdtrue.core.store import database
 from holdtrue.learning import keeping, proposing, transcripts
@@ -149,7 +149,7 @@ def forget_conversations(session: Session, *, dry_run: bool = False) -> Forgotte
     session.require_user("forget the kept conversations")
     count = keeping.count(session)
     if not dry_run:
-        for path in (conversations.path_in(session.home), path_of(session.home, proposing.CACHE)):
+        for path in (kept_turns.path_in(session.home), path_of(session.home, proposing.CACHE)):
             database.delete(path)
         past_work.erase(session.home)
     return ForgottenConversations(count, dry_run or None)

@@ -11,7 +11,7 @@ from holdtrue.clients.common.events import Ran, Touched
 from holdtrue.core.session import Folder, Progress, Session, operation
 from holdtrue.core.store.secrets import Redactor
 from holdtrue.guard.access import READ, WRITE, Access
-from holdtrue.guard.places import Places
+from holdtrue.guard.project_lookup import Places
 from holdtrue.guard.rules import parse_rule
 from holdtrue.guard.script import resolve
 from holdtrue.guard.verdict import Action, judge

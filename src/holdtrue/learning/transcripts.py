@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import cast
 
 from holdtrue import clients
-from holdtrue.clients.common.events import Chosen, Database, Event, Format, Heading, Injected, Typed
+from holdtrue.clients.common.events import Chosen, Event, Format, Heading, Injected, TranscriptDatabase, Typed
 from holdtrue.clients.common.jsonl import ENDINGS, Row, rows
 from holdtrue.core.session import Folder, Progress, Session
 from holdtrue.core.store.projects import Project
@@ -22,7 +22,7 @@ from holdtrue.model.errors import HoldtrueError, shown
 from holdtrue.model.result import Frozen
 
 FORMATS: dict[str, Format] = {name: clients.load(name, "transcript") for name in clients.having("transcript")}
-(_DATABASE,) = (cast("Database", clients.load(name, "database")) for name in clients.having("database"))
+(_DATABASE,) = (cast(TranscriptDatabase, clients.load(name, "database")) for name in clients.having("database"))
 
 READERS_FOLDER = "holdtrue-reader-"  # how the name of the folder that a reader runs in begins
 Paths = Folder | Iterable[Folder] | None

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise
 
-from holdtrue.english.lasting import vetoes, words
+from holdtrue.english.lasting import vetoes, word_classes
 from holdtrue.model.client_tags import without_tags
 from holdtrue.model.sentences import sentence_ends
 from holdtrue.retrieval.recall.brief_text import CLOSING, OPENING
@@ -29,7 +29,7 @@ _NOT_PROSE = re.compile(
 _BULLET = re.compile(r"^\s*(?:[-*•]|\d{1,2}[.)])\s+")
 _QUOTED = re.compile(r"""`[^`\n]*`|"[^"\n]*"|“[^“”\n]*”|(?<!\w)'[^'\n]{8,}'(?!\w)""")
 # Where a writer who uses no stops turns from the work to something else: "fix the link btw we never use moment".
-_TURNS_ASIDE = re.compile(rf"(?<=\w\w)[,;]? (?=(?:(?:and|also) )?{words.ASIDE},?(?: [^\s,]+){{3}})", re.I)
+_TURNS_ASIDE = re.compile(rf"(?<=\w\w)[,;]? (?=(?:(?:and|also) )?{word_classes.ASIDE},?(?: [^\s,]+){{3}})", re.I)
 _WRAPPED_AT = 60  # a line this long that ends without a stop was probably wrapped
 
 

@@ -10,8 +10,8 @@ from holdtrue.core import lookup
 from holdtrue.core.session import Progress, Session, operation
 from holdtrue.core.store import rulebook
 from holdtrue.english.memory_types import is_standing
+from holdtrue.maintenance.consolidate import suggestions
 from holdtrue.maintenance.health import validate
-from holdtrue.maintenance.suggestions import suggestions
 from holdtrue.model.records import Record
 from holdtrue.model.result import ALWAYS, Candidate, Problem, Result
 from holdtrue.model.text import one_line, shorten

@@ -13,7 +13,7 @@ from holdtrue.core.store.frontmatter import Document
 from holdtrue.core.store.trees import team_trees
 from holdtrue.guard import failures
 from holdtrue.guard.rules import parse_rule
-from holdtrue.learning.reader.survey import ReaderStatus, reader_status
+from holdtrue.learning.reader.outlines import ReaderStatus, reader_status
 from holdtrue.maintenance import semantic
 from holdtrue.model.errors import HoldtrueError
 from holdtrue.model.home import FORMAT

@@ -7,7 +7,7 @@ from holdtrue.core import lookup
 from holdtrue.core.session import Session, operation
 from holdtrue.core.store import rulebook
 from holdtrue.guard.access import READ, WRITE, Access
-from holdtrue.guard.places import Places
+from holdtrue.guard.project_lookup import Places
 from holdtrue.guard.rules import has_lapsed, projects_of
 from holdtrue.guard.script import resolve
 from holdtrue.guard.verdict import Action, judge

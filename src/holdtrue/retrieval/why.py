@@ -19,7 +19,7 @@ from holdtrue.model.errors import HoldtrueError, one_of
 from holdtrue.model.records import Record
 from holdtrue.model.result import Result
 from holdtrue.model.text import one_line
-from holdtrue.retrieval.recall import answer, finder, question
+from holdtrue.retrieval.recall import finder, question, wording
 from holdtrue.retrieval.recall.budget import BUDGETS
 from holdtrue.retrieval.recall.finder import Found, Query
 from holdtrue.retrieval.recall.question import Question
@@ -95,7 +95,7 @@ def _of_a_query(session: Session, view: View, request: Query, entry: Entry) -> W
     matched, missing = _words(question.read(session.catalog.db, session.audience.member, text), record)
     obstacle = _obstacle(found, view, entry)
     if hit and returned:
-        how = answer.why_selected(hit, found.question) if found.question else "listed by its date"
+        how = wording.why_selected(hit, found.question) if found.question else "listed by its date"
         reason = f"It came back, as number {rank}: {how}."
     else:
         reason = obstacle or _why_left_out(hit, rank, has_some_words=bool(matched))

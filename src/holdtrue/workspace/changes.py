@@ -19,11 +19,11 @@ from holdtrue.core.store.kinds import is_note, reader_for
 from holdtrue.core.store.plan import Plan
 from holdtrue.core.store.projects import project_key
 from holdtrue.core.store.trees import Tree
-from holdtrue.model.errors import HoldtrueError, UnreadableError
+from holdtrue.model.errors import HoldtrueError, UnreadableError, shown
 from holdtrue.model.records import Record
 from holdtrue.model.text import digest
 from holdtrue.sharing.workspace_wire import WITHDRAWN
-from holdtrue.workspace import authors, projects, versions
+from holdtrue.workspace import file_versions, projects
 from holdtrue.workspace.members import RoleError
 from holdtrue.workspace.storage.ledger import SEVERAL_PROJECTS, LedgerEntry
 from holdtrue.workspace.storage.mirror import RULES, log_entry, revision_entry, state_entry
@@ -39,6 +39,32 @@ _REVIEWERS_BUCKETS = (RULES, "declined_rules")
 _FOLLOW_THEIR_RECORD = (*_REVIEWERS_BUCKETS, replacements.BUCKET.name, disputes.BOTH_TRUE.name)
 _REJECTED_TEXTS = "rejected"
 _DECISIONS = {"approved", "rejected", "reviewed"}  # as the log names them
+
+
+def require_true_author(session: "MemberSession", record: Record, before: Record | None) -> None:
+    proposal = proposals.get(session.journal, record.id)
+    authors = (before.author,) if before else ("", session.member, proposal and proposal.request.get("author"))
+    if record.author not in authors and not session.is_operator:
+        cause = f"The author of {record.id} is the member who first saved it, not {shown(record.author)}."
+        raise HoldtrueError("bad_author", f"{cause} Nothing was saved.", "Leave the `author` line as it was.")
+
+
+def may_withdraw(session: "MemberSession", id: str, author: str | None) -> bool:
+    """`author` is what the memory's field says, or None if it has left the team already."""
+    if author == session.member or (session.actor == "user" and session.who.has("reviewer")):
+        return True
+    first = next((each.member for each in session.journal.revisions(id) if each.tree != session.home_tree.key), None)
+    # A page has no author, and format 1 kept only what stands before the @ of an address.
+    return first == session.member and author in (None, "", session.member.partition("@")[0])
+
+
+def require_may_withdraw(session: "MemberSession", id: str, author: str | None) -> None:
+    if not may_withdraw(session, id, author):
+        raise RoleError(
+            "not_the_author",
+            f"Only its author, or a reviewer in the viewer, can take {id} away from the team. Nothing was changed.",
+            "Ask one of them. If it is out of date, archive or supersede it.",
+        )
 
 
 @dataclass(slots=True)
@@ -58,7 +84,7 @@ class MemberChange:
         self._member = session.who
         self._cache = session.workspace.cache
         self._plan = plan
-        self._versions = versions.Versions(self._cache, session.journal)
+        self._versions = file_versions.Versions(self._cache, session.journal)
         self._team_files: dict[str, _Rewrite] = {}  # by a note's id, or else by path
         self._notes_before: dict[str, Record] = {}  # these two in either tree, by id
         self._notes_now: dict[str, Record] = {}
@@ -74,7 +100,7 @@ class MemberChange:
         changes = self._plan.changes
         files = [self._file(intent) for intent in changes.intents.values() if intent.path not in _OF_A_LAPTOP]
         revisions = list(self._revisions())
-        noted = {place: value for place, value in changes.state.items() if place[0] != versions.BUCKET}
+        noted = {place: value for place, value in changes.state.items() if place[0] != file_versions.BUCKET}
         state = [*self._buckets({**noted, **self._rule_changes()}), *self._histories(), *self._new_projects()]
         log = list(self._log())
         if self._decides:
@@ -125,10 +151,10 @@ class MemberChange:
 
     def _check_authors(self) -> None:
         for id, record in self._notes_now.items():
-            authors.require_true_author(self._session, record, self._notes_before.get(id))
+            require_true_author(self._session, record, self._notes_before.get(id))
         for id, rewrite in self._team_files.items():
             if id in self._notes_before and not rewrite.new:
-                authors.require_may_withdraw(self._session, id, self._notes_before[id].author)
+                require_may_withdraw(self._session, id, self._notes_before[id].author)
             elif id in self._notes_now and not rewrite.old:
                 self._versions.require_not_purged(id)
 
@@ -138,15 +164,15 @@ class MemberChange:
         for revision in changes.revisions:
             if revision.tree == self._cache.team.key and revision.id in self._team_records:
                 revised[revision.id].append(revision.digest)
-        said = {name: history for (bucket, name), history in changes.state.items() if bucket == versions.BUCKET}
+        said = {name: history for (bucket, name), history in changes.state.items() if bucket == file_versions.BUCKET}
         for name in dict.fromkeys((*self._team_files, *said, *changes.erased)):
-            place = self._session.journal.place_of(versions.BUCKET, name)
+            place = self._session.journal.place_of(file_versions.BUCKET, name)
             rewrite = self._team_files.get(name) or _Rewrite(place[1] if place else self._team_records.get(name, ""))
             new = rewrite.new or (WITHDRAWN if rewrite.old else "")
             item = self._versions.after(name, rewrite.old, new, revised[name], said.get(name, {}))
             if place or (item and name not in changes.erased):
                 yield state_entry(
-                    EVERYONE, rewrite.project, versions.BUCKET, name, None if name in changes.erased else item
+                    EVERYONE, rewrite.project, file_versions.BUCKET, name, None if name in changes.erased else item
                 )
 
     def _new_projects(self) -> Iterator[LedgerEntry]:

@@ -23,7 +23,7 @@ from holdtrue.model.home import FORMAT, PROJECT_FOLDER
 from holdtrue.model.result import Frozen, Result
 from holdtrue.model.text import as_list, slug
 from holdtrue.sharing.replica import Replica
-from holdtrue.workspace.intake import Intake, is_marked_private
+from holdtrue.workspace.incoming import IncomingFiles, is_marked_private
 from holdtrue.workspace.member_session import MemberSession
 from holdtrue.workspace.projects import name_in
 
@@ -185,7 +185,7 @@ class _Run:
     redacted: list[str] = field(default_factory=list)
 
     def take(self, plan: Plan, found: Sequence[tuple[str, bool]]) -> None:
-        intake = Intake(self.session, plan, project=self.project)
+        intake = IncomingFiles(self.session, plan, project=self.project)
         for path, travels in found:
             try:
                 if not travels:
@@ -195,7 +195,7 @@ class _Run:
                 self.skipped.append(Skipped(path.encode(errors="replace").decode(), error.cause))
         self.redacted += plan.redacted
 
-    def _take(self, plan: Plan, intake: Intake, path: str) -> None:
+    def _take(self, plan: Plan, intake: IncomingFiles, path: str) -> None:
         team, data = self.session.tree("team"), files.read_bounded(self.root / path, carried.MAX_BYTES)
         is_projects_lines = self.project and path in (line_format.FILE, line_format.SIDECAR)
         target = f"{line_format.FOLDER}/{self.project}/{path}" if is_projects_lines else path

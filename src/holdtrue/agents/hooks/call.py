@@ -10,7 +10,7 @@ from holdtrue import clients
 from holdtrue.agents.hooks.told import Told
 from holdtrue.clients.common.hook import Fields, Hooks, Payload, Reply
 from holdtrue.guard import usage
-from holdtrue.guard.places import Places
+from holdtrue.guard.project_lookup import Places
 from holdtrue.model.checkout import starting_folder
 from holdtrue.model.errors import HoldtrueError
 

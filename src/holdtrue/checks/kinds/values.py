@@ -15,9 +15,9 @@ from holdtrue.checks.claims import CodeClaim
 from holdtrue.checks.kinds import files
 from holdtrue.checks.marks import DIFFERS, HELD, HIDDEN, NEVER_HAD, SILENT, ChangedValue, CheckResult, Reference
 from holdtrue.checks.paths import is_incidental
-from holdtrue.checks.values import comparing, matching, search, settings, statements
+from holdtrue.checks.values import comparing, file_settings, key_matching, repository_settings, statements
 from holdtrue.checks.values.formats import KeyValue
-from holdtrue.checks.values.matching import BY_NAME, SettingsFile
+from holdtrue.checks.values.key_matching import BY_NAME, SettingsFile
 from holdtrue.checks.values.statements import StatedValue
 from holdtrue.english import key_words as words
 from holdtrue.english.value_words import IMPLIED
@@ -43,7 +43,12 @@ class _ValueChange(NamedTuple):
 
 def find(claim: CodeClaim) -> Iterator[Reference]:
     for at, statement in statements.find(claim):
-        if matching.handles(statement) or statement.files or statement.files_around or comparing.family_of(statement):
+        if (
+            key_matching.handles(statement)
+            or statement.files
+            or statement.files_around
+            or comparing.family_of(statement)
+        ):
             yield Reference("value", statement.value, json.dumps([claim.folder, *statement]), at)
 
 
@@ -56,7 +61,7 @@ def check(repo: Repository, reference: Reference) -> CheckResult:
 class _Inquiry:
     def __init__(self, repo: Repository, statement: StatedValue, folder: str) -> None:
         self._repo = repo
-        self._present = partial(search.present, repo)
+        self._present = partial(repository_settings.present, repo)
         self._statement = statement
         self._named = {
             **dict.fromkeys(self._located(statement.files_around, folder), _IN_PARAGRAPH),
@@ -74,7 +79,7 @@ class _Inquiry:
         if len(rivals) > _RIVALS:
             return SILENT
         if holders:
-            held = HELD._replace(source=holders[0].file.path if settings.is_source(holders[0].file.path) else "")
+            held = HELD._replace(source=holders[0].file.path if file_settings.is_source(holders[0].file.path) else "")
             return HIDDEN if self._change_in(list(rivals.values()), best[0].fit) else held
         if best and not rivals:
             return SILENT
@@ -85,7 +90,7 @@ class _Inquiry:
         return DIFFERS if best[0].fit >= BY_NAME and statement.is_firm else NEVER_HAD
 
     def _located(self, names: list[str], folder: str) -> Iterator[str]:
-        for name in filter(settings.is_readable, names):
+        for name in filter(file_settings.is_readable, names):
             with self._repo.cache.aside():
                 paths = files.locate(self._repo, Reference("file", name, folder))
             yield from paths[:_RIVALS]
@@ -93,7 +98,7 @@ class _Inquiry:
     def _is_left_to_runtimes(self) -> bool:
         """ "Python 3.12" is the runtime's to check where the tree pins one, unless the text speaks of an image."""
         statement = self._statement
-        runtime = next((name for name in map(matching.package_name, statement.packages) if name in _RUNTIMES), "")
+        runtime = next((name for name in map(key_matching.package_name, statement.packages) if name in _RUNTIMES), "")
         if not runtime or statement.key or self._named or not _OF_AN_IMAGE.isdisjoint(statement.near):
             return False
         from holdtrue.checks.kinds import runtimes
@@ -107,19 +112,19 @@ class _Inquiry:
             statement = self._statement
             wanted = [word.lstrip("+") for word in statement.near if word not in IMPLIED]
             names = [words.parts(name)[0][:6] for name in (*statement.packages, statement.key) if words.parts(name)]
-            found = self._candidates(search.with_keys(self._repo, [*words.spellings(wanted), *names]))
+            found = self._candidates(repository_settings.with_keys(self._repo, [*words.spellings(wanted), *names]))
         best = max((one.fit for one in found), default=0)
         return [one for one in found if one.fit == best]
 
     def _candidates(self, paths: list[str]) -> list[_Candidate]:
         readable = filter(None, map(self._present, paths))
-        wanted = matching.handles(self._statement)
+        wanted = key_matching.handles(self._statement)
         fits = (_Candidate(file, one, self._fit(one, file)) for file in readable for one in file.under(wanted))
         return [one for one in fits if one.fit]
 
     def _fit(self, setting: KeyValue, file: SettingsFile) -> int:
         bonus = self._named.get(file.path, 0)
-        fit = matching.fit(self._statement, setting, file, is_named=bool(bonus))
+        fit = key_matching.fit(self._statement, setting, file, is_named=bool(bonus))
         return fit and fit + bonus
 
     def _change_in(self, rivals: list[SettingsFile], least_fit: int) -> _ValueChange | None:
@@ -134,7 +139,7 @@ class _Inquiry:
 
     def _earlier_values(self, file: SettingsFile) -> Iterator[tuple[SettingsFile, KeyValue, str]]:
         """Each earlier setting of a file that had the stated value, and the commit that ended its version."""
-        for earlier, commit in search.earlier(self._repo, file.path):
+        for earlier, commit in repository_settings.earlier(self._repo, file.path):
             for was in earlier.settings:
                 is_a_range = was.package and re.match(r"[\^~<>]", was.value)
                 if (comparing.allows if is_a_range else comparing.agrees)(self._statement, was):
@@ -154,7 +159,7 @@ class _Inquiry:
         for file in readable:
             for _, was, commit in self._earlier_values(file):
                 now = _successor(was, file)
-                if not was.package and matching.measures_the_same(statement, was):
+                if not was.package and key_matching.measures_the_same(statement, was):
                     is_sure = now and self._named[file.path] == _IN_SENTENCE and _is_distinctive(statement)
                     return self._alarm(_ValueChange(file, was, now, commit)) if is_sure else HIDDEN
         return NEVER_HAD if statement.key or statement.files else SILENT
@@ -163,7 +168,7 @@ class _Inquiry:
         """A name like `eu-west-1` needs no key: it is changed if a like one took its place, and no code has it now."""
         statement = self._statement
         pattern = comparing.family_of(statement)
-        paths = search.with_values_like(self._repo, pattern) if pattern and statement.is_firm else []
+        paths = repository_settings.with_values_like(self._repo, pattern) if pattern and statement.is_firm else []
         self._repo.cache.watch(*paths[:_RIVALS])
         if 0 < len(paths) <= _RIVALS and self._is_nowhere(statement.value):
             for file in filter(None, map(self._present, paths)):
@@ -186,7 +191,7 @@ class _Inquiry:
         redacted = Redactor()
         value = ChangedValue(
             path=file.path,
-            line=settings.line_of(now or was._replace(line=0), file.data),
+            line=file_settings.line_of(now or was._replace(line=0), file.data),
             key=_shown_key(now or was, file),
             was=redacted(was.value),
             now=redacted(now.value) if now else "",

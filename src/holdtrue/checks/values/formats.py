@@ -1,4 +1,4 @@
-"""The keys and values of each format of settings file. A new format is one function, listed in settings.py."""
+"""The keys and values of each format of settings file. A new one is a function, listed in file_settings.py."""
 
 import json
 import re

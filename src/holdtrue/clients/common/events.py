@@ -90,7 +90,7 @@ class Format(Protocol):
         """The files that show what a hook delivered, given the transcript that the client named to it."""
 
 
-class Database(Protocol):
+class TranscriptDatabase(Protocol):
     """For a client that keeps all its conversations in one file. `FILE/ID` stands for the path of one."""
 
     def conversations(self, file: Path) -> list[Path]: ...

@@ -8,7 +8,7 @@ from pathlib import Path
 from holdtrue.content.importing import save_notes, save_others
 from holdtrue.content.importing.drafts import Caveat, Draft, DraftEdge, DraftFile, DraftLine, Item, Skipped
 from holdtrue.content.importing.intake import Intake
-from holdtrue.content.importing.matching import Matching
+from holdtrue.content.importing.reimporting import Matching
 from holdtrue.content.importing.source import Importer, Source, grouped, notes_among
 from holdtrue.content.importing.sources import (
     aiwg,

@@ -6,10 +6,10 @@ from collections.abc import Collection, Iterable
 from dataclasses import replace
 from functools import cached_property
 
-from holdtrue.core.index import postings, private_parts, survey, trust, twins
+from holdtrue.core.index import hand_edits, postings, private_parts, trust, twins
 from holdtrue.core.index.catalog import claim_key
 from holdtrue.core.index.note_ids import NoteIds
-from holdtrue.core.index.parts import PARTS
+from holdtrue.core.index.tables import PARTS
 from holdtrue.core.index.view import until
 from holdtrue.core.store import database, files, line_format, local_cues
 from holdtrue.core.store.journal import Journal, Revision
@@ -86,7 +86,7 @@ class Indexer:
         """Drop what the index has from a file, and return what the file holds, unless it is unchanged."""
         reader, place = reader_for(path, self._tree), (self._number, path)
         file = os.path.join(self._tree.root, path)
-        stamp, content, problem = survey.stamp(file), None, None
+        stamp, content, problem = hand_edits.stamp(file), None, None
         try:
             inode = str(os.lstat(file).st_ino)
             content = files.read_bounded(self._inside(path), reader.max_bytes) if reader else None

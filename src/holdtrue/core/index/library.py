@@ -12,10 +12,10 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from holdtrue.core.index import catalog, instructions, postings, survey
-from holdtrue.core.index.backlog import Backlog
+from holdtrue.core.index import catalog, hand_edits, instruction_stamps, postings
+from holdtrue.core.index.after_reply import Backlog
 from holdtrue.core.index.catalog import Catalog
-from holdtrue.core.index.parts import PARTS
+from holdtrue.core.index.tables import PARTS
 from holdtrue.core.index.view import Entry
 from holdtrue.core.store import database, files, line_format, old_encodings, rulebook, transaction
 from holdtrue.core.store.journal import Intent, Journal
@@ -28,8 +28,8 @@ from holdtrue.model.home import FORMAT
 from holdtrue.model.result import Problem
 
 if TYPE_CHECKING:  # a recall that finds nothing changed needs none of these
+    from holdtrue.core.index.hand_edits import Watcher
     from holdtrue.core.index.indexer import Indexer
-    from holdtrue.core.index.survey import Watcher
     from holdtrue.core.store.plan import Plan
 
 _READER_PATIENCE = 2.0  # seconds; after that a recall answers from the index as it is
@@ -79,11 +79,11 @@ class Library:
                 old_encodings.migrate(self.journal, trees)
         numbered = self.numbered(trees)
         db = self.catalog.db
-        whole = whole or not survey.is_large(db)
-        found = {number: survey.survey(db, number, tree, whole=whole) for number, tree in numbered.items()}
+        whole = whole or not hand_edits.is_large(db)
+        found = {number: hand_edits.survey(db, number, tree, whole=whole) for number, tree in numbered.items()}
         if self._watch and not whole:
             for number, tree in numbered.items():
-                found[number].paths.update(survey.changed(db, number, tree, self._watcher(number, tree).take()))
+                found[number].paths.update(hand_edits.changed(db, number, tree, self._watcher(number, tree).take()))
         rules_are_sound = self.read_only or not rulebook.needs_mending(self.home.root, self.journal)
         if not any(found.values()) and not self.journal.has_intents() and rules_are_sound:
             return
@@ -92,7 +92,7 @@ class Library:
                 transaction.recover(self.journal, lambda intents: self._reindex(trees, intents))
                 rulebook.mend(self.home.root, self.journal)
             for number, findings in found.items():
-                survey.report_misnamed(db, number, findings)
+                hand_edits.report_misnamed(db, number, findings)
                 self._indexer(numbered[number]).update(findings.paths, findings.folders)
 
     def recheck(self, entries: Iterable[Entry]) -> bool:
@@ -105,16 +105,16 @@ class Library:
     def read_instructions(self, checkout: Tree) -> bool:
         """Catch up with a checkout's instruction files, and say whether any had changed."""
         db, number = self.catalog.db, self.catalog.tree_number(checkout)
-        if looked := instructions.look(db, number, checkout):
+        if looked := instruction_stamps.look(db, number, checkout):
             with suppress(BusyError), self._locked(_READER_PATIENCE):
-                instructions.take_in(db, number, checkout, looked, self._indexer(checkout))
+                instruction_stamps.take_in(db, number, checkout, looked, self._indexer(checkout))
                 return looked.files_differ
         return False
 
     def recheck_paths(self, tree: Tree, paths: Collection[str]) -> bool:
         if tree.key == INSTRUCTIONS:
             return self.read_instructions(tree)
-        if changed := survey.changed(self.catalog.db, self.catalog.tree_number(tree), tree, paths):
+        if changed := hand_edits.changed(self.catalog.db, self.catalog.tree_number(tree), tree, paths):
             with suppress(BusyError), self._locked(_READER_PATIENCE):
                 self._indexer(tree).update(changed, {})
         return bool(changed)
@@ -225,7 +225,7 @@ class Library:
 
     def _watcher(self, number: int, tree: Tree) -> Watcher:
         if tree not in self._watchers:
-            from holdtrue.core.index.survey import Watcher
+            from holdtrue.core.index.hand_edits import Watcher
 
             self._watchers[tree] = Watcher(self.index_path, number, tree)
         return self._watchers[tree]
@@ -248,8 +248,8 @@ class Library:
                 else set()
             )
             for path in (*paths, *folders):
-                survey.settle(os.path.join(tree.root, path))
-            stamps = {folder: survey.stamp(os.path.join(tree.root, folder)) for folder in folders}
+                hand_edits.settle(os.path.join(tree.root, path))
+            stamps = {folder: hand_edits.stamp(os.path.join(tree.root, folder)) for folder in folders}
             if own:
                 self.backlog.do(partial(self._index_written, self._index_edition, tree, paths, stamps))
             else:
@@ -324,7 +324,13 @@ def _edition(db: sqlite3.Connection) -> int:
 
 
 def _schema() -> str:
-    return catalog.SCHEMA + survey.SCHEMA + instructions.SCHEMA + postings.SCHEMA + "".join(p.SCHEMA for p in PARTS)
+    return (
+        catalog.SCHEMA
+        + hand_edits.SCHEMA
+        + instruction_stamps.SCHEMA
+        + postings.SCHEMA
+        + "".join(p.SCHEMA for p in PARTS)
+    )
 
 
 def _inode(path: str) -> int:

@@ -127,7 +127,7 @@ SETTINGS = {
 }
 
 
-class Waiting(Frozen):
+class WaitingSettings(Frozen):
     """A project's settings file as it was approved, which still holds, and as it is now. No file is ""."""
 
     approved: str
@@ -141,7 +141,7 @@ class Settings:
     values: dict[str, Value] = field(default_factory=dict)
     origins: dict[str, str] = field(default_factory=dict)
     problems: list[Problem] = field(default_factory=list)
-    waiting: Waiting | None = None
+    waiting: WaitingSettings | None = None
 
     def __getitem__(self, key: str) -> Any:
         return self.values.get(key, SETTINGS[key].default)
@@ -214,20 +214,20 @@ def approve(changes: Changes, tree: Tree, content: str) -> None:
     _IN_FORCE.change(changes, tree.key, content)
 
 
-def _waiting(journal: Journal, tree: Tree, content: str) -> Waiting | None:
+def _waiting(journal: Journal, tree: Tree, content: str) -> WaitingSettings | None:
     """The change that waits, unless the user approved this content before or has just typed it."""
     in_force, version = _IN_FORCE.get(journal, tree.key) or "", approval_digest(content)
     if content == in_force:
         return None
     if _FROM_GIT.get(journal, tree.key) == version and not journal.is_approved(tree.key, APPROVAL_ID, version):
-        return Waiting(in_force, content)
+        return WaitingSettings(in_force, content)
     changes = Changes()
     own = journal.is_approved(tree.key, APPROVAL_ID, version) or _typed_here(journal, tree, in_force)
     if own:
         approve(changes, tree, content)
     _FROM_GIT.change(changes, tree.key, None if own else version)
     journal.commit(changes)
-    return None if own else Waiting(in_force, content)
+    return None if own else WaitingSettings(in_force, content)
 
 
 def _typed_here(journal: Journal, tree: Tree, in_force: str) -> bool:

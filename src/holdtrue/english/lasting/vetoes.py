@@ -2,8 +2,8 @@
 
 import re
 
-from holdtrue.english.lasting import words
-from holdtrue.english.lasting.words import any_of, pattern
+from holdtrue.english.lasting import word_classes
+from holdtrue.english.lasting.word_classes import any_of, pattern
 
 QUESTION = pattern(
     r"[?？][\s!)]*$",
@@ -87,9 +87,11 @@ ADDRESSES_THE_AGENT = re.compile(r"\b(?:remember|from now on|going forward|alway
 
 _ASKS = r"^(?:now |next,? |first,? |(?:can|could) you (?:please )?|let'?s |help me |I (?:want|need) you to )?"
 SPECIFIES = pattern(
-    rf"{_ASKS}{words.CREATE}\b|^(?:I (?:want|need)|I'd like|we need) an?\b|^you are an?\b|^you are \w+ing\b",
+    rf"{_ASKS}{word_classes.CREATE}\b|^(?:I (?:want|need)|I'd like|we need) an?\b|^you are an?\b|^you are \w+ing\b",
     r"^(?:(?:your |the )?(?:task|goal)|requirements|acceptance criteria|spec|constraints)\b",
 )
-SETS_A_TASK = pattern(rf"{_ASKS}{words.WORK}\b")
+SETS_A_TASK = pattern(rf"{_ASKS}{word_classes.WORK}\b")
 # In the specification of something new, only a rule about the way of working outlasts it.
-WAY_OF_WORKING = pattern(rf"\b(?:{words.CRAFT}|{words.PROJECT}|I|we|me|use|commit|push|run|ask|merge|deploy)\b")
+WAY_OF_WORKING = pattern(
+    rf"\b(?:{word_classes.CRAFT}|{word_classes.PROJECT}|I|we|me|use|commit|push|run|ask|merge|deploy)\b"
+)

@@ -5,9 +5,9 @@ from collections.abc import Iterable
 from itertools import starmap
 
 from holdtrue.clients.common.events import Event, Ran, Touched, Typed
-from holdtrue.core.index.conversations import turn_key
+from holdtrue.core.index.kept_turns import turn_key
 from holdtrue.core.store.secrets import Redactor
-from holdtrue.english.lasting import words
+from holdtrue.english.lasting import word_classes
 from holdtrue.learning import typed
 from holdtrue.learning.mining.fixes import Fixes
 from holdtrue.learning.mining.statements import statements
@@ -63,7 +63,7 @@ def mine(events: Iterable[Event], redactor: Redactor) -> list[Lesson]:
                     key = fold(said.text).rstrip(".!") + "."
                     trace = _trace(event, "statement", key, _WORTH_OF_A_STATEMENT, turn_key(turn))
                     is_general = said.type == "preference" and not said.about_the_project
-                    personal = is_general and bool(words.OF_ONESELF.search(said.text))
+                    personal = is_general and bool(word_classes.OF_ONESELF.search(said.text))
                     found.append(Lesson(trace, said.text, said.quote, said.type, personal))
             case Ran():
                 for fix in fixes.ran(event):

@@ -8,18 +8,19 @@ from holdtrue.core.session import Folder, Progress, Session, operation
 from holdtrue.core.store.lock import BusyError
 from holdtrue.learning import keeping, transcripts
 from holdtrue.learning.purged import PURGED
-from holdtrue.learning.reader import answer, asking, books, survey
+from holdtrue.learning.reader import answer, asking, books
 from holdtrue.learning.reader.books import Due
 from holdtrue.learning.reader.job import Planned, tokens
 from holdtrue.learning.reader.jobs import cue, read, repair, settle
 from holdtrue.learning.reader.outcome import Applied, Dropped, KeptFinding, ReaderReport
+from holdtrue.learning.reader.outlines import Outlines, catch_up, habits, opened
 from holdtrue.learning.reader.readers import AGENT, OFF, Reader
 from holdtrue.learning.reader.work import Work, lock
 from holdtrue.learning.transcripts import Transcript
 from holdtrue.model.errors import HoldtrueError, shown
 from holdtrue.model.result import Result
 
-Planner = Callable[[Session, survey.Outlines, Due], Iterable[Planned]]
+Planner = Callable[[Session, Outlines, Due], Iterable[Planned]]
 UPKEEP: tuple[Planner, ...] = (repair.plan, settle.plan, cue.plan)
 
 _FOR_MATERIAL = 18_000  # bytes, so that the whole job stays within what every client passes on of a tool's reply
@@ -39,9 +40,9 @@ def to_read(
     """Newest first. `commits_since` is None for no commits, and "" for the latest thousand."""
     purged = PURGED.items(session.journal)
     found = [each for each in found if not each.delegated and each.conversation not in purged]
-    with survey.opened(session) as outlines:
-        survey.catch_up(outlines, found, progress)
-        planner = read.Planner(session, survey.habits(session, outlines), due, room)
+    with opened(session) as outlines:
+        catch_up(outlines, found, progress)
+        planner = read.Planner(session, habits(session, outlines), due, room)
         planned = planner.of_conversations([(each, outlines.of(each)) for each in found], since)
     planned += planner.of_commits(commits_since) if commits_since is not None else ()
     return sorted(planned, key=lambda each: each.at, reverse=True)
@@ -49,8 +50,8 @@ def to_read(
 
 def of_memories(session: Session, due: Due, planners: Sequence[Planner] = UPKEEP) -> list[Planned]:
     """The jobs that look after what is on record."""
-    with survey.opened(session) as outlines:
-        client = survey.habits(session, outlines).client
+    with opened(session) as outlines:
+        client = habits(session, outlines).client
         return [replace(job, client=client) for plan in planners for job in plan(session, outlines, due)]
 
 

@@ -20,7 +20,7 @@ from holdtrue.clients.common.events import Chosen, Event, Injected, Ran, Replied
 from holdtrue.core.index.terms import terms
 from holdtrue.core.store import git
 from holdtrue.core.store.secrets import Redactor
-from holdtrue.english.lasting.words import TELLING
+from holdtrue.english.lasting.word_classes import TELLING
 from holdtrue.guard.output import telling_lines
 from holdtrue.guard.routine import only_looks
 from holdtrue.learning import typed

@@ -18,7 +18,7 @@ from holdtrue.core.store.baselines import Baseline
 from holdtrue.core.store.plan import Plan
 from holdtrue.core.store.provenance import Provenance
 from holdtrue.english import injection
-from holdtrue.english.lasting.words import OF_THE_PERSON
+from holdtrue.english.lasting.word_classes import OF_THE_PERSON
 from holdtrue.english.memory_types import guess_type
 from holdtrue.guard.output import plain_words
 from holdtrue.learning.reader.answer import ReaderFinding

@@ -5,8 +5,8 @@ from collections import Counter
 from dataclasses import field, replace
 
 from holdtrue import clients
-from holdtrue.core.index import conversations
-from holdtrue.core.index.conversations import Turn
+from holdtrue.core.index import kept_turns
+from holdtrue.core.index.kept_turns import Turn
 from holdtrue.core.index.terms import forms, terms, tokens
 from holdtrue.core.session import Session
 from holdtrue.model.errors import HoldtrueError
@@ -39,10 +39,10 @@ def search_conversations(session: Session, query: str, budget: Budget, limit: in
     """The turns of this project's conversations that answer a query; outside a project, of any."""
     if not query.strip():
         raise HoldtrueError("empty_query", "There is nothing to look for.", "Give a `query` with this `mode`.")
-    if session.member or not conversations.path_in(session.home).exists():
+    if session.member or not kept_turns.path_in(session.home).exists():
         return Conversations((), _NOTHING_KEPT)
     wanted = list(dict.fromkeys(terms(query)))[:_MOST_WORDS]
-    with conversations.opened(session.home, scratch=session.library.read_only) as kept:
+    with kept_turns.opened(session.home, scratch=session.library.read_only) as kept:
         turns = kept.search(wanted, session.project.id if session.project else None, _CONSIDERED)
     best = _best(turns, query, keep_weak=limit is not None)
     excerpts = [_excerpt(turn, wanted, budget.width) for turn in best[: limit or budget.items]]

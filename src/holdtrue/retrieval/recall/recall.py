@@ -9,7 +9,7 @@ from holdtrue.model import dates, limits
 from holdtrue.model.errors import HoldtrueError, one_of
 from holdtrue.model.records import TYPE_ALIASES, TYPES
 from holdtrue.model.text import Strings, as_list
-from holdtrue.retrieval.recall import answer, finder, habits, reordering
+from holdtrue.retrieval.recall import finder, habits, reordering, wording
 from holdtrue.retrieval.recall.brief import brief
 from holdtrue.retrieval.recall.brief_text import Brief
 from holdtrue.retrieval.recall.budget import BUDGETS, fit
@@ -78,10 +78,10 @@ def _answer(session: Session, request: Query, *, full: bool) -> Packet:
         from holdtrue.retrieval.recall import absent
 
         notices = absent.notices(session, view, request.query, is_empty=not found.hits)
-    selected = answer.select(session, found, marks, "" if found.question else "newest first")
+    selected = wording.select(session, found, marks, "" if found.question else "newest first")
     wanted = found.question.terms if found.question else ()
     packet, size = fit(
-        selected, wanted, request.budget, partial(answer.assemble, request.budget, found, notices), full=full
+        selected, wanted, request.budget, partial(wording.assemble, request.budget, found, notices), full=full
     )
     given = found.hits[: len(packet.context_packet)]
     good = [hit.id for hit in given if found.question and hit.via == "direct" and hit.kept][:4]
@@ -94,7 +94,7 @@ def _by_id(session: Session, request: Query, id: str) -> Packet:
     view = session.refresh()
     found = finder.fetch(session, view, request, finder.any_record(session, view, id))
     found, marks = reordering.checked(session, request, found)
-    packet = answer.assemble(request.budget, found, (), answer.select(session, found, marks, "asked for by id"))
+    packet = wording.assemble(request.budget, found, (), wording.select(session, found, marks, "asked for by id"))
     given = [hit.id for hit in found.hits if hit.entry.trust != "quarantined"]
     note_delivery(session, "recall", given, total_chars(packet))
     return packet

@@ -13,7 +13,7 @@ from starlette.staticfiles import StaticFiles
 from holdtrue.content.pages.render import environment
 from holdtrue.core.session import Folder, Session
 from holdtrue.model.errors import HoldtrueError
-from holdtrue.surfaces.web.routes import browse, changes, inbox, memory, new, stale
+from holdtrue.surfaces.web.routes import browse, editing, inbox, memory, new, stale
 from holdtrue.surfaces.web.security import ADDRESS, Gate, ViewerAccess
 from holdtrue.surfaces.web.visit import Site, not_found
 
@@ -24,7 +24,7 @@ USUAL_PORT = 4653  # a steady port lets the browser keep the chosen theme
 def routes() -> list[BaseRoute]:
     """Every page. A workspace serves them too."""
     static = StaticFiles(packages=[("holdtrue.surfaces.web", "static"), ("holdtrue.content.pages", "static")])
-    parts = (browse, new, memory, changes, inbox, stale)
+    parts = (browse, new, memory, editing, inbox, stale)
     return [Mount("/static", static), *(route for part in parts for route in part.routes), not_found]
 
 

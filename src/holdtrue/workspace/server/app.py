@@ -24,11 +24,11 @@ from holdtrue.workspace import operator
 from holdtrue.workspace.opened import Workspace
 from holdtrue.workspace.server import refusals
 from holdtrue.workspace.server.auth import Auth, Signer, TokenRequired
-from holdtrue.workspace.server.exchange import Exchange
 from holdtrue.workspace.server.metrics import Metrics
 from holdtrue.workspace.server.oauth import OAuth
 from holdtrue.workspace.server.options import ServerOptions
-from holdtrue.workspace.server.tools import Tools
+from holdtrue.workspace.server.sync import SyncEndpoint
+from holdtrue.workspace.server.team_tools import Tools
 from holdtrue.workspace.server.viewer import TeamViewer
 from holdtrue.workspace.storage.ledger import Commit
 
@@ -100,7 +100,7 @@ def application(workspace: Workspace, options: ServerOptions) -> ASGIApp:
     )
     routes: list[BaseRoute] = [
         Route("/mcp", TokenRequired(auth, _posts_only(mcp), refusals.as_json_rpc)),
-        Route("/sync", TokenRequired(auth, Exchange(workspace, options.size_limit), refusals.as_json)),
+        Route("/sync", TokenRequired(auth, SyncEndpoint(workspace, options.size_limit), refusals.as_json)),
         Route("/healthz", _health(workspace)),
         Route("/metrics", metrics.page),
         *oauth.routes(),

@@ -16,7 +16,7 @@ from holdtrue.model.errors import HoldtrueError
 from holdtrue.surfaces.web import app as laptop
 from holdtrue.surfaces.web.security import HEADERS
 from holdtrue.surfaces.web.visit import Rights, Site
-from holdtrue.workspace import authors
+from holdtrue.workspace import changes
 from holdtrue.workspace.member_session import MemberSession
 from holdtrue.workspace.members import Member
 from holdtrue.workspace.opened import Workspace
@@ -40,7 +40,7 @@ class _MembersRights(Rights):
         return super().may_change(entry) and not (is_everywhere and self._session.who.projects)
 
     def may_move(self, entry: Entry) -> bool:
-        is_theirs = not entry.tree.shared or authors.may_withdraw(self._session, entry.record.id, entry.record.author)
+        is_theirs = not entry.tree.shared or changes.may_withdraw(self._session, entry.record.id, entry.record.author)
         return self.has("writer") and self.may_change(entry) and is_theirs
 
 

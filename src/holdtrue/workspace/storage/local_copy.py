@@ -14,7 +14,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from itertools import count
 from pathlib import Path
 
-from holdtrue.core.index import survey
+from holdtrue.core.index import hand_edits
 from holdtrue.core.index.library import Library
 from holdtrue.core.index.view import EVERYONE, Audience
 from holdtrue.core.store import database
@@ -70,7 +70,7 @@ class LocalCopy(Library):
         with self.turn():
             db = self.catalog.db
             for number, root in db.execute("SELECT number, root FROM trees").fetchall():
-                if survey.survey(db, number, Tree("private", Path(root)), whole=True).paths:
+                if hand_edits.survey(db, number, Tree("private", Path(root)), whole=True).paths:
                     self.discard_index()
                     break
             self.catch_up()

@@ -11,7 +11,7 @@ from holdtrue.content.importing.drafts import Draft, DraftEdge, Item, Skipped
 from holdtrue.content.importing.source import Source, notes_among
 from holdtrue.core.store.edges import GOVERNS, Edge
 from holdtrue.core.store.imported import fingerprint
-from holdtrue.core.store.instructions import claims, finding, parts
+from holdtrue.core.store.instructions import finding, parts, splitting
 from holdtrue.core.store.instructions.finding import is_instructions
 from holdtrue.model import limits
 from holdtrue.model.result import Frozen
@@ -55,7 +55,7 @@ def read(source: Source, picked: list[Path]) -> Iterator[Item]:
 
 def claims_in(source: Source, file: Path, text: str, reach: Reach) -> Iterator[Draft | Skipped]:
     name, date, lines = source.name(file), source.modified(file), text.split("\n")
-    for claim in claims.split(text, reach.folder):
+    for claim in splitting.split(text, reach.folder):
         origin = f"{name}:{claim.lines[0] + 1}"
         if finding.is_only_includes(claim.words):
             continue

@@ -10,8 +10,8 @@ from typing import Any
 
 from holdtrue.core.store import files, imported
 from holdtrue.core.store.frontmatter import Document, refuse_conflicts
-from holdtrue.core.store.instructions import claims, finding
-from holdtrue.core.store.instructions.claims import Instruction
+from holdtrue.core.store.instructions import finding, splitting
+from holdtrue.core.store.instructions.splitting import Instruction
 from holdtrue.core.store.secrets import Redactor
 from holdtrue.core.store.trees import Tree
 from holdtrue.english.instructions import BOILERPLATE
@@ -118,7 +118,7 @@ def read(checkout: Tree, found: Sequence[Path]) -> tuple[list[tuple[str, Record]
 
 
 def _parts(checkout: Tree, text: str, folder: str, source: str, globs: tuple[str, ...]) -> Iterator[Record]:
-    for claim in claims.split(text, folder):
+    for claim in splitting.split(text, folder):
         is_too_long = len(claim.text.encode()) > limits.TEXT_BYTES
         if not (is_too_long or finding.is_only_includes(claim.words) or says_nothing(claim)):
             copy = imported.id_of(f"{checkout.origin}:{source.rpartition(' > ')[2]}", fold(claim.text))

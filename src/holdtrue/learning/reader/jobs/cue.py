@@ -8,13 +8,13 @@ from holdtrue.core.index.past_work import Trial
 from holdtrue.core.index.view import Entry
 from holdtrue.core.session import Session
 from holdtrue.core.store import local_cues
-from holdtrue.learning.reader import on_record, survey
+from holdtrue.learning.reader import on_record
 from holdtrue.learning.reader.answer import Answer
 from holdtrue.learning.reader.books import Due
 from holdtrue.learning.reader.findings import fit_cues
 from holdtrue.learning.reader.job import Job, Planned, in_portions
 from holdtrue.learning.reader.outcome import UNASKED, Applied, Dropped, Outcome
-from holdtrue.learning.reader.survey import Outlines
+from holdtrue.learning.reader.outlines import Outlines, habits
 from holdtrue.retrieval.reminders import cueing
 
 KIND = "cue"
@@ -27,7 +27,7 @@ Needing = tuple[Entry, tuple[Trial, ...]]
 
 def plan(session: Session, outlines: Outlines, due: Due) -> Iterator[Planned]:
     needing = list(islice((each for each in cueing.needing_cues(session) if due.claim(_key(each[0]))), _IN_A_RUN))
-    write = partial(_written, session, survey.habits(session, outlines).routine)
+    write = partial(_written, session, habits(session, outlines).routine)
     return in_portions(needing, _IN_A_JOB, write, _ANSWER_TOKENS * min(len(needing), _IN_A_JOB))
 
 

@@ -15,7 +15,7 @@ from holdtrue.learning.reader.digest import REMINDED, Exchange
 from holdtrue.learning.reader.findings import fit_cues
 from holdtrue.learning.reader.job import AGENT, ANSWER_TOKENS, Job, Passage, Planned, instructions
 from holdtrue.learning.reader.outcome import UNASKED, Applied, Dropped, Outcome
-from holdtrue.learning.reader.survey import ExchangeOutline, Recurring
+from holdtrue.learning.reader.outlines import ExchangeOutline, Recurring
 from holdtrue.learning.transcripts import Transcript
 from holdtrue.model.result import Frozen
 from holdtrue.model.text import as_list

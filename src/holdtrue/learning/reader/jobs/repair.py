@@ -26,7 +26,7 @@ from holdtrue.learning.reader.answer import Answer, ReaderFinding, ReaderVerdict
 from holdtrue.learning.reader.books import Due
 from holdtrue.learning.reader.job import COMMIT, Job, Passage, Planned, in_portions, quoted_passage
 from holdtrue.learning.reader.outcome import MISQUOTED, Applied, Dropped, Outcome
-from holdtrue.learning.reader.survey import Outlines
+from holdtrue.learning.reader.outlines import Outlines
 from holdtrue.model import dates
 from holdtrue.model.errors import HoldtrueError
 from holdtrue.model.text import one_line, shorten

@@ -15,7 +15,7 @@ from holdtrue.learning.reader.answer import Answer, ReaderFinding, ReaderVerdict
 from holdtrue.learning.reader.books import Due
 from holdtrue.learning.reader.job import USER, Job, Passage, Planned, in_portions, quoted_passage
 from holdtrue.learning.reader.outcome import UNASKED, Applied, Dropped, Outcome
-from holdtrue.learning.reader.survey import Outlines
+from holdtrue.learning.reader.outlines import Outlines
 from holdtrue.model import dates
 from holdtrue.model.records import Record
 from holdtrue.model.result import Frozen

@@ -17,7 +17,8 @@ from holdtrue.model.errors import HoldtrueError
 from holdtrue.model.text import digest
 from holdtrue.sharing.workspace_wire import ERASED, SyncedFile
 from holdtrue.workspace import operator
-from holdtrue.workspace.intake import Intake
+from holdtrue.workspace.file_versions import Versions
+from holdtrue.workspace.incoming import IncomingFiles
 from holdtrue.workspace.member_session import MemberSession
 from holdtrue.workspace.members import OPERATOR
 from holdtrue.workspace.opened import Workspace
@@ -25,7 +26,6 @@ from holdtrue.workspace.server import refusals
 from holdtrue.workspace.server.auth import member_of
 from holdtrue.workspace.storage import schema
 from holdtrue.workspace.storage.ledger import Ledger
-from holdtrue.workspace.versions import Versions
 
 _PAGE_FILES = 2_000
 _PAGE_BYTES = 8_000_000
@@ -34,7 +34,7 @@ _CURSOR = re.compile(r"(?P<stamp>\w+)\.(?P<place>\d{1,7})\.(?P<era>\w+)", re.ASC
 Answer = dict[str, Any]
 
 
-class Exchange:
+class SyncEndpoint:
     def __init__(self, workspace: Workspace, size_limit: int) -> None:
         self._workspace = workspace
         self._size_limit = size_limit
@@ -114,7 +114,7 @@ def _take_back(workspace: Workspace, sender: str, lost: list[SyncedFile]) -> lis
 
 def _take(session: MemberSession, pushed: list[SyncedFile]) -> list[Answer]:
     with session.writing() as plan:
-        intake, versions, refused = Intake(session, plan), Versions(session.workspace.cache, session.journal), []
+        intake, versions, refused = IncomingFiles(session, plan), Versions(session.workspace.cache, session.journal), []
         for file in pushed:
             current = versions.current(file.name)
             stored = current if current and not current.is_removal else None

@@ -6,7 +6,7 @@ import sqlite3
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from holdtrue.core.index.survey import UNSETTLED, stamp
+from holdtrue.core.index.hand_edits import UNSETTLED, stamp
 from holdtrue.core.store import database
 from holdtrue.core.store.trees import Tree
 

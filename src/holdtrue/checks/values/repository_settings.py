@@ -12,9 +12,9 @@ from holdtrue.checks.checkout.git import UndecidedError
 from holdtrue.checks.checkout.history import Former
 from holdtrue.checks.checkout.repository import Repository
 from holdtrue.checks.paths import is_incidental
-from holdtrue.checks.values import settings
+from holdtrue.checks.values import file_settings
 from holdtrue.checks.values.formats import KeyValue
-from holdtrue.checks.values.matching import SettingsFile, telling_words
+from holdtrue.checks.values.key_matching import SettingsFile, telling_words
 from holdtrue.english import key_words as words
 from holdtrue.model.text import digest
 
@@ -76,8 +76,8 @@ def _with_key(repo: Repository, spelling: str) -> Iterator[str]:
 
     def has_it(path: str, data: bytes) -> bool:
         if needle not in (data := data.lower()):
-            return spelling in _UNSPELT and not settings.is_source(path) and bool(_UNSPELT[spelling].search(data))
-        return not settings.is_source(path) or bool(re.search(in_source, data))
+            return spelling in _UNSPELT and not file_settings.is_source(path) and bool(_UNSPELT[spelling].search(data))
+        return not file_settings.is_source(path) or bool(re.search(in_source, data))
 
     return repo.tree.search(f"keys:{spelling}", _may_have_settings, has_it)
 
@@ -85,14 +85,14 @@ def _with_key(repo: Repository, spelling: str) -> Iterator[str]:
 def _read(repo: Repository, path: str, read_as: str, data: bytes) -> SettingsFile | None:
     def work_out() -> list[list[KeyValue] | None]:
         repo.git.check_clock()
-        return [settings.read(read_as, data)]
+        return [file_settings.read(read_as, data)]
 
     (found,) = repo.cache.kept(f"settings:{read_as}:{digest(data)}", work_out)
     return None if found is None else SettingsFile(path, data, [KeyValue(tuple(one[0]), *one[1:]) for one in found])
 
 
 def _may_have_settings(path: str) -> bool:
-    return not (is_incidental(path) or _OF_TESTS.search(path)) and settings.is_readable(path)
+    return not (is_incidental(path) or _OF_TESTS.search(path)) and file_settings.is_readable(path)
 
 
 def _words_by_file(repo: Repository, paths: list[str], deadline: float) -> list[list[str]]:

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from holdtrue.english.lasting import words
-from holdtrue.english.lasting.words import ADVERBS, CLAUSE, MANNER, NOT, ORDER, PROJECT, RATHER, any_of, pattern
+from holdtrue.english.lasting import word_classes
+from holdtrue.english.lasting.word_classes import ADVERBS, CLAUSE, MANNER, NOT, ORDER, PROJECT, RATHER, any_of, pattern
 
 # "Remember that ...": what follows is the memory. "Remember to" is an order, and "remember when" a reminiscence.
 ASKS_TO_REMEMBER = pattern(
@@ -74,7 +74,7 @@ _NO_BARE_VERB = any_of(
 _ABSOLUTE = pattern(
     rf"^(?:always|never(?:,? ever)?) (?!{_NO_BARE_VERB}\b)[a-z]",
     rf"[,:;–—] (?:so |but |and )?(?:please )?(?:always|never) (?:{ORDER}|rely|hard-?code|edit|touch)\b",
-    rf"^(?!{words.CREATE}){ORDER}\b.* (?:and|but) (?:please )?(?:always|never) {ORDER}\b",
+    rf"^(?!{word_classes.CREATE}){ORDER}\b.* (?:and|but) (?:please )?(?:always|never) {ORDER}\b",
     rf"^(?:{NOT}|not) (?:you )?ever\b|^I {NOT} (?:ever want|want you (?:to )?ever)\b",
 )
 _EVERY_TIME = pattern(
@@ -91,7 +91,7 @@ _BREAKS_A_HABIT = pattern(
 )
 _MANNER = pattern(rf"^(?:only )?(?:{MANNER}|{NOT}|not|no)\b")
 # "Make the list refresh every time a row is saved" is one task, however often the list refreshes.
-_FEATURE = pattern(rf"^(?:{words.CREATE}|fix|find|change|show|log|print|set) (?:an?|the|it)\b(?!.*\byou\b)")
+_FEATURE = pattern(rf"^(?:{word_classes.CREATE}|fix|find|change|show|log|print|set) (?:an?|the|it)\b(?!.*\byou\b)")
 _PROJECT = pattern(PROJECT)
 
 _HAVE = r"(?:'ve| have| has|'re| are| is|'m| am)?"
@@ -204,7 +204,7 @@ _PRACTICE = pattern(
     r"(?!(?:it|them|need|have|not|want|into|a lot|too|that)\b)"
 )
 
-OPENING_FILLER = pattern(rf"^(?:{words.FILLER}\b(?![-'.]\w)[\s,:;!.–—-]*)+")
+OPENING_FILLER = pattern(rf"^(?:{word_classes.FILLER}\b(?![-'.]\w)[\s,:;!.–—-]*)+")
 # Where a lasting clause is joined to a task: "add the index, and from now on name them ix_...".
 JOINT = pattern(
     rf"(?:[,;] (?:and|but|also|oh and)|;| [-–—]| and),? (?=(?:please )?(?:{_OPENS_A_RULE},? \w|remember that))"
@@ -233,16 +233,20 @@ def lasting_type(sentence: str, *, only_outright: bool) -> str:
         return ""
     if _is_a_decision(sentence):
         return "decision"
-    is_a_practice = _PRACTICE.search(sentence) and words.EVERYWHERE.search(sentence)
+    is_a_practice = _PRACTICE.search(sentence) and word_classes.EVERYWHERE.search(sentence)
     is_a_norm = _TASTE.search(sentence) or _A_CONVENTION.search(sentence) or is_a_practice
-    return "preference" if _is_a_standing_order(sentence) or (is_a_norm and not words.POINTING.search(sentence)) else ""
+    return (
+        "preference"
+        if _is_a_standing_order(sentence) or (is_a_norm and not word_classes.POINTING.search(sentence))
+        else ""
+    )
 
 
 def _is_a_decision(sentence: str) -> bool:
-    if words.POINTING.search(sentence.split(", ")[0]) or _NOT_SOFTWARE.search(sentence):
+    if word_classes.POINTING.search(sentence.split(", ")[0]) or _NOT_SOFTWARE.search(sentence):
         return False
     maybe = _MAYBE_A_DECISION.search(sentence)
-    is_a_choice = maybe and (words.NAMED.search(sentence) or _AMONG_OTHERS.search(sentence[maybe.end() :]))
+    is_a_choice = maybe and (word_classes.NAMED.search(sentence) or _AMONG_OTHERS.search(sentence[maybe.end() :]))
     return bool(is_a_choice or _A_DECISION.search(sentence))
 
 
@@ -253,10 +257,10 @@ def _is_a_standing_order(sentence: str) -> bool:
     order = _COURTESY.sub("", order.removeprefix("please "))
     if _ABSOLUTE.search(order):
         return True
-    if not _IS_ORDER.match(order) or words.POINTING.search(sentence):
+    if not _IS_ORDER.match(order) or word_classes.POINTING.search(sentence):
         return False
     every_time = _EVERY_TIME.search(frame) or (_EVERY_TIME.search(order) and not _FEATURE.match(order))
-    for_the_project = _MANNER.match(order) and words.EVERYWHERE.search(sentence) and _PROJECT.search(sentence)
+    for_the_project = _MANNER.match(order) and word_classes.EVERYWHERE.search(sentence) and _PROJECT.search(sentence)
     return bool(every_time or for_the_project or _BREAKS_A_HABIT.match(order))
 
 

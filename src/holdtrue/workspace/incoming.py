@@ -16,11 +16,11 @@ from holdtrue.model.errors import HoldtrueError, UnreadableError
 from holdtrue.model.records import Record
 from holdtrue.model.result import compact
 from holdtrue.sharing.workspace_wire import ERASED, PURGED, WITHDRAWN, SyncedFile, is_kept
-from holdtrue.workspace import authors, versions
+from holdtrue.workspace import changes, file_versions
 from holdtrue.workspace.member_session import MemberSession
 
 
-class Intake:
+class IncomingFiles:
     """The files of one plan. A file that is refused raises."""
 
     def __init__(self, session: MemberSession, plan: Plan, *, project: str = "") -> None:
@@ -30,7 +30,7 @@ class Intake:
         self._team = session.tree("team")
         self._origin = replace(self._team, project=project)
         self._notes = session.view().notes().only_in(self._team)
-        self._versions = versions.Versions(session.workspace.cache, session.journal)
+        self._versions = file_versions.Versions(session.workspace.cache, session.journal)
         self._paths: dict[str, str] = {}  # by id, for the notes taken so far
 
     def take_pushed(self, file: SyncedFile, stored: SyncedFile | None) -> None:
@@ -42,7 +42,7 @@ class Intake:
         else:
             raise HoldtrueError("no_reason", "A missing file deletes nothing.", "Upgrade Holdtrue on this machine.")
         history = {version: times for version, times in file.history.items() if version not in (PURGED, ERASED)}
-        self._plan.changes.state[versions.BUCKET, file.name] = {PURGED: 1} if file.is_purge else history
+        self._plan.changes.state[file_versions.BUCKET, file.name] = {PURGED: 1} if file.is_purge else history
 
     def take(self, path: str, data: bytes) -> Saved | None:
         if not is_kept(path):
@@ -75,7 +75,7 @@ class Intake:
         if entry:
             lookup.require_changeable(self._session, self._plan, entry)
             self._plan.enforce(Record(id=file.name))
-        authors.require_may_withdraw(self._session, file.name, entry.record.author if entry else None)
+        changes.require_may_withdraw(self._session, file.name, entry.record.author if entry else None)
         if stored:
             self._plan.write(self._team, stored.path, None)
             self._plan.log(file.digest, file.name)
