@@ -1,9 +1,10 @@
-"""Each command imports the workspace when it runs: help lists every command, and must not load a server."""
+"""`holdtrue workspace`: the operator's commands."""
 
+import logging
 import os
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
@@ -11,12 +12,16 @@ from holdtrue.model.errors import HoldtrueError
 from holdtrue.model.result import compact
 from holdtrue.model.text import counted
 from holdtrue.surfaces.cli import console
+from holdtrue.surfaces.cli.commands.link_and_import import report_imported
+from holdtrue.surfaces.cli.commands.memories import say_purged
 from holdtrue.surfaces.cli.console import F, reported, say
+from holdtrue.workspace import operator
+from holdtrue.workspace.members import Issued, Listed
+from holdtrue.workspace.opened import Workspace
+from holdtrue.workspace.operator import purge_memory
 from holdtrue.workspace.server.options import CLIENT_SECRET, ServerOptions
-
-if TYPE_CHECKING:
-    from holdtrue.workspace.members import Issued, Listed
-    from holdtrue.workspace.opened import Workspace
+from holdtrue.workspace.storage.database import Sqlite
+from holdtrue.workspace.transfer import export_tree, import_tree
 
 _USUAL = ServerOptions()
 _ROLES = "reader, writer, reviewer or admin."
@@ -38,11 +43,7 @@ def _common(command: F) -> F:
     return database(console.as_json(command))
 
 
-def _opened() -> "Workspace":
-    import logging
-
-    from holdtrue.workspace.opened import Workspace
-
+def _opened() -> Workspace:
     logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
     return click.get_current_context().with_resource(Workspace(console.given("--database")))
 
@@ -75,7 +76,7 @@ def workspace_group() -> None:
 @_common
 def serve(**options: Any) -> None:
     """Offer the tools at /mcp and the viewer at /, with /healthz and /metrics."""
-    from holdtrue.workspace.server.app import Listening
+    from holdtrue.workspace.server.app import Listening  # the MCP SDK takes seconds to import
 
     workspace = _opened()
     server = Listening(workspace, ServerOptions(**options))
@@ -112,8 +113,6 @@ def add(name: str, role: str, projects: tuple[str, ...], **details: str) -> None
 @_common
 def invite(name: str) -> None:
     """Print an invitation, with which a member chooses a password and signs in."""
-    from holdtrue.workspace import operator
-
     workspace = _opened()
     _say_issued(reported(operator.let_in(workspace, workspace.members.named(name), invitation=True)))
 
@@ -132,8 +131,6 @@ def list_() -> None:
 @_common
 def remove(name: str, erase_notes: bool, dry_run: bool) -> None:
     """Remove a member, at once. What they wrote for the team stays."""
-    from holdtrue.workspace import operator
-
     workspace = _opened()
     removed = workspace.members.named(name) if dry_run else workspace.members.remove(name)
     if erase_notes and not dry_run:
@@ -148,8 +145,6 @@ def remove(name: str, erase_notes: bool, dry_run: bool) -> None:
 @_common
 def rotate(name: str, expires_at: str) -> None:
     """Replace all of a member's tokens with a new one, and sign them out."""
-    from holdtrue.workspace import operator
-
     workspace = _opened()
     changed = workspace.members.change(name, expires_at=expires_at or None)
     _say_issued(reported(operator.let_in(workspace, changed, token=True)))
@@ -182,9 +177,6 @@ def set_projects(name: str, projects: tuple[str, ...]) -> None:
 @_common
 def import_(path: str, project: str, dry_run: bool) -> None:
     """Bring in a team's Markdown tree, with its history."""
-    from holdtrue.surfaces.cli.commands.links import report_imported
-    from holdtrue.workspace.transfer import import_tree
-
     session = _opened().session()
     report_imported(console.with_progress("Importing", import_tree, session, path, project=project, dry_run=dry_run))
 
@@ -194,8 +186,6 @@ def import_(path: str, project: str, dry_run: bool) -> None:
 @_common
 def export(folder: str) -> None:
     """Write the team's memory as a Markdown tree, with its history. Private notes are left out."""
-    from holdtrue.workspace.transfer import export_tree
-
     done = reported(export_tree(_opened().session(), folder))
     say(f"Wrote {counted(done.files, 'file')} and {counted(done.revisions, 'revision')} to {done.path}.")
 
@@ -206,9 +196,6 @@ def export(folder: str) -> None:
 @_common
 def purge(id: str, dry_run: bool) -> None:
     """Erase one of the team's memories and its history, or a file under raw/, for good."""
-    from holdtrue.surfaces.cli.commands.memories import say_purged
-    from holdtrue.workspace.operator import purge_memory
-
     say_purged(reported(purge_memory(_opened(), id, dry_run=dry_run)))
 
 
@@ -217,8 +204,6 @@ def purge(id: str, dry_run: bool) -> None:
 @_common
 def backup(file: Path) -> None:
     """Copy a workspace that is kept in the home, with its members and private notes, even while it is served."""
-    from holdtrue.workspace.storage.database import Sqlite
-
     database = _opened().database
     if not isinstance(database, Sqlite):
         raise HoldtrueError("bad_database", "PostgreSQL has its own backups.", "Run `pg_dump --format custom URL`.")
@@ -229,7 +214,7 @@ def backup(file: Path) -> None:
     click.echo(compact({"path": str(file)})) if console.given("--json") else say(f"Wrote {file}.")
 
 
-def _say_issued(issued: "Issued") -> None:
+def _say_issued(issued: Issued) -> None:
     say(f"{issued.name} has the role {issued.role}.")
     if issued.token:
         say("token: ", (issued.token, "bold"))
@@ -240,7 +225,7 @@ def _say_issued(issued: "Issued") -> None:
     say((issued.next_step, "dim"))
 
 
-def _say_members(listed: "Listed") -> None:
+def _say_members(listed: Listed) -> None:
     for each in listed.members:
         projects = f"  only {', '.join(each.projects)}" if each.projects else ""
         expiry = f"  {'expired' if each.expired else 'expires'} {each.expires_at}" if each.expires_at else ""

@@ -36,7 +36,7 @@ _MODULES = {
     "learn": "learn handoff",
     "setup": "setup connect disconnect doctor compile",
     "demo": "demo",
-    "links": "link unlink graph ingest import export",
+    "link_and_import": "link unlink graph ingest import export",
     "share": "init trust sync team-sync snapshot set-visibility",
     "store": "status serve semantic backup validate migrate rebuild config completion",
 }
