@@ -78,37 +78,30 @@ def found(store, talk, reader, text):
     return finding.id
 
 
+def outdates_but_for(id, rest):
+    return {**outdates(id), "findings": [{"replaces": id, "text": rest, "quote": "rounded per line"}]}
+
+
 @pytest.mark.parametrize("text", TWO_FACTS)
-def test_a_finding_with_another_fact_is_not_retired_unasked(store, talk, reader, text):
+def test_an_outdated_finding_keeps_its_other_fact(store, talk, reader, text):
     old = found(store, talk, reader, text)
+    new = store.remember(NEW, force=True).id
+    reader.will_answer(outdates_but_for(old, rest := "Invoices are rounded per line."))
+    report = store.settle()
+    assert [(each.id, each.successor) for each in report.verdicts] == [(old, new)]
+    assert (active(store), [each.origin for each in report.findings]) == ([rest, NEW], ["you, 2 March 2026"])
+
+
+def test_a_persons_memory_that_changed_in_part_waits_whole(store, reader):
+    old = store.remember(TWO_FACTS[0]).id
     store.remember(NEW, force=True)
-    reader.will_answer(outdates(old))
+    reader.will_answer(outdates_but_for(old, "Invoices are rounded per line."))
     assert [verdict.state for verdict in store.settle().verdicts] == ["waiting"]
-    assert (active(store), [item.kind for item in store.inbox().items]) == ([NEW, text], ["outdated"])
+    assert (active(store), [item.kind for item in store.inbox().items]) == ([NEW, TWO_FACTS[0]], ["outdated"])
 
 
-@pytest.mark.parametrize("whose", ["the reader's", "a person's"])
-def test_a_memory_that_changed_in_part_keeps_its_other_fact(store, talk, reader, whose):
-    old = found(store, talk, reader, TWO_FACTS[0]) if whose == "the reader's" else store.remember(TWO_FACTS[0]).id
-    store.remember(NEW, force=True)
-    rest = "Invoices are rounded per line."
-    reader.will_answer({**outdates(old), "findings": [{"replaces": old, "text": rest, "quote": "rounded per line"}]})
-    (finding,) = store.settle().findings
-    if whose == "a person's":
-        assert active(store) == [NEW, TWO_FACTS[0]]
-        store.approve(finding.id)
-    assert active(store) == [rest, NEW]
-
-
-def test_the_reader_adds_nothing_while_it_cuts_a_memory_down(store, talk, reader):
+def test_the_reader_adds_nothing_to_the_rest_of_a_finding(store, talk, reader):
     old = found(store, talk, reader, TWO_FACTS[0])
     store.remember(NEW, force=True)
-    reader.will_find({"replaces": old, "text": "Invoices are never rounded.", "quote": "rounded per line"})
-    assert (len(store.settle().dropped), active(store)) == (1, [NEW, TWO_FACTS[0]])
-
-
-def test_a_later_finding_that_changes_one_fact_of_two_waits(store, talk, reader):
-    found(store, talk, reader, text := "The admin port is 8080. Invoices are rounded per line.")
-    talk("two", "the admin moves to 9090", day="2026-03-05")
-    reader.will_find({"text": "The admin port is 9090.", "quote": "the admin moves to 9090"})
-    assert ([each.state for each in store.learn().findings], active(store)) == (["waiting"], [text])
+    reader.will_answer(outdates_but_for(old, "Invoices are never rounded per line."))
+    assert (len(store.settle().dropped), active(store)) == (1, [NEW])

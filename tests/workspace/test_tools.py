@@ -13,7 +13,7 @@ from mcp.client.streamable_http import streamable_http_client
 from holdtrue.core.session import operation
 from holdtrue.maintenance import health
 from holdtrue.surfaces.mcp.server import TOOLS
-from holdtrue.surfaces.mcp.tools import admin as admin_tool
+from holdtrue.surfaces.mcp.tools import ARGUMENTS
 from holdtrue.surfaces.web import app as laptop
 
 RULE = "deny command: git push --force"
@@ -231,7 +231,7 @@ def test_no_action_or_page_reaches_the_servers_own_files(serve, tmp_path, git, t
     for action in (*readings, "confirm", "helped", "noise", "archive", "restore"):
         for name in ("", id):
             maria("review", action=action, id=name, project=project)
-    for action in admin_tool.ARGUMENTS:
+    for action in ARGUMENTS["admin"]:
         for given in ({}, {"id": id}, {"text": str(file)}, {"transcript": str(file)}):
             maria("admin", action=action, project=project, **given)
     for source in (str(file), "../../../../cwd/AGENTS.md", "raw/../../../../../../cwd/AGENTS.md"):

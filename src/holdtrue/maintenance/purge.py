@@ -109,7 +109,7 @@ def purge(
         plan.log("purged", result.id, result.disposition)
         compiled = _take_out_of_compiled(session, trees.values(), purged, dry_run)
     unreadable = [] if dry_run else _scrub(session, purged)
-    in_git = filter(None, map(_in_git, trees.values()))
+    in_git = [] if session.member else filter(None, map(_in_git, trees.values()))
     on_teammates = [_TEAMMATES] if any(tree.shared for tree in trees.values()) else []
     places = (*result.may_remain_in, *in_git, *on_teammates, *on_devices, *unreadable, _OUTSIDE)
     changed = (os.path.normpath(os.path.join(*place)) for place in plan.changes.intents)

@@ -10,7 +10,6 @@ from holdtrue.checks import anchoring, evidence, paths
 from holdtrue.checks.checkout.git import UndecidedError
 from holdtrue.checks.checkout.repository import Repository
 from holdtrue.checks.marking import open_cache
-from holdtrue.core.index.terms import terms
 from holdtrue.core.index.view import Entry
 from holdtrue.core.session import Session
 from holdtrue.core.store import baselines, local_cues, proposals, provenance, repairs
@@ -39,7 +38,6 @@ from holdtrue.model import citations, cues, dates
 from holdtrue.model.citations import Citation
 from holdtrue.model.errors import HoldtrueError
 from holdtrue.model.records import TYPE_ALIASES, TYPES, Record, id_from
-from holdtrue.model.sentences import assertions
 from holdtrue.model.text import one_line, shorten
 from holdtrue.writing import saving
 from holdtrue.writing.disputes import supersede
@@ -56,7 +54,6 @@ _UNTIL_COMMITTED = timedelta(days=1)  # the code that a conversation wrote is ta
 _HUNK = re.compile(r"^\+\+\+ b/([^\t\n]+)|^@@ \S+ \+(\d+)(?:,(\d+))? @@", re.M)
 
 _ORIGIN = "reader"  # of a proposal
-_JOINS_TWO_FACTS = r",? (?:and|but) "
 
 
 class _DroppedError(Exception):
@@ -208,20 +205,14 @@ def save_rewrite(session: Session, job: Job, finding: ReaderFinding, old: Entry)
 
 
 def retire(session: Session, plan: Plan, entry: Entry, successor: Record | None = None, quote: str = "") -> Applied:
-    """Archive an outdated finding. A person's memory waits for the user, and so does one that may be true in part."""
+    """Archive an outdated finding. A person's memory waits for the user."""
     id, by = entry.record.id, successor.id if successor else ""
-    if _why_it_waits(session, [entry]) or (successor and _has_another_fact(entry.record, successor)):
+    if _why_it_waits(session, [entry]):
         held = repairs.Outdated(version=repairs.version_of(entry.record), successor=by, quote=quote)
         repairs.OUTDATED.put(plan, id, held)
         return Applied(id, "outdated", WAITING, successor=by)
     supersede(plan, entry, by, "superseded" if by else "archived")
     return Applied(id, "outdated", SAVED, successor=by)
-
-
-def _has_another_fact(old: Record, new: Record) -> bool:
-    """Whether it says several things, and the new memory has at most half the words of one of them."""
-    parts = [set(terms(part)) for sentence in assertions(old.text) for part in re.split(_JOINS_TWO_FACTS, sentence)]
-    return len(parts) > 1 and any(2 * len(part.intersection(terms(new.text))) <= len(part) > 1 for part in parts)
 
 
 def _rewrite(session: Session, plan: Plan, given: Request, origin: Provenance, old: Entry) -> KeptFinding:
@@ -261,8 +252,6 @@ def _save(
     if any((earlier := provenance.of(session.journal, e.record)) and earlier.at > origin.at for e in replaced):
         raise _DroppedError(OVERRULED)
     reason = origin.waits_because or _why_it_waits(session, replaced)
-    if not reason and any(_has_another_fact(rival.record, record) for rival in rivals):
-        reason = "it changes only a part of another finding"
     if reason:
         request = replace(request, source=origin.for_others, supersedes=tuple(entry.record.id for entry in replaced))
         record = replace(record, id=propose(session, plan, request, _ORIGIN, plan.redacted, baseline=baseline).id)

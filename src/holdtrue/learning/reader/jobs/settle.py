@@ -14,7 +14,7 @@ from holdtrue.learning.reader import findings, on_record
 from holdtrue.learning.reader.answer import Answer, ReaderFinding, ReaderVerdict
 from holdtrue.learning.reader.books import Due
 from holdtrue.learning.reader.job import USER, Job, Passage, Planned, in_portions, quoted_passage
-from holdtrue.learning.reader.outcome import UNASKED, Applied, Dropped, Outcome
+from holdtrue.learning.reader.outcome import SAVED, UNASKED, Applied, Dropped, Outcome
 from holdtrue.learning.reader.outlines import Outlines
 from holdtrue.model import dates
 from holdtrue.model.records import Record
@@ -98,31 +98,20 @@ def _passage(session: Session, record: Record) -> Passage:
 
 def act_on(session: Session, job: Job, answer: Answer) -> Iterator[Outcome]:
     pairs = [(key.split()[1], key.split()[3]) for key in job.keys]
-    shortened = {id: finding for finding in answer.findings for id in finding.replaces[:1]}
-    yield from (_shorten(session, job, id, finding) for id, finding in shortened.items())
+    rests = {id: finding for finding in answer.findings for id in finding.replaces[:1]}
     said = {each.id: each.verdict for each in answer.verdicts if each.verdict in ("outdated", "still_true")}
-    for each in (verdict for verdict in answer.verdicts if verdict.id not in shortened):
+    for each in answer.verdicts:
         if each.id not in job.versions or each.id not in said:
             yield Dropped(id=each.id[:40], reason=UNASKED)
         elif each.verdict == "outdated":
             partners = (id for pair in pairs if each.id in pair for id in pair if id != each.id)
             standing = [id for id in partners if said.get(id) != "outdated"]
-            yield _retire(session, job, each.id, _successor(job, each, standing))
+            yield from _retire(session, job, each.id, _successor(job, each, standing), rests.get(each.id))
     for pair in (pair for pair in pairs if all(said.get(id) == "still_true" for id in pair)):
         with session.writing() as plan:
             if both := _unchanged(session, job, pair):
                 disputes.keep_both(session, plan, *both)
         yield from (Applied(entry.record.id, "still_true") for entry in both)
-
-
-def _shorten(session: Session, job: Job, id: str, finding: ReaderFinding) -> Outcome:
-    """Cut a memory down to those of its facts that still hold. The reader may only leave words out."""
-    entries = _unchanged(session, job, [id]) if id in job.versions else []
-    words = iter(plain_words(entries[0].record.text).split() if entries else ())
-    if not entries or not all(word in words for word in plain_words(finding.text).split()):
-        return Dropped(id=id[:40], text=shorten(finding.text, 200), reason="it is no part of a memory of the job")
-    own = replace(job, passages=tuple(passage for passage in job.passages if passage.about == id))
-    return findings.save_rewrite(session, own, finding, entries[0])
 
 
 def _successor(job: Job, verdict: ReaderVerdict, standing: list[str]) -> str:
@@ -132,13 +121,24 @@ def _successor(job: Job, verdict: ReaderVerdict, standing: list[str]) -> str:
     return next((id for id in standing if id in quoted or is_the_only_one), "")
 
 
-def _retire(session: Session, job: Job, id: str, successor: str) -> Outcome:
+def _retire(session: Session, job: Job, id: str, successor: str, rest: ReaderFinding | None) -> list[Outcome]:
+    """A finding lives on as its `rest`, if it has one. A person's memory waits whole, beside its successor."""
     if not successor:
-        return Dropped(id=id, reason="its quote shows no memory that stands in its place")
+        return [Dropped(id=id, reason="its quote shows no memory that stands in its place")]
     with session.writing() as plan:
-        if both := _unchanged(session, job, (id, successor)):
-            return findings.retire(session, plan, both[0], both[1].record)
-    return Dropped(id=id, reason="a memory changed while the reader was at work")
+        if not (both := _unchanged(session, job, (id, successor))):
+            return [Dropped(id=id, reason="a memory changed while the reader was at work")]
+        retired = findings.retire(session, plan, both[0], both[1].record)
+    return [retired, _keep(session, job, both[0], rest)] if rest and retired.state == SAVED else [retired]
+
+
+def _keep(session: Session, job: Job, old: Entry, rest: ReaderFinding) -> Outcome:
+    """The reader may only leave words out."""
+    words = iter(plain_words(old.record.text).split())
+    if not all(word in words for word in plain_words(rest.text).split()):
+        return Dropped(id=old.record.id, text=shorten(rest.text, 200), reason="it is no part of that memory")
+    own = replace(job, passages=tuple(passage for passage in job.passages if passage.about == old.record.id))
+    return findings.save_all(session, own, [replace(rest, type=old.record.type, replaces=())])[0]
 
 
 def _unchanged(session: Session, job: Job, ids: Sequence[str]) -> list[Entry]:
