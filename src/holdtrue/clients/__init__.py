@@ -4,7 +4,7 @@
 | settings   | what `connect` adds, and to which files   | `client(launch)` and `REMOTE`           |
 | hook       | what its payloads mean, and how to answer | `HOOKS`, a `common.hook.Hooks`          |
 | transcript | where its conversations lie, and how      | the names of `common.events.Format`     |
-| database   | how to read one that is not a file        | the names of `common.events.Database`   |
+| database   | how to read one that is not a file        | the names of `TranscriptDatabase`        |
 | headless   | how to run it as a reader                 | `HEADLESS`, a `common.headless.Headless` |
 
 A `guest` has a `hook` module too, but only runs the hooks that were registered with other clients.
