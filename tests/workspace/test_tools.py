@@ -258,3 +258,11 @@ def test_a_token_that_is_pasted_into_a_memory_is_redacted(server):
     maria = server.add("maria")
     id = maria.saves(f"To connect, use {maria.token} as the bearer.")
     assert maria.token not in str(maria("recall", id=id))
+
+
+def test_the_servers_inference_model_serves_its_members(serve, semantic):
+    semantic.semantic_setup(nli=True)
+    maria = serve(home="home").add("maria")
+    old = maria.saves("University rosters sync from the registrar every night and overwrite enrolments.")
+    reply = maria("remember", text="Rosters are pulled from the registrar once a week.")
+    assert [doubt["name"] for doubt in reply["possible_contradictions"]] == [old]
