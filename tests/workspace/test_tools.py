@@ -221,7 +221,7 @@ def test_no_action_or_page_reaches_the_servers_own_files(serve, tmp_path, git, t
     (tmp_path / "server").mkdir()
     (tmp_path / "server/config.toml").write_text('[reader]\nuse = "command"\ncommand = "cat"\n')
     (file := tmp_path / "cwd/AGENTS.md").write_text("- Never push to main.\n")
-    maria = serve().add("maria", "admin")
+    maria = serve().add("maria", "admin", projects=project)  # who is limited to one project is always in it
     named = {"evidence": "AGENTS.md:1", "when": "command: make", "project": project}
     maria("remember", text=f"See {file} and `AGENTS.md`.", **named)
     id = maria.saves(f"Deploys are in {file}.", title="Deploys", project=project)
