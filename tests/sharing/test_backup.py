@@ -179,6 +179,19 @@ def test_migrate_backs_up_first_and_leaves_a_newer_format_untouched(store, repo)
     assert marker.read_text() == "2\n"
 
 
+@pytest.mark.parametrize("marker", [b"", b"\xef\xbb\xbf1\r\n"])
+def test_a_backup_with_an_odd_format_file_is_purged_and_restored(store, texts, marker):
+    store.remember("The cap is 30 s")
+    doomed = store.remember("The zanzibar code is 12").id
+    (store.home / "format").write_bytes(marker)
+    path = store.migrate().backup
+    store.purge(doomed)
+    assert b"zanzibar" not in b"".join(unpacked(path).values())
+    store.remember("Ana owns billing")
+    store.restore_backup(path)
+    assert texts(store) == ["The cap is 30 s"]
+
+
 def test_a_purge_reaches_the_homes_backups_and_outlasts_a_restore_from_elsewhere(repo, filled, texts, tmp_path):
     filled.init()
     (filled.home / "memories/by hand.md").write_text("The zanzibar gate is open\n")

@@ -109,7 +109,8 @@ def read(path: Path) -> Archive:
         about = json.loads(members.pop(_MANIFEST))
         if about["sha256"] != {name: hashlib.sha256(data).hexdigest() for name, data in members.items()}:
             raise ValueError("its files don't match its manifest")
-        require_format(max(int(about["format"]), int(members[FORMAT_FILE])), path)
+        stated = members[FORMAT_FILE].strip()  # as in a tree, one that is no number counts for nothing
+        require_format(max(int(about["format"]), int(stated) if stated.isdigit() else 0), path)
         about["made_at"] = str(about["made_at"])
         synced = {key: str(commit) for key, commit in about["synced"].items()}
         projects = {label: tuple(map(str, keys)) for label, keys in about["projects"].items()}
