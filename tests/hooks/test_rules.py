@@ -224,6 +224,7 @@ def test_a_folder_that_cannot_be_searched_in_time_is_asked_about(project, store,
     monkeypatch.setattr("holdtrue.guard.access._SECONDS", -1)
     commands = ("grep -r KEY .", "grep -rl KEY .", "grep KEY app.py")
     assert [decide(command) for command in commands] == ["ask", "deny", None]
+    assert decide(f"find {store.home.parent} -name '*.log' -delete; grep -l KEY app.py") == "deny"
 
 
 def test_git_commands_that_name_no_path_write_what_they_discard(project, store, decide, git):

@@ -80,7 +80,11 @@ def editing(access: Access, home: str, book: Book) -> str:
     if access.kind != WRITE:
         return ""
     path = access.path
-    if access.reaches(Glob(_KEPT_IN_THE_HOME, home)):
+    try:
+        reaches_the_home = access.reaches(Glob(_KEPT_IN_THE_HOME, home))
+    except TimeoutError:  # while looking into a folder that has the home in it
+        reaches_the_home = True
+    if reaches_the_home:
         return "edit Holdtrue's approvals, history or settings"
     if (within(path, home) or PROJECT_FOLDER in names(path)) and _carries_rules(access, book):
         return "edit a file that carries rules"
