@@ -1,3 +1,6 @@
+import os
+import sys
+
 import pytest
 
 from holdtrue.core.store import rulebook
@@ -68,6 +71,20 @@ def test_an_agent_gets_a_preview_first_and_never_moves_rules(store, repo, call, 
     assert refused["error"]["code"] == "user_only"
     assert cli("set-visibility", ruled, "private", "--json", input="").json["moved"]
     assert rulebook.load(store.home)[ruled]["rules"] == ["ask read: .env"]
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs a pseudo-terminal")
+def test_declining_one_move_does_not_deny_the_one_before(store, repo, cli):
+    ids = [store.remember(text).id for text in ("The cap is 30 s", "Ana owns billing")]
+    store.init()
+    ours, theirs = os.openpty()
+    os.write(ours, b"y\nn\n")
+    done = cli("set-visibility", *ids, "project", stdin=theirs)
+    os.close(ours)
+    os.close(theirs)
+    assert [store.find(id).tree.visibility for id in ids] == ["project", "private"]
+    assert done.returncode == 1
+    assert "Nothing was changed" not in done.stdout
 
 
 def shared_text(repo):

@@ -116,7 +116,7 @@ def is_interactive() -> bool:
 
 def require_agreement(question: str) -> None:
     if not click.confirm(question):
-        say("Nothing was changed.")
+        say("Stopped, without that change.")
         raise click.exceptions.Exit(1)
 
 
