@@ -36,6 +36,8 @@ def test_the_shell_completes_commands(cli):
     assert "_HOLDTRUE_COMPLETE" in cli("completion", "zsh").stdout
     env = {"_HOLDTRUE_COMPLETE": "bash_complete", "COMP_WORDS": "holdtrue rem", "COMP_CWORD": "1"}
     assert cli(env=env).stdout.split() == ["plain,remember"]
+    env |= {"COMP_WORDS": "holdtrue backup --restore mem", "COMP_CWORD": "3"}
+    assert cli(env=env).stdout.split() == ["file,mem"]
 
 
 def test_the_demo_does_the_main_job_and_leaves_nothing(cli, home):

@@ -121,7 +121,9 @@ def _say_tiers(result: semantic.Semantic) -> None:
 
 @commands.command()
 @click.argument("path", required=False, type=click.Path())
-@click.option("--restore", metavar="ARCHIVE", help="Verify this backup, then make the store equal to it.")
+@click.option(
+    "--restore", type=click.Path(), metavar="ARCHIVE", help="Verify this backup, then make the store equal to it."
+)
 @console.dry_run
 def backup_command(path: str | None, restore: str | None, dry_run: bool) -> None:
     """Write the whole store to one archive, or restore it.
