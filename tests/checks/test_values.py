@@ -290,7 +290,8 @@ def test_stale_fixes_the_values_of_a_file_as_people_save_it(code, cli):
     assert listed.returncode == 1
     assert "replicas was 3, now 12" in listed.stdout
     assert "Scale up" in listed.stdout
-    assert cli("stale", "--fix", "--yes", "AGENTS.md", cwd=code.root).returncode == 0
+    fixed = cli("stale", "--fix", "--yes", "AGENTS.md", cwd=code.root)
+    assert (fixed.returncode, "\n+ " in fixed.stdout) == (0, True)
     assert (code.root / "AGENTS.md").read_bytes().decode() == text.replace("Three", "Twelve").replace("is 30", "is 60")
     assert Holdtrue.stale_files(code.root / "AGENTS.md").references_checked == 2
 

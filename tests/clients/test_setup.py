@@ -118,6 +118,12 @@ def test_one_question_leads_from_connecting_to_findings(store, project, tmp_path
     assert (texts(store), store.settings["reader.use"]) == ({"Open a pull request; main is protected."}, "auto")
 
 
+def test_the_reader_is_offered_in_a_project_with_no_past(store, make_repo, monkeypatch):
+    monkeypatch.chdir(make_repo("new"))
+    shown = at_a_terminal(["setup", "--no-model"], [("Let your model read them?", "y\n")])
+    assert ("tokens a day" in shown, store.settings["reader.use"]) == (True, "auto")
+
+
 def test_a_person_who_says_no_has_nothing_changed(project):
     before = everything()
     assert "Would download the embedding model" in at_a_terminal(["setup"], [("Go ahead?", "n\n")])

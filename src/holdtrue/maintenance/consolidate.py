@@ -27,7 +27,7 @@ from holdtrue.model.text import Strings, as_list, one_line, shorten
 from holdtrue.writing import disputes
 from holdtrue.writing.disputes import both_are_true
 from holdtrue.writing.gates.neighbours import Models
-from holdtrue.writing.gates.pairs import Pair, clusters, pairs
+from holdtrue.writing.gates.whole_store import Pair, clusters, pairs
 from holdtrue.writing.gates.word_rules import Comparison, says_no_more
 from holdtrue.writing.remember import remember
 from holdtrue.writing.request import EXCERPT

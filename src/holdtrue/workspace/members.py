@@ -1,4 +1,7 @@
-"""Members and their roles, and what lets each in: a person signs in, and an agent has a token."""
+"""Members and their roles, and what lets each in: a person signs in, and an agent has a token.
+
+changes.py says which role each change takes.
+"""
 
 import re
 import time

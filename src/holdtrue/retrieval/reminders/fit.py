@@ -12,7 +12,7 @@ from holdtrue.core.index.terms import terms, tokens
 from holdtrue.english import orders
 from holdtrue.model.sentences import sentences
 from holdtrue.retrieval.reminders.moment import PROMPT, Match, Moment
-from holdtrue.retrieval.reminders.words import Words
+from holdtrue.retrieval.reminders.shared_words import Words
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

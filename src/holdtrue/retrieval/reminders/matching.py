@@ -64,6 +64,6 @@ def _by_error(db: Connection, moment: Moment, projects: Collection[str]) -> Iter
     printed = output.plain_words(moment.text) if cued else ""
     yield from (_by_cue(id, cue) for _, id, pattern, cue in cued if cue_matching.reports(printed, pattern))
     if moment.status_known or output.looks_failed(moment.text):
-        from holdtrue.retrieval.reminders import words
+        from holdtrue.retrieval.reminders import shared_words
 
-        yield from words.quoting(db, output.telling_lines(moment.text), projects)
+        yield from shared_words.quoting(db, output.telling_lines(moment.text), projects)

@@ -128,13 +128,13 @@ def _offer_to_learn(conversations: int, *, asks: bool, learns: bool) -> None:
 
 def _agrees_to_a_reader() -> bool:
     cost = with_progress("Counting", estimate, session(), AUTO)
-    if not cost.jobs:
-        return False
+    say("Your own model can read conversations and commit messages, and write down what was decided.")
+    if cost.jobs:
+        price = f"{counted(cost.jobs, 'job')}, about {cost.tokens:,} tokens"
+        say(f"With secrets removed, this project's would go to {cost.recipient} under your login: {price}.")
     say(
-        f"Your own model can read them and the commit messages, and write down what was decided. With secrets removed, "
-        f"they would go to {cost.recipient} under your login: {counted(cost.jobs, 'job')}, about {cost.tokens:,} "
-        f"tokens. After that it reads each new conversation of any project as it ends, in the client that it came "
-        f"from, for at most {session().settings['reader.daily_tokens']:,} tokens a day."
+        "From then on it reads each new conversation of any project as it ends, with secrets removed, in the client "
+        f"that it came from, for at most {session().settings['reader.daily_tokens']:,} tokens a day."
     )
     if agreed := click.confirm("Let your model read them?", default=False):
         config_set(session(), "reader.use", AUTO)

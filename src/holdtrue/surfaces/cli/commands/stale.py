@@ -98,13 +98,14 @@ def _with_offers_taken(
     if not offers or not (yes or console.can_ask()):
         return result
     offers.sort(key=lambda finding: finding.kind != "edge")  # or a memory's rewrite would take its edges along
-    saved = sum((yes or _agrees(finding)) and accept(finding) for finding in offers)
+    saved = sum(_agrees(finding, yes) and accept(finding) for finding in offers)
     return replace(check(), rewritten=saved + (result.rewritten or 0))
 
 
-def _agrees(finding: StaleFinding) -> bool:
-    _say_finding(finding)
-    return click.confirm("Save this rewrite?")
+def _agrees(finding: StaleFinding, yes: bool) -> bool:
+    if not console.given("--json"):
+        _say_finding(finding)
+    return yes or click.confirm("Save this rewrite?")
 
 
 def _say_finding(finding: StaleFinding) -> None:
