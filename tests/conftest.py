@@ -29,6 +29,14 @@ settings.load_profile("quick")
 BIN = Path(sys.executable).parent
 
 
+def pytest_configure():
+    """Keep the tests' files in memory where there is room, since waiting for the disk takes a fifth of their time."""
+    if sys.platform == "linux" and os.access("/dev/shm", os.W_OK):
+        memory = os.statvfs("/dev/shm")
+        if memory.f_bavail * memory.f_frsize > 2**31 and not memory.f_flag & os.ST_NOEXEC:
+            os.environ.setdefault("PYTEST_DEBUG_TEMPROOT", "/dev/shm")
+
+
 @pytest.hookimpl(optionalhook=True)
 def pytest_xdist_auto_num_workers():
     """Tests often wait for a server or a browser, so one more keeps the cores busy."""

@@ -81,7 +81,7 @@ def test_everyday_use_makes_no_connection_and_writes_only_to_the_home_and_the_pr
     assert "Loki" in (repo / "answers.jsonl").read_text().splitlines()[-1]
     trace = (tmp_path / "trace").read_text().splitlines()
     assert [line for line in trace if "AF_INET" in line] == []
-    written = {path for path in written_paths(trace) if "__pycache__" not in path.parts and path.parts[1] != "dev"}
+    written = {path for path in written_paths(trace) if "__pycache__" not in path.parts and path.parent != Path("/dev")}
     assert any(path.is_relative_to(home) for path in written)
     assert [path for path in written if not (path.is_relative_to(home) or path.is_relative_to(repo))] == []
     assert list((tmp_path / "user").iterdir()) == []
