@@ -12,6 +12,7 @@ from holdtrue.model.checkout import ask_git
 
 READ, WRITE = "read", "write"
 MOST_MATCHES = 2_000  # of one wildcard
+_MOST_BRACKETS = 255  # as many as a name has characters; `glob` reads the rest of the word for each that is open
 _SECONDS = 5  # for looking into folders; a client waits ten for the whole hook
 # The option with which a program leaves a file out.
 _LEAVES_OUT = {"grep": "--exclude=", "rsync": "--exclude=", "tar": "--exclude=", "zip": "-x ", "find": "! -name "}
@@ -87,7 +88,7 @@ def expand(word: str, folder: str) -> Iterator[str]:
     """The absolute paths that a word stands for: itself, and what its braces and wildcards match."""
     for alternative in alternatives(word):
         yield (path := resolve(alternative, folder))
-        if has_wildcard(alternative):
+        if has_wildcard(alternative) and alternative.count("[") <= _MOST_BRACKETS:
             from glob import escape, iglob
             from itertools import islice
 
