@@ -104,7 +104,7 @@ def restore_backup(session: Session, path: Folder, *, dry_run: bool = False) -> 
 
 
 def _moment() -> str:
-    return f"{re.sub('[-:]', '', dates.now())}-{os.urandom(2).hex()}"
+    return f"{re.sub('[-:]', '', dates.now())}-{os.urandom(6).hex()}"
 
 
 def _target(session: Session, path: Folder | None) -> Path:
