@@ -57,6 +57,7 @@ async function send(event) {
   if (state !== "idle") return event.preventDefault();
   if (!form.dataset.draft) return (state = "sent");
   event.preventDefault();
+  keepDraft(form); // also what was typed before this script had loaded
   state = "checking";
   const status = await statusOfViewer();
   if (status === 204) {
